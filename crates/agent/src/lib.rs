@@ -1,0 +1,1 @@
+//! The ACP client, conversations and their store.

@@ -1,0 +1,1 @@
+//! The desktop service and its client: operations, refs, policy and flows.

@@ -1,0 +1,1 @@
+//! Finds the elements of a recorded tree again in a changed one.

@@ -1,0 +1,1 @@
+//! Hotkeys, the bar, chat windows and the tray icon.

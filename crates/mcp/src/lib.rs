@@ -1,0 +1,1 @@
+//! Desktop operations as MCP tools.

@@ -1,0 +1,1 @@
+//! The seam between deskhand and an operating system, and its backends.

@@ -1,0 +1,1 @@
+//! Private desktops, real apps and a scripted model for tests.

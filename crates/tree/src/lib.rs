@@ -1,0 +1,1 @@
+//! Accessibility trees as plain data: nodes, outlines, diffs and selectors.
