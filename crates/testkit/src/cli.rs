@@ -1,0 +1,80 @@
+//! Running the real `deskhand` binary.
+
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+
+use crate::{Desktop, Output, Process, run, wait_for};
+
+/// The binary under test: the one that `DESKHAND_BIN` names, or the one built with this test.
+pub fn binary() -> PathBuf {
+    std::env::var_os("DESKHAND_BIN").map_or_else(
+        || {
+            let test = std::env::current_exe().expect("a test knows its path");
+            let profile = test.ancestors().nth(2).expect("a cargo target folder");
+            profile.join("deskhand")
+        },
+        PathBuf::from,
+    )
+}
+
+impl Desktop {
+    /// `deskhand ARGS` in this desktop, not yet started.
+    pub fn deskhand_command(&self, args: &[&str]) -> Command {
+        let mut command = self.command(&self.binary);
+        command.args(args);
+        command
+    }
+
+    /// Runs `deskhand ARGS` to its end, whatever its status.
+    #[track_caller]
+    pub fn deskhand(&self, args: &[&str]) -> Output {
+        run(&mut self.deskhand_command(args))
+    }
+
+    /// Starts `deskhand ARGS` with all three streams piped; [`Process::output`] collects them.
+    #[track_caller]
+    pub fn deskhand_in_background(&self, args: &[&str]) -> Process {
+        let mut command = self.deskhand_command(args);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped());
+        self.spawn(command.stderr(Stdio::piped()))
+    }
+
+    /// The text of a call that must succeed.
+    #[track_caller]
+    pub fn ok(&self, args: &[&str]) -> String {
+        self.deskhand(args).ok()
+    }
+
+    /// The `--json` reply of a call that must succeed.
+    #[track_caller]
+    pub fn json(&self, args: &[&str]) -> Value {
+        let output = self.deskhand(&[args, &["--json"]].concat());
+        assert!(output.code == Some(0), "{output}");
+        output.json()
+    }
+
+    /// The `error` object of a call that must fail with this code.
+    #[track_caller]
+    pub fn fails(&self, code: &str, args: &[&str]) -> Value {
+        let output = self.deskhand(&[args, &["--json"]].concat());
+        assert!(matches!(output.code, Some(1 | 2)), "{output}");
+        let error = output.json()["error"].take();
+        assert!(error["code"] == code, "expected {code}: {output}");
+        error
+    }
+
+    /// The app's outline, once it contains `needle`. A tree can lag behind its window.
+    #[track_caller]
+    pub fn see_until(&self, app: &str, needle: &str) -> String {
+        wait_for(&format!("{needle:?} in the outline of {app}"), || {
+            let output = self.deskhand(&["see", "--app", app]);
+            if output.code == Some(0) && output.stdout.contains(needle) {
+                Ok(output.stdout)
+            } else {
+                Err(output)
+            }
+        })
+    }
+}
