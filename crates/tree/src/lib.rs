@@ -1,1 +1,21 @@
-//! Accessibility trees as plain data: nodes, outlines, diffs and selectors.
+//! Accessibility trees as plain data, and the pure functions on them.
+//!
+//! A backend builds [`Node`]s, and the service gives each a [`Ref`]. A [`Selector`] finds nodes in
+//! a tree. Nothing here does I/O or knows an operating system.
+
+mod cell;
+mod geometry;
+mod node;
+mod role;
+pub mod selector;
+mod snapshot;
+mod states;
+pub mod text;
+
+pub use cell::{CellAddress, NotACell};
+pub use geometry::{Point, Rect};
+pub use node::{Handle, MAX_DEPTH, MAX_VALUE_CHARS, Node, NotARef, Range, Ref};
+pub use role::{Role, UnknownRole};
+pub use selector::{Selector, SelectorError};
+pub use snapshot::{AppName, Omission, Snapshot};
+pub use states::States;

@@ -1,0 +1,115 @@
+//! Reading and operating an app's tree.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use deskhand_tree::{CellAddress, Handle, Node, Omission, Point};
+use tokio::sync::watch;
+
+use crate::{Deadline, Finding, Result, WindowId};
+
+/// An app that says nothing for this long is `Unresponsive`, however far off the deadline is.
+pub const PATIENCE: Duration = Duration::from_secs(2);
+
+#[async_trait]
+pub trait Accessibility: Send + Sync {
+    /// Reads a tree. When the budget or the deadline runs out while the app is still answering,
+    /// the result is the part that was read, with an [`Omission`].
+    async fn read(&self, scope: &Scope, budget: Budget, deadline: &Deadline) -> Result<Tree>;
+
+    /// Up to `limit` characters of an element's own text, from character `offset`. `Unsupported`
+    /// if it has none or is a password field.
+    async fn text(
+        &self,
+        element: &Handle,
+        offset: usize,
+        limit: usize,
+        deadline: &Deadline,
+    ) -> Result<TextPage>;
+
+    /// Sends an action once, and does not wait for the app to settle. `Unsupported` promises that
+    /// nothing happened, and the caller then uses keys or the pointer. An action that blocks in
+    /// the app, as opening a modal dialog can, counts as done once the app shows signs of life.
+    async fn perform(&self, element: &Handle, action: &Action, deadline: &Deadline) -> Result<()>;
+
+    /// The innermost element of this app at a point of the screen.
+    async fn hit_test(&self, pid: u32, point: Point, deadline: &Deadline)
+    -> Result<Option<Handle>>;
+
+    /// Is marked as changed at each event from the app. Cheap after the first call for a pid.
+    async fn changes(&self, pid: u32, deadline: &Deadline) -> Result<watch::Receiver<()>>;
+
+    /// Tries the accessibility system, and says what is wrong with it.
+    async fn diagnose(&self, deadline: &Deadline) -> Vec<Finding>;
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Scope {
+    /// An `application` node whose children are its windows, dialogs and open menus, except the
+    /// windows in `skip`. A menu bar comes with its titles alone, unless the budget asks for what
+    /// is hidden.
+    App { pid: u32, skip: Vec<WindowId> },
+    /// An element, even a hidden one, and what is below it. `Gone` if it no longer exists.
+    Element(Handle),
+    /// The `menubar` of the app, or of this window of it, with every item and shortcut, open or
+    /// not. An item's submenu is its children, with or without a `menu` node between.
+    /// `Unsupported` if there is no menu bar.
+    Menus { pid: u32, window: Option<WindowId> },
+    /// A table with these cells as children, row by row, each with its `cell` address. Empty cells
+    /// may be left out unless only one was asked for. `more` counts the rows after the last.
+    Cells {
+        table: Handle,
+        first: CellAddress,
+        rows: u32,
+        columns: u32,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Budget {
+    /// Also read what is not showing, and mark it `HIDDEN`. Otherwise the rows and items that are
+    /// scrolled away are counted in their parent's `more`.
+    pub hidden: bool,
+    /// Levels below the root; 0 reads the root alone.
+    pub max_depth: usize,
+    pub max_elements: usize,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Tree {
+    /// Every node has its `handle`, and bounds in the coordinates that the pointer uses.
+    pub root: Node,
+    pub omitted: Vec<Omission>,
+    /// The system's window for each child of an `application` root, where it is known.
+    pub windows: Vec<(Handle, WindowId)>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct TextPage {
+    pub text: String,
+    /// Characters in the whole text.
+    pub total: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    /// What a plain click does: press, toggle, open a menu, choose a row or a tab. Only an action
+    /// that is known by name to mean that is used.
+    Press,
+    /// What a double click does: open a row.
+    Activate,
+    ShowMenu,
+    /// Gives it the keyboard focus within its window.
+    Focus,
+    /// Replaces the whole text. A write that reads back as having done nothing is `Unsupported`.
+    SetText(String),
+    /// Replaces the selection, or inserts at the caret, and leaves the caret after the new text.
+    /// Read back in the same way.
+    InsertText(String),
+    /// Selects all of a field's text.
+    SelectText,
+    SetNumber(f64),
+    /// Makes this option, item, cell or tab the chosen one of its container.
+    Select,
+    ScrollIntoView,
+}

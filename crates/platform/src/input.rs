@@ -1,0 +1,68 @@
+//! Synthetic keys and pointer events. The service sends one call at a time.
+
+use async_trait::async_trait;
+use deskhand_tree::Point;
+use tokio::sync::broadcast;
+
+use crate::{Deadline, Result, WindowId, keys::Chord};
+
+/// Before each event, an implementation checks the deadline and that `to` still has the keyboard,
+/// and gives way with `Interrupted` if the user types or clicks. However a call ends, no key or
+/// button stays held. An error after the first event is marked `sent`.
+#[async_trait]
+pub trait Input: Send + Sync {
+    /// Presses a chord by what its keys mean, on any layout.
+    async fn key(&self, chord: &Chord, to: Receiver, deadline: &Deadline) -> Result<()>;
+
+    /// Types any Unicode as key events, never more than a few characters ahead of the app.
+    async fn text(&self, text: &str, to: Receiver, deadline: &Deadline) -> Result<()>;
+
+    /// Pastes text, waits until the app has taken it, and gives the user their clipboard back.
+    async fn paste(&self, text: &str, to: Receiver, deadline: &Deadline) -> Result<()>;
+
+    async fn pointer(&self, gesture: Gesture, deadline: &Deadline) -> Result<()>;
+
+    /// What the user does, without what this backend sends itself. Watched only while a receiver
+    /// lives.
+    fn user_events(&self) -> broadcast::Receiver<UserEvent>;
+}
+
+/// Where keys are meant to go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Receiver {
+    pub pid: u32,
+    /// `None` accepts any window of the app.
+    pub window: Option<WindowId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gesture {
+    Click {
+        at: Point,
+        button: Button,
+        count: u8,
+    },
+    Drag {
+        from: Point,
+        to: Point,
+    },
+    /// Notches of the wheel; positive is towards the right and the bottom.
+    Wheel {
+        at: Point,
+        right: i32,
+        down: i32,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Button {
+    Left,
+    Right,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UserEvent {
+    Escape,
+    /// Another key, or a button of the pointer.
+    Other,
+}

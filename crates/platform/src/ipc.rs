@@ -1,0 +1,104 @@
+//! Local sockets that admit only their own user, one of each name on a desktop.
+
+use std::{
+    fs::{self, File, TryLockError},
+    io,
+    os::unix::process::CommandExt,
+    path::PathBuf,
+    process::Command,
+};
+
+use tokio::net::UnixListener;
+pub use tokio::net::UnixStream as Stream;
+
+use crate::folders;
+
+/// The place of the socket called `name` on the desktop that this process runs on.
+#[derive(Clone, Debug)]
+pub struct Address(PathBuf);
+
+impl Address {
+    pub fn of(name: &str) -> crate::Result<Self> {
+        let key = crate::desktop_key()?;
+        let folder = folders::runtime().map_err(|error| crate::Error::failed(error.to_string()))?;
+        Ok(Self(folder.join(format!("{name}-{key}"))))
+    }
+
+    /// A file that belongs to the same socket, such as its owner's error output.
+    pub fn file(&self, extension: &str) -> PathBuf {
+        self.0.with_added_extension(extension)
+    }
+
+    pub async fn connect(&self) -> io::Result<Stream> {
+        Stream::connect(self.file("sock")).await
+    }
+
+    /// `None` if another process already listens here.
+    pub fn listen(&self) -> io::Result<Option<Listener>> {
+        let lock = folders::private_file()
+            .write(true)
+            .open(self.file("lock"))?;
+        match lock.try_lock() {
+            Err(TryLockError::WouldBlock) => return Ok(None),
+            other => other?,
+        }
+        let path = self.file("sock");
+        // A killed owner leaves its socket behind; the lock proves that it is dead.
+        let _ = fs::remove_file(&path);
+        Ok(Some(Listener {
+            socket: UnixListener::bind(&path)?,
+            path,
+            _lock: lock,
+        }))
+    }
+}
+
+pub struct Listener {
+    socket: UnixListener,
+    path: PathBuf,
+    _lock: File,
+}
+
+impl Listener {
+    /// The next connection from this user, and the pid at its other end.
+    pub async fn accept(&self) -> io::Result<(Stream, Option<u32>)> {
+        loop {
+            let (stream, _) = self.socket.accept().await?;
+            if let Ok(peer) = stream.peer_cred()
+                && peer.uid() == folders::own_user()
+            {
+                return Ok((stream, peer.pid().and_then(|pid| pid.try_into().ok())));
+            }
+        }
+    }
+}
+
+impl Drop for Listener {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.path);
+    }
+}
+
+/// Keeps a program out of reach of the Ctrl-C that ends the one that starts it.
+pub fn detach(command: &mut Command) -> &mut Command {
+    command.process_group(0)
+}
+
+/// Returns when the process is asked to end.
+pub async fn termination() {
+    use tokio::signal::unix::{SignalKind, signal};
+    let kinds = [
+        SignalKind::terminate(),
+        SignalKind::interrupt(),
+        SignalKind::hangup(),
+    ];
+    let waits = kinds.map(|kind| {
+        Box::pin(async move {
+            match signal(kind) {
+                Ok(mut signal) => drop(signal.recv().await),
+                Err(_) => std::future::pending().await,
+            }
+        })
+    });
+    futures_util::future::select_all(waits).await;
+}

@@ -1,0 +1,222 @@
+//! An element and its descendants.
+
+use std::{fmt, str::FromStr, sync::Arc};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Rect, Role, States};
+
+/// The deepest tree that is read, from an app or from a file. Code may recurse this far.
+pub const MAX_DEPTH: usize = 200;
+
+/// The most characters of an element's text that a node carries; `read` gives the rest.
+pub const MAX_VALUE_CHARS: usize = 4000;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Node {
+    /// Given by the desktop service, never by a backend.
+    #[serde(rename = "ref", default, skip_serializing_if = "Option::is_none")]
+    pub reference: Option<Ref>,
+    pub role: Role,
+    /// The element's own name, else its label, else its description.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub name: String,
+    /// A field's text, a slider's number, a combo box's choice. Never a password.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub value: String,
+    /// The characters in the whole text, where `value` is only its start.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub length: Option<usize>,
+    /// The identifier that the app's author gave it.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub id: String,
+    /// The text of another element that labels this one.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub label: String,
+    /// The toolkit's own word for its kind, where that comes at no cost.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub class: String,
+    /// A menu item's chord, as `key` takes it.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub shortcut: String,
+    /// The address of a table's cell, such as `B2`. Its contents are the value.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub cell: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub range: Option<Range>,
+    #[serde(default, skip_serializing_if = "States::is_empty")]
+    pub states: States,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bounds: Option<Rect>,
+    /// Children that exist and were not read: rows scrolled away, or cut off by a limit.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub more: u64,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub children: Vec<Node>,
+    #[serde(skip)]
+    pub handle: Handle,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
+}
+
+impl Node {
+    pub fn new(role: Role, name: impl Into<String>) -> Self {
+        Self {
+            role,
+            name: name.into(),
+            ..Self::default()
+        }
+    }
+
+    #[must_use]
+    pub fn with_children(mut self, children: impl IntoIterator<Item = Node>) -> Self {
+        self.children.extend(children);
+        self
+    }
+
+    #[must_use]
+    pub fn with_states(mut self, states: States) -> Self {
+        self.states |= states;
+        self
+    }
+
+    /// Sets the value, cut to [`MAX_VALUE_CHARS`]. Set the states first: a password is dropped here.
+    pub fn set_value(&mut self, text: &str) {
+        if self.is(States::PASSWORD) {
+            self.states.set(States::FILLED, !text.is_empty());
+            self.value.clear();
+            return;
+        }
+        self.value = text.chars().take(MAX_VALUE_CHARS).collect();
+        self.length = (self.value.len() < text.len()).then(|| text.chars().count());
+    }
+
+    pub fn is(&self, states: States) -> bool {
+        self.states.contains(states)
+    }
+
+    /// This node and all below it, in reading order.
+    pub fn walk(&self) -> impl Iterator<Item = &Node> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            let node = pending.pop()?;
+            pending.extend(node.children.iter().rev());
+            Some(node)
+        })
+    }
+
+    pub fn walk_mut(&mut self, visit: &mut impl FnMut(&mut Node)) {
+        visit(self);
+        for child in &mut self.children {
+            child.walk_mut(visit);
+        }
+    }
+
+    /// The descendant that these child indices lead to.
+    pub fn at(&self, path: &[usize]) -> Option<&Node> {
+        path.iter()
+            .try_fold(self, |node, &index| node.children.get(index))
+    }
+
+    /// The child indices that lead to the first node that is `wanted`.
+    pub fn path_to(&self, wanted: &impl Fn(&Node) -> bool) -> Option<Vec<usize>> {
+        if wanted(self) {
+            return Some(Vec::new());
+        }
+        self.children.iter().enumerate().find_map(|(index, child)| {
+            let mut path = child.path_to(wanted)?;
+            path.insert(0, index);
+            Some(path)
+        })
+    }
+
+    /// The nodes along a path, from this one to its end.
+    pub fn lineage(&self, path: &[usize]) -> Vec<&Node> {
+        (0..=path.len())
+            .map_while(|depth| self.at(&path[..depth]))
+            .collect()
+    }
+
+    #[must_use]
+    pub fn without_children(&self) -> Node {
+        Node {
+            name: self.name.clone(),
+            value: self.value.clone(),
+            id: self.id.clone(),
+            label: self.label.clone(),
+            class: self.class.clone(),
+            shortcut: self.shortcut.clone(),
+            cell: self.cell.clone(),
+            handle: self.handle.clone(),
+            children: Vec::new(),
+            ..*self
+        }
+    }
+}
+
+/// The numbers that a slider or spin button accepts.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Range {
+    pub min: f64,
+    pub max: f64,
+}
+
+/// A backend's own name for an element: equal for as long as the element lives, and opaque above
+/// the platform seam.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Handle(Arc<str>);
+
+impl Handle {
+    pub fn new(name: impl Into<Arc<str>>) -> Self {
+        Self(name.into())
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+/// The short name, such as `e9`, by which clients know an element.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Ref(pub u64);
+
+impl fmt::Display for Ref {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "e{}", self.0)
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("a ref is the letter e and a number, such as e9")]
+pub struct NotARef;
+
+impl FromStr for Ref {
+    type Err = NotARef;
+
+    fn from_str(text: &str) -> Result<Self, NotARef> {
+        let digits = text
+            .strip_prefix(['e', 'E'])
+            .filter(|rest| !rest.starts_with('+'));
+        digits
+            .and_then(|digits| digits.parse().ok())
+            .map(Ref)
+            .ok_or(NotARef)
+    }
+}
+
+impl TryFrom<String> for Ref {
+    type Error = NotARef;
+
+    fn try_from(text: String) -> Result<Self, NotARef> {
+        text.parse()
+    }
+}
+
+impl From<Ref> for String {
+    fn from(reference: Ref) -> String {
+        reference.to_string()
+    }
+}

@@ -1,0 +1,243 @@
+//! Selectors: `button "Save"`, `#save`, `~"sav"`, `dialog "Open" > button "Cancel"`, `row [2]`.
+
+use std::{collections::HashSet, fmt, str::FromStr};
+
+use crate::{
+    CellAddress, Node, Ref, Role, States,
+    text::{normalize, quote},
+};
+
+mod parse;
+
+pub use parse::SelectorError;
+
+/// Steps, each of which looks anywhere inside the matches of the one before.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Selector {
+    /// Never empty.
+    pub steps: Vec<Step>,
+}
+
+/// Every part that is given must hold.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Step {
+    pub reference: Option<Ref>,
+    pub role: Option<Role>,
+    pub name: Option<Name>,
+    pub id: Option<String>,
+    /// Which of the matches, counted from 1.
+    pub nth: Option<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Name {
+    Is(String),
+    Contains(String),
+}
+
+impl Name {
+    pub fn text(&self) -> &str {
+        match self {
+            Self::Is(text) | Self::Contains(text) => text,
+        }
+    }
+}
+
+/// Child indices from the root.
+pub type Path = Vec<usize>;
+
+impl Selector {
+    /// The ref that it starts from, which says what app it is about.
+    pub fn anchor(&self) -> Option<Ref> {
+        self.steps.first()?.reference
+    }
+
+    /// The ref, where it is nothing else.
+    pub fn as_ref_only(&self) -> Option<Ref> {
+        let reference = self.anchor();
+        reference.filter(|_| {
+            self.steps
+                == [Step {
+                    reference,
+                    ..Step::default()
+                }]
+        })
+    }
+
+    /// The address, where it ends in the likes of `cell "B2"`.
+    pub fn cell(&self) -> Option<CellAddress> {
+        match self.steps.last()? {
+            Step {
+                role: Some(Role::Cell),
+                name: Some(Name::Is(name)),
+                ..
+            } => name.parse().ok(),
+            _ => None,
+        }
+    }
+
+    /// All matches, in reading order.
+    pub fn select(&self, root: &Node) -> Vec<Path> {
+        let mut scopes: Option<HashSet<Path>> = None;
+        let mut found = Vec::new();
+        for step in &self.steps {
+            let wanted = step.name.as_ref().map(|name| normalize(name.text()));
+            let mut search = Search {
+                step,
+                wanted,
+                scopes: scopes.as_ref(),
+                found: Vec::new(),
+            };
+            search.visit(root, &mut Vec::new(), scopes.is_none());
+            found = search.found;
+            if let Some(nth) = step.nth {
+                found = found
+                    .into_iter()
+                    .skip(nth.saturating_sub(1))
+                    .take(1)
+                    .collect();
+            }
+            scopes = Some(found.iter().cloned().collect());
+        }
+        found
+    }
+
+    /// The matches that an action could mean: one, if the selector is precise enough.
+    ///
+    /// What shows goes before what does not, and a control before text that only repeats its name.
+    pub fn targets(&self, root: &Node) -> Vec<Path> {
+        let matches = self.select(root).into_iter();
+        let mut found: Vec<(Path, &Node)> = matches
+            .filter_map(|path| root.at(&path).map(|node| (path, node)))
+            .collect();
+        prefer(&mut found, |node| !node.is(States::HIDDEN));
+        if self.steps.last().is_some_and(|step| step.role.is_none()) {
+            prefer(&mut found, |node| {
+                !matches!(node.role, Role::Text | Role::Image | Role::Generic)
+            });
+        }
+        if self.cell().is_some() {
+            prefer(&mut found, |node| node.cell.parse().ok() == self.cell());
+        }
+        // Toolkits nest a control in a wrapper of the same name; they are one thing to the user.
+        let nested = found
+            .windows(2)
+            .all(|pair| pair[1].0.starts_with(&pair[0].0));
+        if nested
+            && found
+                .windows(2)
+                .all(|pair| pair[0].1.name == pair[1].1.name)
+        {
+            prefer(&mut found, |node| !node.role.is_window());
+            prefer(&mut found, |node| node.role.is_control());
+            if found.iter().all(|(_, node)| !node.name.is_empty()) {
+                found.drain(..found.len().saturating_sub(1));
+            }
+        }
+        found.into_iter().map(|(path, _)| path).collect()
+    }
+}
+
+fn prefer(found: &mut Vec<(Path, &Node)>, better: impl Fn(&Node) -> bool) {
+    if found.iter().any(|(_, node)| better(node)) {
+        found.retain(|(_, node)| better(node));
+    }
+}
+
+struct Search<'a> {
+    step: &'a Step,
+    wanted: Option<String>,
+    scopes: Option<&'a HashSet<Path>>,
+    found: Vec<Path>,
+}
+
+impl Search<'_> {
+    fn visit(&mut self, node: &Node, path: &mut Path, inside: bool) {
+        if inside && self.accepts(node) {
+            self.found.push(path.clone());
+        }
+        let inside = inside || self.scopes.is_some_and(|scopes| scopes.contains(path));
+        for (index, child) in node.children.iter().enumerate() {
+            path.push(index);
+            self.visit(child, path, inside);
+            path.pop();
+        }
+    }
+
+    fn accepts(&self, node: &Node) -> bool {
+        let step = self.step;
+        // The app is named like its window or a menu, and is never what is meant.
+        (node.role != Role::Application || step.role.is_some() || step.reference.is_some())
+            && step
+                .reference
+                .is_none_or(|reference| node.reference == Some(reference))
+            && step.role.is_none_or(|role| covers(role, node.role))
+            && step.id.as_ref().is_none_or(|id| *id == node.id)
+            && self
+                .wanted
+                .as_ref()
+                .is_none_or(|wanted| self.is_named(node, wanted))
+    }
+
+    fn is_named(&self, node: &Node, wanted: &str) -> bool {
+        if let Some(Name::Contains(_)) = self.step.name {
+            return [&node.name, &node.value]
+                .iter()
+                .any(|text| normalize(text).contains(wanted));
+        }
+        // A cell or a paragraph has no name but what it says.
+        let says = matches!(node.role, Role::Cell | Role::Paragraph | Role::Status);
+        normalize(&node.name) == wanted
+            || [&node.label, &node.cell]
+                .iter()
+                .any(|text| !text.is_empty() && normalize(text) == wanted)
+            || says && !node.value.is_empty() && normalize(&node.value) == wanted
+    }
+}
+
+/// A general role also selects its special cases.
+fn covers(asked: Role, actual: Role) -> bool {
+    asked == actual
+        || matches!(
+            (asked, actual),
+            (Role::Dialog, Role::AlertDialog)
+                | (Role::TextBox, Role::SearchBox)
+                | (Role::MenuItem, Role::MenuItemCheckBox | Role::MenuItemRadio)
+        )
+}
+
+impl FromStr for Selector {
+    type Err = SelectorError;
+
+    fn from_str(text: &str) -> Result<Self, SelectorError> {
+        parse::selector(text)
+    }
+}
+
+impl fmt::Display for Selector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let steps: Vec<String> = self.steps.iter().map(Step::to_string).collect();
+        f.write_str(&steps.join(" > "))
+    }
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parts = [
+            self.reference.map(|reference| reference.to_string()),
+            self.role.map(|role| role.to_string()),
+            self.name.as_ref().map(|name| match name {
+                Name::Is(text) => quote(text),
+                Name::Contains(text) => format!("~{}", quote(text)),
+            }),
+            self.id.as_ref().map(
+                |id| match !id.is_empty() && id.chars().all(parse::is_word) {
+                    true => format!("#{id}"),
+                    false => format!("#{}", quote(id)),
+                },
+            ),
+            self.nth.map(|nth| format!("[{nth}]")),
+        ];
+        f.write_str(&parts.into_iter().flatten().collect::<Vec<_>>().join(" "))
+    }
+}

@@ -1,0 +1,82 @@
+//! What one look at an app gave.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Node;
+
+/// The form that `see --format json` prints.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Snapshot {
+    #[serde(default)]
+    pub app: AppName,
+    /// The application, with its windows as children; or the element that was asked for.
+    pub root: Node,
+    #[serde(default)]
+    pub omitted: Vec<Omission>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct AppName {
+    pub name: String,
+    #[serde(default)]
+    pub pid: u32,
+    /// The bundle id or desktop id.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub id: String,
+}
+
+/// Why a tree is partial.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "reason", rename_all = "snake_case")]
+pub enum Omission {
+    MaxDepth {
+        limit: usize,
+    },
+    MaxElements {
+        limit: usize,
+    },
+    Timeout,
+    /// The app failed to answer for some elements.
+    Unreadable {
+        count: usize,
+    },
+    /// Another window of the app.
+    Window {
+        title: String,
+    },
+}
+
+impl fmt::Display for Omission {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::MaxDepth { limit } => {
+                write!(
+                    f,
+                    "partial: cut at depth {limit}; raise --max-depth or see --under a ref"
+                )
+            }
+            Self::MaxElements { limit } => write!(
+                f,
+                "partial: cut at {limit} elements; raise --max-elements or see --under a ref"
+            ),
+            Self::Timeout => {
+                f.write_str("partial: time ran out; raise --timeout or see --under a ref")
+            }
+            Self::Unreadable { count } => {
+                write!(
+                    f,
+                    "partial: the app did not answer for {count} elements; see again"
+                )
+            }
+            Self::Window { title } => {
+                write!(
+                    f,
+                    "another window: see --window {}",
+                    crate::text::quote(title)
+                )
+            }
+        }
+    }
+}

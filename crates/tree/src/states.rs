@@ -1,0 +1,60 @@
+//! The flags of an element. Each is named for the unusual case, so most elements have none.
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct States: u32 {
+        const FOCUSED = 1;
+        const DISABLED = 1 << 1;
+        const CHECKED = 1 << 2;
+        const MIXED = 1 << 3;
+        const SELECTED = 1 << 4;
+        const EXPANDED = 1 << 5;
+        const COLLAPSED = 1 << 6;
+        const PRESSED = 1 << 7;
+        const READONLY = 1 << 8;
+        const EDITABLE = 1 << 9;
+        const MULTILINE = 1 << 10;
+        const PASSWORD = 1 << 11;
+        /// A password field that is not empty: all that is ever told of its contents.
+        const FILLED = 1 << 12;
+        const MODAL = 1 << 13;
+        /// The button that Enter presses.
+        const DEFAULT = 1 << 14;
+        /// Not showing: scrolled away, on another tab, in a closed menu.
+        const HIDDEN = 1 << 15;
+        /// The window that has the keyboard.
+        const ACTIVE = 1 << 16;
+        const MINIMIZED = 1 << 17;
+        const BUSY = 1 << 18;
+        const INVALID = 1 << 19;
+        /// The id is generated, and will differ in another run or version.
+        const UNSTABLE_ID = 1 << 20;
+        /// Read from pixels, not from a tree.
+        const OCR = 1 << 21;
+    }
+}
+
+impl States {
+    pub fn names(self) -> impl Iterator<Item = String> {
+        self.iter_names().map(|(name, _)| name.to_ascii_lowercase())
+    }
+}
+
+impl Serialize for States {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.names())
+    }
+}
+
+impl<'de> Deserialize<'de> for States {
+    /// States from a later version are passed over, so that its files still open.
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let names = Vec::<String>::deserialize(deserializer)?;
+        let known = names
+            .iter()
+            .filter_map(|name| Self::from_name(&name.to_ascii_uppercase()));
+        Ok(known.collect())
+    }
+}
