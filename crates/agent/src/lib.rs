@@ -1,12 +1,33 @@
 //! The ACP client, conversations and their store.
 //!
-//! A front end sends [`protocol::Request`]s to the agent host and gets [`protocol::Event`]s back.
-//! [`HostClient`] runs the host as a child process, and [`ChatView`] adds up a chat's events.
+//! A front end sends [`protocol::Request`]s to a [`Host`] and gets [`protocol::Event`]s back, which
+//! [`ChatView`] adds up. `deskhand ask` holds a host itself; the launcher runs one as a child
+//! process through [`HostClient`].
+//!
+//! Each open chat is a task with its own agent process, and writes to the [`Store`] before it
+//! reports anything.
 
+mod acp;
+mod adapter;
+mod chat;
+pub mod check;
 mod client;
+mod config;
+mod host;
+mod package;
+mod prompt;
 pub mod protocol;
+pub mod reach;
 pub mod settings;
+mod store;
+pub mod text;
+mod transcript;
 mod view;
 
+pub use adapter::OWN_SERVER;
 pub use client::HostClient;
+pub use config::{Agent, Config, Reach};
+pub use host::{Host, write_event};
+pub use package::Package;
+pub use store::{Conversation, Store, Upstream};
 pub use view::ChatView;

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 /// The longest line that either side accepts.
 pub const MAX_LINE_BYTES: usize = 4 << 20;
 /// The longest prompt.
-pub const MAX_PROMPT_BYTES: usize = 256 << 10;
+pub const MAX_PROMPT_BYTES: usize = 64 << 10;
 /// How many follow-ups can wait while a turn runs.
 pub const MAX_QUEUED: usize = 10;
 

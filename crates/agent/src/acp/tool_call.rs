@@ -1,0 +1,241 @@
+//! ACP tool calls as lines that a person can read.
+
+use serde_json::{Map, Value};
+
+use crate::adapter::OWN_SERVER;
+use crate::protocol::{Choice, ChoiceKind, Status, ToolCall};
+use crate::text::{one_line, shorten};
+
+const LINE_CHARS: usize = 160;
+const DETAIL_CHARS: usize = 20_000;
+
+/// A tool call's fields so far. Each update replaces those that it has.
+#[derive(Default)]
+pub(crate) struct Call(Map<String, Value>);
+
+impl Call {
+    pub fn update(&mut self, fields: &Value) {
+        let fields = fields.as_object().into_iter().flatten();
+        let fields = fields.filter(|(_, value)| !value.is_null());
+        (self.0).extend(fields.map(|(name, value)| (name.clone(), value.clone())));
+    }
+
+    /// Lines are stored, so they never hold what the agent types: it could be a password.
+    pub fn line(&self) -> ToolCall {
+        let status = status(self.field("status"));
+        let output = self.output();
+        let mut lines = output.lines().filter(|line| !line.starts_with("```"));
+        let first = lines.next().unwrap_or_default();
+        let mut detail = None;
+        let title = match self.mcp_tool() {
+            Some((OWN_SERVER, tool)) => match (status, split_outcome(first)) {
+                (Status::Done, Some((summary, outcome))) => {
+                    detail = outcome;
+                    summary.into()
+                }
+                _ => describe(tool, self.arguments(), status == Status::Done),
+            },
+            _ => self.name(),
+        };
+        if status == Status::Failed {
+            let coded = (first.strip_prefix("error[")).and_then(|rest| rest.split_once("]:"));
+            detail = Some(coded.map_or(first, |(_, message)| message));
+            if first.starts_with('#') {
+                detail = lines.next();
+            }
+        }
+        ToolCall {
+            title: one_line(&title, LINE_CHARS),
+            status,
+            detail: (detail.map(|text| one_line(text, 2 * LINE_CHARS))).filter(|it| !it.is_empty()),
+        }
+    }
+
+    /// What the user is asked to allow: a title, and every argument.
+    pub fn question(&self) -> (String, String) {
+        let arguments = self.arguments().as_object().into_iter().flatten();
+        let mut lines: Vec<_> =
+            (arguments.map(|(name, value)| format!("{name}: {value}"))).collect();
+        let files = self.field("locations").as_array().into_iter().flatten();
+        lines.extend(files.map(|file| format!("file: {}", file["path"])));
+        let title = one_line(&self.name(), LINE_CHARS);
+        (title, shorten(&lines.join("\n"), DETAIL_CHARS))
+    }
+
+    fn field(&self, name: &str) -> &Value {
+        self.0.get(name).unwrap_or(&Value::Null)
+    }
+
+    /// The server and the tool. Claude Code joins them in the title; Codex lists them as input.
+    fn mcp_tool(&self) -> Option<(&str, &str)> {
+        let title = self.field("title").as_str().unwrap_or_default();
+        if let Some(joined) = title.strip_prefix("mcp__") {
+            return joined.split_once("__");
+        }
+        let input = self.field("rawInput");
+        Some((input["server"].as_str()?, input["tool"].as_str()?))
+    }
+
+    fn arguments(&self) -> &Value {
+        let input = self.field("rawInput");
+        let wrapped = input.get("arguments").filter(|_| input["tool"].is_string());
+        wrapped.unwrap_or(input)
+    }
+
+    fn name(&self) -> String {
+        match self.mcp_tool() {
+            Some((server, tool)) => {
+                let tool = tool.strip_prefix(&format!("{server}_")).unwrap_or(tool);
+                format!("{server}: {}", tool.replace('_', " "))
+            }
+            None => self.field("title").as_str().unwrap_or("A tool").into(),
+        }
+    }
+
+    fn output(&self) -> &str {
+        let raw = self.field("rawOutput");
+        let places = [
+            &self.field("content")[0]["content"]["text"],
+            &raw["result"]["content"][0]["text"],
+            &raw["error"]["message"],
+            raw,
+        ];
+        (places.into_iter().find_map(Value::as_str)).unwrap_or_default()
+    }
+}
+
+pub(crate) fn status(status: &Value) -> Status {
+    match status.as_str() {
+        Some("completed") => Status::Done,
+        Some("failed") => Status::Failed,
+        Some("in_progress") => Status::Running,
+        _ => Status::Pending,
+    }
+}
+
+/// The agent's options, under the same words whichever agent asks.
+pub(crate) fn choices(options: &Value) -> Vec<Choice> {
+    let choice = |option: &Value| {
+        let own_words = one_line(option["name"].as_str()?, LINE_CHARS);
+        let (kind, label) = match option["kind"].as_str()? {
+            "allow_once" => (ChoiceKind::AllowOnce, "Allow once".into()),
+            "allow_always" => (ChoiceKind::AllowAlways, own_words),
+            "reject_once" => (ChoiceKind::Reject, "No".into()),
+            _ => (ChoiceKind::Reject, own_words),
+        };
+        let id = option["optionId"].as_str()?.into();
+        Some(Choice { id, label, kind })
+    };
+    let options = options.as_array().into_iter().flatten();
+    options.filter_map(choice).take(8).collect()
+}
+
+/// Splits `Clicked button "Save": no_change` into its summary and an outcome worth mentioning.
+fn split_outcome(line: &str) -> Option<(&str, Option<&'static str>)> {
+    let (summary, outcome) = line.rsplit_once(": ")?;
+    let outcomes = [
+        ("changed", None),
+        ("no change", Some("no change")),
+        ("unknown", Some("it may not have happened")),
+        ("not sent", Some("not sent")),
+    ];
+    let outcome = outcome.replace('_', " ");
+    let known = |word: &str| {
+        let rest = outcome.strip_prefix(word);
+        rest.is_some_and(|rest| !rest.contains('"'))
+    };
+    let (_, remark) = outcomes.into_iter().find(|(word, _)| known(word))?;
+    Some((summary, remark))
+}
+
+fn describe(tool: &str, arguments: &Value, done: bool) -> String {
+    let (doing, did, argument, otherwise) = match tool {
+        "apps" => ("Listing", "Listed", "", "the open apps"),
+        "open" => ("Opening", "Opened", "app", "an app"),
+        "see" => ("Looking at", "Looked at", "app", "the window"),
+        "find" => ("Looking for", "Looked for", "selector", "an element"),
+        "read" => ("Reading", "Read", "target", "the text"),
+        "click" => ("Clicking", "Clicked", "target", ""),
+        "type" => ("Typing", "Typed", "", ""),
+        "set" => ("Setting", "Set", "target", "a value"),
+        "key" => ("Pressing", "Pressed", "", "keys"),
+        "menu" if arguments["path"].is_null() => ("Reading", "Read", "", "the menus"),
+        "menu" => ("Choosing", "Chose", "path", ""),
+        "scroll" => ("Scrolling", "Scrolled", "", ""),
+        "drag" => ("Dragging", "Dragged", "", ""),
+        "window" => ("Arranging", "Arranged", "", "a window"),
+        "wait" => ("Waiting for", "Waited for", "selector", "the app"),
+        "screenshot" => ("Taking", "Took", "", "a screenshot"),
+        "batch" => ("Doing", "Did", "", "several steps"),
+        _ => return format!("{OWN_SERVER}: {}", tool.replace('_', " ")),
+    };
+    // A ref or a pid means nothing to the user.
+    let is_number = |text: &str| text.trim_start_matches('e').parse::<u64>().is_ok();
+    let object = arguments[argument].as_str().filter(|text| !is_number(text));
+    let verb = if done { did } else { doing };
+    format!("{verb} {}", object.unwrap_or(otherwise))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    /// The same call as each adapter reports it.
+    fn lines(tool: &str, arguments: Value, status: &str, output: &str) -> (String, Option<String>) {
+        let text = json!({"type": "text", "text": output});
+        let reports = [
+            json!({"title": format!("mcp__deskhand__{tool}"), "rawInput": arguments,
+                   "content": [{"type": "content", "content": text}]}),
+            json!({"title": format!("deskhand: {tool}"),
+                   "rawInput": {"server": "deskhand", "tool": tool, "arguments": arguments},
+                   "rawOutput": {"result": {"content": [text]}}}),
+        ];
+        let [claude, codex] = reports.map(|report| {
+            let mut call = Call::default();
+            call.update(&report);
+            call.update(&json!({"status": status, "title": null}));
+            call.line()
+        });
+        assert_eq!(claude, codex);
+        (claude.title, claude.detail)
+    }
+
+    #[test]
+    fn an_action_reads_as_its_reply_does() {
+        let click = |status, output| lines("click", json!({"target": "e4"}), status, output);
+        let line = |title: &str, detail: Option<&str>| (title.into(), detail.map(String::from));
+        assert_eq!(click("pending", ""), line("Clicking", None));
+        assert_eq!(
+            click(
+                "completed",
+                "Clicked button \"Save: all\": changed\n+ e9 dialog"
+            ),
+            line("Clicked button \"Save: all\"", None)
+        );
+        assert_eq!(
+            click("completed", "Clicked button \"Save\": no_change"),
+            line("Clicked button \"Save\"", Some("no change"))
+        );
+        assert_eq!(
+            click("failed", "```\nerror[stale]: e4 is gone\n```"),
+            line("Clicking", Some("e4 is gone"))
+        );
+    }
+
+    #[test]
+    fn a_window_title_is_not_taken_for_an_outcome() {
+        let outline = "Mousepad (pid 4) window \"Status: changed\"";
+        let (title, _) = lines("see", json!({"app": "4"}), "completed", outline);
+        assert_eq!(title, "Looked at the window");
+    }
+
+    #[test]
+    fn typed_text_is_in_no_line() {
+        for tool in ["type", "set", "key", "batch"] {
+            let arguments = json!({"text": "hunter2", "value": "hunter2", "chord": "hunter2"});
+            assert!(!lines(tool, arguments, "pending", "").0.contains("hunter2"));
+        }
+    }
+}

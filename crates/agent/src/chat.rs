@@ -1,0 +1,488 @@
+//! One open conversation: its queue, its running turn, and the agent that serves it.
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
+
+use tokio::sync::mpsc::UnboundedReceiver;
+use tokio::task::JoinHandle;
+
+use crate::acp::{Command, Reply, Session, SessionEvent, Started};
+use crate::host::Shared;
+use crate::prompt;
+use crate::protocol::{
+    ChatId, ChoiceKind, Entry, Event, FrontApp, MAX_PROMPT_BYTES, MAX_QUEUED, Notice, Outcome,
+    Permission, Request, Update,
+};
+use crate::store::Upstream;
+use crate::transcript::Transcript;
+
+pub(crate) enum Message {
+    Request(Request),
+    /// Other chats are more recent: let the agent go, unless it is at work.
+    Rest,
+}
+
+struct Prompt {
+    text: String,
+    front: Option<FrontApp>,
+}
+
+struct Running {
+    prompt: Prompt,
+    /// The index of the prompt's entry.
+    index: usize,
+    sent: bool,
+    cancelled: bool,
+    /// Whether the agent has said or done anything.
+    answered: bool,
+    tools: HashMap<String, usize>,
+    plan: Option<usize>,
+}
+
+pub(crate) struct Chat {
+    shared: Arc<Shared>,
+    transcript: Transcript,
+    session: Option<Session>,
+    started: Option<Started>,
+    /// The last session's end. Codex lets only one process hold a session.
+    stopping: Option<JoinHandle<()>>,
+    /// An upstream session that answers with nothing, and is not to be resumed.
+    dead: Option<String>,
+    running: Option<Running>,
+    queue: VecDeque<Prompt>,
+    questions: Vec<(Permission, Reply)>,
+    asked: u64,
+    progress: Option<String>,
+}
+
+impl Chat {
+    pub fn new(id: ChatId, shared: Arc<Shared>) -> Self {
+        Self {
+            transcript: Transcript::new(id, shared.clone()),
+            shared,
+            session: None,
+            started: None,
+            stopping: None,
+            dead: None,
+            running: None,
+            queue: VecDeque::new(),
+            questions: Vec::new(),
+            asked: 0,
+            progress: None,
+        }
+    }
+
+    pub async fn run(mut self, mut inbox: UnboundedReceiver<Message>) {
+        if let Err(notice) = self.refresh() {
+            self.shared.emit(Event::Problem { notice });
+        }
+        loop {
+            let event = async {
+                match &mut self.session {
+                    Some(session) => session.events.recv().await,
+                    None => std::future::pending().await,
+                }
+            };
+            tokio::select! {
+                message = inbox.recv() => match message {
+                    Some(Message::Request(request)) => {
+                        if let Err(notice) = self.handle(request) {
+                            self.shared.emit(Event::Problem { notice });
+                        }
+                    }
+                    Some(Message::Rest) if self.running.is_none() => self.dismiss(),
+                    Some(Message::Rest) => {}
+                    None => break,
+                },
+                event = event => self.hear(event.unwrap_or_else(|| {
+                    let notice = Notice::error("agent_crashed", "The agent is gone.", "Ask again.");
+                    SessionEvent::Failed(notice)
+                })),
+            }
+        }
+        self.close();
+        if let Some(stopping) = self.stopping.take() {
+            let _ = stopping.await;
+        }
+    }
+
+    fn handle(&mut self, request: Request) -> Result<(), Notice> {
+        match request {
+            Request::Warm { .. } if self.running.is_none() => {
+                self.refresh()?;
+                // Whatever is wrong, a prompt will say it.
+                let _ = self.ensure_session(false);
+            }
+            Request::Prompt { text, front, .. } => self.prompt(Prompt { text, front })?,
+            Request::Unqueue { index, .. } => {
+                self.queue.remove(index);
+                self.publish_queue();
+            }
+            Request::Cancel { .. } => self.cancel(),
+            Request::Answer {
+                permission, choice, ..
+            } => self.answer(permission, choice),
+            Request::Choose { agent, model, .. } => {
+                let agent = self.shared.config()?.agent(&agent)?;
+                self.transcript.choose(agent.name, model);
+                if self.running.is_none() && self.session.is_some() {
+                    let _ = self.ensure_session(false);
+                }
+                self.publish_agent();
+            }
+            Request::Open { .. } => {
+                self.refresh()?;
+                self.transcript.replay();
+                let prompts = self.queue.iter().map(|it| it.text.clone()).collect();
+                self.transcript.emit(Update::Queue { prompts });
+                let text = self.running.as_ref().and(self.progress.clone());
+                self.transcript.emit(Update::Progress { text });
+                self.publish_questions();
+                self.publish_agent();
+            }
+            Request::Close { .. } => self.close(),
+            Request::Delete { chat } => {
+                self.close();
+                self.shared.store.delete(&chat)?;
+                self.transcript.refresh()?;
+                self.shared.emit(Event::Deleted { chat });
+            }
+            Request::Warm { .. } | Request::Search { .. } => {}
+        }
+        Ok(())
+    }
+
+    fn refresh(&mut self) -> Result<(), Notice> {
+        if self.transcript.refresh()? {
+            self.moved_on();
+        }
+        Ok(())
+    }
+
+    /// Another process has added to the conversation, so our agent's memory of it is out of date.
+    fn moved_on(&mut self) {
+        self.dismiss();
+        self.publish_agent();
+    }
+
+    fn prompt(&mut self, prompt: Prompt) -> Result<(), Notice> {
+        let refuse = |code, message: String, remedy| Err(Notice::error(code, message, remedy));
+        if prompt.text.trim().is_empty() {
+            let message = "The request is empty.".into();
+            return refuse("empty_prompt", message, "Say what you want done.");
+        }
+        if prompt.text.len() > MAX_PROMPT_BYTES {
+            let message = format!("The request is over {} KB.", MAX_PROMPT_BYTES >> 10);
+            let remedy = "Open the text in an app, and ask the agent to read it there.";
+            return refuse("too_long", message, remedy);
+        }
+        if self.running.is_none() {
+            return self.begin(prompt);
+        }
+        if self.queue.len() >= MAX_QUEUED {
+            let message = format!("{MAX_QUEUED} follow-ups are already waiting.");
+            return refuse("queue_full", message, "Send it again when one is done.");
+        }
+        self.queue.push_back(prompt);
+        self.publish_queue();
+        Ok(())
+    }
+
+    fn begin(&mut self, prompt: Prompt) -> Result<(), Notice> {
+        if self.transcript.claim()? {
+            self.moved_on();
+        }
+        let ready = self.ensure_session(true);
+        let tag = self.session.as_ref().map(|session| session.tag.clone());
+        let index = self.transcript.now.entries.len();
+        let entry = Entry::Prompt {
+            text: prompt.text.clone(),
+            front: prompt.front.clone(),
+        };
+        self.transcript.begin_turn(entry, tag.unwrap_or_default())?;
+        self.running = Some(Running {
+            prompt,
+            index,
+            sent: false,
+            cancelled: false,
+            answered: false,
+            tools: HashMap::new(),
+            plan: None,
+        });
+        match ready {
+            Ok(()) if self.started.is_some() => self.send(),
+            Ok(()) => self.set_progress(self.progress.clone()),
+            Err(notice) => self.fail(notice),
+        }
+        Ok(())
+    }
+
+    /// Starts the chosen agent under the current settings, unless that is what is running.
+    fn ensure_session(&mut self, install: bool) -> Result<(), Notice> {
+        let config = self.shared.config()?;
+        if self.transcript.now.agent.is_empty() {
+            self.transcript.now.agent = config.default_agent().into();
+        }
+        let agent = config.agent(&self.transcript.now.agent)?;
+        self.transcript.now.agent.clone_from(&agent.name);
+        if let Some(session) = &self.session
+            && session.agent == agent
+            && *session.config == config
+            && !session.events.is_closed()
+        {
+            return Ok(());
+        }
+        self.dismiss();
+        if install || (agent.package()).is_none_or(|package| package.is_installed(&config.data)) {
+            let last = self.transcript.now.upstream.last();
+            let upstream = (last.filter(|link| link.agent == agent.name))
+                .map(|link| link.session.clone())
+                .filter(|session| Some(session) != self.dead.as_ref());
+            let after = self.stopping.take();
+            self.session = Some(Session::start(agent, Arc::new(config), upstream, after));
+        }
+        self.publish_agent();
+        Ok(())
+    }
+
+    fn dismiss(&mut self) {
+        (self.started, self.progress) = (None, None);
+        if let Some(session) = self.session.take() {
+            self.stopping = Some(session.stop());
+        }
+    }
+
+    fn send(&mut self) {
+        self.set_progress(None);
+        let (Some(session), Some(started), Some(running)) =
+            (&self.session, &self.started, &mut self.running)
+        else {
+            return;
+        };
+        let link = Upstream {
+            agent: session.agent.name.clone(),
+            session: started.upstream.clone(),
+        };
+        let mut blocks = Vec::new();
+        let previous = self.transcript.now.upstream.last().cloned();
+        if previous.as_ref() != Some(&link) {
+            if let Some(previous) = previous {
+                blocks.extend(prompt::recap(&self.transcript.now.entries[..running.index]));
+                let label = &session.agent.label;
+                let (code, what) = if previous.agent == link.agent {
+                    (
+                        "session_lost",
+                        "no longer has this conversation, and starts",
+                    )
+                } else {
+                    ("agent_changed", "takes over")
+                };
+                let message = format!("{label} {what} from the recent transcript.");
+                self.transcript.notice(Notice::info(code, message));
+            }
+            self.transcript.add_upstream(link);
+        }
+        blocks.extend(running.prompt.front.as_ref().map(prompt::front_app));
+        blocks.push(running.prompt.text.clone());
+        // The choice may have moved to another agent while this one was starting.
+        let chosen = &self.transcript.now;
+        let model = (chosen.model.clone()).filter(|_| chosen.agent == session.agent.name);
+        let model = model.or_else(|| session.agent.settings.model.clone());
+        session.send(Command::Prompt { blocks, model });
+        running.sent = true;
+    }
+
+    fn hear(&mut self, event: SessionEvent) {
+        match event {
+            SessionEvent::Progress(text) => self.set_progress(text),
+            SessionEvent::Started(started) => {
+                self.started = Some(started);
+                self.publish_agent();
+                self.send();
+            }
+            SessionEvent::Login(_) => {}
+            SessionEvent::Notice(notice) => self.transcript.notice(notice),
+            SessionEvent::Text(text) => {
+                self.at_work();
+                self.transcript.add_text(&text);
+            }
+            SessionEvent::Tool { id, call } => {
+                let end = self.transcript.now.entries.len();
+                if let Some(running) = self.at_work() {
+                    let index = *running.tools.entry(id).or_insert(end);
+                    self.transcript.put(index, Entry::Tool(call));
+                }
+            }
+            SessionEvent::Plan(steps) => {
+                let end = self.transcript.now.entries.len();
+                if let Some(running) = self.running.as_mut()
+                    && (running.plan.is_some() || !steps.is_empty())
+                {
+                    let index = *running.plan.get_or_insert(end);
+                    self.transcript.put(index, Entry::Plan { steps });
+                }
+            }
+            SessionEvent::Permission {
+                title,
+                detail,
+                choices,
+                reply,
+            } => {
+                if self.at_work().is_some_and(|running| !running.cancelled) {
+                    self.asked += 1;
+                    let permission = Permission {
+                        id: self.asked,
+                        title,
+                        detail,
+                        choices,
+                    };
+                    self.questions.push((permission, reply));
+                    self.publish_questions();
+                }
+            }
+            SessionEvent::Finished(outcome) => self.finished(outcome),
+            SessionEvent::Failed(notice) => self.fail(notice),
+        }
+    }
+
+    fn at_work(&mut self) -> Option<&mut Running> {
+        if self.progress.is_some() {
+            self.set_progress(None);
+        }
+        let running = self.running.as_mut()?;
+        running.answered = true;
+        Some(running)
+    }
+
+    fn finished(&mut self, outcome: Outcome) {
+        let silent = (self.running.as_ref()).is_some_and(|it| !it.answered && !it.cancelled);
+        if !silent || outcome != Outcome::Done {
+            return self.end(outcome);
+        }
+        // A damaged session ends every turn at once, with nothing said.
+        self.dead = self.started.as_ref().map(|it| it.upstream.clone());
+        let remedy = "Ask again, and a new session will take over the conversation.";
+        self.fail(Notice::error(
+            "no_answer",
+            "The agent gave no answer.",
+            remedy,
+        ));
+    }
+
+    fn fail(&mut self, notice: Notice) {
+        self.dismiss();
+        if self.running.is_some() {
+            self.transcript.notice(notice);
+            self.end(Outcome::Failed);
+        }
+    }
+
+    fn cancel(&mut self) {
+        let Some(running) = &mut self.running else {
+            return;
+        };
+        running.cancelled = true;
+        match &self.session {
+            Some(session) if running.sent => {
+                session.send(Command::Cancel);
+                self.queue.clear();
+                self.transcript.drop_queue();
+                self.withdraw_questions();
+            }
+            _ => self.close(),
+        }
+    }
+
+    fn close(&mut self) {
+        if let Some(session) = &self.session {
+            session.send(Command::Cancel);
+        }
+        self.dismiss();
+        self.queue.clear();
+        if self.running.is_some() {
+            self.transcript.drop_queue();
+            self.end(Outcome::Cancelled);
+        }
+    }
+
+    fn end(&mut self, outcome: Outcome) {
+        let Some(running) = self.running.take() else {
+            return;
+        };
+        self.withdraw_questions();
+        self.progress = None;
+        self.transcript.emit(Update::Progress { text: None });
+        // What was queued after a cancel is what the user wants done instead.
+        if outcome != Outcome::Done && !running.cancelled {
+            self.queue.clear();
+            self.transcript.drop_queue();
+        }
+        let cancelled = running.cancelled.then_some(Outcome::Cancelled);
+        self.transcript.end_turn(cancelled.unwrap_or(outcome));
+        if let Some(next) = self.queue.pop_front() {
+            let waiting = self.transcript.now.queue.clone();
+            if let Err(notice) = self.begin(next) {
+                self.queue.clear();
+                let message = format!("{} Not sent: {}", notice.message, waiting.join(" / "));
+                let notice = Notice { message, ..notice };
+                self.shared.emit(Event::Problem { notice });
+            }
+            self.publish_queue();
+        }
+    }
+
+    fn answer(&mut self, id: u64, choice: Option<String>) {
+        let Some(index) = self.questions.iter().position(|(it, _)| it.id == id) else {
+            return;
+        };
+        let (Permission { choices, .. }, reply) = self.questions.remove(index);
+        let chosen = choices.iter().find(|it| Some(&it.id) == choice.as_ref());
+        let refusal = choices.iter().find(|it| it.kind == ChoiceKind::Reject);
+        if let Some(choice) = chosen.or(refusal) {
+            reply.choose(&choice.id);
+        }
+        self.publish_questions();
+    }
+
+    fn withdraw_questions(&mut self) {
+        if !std::mem::take(&mut self.questions).is_empty() {
+            self.publish_questions();
+        }
+    }
+
+    fn set_progress(&mut self, text: Option<String>) {
+        self.progress.clone_from(&text);
+        if self.running.is_some() {
+            self.transcript.emit(Update::Progress { text });
+        }
+    }
+
+    fn publish_queue(&mut self) {
+        let prompts = self.queue.iter().map(|it| it.text.clone()).collect();
+        self.transcript.set_queue(prompts);
+    }
+
+    fn publish_questions(&self) {
+        let open = self.questions.iter().map(|(it, _)| it.clone()).collect();
+        self.transcript.emit(Update::Permissions { open });
+    }
+
+    fn publish_agent(&self) {
+        let chosen = &self.transcript.now;
+        let agent = match (chosen.agent.as_str(), self.shared.config()) {
+            ("", Ok(config)) => config.default_agent().into(),
+            (agent, _) => agent.to_string(),
+        };
+        let session = self.session.as_ref().filter(|it| it.agent.name == agent);
+        let started = session.and(self.started.as_ref());
+        let model = (chosen.model.clone())
+            .or_else(|| session?.agent.settings.model.clone())
+            .or_else(|| started?.model.clone());
+        let models = started.map(|it| it.models.clone()).unwrap_or_default();
+        self.transcript.emit(Update::Agent {
+            agent,
+            model,
+            models,
+        });
+    }
+}

@@ -1,0 +1,373 @@
+//! Conversations in SQLite. The launcher's host and `deskhand ask` use one file at the same time.
+
+use std::fmt::Display;
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use jiff::Timestamp;
+use rusqlite::types::Type;
+use rusqlite::{Connection, OptionalExtension, Row, TransactionBehavior, params};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::protocol::{ChatId, Entry, Notice, Summary, Turn};
+use crate::text::one_line;
+
+const SCHEMA_VERSION: i64 = 1;
+
+const SCHEMA: &str = "
+    CREATE TABLE chats (
+        id TEXT PRIMARY KEY,
+        title TEXT NOT NULL,
+        agent TEXT NOT NULL,
+        model TEXT,
+        queue TEXT NOT NULL DEFAULT '[]',
+        updated_ms INTEGER NOT NULL
+    );
+    CREATE TABLE entries (
+        chat TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,
+        position INTEGER NOT NULL,
+        entry TEXT NOT NULL,
+        lowercase TEXT NOT NULL,
+        PRIMARY KEY (chat, position)
+    );
+    CREATE TABLE turns (
+        chat TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,
+        prompt INTEGER NOT NULL,
+        turn TEXT NOT NULL,
+        PRIMARY KEY (chat, prompt)
+    );
+    CREATE TABLE upstream (
+        chat TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,
+        position INTEGER NOT NULL,
+        agent TEXT NOT NULL,
+        session TEXT NOT NULL,
+        PRIMARY KEY (chat, position)
+    );";
+
+/// A stored conversation.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Conversation {
+    pub agent: String,
+    pub model: Option<String>,
+    pub entries: Vec<Entry>,
+    pub turns: Vec<Turn>,
+    /// Follow-ups that have not been sent.
+    pub queue: Vec<String>,
+    /// The agents' own sessions that it has gone through, oldest first.
+    pub upstream: Vec<Upstream>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Upstream {
+    pub agent: String,
+    pub session: String,
+}
+
+/// The right to add to a conversation. It ends with its process, however that ends.
+pub(crate) struct Claim(#[expect(dead_code, reason = "held for its lock")] File);
+
+pub struct Store {
+    folder: PathBuf,
+    connection: Mutex<Connection>,
+}
+
+impl Store {
+    pub fn open(data: &Path) -> Result<Self, Notice> {
+        let folder = data.join("conversations");
+        let mut builder = fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        // SQLite does not wait for another process while it sets up a new file's journal.
+        let _opening = (builder.recursive(true).create(folder.join("claims")))
+            .and_then(|()| File::create(folder.join("opening")))
+            .and_then(|file| file.lock().map(|()| file))
+            .map_err(|error| unwritable(&folder, &error))?;
+        let path = folder.join("history.sqlite");
+        let (connection, version) = connect(&path).map_err(|error| unwritable(&path, &error))?;
+        if version > SCHEMA_VERSION {
+            return Err(Notice::error(
+                "store_too_new",
+                format!("{} was written by a newer deskhand.", path.display()),
+                "Update deskhand. The file has not been changed.",
+            ));
+        }
+        let connection = Mutex::new(connection);
+        Ok(Self { folder, connection })
+    }
+
+    pub fn load(&self, chat: &ChatId) -> Result<Option<Conversation>, Notice> {
+        self.with(|db| {
+            let db = db.transaction()?;
+            let head = "SELECT agent, model, queue FROM chats WHERE id = ?";
+            let head = db.query_row(head, [&chat.0], |row| {
+                Ok((row.get(0)?, row.get(1)?, from_json(row, 2)?))
+            });
+            let Some((agent, model, queue)) = head.optional()? else {
+                return Ok(None);
+            };
+            let entries = "SELECT entry FROM entries WHERE chat = ? ORDER BY position";
+            let turns = "SELECT turn FROM turns WHERE chat = ? ORDER BY prompt";
+            let upstream = "SELECT agent, session FROM upstream WHERE chat = ? ORDER BY position";
+            Ok(Some(Conversation {
+                agent,
+                model,
+                queue,
+                entries: rows(&db, entries, [&chat.0], |row| from_json(row, 0))?,
+                turns: rows(&db, turns, [&chat.0], |row| from_json(row, 0))?,
+                upstream: rows(&db, upstream, [&chat.0], |row| {
+                    let (agent, session) = (row.get(0)?, row.get(1)?);
+                    Ok(Upstream { agent, session })
+                })?,
+            }))
+        })
+    }
+
+    /// The newest conversations that hold every word of the query, in any letter case.
+    pub fn search(&self, query: &str, limit: usize) -> Result<Vec<Summary>, Notice> {
+        let query = query.to_lowercase();
+        let words = to_json(&query.split_whitespace().collect::<Vec<_>>());
+        let sql = "
+            SELECT id, title, agent, updated_ms FROM chats
+            WHERE NOT EXISTS (
+                SELECT 1 FROM json_each(?1) AS word WHERE NOT EXISTS (
+                    SELECT 1 FROM entries WHERE chat = chats.id AND instr(lowercase, word.value)))
+            ORDER BY updated_ms DESC, rowid DESC LIMIT ?2";
+        let limit = i64::try_from(limit).unwrap_or(i64::MAX);
+        self.with(|db| {
+            rows(db, sql, params![words, limit], |row| {
+                Ok(Summary {
+                    chat: ChatId(row.get(0)?),
+                    title: row.get(1)?,
+                    agent: row.get(2)?,
+                    updated: Timestamp::from_millisecond(row.get(3)?).unwrap_or_default(),
+                })
+            })
+        })
+    }
+
+    pub fn latest(&self) -> Result<Option<ChatId>, Notice> {
+        Ok(self.search("", 1)?.pop().map(|summary| summary.chat))
+    }
+
+    /// Removes a conversation, leaving none of its text in the files. False if there is none.
+    pub fn delete(&self, chat: &ChatId) -> Result<bool, Notice> {
+        let _claim = self.claim(chat)?;
+        let deleted = self.with(|db| {
+            let deleted = db.execute("DELETE FROM chats WHERE id = ?", [&chat.0])?;
+            db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()))?;
+            Ok(deleted > 0)
+        })?;
+        let _ = fs::remove_file(self.claim_path(chat));
+        Ok(deleted)
+    }
+
+    pub(crate) fn claim(&self, chat: &ChatId) -> Result<Claim, Notice> {
+        let path = self.claim_path(chat);
+        let file = File::create(&path).map_err(|error| unwritable(&path, &error))?;
+        match file.try_lock() {
+            Ok(()) => Ok(Claim(file)),
+            Err(TryLockError::Error(error)) => Err(unwritable(&path, &error)),
+            Err(TryLockError::WouldBlock) => Err(Notice::error(
+                "busy",
+                "This conversation is in the middle of a turn somewhere else.",
+                "Wait for that turn, or end it with `deskhand stop`.",
+            )),
+        }
+    }
+
+    fn claim_path(&self, chat: &ChatId) -> PathBuf {
+        let safe = chat.0.chars().filter(char::is_ascii_alphanumeric).take(64);
+        let name: String = "chat-".chars().chain(safe).collect();
+        self.folder.join("claims").join(name)
+    }
+
+    /// Stores a prompt and the start of its turn, both or neither.
+    pub(crate) fn begin_turn(
+        &self,
+        chat: &ChatId,
+        prompt: &Entry,
+        turn: &Turn,
+        model: Option<&str>,
+    ) -> Result<(), Notice> {
+        let title = one_line(searchable(prompt), 80);
+        self.with(|db| {
+            let db = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            db.execute(
+                "INSERT INTO chats (id, title, agent, model, updated_ms) VALUES (?1, ?2, ?3, ?4, ?5)
+                 ON CONFLICT DO UPDATE SET agent = ?3, model = ?4, updated_ms = ?5",
+                params![chat.0, title, turn.agent, model, turn.started.as_millisecond()],
+            )?;
+            put_entry(&db, chat, turn.prompt, prompt)?;
+            put_turn(&db, chat, turn)?;
+            db.commit()
+        })
+    }
+
+    pub(crate) fn put_entry(&self, chat: &ChatId, at: usize, entry: &Entry) -> Result<(), Notice> {
+        self.with(|db| put_entry(db, chat, at, entry))
+    }
+
+    pub(crate) fn put_turn(&self, chat: &ChatId, turn: &Turn) -> Result<(), Notice> {
+        self.with(|db| put_turn(db, chat, turn))
+    }
+
+    pub(crate) fn put_queue(&self, chat: &ChatId, queue: &[String]) -> Result<(), Notice> {
+        let sql = "UPDATE chats SET queue = ? WHERE id = ?";
+        self.with(|db| db.execute(sql, params![to_json(&queue), chat.0]).map(drop))
+    }
+
+    pub(crate) fn put_choice(
+        &self,
+        chat: &ChatId,
+        agent: &str,
+        model: Option<&str>,
+    ) -> Result<(), Notice> {
+        let sql = "UPDATE chats SET agent = ?, model = ? WHERE id = ?";
+        self.with(|db| db.execute(sql, params![agent, model, chat.0]).map(drop))
+    }
+
+    pub(crate) fn add_upstream(&self, chat: &ChatId, link: &Upstream) -> Result<(), Notice> {
+        let sql = "INSERT INTO upstream SELECT ?1, count(*), ?2, ?3 FROM upstream WHERE chat = ?1";
+        self.with(|db| (db.execute(sql, [&chat.0, &link.agent, &link.session])).map(drop))
+    }
+
+    fn with<T>(
+        &self,
+        work: impl FnOnce(&mut Connection) -> rusqlite::Result<T>,
+    ) -> Result<T, Notice> {
+        let connection = self.connection.lock();
+        let mut db: MutexGuard<_> = connection.unwrap_or_else(PoisonError::into_inner);
+        work(&mut db).map_err(|error| unwritable(&self.folder, &error))
+    }
+}
+
+pub(crate) fn unwritable(path: &Path, error: &dyn Display) -> Notice {
+    Notice::error(
+        "store_failed",
+        format!("Could not use {}: {error}.", path.display()),
+        "Check the free disk space and the permissions. If it is damaged, move it aside to start afresh.",
+    )
+}
+
+fn connect(path: &Path) -> rusqlite::Result<(Connection, i64)> {
+    let db = Connection::open(path)?;
+    db.busy_timeout(Duration::from_secs(10))?;
+    let version = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    if version <= SCHEMA_VERSION {
+        // With a write-ahead log, NORMAL survives the death of any process and needs no sync a write.
+        db.execute_batch(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
+             PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;",
+        )?;
+    }
+    if version == 0 {
+        db.execute_batch(&format!(
+            "BEGIN; {SCHEMA} PRAGMA user_version = {SCHEMA_VERSION}; COMMIT;"
+        ))?;
+    }
+    Ok((db, version))
+}
+
+fn put_entry(db: &Connection, chat: &ChatId, at: usize, entry: &Entry) -> rusqlite::Result<()> {
+    let lowercase = searchable(entry).to_lowercase();
+    db.prepare_cached("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)")?
+        .execute(params![chat.0, at as i64, to_json(entry), lowercase])
+        .map(drop)
+}
+
+fn put_turn(db: &Connection, chat: &ChatId, turn: &Turn) -> rusqlite::Result<()> {
+    let values = params![chat.0, turn.prompt as i64, to_json(turn)];
+    (db.execute("INSERT OR REPLACE INTO turns VALUES (?, ?, ?)", values)).map(drop)
+}
+
+fn searchable(entry: &Entry) -> &str {
+    match entry {
+        Entry::Prompt { text, .. } | Entry::Answer { text } => text,
+        Entry::Tool(call) => &call.title,
+        Entry::Plan { .. } | Entry::Notice(_) => "",
+    }
+}
+
+fn rows<T>(
+    db: &Connection,
+    sql: &str,
+    values: impl rusqlite::Params,
+    read: impl FnMut(&Row) -> rusqlite::Result<T>,
+) -> rusqlite::Result<Vec<T>> {
+    db.prepare(sql)?.query_map(values, read)?.collect()
+}
+
+fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("entries and turns are plain data")
+}
+
+fn from_json<T: DeserializeOwned>(row: &Row, column: usize) -> rusqlite::Result<T> {
+    serde_json::from_str(&row.get::<_, String>(column)?).map_err(|error| {
+        rusqlite::Error::FromSqlConversionFailure(column, Type::Text, error.into())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn say(store: &Store, chat: &str, prompt: usize, text: &str) {
+        let turn = Turn {
+            prompt,
+            agent: "claude".into(),
+            session: "tag".into(),
+            started: Timestamp::now(),
+            end: None,
+        };
+        let (text, front) = (text.into(), None);
+        let prompt = Entry::Prompt { text, front };
+        (store.begin_turn(&ChatId(chat.into()), &prompt, &turn, None)).unwrap();
+    }
+
+    #[test]
+    fn search_needs_every_word_in_any_case_and_takes_none_for_a_pattern() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::open(folder.path()).unwrap();
+        say(&store, "a", 0, "Send ÄRGER to Ada");
+        say(&store, "a", 1, "日本語 100%");
+        say(&store, "b", 0, "Call Ada");
+        let found = |query| -> Vec<_> {
+            let chats = store.search(query, 10).unwrap();
+            chats.into_iter().map(|it| it.chat.0).collect()
+        };
+        assert_eq!(found(""), ["b", "a"]);
+        assert_eq!(found("ada"), ["b", "a"]);
+        assert_eq!(found("ärger 本語"), ["a"]);
+        assert_eq!(found("%"), ["a"]);
+        assert!(found("call ärger").is_empty() && found("'\"_").is_empty());
+    }
+
+    #[test]
+    fn deleted_text_is_gone_from_the_disk() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::open(folder.path()).unwrap();
+        say(&store, "a", 0, "a private matter");
+        assert!(store.delete(&ChatId("a".into())).unwrap());
+        for file in fs::read_dir(&store.folder).unwrap() {
+            let bytes = fs::read(file.unwrap().path()).unwrap_or_default();
+            assert!(!String::from_utf8_lossy(&bytes).contains("private matter"));
+        }
+    }
+
+    #[test]
+    fn a_newer_or_damaged_file_is_refused_and_kept() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::open(folder.path()).unwrap();
+        let path = store.folder.join("history.sqlite");
+        (store.with(|db| db.pragma_update(None, "user_version", 2))).unwrap();
+        drop(store);
+        let code = || Store::open(folder.path()).err().unwrap().code;
+        assert_eq!(code(), "store_too_new");
+        fs::write(&path, "not a database").unwrap();
+        assert_eq!(code(), "store_failed");
+        assert_eq!(fs::read(&path).unwrap(), b"not a database");
+    }
+}

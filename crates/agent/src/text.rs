@@ -1,0 +1,16 @@
+//! Making other programs' text fit to show.
+
+/// At most `limit` characters on one line, with no control characters.
+pub fn one_line(text: &str, limit: usize) -> String {
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control());
+    let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+    shorten(&words.join(" "), limit)
+}
+
+/// At most `limit` characters, and an ellipsis if there were more.
+pub fn shorten(text: &str, limit: usize) -> String {
+    match text.char_indices().nth(limit) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.into(),
+    }
+}

@@ -1,0 +1,217 @@
+//! One conversation's record. Every change is stored before the front end hears of it, so whatever
+//! the user has seen survives the death of any process.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use crate::host::Shared;
+use crate::protocol::{ChatId, Entry, Event, Notice, Outcome, Status, Turn, TurnEnd, Update};
+use crate::store::{Claim, Conversation, Upstream};
+
+/// A longer answer goes on in another entry, so that each fits a line of the protocol.
+const MAX_ANSWER_BYTES: usize = 256 << 10;
+
+pub(crate) struct Transcript {
+    pub id: ChatId,
+    pub now: Conversation,
+    shared: Arc<Shared>,
+    /// Held while a turn runs here.
+    claim: Option<Claim>,
+    /// Whether the user has been told that this turn is not being saved.
+    complained: bool,
+}
+
+impl Transcript {
+    pub fn new(id: ChatId, shared: Arc<Shared>) -> Self {
+        Self {
+            id,
+            now: Conversation::default(),
+            shared,
+            claim: None,
+            complained: false,
+        }
+    }
+
+    pub fn emit(&self, update: Update) {
+        let chat = self.id.clone();
+        self.shared.emit(Event::Chat { chat, update });
+    }
+
+    /// Reads what other processes have added, and closes a turn whose process died. True if
+    /// anything has changed.
+    pub fn refresh(&mut self) -> Result<bool, Notice> {
+        if self.claim.is_some() {
+            return Ok(false);
+        }
+        let changed = self.reload()?;
+        if self.has_open_turn()
+            && let Ok(changed_again) = self.claim()
+        {
+            self.claim = None;
+            return Ok(changed || changed_again);
+        }
+        Ok(changed)
+    }
+
+    /// Like [`Self::refresh`], and keeps other processes out until [`Self::end_turn`].
+    pub fn claim(&mut self) -> Result<bool, Notice> {
+        let claim = self.shared.store.claim(&self.id)?;
+        let changed = self.reload()?;
+        let interrupted = self.has_open_turn();
+        if interrupted {
+            let message = "This turn was cut short when deskhand stopped.";
+            self.notice(Notice::info("interrupted", message));
+            self.drop_queue();
+            self.end_turn(Outcome::Failed);
+        }
+        self.claim = Some(claim);
+        Ok(changed || interrupted)
+    }
+
+    fn reload(&mut self) -> Result<bool, Notice> {
+        let stored = self.shared.store.load(&self.id)?;
+        let stored = stored.unwrap_or_else(|| Conversation {
+            agent: self.now.agent.clone(),
+            model: self.now.model.clone(),
+            ..Conversation::default()
+        });
+        let changed = stored != self.now;
+        if changed {
+            self.now = stored;
+            self.replay();
+        }
+        Ok(changed)
+    }
+
+    fn has_open_turn(&self) -> bool {
+        self.now.turns.last().is_some_and(|turn| turn.end.is_none())
+    }
+
+    pub fn replay(&self) {
+        self.emit(Update::Reset);
+        for (index, entry) in self.now.entries.iter().cloned().enumerate() {
+            self.emit(Update::Entry { index, entry });
+        }
+        // A turn that runs in another process would never be seen to end.
+        let shown = |turn: &&Turn| turn.end.is_some() || self.claim.is_some();
+        for turn in self.now.turns.iter().filter(shown).cloned() {
+            self.emit(Update::Turn { turn });
+        }
+    }
+
+    pub fn begin_turn(&mut self, prompt: Entry, session: String) -> Result<(), Notice> {
+        let index = self.now.entries.len();
+        let turn = Turn {
+            prompt: index,
+            agent: self.now.agent.clone(),
+            session,
+            started: Timestamp::now(),
+            end: None,
+        };
+        let model = self.now.model.as_deref();
+        (self
+            .shared
+            .store
+            .begin_turn(&self.id, &prompt, &turn, model))
+        .inspect_err(|_| self.claim = None)?;
+        self.complained = false;
+        self.now.entries.push(prompt.clone());
+        self.now.turns.push(turn.clone());
+        let entry = prompt;
+        self.emit(Update::Entry { index, entry });
+        self.emit(Update::Turn { turn });
+        Ok(())
+    }
+
+    pub fn end_turn(&mut self, outcome: Outcome) {
+        let Some(mut turn) = self.now.turns.pop() else {
+            return;
+        };
+        for index in turn.prompt..self.now.entries.len() {
+            if let Entry::Tool(call) = &self.now.entries[index]
+                && matches!(call.status, Status::Pending | Status::Running)
+            {
+                let mut call = call.clone();
+                (call.status, call.detail) = (Status::Failed, Some("cut short".into()));
+                self.put(index, Entry::Tool(call));
+            }
+        }
+        let at = Timestamp::now();
+        turn.end = Some(TurnEnd { at, outcome });
+        self.saved(self.shared.store.put_turn(&self.id, &turn));
+        self.now.turns.push(turn.clone());
+        self.claim = None;
+        self.emit(Update::Turn { turn });
+    }
+
+    /// Replaces the entry at `index`, or adds it at the end.
+    pub fn put(&mut self, index: usize, entry: Entry) {
+        if self.now.entries.get(index) == Some(&entry) {
+            return;
+        }
+        self.saved(self.shared.store.put_entry(&self.id, index, &entry));
+        match self.now.entries.get_mut(index) {
+            Some(old) => *old = entry.clone(),
+            None => self.now.entries.push(entry.clone()),
+        }
+        self.emit(Update::Entry { index, entry });
+    }
+
+    pub fn notice(&mut self, notice: Notice) {
+        self.put(self.now.entries.len(), Entry::Notice(notice));
+    }
+
+    pub fn add_text(&mut self, mut more: &str) {
+        while !more.is_empty() {
+            let (text, rest) = more.split_at(more.floor_char_boundary(MAX_ANSWER_BYTES));
+            let (text, count) = (text.to_string(), self.now.entries.len());
+            more = rest;
+            match self.now.entries.last_mut() {
+                Some(Entry::Answer { text: so_far }) if so_far.len() < MAX_ANSWER_BYTES => {
+                    so_far.push_str(&text);
+                    let index = count - 1;
+                    let entry = &self.now.entries[index];
+                    self.saved(self.shared.store.put_entry(&self.id, index, entry));
+                    self.emit(Update::Text { index, text });
+                }
+                _ => self.put(count, Entry::Answer { text }),
+            }
+        }
+    }
+
+    pub fn set_queue(&mut self, prompts: Vec<String>) {
+        if prompts != self.now.queue {
+            self.saved(self.shared.store.put_queue(&self.id, &prompts));
+            self.now.queue.clone_from(&prompts);
+            self.emit(Update::Queue { prompts });
+        }
+    }
+
+    /// Follow-ups assume that their turn went well, so they are kept as text but not sent.
+    pub fn drop_queue(&mut self) {
+        for text in self.now.queue.clone() {
+            self.notice(Notice::info("not_sent", format!("Not sent: {text}")));
+        }
+        self.set_queue(Vec::new());
+    }
+
+    pub fn choose(&mut self, agent: String, model: Option<String>) {
+        self.saved((self.shared.store).put_choice(&self.id, &agent, model.as_deref()));
+        (self.now.agent, self.now.model) = (agent, model);
+    }
+
+    pub fn add_upstream(&mut self, link: Upstream) {
+        self.saved(self.shared.store.add_upstream(&self.id, &link));
+        self.now.upstream.push(link);
+    }
+
+    /// A full disk should not stop a task halfway, so the turn goes on.
+    fn saved(&mut self, result: Result<(), Notice>) {
+        if let Err(notice) = result
+            && !std::mem::replace(&mut self.complained, true)
+        {
+            self.shared.emit(Event::Problem { notice });
+        }
+    }
+}
