@@ -25,6 +25,11 @@ pub trait Input: Send + Sync {
     /// What the user does, without what this backend sends itself. Watched only while a receiver
     /// lives.
     fn user_events(&self) -> broadcast::Receiver<UserEvent>;
+
+    /// Since a paste, the user's clipboard lives in this process, and would end with it.
+    fn holds_clipboard(&self) -> bool {
+        false
+    }
 }
 
 /// Where keys are meant to go.

@@ -1,5 +1,10 @@
 //! Linux: AT-SPI for trees, and X11 or Wayland for windows, input and pixels.
 
+mod desktop_entries;
+mod display;
+mod ocr;
+pub mod x11;
+
 use crate::{Backend, Deadline, Error, ErrorKind, Result};
 
 /// The variables that another process needs in order to reach the same desktop and files.

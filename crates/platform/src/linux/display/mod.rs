@@ -1,0 +1,112 @@
+//! What the X11 and Wayland backends share.
+
+pub mod keysyms;
+pub mod paste;
+pub mod process;
+mod worker;
+
+use std::{sync::Arc, time::Duration};
+
+use deskhand_tree::{Point, Rect};
+use tokio::sync::broadcast;
+pub use worker::{Job, Worker};
+
+use crate::{Capture, Error, ErrorKind, Input, Result, Screenshot, UserEvent, Windows};
+
+/// The parts of a backend that come from the window system.
+pub struct Session {
+    pub windows: Arc<dyn Windows>,
+    pub input: Arc<dyn Input>,
+    pub capture: Arc<dyn Capture>,
+}
+
+/// Typing waits for the app after this many characters, so a stop leaves no more than that queued.
+pub const CHARACTERS_AHEAD: usize = 4;
+
+/// The largest clipboard, over all its formats, that is kept during a paste.
+pub const MAX_CLIPBOARD_BYTES: usize = 64 << 20;
+
+/// Password managers offer this format, and clear the clipboard later only if it is still theirs.
+pub const SECRET_FORMAT: &str = "x-kde-passwordManagerHint";
+
+pub fn interrupted(cause: &str) -> Error {
+    Error::new(ErrorKind::Interrupted, cause)
+}
+
+pub fn focus_lost() -> Error {
+    interrupted("another window has the keyboard, so no more keys were sent; look again first")
+}
+
+pub fn window_gone() -> Error {
+    Error::new(ErrorKind::Gone, "the window has closed")
+}
+
+pub fn app_hung(pid: u32) -> Error {
+    Error::new(
+        ErrorKind::Unresponsive,
+        format!("the app (pid {pid}) is not taking input; wait for it, then look again"),
+    )
+}
+
+pub fn clipboard_not_saved(cause: &str) -> Error {
+    Error::unsupported(format!(
+        "pasting would lose what is on the clipboard, because {cause}; type by keys instead"
+    ))
+}
+
+pub fn terminal_paste() -> Error {
+    Error::unsupported("terminals share no key for pasting; type by keys instead")
+}
+
+/// Paints over the part of a screenshot that shows this area of the screen.
+pub fn blank(screenshot: &mut Screenshot, area: Rect) {
+    let Screenshot { image, bounds } = screenshot;
+    let Some(area) = area.intersection(*bounds) else {
+        return;
+    };
+    let scale = f64::from(image.width()) / f64::from(bounds.width);
+    let span = |from: i32, to: i32, limit: u32| {
+        (f64::from(from) * scale) as u32..((f64::from(to) * scale).ceil() as u32).min(limit)
+    };
+    for y in span(area.y - bounds.y, area.bottom() - bounds.y, image.height()) {
+        for x in span(area.x - bounds.x, area.right() - bounds.x, image.width()) {
+            image.put_pixel(x, y, image::Rgb([128; 3]));
+        }
+    }
+}
+
+/// What the user does during one call.
+pub struct User(broadcast::Receiver<UserEvent>);
+
+impl User {
+    pub fn new(events: broadcast::Receiver<UserEvent>) -> Self {
+        Self(events)
+    }
+
+    pub fn check(&self) -> Result<()> {
+        if self.0.is_empty() {
+            return Ok(());
+        }
+        Err(interrupted(
+            "the user pressed a key or a button, so no more input was sent",
+        ))
+    }
+}
+
+/// The points that a drag passes through after `from`. Toolkits begin a drag only after several
+/// moves, and a drop target wants one more after the pointer has arrived.
+pub fn drag_path(from: Point, to: Point) -> impl Iterator<Item = Point> {
+    const STEPS: i32 = 12;
+    let along = |from: i32, to: i32, step: i32| from + (to - from) * step.min(STEPS) / STEPS;
+    (1..=STEPS + 1).map(move |step| Point {
+        x: along(from.x, to.x, step),
+        y: along(from.y, to.y, step),
+    })
+}
+
+/// The time between the moves of a drag: a frame, since toolkits merge faster ones.
+pub const DRAG_PAUSE: Duration = Duration::from_millis(17);
+
+pub fn off_screen(point: Point) -> Error {
+    Error::failed(format!("{point} is not on the screen"))
+}

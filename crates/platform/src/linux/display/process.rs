@@ -1,0 +1,64 @@
+//! What `/proc` tells about an app.
+
+use std::{fs, path::Path, time::Duration};
+
+use super::{Job, app_hung};
+use crate::{PATIENCE, Result};
+
+/// An app that draws all the time never rests, so it is given this long instead.
+const BUSY_APP_WAIT: Duration = Duration::from_millis(60);
+
+/// The file name that the process was started by.
+pub fn program(pid: u32) -> Option<String> {
+    let line = fs::read(format!("/proc/{pid}/cmdline")).ok()?;
+    let line = String::from_utf8_lossy(&line);
+    // Browsers rewrite their arguments into one string.
+    let first = line.split('\0').next()?.split(" -").next()?;
+    Some(Path::new(first).file_name()?.to_str()?.to_owned())
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Activity {
+    /// With the number of times that it has gone to sleep.
+    Asleep(u64),
+    Busy,
+    Stopped,
+    Unknown,
+}
+
+fn activity(pid: u32) -> Activity {
+    let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap_or_default();
+    let field = |name| (status.lines()).find_map(|line| Some(line.strip_prefix(name)?.trim()));
+    let sleeps = field("voluntary_ctxt_switches:").and_then(|count| count.parse().ok());
+    match field("State:").and_then(|state| state.chars().next()) {
+        Some('S') => Activity::Asleep(sleeps.unwrap_or_default()),
+        Some('R' | 'D') => Activity::Busy,
+        Some('T' | 't') => Activity::Stopped,
+        _ => Activity::Unknown,
+    }
+}
+
+/// Waits until an app that cannot be asked has worked off its events: its main thread stays asleep
+/// across a round trip to the display server. Says whether that was seen.
+pub fn wait_until_idle(
+    pid: u32,
+    limit: Duration,
+    job: &Job,
+    mut round_trip: impl FnMut() -> Result<()>,
+) -> Result<bool> {
+    if !job.until(PATIENCE, || Ok(activity(pid) != Activity::Stopped))? {
+        return Err(app_hung(pid));
+    }
+    let mut last = Activity::Busy;
+    job.until(limit, || {
+        round_trip()?;
+        let now = activity(pid);
+        Ok(std::mem::replace(&mut last, now) == now
+            && matches!(now, Activity::Asleep(_) | Activity::Unknown))
+    })
+}
+
+/// [`wait_until_idle`], for where going on too early does no harm.
+pub fn let_catch_up(pid: u32, job: &Job, round_trip: impl FnMut() -> Result<()>) -> Result<()> {
+    wait_until_idle(pid, BUSY_APP_WAIT, job, round_trip).map(drop)
+}

@@ -1,0 +1,140 @@
+//! Copying the clipboard out of the program that owns it.
+
+use std::time::{Duration, Instant};
+
+use x11rb::{
+    CURRENT_TIME, NONE,
+    connection::Connection,
+    protocol::{
+        Event,
+        xproto::{Atom, AtomEnum, ConnectionExt as _, GetPropertyReply, Property, Window},
+    },
+};
+
+use super::{Format, Server};
+use crate::{
+    Result,
+    linux::display::{Job, MAX_CLIPBOARD_BYTES, SECRET_FORMAT, clipboard_not_saved},
+};
+
+/// For all formats together.
+const OWNER_WAIT: Duration = Duration::from_secs(3);
+
+struct Reader<'a> {
+    x: Server,
+    window: Window,
+    job: &'a Job,
+    started: Instant,
+    room: usize,
+}
+
+pub fn every_format(job: &Job) -> Result<Vec<Format>> {
+    // A new connection, so that a late answer to an earlier attempt cannot pass for this one's.
+    let x = Server::connect()?;
+    let (atoms, secret) = (x.atoms, x.atom(SECRET_FORMAT)?);
+    let window = x.hidden_window()?;
+    let mut reader = Reader {
+        x,
+        window,
+        job,
+        started: Instant::now(),
+        room: MAX_CLIPBOARD_BYTES,
+    };
+    let list = reader.read(atoms.TARGETS)?;
+    let list = list.ok_or_else(|| clipboard_not_saved("its owner does not list its formats"))?;
+    let targets: Vec<_> = list
+        .bytes
+        .as_chunks()
+        .0
+        .iter()
+        .map(|it| Atom::from_ne_bytes(*it))
+        .collect();
+    if targets.contains(&secret) {
+        return Err(clipboard_not_saved("it holds a password"));
+    }
+    // These are commands, or name something that ends with the owner.
+    let not_data = [
+        NONE,
+        atoms.TARGETS,
+        atoms.MULTIPLE,
+        atoms.TIMESTAMP,
+        atoms.SAVE_TARGETS,
+        atoms.DELETE,
+        atoms.INSERT_PROPERTY,
+        atoms.INSERT_SELECTION,
+        AtomEnum::PIXMAP.into(),
+        AtomEnum::BITMAP.into(),
+    ];
+    (targets
+        .into_iter()
+        .filter(|target| !not_data.contains(target)))
+    .filter_map(|target| reader.read(target).transpose())
+    .collect()
+}
+
+impl Reader<'_> {
+    /// `None` if the owner declines.
+    fn read(&mut self, target: Atom) -> Result<Option<Format>> {
+        let atoms = self.x.atoms;
+        (self.x.link).convert_selection(
+            self.window,
+            atoms.CLIPBOARD,
+            target,
+            atoms._DESKHAND_DATA,
+            CURRENT_TIME,
+        )?;
+        let answer = self.next(|event| matches!(event, Event::SelectionNotify(_)))?;
+        if matches!(answer, Event::SelectionNotify(answer) if answer.property == NONE) {
+            return Ok(None);
+        }
+        let mut whole = self.take()?;
+        if whole.type_ == atoms.INCR {
+            whole.value.clear();
+            loop {
+                self.next(|event| matches!(event, Event::PropertyNotify(it) if it.state == Property::NEW_VALUE))?;
+                let piece = self.take()?;
+                if piece.value.is_empty() {
+                    break;
+                }
+                (whole.type_, whole.format) = (piece.type_, piece.format);
+                whole.value.extend(piece.value);
+            }
+        }
+        let format = Format {
+            target,
+            kind: whole.type_,
+            unit: whole.format,
+            bytes: whole.value.into(),
+        };
+        Ok((format.kind != NONE && format.kind != atoms.INCR).then_some(format))
+    }
+
+    fn take(&mut self) -> Result<GetPropertyReply> {
+        let (name, words) = (self.x.atoms._DESKHAND_DATA, (self.room / 4) as u32);
+        let reply = self
+            .x
+            .link
+            .get_property(true, self.window, name, AtomEnum::ANY, 0, words)?
+            .reply()?;
+        if reply.bytes_after > 0 {
+            return Err(clipboard_not_saved("it is too large to keep"));
+        }
+        self.room = self.room.saturating_sub(reply.value.len());
+        Ok(reply)
+    }
+
+    fn next(&self, wanted: impl Fn(&Event) -> bool) -> Result<Event> {
+        self.x.link.flush()?;
+        let mut found = None;
+        self.job
+            .until(OWNER_WAIT.saturating_sub(self.started.elapsed()), || {
+                while found.is_none()
+                    && let Some(event) = self.x.link.poll_for_event()?
+                {
+                    found = Some(event).filter(&wanted);
+                }
+                Ok(found.is_some())
+            })?;
+        found.ok_or_else(|| clipboard_not_saved("its owner does not answer"))
+    }
+}

@@ -1,0 +1,216 @@
+//! Keys, pasting and the pointer, by XTEST.
+
+use std::{
+    cell::RefCell,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    thread,
+};
+
+use async_trait::async_trait;
+use deskhand_tree::Point;
+use tokio::sync::broadcast;
+use tokio_util::sync::CancellationToken;
+use x11rb::{
+    CURRENT_TIME,
+    protocol::{
+        xproto::{
+            BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ConnectionExt as _, Keycode,
+            MOTION_NOTIFY_EVENT, Window,
+        },
+        xtest::ConnectionExt as _,
+    },
+};
+
+use super::{clipboard::Clipboard, keyboard::Typist, server::Server, watch::Watch};
+use crate::{
+    Button, Deadline, Error, Gesture, Input, PATIENCE, Receiver, Result, UserEvent,
+    keys::Chord,
+    linux::{
+        desktop_entries::Catalog,
+        display::{DRAG_PAUSE, Job, User, Worker, drag_path, keysyms, off_screen, terminal_paste},
+    },
+};
+
+pub struct XInput {
+    worker: Worker<Devices>,
+    watch: Arc<Watch>,
+    holds_clipboard: Arc<AtomicBool>,
+}
+
+pub struct Devices {
+    pub x: Arc<Server>,
+    pub watch: Arc<Watch>,
+    pub unseen: Window,
+    /// Spare keys that still have a meaning of ours.
+    pub borrowed: RefCell<Vec<Keycode>>,
+    clipboard: Clipboard,
+    catalog: Arc<Catalog>,
+}
+
+impl XInput {
+    pub fn new(x: Server, catalog: Arc<Catalog>, ended: CancellationToken) -> Result<Self> {
+        let x = Arc::new(x);
+        let watch = Watch::start(x.clone(), ended)?;
+        let holds_clipboard = Arc::<AtomicBool>::default();
+        let worker = Worker::start(Devices {
+            unseen: x.hidden_window()?,
+            x,
+            watch: watch.clone(),
+            borrowed: RefCell::default(),
+            clipboard: Clipboard::start(holds_clipboard.clone())?,
+            catalog,
+        });
+        Ok(Self {
+            worker,
+            watch,
+            holds_clipboard,
+        })
+    }
+}
+
+#[async_trait]
+impl Input for XInput {
+    async fn key(&self, chord: &Chord, to: Receiver, deadline: &Deadline) -> Result<()> {
+        let chord = *chord;
+        let work = move |it: &mut Devices, job: &Job| Typist::begin(it, to, job)?.chord(&chord);
+        self.worker.run(deadline, work).await
+    }
+
+    async fn text(&self, text: &str, to: Receiver, deadline: &Deadline) -> Result<()> {
+        let keysyms = keysyms::of_text(text)?;
+        let work = move |it: &mut Devices, job: &Job| Typist::begin(it, to, job)?.text(&keysyms);
+        self.worker.run(deadline, work).await
+    }
+
+    async fn paste(&self, text: &str, to: Receiver, deadline: &Deadline) -> Result<()> {
+        let text = text.to_owned();
+        let work = move |it: &mut Devices, job: &Job| it.paste(&text, to, job);
+        self.worker.run(deadline, work).await
+    }
+
+    async fn pointer(&self, gesture: Gesture, deadline: &Deadline) -> Result<()> {
+        let work = move |it: &mut Devices, job: &Job| it.point(gesture, job);
+        self.worker.run(deadline, work).await
+    }
+
+    fn user_events(&self) -> broadcast::Receiver<UserEvent> {
+        self.watch.subscribe()
+    }
+
+    fn holds_clipboard(&self) -> bool {
+        self.holds_clipboard.load(Ordering::SeqCst)
+    }
+}
+
+impl Devices {
+    fn paste(&self, text: &str, to: Receiver, job: &Job) -> Result<()> {
+        let mut typist = Typist::begin(self, to, job)?;
+        let classes = typist.window().map(|window| self.x.classes(window));
+        if self
+            .catalog
+            .is_terminal(to.pid, &classes.transpose()?.unwrap_or_default())
+        {
+            return Err(terminal_paste());
+        }
+        let mut loan = self.clipboard.lend(text, to.pid, job)?;
+        // The app must hear of the new owner first, or it pastes what it remembers.
+        typist.catch_up(PATIENCE)?;
+        loan.expect_taking()?;
+        typist.chord(&Chord::shortcut('v'))?;
+        loan.wait_until_taken(job, || typist.catch_up(PATIENCE * 5))
+    }
+
+    fn point(&self, gesture: Gesture, job: &Job) -> Result<()> {
+        let user = User::new(self.watch.subscribe());
+        let (start, end) = match gesture {
+            Gesture::Click { at, .. } | Gesture::Wheel { at, .. } => (at, at),
+            Gesture::Drag { from, to } => (from, to),
+        };
+        let screen = self.x.geometry(self.x.root)?;
+        if let Some(point) = [start, end].into_iter().find(|it| !screen.contains(*it)) {
+            return Err(off_screen(point));
+        }
+        self.x.try_keyboard()?;
+        self.x.wait_for_free_hands(job)?;
+        job.check()?;
+        self.move_to(start)?;
+        let proceed = || user.check().and_then(|()| job.sending());
+        let click = |button: u8, count: u32| {
+            let button = self.physical(button)?;
+            (0..count).try_for_each(|_| {
+                proceed()?;
+                // Again, in case the user has nudged the pointer.
+                self.queue_move(start)?;
+                self.watch.send(BUTTON_PRESS_EVENT, button)?;
+                self.watch.send(BUTTON_RELEASE_EVENT, button)?;
+                self.x.round_trip()
+            })
+        };
+        match gesture {
+            Gesture::Click {
+                button: Button::Left,
+                count,
+                ..
+            } => click(1, count.into()),
+            Gesture::Click {
+                button: Button::Right,
+                count,
+                ..
+            } => click(3, count.into()),
+            Gesture::Wheel { right, down, .. } => {
+                click(if down < 0 { 4 } else { 5 }, down.unsigned_abs())?;
+                click(if right < 0 { 6 } else { 7 }, right.unsigned_abs())
+            }
+            Gesture::Drag { from, to } => {
+                let button = self.physical(1)?;
+                proceed()?;
+                self.watch.send(BUTTON_PRESS_EVENT, button)?;
+                let dragged = drag_path(from, to).try_for_each(|point| {
+                    proceed()?;
+                    self.move_to(point)?;
+                    thread::sleep(DRAG_PAUSE);
+                    Ok(())
+                });
+                if dragged.is_err() {
+                    // Dropping it where it was picked up does the least.
+                    self.move_to(from)?;
+                }
+                self.watch.send(BUTTON_RELEASE_EVENT, button)?;
+                self.x.round_trip().and(dragged)
+            }
+        }
+    }
+
+    /// The button that means `logical`, which for a left-handed user is another.
+    fn physical(&self, logical: u8) -> Result<u8> {
+        let map = self.x.link.get_pointer_mapping()?.reply()?.map;
+        let found = (1..=u8::MAX)
+            .zip(map)
+            .find(|(_, meaning)| *meaning == logical);
+        let missing =
+            || Error::unsupported(format!("the pointer's button {logical} is switched off"));
+        Ok(found.ok_or_else(missing)?.0)
+    }
+
+    fn move_to(&self, point: Point) -> Result<()> {
+        self.queue_move(point)?;
+        self.x.round_trip()
+    }
+
+    fn queue_move(&self, point: Point) -> Result<()> {
+        let (x, y) = (point.x as i16, point.y as i16);
+        (self.x.link).xtest_fake_input(
+            MOTION_NOTIFY_EVENT,
+            0,
+            CURRENT_TIME,
+            self.x.root,
+            x,
+            y,
+            0,
+        )?;
+        Ok(())
+    }
+}

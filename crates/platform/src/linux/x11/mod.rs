@@ -1,0 +1,142 @@
+//! Windows, input and pixels on X11.
+//!
+//! Each job has a connection and a thread of its own, so long typing delays no question about
+//! windows, and a stopped server delays no caller past its deadline.
+
+mod arrange;
+mod capture;
+mod clipboard;
+mod input;
+mod keyboard;
+mod layout;
+mod server;
+mod watch;
+mod windows;
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use deskhand_tree::Point;
+use tokio_util::sync::CancellationToken;
+
+use self::{input::XInput, server::Server};
+use super::{
+    desktop_entries::Catalog,
+    display::{Session, Worker},
+    ocr,
+};
+use crate::{
+    App, Arrange, Capture, Deadline, Finding, InstalledApp, PATIENCE, Phrase, Result, RgbImage,
+    Screenshot, WindowHit, WindowId, Windows,
+};
+
+pub async fn connect(deadline: &Deadline) -> Result<Session> {
+    let catalog = Arc::new(Catalog::default());
+    let ended = CancellationToken::new();
+    let shared = (catalog.clone(), ended.clone());
+    let open = move |(): &mut (), _: &_| {
+        let input = XInput::new(Server::connect()?, shared.0, shared.1)?;
+        Ok((Server::connect()?, Server::connect()?, input))
+    };
+    let (questions, slow_work, input) = Worker::start(()).run(deadline, open).await?;
+    let screen = Arc::new(Screen {
+        questions: Worker::start(questions),
+        slow_work: Worker::start(slow_work),
+        catalog,
+        ended,
+    });
+    Ok(Session {
+        windows: screen.clone(),
+        input: Arc::new(input),
+        capture: screen,
+    })
+}
+
+struct Screen {
+    questions: Worker<Server>,
+    /// For what waits on the window manager or on an app.
+    slow_work: Worker<Server>,
+    catalog: Arc<Catalog>,
+    ended: CancellationToken,
+}
+
+#[async_trait]
+impl Windows for Screen {
+    async fn apps(&self, deadline: &Deadline) -> Result<Vec<App>> {
+        let deadline = deadline.at_most(PATIENCE);
+        let windows = self.questions.run(&deadline, |x, _| x.windows()).await?;
+        Ok(self.catalog.apps(windows))
+    }
+
+    async fn installed(&self, _: &Deadline) -> Result<Vec<InstalledApp>> {
+        Ok(self.catalog.installed())
+    }
+
+    async fn launch(&self, app: &str, deadline: &Deadline) -> Result<Option<u32>> {
+        deadline.check()?;
+        self.catalog.launch(app)
+    }
+
+    async fn arrange(&self, window: WindowId, change: Arrange, deadline: &Deadline) -> Result<()> {
+        let work = move |x: &mut Server, job: &_| x.arrange(server::xid(window)?, change, job);
+        self.slow_work.run(deadline, work).await
+    }
+
+    async fn window_at(&self, point: Point, deadline: &Deadline) -> Result<Option<WindowHit>> {
+        let work = move |x: &mut Server, _: &_| x.window_at(point);
+        self.questions.run(deadline, work).await
+    }
+
+    async fn closed(&self) {
+        self.ended.cancelled().await;
+    }
+
+    async fn diagnose(&self, deadline: &Deadline) -> Vec<Finding> {
+        let found = self.questions.run(deadline, |x, _| x.diagnose()).await;
+        let mut findings = found.unwrap_or_else(|error| {
+            let remedy = "check that DISPLAY names the session that you are in";
+            vec![Finding::failed("display", error.message, remedy)]
+        });
+        findings.push(ocr::diagnose(deadline).await);
+        findings
+    }
+}
+
+#[async_trait]
+impl Capture for Screen {
+    async fn screenshot(&self, window: WindowId, deadline: &Deadline) -> Result<Screenshot> {
+        let work = move |x: &mut Server, job: &_| x.screenshot(server::xid(window)?, job);
+        self.slow_work.run(deadline, work).await
+    }
+
+    async fn recognize(&self, image: &RgbImage, deadline: &Deadline) -> Result<Vec<Phrase>> {
+        ocr::recognize(image, deadline).await
+    }
+}
+
+impl Server {
+    fn diagnose(&self) -> Result<Vec<Finding>> {
+        let screen = self.geometry(self.root)?;
+        let manager = self.window_manager()?;
+        let display = format!(
+            "X11, {}x{}, {} windows, managed by {}",
+            screen.width,
+            screen.height,
+            self.windows()?.len(),
+            manager.as_deref().unwrap_or("no window manager"),
+        );
+        let input = match self.try_keyboard() {
+            Ok(()) => Finding::passed("input", "keys and pointer by XTEST"),
+            Err(error) => Finding::failed("input", error.message, "enable XTEST in the X server"),
+        };
+        let pixels = match self.pixels(self.root, deskhand_tree::Rect::new(0, 0, 1, 1)) {
+            Ok(_) => Finding::passed("screenshots", "from the X server"),
+            Err(error) => Finding::failed("screenshots", error.message, "use a 24-bit screen"),
+        };
+        Ok(vec![
+            Finding::passed("display", display),
+            input,
+            pixels.optional(),
+        ])
+    }
+}

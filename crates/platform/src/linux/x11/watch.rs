@@ -1,0 +1,198 @@
+//! The events of the input connection: what the user presses, and apps' answers to pings.
+
+use std::{
+    collections::VecDeque,
+    sync::{
+        Arc, Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicU32, Ordering},
+    },
+    time::{Duration, Instant},
+};
+
+use tokio::sync::broadcast;
+use tokio_util::sync::CancellationToken;
+use x11rb::{
+    CURRENT_TIME, NONE,
+    connection::{Connection, SequenceNumber},
+    protocol::{
+        Event,
+        xinput::{self, ConnectionExt as _, XIEventMask},
+        xproto::{
+            BUTTON_PRESS_EVENT, ChangeWindowAttributesAux, ConnectionExt as _, EventMask,
+            KEY_PRESS_EVENT, Window,
+        },
+        xtest::ConnectionExt as _,
+    },
+};
+use xkeysym::Keysym;
+
+use super::server::Server;
+use crate::{Result, UserEvent};
+
+/// A window manager can hold our events back for a moment, but not for this long.
+const ECHO_WAIT: Duration = Duration::from_secs(5);
+
+/// Tells our presses from the user's by what we sent. The device would not do: on-screen keyboards
+/// and remote desktops use XTEST too.
+pub struct Watch {
+    x: Arc<Server>,
+    users: broadcast::Sender<UserEvent>,
+    state: Mutex<State>,
+    pings: AtomicU32,
+    answered: AtomicU32,
+}
+
+#[derive(Default)]
+struct State {
+    listening: bool,
+    echoes: VecDeque<Echo>,
+}
+
+/// A press of ours that the server has yet to report.
+struct Echo {
+    kind: u8,
+    code: u8,
+    request: SequenceNumber,
+    sent: Instant,
+}
+
+impl Watch {
+    /// Cancels `ended` when the display ends.
+    pub fn start(x: Arc<Server>, ended: CancellationToken) -> Result<Arc<Self>> {
+        // From version 2.1, raw events come even while another program has a grab.
+        if let Ok(asked) = x.link.xinput_xi_query_version(2, 2) {
+            asked.reply()?;
+        }
+        let watch = Arc::new(Self {
+            x,
+            users: broadcast::channel(64).0,
+            state: Mutex::default(),
+            pings: AtomicU32::new(0),
+            answered: AtomicU32::new(0),
+        });
+        let reader = watch.clone();
+        std::thread::spawn(move || {
+            while let Ok((event, request)) = reader.x.link.wait_for_event_with_sequence() {
+                // A broken connection ends the loop at its next turn.
+                let _ = reader.handle(&event, request);
+            }
+            ended.cancel();
+        });
+        Ok(watch)
+    }
+
+    pub fn subscribe(&self) -> broadcast::Receiver<UserEvent> {
+        let mut state = self.state();
+        let _ = self.listen(&mut state, true);
+        self.users.subscribe()
+    }
+
+    /// Queues a press or a release; the caller flushes.
+    pub fn send(&self, kind: u8, code: u8) -> Result<()> {
+        let mut state = self.state();
+        let sent = self
+            .x
+            .link
+            .xtest_fake_input(kind, code, CURRENT_TIME, NONE, 0, 0, 0)?;
+        state.echoes.retain(|echo| echo.sent.elapsed() < ECHO_WAIT);
+        if matches!(kind, KEY_PRESS_EVENT | BUTTON_PRESS_EVENT) {
+            let (request, sent) = (sent.sequence_number(), Instant::now());
+            state.echoes.push_back(Echo {
+                kind,
+                code,
+                request,
+                sent,
+            });
+        }
+        Ok(())
+    }
+
+    /// Pings a window, and gives a test for its answer, which it sends after handling all earlier
+    /// events.
+    pub fn ping(&self, window: Window) -> Result<impl Fn() -> bool> {
+        let number = self.pings.fetch_add(1, Ordering::SeqCst) + 1;
+        self.x
+            .tell_app(window, [self.x.atoms._NET_WM_PING, number, window, 0, 0])?;
+        Ok(move || self.answered.load(Ordering::SeqCst) == number)
+    }
+
+    fn handle(&self, event: &Event, request: SequenceNumber) -> Result<()> {
+        let seen = match event {
+            Event::ClientMessage(message) => {
+                let [protocol, number, ..] = message.data.as_data32();
+                if protocol == self.x.atoms._NET_WM_PING
+                    && number == self.pings.load(Ordering::SeqCst)
+                {
+                    self.answered.store(number, Ordering::SeqCst);
+                }
+                None
+            }
+            Event::XinputRawKeyPress(press)
+                if !self.is_ours(KEY_PRESS_EVENT, press.detail, request) =>
+            {
+                let meaning = self
+                    .x
+                    .link
+                    .get_keyboard_mapping(press.detail as u8, 1)?
+                    .reply()?;
+                let escape = meaning.keysyms.first() == Some(&Keysym::Escape.raw());
+                Some(if escape {
+                    UserEvent::Escape
+                } else {
+                    UserEvent::Other
+                })
+            }
+            Event::XinputRawButtonPress(press)
+                if !self.is_ours(BUTTON_PRESS_EVENT, press.detail, request) =>
+            {
+                // The wheel moves no focus, and a user may scroll to watch.
+                (!(4..=7).contains(&press.detail)).then_some(UserEvent::Other)
+            }
+            _ => None,
+        };
+        if let Some(seen) = seen {
+            let _ = self.users.send(seen);
+        }
+        let mut state = self.state();
+        self.listen(&mut state, self.users.receiver_count() > 0)
+    }
+
+    fn is_ours(&self, kind: u8, code: u32, request: SequenceNumber) -> bool {
+        let echoes = &mut self.state().echoes;
+        let found = echoes.iter().position(|echo| {
+            (echo.kind, u32::from(echo.code)) == (kind, code)
+                && echo.request <= request
+                && echo.sent.elapsed() < ECHO_WAIT
+        });
+        found.and_then(|at| echoes.remove(at)).is_some()
+    }
+
+    fn listen(&self, state: &mut State, on: bool) -> Result<()> {
+        if std::mem::replace(&mut state.listening, on) == on {
+            return Ok(());
+        }
+        let (mut answers, mut presses) = (EventMask::NO_EVENT, XIEventMask::from(0u32));
+        if on {
+            answers = EventMask::SUBSTRUCTURE_NOTIFY;
+            presses = XIEventMask::RAW_KEY_PRESS | XIEventMask::RAW_BUTTON_PRESS;
+        }
+        let Server { link, root, .. } = &*self.x;
+        link.change_window_attributes(
+            *root,
+            &ChangeWindowAttributesAux::new().event_mask(answers),
+        )?;
+        let deviceid = xinput::Device::ALL_MASTER.into();
+        link.xinput_xi_select_events(
+            *root,
+            &[xinput::EventMask {
+                deviceid,
+                mask: vec![presses],
+            }],
+        )?;
+        Ok(link.flush()?)
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
