@@ -1,9 +1,12 @@
 //! Linux: AT-SPI for trees, and X11 or Wayland for windows, input and pixels.
 
+mod atspi;
 mod desktop_entries;
 mod display;
 mod ocr;
-pub mod x11;
+mod x11;
+
+use std::sync::Arc;
 
 use crate::{Backend, Deadline, Error, ErrorKind, Result};
 
@@ -47,6 +50,8 @@ pub fn run_main(program: impl FnOnce() -> u8 + Send + 'static) -> u8 {
     program()
 }
 
-pub async fn connect(_deadline: &Deadline) -> Result<Backend> {
-    Err(Error::unsupported("the Linux backend is not wired yet"))
+pub async fn connect(deadline: &Deadline) -> Result<Backend> {
+    let display::Session { windows, input, capture } = x11::connect(deadline).await?;
+    let accessibility = Arc::new(atspi::Atspi::start(windows.clone(), false, deadline).await);
+    Ok(Backend { accessibility, windows, input, capture })
 }

@@ -1,0 +1,186 @@
+//! Carries out an action by whichever interface the element has for it.
+
+use atspi_common::{Role as Native, State};
+use deskhand_tree::Role;
+use serde::Serialize;
+use tokio::try_join;
+use zbus::zvariant::{DynamicType, Value};
+
+use super::{
+    mapping::{self, NativeStates, Setting},
+    object::{ACTION, COMPONENT, Interfaces, Object, PROPERTIES, SELECTION, TABLE, VALUE, optional, or_default},
+    quirks::Toolkit,
+    table::Table,
+    text,
+};
+use crate::{Action, Error, ErrorKind, Result};
+
+/// AT-SPI's scroll type for the shortest way into view.
+const ANYWHERE: u32 = 6;
+
+/// An element that was just found alive and answering.
+pub struct Target {
+    object: Object,
+    parent: Option<Object>,
+    role: Role,
+    states: NativeStates,
+    interfaces: Interfaces,
+}
+
+impl Target {
+    pub async fn inspect(object: Object) -> Result<Self> {
+        let states = object.states().await?;
+        let (native, interfaces, parent) = try_join!(object.role(), object.interfaces(), object.parent())?;
+        let parent = parent.and_then(|parent| object.neighbour(parent));
+        let mut setting = Setting { in_web: object.toolkit().is_browser(), ..Setting::default() };
+        if matches!(native, Native::MenuItem | Native::ListItem) && let Some(parent) = &parent {
+            setting.in_combo = combo_of(parent).await?.is_some();
+        }
+        let role = match mapping::role(native, states, setting) {
+            Role::Menu => Role::MenuItem,
+            role => role,
+        };
+        Ok(Self { object, parent, role, states, interfaces })
+    }
+
+    pub async fn perform(&self, action: &Action) -> Result<()> {
+        let object = &self.object;
+        match action {
+            Action::Press => self.press().await,
+            Action::Activate if self.role.is_item() && !object.toolkit().is_browser() => self.act(&["activate"]).await,
+            Action::Activate => Err(missing("double click")),
+            Action::ShowMenu => self.act(&["showContextMenu", "menu.popup", "menu"]).await,
+            Action::Focus => self.focus().await,
+            Action::SetText(new) => text::replace(object, new).await,
+            Action::InsertText(new) => text::insert(object, new).await,
+            Action::SelectText => text::select_all(object).await,
+            Action::SetNumber(number) => self.set_number(*number).await,
+            Action::Select => self.select().await,
+            Action::ScrollIntoView => accepted(send(object, COMPONENT, "ScrollTo", &ANYWHERE).await?, "scrolling"),
+        }
+    }
+
+    async fn press(&self) -> Result<()> {
+        let toolkit = self.object.toolkit();
+        let names = match self.role {
+            Role::Cell if toolkit == Toolkit::Gtk3 => &["toggle"],
+            role => toolkit.press_actions(role),
+        };
+        match self.act(names).await {
+            Err(error) if error.kind == ErrorKind::Unsupported && (self.role.is_item() || self.role == Role::Tab) => {
+                self.select().await
+            }
+            other => other,
+        }
+    }
+
+    /// Does the first of these actions that the element has.
+    async fn act(&self, wanted: &[&str]) -> Result<()> {
+        let object = &self.object;
+        let usable = object.peer.is_direct() || object.toolkit().acts_over_the_bus();
+        if wanted.is_empty() || !usable || !self.interfaces.has(ACTION) {
+            return Err(missing("action"));
+        }
+        let index = mapping::action_index(&object.action_names().await?, wanted).ok_or_else(|| missing("action"))?;
+        accepted(send(object, ACTION, "DoAction", &index).await?, "action")
+    }
+
+    async fn focus(&self) -> Result<()> {
+        // Grabbing it again would select all of an entry's text.
+        if self.states.has(State::Focused) {
+            return Ok(());
+        }
+        accepted(send(&self.object, COMPONENT, "GrabFocus", &()).await?, "focus")
+    }
+
+    async fn set_number(&self, number: f64) -> Result<()> {
+        if !self.interfaces.has(VALUE) {
+            return Err(missing("number"));
+        }
+        let current = || self.object.property::<f64>(VALUE, "CurrentValue");
+        let before = current().await?;
+        send(&self.object, PROPERTIES, "Set", &(VALUE, "CurrentValue", Value::from(number))).await?;
+        // A browser's page takes the value later.
+        let unmoved = !self.object.toolkit().is_browser() && current().await.is_ok_and(|after| after == before);
+        accepted(before == number || !unmoved, "number")
+    }
+
+    async fn select(&self) -> Result<()> {
+        let (object, toolkit) = (&self.object, self.object.toolkit());
+        if toolkit == Toolkit::Chromium {
+            return self.act(&["select", "click", "doDefault"]).await;
+        }
+        let parent = self.parent.as_ref().ok_or_else(|| missing("selection"))?;
+        if self.role == Role::Option && toolkit == Toolkit::Gtk3 {
+            return self.act(&["click"]).await;
+        }
+        if !toolkit.is_browser() && let Some(table) = Table::of(parent).await? && !table.is_sheet() {
+            let at = table.address_of(object).await?.ok_or_else(|| missing("selection"))?;
+            // Moving the cursor selects the row alone, as a click does.
+            if toolkit == Toolkit::Gtk3 && send(object, COMPONENT, "GrabFocus", &()).await? {
+                return Ok(());
+            }
+            if toolkit == Toolkit::Qt {
+                return Err(missing("selection"));
+            }
+            return accepted(send(parent, TABLE, "AddRowSelection", &(at.row as i32)).await?, "selection");
+        }
+        if !parent.interfaces().await?.has(SELECTION) {
+            return match self.role {
+                Role::Tab => self.act(toolkit.press_actions(Role::Tab)).await,
+                _ => Err(missing("selection")),
+            };
+        }
+        let (index, container) = try_join!(object.index(), parent.states())?;
+        if container.has(State::Multiselectable) {
+            optional(send(parent, SELECTION, "ClearSelection", &()).await)?;
+        }
+        accepted(send(parent, SELECTION, "SelectChild", &index).await?, "selection")
+    }
+}
+
+/// The combo box whose list this is.
+async fn combo_of(list: &Object) -> Result<Option<Object>> {
+    let Some(owner) = list.parent().await?.and_then(|owner| list.neighbour(owner)) else { return Ok(None) };
+    Ok((or_default(owner.role().await.map(Some))? == Some(Native::ComboBox)).then_some(owner))
+}
+
+/// Sends a call that changes something, and says whether the app accepted it.
+///
+/// A call that opens a modal dialog is not answered until the dialog closes. So the app is also
+/// asked a question after it, and an answer to that shows that the call has arrived.
+pub async fn send(
+    object: &Object,
+    interface: &'static str,
+    method: &'static str,
+    body: &(impl Serialize + DynamicType + Sync),
+) -> Result<bool> {
+    /// Long enough for any answer that is not held up by a dialog, if the app is idle.
+    const GRACE: std::time::Duration = std::time::Duration::from_millis(40);
+    let acting = object.peer.acting().await?;
+    let alive = async {
+        tokio::time::sleep(GRACE).await;
+        object.peer.reading.ping().await?;
+        object.peer.reading.ping().await
+    };
+    let reply = tokio::select! {
+        biased;
+        reply = acting.link.call(&object.path, interface, method, body) => reply,
+        _ = alive => return Ok(true),
+    };
+    match reply {
+        Ok(reply) => Ok(reply.body().deserialize().unwrap_or(true)),
+        // An app may well end on an action, before it answers.
+        Err(error) if error == super::peer::closed() => Ok(true),
+        Err(error) if error.kind == ErrorKind::Failed => Err(error.after_sending()),
+        Err(error) => Err(error),
+    }
+}
+
+fn accepted(yes: bool, what: &str) -> Result<()> {
+    if yes { Ok(()) } else { Err(missing(what)) }
+}
+
+fn missing(what: &str) -> Error {
+    Error::unsupported(format!("the element offers no such {what} through accessibility"))
+}

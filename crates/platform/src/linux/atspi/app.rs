@@ -1,0 +1,191 @@
+//! One app's top-level elements, and the way from an element up to them.
+
+use std::sync::Arc;
+
+use atspi_common::{Role as Native, State};
+use deskhand_tree::{MAX_DEPTH, Point, Rect, Role};
+use futures_util::future::{join_all, try_join_all};
+use tokio::try_join;
+
+use super::{
+    bus::Bus,
+    element::Context,
+    mapping::{self, NativeStates, Setting},
+    object::{Object, when},
+    peer::{Process, gone},
+    placement::{self, Outline, Placement},
+    table::Table,
+};
+use crate::{Error, ErrorKind, Result, Window, WindowId};
+
+/// A process, as the accessibility bus and the window system know it.
+pub struct App<'a> {
+    pub bus: &'a Bus,
+    pub process: Arc<Process>,
+    pub windows: Vec<Window>,
+    /// The processes that have windows.
+    pub windowed: Vec<u32>,
+    /// Apps are not told where their windows are.
+    pub wayland: bool,
+}
+
+/// A window, dialog or pop-up.
+pub struct Frame {
+    pub object: Object,
+    pub window: Option<WindowId>,
+    pub context: Context,
+    pub popup: bool,
+    pub active: bool,
+    title: String,
+    extents: Option<Rect>,
+    showing: bool,
+}
+
+impl Frame {
+    async fn read(object: Object) -> Result<Self> {
+        let (states, native, title, extents) = try_join!(object.states(), object.role(), object.name(), object.extents())?;
+        let setting = Setting { parent: Role::Application, ..Setting::default() };
+        Ok(Self {
+            window: None,
+            context: Context { setting, ..Context::default() },
+            popup: matches!(native, Native::Window | Native::Menu | Native::PopupMenu | Native::ToolTip),
+            active: states.has(State::Active),
+            showing: object.toolkit().may_be_showing(states),
+            object,
+            title,
+            extents,
+        })
+    }
+
+    pub fn covers(&self, point: Point) -> bool {
+        self.showing && self.extents.is_some_and(|extents| self.context.placement.to_screen(extents).contains(point))
+    }
+}
+
+impl App<'_> {
+    /// The root of each of the process's registrations. A Qt app with GTK's theme has two, and its
+    /// file dialogs are in the second.
+    pub async fn roots(&self, registered: &[(String, u32)]) -> Result<Vec<Object>> {
+        let mut names: Vec<_> = registered.iter().filter(|(_, pid)| *pid == self.process.pid).collect();
+        if names.is_empty() {
+            names.extend(self.behind_proxy(registered).await);
+        }
+        if names.is_empty() {
+            return Err(self.no_tree());
+        }
+        let peers = join_all(names.iter().map(|(name, _)| self.bus.peer(&self.process, name))).await;
+        if let Some(Err(error)) = peers.first().filter(|_| peers.iter().all(Result::is_err)) {
+            return Err(error.clone());
+        }
+        Ok(peers.into_iter().flatten().map(Object::root).collect())
+    }
+
+    /// A sandboxed app reaches the bus through a proxy, whose pid owns no window. It is known by
+    /// having a frame with the title of one of ours, which no other such registration has.
+    async fn behind_proxy<'r>(&self, registered: &'r [(String, u32)]) -> Option<&'r (String, u32)> {
+        let is_proxy = |pid: u32| std::fs::read_to_string(format!("/proc/{pid}/comm")).is_ok_and(|name| name.trim() == "xdg-dbus-proxy");
+        let has_our_title = |entry: &'r (String, u32)| async move {
+            let titles = async {
+                let root = Object::root(self.bus.peer(&self.bus.process(entry.1), &entry.0).await?);
+                let frames: Vec<_> = root.children().await?.into_iter().filter_map(|frame| root.neighbour(frame)).collect();
+                try_join_all(frames.iter().map(Object::name)).await
+            };
+            let titles = tokio::time::timeout(crate::PATIENCE / 2, titles).await.ok()?.ok()?;
+            let ours = |title: &String| self.windows.iter().any(|window| !window.title.is_empty() && title.starts_with(&window.title));
+            titles.iter().any(ours).then_some(entry)
+        };
+        let proxies: Vec<_> = registered.iter().filter(|(_, pid)| !self.windowed.contains(pid) && is_proxy(*pid)).collect();
+        let matches = join_all(proxies.into_iter().map(has_our_title).collect::<Vec<_>>()).await;
+        match matches.into_iter().flatten().collect::<Vec<_>>()[..] {
+            [only] => Some(only),
+            _ => None,
+        }
+    }
+
+    pub fn no_tree(&self) -> Error {
+        let pid = self.process.pid;
+        if !super::is_running(pid) {
+            return super::peer::closed();
+        }
+        let message = format!(
+            "the app (pid {pid}) offers no accessibility tree. A browser or Electron app that was \
+             started while accessibility was off gets one when it is restarted"
+        );
+        Error::new(ErrorKind::NoTree, message)
+    }
+
+    /// The children of these roots, each with its window and its coordinates worked out.
+    pub async fn frames(&self, roots: &[Object]) -> Result<Vec<Frame>> {
+        let mut objects = Vec::new();
+        for root in roots {
+            objects.extend(root.children().await?.into_iter().filter_map(|child| root.neighbour(child)));
+        }
+        let mut frames: Vec<Frame> = join_all(objects.into_iter().map(Frame::read)).await.into_iter().flatten().collect();
+        let outlines: Vec<_> = (frames.iter())
+            .map(|frame| Outline { title: &frame.title, extents: frame.extents, active: frame.active, popup: frame.popup || !frame.showing })
+            .collect();
+        let paired = placement::pair(&outlines, &self.windows);
+        let mut usual = Placement::default();
+        for (frame, window) in frames.iter_mut().zip(paired) {
+            let Some(window) = window.map(|index| &self.windows[index]) else { continue };
+            (frame.window, frame.popup) = (Some(window.id), false);
+            if let Some(extents) = frame.extents {
+                let unplaced = self.wayland && extents.x <= 0 && extents.y <= 0;
+                let relative = unplaced || frame.object.toolkit().is_window_relative();
+                frame.context.placement = Placement::new(extents, window.bounds, relative);
+                usual = frame.context.placement;
+            }
+        }
+        for frame in frames.iter_mut().filter(|frame| frame.window.is_none()) {
+            frame.context.placement = if self.wayland { usual } else { usual.scale_only() };
+        }
+        Ok(frames)
+    }
+
+    /// The context that a walk from the top would give this element.
+    pub async fn context_of(&self, object: &Object) -> Result<Context> {
+        object.states().await?;
+        let mut line = vec![object.clone()];
+        let mut root = None;
+        while root.is_none() && line.len() <= MAX_DEPTH {
+            let last = &line[line.len() - 1];
+            let Some(parent) = last.parent().await? else { break };
+            let parent = self.bus.object(&last.peer, parent).await?;
+            if parent.is_root() { root = Some(parent) } else { line.push(parent) }
+        }
+        // A browser keeps a removed element for a while, with no way up from it.
+        if root.is_none() && object.toolkit().is_browser() {
+            return Err(gone());
+        }
+        let root = root.unwrap_or_else(|| Object::root(object.peer.clone()));
+        let roots = [root];
+        let (frames, facts) = try_join!(self.frames(&roots), try_join_all(line[1..].iter().map(Ancestor::read)))?;
+        let top = &line[line.len() - 1];
+        let frame = frames.iter().find(|frame| frame.object.path == top.path).or(frames.first());
+        let mut context = frame.map(|frame| frame.context).unwrap_or_default();
+        for (ancestor, facts) in line[1..].iter().zip(facts).rev() {
+            let (toolkit, own) = (ancestor.toolkit(), context.of(facts.native));
+            let role = mapping::role(facts.native, facts.states, own.setting);
+            context = own.below(toolkit, facts.native, role, facts.extents, own.shows(toolkit, facts.states, facts.extents));
+        }
+        if matches!(context.setting.parent, Role::Table | Role::Tree) && !context.setting.in_web
+            && let Some(table) = Table::of(&line[1]).await?
+        {
+            context.cell = when(table.columns > 1, table.address_of(object)).await?;
+        }
+        Ok(context)
+    }
+}
+
+struct Ancestor {
+    native: Native,
+    states: NativeStates,
+    extents: Option<Rect>,
+}
+
+impl Ancestor {
+    async fn read(object: &Object) -> Result<Self> {
+        let (native, states, extents) = try_join!(object.role(), object.states(), object.extents())?;
+        Ok(Self { native, states, extents })
+    }
+}

@@ -1,0 +1,224 @@
+//! AT-SPI's roles, states, actions and shortcuts in our terms. Nothing here does I/O.
+
+use atspi_common::{Role as Native, State};
+use deskhand_tree::{Role, States};
+
+use super::quirks::Toolkit;
+use crate::keys::Chord;
+
+/// Stands in a text for a child element.
+pub const EMBEDDED: char = '\u{fffc}';
+
+/// Kept as bits, so that states from a later AT-SPI do no harm.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct NativeStates(u64);
+
+impl NativeStates {
+    pub fn from_words(words: &[u32]) -> Self {
+        let word = |index| u64::from(words.get(index).copied().unwrap_or(0u32));
+        Self(word(0) | word(1) << 32)
+    }
+
+    pub fn has(self, state: State) -> bool {
+        self.0 & state as u64 != 0
+    }
+
+    pub fn is_enabled(self) -> bool {
+        self.has(State::Sensitive) || self.has(State::Enabled)
+    }
+}
+
+pub fn native_role(number: u32) -> Native {
+    /// Newer than `atspi-common`. It is checked and pressed like a check box.
+    const SWITCH: u32 = 130;
+    match number {
+        SWITCH => Native::CheckBox,
+        _ => Native::try_from(number).unwrap_or(Native::Unknown),
+    }
+}
+
+/// Where an element stands, as far as its role depends on that.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Setting {
+    pub parent: Role,
+    pub in_combo: bool,
+    pub in_web: bool,
+}
+
+pub fn role(native: Native, states: NativeStates, setting: Setting) -> Role {
+    use Native as N;
+    match native {
+        N::MenuItem | N::ListItem | N::TableCell if setting.in_combo => Role::Option,
+        N::Menu | N::PopupMenu | N::List if setting.in_combo => Role::ListBox,
+        N::ListItem if setting.parent == Role::ListBox => Role::Option,
+        // GTK 3 has one object for a submenu and the item that opens it.
+        N::Menu if !setting.in_web && matches!(setting.parent, Role::MenuBar | Role::Menu) => Role::MenuItem,
+        N::Menu if setting.parent == Role::MenuItem && states.has(State::Selectable) => Role::MenuItem,
+        N::Text if setting.in_web && !states.has(State::Editable) => Role::Text,
+        N::Section | N::Paragraph | N::Panel
+            if setting.in_web && states.has(State::Editable) && states.has(State::Focusable) => Role::TextBox,
+        N::Alert if !setting.in_web && setting.parent == Role::Application => Role::AlertDialog,
+        N::Alert | N::Notification | N::InfoBar => Role::Alert,
+        N::Application => Role::Application,
+        N::Article => Role::Article,
+        N::Button | N::ToggleButton | N::PushButtonMenu => Role::Button,
+        N::Canvas | N::DrawingArea => Role::Canvas,
+        N::CheckBox => Role::CheckBox,
+        N::CheckMenuItem => Role::MenuItemCheckBox,
+        N::ColumnHeader | N::TableColumnHeader => Role::ColumnHeader,
+        N::ComboBox => Role::ComboBox,
+        N::Dialog => Role::Dialog,
+        N::FileChooser | N::ColorChooser | N::FontChooser if setting.parent == Role::Application => Role::Dialog,
+        N::DocumentFrame | N::DocumentWeb | N::DocumentText | N::DocumentEmail | N::DocumentSpreadsheet
+        | N::DocumentPresentation => Role::Document,
+        N::Entry | N::Text | N::PasswordText | N::Editbar => Role::TextBox,
+        N::Footer if setting.in_web => Role::ContentInfo,
+        N::Form => Role::Form,
+        N::Frame | N::Window => Role::Window,
+        N::Grouping | N::Calendar | N::DateEditor => Role::Group,
+        N::Heading => Role::Heading,
+        N::Icon if states.has(State::Selectable) => Role::ListItem,
+        N::Image | N::Icon | N::Animation | N::ImageMap | N::CHART => Role::Image,
+        N::Label | N::Caption if setting.in_web => Role::Generic,
+        N::Label | N::Static | N::AcceleratorLabel | N::Caption => Role::Text,
+        N::Landmark => Role::Region,
+        N::Link => Role::Link,
+        N::List | N::DescriptionList => Role::List,
+        N::ListBox => Role::ListBox,
+        N::ListItem => Role::ListItem,
+        N::Menu | N::PopupMenu => Role::Menu,
+        N::MenuBar => Role::MenuBar,
+        N::MenuItem | N::TearoffMenuItem => Role::MenuItem,
+        N::PageTab => Role::Tab,
+        N::PageTabList => Role::TabList,
+        N::Paragraph => Role::Paragraph,
+        N::ProgressBar | N::LevelBar => Role::ProgressBar,
+        N::RadioButton => Role::Radio,
+        N::RadioMenuItem => Role::MenuItemRadio,
+        N::RowHeader | N::TableRowHeader => Role::RowHeader,
+        N::ScrollBar => Role::ScrollBar,
+        N::ScrollPane => Role::ScrollArea,
+        N::Separator => Role::Separator,
+        N::Slider | N::Dial => Role::Slider,
+        N::SpinButton => Role::SpinButton,
+        N::StatusBar => Role::Status,
+        N::Table => Role::Table,
+        N::TableCell => Role::Cell,
+        N::TableRow => Role::Row,
+        N::Terminal => Role::Terminal,
+        N::ToolBar => Role::Toolbar,
+        N::ToolTip => Role::Tooltip,
+        N::Tree | N::TreeTable => Role::Tree,
+        N::TreeItem => Role::TreeItem,
+        _ => Role::Generic,
+    }
+}
+
+/// The ARIA roles that AT-SPI has no role for, from a browser's `xml-roles` attribute.
+pub fn aria_role(xml_roles: &str) -> Option<Role> {
+    use Role::*;
+    let role = xml_roles.split(' ').next()?.parse().ok()?;
+    matches!(
+        role,
+        AlertDialog | Banner | Complementary | ContentInfo | Form | Group | Main | Navigation | RadioGroup
+            | SearchBox | Switch | TabPanel
+    )
+    .then_some(role)
+}
+
+pub fn states(native: Native, role: Role, from: NativeStates) -> States {
+    let has = |state| from.has(state);
+    let on = has(State::Checked) || has(State::Pressed);
+    let takes_text = role.is_text_field() || matches!(role, Role::ComboBox | Role::Paragraph | Role::Document);
+    let editable = has(State::Editable) && !has(State::ReadOnly);
+    let flags = [
+        (States::FOCUSED, has(State::Focused)),
+        (States::DISABLED, (role.is_control() || role == Role::ListItem) && !from.is_enabled()),
+        (States::CHECKED, if role.is_checkable() { on } else { has(State::Checked) && role != Role::Button }),
+        (States::PRESSED, role == Role::Button && on),
+        (States::MIXED, has(State::Indeterminate) && role.is_checkable()),
+        (States::SELECTED, has(State::Selected) && (role.is_item() || role == Role::Tab)),
+        (States::EXPANDED, has(State::Expanded)),
+        (States::COLLAPSED, has(State::Expandable) && !has(State::Expanded)),
+        (States::EDITABLE, takes_text && editable),
+        (States::READONLY, matches!(role, Role::TextBox | Role::SearchBox) && !editable && from.is_enabled()),
+        (States::MULTILINE, role == Role::TextBox && has(State::MultiLine)),
+        (States::PASSWORD, native == Native::PasswordText),
+        (States::MODAL, has(State::Modal)),
+        (States::DEFAULT, has(State::IsDefault)),
+        (States::ACTIVE, role.is_window() && has(State::Active)),
+        (States::MINIMIZED, has(State::Iconified)),
+        (States::BUSY, has(State::Busy)),
+        (States::INVALID, has(State::InvalidEntry)),
+    ];
+    flags.into_iter().filter(|(_, set)| *set).map(|(flag, _)| flag).collect()
+}
+
+/// The index of the first of the `wanted` actions that is among `names`.
+pub fn action_index(names: &[String], wanted: &[&str]) -> Option<i32> {
+    let position = |wanted: &&str| names.iter().position(|name| name.eq_ignore_ascii_case(wanted));
+    wanted.iter().find_map(position)?.try_into().ok()
+}
+
+/// A key binding as a chord. ATK gives `mnemonic;path;accelerator`, and the others the last alone.
+pub fn shortcut(binding: &str, toolkit: Toolkit) -> String {
+    let accelerator = match binding.splitn(3, ';').collect::<Vec<_>>()[..] {
+        [_, _, accelerator] => accelerator,
+        [only] if toolkit != Toolkit::Gtk3 => only,
+        _ => "",
+    };
+    let written = match accelerator.starts_with('<') {
+        true => accelerator.replace('<', "").replace('>', "+").replace("Primary", "ctrl"),
+        false => accelerator.to_owned(),
+    };
+    written.parse::<Chord>().map(|chord| chord.to_string()).unwrap_or_default()
+}
+
+/// Text without the marks that stand for children, or that Firefox pads an emoji with.
+pub fn plain(text: &str) -> String {
+    text.replace([EMBEDDED, '\u{feff}'], "")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn with(states: &[State]) -> NativeStates {
+        NativeStates(states.iter().map(|state| *state as u64).sum())
+    }
+
+    #[test]
+    fn shortcuts_become_chords() {
+        for (binding, toolkit, chord) in [
+            ("s;<Alt>f:s;<Primary><Shift>s", Toolkit::Gtk3, "ctrl+shift+s"),
+            ("<Alt>f;<Alt>f;", Toolkit::Gtk3, ""),
+            ("<Alt>o", Toolkit::Gtk3, ""),
+            (";;F11", Toolkit::Gtk3, "F11"),
+            ("Ctrl+S", Toolkit::Qt, "ctrl+s"),
+            ("Ctrl+K, Ctrl+C", Toolkit::Qt, ""),
+        ] {
+            assert_eq!(shortcut(binding, toolkit), chord, "{binding}");
+        }
+    }
+
+    #[test]
+    fn roles_and_states_from_a_later_version_are_harmless() {
+        let future = NativeStates::from_words(&[0, 1 << 31, 7]);
+        assert_eq!(role(native_role(9999), future, Setting::default()), Role::Generic);
+        assert_eq!(states(Native::Unknown, Role::Generic, future), States::empty());
+    }
+
+    #[test]
+    fn a_toggle_button_is_pressed_and_a_check_box_checked() {
+        let on = with(&[State::Checked, State::Sensitive]);
+        assert_eq!(states(Native::ToggleButton, Role::Button, on), States::PRESSED);
+        assert_eq!(states(Native::CheckBox, Role::CheckBox, on), States::CHECKED);
+    }
+
+    #[test]
+    fn actions_are_chosen_by_name_and_never_by_place() {
+        let names = ["buffer.delete-line", "Press"].map(String::from);
+        assert_eq!(action_index(&names, &["click", "press"]), Some(1));
+        assert_eq!(action_index(&names[..1], &["click", "press"]), None);
+    }
+}

@@ -1,0 +1,267 @@
+//! One accessible object, and the calls that read it.
+//!
+//! There are no proxies here: they send `Properties.GetAll`, which crashes Qt 5.
+
+use std::{collections::HashMap, sync::Arc};
+
+use atspi_common::{Role as Native, State};
+use deskhand_tree::{CellAddress, Handle, Point, Rect};
+use futures_util::future::try_join_all;
+use serde::{Serialize, de::DeserializeOwned};
+use zbus::zvariant::{DynamicType, OwnedObjectPath, OwnedValue, Type};
+
+use super::{
+    mapping::NativeStates,
+    peer::{Peer, gone},
+    quirks::Toolkit,
+};
+use crate::{Error, ErrorKind, Result};
+
+pub const ROOT: &str = "/org/a11y/atspi/accessible/root";
+const NULL: &str = "/org/a11y/atspi/null";
+
+pub const PROPERTIES: &str = "org.freedesktop.DBus.Properties";
+pub const ACCESSIBLE: &str = "org.a11y.atspi.Accessible";
+pub const ACTION: &str = "org.a11y.atspi.Action";
+pub const APPLICATION: &str = "org.a11y.atspi.Application";
+pub const COMPONENT: &str = "org.a11y.atspi.Component";
+pub const EDITABLE_TEXT: &str = "org.a11y.atspi.EditableText";
+pub const SELECTION: &str = "org.a11y.atspi.Selection";
+pub const TABLE: &str = "org.a11y.atspi.Table";
+pub const TEXT: &str = "org.a11y.atspi.Text";
+pub const VALUE: &str = "org.a11y.atspi.Value";
+
+const LABELLED_BY: u32 = 2;
+const MOST_ACTIONS: i32 = 32;
+
+/// A name on the bus and a path there.
+pub type Address = (String, OwnedObjectPath);
+
+#[derive(Clone)]
+pub struct Object {
+    pub peer: Arc<Peer>,
+    pub path: OwnedObjectPath,
+}
+
+pub struct Interfaces(Vec<String>);
+
+impl Interfaces {
+    pub fn has(&self, interface: &str) -> bool {
+        self.0.iter().any(|name| name == interface)
+    }
+}
+
+/// What a handle stands for.
+#[derive(Debug, PartialEq)]
+pub struct Locator {
+    /// Names repeat when the bus restarts; with the pid they do not.
+    pub pid: u32,
+    pub address: Address,
+    pub part: Part,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    Whole,
+    /// A spreadsheet's cell, whose own object lives only for a moment.
+    Cell(CellAddress),
+    /// The text before the child with this index, where text has no object of its own.
+    Run(usize),
+}
+
+impl Locator {
+    pub fn parse(handle: &Handle) -> Option<Self> {
+        let mut words = handle.as_str().split(' ');
+        let pid = words.next()?.parse().ok()?;
+        let address = (words.next()?.to_owned(), words.next()?.try_into().ok()?);
+        let part = match words.next() {
+            None => Part::Whole,
+            Some(word) => (word.parse().map(Part::Run).ok()).or_else(|| word.parse().map(Part::Cell).ok())?,
+        };
+        Some(Self { pid, address, part })
+    }
+}
+
+impl Object {
+    pub fn root(peer: Arc<Peer>) -> Self {
+        let path = zbus::zvariant::ObjectPath::from_static_str_unchecked(ROOT).into();
+        Self { peer, path }
+    }
+
+    pub fn is_root(&self) -> bool {
+        self.path.as_str() == ROOT
+    }
+
+    pub fn toolkit(&self) -> Toolkit {
+        self.peer.toolkit
+    }
+
+    pub fn handle(&self, part: Part) -> Handle {
+        let (pid, name, path) = (self.peer.process().pid, &self.peer.name, self.path.as_str());
+        Handle::new(match part {
+            Part::Whole => format!("{pid} {name} {path}"),
+            Part::Cell(address) => format!("{pid} {name} {path} {address}"),
+            Part::Run(index) => format!("{pid} {name} {path} {index}"),
+        })
+    }
+
+    /// Another object of the same connection, unless the address is the null one.
+    pub fn neighbour(&self, (_, path): Address) -> Option<Self> {
+        (path.as_str() != NULL).then(|| Self { peer: self.peer.clone(), path })
+    }
+
+    pub fn address(&self) -> Address {
+        (self.peer.name.clone(), self.path.clone())
+    }
+
+    pub async fn get<R: DeserializeOwned + Type>(
+        &self,
+        interface: &'static str,
+        method: &'static str,
+        body: &(impl Serialize + DynamicType),
+    ) -> Result<R> {
+        let reply = self.peer.reading.call(&self.path, interface, method, body).await?;
+        reply.body().deserialize().map_err(|_| malformed(method))
+    }
+
+    pub async fn property<R: TryFrom<OwnedValue>>(&self, interface: &'static str, name: &'static str) -> Result<R> {
+        let value: OwnedValue = self.get(PROPERTIES, "Get", &(interface, name)).await?;
+        value.try_into().map_err(|_| malformed(name))
+    }
+
+    /// `Gone` if the object is. Every object has states, so any refusal means that.
+    pub async fn states(&self) -> Result<NativeStates> {
+        let words: Vec<u32> = optional(self.get(ACCESSIBLE, "GetState", &()).await)?.ok_or_else(gone)?;
+        Some(NativeStates::from_words(&words)).filter(|states| !states.has(State::Defunct)).ok_or_else(gone)
+    }
+
+    pub async fn role(&self) -> Result<Native> {
+        Ok(super::mapping::native_role(self.get(ACCESSIBLE, "GetRole", &()).await?))
+    }
+
+    pub async fn name(&self) -> Result<String> {
+        or_default(self.property(ACCESSIBLE, "Name").await)
+    }
+
+    pub async fn description(&self) -> Result<String> {
+        or_default(self.property(ACCESSIBLE, "Description").await)
+    }
+
+    pub async fn attributes(&self) -> Result<HashMap<String, String>> {
+        or_default(self.get(ACCESSIBLE, "GetAttributes", &()).await)
+    }
+
+    pub async fn interfaces(&self) -> Result<Interfaces> {
+        or_default(self.get(ACCESSIBLE, "GetInterfaces", &()).await).map(Interfaces)
+    }
+
+    pub async fn child_count(&self) -> Result<i32> {
+        or_default(self.property(ACCESSIBLE, "ChildCount").await)
+    }
+
+    /// Hangs an app that claims billions: where that can be, check the count first.
+    pub async fn children(&self) -> Result<Vec<Address>> {
+        let mut children: Vec<Address> = or_default(self.get(ACCESSIBLE, "GetChildren", &()).await)?;
+        children.retain(|(_, path)| path.as_str() != NULL);
+        Ok(children)
+    }
+
+    /// The object that a method returns, if the method exists and returns one.
+    pub async fn related(
+        &self,
+        interface: &'static str,
+        method: &'static str,
+        body: &(impl Serialize + DynamicType),
+    ) -> Result<Option<Self>> {
+        let address = optional(self.get(interface, method, body).await)?;
+        Ok(address.and_then(|address| self.neighbour(address)))
+    }
+
+    pub async fn child(&self, index: i32) -> Result<Option<Self>> {
+        self.related(ACCESSIBLE, "GetChildAtIndex", &index).await
+    }
+
+    pub async fn parent(&self) -> Result<Option<Address>> {
+        let parent: Option<Address> = optional(self.property(ACCESSIBLE, "Parent").await)?;
+        Ok(parent.filter(|(_, path)| path.as_str() != NULL))
+    }
+
+    pub async fn index(&self) -> Result<i32> {
+        self.get(ACCESSIBLE, "GetIndexInParent", &()).await
+    }
+
+    pub async fn cell(&self, at: CellAddress) -> Result<Option<Self>> {
+        match (i32::try_from(at.row), i32::try_from(at.column)) {
+            (Ok(row), Ok(column)) => self.related(TABLE, "GetAccessibleAt", &(row, column)).await,
+            _ => Ok(None),
+        }
+    }
+
+    /// In the toolkit's own coordinates; `None` for what has no place.
+    pub async fn extents(&self) -> Result<Option<Rect>> {
+        let extents = self.get(COMPONENT, "GetExtents", &self.toolkit().coordinates()).await;
+        let rect = optional(extents)?.map(|(x, y, width, height)| Rect::new(x, y, width, height));
+        Ok(rect.filter(|rect| !rect.is_empty() && rect.x != i32::MIN && rect.y != i32::MIN))
+    }
+
+    pub async fn child_at(&self, point: Point) -> Result<Option<Self>> {
+        let body = (point.x, point.y, self.toolkit().coordinates());
+        let child = self.related(COMPONENT, "GetAccessibleAtPoint", &body).await?;
+        Ok(child.filter(|child| child.path != self.path))
+    }
+
+    /// The name of the element that labels this one.
+    pub async fn label(&self) -> Result<String> {
+        let relations: Vec<(u32, Vec<Address>)> = or_default(self.get(ACCESSIBLE, "GetRelationSet", &()).await)?;
+        let labels = relations.into_iter().filter(|(kind, _)| *kind == LABELLED_BY);
+        match labels.flat_map(|(_, targets)| targets).find_map(|target| self.neighbour(target)) {
+            Some(label) => Ok(label.name().await.unwrap_or_default()),
+            None => Ok(String::new()),
+        }
+    }
+
+    pub async fn character_count(&self) -> Result<usize> {
+        let count: i32 = self.property(TEXT, "CharacterCount").await?;
+        Ok(count.try_into().unwrap_or_default())
+    }
+
+    /// Up to `limit` characters from `offset`, and the whole text's length. The end is always
+    /// given, since GTK 4 takes -1 for nothing.
+    pub async fn text(&self, offset: usize, limit: usize) -> Result<(String, usize)> {
+        let total = self.character_count().await?;
+        let end = total.min(offset.saturating_add(limit));
+        if offset >= end {
+            return Ok((String::new(), total));
+        }
+        // Both are at most `total`, which came as an i32.
+        Ok((self.get(TEXT, "GetText", &(offset as i32, end as i32)).await?, total))
+    }
+
+    /// One call a name: `GetActions` gives translated or wrong names, and aborts older bridges.
+    pub async fn action_names(&self) -> Result<Vec<String>> {
+        let count: i32 = or_default(self.property(ACTION, "NActions").await)?;
+        let name = |index: i32| async move { or_default(self.get(ACTION, "GetName", &index).await) };
+        try_join_all((0..count.min(MOST_ACTIONS)).map(name)).await
+    }
+}
+
+/// Tells a call that the object does not have from one that failed.
+pub fn optional<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.kind == ErrorKind::Unsupported => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+pub fn or_default<T: Default>(result: Result<T>) -> Result<T> {
+    optional(result).map(Option::unwrap_or_default)
+}
+
+/// Makes a call only if it is wanted, so that it can stand in a join.
+pub async fn when<T: Default>(wanted: bool, call: impl Future<Output = Result<T>>) -> Result<T> {
+    if wanted { call.await } else { Ok(T::default()) }
+}
+
+fn malformed(call: &str) -> Error {
+    Error::unsupported(format!("the app's answer to {call} has the wrong type"))
+}

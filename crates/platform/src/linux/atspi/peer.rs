@@ -1,0 +1,258 @@
+//! The connections to one app, its events, and whether it still answers.
+
+use std::sync::{Arc, Mutex};
+
+use futures_util::StreamExt;
+use tokio::{sync::watch, task::AbortHandle, time::Instant};
+use zbus::{
+    Connection, MatchRule, Message, MessageStream,
+    connection::Builder,
+    message::Type,
+    names::{BusName, InterfaceName, MemberName},
+    zvariant::{DynamicType, ObjectPath, OwnedValue},
+};
+
+use super::{
+    lock,
+    object::{ACCESSIBLE, APPLICATION, PROPERTIES, ROOT},
+    quirks::Toolkit,
+};
+use crate::{Error, ErrorKind, PATIENCE, Result};
+
+/// What all connections to one process share.
+pub struct Process {
+    pub pid: u32,
+    pub changes: watch::Sender<()>,
+    heard: Mutex<Instant>,
+}
+
+impl Process {
+    pub fn new(pid: u32) -> Arc<Self> {
+        Arc::new(Self {
+            pid,
+            changes: watch::Sender::new(()),
+            heard: Mutex::new(Instant::now()),
+        })
+    }
+
+    /// Runs `work` for as long as the process keeps answering.
+    pub async fn patiently<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let silence = async {
+            let mut since = Instant::now();
+            loop {
+                tokio::time::sleep_until(since + PATIENCE).await;
+                match *lock(&self.heard) {
+                    heard if heard > since => since = heard,
+                    _ => break,
+                }
+            }
+        };
+        tokio::select! {
+            biased;
+            result = work => result,
+            () = silence => Err(Error::new(
+                ErrorKind::Unresponsive,
+                format!("the app (pid {}) has not answered for {} s", self.pid, PATIENCE.as_secs()),
+            )),
+        }
+    }
+}
+
+/// One way to reach an app: through the bus, or directly.
+#[derive(Clone)]
+pub struct Link {
+    connection: Connection,
+    /// `None` on a direct connection.
+    destination: Option<BusName<'static>>,
+    process: Arc<Process>,
+}
+
+impl Link {
+    pub async fn call(
+        &self,
+        path: &ObjectPath<'_>,
+        interface: &'static str,
+        method: &'static str,
+        body: &(impl serde::Serialize + DynamicType),
+    ) -> Result<Message> {
+        let interface = InterfaceName::from_static_str_unchecked(interface);
+        let method = MemberName::from_static_str_unchecked(method);
+        let destination = self.destination.as_ref();
+        let reply = (self.connection).call_method(destination, path, Some(interface), method, body).await;
+        *lock(&self.process.heard) = Instant::now();
+        reply.map_err(from_dbus)
+    }
+
+    /// Returns once the app has got to the end of what was sent on this link.
+    pub async fn ping(&self) -> Result<()> {
+        self.call(&root(), ACCESSIBLE, "GetRole", &()).await.map(drop)
+    }
+
+    async fn about(&self, property: &'static str) -> Result<String> {
+        match self.call(&root(), PROPERTIES, "Get", &(APPLICATION, property)).await {
+            Ok(reply) => {
+                let value = reply.body().deserialize::<OwnedValue>().ok();
+                Ok(value.and_then(|value| value.try_into().ok()).unwrap_or_default())
+            }
+            Err(error) if error.kind == ErrorKind::Unsupported => Ok(String::new()),
+            Err(error) => Err(error),
+        }
+    }
+
+    async fn direct(&self, address: &str) -> zbus::Result<Self> {
+        Ok(Self {
+            connection: Builder::address(address)?.p2p().build().await?,
+            destination: None,
+            process: self.process.clone(),
+        })
+    }
+}
+
+/// One name on the accessibility bus.
+pub struct Peer {
+    pub name: String,
+    pub toolkit: Toolkit,
+    pub reading: Link,
+    /// The app's own socket, where it has one that can be reached.
+    address: Option<String>,
+    /// Idle direct links for actions. Each new one leaks memory in the app, so they are kept.
+    spare: Mutex<Vec<Link>>,
+    listener: AbortHandle,
+    pub met: Instant,
+}
+
+impl Peer {
+    pub async fn connect(bus: &Connection, process: &Arc<Process>, name: &str) -> Result<Arc<Self>> {
+        let destination = BusName::try_from(name.to_owned()).map_err(|_| gone())?;
+        let shared = Link {
+            connection: bus.clone(),
+            destination: Some(destination),
+            process: process.clone(),
+        };
+        let (toolkit, version) = tokio::try_join!(shared.about("ToolkitName"), shared.about("Version"))?;
+        let toolkit = Toolkit::named(&toolkit, &version);
+        let mut address = None;
+        if toolkit.offers_socket() {
+            let reply = shared.call(&root(), APPLICATION, "GetApplicationBusAddress", &()).await;
+            address = reply.ok().and_then(|reply| reply.body().deserialize::<String>().ok());
+        }
+        // Other kinds of address could make us run a program or reach another machine.
+        let address = address.filter(|address| address.starts_with("unix:"));
+        let direct = match &address {
+            Some(address) => shared.direct(address).await.ok(),
+            None => None,
+        };
+        Ok(Arc::new(Self {
+            name: name.to_owned(),
+            toolkit,
+            address: address.filter(|_| direct.is_some()),
+            reading: direct.unwrap_or(shared),
+            spare: Mutex::default(),
+            listener: listen(bus, name, process.changes.clone()).await.map_err(from_dbus)?,
+            met: Instant::now(),
+        }))
+    }
+
+    pub fn process(&self) -> &Arc<Process> {
+        &self.reading.process
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.reading.connection.is_closed()
+    }
+
+    pub fn is_direct(&self) -> bool {
+        self.address.is_some()
+    }
+
+    /// A link for one action. An action that opens a modal dialog blocks the link that it came on
+    /// until the dialog closes, so it must not be the one that reads the dialog.
+    pub async fn acting(self: &Arc<Self>) -> Result<Acting> {
+        let spare = lock(&self.spare).pop();
+        let link = match (spare, &self.address) {
+            (Some(link), _) => link,
+            (None, Some(address)) => self.reading.direct(address).await.map_err(from_dbus)?,
+            (None, None) => self.reading.clone(),
+        };
+        Ok(Acting { link, peer: self.clone() })
+    }
+}
+
+impl Drop for Peer {
+    fn drop(&mut self) {
+        self.listener.abort();
+    }
+}
+
+/// A borrowed link, which goes back to its peer once the app answers on it again.
+pub struct Acting {
+    pub link: Link,
+    peer: Arc<Peer>,
+}
+
+impl Drop for Acting {
+    fn drop(&mut self) {
+        let (link, peer) = (self.link.clone(), self.peer.clone());
+        if peer.is_direct() && let Ok(runtime) = tokio::runtime::Handle::try_current() {
+            runtime.spawn(async move {
+                if link.ping().await.is_ok() {
+                    lock(&peer.spare).push(link);
+                }
+            });
+        }
+    }
+}
+
+async fn listen(bus: &Connection, name: &str, changes: watch::Sender<()>) -> zbus::Result<AbortHandle> {
+    let rule = MatchRule::builder().msg_type(Type::Signal).sender(name)?.build();
+    let mut signals = MessageStream::for_match_rule(rule, bus, Some(1024)).await?;
+    let task = tokio::spawn(async move {
+        while let Some(Ok(signal)) = signals.next().await {
+            if is_change(&signal) {
+                changes.send_replace(());
+            }
+        }
+    });
+    Ok(task.abort_handle())
+}
+
+/// Reading makes and drops accessible objects, and the signals about that are no news.
+fn is_change(signal: &Message) -> bool {
+    let header = signal.header();
+    if !header.interface().is_some_and(|name| name.starts_with("org.a11y.atspi.Event.")) {
+        return false;
+    }
+    match header.member().map(MemberName::as_str) {
+        Some("BoundsChanged") => false,
+        Some("StateChanged") => {
+            let detail = signal.body().data().deserialize::<&str>().map(|(detail, _)| detail == "defunct");
+            !detail.unwrap_or(false)
+        }
+        _ => true,
+    }
+}
+
+fn root() -> ObjectPath<'static> {
+    ObjectPath::from_static_str_unchecked(ROOT)
+}
+
+pub fn gone() -> Error {
+    Error::new(ErrorKind::Gone, "the element no longer exists")
+}
+
+/// The text of an app's error is left out: it could repeat what was typed.
+fn from_dbus(error: zbus::Error) -> Error {
+    match error {
+        zbus::Error::MethodError(name, ..) => match name.rsplit('.').next().unwrap_or_default() {
+            "UnknownObject" => gone(),
+            "ServiceUnknown" | "NameHasNoOwner" | "NoReply" | "Disconnected" => closed(),
+            _ => Error::unsupported(format!("the app refused the call ({name})")),
+        },
+        zbus::Error::InputOutput(_) => closed(),
+        other => Error::failed(format!("a call to the app failed: {other}")),
+    }
+}
+
+pub fn closed() -> Error {
+    Error::new(ErrorKind::Gone, "the app has closed")
+}

@@ -1,0 +1,201 @@
+//! Tables, lists and trees that make their cells on demand, and may claim billions of them.
+
+use std::{collections::BTreeSet, ops::Range};
+
+use deskhand_tree::{CellAddress, MAX_VALUE_CHARS, Node, Point, Rect, Role, States};
+use futures_util::{StreamExt, TryStreamExt, future::try_join_all, stream};
+use tokio::try_join;
+
+use super::{
+    element::{Child, Context, Wanted},
+    mapping,
+    object::{Object, Part, TABLE, TEXT, optional, or_default},
+    quirks::Toolkit,
+};
+use crate::Result;
+
+/// Rows or columns tried at a time while looking for the edge of what shows.
+const STRIDE: u32 = 8;
+/// More rows or columns than any screen shows.
+const MOST_SHOWING: u32 = 400;
+/// A table with no more columns than this has all of them tried.
+const FEW_COLUMNS: u32 = 32;
+/// Beyond this, hidden cells are only counted; `read` pages through them.
+const MOST_HIDDEN_CELLS: usize = 30_000;
+const CELLS_IN_FLIGHT: usize = 64;
+
+pub struct Table<'a> {
+    object: &'a Object,
+    pub rows: u32,
+    pub columns: u32,
+}
+
+impl<'a> Table<'a> {
+    pub async fn of(object: &'a Object) -> Result<Option<Self>> {
+        if !object.interfaces().await?.has(TABLE) {
+            return Ok(None);
+        }
+        let count = |name| object.property::<i32>(TABLE, name);
+        let size = optional(try_join!(count("NRows"), count("NColumns")))?;
+        Ok(size.and_then(|(rows, columns)| {
+            Some(Self { object, rows: rows.try_into().ok()?, columns: columns.try_into().ok()? })
+        }))
+    }
+
+    /// A spreadsheet: a fixed grid that is mostly empty.
+    pub fn is_sheet(&self) -> bool {
+        self.rows >= 65_536 && self.columns >= 256
+    }
+
+    /// The headers and the cells that show, or all cells; and the number of other rows.
+    pub async fn children(&self, below: Context, wanted: Wanted) -> Result<(Vec<Child>, u64)> {
+        if self.is_sheet() {
+            let (rows, columns) = self.showing(below).await?;
+            let cells = self.sheet_cells(grid(&rows, &columns), below, false).await?;
+            return Ok((cells.into_iter().map(|cell| Child::Read(Box::new(cell))).collect(), 0));
+        }
+        let (rows, columns) = if wanted.hidden {
+            let columns = self.columns.min(MOST_SHOWING);
+            let fit = wanted.room.min(MOST_HIDDEN_CELLS) as u32 / columns.max(1);
+            ((0..self.rows.min(fit + 1)).collect(), (0..columns).collect())
+        } else {
+            self.showing(below).await?
+        };
+        let (mut children, cells) = try_join!(self.headers(&columns), self.cells(grid(&rows, &columns)))?;
+        children.extend(cells);
+        Ok((children, u64::from(self.rows).saturating_sub(rows.len() as u64)))
+    }
+
+    /// The addresses in a block, as far as the table has them.
+    pub fn block(&self, first: CellAddress, rows: u32, columns: u32) -> Vec<CellAddress> {
+        let span = |start: u32, count: u32, end: u32| (start..start.saturating_add(count).min(end)).collect::<Vec<_>>();
+        let columns = span(first.column, columns, self.columns);
+        let rows = rows.min((MOST_HIDDEN_CELLS / columns.len().max(1)) as u32);
+        grid(&span(first.row, rows, self.rows), &columns)
+    }
+
+    async fn headers(&self, columns: &[u32]) -> Result<Vec<Child>> {
+        // Qt makes up a header for a plain list.
+        if self.object.toolkit() == Toolkit::Qt && self.columns == 1 {
+            return Ok(Vec::new());
+        }
+        let header = |column: u32| async move { self.object.related(TABLE, "GetColumnHeader", &(column as i32)).await };
+        let headers = try_join_all(columns.iter().copied().map(header)).await?.into_iter().flatten();
+        Ok(headers.map(|header| Child::Unread(header.address(), None)).collect())
+    }
+
+    pub async fn cells(&self, addresses: Vec<CellAddress>) -> Result<Vec<Child>> {
+        let cell = |at| async move { Ok(self.object.cell(at).await?.map(|cell| Child::Unread(cell.address(), Some(at)))) };
+        in_order(addresses, cell).await
+    }
+
+    /// An empty cell costs two calls, and is left out unless it is asked for or has the cursor.
+    pub async fn sheet_cells(&self, addresses: Vec<CellAddress>, context: Context, keep_empty: bool) -> Result<Vec<Node>> {
+        let cell = |at| async move {
+            let Some(cell) = self.object.cell(at).await? else { return Ok(None) };
+            let text: String = or_default(cell.get(TEXT, "GetText", &(0, -1)).await)?;
+            if text.is_empty() && !keep_empty {
+                return Ok(None);
+            }
+            let (states, extents) = try_join!(cell.states(), cell.extents())?;
+            let mut node = Node {
+                role: Role::Cell,
+                cell: at.to_string(),
+                handle: self.object.handle(Part::Cell(at)),
+                bounds: extents.map(|extents| context.placement.to_screen(extents)),
+                states: mapping::states(atspi_common::Role::TableCell, Role::Cell, states),
+                ..Node::default()
+            };
+            node.states.set(States::HIDDEN, !context.shows(cell.toolkit(), states, extents));
+            node.set_value(&text.chars().take(MAX_VALUE_CHARS + 1).collect::<String>());
+            Ok(Some(node))
+        };
+        in_order(addresses, cell).await
+    }
+
+    /// The rows and columns that show. Cells that do not show have no extents to search by, so
+    /// this starts from the cells at a few points and goes outwards.
+    async fn showing(&self, below: Context) -> Result<(Vec<u32>, Vec<u32>)> {
+        let Some(area) = below.clip.filter(|_| !below.hidden && self.rows > 0 && self.columns > 0) else {
+            return Ok((Vec::new(), (0..self.columns.min(FEW_COLUMNS)).collect()));
+        };
+        let anchors = try_join_all(probes(area).map(|point| self.address_at(point))).await?;
+        let mut anchors: Vec<_> = anchors.into_iter().flatten().collect();
+        if anchors.is_empty() {
+            anchors.push(CellAddress::default());
+        }
+        let anchor = anchors[0];
+        let columns = if self.columns <= FEW_COLUMNS {
+            (0..self.columns).collect()
+        } else {
+            let starts = anchors.iter().map(|anchor| anchor.column).collect();
+            self.spread(starts, self.columns, below, |column| CellAddress { column, ..anchor }).await?
+        };
+        let starts = anchors.iter().map(|anchor| anchor.row).collect();
+        let rows = self.spread(starts, self.rows, below, |row| CellAddress { row, ..anchor }).await?;
+        Ok((rows, columns))
+    }
+
+    pub async fn address_at(&self, point: Point) -> Result<Option<CellAddress>> {
+        match self.object.child_at(point).await? {
+            Some(cell) => self.address_of(&cell).await,
+            None => Ok(None),
+        }
+    }
+
+    pub async fn address_of(&self, cell: &Object) -> Result<Option<CellAddress>> {
+        // A sheet's cell is named by its address, and its index overflows far down.
+        if self.is_sheet() && let Some(Ok(address)) = cell.name().await?.split(' ').next_back().map(str::parse) {
+            return Ok(Some(address));
+        }
+        let Some(index @ 0..) = optional(cell.index().await)? else { return Ok(None) };
+        let place = |method| self.object.get::<i32>(TABLE, method, &index);
+        let place = optional(try_join!(place("GetRowAtIndex"), place("GetColumnAtIndex")))?;
+        let address = place.and_then(|(row, column)| {
+            Some(CellAddress { row: row.try_into().ok()?, column: column.try_into().ok()? })
+        });
+        Ok(address.filter(|at| at.row < self.rows && at.column < self.columns))
+    }
+
+    /// The showing lines around each start, as far as a whole stride that does not show.
+    async fn spread(&self, starts: BTreeSet<u32>, end: u32, below: Context, address: impl Fn(u32) -> CellAddress + Sync) -> Result<Vec<u32>> {
+        let stride = |line: u32| line / STRIDE;
+        let lines = |stride: u32| -> Range<u32> { stride * STRIDE..(stride * STRIDE).saturating_add(STRIDE).min(end) };
+        let mut pending: BTreeSet<u32> = starts.into_iter().map(stride).collect();
+        let (mut tried, mut showing) = (BTreeSet::new(), BTreeSet::new());
+        while !pending.is_empty() && showing.len() < MOST_SHOWING as usize {
+            let batch: Vec<u32> = pending.iter().copied().flat_map(lines).collect();
+            tried.append(&mut pending);
+            let shown = try_join_all(batch.iter().map(|&line| self.shows(address(line), below))).await?;
+            for (line, _) in batch.into_iter().zip(shown).filter(|(_, shown)| *shown) {
+                showing.insert(line);
+                let around = [line.saturating_sub(STRIDE / 2), line + STRIDE / 2].map(stride);
+                pending.extend(around.into_iter().filter(|stride| !tried.contains(stride)));
+            }
+        }
+        Ok(showing.into_iter().collect())
+    }
+
+    async fn shows(&self, at: CellAddress, below: Context) -> Result<bool> {
+        let Some(cell) = self.object.cell(at).await? else { return Ok(false) };
+        let Ok((states, extents)) = try_join!(cell.states(), cell.extents()) else { return Ok(false) };
+        Ok(extents.is_some() && below.shows(cell.toolkit(), states, extents))
+    }
+}
+
+/// Points that find the first row under a header, a frozen corner, and the part that scrolls.
+fn probes(area: Rect) -> impl Iterator<Item = Point> {
+    let offsets = [(area.width / 2, area.height / 2), (6, 6), (30, 36), (30, area.height - 24), (area.width - 24, 36)];
+    let point = move |(x, y): (i32, i32)| Point { x: area.x.saturating_add(x), y: area.y.saturating_add(y) };
+    offsets.into_iter().map(point).filter(move |point| area.contains(*point))
+}
+
+fn grid(rows: &[u32], columns: &[u32]) -> Vec<CellAddress> {
+    let row = |&row: &u32| columns.iter().map(move |&column| CellAddress { row, column });
+    rows.iter().flat_map(row).collect()
+}
+
+async fn in_order<T, F: Future<Output = Result<Option<T>>>>(addresses: Vec<CellAddress>, read: impl Fn(CellAddress) -> F) -> Result<Vec<T>> {
+    let cells: Vec<_> = stream::iter(addresses).map(read).buffered(CELLS_IN_FLIGHT).try_collect().await?;
+    Ok(cells.into_iter().flatten().collect())
+}

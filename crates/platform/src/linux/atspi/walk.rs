@@ -1,0 +1,208 @@
+//! Reads a tree breadth first, many elements at a time, within a budget.
+
+use std::{
+    collections::{HashSet, VecDeque},
+    sync::Arc,
+};
+
+use deskhand_tree::{Handle, MAX_DEPTH, Node, Omission};
+use futures_util::{StreamExt, stream::FuturesUnordered};
+
+use super::{
+    bus::Bus,
+    element::{self, Child, Context, Found, Reading, Wanted},
+    object::{Address, Object},
+    peer::Peer,
+    tidy,
+};
+use crate::{Budget, Deadline, ErrorKind, Result, Tree};
+
+/// Enough to keep the app busy, and few enough that it soon gets back to its user.
+const IN_FLIGHT: usize = 64;
+
+pub struct Walk<'a> {
+    bus: &'a Bus,
+    budget: Budget,
+    shortcuts: bool,
+    /// Every element found so far, each after its parent. The first is the root.
+    slots: Vec<Slot>,
+    queue: VecDeque<Visit>,
+    /// Toolkits list some elements twice, and a broken one could list a cycle.
+    seen: HashSet<Handle>,
+    omitted: Vec<Omission>,
+    unreadable: usize,
+}
+
+struct Slot {
+    node: Node,
+    /// Each child's place among its siblings, and its slot.
+    children: Vec<(usize, usize)>,
+}
+
+#[derive(Clone, Copy)]
+struct Place {
+    parent: usize,
+    order: usize,
+    depth: usize,
+}
+
+struct Visit {
+    near: Arc<Peer>,
+    address: Address,
+    context: Context,
+    place: Place,
+}
+
+impl<'a> Walk<'a> {
+    pub fn new(bus: &'a Bus, budget: Budget, root: Node) -> Self {
+        Self {
+            bus,
+            budget: Budget { max_depth: budget.max_depth.min(MAX_DEPTH), ..budget },
+            shortcuts: false,
+            seen: HashSet::from([root.handle.clone()]),
+            slots: vec![Slot { node: root, children: Vec::new() }],
+            queue: VecDeque::new(),
+            omitted: Vec::new(),
+            unreadable: 0,
+        }
+    }
+
+    /// A walk of what is below an element that has been read.
+    pub fn below(bus: &'a Bus, budget: Budget, object: &Object, found: Found) -> Self {
+        let mut walk = Self::new(bus, budget, found.node);
+        walk.adopt(0, 1, &object.peer, found.children, found.below);
+        walk
+    }
+
+    pub fn with_shortcuts(self) -> Self {
+        Self { shortcuts: true, ..self }
+    }
+
+    /// Adds a child to the root.
+    pub fn add(&mut self, order: usize, object: &Object, context: Context) {
+        if self.budget.max_depth == 0 {
+            return self.cut(0, 1, Omission::MaxDepth { limit: 0 });
+        }
+        let place = Place { parent: 0, order, depth: 1 };
+        self.queue.push_back(Visit { near: object.peer.clone(), address: object.address(), context, place });
+    }
+
+    /// Reads all that has been added, or as much as there is time for.
+    pub async fn run(&mut self, deadline: &Deadline) -> Result<()> {
+        match deadline.run(self.drain()).await {
+            Err(late) if late.kind == ErrorKind::Unresponsive && self.slots.len() > 1 => {
+                for visit in std::mem::take(&mut self.queue) {
+                    self.slots[visit.place.parent].node.more += 1;
+                }
+                self.cut(0, 0, Omission::Timeout);
+                Ok(())
+            }
+            other => other,
+        }
+    }
+
+    async fn drain(&mut self) {
+        let mut running = FuturesUnordered::new();
+        loop {
+            while running.len() < IN_FLIGHT && let Some(visit) = self.queue.pop_front() {
+                let room = self.budget.max_elements.saturating_sub(self.slots.len());
+                if room == 0 {
+                    self.cut(visit.place.parent, 1, Omission::MaxElements { limit: self.budget.max_elements });
+                    continue;
+                }
+                let wanted = Wanted { itself: false, hidden: self.budget.hidden, shortcuts: self.shortcuts, room };
+                running.push(visit.read(self.bus, wanted));
+            }
+            let Some((place, reading)) = running.next().await else { return };
+            match reading {
+                Ok((peer, Reading::Found(found))) => {
+                    let Found { node, children, below } = *found;
+                    if let Some(slot) = self.insert(place, node) {
+                        self.adopt(slot, place.depth + 1, &peer, children, below);
+                    }
+                }
+                Ok((_, Reading::Passed { scrolled_away })) => {
+                    self.slots[place.parent].node.more += u64::from(scrolled_away);
+                }
+                // It went away while the tree was read.
+                Err(error) if error.kind == ErrorKind::Gone => {}
+                Err(error) => {
+                    tracing::debug!("an element is unreadable: {error}");
+                    self.unreadable += 1;
+                }
+            }
+        }
+    }
+
+    fn insert(&mut self, place: Place, node: Node) -> Option<usize> {
+        let slot = self.slots.len();
+        if slot >= self.budget.max_elements {
+            self.cut(place.parent, 1, Omission::MaxElements { limit: self.budget.max_elements });
+            return None;
+        }
+        if !self.seen.insert(node.handle.clone()) {
+            return None;
+        }
+        self.slots[place.parent].children.push((place.order, slot));
+        self.slots.push(Slot { node, children: Vec::new() });
+        Some(slot)
+    }
+
+    fn adopt(&mut self, parent: usize, depth: usize, peer: &Arc<Peer>, children: Vec<Child>, below: Context) {
+        if depth > self.budget.max_depth && !children.is_empty() {
+            return self.cut(parent, children.len(), Omission::MaxDepth { limit: self.budget.max_depth });
+        }
+        for (order, child) in children.into_iter().enumerate() {
+            let place = Place { parent, order, depth };
+            match child {
+                Child::Read(node) => drop(self.insert(place, *node)),
+                Child::Unread(address, cell) => {
+                    let context = Context { cell, ..below };
+                    self.queue.push_back(Visit { near: peer.clone(), address, context, place });
+                }
+            }
+        }
+    }
+
+    fn cut(&mut self, parent: usize, count: usize, why: Omission) {
+        self.slots[parent].node.more += count as u64;
+        if !self.omitted.contains(&why) {
+            self.omitted.push(why);
+        }
+    }
+
+    pub fn finish(self) -> Tree {
+        let mut tree = self.finish_cells();
+        tidy::tidy(&mut tree.root);
+        tree
+    }
+
+    /// Leaves the root as it is, so that a block of one column stays cells.
+    pub fn finish_cells(mut self) -> Tree {
+        if self.unreadable > 0 {
+            self.omitted.push(Omission::Unreadable { count: self.unreadable });
+        }
+        for index in (0..self.slots.len()).rev() {
+            let mut children = std::mem::take(&mut self.slots[index].children);
+            children.sort_unstable();
+            let children = children.into_iter().map(|(_, slot)| std::mem::take(&mut self.slots[slot].node));
+            self.slots[index].node.children = children.collect();
+            if index > 0 {
+                tidy::tidy(&mut self.slots[index].node);
+            }
+        }
+        let root = self.slots.swap_remove(0).node;
+        Tree { root, omitted: self.omitted, windows: Vec::new() }
+    }
+}
+
+impl Visit {
+    async fn read(self, bus: &Bus, wanted: Wanted) -> (Place, Result<(Arc<Peer>, Reading)>) {
+        let reading = async {
+            let object = bus.object(&self.near, self.address).await?;
+            let reading = element::read(&object, self.context, wanted).await?;
+            Ok((object.peer, reading))
+        };
+        (self.place, reading.await)
+    }
+}
