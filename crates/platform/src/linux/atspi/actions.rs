@@ -8,7 +8,10 @@ use zbus::zvariant::{DynamicType, Value};
 
 use super::{
     mapping::{self, NativeStates, Setting},
-    object::{ACTION, COMPONENT, Interfaces, Object, PROPERTIES, SELECTION, TABLE, VALUE, optional, or_default},
+    object::{
+        ACTION, COMPONENT, Interfaces, Object, PROPERTIES, SELECTION, TABLE, VALUE, optional,
+        or_default,
+    },
     quirks::Toolkit,
     table::Table,
     text,
@@ -30,24 +33,38 @@ pub struct Target {
 impl Target {
     pub async fn inspect(object: Object) -> Result<Self> {
         let states = object.states().await?;
-        let (native, interfaces, parent) = try_join!(object.role(), object.interfaces(), object.parent())?;
+        let (native, interfaces, parent) =
+            try_join!(object.role(), object.interfaces(), object.parent())?;
         let parent = parent.and_then(|parent| object.neighbour(parent));
-        let mut setting = Setting { in_web: object.toolkit().is_browser(), ..Setting::default() };
-        if matches!(native, Native::MenuItem | Native::ListItem) && let Some(parent) = &parent {
+        let mut setting = Setting {
+            in_web: object.toolkit().is_browser(),
+            ..Setting::default()
+        };
+        if matches!(native, Native::MenuItem | Native::ListItem)
+            && let Some(parent) = &parent
+        {
             setting.in_combo = combo_of(parent).await?.is_some();
         }
         let role = match mapping::role(native, states, setting) {
             Role::Menu => Role::MenuItem,
             role => role,
         };
-        Ok(Self { object, parent, role, states, interfaces })
+        Ok(Self {
+            object,
+            parent,
+            role,
+            states,
+            interfaces,
+        })
     }
 
     pub async fn perform(&self, action: &Action) -> Result<()> {
         let object = &self.object;
         match action {
             Action::Press => self.press().await,
-            Action::Activate if self.role.is_item() && !object.toolkit().is_browser() => self.act(&["activate"]).await,
+            Action::Activate if self.role.is_item() && !object.toolkit().is_browser() => {
+                self.act(&["activate"]).await
+            }
             Action::Activate => Err(missing("double click")),
             Action::ShowMenu => self.act(&["showContextMenu", "menu.popup", "menu"]).await,
             Action::Focus => self.focus().await,
@@ -56,7 +73,10 @@ impl Target {
             Action::SelectText => text::select_all(object).await,
             Action::SetNumber(number) => self.set_number(*number).await,
             Action::Select => self.select().await,
-            Action::ScrollIntoView => accepted(send(object, COMPONENT, "ScrollTo", &ANYWHERE).await?, "scrolling"),
+            Action::ScrollIntoView => accepted(
+                send(object, COMPONENT, "ScrollTo", &ANYWHERE).await?,
+                "scrolling",
+            ),
         }
     }
 
@@ -67,7 +87,10 @@ impl Target {
             role => toolkit.press_actions(role),
         };
         match self.act(names).await {
-            Err(error) if error.kind == ErrorKind::Unsupported && (self.role.is_item() || self.role == Role::Tab) => {
+            Err(error)
+                if error.kind == ErrorKind::Unsupported
+                    && (self.role.is_item() || self.role == Role::Tab) =>
+            {
                 self.select().await
             }
             other => other,
@@ -81,7 +104,8 @@ impl Target {
         if wanted.is_empty() || !usable || !self.interfaces.has(ACTION) {
             return Err(missing("action"));
         }
-        let index = mapping::action_index(&object.action_names().await?, wanted).ok_or_else(|| missing("action"))?;
+        let index = mapping::action_index(&object.action_names().await?, wanted)
+            .ok_or_else(|| missing("action"))?;
         accepted(send(object, ACTION, "DoAction", &index).await?, "action")
     }
 
@@ -90,7 +114,10 @@ impl Target {
         if self.states.has(State::Focused) {
             return Ok(());
         }
-        accepted(send(&self.object, COMPONENT, "GrabFocus", &()).await?, "focus")
+        accepted(
+            send(&self.object, COMPONENT, "GrabFocus", &()).await?,
+            "focus",
+        )
     }
 
     async fn set_number(&self, number: f64) -> Result<()> {
@@ -99,9 +126,16 @@ impl Target {
         }
         let current = || self.object.property::<f64>(VALUE, "CurrentValue");
         let before = current().await?;
-        send(&self.object, PROPERTIES, "Set", &(VALUE, "CurrentValue", Value::from(number))).await?;
+        send(
+            &self.object,
+            PROPERTIES,
+            "Set",
+            &(VALUE, "CurrentValue", Value::from(number)),
+        )
+        .await?;
         // A browser's page takes the value later.
-        let unmoved = !self.object.toolkit().is_browser() && current().await.is_ok_and(|after| after == before);
+        let unmoved = !self.object.toolkit().is_browser()
+            && current().await.is_ok_and(|after| after == before);
         accepted(before == number || !unmoved, "number")
     }
 
@@ -114,8 +148,14 @@ impl Target {
         if self.role == Role::Option && toolkit == Toolkit::Gtk3 {
             return self.act(&["click"]).await;
         }
-        if !toolkit.is_browser() && let Some(table) = Table::of(parent).await? && !table.is_sheet() {
-            let at = table.address_of(object).await?.ok_or_else(|| missing("selection"))?;
+        if !toolkit.is_browser()
+            && let Some(table) = Table::of(parent).await?
+            && !table.is_sheet()
+        {
+            let at = table
+                .address_of(object)
+                .await?
+                .ok_or_else(|| missing("selection"))?;
             // Moving the cursor selects the row alone, as a click does.
             if toolkit == Toolkit::Gtk3 && send(object, COMPONENT, "GrabFocus", &()).await? {
                 return Ok(());
@@ -123,7 +163,10 @@ impl Target {
             if toolkit == Toolkit::Qt {
                 return Err(missing("selection"));
             }
-            return accepted(send(parent, TABLE, "AddRowSelection", &(at.row as i32)).await?, "selection");
+            return accepted(
+                send(parent, TABLE, "AddRowSelection", &(at.row as i32)).await?,
+                "selection",
+            );
         }
         if !parent.interfaces().await?.has(SELECTION) {
             return match self.role {
@@ -135,13 +178,18 @@ impl Target {
         if container.has(State::Multiselectable) {
             optional(send(parent, SELECTION, "ClearSelection", &()).await)?;
         }
-        accepted(send(parent, SELECTION, "SelectChild", &index).await?, "selection")
+        accepted(
+            send(parent, SELECTION, "SelectChild", &index).await?,
+            "selection",
+        )
     }
 }
 
 /// The combo box whose list this is.
 async fn combo_of(list: &Object) -> Result<Option<Object>> {
-    let Some(owner) = list.parent().await?.and_then(|owner| list.neighbour(owner)) else { return Ok(None) };
+    let Some(owner) = list.parent().await?.and_then(|owner| list.neighbour(owner)) else {
+        return Ok(None);
+    };
     Ok((or_default(owner.role().await.map(Some))? == Some(Native::ComboBox)).then_some(owner))
 }
 
@@ -182,5 +230,7 @@ fn accepted(yes: bool, what: &str) -> Result<()> {
 }
 
 fn missing(what: &str) -> Error {
-    Error::unsupported(format!("the element offers no such {what} through accessibility"))
+    Error::unsupported(format!(
+        "the element offers no such {what} through accessibility"
+    ))
 }

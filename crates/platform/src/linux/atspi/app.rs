@@ -43,12 +43,26 @@ pub struct Frame {
 
 impl Frame {
     async fn read(object: Object) -> Result<Self> {
-        let (states, native, title, extents) = try_join!(object.states(), object.role(), object.name(), object.extents())?;
-        let setting = Setting { parent: Role::Application, ..Setting::default() };
+        let (states, native, title, extents) = try_join!(
+            object.states(),
+            object.role(),
+            object.name(),
+            object.extents()
+        )?;
+        let setting = Setting {
+            parent: Role::Application,
+            ..Setting::default()
+        };
         Ok(Self {
             window: None,
-            context: Context { setting, ..Context::default() },
-            popup: matches!(native, Native::Window | Native::Menu | Native::PopupMenu | Native::ToolTip),
+            context: Context {
+                setting,
+                ..Context::default()
+            },
+            popup: matches!(
+                native,
+                Native::Window | Native::Menu | Native::PopupMenu | Native::ToolTip
+            ),
             active: states.has(State::Active),
             showing: object.toolkit().may_be_showing(states),
             object,
@@ -58,7 +72,10 @@ impl Frame {
     }
 
     pub fn covers(&self, point: Point) -> bool {
-        self.showing && self.extents.is_some_and(|extents| self.context.placement.to_screen(extents).contains(point))
+        self.showing
+            && self
+                .extents
+                .is_some_and(|extents| self.context.placement.to_screen(extents).contains(point))
     }
 }
 
@@ -66,14 +83,22 @@ impl App<'_> {
     /// The root of each of the process's registrations. A Qt app with GTK's theme has two, and its
     /// file dialogs are in the second.
     pub async fn roots(&self, registered: &[(String, u32)]) -> Result<Vec<Object>> {
-        let mut names: Vec<_> = registered.iter().filter(|(_, pid)| *pid == self.process.pid).collect();
+        let mut names: Vec<_> = registered
+            .iter()
+            .filter(|(_, pid)| *pid == self.process.pid)
+            .collect();
         if names.is_empty() {
             names.extend(self.behind_proxy(registered).await);
         }
         if names.is_empty() {
             return Err(self.no_tree());
         }
-        let peers = join_all(names.iter().map(|(name, _)| self.bus.peer(&self.process, name))).await;
+        let peers = join_all(
+            names
+                .iter()
+                .map(|(name, _)| self.bus.peer(&self.process, name)),
+        )
+        .await;
         if let Some(Err(error)) = peers.first().filter(|_| peers.iter().all(Result::is_err)) {
             return Err(error.clone());
         }
@@ -83,18 +108,36 @@ impl App<'_> {
     /// A sandboxed app reaches the bus through a proxy, whose pid owns no window. It is known by
     /// having a frame with the title of one of ours, which no other such registration has.
     async fn behind_proxy<'r>(&self, registered: &'r [(String, u32)]) -> Option<&'r (String, u32)> {
-        let is_proxy = |pid: u32| std::fs::read_to_string(format!("/proc/{pid}/comm")).is_ok_and(|name| name.trim() == "xdg-dbus-proxy");
+        let is_proxy = |pid: u32| {
+            std::fs::read_to_string(format!("/proc/{pid}/comm"))
+                .is_ok_and(|name| name.trim() == "xdg-dbus-proxy")
+        };
         let has_our_title = |entry: &'r (String, u32)| async move {
             let titles = async {
                 let root = Object::root(self.bus.peer(&self.bus.process(entry.1), &entry.0).await?);
-                let frames: Vec<_> = root.children().await?.into_iter().filter_map(|frame| root.neighbour(frame)).collect();
+                let frames: Vec<_> = root
+                    .children()
+                    .await?
+                    .into_iter()
+                    .filter_map(|frame| root.neighbour(frame))
+                    .collect();
                 try_join_all(frames.iter().map(Object::name)).await
             };
-            let titles = tokio::time::timeout(crate::PATIENCE / 2, titles).await.ok()?.ok()?;
-            let ours = |title: &String| self.windows.iter().any(|window| !window.title.is_empty() && title.starts_with(&window.title));
+            let titles = tokio::time::timeout(crate::PATIENCE / 2, titles)
+                .await
+                .ok()?
+                .ok()?;
+            let ours = |title: &String| {
+                self.windows
+                    .iter()
+                    .any(|window| !window.title.is_empty() && title.starts_with(&window.title))
+            };
             titles.iter().any(ours).then_some(entry)
         };
-        let proxies: Vec<_> = registered.iter().filter(|(_, pid)| !self.windowed.contains(pid) && is_proxy(*pid)).collect();
+        let proxies: Vec<_> = registered
+            .iter()
+            .filter(|(_, pid)| !self.windowed.contains(pid) && is_proxy(*pid))
+            .collect();
         let matches = join_all(proxies.into_iter().map(has_our_title).collect::<Vec<_>>()).await;
         match matches.into_iter().flatten().collect::<Vec<_>>()[..] {
             [only] => Some(only),
@@ -118,16 +161,32 @@ impl App<'_> {
     pub async fn frames(&self, roots: &[Object]) -> Result<Vec<Frame>> {
         let mut objects = Vec::new();
         for root in roots {
-            objects.extend(root.children().await?.into_iter().filter_map(|child| root.neighbour(child)));
+            objects.extend(
+                root.children()
+                    .await?
+                    .into_iter()
+                    .filter_map(|child| root.neighbour(child)),
+            );
         }
-        let mut frames: Vec<Frame> = join_all(objects.into_iter().map(Frame::read)).await.into_iter().flatten().collect();
+        let mut frames: Vec<Frame> = join_all(objects.into_iter().map(Frame::read))
+            .await
+            .into_iter()
+            .flatten()
+            .collect();
         let outlines: Vec<_> = (frames.iter())
-            .map(|frame| Outline { title: &frame.title, extents: frame.extents, active: frame.active, popup: frame.popup || !frame.showing })
+            .map(|frame| Outline {
+                title: &frame.title,
+                extents: frame.extents,
+                active: frame.active,
+                popup: frame.popup || !frame.showing,
+            })
             .collect();
         let paired = placement::pair(&outlines, &self.windows);
         let mut usual = Placement::default();
         for (frame, window) in frames.iter_mut().zip(paired) {
-            let Some(window) = window.map(|index| &self.windows[index]) else { continue };
+            let Some(window) = window.map(|index| &self.windows[index]) else {
+                continue;
+            };
             (frame.window, frame.popup) = (Some(window.id), false);
             if let Some(extents) = frame.extents {
                 let unplaced = self.wayland && extents.x <= 0 && extents.y <= 0;
@@ -137,7 +196,11 @@ impl App<'_> {
             }
         }
         for frame in frames.iter_mut().filter(|frame| frame.window.is_none()) {
-            frame.context.placement = if self.wayland { usual } else { usual.scale_only() };
+            frame.context.placement = if self.wayland {
+                usual
+            } else {
+                usual.scale_only()
+            };
         }
         Ok(frames)
     }
@@ -149,9 +212,15 @@ impl App<'_> {
         let mut root = None;
         while root.is_none() && line.len() <= MAX_DEPTH {
             let last = &line[line.len() - 1];
-            let Some(parent) = last.parent().await? else { break };
+            let Some(parent) = last.parent().await? else {
+                break;
+            };
             let parent = self.bus.object(&last.peer, parent).await?;
-            if parent.is_root() { root = Some(parent) } else { line.push(parent) }
+            if parent.is_root() {
+                root = Some(parent)
+            } else {
+                line.push(parent)
+            }
         }
         // A browser keeps a removed element for a while, with no way up from it.
         if root.is_none() && object.toolkit().is_browser() {
@@ -159,16 +228,29 @@ impl App<'_> {
         }
         let root = root.unwrap_or_else(|| Object::root(object.peer.clone()));
         let roots = [root];
-        let (frames, facts) = try_join!(self.frames(&roots), try_join_all(line[1..].iter().map(Ancestor::read)))?;
+        let (frames, facts) = try_join!(
+            self.frames(&roots),
+            try_join_all(line[1..].iter().map(Ancestor::read))
+        )?;
         let top = &line[line.len() - 1];
-        let frame = frames.iter().find(|frame| frame.object.path == top.path).or(frames.first());
+        let frame = frames
+            .iter()
+            .find(|frame| frame.object.path == top.path)
+            .or(frames.first());
         let mut context = frame.map(|frame| frame.context).unwrap_or_default();
         for (ancestor, facts) in line[1..].iter().zip(facts).rev() {
             let (toolkit, own) = (ancestor.toolkit(), context.of(facts.native));
             let role = mapping::role(facts.native, facts.states, own.setting);
-            context = own.below(toolkit, facts.native, role, facts.extents, own.shows(toolkit, facts.states, facts.extents));
+            context = own.below(
+                toolkit,
+                facts.native,
+                role,
+                facts.extents,
+                own.shows(toolkit, facts.states, facts.extents),
+            );
         }
-        if matches!(context.setting.parent, Role::Table | Role::Tree) && !context.setting.in_web
+        if matches!(context.setting.parent, Role::Table | Role::Tree)
+            && !context.setting.in_web
             && let Some(table) = Table::of(&line[1]).await?
         {
             context.cell = when(table.columns > 1, table.address_of(object)).await?;
@@ -185,7 +267,12 @@ struct Ancestor {
 
 impl Ancestor {
     async fn read(object: &Object) -> Result<Self> {
-        let (native, states, extents) = try_join!(object.role(), object.states(), object.extents())?;
-        Ok(Self { native, states, extents })
+        let (native, states, extents) =
+            try_join!(object.role(), object.states(), object.extents())?;
+        Ok(Self {
+            native,
+            states,
+            extents,
+        })
     }
 }

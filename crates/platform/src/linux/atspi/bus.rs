@@ -75,7 +75,13 @@ impl Bus {
 
     /// Each registered app's name on the bus, and its process. Asks no app. Forgets those that left.
     pub async fn registered(&self) -> Result<Vec<(String, u32)>> {
-        let list = (self.connection).call_method(Some(REGISTRY), ROOT, Some(ACCESSIBLE), "GetChildren", &());
+        let list = (self.connection).call_method(
+            Some(REGISTRY),
+            ROOT,
+            Some(ACCESSIBLE),
+            "GetChildren",
+            &(),
+        );
         let reply = list.await.map_err(broken)?;
         let roots: Vec<Address> = reply.body().deserialize().map_err(broken)?;
         let owners = join_all(roots.into_iter().map(|(name, _)| self.with_owner(name))).await;
@@ -94,19 +100,30 @@ impl Bus {
             return Some((name, pid));
         }
         let (daemon, path) = (Some("org.freedesktop.DBus"), "/org/freedesktop/DBus");
-        let ask = (self.connection).call_method(daemon, path, daemon, "GetConnectionUnixProcessID", &name);
+        let ask = (self.connection).call_method(
+            daemon,
+            path,
+            daemon,
+            "GetConnectionUnixProcessID",
+            &name,
+        );
         let pid = ask.await.ok()?.body().deserialize().ok()?;
         Some((name, pid))
     }
 
     pub fn process(&self, pid: u32) -> Arc<Process> {
         let mut processes = lock(&self.processes);
-        processes.entry(pid).or_insert_with(|| Process::new(pid)).clone()
+        processes
+            .entry(pid)
+            .or_insert_with(|| Process::new(pid))
+            .clone()
     }
 
     pub fn knows(&self, pid: u32) -> bool {
         let peers = lock(&self.peers);
-        peers.iter().any(|((owner, _), peer)| *owner == pid && peer.initialized())
+        peers
+            .iter()
+            .any(|((owner, _), peer)| *owner == pid && peer.initialized())
     }
 
     pub fn has_met(&self, pid: u32, name: &str) -> bool {

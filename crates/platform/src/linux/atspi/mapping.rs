@@ -52,11 +52,18 @@ pub fn role(native: Native, states: NativeStates, setting: Setting) -> Role {
         N::Menu | N::PopupMenu | N::List if setting.in_combo => Role::ListBox,
         N::ListItem if setting.parent == Role::ListBox => Role::Option,
         // GTK 3 has one object for a submenu and the item that opens it.
-        N::Menu if !setting.in_web && matches!(setting.parent, Role::MenuBar | Role::Menu) => Role::MenuItem,
-        N::Menu if setting.parent == Role::MenuItem && states.has(State::Selectable) => Role::MenuItem,
+        N::Menu if !setting.in_web && matches!(setting.parent, Role::MenuBar | Role::Menu) => {
+            Role::MenuItem
+        }
+        N::Menu if setting.parent == Role::MenuItem && states.has(State::Selectable) => {
+            Role::MenuItem
+        }
         N::Text if setting.in_web && !states.has(State::Editable) => Role::Text,
         N::Section | N::Paragraph | N::Panel
-            if setting.in_web && states.has(State::Editable) && states.has(State::Focusable) => Role::TextBox,
+            if setting.in_web && states.has(State::Editable) && states.has(State::Focusable) =>
+        {
+            Role::TextBox
+        }
         N::Alert if !setting.in_web && setting.parent == Role::Application => Role::AlertDialog,
         N::Alert | N::Notification | N::InfoBar => Role::Alert,
         N::Application => Role::Application,
@@ -68,8 +75,16 @@ pub fn role(native: Native, states: NativeStates, setting: Setting) -> Role {
         N::ColumnHeader | N::TableColumnHeader => Role::ColumnHeader,
         N::ComboBox => Role::ComboBox,
         N::Dialog => Role::Dialog,
-        N::FileChooser | N::ColorChooser | N::FontChooser if setting.parent == Role::Application => Role::Dialog,
-        N::DocumentFrame | N::DocumentWeb | N::DocumentText | N::DocumentEmail | N::DocumentSpreadsheet
+        N::FileChooser | N::ColorChooser | N::FontChooser
+            if setting.parent == Role::Application =>
+        {
+            Role::Dialog
+        }
+        N::DocumentFrame
+        | N::DocumentWeb
+        | N::DocumentText
+        | N::DocumentEmail
+        | N::DocumentSpreadsheet
         | N::DocumentPresentation => Role::Document,
         N::Entry | N::Text | N::PasswordText | N::Editbar => Role::TextBox,
         N::Footer if setting.in_web => Role::ContentInfo,
@@ -120,8 +135,18 @@ pub fn aria_role(xml_roles: &str) -> Option<Role> {
     let role = xml_roles.split(' ').next()?.parse().ok()?;
     matches!(
         role,
-        AlertDialog | Banner | Complementary | ContentInfo | Form | Group | Main | Navigation | RadioGroup
-            | SearchBox | Switch | TabPanel
+        AlertDialog
+            | Banner
+            | Complementary
+            | ContentInfo
+            | Form
+            | Group
+            | Main
+            | Navigation
+            | RadioGroup
+            | SearchBox
+            | Switch
+            | TabPanel
     )
     .then_some(role)
 }
@@ -129,20 +154,46 @@ pub fn aria_role(xml_roles: &str) -> Option<Role> {
 pub fn states(native: Native, role: Role, from: NativeStates) -> States {
     let has = |state| from.has(state);
     let on = has(State::Checked) || has(State::Pressed);
-    let takes_text = role.is_text_field() || matches!(role, Role::ComboBox | Role::Paragraph | Role::Document);
+    let takes_text =
+        role.is_text_field() || matches!(role, Role::ComboBox | Role::Paragraph | Role::Document);
     let editable = has(State::Editable) && !has(State::ReadOnly);
     let flags = [
         (States::FOCUSED, has(State::Focused)),
-        (States::DISABLED, (role.is_control() || role == Role::ListItem) && !from.is_enabled()),
-        (States::CHECKED, if role.is_checkable() { on } else { has(State::Checked) && role != Role::Button }),
+        (
+            States::DISABLED,
+            (role.is_control() || role == Role::ListItem) && !from.is_enabled(),
+        ),
+        (
+            States::CHECKED,
+            if role.is_checkable() {
+                on
+            } else {
+                has(State::Checked) && role != Role::Button
+            },
+        ),
         (States::PRESSED, role == Role::Button && on),
-        (States::MIXED, has(State::Indeterminate) && role.is_checkable()),
-        (States::SELECTED, has(State::Selected) && (role.is_item() || role == Role::Tab)),
+        (
+            States::MIXED,
+            has(State::Indeterminate) && role.is_checkable(),
+        ),
+        (
+            States::SELECTED,
+            has(State::Selected) && (role.is_item() || role == Role::Tab),
+        ),
         (States::EXPANDED, has(State::Expanded)),
-        (States::COLLAPSED, has(State::Expandable) && !has(State::Expanded)),
+        (
+            States::COLLAPSED,
+            has(State::Expandable) && !has(State::Expanded),
+        ),
         (States::EDITABLE, takes_text && editable),
-        (States::READONLY, matches!(role, Role::TextBox | Role::SearchBox) && !editable && from.is_enabled()),
-        (States::MULTILINE, role == Role::TextBox && has(State::MultiLine)),
+        (
+            States::READONLY,
+            matches!(role, Role::TextBox | Role::SearchBox) && !editable && from.is_enabled(),
+        ),
+        (
+            States::MULTILINE,
+            role == Role::TextBox && has(State::MultiLine),
+        ),
         (States::PASSWORD, native == Native::PasswordText),
         (States::MODAL, has(State::Modal)),
         (States::DEFAULT, has(State::IsDefault)),
@@ -151,12 +202,20 @@ pub fn states(native: Native, role: Role, from: NativeStates) -> States {
         (States::BUSY, has(State::Busy)),
         (States::INVALID, has(State::InvalidEntry)),
     ];
-    flags.into_iter().filter(|(_, set)| *set).map(|(flag, _)| flag).collect()
+    flags
+        .into_iter()
+        .filter(|(_, set)| *set)
+        .map(|(flag, _)| flag)
+        .collect()
 }
 
 /// The index of the first of the `wanted` actions that is among `names`.
 pub fn action_index(names: &[String], wanted: &[&str]) -> Option<i32> {
-    let position = |wanted: &&str| names.iter().position(|name| name.eq_ignore_ascii_case(wanted));
+    let position = |wanted: &&str| {
+        names
+            .iter()
+            .position(|name| name.eq_ignore_ascii_case(wanted))
+    };
     wanted.iter().find_map(position)?.try_into().ok()
 }
 
@@ -168,10 +227,16 @@ pub fn shortcut(binding: &str, toolkit: Toolkit) -> String {
         _ => "",
     };
     let written = match accelerator.starts_with('<') {
-        true => accelerator.replace('<', "").replace('>', "+").replace("Primary", "ctrl"),
+        true => accelerator
+            .replace('<', "")
+            .replace('>', "+")
+            .replace("Primary", "ctrl"),
         false => accelerator.to_owned(),
     };
-    written.parse::<Chord>().map(|chord| chord.to_string()).unwrap_or_default()
+    written
+        .parse::<Chord>()
+        .map(|chord| chord.to_string())
+        .unwrap_or_default()
 }
 
 /// Text without the marks that stand for children, or that Firefox pads an emoji with.
@@ -190,7 +255,11 @@ mod tests {
     #[test]
     fn shortcuts_become_chords() {
         for (binding, toolkit, chord) in [
-            ("s;<Alt>f:s;<Primary><Shift>s", Toolkit::Gtk3, "ctrl+shift+s"),
+            (
+                "s;<Alt>f:s;<Primary><Shift>s",
+                Toolkit::Gtk3,
+                "ctrl+shift+s",
+            ),
             ("<Alt>f;<Alt>f;", Toolkit::Gtk3, ""),
             ("<Alt>o", Toolkit::Gtk3, ""),
             (";;F11", Toolkit::Gtk3, "F11"),
@@ -204,15 +273,27 @@ mod tests {
     #[test]
     fn roles_and_states_from_a_later_version_are_harmless() {
         let future = NativeStates::from_words(&[0, 1 << 31, 7]);
-        assert_eq!(role(native_role(9999), future, Setting::default()), Role::Generic);
-        assert_eq!(states(Native::Unknown, Role::Generic, future), States::empty());
+        assert_eq!(
+            role(native_role(9999), future, Setting::default()),
+            Role::Generic
+        );
+        assert_eq!(
+            states(Native::Unknown, Role::Generic, future),
+            States::empty()
+        );
     }
 
     #[test]
     fn a_toggle_button_is_pressed_and_a_check_box_checked() {
         let on = with(&[State::Checked, State::Sensitive]);
-        assert_eq!(states(Native::ToggleButton, Role::Button, on), States::PRESSED);
-        assert_eq!(states(Native::CheckBox, Role::CheckBox, on), States::CHECKED);
+        assert_eq!(
+            states(Native::ToggleButton, Role::Button, on),
+            States::PRESSED
+        );
+        assert_eq!(
+            states(Native::CheckBox, Role::CheckBox, on),
+            States::CHECKED
+        );
     }
 
     #[test]

@@ -35,7 +35,8 @@ use self::{
     peer::gone,
 };
 use crate::{
-    Accessibility, Action, Budget, Deadline, Error, ErrorKind, Finding, PATIENCE, Result, Scope, TextPage, Tree, Windows,
+    Accessibility, Action, Budget, Deadline, Error, ErrorKind, Finding, PATIENCE, Result, Scope,
+    TextPage, Tree, Windows,
 };
 
 pub struct Atspi {
@@ -47,7 +48,11 @@ pub struct Atspi {
 impl Atspi {
     /// Switches accessibility on. If the bus does not work, each later call tries it again.
     pub async fn start(windows: Arc<dyn Windows>, wayland: bool, deadline: &Deadline) -> Self {
-        let atspi = Self { windows, wayland, bus: tokio::sync::Mutex::default() };
+        let atspi = Self {
+            windows,
+            wayland,
+            bus: tokio::sync::Mutex::default(),
+        };
         if let Err(error) = atspi.bus(deadline).await {
             tracing::warn!("{error}");
         }
@@ -71,22 +76,45 @@ impl Atspi {
             bus,
             process: bus.process(pid),
             windowed: apps.iter().map(|app| app.pid).collect(),
-            windows: apps.into_iter().filter(|app| app.pid == pid).flat_map(|app| app.windows).collect(),
+            windows: apps
+                .into_iter()
+                .filter(|app| app.pid == pid)
+                .flat_map(|app| app.windows)
+                .collect(),
             wayland: self.wayland,
         })
     }
 
-    async fn app_with_roots<'a>(&self, bus: &'a Bus, pid: u32, deadline: &Deadline) -> Result<(App<'a>, Vec<Object>)> {
-        let (app, registered) = tokio::try_join!(self.app(bus, pid, deadline), from_bus(bus.registered(), deadline))?;
-        let roots = deadline.run(app.process.patiently(app.roots(&registered))).await??;
+    async fn app_with_roots<'a>(
+        &self,
+        bus: &'a Bus,
+        pid: u32,
+        deadline: &Deadline,
+    ) -> Result<(App<'a>, Vec<Object>)> {
+        let (app, registered) = tokio::try_join!(
+            self.app(bus, pid, deadline),
+            from_bus(bus.registered(), deadline)
+        )?;
+        let roots = deadline
+            .run(app.process.patiently(app.roots(&registered)))
+            .await??;
         Ok((app, roots))
     }
 
-    async fn read_app(&self, bus: &Bus, pid: u32, scope: &Scope, budget: Budget, deadline: &Deadline) -> Result<Tree> {
+    async fn read_app(
+        &self,
+        bus: &Bus,
+        pid: u32,
+        scope: &Scope,
+        budget: Budget,
+        deadline: &Deadline,
+    ) -> Result<Tree> {
         let (app, roots) = self.app_with_roots(bus, pid, deadline).await?;
         let read = async {
             match scope {
-                Scope::Menus { window, .. } => app.read_menus(&roots, *window, budget, deadline).await,
+                Scope::Menus { window, .. } => {
+                    app.read_menus(&roots, *window, budget, deadline).await
+                }
                 Scope::App { skip, .. } => app.read_all(&roots, skip, budget, deadline).await,
                 _ => app.read_all(&roots, &[], budget, deadline).await,
             }
@@ -100,7 +128,9 @@ impl Accessibility for Atspi {
     async fn read(&self, scope: &Scope, budget: Budget, deadline: &Deadline) -> Result<Tree> {
         let bus = self.bus(deadline).await?;
         let handle = match scope {
-            Scope::App { pid, .. } | Scope::Menus { pid, .. } => return self.read_app(&bus, *pid, scope, budget, deadline).await,
+            Scope::App { pid, .. } | Scope::Menus { pid, .. } => {
+                return self.read_app(&bus, *pid, scope, budget, deadline).await;
+            }
             Scope::Element(handle) | Scope::Cells { table: handle, .. } => handle,
         };
         // An app's own handle is its pid.
@@ -111,22 +141,39 @@ impl Accessibility for Atspi {
         let app = self.app(&bus, object.peer.process().pid, deadline).await?;
         let read = async {
             match *scope {
-                Scope::Cells { first, rows, columns, .. } => app.read_cells(&object, first, (rows, columns), budget, deadline).await,
+                Scope::Cells {
+                    first,
+                    rows,
+                    columns,
+                    ..
+                } => {
+                    app.read_cells(&object, first, (rows, columns), budget, deadline)
+                        .await
+                }
                 _ => app.read_element(&object, part, budget, deadline).await,
             }
         };
         app.process.patiently(read).await
     }
 
-    async fn text(&self, element: &Handle, offset: usize, limit: usize, deadline: &Deadline) -> Result<TextPage> {
+    async fn text(
+        &self,
+        element: &Handle,
+        offset: usize,
+        limit: usize,
+        deadline: &Deadline,
+    ) -> Result<TextPage> {
         let bus = self.bus(deadline).await?;
         let (object, part) = locate(&bus, element, deadline).await?;
         let read = async {
             let object = narrow(&object, part).await?;
             object.states().await?;
             let (role, interfaces) = tokio::try_join!(object.role(), object.interfaces())?;
-            if role == Native::PasswordText || !interfaces.has(TEXT) || matches!(part, Part::Run(_)) {
-                return Err(Error::unsupported("the element has no text that can be read"));
+            if role == Native::PasswordText || !interfaces.has(TEXT) || matches!(part, Part::Run(_))
+            {
+                return Err(Error::unsupported(
+                    "the element has no text that can be read",
+                ));
             }
             let (text, total) = text::page(&object, offset, limit).await?;
             Ok(TextPage { text, total })
@@ -141,17 +188,26 @@ impl Accessibility for Atspi {
         let inspect = async { Target::inspect(narrow(&object, part).await?).await };
         let target = deadline.run(process.patiently(inspect)).await??;
         deadline.check()?;
-        let done = deadline.run(process.patiently(target.perform(action))).await;
+        let done = deadline
+            .run(process.patiently(target.perform(action)))
+            .await;
         done.flatten().map_err(|error| match error.kind {
             ErrorKind::Unresponsive | ErrorKind::Stopped => error.after_sending(),
             _ => error,
         })
     }
 
-    async fn hit_test(&self, pid: u32, point: Point, deadline: &Deadline) -> Result<Option<Handle>> {
+    async fn hit_test(
+        &self,
+        pid: u32,
+        point: Point,
+        deadline: &Deadline,
+    ) -> Result<Option<Handle>> {
         let bus = self.bus(deadline).await?;
         let (app, roots) = self.app_with_roots(&bus, pid, deadline).await?;
-        deadline.run(app.process.patiently(app.element_at(&roots, point))).await?
+        deadline
+            .run(app.process.patiently(app.element_at(&roots, point)))
+            .await?
     }
 
     async fn changes(&self, pid: u32, deadline: &Deadline) -> Result<watch::Receiver<()>> {
@@ -165,9 +221,15 @@ impl Accessibility for Atspi {
     async fn diagnose(&self, deadline: &Deadline) -> Vec<Finding> {
         let registered = async { from_bus(self.bus(deadline).await?.registered(), deadline).await };
         vec![match registered.await {
-            Ok(apps) => Finding::passed("accessibility", format!("the AT-SPI bus answers; apps on it: {}", apps.len())),
+            Ok(apps) => Finding::passed(
+                "accessibility",
+                format!("the AT-SPI bus answers; apps on it: {}", apps.len()),
+            ),
             Err(error) => {
-                let cause = error.message.trim_end_matches(bus::REMEDY).trim_end_matches(". ");
+                let cause = error
+                    .message
+                    .trim_end_matches(bus::REMEDY)
+                    .trim_end_matches(". ");
                 Finding::failed("accessibility", cause, bus::REMEDY)
             }
         }]
@@ -183,13 +245,19 @@ async fn from_bus<T>(work: impl Future<Output = Result<T>>, deadline: &Deadline)
 }
 
 async fn locate(bus: &Bus, handle: &Handle, deadline: &Deadline) -> Result<(Object, Part)> {
-    let Locator { pid, address: (name, path), part } = Locator::parse(handle).ok_or_else(gone)?;
+    let Locator {
+        pid,
+        address: (name, path),
+        part,
+    } = Locator::parse(handle).ok_or_else(gone)?;
     // A name that was not met on this bus may by now be another app's.
     if !bus.has_met(pid, &name) {
         return Err(peer::closed());
     }
     let process = bus.process(pid);
-    let peer = deadline.run(process.patiently(bus.peer(&process, &name))).await??;
+    let peer = deadline
+        .run(process.patiently(bus.peer(&process, &name)))
+        .await??;
     Ok((Object { peer, path }, part))
 }
 

@@ -76,7 +76,9 @@ impl Locator {
         let address = (words.next()?.to_owned(), words.next()?.try_into().ok()?);
         let part = match words.next() {
             None => Part::Whole,
-            Some(word) => (word.parse().map(Part::Run).ok()).or_else(|| word.parse().map(Part::Cell).ok())?,
+            Some(word) => {
+                (word.parse().map(Part::Run).ok()).or_else(|| word.parse().map(Part::Cell).ok())?
+            }
         };
         Some(Self { pid, address, part })
     }
@@ -107,7 +109,10 @@ impl Object {
 
     /// Another object of the same connection, unless the address is the null one.
     pub fn neighbour(&self, (_, path): Address) -> Option<Self> {
-        (path.as_str() != NULL).then(|| Self { peer: self.peer.clone(), path })
+        (path.as_str() != NULL).then(|| Self {
+            peer: self.peer.clone(),
+            path,
+        })
     }
 
     pub fn address(&self) -> Address {
@@ -120,23 +125,36 @@ impl Object {
         method: &'static str,
         body: &(impl Serialize + DynamicType),
     ) -> Result<R> {
-        let reply = self.peer.reading.call(&self.path, interface, method, body).await?;
+        let reply = self
+            .peer
+            .reading
+            .call(&self.path, interface, method, body)
+            .await?;
         reply.body().deserialize().map_err(|_| malformed(method))
     }
 
-    pub async fn property<R: TryFrom<OwnedValue>>(&self, interface: &'static str, name: &'static str) -> Result<R> {
+    pub async fn property<R: TryFrom<OwnedValue>>(
+        &self,
+        interface: &'static str,
+        name: &'static str,
+    ) -> Result<R> {
         let value: OwnedValue = self.get(PROPERTIES, "Get", &(interface, name)).await?;
         value.try_into().map_err(|_| malformed(name))
     }
 
     /// `Gone` if the object is. Every object has states, so any refusal means that.
     pub async fn states(&self) -> Result<NativeStates> {
-        let words: Vec<u32> = optional(self.get(ACCESSIBLE, "GetState", &()).await)?.ok_or_else(gone)?;
-        Some(NativeStates::from_words(&words)).filter(|states| !states.has(State::Defunct)).ok_or_else(gone)
+        let words: Vec<u32> =
+            optional(self.get(ACCESSIBLE, "GetState", &()).await)?.ok_or_else(gone)?;
+        Some(NativeStates::from_words(&words))
+            .filter(|states| !states.has(State::Defunct))
+            .ok_or_else(gone)
     }
 
     pub async fn role(&self) -> Result<Native> {
-        Ok(super::mapping::native_role(self.get(ACCESSIBLE, "GetRole", &()).await?))
+        Ok(super::mapping::native_role(
+            self.get(ACCESSIBLE, "GetRole", &()).await?,
+        ))
     }
 
     pub async fn name(&self) -> Result<String> {
@@ -161,7 +179,8 @@ impl Object {
 
     /// Hangs an app that claims billions: where that can be, check the count first.
     pub async fn children(&self) -> Result<Vec<Address>> {
-        let mut children: Vec<Address> = or_default(self.get(ACCESSIBLE, "GetChildren", &()).await)?;
+        let mut children: Vec<Address> =
+            or_default(self.get(ACCESSIBLE, "GetChildren", &()).await)?;
         children.retain(|(_, path)| path.as_str() != NULL);
         Ok(children)
     }
@@ -199,22 +218,32 @@ impl Object {
 
     /// In the toolkit's own coordinates; `None` for what has no place.
     pub async fn extents(&self) -> Result<Option<Rect>> {
-        let extents = self.get(COMPONENT, "GetExtents", &self.toolkit().coordinates()).await;
+        let extents = self
+            .get(COMPONENT, "GetExtents", &self.toolkit().coordinates())
+            .await;
         let rect = optional(extents)?.map(|(x, y, width, height)| Rect::new(x, y, width, height));
         Ok(rect.filter(|rect| !rect.is_empty() && rect.x != i32::MIN && rect.y != i32::MIN))
     }
 
     pub async fn child_at(&self, point: Point) -> Result<Option<Self>> {
         let body = (point.x, point.y, self.toolkit().coordinates());
-        let child = self.related(COMPONENT, "GetAccessibleAtPoint", &body).await?;
+        let child = self
+            .related(COMPONENT, "GetAccessibleAtPoint", &body)
+            .await?;
         Ok(child.filter(|child| child.path != self.path))
     }
 
     /// The name of the element that labels this one.
     pub async fn label(&self) -> Result<String> {
-        let relations: Vec<(u32, Vec<Address>)> = or_default(self.get(ACCESSIBLE, "GetRelationSet", &()).await)?;
-        let labels = relations.into_iter().filter(|(kind, _)| *kind == LABELLED_BY);
-        match labels.flat_map(|(_, targets)| targets).find_map(|target| self.neighbour(target)) {
+        let relations: Vec<(u32, Vec<Address>)> =
+            or_default(self.get(ACCESSIBLE, "GetRelationSet", &()).await)?;
+        let labels = relations
+            .into_iter()
+            .filter(|(kind, _)| *kind == LABELLED_BY);
+        match labels
+            .flat_map(|(_, targets)| targets)
+            .find_map(|target| self.neighbour(target))
+        {
             Some(label) => Ok(label.name().await.unwrap_or_default()),
             None => Ok(String::new()),
         }
@@ -234,13 +263,18 @@ impl Object {
             return Ok((String::new(), total));
         }
         // Both are at most `total`, which came as an i32.
-        Ok((self.get(TEXT, "GetText", &(offset as i32, end as i32)).await?, total))
+        Ok((
+            self.get(TEXT, "GetText", &(offset as i32, end as i32))
+                .await?,
+            total,
+        ))
     }
 
     /// One call a name: `GetActions` gives translated or wrong names, and aborts older bridges.
     pub async fn action_names(&self) -> Result<Vec<String>> {
         let count: i32 = or_default(self.property(ACTION, "NActions").await)?;
-        let name = |index: i32| async move { or_default(self.get(ACTION, "GetName", &index).await) };
+        let name =
+            |index: i32| async move { or_default(self.get(ACTION, "GetName", &index).await) };
         try_join_all((0..count.min(MOST_ACTIONS)).map(name)).await
     }
 }

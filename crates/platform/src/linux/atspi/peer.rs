@@ -78,21 +78,30 @@ impl Link {
         let interface = InterfaceName::from_static_str_unchecked(interface);
         let method = MemberName::from_static_str_unchecked(method);
         let destination = self.destination.as_ref();
-        let reply = (self.connection).call_method(destination, path, Some(interface), method, body).await;
+        let reply = (self.connection)
+            .call_method(destination, path, Some(interface), method, body)
+            .await;
         *lock(&self.process.heard) = Instant::now();
         reply.map_err(from_dbus)
     }
 
     /// Returns once the app has got to the end of what was sent on this link.
     pub async fn ping(&self) -> Result<()> {
-        self.call(&root(), ACCESSIBLE, "GetRole", &()).await.map(drop)
+        self.call(&root(), ACCESSIBLE, "GetRole", &())
+            .await
+            .map(drop)
     }
 
     async fn about(&self, property: &'static str) -> Result<String> {
-        match self.call(&root(), PROPERTIES, "Get", &(APPLICATION, property)).await {
+        match self
+            .call(&root(), PROPERTIES, "Get", &(APPLICATION, property))
+            .await
+        {
             Ok(reply) => {
                 let value = reply.body().deserialize::<OwnedValue>().ok();
-                Ok(value.and_then(|value| value.try_into().ok()).unwrap_or_default())
+                Ok(value
+                    .and_then(|value| value.try_into().ok())
+                    .unwrap_or_default())
             }
             Err(error) if error.kind == ErrorKind::Unsupported => Ok(String::new()),
             Err(error) => Err(error),
@@ -122,19 +131,28 @@ pub struct Peer {
 }
 
 impl Peer {
-    pub async fn connect(bus: &Connection, process: &Arc<Process>, name: &str) -> Result<Arc<Self>> {
+    pub async fn connect(
+        bus: &Connection,
+        process: &Arc<Process>,
+        name: &str,
+    ) -> Result<Arc<Self>> {
         let destination = BusName::try_from(name.to_owned()).map_err(|_| gone())?;
         let shared = Link {
             connection: bus.clone(),
             destination: Some(destination),
             process: process.clone(),
         };
-        let (toolkit, version) = tokio::try_join!(shared.about("ToolkitName"), shared.about("Version"))?;
+        let (toolkit, version) =
+            tokio::try_join!(shared.about("ToolkitName"), shared.about("Version"))?;
         let toolkit = Toolkit::named(&toolkit, &version);
         let mut address = None;
         if toolkit.offers_socket() {
-            let reply = shared.call(&root(), APPLICATION, "GetApplicationBusAddress", &()).await;
-            address = reply.ok().and_then(|reply| reply.body().deserialize::<String>().ok());
+            let reply = shared
+                .call(&root(), APPLICATION, "GetApplicationBusAddress", &())
+                .await;
+            address = reply
+                .ok()
+                .and_then(|reply| reply.body().deserialize::<String>().ok());
         }
         // Other kinds of address could make us run a program or reach another machine.
         let address = address.filter(|address| address.starts_with("unix:"));
@@ -148,7 +166,9 @@ impl Peer {
             address: address.filter(|_| direct.is_some()),
             reading: direct.unwrap_or(shared),
             spare: Mutex::default(),
-            listener: listen(bus, name, process.changes.clone()).await.map_err(from_dbus)?,
+            listener: listen(bus, name, process.changes.clone())
+                .await
+                .map_err(from_dbus)?,
             met: Instant::now(),
         }))
     }
@@ -174,7 +194,10 @@ impl Peer {
             (None, Some(address)) => self.reading.direct(address).await.map_err(from_dbus)?,
             (None, None) => self.reading.clone(),
         };
-        Ok(Acting { link, peer: self.clone() })
+        Ok(Acting {
+            link,
+            peer: self.clone(),
+        })
     }
 }
 
@@ -193,7 +216,9 @@ pub struct Acting {
 impl Drop for Acting {
     fn drop(&mut self) {
         let (link, peer) = (self.link.clone(), self.peer.clone());
-        if peer.is_direct() && let Ok(runtime) = tokio::runtime::Handle::try_current() {
+        if peer.is_direct()
+            && let Ok(runtime) = tokio::runtime::Handle::try_current()
+        {
             runtime.spawn(async move {
                 if link.ping().await.is_ok() {
                     lock(&peer.spare).push(link);
@@ -203,8 +228,15 @@ impl Drop for Acting {
     }
 }
 
-async fn listen(bus: &Connection, name: &str, changes: watch::Sender<()>) -> zbus::Result<AbortHandle> {
-    let rule = MatchRule::builder().msg_type(Type::Signal).sender(name)?.build();
+async fn listen(
+    bus: &Connection,
+    name: &str,
+    changes: watch::Sender<()>,
+) -> zbus::Result<AbortHandle> {
+    let rule = MatchRule::builder()
+        .msg_type(Type::Signal)
+        .sender(name)?
+        .build();
     let mut signals = MessageStream::for_match_rule(rule, bus, Some(1024)).await?;
     let task = tokio::spawn(async move {
         while let Some(Ok(signal)) = signals.next().await {
@@ -219,13 +251,20 @@ async fn listen(bus: &Connection, name: &str, changes: watch::Sender<()>) -> zbu
 /// Reading makes and drops accessible objects, and the signals about that are no news.
 fn is_change(signal: &Message) -> bool {
     let header = signal.header();
-    if !header.interface().is_some_and(|name| name.starts_with("org.a11y.atspi.Event.")) {
+    if !header
+        .interface()
+        .is_some_and(|name| name.starts_with("org.a11y.atspi.Event."))
+    {
         return false;
     }
     match header.member().map(MemberName::as_str) {
         Some("BoundsChanged") => false,
         Some("StateChanged") => {
-            let detail = signal.body().data().deserialize::<&str>().map(|(detail, _)| detail == "defunct");
+            let detail = signal
+                .body()
+                .data()
+                .deserialize::<&str>()
+                .map(|(detail, _)| detail == "defunct");
             !detail.unwrap_or(false)
         }
         _ => true,

@@ -13,7 +13,10 @@ pub struct Placement {
 
 impl Default for Placement {
     fn default() -> Self {
-        Self { scale: 1.0, shift: Point::default() }
+        Self {
+            scale: 1.0,
+            shift: Point::default(),
+        }
     }
 }
 
@@ -29,19 +32,28 @@ impl Placement {
             _ if relative => ratio(window.width, frame.width).round().max(1.0),
             _ => (ratio(window.width, frame.width) * 4.0).round() / 4.0,
         };
-        let scaled = Self { scale, ..Self::default() };
+        let scaled = Self {
+            scale,
+            ..Self::default()
+        };
         if !relative {
             return scaled;
         }
         // Whichever of the two includes a border or shadow, they share their centre.
         let (from, to) = (scaled.to_screen(frame).center(), window.center());
-        let shift = Point { x: to.x.saturating_sub(from.x), y: to.y.saturating_sub(from.y) };
+        let shift = Point {
+            x: to.x.saturating_sub(from.x),
+            y: to.y.saturating_sub(from.y),
+        };
         Self { scale, shift }
     }
 
     /// For a pop-up, which has no window to be compared with.
     pub fn scale_only(self) -> Self {
-        Self { shift: Point::default(), ..self }
+        Self {
+            shift: Point::default(),
+            ..self
+        }
     }
 
     pub fn to_screen(self, rect: Rect) -> Rect {
@@ -55,8 +67,12 @@ impl Placement {
     }
 
     pub fn to_toolkit(self, point: Point) -> Point {
-        let unscaled = |at: i32, shift: i32| (f64::from(at.saturating_sub(shift)) / self.scale) as i32;
-        Point { x: unscaled(point.x, self.shift.x), y: unscaled(point.y, self.shift.y) }
+        let unscaled =
+            |at: i32, shift: i32| (f64::from(at.saturating_sub(shift)) / self.scale) as i32;
+        Point {
+            x: unscaled(point.x, self.shift.x),
+            y: unscaled(point.y, self.shift.y),
+        }
     }
 }
 
@@ -83,8 +99,16 @@ pub fn pair(frames: &[Outline], windows: &[Window]) -> Vec<Option<usize>> {
                 _ if frame.popup => continue,
                 _ => 2,
             };
-            let apart = frame.extents.map_or(u64::MAX, |extents| distance(extents, window.bounds));
-            pairs.push((title, frame.active != window.active, apart, frame_index, window_index));
+            let apart = frame
+                .extents
+                .map_or(u64::MAX, |extents| distance(extents, window.bounds));
+            pairs.push((
+                title,
+                frame.active != window.active,
+                apart,
+                frame_index,
+                window_index,
+            ));
         }
     }
     pairs.sort_unstable();
@@ -98,8 +122,16 @@ pub fn pair(frames: &[Outline], windows: &[Window]) -> Vec<Option<usize>> {
 }
 
 fn distance(a: Rect, b: Rect) -> u64 {
-    let sides = [(a.x, b.x), (a.y, b.y), (a.width, b.width), (a.height, b.height)];
-    sides.into_iter().map(|(a, b)| u64::from(a.abs_diff(b))).sum()
+    let sides = [
+        (a.x, b.x),
+        (a.y, b.y),
+        (a.width, b.width),
+        (a.height, b.height),
+    ];
+    sides
+        .into_iter()
+        .map(|(a, b)| u64::from(a.abs_diff(b)))
+        .sum()
 }
 
 #[cfg(test)]
@@ -110,25 +142,69 @@ mod tests {
     fn scaled_and_relative_extents_land_on_the_screen() {
         let button = Rect::new(110, 60, 40, 20);
         for (frame, window, relative, expected) in [
-            ((99, 30, 402, 325), (100, 50, 400, 300), false, (110, 60, 40, 20)),
-            ((99, 40, 401, 312), (200, 100, 800, 600), false, (220, 120, 80, 40)),
-            ((100, 50, 400, 300), (150, 75, 600, 450), false, (165, 90, 60, 30)),
-            ((0, 0, 400, 300), (500, 200, 410, 310), true, (615, 265, 40, 20)),
-            ((0, 0, 400, 300), (500, 200, 820, 620), true, (730, 330, 80, 40)),
+            (
+                (99, 30, 402, 325),
+                (100, 50, 400, 300),
+                false,
+                (110, 60, 40, 20),
+            ),
+            (
+                (99, 40, 401, 312),
+                (200, 100, 800, 600),
+                false,
+                (220, 120, 80, 40),
+            ),
+            (
+                (100, 50, 400, 300),
+                (150, 75, 600, 450),
+                false,
+                (165, 90, 60, 30),
+            ),
+            (
+                (0, 0, 400, 300),
+                (500, 200, 410, 310),
+                true,
+                (615, 265, 40, 20),
+            ),
+            (
+                (0, 0, 400, 300),
+                (500, 200, 820, 620),
+                true,
+                (730, 330, 80, 40),
+            ),
         ] {
             let rect = |(x, y, width, height)| Rect::new(x, y, width, height);
             let placement = Placement::new(rect(frame), rect(window), relative);
             assert_eq!(placement.to_screen(button), rect(expected));
-            assert_eq!(placement.to_toolkit(rect(expected).center()), button.center());
+            assert_eq!(
+                placement.to_toolkit(rect(expected).center()),
+                button.center()
+            );
         }
     }
 
     #[test]
     fn frames_with_one_title_go_by_place_and_popups_get_no_window() {
         let at = |x| Rect::new(x, 0, 300, 200);
-        let window = |x| Window { title: "Notes".into(), bounds: at(x), ..Window::default() };
-        let frame = |title, x, popup| Outline { title, extents: Some(at(x)), active: false, popup };
-        let frames = [frame("", 0, true), frame("Notes", 500, false), frame("Notes", 2, false)];
-        assert_eq!(pair(&frames, &[window(0), window(498)]), [None, Some(1), Some(0)]);
+        let window = |x| Window {
+            title: "Notes".into(),
+            bounds: at(x),
+            ..Window::default()
+        };
+        let frame = |title, x, popup| Outline {
+            title,
+            extents: Some(at(x)),
+            active: false,
+            popup,
+        };
+        let frames = [
+            frame("", 0, true),
+            frame("Notes", 500, false),
+            frame("Notes", 2, false),
+        ];
+        assert_eq!(
+            pair(&frames, &[window(0), window(498)]),
+            [None, Some(1), Some(0)]
+        );
     }
 }

@@ -108,14 +108,26 @@ impl Toolkit {
     /// field and opens a row, so it counts only elsewhere.
     pub fn press_actions(self, role: Role) -> &'static [&'static str] {
         match role {
-            Role::TextBox | Role::SearchBox | Role::SpinButton | Role::Terminal | Role::Slider => &[],
+            Role::TextBox | Role::SearchBox | Role::SpinButton | Role::Terminal | Role::Slider => {
+                &[]
+            }
             Role::Option if self.is_browser() => &["select", "click"],
             role if role.is_item() && self.is_browser() => &["click"],
             Role::Option if self == Self::Gtk3 => &["click"],
             role if role.is_item() => &[],
             role if role.is_control() || role == Role::ColumnHeader => &[
-                "click", "press", "toggle", "check", "uncheck", "jump", "open", "switch", "select",
-                "activate", "doDefault", "showMenu",
+                "click",
+                "press",
+                "toggle",
+                "check",
+                "uncheck",
+                "jump",
+                "open",
+                "switch",
+                "select",
+                "activate",
+                "doDefault",
+                "showMenu",
             ],
             _ => &["click", "press", "jump"],
         }

@@ -20,10 +20,20 @@ use crate::{Budget, Deadline, Error, Result, Tree, WindowId};
 const WAKING: Duration = Duration::from_secs(3);
 const WAKING_POLL: Duration = Duration::from_millis(50);
 
-const ALL_SHOWING: Budget = Budget { hidden: false, max_depth: MAX_DEPTH, max_elements: 20_000 };
+const ALL_SHOWING: Budget = Budget {
+    hidden: false,
+    max_depth: MAX_DEPTH,
+    max_elements: 20_000,
+};
 
 impl App<'_> {
-    pub async fn read_all(&self, roots: &[Object], skip: &[WindowId], budget: Budget, deadline: &Deadline) -> Result<Tree> {
+    pub async fn read_all(
+        &self,
+        roots: &[Object],
+        skip: &[WindowId],
+        budget: Budget,
+        deadline: &Deadline,
+    ) -> Result<Tree> {
         loop {
             let frames = deadline.run(self.frames(roots)).await??;
             let Some(first) = frames.first() else {
@@ -32,11 +42,19 @@ impl App<'_> {
                 }
                 return Err(self.no_tree());
             };
-            let waking = first.object.toolkit().sleeps() && first.object.peer.met.elapsed() < WAKING;
+            let waking =
+                first.object.toolkit().sleeps() && first.object.peer.met.elapsed() < WAKING;
             deadline.run(wake(&frames)).await?;
             let tree = self.read_frames(&frames, skip, budget, deadline).await?;
-            let has_page = tree.root.walk().any(|node| node.role == Role::Document && !node.children.is_empty());
-            if !waking || has_page || !tree.omitted.is_empty() || deadline.remaining() < WAKING_POLL * 10 {
+            let has_page = tree
+                .root
+                .walk()
+                .any(|node| node.role == Role::Document && !node.children.is_empty());
+            if !waking
+                || has_page
+                || !tree.omitted.is_empty()
+                || deadline.remaining() < WAKING_POLL * 10
+            {
                 return Ok(tree);
             }
             deadline.run(tokio::time::sleep(WAKING_POLL)).await?;
@@ -44,15 +62,26 @@ impl App<'_> {
     }
 
     fn root_node(&self) -> Node {
-        Node { handle: Handle::new(self.process.pid.to_string()), ..Node::new(Role::Application, "") }
+        Node {
+            handle: Handle::new(self.process.pid.to_string()),
+            ..Node::new(Role::Application, "")
+        }
     }
 
-    async fn read_frames(&self, frames: &[Frame], skip: &[WindowId], budget: Budget, deadline: &Deadline) -> Result<Tree> {
+    async fn read_frames(
+        &self,
+        frames: &[Frame],
+        skip: &[WindowId],
+        budget: Budget,
+        deadline: &Deadline,
+    ) -> Result<Tree> {
         let mut walk = Walk::new(self.bus, budget, self.root_node());
         // Pop-ups go last, so that a menu which is listed twice always stays under its title.
         for popups in [false, true] {
             for (order, frame) in frames.iter().enumerate() {
-                if frame.popup == popups && !frame.window.is_some_and(|window| skip.contains(&window)) {
+                if frame.popup == popups
+                    && !frame.window.is_some_and(|window| skip.contains(&window))
+                {
                     walk.add(order, &frame.object, frame.context);
                 }
             }
@@ -61,10 +90,20 @@ impl App<'_> {
         let mut tree = walk.finish();
         let window = |frame: &Frame| Some((frame.object.handle(Part::Whole), frame.window?));
         tree.windows = frames.iter().filter_map(window).collect();
-        tree.windows.retain(|(handle, _)| tree.root.children.iter().any(|child| child.handle == *handle));
+        tree.windows.retain(|(handle, _)| {
+            tree.root
+                .children
+                .iter()
+                .any(|child| child.handle == *handle)
+        });
         for child in &mut tree.root.children {
             // Qt gives a window the role of whatever widget it is.
-            if !child.role.is_window() && tree.windows.iter().any(|(handle, _)| *handle == child.handle) {
+            if !child.role.is_window()
+                && tree
+                    .windows
+                    .iter()
+                    .any(|(handle, _)| *handle == child.handle)
+            {
                 child.role = Role::Window;
             }
         }
@@ -73,16 +112,29 @@ impl App<'_> {
 
     async fn find(&self, object: &Object, budget: Budget) -> Result<Found> {
         let context = self.context_of(object).await?;
-        let wanted = Wanted { itself: true, hidden: budget.hidden, shortcuts: false, room: budget.max_elements };
+        let wanted = Wanted {
+            itself: true,
+            hidden: budget.hidden,
+            shortcuts: false,
+            room: budget.max_elements,
+        };
         match element::read(object, context, wanted).await? {
             Reading::Found(found) => Ok(*found),
             Reading::Passed { .. } => Err(gone()),
         }
     }
 
-    pub async fn read_element(&self, object: &Object, part: Part, budget: Budget, deadline: &Deadline) -> Result<Tree> {
+    pub async fn read_element(
+        &self,
+        object: &Object,
+        part: Part,
+        budget: Budget,
+        deadline: &Deadline,
+    ) -> Result<Tree> {
         if let Part::Cell(address) = part {
-            let mut tree = self.read_cells(object, address, (1, 1), budget, deadline).await?;
+            let mut tree = self
+                .read_cells(object, address, (1, 1), budget, deadline)
+                .await?;
             tree.root = tree.root.children.pop().ok_or_else(gone)?;
             return Ok(tree);
         }
@@ -93,10 +145,16 @@ impl App<'_> {
                 Child::Read(node) if node.handle == handle => Some(*node),
                 _ => None,
             });
-            return Ok(Tree { root: run.ok_or_else(gone)?, ..Tree::default() });
+            return Ok(Tree {
+                root: run.ok_or_else(gone)?,
+                ..Tree::default()
+            });
         }
         // What is below a hidden element is hidden too, and is what was asked for.
-        let budget = Budget { hidden: budget.hidden || found.below.hidden, ..budget };
+        let budget = Budget {
+            hidden: budget.hidden || found.below.hidden,
+            ..budget
+        };
         if budget.hidden && found.children.is_empty() && budget.max_depth > 0 {
             found = deadline.run(self.find(object, budget)).await??;
         }
@@ -105,13 +163,22 @@ impl App<'_> {
         Ok(walk.finish())
     }
 
-    pub async fn read_menus(&self, roots: &[Object], window: Option<WindowId>, budget: Budget, deadline: &Deadline) -> Result<Tree> {
+    pub async fn read_menus(
+        &self,
+        roots: &[Object],
+        window: Option<WindowId>,
+        budget: Budget,
+        deadline: &Deadline,
+    ) -> Result<Tree> {
         let mut frames = deadline.run(self.frames(roots)).await??;
         frames.retain(|frame| !frame.popup && (window.is_none() || frame.window == window));
         frames.sort_by_key(|frame| !frame.active);
         for frame in &frames {
             if let Some(bar) = deadline.run(menu_bar(&frame.object)).await?? {
-                let budget = Budget { hidden: true, ..budget };
+                let budget = Budget {
+                    hidden: true,
+                    ..budget
+                };
                 let found = deadline.run(self.find(&bar, budget)).await??;
                 let mut walk = Walk::below(self.bus, budget, &bar, found).with_shortcuts();
                 walk.run(deadline).await?;
@@ -121,18 +188,43 @@ impl App<'_> {
         Err(Error::unsupported("the window has no menu bar"))
     }
 
-    pub async fn read_cells(&self, object: &Object, first: CellAddress, (rows, columns): (u32, u32), budget: Budget, deadline: &Deadline) -> Result<Tree> {
+    pub async fn read_cells(
+        &self,
+        object: &Object,
+        first: CellAddress,
+        (rows, columns): (u32, u32),
+        budget: Budget,
+        deadline: &Deadline,
+    ) -> Result<Tree> {
         let listed = async {
-            let table = Table::of(object).await?.ok_or_else(|| Error::unsupported("the element has no rows and columns"))?;
+            let table = Table::of(object)
+                .await?
+                .ok_or_else(|| Error::unsupported("the element has no rows and columns"))?;
             let context = self.context_of(object).await?;
-            let (name, native, states, extents) = tokio::try_join!(object.name(), object.role(), object.states(), object.extents())?;
+            let (name, native, states, extents) = tokio::try_join!(
+                object.name(),
+                object.role(),
+                object.states(),
+                object.extents()
+            )?;
             let toolkit = object.toolkit();
-            let below: Context = context.below(toolkit, native, Role::Table, extents, context.shows(toolkit, states, extents));
+            let below: Context = context.below(
+                toolkit,
+                native,
+                Role::Table,
+                extents,
+                context.shows(toolkit, states, extents),
+            );
             let block = table.block(first, rows, columns);
             let end = block.last().map_or(table.rows, |last| last.row + 1);
             let children = if table.is_sheet() {
-                let cells = table.sheet_cells(block, below, (rows, columns) == (1, 1)).await?;
-                cells.into_iter().map(|cell| Child::Read(Box::new(cell))).collect()
+                let cells = table
+                    .sheet_cells(block, below, (rows, columns) == (1, 1))
+                    .await?;
+                cells
+                    .into_iter()
+                    .map(|cell| Child::Read(Box::new(cell)))
+                    .collect()
             } else {
                 table.cells(block).await?
             };
@@ -142,10 +234,18 @@ impl App<'_> {
                 more: (table.rows - end).into(),
                 ..Node::new(Role::Table, name)
             };
-            Ok::<_, Error>(Found { node, children, below })
+            Ok::<_, Error>(Found {
+                node,
+                children,
+                below,
+            })
         };
         let found = deadline.run(listed).await??;
-        let budget = Budget { hidden: true, max_depth: MAX_DEPTH, max_elements: budget.max_elements.max(ALL_SHOWING.max_elements) };
+        let budget = Budget {
+            hidden: true,
+            max_depth: MAX_DEPTH,
+            max_elements: budget.max_elements.max(ALL_SHOWING.max_elements),
+        };
         let mut walk = Walk::below(self.bus, budget, object, found);
         walk.run(deadline).await?;
         Ok(walk.finish_cells())
@@ -153,15 +253,35 @@ impl App<'_> {
 
     pub async fn element_at(&self, roots: &[Object], point: Point) -> Result<Option<Handle>> {
         let frames = self.frames(roots).await?;
-        let depth = |frame: &&Frame| (!frame.popup, self.windows.iter().position(|window| Some(window.id) == frame.window));
-        let Some(frame) = frames.iter().filter(|frame| frame.covers(point)).min_by_key(depth) else {
+        let depth = |frame: &&Frame| {
+            (
+                !frame.popup,
+                self.windows
+                    .iter()
+                    .position(|window| Some(window.id) == frame.window),
+            )
+        };
+        let Some(frame) = frames
+            .iter()
+            .filter(|frame| frame.covers(point))
+            .min_by_key(depth)
+        else {
             return Ok(None);
         };
         let point = frame.context.placement.to_toolkit(point);
         let mut object = frame.object.clone();
         for _ in 0..MAX_DEPTH {
-            if let Some(table) = Table::of(&object).await? && table.is_sheet() {
-                return Ok(Some(object.handle(table.address_at(point).await?.map_or(Part::Whole, Part::Cell))));
+            if let Some(table) = Table::of(&object).await?
+                && table.is_sheet()
+            {
+                return Ok(Some(
+                    object.handle(
+                        table
+                            .address_at(point)
+                            .await?
+                            .map_or(Part::Whole, Part::Cell),
+                    ),
+                ));
             }
             match object.child_at(point).await? {
                 Some(child) => object = child,
@@ -174,9 +294,18 @@ impl App<'_> {
 
 /// Makes the calls by which Chromium knows that its tree is wanted.
 async fn wake(frames: &[Frame]) {
-    let sleeping = frames.iter().map(|frame| &frame.object).filter(|object| object.toolkit().sleeps());
+    let sleeping = frames
+        .iter()
+        .map(|frame| &frame.object)
+        .filter(|object| object.toolkit().sleeps());
     let sleeping: Vec<_> = sleeping.collect();
-    join_all(sleeping.into_iter().map(|object| async move { tokio::join!(object.attributes(), object.label()) }).collect::<Vec<_>>()).await;
+    join_all(
+        sleeping
+            .into_iter()
+            .map(|object| async move { tokio::join!(object.attributes(), object.label()) })
+            .collect::<Vec<_>>(),
+    )
+    .await;
 }
 
 /// The shallowest menu bar in a window, looking only through its plain containers. One that shows
@@ -187,16 +316,33 @@ async fn menu_bar(frame: &Object) -> Result<Option<Object>> {
     let mut hidden = None;
     for _ in 0..MOST_LEVELS {
         let mut children = Vec::new();
-        for (parent, listed) in level.iter().zip(join_all(level.iter().map(Object::children)).await) {
-            children.extend(listed.into_iter().flatten().filter_map(|child| parent.neighbour(child)));
+        for (parent, listed) in level
+            .iter()
+            .zip(join_all(level.iter().map(Object::children)).await)
+        {
+            children.extend(
+                listed
+                    .into_iter()
+                    .flatten()
+                    .filter_map(|child| parent.neighbour(child)),
+            );
         }
         let roles = join_all(children.iter().map(Object::role)).await;
         level.clear();
         for (child, role) in children.into_iter().zip(roles) {
             match role {
-                Ok(Native::MenuBar) if child.toolkit().may_be_showing(child.states().await?) => return Ok(Some(child)),
+                Ok(Native::MenuBar) if child.toolkit().may_be_showing(child.states().await?) => {
+                    return Ok(Some(child));
+                }
                 Ok(Native::MenuBar) => hidden = hidden.or(Some(child)),
-                Ok(Native::Panel | Native::Filler | Native::RootPane | Native::LayeredPane | Native::ToolBar | Native::Grouping) => level.push(child),
+                Ok(
+                    Native::Panel
+                    | Native::Filler
+                    | Native::RootPane
+                    | Native::LayeredPane
+                    | Native::ToolBar
+                    | Native::Grouping,
+                ) => level.push(child),
                 _ => {}
             }
         }

@@ -38,7 +38,11 @@ impl<'a> Table<'a> {
         let count = |name| object.property::<i32>(TABLE, name);
         let size = optional(try_join!(count("NRows"), count("NColumns")))?;
         Ok(size.and_then(|(rows, columns)| {
-            Some(Self { object, rows: rows.try_into().ok()?, columns: columns.try_into().ok()? })
+            Some(Self {
+                object,
+                rows: rows.try_into().ok()?,
+                columns: columns.try_into().ok()?,
+            })
         }))
     }
 
@@ -51,24 +55,41 @@ impl<'a> Table<'a> {
     pub async fn children(&self, below: Context, wanted: Wanted) -> Result<(Vec<Child>, u64)> {
         if self.is_sheet() {
             let (rows, columns) = self.showing(below).await?;
-            let cells = self.sheet_cells(grid(&rows, &columns), below, false).await?;
-            return Ok((cells.into_iter().map(|cell| Child::Read(Box::new(cell))).collect(), 0));
+            let cells = self
+                .sheet_cells(grid(&rows, &columns), below, false)
+                .await?;
+            return Ok((
+                cells
+                    .into_iter()
+                    .map(|cell| Child::Read(Box::new(cell)))
+                    .collect(),
+                0,
+            ));
         }
         let (rows, columns) = if wanted.hidden {
             let columns = self.columns.min(MOST_SHOWING);
             let fit = wanted.room.min(MOST_HIDDEN_CELLS) as u32 / columns.max(1);
-            ((0..self.rows.min(fit + 1)).collect(), (0..columns).collect())
+            (
+                (0..self.rows.min(fit + 1)).collect(),
+                (0..columns).collect(),
+            )
         } else {
             self.showing(below).await?
         };
-        let (mut children, cells) = try_join!(self.headers(&columns), self.cells(grid(&rows, &columns)))?;
+        let (mut children, cells) =
+            try_join!(self.headers(&columns), self.cells(grid(&rows, &columns)))?;
         children.extend(cells);
-        Ok((children, u64::from(self.rows).saturating_sub(rows.len() as u64)))
+        Ok((
+            children,
+            u64::from(self.rows).saturating_sub(rows.len() as u64),
+        ))
     }
 
     /// The addresses in a block, as far as the table has them.
     pub fn block(&self, first: CellAddress, rows: u32, columns: u32) -> Vec<CellAddress> {
-        let span = |start: u32, count: u32, end: u32| (start..start.saturating_add(count).min(end)).collect::<Vec<_>>();
+        let span = |start: u32, count: u32, end: u32| {
+            (start..start.saturating_add(count).min(end)).collect::<Vec<_>>()
+        };
         let columns = span(first.column, columns, self.columns);
         let rows = rows.min((MOST_HIDDEN_CELLS / columns.len().max(1)) as u32);
         grid(&span(first.row, rows, self.rows), &columns)
@@ -79,20 +100,42 @@ impl<'a> Table<'a> {
         if self.object.toolkit() == Toolkit::Qt && self.columns == 1 {
             return Ok(Vec::new());
         }
-        let header = |column: u32| async move { self.object.related(TABLE, "GetColumnHeader", &(column as i32)).await };
-        let headers = try_join_all(columns.iter().copied().map(header)).await?.into_iter().flatten();
-        Ok(headers.map(|header| Child::Unread(header.address(), None)).collect())
+        let header = |column: u32| async move {
+            self.object
+                .related(TABLE, "GetColumnHeader", &(column as i32))
+                .await
+        };
+        let headers = try_join_all(columns.iter().copied().map(header))
+            .await?
+            .into_iter()
+            .flatten();
+        Ok(headers
+            .map(|header| Child::Unread(header.address(), None))
+            .collect())
     }
 
     pub async fn cells(&self, addresses: Vec<CellAddress>) -> Result<Vec<Child>> {
-        let cell = |at| async move { Ok(self.object.cell(at).await?.map(|cell| Child::Unread(cell.address(), Some(at)))) };
+        let cell = |at| async move {
+            Ok(self
+                .object
+                .cell(at)
+                .await?
+                .map(|cell| Child::Unread(cell.address(), Some(at))))
+        };
         in_order(addresses, cell).await
     }
 
     /// An empty cell costs two calls, and is left out unless it is asked for or has the cursor.
-    pub async fn sheet_cells(&self, addresses: Vec<CellAddress>, context: Context, keep_empty: bool) -> Result<Vec<Node>> {
+    pub async fn sheet_cells(
+        &self,
+        addresses: Vec<CellAddress>,
+        context: Context,
+        keep_empty: bool,
+    ) -> Result<Vec<Node>> {
         let cell = |at| async move {
-            let Some(cell) = self.object.cell(at).await? else { return Ok(None) };
+            let Some(cell) = self.object.cell(at).await? else {
+                return Ok(None);
+            };
             let text: String = or_default(cell.get(TEXT, "GetText", &(0, -1)).await)?;
             if text.is_empty() && !keep_empty {
                 return Ok(None);
@@ -106,7 +149,10 @@ impl<'a> Table<'a> {
                 states: mapping::states(atspi_common::Role::TableCell, Role::Cell, states),
                 ..Node::default()
             };
-            node.states.set(States::HIDDEN, !context.shows(cell.toolkit(), states, extents));
+            node.states.set(
+                States::HIDDEN,
+                !context.shows(cell.toolkit(), states, extents),
+            );
             node.set_value(&text.chars().take(MAX_VALUE_CHARS + 1).collect::<String>());
             Ok(Some(node))
         };
@@ -116,7 +162,10 @@ impl<'a> Table<'a> {
     /// The rows and columns that show. Cells that do not show have no extents to search by, so
     /// this starts from the cells at a few points and goes outwards.
     async fn showing(&self, below: Context) -> Result<(Vec<u32>, Vec<u32>)> {
-        let Some(area) = below.clip.filter(|_| !below.hidden && self.rows > 0 && self.columns > 0) else {
+        let Some(area) = below
+            .clip
+            .filter(|_| !below.hidden && self.rows > 0 && self.columns > 0)
+        else {
             return Ok((Vec::new(), (0..self.columns.min(FEW_COLUMNS)).collect()));
         };
         let anchors = try_join_all(probes(area).map(|point| self.address_at(point))).await?;
@@ -129,10 +178,19 @@ impl<'a> Table<'a> {
             (0..self.columns).collect()
         } else {
             let starts = anchors.iter().map(|anchor| anchor.column).collect();
-            self.spread(starts, self.columns, below, |column| CellAddress { column, ..anchor }).await?
+            self.spread(starts, self.columns, below, |column| CellAddress {
+                column,
+                ..anchor
+            })
+            .await?
         };
         let starts = anchors.iter().map(|anchor| anchor.row).collect();
-        let rows = self.spread(starts, self.rows, below, |row| CellAddress { row, ..anchor }).await?;
+        let rows = self
+            .spread(starts, self.rows, below, |row| CellAddress {
+                row,
+                ..anchor
+            })
+            .await?;
         Ok((rows, columns))
     }
 
@@ -145,28 +203,44 @@ impl<'a> Table<'a> {
 
     pub async fn address_of(&self, cell: &Object) -> Result<Option<CellAddress>> {
         // A sheet's cell is named by its address, and its index overflows far down.
-        if self.is_sheet() && let Some(Ok(address)) = cell.name().await?.split(' ').next_back().map(str::parse) {
+        if self.is_sheet()
+            && let Some(Ok(address)) = cell.name().await?.split(' ').next_back().map(str::parse)
+        {
             return Ok(Some(address));
         }
-        let Some(index @ 0..) = optional(cell.index().await)? else { return Ok(None) };
+        let Some(index @ 0..) = optional(cell.index().await)? else {
+            return Ok(None);
+        };
         let place = |method| self.object.get::<i32>(TABLE, method, &index);
         let place = optional(try_join!(place("GetRowAtIndex"), place("GetColumnAtIndex")))?;
         let address = place.and_then(|(row, column)| {
-            Some(CellAddress { row: row.try_into().ok()?, column: column.try_into().ok()? })
+            Some(CellAddress {
+                row: row.try_into().ok()?,
+                column: column.try_into().ok()?,
+            })
         });
         Ok(address.filter(|at| at.row < self.rows && at.column < self.columns))
     }
 
     /// The showing lines around each start, as far as a whole stride that does not show.
-    async fn spread(&self, starts: BTreeSet<u32>, end: u32, below: Context, address: impl Fn(u32) -> CellAddress + Sync) -> Result<Vec<u32>> {
+    async fn spread(
+        &self,
+        starts: BTreeSet<u32>,
+        end: u32,
+        below: Context,
+        address: impl Fn(u32) -> CellAddress + Sync,
+    ) -> Result<Vec<u32>> {
         let stride = |line: u32| line / STRIDE;
-        let lines = |stride: u32| -> Range<u32> { stride * STRIDE..(stride * STRIDE).saturating_add(STRIDE).min(end) };
+        let lines = |stride: u32| -> Range<u32> {
+            stride * STRIDE..(stride * STRIDE).saturating_add(STRIDE).min(end)
+        };
         let mut pending: BTreeSet<u32> = starts.into_iter().map(stride).collect();
         let (mut tried, mut showing) = (BTreeSet::new(), BTreeSet::new());
         while !pending.is_empty() && showing.len() < MOST_SHOWING as usize {
             let batch: Vec<u32> = pending.iter().copied().flat_map(lines).collect();
             tried.append(&mut pending);
-            let shown = try_join_all(batch.iter().map(|&line| self.shows(address(line), below))).await?;
+            let shown =
+                try_join_all(batch.iter().map(|&line| self.shows(address(line), below))).await?;
             for (line, _) in batch.into_iter().zip(shown).filter(|(_, shown)| *shown) {
                 showing.insert(line);
                 let around = [line.saturating_sub(STRIDE / 2), line + STRIDE / 2].map(stride);
@@ -177,25 +251,52 @@ impl<'a> Table<'a> {
     }
 
     async fn shows(&self, at: CellAddress, below: Context) -> Result<bool> {
-        let Some(cell) = self.object.cell(at).await? else { return Ok(false) };
-        let Ok((states, extents)) = try_join!(cell.states(), cell.extents()) else { return Ok(false) };
+        let Some(cell) = self.object.cell(at).await? else {
+            return Ok(false);
+        };
+        let Ok((states, extents)) = try_join!(cell.states(), cell.extents()) else {
+            return Ok(false);
+        };
         Ok(extents.is_some() && below.shows(cell.toolkit(), states, extents))
     }
 }
 
 /// Points that find the first row under a header, a frozen corner, and the part that scrolls.
 fn probes(area: Rect) -> impl Iterator<Item = Point> {
-    let offsets = [(area.width / 2, area.height / 2), (6, 6), (30, 36), (30, area.height - 24), (area.width - 24, 36)];
-    let point = move |(x, y): (i32, i32)| Point { x: area.x.saturating_add(x), y: area.y.saturating_add(y) };
-    offsets.into_iter().map(point).filter(move |point| area.contains(*point))
+    let offsets = [
+        (area.width / 2, area.height / 2),
+        (6, 6),
+        (30, 36),
+        (30, area.height - 24),
+        (area.width - 24, 36),
+    ];
+    let point = move |(x, y): (i32, i32)| Point {
+        x: area.x.saturating_add(x),
+        y: area.y.saturating_add(y),
+    };
+    offsets
+        .into_iter()
+        .map(point)
+        .filter(move |point| area.contains(*point))
 }
 
 fn grid(rows: &[u32], columns: &[u32]) -> Vec<CellAddress> {
-    let row = |&row: &u32| columns.iter().map(move |&column| CellAddress { row, column });
+    let row = |&row: &u32| {
+        columns
+            .iter()
+            .map(move |&column| CellAddress { row, column })
+    };
     rows.iter().flat_map(row).collect()
 }
 
-async fn in_order<T, F: Future<Output = Result<Option<T>>>>(addresses: Vec<CellAddress>, read: impl Fn(CellAddress) -> F) -> Result<Vec<T>> {
-    let cells: Vec<_> = stream::iter(addresses).map(read).buffered(CELLS_IN_FLIGHT).try_collect().await?;
+async fn in_order<T, F: Future<Output = Result<Option<T>>>>(
+    addresses: Vec<CellAddress>,
+    read: impl Fn(CellAddress) -> F,
+) -> Result<Vec<T>> {
+    let cells: Vec<_> = stream::iter(addresses)
+        .map(read)
+        .buffered(CELLS_IN_FLIGHT)
+        .try_collect()
+        .await?;
     Ok(cells.into_iter().flatten().collect())
 }

@@ -19,12 +19,16 @@ const MOST_RICH_CHARS: usize = 1 << 20;
 /// Up to `limit` characters from `offset`, and the whole text's length.
 pub async fn page(object: &Object, offset: usize, limit: usize) -> Result<(String, usize)> {
     let (text, total) = object.text(offset, limit).await?;
-    let in_parts = text.contains(EMBEDDED) || (offset > 0 && object.text(0, limit).await?.0.contains(EMBEDDED));
+    let in_parts = text.contains(EMBEDDED)
+        || (offset > 0 && object.text(0, limit).await?.0.contains(EMBEDDED));
     if !in_parts || !object.toolkit().is_browser() {
         return Ok((mapping::plain(&text), total));
     }
     let whole = flattened(object, MOST_NESTING).await?;
-    Ok((whole.chars().skip(offset).take(limit).collect(), whole.chars().count()))
+    Ok((
+        whole.chars().skip(offset).take(limit).collect(),
+        whole.chars().count(),
+    ))
 }
 
 /// The text with each child's text in the place of its mark.
@@ -34,16 +38,25 @@ fn flattened(object: &Object, depth: usize) -> BoxFuture<'_, Result<String>> {
         let mut whole = String::new();
         for (index, run) in (-1..).zip(text.split(EMBEDDED)) {
             let link = match index {
-                0.. if depth > 0 => object.related("org.a11y.atspi.Hypertext", "GetLink", &index).await?,
+                0.. if depth > 0 => {
+                    object
+                        .related("org.a11y.atspi.Hypertext", "GetLink", &index)
+                        .await?
+                }
                 _ => None,
             };
             if let Some(link) = link
-                && let Some(child) = link.related("org.a11y.atspi.Hyperlink", "GetObject", &0).await?
+                && let Some(child) = link
+                    .related("org.a11y.atspi.Hyperlink", "GetObject", &0)
+                    .await?
                 && let (role, interfaces) = try_join!(child.role(), child.interfaces())?
                 && role != Native::PasswordText
                 && interfaces.has(TEXT)
             {
-                let block = matches!(role, Native::Paragraph | Native::Section | Native::Heading | Native::ListItem);
+                let block = matches!(
+                    role,
+                    Native::Paragraph | Native::Section | Native::Heading | Native::ListItem
+                );
                 if block && !whole.is_empty() && !whole.ends_with('\n') {
                     whole.push('\n');
                 }
@@ -59,7 +72,9 @@ pub async fn replace(object: &Object, text: &str) -> Result<()> {
     let secret = check_editable(object, text).await?;
     let before = contents(object, secret).await?;
     send(object, EDITABLE_TEXT, "SetTextContents", &text).await?;
-    let after = contents(object, secret).await.map_err(Error::after_sending)?;
+    let after = contents(object, secret)
+        .await
+        .map_err(Error::after_sending)?;
     let as_wanted = after.0 == text || (secret && after.1 == text.chars().count());
     if after == before && !as_wanted {
         return Err(ignored());
@@ -79,7 +94,10 @@ pub async fn insert(object: &Object, text: &str) -> Result<()> {
     let mut at = if caret < 0 { offset(length) } else { caret };
     if let Some((start, end)) = selected {
         send(object, EDITABLE_TEXT, "DeleteText", &(start, end)).await?;
-        let left = object.character_count().await.map_err(Error::after_sending)?;
+        let left = object
+            .character_count()
+            .await
+            .map_err(Error::after_sending)?;
         if left == length {
             return Err(ignored());
         }
@@ -87,13 +105,21 @@ pub async fn insert(object: &Object, text: &str) -> Result<()> {
     }
     let size = offset(object.toolkit().insertion_length(text));
     send(object, EDITABLE_TEXT, "InsertText", &(at, text, size)).await?;
-    let grown = object.character_count().await.map_err(Error::after_sending)?.saturating_sub(length);
+    let grown = object
+        .character_count()
+        .await
+        .map_err(Error::after_sending)?
+        .saturating_sub(length);
     if grown == 0 && !text.is_empty() {
         return Err(ignored());
     }
     let end = at.saturating_add(offset(grown));
     // Moving a caret that is already there would drop a completion that the app has offered.
-    if object.property::<i32>(TEXT, "CaretOffset").await.is_ok_and(|caret| caret != end) {
+    if object
+        .property::<i32>(TEXT, "CaretOffset")
+        .await
+        .is_ok_and(|caret| caret != end)
+    {
         let _ = send(object, TEXT, "SetCaretOffset", &end).await;
     }
     Ok(())
@@ -127,14 +153,20 @@ async fn selection(object: &Object) -> Result<Option<(i32, i32)>> {
 
 /// Says whether the field holds a password.
 async fn check_editable(object: &Object, text: &str) -> Result<bool> {
-    let (states, role, interfaces) = try_join!(object.states(), object.role(), object.interfaces())?;
+    let (states, role, interfaces) =
+        try_join!(object.states(), object.role(), object.interfaces())?;
     if text.contains('\0') {
         // D-Bus would drop the connection.
-        return Err(Error::failed("the text has a NUL character, which no field can hold"));
+        return Err(Error::failed(
+            "the text has a NUL character, which no field can hold",
+        ));
     }
-    let editable = states.has(State::Editable) && !states.has(State::ReadOnly) && states.is_enabled();
+    let editable =
+        states.has(State::Editable) && !states.has(State::ReadOnly) && states.is_enabled();
     if !editable || !interfaces.has(EDITABLE_TEXT) || !object.toolkit().edits_text() {
-        return Err(Error::unsupported("the element's text cannot be edited directly"));
+        return Err(Error::unsupported(
+            "the element's text cannot be edited directly",
+        ));
     }
     Ok(role == Native::PasswordText)
 }

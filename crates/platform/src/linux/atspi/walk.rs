@@ -57,10 +57,16 @@ impl<'a> Walk<'a> {
     pub fn new(bus: &'a Bus, budget: Budget, root: Node) -> Self {
         Self {
             bus,
-            budget: Budget { max_depth: budget.max_depth.min(MAX_DEPTH), ..budget },
+            budget: Budget {
+                max_depth: budget.max_depth.min(MAX_DEPTH),
+                ..budget
+            },
             shortcuts: false,
             seen: HashSet::from([root.handle.clone()]),
-            slots: vec![Slot { node: root, children: Vec::new() }],
+            slots: vec![Slot {
+                node: root,
+                children: Vec::new(),
+            }],
             queue: VecDeque::new(),
             omitted: Vec::new(),
             unreadable: 0,
@@ -75,7 +81,10 @@ impl<'a> Walk<'a> {
     }
 
     pub fn with_shortcuts(self) -> Self {
-        Self { shortcuts: true, ..self }
+        Self {
+            shortcuts: true,
+            ..self
+        }
     }
 
     /// Adds a child to the root.
@@ -83,8 +92,17 @@ impl<'a> Walk<'a> {
         if self.budget.max_depth == 0 {
             return self.cut(0, 1, Omission::MaxDepth { limit: 0 });
         }
-        let place = Place { parent: 0, order, depth: 1 };
-        self.queue.push_back(Visit { near: object.peer.clone(), address: object.address(), context, place });
+        let place = Place {
+            parent: 0,
+            order,
+            depth: 1,
+        };
+        self.queue.push_back(Visit {
+            near: object.peer.clone(),
+            address: object.address(),
+            context,
+            place,
+        });
     }
 
     /// Reads all that has been added, or as much as there is time for.
@@ -104,19 +122,38 @@ impl<'a> Walk<'a> {
     async fn drain(&mut self) {
         let mut running = FuturesUnordered::new();
         loop {
-            while running.len() < IN_FLIGHT && let Some(visit) = self.queue.pop_front() {
+            while running.len() < IN_FLIGHT
+                && let Some(visit) = self.queue.pop_front()
+            {
                 let room = self.budget.max_elements.saturating_sub(self.slots.len());
                 if room == 0 {
-                    self.cut(visit.place.parent, 1, Omission::MaxElements { limit: self.budget.max_elements });
+                    self.cut(
+                        visit.place.parent,
+                        1,
+                        Omission::MaxElements {
+                            limit: self.budget.max_elements,
+                        },
+                    );
                     continue;
                 }
-                let wanted = Wanted { itself: false, hidden: self.budget.hidden, shortcuts: self.shortcuts, room };
+                let wanted = Wanted {
+                    itself: false,
+                    hidden: self.budget.hidden,
+                    shortcuts: self.shortcuts,
+                    room,
+                };
                 running.push(visit.read(self.bus, wanted));
             }
-            let Some((place, reading)) = running.next().await else { return };
+            let Some((place, reading)) = running.next().await else {
+                return;
+            };
             match reading {
                 Ok((peer, Reading::Found(found))) => {
-                    let Found { node, children, below } = *found;
+                    let Found {
+                        node,
+                        children,
+                        below,
+                    } = *found;
                     if let Some(slot) = self.insert(place, node) {
                         self.adopt(slot, place.depth + 1, &peer, children, below);
                     }
@@ -137,28 +174,59 @@ impl<'a> Walk<'a> {
     fn insert(&mut self, place: Place, node: Node) -> Option<usize> {
         let slot = self.slots.len();
         if slot >= self.budget.max_elements {
-            self.cut(place.parent, 1, Omission::MaxElements { limit: self.budget.max_elements });
+            self.cut(
+                place.parent,
+                1,
+                Omission::MaxElements {
+                    limit: self.budget.max_elements,
+                },
+            );
             return None;
         }
         if !self.seen.insert(node.handle.clone()) {
             return None;
         }
         self.slots[place.parent].children.push((place.order, slot));
-        self.slots.push(Slot { node, children: Vec::new() });
+        self.slots.push(Slot {
+            node,
+            children: Vec::new(),
+        });
         Some(slot)
     }
 
-    fn adopt(&mut self, parent: usize, depth: usize, peer: &Arc<Peer>, children: Vec<Child>, below: Context) {
+    fn adopt(
+        &mut self,
+        parent: usize,
+        depth: usize,
+        peer: &Arc<Peer>,
+        children: Vec<Child>,
+        below: Context,
+    ) {
         if depth > self.budget.max_depth && !children.is_empty() {
-            return self.cut(parent, children.len(), Omission::MaxDepth { limit: self.budget.max_depth });
+            return self.cut(
+                parent,
+                children.len(),
+                Omission::MaxDepth {
+                    limit: self.budget.max_depth,
+                },
+            );
         }
         for (order, child) in children.into_iter().enumerate() {
-            let place = Place { parent, order, depth };
+            let place = Place {
+                parent,
+                order,
+                depth,
+            };
             match child {
                 Child::Read(node) => drop(self.insert(place, *node)),
                 Child::Unread(address, cell) => {
                     let context = Context { cell, ..below };
-                    self.queue.push_back(Visit { near: peer.clone(), address, context, place });
+                    self.queue.push_back(Visit {
+                        near: peer.clone(),
+                        address,
+                        context,
+                        place,
+                    });
                 }
             }
         }
@@ -180,19 +248,27 @@ impl<'a> Walk<'a> {
     /// Leaves the root as it is, so that a block of one column stays cells.
     pub fn finish_cells(mut self) -> Tree {
         if self.unreadable > 0 {
-            self.omitted.push(Omission::Unreadable { count: self.unreadable });
+            self.omitted.push(Omission::Unreadable {
+                count: self.unreadable,
+            });
         }
         for index in (0..self.slots.len()).rev() {
             let mut children = std::mem::take(&mut self.slots[index].children);
             children.sort_unstable();
-            let children = children.into_iter().map(|(_, slot)| std::mem::take(&mut self.slots[slot].node));
+            let children = children
+                .into_iter()
+                .map(|(_, slot)| std::mem::take(&mut self.slots[slot].node));
             self.slots[index].node.children = children.collect();
             if index > 0 {
                 tidy::tidy(&mut self.slots[index].node);
             }
         }
         let root = self.slots.swap_remove(0).node;
-        Tree { root, omitted: self.omitted, windows: Vec::new() }
+        Tree {
+            root,
+            omitted: self.omitted,
+            windows: Vec::new(),
+        }
     }
 }
 
