@@ -1,11 +1,15 @@
 //! Accessibility trees as plain data, and the pure functions on them.
 //!
 //! A backend builds [`Node`]s, and the service gives each a [`Ref`]. A [`Selector`] finds nodes in
-//! a tree. Nothing here does I/O or knows an operating system.
+//! a tree, [`outline`] writes one for a model to read, and [`diff`] tells two apart. Nothing here
+//! does I/O or knows an operating system.
 
 mod cell;
+pub mod diff;
+mod filter;
 mod geometry;
 mod node;
+pub mod outline;
 mod role;
 pub mod selector;
 mod snapshot;

@@ -1,0 +1,195 @@
+//! The way to the desktop service.
+
+use std::{
+    path::PathBuf,
+    sync::{Arc, Weak},
+    time::Duration,
+};
+
+use deskhand_platform::{App, Finding, InstalledApp, folders};
+use tokio::sync::{Mutex, mpsc};
+
+use crate::{
+    Answer, Attendant, Caller, Error, Event, Operation, Outcome, Reply, Result, Service,
+    flows::{RecorderReply, RecorderRequest},
+    protocol::{Request, Response, ToService},
+};
+
+mod connection;
+mod start;
+
+use connection::Connection;
+
+const RETRY_PAUSE: Duration = Duration::from_secs(2);
+
+/// A client of the desktop service. Clones share one connection, and calls may overlap. Dropping a
+/// call's future cancels it.
+#[derive(Clone)]
+pub struct Client(Arc<Shared>);
+
+struct Shared {
+    caller: Caller,
+    route: Route,
+    settings: Option<PathBuf>,
+    state: Mutex<State>,
+}
+
+enum Route {
+    Socket,
+    InProcess(Service),
+}
+
+#[derive(Default)]
+struct State {
+    connection: Option<Arc<Connection>>,
+    attendant: Option<Attendant>,
+    events: connection::Events,
+}
+
+impl Client {
+    /// Connects at the first call, and again whenever the service has ended. A service that is not
+    /// running is started: this program if it is `deskhand`, else the `deskhand` on the `PATH`.
+    pub fn new(caller: Caller) -> Self {
+        Self::over(Route::Socket, caller, folders::settings_file().ok())
+    }
+
+    pub(crate) fn in_process(service: Service, caller: Caller, settings: PathBuf) -> Self {
+        Self::over(Route::InProcess(service), caller, Some(settings))
+    }
+
+    fn over(route: Route, caller: Caller, settings: Option<PathBuf>) -> Self {
+        Self(Arc::new(Shared { caller, route, settings, state: Mutex::default() }))
+    }
+
+    /// Runs one operation. A batch that fails midway is `Ok`; see [`Reply::error`].
+    pub async fn run(&self, mut operation: Operation) -> Result<Reply> {
+        anchor_paths(&mut operation)?;
+        let if_lost = if operation.only_looks() { Outcome::NotSent } else { Outcome::Unknown };
+        match self.0.connection(true).await?.call(Request::Run(operation), if_lost).await? {
+            Response::Reply(reply) => Ok(reply),
+            _ => Err(out_of_step()),
+        }
+    }
+
+    /// The app in front, passing over deskhand's own windows. For an agent, an app that is off
+    /// limits has no window titles.
+    pub async fn front(&self) -> Result<Option<App>> {
+        match self.call(Request::Front).await? {
+            Response::Front(app) => Ok(app),
+            _ => Err(out_of_step()),
+        }
+    }
+
+    pub async fn installed(&self) -> Result<Vec<InstalledApp>> {
+        match self.call(Request::Installed).await? {
+            Response::Installed(apps) => Ok(apps),
+            _ => Err(out_of_step()),
+        }
+    }
+
+    /// Tries the display, accessibility, input and pixels.
+    pub async fn diagnose(&self) -> Result<Vec<Finding>> {
+        match self.call(Request::Diagnose).await? {
+            Response::Findings(findings) => Ok(findings),
+            _ => Err(out_of_step()),
+        }
+    }
+
+    /// Offers to put questions to the user, for as long as this client lives, even across a
+    /// restart of the service.
+    pub async fn attend(&self, attendant: Attendant) -> Result<mpsc::UnboundedReceiver<Event>> {
+        let events = {
+            let mut state = self.0.state.lock().await;
+            state.attendant = Some(attendant.clone());
+            state.events.listen()
+        };
+        if attendant != Attendant::Client {
+            self.call(Request::Attend(attendant)).await?;
+            tokio::spawn(stay_connected(Arc::downgrade(&self.0)));
+        } else if self.0.state.lock().await.connection.is_some() {
+            self.call(Request::Attend(attendant)).await?;
+        }
+        Ok(events)
+    }
+
+    /// Answers a question that was put to this client.
+    pub async fn answer(&self, question: u64, answer: Answer) -> Result<()> {
+        self.call(Request::Answer { question, answer }).await.map(drop)
+    }
+
+    /// Ends whatever is running, before its next input event. An agent that is between two steps
+    /// has its next action refused.
+    pub async fn stop(&self) -> Result<()> {
+        self.call(Request::Stop).await.map(drop)
+    }
+
+    /// Forgets a stop, since the user has asked for something new.
+    pub async fn resume(&self) -> Result<()> {
+        self.call(Request::Resume).await.map(drop)
+    }
+
+    pub(crate) async fn recorder(&self, request: RecorderRequest) -> Result<RecorderReply> {
+        match self.call(Request::Recorder(request)).await? {
+            Response::Recorder(reply) => Ok(reply),
+            _ => Err(out_of_step()),
+        }
+    }
+
+    async fn call(&self, request: Request) -> Result<Response> {
+        self.0.connection(true).await?.call(request, Outcome::NotSent).await
+    }
+}
+
+impl Shared {
+    async fn connection(&self, replace: bool) -> Result<Arc<Connection>> {
+        let mut state = self.state.lock().await;
+        if let Some(open) = state.connection.as_ref().filter(|open| !open.closed().is_cancelled()) {
+            return Ok(open.clone());
+        }
+        let lines = match &self.route {
+            Route::Socket => start::connect(replace).await?,
+            Route::InProcess(service) => {
+                connection::greet(service.duplex(), false).await.ok_or_else(out_of_step)?
+            }
+        };
+        let introduction = ToService::Introduce {
+            caller: self.caller.clone(),
+            settings: self.settings.clone(),
+            attendant: state.attendant.clone(),
+        };
+        let open = Arc::new(Connection::open(lines, &introduction, state.events.clone())?);
+        state.connection = Some(open.clone());
+        Ok(open)
+    }
+}
+
+async fn stay_connected(client: Weak<Shared>) {
+    while let Some(shared) = client.upgrade() {
+        // An attendant that replaced the service would fight the newer client for ever.
+        let closed = shared.connection(false).await.map(|connection| connection.closed().clone());
+        drop(shared);
+        match closed {
+            Ok(closed) => closed.cancelled().await,
+            Err(_) => tokio::time::sleep(RETRY_PAUSE).await,
+        }
+    }
+}
+
+/// The service has another working folder.
+fn anchor_paths(operation: &mut Operation) -> Result<()> {
+    match operation {
+        Operation::Screenshot(screenshot) => {
+            screenshot.out = screenshot.out.take().map(std::path::absolute).transpose()?;
+        }
+        Operation::Open(open) if open.app.starts_with("./") || open.app.starts_with("../") => {
+            open.app = std::path::absolute(&open.app)?.display().to_string();
+        }
+        Operation::Batch(batch) => batch.steps.iter_mut().try_for_each(anchor_paths)?,
+        _ => {}
+    }
+    Ok(())
+}
+
+fn out_of_step() -> Error {
+    Error::failed("the desktop service gave an answer of the wrong kind; start this program again")
+}

@@ -1,0 +1,75 @@
+//! Finds the service of this desktop, and starts it where there is none.
+
+use std::{
+    env, fs,
+    path::PathBuf,
+    process::{Command, Stdio},
+    time::Duration,
+};
+
+use deskhand_platform::{folders, ipc};
+use tokio::{
+    io::{AsyncBufReadExt, BufReader},
+    time::{sleep, timeout},
+};
+
+use super::connection::{Lines, SILENCE, greet, hung};
+use crate::{Error, Result, protocol::SOCKET, service::Started};
+
+/// A retiring service holds its lock for a moment after it has closed its socket.
+const HANDOVER_PAUSE: Duration = Duration::from_millis(20);
+const MAX_REPLACEMENTS: usize = 3;
+
+pub(super) async fn connect(replace: bool) -> Result<Lines> {
+    let address = ipc::Address::of(SOCKET)?;
+    let attempts = async {
+        let mut started = 0;
+        loop {
+            if let Ok(stream) = address.connect().await
+                && let Some(lines) = greet(stream, replace).await
+            {
+                return Ok(lines);
+            }
+            if started == MAX_REPLACEMENTS {
+                return Err(Error::failed(
+                    "the installed deskhand is another version than this program; start this program again",
+                ));
+            }
+            match start(&address).await? {
+                Started::Listening => started += 1,
+                Started::AlreadyRunning => sleep(HANDOVER_PAUSE).await,
+            }
+        }
+    };
+    timeout(SILENCE, attempts).await.map_err(|_| hung())?
+}
+
+/// The service reports on its standard output how its start went.
+async fn start(address: &ipc::Address) -> Result<Started> {
+    let program = program()?;
+    let errors = address.file("log");
+    let mut command = Command::new(&program);
+    command.arg("service").current_dir("/").stdin(Stdio::null()).stdout(Stdio::piped());
+    command.stderr(folders::private_file().write(true).truncate(true).open(&errors)?);
+    ipc::detach(&mut command);
+    let mut child = tokio::process::Command::from(command).spawn().map_err(|error| {
+        Error::failed(format!("cannot start the desktop service, {}: {error}", program.display()))
+    })?;
+    let mut report = String::new();
+    if let Some(output) = child.stdout.take() {
+        BufReader::new(output).read_line(&mut report).await?;
+    }
+    tokio::spawn(async move { child.wait().await });
+    serde_json::from_str(&report).unwrap_or_else(|_| {
+        let cause = fs::read_to_string(errors).unwrap_or_default();
+        Err(Error::failed(format!("the desktop service did not start: {}", cause.trim())))
+    })
+}
+
+fn program() -> Result<PathBuf> {
+    let own = env::current_exe().ok().filter(|path| path.is_file());
+    let is_deskhand = |path: &PathBuf| crate::service::is_host() || path.ends_with("deskhand");
+    own.filter(is_deskhand).or_else(|| which::which("deskhand").ok()).ok_or_else(|| {
+        Error::failed("the deskhand program, which runs the desktop service, is not on the PATH")
+    })
+}

@@ -1,0 +1,118 @@
+//! Why an operation failed, and whether anything was sent.
+
+use std::fmt;
+
+use deskhand_platform::ErrorKind;
+use serde::{Deserialize, Serialize};
+
+use crate::Outcome;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[error("error[{code}]: {message}{}", .outcome.caution())]
+pub struct Error {
+    pub code: Code,
+    /// The cause, near misses and the next step.
+    pub message: String,
+    pub outcome: Outcome,
+}
+
+/// Stable: scripts may depend on these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Code {
+    NotFound,
+    Ambiguous,
+    Stale,
+    Disabled,
+    /// The app has quit, or there is no such app.
+    NoApp,
+    Unresponsive,
+    NoTree,
+    NoPermission,
+    NoDisplay,
+    Locked,
+    /// The target cannot do that, or this desktop cannot.
+    Unsupported,
+    /// Another window is over the point that would be clicked.
+    Covered,
+    Denied,
+    Stopped,
+    /// The user took over, or the focus moved.
+    Interrupted,
+    Timeout,
+    InvalidSelector,
+    InvalidArgument,
+    InvalidSettings,
+    /// A file that was named cannot be read, or is not in the right form.
+    InvalidFile,
+    /// The agent is missing, not logged in, or has failed.
+    Agent,
+    Failed,
+}
+
+impl fmt::Display for Code {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl Error {
+    /// An error before anything was sent.
+    pub fn new(code: Code, message: impl Into<String>) -> Self {
+        Self { code, message: message.into(), outcome: Outcome::NotSent }
+    }
+
+    pub fn failed(message: impl fmt::Display) -> Self {
+        Self::new(Code::Failed, message.to_string())
+    }
+
+    pub fn invalid(message: impl fmt::Display) -> Self {
+        Self::new(Code::InvalidArgument, message.to_string())
+    }
+
+    #[must_use]
+    pub fn with_outcome(self, outcome: Outcome) -> Self {
+        Self { outcome, ..self }
+    }
+}
+
+impl From<deskhand_platform::Error> for Error {
+    fn from(error: deskhand_platform::Error) -> Self {
+        let code = match error.kind {
+            ErrorKind::Gone => Code::Stale,
+            ErrorKind::Unresponsive => Code::Unresponsive,
+            ErrorKind::NoTree => Code::NoTree,
+            ErrorKind::NoPermission => Code::NoPermission,
+            ErrorKind::NoDisplay => Code::NoDisplay,
+            ErrorKind::Locked => Code::Locked,
+            ErrorKind::Unsupported => Code::Unsupported,
+            ErrorKind::Stopped => return stopped().with_outcome(outcome(error.sent)),
+            ErrorKind::Interrupted => Code::Interrupted,
+            ErrorKind::Failed => Code::Failed,
+        };
+        Self { code, message: error.message, outcome: outcome(error.sent) }
+    }
+}
+
+fn outcome(sent: bool) -> Outcome {
+    if sent { Outcome::Unknown } else { Outcome::NotSent }
+}
+
+pub(crate) fn stopped() -> Error {
+    Error::new(Code::Stopped, "the user stopped this. Do not go on until they ask you to")
+}
+
+impl From<deskhand_tree::SelectorError> for Error {
+    fn from(error: deskhand_tree::SelectorError) -> Self {
+        Self::new(Code::InvalidSelector, error.to_string())
+    }
+}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Self::failed(error)
+    }
+}

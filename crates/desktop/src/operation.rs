@@ -1,0 +1,367 @@
+//! The operations. One definition of each feeds the command line, MCP and flows.
+//!
+//! Doc comments here are the help and the tool descriptions, which share a budget of 14 KB.
+
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand, ValueEnum};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+mod steps;
+mod values;
+
+pub use steps::parse_steps;
+pub use values::{Pair, Seconds};
+
+#[derive(Clone, Debug, PartialEq, Subcommand, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "op", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Operation {
+    /// List running apps and their windows, the frontmost marked
+    Apps(Apps),
+    /// Launch or raise an app, wait for its window, and give its outline
+    Open(Open),
+    /// Outline what is showing in an app's active window, its dialogs and open menus
+    See(See),
+    /// List the elements that match a selector, showing or not
+    Find(Find),
+    /// Give an element's whole text or value, or a table's cells, in pages
+    Read(Read),
+    /// Click an element, or a point of the screen
+    Click(Click),
+    /// Insert text at the caret
+    Type(Type),
+    /// Replace a field's text, check a box (true or false), pick an option, move a slider, fill a cell
+    Set(Set),
+    /// Press key chords in turn, such as mod+s or Return (mod is Cmd on macOS, else Ctrl)
+    Key(Key),
+    /// Choose a menu item by path, such as "File > Save As"; without a path, list them all
+    Menu(Menu),
+    /// Scroll by pages, or bring a target into view
+    Scroll(Scroll),
+    /// Drag from one element or point to another
+    Drag(Drag),
+    /// Focus, move, resize, minimize, maximize or close a window
+    Window(Window),
+    /// Wait until a selector matches something that is showing, or no longer does
+    Wait(Wait),
+    /// Take a picture of one window. Use it only where the outline is not enough
+    Screenshot(Screenshot),
+    /// Run several operations in one call, stopping at the first failure
+    Batch(Batch),
+}
+
+/// Declares the arguments of an operation that happens in one app.
+macro_rules! in_app {
+    ($(pub struct $name:ident { $($fields:tt)* })*) => {$(
+        #[derive(Clone, Debug, Default, PartialEq, Args, Serialize, Deserialize, JsonSchema)]
+        #[serde(deny_unknown_fields)]
+        pub struct $name {
+            $($fields)*
+            /// Name, id or pid. Default: the frontmost app
+            #[arg(long)]
+            #[serde(default, skip_serializing_if = "is_default", deserialize_with = "values::some_text")]
+            pub app: Option<String>,
+            /// Part of a window's title
+            #[arg(long)]
+            #[serde(default, skip_serializing_if = "is_default")]
+            pub window: Option<String>,
+        }
+    )*
+
+        impl Operation {
+            /// The `app` and `window` arguments, where it has them.
+            pub fn place_mut(&mut self) -> Option<(&mut Option<String>, &mut Option<String>)> {
+                match self {
+                    $(Self::$name(arguments) => Some((&mut arguments.app, &mut arguments.window)),)*
+                    Self::Batch(batch) => Some((&mut batch.app, &mut batch.window)),
+                    Self::Apps(_) | Self::Open(_) => None,
+                }
+            }
+        }
+    };
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Args, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Apps {}
+
+#[derive(Clone, Debug, Default, PartialEq, Args, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Open {
+    /// Name, bundle or desktop id, path or pid
+    #[serde(deserialize_with = "values::text")]
+    pub app: String,
+    /// Seconds to wait for its window. Default: 30
+    #[arg(long)]
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub timeout: Option<Seconds>,
+}
+
+in_app! {
+    pub struct See {
+        /// Only this ref or selector, with the items that are scrolled away
+        #[arg(long, value_name = "TARGET")]
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub under: Option<String>,
+        /// Add what is not showing
+        #[arg(long)]
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub all: bool,
+        #[arg(long, value_enum, default_value_t)]
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub format: Format,
+        /// Pass over this many items, to go on from a cut
+        #[arg(long)]
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub offset: Option<usize>,
+        /// Default and most: 200
+        #[arg(long)]
+        #[serde(default, skip_serializing_if = "is_default", alias = "max-depth")]
+        pub max_depth: Option<usize>,
+        /// Default: 50000
+        #[arg(long)]
+        #[serde(default, skip_serializing_if = "is_default", alias = "max-elements")]
+        pub max_elements: Option<usize>,
+        /// Seconds. Default: 15
+        #[arg(long)]
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub timeout: Option<Seconds>,
+    }
+
+    pub struct Find {
+        /// Such as button ~"sav"
+        pub selector: String,
+        /// Pass over this many matches
+        #[arg(long)]
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub offset: Option<usize>,
+    }
+
+    pub struct Read {
+        /// A ref or selector
+        pub target: String,
+        /// Pass over this many characters, or rows of a table
+        #[arg(long)]
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub offset: Option<usize>,
+    }
+
+    pub struct Click {
+        /// A ref or selector
+        #[arg(required_unless_present = "at", conflicts_with = "at")]
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub target: Option<String>,
+        /// A point of the screen, as X,Y
+        #[arg(long, value_name = "X,Y", allow_hyphen_values = true)]
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub at: Option<Pair>,
+        /// With the right button
+        #[arg(long)]
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub right: bool,
+        /// Twice
+        #[arg(long)]
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub double: bool,
+        /// Force the real pointer
+        #[arg(long)]
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub pointer: bool,
+    }
+
+    pub struct Type {
+        /// Any text
+        #[arg(allow_negative_numbers = true)]
+        #[serde(deserialize_with = "values::text")]
+        pub text: String,
+        /// A ref or selector. Default: what has the focus
+        #[arg(long, value_name = "TARGET")]
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub into: Option<String>,
+        /// Force key events
+        #[arg(long)]
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub keys: bool,
+    }
+
+    pub struct Set {
+        /// A ref or selector
+        pub target: String,
+        /// Text, a number, an option's name, true or false
+        #[arg(required_unless_present = "secret", conflicts_with = "secret", allow_negative_numbers = true)]
+        #[serde(default, skip_serializing_if = "is_default", deserialize_with = "values::some_text")]
+        pub value: Option<String>,
+        /// In place of a value: the name of a stored secret, for a password field
+        #[arg(long, value_name = "NAME")]
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub secret: Option<String>,
+    }
+
+    pub struct Key {
+        /// One or more
+        #[arg(required = true, value_name = "CHORD")]
+        #[serde(alias = "chord", alias = "keys", deserialize_with = "values::one_or_many")]
+        pub chords: Vec<String>,
+    }
+
+    pub struct Menu {
+        /// Titles joined by >. A path to a submenu lists that
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub path: Option<String>,
+    }
+
+    pub struct Scroll {
+        #[arg(value_enum, conflicts_with = "to")]
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub direction: Option<Direction>,
+        /// Default: 1
+        #[arg(long)]
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub pages: Option<f64>,
+        /// The ref, selector or X,Y to scroll in. Default: the largest area
+        #[arg(long)]
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub target: Option<String>,
+        /// A ref or selector to bring into view
+        #[arg(long, value_name = "TARGET")]
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub to: Option<String>,
+    }
+
+    pub struct Drag {
+        /// A ref, selector or X,Y
+        pub from: String,
+        /// A ref, selector or X,Y
+        pub to: String,
+    }
+
+    pub struct Window {
+        #[arg(value_enum)]
+        pub action: WindowAction,
+        /// X,Y for move; WIDTH,HEIGHT for resize
+        #[arg(value_name = "X,Y", allow_hyphen_values = true)]
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub to: Option<Pair>,
+    }
+
+    pub struct Wait {
+        /// Such as dialog "Save As"
+        pub selector: String,
+        /// Wait for it to go
+        #[arg(long)]
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub gone: bool,
+        /// Seconds. Default: 10
+        #[arg(long)]
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub timeout: Option<Seconds>,
+    }
+
+    pub struct Screenshot {
+        /// Also save it, at full size, as this PNG file
+        #[arg(long, value_name = "FILE")]
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub out: Option<PathBuf>,
+        /// Also read its text, as elements that can be clicked
+        #[arg(long)]
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub ocr: bool,
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Args, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Batch {
+    /// Each is an operation's name and arguments: {"op": "click", "target": "e9"}
+    #[arg(
+        value_name = "STEP",
+        value_parser = steps::parse_step,
+        help = "Each a command such as 'click e9', or JSON such as {\"op\": \"click\", \"target\": \"e9\"}. \
+                Default: standard input, one step a line or a JSON list"
+    )]
+    #[serde(deserialize_with = "steps::deserialize")]
+    #[schemars(with = "Vec<serde_json::Map<String, serde_json::Value>>")]
+    pub steps: Vec<Operation>,
+    /// For the steps that name none
+    #[arg(long)]
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "values::some_text")]
+    pub app: Option<String>,
+    /// For the steps that name none
+    #[arg(long)]
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub window: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    #[default]
+    Outline,
+    Json,
+    Uitree,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Direction {
+    Up,
+    Down,
+    Left,
+    Right,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum WindowAction {
+    #[default]
+    Focus,
+    Move,
+    Resize,
+    #[value(alias = "minimise")]
+    #[serde(alias = "minimise")]
+    Minimize,
+    #[value(alias = "maximise")]
+    #[serde(alias = "maximise")]
+    Maximize,
+    Close,
+}
+
+impl Operation {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Apps(_) => "apps",
+            Self::Open(_) => "open",
+            Self::See(_) => "see",
+            Self::Find(_) => "find",
+            Self::Read(_) => "read",
+            Self::Click(_) => "click",
+            Self::Type(_) => "type",
+            Self::Set(_) => "set",
+            Self::Key(_) => "key",
+            Self::Menu(_) => "menu",
+            Self::Scroll(_) => "scroll",
+            Self::Drag(_) => "drag",
+            Self::Window(_) => "window",
+            Self::Wait(_) => "wait",
+            Self::Screenshot(_) => "screenshot",
+            Self::Batch(_) => "batch",
+        }
+    }
+
+    /// It changes nothing on the desktop.
+    pub fn only_looks(&self) -> bool {
+        match self {
+            Self::Apps(_) | Self::See(_) | Self::Find(_) | Self::Read(_) | Self::Wait(_) => true,
+            Self::Screenshot(screenshot) => screenshot.out.is_none(),
+            Self::Menu(menu) => menu.path.is_none(),
+            Self::Batch(batch) => batch.steps.iter().all(Self::only_looks),
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! What operations answer. `Display` gives the text form and [`Reply::to_json`] the JSON form.
+
+use std::path::PathBuf;
+
+use deskhand_platform::App;
+use deskhand_tree::{AppName, Node, Omission, Rect, Ref, Snapshot, diff::Change};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::Error;
+
+mod text;
+
+/// No text reply is longer than this, except a whole tree asked for as JSON.
+pub const MAX_REPLY_BYTES: usize = 15_000;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Reply {
+    Apps(Vec<App>),
+    /// From `see` and `open`.
+    Outline(Outline),
+    /// From `see` with the format `json`.
+    Tree(Box<Snapshot>),
+    /// From `see` with the format `uitree`.
+    UiTree(Box<Snapshot>),
+    /// From `find` and `wait`.
+    Matches(Matches),
+    /// From `read`.
+    Page(Page),
+    /// From `menu` without an item.
+    Menu(Vec<MenuEntry>),
+    Acted(Box<Acted>),
+    Screenshot(Picture),
+    Batch(Steps),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Outline {
+    pub app: AppName,
+    pub outline: String,
+    /// The picture that the outline was read from, for an app with no tree.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub screenshot: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Matches {
+    pub app: AppName,
+    /// Without their children.
+    pub matches: Vec<Node>,
+    pub total: usize,
+    /// The `offset` that gives the rest.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub next: Option<usize>,
+    pub omitted: Vec<Omission>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Page {
+    #[serde(rename = "ref")]
+    pub reference: Option<Ref>,
+    /// For a table, its rows as tab-separated lines.
+    pub text: String,
+    /// A table's cells.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rows: Option<Vec<Vec<String>>>,
+    pub offset: usize,
+    /// Characters, or rows, in all.
+    pub total: usize,
+    /// The `offset` that gives the rest.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub next: Option<usize>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub omitted: Vec<Omission>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct MenuEntry {
+    /// The titles, from the menu bar's down to the item's.
+    pub path: Vec<String>,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub shortcut: String,
+    pub enabled: bool,
+    pub checked: bool,
+}
+
+impl MenuEntry {
+    /// The path as `menu` takes it.
+    pub fn argument(&self) -> String {
+        self.path.join(" > ")
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Changed,
+    /// It was sent, or was already so, and nothing was seen to change.
+    NoChange,
+    /// It may have been sent. Nothing is retried.
+    Unknown,
+    NotSent,
+}
+
+/// What an action did.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Acted {
+    pub outcome: Outcome,
+    /// Such as `Clicked button "Save"`. It never holds text that was typed.
+    pub summary: String,
+    pub app: AppName,
+    /// The element that was acted on, as it was, without its children.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub target: Option<Node>,
+    pub changes: Vec<Change>,
+    /// What had changed by itself since this client last looked at the app.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub earlier: Vec<Change>,
+    /// What else the caller should know: the app has quit, another is in front.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Picture {
+    pub app: AppName,
+    /// A PNG file. Unless `out` named it, it is private to the user and is removed later.
+    pub path: PathBuf,
+    pub width: u32,
+    pub height: u32,
+    /// The part of the screen that it shows.
+    pub bounds: Rect,
+    /// Screen points for each of its pixels.
+    pub scale: f64,
+    /// The text in it, with refs, if `ocr` asked for that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outline: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Steps {
+    /// The replies of the steps that worked.
+    pub steps: Vec<Reply>,
+    /// Why the next one did not.
+    pub error: Option<Error>,
+}
+
+impl Reply {
+    /// The failure that ended a batch.
+    pub fn error(&self) -> Option<&Error> {
+        match self {
+            Self::Batch(batch) => batch.error.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// The pictures that it holds.
+    pub fn pictures(&self) -> Vec<&Picture> {
+        match self {
+            Self::Screenshot(picture) => vec![picture],
+            Self::Batch(batch) => batch.steps.iter().flat_map(Self::pictures).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn to_json(&self) -> Value {
+        match self {
+            Self::Apps(apps) => json!({ "apps": apps }),
+            Self::Outline(outline) => json!(outline),
+            Self::Tree(snapshot) => json!(snapshot),
+            Self::UiTree(snapshot) => deskhand_heal::to_uitree(snapshot),
+            Self::Matches(matches) => json!(matches),
+            Self::Page(page) => json!(page),
+            Self::Menu(items) => json!({ "items": items }),
+            Self::Acted(acted) => json!(acted),
+            Self::Screenshot(picture) => json!(picture),
+            Self::Batch(batch) => {
+                let steps: Vec<Value> = batch.steps.iter().map(Self::to_json).collect();
+                match &batch.error {
+                    Some(error) => json!({ "steps": steps, "error": error }),
+                    None => json!({ "steps": steps }),
+                }
+            }
+        }
+    }
+}

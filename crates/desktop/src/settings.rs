@@ -1,0 +1,98 @@
+//! The settings file, and the parts of it that the service obeys.
+
+use std::{
+    fs,
+    io::{self, Read, Write},
+    path::Path,
+};
+
+use serde::{Deserialize, Deserializer, de::DeserializeOwned, de::Error as _};
+use toml_edit::DocumentMut;
+
+use crate::{Code, Error, Result};
+
+const MAX_BYTES: u64 = 1 << 20;
+
+/// `[policy]`
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Policy {
+    pub mode: Mode,
+    /// Closed to agents, besides password managers and credential prompts.
+    pub blocked_apps: Vec<String>,
+    /// Taken off the built-in list of blocked apps.
+    pub unblocked_apps: Vec<String>,
+    /// Apps in which nothing is asked.
+    pub trusted_apps: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Mode {
+    #[default]
+    Ask,
+    ReadOnly,
+    Trust,
+}
+
+impl<'de> Deserialize<'de> for Mode {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> std::result::Result<Self, D::Error> {
+        let word = String::deserialize(input)?;
+        match word.trim().to_lowercase().replace(['-', '_'], "").as_str() {
+            "ask" => Ok(Self::Ask),
+            "readonly" => Ok(Self::ReadOnly),
+            "trust" => Ok(Self::Trust),
+            _ => Err(D::Error::unknown_variant(&word, &["ask", "read-only", "trust"])),
+        }
+    }
+}
+
+/// `[service]`
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ServiceSettings {
+    /// The service ends after this long without a client, and its refs with it.
+    pub idle_seconds: u32,
+}
+
+impl Default for ServiceSettings {
+    fn default() -> Self {
+        Self { idle_seconds: 900 }
+    }
+}
+
+/// Reads a settings file as `T`. A missing file is an empty one.
+pub fn read<T: DeserializeOwned>(file: &Path) -> Result<T> {
+    toml::from_str(&text(file)?).map_err(|error| broken(file, error))
+}
+
+/// Changes a settings file, and keeps its comments and layout. A crash leaves the old file whole.
+pub fn edit(file: &Path, change: impl FnOnce(&mut DocumentMut)) -> Result<()> {
+    let mut document: DocumentMut = text(file)?.parse().map_err(|error| broken(file, error))?;
+    change(&mut document);
+    // People keep their settings as links into a repository.
+    let file = fs::canonicalize(file).unwrap_or_else(|_| file.to_owned());
+    let write = || -> io::Result<()> {
+        let folder = file.parent().unwrap_or(Path::new("."));
+        fs::create_dir_all(folder)?;
+        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+        draft.write_all(document.to_string().as_bytes())?;
+        draft.as_file().sync_all()?;
+        draft.persist(&file).map(drop).map_err(io::Error::from)
+    };
+    write().map_err(|error| Error::failed(format!("cannot write {}: {error}", file.display())))
+}
+
+fn text(file: &Path) -> Result<String> {
+    let mut text = String::new();
+    match fs::File::open(file).and_then(|open| open.take(MAX_BYTES + 1).read_to_string(&mut text)) {
+        Ok(size) if size as u64 > MAX_BYTES => Err(broken(file, "it is larger than 1 MiB")),
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(broken(file, error)),
+        _ => Ok(text),
+    }
+}
+
+fn broken(file: &Path, cause: impl ToString) -> Error {
+    let (file, cause) = (file.display(), cause.to_string());
+    let message = format!("the settings in {file} cannot be used: {}\nMend that file, or remove it.", cause.trim_end());
+    Error::new(Code::InvalidSettings, message)
+}

@@ -1,0 +1,185 @@
+//! What changed between two looks at an app. Elements are the same when their refs are.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Node, Ref, Role, States,
+    filter::Item,
+    outline::{TOLD, excerpt, mention, title},
+    text::{quote, quote_start},
+};
+
+/// The most that one new element, such as a dialog, may take.
+const ADDED_BYTES: usize = 6000;
+const CONTEXT_CHARS: usize = 20;
+const CHANGE_CHARS: usize = 120;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Change {
+    pub kind: ChangeKind,
+    /// The element, without its children: as it is now, or as it was if it has been removed.
+    pub element: Node,
+    /// For `changed`: the element as it was.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub old: Option<Node>,
+    /// The lines that tell it.
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ChangeKind {
+    Added,
+    Removed,
+    Changed,
+    /// The element has gained the focus.
+    Focused,
+}
+
+/// An element that comes or goes with its descendants is one change.
+pub fn diff(before: &Node, after: &Node) -> Vec<Change> {
+    let (old_items, new_items) = (Item::of(before), Item::of(after));
+    let mut differ = Differ { old: index(before), new: index(after), changes: Vec::new() };
+    differ.removed(&old_items, &index_items(&new_items));
+    differ.present(&new_items, &index_items(&old_items));
+    let (had, has) = (focus(before), focus(after));
+    if let Some(node) = has.filter(|node| had.is_none_or(|had| had.reference != node.reference)) {
+        differ.push(ChangeKind::Focused, node, None, format!("focus: {}", mention(node)));
+    }
+    differ.changes
+}
+
+/// The innermost element that has the keyboard, in the active window if one says that it is.
+pub fn focus(root: &Node) -> Option<&Node> {
+    fn within(node: &Node) -> Option<&Node> {
+        node.walk().filter(|node| node.is(States::FOCUSED) && !node.role.is_window()).last()
+    }
+    let active = root.children.iter().find(|window| window.is(States::ACTIVE));
+    active.and_then(within).or_else(|| within(root))
+}
+
+type Index<'a> = HashMap<Ref, &'a Node>;
+
+fn index(root: &Node) -> Index<'_> {
+    root.walk().filter_map(|node| Some((node.reference?, node))).collect()
+}
+
+fn index_items<'a>(root: &Item<'a>) -> Index<'a> {
+    root.walk().filter_map(|item| Some((item.node.reference?, item.node))).collect()
+}
+
+fn twin<'a>(index: &Index<'a>, node: &Node) -> Option<&'a Node> {
+    index.get(&node.reference?).copied()
+}
+
+struct Differ<'a> {
+    old: Index<'a>,
+    new: Index<'a>,
+    changes: Vec<Change>,
+}
+
+impl Differ<'_> {
+    fn removed(&mut self, parent: &Item<'_>, shown_now: &Index<'_>) {
+        for item in &parent.children {
+            match (twin(shown_now, item.node), twin(&self.new, item.node)) {
+                (Some(_), _) => self.removed(item, shown_now),
+                // It is still there and has nothing left to say, as a label that was cleared.
+                (None, Some(now)) => {
+                    self.changed(item.node, now);
+                    self.removed(item, shown_now);
+                }
+                (None, None) => self.push(ChangeKind::Removed, item.node, None, format!("- {}", mention(item.node))),
+            }
+        }
+    }
+
+    fn present(&mut self, parent: &Item<'_>, shown_before: &Index<'_>) {
+        for item in &parent.children {
+            let was = twin(&self.old, item.node);
+            if let Some(was) = was {
+                self.changed(was, item.node);
+            }
+            if was.is_some() {
+                self.reordered(item, shown_before);
+                self.present(item, shown_before);
+            } else {
+                self.push(ChangeKind::Added, item.node, None, excerpt(item, "+ ", ADDED_BYTES));
+            }
+        }
+    }
+
+    /// Sorting a list or dragging a row changes nothing but the order.
+    fn reordered(&mut self, item: &Item<'_>, shown_before: &Index<'_>) {
+        let Some(was) = twin(shown_before, item.node).filter(|_| item.node.role != Role::Application) else {
+            return;
+        };
+        let order = |node: &Node, other: &Index<'_>| -> Vec<Ref> {
+            let kept = node.children.iter().filter(|child| twin(other, child).is_some());
+            kept.filter_map(|child| child.reference).collect()
+        };
+        let (old, new) = (order(was, &self.new), order(item.node, &self.old));
+        if old.len() == new.len() && old != new {
+            let refs: Vec<String> = new.iter().take(20).map(Ref::to_string).collect();
+            let rest = if new.len() > refs.len() { " …" } else { "" };
+            let text = format!("~ {} order: {}{rest}", mention(item.node), refs.join(" "));
+            self.push(ChangeKind::Changed, item.node, Some(was), text);
+        }
+    }
+
+    fn changed(&mut self, old: &Node, new: &Node) {
+        let mut text = format!("~ {}", mention(new));
+        let unchanged = text.len();
+        if old.name != new.name && title(old) != title(new) {
+            let reference = new.reference.map(|reference| reference.to_string()).unwrap_or_default();
+            text = format!("~ {reference} {} {}", new.role, contrast(&old.name, &new.name));
+        }
+        let renamed = old.name != new.name;
+        if old.value != new.value && !(renamed && new.value == new.name && new.cell.is_empty()) {
+            text += &format!(" = {}", contrast(&old.value, &new.value));
+        } else if old.length != new.length {
+            let length = |node: &Node| node.length.unwrap_or_else(|| node.value.chars().count());
+            text += &format!(" ({} -> {} characters)", length(old), length(new));
+        }
+        let told = TOLD - States::FOCUSED;
+        for name in ((new.states - old.states) & told).names() {
+            text += &format!(" +{name}");
+        }
+        for name in ((old.states - new.states) & told).names() {
+            text += &format!(" -{name}");
+        }
+        if let (true, Some(from), Some(to)) = (new.role.is_window(), old.bounds, new.bounds)
+            && from != to
+        {
+            text += &format!(" at {},{} size {}x{}", to.x, to.y, to.width, to.height);
+        }
+        if renamed || text.len() > unchanged {
+            self.push(ChangeKind::Changed, new, Some(old), text);
+        }
+    }
+
+    fn push(&mut self, kind: ChangeKind, element: &Node, old: Option<&Node>, text: String) {
+        let (element, old) = (element.without_children(), old.map(Node::without_children));
+        self.changes.push(Change { kind, element, old, text: text.trim_end().to_owned() });
+    }
+}
+
+/// Old and new text. Of long text, only the part that differs.
+fn contrast(old: &str, new: &str) -> String {
+    let (old, new): (Vec<char>, Vec<char>) = (old.chars().collect(), new.chars().collect());
+    if old.len().max(new.len()) <= CHANGE_CHARS {
+        return format!("{} -> {}", quote(&String::from_iter(old)), quote(&String::from_iter(new)));
+    }
+    let start = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
+    let tails = old[start..].iter().rev().zip(new[start..].iter().rev());
+    let end = tails.take_while(|(a, b)| a == b).count();
+    let (start, end) = (start.saturating_sub(CONTEXT_CHARS), end.saturating_sub(CONTEXT_CHARS));
+    let part = |text: &[char]| {
+        let quoted = quote_start(&String::from_iter(&text[start..text.len() - end]), CHANGE_CHARS);
+        let before = if start > 0 { "…" } else { "" };
+        let after = if end > 0 && !quoted.ends_with('…') { "…" } else { "" };
+        format!("{before}{quoted}{after}")
+    };
+    format!("{} -> {}", part(&old), part(&new))
+}
