@@ -1,0 +1,94 @@
+//! The tree that healing works on, whichever format it came from.
+
+use std::{borrow::Cow, fmt};
+
+use deskhand_tree::{Node, Rect, Role, States, text::quote_start};
+
+use crate::uitree::control_type;
+
+/// What identifies an element. It has no field for a control's contents or state.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Element {
+    pub role: Role,
+    /// UI Automation's name for the kind of element: the vocabulary that both formats share.
+    pub control_type: Cow<'static, str>,
+    pub name: String,
+    pub label: String,
+    pub id: String,
+    pub class: String,
+    pub bounds: Option<Rect>,
+    pub children: Vec<Element>,
+}
+
+impl Element {
+    pub fn new(role: Role, name: impl Into<String>) -> Self {
+        Self {
+            role,
+            control_type: control_type(role).into(),
+            name: name.into(),
+            ..Self::default()
+        }
+    }
+
+    #[must_use]
+    pub fn with_children(mut self, children: impl IntoIterator<Item = Element>) -> Self {
+        self.children.extend(children);
+        self
+    }
+
+    /// This element and all below it, in reading order.
+    pub fn walk(&self) -> impl Iterator<Item = &Element> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            let element = pending.pop()?;
+            pending.extend(element.children.iter().rev());
+            Some(element)
+        })
+    }
+
+    /// The descendant that these child indices lead to.
+    pub fn at(&self, path: &[usize]) -> Option<&Element> {
+        path.iter()
+            .try_fold(self, |element, &index| element.children.get(index))
+    }
+}
+
+/// What a node is called. A cell, a paragraph or a status line has no name but what it says.
+pub fn name_of(node: &Node) -> &str {
+    let says = matches!(
+        node.role,
+        Role::Cell | Role::Paragraph | Role::Status | Role::Text | Role::Heading
+    );
+    if says && node.name.is_empty() && !node.is(States::EDITABLE) {
+        &node.value
+    } else {
+        &node.name
+    }
+}
+
+impl From<&Node> for Element {
+    fn from(node: &Node) -> Self {
+        let stable = !node.is(States::UNSTABLE_ID);
+        Self {
+            label: node.label.clone(),
+            id: if stable { &node.id } else { "" }.to_owned(),
+            class: node.class.clone(),
+            bounds: node.bounds.filter(|bounds| !bounds.is_empty()),
+            children: node.children.iter().map(Self::from).collect(),
+            ..Self::new(node.role, name_of(node))
+        }
+    }
+}
+
+impl fmt::Display for Element {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.role)?;
+        if !self.name.is_empty() {
+            write!(f, " {}", quote_start(&self.name, 60))?;
+        }
+        if !self.id.is_empty() {
+            write!(f, " #{}", quote_start(&self.id, 40))?;
+        }
+        Ok(())
+    }
+}
