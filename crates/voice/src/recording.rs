@@ -1,0 +1,140 @@
+//! The sound of one request, shared by the threads that record, transcribe and end it.
+
+use std::ops::Range;
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+
+use crate::activity::Activity;
+use crate::audio::{Audio, RATES, decibels};
+use crate::error::Error;
+
+/// A key that is stuck must not keep the microphone open for ever.
+const MOST_MINUTES: usize = 5;
+
+/// The level at which the meter starts to move, in decibels.
+const METER_FLOOR: f32 = -60.0;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Stage {
+    #[default]
+    Open,
+    Finished,
+    Cancelled,
+}
+
+#[derive(Default)]
+struct State {
+    audio: Audio,
+    stage: Stage,
+    level: f32,
+    failure: Option<Error>,
+}
+
+#[derive(Default)]
+pub(crate) struct Recording {
+    state: Mutex<State>,
+    changed: Condvar,
+}
+
+impl Recording {
+    /// A recording that is already complete.
+    pub fn of(audio: Audio) -> Self {
+        let recording = Self::default();
+        recording.state().audio = audio;
+        recording.finish();
+        recording
+    }
+
+    pub fn append(&self, rate: u32, samples: &[f32]) {
+        let mut state = self.state();
+        if state.stage != Stage::Open || !RATES.contains(&rate) {
+            return;
+        }
+        state.audio.rate = rate;
+        state.audio.samples.extend(samples);
+        state.level = (1.0 - decibels(samples) / METER_FLOOR).clamp(0.0, 1.0);
+        if state.audio.samples.len() > MOST_MINUTES * 60 * rate as usize {
+            state.failure = Some(Error::TooLong(MOST_MINUTES));
+            state.stage = Stage::Finished;
+        }
+        self.changed.notify_all();
+    }
+
+    pub fn finish(&self) {
+        let mut state = self.state();
+        if state.stage == Stage::Open {
+            state.stage = Stage::Finished;
+        }
+        self.changed.notify_all();
+    }
+
+    pub fn fail(&self, error: Error) {
+        let mut state = self.state();
+        if state.stage == Stage::Open {
+            state.failure = Some(error);
+            state.stage = Stage::Finished;
+        }
+        self.changed.notify_all();
+    }
+
+    pub fn cancel(&self) {
+        self.state().stage = Stage::Cancelled;
+        self.changed.notify_all();
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.state().stage == Stage::Cancelled
+    }
+
+    pub fn level(&self) -> f32 {
+        let state = self.state();
+        if state.stage == Stage::Open {
+            state.level
+        } else {
+            0.0
+        }
+    }
+
+    /// Blocks until no more sound is wanted.
+    pub fn wait_for_end(&self) {
+        drop((self.changed).wait_while(self.state(), |state| state.stage == Stage::Open));
+    }
+
+    /// Blocks until there is sound that `activity` has not seen, or the recording has ended.
+    pub fn wait_for_more(&self, activity: &Activity) {
+        drop(self.changed.wait_while(self.state(), |state| {
+            state.stage == Stage::Open && !activity.is_behind(&state.audio)
+        }));
+    }
+
+    pub fn catch_up(&self, activity: &mut Activity) {
+        activity.catch_up(&self.state().audio);
+    }
+
+    /// Whether all the sound is there, or why the request is over.
+    pub fn has_ended(&self) -> Result<bool, Error> {
+        let mut state = self.state();
+        if let Some(failure) = state.failure.take() {
+            return Err(failure);
+        }
+        match state.stage {
+            Stage::Open => Ok(false),
+            Stage::Finished => Ok(true),
+            Stage::Cancelled => Err(Error::Cancelled),
+        }
+    }
+
+    /// A copy of these frames of the sound.
+    pub fn clip(&self, frames: Range<usize>) -> Audio {
+        let audio = &self.state().audio;
+        let at =
+            |frame: usize| (frame * Activity::frame_length(audio.rate)).min(audio.samples.len());
+        Audio {
+            rate: audio.rate,
+            samples: audio.samples[at(frames.start)..at(frames.end)].to_vec(),
+        }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
