@@ -1,36 +1,28 @@
-//! Fetches a checkpoint from Hugging Face. `hf-hub` resumes a download that was interrupted.
+//! Fetches a checkpoint from Hugging Face, and resumes a download that was interrupted.
+//!
+//! `hf-hub` supplies the endpoint, the token and the shared cache. Its own transfer has no deadline,
+//! and asks for a file's details in a way that mirrors do not answer, so its client is driven here.
 
 use std::env;
+use std::fs::{self, File};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use hf_hub::Cache;
-use hf_hub::api::tokio::{ApiBuilder, Progress};
-use tokio::sync::watch;
+use hf_hub::api::tokio::ApiBuilder;
+use reqwest::StatusCode;
+use reqwest::header::{CONTENT_LENGTH, ETAG, RANGE};
 
 use super::{Checkpoint, POLL};
 use crate::{Error, Event};
+
+type Failure = Box<dyn std::error::Error>;
 
 const USUAL_PATIENCE: Duration = Duration::from_secs(30);
 
 /// Files below this size arrive too fast for a progress bar to mean anything.
 const WORTH_REPORTING: u64 = 5_000_000;
-
-/// Bytes done and bytes in all.
-#[derive(Clone)]
-struct Meter(watch::Sender<(u64, u64)>);
-
-impl Progress for Meter {
-    async fn init(&mut self, size: usize, _: &str) {
-        self.0.send_replace((0, size as u64));
-    }
-
-    async fn update(&mut self, size: usize) {
-        self.0.send_modify(|(done, _)| *done += size as u64);
-    }
-
-    async fn finish(&mut self) {}
-}
 
 /// Takes each file from the user's Hugging Face cache, or else downloads it into `work`.
 pub(super) fn fetch(
@@ -41,79 +33,118 @@ pub(super) fn fetch(
 ) -> Result<Checkpoint, Error> {
     let shared =
         env::var_os("HF_HUB_CACHE").map_or_else(Cache::from_env, |at| Cache::new(at.into()));
-    let caches = [shared, Cache::new(work.into())].map(|cache| cache.model(repository.into()));
-    Checkpoint::gather(
-        |name| match caches.iter().find_map(|cache| cache.get(name)) {
-            Some(file) => Ok(file),
-            None => download(repository, name, work, cancelled, report),
-        },
-    )
+    let shared = shared.model(repository.into());
+    let mut download = Download {
+        repository,
+        work,
+        cancelled,
+        report,
+    };
+    let checkpoint = Checkpoint::gather(|name| match shared.get(name) {
+        Some(file) => Ok(file),
+        None => (tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()?)
+        .block_on(download.file(name)),
+    });
+    checkpoint.map_err(|failure| Error::Download {
+        model: repository.into(),
+        cause: root_cause(&*failure),
+    })
 }
 
-fn download(
-    repository: &str,
-    name: &str,
-    work: &Path,
-    cancelled: &dyn Fn() -> bool,
-    report: &mut dyn FnMut(Event),
-) -> Result<PathBuf, Error> {
-    let failed = |cause: String| Error::Download {
-        model: repository.into(),
-        cause,
-    };
-    let offline = env::var("HF_HUB_OFFLINE")
-        .unwrap_or_default()
-        .to_lowercase();
-    if ["1", "on", "yes", "true"].contains(&offline.as_str()) {
-        return Err(failed("HF_HUB_OFFLINE is set".into()));
-    }
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build();
-    let runtime = runtime.map_err(|error| failed(error.to_string()))?;
-    let api = ApiBuilder::from_env().with_cache_dir(work.into()).build();
-    let hub = api
-        .map_err(|error| failed(root_cause(&error)))?
-        .model(repository.into());
+struct Download<'a> {
+    repository: &'a str,
+    work: &'a Path,
+    cancelled: &'a dyn Fn() -> bool,
+    report: &'a mut dyn FnMut(Event),
+}
 
-    runtime.block_on(async {
-        let (meter, progress) = watch::channel((0, 0));
-        let mut transfer = std::pin::pin!(hub.download_with_progress(name, Meter(meter)));
-        let (mut seen, mut since) = ((0, 0), Instant::now());
-        loop {
-            let result = tokio::time::timeout(POLL, &mut transfer).await;
-            let (done, total) = *progress.borrow();
-            if (done, total) != seen {
-                (seen, since) = ((done, total), Instant::now());
-                if total >= WORTH_REPORTING {
-                    report(Event::Downloading {
-                        done: done.min(total),
-                        total,
-                    });
-                }
+impl Download<'_> {
+    async fn file(&mut self, name: &str) -> Result<PathBuf, Failure> {
+        let offline = env::var("HF_HUB_OFFLINE")
+            .unwrap_or_default()
+            .to_lowercase();
+        if ["1", "on", "yes", "true"].contains(&offline.as_str()) {
+            return Err("HF_HUB_OFFLINE is set".into());
+        }
+        let api = ApiBuilder::from_env().build()?;
+        let url = api.model(self.repository.into()).url(name);
+        let details = self
+            .patiently("HF_HUB_ETAG_TIMEOUT", api.client().head(&url).send())
+            .await?;
+        let details = details.error_for_status()?;
+        let header = |name| details.headers().get(name)?.to_str().ok();
+        let total: Option<u64> = header(CONTENT_LENGTH).and_then(|length| length.parse().ok());
+        let version = header(ETAG)
+            .unwrap_or_default()
+            .chars()
+            .filter(char::is_ascii_alphanumeric);
+
+        // A folder for each version, so that the parts of two are never joined.
+        let path = self
+            .work
+            .join(version.take(64).collect::<String>())
+            .join(name);
+        fs::create_dir_all(path.with_file_name(""))?;
+        let mut file = File::options().create(true).append(true).open(&path)?;
+        let mut done = file.metadata()?.len();
+        if total == Some(done) {
+            return Ok(path);
+        }
+        let mut request = api.client().get(&url);
+        if total.is_some_and(|total| (1..total).contains(&done)) {
+            request = request.header(RANGE, format!("bytes={done}-"));
+        }
+        let mut response = self
+            .patiently("HF_HUB_DOWNLOAD_TIMEOUT", request.send())
+            .await?
+            .error_for_status()?;
+        if response.status() != StatusCode::PARTIAL_CONTENT {
+            file.set_len(0)?;
+            done = 0;
+        }
+
+        let mut reported: Option<Instant> = None;
+        while let Some(bytes) = self
+            .patiently("HF_HUB_DOWNLOAD_TIMEOUT", response.chunk())
+            .await?
+        {
+            file.write_all(&bytes)?;
+            done += bytes.len() as u64;
+            if let Some(total) = total.filter(|&total| total >= WORTH_REPORTING)
+                && (done == total || reported.is_none_or(|at| at.elapsed() > POLL))
+            {
+                (self.report)(Event::Downloading { done, total });
+                reported = Some(Instant::now());
             }
-            let patience = patience(total > 0);
-            match result {
-                Ok(result) => return result.map_err(|error| failed(root_cause(&error))),
-                Err(_) if cancelled() => return Err(Error::Cancelled),
-                Err(_) if since.elapsed() > patience => {
-                    return Err(failed(format!("nothing arrived for {patience:?}")));
+        }
+        match total.is_none_or(|total| total == done) {
+            true => Ok(path),
+            false => Err("the connection closed early".into()),
+        }
+    }
+
+    /// Waits for the server for as long as the variable says, as Hugging Face's other clients do.
+    async fn patiently<T>(
+        &self,
+        variable: &str,
+        answer: impl Future<Output = reqwest::Result<T>>,
+    ) -> Result<T, Failure> {
+        let seconds = env::var(variable).ok().and_then(|text| text.parse().ok());
+        let patience = seconds.map_or(USUAL_PATIENCE, Duration::from_secs);
+        let (asked, mut answer) = (Instant::now(), std::pin::pin!(answer));
+        while !(self.cancelled)() {
+            match tokio::time::timeout(POLL, &mut answer).await {
+                Ok(answer) => return Ok(answer?),
+                Err(_) if asked.elapsed() > patience => {
+                    return Err(format!("nothing arrived for {patience:?}").into());
                 }
                 Err(_) => {}
             }
         }
-    })
-}
-
-/// How long the server may be silent, by the variables that Hugging Face's other clients read.
-fn patience(transferring: bool) -> Duration {
-    let variable = if transferring {
-        "HF_HUB_DOWNLOAD_TIMEOUT"
-    } else {
-        "HF_HUB_ETAG_TIMEOUT"
-    };
-    let seconds = env::var(variable).ok().and_then(|text| text.parse().ok());
-    seconds.map_or(USUAL_PATIENCE, Duration::from_secs)
+        Err(Error::Cancelled.into())
+    }
 }
 
 fn root_cause(error: &dyn std::error::Error) -> String {
