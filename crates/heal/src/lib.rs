@@ -1,7 +1,49 @@
 //! Finds the elements of a recorded tree again in a changed one.
+//!
+//! [`heal`] matches two trees of [`Element`]s one to one, and gives a [`Finding`] for each old
+//! element: a [`Verdict`] and its [`Evidence`]. [`TreeFile`] reads trees, [`to_uitree`] writes
+//! them, and [`calibrate`] measures how well one heals. Nothing here does I/O.
+//!
+//! ```
+//! use deskhand_heal::{Caution, Element, Verdict, heal};
+//! use deskhand_tree::Role;
+//!
+//! let window = |names: [&str; 2]| {
+//!     let buttons = names.map(|name| Element::new(Role::Button, name));
+//!     Element::new(Role::Window, "Editor").with_children(buttons)
+//! };
+//! let (old, new) = (window(["Save", "Close"]), window(["Save changes", "Close All"]));
+//! let matching = heal(&old, &new, Caution::Balanced);
+//! assert_eq!(matching.find(&[0]).unwrap().verdict, Verdict::Healed);
+//! assert!(!matching.find(&[1]).unwrap().verdict.is_found());
+//! ```
+//!
+//! Inside, `index` prepares both trees, `search` proposes pairs from the evidence that `pairs`
+//! gathers, and `judge` accepts or doubts each, with the help of `scope` and `twins`.
 
+mod ablation;
+mod baseline;
+mod calibration;
 mod element;
+mod evidence;
+mod file;
+mod index;
+mod judge;
+mod locators;
+mod matching;
+mod names;
+mod pairs;
+mod scope;
+mod search;
+mod twins;
 mod uitree;
 
+pub use baseline::Baseline;
+pub use calibration::{Calibration, Scenario, ScenarioScores, Scores, Tally, calibrate};
 pub use element::{Element, name_of};
+pub use evidence::{Evidence, Signal};
+pub use file::{FileError, MAX_FILE_BYTES, TreeFile, decode, parse_json};
+pub use locators::{Locator, heal_locators};
+use matching::Outcome;
+pub use matching::{Caution, Doubt, Finding, Matching, Verdict, heal};
 pub use uitree::to_uitree;

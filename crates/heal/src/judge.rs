@@ -1,0 +1,311 @@
+//! Decides which proposed pairs can be trusted, from the root down.
+//!
+//! These are rules and not a threshold: no amount of agreement in place and size makes up for a
+//! name that says otherwise, or for a row that is another row.
+
+use foldhash::HashMap;
+
+use crate::{
+    Caution, Doubt, Evidence, Outcome, Signal, Verdict,
+    evidence::agrees,
+    index::{At, Entry, Family},
+    pairs::{NEW, OLD, Pairs},
+    scope::Scopes,
+    twins::Twins,
+};
+
+const SAME: Option<Signal> = Some(Signal::Same);
+const SIMILAR: Option<Signal> = Some(Signal::Similar);
+const DIFFERENT: Option<Signal> = Some(Signal::Different);
+
+/// The ancestors that give an element its meaning.
+#[derive(Clone, Copy, Default)]
+struct Surroundings {
+    scope: Option<At>,
+    item: Option<At>,
+    /// The nearest named group, menu or control within the scope.
+    owner: Option<At>,
+}
+
+struct Judge<'a> {
+    pairs: &'a Pairs<'a>,
+    caution: Caution,
+    twins: Twins<'a>,
+    around: [Vec<Surroundings>; 2],
+    windows: HashMap<At, Signal>,
+    outcomes: Vec<Outcome>,
+}
+
+pub(crate) fn judge(pairs: &Pairs, caution: Caution) -> Vec<Outcome> {
+    let scopes = Scopes::new(pairs);
+    let mut judge = Judge {
+        pairs,
+        caution,
+        twins: Twins::new(pairs),
+        around: [OLD, NEW].map(|side| surroundings(&pairs.trees[side])),
+        windows: HashMap::default(),
+        outcomes: Vec::with_capacity(pairs.trees[OLD].len()),
+    };
+    for (old, mate) in pairs.mates[OLD].iter().enumerate() {
+        if let Some(new) = mate.filter(|_| pairs.trees[OLD][old].is_scope()) {
+            judge.windows.insert(old, scopes.compare(pairs, old, new));
+        }
+        let outcome = mate.map_or_else(Outcome::gone, |new| judge.outcome(old, new));
+        judge.outcomes.push(outcome);
+    }
+    judge.outcomes
+}
+
+fn surroundings(tree: &[Entry]) -> Vec<Surroundings> {
+    let mut all: Vec<Surroundings> = Vec::with_capacity(tree.len());
+    for entry in tree {
+        let mut around = entry.parent.map(|at| all[at]).unwrap_or_default();
+        match entry.parent.map(|at| &tree[at]) {
+            Some(parent) if parent.is_scope() => {
+                (around.scope, around.owner) = (entry.parent, None)
+            }
+            Some(parent) if parent.family == Family::Item => around.item = entry.parent,
+            Some(parent) if parent.is_named() && parent.parent.is_some() => {
+                around.owner = entry.parent;
+            }
+            _ => {}
+        }
+        all.push(around);
+    }
+    all
+}
+
+impl Judge<'_> {
+    fn outcome(&self, old: At, new: At) -> Outcome {
+        let (a, b) = (&self.pairs.trees[OLD][old], &self.pairs.trees[NEW][new]);
+        let mut evidence = self.pairs.evidence(old, new);
+        evidence.window = self.window(old, new);
+        let doubt = self.doubt(old, new, &evidence).err();
+        let holds = |signal: Option<Signal>| signal.is_none_or(|signal| signal == Signal::Same);
+        let Evidence {
+            role,
+            name,
+            id,
+            class,
+            parent,
+            position,
+            ..
+        } = evidence;
+        let unchanged = [role, name, id, class, parent, position]
+            .into_iter()
+            .all(holds)
+            && a.element.name == b.element.name
+            && (a.index == b.index || agrees(evidence.siblings));
+        let reworded = self.is_reworded(old, &evidence);
+        let doubt = doubt.or((reworded && self.caution == Caution::Strict).then_some(Doubt::Name));
+        Outcome {
+            new: Some(new),
+            verdict: match doubt {
+                Some(_) => Verdict::Suggested,
+                None if unchanged => Verdict::Same,
+                None => Verdict::Healed,
+            },
+            doubt,
+            reworded,
+            evidence,
+        }
+    }
+
+    /// Whether any of the words that identify it changed: its own, its label's or its row's.
+    fn is_reworded(&self, old: At, evidence: &Evidence) -> bool {
+        let entry = &self.pairs.trees[OLD][old];
+        let changed = |signal: Option<Signal>| signal.is_some_and(|signal| signal != Signal::Same);
+        let lead = entry.lead.filter(|_| !entry.is_scope() && !entry.is_rare);
+        let lead = lead.and_then(|lead| self.pairs.names(lead, self.pairs.mates[OLD][lead]?));
+        let is_record = entry.family == Family::Item || self.twins.has_any(old);
+        let home = self
+            .pairs
+            .home(OLD, old)
+            .filter(|_| !entry.is_rare && entry.is_named());
+        changed(evidence.name) && !entry.is_scope()
+            || !entry.is_named() && entry.family.is_control() && changed(evidence.label)
+            || self.twins.has_any(old) && entry.lead.is_none() && evidence.landmark == SIMILAR
+            || is_record && changed(lead)
+            || [self.around[OLD][old].item, home]
+                .iter()
+                .flatten()
+                .any(|&at| self.outcomes[at].reworded)
+    }
+
+    fn window(&self, old: At, new: At) -> Option<Signal> {
+        let outer = self.around[OLD][old].scope.map(|scope| {
+            let inside = self.pairs.mates[OLD][scope].is_some_and(|mate| {
+                let in_other_window = self.around[NEW][new].scope.is_some_and(|around| {
+                    around != mate && self.pairs.trees[NEW][around].element.role.is_window()
+                });
+                self.pairs.trees[NEW].contains(mate, new) && !in_other_window
+            });
+            let window = self.outcomes[scope].evidence.window;
+            window.filter(|_| inside).unwrap_or(Signal::Different)
+        });
+        match self.windows.get(&old) {
+            Some(&own) if outer != DIFFERENT => Some(own),
+            _ => outer,
+        }
+    }
+
+    fn is_trusted(&self, old: At) -> bool {
+        let outcome = &self.outcomes[old];
+        // Which of two nested wrappers is which does not matter to what is inside both.
+        outcome.verdict.is_found()
+            || outcome.doubt == Some(Doubt::Rival)
+                && agrees(outcome.evidence.descendants)
+                && self.pairs.trees[OLD][old].lead.is_some()
+    }
+
+    fn doubt(&self, old: At, new: At, evidence: &Evidence) -> Result<(), Doubt> {
+        let entry = &self.pairs.trees[OLD][old];
+        require(evidence.window != DIFFERENT, Doubt::Window)?;
+        if entry.is_scope() || entry.parent.is_none() {
+            let is_known = entry.is_rare
+                || entry.lead.is_some()
+                || self.twins.are_told_apart(old, new, evidence);
+            return require(is_known && !self.pairs.contested[old], Doubt::Rival);
+        }
+        let is_box = entry.family == Family::Container && agrees(evidence.descendants);
+        let is_nameless =
+            evidence.name == Some(Signal::OneSided) && (is_box || has_own_id(entry, evidence));
+        require(
+            evidence.name.is_none() || agrees(evidence.name) || is_nameless,
+            Doubt::Name,
+        )?;
+        self.check_surroundings(old, new)?;
+        let has_contents = self.check_contents(old, new, evidence)?;
+        if !(entry.is_rare && evidence.name == SAME || has_contents && evidence.name != SIMILAR) {
+            self.check_place(old, new, evidence)?;
+        }
+        let is_in_slot = evidence.parent != DIFFERENT && agrees(evidence.siblings);
+        let is_recast = evidence.role != SAME && !has_contents && evidence.id != SAME;
+        require(
+            !is_recast || evidence.name == SAME && is_in_slot,
+            Doubt::Role,
+        )?;
+        require(!self.pairs.contested[old], Doubt::Rival)
+    }
+
+    /// "Delete" in another row, or "City" in another group, is another control.
+    fn check_surroundings(&self, old: At, new: At) -> Result<(), Doubt> {
+        let [old_tree, new_tree] = &self.pairs.trees;
+        let (before, after) = (self.around[OLD][old], self.around[NEW][new]);
+        let holds = |outer: At| {
+            let mate = self.pairs.mates[OLD][outer];
+            self.is_trusted(outer) && mate.is_some_and(|mate| new_tree.contains(mate, new))
+        };
+        // An item that says nothing else is only layout, as around the links of a navigation bar.
+        let old_item = before
+            .item
+            .filter(|&at| !old_tree[at].says_only(old_tree[old].caption));
+        let new_item = after
+            .item
+            .filter(|&at| !new_tree[at].says_only(new_tree[new].caption));
+        require(
+            old_item.map_or(new_item.is_none() || before.item.is_some_and(holds), holds),
+            Doubt::Row,
+        )?;
+        let Some(owner) = before.owner.filter(|&owner| !holds(owner)) else {
+            return Ok(());
+        };
+        let is_part =
+            old_tree[old].family == Family::Content && old_tree[owner].family.is_control();
+        let is_replaced = after
+            .owner
+            .is_some_and(|other| !self.pairs.survives(NEW, other))
+            && !self.pairs.survives(OLD, owner);
+        require(!is_part && !is_replaced, Doubt::Group)
+    }
+
+    /// Whether a row, card or panel is identified by what is in it. Fails if that says otherwise.
+    fn check_contents(&self, old: At, new: At, evidence: &Evidence) -> Result<bool, Doubt> {
+        let [old_tree, new_tree] = &self.pairs.trees;
+        let (a, b) = (&old_tree[old], &new_tree[new]);
+        let is_item = a.family == Family::Item;
+        if !is_item && (a.family != Family::Container || a.is_rare && evidence.name == SAME) {
+            return Ok(false);
+        }
+        let stays = |side: usize, lead: Option<At>, other: At| {
+            let lead = lead.filter(|&lead| self.pairs.survives(side, lead));
+            let mate = lead.and_then(|lead| self.pairs.mates[side][lead]);
+            mate.is_some_and(|mate| self.pairs.trees[1 - side].contains(other, mate))
+        };
+        let has_lead = stays(OLD, a.lead, new) || stays(NEW, b.lead, old);
+        if a.words == b.words || evidence.descendants.is_none() {
+            return Ok(has_lead && evidence.descendants.is_some());
+        }
+        // Look-alike cards are records, as rows are. A lone panel may fill with anything.
+        let is_record = is_item || !a.is_named() && self.twins.has_any(old) && a.end - old <= 40;
+        if has_lead && agrees(evidence.descendants) {
+            return Ok(true);
+        }
+        let kept = [
+            self.pairs.kept(OLD, old, new),
+            self.pairs.kept(NEW, new, old),
+        ];
+        let only_grew_or_shrank = kept.contains(&Some(1.0));
+        let is_known = !is_item && (has_own_id(a, evidence) || kept.contains(&None));
+        require(
+            !is_record
+                || is_known
+                || only_grew_or_shrank && !(is_item && a.lead.is_some() && !has_lead),
+            Doubt::Contents,
+        )?;
+        Ok(!is_record && a.lead.is_some() && agrees(evidence.descendants))
+    }
+
+    /// For what has no name of its own to go by, a changed one, or one that others have too.
+    fn check_place(&self, old: At, new: At, evidence: &Evidence) -> Result<(), Doubt> {
+        let entry = &self.pairs.trees[OLD][old];
+        let has_id = has_own_id(entry, evidence);
+        let needs_label = !entry.is_named() && entry.family.is_control();
+        require(
+            !needs_label || evidence.label != DIFFERENT || has_id,
+            Doubt::Label,
+        )?;
+        let home = self.pairs.home(OLD, old);
+        let is_home = evidence.parent != DIFFERENT && home.is_none_or(|home| self.is_trusted(home));
+        if !is_home {
+            let has_rare_label = entry
+                .label
+                .is_some_and(|at| self.pairs.trees[OLD][at].is_rare);
+            let is_labelled = needs_label && has_rare_label && evidence.label == SAME;
+            let is_alone = entry.is_rare || !entry.is_named() || evidence.landmark != DIFFERENT;
+            let is_filled = entry.is_rare && evidence.descendants == SIMILAR;
+            return require(has_id && is_alone || is_labelled || is_filled, Doubt::Moved);
+        }
+        if !entry.is_rare {
+            // A wrapper without a counterpart may be another card of a list.
+            let is_other_card = evidence.parent != SAME && evidence.landmark == DIFFERENT;
+            require(!is_other_card || has_id || !entry.is_named(), Doubt::Row)?;
+            require(self.twins.are_told_apart(old, new, evidence), Doubt::Rival)?;
+        }
+        if evidence.name == SAME || has_id || needs_label && agrees(evidence.label) {
+            return Ok(());
+        }
+        let support = [
+            evidence.size == SAME,
+            evidence.position == SAME,
+            agrees(evidence.siblings),
+        ];
+        let support = support.into_iter().filter(|&holds| holds).count();
+        let is_enough = if evidence.name.is_some() || !needs_label {
+            support >= 1 || agrees(evidence.descendants)
+        } else {
+            (support >= 2 || evidence.siblings == SAME && evidence.size.is_none())
+                && evidence.class != DIFFERENT
+        };
+        require(is_enough, Doubt::Moved)
+    }
+}
+
+/// Ids with digits are often a position or a counter, and pass to whatever comes next.
+pub(crate) fn has_own_id(entry: &Entry, evidence: &Evidence) -> bool {
+    evidence.id == SAME && entry.has_unique_id && !entry.element.id.contains(char::is_numeric)
+}
+
+fn require(holds: bool, doubt: Doubt) -> Result<(), Doubt> {
+    if holds { Ok(()) } else { Err(doubt) }
+}

@@ -1,0 +1,142 @@
+//! Whether two names could be one label, reworded a little.
+
+use crate::Signal;
+
+/// Words that turn a label into another command: "Save" and "Don't Save", "Close" and "Close All".
+const TURNING_WORDS: &str = "all and another as but can't cancel cannot clear delete disable \
+    discard don't dont empty erase every everyone everything except force forever never no non not \
+    off only other others permanently quit redo remove reset revert stop undo without \
+    alle alles kein keine nicht löschen tout tous pas sans supprimer todo todos sin eliminar";
+
+/// Compares normalized names. `Similar` needs every word of the shorter one in the longer.
+///
+/// Names that are data, such as those of rows, get no allowance for spelling: Anna is not Ana.
+pub(crate) fn compare(old: &str, new: &str, is_data: bool) -> Signal {
+    if old == new {
+        return Signal::Same;
+    }
+    let (mut short, mut long) = (words(old), words(new));
+    if short.len() > long.len() {
+        (short, long) = (long, short);
+    }
+    if short.is_empty() || !literals(&short).eq(literals(&long)) {
+        return Signal::Different;
+    }
+    if letters(&short).eq(letters(&long)) {
+        return Signal::Similar;
+    }
+    let mut wanted = short.iter().peekable();
+    let mut added = 0;
+    for word in &long {
+        let agrees = |other: &&&str| *other == word || !is_data && is_respelled(other, word);
+        if wanted.next_if(agrees).is_none() {
+            added += 1;
+            if is_turning(word) || added > short.len().max(2) {
+                return Signal::Different;
+            }
+        }
+    }
+    match wanted.next() {
+        None => Signal::Similar,
+        Some(_) => Signal::Different,
+    }
+}
+
+/// The share of words that two names have in common, from 0 to 1.
+pub(crate) fn overlap(old: &str, new: &str) -> f32 {
+    let (old, new) = (words(old), words(new));
+    let few = || old.iter().take(32);
+    let shared = few().filter(|word| new.contains(word)).count();
+    shared as f32 / old.len().max(new.len()).clamp(1, 32) as f32
+}
+
+fn words(name: &str) -> Vec<&str> {
+    let is_punctuation = |c: char| ".,:;!?()[]\"“”«»*…".contains(c);
+    let is_shortcut = |word: &str| {
+        ["ctrl+", "alt+", "cmd+"]
+            .iter()
+            .any(|m| word.starts_with(m))
+    };
+    name.split_whitespace()
+        .map(|word| word.trim_matches(is_punctuation))
+        .filter(|word| !word.is_empty() && !is_shortcut(word))
+        .collect()
+}
+
+/// Numbers, file names and addresses: a change in one of these names another thing.
+fn literals<'a>(words: &'a [&'a str]) -> impl Iterator<Item = &'a &'a str> {
+    words.iter().filter(|word| {
+        let is_code = |c: char| c.is_ascii_punctuation() && !"-'".contains(c);
+        word.contains(char::is_numeric)
+            || word.contains(char::is_alphabetic) && word.contains(is_code)
+    })
+}
+
+/// So that "Sign in", "Sign-in" and "Signin" agree.
+fn letters<'a>(words: &'a [&'a str]) -> impl Iterator<Item = char> {
+    words.iter().flat_map(|word| {
+        let is_word = word.starts_with(char::is_alphabetic);
+        word.chars()
+            .filter(move |&c| !(is_word && "-'’".contains(c)))
+    })
+}
+
+fn is_turning(word: &str) -> bool {
+    let word = word.replace('’', "'");
+    TURNING_WORDS.split_whitespace().any(|known| known == word)
+}
+
+/// A plural, or one letter of a longer word: color and colour, but not lock and block.
+fn is_respelled(a: &str, b: &str) -> bool {
+    let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
+    let length = short.chars().count();
+    let enough = if short.len() == long.len() { 7 } else { 5 };
+    length >= 3 && long.strip_suffix('s') == Some(short)
+        || (enough..40).contains(&length)
+            && long.len() - short.len() <= 2
+            && short.chars().take(3).eq(long.chars().take(3))
+            && strsim::osa_distance(short, long) == 1
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_small_rewording_is_similar() {
+        for (old, new) in [
+            ("save", "save changes"),
+            ("sign in", "sign-in"),
+            ("color", "colour"),
+            ("preference", "preferences"),
+            ("next", "next →"),
+            ("save", "save (ctrl+s)"),
+            ("your e-mail address", "email address"),
+        ] {
+            assert_eq!(compare(old, new, false), Signal::Similar, "{old} and {new}");
+        }
+    }
+
+    #[test]
+    fn another_meaning_is_different() {
+        for (old, new) in [
+            ("close", "close all"),
+            ("save", "don’t save"),
+            ("save", "save as"),
+            ("history", "clear history"),
+            ("row 1", "row 2"),
+            ("row", "row 2"),
+            ("5", "-5"),
+            ("+", "-"),
+            ("zoom in", "zoom out"),
+            ("lock", "unlock"),
+            ("import", "export"),
+            ("minimize", "maximize"),
+            ("report.txt", "report.txt.bak"),
+            ("保存", "不保存"),
+        ] {
+            assert_eq!(compare(old, new, false), Signal::Different, "{old}, {new}");
+        }
+        assert_eq!(compare("maria", "marian", true), Signal::Different);
+    }
+}

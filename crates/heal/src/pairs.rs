@@ -1,0 +1,312 @@
+//! A partial one-to-one match of two trees, and the evidence that it gives for any further pair.
+
+use deskhand_tree::Rect;
+
+use crate::{
+    Element, Evidence, Signal,
+    evidence::agrees,
+    index::{At, Family, Index, Vocabulary},
+    names,
+};
+
+pub(crate) const OLD: usize = 0;
+pub(crate) const NEW: usize = 1;
+
+/// How many descendants stand for all of them when two subtrees are compared.
+const SAMPLE: usize = 24;
+
+pub(crate) struct Pairs<'a> {
+    pub trees: [Index<'a>; 2],
+    pub vocabulary: Vocabulary<'a>,
+    /// How many distinct keys the entries of both trees have.
+    pub keys: usize,
+    /// For each side, each element's counterpart on the other.
+    pub mates: [Vec<Option<At>>; 2],
+    /// By old element: another candidate fitted about as well.
+    pub contested: Vec<bool>,
+    /// How the window as a whole was moved and scaled, along x and y.
+    pub frame: [Axis; 2],
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Axis {
+    scale: f32,
+    shift: f32,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Neighbour {
+    Paired(At),
+    Edge,
+    Unknown,
+}
+
+impl<'a> Pairs<'a> {
+    pub fn new(old: &'a Element, new: &'a Element) -> Self {
+        let (trees, vocabulary, keys) = Index::both(old, new);
+        Self {
+            mates: [OLD, NEW].map(|side| vec![None; trees[side].len()]),
+            contested: vec![false; trees[OLD].len()],
+            frame: [Axis {
+                scale: 1.0,
+                shift: 0.0,
+            }; 2],
+            trees,
+            vocabulary,
+            keys,
+        }
+    }
+
+    pub fn join(&mut self, old: At, new: At) {
+        self.mates[OLD][old] = Some(new);
+        self.mates[NEW][new] = Some(old);
+    }
+
+    pub fn is_free(&self, side: usize, at: At) -> bool {
+        self.mates[side][at].is_none()
+    }
+
+    /// The nearest ancestor that has a counterpart, by its place in the old tree.
+    pub fn home(&self, side: usize, at: At) -> Option<At> {
+        let mut ancestors = self.trees[side].ancestors(at);
+        let home = ancestors.find(|&ancestor| !self.is_free(side, ancestor))?;
+        self.in_old(side, home)
+    }
+
+    fn in_old(&self, side: usize, at: At) -> Option<At> {
+        self.mates[side][at].map(|mate| if side == OLD { at } else { mate })
+    }
+
+    /// Takes the frame from the pairs so far, by medians, which single moves do not disturb.
+    pub fn measure_frame(&mut self) {
+        let bounds = |side: usize, at: At| self.trees[side][at].element.bounds;
+        let step = self.trees[OLD].len().div_ceil(500);
+        let rects: Vec<(Rect, Rect)> = (self.mates[OLD].iter().enumerate().step_by(step))
+            .filter_map(|(old, new)| bounds(OLD, old).zip(bounds(NEW, (*new)?)))
+            .collect();
+        for (axis, frame) in self.frame.iter_mut().enumerate() {
+            let spans = || rects.iter().map(|&(a, b)| (span(a, axis), span(b, axis)));
+            let scales = spans().filter(|(a, b)| a.1 > 0.0 && b.1 > 0.0);
+            frame.scale = median(scales.map(|(a, b)| b.1 / a.1)).unwrap_or(1.0);
+            frame.shift = median(spans().map(|(a, b)| b.0 - a.0 * frame.scale)).unwrap_or(0.0);
+        }
+    }
+
+    pub fn evidence(&self, old: At, new: At) -> Evidence {
+        let (a, b) = (&self.trees[OLD][old], &self.trees[NEW][new]);
+        let same_home = self.home(OLD, old) == self.home(NEW, new);
+        let direct = [(OLD, a.parent), (NEW, b.parent)]
+            .iter()
+            .all(|&(side, parent)| parent.is_none_or(|parent| !self.is_free(side, parent)));
+        Evidence {
+            role: Some(match a.kind == b.kind {
+                true => Signal::Same,
+                false if a.family == b.family => Signal::Similar,
+                false => Signal::Different,
+            }),
+            name: self.names(old, new),
+            label: self.cues(a.label, b.label),
+            landmark: self.cues(a.landmark, b.landmark),
+            id: Signal::of_text(&a.element.id, &b.element.id),
+            class: Signal::of_text(&a.element.class, &b.element.class),
+            parent: Some(match same_home {
+                true if direct => Signal::Same,
+                true => Signal::Similar,
+                false => Signal::Different,
+            }),
+            siblings: Some(self.siblings(old, new, same_home)),
+            descendants: self.descendants(old, new),
+            size: self.sizes(old, new),
+            position: self.positions(old, new),
+            window: None,
+        }
+    }
+
+    pub fn names(&self, old: At, new: At) -> Option<Signal> {
+        let (a, b) = (&self.trees[OLD][old], &self.trees[NEW][new]);
+        match (a.is_named(), b.is_named()) {
+            (false, false) => None,
+            _ if a.caption == b.caption => Some(Signal::Same),
+            (true, true) => {
+                let [old, new] = [a, b].map(|entry| self.vocabulary.text(entry.caption));
+                Some(names::compare(old, new, a.family == Family::Item))
+            }
+            // Toolkits differ in whether a field takes the text beside it for its name.
+            _ => {
+                let label = |side: usize, at: Option<At>| at.map(|at| self.trees[side][at].caption);
+                let borrowed = label(OLD, a.label) == Some(b.caption)
+                    || label(NEW, b.label) == Some(a.caption);
+                Some(match borrowed && a.family.is_control() {
+                    true => Signal::Similar,
+                    false => Signal::OneSided,
+                })
+            }
+        }
+    }
+
+    /// Compares two elements that identify others. One that merely came or went proves nothing.
+    pub fn cues(&self, old: Option<At>, new: Option<At>) -> Option<Signal> {
+        let (Some(old), Some(new)) = (old, new) else {
+            return old.or(new).map(|_| Signal::OneSided);
+        };
+        if self.trees[OLD][old].caption == self.trees[NEW][new].caption {
+            Some(Signal::Same)
+        } else if self.mates[OLD][old] == Some(new) {
+            self.names(old, new)
+        } else {
+            Some(match self.survives(OLD, old) == self.survives(NEW, new) {
+                true => Signal::Different,
+                false => Signal::OneSided,
+            })
+        }
+    }
+
+    /// Whether an element has a counterpart that goes by the same name, or nearly.
+    pub fn survives(&self, side: usize, at: At) -> bool {
+        self.mates[side][at].is_some_and(|mate| {
+            let (old, new) = if side == OLD { (at, mate) } else { (mate, at) };
+            agrees(self.names(old, new))
+        })
+    }
+
+    fn siblings(&self, old: At, new: At, same_home: bool) -> Signal {
+        let kept = [false, true].into_iter().filter(|&forward| {
+            let neighbour = self.neighbour(OLD, old, forward);
+            neighbour == self.neighbour(NEW, new, forward)
+                && neighbour != Neighbour::Unknown
+                && (same_home || neighbour != Neighbour::Edge)
+        });
+        [Signal::Different, Signal::Similar, Signal::Same][kept.count()]
+    }
+
+    /// The nearest sibling with a counterpart, seen through wrappers that have none.
+    fn neighbour(&self, side: usize, mut at: At, forward: bool) -> Neighbour {
+        let tree = &self.trees[side];
+        let is_wrapper = |at: At| self.is_free(side, at) && tree[at].element.children.len() == 1;
+        while let Some(wrapper) = tree[at].parent.filter(|&parent| is_wrapper(parent)) {
+            at = wrapper;
+        }
+        for _ in 0..3 {
+            let sibling = if forward {
+                tree.next(at)
+            } else {
+                tree[at].previous
+            };
+            let Some(sibling) = sibling else {
+                return Neighbour::Edge;
+            };
+            at = sibling;
+            let inner = (at..).find(|&inner| !is_wrapper(inner)).unwrap_or(at);
+            if let Some(old) = self.in_old(side, inner) {
+                return Neighbour::Paired(old);
+            }
+        }
+        Neighbour::Unknown
+    }
+
+    fn descendants(&self, old: At, new: At) -> Option<Signal> {
+        let (a, b) = (&self.trees[OLD][old], &self.trees[NEW][new]);
+        if a.family == Family::Field || a.end == old + 1 && b.end == new + 1 {
+            return None;
+        }
+        if a.words == b.words {
+            return match (a.words, a.shape == b.shape) {
+                (0, _) => None,
+                (_, true) => Some(Signal::Same),
+                _ => Some(Signal::Similar),
+            };
+        }
+        match (self.kept(OLD, old, new), self.kept(NEW, new, old)) {
+            (None, None) => None,
+            (Some(old), Some(new)) => Some(match old.max(new) >= 0.6 && old.min(new) >= 0.15 {
+                true => Signal::Similar,
+                false => Signal::Different,
+            }),
+            _ => Some(Signal::OneSided),
+        }
+    }
+
+    /// The share of the text in an element that is found again in `other`. Rare text weighs more.
+    pub fn kept(&self, side: usize, at: At, other: At) -> Option<f32> {
+        let (tree, opposite) = (&self.trees[side], &self.trees[1 - side]);
+        let inside = at + 1..tree[at].end;
+        // Odd, so that it does not fall in step with rows of two or four.
+        let step = (inside.len() / SAMPLE) | 1;
+        let sample = inside
+            .step_by(step)
+            .chain(tree[at].lead.filter(|_| step > 1));
+        let (mut kept, mut total) = (0.0, 0.0);
+        for inner in sample.filter(|&inner| tree[inner].is_named()) {
+            let entry = &tree[inner];
+            let length = self.vocabulary.text(entry.caption).len().min(8) as f32;
+            let weight = if entry.is_rare { length } else { length / 4.0 };
+            total += weight;
+            let found = match self.mates[side][inner] {
+                Some(mate) => opposite.contains(other, mate) && self.survives(side, inner),
+                None => (other + 1..opposite[other].end)
+                    .take(SAMPLE)
+                    .any(|twin| opposite[twin].key == entry.key),
+            };
+            kept += if found { weight } else { 0.0 };
+        }
+        (total > 0.0).then(|| kept / total)
+    }
+
+    fn bounds(&self, old: At, new: At) -> Option<(Rect, Rect)> {
+        let old = self.trees[OLD][old].element.bounds;
+        old.zip(self.trees[NEW][new].element.bounds)
+    }
+
+    pub fn sizes(&self, old: At, new: At) -> Option<Signal> {
+        let (old, new) = self.bounds(old, new)?;
+        let errors = [0, 1].map(|axis| {
+            let (was, is) = (
+                span(old, axis).1 * self.frame[axis].scale,
+                span(new, axis).1,
+            );
+            ((was - is).abs() - 1.5).max(0.0) / was.max(is).max(1.0)
+        });
+        Some(match errors {
+            [x, y] if x.max(y) <= 0.03 => Signal::Same,
+            [x, y] if x.max(y) <= 0.2 => Signal::Similar,
+            _ => Signal::Different,
+        })
+    }
+
+    pub fn positions(&self, old: At, new: At) -> Option<Signal> {
+        let (a, b) = self.bounds(old, new)?;
+        let parents = self.trees[OLD][old].parent.and_then(|parent| {
+            let mate = self.mates[OLD][parent]?;
+            let bounds = self.bounds(parent, mate);
+            bounds.filter(|_| self.trees[NEW].contains(mate, new))
+        });
+        let distance = |origins: Option<(Rect, Rect)>| {
+            let along = [0, 1].map(|axis| {
+                let Axis { scale, shift } = self.frame[axis];
+                let shift =
+                    origins.map_or(shift, |(p, q)| span(q, axis).0 - span(p, axis).0 * scale);
+                (span(a, axis).0 * scale + shift - span(b, axis).0).abs()
+            });
+            along[0].max(along[1])
+        };
+        Some(match distance(None).min(distance(parents)) {
+            ..=5.0 => Signal::Same,
+            ..=40.0 => Signal::Similar,
+            _ => Signal::Different,
+        })
+    }
+}
+
+/// Start and length along x (0) or y (1).
+fn span(rect: Rect, axis: usize) -> (f32, f32) {
+    match axis {
+        0 => (rect.x as f32, rect.width as f32),
+        _ => (rect.y as f32, rect.height as f32),
+    }
+}
+
+fn median(values: impl Iterator<Item = f32>) -> Option<f32> {
+    let mut values: Vec<f32> = values.collect();
+    let middle = values.len() / 2;
+    (!values.is_empty()).then(|| *values.select_nth_unstable_by(middle, f32::total_cmp).1)
+}

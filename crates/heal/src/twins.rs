@@ -1,0 +1,160 @@
+//! Elements of one kind and name under one parent, and what can tell them apart.
+
+use foldhash::HashMap;
+
+use crate::{
+    Evidence, Signal,
+    evidence::agrees,
+    index::{At, hash},
+    judge::has_own_id,
+    pairs::{NEW, OLD, Pairs},
+};
+
+/// Among more look-alikes than this, a size or a place singles out none.
+const FEW: usize = 12;
+
+/// The elements of both trees, divided into groups.
+struct Groups {
+    group_of: [Vec<usize>; 2],
+    rank: [Vec<usize>; 2],
+    members: Vec<[Vec<At>; 2]>,
+}
+
+impl Groups {
+    /// Elements without a key are in no group.
+    fn new(pairs: &Pairs, key: impl Fn(usize, At) -> Option<u64>) -> Self {
+        let blank = || [OLD, NEW].map(|side| vec![0; pairs.trees[side].len()]);
+        let mut groups = Self {
+            group_of: blank(),
+            rank: blank(),
+            members: vec![Default::default()],
+        };
+        let mut numbers = HashMap::default();
+        for side in [OLD, NEW] {
+            for at in 0..pairs.trees[side].len() {
+                let Some(key) = key(side, at) else { continue };
+                let group = *numbers.entry(key).or_insert_with(|| {
+                    groups.members.push(Default::default());
+                    groups.members.len() - 1
+                });
+                groups.group_of[side][at] = group;
+                groups.rank[side][at] = groups.members[group][side].len();
+                groups.members[group][side].push(at);
+            }
+        }
+        groups
+    }
+
+    fn of(&self, side: usize, at: At) -> &[Vec<At>; 2] {
+        &self.members[self.group_of[side][at]]
+    }
+
+    fn has_several(&self, side: usize, at: At) -> bool {
+        self.of(side, at).iter().any(|members| members.len() > 1)
+    }
+
+    /// The same one of as many as before.
+    fn keeps_rank(&self, old: At, new: At) -> bool {
+        let [before, after] = self.of(OLD, old);
+        self.group_of[OLD][old] == self.group_of[NEW][new]
+            && before.len() == after.len()
+            && self.rank[OLD][old] == self.rank[NEW][new]
+    }
+}
+
+pub(crate) struct Twins<'a> {
+    pairs: &'a Pairs<'a>,
+    /// Same parent, kind and name.
+    alike: Groups,
+    /// And the same contents, label and landmark.
+    identical: Groups,
+}
+
+impl<'a> Twins<'a> {
+    pub fn new(pairs: &'a Pairs<'a>) -> Self {
+        // A reworded element still counts among those that it was like.
+        let as_before = |side: usize, at: At| match pairs.mates[side][at] {
+            Some(old) if side == NEW && pairs.survives(NEW, at) => &pairs.trees[OLD][old],
+            _ => &pairs.trees[side][at],
+        };
+        let alike = Groups::new(pairs, |side, at| {
+            let entry = as_before(side, at);
+            (!entry.is_rare).then(|| hash((pairs.home(side, at), entry.key)))
+        });
+        let identical = Groups::new(pairs, |side, at| {
+            alike.has_several(side, at).then(|| {
+                let entry = &pairs.trees[side][at];
+                let caption = |cue: Option<At>| cue.map(|cue| as_before(side, cue).caption);
+                let words = if entry.is_named() { 0 } else { entry.words };
+                let cues = [entry.label, entry.landmark].map(caption);
+                hash((alike.group_of[side][at], words, cues))
+            })
+        });
+        Self {
+            pairs,
+            alike,
+            identical,
+        }
+    }
+
+    pub fn has_any(&self, old: At) -> bool {
+        self.alike.has_several(OLD, old)
+    }
+
+    pub fn are_told_apart(&self, old: At, new: At, evidence: &Evidence) -> bool {
+        if !self.has_any(old) {
+            return true;
+        }
+        let entry = &self.pairs.trees[OLD][old];
+        let has_id = has_own_id(entry, evidence);
+        let is_label_own = self.is_only(old, new, |a, b| {
+            let [a, b] = [(OLD, a), (NEW, b)].map(|(side, at)| self.pairs.trees[side][at].label);
+            agrees(self.pairs.cues(a, b))
+        });
+        let has_rare_label = entry
+            .label
+            .is_some_and(|at| self.pairs.trees[OLD][at].is_rare);
+        if has_id || is_label_own && has_rare_label {
+            return true;
+        }
+        if [evidence.label, evidence.landmark].contains(&Some(Signal::Different)) {
+            return false;
+        }
+        let is_size_own = || {
+            self.is_only(old, new, |a, b| {
+                self.pairs.sizes(a, b) == Some(Signal::Same)
+            })
+        };
+        let is_resized = evidence.size == Some(Signal::Different);
+        let is_alone = !self.identical.has_several(OLD, old);
+        self.identical.keeps_rank(old, new)
+            && (is_alone || !is_resized || self.alike.keeps_rank(old, new))
+            || self.alike.keeps_rank(old, new)
+                && !is_resized
+                && (agrees(evidence.siblings) || evidence.position == Some(Signal::Same))
+            || !entry.is_named() && is_size_own()
+            || evidence.position == Some(Signal::Same) && self.nothing_slid(old)
+    }
+
+    /// Whether this pair, and no other that either could form with a twin, passes a test.
+    fn is_only(&self, old: At, new: At, passes: impl Fn(At, At) -> bool) -> bool {
+        let [before, after] = self.alike.of(OLD, old);
+        before.len().max(after.len()) <= FEW
+            && passes(old, new)
+            && before.iter().all(|&twin| twin == old || !passes(twin, new))
+            && after.iter().all(|&twin| twin == new || !passes(old, twin))
+    }
+
+    /// When one of several is removed, the next may slide into its place. That is ruled out where
+    /// the last of them stayed where it was.
+    fn nothing_slid(&self, old: At) -> bool {
+        let stayed = |at: At| {
+            let mate = self.pairs.mates[OLD][at];
+            mate.is_some_and(|mate| self.pairs.positions(at, mate) == Some(Signal::Same))
+        };
+        let [before, after] = self.identical.of(OLD, old);
+        before.len() <= FEW
+            && after.len() <= before.len()
+            && before.last().is_some_and(|&last| stayed(last))
+    }
+}
