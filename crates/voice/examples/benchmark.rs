@@ -1,7 +1,8 @@
 //! Word errors and the time from release to text, beside whisper.cpp's stock settings.
 //!
 //! `bench/voice` makes the clips and runs this. With `--accuracy` every voice says every command and
-//! nothing is timed; otherwise the voices take turns, and speak in real time.
+//! nothing is timed; otherwise the voices take turns, and speak in real time. `--alone` leaves out the
+//! stock settings, for comparing models.
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -51,6 +52,7 @@ fn main() -> Result<()> {
         return Err("run bench/voice".into());
     };
     let timed = !options.iter().any(|option| option == "--accuracy");
+    let alone = options.iter().any(|option| option == "--alone");
     let threads = thread::available_parallelism()?.get().min(4) as u8;
     let settings = Settings {
         model: options
@@ -81,11 +83,13 @@ fn main() -> Result<()> {
     let [mut stock, mut at_once, mut live] = <[Score; 3]>::default();
     for (said, file) in &cases {
         let clip = as_recorded(Audio::read_wav(file)?)?;
-        stock.add(
-            "stock",
-            said,
-            with_stock_settings(&mut state, &clip, threads)?,
-        );
+        if !alone {
+            stock.add(
+                "stock",
+                said,
+                with_stock_settings(&mut state, &clip, threads)?,
+            );
+        }
         at_once.add("whole clip", said, with_deskhand(&voice, &clip, false)?);
         if timed {
             live.add("live", said, with_deskhand(&voice, &clip, true)?);
@@ -96,7 +100,7 @@ fn main() -> Result<()> {
     println!(
         "{} clips, {} words, {name}, {threads} threads\n",
         cases.len(),
-        stock.words
+        at_once.words
     );
     println!(
         "| | Word errors | Median ms | 90th percentile | Times faster |\n|---|---|---|---|---|"
@@ -111,7 +115,11 @@ fn main() -> Result<()> {
         }
         let rate = 100.0 * score.errors as f64 / score.words as f64;
         let (median, slow) = (score.milliseconds(50), score.milliseconds(90));
-        let ratio = stock.milliseconds(50) / median;
+        let ratio = if alone {
+            f64::NAN
+        } else {
+            stock.milliseconds(50) / median
+        };
         match timed {
             true => println!("| {name} | {rate:.1}% | {median:.0} | {slow:.0} | {ratio:.1} |"),
             false => println!("| {name} | {rate:.1}% | | | |"),

@@ -26,7 +26,7 @@ const STOP: usize = 4;
 const PITCH_RATE: usize = 8_000;
 const PITCH_HZ: Range<usize> = 65..400;
 /// A frame has a pitch if it differs from itself one period later by less than this share.
-const APERIODICITY: f32 = 0.35;
+const APERIODICITY: f32 = 0.5;
 
 #[derive(Clone, Copy)]
 struct Frame {

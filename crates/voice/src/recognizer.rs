@@ -13,18 +13,17 @@ use crate::{Error, Settings};
 /// The encoder has one position for each 20 ms, and 30 seconds of them.
 const POSITIONS_A_SECOND: usize = 50;
 const ALL_POSITIONS: usize = 1500;
+/// Whisper was trained on the whole context. With less than these, it repeats short commands.
+const FEWEST_POSITIONS: usize = 384;
+const TRAILING_POSITIONS: usize = 128;
 
 /// Faster than anyone speaks in any script.
 const TOKENS_A_SECOND: usize = 12;
 
 /// The mean log probability of a token below which a short context is not trusted, and below which
 /// the words are taken as invented.
-const DOUBTFUL: f32 = -0.7;
+const DOUBTFUL: f32 = -0.5;
 const INVENTED: f32 = -1.2;
-
-fn knob(name: &str, default: usize) -> usize {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
 
 pub(crate) struct Recognizer {
     state: WhisperState,
@@ -53,8 +52,7 @@ impl Recognizer {
             cause: "it is damaged, or not in whisper.cpp's format; delete it or name another"
                 .into(),
         };
-        let mut options = WhisperContextParameters::default();
-        options.flash_attn(knob("FLASH", 0) == 1);
+        let options = WhisperContextParameters::default();
         let context = WhisperContext::new_with_params(file, options).map_err(unusable)?;
         let language = match (settings.language_code()?, context.is_multilingual()) {
             (language, true) => language,
@@ -76,27 +74,14 @@ impl Recognizer {
         stop: impl Fn() -> bool + Clone + 'static,
     ) -> Result<String, Error> {
         let failed = |error: WhisperError| Error::Recognition(error.to_string());
-        // The encoder's work is in proportion to its context. Whisper was trained on the whole of it,
-        // and needs some silence after the speech to see that it is over.
+        // The encoder's work is in proportion to its context.
         let needed = samples.len() * POSITIONS_A_SECOND / WHISPER_RATE as usize;
-        let fitted = (needed + knob("PAD", 64))
+        let fitted = (needed + TRAILING_POSITIONS)
             .next_multiple_of(32)
-            .clamp(knob("MIN", 256), ALL_POSITIONS);
+            .clamp(FEWEST_POSITIONS, ALL_POSITIONS);
         let mut reading = self.read(samples, fitted, stop.clone()).map_err(failed)?;
-        if knob("TRACE", 0) == 1 {
-            eprintln!(
-                "   {fitted} {:.2} {} {:?}",
-                reading.confidence, reading.looped, reading.text
-            );
-        }
         if fitted < ALL_POSITIONS && (reading.looped || reading.confidence < DOUBTFUL) {
             reading = self.read(samples, ALL_POSITIONS, stop).map_err(failed)?;
-            if knob("TRACE", 0) == 1 {
-                eprintln!(
-                    "   RETRY {:.2} {} {:?}",
-                    reading.confidence, reading.looped, reading.text
-                );
-            }
         }
         Ok(match reading.confidence < INVENTED {
             true => String::new(),
@@ -115,9 +100,9 @@ impl Recognizer {
         params.set_n_threads(self.threads);
         params.set_language(self.language);
         params.set_audio_ctx(positions as i32);
-        params.set_no_timestamps(knob("TS", 0) == 0);
+        // Timestamps stay on, unused: without them the decoder often misses the end and starts over.
         params.set_single_segment(true);
-        params.set_max_tokens(most_tokens as i32);
+        params.set_max_tokens(most_tokens as i32 + 2);
         params.set_temperature_inc(0.0);
         params.set_print_progress(false);
         // whisper-rs calls the closure through a pointer that is right only for this boxed type.
