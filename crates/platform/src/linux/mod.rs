@@ -1,6 +1,6 @@
 //! Linux: AT-SPI for trees, and X11 or Wayland for windows, input and pixels.
 
-mod atspi;
+pub mod atspi;
 mod desktop_entries;
 mod display;
 mod ocr;
@@ -52,6 +52,6 @@ pub fn run_main(program: impl FnOnce() -> u8 + Send + 'static) -> u8 {
 
 pub async fn connect(deadline: &Deadline) -> Result<Backend> {
     let display::Session { windows, input, capture } = x11::connect(deadline).await?;
-    let accessibility = Arc::new(atspi::Atspi::start(windows.clone(), false, deadline).await);
+    let accessibility = Arc::new(atspi::Atspi::start(atspi::Connector::default(), windows.clone(), false, deadline).await);
     Ok(Backend { accessibility, windows, input, capture })
 }

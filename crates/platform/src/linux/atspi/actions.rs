@@ -83,7 +83,7 @@ impl Target {
     async fn press(&self) -> Result<()> {
         let toolkit = self.object.toolkit();
         let names = match self.role {
-            Role::Cell if toolkit == Toolkit::Gtk3 => &["toggle"],
+            Role::Cell if toolkit.toggles_cells() => &["toggle"],
             role => toolkit.press_actions(role),
         };
         match self.act(names).await {

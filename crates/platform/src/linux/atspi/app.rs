@@ -9,8 +9,7 @@ use tokio::try_join;
 
 use super::{
     bus::Bus,
-    element::Context,
-    mapping::{self, NativeStates, Setting},
+    context::Context,
     object::{Object, when},
     peer::{Process, gone},
     placement::{self, Outline, Placement},
@@ -43,31 +42,19 @@ pub struct Frame {
 
 impl Frame {
     async fn read(object: Object) -> Result<Self> {
-        let (states, native, title, extents) = try_join!(
-            object.states(),
-            object.role(),
-            object.name(),
-            object.extents()
-        )?;
-        let setting = Setting {
-            parent: Role::Application,
-            ..Setting::default()
-        };
+        let (facts, title) = try_join!(object.facts(), object.name())?;
         Ok(Self {
             window: None,
-            context: Context {
-                setting,
-                ..Context::default()
-            },
+            context: Context::top(Placement::default()),
             popup: matches!(
-                native,
+                facts.native,
                 Native::Window | Native::Menu | Native::PopupMenu | Native::ToolTip
             ),
-            active: states.has(State::Active),
-            showing: object.toolkit().may_be_showing(states),
+            active: facts.states.has(State::Active),
+            showing: object.toolkit().may_be_showing(facts.states),
+            extents: facts.extents.filter(|extents| !extents.is_empty()),
             object,
             title,
-            extents,
         })
     }
 
@@ -230,7 +217,7 @@ impl App<'_> {
         let roots = [root];
         let (frames, facts) = try_join!(
             self.frames(&roots),
-            try_join_all(line[1..].iter().map(Ancestor::read))
+            try_join_all(line[1..].iter().map(Object::facts))
         )?;
         let top = &line[line.len() - 1];
         let frame = frames
@@ -238,16 +225,8 @@ impl App<'_> {
             .find(|frame| frame.object.path == top.path)
             .or(frames.first());
         let mut context = frame.map(|frame| frame.context).unwrap_or_default();
-        for (ancestor, facts) in line[1..].iter().zip(facts).rev() {
-            let (toolkit, own) = (ancestor.toolkit(), context.of(facts.native));
-            let role = mapping::role(facts.native, facts.states, own.setting);
-            context = own.below(
-                toolkit,
-                facts.native,
-                role,
-                facts.extents,
-                own.shows(toolkit, facts.states, facts.extents),
-            );
+        for facts in facts.into_iter().rev() {
+            context = context.stand(facts).below;
         }
         if matches!(context.setting.parent, Role::Table | Role::Tree)
             && !context.setting.in_web
@@ -256,23 +235,5 @@ impl App<'_> {
             context.cell = when(table.columns > 1, table.address_of(object)).await?;
         }
         Ok(context)
-    }
-}
-
-struct Ancestor {
-    native: Native,
-    states: NativeStates,
-    extents: Option<Rect>,
-}
-
-impl Ancestor {
-    async fn read(object: &Object) -> Result<Self> {
-        let (native, states, extents) =
-            try_join!(object.role(), object.states(), object.extents())?;
-        Ok(Self {
-            native,
-            states,
-            extents,
-        })
     }
 }

@@ -7,12 +7,13 @@ use std::{
 
 use futures_util::future::{join_all, try_join_all};
 use tokio::sync::OnceCell;
-use zbus::{Connection, connection::Builder, zvariant::Value};
+use zbus::{Connection, zvariant::Value};
 
 use super::{
     lock,
     object::{ACCESSIBLE, Address, Object, PROPERTIES, ROOT},
     peer::{Peer, Process},
+    socket,
 };
 use crate::{Error, ErrorKind, Result};
 
@@ -174,7 +175,7 @@ async fn open() -> zbus::Result<Connection> {
         Ok(address) if !address.is_empty() => address,
         _ => from_launcher?,
     };
-    Builder::address(address.as_str())?.build().await
+    socket::connect(&address, false).await
 }
 
 pub fn broken(cause: impl std::fmt::Display) -> Error {

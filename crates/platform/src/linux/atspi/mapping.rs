@@ -1,5 +1,7 @@
 //! AT-SPI's roles, states, actions and shortcuts in our terms. Nothing here does I/O.
 
+use std::collections::HashMap;
+
 use atspi_common::{Role as Native, State};
 use deskhand_tree::{Role, States};
 
@@ -42,7 +44,9 @@ pub fn native_role(number: u32) -> Native {
 pub struct Setting {
     pub parent: Role,
     pub in_combo: bool,
+    /// In a browser, whose own controls are built much like a page.
     pub in_web: bool,
+    pub in_page: bool,
 }
 
 pub fn role(native: Native, states: NativeStates, setting: Setting) -> Role {
@@ -89,7 +93,8 @@ pub fn role(native: Native, states: NativeStates, setting: Setting) -> Role {
         N::Entry | N::Text | N::PasswordText | N::Editbar => Role::TextBox,
         N::Footer if setting.in_web => Role::ContentInfo,
         N::Form => Role::Form,
-        N::Frame | N::Window => Role::Window,
+        N::Frame | N::Window if setting.parent == Role::Application => Role::Window,
+        N::InternalFrame if !setting.in_web => Role::Group,
         N::Grouping | N::Calendar | N::DateEditor => Role::Group,
         N::Heading => Role::Heading,
         N::Icon if states.has(State::Selectable) => Role::ListItem,
@@ -129,10 +134,14 @@ pub fn role(native: Native, states: NativeStates, setting: Setting) -> Role {
     }
 }
 
-/// The ARIA roles that AT-SPI has no role for, from a browser's `xml-roles` attribute.
-pub fn aria_role(xml_roles: &str) -> Option<Role> {
+/// The ARIA roles that AT-SPI has no role for, from a browser's attributes.
+pub fn aria_role(attributes: &HashMap<String, String>) -> Option<Role> {
     use Role::*;
-    let role = xml_roles.split(' ').next()?.parse().ok()?;
+    let role = match attributes.get("xml-roles") {
+        Some(roles) => roles.split(' ').next()?.parse().ok()?,
+        None if attributes.get("tag")? == "nav" => Navigation,
+        None => return None,
+    };
     matches!(
         role,
         AlertDialog

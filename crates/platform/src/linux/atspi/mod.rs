@@ -1,23 +1,29 @@
 //! Trees and actions over AT-SPI.
 //!
 //! - Transport: `bus` finds an app, `peer` holds the connections to it, `object` makes the calls.
-//! - Pure: `mapping`, `placement` and `tidy`, with the toolkits' differences in `quirks`.
-//! - Reading: `scopes` starts a `walk`, which reads each `element` and `table`.
+//! - Pure: `mapping`, `context`, `placement` and `tidy`, with the toolkits' differences in `quirks`.
+//! - Reading: `scopes` starts a `walk`, which reads each `element`, by way of `naming`,
+//!   `contents` and `table`.
 //! - Acting: `actions` and `text`.
 
 mod actions;
 mod app;
 mod bus;
+mod contents;
+mod context;
 mod element;
 mod mapping;
+mod naming;
 mod object;
 mod peer;
 mod placement;
 mod quirks;
 mod scopes;
+mod socket;
 mod table;
 mod text;
 mod tidy;
+pub mod toplevels;
 mod walk;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -39,35 +45,45 @@ use crate::{
     TextPage, Tree, Windows,
 };
 
+/// The way to the accessibility bus. If that does not work, or ends, each later call tries again.
+#[derive(Clone, Default)]
+pub struct Connector(Arc<tokio::sync::Mutex<Option<Arc<Bus>>>>);
+
 pub struct Atspi {
+    connector: Connector,
     windows: Arc<dyn Windows>,
     wayland: bool,
-    bus: tokio::sync::Mutex<Option<Arc<Bus>>>,
 }
 
-impl Atspi {
-    /// Switches accessibility on. If the bus does not work, each later call tries it again.
-    pub async fn start(windows: Arc<dyn Windows>, wayland: bool, deadline: &Deadline) -> Self {
-        let atspi = Self {
-            windows,
-            wayland,
-            bus: tokio::sync::Mutex::default(),
-        };
-        if let Err(error) = atspi.bus(deadline).await {
-            tracing::warn!("{error}");
-        }
-        atspi
-    }
-
+impl Connector {
     async fn bus(&self, deadline: &Deadline) -> Result<Arc<Bus>> {
         let connect = async {
-            let mut current = self.bus.lock().await;
+            let mut current = self.0.lock().await;
             match current.as_ref().filter(|bus| !bus.is_closed()) {
                 Some(bus) => Ok(bus.clone()),
                 None => Ok(current.insert(Arc::new(Bus::connect().await?)).clone()),
             }
         };
         from_bus(connect, deadline).await
+    }
+}
+
+impl Atspi {
+    /// Switches accessibility on, so that apps started from now on offer their trees.
+    pub async fn start(
+        connector: Connector,
+        windows: Arc<dyn Windows>,
+        wayland: bool,
+        deadline: &Deadline,
+    ) -> Self {
+        if let Err(error) = connector.bus(deadline).await {
+            tracing::warn!("{error}");
+        }
+        Self {
+            connector,
+            windows,
+            wayland,
+        }
     }
 
     async fn app<'a>(&self, bus: &'a Bus, pid: u32, deadline: &Deadline) -> Result<App<'a>> {
@@ -126,7 +142,7 @@ impl Atspi {
 #[async_trait]
 impl Accessibility for Atspi {
     async fn read(&self, scope: &Scope, budget: Budget, deadline: &Deadline) -> Result<Tree> {
-        let bus = self.bus(deadline).await?;
+        let bus = self.connector.bus(deadline).await?;
         let handle = match scope {
             Scope::App { pid, .. } | Scope::Menus { pid, .. } => {
                 return self.read_app(&bus, *pid, scope, budget, deadline).await;
@@ -163,7 +179,7 @@ impl Accessibility for Atspi {
         limit: usize,
         deadline: &Deadline,
     ) -> Result<TextPage> {
-        let bus = self.bus(deadline).await?;
+        let bus = self.connector.bus(deadline).await?;
         let (object, part) = locate(&bus, element, deadline).await?;
         let read = async {
             let object = narrow(&object, part).await?;
@@ -182,7 +198,7 @@ impl Accessibility for Atspi {
     }
 
     async fn perform(&self, element: &Handle, action: &Action, deadline: &Deadline) -> Result<()> {
-        let bus = self.bus(deadline).await?;
+        let bus = self.connector.bus(deadline).await?;
         let (object, part) = locate(&bus, element, deadline).await?;
         let process = object.peer.process();
         let inspect = async { Target::inspect(narrow(&object, part).await?).await };
@@ -203,7 +219,7 @@ impl Accessibility for Atspi {
         point: Point,
         deadline: &Deadline,
     ) -> Result<Option<Handle>> {
-        let bus = self.bus(deadline).await?;
+        let bus = self.connector.bus(deadline).await?;
         let (app, roots) = self.app_with_roots(&bus, pid, deadline).await?;
         deadline
             .run(app.process.patiently(app.element_at(&roots, point)))
@@ -211,7 +227,7 @@ impl Accessibility for Atspi {
     }
 
     async fn changes(&self, pid: u32, deadline: &Deadline) -> Result<watch::Receiver<()>> {
-        let bus = self.bus(deadline).await?;
+        let bus = self.connector.bus(deadline).await?;
         if !bus.knows(pid) {
             self.app_with_roots(&bus, pid, deadline).await?;
         }
@@ -219,7 +235,8 @@ impl Accessibility for Atspi {
     }
 
     async fn diagnose(&self, deadline: &Deadline) -> Vec<Finding> {
-        let registered = async { from_bus(self.bus(deadline).await?.registered(), deadline).await };
+        let registered =
+            async { from_bus(self.connector.bus(deadline).await?.registered(), deadline).await };
         vec![match registered.await {
             Ok(apps) => Finding::passed(
                 "accessibility",

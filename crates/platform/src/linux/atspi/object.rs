@@ -11,6 +11,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use zbus::zvariant::{DynamicType, OwnedObjectPath, OwnedValue, Type};
 
 use super::{
+    context::Facts,
     mapping::NativeStates,
     peer::{Peer, gone},
     quirks::Toolkit,
@@ -216,13 +217,26 @@ impl Object {
         }
     }
 
-    /// In the toolkit's own coordinates; `None` for what has no place.
+    /// In the toolkit's own coordinates, and empty if it has no place at present.
     pub async fn extents(&self) -> Result<Option<Rect>> {
         let extents = self
-            .get(COMPONENT, "GetExtents", &self.toolkit().coordinates())
+            .get::<(i32, i32, i32, i32)>(COMPONENT, "GetExtents", &self.toolkit().coordinates())
             .await;
-        let rect = optional(extents)?.map(|(x, y, width, height)| Rect::new(x, y, width, height));
-        Ok(rect.filter(|rect| !rect.is_empty() && rect.x != i32::MIN && rect.y != i32::MIN))
+        Ok(optional(extents)?.map(|extents| match extents {
+            (i32::MIN, ..) | (_, i32::MIN, ..) => Rect::default(),
+            (x, y, width, height) => Rect::new(x, y, width, height),
+        }))
+    }
+
+    pub async fn facts(&self) -> Result<Facts> {
+        let (states, native, extents) =
+            tokio::try_join!(self.states(), self.role(), self.extents())?;
+        Ok(Facts {
+            toolkit: self.toolkit(),
+            native,
+            states,
+            extents,
+        })
     }
 
     pub async fn child_at(&self, point: Point) -> Result<Option<Self>> {
@@ -233,20 +247,16 @@ impl Object {
         Ok(child.filter(|child| child.path != self.path))
     }
 
-    /// The name of the element that labels this one.
-    pub async fn label(&self) -> Result<String> {
+    /// The element that labels this one.
+    pub async fn labeller(&self) -> Result<Option<Self>> {
         let relations: Vec<(u32, Vec<Address>)> =
             or_default(self.get(ACCESSIBLE, "GetRelationSet", &()).await)?;
         let labels = relations
             .into_iter()
             .filter(|(kind, _)| *kind == LABELLED_BY);
-        match labels
+        Ok(labels
             .flat_map(|(_, targets)| targets)
-            .find_map(|target| self.neighbour(target))
-        {
-            Some(label) => Ok(label.name().await.unwrap_or_default()),
-            None => Ok(String::new()),
-        }
+            .find_map(|target| self.neighbour(target)))
     }
 
     pub async fn character_count(&self) -> Result<usize> {

@@ -6,7 +6,6 @@ use futures_util::StreamExt;
 use tokio::{sync::watch, task::AbortHandle, time::Instant};
 use zbus::{
     Connection, MatchRule, Message, MessageStream,
-    connection::Builder,
     message::Type,
     names::{BusName, InterfaceName, MemberName},
     zvariant::{DynamicType, ObjectPath, OwnedValue},
@@ -16,6 +15,7 @@ use super::{
     lock,
     object::{ACCESSIBLE, APPLICATION, PROPERTIES, ROOT},
     quirks::Toolkit,
+    socket,
 };
 use crate::{Error, ErrorKind, PATIENCE, Result};
 
@@ -110,7 +110,7 @@ impl Link {
 
     async fn direct(&self, address: &str) -> zbus::Result<Self> {
         Ok(Self {
-            connection: Builder::address(address)?.p2p().build().await?,
+            connection: socket::connect(address, true).await?,
             destination: None,
             process: self.process.clone(),
         })
@@ -154,8 +154,6 @@ impl Peer {
                 .ok()
                 .and_then(|reply| reply.body().deserialize::<String>().ok());
         }
-        // Other kinds of address could make us run a program or reach another machine.
-        let address = address.filter(|address| address.starts_with("unix:"));
         let direct = match &address {
             Some(address) => shared.direct(address).await.ok(),
             None => None,

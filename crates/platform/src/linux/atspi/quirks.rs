@@ -1,21 +1,20 @@
 //! Where toolkits depart from AT-SPI, or from each other.
 
 use atspi_common::{Role as Native, State};
-use deskhand_tree::Role;
+use deskhand_tree::{Rect, Role, States};
 
 use super::mapping::NativeStates;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Toolkit {
-    /// GTK 2 too.
+    /// GTK 2 and LibreOffice too.
     Gtk3,
     Gtk4,
     Qt,
     /// Electron too.
     Chromium,
     Gecko,
-    /// LibreOffice.
-    Vcl,
+
     Other,
 }
 
@@ -27,7 +26,7 @@ impl Toolkit {
             "qt" => Self::Qt,
             "chromium" => Self::Chromium,
             "gecko" => Self::Gecko,
-            "vcl" => Self::Vcl,
+
             _ => Self::Other,
         }
     }
@@ -69,10 +68,126 @@ impl Toolkit {
 
     /// GTK 3 selects the item whose submenu is open, which saves asking each item of a closed one.
     pub fn is_closed_menu(self, native: Native, role: Role, states: NativeStates) -> bool {
-        matches!(self, Self::Gtk3 | Self::Vcl)
+        self == Self::Gtk3
             && native == Native::Menu
             && role == Role::MenuItem
             && !states.has(State::Selected)
+    }
+
+    /// Whether an element with no size is out of sight although its states say otherwise: anything
+    /// in GTK 4, the list of a closed combo box in Qt, LibreOffice's copy of its menu bar.
+    pub fn hides_by_size(self, role: Role) -> bool {
+        self == Self::Gtk4
+            || (!self.is_browser() && matches!(role, Role::ListBox | Role::MenuBar | Role::Cell))
+    }
+
+    /// How far below its reported place an element is, given its parent's true place and answer.
+    /// LibreOffice's own widgets leave out the height of the menu bar. They begin at a root pane
+    /// that fills its GTK holder, and end at a GTK panel that fills its holder and is placed right.
+    pub fn lowered(
+        self,
+        native: Native,
+        own: Option<Rect>,
+        parent: Option<Rect>,
+        above: i32,
+    ) -> i32 {
+        let fills = |(own, parent): &(Rect, Rect)| {
+            self == Self::Gtk3 && (own.x, own.width) == (parent.x, parent.width)
+        };
+        match (native, own.zip(parent).filter(fills)) {
+            (Native::RootPane, Some((own, parent))) if own.height == parent.height => {
+                parent.y.saturating_sub(own.y)
+            }
+            (Native::Panel, Some((own, parent))) if own.y == parent.y => 0,
+            _ => above,
+        }
+    }
+
+    /// GTK 4's menu button is a button that takes no focus, around a real one and the menu. Qt
+    /// also hangs a button's menu from it.
+    pub fn is_wrapper(self, role: Role, states: NativeStates) -> bool {
+        role == Role::Button
+            && match self {
+                Self::Gtk4 => !states.has(State::Focusable),
+                Self::Qt => true,
+                _ => false,
+            }
+    }
+
+    /// In GTK 3, an item with a submenu has the role of a menu.
+    pub fn nests_menus_in_items(self) -> bool {
+        self != Self::Gtk3
+    }
+
+    /// A check box in a GTK 3 row is a cell like any other, but for its `toggle` action.
+    pub fn toggles_cells(self) -> bool {
+        self == Self::Gtk3
+    }
+
+    pub fn captions_tabs(self) -> bool {
+        self == Self::Gtk4
+    }
+
+    /// GTK 4 names a widget after its type, a tab "Tab", and says a button's caption twice. Qt names
+    /// a tab list after its current tab. Menu items are padded for their shortcuts.
+    pub fn correct_name(self, role: Role, name: String) -> String {
+        let is_type = |name: &str| {
+            let humps = name
+                .chars()
+                .zip(name.chars().skip(1))
+                .any(|(a, b)| a.is_lowercase() && b.is_uppercase());
+            let holds_others = matches!(
+                role,
+                Role::Generic
+                    | Role::List
+                    | Role::ListItem
+                    | Role::Table
+                    | Role::TextBox
+                    | Role::Image
+                    | Role::Toolbar
+            );
+            humps
+                && name.chars().all(|c| c.is_ascii_alphanumeric())
+                && (holds_others || ["Gtk", "Adw"].iter().any(|prefix| name.starts_with(prefix)))
+        };
+        let half = name.split_at_checked(name.len() / 2);
+        match (self, role) {
+            (Self::Gtk4 | Self::Qt, Role::TabList) | (Self::Gtk4, Role::Tab) => String::new(),
+            (Self::Gtk4, Role::Generic) if name == "Tab" => String::new(),
+            (Self::Gtk4, _) if is_type(&name) && !role.is_window() => String::new(),
+            (Self::Gtk4, _)
+                if role.is_control()
+                    && half.is_some_and(|(a, b)| b.strip_prefix(' ') == Some(a)) =>
+            {
+                name[..name.len() / 2].to_owned()
+            }
+            _ if role.is_menu_item() => name.trim().to_owned(),
+            _ => name,
+        }
+    }
+
+    pub fn correct_states(
+        self,
+        native: Native,
+        role: Role,
+        from: NativeStates,
+        states: States,
+    ) -> States {
+        match role {
+            // Qt calls the current tab focused, wherever the keyboard is.
+            Role::Tab if self == Self::Qt && states.contains(States::FOCUSED) => {
+                (states - States::FOCUSED) | States::SELECTED
+            }
+            Role::MenuItem
+                if self == Self::Gtk3 && native == Native::Menu && from.has(State::Selected) =>
+            {
+                states | States::EXPANDED
+            }
+            Role::MenuItem if self == Self::Gtk3 && native == Native::Menu => {
+                states | States::COLLAPSED
+            }
+            _ => states,
+        }
     }
 
     /// Chromium gives each piece of text an object. The others keep it in the parent's text.

@@ -8,10 +8,12 @@ use futures_util::future::join_all;
 
 use super::{
     app::{App, Frame},
-    element::{self, Child, Context, Found, Reading, Wanted},
+    context::Standing,
+    element::{self, Child, Found, Reading, Wanted},
     object::{Object, Part},
     peer::gone,
     table::Table,
+    tidy,
     walk::Walk,
 };
 use crate::{Budget, Deadline, Error, Result, Tree, WindowId};
@@ -19,12 +21,6 @@ use crate::{Budget, Deadline, Error, Result, Tree, WindowId};
 /// How long after first contact a browser may still be building its tree.
 const WAKING: Duration = Duration::from_secs(3);
 const WAKING_POLL: Duration = Duration::from_millis(50);
-
-const ALL_SHOWING: Budget = Budget {
-    hidden: false,
-    max_depth: MAX_DEPTH,
-    max_elements: 20_000,
-};
 
 impl App<'_> {
     pub async fn read_all(
@@ -96,17 +92,17 @@ impl App<'_> {
                 .iter()
                 .any(|child| child.handle == *handle)
         });
-        for child in &mut tree.root.children {
+        tree.root.children.retain_mut(|child| {
+            let listed = tree
+                .windows
+                .iter()
+                .any(|(handle, _)| *handle == child.handle);
             // Qt gives a window the role of whatever widget it is.
-            if !child.role.is_window()
-                && tree
-                    .windows
-                    .iter()
-                    .any(|(handle, _)| *handle == child.handle)
-            {
+            if listed && !child.role.is_window() {
                 child.role = Role::Window;
             }
-        }
+            listed || !tidy::is_empty(child)
+        });
         Ok(tree)
     }
 
@@ -201,20 +197,8 @@ impl App<'_> {
                 .await?
                 .ok_or_else(|| Error::unsupported("the element has no rows and columns"))?;
             let context = self.context_of(object).await?;
-            let (name, native, states, extents) = tokio::try_join!(
-                object.name(),
-                object.role(),
-                object.states(),
-                object.extents()
-            )?;
-            let toolkit = object.toolkit();
-            let below: Context = context.below(
-                toolkit,
-                native,
-                Role::Table,
-                extents,
-                context.shows(toolkit, states, extents),
-            );
+            let (name, facts) = tokio::try_join!(object.name(), object.facts())?;
+            let Standing { bounds, below, .. } = context.stand(facts);
             let block = table.block(first, rows, columns);
             let end = block.last().map_or(table.rows, |last| last.row + 1);
             let children = if table.is_sheet() {
@@ -230,7 +214,7 @@ impl App<'_> {
             };
             let node = Node {
                 handle: object.handle(Part::Whole),
-                bounds: extents.map(|extents| context.placement.to_screen(extents)),
+                bounds,
                 more: (table.rows - end).into(),
                 ..Node::new(Role::Table, name)
             };
@@ -244,7 +228,7 @@ impl App<'_> {
         let budget = Budget {
             hidden: true,
             max_depth: MAX_DEPTH,
-            max_elements: budget.max_elements.max(ALL_SHOWING.max_elements),
+            max_elements: budget.max_elements,
         };
         let mut walk = Walk::below(self.bus, budget, object, found);
         walk.run(deadline).await?;
@@ -269,8 +253,10 @@ impl App<'_> {
             return Ok(None);
         };
         let point = frame.context.placement.to_toolkit(point);
-        let mut object = frame.object.clone();
+        let (mut object, mut context) = (frame.object.clone(), frame.context);
         for _ in 0..MAX_DEPTH {
+            context = context.stand(object.facts().await?).below;
+            let point = context.as_reported(point);
             if let Some(table) = Table::of(&object).await?
                 && table.is_sheet()
             {
@@ -302,7 +288,7 @@ async fn wake(frames: &[Frame]) {
     join_all(
         sleeping
             .into_iter()
-            .map(|object| async move { tokio::join!(object.attributes(), object.label()) })
+            .map(|object| async move { tokio::join!(object.attributes(), object.labeller()) })
             .collect::<Vec<_>>(),
     )
     .await;

@@ -7,7 +7,8 @@ use futures_util::{StreamExt, TryStreamExt, future::try_join_all, stream};
 use tokio::try_join;
 
 use super::{
-    element::{Child, Context, Wanted},
+    context::Context,
+    element::{Child, Wanted},
     mapping,
     object::{Object, Part, TABLE, TEXT, optional, or_default},
     quirks::Toolkit,
@@ -125,7 +126,7 @@ impl<'a> Table<'a> {
         in_order(addresses, cell).await
     }
 
-    /// An empty cell costs two calls, and is left out unless it is asked for or has the cursor.
+    /// An empty cell costs two calls, and is left out unless it is asked for .
     pub async fn sheet_cells(
         &self,
         addresses: Vec<CellAddress>,
@@ -140,19 +141,17 @@ impl<'a> Table<'a> {
             if text.is_empty() && !keep_empty {
                 return Ok(None);
             }
-            let (states, extents) = try_join!(cell.states(), cell.extents())?;
+            let facts = cell.facts().await?;
+            let standing = context.stand(facts);
             let mut node = Node {
                 role: Role::Cell,
                 cell: at.to_string(),
                 handle: self.object.handle(Part::Cell(at)),
-                bounds: extents.map(|extents| context.placement.to_screen(extents)),
-                states: mapping::states(atspi_common::Role::TableCell, Role::Cell, states),
+                bounds: standing.bounds,
+                states: mapping::states(facts.native, Role::Cell, facts.states),
                 ..Node::default()
             };
-            node.states.set(
-                States::HIDDEN,
-                !context.shows(cell.toolkit(), states, extents),
-            );
+            node.states.set(States::HIDDEN, !standing.showing);
             node.set_value(&text.chars().take(MAX_VALUE_CHARS + 1).collect::<String>());
             Ok(Some(node))
         };
@@ -168,7 +167,9 @@ impl<'a> Table<'a> {
         else {
             return Ok((Vec::new(), (0..self.columns.min(FEW_COLUMNS)).collect()));
         };
-        let anchors = try_join_all(probes(area).map(|point| self.address_at(point))).await?;
+        let anchors =
+            try_join_all(probes(area).map(|point| self.address_at(below.as_reported(point))))
+                .await?;
         let mut anchors: Vec<_> = anchors.into_iter().flatten().collect();
         if anchors.is_empty() {
             anchors.push(CellAddress::default());
@@ -254,10 +255,10 @@ impl<'a> Table<'a> {
         let Some(cell) = self.object.cell(at).await? else {
             return Ok(false);
         };
-        let Ok((states, extents)) = try_join!(cell.states(), cell.extents()) else {
-            return Ok(false);
-        };
-        Ok(extents.is_some() && below.shows(cell.toolkit(), states, extents))
+        Ok(cell
+            .facts()
+            .await
+            .is_ok_and(|facts| below.stand(facts).showing))
     }
 }
 

@@ -7,8 +7,71 @@ pub fn tidy(node: &mut Node) {
     match node.role {
         Role::Cell if !node.cell.is_empty() => gather_cell(node),
         Role::Table | Role::Tree | Role::List | Role::ListBox => list_single_column(node),
-        Role::Application => node.children.retain(|window| !is_empty_popup(window)),
+        Role::Button | Role::ComboBox => absorb_inner_button(node),
+        Role::ListItem if node.name.is_empty() => name_after_contents(node),
         _ => {}
+    }
+}
+
+/// GTK 4 builds menu buttons and combo boxes around a plain button.
+fn absorb_inner_button(outer: &mut Node) {
+    let repeats = |inner: &Node| {
+        inner.role == Role::Button && [&outer.name, &outer.value].contains(&&inner.name)
+    };
+    if let Some(index) = outer.children.iter().position(repeats) {
+        let inner = outer.children.remove(index);
+        outer.states |= inner.states & States::FOCUSED;
+        outer
+            .states
+            .set(States::EXPANDED, inner.is(States::PRESSED));
+    }
+}
+
+/// A row that holds one label and nothing to operate is called by it.
+fn name_after_contents(item: &mut Node) {
+    let mut parts = item
+        .walk()
+        .skip(1)
+        .filter(|part| !part.name.trim().is_empty() || part.role.is_control());
+    if let (Some(only), None) = (parts.next(), parts.next())
+        && only.role == Role::Text
+    {
+        let name = only.name.clone();
+        drop(parts);
+        item.name = name;
+        item.children.clear();
+    }
+}
+
+/// Native toolkits list children in the order they were made. This puts those that show in rows
+/// from the top, each from the left.
+pub fn into_reading_order(node: &mut Node) {
+    let place = |child: &Node| child.bounds.filter(|_| !child.is(States::HIDDEN));
+    let mut placed: Vec<_> = (0..)
+        .zip(&node.children)
+        .filter_map(|(index, child)| Some((index, place(child)?)))
+        .collect();
+    let slots: Vec<usize> = placed.iter().map(|(index, _)| *index).collect();
+    placed.sort_by_key(|(_, bounds)| bounds.y);
+    let mut rest = &mut placed[..];
+    while !rest.is_empty() {
+        // A row ends where an element starts below the middle of one that is in it.
+        let mut limit = i32::MAX;
+        let length = rest.iter().take_while(|(_, bounds)| {
+            let inside = bounds.y <= limit;
+            limit = limit.min(bounds.center().y);
+            inside
+        });
+        let (row, later) = rest.split_at_mut(length.count());
+        row.sort_by_key(|(_, bounds)| bounds.x);
+        rest = later;
+    }
+    let sorted: Vec<_> = placed
+        .iter()
+        .map(|(index, _)| std::mem::take(&mut node.children[*index]))
+        .collect();
+    for (slot, child) in slots.into_iter().zip(sorted) {
+        node.children[slot] = child;
     }
 }
 
@@ -70,10 +133,40 @@ fn list_single_column(table: &mut Node) {
     }
 }
 
-/// The window of a menu whose items are listed under the item that opened it.
-fn is_empty_popup(window: &Node) -> bool {
-    window.class == "window"
-        && window
-            .walk()
-            .all(|node| node.name.is_empty() && node.more == 0 && !node.role.is_control())
+/// Such as the window of a menu whose items are listed under the item that opened it.
+pub fn is_empty(window: &Node) -> bool {
+    window
+        .walk()
+        .all(|node| node.name.is_empty() && node.more == 0 && !node.role.is_control())
+}
+
+#[cfg(test)]
+mod tests {
+    use deskhand_tree::Rect;
+
+    use super::*;
+
+    #[test]
+    fn a_keypad_reads_row_by_row_even_with_a_tall_key() {
+        let key = |name, x, y, height| Node {
+            bounds: Some(Rect::new(x, y, 10, height)),
+            ..Node::new(Role::Button, name)
+        };
+        let keys = [
+            key("=", 20, 0, 20),
+            key("4", 10, 10, 10),
+            key("2", 10, 1, 8),
+            key("3", 0, 10, 10),
+            key("1", 0, 0, 10),
+        ];
+        let mut pad = Node::default().with_children(keys);
+        into_reading_order(&mut pad);
+        assert_eq!(
+            pad.children
+                .iter()
+                .map(|key| &*key.name)
+                .collect::<String>(),
+            "12=34"
+        );
+    }
 }

@@ -5,13 +5,14 @@ use std::{
     sync::Arc,
 };
 
-use deskhand_tree::{Handle, MAX_DEPTH, Node, Omission};
+use deskhand_tree::{Handle, MAX_DEPTH, Node, Omission, Role};
 use futures_util::{StreamExt, stream::FuturesUnordered};
 
 use super::{
     bus::Bus,
-    element::{self, Child, Context, Found, Reading, Wanted},
-    object::{Address, Object},
+    context::Context,
+    element::{self, Child, Found, Reading, Wanted},
+    object::{Address, Object, when},
     peer::Peer,
     tidy,
 };
@@ -19,6 +20,12 @@ use crate::{Budget, Deadline, ErrorKind, Result, Tree};
 
 /// Enough to keep the app busy, and few enough that it soon gets back to its user.
 const IN_FLIGHT: usize = 64;
+
+/// A page's fixed bar or cookie banner shows while the header or footer that holds it is scrolled
+/// away. Asking every element would take seconds, so those at the edges of a container are looked
+/// into, this many at each end and this deep.
+const PEEK_EDGE: usize = 3;
+const PEEK_DEPTH: usize = size_of::<Order>() / size_of::<u32>() - 1;
 
 pub struct Walk<'a> {
     bus: &'a Bus,
@@ -36,14 +43,21 @@ pub struct Walk<'a> {
 struct Slot {
     node: Node,
     /// Each child's place among its siblings, and its slot.
-    children: Vec<(usize, usize)>,
+    children: Vec<(Order, usize)>,
+    /// The order of its children says nothing of where they are.
+    unordered: bool,
 }
+
+/// A child's index, then the indices that lead to it inside a hidden child.
+type Order = [u32; 4];
 
 #[derive(Clone, Copy)]
 struct Place {
     parent: usize,
-    order: usize,
+    order: Order,
     depth: usize,
+    /// How many hidden elements lie between it and `parent`.
+    inside: usize,
 }
 
 struct Visit {
@@ -51,6 +65,31 @@ struct Visit {
     address: Address,
     context: Context,
     place: Place,
+    /// Look inside it even if it is hidden.
+    peek: bool,
+}
+
+impl Slot {
+    fn new(node: Node) -> Self {
+        Self {
+            node,
+            children: Vec::new(),
+            unordered: false,
+        }
+    }
+}
+
+impl Place {
+    fn new(parent: usize, index: usize, depth: usize) -> Self {
+        let mut order = Order::default();
+        order[0] = index.try_into().unwrap_or(u32::MAX);
+        Self {
+            parent,
+            order,
+            depth,
+            inside: 0,
+        }
+    }
 }
 
 impl<'a> Walk<'a> {
@@ -63,10 +102,7 @@ impl<'a> Walk<'a> {
             },
             shortcuts: false,
             seen: HashSet::from([root.handle.clone()]),
-            slots: vec![Slot {
-                node: root,
-                children: Vec::new(),
-            }],
+            slots: vec![Slot::new(root)],
             queue: VecDeque::new(),
             omitted: Vec::new(),
             unreadable: 0,
@@ -92,16 +128,13 @@ impl<'a> Walk<'a> {
         if self.budget.max_depth == 0 {
             return self.cut(0, 1, Omission::MaxDepth { limit: 0 });
         }
-        let place = Place {
-            parent: 0,
-            order,
-            depth: 1,
-        };
+        let place = Place::new(0, order, 1);
         self.queue.push_back(Visit {
             near: object.peer.clone(),
             address: object.address(),
             context,
             place,
+            peek: false,
         });
     }
 
@@ -148,7 +181,7 @@ impl<'a> Walk<'a> {
                 return;
             };
             match reading {
-                Ok((peer, Reading::Found(found))) => {
+                Ok(Outcome::Found(peer, found)) => {
                     let Found {
                         node,
                         children,
@@ -158,8 +191,13 @@ impl<'a> Walk<'a> {
                         self.adopt(slot, place.depth + 1, &peer, children, below);
                     }
                 }
-                Ok((_, Reading::Passed { scrolled_away })) => {
-                    self.slots[place.parent].node.more += u64::from(scrolled_away);
+                Ok(Outcome::Passed {
+                    scrolled_away,
+                    inside,
+                }) => {
+                    self.slots[place.parent].node.more +=
+                        u64::from(scrolled_away && place.inside == 0);
+                    self.queue.extend(inside);
                 }
                 // It went away while the tree was read.
                 Err(error) if error.kind == ErrorKind::Gone => {}
@@ -187,10 +225,7 @@ impl<'a> Walk<'a> {
             return None;
         }
         self.slots[place.parent].children.push((place.order, slot));
-        self.slots.push(Slot {
-            node,
-            children: Vec::new(),
-        });
+        self.slots.push(Slot::new(node));
         Some(slot)
     }
 
@@ -211,21 +246,26 @@ impl<'a> Walk<'a> {
                 },
             );
         }
+        let container = matches!(
+            self.slots[parent].node.role,
+            Role::Generic | Role::Group | Role::Window | Role::Dialog
+        );
+        self.slots[parent].unordered = container && !below.setting.in_page;
+        let count = children.len();
         for (order, child) in children.into_iter().enumerate() {
-            let place = Place {
-                parent,
-                order,
-                depth,
-            };
+            let place = Place::new(parent, order, depth);
             match child {
                 Child::Read(node) => drop(self.insert(place, *node)),
                 Child::Unread(address, cell) => {
-                    let context = Context { cell, ..below };
+                    let mut context = below;
+                    context.cell = cell;
+                    let peek = below.setting.in_page && at_edge(order, count);
                     self.queue.push_back(Visit {
                         near: peer.clone(),
                         address,
                         context,
                         place,
+                        peek,
                     });
                 }
             }
@@ -259,6 +299,9 @@ impl<'a> Walk<'a> {
                 .into_iter()
                 .map(|(_, slot)| std::mem::take(&mut self.slots[slot].node));
             self.slots[index].node.children = children.collect();
+            if self.slots[index].unordered {
+                tidy::into_reading_order(&mut self.slots[index].node);
+            }
             if index > 0 {
                 tidy::tidy(&mut self.slots[index].node);
             }
@@ -272,13 +315,61 @@ impl<'a> Walk<'a> {
     }
 }
 
+enum Outcome {
+    Found(Arc<Peer>, Box<Found>),
+    Passed {
+        scrolled_away: bool,
+        inside: Vec<Visit>,
+    },
+}
+
 impl Visit {
-    async fn read(self, bus: &Bus, wanted: Wanted) -> (Place, Result<(Arc<Peer>, Reading)>) {
-        let reading = async {
-            let object = bus.object(&self.near, self.address).await?;
-            let reading = element::read(&object, self.context, wanted).await?;
-            Ok((object.peer, reading))
+    async fn read(self, bus: &Bus, wanted: Wanted) -> (Place, Result<Outcome>) {
+        let Self {
+            near,
+            address,
+            context,
+            place,
+            peek,
+        } = self;
+        let outcome = async {
+            let object = bus.object(&near, address).await?;
+            let scrolled_away = match element::read(&object, context, wanted).await? {
+                Reading::Found(found) => return Ok(Outcome::Found(object.peer, found)),
+                Reading::Passed { scrolled_away } => scrolled_away,
+            };
+            let children = when(
+                peek && scrolled_away && place.inside < PEEK_DEPTH,
+                object.children(),
+            )
+            .await?;
+            let count = children.len();
+            let edges = (0..)
+                .zip(children)
+                .filter(|(index, _)| at_edge(*index as usize, count));
+            let inside = edges.map(|(index, address)| {
+                let mut place = Place {
+                    inside: place.inside + 1,
+                    ..place
+                };
+                place.order[place.inside] = index;
+                Self {
+                    near: object.peer.clone(),
+                    address,
+                    context,
+                    place,
+                    peek,
+                }
+            });
+            Ok(Outcome::Passed {
+                scrolled_away,
+                inside: inside.collect(),
+            })
         };
-        (self.place, reading.await)
+        (place, outcome.await)
     }
+}
+
+fn at_edge(index: usize, count: usize) -> bool {
+    index < PEEK_EDGE || index + PEEK_EDGE >= count
 }

@@ -1,0 +1,168 @@
+//! Reads what an element holds: its text, number or choice.
+
+use deskhand_tree::{MAX_VALUE_CHARS, Node, Range, Role, States};
+use tokio::try_join;
+
+use super::{
+    element::{Child, Element},
+    mapping::{self, EMBEDDED},
+    naming::caption,
+    object::{ACTION, Part, SELECTION, TEXT, VALUE, optional, or_default},
+    quirks::Toolkit,
+    text,
+};
+use crate::Result;
+
+impl Element<'_> {
+    pub async fn read_contents(&self, node: &mut Node, children: &mut Vec<Child>) -> Result<()> {
+        let web = self.is_web();
+        // Each is boxed, so that the elements with no contents stay small.
+        match self.standing.role {
+            Role::TextBox | Role::Terminal => Box::pin(self.read_text(node)).await,
+            Role::Slider | Role::ProgressBar | Role::SpinButton => {
+                Box::pin(self.read_number(node)).await
+            }
+            Role::ComboBox => Box::pin(self.read_choice(node)).await,
+            Role::Paragraph | Role::Heading if !web => Box::pin(self.read_text(node)).await,
+            Role::Text | Role::Cell | Role::Status
+                if !web && node.name.is_empty() && children.is_empty() =>
+            {
+                Box::pin(self.read_unnamed(node)).await
+            }
+            _ if web && !self.facts.toolkit.has_text_objects() => {
+                Box::pin(self.read_runs(node, children)).await
+            }
+            _ => Ok(()),
+        }
+    }
+
+    async fn read_text(&self, node: &mut Node) -> Result<()> {
+        if node.is(States::PASSWORD) {
+            node.states.set(
+                States::FILLED,
+                or_default(self.object.character_count().await)? > 0,
+            );
+            return Ok(());
+        }
+        let (text, total) = or_default(text::page(self.object, 0, MAX_VALUE_CHARS).await)?;
+        node.set_value(&text);
+        if total > MAX_VALUE_CHARS {
+            node.length = Some(total);
+        }
+        Ok(())
+    }
+
+    async fn read_unnamed(&self, node: &mut Node) -> Result<()> {
+        let interfaces = self.object.interfaces().await?;
+        if interfaces.has(TEXT) {
+            node.name = mapping::plain(&or_default(self.object.text(0, MAX_VALUE_CHARS).await)?.0);
+        } else if node.role == Role::Cell
+            && interfaces.has(ACTION)
+            && self.facts.toolkit.toggles_cells()
+            && mapping::action_index(&self.object.action_names().await?, &["toggle"]).is_some()
+        {
+            node.role = Role::CheckBox;
+        }
+        Ok(())
+    }
+
+    async fn read_number(&self, node: &mut Node) -> Result<()> {
+        let interfaces = self.object.interfaces().await?;
+        if interfaces.has(VALUE) {
+            let number = |name| self.object.property::<f64>(VALUE, name);
+            let numbers = try_join!(
+                number("CurrentValue"),
+                number("MinimumValue"),
+                number("MaximumValue")
+            );
+            if let Some((value, min, max)) = optional(numbers)? {
+                // Browsers keep single precision, whose noise would show in double.
+                node.value = if value.fract() == 0.0 {
+                    value.to_string()
+                } else {
+                    (value as f32).to_string()
+                };
+                node.range = (min < max && (max - min).is_finite()).then_some(Range { min, max });
+            }
+        }
+        if self.standing.role == Role::SpinButton && interfaces.has(TEXT) {
+            let (text, _) = or_default(self.object.text(0, MAX_VALUE_CHARS).await)?;
+            if !text.contains(EMBEDDED) && (!text.is_empty() || node.is(States::EDITABLE)) {
+                node.set_value(&text);
+            }
+        }
+        Ok(())
+    }
+
+    async fn read_choice(&self, node: &mut Node) -> Result<()> {
+        let (object, web) = (self.object, self.is_web());
+        let has_text = object.interfaces().await?.has(TEXT);
+        if node.is(States::EDITABLE) && has_text {
+            return self.read_text(node).await;
+        }
+        let list = if web {
+            object.child(0).await?
+        } else {
+            Some(object.clone())
+        };
+        let mut chosen = None;
+        if let Some(list) = list
+            && list.interfaces().await?.has(SELECTION)
+        {
+            chosen = list.related(SELECTION, "GetSelectedChild", &0).await?;
+        }
+        match (self.facts.toolkit, chosen) {
+            (Toolkit::Gtk4, _) => node.set_value(&caption(object).await?),
+            (_, Some(option)) => node.set_value(&option.name().await?),
+            (Toolkit::Qt, None) => node.set_value(&object.name().await?),
+            (_, None) if has_text => self.read_text(node).await?,
+            (_, None) => {}
+        }
+        // Qt and GTK 3 name a combo box after its choice.
+        if !web && node.name == node.value {
+            node.name = if node.label.is_empty() {
+                object.description().await?
+            } else {
+                node.label.clone()
+            };
+        }
+        Ok(())
+    }
+
+    /// Makes nodes of the text that stands between an element's children.
+    async fn read_runs(&self, node: &mut Node, children: &mut Vec<Child>) -> Result<()> {
+        use Role::*;
+        let role = self.standing.role;
+        let structure = matches!(
+            role,
+            Window | Image | Table | Row | List | Toolbar | MenuBar | Menu | TabList | Separator
+        );
+        if structure
+            || (role.is_control() && !node.name.is_empty())
+            || !self.object.interfaces().await?.has(TEXT)
+        {
+            return Ok(());
+        }
+        let (text, total) =
+            or_default(self.object.text(0, MAX_VALUE_CHARS + children.len()).await)?;
+        if mapping::plain(&text).trim() == node.name.trim() {
+            return Ok(());
+        }
+        if total > MAX_VALUE_CHARS + children.len() {
+            node.length = Some(total);
+        }
+        let mut elements = std::mem::take(children).into_iter();
+        for (index, run) in text.split(EMBEDDED).enumerate() {
+            if !run.trim().is_empty() {
+                let mut text = Node::new(Text, mapping::plain(run));
+                text.handle = self.object.handle(Part::Run(index));
+                text.bounds = node.bounds;
+                text.states.set(States::HIDDEN, !self.standing.showing);
+                children.push(Child::Read(Box::new(text)));
+            }
+            children.extend(elements.next());
+        }
+        children.extend(elements);
+        Ok(())
+    }
+}

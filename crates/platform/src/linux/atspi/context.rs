@@ -1,0 +1,187 @@
+//! What an element inherits from those above it, and whether it shows. Nothing here does I/O.
+
+use atspi_common::{Role as Native, State};
+use deskhand_tree::{CellAddress, Point, Rect, Role};
+
+use super::{
+    mapping::{self, NativeStates, Setting},
+    placement::Placement,
+    quirks::Toolkit,
+};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Context {
+    pub setting: Setting,
+    pub placement: Placement,
+    /// The area outside which nothing shows, in the toolkit's coordinates.
+    pub clip: Option<Rect>,
+    /// An ancestor is not showing.
+    pub hidden: bool,
+    /// Scrolling could bring into view what is not showing here.
+    pub scrolls: bool,
+    /// Its place in the table that is its parent.
+    pub cell: Option<CellAddress>,
+    parent: Option<Rect>,
+    /// How far below their reported place the elements here really are.
+    lowered: i32,
+}
+
+/// What every element is asked first.
+#[derive(Clone, Copy, Debug)]
+pub struct Facts {
+    pub toolkit: Toolkit,
+    pub native: Native,
+    pub states: NativeStates,
+    /// `None` if the element has no notion of a place; empty if it has none at present.
+    pub extents: Option<Rect>,
+}
+
+/// An element seen in its context.
+#[derive(Clone, Copy, Debug)]
+pub struct Standing {
+    pub role: Role,
+    pub showing: bool,
+    pub scrolled_away: bool,
+    /// On the screen.
+    pub bounds: Option<Rect>,
+    /// The context of its children.
+    pub below: Context,
+}
+
+impl Context {
+    /// The context of an app's window.
+    pub fn top(placement: Placement) -> Self {
+        Self {
+            setting: Setting {
+                parent: Role::Application,
+                ..Setting::default()
+            },
+            placement,
+            ..Self::default()
+        }
+    }
+
+    /// Whether an element whose states say that it is not showing can be scrolled to.
+    pub fn hides_by_scrolling(&self, states: NativeStates) -> bool {
+        self.scrolls && states.has(State::Visible) && self.setting.parent != Role::ScrollArea
+    }
+
+    /// A point of the toolkit's coordinates, as the elements here want to be told it.
+    pub fn as_reported(&self, point: Point) -> Point {
+        Point {
+            y: point.y.saturating_sub(self.lowered),
+            ..point
+        }
+    }
+
+    pub fn stand(mut self, facts: Facts) -> Standing {
+        let Facts {
+            toolkit,
+            native,
+            states,
+            ..
+        } = facts;
+        let role = mapping::role(native, states, self.setting);
+        let popup = matches!(role, Role::Menu | Role::Tooltip)
+            || role.is_window()
+            || native == Native::Menu;
+        if popup {
+            (self.clip, self.scrolls, self.lowered) = (None, false, 0);
+        }
+        let reported = facts.extents.filter(|extents| !extents.is_empty());
+        self.lowered = toolkit.lowered(native, reported, self.parent, self.lowered);
+        let extents = reported.map(|extents| Rect {
+            y: extents.y.saturating_add(self.lowered),
+            ..extents
+        });
+        let clipped = extents
+            .zip(self.clip)
+            .is_some_and(|(extents, clip)| extents.intersection(clip).is_none());
+        let sizeless = facts.extents.is_some() && extents.is_none() && toolkit.hides_by_size(role);
+        let showing = !self.hidden && toolkit.may_be_showing(states) && !clipped && !sizeless;
+
+        let collection = matches!(role, Role::List | Role::ListBox | Role::Table | Role::Tree);
+        let clips = toolkit.clips(native) || (collection && !toolkit.is_browser());
+        let clip = match (extents, self.clip) {
+            _ if role == Role::ComboBox => None,
+            (Some(extents), Some(clip)) if clips => extents.intersection(clip).or(Some(clip)),
+            (Some(extents), None) if clips => Some(extents),
+            _ => self.clip,
+        };
+        let scrolls =
+            self.scrolls || collection || matches!(role, Role::ScrollArea | Role::Document);
+        let setting = Setting {
+            parent: role,
+            in_combo: self.setting.in_combo || role == Role::ComboBox,
+            in_web: self.setting.in_web || toolkit.is_browser() || native == Native::DocumentWeb,
+            in_page: self.setting.in_page || native == Native::DocumentWeb,
+        };
+        let in_list = matches!(self.setting.parent, Role::List | Role::ListBox);
+        Standing {
+            role,
+            showing,
+            scrolled_away: clipped || (sizeless && in_list),
+            bounds: extents.map(|extents| self.placement.to_screen(extents)),
+            below: Self {
+                setting,
+                clip,
+                hidden: !showing,
+                scrolls: scrolls && !role.is_control() && role != Role::MenuBar,
+                cell: None,
+                parent: extents,
+                ..self
+            },
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn facts(toolkit: Toolkit, native: Native, extents: Rect) -> Facts {
+        let states = NativeStates::from_words(&[State::Showing as u32 | State::Visible as u32]);
+        Facts {
+            toolkit,
+            native,
+            states,
+            extents: Some(extents),
+        }
+    }
+
+    #[test]
+    fn what_lies_outside_a_scroll_area_does_not_show_but_its_menu_does() {
+        let area = facts(Toolkit::Qt, Native::Filler, Rect::new(0, 0, 100, 100));
+        let inside = Context::default().stand(area).below;
+        let far = Rect::new(0, 500, 50, 20);
+        let button = inside.stand(facts(Toolkit::Qt, Native::Button, far));
+        assert!(!button.showing && button.scrolled_away);
+        assert!(
+            inside
+                .stand(facts(Toolkit::Qt, Native::PopupMenu, far))
+                .showing
+        );
+    }
+
+    #[test]
+    fn an_embedded_toolkit_is_moved_to_its_holder_and_native_widgets_in_it_are_not() {
+        let mut context = Context::default();
+        for (native, reported, real) in [
+            (Native::Panel, (0, 44, 1600, 956), 44),
+            (Native::RootPane, (0, 19, 1600, 956), 44),
+            (Native::Panel, (4, 99, 162, 34), 124),
+            (Native::Panel, (4, 124, 162, 34), 124),
+            (Native::Text, (4, 124, 126, 34), 124),
+        ] {
+            let (x, y, width, height) = reported;
+            let standing =
+                context.stand(facts(Toolkit::Gtk3, native, Rect::new(x, y, width, height)));
+            assert_eq!(
+                standing.bounds.map(|bounds| bounds.y),
+                Some(real),
+                "{native:?}"
+            );
+            context = standing.below;
+        }
+    }
+}

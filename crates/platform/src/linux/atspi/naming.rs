@@ -1,0 +1,168 @@
+//! Finds the name that a user would call an element by.
+
+use std::collections::HashMap;
+
+use atspi_common::Role as Native;
+use deskhand_tree::Role;
+use futures_util::future::try_join_all;
+use tokio::try_join;
+
+use super::{
+    context::Facts,
+    element::Element,
+    mapping,
+    object::{Object, when},
+};
+use crate::Result;
+
+/// How deep inside a control, and among how many elements a level, its caption is looked for.
+const CAPTION_LEVELS: usize = 7;
+const CAPTION_WIDTH: usize = 8;
+
+pub struct Names {
+    pub name: String,
+    pub label: String,
+}
+
+impl Element<'_> {
+    pub async fn own_names(&self) -> Result<Names> {
+        let Facts {
+            toolkit, native, ..
+        } = self.facts;
+        let (object, role) = (self.object, self.standing.role);
+        let nameless = matches!(role, Role::Separator | Role::ScrollBar)
+            || native == Native::Viewport
+            // A label's name repeats its text and the value of the field inside it.
+            || (native == Native::Label && self.context.setting.in_page);
+        let is_field = role.is_text_field()
+            || matches!(role, Role::ComboBox | Role::Slider | Role::ProgressBar)
+            || (self.is_web() && matches!(role, Role::CheckBox | Role::Radio));
+        let (name, labeller) = try_join!(
+            when(!nameless, object.name()),
+            when(is_field, object.labeller())
+        )?;
+        let name = toolkit.correct_name(role, mapping::plain(&name));
+        let label = match labeller {
+            Some(_) if self.is_web() => name.clone(),
+            Some(labeller) => label_text(&labeller).await,
+            None => String::new(),
+        };
+        Ok(Names { name, label })
+    }
+
+    /// For an element with no name of its own: its label, caption, description or placeholder.
+    pub async fn other_name(
+        &self,
+        names: &Names,
+        attributes: &HashMap<String, String>,
+    ) -> Result<String> {
+        let (object, role) = (self.object, self.standing.role);
+        let worth_naming = role.is_control()
+            || matches!(
+                role,
+                Role::Image | Role::Table | Role::List | Role::Tree | Role::Canvas
+            );
+        if !names.label.is_empty() || !worth_naming {
+            return Ok(names.label.clone());
+        }
+        let native = !self.is_web();
+        let captioned = matches!(role, Role::Button | Role::Link | Role::Option | Role::MenuItem) || role.is_checkable()
+            // GTK 3 puts a tab's whole page inside it.
+            || (role == Role::Tab && self.facts.toolkit.captions_tabs());
+        let label = async {
+            match object.labeller().await? {
+                Some(labeller) => Ok(label_text(&labeller).await),
+                None => Ok(String::new()),
+            }
+        };
+        let (label, caption, description, own) = try_join!(
+            when(
+                native && !role.is_text_field() && role != Role::Image,
+                label
+            ),
+            when(native && captioned, caption(object)),
+            object.description(),
+            when(native && role.is_text_field(), object.attributes()),
+        )?;
+        let hint = ["placeholder-text", "placeholder"]
+            .iter()
+            .find_map(|key| attributes.get(*key).or(own.get(*key)));
+        let found = [
+            label,
+            caption,
+            description,
+            hint.cloned().unwrap_or_default(),
+        ];
+        match found.into_iter().find(|name| !name.trim().is_empty()) {
+            Some(name) => Ok(name),
+            // GTK puts a tool button's tip on the item around it.
+            None if native
+                && role == Role::Button
+                && self.context.setting.parent == Role::Generic =>
+            {
+                match object
+                    .parent()
+                    .await?
+                    .and_then(|parent| object.neighbour(parent))
+                {
+                    Some(parent) => parent.description().await,
+                    None => Ok(String::new()),
+                }
+            }
+            None => Ok(String::new()),
+        }
+    }
+}
+
+async fn label_text(labeller: &Object) -> String {
+    labeller
+        .toolkit()
+        .correct_name(Role::Text, labeller.name().await.unwrap_or_default())
+}
+
+/// The shallowest labels that show inside a control, outside any menu or list that it opens.
+pub async fn caption(object: &Object) -> Result<String> {
+    let mut level = vec![object.clone()];
+    for _ in 0..CAPTION_LEVELS {
+        let children = try_join_all(level.iter().map(Object::children))
+            .await?
+            .into_iter()
+            .flatten();
+        let children: Vec<_> = children
+            .filter_map(|child| object.neighbour(child))
+            .take(CAPTION_WIDTH)
+            .collect();
+        let roles = try_join_all(children.iter().map(Object::role)).await?;
+        let mut labels = Vec::new();
+        level.clear();
+        for (child, role) in children.into_iter().zip(roles) {
+            match role {
+                Native::Label => {
+                    let (name, extents, states) =
+                        try_join!(child.name(), child.extents(), child.states())?;
+                    let toolkit = child.toolkit();
+                    let shows = toolkit.may_be_showing(states)
+                        && extents.is_some_and(|extents| !extents.is_empty());
+                    labels.push((shows, toolkit.correct_name(Role::Text, name)));
+                }
+                Native::Panel
+                | Native::Filler
+                | Native::Grouping
+                | Native::Button
+                | Native::ToggleButton => level.push(child),
+                _ => {}
+            }
+        }
+        labels.retain(|(_, name)| !name.trim().is_empty());
+        let hidden_too = level.is_empty() && labels.iter().all(|(shows, _)| !shows);
+        let labels: Vec<_> = labels
+            .into_iter()
+            .filter(|(shows, _)| *shows || hidden_too)
+            .map(|(_, name)| name)
+            .collect();
+        if !labels.is_empty() || level.is_empty() {
+            return Ok(labels.join(" "));
+        }
+    }
+    Ok(String::new())
+}
