@@ -87,12 +87,12 @@ impl Target {
             role => toolkit.press_actions(role),
         };
         match self.act(names).await {
-            Err(error)
-                if error.kind == ErrorKind::Unsupported
-                    && (self.role.is_item() || self.role == Role::Tab) =>
-            {
-                self.select().await
-            }
+            Err(error) if error.kind != ErrorKind::Unsupported => Err(error),
+            Err(_) if self.role.is_item() || self.role == Role::Tab => self.select().await,
+            Err(error) if toolkit.wraps_button(self.role) => match self.object.child(0).await? {
+                Some(inner) => Self::inspect(inner).await?.act(&["click"]).await,
+                None => Err(error),
+            },
             other => other,
         }
     }

@@ -60,15 +60,10 @@ pub async fn read(object: &Object, context: Context, wanted: Wanted) -> Result<R
     }
     // Boxed, so that the many elements which end above do not pay for the size of the rest.
     Box::pin(async move {
-        let (native, extents) = try_join!(
-            object.role(),
-            when(may_show || wanted.itself, object.extents())
-        )?;
-        let facts = Facts {
-            toolkit,
-            native,
-            states,
-            extents,
+        let facts = if may_show || wanted.itself {
+            object.facts_with(states).await?
+        } else {
+            Facts { toolkit, native: object.role().await?, states, extents: None }
         };
         let standing = context.stand(facts);
         if !keep && !standing.showing {

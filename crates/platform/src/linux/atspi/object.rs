@@ -229,14 +229,19 @@ impl Object {
     }
 
     pub async fn facts(&self) -> Result<Facts> {
-        let (states, native, extents) =
-            tokio::try_join!(self.states(), self.role(), self.extents())?;
-        Ok(Facts {
-            toolkit: self.toolkit(),
-            native,
-            states,
-            extents,
-        })
+        self.facts_with(self.states().await?).await
+    }
+
+    pub async fn facts_with(&self, states: NativeStates) -> Result<Facts> {
+        let toolkit = self.toolkit();
+        let (native, mut extents) = tokio::try_join!(self.role(), self.extents())?;
+        if let Some(Point { x, y }) = extents.filter(|extents| !extents.is_empty()).map(Rect::center)
+            && toolkit.keeps_stale_extents(native)
+            && optional(self.get(COMPONENT, "Contains", &(x, y, toolkit.coordinates())).await)? == Some(false)
+        {
+            extents = Some(Rect::default());
+        }
+        Ok(Facts { toolkit, native, states, extents })
     }
 
     pub async fn child_at(&self, point: Point) -> Result<Option<Self>> {

@@ -81,6 +81,13 @@ impl Toolkit {
             || (!self.is_browser() && matches!(role, Role::ListBox | Role::MenuBar | Role::Cell))
     }
 
+    /// A GTK 4 page that was once in front keeps its states and extents. It only ceases to contain
+    /// its own centre. Controls are seldom pages, so they are spared the question.
+    pub fn keeps_stale_extents(self, native: Native) -> bool {
+        use Native::*;
+        self == Self::Gtk4 && matches!(native, Panel | Filler | Grouping | ScrollPane | Label | List)
+    }
+
     /// How far below its reported place an element is, given its parent's true place and answer.
     /// LibreOffice's own widgets leave out the height of the menu bar. They begin at a root pane
     /// that fills its GTK holder, and end at a GTK panel that fills its holder and is placed right.
@@ -112,6 +119,11 @@ impl Toolkit {
                 Self::Qt => true,
                 _ => false,
             }
+    }
+
+    /// Whether the action is on the first child.
+    pub fn wraps_button(self, role: Role) -> bool {
+        self == Self::Gtk4 && matches!(role, Role::Button | Role::ComboBox)
     }
 
     /// In GTK 3, an item with a submenu has the role of a menu.
