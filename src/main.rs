@@ -1,1 +1,72 @@
-fn main() {}
+//! The command line. It parses, reads the settings and wires the crates together.
+
+mod commands;
+mod output;
+mod settings;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use deskhand_desktop::{Error, Operation, Result};
+
+use output::Output;
+
+/// Lets an AI agent use your desktop, through each app's accessibility tree.
+#[derive(Parser)]
+#[command(version, arg_required_else_help = true)]
+struct Cli {
+    /// Print JSON
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    #[command(flatten)]
+    Operate(Operation),
+    /// Serve the operations as MCP tools on standard input and output
+    Mcp(commands::mcp::Arguments),
+    /// Stop what an agent or a flow is doing
+    Stop,
+    /// Show what was done, and what was handed to agents
+    Log(commands::log::Arguments),
+    /// Keep passwords in the system keyring, for agents to fill in unseen
+    #[command(subcommand)]
+    Secret(commands::secret::Command),
+    /// Check the display, accessibility, input and the agent, and give remedies
+    Doctor,
+    /// Work out a product in a real calculator. Needs no account
+    Demo,
+    /// Run the desktop service. Clients start it when they need it
+    #[command(hide = true)]
+    Service,
+}
+
+fn run(command: Command, output: Output) -> Result<ExitCode> {
+    match command {
+        Command::Operate(operation) => commands::operate::run(operation, output),
+        Command::Mcp(arguments) => commands::mcp::run(arguments),
+        Command::Stop => commands::operate::stop(output),
+        Command::Log(arguments) => commands::log::run(&arguments, output),
+        Command::Secret(command) => commands::secret::run(command, output),
+        Command::Doctor => commands::doctor::run(output),
+        Command::Demo => commands::demo::run(output),
+        Command::Service => Ok(commands::service::run()),
+    }
+}
+
+fn main() -> ExitCode {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(usage) if usage.use_stderr() && std::env::args_os().any(|argument| argument == "--json") => {
+            let message = usage.to_string();
+            return Output { json: true }.fail(&Error::invalid(message.trim_start_matches("error: ").trim_end()));
+        }
+        Err(usage) => usage.exit(),
+    };
+    deskhand_desktop::service::declare_host();
+    let output = Output { json: cli.json };
+    run(cli.command, output).unwrap_or_else(|error| output.fail(&error))
+}

@@ -35,7 +35,8 @@ pub enum Event {
     /// The question needs no answer any more.
     Withdrawn { question: u64 },
     /// An agent or a flow is about to act in this app.
-    Acting { app: String, pid: u32, session: Option<String> },
+    /// With `screen`, the step uses the pointer or pixels, so nothing may cover the app.
+    Acting { app: String, pid: u32, session: Option<String>, screen: bool },
     /// None has acted for a few seconds.
     Idle,
     /// The user asked for a stop: cancel the turn.

@@ -23,6 +23,7 @@ pub mod log;
 pub mod operation;
 mod protocol;
 pub mod reply;
+pub mod secrets;
 pub mod service;
 pub mod settings;
 

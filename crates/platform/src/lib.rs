@@ -11,6 +11,7 @@ mod error;
 pub mod folders;
 mod input;
 pub mod ipc;
+pub mod keyring;
 pub mod keys;
 mod windows;
 

@@ -28,3 +28,9 @@ pub(crate) enum Started {
 pub(crate) fn is_host() -> bool {
     false
 }
+
+pub fn declare_host() {}
+
+pub async fn run() -> crate::Result<()> {
+    Ok(())
+}

@@ -1,0 +1,191 @@
+//! The protocol. No other module knows rmcp.
+
+use std::{
+    io,
+    pin::Pin,
+    sync::{Arc, OnceLock},
+    task::{Context, Poll, ready},
+    time::Duration,
+};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use deskhand_desktop::{Answer, Attendant, Client, Error, Event, Question, Result};
+use rmcp::{
+    ErrorData, Peer, RoleServer, ServerHandler, ServiceExt,
+    model::{
+        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ElicitRequestParams,
+        ElicitationAction, Implementation, ListToolsResult, MetaObject, PaginatedRequestParams,
+        ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+    },
+    service::{ElicitationMode, RequestContext},
+};
+use serde_json::{Map, Value, json};
+use tokio::io::{AsyncRead, ReadBuf, Stdin};
+use tokio_util::sync::CancellationToken;
+
+/// Lets a script that pipes its requests in read the answers to the quick ones.
+const GRACE_AFTER_INPUT: Duration = Duration::from_secs(1);
+
+/// A set of tools.
+pub trait Dialect: Send + Sync + 'static {
+    fn instructions(&self) -> String;
+
+    fn tools(&self) -> Vec<ToolSpec>;
+
+    /// `name` is that of one of the tools. The future is dropped if the client cancels or leaves.
+    fn call(&self, name: &str, arguments: Map<String, Value>) -> impl Future<Output = ToolOutput> + Send;
+}
+
+pub struct ToolSpec {
+    pub name: String,
+    pub description: String,
+    pub schema: Map<String, Value>,
+    pub read_only: bool,
+}
+
+/// Never structured content: agents then hide the text from their model.
+#[derive(Debug, Default)]
+pub struct ToolOutput {
+    pub text: String,
+    /// PNG files' bytes.
+    pub images: Vec<Vec<u8>>,
+    pub failed: bool,
+}
+
+impl From<String> for ToolOutput {
+    fn from(text: String) -> Self {
+        Self { text, ..Self::default() }
+    }
+}
+
+impl From<Error> for ToolOutput {
+    fn from(error: Error) -> Self {
+        Self { failed: true, ..error.to_string().into() }
+    }
+}
+
+/// Serves until standard input ends. `desktop` is the client that the dialect acts through; its
+/// questions go to the MCP client where that can ask the user.
+pub async fn serve(dialect: impl Dialect, desktop: Client) -> Result<()> {
+    let ended = CancellationToken::new();
+    let input = Input { stdin: tokio::io::stdin(), ended: ended.clone() };
+    let tools = dialect.tools().into_iter().map(tool).collect();
+    let handler = Handler { dialect, tools, desktop, attending: OnceLock::new() };
+    let session = async {
+        match handler.serve((input, tokio::io::stdout())).await {
+            Ok(running) => running.waiting().await.map(drop).map_err(Error::failed),
+            Err(_) if ended.is_cancelled() => Ok(()),
+            Err(error) => Err(Error::failed(format!("the MCP client did not open a session: {error}"))),
+        }
+    };
+    tokio::select! {
+        result = session => result,
+        () = async { ended.cancelled().await; tokio::time::sleep(GRACE_AFTER_INPUT).await } => Ok(()),
+    }
+}
+
+fn tool(spec: ToolSpec) -> Tool {
+    // Without this, Claude Code hides the tool behind a search.
+    let meta = MetaObject(Map::from_iter([("anthropic/alwaysLoad".to_owned(), true.into())]));
+    let tool = Tool::new(spec.name, spec.description, Arc::new(spec.schema)).with_meta(meta);
+    if spec.read_only { tool.with_annotations(ToolAnnotations::new().read_only(true)) } else { tool }
+}
+
+struct Handler<D> {
+    dialect: D,
+    tools: Vec<Tool>,
+    desktop: Client,
+    attending: OnceLock<()>,
+}
+
+impl<D: Dialect> ServerHandler for Handler<D> {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("deskhand", env!("CARGO_PKG_VERSION")))
+            .with_instructions(self.dialect.instructions())
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> std::result::Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(self.tools.clone()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> std::result::Result<CallToolResponse, ErrorData> {
+        if !self.tools.iter().any(|tool| tool.name == request.name) {
+            let names: Vec<&str> = self.tools.iter().map(|tool| &*tool.name).collect();
+            let message = format!("there is no such tool; the tools are {}", names.join(", "));
+            return Err(ErrorData::invalid_params(message, None));
+        }
+        self.attend(&context.peer).await;
+        let call = self.dialect.call(&request.name, request.arguments.unwrap_or_default());
+        let Some(output) = context.ct.run_until_cancelled(call).await else {
+            return Err(ErrorData::internal_error("cancelled", None));
+        };
+        let images = output.images.iter().map(|png| ContentBlock::image(BASE64_STANDARD.encode(png), "image/png"));
+        let content = [ContentBlock::text(output.text)].into_iter().chain(images).collect();
+        Ok(if output.failed { CallToolResult::error(content) } else { CallToolResult::success(content) }.into())
+    }
+}
+
+impl<D> Handler<D> {
+    async fn attend(&self, peer: &Peer<RoleServer>) {
+        if peer.supported_elicitation_modes().contains(&ElicitationMode::Form)
+            && self.attending.set(()).is_ok()
+            && let Ok(mut events) = self.desktop.attend(Attendant::Client).await
+        {
+            let (peer, desktop) = (peer.clone(), self.desktop.clone());
+            tokio::spawn(async move {
+                while let Some(event) = events.recv().await {
+                    if let Event::Question(question) = event {
+                        let (peer, desktop) = (peer.clone(), desktop.clone());
+                        tokio::spawn(async move {
+                            let answer = elicit(&peer, &question).await.unwrap_or(Answer::No);
+                            desktop.answer(question.id, answer).await
+                        });
+                    }
+                }
+            });
+        }
+    }
+}
+
+async fn elicit(peer: &Peer<RoleServer>, question: &Question) -> Option<Answer> {
+    let requested_schema = serde_json::from_value(json!({
+        "type": "object",
+        "properties": {"answer": {
+            "type": "string",
+            "description": "once, always for this app, or no",
+            "enum": ["once", "always", "no"],
+        }},
+        "required": ["answer"],
+    }))
+    .ok()?;
+    let form = ElicitRequestParams::FormElicitationParams { meta: None, message: question.to_string(), requested_schema };
+    let result = peer.create_elicitation(form).await.ok()?;
+    let content = result.content.filter(|_| result.action == ElicitationAction::Accept)?;
+    serde_json::from_value(content.get("answer")?.clone()).ok()
+}
+
+/// Standard input that tells when it has ended. rmcp would wait for the open calls first.
+struct Input {
+    stdin: Stdin,
+    ended: CancellationToken,
+}
+
+impl AsyncRead for Input {
+    fn poll_read(mut self: Pin<&mut Self>, context: &mut Context<'_>, buffer: &mut ReadBuf<'_>) -> Poll<io::Result<()>> {
+        let room = buffer.remaining();
+        let result = ready!(Pin::new(&mut self.stdin).poll_read(context, buffer));
+        if room > 0 && buffer.remaining() == room {
+            self.ended.cancel();
+        }
+        Poll::Ready(result)
+    }
+}

@@ -1,0 +1,99 @@
+//! deskhand's own tools: one for each operation.
+
+use std::{io::Cursor, path::Path};
+
+use deskhand_desktop::{Client, Error, Operation, Reply, Result, reply::MAX_REPLY_BYTES};
+use image::{GenericImageView, ImageFormat, imageops::FilterType};
+use serde_json::{Map, Value, json};
+
+use crate::{Dialect, ToolOutput, ToolSpec, schema};
+
+/// Models scale anything larger down themselves, which would spoil the stated scale.
+const MAX_IMAGE_SIDE: f64 = 1568.0;
+const MAX_IMAGE_PIXELS: f64 = 1_150_000.0;
+const LOOKS: [&str; 5] = ["apps", "see", "find", "read", "wait"];
+
+pub struct Tools {
+    desktop: Client,
+}
+
+impl Tools {
+    pub fn new(desktop: Client) -> Self {
+        Self { desktop }
+    }
+
+    async fn operate(&self, name: &str, mut arguments: Map<String, Value>) -> Result<ToolOutput> {
+        arguments.insert("op".into(), name.into());
+        let operation: Operation = serde_json::from_value(arguments.into()).map_err(|error| {
+            let cause: String = error.to_string().chars().take(1000).collect();
+            Error::invalid(format!("the arguments do not fit {name}: {cause}"))
+        })?;
+        let mut reply = self.desktop.run(operation).await?;
+        let images = fit_pictures(&mut reply)?;
+        let text = reply.to_string();
+        if matches!(reply, Reply::Tree(_) | Reply::UiTree(_)) && text.len() > MAX_REPLY_BYTES {
+            return Err(Error::invalid(
+                "as JSON this tree is larger than a reply may be; narrow it with under, max_depth \
+                 or max_elements, or leave out format to get the outline, which comes in pages",
+            ));
+        }
+        Ok(ToolOutput { text, images, failed: reply.error().is_some() })
+    }
+}
+
+impl Dialect for Tools {
+    fn instructions(&self) -> String {
+        include_str!("instructions.txt").to_owned()
+    }
+
+    fn tools(&self) -> Vec<ToolSpec> {
+        let variants = schema::of::<Operation>().remove("oneOf").unwrap_or_default();
+        variants.as_array().into_iter().flatten().filter_map(operation_tool).collect()
+    }
+
+    async fn call(&self, name: &str, arguments: Map<String, Value>) -> ToolOutput {
+        self.operate(name, arguments).await.unwrap_or_else(ToolOutput::from)
+    }
+}
+
+fn operation_tool(variant: &Value) -> Option<ToolSpec> {
+    let mut properties = variant["properties"].as_object()?.clone();
+    let name = properties.shift_remove("op")?["const"].as_str()?.to_owned();
+    let required: Vec<&Value> = variant["required"].as_array()?.iter().filter(|name| *name != "op").collect();
+    let mut schema = Map::from_iter([("type".into(), json!("object")), ("properties".into(), properties.into())]);
+    if !required.is_empty() {
+        schema.insert("required".into(), json!(required));
+    }
+    let description = variant["description"].as_str()?.to_owned();
+    Some(ToolSpec { read_only: LOOKS.contains(&name.as_str()), name, description, schema })
+}
+
+/// Gives the reply's pictures at a size that models accept, and makes the reply describe those.
+fn fit_pictures(reply: &mut Reply) -> Result<Vec<Vec<u8>>> {
+    match reply {
+        Reply::Screenshot(picture) => {
+            let (png, width, height) = fit(&picture.path).map_err(Error::failed)?;
+            picture.scale *= f64::from(picture.width) / f64::from(width);
+            (picture.width, picture.height) = (width, height);
+            Ok(vec![png])
+        }
+        Reply::Batch(batch) => Ok(batch.steps.iter_mut().map(fit_pictures).collect::<Result<Vec<_>>>()?.concat()),
+        _ => Ok(Vec::new()),
+    }
+}
+
+fn fit(file: &Path) -> image::ImageResult<(Vec<u8>, u32, u32)> {
+    let png = std::fs::read(file)?;
+    let image = image::load_from_memory(&png)?;
+    let (width, height) = image.dimensions();
+    let (across, down) = (f64::from(width), f64::from(height));
+    let factor = (MAX_IMAGE_SIDE / across.max(down)).min((MAX_IMAGE_PIXELS / (across * down)).sqrt());
+    if factor >= 1.0 {
+        return Ok((png, width, height));
+    }
+    let side = |pixels: f64| ((pixels * factor) as u32).max(1);
+    let small = image.resize_exact(side(across), side(down), FilterType::Triangle);
+    let mut png = Vec::new();
+    small.write_to(&mut Cursor::new(&mut png), ImageFormat::Png)?;
+    Ok((png, small.width(), small.height()))
+}

@@ -1,0 +1,23 @@
+//! `deskhand mcp`
+
+use std::process::ExitCode;
+
+use deskhand_desktop::{Caller, Client, Result};
+use deskhand_mcp::{Tools, serve};
+
+use super::block_on;
+use crate::{output::Output, settings::Settings};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Ties this server to one of deskhand's own conversations
+    #[arg(long, hide = true)]
+    session: Option<String>,
+}
+
+pub fn run(arguments: Arguments) -> Result<ExitCode> {
+    let desktop = Client::new(Caller::Agent { session: arguments.session });
+    let served = Settings::load().and_then(|_| block_on(serve(Tools::new(desktop.clone()), desktop)));
+    // Standard output belongs to the protocol, even with `--json`.
+    Ok(served.map_or_else(|error| Output { json: false }.fail(&error), |()| ExitCode::SUCCESS))
+}

@@ -1,0 +1,20 @@
+//! One module for each subcommand. Each runs on the main thread, and gives the exit status.
+
+pub mod demo;
+pub mod doctor;
+pub mod log;
+pub mod mcp;
+pub mod operate;
+pub mod secret;
+pub mod service;
+
+use deskhand_desktop::Result;
+
+/// Runs async work on this thread, and does not wait for what it leaves behind, such as a read of
+/// standard input.
+pub fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let result = runtime.block_on(work);
+    runtime.shutdown_background();
+    result
+}

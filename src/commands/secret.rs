@@ -1,0 +1,53 @@
+//! `deskhand secret`
+
+use std::{
+    io::{self, BufRead, IsTerminal, Read},
+    process::ExitCode,
+};
+
+use deskhand_desktop::{Result, secrets};
+use serde_json::json;
+
+use super::block_on;
+use crate::output::Output;
+
+const MAX_SECRET_BYTES: u64 = 1 << 16;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Store a password, asked for unseen or read from standard input
+    Set {
+        name: String,
+        /// The only app that it may be filled into, by its whole name or id
+        #[arg(long)]
+        app: String,
+    },
+    /// Remove a stored password
+    Remove { name: String },
+}
+
+pub fn run(command: Command, output: Output) -> Result<ExitCode> {
+    match command {
+        Command::Set { name, app } => {
+            block_on(secrets::store(&name, &app, &read_unseen("Password: ")?))?;
+            output.print(format!("Stored {name} for {app}."), || json!({ "name": name, "app": app }));
+        }
+        Command::Remove { name } => {
+            block_on(secrets::remove(&name))?;
+            output.print(format!("Removed {name}."), || json!({ "name": name }));
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// One line, from the terminal without echo or from a pipe. A secret is never an argument, since
+/// other users can list those.
+pub fn read_unseen(prompt: &str) -> io::Result<String> {
+    if io::stdin().is_terminal() {
+        let terminal = console::Term::stderr();
+        terminal.write_str(prompt)?;
+        return terminal.read_secure_line();
+    }
+    let line = io::stdin().lock().take(MAX_SECRET_BYTES).lines().next().transpose()?;
+    Ok(line.unwrap_or_default().trim_start_matches('\u{feff}').to_owned())
+}
