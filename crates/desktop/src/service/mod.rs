@@ -1,14 +1,59 @@
-//! The desktop service.
+//! The desktop service: one to a desktop, shared by every client.
+//!
+//! `host` runs it as a process, and `session` serves one connection. Each request becomes a `Call`,
+//! which reads a `View` of an app and either reports it (`looks`) or takes it through the
+//! `pipeline` to one of the `actions`.
 
-use serde::{Deserialize, Serialize};
+mod actions;
+mod apps;
+mod call;
+mod checks;
+mod host;
+mod looks;
+mod memory;
+mod open;
+mod pipeline;
+mod pixels;
+mod policy;
+mod refs;
+mod resolve;
+mod session;
+mod settle;
+mod supervisor;
+mod view;
 
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use deskhand_platform::Backend;
+use parking_lot::Mutex;
+use tokio::{io::DuplexStream, sync::watch};
+use tokio_util::sync::CancellationToken;
+
+pub(crate) use host::{Started, is_host};
+pub use host::{declare_host, run};
+
+use crate::{Caller, Client, flows::Recorder, log::Log};
+
+/// A service within this process. Most programs want [`Client::new`], which shares the desktop's.
 #[derive(Clone)]
-pub struct Service {}
+pub struct Service(Arc<Shared>);
 
-impl Service {
-    pub(crate) fn duplex(&self) -> tokio::io::DuplexStream {
-        tokio::io::duplex(1 << 16).0
-    }
+struct Shared {
+    backend: Backend,
+    folder: PathBuf,
+    refs: Mutex<refs::Refs>,
+    memory: Mutex<memory::Memory>,
+    pictures: pixels::Pictures,
+    /// The one queue for synthetic input.
+    hands: tokio::sync::Mutex<()>,
+    supervisor: supervisor::Supervisor,
+    recorder: Recorder,
+    log: Log,
+    connections: watch::Sender<usize>,
+    retire: CancellationToken,
 }
 
 /// Whose baselines and recording a call belongs to.
@@ -19,18 +64,36 @@ pub(crate) enum ClientKey {
     Connection(u64),
 }
 
-#[derive(Serialize, Deserialize)]
-pub(crate) enum Started {
-    Listening,
-    AlreadyRunning,
-}
+impl Service {
+    /// Keeps its log, its count of refs and its screenshots in `folder`, which must exist. Its
+    /// clients' settings are the `config.toml` there.
+    pub fn new(backend: Backend, folder: &Path) -> Self {
+        Self::with_folders(backend, folder, folder.join("screenshots"))
+    }
 
-pub(crate) fn is_host() -> bool {
-    false
-}
+    fn with_folders(backend: Backend, data: &Path, screenshots: PathBuf) -> Self {
+        Self(Arc::new(Shared {
+            supervisor: supervisor::Supervisor::new(backend.input.clone()),
+            backend,
+            folder: data.to_owned(),
+            refs: Mutex::new(refs::Refs::new(data.join("next-ref"))),
+            memory: Mutex::default(),
+            pictures: pixels::Pictures::new(screenshots),
+            hands: tokio::sync::Mutex::default(),
+            recorder: Recorder::default(),
+            log: Log::within(data),
+            connections: watch::Sender::new(0),
+            retire: CancellationToken::new(),
+        }))
+    }
 
-pub fn declare_host() {}
+    pub fn client(&self, caller: Caller) -> Client {
+        Client::in_process(self.clone(), caller, self.0.folder.join("config.toml"))
+    }
 
-pub async fn run() -> crate::Result<()> {
-    Ok(())
+    pub(crate) fn duplex(&self) -> DuplexStream {
+        let (ours, theirs) = tokio::io::duplex(1 << 16);
+        tokio::spawn(session::serve(self.0.clone(), ours, None));
+        theirs
+    }
 }

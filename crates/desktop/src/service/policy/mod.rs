@@ -1,0 +1,129 @@
+//! What an agent may see and do. `risk` says which steps are hard to undo.
+
+mod risk;
+mod words;
+
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use deskhand_platform::App;
+use deskhand_tree::text::{quote_start, quote_unless_plain};
+use serde::Deserialize;
+use tokio::sync::RwLockReadGuard;
+
+pub(super) use risk::Risk;
+
+use super::{
+    actions::Step,
+    apps::{Place, has_word, is_called},
+    call::{Call, QUEUE_TIME},
+};
+use crate::{
+    Answer, Code, Error, Question, Result, secrets,
+    settings::{self, Mode, Policy},
+};
+
+const ANSWER_TIME: Duration = Duration::from_secs(300);
+
+/// The policy as the settings file has it at the start of a call.
+pub(super) struct Rules {
+    policy: Policy,
+    file: Option<PathBuf>,
+}
+
+impl Rules {
+    pub fn read(file: Option<&Path>) -> Result<Self> {
+        #[derive(Default, Deserialize)]
+        struct File {
+            #[serde(default)]
+            policy: Policy,
+        }
+        let File { policy } = file.map(settings::read).transpose()?.unwrap_or_default();
+        Ok(Self { policy, file: file.map(Path::to_owned) })
+    }
+
+    /// Blocking goes by any word of the name, as `app` does; exceptions need the whole of it.
+    pub fn blocks(&self, app: &App) -> bool {
+        let by_default = words::guards_secrets(app) && !self.policy.unblocked_apps.iter().any(|name| is_called(app, name));
+        by_default || self.policy.blocked_apps.iter().any(|name| is_called(app, name) || has_word(&app.name, &app.id, name.trim()))
+    }
+
+    fn trust(&self, app: &App) -> Result<()> {
+        let Some(file) = &self.file else { return Ok(()) };
+        let name = if app.id.is_empty() { &app.name } else { &app.id };
+        settings::edit(file, |document| {
+            let policy = document.entry("policy").or_insert_with(toml_edit::table);
+            let trusted = &mut policy["trusted_apps"];
+            if let Some(list) = trusted.or_insert(toml_edit::value(toml_edit::Array::new())).as_array_mut() {
+                list.push(name);
+            }
+        })
+    }
+}
+
+impl Call {
+    pub fn is_own(&self, app: &App) -> bool {
+        is_called(app, "deskhand") || self.service.supervisor.is_launcher(app.pid)
+    }
+
+    pub fn may_see(&self, app: &App) -> Result<()> {
+        match &self.rules {
+            Some(_) if self.is_own(app) => Err(Error::new(Code::Denied, "deskhand's own windows are closed to agents")),
+            Some(rules) if rules.blocks(app) => Err(Error::new(
+                Code::Denied,
+                format!("{} is off limits to agents. The user decides that, under [policy] in the settings", quote_unless_plain(&app.name)),
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn may_act(&self) -> Result<()> {
+        match &self.rules {
+            Some(rules) if rules.policy.mode == Mode::ReadOnly => Err(Error::new(
+                Code::Denied,
+                "deskhand is read-only: it may look and not act. The user can change [policy] mode in the settings",
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether steps in this app that are hard to undo wait for the user.
+    pub fn asks_in(&self, app: &App) -> bool {
+        self.rules.as_ref().is_some_and(|Rules { policy, .. }| {
+            policy.mode == Mode::Ask && !policy.trusted_apps.iter().any(|name| is_called(app, name))
+        })
+    }
+
+    /// Waits until no question is open. An agent holds this while it sends anything.
+    pub async fn floor(&self) -> Result<Option<RwLockReadGuard<'_, ()>>> {
+        match self.rules {
+            Some(_) => Ok(Some(self.within(QUEUE_TIME).run(self.service.supervisor.floor()).await?)),
+            None => Ok(None),
+        }
+    }
+
+    /// Returns if the user approves.
+    pub async fn ask(&self, app: &App, risk: &Risk) -> Result<()> {
+        let question = Question { id: 0, session: None, app: app.name.clone(), action: risk.action.clone(), text: risk.text.clone() };
+        match self.service.supervisor.ask(self.peer.connection, question, &self.within(ANSWER_TIME)).await? {
+            Answer::Once => Ok(()),
+            Answer::Always => self.rules.as_ref().map_or(Ok(()), |rules| rules.trust(app)),
+            Answer::No => Err(Error::new(Code::Denied, format!("the user said no to this: {}. Try no other route to it", risk.action))),
+        }
+    }
+
+    /// Takes a secret's value from the keyring, if this is the app that it is bound to.
+    pub async fn fill_in_secret(&self, step: &mut Step, place: &Place) -> Result<()> {
+        if let Step::Set { value, secret: Some(name) } = step {
+            let secret = self.within(QUEUE_TIME).run(secrets::load(name)).await??;
+            if !is_called(&place.app, &secret.app) {
+                let (name, owner) = (quote_start(name, 80), quote_unless_plain(&secret.app));
+                return Err(Error::new(Code::Denied, format!("the secret {name} is for {owner}, not for {}", quote_unless_plain(&place.app.name))));
+            }
+            *value = secret.value;
+        }
+        Ok(())
+    }
+}
