@@ -13,13 +13,10 @@ use super::{
         or_default,
     },
     quirks::Toolkit,
-    table::Table,
+    scrolling, table::Table,
     text,
 };
 use crate::{Action, Error, ErrorKind, Result};
-
-/// AT-SPI's scroll type for the shortest way into view.
-const ANYWHERE: u32 = 6;
 
 /// An element that was just found alive and answering.
 pub struct Target {
@@ -73,14 +70,11 @@ impl Target {
             Action::SelectText => text::select_all(object).await,
             Action::SetNumber(number) => self.set_number(*number).await,
             Action::Select => self.select().await,
-            Action::ScrollIntoView => accepted(
-                send(object, COMPONENT, "ScrollTo", &ANYWHERE).await?,
-                "scrolling",
-            ),
-        }
-    }
+            Action::ScrollIntoView => scrolling::into_view(object).await,
+}
+}
 
-    async fn press(&self) -> Result<()> {
+async fn press(&self) -> Result<()> {
         let toolkit = self.object.toolkit();
         let names = match self.role {
             Role::Cell if toolkit.toggles_cells() => &["toggle"],

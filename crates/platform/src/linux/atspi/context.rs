@@ -24,6 +24,10 @@ pub struct Context {
     parent: Option<Rect>,
     /// How far below their reported place the elements here really are.
     lowered: i32,
+    /// Where the app's open pop-up windows are.
+    pub popups: [Option<Rect>; 4],
+    /// Inside a popover whose window was not found. No bounds are better than wrong ones.
+    lost: bool,
 }
 
 /// What every element is asked first.
@@ -34,6 +38,8 @@ pub struct Facts {
     pub states: NativeStates,
     /// `None` if the element has no notion of a place; empty if it has none at present.
     pub extents: Option<Rect>,
+ /// It is drawn in a window of its own, at a place that the toolkit does not tell.
+ pub popover: bool,
 }
 
 /// An element seen in its context.
@@ -85,10 +91,14 @@ impl Context {
         let popup = matches!(role, Role::Menu | Role::Tooltip)
             || role.is_window()
             || native == Native::Menu;
-        if popup {
+        if popup || facts.popover {
             (self.clip, self.scrolls, self.lowered) = (None, false, 0);
         }
         let reported = facts.extents.filter(|extents| !extents.is_empty());
+        if let Some(own) = reported.filter(|_| facts.popover) {
+            let placement = self.placement.in_popup(own, self.popups.iter().flatten().copied());
+            (self.placement, self.lost) = (placement.unwrap_or(self.placement), placement.is_none());
+        }
         self.lowered = toolkit.lowered(native, reported, self.parent, self.lowered);
         let extents = reported.map(|extents| Rect {
             y: extents.y.saturating_add(self.lowered),
@@ -121,7 +131,7 @@ impl Context {
             role,
             showing,
             scrolled_away: clipped || (sizeless && in_list),
-            bounds: extents.map(|extents| self.placement.to_screen(extents)),
+            bounds: extents.filter(|_| !self.lost).map(|extents| self.placement.to_screen(extents)),
             below: Self {
                 setting,
                 clip,
@@ -145,8 +155,7 @@ mod tests {
             toolkit,
             native,
             states,
-            extents: Some(extents),
-        }
+            extents: Some(extents), popover: false }
     }
 
     #[test]

@@ -19,6 +19,7 @@ mod peer;
 mod placement;
 mod quirks;
 mod scopes;
+mod scrolling;
 mod socket;
 mod table;
 mod text;

@@ -241,7 +241,11 @@ impl Object {
         {
             extents = Some(Rect::default());
         }
-        Ok(Facts { toolkit, native, states, extents })
+        let popover = match toolkit.popover_mark(native) {
+            Some(mark) => self.action_names().await?.iter().any(|name| name == mark),
+            None => false,
+        };
+        Ok(Facts { toolkit, native, states, extents, popover })
     }
 
     pub async fn child_at(&self, point: Point) -> Result<Option<Self>> {

@@ -55,18 +55,22 @@ impl Toolkit {
         states.has(State::Showing) || (self == Self::Gtk4 && states.has(State::Visible))
     }
 
+    /// Qt's scroll areas have no role of their own.
+    pub fn may_scroll(self, native: Native) -> bool {
+        native == Native::ScrollPane || (self == Self::Qt && matches!(native, Native::Filler | Native::Panel))
+    }
+
     /// Whether children outside this element's extents are out of sight. Qt and GTK 4 call what is
-    /// scrolled away showing, and Qt's scroll areas have no role of their own. A page's elements
+    /// scrolled away showing. A page's elements
     /// can overflow, but browsers get the state right.
     pub fn clips(self, native: Native) -> bool {
         match self {
             Self::Chromium | Self::Gecko => false,
-            Self::Qt => matches!(native, Native::Filler | Native::Panel | Native::ScrollPane),
-            _ => matches!(native, Native::ScrollPane | Native::Viewport),
-        }
-    }
+            _ => self.may_scroll(native) || native == Native::Viewport,
+}
+}
 
-    /// GTK 3 selects the item whose submenu is open, which saves asking each item of a closed one.
+/// GTK 3 selects the item whose submenu is open, which saves asking each item of a closed one.
     pub fn is_closed_menu(self, native: Native, role: Role, states: NativeStates) -> bool {
         self == Self::Gtk3
             && native == Native::Menu
@@ -86,6 +90,13 @@ impl Toolkit {
     pub fn keeps_stale_extents(self, native: Native) -> bool {
         use Native::*;
         self == Self::Gtk4 && matches!(native, Panel | Filler | Grouping | ScrollPane | Label | List)
+    }
+
+    /// GTK 4 reports a popover as if it lay on the widget that opens it. Only popovers and windows
+    /// have the action that this names.
+    pub fn popover_mark(self, native: Native) -> Option<&'static str> {
+        let possible = matches!(native, Native::Filler | Native::Menu | Native::Grouping);
+        (self == Self::Gtk4 && possible).then_some("default.activate")
     }
 
     /// How far below its reported place an element is, given its parent's true place and answer.

@@ -8,7 +8,7 @@ pub fn tidy(node: &mut Node) {
         Role::Cell if !node.cell.is_empty() => gather_cell(node),
         Role::Table | Role::Tree | Role::List | Role::ListBox => list_single_column(node),
         Role::Button | Role::ComboBox => absorb_inner_button(node),
-        Role::ListItem if node.name.is_empty() => name_after_contents(node),
+        Role::ListItem | Role::Option if node.name.is_empty() => name_after_contents(node),
         _ => {}
     }
 }

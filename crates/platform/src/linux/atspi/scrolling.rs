@@ -1,0 +1,101 @@
+//! Brings an element into view. Only browsers do that when asked, so for the other toolkits this
+//! moves the scroll bars above the element.
+
+use atspi_common::{Role as Native, State};
+use deskhand_tree::{MAX_DEPTH, Rect};
+use futures_util::future::try_join_all;
+use tokio::try_join;
+use zbus::zvariant::Value;
+
+use super::{
+    actions::send,
+    object::{COMPONENT, Object, PROPERTIES, VALUE, optional},
+    table::Table,
+};
+use crate::{Error, Result};
+
+/// AT-SPI's scroll type for the shortest way into view.
+const ANYWHERE: u32 = 6;
+
+pub async fn into_view(object: &Object) -> Result<()> {
+    if optional(send(object, COMPONENT, "ScrollTo", &ANYWHERE).await)? == Some(true) {
+        return Ok(());
+    }
+    let place = object.extents().await?.filter(|extents| !extents.is_empty());
+    // How far down its table a cell is, since a cell that is scrolled away has no extents.
+    let mut share = None;
+    let mut inner = object.clone();
+    for level in 0..MAX_DEPTH {
+        let Some(outer) = inner.parent().await?.and_then(|parent| inner.neighbour(parent)) else { break };
+        if outer.is_root() {
+            break;
+        }
+        if level < 2 && let Some(table) = Table::of(&outer).await? {
+            let Some(at) = table.address_of(&inner).await?.filter(|_| !table.is_sheet()) else { break };
+            share = Some(f64::from(at.row) / f64::from(table.rows.max(2) - 1));
+        } else if object.toolkit().may_scroll(outer.role().await?) {
+            let view = outer.extents().await?.unwrap_or_default();
+            let mut moved = false;
+            for bar in bars(&outer).await? {
+                moved |= bar.reveal(view, place, share).await?;
+            }
+            if moved {
+                return Ok(());
+            }
+        }
+        inner = outer;
+    }
+    Err(Error::unsupported("the element offers no way to scroll to it through accessibility"))
+}
+
+struct Bar {
+    /// What has the value: the bar itself, or in GTK 4 its child.
+    range: Object,
+    vertical: bool,
+}
+
+/// A container's own scroll bars. Qt wraps each in a plain widget.
+async fn bars(container: &Object) -> Result<Vec<Bar>> {
+    const MOST_PARTS: i32 = 8;
+    let parts = async |parent: &Object| {
+        let count = parent.child_count().await?;
+        let parts = (0..if count > MOST_PARTS { 0 } else { count }).map(|index| parent.child(index));
+        Ok::<Vec<_>, Error>(try_join_all(parts).await?.into_iter().flatten().collect())
+    };
+    let mut bars = Vec::new();
+    for mut part in parts(container).await? {
+        if part.role().await? == Native::Filler && part.child_count().await? == 1 {
+            part = part.child(0).await?.unwrap_or(part);
+        }
+        if part.role().await? == Native::ScrollBar {
+            let facts = part.facts().await?;
+            let upright = facts.extents.is_some_and(|extents| extents.height > extents.width);
+            let vertical = facts.states.has(State::Vertical) || (upright && !facts.states.has(State::Horizontal));
+            let range = if part.interfaces().await?.has(VALUE) { Some(part) } else { part.child(0).await? };
+            bars.extend(range.map(|range| Bar { range, vertical }));
+        }
+    }
+    Ok(bars)
+}
+
+impl Bar {
+    /// Says whether the bar moved.
+    async fn reveal(&self, view: Rect, place: Option<Rect>, share: Option<f64>) -> Result<bool> {
+        let number = |name| self.range.property::<f64>(VALUE, name);
+        let (now, min, max) = try_join!(number("CurrentValue"), number("MinimumValue"), number("MaximumValue"))?;
+        let span = |rect: Rect| if self.vertical { (rect.y, rect.bottom()) } else { (rect.x, rect.right()) };
+        let wanted = match (share, place.map(span), span(view)) {
+            (Some(share), ..) if self.vertical => min + (max - min) * share,
+            (None, Some((start, end)), (from, to)) if start < from || (end > to && start > from) => {
+                let centred = (f64::from(start) + f64::from(end) - f64::from(from) - f64::from(to)) / 2.0;
+                now + centred.min(f64::from(start) - f64::from(from))
+            }
+            _ => return Ok(false),
+        };
+        let wanted = wanted.min(max).max(min).round();
+        if wanted == now {
+            return Ok(false);
+        }
+        send(&self.range, PROPERTIES, "Set", &(VALUE, "CurrentValue", Value::from(wanted))).await
+    }
+}
