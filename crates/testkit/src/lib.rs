@@ -24,6 +24,7 @@ mod outline;
 mod page;
 mod process;
 mod wait;
+mod wayland;
 mod x11;
 
 pub use cli::binary;

@@ -4,10 +4,12 @@ pub mod atspi;
 mod desktop_entries;
 mod display;
 mod ocr;
+mod wayland;
 mod x11;
 
 use std::sync::Arc;
 
+pub use self::wayland::portal::shortcuts;
 use crate::{Backend, Deadline, Error, ErrorKind, Result};
 
 /// The variables that another process needs in order to reach the same desktop and files.
@@ -51,7 +53,21 @@ pub fn run_main(program: impl FnOnce() -> u8 + Send + 'static) -> u8 {
 }
 
 pub async fn connect(deadline: &Deadline) -> Result<Backend> {
-    let display::Session { windows, input, capture } = x11::connect(deadline).await?;
-    let accessibility = Arc::new(atspi::Atspi::start(atspi::Connector::default(), windows.clone(), false, deadline).await);
-    Ok(Backend { accessibility, windows, input, capture })
+    let wayland = std::env::var_os("WAYLAND_DISPLAY").is_some_and(|name| !name.is_empty());
+    let connector = atspi::Connector::default();
+    let display::Session {
+        windows,
+        input,
+        capture,
+    } = match wayland {
+        true => wayland::connect(atspi::Toplevels::new(connector.clone()), deadline).await?,
+        false => x11::connect(deadline).await?,
+    };
+    let accessibility = Arc::new(atspi::Atspi::start(connector, windows.clone(), wayland, deadline).await);
+    Ok(Backend {
+        accessibility,
+        windows,
+        input,
+        capture,
+    })
 }

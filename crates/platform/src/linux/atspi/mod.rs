@@ -24,7 +24,7 @@ mod socket;
 mod table;
 mod text;
 mod tidy;
-pub mod toplevels;
+mod toplevels;
 mod walk;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -34,6 +34,7 @@ use atspi_common::Role as Native;
 use deskhand_tree::{Handle, Point};
 use tokio::sync::watch;
 
+pub use self::toplevels::Toplevels;
 use self::{
     actions::Target,
     app::App,

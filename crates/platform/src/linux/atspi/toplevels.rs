@@ -1,54 +1,110 @@
-//! The windows of all apps on the bus, for a compositor that lists none itself.
+//! Windows as their apps describe them, for desktops that list none.
 
 use std::{
+    collections::HashMap,
     hash::{DefaultHasher, Hash, Hasher},
+    sync::{Arc, Mutex},
     time::Duration,
 };
 
 use atspi_common::{Role as Native, State};
 use deskhand_tree::Rect;
 use futures_util::future::join_all;
+use tokio::try_join;
 
 use super::{
     Connector,
     bus::Bus,
-    from_bus,
+    from_bus, lock,
     object::{Object, Part},
 };
 use crate::{Deadline, Result, Window, WindowId};
 
-/// An app that takes longer to list its windows is left out, so that it delays no other.
-const LISTING: Duration = Duration::from_millis(500);
+/// An app that takes longer is listed as it was last seen, and is not waited for again until it
+/// has answered.
+const APP_WAIT: Duration = Duration::from_secs(1);
 
+#[derive(Clone)]
 pub struct Toplevel {
     pub pid: u32,
     pub app_name: String,
-    /// Its place is not known, so its bounds start at the origin.
+    /// Its bounds start at 0,0.
     pub window: Window,
 }
 
-impl Connector {
-    pub async fn toplevels(&self, deadline: &Deadline) -> Result<Vec<Toplevel>> {
-        let bus = self.bus(deadline).await?;
-        let registered = from_bus(bus.registered(), deadline).await?;
-        let list =
-            |(name, pid): (String, u32)| tokio::time::timeout(LISTING, of_app(&bus, name, pid));
-        let apps = deadline
-            .run(join_all(registered.into_iter().map(list)))
+#[derive(Clone)]
+pub struct Toplevels {
+    connector: Connector,
+    /// By the app's name on the bus.
+    known: Arc<Mutex<HashMap<String, Known>>>,
+}
+
+#[derive(Default)]
+struct Known {
+    windows: Vec<Toplevel>,
+    asking: bool,
+}
+
+impl Toplevels {
+    pub fn new(connector: Connector) -> Self {
+        Self { connector, known: Arc::default() }
+    }
+
+    pub async fn list(&self, deadline: &Deadline) -> Result<Vec<Toplevel>> {
+        let bus = self.connector.bus(deadline).await?;
+        let apps = from_bus(bus.registered(), deadline).await?;
+        lock(&self.known).retain(|name, _| apps.iter().any(|(it, _)| it == name));
+        let asked: Vec<_> = apps
+            .iter()
+            .filter_map(|(name, pid)| self.refresh(&bus, name, *pid))
+            .collect();
+        let _ = deadline
+            .run(tokio::time::timeout(APP_WAIT, join_all(asked)))
             .await?;
-        Ok(apps.into_iter().flatten().flatten().flatten().collect())
+
+        let known = lock(&self.known);
+        let answered = known.values().filter(|app| !app.asking);
+        let focus_is_known = answered
+            .flat_map(|app| &app.windows)
+            .any(|it| it.window.active);
+        let mut all = Vec::new();
+        for app in apps.iter().filter_map(|(name, _)| known.get(name)) {
+            all.extend(app.windows.iter().cloned().map(|mut it| {
+                it.window.active &= !(app.asking && focus_is_known);
+                it
+            }));
+        }
+        Ok(all)
+    }
+
+    fn refresh(&self, bus: &Arc<Bus>, name: &str, pid: u32) -> Option<tokio::task::JoinHandle<()>> {
+        if std::mem::replace(
+            &mut lock(&self.known).entry(name.into()).or_default().asking,
+            true,
+        ) {
+            return None;
+        }
+        let (bus, name, known) = (bus.clone(), name.to_owned(), self.known.clone());
+        Some(tokio::spawn(async move {
+            let windows = read(&bus, &name, pid).await.unwrap_or_default();
+            if let Some(app) = lock(&known).get_mut(&name) {
+                *app = Known {
+                    windows,
+                    asking: false,
+                };
+            }
+        }))
     }
 }
 
-async fn of_app(bus: &Bus, name: String, pid: u32) -> Result<Vec<Toplevel>> {
-    let root = Object::root(bus.peer(&bus.process(pid), &name).await?);
-    let (app_name, frames) = tokio::try_join!(root.name(), root.children())?;
-    let frames = frames.into_iter().filter_map(|frame| root.neighbour(frame));
-    let windows = join_all(frames.map(window))
-        .await
+async fn read(bus: &Bus, name: &str, pid: u32) -> Result<Vec<Toplevel>> {
+    let root = Object::root(bus.peer(&bus.process(pid), name).await?);
+    let (app_name, children) = try_join!(root.name(), root.children())?;
+    let frames = children
         .into_iter()
-        .flatten()
-        .flatten();
+        .filter_map(|child| root.neighbour(child));
+    let windows = join_all(frames.map(window).collect::<Vec<_>>()).await;
+    let windows = windows.into_iter().flatten().flatten();
     Ok(windows
         .map(|window| Toplevel {
             pid,
@@ -59,7 +115,7 @@ async fn of_app(bus: &Bus, name: String, pid: u32) -> Result<Vec<Toplevel>> {
 }
 
 async fn window(frame: Object) -> Result<Option<Window>> {
-    let (facts, title) = tokio::try_join!(frame.facts(), frame.name())?;
+    let (facts, title) = try_join!(frame.facts(), frame.name())?;
     let minimized = facts.states.has(State::Iconified);
     if (title.is_empty() && !facts.states.has(State::Active))
         || !(facts.states.has(State::Showing) || minimized)
@@ -69,8 +125,8 @@ async fn window(frame: Object) -> Result<Option<Window>> {
     let mut id = DefaultHasher::new();
     frame.handle(Part::Whole).hash(&mut id);
     Ok(Some(Window {
-        // Small enough for a JSON reader that has only floats.
-        id: WindowId(id.finish() >> 12),
+        // Above every X11 id, and small enough for any JSON reader.
+        id: WindowId(id.finish() >> 12 | 1 << 32),
         title,
         bounds: Rect {
             x: 0,

@@ -11,7 +11,7 @@ use deskhand_tree::{Point, Rect};
 use tokio::sync::broadcast;
 pub use worker::{Job, Worker};
 
-use crate::{Capture, Error, ErrorKind, Input, Result, Screenshot, UserEvent, Windows};
+use crate::{Capture, Error, ErrorKind, Gesture, Input, Result, Screenshot, UserEvent, Windows};
 
 /// The parts of a backend that come from the window system.
 pub struct Session {
@@ -90,6 +90,14 @@ impl User {
         Err(interrupted(
             "the user pressed a key or a button, so no more input was sent",
         ))
+    }
+}
+
+/// Where the pointer starts and ends.
+pub fn ends(gesture: Gesture) -> (Point, Point) {
+    match gesture {
+        Gesture::Click { at, .. } | Gesture::Wheel { at, .. } => (at, at),
+        Gesture::Drag { from, to } => (from, to),
     }
 }
 

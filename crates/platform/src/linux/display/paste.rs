@@ -9,7 +9,13 @@ use crate::{Error, ErrorKind, Result};
 const TAKING_WAIT: Duration = Duration::from_secs(8);
 
 /// Browsers read the clipboard more than once for one paste.
-const QUIET: Duration = Duration::from_millis(120);
+pub const QUIET: Duration = Duration::from_millis(120);
+
+/// How long the clipboard's owner has to hand over all its formats.
+pub const OWNER_WAIT: Duration = Duration::from_secs(3);
+
+/// How long our text stays on offer after a paste was given up.
+pub const LATE_PASTE: Duration = Duration::from_secs(30);
 
 /// `last_read` tells when the app last read our text, and `catch_up` waits for the app's events.
 pub fn wait_until_taken(

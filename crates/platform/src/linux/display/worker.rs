@@ -87,6 +87,10 @@ pub struct Job {
 }
 
 impl Job {
+    pub fn deadline(&self) -> &Deadline {
+        &self.deadline
+    }
+
     pub fn check(&self) -> Result<()> {
         self.deadline.check()?;
         if self.progress.abandoned.load(Ordering::SeqCst) {

@@ -30,7 +30,9 @@ use crate::{
     keys::Chord,
     linux::{
         desktop_entries::Catalog,
-        display::{DRAG_PAUSE, Job, User, Worker, drag_path, keysyms, off_screen, terminal_paste},
+        display::{
+            DRAG_PAUSE, Job, User, Worker, drag_path, ends, keysyms, off_screen, terminal_paste,
+        },
     },
 };
 
@@ -125,10 +127,7 @@ impl Devices {
 
     fn point(&self, gesture: Gesture, job: &Job) -> Result<()> {
         let user = User::new(self.watch.subscribe());
-        let (start, end) = match gesture {
-            Gesture::Click { at, .. } | Gesture::Wheel { at, .. } => (at, at),
-            Gesture::Drag { from, to } => (from, to),
-        };
+        let (start, end) = ends(gesture);
         let screen = self.x.geometry(self.x.root)?;
         if let Some(point) = [start, end].into_iter().find(|it| !screen.contains(*it)) {
             return Err(off_screen(point));

@@ -12,7 +12,7 @@ use std::{
         Arc, Mutex, MutexGuard, PoisonError,
         atomic::{AtomicBool, Ordering},
     },
-    time::{Duration, Instant},
+    time::Instant,
 };
 
 use x11rb::{
@@ -161,14 +161,12 @@ impl Drop for Loan<'_> {
         let mut contents = self.owner.contents();
         // A late app must get our text, never what the user copied.
         if let (true, Some(offer)) = (self.awaited, &mut contents.offer) {
-            offer.expires = Some(Instant::now() + LATE_PASTE);
+            offer.expires = Some(Instant::now() + paste::LATE_PASTE);
             return;
         }
         let _ = self.owner.end_offer(&mut contents);
     }
 }
-
-const LATE_PASTE: Duration = Duration::from_secs(30);
 
 impl Owner {
     fn end_offer(&self, contents: &mut Contents) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Copying the clipboard out of the program that owns it.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use x11rb::{
     CURRENT_TIME, NONE,
@@ -14,11 +14,10 @@ use x11rb::{
 use super::{Format, Server};
 use crate::{
     Result,
-    linux::display::{Job, MAX_CLIPBOARD_BYTES, SECRET_FORMAT, clipboard_not_saved},
+    linux::display::{
+        Job, MAX_CLIPBOARD_BYTES, SECRET_FORMAT, clipboard_not_saved, paste::OWNER_WAIT,
+    },
 };
-
-/// For all formats together.
-const OWNER_WAIT: Duration = Duration::from_secs(3);
 
 struct Reader<'a> {
     x: Server,

@@ -1,0 +1,155 @@
+//! A connection to the compositor.
+
+use std::{env, fmt::Display, fs::File, io, os::unix::net::UnixStream, path::PathBuf};
+
+use wayland_client::{
+    Connection, Dispatch, EventQueue, Proxy, QueueHandle, delegate_noop,
+    globals::{GlobalList, GlobalListContents, registry_queue_init},
+    protocol::{
+        wl_buffer::WlBuffer,
+        wl_registry::{self, WlRegistry},
+        wl_seat::WlSeat,
+        wl_shm::WlShm,
+        wl_shm_pool::WlShmPool,
+    },
+};
+use wayland_protocols_misc::zwp_virtual_keyboard_v1::client::{
+    zwp_virtual_keyboard_manager_v1::ZwpVirtualKeyboardManagerV1,
+    zwp_virtual_keyboard_v1::ZwpVirtualKeyboardV1,
+};
+use wayland_protocols_wlr::{
+    screencopy::v1::client::zwlr_screencopy_manager_v1::ZwlrScreencopyManagerV1,
+    virtual_pointer::v1::client::{
+        zwlr_virtual_pointer_manager_v1::ZwlrVirtualPointerManagerV1,
+        zwlr_virtual_pointer_v1::ZwlrVirtualPointerV1,
+    },
+};
+
+use super::screencopy::Copying;
+use crate::{Error, ErrorKind, Result};
+
+pub struct Link {
+    queue: EventQueue<Events>,
+    pub globals: GlobalList,
+    pub events: Events,
+    pub protocols: Protocols,
+    /// The compositor's process.
+    pub pid: Option<u32>,
+}
+
+/// Which of the wlroots protocols the compositor offers.
+#[derive(Clone, Copy)]
+pub struct Protocols {
+    pub keyboard: bool,
+    pub pointer: bool,
+    pub screencopy: bool,
+}
+
+/// What the compositor has told us.
+#[derive(Default)]
+pub struct Events {
+    pub copying: Copying,
+    /// Bound once, since it cannot be released.
+    pub shm: Option<WlShm>,
+}
+
+pub fn socket() -> PathBuf {
+    let folder = PathBuf::from(env::var_os("XDG_RUNTIME_DIR").unwrap_or_default());
+    folder.join(env::var_os("WAYLAND_DISPLAY").unwrap_or_default())
+}
+
+impl Link {
+    pub fn connect() -> Result<Self> {
+        fn unreachable(cause: impl Display) -> Error {
+            Error::new(
+                ErrorKind::NoDisplay,
+                format!(
+                    "cannot open the Wayland display {}: {cause}. Set WAYLAND_DISPLAY and \
+                     XDG_RUNTIME_DIR as they are in your desktop session",
+                    socket().display()
+                ),
+            )
+        }
+        let stream = UnixStream::connect(socket()).map_err(unreachable)?;
+        let peer = rustix::net::sockopt::socket_peercred(&stream).ok();
+        let connection = Connection::from_socket(stream).map_err(unreachable)?;
+        let (globals, queue) = registry_queue_init(&connection).map_err(unreachable)?;
+        let all = globals.contents().clone_list();
+        let offers = |name: &str| all.iter().any(|global| global.interface == name);
+        Ok(Self {
+            queue,
+            globals,
+            events: Events::default(),
+            protocols: Protocols {
+                keyboard: offers(ZwpVirtualKeyboardManagerV1::interface().name),
+                pointer: offers(ZwlrVirtualPointerManagerV1::interface().name),
+                screencopy: offers(ZwlrScreencopyManagerV1::interface().name),
+            },
+            pid: peer.map(|peer| peer.pid.as_raw_pid().cast_unsigned()),
+        })
+    }
+
+    pub fn handle(&self) -> QueueHandle<Events> {
+        self.queue.handle()
+    }
+
+    /// The first version of a global, which has all that we use.
+    pub fn bind<I: Proxy + 'static>(&self) -> Result<I>
+    where
+        Events: Dispatch<I, ()>,
+    {
+        (self.globals.bind(&self.handle(), 1..=1, ())).map_err(|_| {
+            Error::unsupported(format!(
+                "the compositor does not offer {}",
+                I::interface().name
+            ))
+        })
+    }
+
+    /// Returns once the compositor has carried out every request so far.
+    pub fn round_trip(&mut self) -> Result<()> {
+        let ended = |cause| {
+            Error::new(
+                ErrorKind::NoDisplay,
+                format!("the compositor hung up: {cause}"),
+            )
+        };
+        self.queue
+            .roundtrip(&mut self.events)
+            .map(drop)
+            .map_err(ended)
+    }
+}
+
+/// A file in memory, to share with the compositor.
+pub fn shared_memory() -> io::Result<File> {
+    Ok(rustix::fs::memfd_create("deskhand", rustix::fs::MemfdFlags::CLOEXEC)?.into())
+}
+
+/// Milliseconds on the clock that real input events use.
+pub fn now() -> u32 {
+    let time = rustix::time::clock_gettime(rustix::time::ClockId::Monotonic);
+    (time.tv_sec * 1000 + time.tv_nsec / 1_000_000) as u32
+}
+
+impl Dispatch<WlRegistry, GlobalListContents> for Events {
+    fn event(
+        _: &mut Self,
+        _: &WlRegistry,
+        _: wl_registry::Event,
+        _: &GlobalListContents,
+        _: &Connection,
+        _: &QueueHandle<Self>,
+    ) {
+    }
+}
+
+delegate_noop!(Events: ignore WlSeat);
+delegate_noop!(Events: ignore WlShm);
+delegate_noop!(Events: ignore WlBuffer);
+delegate_noop!(Events: WlShmPool);
+delegate_noop!(Events: ZwpVirtualKeyboardManagerV1);
+delegate_noop!(Events: ZwpVirtualKeyboardV1);
+delegate_noop!(Events: ZwlrVirtualPointerManagerV1);
+delegate_noop!(Events: ZwlrVirtualPointerV1);
+delegate_noop!(Events: ZwlrScreencopyManagerV1);

@@ -1,0 +1,233 @@
+//! Keys by the RemoteDesktop portal.
+
+use std::{
+    fs,
+    io::{self, Write},
+    path::PathBuf,
+    sync::{
+        Arc, Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
+
+use futures_util::{
+    FutureExt, StreamExt,
+    future::{BoxFuture, Shared},
+};
+use serde::{Deserialize, Serialize};
+use tokio::runtime::Handle;
+use xkeysym::Keysym;
+use zbus::zvariant::OwnedObjectPath;
+
+use super::{Options, Portal, clipboard::Clipboard, field, still_asking};
+use crate::{Deadline, Error, ErrorKind, Result, folders, linux::wayland::typing::Keyboard};
+
+pub const INTERFACE: &str = "org.freedesktop.portal.RemoteDesktop";
+pub const REMEDY: &str =
+    "install your desktop's portal (xdg-desktop-portal-gnome or xdg-desktop-portal-kde)";
+
+const KEYBOARD: u32 = 1;
+const UNTIL_REVOKED: u32 = 2;
+
+/// How long a consent dialog is waited for before another may be opened.
+const CONSENT_WAIT: Duration = Duration::from_secs(300);
+
+/// Outlives the call that began it, so the user can take their time over the dialog.
+type Opening = Shared<BoxFuture<'static, Result<Arc<Session>>>>;
+
+pub struct RemoteDesktop {
+    portal: Arc<Portal>,
+    opening: Mutex<Option<Opening>>,
+}
+
+pub struct Session {
+    portal: Arc<Portal>,
+    path: OwnedObjectPath,
+    clipboard: Option<Arc<Clipboard>>,
+    closed: Arc<AtomicBool>,
+}
+
+impl RemoteDesktop {
+    pub(in crate::linux::wayland) fn new(portal: Arc<Portal>) -> Self {
+        Self {
+            portal,
+            opening: Mutex::default(),
+        }
+    }
+
+    pub async fn session(&self, deadline: &Deadline) -> Result<Arc<Session>> {
+        let over = |it: &Result<Arc<Session>>| {
+            it.as_ref()
+                .map_or(true, |it| it.closed.load(Ordering::SeqCst))
+        };
+        let current = self.opening().clone();
+        let opening =
+            match current.filter(|it| !it.clone().now_or_never().is_some_and(|it| over(&it))) {
+                Some(opening) => opening,
+                None => {
+                    let task = tokio::spawn(Session::open(self.portal.clone()));
+                    let opening = async { task.await.map_err(super::failed)? }
+                        .boxed()
+                        .shared();
+                    self.opening().insert(opening).clone()
+                }
+            };
+        deadline.run(opening).await.map_err(still_asking)?
+    }
+
+    pub fn holds_clipboard(&self) -> bool {
+        let opening = self.opening();
+        let session = opening.as_ref().and_then(|it| it.peek()?.as_ref().ok());
+        session.is_some_and(|it| {
+            !it.closed.load(Ordering::SeqCst)
+                && it.clipboard.as_ref().is_some_and(|it| it.is_holding())
+        })
+    }
+
+    fn opening(&self) -> MutexGuard<'_, Option<Opening>> {
+        self.opening.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Session {
+    async fn open(portal: Arc<Portal>) -> Result<Arc<Self>> {
+        let deadline = Deadline::after(CONSENT_WAIT);
+        if !portal.offers(INTERFACE, &deadline).await {
+            return Err(Error::unsupported(format!(
+                "keys cannot be sent: this Wayland desktop offers neither a virtual keyboard nor the RemoteDesktop portal; {REMEDY}"
+            )));
+        }
+        deadline
+            .run(Self::negotiate(portal))
+            .await
+            .map_err(still_asking)?
+    }
+
+    async fn negotiate(portal: Arc<Portal>) -> Result<Arc<Self>> {
+        let path = portal.create_session(INTERFACE).await?;
+        let mut options = Options::from([
+            ("types", KEYBOARD.into()),
+            ("persist_mode", UNTIL_REVOKED.into()),
+        ]);
+        options.extend(Consent::load().map(|token| ("restore_token", token.into())));
+        portal
+            .request((INTERFACE, "SelectDevices"), options, |it| (&path, it))
+            .await?;
+        let clipboard = Clipboard::request(portal.clone(), path.clone()).await.ok();
+        let mut endings = portal.signals("org.freedesktop.portal.Session").await?;
+        let mut granted = portal
+            .request((INTERFACE, "Start"), Options::new(), |it| (&path, "", it))
+            .await?;
+        if let Some(token) = field(&mut granted, "restore_token")
+            && let Err(error) = Consent::save(token)
+        {
+            tracing::warn!("consent to send keys will be asked for again: {error}");
+        }
+        if field::<u32>(&mut granted, "devices").is_none_or(|devices| devices & KEYBOARD == 0) {
+            let cause = "the keyboard was not shared; try again, and switch on remote interaction in the dialog";
+            return Err(Error::new(ErrorKind::NoPermission, cause));
+        }
+        let closed = Arc::<AtomicBool>::default();
+        let (flag, ours) = (closed.clone(), path.clone());
+        tokio::spawn(async move {
+            while endings
+                .next()
+                .await
+                .is_some_and(|it| it.is_ok_and(|it| it.header().path() != Some(&ours)))
+            {
+            }
+            flag.store(true, Ordering::SeqCst);
+        });
+        let clipboard =
+            clipboard.filter(|_| field(&mut granted, "clipboard_enabled") == Some(true));
+        let session = Self {
+            portal,
+            path,
+            clipboard,
+            closed,
+        };
+        // Compositors plug the keyboard in at its first key, and apps need a moment to notice it.
+        session.strike(&[], Keysym::Shift_L).await?;
+        Ok(Arc::new(session))
+    }
+
+    pub fn clipboard(&self) -> Result<&Arc<Clipboard>> {
+        self.clipboard.as_ref().ok_or_else(|| {
+            Error::unsupported(
+                "on this desktop, text beyond ASCII goes by the clipboard, which its portal does not \
+                 share. Use set, or allow clipboard access when the desktop asks",
+            )
+        })
+    }
+
+    async fn strike(&self, held: &[Keysym], keysym: Keysym) -> Result<()> {
+        let keys = || held.iter().chain([&keysym]);
+        let mut outcome = Ok(());
+        for key in keys() {
+            if outcome.is_ok() {
+                outcome = self.notify(*key, true).await;
+            }
+        }
+        // Whatever failed, every key is let go.
+        for key in keys().rev() {
+            outcome = outcome.and(self.notify(*key, false).await);
+        }
+        outcome.inspect_err(|_| self.closed.store(true, Ordering::SeqCst))
+    }
+
+    async fn notify(&self, keysym: Keysym, pressed: bool) -> Result<()> {
+        let arguments = (
+            &self.path,
+            Options::new(),
+            keysym.raw().cast_signed(),
+            u32::from(pressed),
+        );
+        self.portal
+            .call(INTERFACE, "NotifyKeyboardKeysym", &arguments)
+            .await
+            .map(drop)
+    }
+}
+
+impl Keyboard for (&Session, &Handle) {
+    fn strike(&mut self, held: &[Keysym], coming: &[Keysym]) -> Result<()> {
+        self.1.block_on(self.0.strike(held, coming[0]))
+    }
+
+    /// Each key has been answered already.
+    fn round_trip(&mut self) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// The token that spares the user the dialog next time. Each is good for one use.
+#[derive(Serialize, Deserialize)]
+struct Consent {
+    version: u32,
+    token: String,
+}
+
+impl Consent {
+    const VERSION: u32 = 1;
+
+    fn file() -> io::Result<PathBuf> {
+        Ok(folders::data()?.join("portal-consent.json"))
+    }
+
+    fn load() -> Option<String> {
+        let saved: Self = serde_json::from_slice(&fs::read(Self::file().ok()?).ok()?).ok()?;
+        (saved.version == Self::VERSION).then_some(saved.token)
+    }
+
+    fn save(token: String) -> io::Result<()> {
+        let mut file = folders::private_file()
+            .write(true)
+            .truncate(true)
+            .open(Self::file()?)?;
+        file.write_all(&serde_json::to_vec(&Self {
+            version: Self::VERSION,
+            token,
+        })?)
+    }
+}

@@ -1,0 +1,157 @@
+//! Hotkeys on Wayland, by the GlobalShortcuts portal.
+
+use futures_util::StreamExt;
+use zbus::{MessageStream, zvariant::OwnedObjectPath};
+
+use super::{Options, Portal, Results, field, member, still_asking};
+use crate::{Deadline, Error, ErrorKind, Result, keys::Chord, linux::display::keysyms};
+
+pub(in crate::linux::wayland) const INTERFACE: &str = "org.freedesktop.portal.GlobalShortcuts";
+
+#[derive(Clone, Debug)]
+pub struct Shortcut {
+    /// The desktop remembers the user's choice of keys under this name.
+    pub id: String,
+    pub description: String,
+    /// A suggestion, which the user can change in the desktop's dialog.
+    pub chord: Chord,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ShortcutEvent {
+    pub id: String,
+    pub pressed: bool,
+}
+
+/// The hotkeys work for as long as this lives.
+pub struct Shortcuts {
+    session: OwnedObjectPath,
+    signals: MessageStream,
+}
+
+/// The desktop may ask the user first. An error says how to bind the keys by hand.
+pub async fn bind(shortcuts: &[Shortcut], deadline: &Deadline) -> Result<Shortcuts> {
+    let portal = Portal::default();
+    let bound = if portal.offers(INTERFACE, deadline).await {
+        deadline
+            .run(negotiate(&portal, shortcuts))
+            .await
+            .map_err(still_asking)
+            .flatten()
+    } else {
+        Err(Error::unsupported(
+            "this desktop has no GlobalShortcuts portal",
+        ))
+    };
+    bound.map_err(|error| {
+        Error::new(
+            error.kind,
+            format!("{error}. For a hotkey, {}", binding_advice()),
+        )
+    })
+}
+
+async fn negotiate(portal: &Portal, shortcuts: &[Shortcut]) -> Result<Shortcuts> {
+    let session = portal.create_session(INTERFACE).await?;
+    let signals = portal.signals(INTERFACE).await?;
+    let wanted: Vec<_> = (shortcuts.iter())
+        .map(
+            |Shortcut {
+                 id,
+                 description,
+                 chord,
+             }| {
+                (
+                    id,
+                    Options::from([
+                        ("description", description.into()),
+                        ("preferred_trigger", trigger(chord).into()),
+                    ]),
+                )
+            },
+        )
+        .collect();
+    let asked = portal.request((INTERFACE, "BindShortcuts"), Options::new(), |it| {
+        (&session, wanted, "", it)
+    });
+    let bound: Option<Vec<(String, Results)>> = field(&mut asked.await?, "shortcuts");
+    if bound.is_some_and(|bound| bound.is_empty()) {
+        return Err(Error::new(
+            ErrorKind::NoPermission,
+            "the desktop bound no hotkey",
+        ));
+    }
+    Ok(Shortcuts { session, signals })
+}
+
+impl Shortcuts {
+    /// `None` when the session bus has ended.
+    pub async fn next(&mut self) -> Option<ShortcutEvent> {
+        loop {
+            let signal = self.signals.next().await?.ok()?;
+            if let Ok((session, id, _, _)) = signal
+                .body()
+                .deserialize::<(OwnedObjectPath, String, u64, Results)>()
+                && session == self.session
+            {
+                return Some(ShortcutEvent {
+                    id,
+                    pressed: member(&signal) == "Activated",
+                });
+            }
+        }
+    }
+}
+
+/// How to bind `deskhand toggle` by hand on the desktop that this process runs on.
+pub fn binding_advice() -> String {
+    let desktop = std::env::var("XDG_CURRENT_DESKTOP")
+        .unwrap_or_default()
+        .to_lowercase();
+    let advice = if desktop.contains("sway") || std::env::var_os("SWAYSOCK").is_some() {
+        "add this line to ~/.config/sway/config: bindsym Mod4+backslash exec deskhand toggle"
+    } else if desktop.contains("hyprland") {
+        "add this line to hyprland.conf: bind = SUPER, backslash, exec, deskhand toggle"
+    } else if desktop.contains("gnome") {
+        "add a custom shortcut in Settings > Keyboard with the command: deskhand toggle"
+    } else {
+        "add a shortcut in your desktop's keyboard settings with the command: deskhand toggle"
+    };
+    advice.to_owned()
+}
+
+/// A chord as the XDG shortcuts specification writes it.
+fn trigger(chord: &Chord) -> String {
+    let held = chord.modifiers;
+    let names = [
+        (held.ctrl, "CTRL+"),
+        (held.alt, "ALT+"),
+        (held.shift, "SHIFT+"),
+        (held.meta, "LOGO+"),
+    ];
+    let modifiers: String = names
+        .iter()
+        .filter(|(on, _)| *on)
+        .map(|(_, name)| *name)
+        .collect();
+    let keysym = keysyms::of_key(chord.key);
+    match keysym.name().and_then(|name| name.strip_prefix("XK_")) {
+        Some(name) => format!("{modifiers}{name}"),
+        None => format!("{modifiers}{:#x}", keysym.raw()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_trigger_names_its_key_by_keysym() {
+        for (chord, written) in [
+            ("ctrl+alt+Space", "CTRL+ALT+space"),
+            ("super+shift+.", "SHIFT+LOGO+period"),
+        ] {
+            assert_eq!(trigger(&chord.parse().unwrap()), written);
+        }
+    }
+}

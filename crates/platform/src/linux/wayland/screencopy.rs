@@ -1,0 +1,284 @@
+//! A window's pixels, cut from a copy of the output that it is on.
+
+use std::os::{fd::AsFd, unix::fs::FileExt};
+
+use deskhand_tree::Rect;
+use image::imageops;
+use wayland_client::{
+    Connection, Dispatch, Proxy, QueueHandle, WEnum,
+    protocol::{
+        wl_output::{self, Transform, WlOutput},
+        wl_shm::{Format, WlShm},
+    },
+};
+use wayland_protocols_wlr::screencopy::v1::client::{
+    zwlr_screencopy_frame_v1::{self as frame, Flags, ZwlrScreencopyFrameV1},
+    zwlr_screencopy_manager_v1::ZwlrScreencopyManagerV1,
+};
+
+use super::{
+    link::{Events, Link, shared_memory},
+    sway::{Scene, Sway, View},
+};
+use crate::{
+    Error, ErrorKind, PATIENCE, Result, RgbImage, Screenshot, WindowId,
+    linux::display::{Job, blank, process},
+};
+
+/// What the compositor has said about the copy under way.
+#[derive(Default)]
+pub struct Copying {
+    names: Vec<(WlOutput, String)>,
+    transforms: Vec<(WlOutput, Transform)>,
+    shape: Option<Shape>,
+    upside_down: bool,
+    succeeded: Option<bool>,
+}
+
+#[derive(Clone, Copy)]
+struct Shape {
+    format: Format,
+    width: u32,
+    height: u32,
+    stride: u32,
+}
+
+pub fn window(link: &mut Link, sway: &Sway, id: WindowId, job: &Job) -> Result<Screenshot> {
+    // A window that was just raised has yet to draw itself. A hung one is shown as it is.
+    match process::let_catch_up(sway.scene()?.view(id)?.owned.pid, job, || link.round_trip()) {
+        Err(error) if error.kind != ErrorKind::Unresponsive => return Err(error),
+        _ => {}
+    }
+    let scene = sway.scene()?;
+    let view = scene.view(id)?;
+    let in_front =
+        (scene.views.iter()).any(|it| it.owned.window.active && it.owned.pid == view.owned.pid);
+    if !view.visible || (!in_front && covers(&scene, view).next().is_some()) {
+        return Err(Error::unsupported(
+            "the window is covered, or on another workspace",
+        ));
+    }
+    let parts = scene.outputs.iter().filter_map(|(name, area)| {
+        Some((name, area, view.owned.window.bounds.intersection(*area)?))
+    });
+    let (output, area, bounds) = parts
+        .max_by_key(|(.., part)| i64::from(part.width) * i64::from(part.height))
+        .ok_or_else(|| Error::failed("the window is off the screen; move it back first"))?;
+    let region = Rect {
+        x: bounds.x - area.x,
+        y: bounds.y - area.y,
+        ..bounds
+    };
+    let image = copy(link, output, region, job)?;
+
+    let after = sway.scene()?;
+    let now = after.view(id)?;
+    if !now.visible || now.outer != view.outer {
+        return Err(Error::failed(
+            "the window moved while its picture was taken; try again",
+        ));
+    }
+    let mut screenshot = Screenshot { image, bounds };
+    for cover in covers(&scene, view).chain(covers(&after, now)) {
+        blank(&mut screenshot, cover);
+    }
+    Ok(screenshot)
+}
+
+fn covers<'a>(scene: &'a Scene, view: &'a View) -> impl Iterator<Item = Rect> + 'a {
+    let above = scene
+        .views
+        .iter()
+        .filter(|it| it.visible && it.height > view.height);
+    above.filter_map(|it| it.outer.intersection(view.owned.window.bounds))
+}
+
+fn copy(link: &mut Link, output_name: &str, region: Rect, job: &Job) -> Result<RgbImage> {
+    const NAMED_OUTPUTS: u32 = 4;
+    link.events.copying = Copying::default();
+    link.round_trip()?;
+    let globals = link.globals.contents().clone_list().into_iter();
+    let outputs: Vec<WlOutput> = globals
+        .filter(|it| it.interface == WlOutput::interface().name && it.version >= NAMED_OUTPUTS)
+        .map(|it| {
+            link.globals
+                .registry()
+                .bind(it.name, NAMED_OUTPUTS, &link.handle(), ())
+        })
+        .collect();
+    link.round_trip()?;
+    let names = &link.events.copying.names;
+    let output = names
+        .iter()
+        .find(|(_, name)| name == output_name)
+        .map(|(it, _)| it.clone());
+    let output = output.ok_or_else(|| Error::failed("screenshots need sway 1.7 or later"))?;
+
+    let manager: ZwlrScreencopyManagerV1 = link.bind()?;
+    let Rect {
+        x,
+        y,
+        width,
+        height,
+    } = region;
+    let frame = manager.capture_output_region(0, &output, x, y, width, height, &link.handle(), ());
+    let image = receive(link, &frame, job);
+    frame.destroy();
+    manager.destroy();
+    outputs.iter().for_each(WlOutput::release);
+    let transforms = &link.events.copying.transforms;
+    let transform = transforms.iter().find(|(it, _)| *it == output);
+    Ok(upright(
+        image?,
+        transform.map_or(Transform::Normal, |(_, it)| *it),
+    ))
+}
+
+fn receive(link: &mut Link, frame: &ZwlrScreencopyFrameV1, job: &Job) -> Result<RgbImage> {
+    let refused =
+        || Error::failed("the compositor gave no picture; the screen may be switched off");
+    let no_memory =
+        |error: std::io::Error| Error::failed(format!("no memory for a picture: {error}"));
+    link.round_trip()?;
+    let Shape {
+        format,
+        width,
+        height,
+        stride,
+    } = link.events.copying.shape.ok_or_else(refused)?;
+    // Where each colour's eight highest bits start in a pixel.
+    let shifts = match format {
+        Format::Xrgb8888 | Format::Argb8888 => [16, 8, 0],
+        Format::Xbgr8888 | Format::Abgr8888 => [0, 8, 16],
+        Format::Xrgb2101010 | Format::Argb2101010 => [22, 12, 2],
+        Format::Xbgr2101010 | Format::Abgr2101010 => [2, 12, 22],
+        other => {
+            return Err(Error::failed(format!(
+                "pixels in the format {other:?} cannot be read"
+            )));
+        }
+    };
+    let size = stride
+        .checked_mul(height)
+        .and_then(|size| i32::try_from(size).ok());
+    let size = size.filter(|size| *size > 0).ok_or_else(refused)?;
+    let memory = shared_memory().map_err(no_memory)?;
+    memory.set_len(size as u64).map_err(no_memory)?;
+    let shm = match link.events.shm.clone() {
+        Some(shm) => shm,
+        None => link.bind::<WlShm>()?,
+    };
+    link.events.shm = Some(shm.clone());
+    let pool = shm.create_pool(memory.as_fd(), size, &link.handle(), ());
+    let buffer = pool.create_buffer(
+        0,
+        width as i32,
+        height as i32,
+        stride as i32,
+        format,
+        &link.handle(),
+        (),
+    );
+    frame.copy(&buffer);
+    let waited = job.until(PATIENCE, || {
+        link.round_trip()
+            .map(|()| link.events.copying.succeeded.is_some())
+    });
+    buffer.destroy();
+    pool.destroy();
+    if !waited? || link.events.copying.succeeded != Some(true) {
+        return Err(refused());
+    }
+
+    let mut bytes = vec![0; size as usize];
+    memory.read_exact_at(&mut bytes, 0).map_err(no_memory)?;
+    let mut rows: Vec<_> = bytes.chunks(stride as usize).collect();
+    if link.events.copying.upside_down {
+        rows.reverse();
+    }
+    let mut rgb = Vec::with_capacity(bytes.len());
+    for row in rows {
+        for pixel in row.as_chunks().0.iter().take(width as usize) {
+            let pixel = u32::from_le_bytes(*pixel);
+            rgb.extend_from_slice(&[
+                (pixel >> shifts[0]) as u8,
+                (pixel >> shifts[1]) as u8,
+                (pixel >> shifts[2]) as u8,
+            ]);
+        }
+    }
+    RgbImage::from_raw(width, height, rgb).ok_or_else(refused)
+}
+
+/// A copy comes as the monitor receives it, which may be turned or mirrored.
+fn upright(image: RgbImage, transform: Transform) -> RgbImage {
+    const MIRRORED: u32 = 4;
+    let bits = u32::from(transform);
+    let turned = match bits % MIRRORED {
+        1 => imageops::rotate90(&image),
+        2 => imageops::rotate180(&image),
+        3 => imageops::rotate270(&image),
+        _ => image,
+    };
+    if bits >= MIRRORED {
+        imageops::flip_horizontal(&turned)
+    } else {
+        turned
+    }
+}
+
+impl Dispatch<WlOutput, ()> for Events {
+    fn event(
+        events: &mut Self,
+        output: &WlOutput,
+        event: wl_output::Event,
+        (): &(),
+        _: &Connection,
+        _: &QueueHandle<Self>,
+    ) {
+        match event {
+            wl_output::Event::Name { name } => events.copying.names.push((output.clone(), name)),
+            wl_output::Event::Geometry {
+                transform: WEnum::Value(transform),
+                ..
+            } => {
+                events.copying.transforms.push((output.clone(), transform));
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Dispatch<ZwlrScreencopyFrameV1, ()> for Events {
+    fn event(
+        events: &mut Self,
+        _: &ZwlrScreencopyFrameV1,
+        event: frame::Event,
+        (): &(),
+        _: &Connection,
+        _: &QueueHandle<Self>,
+    ) {
+        let copying = &mut events.copying;
+        match event {
+            frame::Event::Buffer {
+                format: WEnum::Value(format),
+                width,
+                height,
+                stride,
+            } => {
+                copying.shape = Some(Shape {
+                    format,
+                    width,
+                    height,
+                    stride,
+                });
+            }
+            frame::Event::Flags {
+                flags: WEnum::Value(flags),
+            } => copying.upside_down = flags.contains(Flags::YInvert),
+            frame::Event::Ready { .. } => copying.succeeded = Some(true),
+            frame::Event::Failed => copying.succeeded = Some(false),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,309 @@
+//! sway's IPC, which tells where windows are and arranges them.
+
+use std::{
+    env,
+    io::{self, Read, Write},
+    os::unix::net::UnixStream,
+    path::PathBuf,
+    time::Duration,
+};
+
+use deskhand_tree::{Point, Rect};
+use serde::{Deserialize, de::DeserializeOwned};
+
+use crate::{
+    Arrange, Error, ErrorKind, PATIENCE, Result, Window, WindowId,
+    linux::{
+        desktop_entries::Owned,
+        display::{Job, window_gone},
+    },
+};
+
+const RUN_COMMAND: u32 = 0;
+const GET_TREE: u32 = 4;
+
+/// The hidden workspace that stands in for minimising.
+const SCRATCHPAD: &str = "__i3_scratch";
+
+#[derive(Clone)]
+pub struct Sway(PathBuf);
+
+pub struct Scene {
+    /// All outputs together.
+    pub screen: Rect,
+    pub outputs: Vec<(String, Rect)>,
+    /// The last used first.
+    pub views: Vec<View>,
+}
+
+pub struct View {
+    pub owned: Owned,
+    /// Its id in XWayland, if it is an X11 window.
+    pub xid: Option<WindowId>,
+    pub visible: bool,
+    /// With its border and title bar.
+    pub outer: Rect,
+    /// Higher is nearer: tiles, then floating windows in their order, then a full-screen one.
+    pub height: usize,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Node {
+    id: u64,
+    #[serde(rename = "type")]
+    kind: String,
+    name: Option<String>,
+    pid: Option<u32>,
+    app_id: Option<String>,
+    window: Option<u64>,
+    window_properties: X11Properties,
+    rect: Rect,
+    window_rect: Rect,
+    deco_rect: Rect,
+    focused: bool,
+    visible: bool,
+    fullscreen_mode: u8,
+    focus: Vec<u64>,
+    nodes: Vec<Node>,
+    floating_nodes: Vec<Node>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct X11Properties {
+    instance: Option<String>,
+    class: Option<String>,
+    transient_for: Option<u64>,
+}
+
+#[derive(Deserialize)]
+struct Outcome {
+    error: Option<String>,
+}
+
+impl Sway {
+    /// The socket of the compositor with this pid, if that is sway.
+    pub fn find(pid: Option<u32>) -> Option<Self> {
+        let usual = env::var_os("XDG_RUNTIME_DIR")
+            .zip(pid)
+            .map(|(folder, pid)| {
+                PathBuf::from(folder).join(format!(
+                    "sway-ipc.{}.{pid}.sock",
+                    crate::folders::own_user()
+                ))
+            });
+        let mut sockets = usual
+            .into_iter()
+            .chain(env::var_os("SWAYSOCK").map(PathBuf::from));
+        sockets
+            .find(|path| UnixStream::connect(path).is_ok())
+            .map(Self)
+    }
+
+    pub fn scene(&self) -> Result<Scene> {
+        Ok(Scene::of(&self.ask(GET_TREE, "")?))
+    }
+
+    pub fn arrange(&self, id: WindowId, change: Arrange, job: &Job) -> Result<()> {
+        let scene = self.scene()?;
+        let view = scene.view(id)?;
+        let (before, outer) = (view.owned.window.bounds, view.outer);
+        let run = |command: &str| self.run(id, command);
+        let now = || Ok::<_, Error>(self.scene()?.view(id)?.owned.window.clone());
+        let becomes =
+            |wanted: &dyn Fn(&Window) -> bool| job.until(PATIENCE, || Ok(wanted(&now()?)));
+        if change != Arrange::Focus {
+            job.sending()?;
+        }
+        let held = match change {
+            Arrange::Close => return run("kill"),
+            Arrange::Focus => run("focus").and_then(|()| becomes(&|it| it.active))?,
+            Arrange::Minimize => {
+                run("move scratchpad").and_then(|()| becomes(&|it| it.minimized))?
+            }
+            Arrange::Maximize if view.height == usize::MAX => true,
+            Arrange::Maximize => {
+                run("fullscreen enable")?;
+                job.until(
+                    PATIENCE,
+                    || Ok(self.scene()?.view(id)?.height == usize::MAX),
+                )?
+            }
+            // A tile has no place or size of its own, so it floats first.
+            Arrange::Move(_) | Arrange::Resize { .. } if matches!(view.height, 0 | usize::MAX) => {
+                run("fullscreen disable, floating enable")?;
+                job.until(Duration::from_millis(500), || Ok(now()?.bounds != before))?;
+                if matches!(self.scene()?.view(id)?.height, 0 | usize::MAX) {
+                    return Err(Error::failed("sway did not let the window float"));
+                }
+                return self.arrange(id, change, job);
+            }
+            Arrange::Move(to) => {
+                let x = to.x.saturating_sub(before.x - outer.x);
+                let y = to.y.saturating_sub(before.y - outer.y);
+                run(&format!("move absolute position {x} {y}"))?;
+                becomes(&|it| (it.bounds.x, it.bounds.y) == (to.x, to.y) || it.bounds != before)?
+            }
+            Arrange::Resize { width, height } => {
+                let wide = width.saturating_add(outer.width - before.width);
+                let high = height.saturating_add(outer.height - before.height);
+                run(&format!("resize set {wide} px {high} px"))?;
+                becomes(&|it| {
+                    (it.bounds.width, it.bounds.height) == (width, height) || it.bounds != before
+                })?
+            }
+        };
+        held.then_some(())
+            .ok_or_else(|| Error::failed("sway did not do it; the screen may be locked"))
+    }
+
+    fn run(&self, id: WindowId, command: &str) -> Result<()> {
+        let outcomes: Vec<Outcome> =
+            self.ask(RUN_COMMAND, &format!("[con_id={}] {command}", id.0))?;
+        match outcomes.into_iter().find_map(|outcome| outcome.error) {
+            Some(cause) => Err(Error::failed(format!("sway refused: {cause}"))),
+            None => Ok(()),
+        }
+    }
+
+    fn ask<T: DeserializeOwned>(&self, kind: u32, request: &str) -> Result<T> {
+        let exchange = || {
+            let mut socket = UnixStream::connect(&self.0)?;
+            socket.set_read_timeout(Some(PATIENCE))?;
+            let length = (request.len() as u32).to_ne_bytes();
+            socket.write_all(
+                &[
+                    b"i3-ipc",
+                    &length[..],
+                    &kind.to_ne_bytes(),
+                    request.as_bytes(),
+                ]
+                .concat(),
+            )?;
+            let mut header = [0; 14];
+            socket.read_exact(&mut header)?;
+            let length = u32::from_ne_bytes([header[6], header[7], header[8], header[9]]);
+            let mut reply = Vec::new();
+            socket.take(length.into()).read_to_end(&mut reply)?;
+            Ok(reply)
+        };
+        let reply = exchange().map_err(|error: io::Error| match error.kind() {
+            io::ErrorKind::WouldBlock => {
+                Error::new(ErrorKind::Unresponsive, "sway does not answer")
+            }
+            _ => Error::new(ErrorKind::NoDisplay, format!("sway has ended: {error}")),
+        })?;
+        // Titles are apps' own bytes.
+        serde_json::from_str(&String::from_utf8_lossy(&reply))
+            .map_err(|error| Error::failed(format!("sway's answer cannot be read: {error}")))
+    }
+}
+
+impl Scene {
+    fn of(root: &Node) -> Self {
+        let outputs = root
+            .nodes
+            .iter()
+            .filter_map(|it| Some((it.name.clone()?, it.rect)));
+        let mut views = Vec::new();
+        root.collect(0, false, &mut views);
+        // sway does not say which Wayland windows are dialogs, but it floats them.
+        let ages: Vec<_> = views
+            .iter()
+            .map(|it| (it.owned.pid, it.owned.window.id.0))
+            .collect();
+        for view in views
+            .iter_mut()
+            .filter(|it| it.xid.is_none() && !matches!(it.height, 0 | usize::MAX))
+        {
+            let Owned { pid, window, .. } = &mut view.owned;
+            window.dialog = ages
+                .iter()
+                .any(|(owner, id)| owner == pid && *id < window.id.0);
+        }
+        Self {
+            screen: root.rect,
+            outputs: outputs
+                .filter(|(name, _)| !name.starts_with("__"))
+                .collect(),
+            views,
+        }
+    }
+
+    pub fn view(&self, id: WindowId) -> Result<&View> {
+        (self.views.iter().find(|view| view.owned.window.id == id)).ok_or_else(window_gone)
+    }
+
+    pub fn view_at(&self, point: Point) -> Option<&View> {
+        let there = self
+            .views
+            .iter()
+            .filter(|view| view.visible && view.outer.contains(point));
+        there.max_by_key(|view| view.height)
+    }
+}
+
+impl Node {
+    fn collect(&self, height: usize, hidden: bool, views: &mut Vec<View>) {
+        let workspace = self.kind == "workspace";
+        let hidden = hidden || (workspace && self.name.as_deref() == Some(SCRATCHPAD));
+        // Workspaces always claim to be full screen.
+        let height = if self.fullscreen_mode != 0 && !workspace {
+            usize::MAX
+        } else {
+            height
+        };
+        if let Some(pid) = self.pid {
+            views.push(self.view(pid, height, hidden));
+        }
+        let tiles = self.nodes.iter().map(|node| (height, node));
+        let mut children: Vec<_> = tiles.chain((1..).zip(&self.floating_nodes)).collect();
+        let recency = |node: &Node| self.focus.iter().position(|id| *id == node.id);
+        children.sort_by_key(|(_, node)| recency(node).unwrap_or(usize::MAX));
+        for (height, child) in children {
+            child.collect(height, hidden, views);
+        }
+    }
+
+    fn view(&self, pid: u32, height: usize, minimized: bool) -> View {
+        let (rect, inner, bar) = (self.rect, self.window_rect, self.deco_rect.height);
+        let X11Properties {
+            instance,
+            class,
+            transient_for,
+        } = &self.window_properties;
+        let window = Window {
+            id: WindowId(self.id),
+            title: self.name.clone().unwrap_or_default(),
+            bounds: Rect {
+                x: rect.x + inner.x,
+                y: rect.y + inner.y,
+                ..inner
+            },
+            active: self.focused,
+            minimized,
+            dialog: transient_for.is_some(),
+        };
+        let classes = [&self.app_id, instance, class]
+            .into_iter()
+            .flatten()
+            .cloned()
+            .collect();
+        View {
+            owned: Owned {
+                pid,
+                classes,
+                window,
+            },
+            xid: self.window.map(WindowId),
+            visible: self.visible,
+            outer: Rect {
+                y: rect.y - bar,
+                height: rect.height + bar,
+                ..rect
+            },
+            height,
+        }
+    }
+}

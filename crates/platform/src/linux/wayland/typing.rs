@@ -1,0 +1,79 @@
+//! One spell of typing into one app, on either kind of keyboard.
+
+use std::time::Duration;
+
+use tokio::runtime::Handle;
+use xkeysym::Keysym;
+
+use super::windows::Shell;
+use crate::{
+    Receiver, Result,
+    linux::display::{CHARACTERS_AHEAD, Job, focus_lost, process},
+};
+
+/// How long an app may take to hear that it has the keyboard again, as after a consent dialog.
+const FOCUS_WAIT: Duration = Duration::from_secs(1);
+
+pub trait Keyboard {
+    /// Presses and releases the first of `coming`, with modifiers held around it.
+    fn strike(&mut self, held: &[Keysym], coming: &[Keysym]) -> Result<()>;
+
+    /// Returns once the compositor has handled every key so far.
+    fn round_trip(&mut self) -> Result<()>;
+
+    /// Undoes whatever the spell changed.
+    fn finish(&mut self) -> Result<()> {
+        Ok(())
+    }
+}
+
+pub struct Typist<'a> {
+    pub keyboard: &'a mut dyn Keyboard,
+    pub shell: &'a Shell,
+    pub runtime: &'a Handle,
+    pub to: Receiver,
+    pub job: &'a Job,
+}
+
+impl Typist<'_> {
+    pub fn send(&mut self, held: &[Keysym], keysyms: &[Keysym]) -> Result<()> {
+        self.catch_up()?;
+        if !self.job.until(FOCUS_WAIT, || self.has_focus())? {
+            return Err(focus_lost());
+        }
+        let sent = self.strike_each(held, keysyms);
+        sent.and(self.keyboard.finish())
+    }
+
+    fn strike_each(&mut self, held: &[Keysym], keysyms: &[Keysym]) -> Result<()> {
+        for at in 0..keysyms.len() {
+            if at > 0 {
+                // Return and Tab can move the focus, which the next key must know.
+                let pause = at % CHARACTERS_AHEAD == 0
+                    || matches!(keysyms[at - 1], Keysym::Return | Keysym::Tab);
+                if pause {
+                    self.catch_up()?;
+                }
+                // Asking sway is cheap; asking every app is not.
+                if (pause || self.shell.sway.is_some()) && !self.has_focus()? {
+                    return Err(focus_lost());
+                }
+            }
+            self.job.sending()?;
+            self.keyboard.strike(held, &keysyms[at..])?;
+        }
+        Ok(())
+    }
+
+    /// Only the compositor can ping a Wayland app, so this watches the process.
+    pub fn catch_up(&mut self) -> Result<()> {
+        process::let_catch_up(self.to.pid, self.job, || self.keyboard.round_trip())
+    }
+
+    fn has_focus(&self) -> Result<bool> {
+        let focus = self
+            .runtime
+            .block_on(self.shell.focus(self.job.deadline()))?;
+        Ok(focus.is_some_and(|focus| focus.is(self.to)))
+    }
+}
