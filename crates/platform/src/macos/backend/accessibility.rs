@@ -1,0 +1,229 @@
+//! The seam's `Accessibility`: what each scope reads.
+
+use async_trait::async_trait;
+use deskhand_tree::{Handle, MAX_DEPTH, Node, Point, Role, States};
+use tokio::sync::watch;
+
+use super::{
+    Mac, Shared, actions, describe,
+    element::{Element, Fault},
+    lock, locked,
+    place::Place,
+    quirks,
+    walk::Walk,
+};
+use crate::{
+    Accessibility, Action, Budget, Deadline, Error, Finding, Result, Scope, TextPage, Tree,
+    WindowId,
+};
+
+#[async_trait]
+impl Accessibility for Shared {
+    async fn read(&self, scope: &Scope, budget: Budget, deadline: &Deadline) -> Result<Tree> {
+        let scope = scope.clone();
+        let read = move |mac: &Mac, deadline: &Deadline| match &scope {
+            Scope::App { pid, skip } => {
+                mac.in_app(*pid, || mac.read_app(*pid, skip, budget, deadline))
+            }
+            Scope::Menus { pid, .. } => mac.in_app(*pid, || mac.read_menus(*pid, budget, deadline)),
+            Scope::Element(handle) => mac.on_element(handle, |pid, element| {
+                if *element == Element::application(pid) {
+                    return mac.read_app(pid, &[], budget, deadline);
+                }
+                let place = Place::of(element, deadline)?;
+                Walk::new(mac, pid, budget, deadline).element(element, place)
+            }),
+            Scope::Cells {
+                table,
+                first,
+                rows,
+                columns,
+            } => mac.on_element(table, |pid, table| {
+                mac.read_cells((pid, table), *first, (*rows, *columns), budget, deadline)
+            }),
+        };
+        self.reading(deadline, read).await
+    }
+
+    async fn text(
+        &self,
+        element: &Handle,
+        offset: usize,
+        limit: usize,
+        deadline: &Deadline,
+    ) -> Result<TextPage> {
+        let handle = element.clone();
+        self.reading(deadline, move |mac, _| {
+            let names = ["AXRole", "AXSubrole", "AXValue"];
+            let found = mac.on_element(&handle, |_, element| element.get_all(&names))?;
+            match &found["AXValue"] {
+                super::value::Value::Text(text) if !describe::is_secure(&found) => Ok(TextPage {
+                    text: text.chars().skip(offset).take(limit).collect(),
+                    total: text.chars().count(),
+                }),
+                _ => Err(Error::unsupported("it has no text that may be read")),
+            }
+        })
+        .await
+    }
+
+    async fn perform(&self, element: &Handle, action: &Action, deadline: &Deadline) -> Result<()> {
+        let (handle, action) = (element.clone(), action.clone());
+        self.blocking(deadline, move |mac, deadline| {
+            mac.on_element(&handle, |pid, element| {
+                actions::Actor { mac, pid, deadline }.perform(element, &action)
+            })
+        })
+        .await
+    }
+
+    async fn hit_test(
+        &self,
+        pid: u32,
+        point: Point,
+        deadline: &Deadline,
+    ) -> Result<Option<Handle>> {
+        self.reading(deadline, move |mac, deadline| {
+            let found = mac.in_app(pid, || hit_test(pid, point, deadline))?;
+            Ok(found.map(|element| lock(&mac.handles).name(pid, &element)))
+        })
+        .await
+    }
+
+    async fn changes(&self, pid: u32, deadline: &Deadline) -> Result<watch::Receiver<()>> {
+        self.reading(deadline, move |mac, deadline| {
+            mac.in_app(pid, || mac.observe(pid, deadline))
+        })
+        .await
+    }
+
+    async fn diagnose(&self, deadline: &Deadline) -> Vec<Finding> {
+        let found = self.reading(deadline, |mac, _| Ok(mac.diagnose_accessibility()));
+        vec![found.await.unwrap_or_else(|error| {
+            Finding::failed("accessibility", error.message, "Run doctor again")
+        })]
+    }
+}
+
+impl Mac {
+    pub(super) fn in_app<T>(
+        &self,
+        pid: u32,
+        work: impl FnOnce() -> std::result::Result<T, Fault>,
+    ) -> Result<T> {
+        self.require_screen()?;
+        work().map_err(|fault| self.explain(pid, fault))
+    }
+
+    fn on_element<T>(
+        &self,
+        handle: &Handle,
+        work: impl FnOnce(u32, &Element) -> std::result::Result<T, Fault>,
+    ) -> Result<T> {
+        let (pid, element) = lock(&self.handles).find(handle)?;
+        self.in_app(pid, || work(pid, &element))
+    }
+
+    fn read_app(
+        &self,
+        pid: u32,
+        skip: &[WindowId],
+        budget: Budget,
+        deadline: &Deadline,
+    ) -> std::result::Result<Tree, Fault> {
+        let app = Element::application(pid);
+        let names = [
+            "AXRole",
+            "AXTitle",
+            "AXChildren",
+            "AXWindows",
+            "AXFrontmost",
+            "AXFocusedWindow",
+            "AXMainWindow",
+        ];
+        let mut found = self.first_contact(pid, deadline, || app.get_all(&names))?;
+        let is_own_window = |window: &Element| *window == app;
+        if found["AXWindows"].elements().iter().any(is_own_window) {
+            return Err(locked().into());
+        }
+        if self.awaken(pid, !found["AXWindows"].elements().is_empty(), deadline)? {
+            found = app.get_all(&names)?;
+        }
+        let windows = found["AXWindows"].elements();
+        let ids: Vec<_> = (windows.iter())
+            .filter_map(|window| Some((window, self.window_id(pid, window)?)))
+            .collect();
+        let skipped = |child: &&Element| ids.iter().any(|(w, id)| w == child && skip.contains(id));
+        let children = windows.iter().chain(found["AXChildren"].elements());
+        let children = children.filter(|child| !skipped(child)).cloned().collect();
+        let mut root = Node::new(Role::Application, found["AXTitle"].text());
+        found.role().clone_into(&mut root.class);
+        let mut tree = Walk::new(self, pid, budget, deadline).below(root, &app, children)?;
+
+        let mut handles = lock(&self.handles);
+        let key = super::windows::key_window(&found).filter(|_| found["AXFrontmost"].is_true());
+        let key = key.map(|window| handles.name(pid, window));
+        let ids = ids.iter().map(|(w, id)| (handles.name(pid, w), *id));
+        let was_read = |handle: &Handle| tree.root.children.iter().any(|c| c.handle == *handle);
+        tree.windows = ids.filter(|(handle, _)| was_read(handle)).collect();
+        for child in &mut tree.root.children {
+            let active = key.as_ref() == Some(&child.handle);
+            child.states.set(States::ACTIVE, active);
+        }
+        if tree.omitted.is_empty() && quirks::shows_only_frames(&tree.root) {
+            return Err(super::probe::no_tree().into());
+        }
+        Ok(tree)
+    }
+
+    fn read_menus(
+        &self,
+        pid: u32,
+        budget: Budget,
+        deadline: &Deadline,
+    ) -> std::result::Result<Tree, Fault> {
+        let app = Element::application(pid);
+        let names = ["AXMenuBar", "AXExtrasMenuBar"];
+        let found = self.first_contact(pid, deadline, || app.get_all(&names))?;
+        let bar = names.iter().find_map(|name| found[name].element());
+        let bar = bar.ok_or_else(|| Error::unsupported("the app has no menu bar"))?;
+        let budget = Budget {
+            hidden: true,
+            ..budget
+        };
+        Walk::new(self, pid, budget, deadline).element(bar, Place::default())
+    }
+}
+
+/// Catalyst's own hit test stops at the list around a row, so the search goes on by bounds.
+fn hit_test(
+    pid: u32,
+    point: Point,
+    deadline: &Deadline,
+) -> std::result::Result<Option<Element>, Fault> {
+    let Some(mut hit) = Element::application(pid).element_at(point)? else {
+        return Ok(None);
+    };
+    for _ in 0..MAX_DEPTH {
+        let role = hit.get("AXRole")?;
+        if !matches!(role.text(), "AXGroup" | "AXWindow") {
+            break;
+        }
+        let mut smallest: Option<(i64, Element)> = None;
+        for child in hit.page("AXChildren", 0, 100)? {
+            deadline.check()?;
+            let Ok(found) = child.get_all(&["AXPosition", "AXSize"]) else {
+                continue;
+            };
+            if let Some(bounds) = found.bounds().filter(|bounds| bounds.contains(point)) {
+                let area = i64::from(bounds.width) * i64::from(bounds.height);
+                if child != hit && smallest.as_ref().is_none_or(|(least, _)| area <= *least) {
+                    smallest = Some((area, child));
+                }
+            }
+        }
+        let Some((_, inner)) = smallest else { break };
+        hit = inner;
+    }
+    Ok(Some(hit))
+}

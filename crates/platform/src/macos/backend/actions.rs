@@ -1,0 +1,238 @@
+//! AX actions and attribute writes. Whatever can be asked is asked before anything is sent, and a
+//! write counts only once it reads back.
+
+use std::time::Duration;
+
+use deskhand_tree::MAX_DEPTH;
+use objc2_core_foundation::CFRange;
+
+use super::{
+    Mac, describe,
+    element::{Element, Fault, Result},
+    eventually,
+    value::{Attributes, Value},
+};
+use crate::{Action, Deadline, Error, ErrorKind};
+
+/// Web engines apply a write in another process, and report the old value until then.
+const READ_BACK: Duration = Duration::from_millis(500);
+
+const SELECTION: &str = "AXSelectedTextRange";
+
+pub struct Actor<'a> {
+    pub mac: &'a Mac,
+    pub pid: u32,
+    pub deadline: &'a Deadline,
+}
+
+impl Actor<'_> {
+    pub fn perform(&self, element: &Element, action: &Action) -> Result<()> {
+        let names = ["AXRole", "AXSubrole", "AXValue", "AXFocused", "AXParent"];
+        let found = element.get_all(&names)?;
+        match action {
+            Action::Press => self.press(element, &found),
+            Action::Activate => self.act(element, &["AXOpen"]),
+            Action::ShowMenu => self.act(element, &["AXShowMenu"]),
+            Action::Focus => self.focus(element, &found),
+            Action::SetText(_) | Action::InsertText(_) if describe::is_secure(&found) => {
+                Err(unsupported("a password field cannot be read back"))
+            }
+            Action::SetText(text) => self.set_text(element, &found, text),
+            Action::InsertText(text) => self.insert_text(element, &found, text),
+            Action::SelectText => {
+                self.focus(element, &found)?;
+                let all = Value::Range(CFRange::new(0, utf16_length(&found)));
+                self.write(element, SELECTION, &all)
+            }
+            Action::SetNumber(number) => self.write(element, "AXValue", &Value::Number(*number)),
+            Action::Select => self.select(element, &found),
+            Action::ScrollIntoView => or_else(self.act(element, &["AXScrollToVisible"]), || {
+                self.move_scroll_bar(element)
+            }),
+        }
+    }
+
+    fn press(&self, element: &Element, found: &Attributes) -> Result<()> {
+        let press = || self.act(element, &["AXPress", "AXPick"]);
+        match found.role() {
+            // Finder's rows list AXPress and fail it.
+            "AXRow" => or_else(self.select_item(element, found), press),
+            "AXTextField" | "AXTextArea" | "AXSearchField" | "AXSecureTextField" => {
+                or_else(press(), || self.focus(element, found))
+            }
+            "AXCell" => or_else(press(), || self.select(element, found)),
+            _ => press(),
+        }
+    }
+
+    fn select(&self, element: &Element, found: &Attributes) -> Result<()> {
+        match (found.role(), found["AXParent"].element()) {
+            // Selecting a menu item only highlights it.
+            ("AXMenuItem" | "AXRadioButton", _) => self.act(element, &["AXPress", "AXPick"]),
+            ("AXCell", Some(row)) => or_else(self.select_item(element, found), || {
+                self.select_item(row, &row.get_all(&["AXRole", "AXParent"])?)
+            }),
+            _ => self.select_item(element, found),
+        }
+    }
+
+    /// Through its container first: `AXSelected` may add to the selection instead of replacing it.
+    fn select_item(&self, item: &Element, found: &Attributes) -> Result<()> {
+        let list = match found.role() {
+            "AXRow" => "AXSelectedRows",
+            _ => "AXSelectedChildren",
+        };
+        let only = Value::Elements(vec![item.clone()]);
+        let by_container = match found["AXParent"].element() {
+            Some(container) => self.write(container, list, &only),
+            None => Err(unsupported("it is in no list")),
+        };
+        or_else(by_container, || {
+            self.write(item, "AXSelected", &Value::Flag(true))
+        })
+    }
+
+    fn focus(&self, element: &Element, found: &Attributes) -> Result<()> {
+        if found["AXFocused"].is_true() {
+            return Ok(());
+        }
+        self.write(element, "AXFocused", &Value::Flag(true))?;
+        // AppKit selects a field's text as it gets the focus, and the next key would replace it.
+        let length = utf16_length(found);
+        if length > 0 && element.get(SELECTION) == Ok(Value::Range(CFRange::new(0, length))) {
+            let end = Value::Range(CFRange::new(length, 0));
+            self.write(element, SELECTION, &end)?;
+        }
+        Ok(())
+    }
+
+    fn set_text(&self, element: &Element, found: &Attributes, text: &str) -> Result<()> {
+        self.require_settable(element, "AXValue")?;
+        // A field tells its controller of a new text only while it is being edited.
+        or_else(self.focus(element, found), || Ok(()))?;
+        self.write(element, "AXValue", &Value::Text(text.to_owned()))
+    }
+
+    fn insert_text(&self, element: &Element, found: &Attributes, text: &str) -> Result<()> {
+        or_else(self.focus(element, found), || Ok(()))?;
+        self.require_settable(element, "AXSelectedText")?;
+        let state = || Ok(element.get_all(&["AXValue", SELECTION])?.0);
+        let before = state()?;
+        if !matches!(before[0].1, Value::Text(_)) {
+            return Err(unsupported("its text cannot be read back"));
+        }
+        let text = Value::Text(text.to_owned());
+        self.confirmed(element, "AXSelectedText", &text, || Ok(state()? != before))
+    }
+
+    /// AppKit's rows and controls have no action for it, but their scroll bar can be set.
+    fn move_scroll_bar(&self, element: &Element) -> Result<()> {
+        let names = [
+            "AXRole",
+            "AXParent",
+            "AXPosition",
+            "AXSize",
+            "AXVerticalScrollBar",
+        ];
+        let mut inner = element.get_all(&names)?;
+        let target = inner.bounds();
+        for _ in 0..MAX_DEPTH {
+            self.deadline.check()?;
+            let Some(parent) = inner["AXParent"].element() else {
+                break;
+            };
+            let outer = parent.get_all(&names)?;
+            if let Some(bar) = outer["AXVerticalScrollBar"].element()
+                && let (Some(target), Some(page), Some(view)) =
+                    (target, inner.bounds(), outer.bounds())
+                && page.height > view.height
+            {
+                let offset = f64::from(target.center().y) - f64::from(page.y);
+                let travel = f64::from(page.height) - f64::from(view.height);
+                let fraction = (offset - f64::from(view.height) / 2.0) / travel;
+                return self.write(bar, "AXValue", &Value::Number(fraction.clamp(0.0, 1.0)));
+            }
+            inner = outer;
+        }
+        Err(unsupported("nothing around it scrolls"))
+    }
+
+    /// Performs the first of these actions that the element lists.
+    pub fn act(&self, element: &Element, wanted: &[&str]) -> Result<()> {
+        let listed = element.actions()?;
+        let action = wanted.iter().find(|a| listed.iter().any(|l| l == *a));
+        let action = action.ok_or_else(|| unsupported("it has no such action"))?;
+        self.deadline.check()?;
+        match element.perform(action) {
+            Ok(()) => Ok(()),
+            Err(Fault::Unsupported) => Err(unsupported("the app refused the action")),
+            Err(Fault::Disabled) => Err(Fault::Disabled),
+            // A menu or a modal dialog runs its own loop inside the action, and answers from there.
+            Err(Fault::Silent) if Element::application(self.pid).get("AXRole").is_ok() => Ok(()),
+            Err(fault) => Err(self.after_sending(fault)),
+        }
+    }
+
+    /// Done when the attribute has the value, or has changed: apps round, clamp and reformat.
+    pub fn write(&self, element: &Element, name: &str, value: &Value) -> Result<()> {
+        let same = |a: &Value, b: &Value| a == b || a.number().is_some() && a.number() == b.number();
+        let before = match element.get(name) {
+            Err(Fault::Unsupported | Fault::Other(_)) => Value::Absent,
+            other => other?,
+        };
+        if same(&before, value) {
+            return Ok(());
+        }
+        self.require_settable(element, name)?;
+        let changed = || Ok(!same(&element.get(name)?, &before));
+        self.confirmed(element, name, value, changed)
+    }
+
+    fn confirmed(
+        &self,
+        element: &Element,
+        name: &str,
+        value: &Value,
+        took_effect: impl FnMut() -> Result<bool>,
+    ) -> Result<()> {
+        self.deadline.check()?;
+        // The code of a write proves nothing either way; only a timeout leaves it open.
+        let sent = element.set(name, value);
+        match (eventually(READ_BACK, self.deadline, took_effect), sent) {
+            (Ok(true), _) => Ok(()),
+            (Err(fault), _) | (_, Err(fault @ Fault::Silent)) => Err(self.after_sending(fault)),
+            (Ok(false), _) => Err(unsupported("the app ignored the write")),
+        }
+    }
+
+    fn require_settable(&self, element: &Element, name: &str) -> Result<()> {
+        match element.is_settable(name)? {
+            true => Ok(()),
+            false => Err(unsupported("the app does not let it be set")),
+        }
+    }
+
+    fn after_sending(&self, fault: Fault) -> Fault {
+        let mut error = self.mac.explain(self.pid, fault).after_sending();
+        if error.kind == ErrorKind::Unsupported {
+            error.kind = ErrorKind::Failed;
+        }
+        error.into()
+    }
+}
+
+/// Takes a second route only where the first is known to have done nothing.
+pub fn or_else(first: Result<()>, second: impl FnOnce() -> Result<()>) -> Result<()> {
+    match first {
+        Err(Fault::Explained(error)) if error.kind == ErrorKind::Unsupported => second(),
+        other => other,
+    }
+}
+
+fn unsupported(why: &str) -> Fault {
+    Error::unsupported(why).into()
+}
+
+fn utf16_length(found: &Attributes) -> isize {
+    found["AXValue"].text().encode_utf16().count().cast_signed()
+}

@@ -1,0 +1,64 @@
+//! The names under which elements cross the seam.
+
+use std::collections::HashMap;
+
+use deskhand_tree::Handle;
+
+use super::element::Element;
+use crate::{Error, ErrorKind, Result};
+
+/// Past this many elements, the half that was seen longest ago is let go.
+const CAPACITY: usize = 200_000;
+
+/// Keeps each element alive, and never gives its number to another.
+#[derive(Default)]
+pub struct Handles {
+    numbers: HashMap<Element, u64>,
+    entries: HashMap<u64, Entry>,
+    clock: u64,
+}
+
+struct Entry {
+    element: Element,
+    /// The app in whose tree it was found. A web page's own pid may be a helper's.
+    pid: u32,
+    seen: u64,
+}
+
+impl Handles {
+    pub fn name(&mut self, pid: u32, element: &Element) -> Handle {
+        self.clock += 1;
+        let seen = self.clock;
+        let number = *self.numbers.entry(element.clone()).or_insert(seen);
+        let element = element.clone();
+        let entry = self.entries.entry(number);
+        entry.or_insert(Entry { element, pid, seen }).seen = seen;
+        if self.entries.len() > CAPACITY {
+            let mut times: Vec<u64> = self.entries.values().map(|entry| entry.seen).collect();
+            let median = *times.select_nth_unstable(CAPACITY / 2).1;
+            self.keep(|entry| entry.seen >= median);
+        }
+        Handle::new(format!("{pid}:{number}"))
+    }
+
+    pub fn find(&self, handle: &Handle) -> Result<(u32, Element)> {
+        let number = handle.as_str().split_once(':');
+        let entry = number.and_then(|(_, number)| self.entries.get(&number.parse().ok()?));
+        let entry = entry.ok_or_else(gone)?;
+        Ok((entry.pid, entry.element.clone()))
+    }
+
+    pub fn forget(&mut self, pid: u32) {
+        self.keep(|entry| entry.pid != pid);
+    }
+
+    fn keep(&mut self, wanted: impl Fn(&Entry) -> bool) {
+        self.entries.retain(|_, entry| wanted(entry));
+        let entries = &self.entries;
+        self.numbers.retain(|_, number| entries.contains_key(number));
+    }
+}
+
+pub fn gone() -> Error {
+    Error::new(ErrorKind::Gone, "the element no longer exists")
+}

@@ -1,0 +1,275 @@
+//! Keys and pointer gestures as sequences of events, with a check before each.
+
+use std::{thread::sleep, time::Duration};
+
+use async_trait::async_trait;
+use deskhand_tree::Point;
+use tokio::sync::broadcast::{self, error::TryRecvError};
+
+use super::{
+    Mac, Shared,
+    element::{Element, Fault},
+    eventually,
+    keyboard::{self, Stroke},
+    system::{Event, Permission},
+    windows::key_window,
+};
+use crate::{
+    Button, Deadline, Error, ErrorKind, Finding, Gesture, Input, PATIENCE, Receiver, Result,
+    UserEvent,
+    keys::{Chord, Key, Modifiers},
+};
+
+/// Events that follow each other faster than this get merged or reordered.
+const KEY_GAP: Duration = Duration::from_millis(2);
+const POINTER_GAP: Duration = Duration::from_millis(15);
+
+/// An app takes a press for a drag only after several moves.
+const DRAG_STEPS: i32 = 12;
+
+const LINES_PER_NOTCH: i32 = 3;
+
+#[async_trait]
+impl Input for Shared {
+    async fn key(&self, chord: &Chord, to: Receiver, deadline: &Deadline) -> Result<()> {
+        let chord = *chord;
+        self.sending(deadline, move |run| run.chord(&chord, to))
+            .await
+    }
+
+    async fn text(&self, text: &str, to: Receiver, deadline: &Deadline) -> Result<()> {
+        let text = text.replace("\r\n", "\n");
+        self.sending(deadline, move |run| {
+            let layout = run.mac.system.layout(false, run.deadline)?;
+            let mut strokes = text.chars().map(|c| keyboard::character(c, &layout));
+            strokes.try_for_each(|stroke| run.stroke(stroke, to))
+        })
+        .await
+    }
+
+    async fn paste(&self, text: &str, to: Receiver, deadline: &Deadline) -> Result<()> {
+        let text = text.to_owned();
+        self.sending(deadline, move |run| run.paste(&text, to))
+            .await
+    }
+
+    async fn pointer(&self, gesture: Gesture, deadline: &Deadline) -> Result<()> {
+        self.sending(deadline, move |run| run.gesture(gesture))
+            .await
+    }
+
+    fn user_events(&self) -> broadcast::Receiver<UserEvent> {
+        self.0.system.user_events()
+    }
+}
+
+impl Shared {
+    async fn sending(
+        &self,
+        deadline: &Deadline,
+        send: impl FnOnce(&mut Run) -> Result<()> + Send + 'static,
+    ) -> Result<()> {
+        self.blocking(deadline, |mac, deadline| {
+            mac.require_screen()?;
+            mac.require_permission()?;
+            let mut run = Run {
+                mac,
+                deadline,
+                user: mac.system.user_events(),
+                sent: false,
+            };
+            let result = send(&mut run);
+            let sent = run.sent;
+            result.map_err(|error| Error { sent, ..error })
+        })
+        .await
+    }
+}
+
+/// One call's events. Whatever is pressed is released with no check in between.
+struct Run<'a> {
+    mac: &'a Mac,
+    deadline: &'a Deadline,
+    user: broadcast::Receiver<UserEvent>,
+    sent: bool,
+}
+
+impl Run<'_> {
+    fn check(&mut self) -> Result<()> {
+        self.deadline.check()?;
+        match self.user.try_recv() {
+            Err(TryRecvError::Empty | TryRecvError::Closed) => Ok(()),
+            _ => Err(interrupted("the user began to type or click")),
+        }
+    }
+
+    fn post(&mut self, event: Event) -> Result<()> {
+        self.mac.system.post(event)?;
+        self.sent = true;
+        sleep(match event {
+            Event::Key { .. } => KEY_GAP,
+            _ => POINTER_GAP,
+        });
+        Ok(())
+    }
+
+    fn chord(&mut self, chord: &Chord, to: Receiver) -> Result<()> {
+        let layout = (self.mac.system).layout(chord.modifiers.meta, self.deadline)?;
+        let missing = || Error::failed(format!("this keyboard has no key for {chord}"));
+        self.stroke(keyboard::chord(chord, &layout).ok_or_else(missing)?, to)
+    }
+
+    fn stroke(&mut self, Stroke { code, held, text }: Stroke, to: Receiver) -> Result<()> {
+        // The app answers this between its events, which also keeps us from running ahead of it.
+        match self.mac.keyboard_check(to) {
+            Ok(true) => self.check()?,
+            Ok(false) => return Err(interrupted("another window has taken the keyboard")),
+            Err(fault) => return Err(self.mac.explain(to.pid, fault)),
+        }
+        let key = |code, down, held, text| Event::Key {
+            code,
+            down,
+            held,
+            text,
+        };
+        let (mut events, mut releases) = (Vec::new(), Vec::new());
+        let mut before = Modifiers::default();
+        for (modifier, after) in keyboard::modifier_keys(held) {
+            events.push(key(modifier, true, after, None));
+            releases.push(key(modifier, false, before, None));
+            before = after;
+        }
+        events.push(key(code, true, held, text));
+        releases.push(key(code, false, held, text));
+        let pressed = events.into_iter().try_for_each(|event| self.post(event));
+        let released: Vec<_> = releases.iter().rev().map(|e| self.post(*e)).collect();
+        pressed.and(released.into_iter().collect())
+    }
+
+    fn paste(&mut self, text: &str, to: Receiver) -> Result<()> {
+        let loan = self.mac.system.lend_clipboard(text, self.deadline)?;
+        let modifiers = Modifiers {
+            meta: true,
+            ..Modifiers::default()
+        };
+        let key = Key::Char('v');
+        self.chord(&Chord { modifiers, key }, to)?;
+        // Not cut short by a stop: the app would then paste what the user had copied.
+        let taken = eventually(PATIENCE, &Deadline::after(2 * PATIENCE), || {
+            Ok(loan.was_read())
+        });
+        // Its answer says that it is through with the paste.
+        let _ = self.mac.keyboard_check(to);
+        match taken {
+            Ok(true) => Ok(()),
+            _ => Err(Error::failed("the app did not take the pasted text")),
+        }
+    }
+
+    fn gesture(&mut self, gesture: Gesture) -> Result<()> {
+        let press = |at, button, down, click| Event::Button {
+            at,
+            button,
+            down,
+            click,
+        };
+        let (Gesture::Click { at, .. } | Gesture::Wheel { at, .. } | Gesture::Drag { from: at, .. }) =
+            gesture;
+        self.check()?;
+        self.post(Event::Move(at))?;
+        self.check()?;
+        match gesture {
+            Gesture::Click { button, count, .. } => (1..=count).try_for_each(|click| {
+                self.check()?;
+                self.post(press(at, button, true, click))?;
+                self.post(press(at, button, false, click))
+            }),
+            Gesture::Drag { from, to } => {
+                self.post(press(from, Button::Left, true, 1))?;
+                let mut reached = from;
+                let moved = (1..=DRAG_STEPS).try_for_each(|step| {
+                    self.check()?;
+                    reached = between(from, to, step);
+                    self.post(Event::Drag(reached))
+                });
+                // A drag that is cut short ends where it began, not on whatever lies on the way.
+                let end = if moved.is_ok() { reached } else { from };
+                let returned = self.post(Event::Drag(end));
+                let released = self.post(press(end, Button::Left, false, 1));
+                moved.and(returned).and(released)
+            }
+            Gesture::Wheel { right, down, .. } => {
+                let (across, along) = (right.unsigned_abs(), down.unsigned_abs());
+                (0..across.max(along)).try_for_each(|notch| {
+                    let lines = |notches: i32| match notch < notches.unsigned_abs() {
+                        true => -notches.signum() * LINES_PER_NOTCH,
+                        false => 0,
+                    };
+                    let (up, left) = (lines(down), lines(right));
+                    self.check()?;
+                    self.post(Event::Wheel { at, up, left })
+                })
+            }
+        }
+    }
+}
+
+impl Mac {
+    pub(super) fn has_keyboard(&self, to: Receiver) -> bool {
+        self.keyboard_check(to).unwrap_or(false)
+    }
+
+    fn keyboard_check(&self, to: Receiver) -> std::result::Result<bool, Fault> {
+        // A panel such as Spotlight's takes the keyboard without becoming the frontmost app.
+        let focused = Element::system_wide().get("AXFocusedApplication").ok();
+        let owner = focused.and_then(|app| app.element()?.pid());
+        if owner.or_else(|| self.system.frontmost()) != Some(to.pid) {
+            return Ok(false);
+        }
+        let names = ["AXWindows", "AXFocusedWindow", "AXMainWindow"];
+        let key = match Element::application(to.pid).get_all(&names) {
+            Ok(app) => key_window(&app).and_then(|window| self.window_id(to.pid, window)),
+            Err(Fault::Silent) => return Err(Fault::Silent),
+            Err(_) => None,
+        };
+        let topmost = || {
+            let mut surfaces = self.system.surfaces().into_iter();
+            Some(surfaces.find(|s| s.pid == to.pid && s.layer == 0)?.id)
+        };
+        Ok(to.window.is_none() || key.or_else(topmost) == to.window)
+    }
+
+    pub(super) fn diagnose_input(&self, deadline: &Deadline) -> Finding {
+        if !self.system.is_granted(Permission::Accessibility) && self.require_permission().is_err() {
+            return self.failed_finding("input", Permission::Accessibility);
+        }
+        if let Err(error) = self.system.layout(false, deadline) {
+            return Finding::failed("input", error.message, "Choose another keyboard layout");
+        }
+        if self.system.can_watch_user(deadline) {
+            return Finding::passed("input", "CGEvent, and an event tap that notices the user");
+        }
+        let name = deskhand_tree::text::quote(&self.system.responsible_program().name);
+        Finding::failed(
+            "input",
+            "the user's own keys cannot be noticed, so Escape does not stop the work",
+            format!("Switch on {name} in System Settings > Privacy & Security > Input Monitoring"),
+        )
+        .optional()
+    }
+}
+
+fn between(from: Point, to: Point, step: i32) -> Point {
+    let part = |from: i32, to: i32| {
+        let way = (i64::from(to) - i64::from(from)) * i64::from(step) / i64::from(DRAG_STEPS);
+        (i64::from(from) + way) as i32
+    };
+    Point {
+        x: part(from.x, to.x),
+        y: part(from.y, to.y),
+    }
+}
+
+fn interrupted(why: &str) -> Error {
+    Error::new(ErrorKind::Interrupted, why)
+}

@@ -1,0 +1,147 @@
+//! The four traits of the seam, on the AX calls of `sys` and the other calls of a [`System`].
+//!
+//! Every AX call is a blocking message to another process, so each method runs on a thread of the
+//! blocking pool and checks its deadline between messages.
+
+mod accessibility;
+mod actions;
+mod arrange;
+mod capture;
+mod describe;
+mod element;
+mod handles;
+mod input;
+mod keyboard;
+mod observers;
+mod place;
+mod probe;
+mod quirks;
+mod roles;
+pub mod system;
+mod table;
+mod value;
+mod walk;
+mod windows;
+
+use std::{
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
+
+use element::{Element, Fault, MESSAGING_TIMEOUT};
+pub use keyboard::ESCAPE;
+use system::{Session, System};
+
+use super::sys;
+use crate::{Backend, Deadline, Error, ErrorKind, Result};
+
+/// How often a state that sends no event is read again.
+const POLL: Duration = Duration::from_millis(20);
+
+pub fn connect(system: Arc<dyn System>) -> Result<Backend> {
+    if system.session() == Session::Absent {
+        return Err(no_session());
+    }
+    Element::system_wide().set_timeout(MESSAGING_TIMEOUT);
+    let mac = Arc::new(Shared(Arc::new(Mac {
+        system,
+        handles: Mutex::default(),
+        observers: Mutex::default(),
+        awakened: Mutex::default(),
+        window_lists: Mutex::default(),
+        requested: Mutex::default(),
+    })));
+    Ok(Backend {
+        accessibility: mac.clone(),
+        windows: mac.clone(),
+        input: mac.clone(),
+        capture: mac,
+    })
+}
+
+/// No lock is held across a message to an app, so one hung app holds up no other.
+struct Mac {
+    system: Arc<dyn System>,
+    handles: Mutex<handles::Handles>,
+    observers: Mutex<observers::Observers>,
+    awakened: Mutex<quirks::Awakened>,
+    window_lists: Mutex<windows::WindowLists>,
+    /// The permissions for which the system's prompt was shown.
+    requested: Mutex<Vec<system::Permission>>,
+}
+
+impl Mac {
+    fn require_screen(&self) -> Result<()> {
+        match self.system.session() {
+            Session::Open => Ok(()),
+            Session::Locked => Err(locked()),
+            Session::Absent => Err(no_session()),
+        }
+    }
+}
+
+struct Shared(Arc<Mac>);
+
+impl Shared {
+    /// Runs `work` to its end. A message cannot be called back, so only `work` can know whether
+    /// its action was sent.
+    async fn blocking<T: Send + 'static>(
+        &self,
+        deadline: &Deadline,
+        work: impl FnOnce(&Mac, &Deadline) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        deadline.check()?;
+        let (mac, deadline) = (self.0.clone(), deadline.clone());
+        let worker = tokio::task::spawn_blocking(move || work(&mac, &deadline));
+        worker.await.unwrap_or_else(|error| {
+            Err(Error::failed(format!("the macOS backend failed: {error}")).after_sending())
+        })
+    }
+
+    /// Runs `work` that has no side effect. A stop ends the wait at once; at the deadline, `work`
+    /// has time to finish its last message and hand over what it has.
+    async fn reading<T: Send + 'static>(
+        &self,
+        deadline: &Deadline,
+        work: impl FnOnce(&Mac, &Deadline) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let outer = deadline.renewed(deadline.remaining() + 3 * MESSAGING_TIMEOUT);
+        outer.run(self.blocking(deadline, work)).await?
+    }
+}
+
+/// Whether `holds` comes true within `limit`. It is asked at least once.
+fn eventually(
+    limit: Duration,
+    deadline: &Deadline,
+    mut holds: impl FnMut() -> std::result::Result<bool, Fault>,
+) -> std::result::Result<bool, Fault> {
+    let patience = deadline.renewed(limit);
+    while !holds()? {
+        deadline.check()?;
+        if patience.remaining().is_zero() {
+            return Ok(false);
+        }
+        std::thread::sleep(POLL);
+    }
+    Ok(true)
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn locked() -> Error {
+    Error::new(
+        ErrorKind::Locked,
+        "the screen is locked, and macOS hides every window until the user unlocks it",
+    )
+}
+
+fn no_session() -> Error {
+    Error::new(
+        ErrorKind::NoDisplay,
+        "this process is outside a graphical session. Log in at the Mac's screen and run deskhand \
+         there",
+    )
+}

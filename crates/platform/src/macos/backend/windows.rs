@@ -1,0 +1,318 @@
+//! Apps and their windows. The window server knows places and order at once; titles and minimised
+//! windows only the app can tell, so it gets a moment to answer, and otherwise its last word stands.
+
+use std::{
+    collections::HashMap,
+    path::PathBuf,
+    time::{Duration, Instant, SystemTime},
+};
+
+use async_trait::async_trait;
+use deskhand_tree::Point;
+
+use super::{
+    Mac, Shared,
+    element::Element,
+    lock,
+    system::{RunningApp, Session, Surface},
+    value::Attributes,
+};
+use crate::{
+    App, Arrange, Deadline, Finding, InstalledApp, Result, Window, WindowHit, WindowId, Windows,
+};
+
+/// How long an app has for each message about its windows.
+const MOMENT: Duration = Duration::from_millis(150);
+
+/// How long the titles of an app that nobody works in are trusted.
+const FRESH: Duration = Duration::from_secs(2);
+
+/// Floating panels and modal dialogs lie below this layer; the Dock, menus and overlays from it up.
+const DOCK_LAYER: i32 = 20;
+
+#[derive(Default)]
+pub struct WindowLists {
+    lists: HashMap<u32, WindowList>,
+    /// Tells an app from a later one with its pid.
+    started: HashMap<u32, Option<SystemTime>>,
+}
+
+#[derive(Clone)]
+struct WindowList {
+    /// `active` marks the window that has the keyboard when the app does.
+    windows: Vec<(Element, Window)>,
+    on_screen: Vec<WindowId>,
+    asked: Instant,
+}
+
+/// The window of an app that has its keyboard. While a sheet has it, that is the main window.
+pub fn key_window(app: &Attributes) -> Option<&Element> {
+    let listed = |name| {
+        let window = app[name].element();
+        window.filter(|window| app["AXWindows"].elements().contains(window))
+    };
+    listed("AXFocusedWindow").or_else(|| listed("AXMainWindow"))
+}
+
+#[async_trait]
+impl Windows for Shared {
+    async fn apps(&self, deadline: &Deadline) -> Result<Vec<App>> {
+        self.reading(deadline, |mac, _| Ok(mac.apps())).await
+    }
+
+    async fn installed(&self, deadline: &Deadline) -> Result<Vec<InstalledApp>> {
+        self.reading(deadline, |mac, _| Ok(mac.system.installed()))
+            .await
+    }
+
+    async fn launch(&self, app: &str, deadline: &Deadline) -> Result<Option<u32>> {
+        deadline.check()?;
+        self.0.system.launch(app, deadline).await
+    }
+
+    async fn arrange(&self, window: WindowId, change: Arrange, deadline: &Deadline) -> Result<()> {
+        self.blocking(deadline, move |mac, deadline| {
+            mac.arrange(window, change, deadline)
+        })
+        .await
+    }
+
+    async fn window_at(&self, point: Point, deadline: &Deadline) -> Result<Option<WindowHit>> {
+        self.reading(deadline, move |mac, _| Ok(mac.window_at(point)))
+            .await
+    }
+
+    async fn closed(&self) {
+        while self.0.system.session() != Session::Absent {
+            tokio::time::sleep(Duration::from_secs(10)).await;
+        }
+    }
+
+    async fn diagnose(&self, deadline: &Deadline) -> Vec<Finding> {
+        let basics = self.reading(deadline, |mac, deadline| {
+            Ok([mac.diagnose_display(deadline), mac.diagnose_input(deadline)])
+        });
+        let mut findings = match basics.await {
+            Ok(findings) => findings.to_vec(),
+            Err(error) => vec![Finding::failed("display", error.message, "Run doctor again")],
+        };
+        findings.extend(self.diagnose_capture(deadline).await);
+        findings
+    }
+}
+
+impl Mac {
+    fn apps(&self) -> Vec<App> {
+        let (surfaces, front) = (self.system.surfaces(), self.system.frontmost());
+        let mut running = self.system.apps();
+        self.forget_ended(&running);
+        let shows = |pid| surfaces.iter().any(|surface| surface.pid == pid);
+        running.retain(|app| app.in_dock || shows(app.pid) || Some(app.pid) == front);
+        running.sort_by_key(|app| {
+            let depth = surfaces.iter().position(|s| s.pid == app.pid && s.layer == 0);
+            (Some(app.pid) != front, depth.unwrap_or(usize::MAX))
+        });
+        // Side by side, so that slow apps cost one moment in all.
+        std::thread::scope(|threads| {
+            for &RunningApp { pid, .. } in &running {
+                let on_screen = on_screen(&surfaces, pid);
+                let in_use = Some(pid) == front || lock(&self.observers).watches(pid);
+                let lists = &lock(&self.window_lists).lists;
+                let fresh = |old: &WindowList| {
+                    old.on_screen == on_screen && old.asked.elapsed() < FRESH
+                };
+                if in_use || !lists.get(&pid).is_some_and(fresh) {
+                    threads.spawn(move || self.refresh(pid, on_screen));
+                }
+            }
+        });
+        let lists = &lock(&self.window_lists).lists;
+        let describe = |app: RunningApp| {
+            let frontmost = Some(app.pid) == front;
+            let told = lists.get(&app.pid).map_or(&[][..], |list| &list.windows);
+            let stem = |path: &PathBuf| Some(path.file_stem()?.to_str()?.to_owned());
+            let mut aliases: Vec<_> = app.bundle.iter().chain(&app.program).filter_map(stem).collect();
+            aliases.extend(app.bundle.iter().map(|path| path.display().to_string()));
+            aliases.dedup();
+            aliases.retain(|alias| *alias != app.name);
+            App {
+                windows: merge(told, &surfaces, app.pid, frontmost),
+                name: app.name,
+                pid: app.pid,
+                id: app.id,
+                aliases,
+                frontmost,
+            }
+        };
+        running.into_iter().map(describe).collect()
+    }
+
+    fn forget_ended(&self, running: &[RunningApp]) {
+        let now: HashMap<_, _> = running.iter().map(|app| (app.pid, app.started)).collect();
+        let before = std::mem::replace(&mut lock(&self.window_lists).started, now.clone());
+        for (pid, _) in before.into_iter().filter(|(p, at)| now.get(p) != Some(at)) {
+            lock(&self.window_lists).lists.remove(&pid);
+            lock(&self.handles).forget(pid);
+            lock(&self.observers).forget(pid);
+            lock(&self.awakened).forget(pid);
+        }
+    }
+
+    fn refresh(&self, pid: u32, on_screen: Vec<WindowId>) {
+        let told = self.ask_for_windows(pid);
+        let lists = &mut lock(&self.window_lists).lists;
+        let old = lists.remove(&pid).map(|list| list.windows);
+        let list = WindowList {
+            windows: told.or(old).unwrap_or_default(),
+            on_screen,
+            asked: Instant::now(),
+        };
+        lists.insert(pid, list);
+    }
+
+    fn ask_for_windows(&self, pid: u32) -> Option<Vec<(Element, Window)>> {
+        let app = Element::application(pid);
+        app.set_timeout(MOMENT);
+        let found = app.get_all(&["AXWindows", "AXFocusedWindow", "AXMainWindow"]);
+        let found = found.ok()?;
+        let names = [
+            "AXTitle",
+            "AXSubrole",
+            "AXMinimized",
+            "AXPosition",
+            "AXSize",
+        ];
+        let mut windows: Vec<(Element, Window)> = Vec::new();
+        for element in found["AXWindows"].elements() {
+            if *element == app || windows.iter().any(|(known, _)| known == element) {
+                continue;
+            }
+            element.set_timeout(MOMENT);
+            let answer = element.get_all(&names);
+            let id = answer.as_ref().ok().and_then(|_| self.window_id(pid, element));
+            // Zero gives the object the process's timeout again.
+            element.set_timeout(Duration::ZERO);
+            let answer = answer.ok()?;
+            // Finder's desktop is listed as a window, and has no number.
+            let Some(id) = id else { continue };
+            let minimized = answer["AXMinimized"].is_true();
+            let window = Window {
+                id,
+                title: answer["AXTitle"].text().to_owned(),
+                bounds: answer.bounds().unwrap_or_default(),
+                active: key_window(&found) == Some(element),
+                minimized,
+                // A minimised window calls itself a dialog.
+                dialog: !minimized
+                    && ["Dialog", "FloatingWindow"]
+                        .iter()
+                        .any(|kind| answer.subrole().ends_with(kind)),
+            };
+            windows.push((element.clone(), window));
+        }
+        Some(windows)
+    }
+
+    pub(super) fn window_id(&self, pid: u32, window: &Element) -> Option<WindowId> {
+        let known = lock(&self.window_lists).lists.get(&pid).and_then(|list| {
+            let found = list.windows.iter().find(|(known, _)| known == window);
+            found.map(|(_, window)| window.id)
+        });
+        known.or_else(|| self.system.window_id(window.raw()))
+    }
+
+    /// A window's app, and its element unless the app has no tree.
+    pub(super) fn find_window(&self, id: WindowId) -> Option<(u32, Option<Element>)> {
+        let apps = self.apps();
+        let has_it = |app: &&App| app.windows.iter().any(|window| window.id == id);
+        let pid = apps.iter().find(has_it)?.pid;
+        // What is about to be done to it outdates the list.
+        let mut lists = lock(&self.window_lists);
+        let element = lists.lists.get_mut(&pid).and_then(|list| {
+            list.on_screen = vec![WindowId::default()];
+            let found = list.windows.iter().find(|(_, window)| window.id == id);
+            found.map(|(element, _)| element.clone())
+        });
+        Some((pid, element))
+    }
+
+    fn window_at(&self, point: Point) -> Option<WindowHit> {
+        let mut stack = self.system.surfaces();
+        stack.retain(|surface| surface.bounds.contains(point));
+        let mut hit = stack.first()?;
+        // The Dock and others keep clear windows over the whole screen, which clicks pass through.
+        // The window list does not tell those from solid ones, but the hit test does.
+        if hit.layer >= DOCK_LAYER {
+            let element = Element::system_wide().element_at(point).ok().flatten();
+            let owner = element.and_then(|element| element.pid());
+            let window = stack.iter().find(|surface| surface.layer < DOCK_LAYER);
+            let is_overlay = |surface: &Surface| {
+                let covers = |w: &Surface| surface.bounds.intersection(w.bounds) == Some(w.bounds);
+                surface.layer >= DOCK_LAYER && window.is_some_and(covers)
+            };
+            let owned = stack.iter().find(|surface| Some(surface.pid) == owner);
+            hit = owned.or_else(|| stack.iter().find(|surface| !is_overlay(surface)))?;
+        }
+        let lists = &lock(&self.window_lists).lists;
+        let told = lists.get(&hit.pid).map_or(&[][..], |list| &list.windows);
+        let is_window = match told {
+            [] => hit.layer < DOCK_LAYER,
+            told => told.iter().any(|(_, window)| window.id == hit.id),
+        };
+        Some(WindowHit {
+            pid: hit.pid,
+            window: is_window.then_some(hit.id),
+        })
+    }
+
+    fn diagnose_display(&self, deadline: &Deadline) -> Finding {
+        let areas = self.require_screen();
+        match areas.and_then(|()| self.system.work_areas(deadline)) {
+            Ok(areas) => Finding::passed("display", format!("macOS, displays: {}", areas.len())),
+            Err(error) => Finding::failed("display", error.message, "Log in at the Mac's screen"),
+        }
+    }
+}
+
+fn on_screen(surfaces: &[Surface], pid: u32) -> Vec<WindowId> {
+    let own = surfaces.iter().filter(|surface| surface.pid == pid);
+    own.map(|surface| surface.id).collect()
+}
+
+/// What the app told, in the window server's order. Surfaces that the app does not list are its
+/// sheets and pop-ups, unless it lists nothing at all.
+fn merge(told: &[(Element, Window)], surfaces: &[Surface], pid: u32, front: bool) -> Vec<Window> {
+    let own = surfaces.iter().filter(|surface| surface.pid == pid);
+    let mut windows: Vec<Window> = own
+        .filter_map(|surface| {
+            let window = match told.iter().find(|(_, window)| window.id == surface.id) {
+                Some((_, window)) => window.clone(),
+                None if told.is_empty() && (0..DOCK_LAYER).contains(&surface.layer) => Window {
+                    id: surface.id,
+                    title: surface.title.clone(),
+                    dialog: surface.layer != 0,
+                    ..Window::default()
+                },
+                None => return None,
+            };
+            let bounds = surface.bounds;
+            Some(Window { bounds, ..window })
+        })
+        .collect();
+    let shown = windows.len();
+    for (_, window) in told {
+        // The windows of a hidden app are as far out of reach as minimised ones.
+        if !windows[..shown].iter().any(|known| known.id == window.id) {
+            windows.push(Window {
+                minimized: true,
+                active: false,
+                ..window.clone()
+            });
+        }
+    }
+    let key = windows.iter().position(|window| window.active).unwrap_or(0);
+    for (index, window) in windows.iter_mut().enumerate() {
+        window.active = front && index == key && index < shown;
+    }
+    windows
+}

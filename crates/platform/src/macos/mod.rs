@@ -1,0 +1,29 @@
+//! macOS: AXUIElement for trees, and CoreGraphics and AppKit for windows, input and pixels.
+//!
+//! `backend` holds every decision, and is also compiled on Linux against the stand-in in
+//! `crates/macos-standin`. `native` makes the calls that are not AX, and decides nothing.
+
+#![allow(unsafe_code)]
+
+mod backend;
+mod native;
+
+use std::sync::Arc;
+
+use objc2_application_services as sys;
+
+pub use native::run_main;
+
+use crate::{Backend, Deadline, Result};
+
+/// The variables that another process needs in order to reach the same desktop and files.
+pub const SESSION_VARIABLES: &[&str] = &["XDG_RUNTIME_DIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME"];
+
+/// A name for this desktop that is fit for a file name. A user has one graphical session at most.
+pub fn desktop_key() -> Result<String> {
+    Ok("aqua".to_owned())
+}
+
+pub async fn connect(_deadline: &Deadline) -> Result<Backend> {
+    backend::connect(Arc::new(native::Native))
+}
