@@ -28,6 +28,13 @@ enum Command {
     Operate(Operation),
     /// Serve the operations as MCP tools on standard input and output
     Mcp(commands::mcp::Arguments),
+    /// Record operations as a flow, and replay it with no model
+    #[command(subcommand)]
+    Flow(commands::flow::Command),
+    /// Find the elements of an old tree file in a new one
+    Heal(commands::heal::Arguments),
+    /// Measure how well an app's elements heal, by changing its tree in known ways
+    Calibrate(commands::calibrate::Arguments),
     /// Stop what an agent or a flow is doing
     Stop,
     /// Show what was done, and what was handed to agents
@@ -48,6 +55,9 @@ fn run(command: Command, output: Output) -> Result<ExitCode> {
     match command {
         Command::Operate(operation) => commands::operate::run(operation, output),
         Command::Mcp(arguments) => commands::mcp::run(arguments),
+        Command::Flow(command) => commands::flow::run(command, output),
+        Command::Heal(arguments) => commands::heal::run(&arguments, output),
+        Command::Calibrate(arguments) => commands::calibrate::run(arguments, output),
         Command::Stop => commands::operate::stop(output),
         Command::Log(arguments) => commands::log::run(&arguments, output),
         Command::Secret(command) => commands::secret::run(command, output),

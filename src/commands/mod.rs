@@ -1,7 +1,10 @@
 //! One module for each subcommand. Each runs on the main thread, and gives the exit status.
 
+pub mod calibrate;
 pub mod demo;
 pub mod doctor;
+pub mod flow;
+pub mod heal;
 pub mod log;
 pub mod mcp;
 pub mod operate;

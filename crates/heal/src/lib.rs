@@ -46,4 +46,5 @@ pub use file::{FileError, MAX_FILE_BYTES, TreeFile, decode, parse_json};
 pub use locators::{Locator, heal_locators};
 use matching::Outcome;
 pub use matching::{Caution, Doubt, Finding, Matching, Verdict, heal};
+pub use names::is_rewording;
 pub use uitree::to_uitree;

@@ -42,6 +42,11 @@ pub(crate) fn compare(old: &str, new: &str, is_data: bool) -> Signal {
     }
 }
 
+/// Whether two normalized names are the same, or one label reworded a little.
+pub fn is_rewording(old: &str, new: &str) -> bool {
+    compare(old, new, false) != Signal::Different
+}
+
 /// The share of words that two names have in common, from 0 to 1.
 pub(crate) fn overlap(old: &str, new: &str) -> f32 {
     let (old, new) = (words(old), words(new));

@@ -2,6 +2,7 @@
 //!
 //! [`serve`] speaks the protocol for any [`Dialect`]. [`Tools`] is deskhand's own.
 
+mod flows;
 mod schema;
 mod server;
 mod tools;

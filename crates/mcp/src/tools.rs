@@ -6,7 +6,7 @@ use deskhand_desktop::{Client, Error, Operation, Reply, Result, reply::MAX_REPLY
 use image::{GenericImageView, ImageFormat, imageops::FilterType};
 use serde_json::{Map, Value, json};
 
-use crate::{Dialect, ToolOutput, ToolSpec, schema};
+use crate::{Dialect, ToolOutput, ToolSpec, flows, schema};
 
 /// Models scale anything larger down themselves, which would spoil the stated scale.
 const MAX_IMAGE_SIDE: f64 = 1568.0;
@@ -23,6 +23,9 @@ impl Tools {
     }
 
     async fn operate(&self, name: &str, mut arguments: Map<String, Value>) -> Result<ToolOutput> {
+        if name == flows::NAME {
+            return flows::call(&self.desktop, arguments).await;
+        }
         arguments.insert("op".into(), name.into());
         let operation: Operation = serde_json::from_value(arguments.into()).map_err(|error| {
             let cause: String = error.to_string().chars().take(1000).collect();
@@ -48,7 +51,7 @@ impl Dialect for Tools {
 
     fn tools(&self) -> Vec<ToolSpec> {
         let variants = schema::of::<Operation>().remove("oneOf").unwrap_or_default();
-        variants.as_array().into_iter().flatten().filter_map(operation_tool).collect()
+        variants.as_array().into_iter().flatten().filter_map(operation_tool).chain([flows::spec()]).collect()
     }
 
     async fn call(&self, name: &str, arguments: Map<String, Value>) -> ToolOutput {

@@ -1,9 +1,26 @@
-//! The service's side of recording.
+//! The service's side of recording: each client's recent steps, in memory only.
+//!
+//! An agent's steps are always kept, since "Save as flow" comes afterwards. A person's are kept
+//! only between `flow record` and `flow save`.
 
-use deskhand_tree::{AppName, Node};
+use std::{collections::VecDeque, path::PathBuf};
+
+use deskhand_tree::{AppName, Node, selector::Path};
+use jiff::Timestamp;
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
-use crate::{Operation, Reply, Result, service::ClientKey};
+use super::{
+    context::{conceal, conceal_in, drop_hidden, scrub},
+    effects::Effects,
+    Values,
+    flow::{MAX_STEPS, text_mut},
+};
+use crate::{Error, Operation, Reply, Result, operation::Type, service::ClientKey};
+
+const MAX_CLIENTS: usize = 8;
+/// Past this many elements in one client's trees, its oldest steps are forgotten.
+const MAX_NODES: usize = 300_000;
 
 /// An `open`, a `wait` or an action that worked. A batch arrives step by step.
 pub(crate) struct Performed<'a> {
@@ -19,27 +36,165 @@ pub(crate) struct Performed<'a> {
     pub reply: &'a Reply,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
-pub(crate) enum RecorderRequest {}
+/// A step as it happened, without passwords or fields' contents.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Take {
+    pub at: Timestamp,
+    pub operation: Operation,
+    pub app: String,
+    pub tree: Option<Node>,
+    pub paths: Vec<Path>,
+    /// Its text was a password, and has been dropped.
+    pub secret: bool,
+    pub effects: Effects,
+}
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) enum RecorderReply {}
+pub(crate) enum RecorderRequest {
+    Start { file: PathBuf, parameters: Values },
+    /// Gives this client's steps, or those of a conversation, and keeps them.
+    Steps { session: Option<String> },
+    End,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct RecorderReply {
+    /// Where the recording that was asked for is to go.
+    pub file: Option<PathBuf>,
+    pub parameters: Values,
+    pub takes: Vec<Take>,
+    /// When the latest step happened that has been forgotten for want of room.
+    pub forgotten: Option<Timestamp>,
+}
 
 #[derive(Default)]
-pub(crate) struct Recorder {}
+struct Tape {
+    file: Option<PathBuf>,
+    parameters: Values,
+    takes: VecDeque<(Take, usize)>,
+    forgotten: Option<Timestamp>,
+    /// Kept so that they can be struck out where the app repeats them.
+    passwords: Vec<String>,
+}
+
+/// The most recently active client is last.
+#[derive(Default)]
+pub(crate) struct Recorder(Mutex<Vec<(ClientKey, Tape)>>);
 
 impl Recorder {
-    pub fn note(&self, _client: &ClientKey, _performed: &Performed<'_>) {}
+    pub fn note(&self, client: &ClientKey, performed: &Performed<'_>) {
+        let mut tapes = self.0.lock();
+        let tape = remove(&mut tapes, client);
+        let Some(mut tape) = tape.or_else(|| (*client != ClientKey::Person).then(Tape::default)) else {
+            return;
+        };
+        tape.add(performed);
+        tapes.push((client.clone(), tape));
+        if tapes.len() > MAX_CLIENTS
+            && let Some(oldest) = tapes.iter().position(|(_, tape)| tape.file.is_none())
+        {
+            tapes.remove(oldest);
+        }
+    }
 
-    pub fn answer(&self, _client: &ClientKey, request: RecorderRequest) -> Result<RecorderReply> {
-        match request {}
+    pub fn answer(&self, client: &ClientKey, request: RecorderRequest) -> Result<RecorderReply> {
+        let mut tapes = self.0.lock();
+        match request {
+            RecorderRequest::Start { file, parameters } => {
+                let current = tapes.iter().find(|(key, _)| key == client).map(|(_, tape)| tape);
+                if let Some(other) = current.filter(|tape| !tape.takes.is_empty()).and_then(|tape| tape.file.as_ref())
+                    && *client == ClientKey::Person
+                {
+                    return Err(Error::failed(format!(
+                        "{} is being recorded; end that with `deskhand flow save` or `deskhand flow cancel`",
+                        other.display()
+                    )));
+                }
+                remove(&mut tapes, client);
+                tapes.push((client.clone(), Tape { file: Some(file), parameters, ..Tape::default() }));
+                Ok(RecorderReply::default())
+            }
+            RecorderRequest::Steps { session } => {
+                let wanted = session.map_or_else(|| client.clone(), ClientKey::Session);
+                let tape = tapes.iter().find(|(key, _)| *key == wanted);
+                Ok(tape.map_or_else(RecorderReply::default, |(_, tape)| RecorderReply {
+                    file: tape.file.clone(),
+parameters: tape.parameters.clone(),
+                    takes: tape.takes.iter().map(|(take, _)| take.clone()).collect(),
+                    forgotten: tape.forgotten,
+                }))
+            }
+            RecorderRequest::End => {
+                let file = remove(&mut tapes, client).and_then(|tape| tape.file);
+                Ok(RecorderReply { file, ..RecorderReply::default() })
+            }
+        }
     }
 
     /// The client's connection has ended.
-    pub fn forget(&self, _client: &ClientKey) {}
+    pub fn forget(&self, client: &ClientKey) {
+        if matches!(client, ClientKey::Connection(_)) {
+            remove(&mut self.0.lock(), client);
+        }
+    }
 
     /// The service stays up while this holds.
     pub fn is_recording(&self) -> bool {
-        false
+        self.0.lock().iter().any(|(key, _)| *key == ClientKey::Person)
     }
+}
+
+fn remove(tapes: &mut Vec<(ClientKey, Tape)>, client: &ClientKey) -> Option<Tape> {
+    let at = tapes.iter().position(|(key, _)| key == client)?;
+    Some(tapes.remove(at).1)
+}
+
+impl Tape {
+    fn add(&mut self, performed: &Performed<'_>) {
+        for (operation, password) in without_password(performed) {
+            let secret = password.is_some();
+            self.passwords.extend(password);
+            let mut paths = performed.targets.to_vec();
+            let mut tree = performed.before.map(scrub);
+            if let Some(tree) = &mut tree {
+                drop_hidden(tree, &mut paths);
+                conceal_in(tree, &self.passwords);
+            }
+            let mut effects = Effects::of(performed);
+            effects.texts.iter_mut().for_each(|text| conceal(text, &self.passwords));
+            for window in effects.opened.iter_mut().chain(&mut effects.closed) {
+                conceal_in(window, &self.passwords);
+            }
+            let size = tree.as_ref().map_or(0, |tree| tree.walk().count());
+            let app = performed.app.name.clone();
+            self.takes.push_back((Take { at: Timestamp::now(), operation, app, tree, paths, secret, effects }, size));
+        }
+        while self.takes.len() > MAX_STEPS || self.takes.iter().map(|(_, size)| size).sum::<usize>() > MAX_NODES {
+            self.forgotten = self.takes.pop_front().map(|(take, _)| take.at);
+        }
+    }
+}
+
+/// The operation with no password in it, and the password. Characters that were pressed as keys
+/// become a `type` step, followed by the other keys.
+fn without_password(performed: &Performed<'_>) -> Vec<(Operation, Option<String>)> {
+    let mut operation = performed.operation.clone();
+    if !performed.secret {
+        return vec![(operation, None)];
+    }
+    let Operation::Key(key) = &mut operation else {
+        let password = text_mut(&mut operation).map(std::mem::take);
+        return vec![(operation, password)];
+    };
+    let is_command = |chord: &String| {
+        let chord = chord.to_lowercase();
+        ["return", "enter", "tab", "escape", "esc", "shift+tab"].contains(&chord.as_str())
+            || ["ctrl+", "mod+", "cmd+"].iter().any(|modifier| chord.starts_with(modifier))
+    };
+    let (commands, characters): (Vec<_>, Vec<_>) = key.chords.drain(..).partition(is_command);
+    let typing = Type { app: key.app.clone(), window: key.window.clone(), ..Type::default() };
+    let typing = (!characters.is_empty()).then(|| (Operation::Type(typing), Some(characters.concat())));
+    key.chords = commands;
+    let rest = (!key.chords.is_empty()).then_some((operation, None));
+    typing.into_iter().chain(rest).collect()
 }
