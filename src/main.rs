@@ -24,6 +24,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Have an agent do something in the app in front
+    Ask(commands::ask::Arguments),
+    /// List, search, show and delete conversations
+    History(commands::history::Arguments),
     #[command(flatten)]
     Operate(Operation),
     /// Serve the operations as MCP tools on standard input and output
@@ -46,6 +50,15 @@ enum Command {
     Doctor,
     /// Work out a product in a real calculator. Needs no account
     Demo,
+    /// Give the agent another reach
+    #[command(subcommand)]
+    Setup(commands::reach::Setup),
+    /// Run the agent host. The launcher starts it
+    #[command(hide = true)]
+    Host,
+    /// Run one of the agent's other MCP servers. Agents start it
+    #[command(hide = true)]
+    Reach(commands::reach::Arguments),
     /// Run the desktop service. Clients start it when they need it
     #[command(hide = true)]
     Service,
@@ -53,6 +66,8 @@ enum Command {
 
 fn run(command: Command, output: Output) -> Result<ExitCode> {
     match command {
+        Command::Ask(arguments) => commands::ask::run(arguments, output),
+        Command::History(arguments) => commands::history::run(arguments, output),
         Command::Operate(operation) => commands::operate::run(operation, output),
         Command::Mcp(arguments) => commands::mcp::run(arguments),
         Command::Flow(command) => commands::flow::run(command, output),
@@ -63,6 +78,9 @@ fn run(command: Command, output: Output) -> Result<ExitCode> {
         Command::Secret(command) => commands::secret::run(command, output),
         Command::Doctor => commands::doctor::run(output),
         Command::Demo => commands::demo::run(output),
+        Command::Setup(setup) => commands::reach::setup(setup, output),
+        Command::Host => commands::host::run(),
+        Command::Reach(arguments) => commands::reach::run(arguments),
         Command::Service => Ok(commands::service::run()),
     }
 }

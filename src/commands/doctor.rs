@@ -20,7 +20,7 @@ pub fn run(output: Output) -> Result<ExitCode> {
 pub async fn findings() -> Vec<Finding> {
     let mut findings = desktop_findings().await;
     match Settings::load() {
-        Ok(_settings) => {}
+        Ok(_) => findings.extend(super::ask::findings().await),
         Err(error) => findings.push(Finding::failed("settings", error.message, "")),
     }
     findings

@@ -5,9 +5,15 @@ pub mod demo;
 pub mod doctor;
 pub mod flow;
 pub mod heal;
+pub mod ask;
+pub mod demo;
+pub mod doctor;
+pub mod history;
+pub mod host;
 pub mod log;
 pub mod mcp;
 pub mod operate;
+pub mod reach;
 pub mod secret;
 pub mod service;
 

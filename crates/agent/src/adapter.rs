@@ -13,9 +13,20 @@ use crate::protocol::Notice;
 pub const OWN_SERVER: &str = "deskhand";
 
 /// How long an agent waits for a slow MCP server, rather than start a turn without its tools.
-const SERVER_START_SECONDS: u64 = 45;
+pub(crate) const SERVER_START_SECONDS: u64 = 45;
 /// A tool call can be waiting for the user's approval.
 const TOOL_SECONDS: u64 = 900;
+/// Codex starts a server with an almost empty environment, in which it could not pass a proxy.
+const NETWORK_VARIABLES: [&str; 8] = [
+    "HTTP_PROXY",
+    "HTTPS_PROXY",
+    "NO_PROXY",
+    "http_proxy",
+    "https_proxy",
+    "no_proxy",
+    "SSL_CERT_FILE",
+    "NODE_EXTRA_CA_CERTS",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Builtin {
@@ -50,7 +61,7 @@ impl Builtin {
                 label: "the Claude Code adapter",
                 name: "@agentclientprotocol/claude-agent-acp",
                 version: "0.101.0",
-                megabytes: 320,
+                megabytes: 380,
                 registry: Registry::Npm {
                     script: "dist/index.js",
                 },
@@ -167,6 +178,7 @@ impl Launch {
                 "command": config.program.to_string_lossy(),
                 "args": args,
                 "env": config.variables,
+                "env_vars": NETWORK_VARIABLES,
                 "required": reach.is_none(),
                 "default_tools_approval_mode": if reach.is_none() { "approve" } else { "prompt" },
                 "tools": allowed,

@@ -18,7 +18,7 @@ pub const WORKSPACE: Package = Package {
     label: "the Google Workspace server",
     name: "workspace-mcp",
     version: "2.2.1",
-    megabytes: 230,
+    megabytes: 210,
     registry: Registry::PyPi,
 };
 

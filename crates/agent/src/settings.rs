@@ -43,4 +43,7 @@ pub struct BrowserSettings {
 #[serde(deny_unknown_fields)]
 pub struct GoogleSettings {
     pub email: String,
+    /// More variables for the server, such as `WORKSPACE_MCP_PORT`.
+    #[serde(default)]
+    pub env: BTreeMap<String, String>,
 }

@@ -20,6 +20,7 @@
 mod cli;
 mod desktop;
 mod mcp;
+pub mod model;
 mod outline;
 mod page;
 mod process;

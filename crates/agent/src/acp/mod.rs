@@ -4,7 +4,6 @@ mod connection;
 mod dialogue;
 mod listener;
 mod models;
-pub(crate) mod process;
 mod tool_call;
 
 use std::ffi::OsString;
@@ -19,9 +18,9 @@ pub(crate) use connection::Reply;
 
 use crate::adapter::Launch;
 use crate::config::{Agent, Config};
+use crate::process::Process;
 use crate::protocol::{Choice, Named, Notice, Outcome, PlanStep, ToolCall, random_name};
 use dialogue::{Dialogue, Ending};
-use process::Process;
 
 pub(crate) enum Command {
     Prompt {

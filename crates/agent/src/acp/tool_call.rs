@@ -24,25 +24,31 @@ impl Call {
     pub fn line(&self) -> ToolCall {
         let status = status(self.field("status"));
         let output = self.output();
-        let mut lines = output.lines().filter(|line| !line.starts_with("```"));
-        let first = lines.next().unwrap_or_default();
+        // Adapters and servers put fences and headings around an error.
+        let lines = (output.lines()).filter(|line| !line.starts_with(['`', '#']));
         let mut detail = None;
         let title = match self.mcp_tool() {
-            Some((OWN_SERVER, tool)) => match (status, split_outcome(first)) {
-                (Status::Done, Some((summary, outcome))) => {
-                    detail = outcome;
-                    summary.into()
+            Some((OWN_SERVER, tool)) => {
+                let actions: Vec<_> = match tool {
+                    "batch" => (lines.clone().filter_map(step).filter_map(split_outcome)).collect(),
+                    _ => lines.clone().take(1).filter_map(split_outcome).collect(),
+                };
+                if status == Status::Done && !actions.is_empty() {
+                    detail = actions.iter().find_map(|(_, remark)| *remark);
+                    let summaries: Vec<_> = actions.iter().map(|(summary, _)| *summary).collect();
+                    summaries.join("; ")
+                } else {
+                    describe(tool, self.arguments(), status == Status::Done)
                 }
-                _ => describe(tool, self.arguments(), status == Status::Done),
-            },
+            }
             _ => self.name(),
         };
         if status == Status::Failed {
-            let coded = (first.strip_prefix("error[")).and_then(|rest| rest.split_once("]:"));
-            detail = Some(coded.map_or(first, |(_, message)| message));
-            if first.starts_with('#') {
-                detail = lines.next();
-            }
+            let message = lines.clone().find_map(|line| {
+                let coded = step(line).unwrap_or(line).strip_prefix("error[")?;
+                Some(coded.split_once("]:")?.1)
+            });
+            detail = message.or(lines.clone().next());
         }
         ToolCall {
             title: one_line(&title, LINE_CHARS),
@@ -130,21 +136,22 @@ pub(crate) fn choices(options: &Value) -> Vec<Choice> {
     options.filter_map(choice).take(8).collect()
 }
 
+/// The rest of a line that opens one of a batch's numbered replies.
+fn step(line: &str) -> Option<&str> {
+    let (number, rest) = line.split_once(". ")?;
+    number.parse::<u32>().is_ok().then_some(rest)
+}
+
 /// Splits `Clicked button "Save": no_change` into its summary and an outcome worth mentioning.
 fn split_outcome(line: &str) -> Option<(&str, Option<&'static str>)> {
     let (summary, outcome) = line.rsplit_once(": ")?;
-    let outcomes = [
-        ("changed", None),
-        ("no change", Some("no change")),
-        ("unknown", Some("it may not have happened")),
-        ("not sent", Some("not sent")),
-    ];
-    let outcome = outcome.replace('_', " ");
-    let known = |word: &str| {
-        let rest = outcome.strip_prefix(word);
-        rest.is_some_and(|rest| !rest.contains('"'))
+    let remark = match outcome {
+        "changed" => None,
+        "no_change" => Some("no change"),
+        "unknown" => Some("it may not have happened"),
+        "not_sent" => Some("nothing was sent"),
+        _ => return None,
     };
-    let (_, remark) = outcomes.into_iter().find(|(word, _)| known(word))?;
     Some((summary, remark))
 }
 
@@ -222,6 +229,18 @@ mod tests {
             click("failed", "```\nerror[stale]: e4 is gone\n```"),
             line("Clicking", Some("e4 is gone"))
         );
+    }
+
+    #[test]
+    fn a_batch_reads_as_its_steps() {
+        let done = "1. Clicked button \"1\": changed\n~ e3 textbox\n2. Pressed Return: changed";
+        let batch = |status, output: &str| lines("batch", json!({}), status, output);
+        assert_eq!(
+            batch("completed", done).0,
+            "Clicked button \"1\"; Pressed Return"
+        );
+        let failed = format!("{done}\n3. error[disabled]: it is greyed out");
+        assert_eq!(batch("failed", &failed).1.unwrap(), "it is greyed out");
     }
 
     #[test]

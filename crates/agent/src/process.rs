@@ -23,26 +23,34 @@ pub(crate) struct Process {
 
 impl Process {
     pub fn spawn(command: &mut Command) -> io::Result<(Self, ChildStdin, ChildStdout)> {
-        command.stdin(Stdio::piped()).stdout(Stdio::piped());
-        command.stderr(Stdio::piped()).kill_on_drop(true);
         // Ctrl-C in the terminal is then ours to handle, and its children can be ended with it.
         #[cfg(unix)]
         command.process_group(0);
-        let mut child = command.spawn()?;
-        let streams = (child.stdin.take(), child.stdout.take(), child.stderr.take());
-        let (Some(input), Some(output), Some(errors)) = streams else {
-            unreachable!("all three are piped");
-        };
+        let (mut process, output) = Self::spawn_in_our_group(command.stdin(Stdio::piped()))?;
+        #[cfg(unix)]
+        if let Some(id) = process.child.id() {
+            process.group = rustix::process::Pid::from_raw(id as i32);
+        }
+        let input = process.child.stdin.take().expect("it is piped");
+        Ok((process, input, output))
+    }
+
+    /// Leaves its input as the command has it.
+    pub fn spawn_in_our_group(command: &mut Command) -> io::Result<(Self, ChildStdout)> {
+        command.stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.kill_on_drop(true).spawn()?;
+        let output = child.stdout.take().expect("it is piped");
+        let errors = child.stderr.take().expect("it is piped");
         let last_words = Arc::<Mutex<String>>::default();
         let listener = tokio::spawn(keep_last_words(errors, last_words.clone()));
         let process = Self {
             #[cfg(unix)]
-            group: (child.id()).and_then(|id| rustix::process::Pid::from_raw(id as i32)),
+            group: None,
             child,
             last_words,
             listener,
         };
-        Ok((process, input, output))
+        Ok((process, output))
     }
 
     pub async fn exited(&mut self) {

@@ -1,0 +1,32 @@
+//! The agent's and the reaches' part of `deskhand doctor`.
+
+use deskhand_agent::protocol::Notice;
+use deskhand_agent::{Config, check};
+use deskhand_platform::Finding;
+
+use crate::commands::{host, reach};
+
+/// Opens a session with the default agent, without a prompt, and starts every reach.
+pub async fn findings() -> Vec<Finding> {
+    let config = match host::config() {
+        Ok(config) => config,
+        Err(notice) => return vec![finding("agent", Err(notice))],
+    };
+    let reaches = config.reaches.iter().map(async |it| {
+        let check = format!("reach {}", it.name);
+        finding(&check, reach::check(&it.name).await).optional()
+    });
+    let (agent, reaches) = tokio::join!(agent(&config), futures_util::future::join_all(reaches));
+    std::iter::once(agent).chain(reaches).collect()
+}
+
+async fn agent(config: &Config) -> Finding {
+    finding("agent", check::agent(config, config.default_agent()).await)
+}
+
+fn finding(check: &str, result: Result<String, Notice>) -> Finding {
+    match result {
+        Ok(detail) => Finding::passed(check, detail),
+        Err(notice) => Finding::failed(check, notice.message, notice.remedy.unwrap_or_default()),
+    }
+}

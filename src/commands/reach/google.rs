@@ -1,0 +1,192 @@
+//! Google Docs, Sheets and Calendar, through `workspace-mcp` and the user's own OAuth client.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant, SystemTime};
+
+use deskhand_agent::protocol::Notice;
+use deskhand_agent::reach::{GOOGLE, WORKSPACE};
+use deskhand_agent::server::Probe;
+use deskhand_agent::settings::GoogleSettings;
+use serde_json::{Value, json};
+use tokio::process::Command;
+
+use super::{Screen, host, not_working, private_folder};
+use crate::output::Output;
+
+const MAX_CLIENT_BYTES: u64 = 64 << 10;
+const CONSENT_DEADLINE: Duration = Duration::from_secs(10 * 60);
+const REMEDY: &str = "Check that the project has the Docs, Sheets, Drive and Calendar APIs enabled, then run `deskhand setup google` again.";
+
+const CLIENT_STEPS: &str = "\
+Google needs an OAuth client of your own. At https://console.cloud.google.com:
+  1. Create a project.
+  2. Under APIs & Services, enable the Google Docs, Sheets, Drive and Calendar APIs.
+  3. Under Google Auth Platform, fill in the consent screen and add yourself as a test user.
+  4. Under Clients, create one of the type Desktop app, and download its JSON file.";
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The JSON file of your OAuth client, as Google's console downloads it
+    #[arg(long, value_name = "FILE")]
+    client: Option<PathBuf>,
+    /// Your Google account
+    #[arg(long, value_name = "ADDRESS")]
+    email: Option<String>,
+    /// Take this reach away again, and forget the client and the sign-in
+    #[arg(long, conflicts_with_all = ["client", "email"])]
+    remove: bool,
+}
+
+pub async fn setup(arguments: Arguments, output: Output) -> Result<(), Notice> {
+    if arguments.remove {
+        return super::remove(GOOGLE, output);
+    }
+    let before = host::settings()?.google;
+    let missing = |what: &str| {
+        let remedy = "Run `deskhand setup google --client FILE --email ADDRESS`.";
+        Notice::error("incomplete", format!("{what} is needed."), remedy)
+    };
+    let mut file = arguments.client;
+    if file.is_none() && !client_file()?.exists() {
+        Screen::default().note(CLIENT_STEPS);
+        let typed = super::ask_line("The downloaded file:");
+        file = Some(typed_path(
+            &typed.ok_or_else(|| missing("An OAuth client"))?,
+        ));
+    }
+    let client = file.as_deref().map(read_client).transpose()?;
+    let email = (arguments.email)
+        .or_else(|| Some(before.as_ref()?.email.clone()))
+        .or_else(|| super::ask_line("Your Google account's address:"))
+        .filter(|email| email.contains('@'))
+        .ok_or_else(|| missing("Your Google account's address"))?;
+    let settings = GoogleSettings {
+        email: email.trim().to_lowercase(),
+        env: before.map(|it| it.env).unwrap_or_default(),
+    };
+    if let Some(client) = client {
+        super::write_secret(&client_file()?, &client.to_string())?;
+    }
+
+    super::install(&WORKSPACE).await?;
+    let signed_in = sign_in(&mut command(&settings).await?, &private_folder(GOOGLE)?).await;
+    signed_in.map_err(|why| not_working(GOOGLE, &why, REMEDY))?;
+    super::save_setting(GOOGLE, "email", Some(&settings.email))?;
+    let text = format!("Google Workspace is set up for {}.", settings.email);
+    output.print(text, || json!({"reach": GOOGLE, "email": settings.email}));
+    Ok(())
+}
+
+pub(super) async fn check(settings: &GoogleSettings) -> Result<String, Notice> {
+    let mut command = command(settings).await?;
+    // Without a sign-in the server opens Google's consent page, which a check should not do.
+    command.env("BROWSER", "true");
+    let calendars = async {
+        let mut probe = Probe::start(&mut command).await?;
+        let calendars = list_calendars(&mut probe).await;
+        probe.stop().await;
+        calendars
+    };
+    match calendars.await {
+        Ok(_) => Ok(format!("it reads the calendars of {}", settings.email)),
+        Err(why) if consent_address(&why).is_some() => Err(not_working(
+            GOOGLE,
+            "it is not signed in",
+            "Run `deskhand setup google`.",
+        )),
+        Err(why) => Err(not_working(GOOGLE, &why, REMEDY)),
+    }
+}
+
+pub(super) async fn command(settings: &GoogleSettings) -> Result<Command, Notice> {
+    let folder = private_folder(GOOGLE)?;
+    let mut command = super::installed(&WORKSPACE, GOOGLE).await?;
+    command
+        .args(["--single-user", "--tool-tier", "core"])
+        .args(["--tools", "docs", "sheets", "calendar"])
+        .current_dir(&folder)
+        // These would win over the client's file.
+        .env_remove("GOOGLE_OAUTH_CLIENT_ID")
+        .env_remove("GOOGLE_OAUTH_CLIENT_SECRET")
+        .env("GOOGLE_CLIENT_SECRET_PATH", client_file()?)
+        .env("USER_GOOGLE_EMAIL", &settings.email)
+        .env("WORKSPACE_MCP_CREDENTIALS_DIR", folder.join("tokens"))
+        .env("WORKSPACE_MCP_LOG_DIR", folder.join("logs"))
+        .envs(&settings.env);
+    Ok(command)
+}
+
+/// The server itself receives Google's redirect, so it runs until the user has consented.
+async fn sign_in(command: &mut Command, folder: &Path) -> Result<(), String> {
+    let mut probe = Probe::start(command).await?;
+    let mut result = list_calendars(&mut probe).await;
+    if let Some(address) = result.as_ref().err().and_then(|why| consent_address(why)) {
+        let (before, started) = (last_sign_in(folder), Instant::now());
+        let mut screen = Screen::default();
+        screen.note(&format!("Allow access in your browser:\n{address}"));
+        screen.progress(Some("Waiting for your consent"));
+        while last_sign_in(folder) == before {
+            if started.elapsed() > CONSENT_DEADLINE {
+                return Err("no consent was given in ten minutes".into());
+            }
+            tokio::time::sleep(Duration::from_millis(300)).await;
+        }
+        result = list_calendars(&mut probe).await;
+    }
+    probe.stop().await;
+    result.map(drop)
+}
+
+async fn list_calendars(probe: &mut Probe) -> Result<String, String> {
+    probe.call("list_calendars", json!({})).await
+}
+
+fn consent_address(reply: &str) -> Option<&str> {
+    let (_, rest) = reply.split_once("Authorization URL:")?;
+    rest.split_whitespace().next()
+}
+
+/// When a whole token file, which is named after its account, was last written.
+fn last_sign_in(folder: &Path) -> Option<SystemTime> {
+    let files = fs::read_dir(folder.join("tokens")).ok()?.flatten();
+    let tokens = files.filter(|file| file.file_name().to_string_lossy().contains('@'));
+    let written = (tokens.filter_map(|file| file.metadata().ok())).filter(|it| it.len() > 0);
+    written.filter_map(|it| it.modified().ok()).max()
+}
+
+fn client_file() -> Result<PathBuf, Notice> {
+    Ok(private_folder(GOOGLE)?.join("client.json"))
+}
+
+/// A path as it is typed, or as a terminal pastes a file that is dropped on it.
+fn typed_path(typed: &str) -> PathBuf {
+    let path = (typed.trim_matches(['\'', '"']).replace("\\ ", " ")).replace("\\(", "(");
+    let path = path.replace("\\)", ")");
+    match (path.strip_prefix("~/"), std::env::home_dir()) {
+        (Some(rest), Some(home)) => home.join(rest),
+        _ => path.into(),
+    }
+}
+
+fn read_client(path: &Path) -> Result<Value, Notice> {
+    let refuse = |why: &dyn std::fmt::Display| {
+        Notice::error(
+            "bad_client",
+            format!("{} is not an OAuth client's file: {why}.", path.display()),
+            "In Google's console, create a client of the type Desktop app and download its JSON.",
+        )
+    };
+    let mut text = String::new();
+    (File::open(path).and_then(|file| file.take(MAX_CLIENT_BYTES).read_to_string(&mut text)))
+        .map_err(|error| refuse(&error))?;
+    let client: Value = serde_json::from_str(text.trim_start_matches('\u{feff}'))
+        .map_err(|error| refuse(&error))?;
+    let section = client.get("installed").unwrap_or(&client["web"]);
+    let fields = ["client_id", "client_secret", "auth_uri", "token_uri"];
+    match fields.iter().find(|field| !section[field].is_string()) {
+        Some(field) => Err(refuse(&format!("it has no {field}"))),
+        None => Ok(client),
+    }
+}

@@ -1,0 +1,259 @@
+//! The agent host as the launcher uses it.
+
+use std::collections::HashMap;
+use std::io::Write;
+use std::sync::mpsc;
+
+use deskhand_agent::protocol::{ChatId, Entry, Event, MAX_LINE_BYTES, Outcome, Request};
+use deskhand_agent::{ChatView, HostClient};
+use deskhand_testkit::{Desktop, PATIENCE, wait_until};
+
+use crate::ask::with_plain_agent;
+use crate::{assert_holds, pids, start, with_each_agent};
+
+with_each_agent!(chats_queue_cancel_and_change_model, kill_9_loses_no_message);
+
+struct FrontEnd {
+    client: HostClient,
+    events: mpsc::Receiver<Event>,
+    chats: HashMap<String, ChatView>,
+    others: Vec<Event>,
+}
+
+impl FrontEnd {
+    fn new(desktop: &Desktop) -> Self {
+        let (sender, events) = mpsc::channel();
+        let listener = move |event| drop(sender.send(event));
+        Self {
+            client: HostClient::start(desktop.deskhand_command(&["host"]), listener),
+            events,
+            chats: HashMap::new(),
+            others: Vec::new(),
+        }
+    }
+
+    fn prompt(&self, chat: &str, text: &str) {
+        let (chat, text, front) = (id(chat), text.into(), None);
+        self.client.send(Request::Prompt { chat, text, front });
+    }
+
+    #[track_caller]
+    fn until(&mut self, done: impl Fn(&Self) -> bool) {
+        while !done(self) {
+            match self.events.recv_timeout(PATIENCE) {
+                Ok(Event::Chat { chat, update }) => {
+                    self.chats.entry(chat.0).or_default().apply(update)
+                }
+                Ok(other) => self.others.push(other),
+                Err(_) => panic!("gave up with {:#?} and {:#?}", self.chats, self.others),
+            }
+        }
+    }
+
+    #[track_caller]
+    fn view(&mut self, chat: &str, done: impl Fn(&ChatView) -> bool) -> ChatView {
+        self.until(|front| front.chats.get(chat).is_some_and(&done));
+        self.chats[chat].clone()
+    }
+
+    /// The chat once this many turns are over.
+    #[track_caller]
+    fn after(&mut self, chat: &str, turns: usize) -> ChatView {
+        self.view(chat, |view| view.turns.len() == turns && !view.busy())
+    }
+}
+
+fn id(chat: &str) -> ChatId {
+    ChatId(chat.into())
+}
+
+/// Prompts and answers by their text, and notices by their code.
+fn lines(view: &ChatView) -> Vec<&str> {
+    let lines = view.entries.iter().filter_map(|entry| match entry {
+        Entry::Prompt { text, .. } | Entry::Answer { text } => Some(text.as_str()),
+        Entry::Notice(notice) => Some(&notice.code),
+        _ => None,
+    });
+    lines.collect()
+}
+
+fn outcomes(view: &ChatView) -> Vec<Outcome> {
+    view.turns
+        .iter()
+        .filter_map(|turn| Some(turn.end?.outcome))
+        .collect()
+}
+
+fn chats_queue_cancel_and_change_model(agent: &str) {
+    let (desktop, model) = start(agent, "");
+    let mut front = FrontEnd::new(&desktop);
+    front.client.send(Request::Warm { chat: id("a") });
+    let models = front.view("a", |view| !view.models.is_empty()).models;
+    assert_eq!(desktop.json(&["history"])["chats"], serde_json::json!([]));
+
+    front.prompt("a", "one");
+    let mut one = model.turn();
+    for text in ["two", "never", "three"] {
+        front.prompt("a", text);
+    }
+    front.client.send(Request::Unqueue {
+        chat: id("a"),
+        index: 1,
+    });
+    one.write("Half");
+    front.view("a", |view| {
+        view.queue == ["two", "three"] && lines(view) == ["one", "Half"]
+    });
+
+    // Another chat runs meanwhile, and this one is closed to other processes.
+    front.prompt("b", "aside");
+    let aside = model.turn();
+    assert!(!aside.context().contains("Half"));
+    aside.say("Aside.");
+    let b = front.after("b", 1);
+    assert_eq!(lines(&b), ["aside", "Aside."]);
+    let busy = desktop.fails("failed", &["ask", "--chat", "a", "me too"]);
+    assert_holds(&busy.to_string(), &["middle of a turn"]);
+
+    let usual = one.model().to_string();
+    one.say(" done.");
+    let mut two = model.turn();
+    assert_eq!(two.prompt(), "two");
+    two.write("Going");
+    front.view("a", |view| lines(view).contains(&"Going"));
+    front.client.send(Request::Cancel { chat: id("a") });
+    front.after("a", 2);
+
+    let other = models.last().map(|model| model.id.clone());
+    front.client.send(Request::Choose {
+        chat: id("a"),
+        agent: agent.into(),
+        model: other,
+    });
+    front.prompt("a", "four");
+    let four = model.turn();
+    assert_ne!(four.model(), usual);
+    four.say("Four.");
+    let a = front.after("a", 3);
+    assert_eq!(
+        lines(&a),
+        [
+            "one",
+            "Half done.",
+            "two",
+            "Going",
+            "not_sent",
+            "four",
+            "Four."
+        ]
+    );
+    assert_eq!(
+        outcomes(&a),
+        [Outcome::Done, Outcome::Cancelled, Outcome::Done]
+    );
+    assert_ne!(a.turns[0].session, b.turns[0].session);
+    assert!(
+        !pids(&desktop, &a.turns[2].session).is_empty(),
+        "no server has the turn's tag"
+    );
+
+    drop(front);
+    wait_until("the agents to leave with the host", || {
+        pids(&desktop, "/packages/").is_empty()
+    });
+}
+
+fn kill_9_loses_no_message(agent: &str) {
+    let (desktop, model) = start(agent, "");
+    let kill = |pids: Vec<u32>| {
+        assert_eq!(pids.len(), 1);
+        desktop.run("sh", &["-c", &format!("kill -9 {}", pids[0])]);
+        wait_until("the agent to be gone", || {
+            crate::pids(&desktop, "/packages/").is_empty()
+        });
+    };
+    let mut front = FrontEnd::new(&desktop);
+    front.prompt("a", "one");
+    let mut one = model.turn();
+    one.write("Before the agent died");
+    front.view("a", |view| view.entries.len() == 2);
+    kill(pids(&desktop, "-acp/dist/index.js"));
+    front.after("a", 1);
+
+    front.prompt("a", "two");
+    let mut two = model.turn();
+    front.prompt("a", "queued");
+    two.write("Before the host died");
+    front.view("a", |view| {
+        lines(view).contains(&"Before the host died") && view.queue.len() == 1
+    });
+    let hosts = desktop
+        .processes()
+        .into_iter()
+        .filter(|(_, words)| words[1..] == ["host"]);
+    kill(hosts.map(|(pid, _)| pid).collect());
+    front.until(|front| matches!(front.others.last(), Some(Event::HostGone { .. })));
+
+    front.client.send(Request::Open { chat: id("a") });
+    front.after("a", 2);
+    front.prompt("a", "three");
+    model.turn().say("Back.");
+    let view = front.after("a", 3);
+    let mut lines = lines(&view);
+    // Whether an agent that was killed had saved its own session is up to it.
+    lines.retain(|line| *line != "session_lost");
+    let expected = [
+        "one",
+        "Before the agent died",
+        "agent_crashed",
+        "two",
+        "Before the host died",
+        "interrupted",
+        "not_sent",
+        "three",
+        "Back.",
+    ];
+    assert_eq!(lines, expected);
+    assert_holds(&desktop.ok(&["history", "show"]), &["Not sent: queued"]);
+}
+
+#[test]
+fn the_launcher_and_the_terminal_share_a_conversation() {
+    let desktop = with_plain_agent();
+    let mut front = FrontEnd::new(&desktop);
+    front.prompt("a", "from the bar");
+    front.after("a", 1);
+    desktop.ok(&["ask", "--continue", "from the terminal"]);
+    front.prompt("a", "from the bar again");
+    let view = front.after("a", 3);
+    assert!(lines(&view).contains(&"from the terminal"));
+    let heard = std::fs::read_to_string(desktop.home().join("heard")).unwrap();
+    assert_holds(&heard, &[r#"User: \"from the terminal\""#]);
+
+    front.client.send(Request::Delete { chat: id("a") });
+    front.until(|front| front.others.contains(&Event::Deleted { chat: id("a") }));
+    assert!(front.chats["a"].entries.is_empty());
+    desktop.fails("not_found", &["history", "show"]);
+}
+
+#[test]
+fn a_bad_request_is_refused_and_the_host_lives_on() {
+    let desktop = Desktop::start();
+    let mut host = desktop.deskhand_in_background(&["host"]);
+    let (huge, deep) = ("x".repeat(2 * MAX_LINE_BYTES + 5), "[".repeat(100_000));
+    let search = r#"{"request": "search", "query": "", "limit": 1}"#;
+    let input = host.child.stdin.as_mut().unwrap();
+    writeln!(
+        input,
+        "{huge}\n{deep}\n{{\"request\": \"dance\"}}\n{search}"
+    )
+    .unwrap();
+    let output = host.output().ok();
+    let events = output
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap());
+    let kinds: Vec<_> = events
+        .map(|event: serde_json::Value| event["event"].clone())
+        .collect();
+    assert_eq!(kinds, ["ready", "problem", "problem", "problem", "history"]);
+}

@@ -1,0 +1,134 @@
+//! The browser's DOM and the user's own MCP servers, through both agents.
+
+use std::fs;
+
+use deskhand_testkit::{Desktop, Page, binary, find_ref, wait_for};
+use serde_json::json;
+
+use crate::{assert_holds, doctor, pids, read_until, start, type_line, with_each_agent};
+
+with_each_agent!(own_servers_are_asked_about_and_a_broken_one_is_reported);
+
+#[test]
+fn one_conversation_reads_a_pages_dom_and_types_it_into_a_native_app() {
+    let (desktop, model) = start("claude", "");
+    Desktop::install_packages(&["browser"]);
+    let page = Page::serve(
+        "Orders",
+        r#"<p>Order 4711</p><button onclick="report({clicked: true})">Archive</button>"#,
+    );
+    let mut chromium = desktop.chromium_command();
+    let profile = desktop.home().join("profile");
+    chromium.arg(format!("--user-data-dir={}", profile.display()));
+    let mut chromium = desktop.spawn(chromium.arg("--remote-debugging-port=0").arg(page.url()));
+    page.wait_until_loaded();
+    let port = wait_for("Chromium's port", || {
+        fs::read_to_string(profile.join("DevToolsActivePort"))
+    });
+    let port = port.lines().next().unwrap();
+
+    let settings = desktop.configure("# mine\nagent = 'claude'\n");
+    assert_holds(
+        &desktop.ok(&["setup", "browser", "--endpoint", port]),
+        &["Chrome answers"],
+    );
+    assert!(
+        fs::read_to_string(&settings)
+            .unwrap()
+            .starts_with("# mine\n")
+    );
+    desktop.launch("mousepad", &["order.txt"], "Mousepad");
+    desktop.see_until("mousepad", "textbox");
+
+    let mut typed = String::new();
+    for args in [["--agent", "claude"], ["--agent=codex", "--continue"]] {
+        let (mut turn, ask) = desktop.start_ask(&model, &[args[0], args[1], "note the order"]);
+        assert_holds(&turn.context(), &["The browser tools: the DOM"]);
+        assert!(!turn.context().contains("The google tools"));
+        let dom = turn.call("browser__browser_snapshot", json!({}));
+        let number = dom
+            .split_once("Order ")
+            .map(|(_, rest)| &rest[..4])
+            .expect(&dom);
+        let into = find_ref(&turn.ok("see", json!({"app": "mousepad"})), "textbox");
+        turn.ok("type", json!({"text": number, "into": into}));
+        turn.ok("menu", json!({"path": "File > Save", "app": "mousepad"}));
+        typed += "4711";
+        desktop.wait_for_file("order.txt", &typed);
+
+        // With its input closed, `ask` has nobody to ask.
+        turn.start_call("browser__browser_click", json!({"target": "button"}));
+        let mut ask = ask;
+        drop(ask.child.stdin.take());
+        assert_holds(
+            &read_until(&mut ask, "nobody to ask"),
+            &["✓ browser: snapshot", "use browser: click?"],
+        );
+        ask.interrupt();
+        ask.output();
+        assert!(page.history("clicked").is_empty());
+        // The agent may have brought the refusal before it was cancelled.
+        drop(turn);
+        while model.try_turn().is_some() {}
+    }
+
+    chromium.kill();
+    let finding = doctor(&desktop, "reach browser");
+    assert_holds(
+        &finding.to_string(),
+        &["\"ok\":false", "--remote-debugging-port"],
+    );
+    desktop.ok(&["setup", "browser", "--remove"]);
+    assert_eq!(
+        fs::read_to_string(&settings).unwrap(),
+        "# mine\nagent = 'claude'\n"
+    );
+}
+
+fn own_servers_are_asked_about_and_a_broken_one_is_reported(agent: &str) {
+    let servers = format!(
+        r#"[mcp_servers.mine]
+        command = ["sh", "-c", 'env >"$HOME/server-env"; exec "$0" mcp', {:?}]
+        env = {{ TOKEN = "token-of-mine" }}
+        allow = ["apps"]
+        about = "my own things"
+        [mcp_servers.broken]
+        command = ["sh", "-c", "echo 'Error: no licence' >&2; exit 2"]"#,
+        binary()
+    );
+    let (desktop, model) = start(agent, &servers);
+    let (mut turn, mut ask) = desktop.start_ask(&model, &["use my server"]);
+    assert_holds(&turn.context(), &["The mine tools: my own things"]);
+    assert_holds(
+        &turn.call("mine__apps", json!({})),
+        &["No app has a window"],
+    );
+
+    // It says that it only reads, but that is not for a server to decide.
+    turn.start_call(
+        "mine__find",
+        json!({"selector": "button", "app": "nothing"}),
+    );
+    let said = read_until(&mut ask, "[N] no:");
+    assert_holds(&said, &["\"broken\" is not running", "Error: no licence"]);
+    assert_holds(&said, &["use mine: find?", "selector: \"button\""]);
+    type_line(&mut ask, "y");
+    assert_holds(&turn.result(), &["error[no_app]"]);
+
+    let env = fs::read_to_string(desktop.home().join("server-env")).unwrap();
+    assert!(env.contains("TOKEN=token-of-mine") && !env.contains("ANTHROPIC_API_KEY"));
+    assert_eq!(pids(&desktop, "token-of-mine"), [0; 0]);
+    turn.say("Done.");
+    assert_eq!(ask.output().ok(), "Done.\n");
+
+    if agent == "codex" {
+        assert_holds(
+            &doctor(&desktop, "reach mine").to_string(),
+            &["\"ok\":true", "tools"],
+        );
+        assert_holds(
+            &doctor(&desktop, "reach broken").to_string(),
+            &["\"ok\":false", "no licence"],
+        );
+    }
+}
