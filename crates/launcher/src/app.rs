@@ -1,0 +1,291 @@
+//! The event loop: it feeds the model, and carries out the model's effects.
+
+use std::collections::HashSet;
+use std::time::Instant;
+
+use egui_winit::accesskit_winit;
+use winit::application::ApplicationHandler;
+use winit::event::{KeyEvent, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
+use winit::keyboard::{ModifiersState, PhysicalKey};
+use winit::window::WindowId;
+
+use crate::model::{Action, Effect, Model, Page, Presence};
+use crate::platform::{self, Desktop, TrayCommand};
+use crate::protocol::{ChatId, Event, PaneId, Request};
+use crate::stage::{Role, Stage};
+use crate::{Hotkey, Settings, keys};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("The launcher needs a desktop, and cannot reach one: {0}")]
+    NoDesktop(String),
+    #[error("The launcher cannot make its window: {0}")]
+    Window(String),
+}
+
+pub struct Options {
+    pub settings: Settings,
+    pub new_chat_id: fn() -> ChatId,
+}
+
+#[derive(Debug)]
+pub(crate) enum Message {
+    Event(Event),
+    /// One of the hotkeys that the platform bound went down at this time.
+    Hotkey(Hotkey, Instant),
+    /// Another key was pressed while a hotkey was held, so its release will not be seen.
+    #[cfg(target_os = "linux")]
+    HoldBroken,
+    #[cfg(target_os = "linux")]
+    SystemTheme(egui::Theme),
+    Tray(TrayCommand),
+    Repaint,
+    Accessibility(accesskit_winit::Event),
+}
+
+impl From<accesskit_winit::Event> for Message {
+    fn from(event: accesskit_winit::Event) -> Self {
+        Self::Accessibility(event)
+    }
+}
+
+/// Sends events to the launcher from any thread.
+#[derive(Clone)]
+pub struct Handle(EventLoopProxy<Message>);
+
+impl Handle {
+    /// Does nothing once the launcher has quit.
+    pub fn send(&self, event: Event) {
+        let _ = self.0.send_event(Message::Event(event));
+    }
+}
+
+/// Runs the launcher on this thread, which must be the main one, until it quits. `connect` gets the
+/// way in, and returns what carries out requests; that must not block.
+pub fn run<F: FnMut(Request)>(options: Options, connect: impl FnOnce(Handle) -> F) -> Result<(), Error> {
+    let no_desktop = |error: winit::error::EventLoopError| {
+        // winit starts its messages with a place in its own source.
+        Error::NoDesktop(error.to_string().rsplit(": ").next().unwrap_or_default().into())
+    };
+    let mut builder = EventLoop::with_user_event();
+    platform::prepare(&mut builder);
+    let event_loop = builder.build().map_err(no_desktop)?;
+    event_loop.listen_device_events(winit::event_loop::DeviceEvents::Never);
+    let proxy = event_loop.create_proxy();
+    let mut app = App {
+        requests: connect(Handle(proxy.clone())),
+        model: Model::new(options.settings, options.new_chat_id),
+        proxy,
+        stage: None,
+        modifiers: ModifiersState::empty(),
+        held_from_before: HashSet::new(),
+        failure: None,
+    };
+    event_loop.run_app(&mut app).map_err(no_desktop)?;
+    app.failure.map_or(Ok(()), Err)
+}
+
+struct App<F> {
+    requests: F,
+    model: Model,
+    proxy: EventLoopProxy<Message>,
+    stage: Option<Stage>,
+    modifiers: ModifiersState,
+    /// Keys that were down when a window got the keyboard: their repeats are not typing.
+    held_from_before: HashSet<PhysicalKey>,
+    failure: Option<Error>,
+}
+
+impl<F: FnMut(Request)> App<F> {
+    fn settle(&mut self, event_loop: &ActiveEventLoop) {
+        let Some(stage) = &mut self.stage else { return };
+        loop {
+            let effects = self.model.take_effects();
+            if effects.is_empty() {
+                return;
+            }
+            stage.repaint_all();
+            let mut requests = Vec::new();
+            for effect in effects {
+                let mut done = Ok(());
+                match effect {
+                    Effect::Request(request) => requests.push(request),
+                    Effect::ShowBar => done = stage.show_bar(event_loop, &mut self.model),
+                    Effect::HideBar => stage.hide_bar(),
+                    Effect::LendKeyboard => stage.lend_keyboard(&mut self.model),
+                    Effect::ReclaimKeyboard => stage.reclaim_keyboard(),
+                    Effect::OpenWindow(id) => done = stage.open_window(event_loop, &mut self.model, id),
+                    Effect::CloseWindow(id) => stage.close_window(id),
+                    Effect::Copy(id, text) => stage.copy(id, text),
+                    Effect::Bind => requests.extend(bind(&mut stage.desktop, &mut self.model)),
+                    Effect::Quit => event_loop.exit(),
+                }
+                if let Err(error) = done {
+                    self.failure = Some(error);
+                    event_loop.exit();
+                }
+            }
+            // Windows first: they are what the user waits for, and a request may need the keyboard.
+            requests.into_iter().for_each(&mut self.requests);
+        }
+    }
+
+    /// Returns whether the key was used.
+    fn key(&mut self, id: PaneId, event: &KeyEvent, synthetic: bool) -> bool {
+        let Some(stage) = &mut self.stage else { return false };
+        if !event.state.is_pressed() {
+            self.held_from_before.remove(&event.physical_key);
+            return false;
+        }
+        if synthetic {
+            self.held_from_before.insert(event.physical_key);
+        }
+        if synthetic || (event.repeat && self.held_from_before.contains(&event.physical_key)) {
+            return true;
+        }
+        let Some(chord) = keys::chord(event, self.modifiers) else { return false };
+        if chord.can_be_global() || chord.key.chars().count() > 1 {
+            // Enter must act on all that was typed before it, however fast that came.
+            stage.take_in_typing(&mut self.model, id);
+        }
+        stage.repaint_all();
+        self.model.has_pane(id) && self.model.key(id, &chord)
+    }
+
+    fn tray(&mut self, command: TrayCommand) {
+        let Some(stage) = &mut self.stage else { return };
+        let front = stage.desktop.look();
+        let page = match command {
+            TrayCommand::Hotkey(hotkey) => {
+                self.model.event(Event::Pressed { hotkey, front });
+                return self.model.event(Event::Released { hotkey });
+            }
+            TrayCommand::Stop => return self.model.stop_everything(),
+            TrayCommand::Quit => return self.model.event(Event::Quit),
+            TrayCommand::History => Page::History,
+            TrayCommand::Settings => Page::Settings,
+        };
+        self.model.summon(front);
+        if self.model.pane(PaneId::BAR).page != page {
+            self.model.act(PaneId::BAR, Action::Go(page));
+        }
+    }
+}
+
+/// Returns the request for hotkeys that only the caller can bind.
+fn bind(desktop: &mut Desktop, model: &mut Model) -> Option<Request> {
+    let (mut chords, mut problems) = model.settings.hotkeys.check();
+    if model.recording() {
+        chords.clear();
+    }
+    let refused = desktop.bind(&chords);
+    let request = (refused.is_none() && !model.recording()).then_some(Request::Bind(chords));
+    problems.extend(refused.unwrap_or_default());
+    model.bound(problems);
+    request
+}
+
+impl<F: FnMut(Request)> ApplicationHandler<Message> for App<F> {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        if self.stage.is_none() {
+            match Stage::new(event_loop, self.proxy.clone(), &mut self.model) {
+                Ok(stage) => self.stage = Some(stage),
+                Err(error) => {
+                    self.failure = Some(error);
+                    event_loop.exit();
+                }
+            }
+        }
+        self.settle(event_loop);
+    }
+
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, message: Message) {
+        let Some(stage) = &mut self.stage else { return };
+        match message {
+            Message::Hotkey(hotkey, since) => {
+                stage.take_in_typing(&mut self.model, PaneId::BAR);
+                self.model.event(Event::Pressed { hotkey, front: stage.desktop.look() });
+                self.settle(event_loop);
+                if let Some(stage) = &mut self.stage {
+                    stage.repaint_all();
+                    stage.desktop.hotkey_handled();
+                }
+                tracing::debug!("hotkey handled in {} µs", since.elapsed().as_micros());
+                return;
+            }
+            Message::Event(Event::Pressed { hotkey, front }) => {
+                self.model.event(Event::Pressed { hotkey, front: stage.desktop.look().or(front) });
+            }
+            Message::Event(Event::Show) => self.model.summon(stage.desktop.look()),
+            Message::Event(event) => self.model.event(event),
+            #[cfg(target_os = "linux")]
+            Message::HoldBroken => self.model.hold_broken(),
+            #[cfg(target_os = "linux")]
+            Message::SystemTheme(theme) => stage.system_theme = theme,
+            Message::Tray(command) => self.tray(command),
+            Message::Repaint => {}
+            Message::Accessibility(event) => {
+                if let Some((_, window)) = stage.find(event.window_id) {
+                    window.feed_accessibility(event.window_event);
+                }
+            }
+        }
+        self.stage.iter_mut().for_each(Stage::repaint_all);
+        self.settle(event_loop);
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, window_id: WindowId, event: WindowEvent) {
+        let Some(stage) = &mut self.stage else { return };
+        let Some((role, window)) = stage.find(window_id) else { return };
+        let mut used = false;
+        match (&event, role) {
+            (WindowEvent::RedrawRequested, _) => {
+                window.exposed();
+                return window.paint();
+            }
+            (WindowEvent::ModifiersChanged(modifiers), _) => self.modifiers = modifiers.state(),
+            (WindowEvent::ThemeChanged(winit::window::Theme::Dark), _) => stage.system_theme = egui::Theme::Dark,
+            (WindowEvent::ThemeChanged(winit::window::Theme::Light), _) => stage.system_theme = egui::Theme::Light,
+            (WindowEvent::KeyboardInput { event, is_synthetic, .. }, Role::Pane(id)) => {
+                used = self.key(id, event, *is_synthetic);
+            }
+            (WindowEvent::MouseInput { .. }, Role::Pane(PaneId::BAR)) if self.model.presence == Presence::Watching => {
+                stage.focus_bar();
+            }
+            (WindowEvent::Focused(_), Role::Pane(id)) => {
+                // The news may be old, or be about a grab that moved nothing.
+                if stage.has_focus(id, matches!(event, WindowEvent::Focused(true))) {
+                    self.model.focus_gained(id);
+                } else {
+                    stage.take_in_typing(&mut self.model, id);
+                    self.model.focus_lost(id);
+                }
+            }
+            (WindowEvent::CloseRequested, Role::Pane(id)) => self.model.act(id, Action::Dismiss),
+            _ => {}
+        }
+        if let Some((_, window)) = self.stage.as_mut().and_then(|stage| stage.find(window_id)).filter(|_| !used) {
+            window.feed(&event);
+        }
+        self.settle(event_loop);
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        let Some(stage) = &mut self.stage else { return };
+        if self.model.tick(Instant::now()) {
+            stage.repaint_all();
+        }
+        stage.draw_what_is_due(&mut self.model);
+        self.settle(event_loop);
+        let next = self.stage.iter().filter_map(Stage::next_frame).chain(self.model.deadline()).min();
+        event_loop.set_control_flow(next.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        // Windows must go while their display is still open.
+        if let Some(mut stage) = self.stage.take() {
+            stage.hide_bar();
+        }
+    }
+}

@@ -1,0 +1,389 @@
+//! The launcher's behaviour as plain data: events, keys and actions change a [`Model`], which
+//! leaves [`Effect`]s for the windows to carry out.
+
+mod actions;
+mod events;
+mod input;
+mod matching;
+mod pages;
+mod rows;
+#[cfg(test)]
+pub mod tests;
+mod voice;
+
+use std::collections::{BTreeMap, HashMap};
+
+pub use actions::Action;
+pub use input::shortcut;
+pub use rows::{Accessory, Glyph, Icon, Row};
+pub use voice::Voice;
+
+use crate::protocol::*;
+use crate::{Hotkey, Settings};
+
+#[derive(Debug, PartialEq)]
+pub enum Effect {
+    Request(Request),
+    /// Shows the bar and gives it the keyboard.
+    ShowBar,
+    /// Hides it. If it had the keyboard, that goes back to the app.
+    HideBar,
+    /// The bar stays, and the keyboard goes back to the app.
+    LendKeyboard,
+    /// Takes the keyboard back, unless the user has moved to another app.
+    ReclaimKeyboard,
+    /// Opens a chat window, or raises it.
+    OpenWindow(PaneId),
+    CloseWindow(PaneId),
+    Bind,
+    Copy(PaneId, String),
+    Quit,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Presence {
+    Hidden,
+    Focused,
+    /// Showing, while the keyboard is elsewhere.
+    Watching,
+    /// Out of the agent's way until the turn ends.
+    Tucked,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Page {
+    /// The chat, or in the bar the search until something is asked.
+    Main,
+    Actions,
+    Agents,
+    History,
+    Log,
+    Settings,
+    /// The settings, waiting for this hotkey's new chord.
+    Record(Hotkey),
+    NameFlow,
+    /// Asks for the first parameter that has no value yet.
+    FillFlow(Flow, Vec<(String, String)>),
+}
+
+#[derive(Default)]
+pub struct Chat {
+    pub entries: Vec<Entry>,
+    pub state: ChatState,
+    /// A prompt that was sent and has not come back as an entry yet.
+    pub pending: Option<String>,
+    /// It has been asked something, though its entries may still be on their way.
+    pub started: bool,
+}
+
+impl Chat {
+    pub fn busy(&self) -> bool {
+        self.state.busy || self.pending.is_some()
+    }
+
+    pub fn last_turn(&self) -> &[Entry] {
+        let is_prompt = |entry: &Entry| matches!(entry, Entry::Prompt(_));
+        &self.entries[self.entries.iter().rposition(is_prompt).unwrap_or(0)..]
+    }
+
+    pub fn last_answer(&self) -> Option<String> {
+        let parts = self.last_turn().iter().filter_map(|entry| match entry {
+            Entry::Answer(text) => Some(text.trim()),
+            _ => None,
+        });
+        Some(parts.collect::<Vec<_>>().join("\n\n")).filter(|text| !text.is_empty())
+    }
+
+    pub fn title(&self) -> &str {
+        match self.entries.first() {
+            Some(Entry::Prompt(text)) => text.lines().next().unwrap_or_default(),
+            _ => "New chat",
+        }
+    }
+}
+
+/// What one window shows.
+pub struct Pane {
+    pub chat: ChatId,
+    pub page: Page,
+    pub front: Option<Front>,
+    /// The field's text on the main page.
+    pub draft: String,
+    /// The field's text on every other page.
+    pub filter: String,
+    pub selected: usize,
+    pub notice: Option<Notice>,
+    /// For the view: the text was replaced, so the caret belongs at its end.
+    pub caret_to_end: bool,
+    /// For the view: the selection moved, and must be scrolled to.
+    pub reveal: bool,
+    /// For the view: lines to scroll the transcript down by.
+    pub scroll: f32,
+}
+
+impl Pane {
+    fn new(chat: ChatId) -> Self {
+        Self {
+            chat,
+            page: Page::Main,
+            front: None,
+            draft: String::new(),
+            filter: String::new(),
+            selected: 0,
+            notice: None,
+            caret_to_end: false,
+            reveal: false,
+            scroll: 0.0,
+        }
+    }
+
+    pub fn text(&self) -> &str {
+        if self.page == Page::Main { &self.draft } else { &self.filter }
+    }
+
+    fn set_draft(&mut self, text: String) {
+        (self.draft, self.caret_to_end, self.selected) = (text, true, 0);
+    }
+}
+
+/// What there is to pick from.
+#[derive(Default)]
+struct Catalog {
+    apps: Vec<App>,
+    windows: Vec<OpenWindow>,
+    flows: Vec<Flow>,
+    menu: Menu,
+    history: Option<Vec<Summary>>,
+    log: Option<Vec<LogLine>>,
+    agents: Vec<Named>,
+    default_agent: String,
+    findings: Vec<Finding>,
+    settings_problem: Option<Finding>,
+    hotkey_problems: Vec<HotkeyProblem>,
+}
+
+#[derive(Default, PartialEq)]
+enum Menu {
+    #[default]
+    Unasked,
+    Asked,
+    Read(Result<Vec<MenuItem>, String>),
+}
+
+pub struct Model {
+    pub settings: Settings,
+    pub presence: Presence,
+    pub acting: Option<Acting>,
+    pub voice: Voice,
+    panes: BTreeMap<PaneId, Pane>,
+    chats: HashMap<ChatId, Chat>,
+    catalog: Catalog,
+    /// The desktop's open questions; an agent's are in its chat.
+    questions: Vec<Question>,
+    /// The conversation that the toggle hotkey returns to.
+    last: Option<ChatId>,
+    /// An unused chat whose agent is already warm.
+    spare: Option<ChatId>,
+    /// Text that left the bar's field unsent.
+    shelved: String,
+    /// The last prompt, until it is known to have arrived.
+    in_flight: Option<(PaneId, String)>,
+    /// The bar is up only to ask a question.
+    interrupted: bool,
+    new_chat_id: fn() -> ChatId,
+    panes_made: u32,
+    effects: Vec<Effect>,
+}
+
+impl Model {
+    pub fn new(settings: Settings, new_chat_id: fn() -> ChatId) -> Self {
+        let mut model = Self {
+            settings,
+            presence: Presence::Hidden,
+            acting: None,
+            voice: Voice::Off,
+            panes: BTreeMap::new(),
+            chats: HashMap::new(),
+            catalog: Catalog::default(),
+            questions: Vec::new(),
+            last: None,
+            spare: None,
+            shelved: String::new(),
+            in_flight: None,
+            interrupted: false,
+            new_chat_id,
+            panes_made: 0,
+            effects: vec![Effect::Bind],
+        };
+        let chat = model.fresh_chat();
+        model.panes.insert(PaneId::BAR, Pane::new(chat));
+        model
+    }
+
+    pub fn take_effects(&mut self) -> Vec<Effect> {
+        std::mem::take(&mut self.effects)
+    }
+
+    pub fn has_pane(&self, id: PaneId) -> bool {
+        self.panes.contains_key(&id)
+    }
+
+    pub fn pane(&self, id: PaneId) -> &Pane {
+        &self.panes[&id]
+    }
+
+    pub fn pane_mut(&mut self, id: PaneId) -> &mut Pane {
+        self.panes.get_mut(&id).expect("a window lives no longer than its pane")
+    }
+
+    pub fn chat(&self, id: PaneId) -> &Chat {
+        &self.chats[&self.pane(id).chat]
+    }
+
+    /// Whether the pane shows a transcript, as opposed to a list.
+    pub fn shows_chat(&self, id: PaneId) -> bool {
+        self.pane(id).page == Page::Main && (id != PaneId::BAR || self.chat(id).started)
+    }
+
+    /// The question that the pane asks, and whether it is the desktop's rather than the agent's.
+    pub fn question(&self, id: PaneId) -> Option<(&Question, bool)> {
+        let desktop = self.questions.first().filter(|_| id == PaneId::BAR);
+        let agent = || Some((self.chat(id).state.questions.first()?, false));
+        desktop.map(|question| (question, true)).or_else(agent)
+    }
+
+    fn agent_id(&self, id: PaneId) -> &str {
+        match &*self.chat(id).state.agent {
+            "" => &self.catalog.default_agent,
+            chosen => chosen,
+        }
+    }
+
+    pub fn agent_name(&self, id: PaneId) -> &str {
+        let known = self.catalog.agents.iter().find(|agent| agent.id == self.agent_id(id));
+        known.map_or("the agent", |agent| &agent.label)
+    }
+
+    pub fn model_name(&self, id: PaneId) -> Option<&str> {
+        let state = &self.chat(id).state;
+        let chosen = state.model.as_ref()?;
+        let known = state.models.iter().find(|model| model.id == *chosen);
+        Some(known.map_or(chosen, |model| &model.label))
+    }
+
+    fn request(&mut self, request: Request) {
+        self.effects.push(Effect::Request(request));
+    }
+
+    fn pane_of(&self, chat: &ChatId) -> Option<PaneId> {
+        self.panes.iter().find(|(_, pane)| pane.chat == *chat).map(|(id, _)| *id)
+    }
+
+    fn fresh_chat(&mut self) -> ChatId {
+        let chat = self.spare.take().unwrap_or_else(self.new_chat_id);
+        self.chats.entry(chat.clone()).or_default();
+        self.request(Request::Chat(chat.clone(), ChatRequest::Warm));
+        chat
+    }
+
+    /// Puts a stored or running conversation in the pane, or raises the window that has it.
+    fn open_chat(&mut self, id: PaneId, chat: ChatId) {
+        match self.pane_of(&chat) {
+            Some(other) if other == id => self.go(id, Page::Main),
+            Some(other) => {
+                self.go(id, Page::Main);
+                self.hide_bar();
+                self.raise(other);
+            }
+            None => {
+                if !self.chats.contains_key(&chat) {
+                    self.request(Request::Chat(chat.clone(), ChatRequest::Open));
+                }
+                self.chats.entry(chat.clone()).or_default().started = true;
+                if id == PaneId::BAR {
+                    self.last = Some(chat.clone());
+                }
+                self.switch(id, chat);
+            }
+        }
+    }
+
+    fn new_chat(&mut self, id: PaneId) {
+        if self.chat(id).started {
+            let chat = self.fresh_chat();
+            self.switch(id, chat);
+        }
+        self.go(id, Page::Main);
+    }
+
+    fn switch(&mut self, id: PaneId, chat: ChatId) {
+        let left = std::mem::replace(&mut self.pane_mut(id).chat, chat);
+        self.go(id, Page::Main);
+        self.release(left);
+    }
+
+    /// Lets go of a chat that no pane shows. One that is working goes on until its turn ends.
+    fn release(&mut self, id: ChatId) {
+        let Some(chat) = self.chats.get(&id) else { return };
+        if self.pane_of(&id).is_some() || chat.busy() || !chat.state.queue.is_empty() {
+            return;
+        }
+        if !chat.started && self.spare.as_ref().is_none_or(|spare| *spare == id) {
+            self.spare = Some(id);
+        } else {
+            self.chats.remove(&id);
+            self.request(Request::Chat(id, ChatRequest::Close));
+        }
+    }
+
+    fn go(&mut self, id: PaneId, page: Page) {
+        match page {
+            Page::History => self.request(Request::Search { query: String::new() }),
+            Page::Log => self.request(Request::ReadLog),
+            _ => {}
+        }
+        let recording = |page: &Page| matches!(page, Page::Record(_));
+        let pane = self.pane_mut(id);
+        let rebind = recording(&pane.page) || recording(&page);
+        if !rebind {
+            pane.filter.clear();
+            pane.selected = 0;
+        }
+        (pane.page, pane.reveal, pane.caret_to_end) = (page, true, true);
+        if rebind {
+            self.effects.push(Effect::Bind);
+        }
+    }
+
+    /// While a chord is being recorded the hotkeys are off, so that it can be one of them.
+    pub fn recording(&self) -> bool {
+        self.panes.values().any(|pane| matches!(pane.page, Page::Record(_)))
+    }
+
+    fn raise(&mut self, id: PaneId) {
+        if id == PaneId::BAR {
+            self.presence = Presence::Focused;
+            self.effects.push(Effect::ShowBar);
+        } else {
+            self.effects.push(Effect::OpenWindow(id));
+        }
+    }
+
+    fn hide_bar(&mut self) {
+        if self.presence != Presence::Hidden {
+            (self.presence, self.interrupted) = (Presence::Hidden, false);
+            self.effects.push(Effect::HideBar);
+            self.drop_dictation();
+            self.go(PaneId::BAR, Page::Main);
+            self.pane_mut(PaneId::BAR).notice = None;
+        }
+    }
+
+    fn open_window(&mut self, chat: ChatId, front: Option<Front>) -> PaneId {
+        self.panes_made += 1;
+        let id = PaneId(self.panes_made);
+        self.panes.insert(id, Pane { front, ..Pane::new(chat) });
+        self.effects.push(Effect::OpenWindow(id));
+        id
+    }
+}

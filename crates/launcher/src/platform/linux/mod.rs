@@ -1,0 +1,160 @@
+//! X11 and Wayland. A Wayland client can neither place, hide nor focus a window, nor bind a key, so
+//! there the bar is a new window each time and most of these methods have nothing to do.
+
+mod hotkeys;
+mod session;
+mod x11;
+
+use std::path::Path;
+
+use egui::{Pos2, Rect};
+use winit::dpi::{PhysicalPosition, PhysicalSize};
+use winit::event_loop::{ActiveEventLoop, EventLoopBuilder, EventLoopProxy};
+use winit::platform::x11::{ActiveEventLoopExtX11, WindowAttributesExtX11, WindowType};
+use winit::window::{Window, WindowAttributes};
+
+use crate::app::{Error, Message};
+use crate::{Chord, Front, Hotkey, HotkeyProblem};
+
+pub fn prepare(_: &mut EventLoopBuilder<Message>) {}
+
+pub struct Desktop {
+    x11: Option<(x11::Screen, hotkeys::Hotkeys)>,
+}
+
+impl Desktop {
+    /// Also puts up the tray icon, and follows the system's theme.
+    pub fn new(event_loop: &ActiveEventLoop, proxy: EventLoopProxy<Message>) -> Result<Self, Error> {
+        session::show_tray(proxy.clone());
+        session::follow_theme(proxy.clone());
+        let connect = || x11::Fallible::Ok((x11::Screen::connect()?, hotkeys::Hotkeys::start(proxy)?));
+        let x11 = event_loop.is_x11().then(connect).transpose();
+        Ok(Self { x11: x11.map_err(|error| Error::NoDesktop(error.to_string()))? })
+    }
+
+    /// A request fails only if its window or the server has gone, and winit reports both.
+    fn on_x11<T>(&mut self, request: impl FnOnce(&mut x11::Screen) -> x11::Fallible<T>) -> Option<T> {
+        request(&mut self.x11.as_mut()?.0).inspect_err(|error| tracing::debug!("X11: {error}")).ok()
+    }
+
+    /// Whether a window can be made ahead, and shown and hidden at will.
+    pub fn hides_windows(&self) -> bool {
+        self.x11.is_some()
+    }
+
+    pub fn corner_radius(&self) -> u8 {
+        if self.x11.is_some() { super::CORNER_RADIUS } else { 0 }
+    }
+
+    /// Replaces all hotkeys, and returns those that were refused; none if it cannot bind any.
+    pub fn bind(&mut self, chords: &[(Hotkey, Chord)]) -> Option<Vec<HotkeyProblem>> {
+        Some(self.x11.as_ref()?.1.bind(chords))
+    }
+
+    /// Lets the keys through that were typed since the hotkey.
+    pub fn hotkey_handled(&mut self) {
+        if let Some((_, hotkeys)) = &self.x11 {
+            hotkeys.thaw();
+        }
+    }
+
+    /// Notes the app in front, unless that is the launcher.
+    pub fn look(&mut self) -> Option<Front> {
+        self.on_x11(x11::Screen::look).flatten()
+    }
+
+    /// The monitor of the app that was last noted, and its units to a point.
+    pub fn monitor(&self, window: &Window) -> Option<(Rect, f32)> {
+        let centre = self.x11.as_ref()?.0.front_centre;
+        let monitors = window.available_monitors().map(|monitor| {
+            let (corner, size) = (monitor.position().cast::<f32>(), monitor.size().cast::<f32>());
+            let area = Rect::from_min_size(Pos2::new(corner.x, corner.y), egui::vec2(size.width, size.height));
+            (area, monitor.scale_factor() as f32)
+        });
+        monitors.min_by(|(a, _), (b, _)| a.distance_to_pos(centre).total_cmp(&b.distance_to_pos(centre)))
+    }
+
+    pub fn attributes(&self, attributes: WindowAttributes, panel: bool) -> WindowAttributes {
+        // One name serves as X11's class and as Wayland's app id.
+        let attributes = attributes.with_name("deskhand", "deskhand");
+        if panel && self.x11.is_some() {
+            // With no window manager in between, showing and focusing take no round trip to one.
+            attributes.with_override_redirect(true).with_transparent(true).with_x11_window_type(vec![WindowType::Utility])
+        } else {
+            attributes
+        }
+    }
+
+    /// Gives a panel its round corners.
+    pub fn dress_panel(&mut self, window: &Window, size: PhysicalSize<u32>) {
+        let radius = f64::from(super::CORNER_RADIUS) * window.scale_factor();
+        self.on_x11(|screen| screen.round_corners(id(window), size, radius));
+    }
+
+    pub fn resize_panel(&mut self, window: &Window, size: PhysicalSize<u32>) {
+        if self.x11.is_none() {
+            window.set_min_inner_size(Some(size));
+            window.set_max_inner_size(Some(size));
+        }
+        let _ = window.request_inner_size(size);
+        self.dress_panel(window, size);
+    }
+
+    pub fn move_panel(&mut self, window: &Window, corner: Pos2) {
+        self.on_x11(|screen| screen.move_to(id(window), PhysicalPosition::new(corner.x as i32, corner.y as i32)));
+    }
+
+    /// Shows it without giving it the keyboard.
+    pub fn show_panel(&mut self, window: &Window) {
+        window.set_visible(true);
+        // The reply to this proves that the server has mapped it, which focusing needs.
+        let _ = window.inner_size();
+    }
+
+    pub fn hide_panel(&mut self, window: &Window) {
+        window.set_visible(false);
+    }
+
+    pub fn focus_panel(&mut self, window: &Window) {
+        self.on_x11(|screen| screen.take_focus(id(window)));
+    }
+
+    /// If the panel has the keyboard, gives it back to whoever had it before.
+    pub fn return_focus(&mut self, window: &Window) {
+        self.on_x11(|screen| screen.return_focus(id(window)));
+    }
+
+    /// Whether the app that was last noted is still the one in front.
+    pub fn still_in_front(&mut self) -> bool {
+        self.on_x11(|screen| screen.still_in_front()).unwrap_or(false)
+    }
+
+    /// None where the window's own events are all there is to go by.
+    pub fn has_focus(&self, window: &Window) -> Option<bool> {
+        Some(self.x11.as_ref()?.0.focus().ok()? == id(window))
+    }
+
+    pub fn raise_window(&mut self, window: &Window) {
+        window.set_visible(true);
+        window.set_minimized(false);
+        window.focus_window();
+    }
+}
+
+fn id(window: &Window) -> u32 {
+    u64::from(window.id()) as u32
+}
+
+/// Straight RGBA, `side` pixels square.
+pub fn app_icon(path: &Path, side: u32) -> Option<Vec<u8>> {
+    use resvg::{tiny_skia, usvg};
+    let bytes = std::fs::read(path).ok()?;
+    if path.extension().is_none_or(|extension| extension != "svg") {
+        return super::decode_png(&bytes, side);
+    }
+    let tree = usvg::Tree::from_data(&bytes, &usvg::Options::default(), &usvg::Resolvers::default()).ok()?;
+    let scale = side as f32 / tree.size().width().max(tree.size().height());
+    let mut pixmap = tiny_skia::Pixmap::new(side, side)?;
+    resvg::render(&tree, tiny_skia::Transform::from_scale(scale, scale), &mut pixmap.as_mut());
+    Some(pixmap.take_demultiplied())
+}

@@ -1,0 +1,272 @@
+//! The launcher's windows: the bar, chat windows and the indicator.
+
+use std::collections::BTreeMap;
+use std::time::Instant;
+
+use egui::{Vec2, vec2};
+use winit::dpi::LogicalSize;
+use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
+use winit::window::{WindowAttributes, WindowId, WindowLevel};
+
+use crate::Theme;
+use crate::app::{Error, Message};
+use crate::model::{Model, Presence};
+use crate::platform::Desktop;
+use crate::protocol::PaneId;
+use crate::view::{self, Styler};
+use crate::window::Window;
+
+const BAR: Role = Role::Pane(PaneId::BAR);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    Pane(PaneId),
+    Indicator,
+}
+
+pub struct Stage {
+    windows: BTreeMap<Role, Window>,
+    pub desktop: Desktop,
+    pub system_theme: egui::Theme,
+    styler: Styler,
+    /// Outlives the bar's window where that is made anew each time, and keeps its glyphs.
+    bar_state: Option<(egui::Context, crate::raster::Canvas)>,
+    /// How far the user has dragged the bar from its place, in points.
+    bar_offset: Vec2,
+    proxy: EventLoopProxy<Message>,
+}
+
+impl Stage {
+    /// Makes the bar and paints it, so that a hotkey has only to show it.
+    pub fn new(event_loop: &ActiveEventLoop, proxy: EventLoopProxy<Message>, model: &mut Model) -> Result<Self, Error> {
+        let light = event_loop.system_theme() == Some(winit::window::Theme::Light);
+        let mut stage = Self {
+            windows: BTreeMap::new(),
+            desktop: Desktop::new(event_loop, proxy.clone())?,
+            system_theme: if light { egui::Theme::Light } else { egui::Theme::Dark },
+            styler: Styler::new(),
+            bar_state: None,
+            bar_offset: Vec2::ZERO,
+            proxy,
+        };
+        if stage.desktop.hides_windows() {
+            stage.make_panel(event_loop, BAR, "deskhand", view::BAR)?;
+            stage.make_panel(event_loop, Role::Indicator, "deskhand is acting", view::INDICATOR)?;
+            stage.draw(model, BAR);
+        }
+        Ok(stage)
+    }
+
+    fn make_panel(&mut self, event_loop: &ActiveEventLoop, role: Role, title: &str, size: Vec2) -> Result<(), Error> {
+        let attributes = WindowAttributes::default()
+            .with_title(title)
+            .with_inner_size(LogicalSize::new(size.x, size.y))
+            .with_decorations(false)
+            .with_resizable(false)
+            .with_active(false)
+            .with_window_level(WindowLevel::AlwaysOnTop);
+        let (context, canvas) = self.bar_state.take().unwrap_or_else(|| (self.styler.context(), Default::default()));
+        let attributes = self.desktop.attributes(attributes, true);
+        let window = Window::new(event_loop, attributes, context, canvas, self.proxy.clone())?;
+        self.desktop.dress_panel(&window.native, window.size);
+        self.windows.insert(role, window);
+        Ok(())
+    }
+
+    pub fn find(&mut self, id: WindowId) -> Option<(Role, &mut Window)> {
+        self.windows.iter_mut().find(|(_, window)| window.native.id() == id).map(|(role, window)| (*role, window))
+    }
+
+    pub fn repaint_all(&mut self) {
+        self.windows.values_mut().for_each(Window::repaint);
+    }
+
+    pub fn next_frame(&self) -> Option<Instant> {
+        self.windows.values().filter_map(|window| window.due).min()
+    }
+
+    pub fn show_bar(&mut self, event_loop: &ActiveEventLoop, model: &mut Model) -> Result<(), Error> {
+        if !self.desktop.hides_windows() {
+            // Only a new window is given the keyboard here.
+            self.hide_bar();
+            self.make_panel(event_loop, BAR, "deskhand", view::BAR)?;
+        }
+        if self.windows.get(&BAR).is_some_and(|bar| !bar.visible) {
+            self.place(BAR);
+            self.draw(model, BAR);
+            self.reveal(BAR);
+        }
+        self.focus_bar();
+        Ok(())
+    }
+
+    fn reveal(&mut self, role: Role) {
+        if let Some(window) = self.windows.get_mut(&role) {
+            self.desktop.show_panel(&window.native);
+            window.visible = true;
+            window.exposed();
+            window.paint();
+        }
+    }
+
+    /// On the monitor of the app in front: the bar in its upper part, the indicator at its foot.
+    fn place(&mut self, role: Role) {
+        let Some(window) = self.windows.get(&role) else { return };
+        let Some((screen, scale)) = self.desktop.monitor(&window.native) else { return };
+        let room = screen.size() / scale;
+        let offset = if role == BAR {
+            let free = (room - vec2(view::BAR.x, view::BAR_MAX_HEIGHT)).max(Vec2::ZERO);
+            (free * vec2(0.5, 0.36) + self.bar_offset).clamp(Vec2::ZERO, (room - view::BAR).max(Vec2::ZERO))
+        } else {
+            vec2((room.x - view::INDICATOR.x) / 2.0, room.y - view::INDICATOR.y - 84.0)
+        };
+        self.desktop.move_panel(&window.native, (screen.min + offset * scale).round());
+    }
+
+    pub fn focus_bar(&mut self) {
+        if let Some(bar) = self.windows.get(&BAR).filter(|bar| bar.visible) {
+            self.desktop.focus_panel(&bar.native);
+        }
+    }
+
+    pub fn has_focus(&self, id: PaneId, reported: bool) -> bool {
+        let window = self.windows.get(&Role::Pane(id));
+        window.is_some_and(|window| self.desktop.has_focus(&window.native).unwrap_or(reported))
+    }
+
+    pub fn hide_bar(&mut self) {
+        if !self.desktop.hides_windows() {
+            self.bar_state = self.windows.remove(&BAR).map(Window::close).or(self.bar_state.take());
+        } else if let Some(bar) = self.windows.get_mut(&BAR).filter(|bar| bar.visible) {
+            self.desktop.return_focus(&bar.native);
+            self.desktop.hide_panel(&bar.native);
+            bar.visible = false;
+        }
+    }
+
+    pub fn lend_keyboard(&mut self, model: &mut Model) {
+        match self.windows.get(&BAR) {
+            Some(bar) if self.desktop.hides_windows() => self.desktop.return_focus(&bar.native),
+            _ => model.tuck(),
+        }
+    }
+
+    pub fn reclaim_keyboard(&mut self) {
+        if self.desktop.still_in_front() {
+            self.focus_bar();
+        }
+    }
+
+    pub fn open_window(&mut self, event_loop: &ActiveEventLoop, model: &mut Model, id: PaneId) -> Result<(), Error> {
+        let role = Role::Pane(id);
+        if !self.windows.contains_key(&role) {
+            let attributes = WindowAttributes::default()
+                .with_inner_size(LogicalSize::new(view::WINDOW.x, view::WINDOW.y))
+                .with_min_inner_size(LogicalSize::new(420.0, 360.0));
+            let attributes = self.desktop.attributes(attributes, false);
+            let mut window = Window::new(event_loop, attributes, self.styler.context(), Default::default(), self.proxy.clone())?;
+            window.visible = true;
+            self.windows.insert(role, window);
+            self.draw(model, role);
+        }
+        self.desktop.raise_window(&self.windows[&role].native);
+        Ok(())
+    }
+
+    pub fn close_window(&mut self, id: PaneId) {
+        self.windows.remove(&Role::Pane(id));
+    }
+
+    pub fn copy(&mut self, id: PaneId, text: String) {
+        if let Some(window) = self.windows.get_mut(&Role::Pane(id)) {
+            window.copy(text);
+        }
+    }
+
+    pub fn take_in_typing(&mut self, model: &mut Model, id: PaneId) {
+        if self.windows.get(&Role::Pane(id)).is_some_and(Window::has_typing) {
+            self.pass(model, Role::Pane(id));
+        }
+    }
+
+    pub fn draw_what_is_due(&mut self, model: &mut Model) {
+        if let Some(indicator) = self.windows.get_mut(&Role::Indicator) {
+            if indicator.visible && model.acting.is_none() {
+                indicator.visible = false;
+                self.desktop.hide_panel(&indicator.native);
+            } else if !indicator.visible && model.acting.is_some() {
+                self.place(Role::Indicator);
+                self.draw(model, Role::Indicator);
+                self.reveal(Role::Indicator);
+            }
+        }
+        let now = Instant::now();
+        // A hidden bar is kept painted, but not through every word of an answer.
+        let resting = model.presence == Presence::Hidden && !model.chat(PaneId::BAR).busy();
+        let mut due = Vec::new();
+        for (role, window) in &mut self.windows {
+            if window.due.take_if(|due| *due <= now).is_some() && (window.visible || (*role == BAR && resting)) {
+                due.push(*role);
+            }
+        }
+        due.into_iter().for_each(|role| self.draw(model, role));
+    }
+
+    fn draw(&mut self, model: &mut Model, role: Role) {
+        if self.pass(model, role) {
+            self.pass(model, role);
+        }
+        if let Some(window) = self.windows.get_mut(&role) {
+            window.paint();
+        }
+    }
+
+    /// Returns whether the bar changed its size, and so needs another.
+    fn pass(&mut self, model: &mut Model, role: Role) -> bool {
+        let Some(window) = self.windows.get_mut(&role) else { return false };
+        window.context.set_theme(match model.settings.theme {
+            Theme::System => self.system_theme,
+            Theme::Light => egui::Theme::Light,
+            Theme::Dark => egui::Theme::Dark,
+        });
+        let radius = self.desktop.corner_radius();
+        let id = match role {
+            Role::Pane(id) if model.has_pane(id) => id,
+            Role::Pane(_) => return false,
+            Role::Indicator => {
+                let (app, mut stop) = (model.acting.as_ref().map_or("", |acting| &acting.app), false);
+                window.pass(|ui| stop |= view::indicator(ui, app, radius));
+                if stop {
+                    model.stop_everything();
+                }
+                return false;
+            }
+        };
+        let mut output = view::Output::default();
+        window.pass(|ui| view::pane(ui, model, id, if role == BAR { radius } else { 0 }, &mut output));
+        if role != BAR {
+            window.set_title(format!("{} – deskhand", model.chat(id).title()));
+        }
+        let size = output.height.map(|height| LogicalSize::new(view::BAR.x, height).to_physical(window.scale().into()));
+        let resized = size.filter(|size| *size != window.size);
+        if let Some(size) = resized {
+            window.size = size;
+            self.desktop.resize_panel(&window.native, size);
+        }
+        if let Some(distance) = output.dragged {
+            if self.desktop.hides_windows() {
+                self.bar_offset += distance;
+                self.place(BAR);
+            } else {
+                let _ = window.native.drag_window();
+            }
+        }
+        for action in output.actions {
+            if model.has_pane(id) {
+                model.act(id, action);
+                self.repaint_all();
+            }
+        }
+        resized.is_some()
+    }
+}

@@ -1,0 +1,162 @@
+//! One native window with its egui context and its pixels.
+
+use std::num::NonZeroU32;
+use std::rc::Rc;
+use std::time::Instant;
+
+use egui::epaint::ClippedShape;
+use egui::{Context, Ui, Vec2, ViewportId};
+use winit::dpi::PhysicalSize;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
+use winit::window::{Window as Native, WindowAttributes};
+
+use crate::app::{Error, Message};
+use crate::raster::Canvas;
+
+pub struct Window {
+    // These two borrow from the native window, so they are dropped before it.
+    input: egui_winit::State,
+    surface: softbuffer::Surface<Rc<Native>, Rc<Native>>,
+    pub native: Rc<Native>,
+    pub context: Context,
+    /// When the next frame is wanted.
+    pub due: Option<Instant>,
+    pub visible: bool,
+    pub size: PhysicalSize<u32>,
+    canvas: Canvas,
+    title: String,
+    shapes: Option<Vec<ClippedShape>>,
+    /// The screen lacks some of the canvas.
+    stale: bool,
+}
+
+impl Window {
+    /// The window starts hidden, where the desktop has such a thing.
+    pub fn new(
+        event_loop: &ActiveEventLoop,
+        attributes: WindowAttributes,
+        context: Context,
+        canvas: Canvas,
+        proxy: EventLoopProxy<Message>,
+    ) -> Result<Self, Error> {
+        let failed = |error: &dyn std::error::Error| Error::Window(error.to_string());
+        let native = Rc::new(event_loop.create_window(attributes.with_visible(false)).map_err(|error| failed(&error))?);
+        let display = softbuffer::Context::new(native.clone()).map_err(|error| failed(&error))?;
+        let surface = softbuffer::Surface::new(&display, native.clone()).map_err(|error| failed(&error))?;
+        let scale = Some(native.scale_factor() as f32);
+        let mut input = egui_winit::State::new(context.clone(), ViewportId::ROOT, &native, scale, None, None);
+        input.init_accesskit(event_loop, &native, proxy.clone());
+        let ui_thread = std::thread::current().id();
+        context.set_request_repaint_callback(move |_| {
+            // What a pass asks for comes with its output.
+            if std::thread::current().id() != ui_thread {
+                let _ = proxy.send_event(Message::Repaint);
+            }
+        });
+        Ok(Self {
+            size: native.inner_size(),
+            input,
+            surface,
+            native,
+            context,
+            due: Some(Instant::now()),
+            visible: false,
+            canvas,
+            title: String::new(),
+            shapes: None,
+            stale: true,
+        })
+    }
+
+    /// Returns what another window needs to carry on where this one stopped.
+    pub fn close(self) -> (Context, Canvas) {
+        (self.context, self.canvas)
+    }
+
+    pub fn set_title(&mut self, title: String) {
+        if title != self.title {
+            self.native.set_title(&title.replace(char::is_control, " "));
+            self.title = title;
+        }
+    }
+
+    pub fn repaint(&mut self) {
+        self.due = Some(Instant::now());
+    }
+
+    /// The window system has lost the pixels.
+    pub fn exposed(&mut self) {
+        self.stale = true;
+    }
+
+    pub fn feed(&mut self, event: &WindowEvent) {
+        if matches!(event, WindowEvent::Resized(_) | WindowEvent::ScaleFactorChanged { .. }) {
+            // The event may be about a size that has been replaced since.
+            self.size = self.native.inner_size();
+        }
+        if self.input.on_window_event(&self.native, event).repaint {
+            self.repaint();
+        }
+    }
+
+    pub fn feed_accessibility(&mut self, event: egui_winit::accesskit_winit::WindowEvent) {
+        use egui_winit::accesskit_winit::WindowEvent::*;
+        match event {
+            InitialTreeRequested => self.context.enable_accesskit(),
+            ActionRequested(request) => self.input.on_accesskit_action_request(request),
+            AccessibilityDeactivated => self.context.disable_accesskit(),
+        }
+        self.repaint();
+    }
+
+    /// Whether egui has yet to see some typing.
+    pub fn has_typing(&self) -> bool {
+        use egui::Event::{Cut, Ime, Key, Paste, Text};
+        let typed = |event: &egui::Event| matches!(event, Text(_) | Paste(_) | Cut | Ime(_) | Key { pressed: true, .. });
+        self.input.egui_input().events.iter().any(typed)
+    }
+
+    pub fn copy(&mut self, text: String) {
+        self.input.set_clipboard_text(text);
+    }
+
+    pub fn scale(&self) -> f32 {
+        self.native.scale_factor() as f32
+    }
+
+    /// Runs the view over the input so far. Paints nothing.
+    pub fn pass(&mut self, view: impl FnMut(&mut Ui)) {
+        let mut input = self.input.take_egui_input(&self.native);
+        let size = Vec2::new(self.size.width as f32, self.size.height as f32) / self.scale();
+        input.screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, size));
+        // The caret is in the first frame, before the window system has confirmed the focus.
+        input.focused |= !self.visible;
+        let output = self.context.run_ui(input, view);
+        self.input.handle_platform_output(&self.native, output.platform_output);
+        self.canvas.update_textures(output.textures_delta);
+        self.shapes = Some(output.shapes);
+        let delay = output.viewport_output.get(&ViewportId::ROOT).map(|viewport| viewport.repaint_delay);
+        let delay = delay.filter(|_| self.visible).map(|delay| delay.max(std::time::Duration::from_millis(12)));
+        self.due = delay.and_then(|delay| Instant::now().checked_add(delay));
+    }
+
+    /// Paints the last pass, and shows it if the window is showing.
+    pub fn paint(&mut self) {
+        let (Some(width), Some(height)) = (NonZeroU32::new(self.size.width), NonZeroU32::new(self.size.height)) else {
+            return;
+        };
+        let size = [width.get() as usize, height.get() as usize];
+        if let Some(shapes) = self.shapes.take() {
+            self.stale |= self.canvas.paint(&self.context, shapes, size);
+        }
+        if self.visible && self.stale && self.canvas.size == size {
+            let shown = self.surface.resize(width, height).and_then(|()| {
+                let mut buffer = self.surface.buffer_mut()?;
+                buffer.copy_from_slice(&self.canvas.pixels);
+                buffer.present()
+            });
+            self.stale = shown.inspect_err(|error| tracing::warn!("cannot show a frame: {error}")).is_err();
+        }
+    }
+}

@@ -1,0 +1,283 @@
+//! Between the launcher and the desktop service.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use deskhand_agent::protocol::FrontApp;
+use deskhand_desktop::log::{self, Log};
+use deskhand_desktop::{self as service, Answer, App, Attendant, Caller, Client, InstalledApp, Operation, Reply, Result, operation};
+use deskhand_launcher::{self as ui, Consent, Event, Handle, Hotkey, PaneId};
+use deskhand_platform::folders;
+use jiff::Timestamp;
+use tokio::sync::Mutex;
+use tokio::time::timeout;
+
+use super::{capitalised, failure};
+
+const LOG_ROWS: usize = 300;
+/// The bar does not wait longer for the name of the app in front.
+const GLANCE: Duration = Duration::from_millis(150);
+/// Nor does a prompt, which is sent without it.
+const LOOKUP: Duration = Duration::from_secs(10);
+
+#[derive(Clone)]
+pub struct Desktop {
+    pub ui: Handle,
+    pub person: Client,
+    /// Sees only what an agent may, for what goes into a prompt.
+    agent: Client,
+    installed: Arc<Mutex<Vec<InstalledApp>>>,
+    /// The last check found nothing wrong, so it is not made again.
+    healthy: Arc<AtomicBool>,
+}
+
+impl Desktop {
+    pub fn start(ui: Handle) -> Self {
+        let desktop = Self {
+            ui,
+            person: Client::new(Caller::Person),
+            agent: Client::new(Caller::Agent { session: None }),
+            installed: Arc::default(),
+            healthy: Arc::default(),
+        };
+        desktop.spawn(Self::attend);
+        desktop.spawn(async |desktop| {
+            let _ = desktop.list_installed().await;
+            let _ = desktop.list_windows().await;
+            let seen = folders::data()?.join("launcher-has-run");
+            let first_run = !seen.exists();
+            if desktop.check().await && first_run {
+                desktop.ui.send(Event::Show);
+            }
+            Ok(std::fs::write(seen, "")?)
+        });
+        desktop
+    }
+
+    /// Does the work in the background, and shows its failure.
+    pub fn spawn<F: Future<Output = Result<()>> + Send + 'static>(&self, work: impl FnOnce(Self) -> F) {
+        let (ui, work) = (self.ui.clone(), work(self.clone()));
+        tokio::spawn(async move {
+            match work.await {
+                Err(error) if error.code != service::Code::Stopped => ui.send(Event::Report(failure(&error))),
+                _ => {}
+            }
+        });
+    }
+
+    async fn attend(self) -> Result<()> {
+        let mut events = loop {
+            match self.person.attend(Attendant::Launcher).await {
+                Ok(events) => break events,
+                // The findings say why; a permission may yet be granted.
+                Err(_) => tokio::time::sleep(LOOKUP).await,
+            }
+        };
+        while let Some(event) = events.recv().await {
+            self.ui.send(match event {
+                service::Event::Question(asked) => Event::Question(question(asked)),
+                service::Event::Withdrawn { question } => Event::QuestionClosed { id: question },
+                service::Event::Acting { app, screen, .. } => Event::Acting(Some(ui::Acting { app, needs_screen: screen })),
+                service::Event::Idle => Event::Acting(None),
+                service::Event::Stopped => Event::Stopped,
+            });
+        }
+        Ok(())
+    }
+
+    /// Sends `doctor`'s findings, and returns whether there are any.
+    async fn check(&self) -> bool {
+        let failed = crate::commands::doctor::findings(&self.person).await.into_iter().filter(|found| !found.ok && !found.optional);
+        let findings: Vec<_> = failed.map(|found| ui::Finding { problem: capitalised(&found.detail), remedy: capitalised(&found.remedy) }).collect();
+        let any = !findings.is_empty();
+        self.healthy.store(!any, Ordering::Relaxed);
+        self.ui.send(Event::Findings(findings));
+        any
+    }
+
+    /// A hotkey that did not come by way of the launcher's own window system. On Wayland the app
+    /// in front can be known only before the bar takes its place.
+    pub async fn press(&self, hotkey: Hotkey) {
+        let glance = async { Some(self.front(&self.person.front().await.ok()??).await) };
+        self.ui.send(Event::Pressed { hotkey, front: timeout(GLANCE, glance).await.ok().flatten() });
+    }
+
+    /// A failure here is in the findings already.
+    pub fn look(&self, pane: PaneId, pid: Option<u32>) {
+        self.spawn(async move |desktop| {
+            let running = desktop.list_windows().await.unwrap_or_default();
+            let app = match running.into_iter().find(|app| Some(app.pid) == pid) {
+                Some(app) => Some(app),
+                None => desktop.person.front().await.ok().flatten(),
+            };
+            if let Some(app) = app {
+                desktop.ui.send(Event::Front { pane, front: desktop.front(&app).await });
+            }
+            if pane == PaneId::BAR {
+                desktop.ui.send(Event::Flows(super::flows::list()));
+                let _ = desktop.list_installed().await;
+                if !desktop.healthy.swap(true, Ordering::Relaxed) {
+                    desktop.check().await;
+                }
+            }
+            Ok(())
+        });
+    }
+
+    async fn front(&self, app: &App) -> ui::Front {
+        let installed = self.installed.lock().await;
+        let icon = installed.iter().find(|known| known.id == app.id).and_then(|known| known.icon.clone());
+        ui::Front { pid: app.pid, name: app.name.clone(), icon }
+    }
+
+    async fn list_installed(&self) -> Result<()> {
+        let installed = self.person.installed().await?;
+        let row = |app: &InstalledApp| ui::App { id: app.id.clone(), name: app.name.clone(), kind: app.kind.clone(), icon: app.icon.clone() };
+        self.ui.send(Event::Apps(installed.iter().map(row).collect()));
+        *self.installed.lock().await = installed;
+        Ok(())
+    }
+
+    async fn list_windows(&self) -> Result<Vec<App>> {
+        let mut apps = running(&self.person).await?;
+        apps.retain(|app| app.pid != std::process::id());
+        let mut windows = Vec::new();
+        for app in &apps {
+            let front = self.front(app).await;
+            windows.extend(app.windows.iter().map(|window| ui::OpenWindow { app: front.clone(), title: window.title.clone() }));
+        }
+        self.ui.send(Event::Windows(windows));
+        Ok(apps)
+    }
+
+    /// Lifts an earlier stop, and describes the app that a prompt is about.
+    pub async fn begin_request(&self, pid: Option<u32>) -> Option<FrontApp> {
+        let lookup = async {
+            self.person.resume().await.ok()?;
+            let front = self.agent.front().await.ok()?;
+            if pid.is_none() || front.as_ref().map(|app| app.pid) == pid {
+                return front;
+            }
+            running(&self.agent).await.ok()?.into_iter().find(|app| Some(app.pid) == pid).or(front)
+        };
+        let app = timeout(LOOKUP, lookup).await.ok()??;
+        let window = app.windows.into_iter().next().map(|window| window.title).filter(|title| !title.is_empty());
+        Some(FrontApp { name: app.name, pid: app.pid, window })
+    }
+
+    fn operate(&self, operation: Operation) {
+        self.spawn(async |desktop| desktop.person.run(operation).await.map(drop));
+    }
+
+    pub fn open(&self, app: String) {
+        self.spawn(async |desktop| match desktop.person.run(Operation::Open(operation::Open { app, timeout: None })).await {
+            // The app is up; only its outline, which nobody asked for, is missing.
+            Err(error) if matches!(error.code, service::Code::NoTree | service::Code::NoPermission) => Ok(()),
+            other => other.map(drop),
+        });
+    }
+
+    pub fn focus(&self, pid: u32, title: String) {
+        let window = Some(title).filter(|title| !title.is_empty());
+        self.operate(Operation::Window(operation::Window { app: Some(pid.to_string()), window, ..Default::default() }));
+    }
+
+    pub fn click_menu(&self, pid: u32, path: String) {
+        self.operate(Operation::Menu(operation::Menu { app: Some(pid.to_string()), path: Some(path), window: None }));
+    }
+
+    pub fn list_menu(&self, pid: u32) {
+        self.spawn(async move |desktop| {
+            let menu = operation::Menu { app: Some(pid.to_string()), ..Default::default() };
+            let items = match desktop.person.run(Operation::Menu(menu)).await {
+                Ok(Reply::Menu(entries)) => {
+                    let item = |entry: service::reply::MenuEntry| ui::MenuItem {
+                        path: entry.argument(),
+                        shortcut: Some(entry.shortcut).filter(|keys| !keys.is_empty()),
+                    };
+                    Ok(entries.into_iter().filter(|entry| entry.enabled).map(item).collect())
+                }
+                Ok(_) => Ok(Vec::new()),
+                Err(error) => Err(failure(&error).message),
+            };
+            desktop.ui.send(Event::Menu { pid, items });
+            Ok(())
+        });
+    }
+
+    pub fn approve(&self, question: u64, consent: Consent) {
+        let answer = match consent {
+            Consent::Once => Answer::Once,
+            Consent::Always => Answer::Always,
+            Consent::No => Answer::No,
+        };
+        self.spawn(async move |desktop| desktop.person.answer(question, answer).await);
+    }
+
+    pub fn stop(&self) {
+        self.spawn(async |desktop| desktop.person.stop().await);
+    }
+
+    pub fn read_log(&self, clear_first: bool) {
+        self.spawn(async move |desktop| {
+            let log = Log::open()?;
+            if clear_first {
+                log.clear()?;
+            }
+            desktop.ui.send(Event::Log(log.last(LOG_ROWS)?.into_iter().rev().map(log_line).collect()));
+            Ok(())
+        });
+    }
+}
+
+async fn running(client: &Client) -> Result<Vec<App>> {
+    match client.run(Operation::Apps(operation::Apps {})).await? {
+        Reply::Apps(apps) => Ok(apps),
+        _ => Ok(Vec::new()),
+    }
+}
+
+fn question(asked: service::Question) -> ui::Question {
+    let choice = |label: String, consent| ui::Choice { id: String::new(), label, consent };
+    ui::Question {
+        id: asked.id,
+        choices: vec![
+            choice("Allow once".into(), Consent::Once),
+            choice(format!("Always in {}", asked.app), Consent::Always),
+            choice("No".into(), Consent::No),
+        ],
+        detail: asked.text.clone(),
+        title: service::Question { text: String::new(), ..asked }.to_string(),
+    }
+}
+
+fn log_line(entry: log::Entry) -> ui::LogLine {
+    let worked = matches!(&*entry.result, "ok" | "changed" | "no_change");
+    let handed = format!("{} bytes{} to the agent", entry.bytes, if entry.pixels { " and pixels" } else { "" });
+    let who = match &*entry.caller {
+        "agent" => &handed,
+        "flow" => "by a flow",
+        _ => "by you",
+    };
+    let result = if matches!(&*entry.result, "ok" | "changed") { String::new() } else { entry.result.replace('_', " ") };
+    let parts = [&*entry.app, &result, who].into_iter().filter(|part| !part.is_empty());
+    ui::LogLine {
+        when: when(entry.time),
+        detail: parts.collect::<Vec<_>>().join(" · "),
+        action: if entry.summary.is_empty() { capitalised(&entry.operation) } else { entry.summary },
+        failed: !worked,
+    }
+}
+
+/// As short as its age allows.
+pub fn when(time: Timestamp) -> String {
+    let now = jiff::Zoned::now();
+    let time = time.to_zoned(now.time_zone().clone());
+    let format = match () {
+        () if time.date() == now.date() => "%H:%M",
+        () if time.year() == now.year() => "%-d %b, %H:%M",
+        () => "%-d %b %Y",
+    };
+    time.strftime(format).to_string()
+}

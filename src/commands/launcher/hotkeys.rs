@@ -1,0 +1,75 @@
+//! Hotkeys by way of the desktop's portal, and telling the terminal about all hotkeys.
+
+use deskhand_launcher::{self as ui, Chord, Event, Handle, Hotkey, HotkeyProblem};
+use serde_json::json;
+use tokio::task::JoinHandle;
+
+use super::desktop::Desktop;
+
+pub struct Hotkeys {
+    ui: Handle,
+    desktop: Desktop,
+    json: bool,
+    portal: Option<JoinHandle<()>>,
+    announced: Option<(ui::Hotkeys, Vec<HotkeyProblem>)>,
+}
+
+impl Hotkeys {
+    pub fn new(ui: Handle, desktop: Desktop, json: bool) -> Self {
+        Self { ui, desktop, json, portal: None, announced: None }
+    }
+
+    pub fn bind(&mut self, chords: Vec<(Hotkey, Chord)>) {
+        let (ui, desktop) = (self.ui.clone(), self.desktop.clone());
+        let listening = tokio::spawn(async move {
+            if let Err(cause) = listen(&chords, &desktop).await {
+                ui.send(Event::HotkeyProblems(vec![HotkeyProblem { hotkey: Hotkey::Toggle, cause }]));
+            }
+        });
+        self.portal.replace(listening).inspect(|old| old.abort());
+    }
+
+    /// Prints a line at the start, and another whenever the hotkeys change.
+    pub fn announce(&mut self, hotkeys: ui::Hotkeys, problems: Vec<HotkeyProblem>) {
+        let news = (hotkeys, problems);
+        if self.announced.as_ref() == Some(&news) {
+            return;
+        }
+        let (hotkeys, problems) = self.announced.insert(news);
+        let line = |hotkey: Hotkey| match problems.iter().find(|problem| problem.hotkey == hotkey) {
+            Some(problem) => Some(format!("The {} hotkey is not working: {}", hotkey.name(), problem.cause)),
+            None => Some(format!("{}: {}", hotkey.purpose(), hotkeys.chord(hotkey)?.label())),
+        };
+        let lines: Vec<_> = Hotkey::ALL.into_iter().filter_map(line).collect();
+        let causes: serde_json::Map<_, _> = problems.iter().map(|problem| (problem.hotkey.name().into(), json!(problem.cause))).collect();
+        let report = json!({ "launcher": "running", "hotkeys": hotkeys, "problems": causes });
+        super::say(self.json, report, &format!("The launcher is running.\n  {}", lines.join("\n  ")));
+    }
+}
+
+#[cfg(target_os = "linux")]
+async fn listen(chords: &[(Hotkey, Chord)], desktop: &Desktop) -> Result<(), String> {
+    use deskhand_platform::linux::shortcuts::{self, Shortcut};
+    let wanted = chords.iter().filter_map(|(hotkey, chord)| {
+        let chord = chord.to_string().parse().ok()?;
+        Some(Shortcut { id: hotkey.name().into(), description: hotkey.purpose().into(), chord })
+    });
+    // The desktop may ask the user first.
+    let deadline = deskhand_platform::Deadline::after(std::time::Duration::from_secs(600));
+    let bound = shortcuts::bind(&wanted.collect::<Vec<_>>(), &deadline).await;
+    let mut bound = bound.map_err(|error| super::capitalised(&error.message))?;
+    while let Some(event) = bound.next().await {
+        match Hotkey::ALL.into_iter().find(|hotkey| hotkey.name() == event.id) {
+            Some(hotkey) if event.pressed => desktop.press(hotkey).await,
+            Some(hotkey) => desktop.ui.send(Event::Released { hotkey }),
+            None => {}
+        }
+    }
+    Err("The desktop has taken the hotkeys back. Start the launcher again.".into())
+}
+
+/// Elsewhere the launcher binds its own.
+#[cfg(not(target_os = "linux"))]
+async fn listen(_: &[(Hotkey, Chord)], _: &Desktop) -> Result<(), String> {
+    Err("This desktop has no way to bind hotkeys. Bind a key to `deskhand toggle`.".into())
+}

@@ -1,0 +1,109 @@
+//! The launcher's share of the settings file: read, written and watched.
+
+use std::path::{Path, PathBuf};
+
+use deskhand_desktop::{Result, settings};
+use deskhand_launcher::{Change, Event, Finding, Handle, Hotkeys, Settings, Theme};
+use deskhand_platform::folders;
+use notify::{RecursiveMode, Watcher};
+use serde::Deserialize;
+
+/// `[launcher]`
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Appearance {
+    pub theme: Theme,
+}
+
+/// Other tables are passed over, so that a slip in one of them leaves the hotkeys working.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Tables {
+    pub hotkeys: Hotkeys,
+    pub launcher: Appearance,
+    pub voice: deskhand_voice::Settings,
+}
+
+impl Tables {
+    pub fn launcher(self) -> Settings {
+        Settings {
+            hotkeys: self.hotkeys,
+            theme: self.launcher.theme,
+            dictation: self.voice.enabled,
+            review_dictation: self.voice.review,
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct File(PathBuf);
+
+impl File {
+    pub fn find() -> Result<Self> {
+        Ok(Self(folders::settings_file()?))
+    }
+
+    pub fn read(&self) -> Result<Tables> {
+        settings::read(&self.0)
+    }
+
+    /// Its path, once it exists.
+    pub fn made(&self) -> Result<&Path> {
+        if !self.0.exists() {
+            settings::edit(&self.0, |_| {})?;
+        }
+        Ok(&self.0)
+    }
+
+    pub fn save(&self, change: Change) -> Result<()> {
+        let (table, key, mut value): (_, _, toml_edit::Value) = match change {
+            Change::Hotkey(hotkey, chord) => ("hotkeys", hotkey.name(), chord.into()),
+            Change::Theme(theme) => ("launcher", "theme", format!("{theme:?}").to_lowercase().into()),
+            Change::ReviewDictation(review) => ("voice", "review", review.into()),
+        };
+        // This proves too that each of the three is a table.
+        self.read()?;
+        settings::edit(&self.0, |document| {
+            let item = &mut document.entry(table).or_insert_with(toml_edit::table)[key];
+            if let Some(old) = item.as_value() {
+                *value.decor_mut() = old.decor().clone();
+            }
+            *item = value.into();
+        })
+    }
+
+    /// Reports the file now, and after every change for as long as the watcher lives. While it is
+    /// broken, the last good settings stay.
+    pub fn watch(&self, ui: Handle) -> Option<notify::RecommendedWatcher> {
+        let file = self.clone();
+        let report = move || match file.read() {
+            Ok(tables) => {
+                ui.send(Event::Settings(tables.launcher()));
+                ui.send(Event::SettingsProblem(None));
+            }
+            Err(error) => {
+                let problem = "The settings file cannot be used".into();
+                ui.send(Event::SettingsProblem(Some(Finding { problem, remedy: super::capitalised(&error.message) })));
+            }
+        };
+        let changed = report.clone();
+        let watching = || -> notify::Result<_> {
+            let mut watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+                // Reading the file is an event too.
+                if event.is_ok_and(|event| !event.kind.is_access()) {
+                    changed();
+                }
+            })?;
+            // Editors save by renaming, so it is folders that are watched; a link's target's too.
+            let target = std::fs::canonicalize(&self.0).ok();
+            for folder in [Some(&self.0), target.as_ref()].into_iter().filter_map(|path| path?.parent()) {
+                std::fs::create_dir_all(folder)?;
+                watcher.watch(folder, RecursiveMode::NonRecursive)?;
+            }
+            Ok(watcher)
+        };
+        let watcher = watching().inspect_err(|error| tracing::warn!("changes to the settings will not be seen: {error}"));
+        report();
+        watcher.ok()
+    }
+}

@@ -1,0 +1,67 @@
+//! Between the launcher and the microphone.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use deskhand_launcher::{Dictation, Event, Handle, Notice};
+use deskhand_platform::folders;
+use deskhand_voice::{self as voice, Listening, Voice};
+use tokio::task::JoinHandle;
+
+const METER_STEP: Duration = Duration::from_millis(50);
+
+pub struct Dictaphone {
+    ui: Handle,
+    /// Kept between uses, with its model, until the settings change.
+    voice: Option<(voice::Settings, Voice)>,
+    listening: Option<(Arc<Listening>, JoinHandle<()>)>,
+}
+
+impl Dictaphone {
+    pub fn new(ui: Handle) -> Self {
+        Self { ui, voice: None, listening: None }
+    }
+
+    pub fn listen(&mut self, settings: voice::Settings) {
+        self.discard();
+        let ui = self.ui.clone();
+        let tell = move |news| ui.send(Event::Dictation(news));
+        let models = match folders::data() {
+            Ok(folder) => folder.join("models"),
+            Err(error) => return tell(Dictation::Failed(Notice::failure(error.to_string()))),
+        };
+        self.voice.take_if(|(old, _)| *old != settings);
+        let (_, voice) = self.voice.get_or_insert_with(|| (settings.clone(), Voice::new(settings, models)));
+        let meter = tell.clone();
+        let listening = Arc::new(voice.listen(move |event| {
+            tell(match event {
+                voice::Event::Downloading { done, total } => {
+                    Dictation::Progress(format!("Downloading the speech model… {}%", done * 100 / total.max(1)))
+                }
+                voice::Event::Partial(text) => Dictation::Progress(text),
+                voice::Event::Done(Ok(text)) => Dictation::Text(text),
+                voice::Event::Done(Err(voice::Error::NoSpeech)) => Dictation::Text(String::new()),
+                voice::Event::Done(Err(error)) => Dictation::Failed(Notice::failure(super::capitalised(&error.to_string()))),
+            });
+        }));
+        let source = Arc::downgrade(&listening);
+        let levels = tokio::spawn(async move {
+            while let Some(level) = source.upgrade().map(|listening| listening.level()) {
+                meter(Dictation::Level(level));
+                tokio::time::sleep(METER_STEP).await;
+            }
+        });
+        self.listening = Some((listening, levels));
+    }
+
+    pub fn finish(&self) {
+        if let Some((listening, levels)) = &self.listening {
+            levels.abort();
+            listening.finish();
+        }
+    }
+
+    pub fn discard(&mut self) {
+        self.listening = None;
+    }
+}
