@@ -6,7 +6,7 @@ mod settings;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use deskhand_desktop::{Error, Operation, Result};
 
 use output::Output;
@@ -59,6 +59,11 @@ enum Command {
     /// Run one of the agent's other MCP servers. Agents start it
     #[command(hide = true)]
     Reach(commands::reach::Arguments),
+    /// Start at login, or add deskhand to an MCP client
+    #[command(subcommand)]
+    Setup(commands::setup::Command),
+    /// Print completions for a shell
+    Completions(commands::completions::Arguments),
     /// Run the desktop service. Clients start it when they need it
     #[command(hide = true)]
     Service,
@@ -81,6 +86,8 @@ fn run(command: Command, output: Output) -> Result<ExitCode> {
         Command::Setup(setup) => commands::reach::setup(setup, output),
         Command::Host => commands::host::run(),
         Command::Reach(arguments) => commands::reach::run(arguments),
+        Command::Setup(command) => commands::setup::run(command, output),
+        Command::Completions(arguments) => commands::completions::run(arguments, Cli::command(), output),
         Command::Service => Ok(commands::service::run()),
     }
 }

@@ -1,6 +1,7 @@
 //! One module for each subcommand. Each runs on the main thread, and gives the exit status.
 
 pub mod calibrate;
+pub mod completions;
 pub mod demo;
 pub mod doctor;
 pub mod flow;
@@ -16,6 +17,7 @@ pub mod operate;
 pub mod reach;
 pub mod secret;
 pub mod service;
+pub mod setup;
 
 use deskhand_desktop::Result;
 

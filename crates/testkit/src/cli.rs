@@ -65,6 +65,28 @@ impl Desktop {
         error
     }
 
+    /// The process id of the desktop's service, once there is exactly one.
+    #[track_caller]
+    pub fn service(&self) -> u32 {
+        wait_for("one service to run", || {
+            let mut found = self.processes();
+            found.retain(|(_, words)| words.get(1).is_some_and(|word| word == "service"));
+            match found[..] {
+                [(pid, _)] => Ok(pid),
+                _ => Err(format!("there are {found:?}")),
+            }
+        })
+    }
+
+    /// The socket of the running service.
+    #[track_caller]
+    pub fn service_socket(&self) -> PathBuf {
+        let folder = self.root().join("run/deskhand").display().to_string();
+        let found = self.run("find", &[&folder, "-name", "service-*.sock"]);
+        assert_eq!(found.lines().count(), 1, "{found}");
+        found.trim_end().into()
+    }
+
     /// The app's outline, once it contains `needle`. A tree can lag behind its window.
     #[track_caller]
     pub fn see_until(&self, app: &str, needle: &str) -> String {

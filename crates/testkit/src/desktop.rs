@@ -160,6 +160,17 @@ impl Desktop {
         });
     }
 
+    /// Every file of this desktop whose bytes contain `text`, relative to its [`root`](Self::root).
+    #[track_caller]
+    pub fn files_with(&self, text: &str) -> Vec<String> {
+        let mut grep = self.command("grep");
+        grep.args(["-rlsF", "--", text]).current_dir(&self.root);
+        let found = crate::run(&mut grep).stdout;
+        let mut files: Vec<_> = found.lines().map(String::from).collect();
+        files.sort();
+        files
+    }
+
     /// A command with this desktop's environment and nothing of the test's.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);

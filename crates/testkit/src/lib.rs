@@ -19,6 +19,7 @@
 
 mod cli;
 mod desktop;
+mod inbox;
 mod mcp;
 pub mod model;
 mod outline;
@@ -30,6 +31,7 @@ mod x11;
 
 pub use cli::binary;
 pub use desktop::{Desktop, Options};
+pub use inbox::Inbox;
 pub use mcp::{Mcp, ToolReply};
 pub use outline::{find_ref, nodes, refs};
 pub use page::Page;

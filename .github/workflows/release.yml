@@ -1,0 +1,63 @@
+name: Release
+
+# A version tag makes a draft release. A run by hand only builds the files.
+on:
+  push:
+    tags: ["v*"]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  build:
+    strategy:
+      matrix:
+        # The oldest systems on offer, since a binary runs only on its own C library or a newer one.
+        runner: [ubuntu-22.04, ubuntu-22.04-arm, macos-15, macos-15-intel]
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 60
+    env:
+      # whisper.cpp would otherwise use every instruction that the runner's processor has.
+      GGML_NATIVE: "OFF"
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - name: Build
+        run: |
+          rustup toolchain install stable --profile minimal
+          rustup default stable
+          scripts/run --version
+      - name: Check that the tag is the version
+        if: github.ref_type == 'tag'
+        run: test "$(target/release/deskhand --version)" = "deskhand ${GITHUB_REF_NAME#v}"
+      - run: scripts/package target/release/deskhand dist
+      - name: Try the package
+        if: runner.os == 'Linux'
+        run: |
+          sudo apt-get install --yes ./dist/*.deb
+          scripts/private-desktop /usr/bin/deskhand demo
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.runner }}
+          path: dist/
+          if-no-files-found: error
+
+  publish:
+    if: github.ref_type == 'tag'
+    needs: build
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          merge-multiple: true
+      - name: Make a draft release
+        env:
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}
+        run: |
+          sha256sum deskhand* >SHA256SUMS
+          gh release create "$GITHUB_REF_NAME" --draft --generate-notes --verify-tag deskhand* SHA256SUMS

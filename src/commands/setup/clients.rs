@@ -1,0 +1,146 @@
+//! The entry that makes an MCP client start `deskhand mcp`, in each client's own settings.
+
+use std::path::{Path, PathBuf};
+
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
+use toml_edit::{Array, DocumentMut, Item, Table, TableLike};
+
+use super::{folder_from, user_config};
+
+const NAME: &str = "deskhand";
+
+/// How a server finds the desktop, which Codex hides from it unless told otherwise.
+const DESKTOP_VARIABLES: &[&str] = &[
+    "DBUS_SESSION_BUS_ADDRESS",
+    "DISPLAY",
+    "HYPRLAND_INSTANCE_SIGNATURE",
+    "SWAYSOCK",
+    "WAYLAND_DISPLAY",
+    "XAUTHORITY",
+    "XDG_CONFIG_HOME",
+    "XDG_CURRENT_DESKTOP",
+    "XDG_DATA_DIRS",
+    "XDG_DATA_HOME",
+    "XDG_RUNTIME_DIR",
+    "XDG_SESSION_TYPE",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub enum Client {
+    #[value(alias = "claude")]
+    ClaudeCode,
+    Codex,
+    Cursor,
+    Zed,
+}
+
+impl Client {
+    /// The settings that hold for all of the user's projects.
+    pub fn settings_file(self, home: &Path) -> PathBuf {
+        match self {
+            Self::ClaudeCode => folder_from("CLAUDE_CONFIG_DIR", home.into()).join(".claude.json"),
+            Self::Codex => folder_from("CODEX_HOME", home.join(".codex")).join("config.toml"),
+            Self::Cursor => home.join(".cursor/mcp.json"),
+            Self::Zed if cfg!(target_os = "macos") => home.join(".config/zed/settings.json"),
+            Self::Zed => user_config(home).join("zed/settings.json"),
+        }
+    }
+
+    /// The settings with our entry, or `None` if they have it. What the user added to it stays.
+    pub fn add(self, settings: &str, program: &str) -> Result<Option<String>, String> {
+        if self == Self::Codex {
+            return edit_toml(settings, |root| add_to_toml(root, program));
+        }
+        edit_json(settings, |root| {
+            let key = self.servers_key();
+            let entry = (root.object_value_or_create(key))
+                .and_then(|servers| servers.object_value_or_create(NAME))
+                .ok_or(format!("`{key}` or its `{NAME}` is not an object"))?;
+            if self != Self::Zed {
+                keep_or_add(&entry, "type", "stdio".into());
+            }
+            match entry.get("command") {
+                Some(command) => command.set_value(program.into()),
+                None => drop(entry.append("command", program.into())),
+            }
+            keep_or_add(&entry, "args", vec!["mcp"].into());
+            Ok(())
+        })
+    }
+
+    /// The settings without our entry, or `None` if they have none.
+    pub fn remove(self, settings: &str) -> Result<Option<String>, String> {
+        let key = self.servers_key();
+        if self == Self::Codex {
+            return edit_toml(settings, |root| {
+                let servers = root.get_mut(key).and_then(Item::as_table_like_mut);
+                servers.and_then(|servers| servers.remove(NAME));
+                Ok(())
+            });
+        }
+        edit_json(settings, |root| {
+            if let Some(entry) = root.object_value(key).and_then(|servers| servers.get(NAME)) {
+                entry.remove();
+            }
+            Ok(())
+        })
+    }
+
+    fn servers_key(self) -> &'static str {
+        match self {
+            Self::ClaudeCode | Self::Cursor => "mcpServers",
+            Self::Codex => "mcp_servers",
+            Self::Zed => "context_servers",
+        }
+    }
+}
+
+/// Zed's settings have comments and trailing commas, so the text is edited and never rebuilt.
+fn edit_json(
+    text: &str,
+    edit: impl FnOnce(&CstObject) -> Result<(), String>,
+) -> Result<Option<String>, String> {
+    let document = CstRootNode::parse(text, &ParseOptions::default()).map_err(|e| e.to_string())?;
+    let root = (document.object_value_or_create()).ok_or("it does not hold a JSON object")?;
+    let before = document.to_string();
+    edit(&root)?;
+    Ok(Some(document.to_string()).filter(|after| *after != before))
+}
+
+fn keep_or_add(entry: &CstObject, key: &str, value: CstInputValue) {
+    if entry.get(key).is_none() {
+        entry.append(key, value);
+    }
+}
+
+fn edit_toml(
+    text: &str,
+    edit: impl FnOnce(&mut Table) -> Result<(), String>,
+) -> Result<Option<String>, String> {
+    let mut document = text.parse::<DocumentMut>().map_err(|e| e.to_string())?;
+    let before = document.to_string();
+    edit(&mut document)?;
+    Ok(Some(document.to_string()).filter(|after| *after != before))
+}
+
+fn add_to_toml(root: &mut Table, program: &str) -> Result<(), String> {
+    let entry = table_in(table_in(root, Client::Codex.servers_key())?, NAME)?;
+    if entry.get("command").and_then(Item::as_str) != Some(program) {
+        entry.insert("command", toml_edit::value(program));
+    }
+    let list = |words: &[&str]| toml_edit::value(Array::from_iter(words.iter().copied()));
+    entry.entry("args").or_insert(list(&["mcp"]));
+    entry.entry("env_vars").or_insert(list(DESKTOP_VARIABLES));
+    Ok(())
+}
+
+fn table_in<'a>(parent: &'a mut dyn TableLike, key: &str) -> Result<&'a mut dyn TableLike, String> {
+    if !parent.contains_key(key) {
+        let mut table = Table::new();
+        table.set_implicit(true);
+        // Unlike `entry`, this converts the table if its parent is written inline.
+        parent.insert(key, table.into());
+    }
+    (parent.get_mut(key).and_then(Item::as_table_like_mut)).ok_or(format!("`{key}` is not a table"))
+}

@@ -1,0 +1,52 @@
+//! Changing another program's file while leaving the rest of it as it was.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
+
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+/// Passes the file's text, empty if there is no file, through `edit`, and saves what comes back.
+/// `edit` sees no byte-order mark and answers `None` to leave the file alone. Returns whether it changed.
+pub fn rewrite(
+    path: &Path,
+    edit: impl FnOnce(&str) -> Result<Option<String>, String>,
+) -> Result<bool, String> {
+    let explain = |cause: String| {
+        let path = path.display();
+        format!("cannot change {path}: {cause}\nThe file is as it was. Fix it and try again.")
+    };
+    let saved = match fs::read_to_string(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
+        other => other.map_err(|error| explain(error.to_string()))?,
+    };
+    let old = saved.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&saved);
+    let Some(mut new) = edit(old).map_err(explain)? else {
+        return Ok(false);
+    };
+    if old.contains("\r\n") {
+        new = new.replace("\r\n", "\n").replace('\n', "\r\n");
+    }
+    new.insert_str(0, &saved[..saved.len() - old.len()]);
+    replace(path, &new).map_err(|error| explain(error.to_string()))?;
+    Ok(true)
+}
+
+/// Writes in one step, so that a crash or a full disk leaves the old file whole.
+pub fn replace(path: &Path, text: &str) -> io::Result<()> {
+    // People keep their settings in a repository and link to them.
+    let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
+    let folder = path.parent().unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    if let Ok(old) = fs::metadata(&path) {
+        if old.permissions().readonly() {
+            return Err(io::Error::other("it is read-only"));
+        }
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.write_all(text.as_bytes())?;
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    Ok(())
+}

@@ -1,0 +1,135 @@
+//! What is asked, what is not, and what an answer is good for.
+
+use deskhand_testkit::{Desktop, wait_until};
+use serde_json::json;
+
+use crate::{answer, assert_error, attended, start};
+
+const DELETE: &str = r#"button "Delete""#;
+
+/// The client fails any call that is answered with a question.
+#[test]
+fn filling_in_and_saving_a_new_file_asks_nothing() {
+    let (desktop, inbox) = start("");
+    let mut agent = attended(&desktop, &[]);
+    // The words of the rule are harmless in what is typed.
+    agent.ok(
+        "set",
+        json!({"target": r#"textbox "Subject""#, "value": "Please delete and pay"}),
+    );
+    agent.ok("type", json!({"text": " now", "keys": true}));
+    agent.ok("menu", json!({"path": "Message > Flag"}));
+    inbox.wait_for("pressed", "Flag");
+
+    desktop.launch("mousepad", &[], "Mousepad");
+    desktop.see_until("mousepad", "textbox");
+    agent.ok("type", json!({"text": "Milk\nEggs"}));
+    agent.ok("key", json!({"chords": ["Return", "mod+s"]}));
+    agent.ok(
+        "wait",
+        json!({"selector": r#"textbox "Name""#, "timeout": 60}),
+    );
+    agent.ok(
+        "set",
+        json!({"target": r#"textbox "Name""#, "value": desktop.home().join("list.txt")}),
+    );
+    agent.ok("click", json!({"target": r#"button "Save""#}));
+    desktop.wait_for_file("list.txt", "Milk\nEggs\n");
+}
+
+#[test]
+fn an_answer_holds_only_for_what_was_asked() {
+    let (desktop, inbox) = start("");
+    let mut agent = attended(&desktop, &[]);
+
+    let call = agent.start_call("click", json!({"target": DELETE}));
+    let question = agent.next_request();
+    agent.respond(
+        &question,
+        json!({"action": "cancel", "content": {"answer": "once"}}),
+    );
+    assert_error(&agent.finish_call(call), "denied");
+
+    let call = agent.start_call("click", json!({"target": DELETE}));
+    let question = agent.next_request();
+    inbox.command(&["rename", "Delete", "Delete all"]);
+    answer(&mut agent, &question, "once");
+    assert!(agent.finish_call(call).is_error);
+    inbox.assert_untouched();
+}
+
+#[test]
+fn always_covers_one_app_and_a_person_is_never_asked() {
+    let (desktop, inbox) = start("# My settings\n");
+    desktop.ok(&["click", DELETE]);
+    inbox.wait_for("pressed", "Delete");
+
+    let mut agent = attended(&desktop, &[]);
+    let call = agent.start_call("click", json!({"target": DELETE}));
+    let question = agent.next_request();
+    answer(&mut agent, &question, "always");
+    assert!(!agent.finish_call(call).is_error);
+
+    let mut later = desktop.mcp();
+    later.ok("click", json!({"target": DELETE}));
+    wait_until("three presses", || inbox.recorded("pressed").len() == 3);
+    let settings = std::fs::read_to_string(desktop.home().join(".config/deskhand/config.toml"));
+    assert!(settings.unwrap().contains("# My settings"));
+
+    // Its name contains the trusted one, and it runs in the same interpreter.
+    let other = desktop.inbox_as("inbox-work", "Work", "No messages");
+    desktop.see_until("inbox-work", DELETE);
+    assert_error(&later.call("click", json!({"target": DELETE})), "denied");
+    other.assert_untouched();
+
+    desktop.configure("[policy]\nmode = \"trust\"\n");
+    later.ok("click", json!({"target": DELETE}));
+    other.wait_for("pressed", "Delete");
+}
+
+#[test]
+fn input_to_a_terminal_is_asked_with_its_text() {
+    let desktop = Desktop::start();
+    desktop.launch(
+        "xterm",
+        &["-T", "Shell", "-e", "sh", "-c", "cat >typed"],
+        "Shell",
+    );
+    let mut alone = desktop.mcp();
+    assert_error(&alone.call("type", json!({"text": "refused\n"})), "denied");
+    assert_error(
+        &alone.call("key", json!({"chords": ["a", "Return"]})),
+        "denied",
+    );
+
+    let mut agent = attended(&desktop, &[]);
+    let call = agent.start_call("type", json!({"text": "agreed\n"}));
+    let question = agent.next_request();
+    assert!(
+        question["params"]["message"]
+            .as_str()
+            .unwrap()
+            .contains("agreed")
+    );
+    answer(&mut agent, &question, "once");
+    assert!(!agent.finish_call(call).is_error);
+    desktop.wait_for_file("typed", "agreed\n");
+}
+
+#[test]
+fn an_agent_cannot_overwrite_a_file_or_run_a_program_through_our_own_tools() {
+    let (desktop, _inbox) = start("");
+    let thesis = desktop.write("thesis.png", "years of work");
+    let script = desktop.write("script", "#!/bin/sh\ntouch ~/ran\n");
+    desktop.run("chmod", &["+x", "script"]);
+
+    let mut agent = desktop.mcp();
+    assert!(agent.call("screenshot", json!({"out": thesis})).is_error);
+    assert!(
+        agent
+            .call("open", json!({"app": script, "timeout": 1}))
+            .is_error
+    );
+    assert_eq!(std::fs::read(thesis).unwrap(), b"years of work");
+    assert!(!desktop.home().join("ran").exists());
+}

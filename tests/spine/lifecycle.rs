@@ -1,0 +1,162 @@
+//! The service comes when it is needed and goes when it is not; so does the MCP server.
+
+use std::collections::BTreeSet;
+use std::io::{BufRead, BufReader, Write};
+use std::os::unix::net::UnixStream;
+
+use deskhand_testkit::{Desktop, PATIENCE, find_ref, is_running, refs, wait_until};
+use serde_json::json;
+
+#[test]
+fn clients_that_start_together_share_one_service_which_ends_with_the_display() {
+    let desktop = Desktop::start();
+    let _inbox = desktop.inbox();
+    let wait = ["wait", r#"button "Star""#, "--timeout", "60"];
+    let clients = [(); 4].map(|()| desktop.deskhand_in_background(&wait));
+    let stars: BTreeSet<_> = clients
+        .map(|client| find_ref(&client.output().ok(), "Star"))
+        .into();
+    assert_eq!(stars.len(), 1, "{stars:?}");
+
+    let service = desktop.service();
+    let mut connected = desktop.mcp();
+    connected.ok("apps", json!({}));
+    desktop.end_display();
+    wait_until("the service to end", || !is_running(service));
+}
+
+#[test]
+fn an_idle_service_ends() {
+    let desktop = Desktop::start();
+    desktop.configure("[service]\nidle_seconds = 1\n");
+    let mut agent = desktop.mcp();
+    agent.ok("apps", json!({}));
+    let service = desktop.service();
+
+    // A call that is open for longer than the idle time keeps it alive.
+    let _inbox = desktop.inbox();
+    let reply = agent.call("wait", json!({"selector": r#""Never""#, "timeout": 2}));
+    assert!(reply.text.contains("timeout"), "{reply:?}");
+    assert!(is_running(service));
+
+    agent.close();
+    wait_until("the service to end", || !is_running(service));
+    desktop.ok(&["apps"]);
+}
+
+#[test]
+fn no_ref_is_given_out_again_after_a_crash_or_an_upgrade() {
+    let desktop = Desktop::start();
+    let inbox = desktop.inbox();
+    let mut agent = desktop.mcp();
+    let mut given: BTreeSet<String> = BTreeSet::new();
+    let mut look = || {
+        let outline = desktop.see_until("inbox", "Star");
+        for reference in refs(&outline, "") {
+            assert!(given.insert(reference.clone()), "{reference} is used again");
+        }
+        find_ref(&outline, r#"button "Star""#)
+    };
+
+    let before_crash = look();
+    agent.ok("apps", json!({}));
+    let crashed = desktop.service();
+    desktop.run("kill", &["-KILL", &crashed.to_string()]);
+    wait_until("the service to end", || !is_running(crashed));
+
+    let before_upgrade = look();
+    let outdated = desktop.service();
+    let mut newer = UnixStream::connect(desktop.service_socket()).unwrap();
+    newer.set_read_timeout(Some(PATIENCE)).unwrap();
+    writeln!(
+        newer,
+        "{}",
+        json!({"hello": {"version": "999.0.0", "replace": true}})
+    )
+    .unwrap();
+    assert_eq!(
+        BufReader::new(newer).lines().next().unwrap().unwrap(),
+        r#""retiring""#
+    );
+    wait_until("the service to make way", || !is_running(outdated));
+
+    let current = look();
+    for old in [before_crash, before_upgrade] {
+        desktop.fails("stale", &["click", &old]);
+    }
+    inbox.assert_untouched();
+
+    // A client that has lived through both carries on.
+    agent.ok("click", json!({"target": current}));
+    inbox.wait_for("pressed", "Star");
+}
+
+#[test]
+fn the_mcp_server_ends_with_its_client_and_leaves_no_key_held() {
+    let desktop = Desktop::start();
+    let inbox = desktop.inbox();
+    desktop.see_until("inbox", "Subject");
+
+    let mut waiting = desktop.mcp();
+    waiting.start_call("wait", json!({"selector": r#""Never""#, "timeout": 300}));
+    waiting.ok("apps", json!({}));
+    waiting.close();
+    assert!(waiting.process.wait().success());
+
+    let mut typing = desktop.mcp();
+    typing.start_call("type", json!({"text": "ABC".repeat(3000), "keys": true}));
+    wait_until("typing to start", || !inbox.recorded("down").is_empty());
+    typing.close();
+    assert!(typing.process.wait().success());
+
+    // Input goes through one queue, so this returns only after the typing has ended.
+    desktop.ok(&["key", "End"]);
+    assert_eq!(inbox.held_keys(), BTreeSet::new());
+    let typed = inbox.recorded("subject").pop().unwrap_or_default();
+    assert!(typed.len() < 9000, "the typing outlived its client");
+}
+
+/// How often the process's threads have been woken, and how many clock ticks they have run.
+fn activity(pid: u32) -> (u64, u64) {
+    let number = |word: &str| word.trim().parse::<u64>().unwrap();
+    let threads = std::fs::read_dir(format!("/proc/{pid}/task"))
+        .unwrap()
+        .flatten();
+    let statuses: String = threads
+        .flat_map(|thread| std::fs::read_to_string(thread.path().join("status")))
+        .collect();
+    let wakes = statuses
+        .lines()
+        .filter_map(|line| line.strip_prefix("voluntary_ctxt_switches:"))
+        .map(number)
+        .sum();
+    let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).unwrap();
+    let ticks = stat
+        .rsplit_once(") ")
+        .unwrap()
+        .1
+        .split(' ')
+        .skip(11)
+        .take(2)
+        .map(number)
+        .sum();
+    (wakes, ticks)
+}
+
+#[test]
+fn nothing_runs_while_nothing_is_asked() {
+    let desktop = Desktop::start();
+    let _inbox = desktop.inbox();
+    desktop.see_until("inbox", "Star");
+    let mut agent = desktop.mcp();
+    agent.ok("click", json!({"target": r#"button "Star""#}));
+
+    let both = || [desktop.service(), agent.process.pid()].map(activity);
+    let (mut last, mut since) = (both(), std::time::Instant::now());
+    wait_until("a second in which neither process runs", || {
+        if both() != last {
+            (last, since) = (both(), std::time::Instant::now());
+        }
+        since.elapsed().as_secs() >= 1
+    });
+}
