@@ -87,7 +87,9 @@ fn run(command: Command, output: Output) -> Result<ExitCode> {
         Command::Host => commands::host::run(),
         Command::Reach(arguments) => commands::reach::run(arguments),
         Command::Setup(command) => commands::setup::run(command, output),
-        Command::Completions(arguments) => commands::completions::run(arguments, Cli::command(), output),
+        Command::Completions(arguments) => {
+            commands::completions::run(arguments, Cli::command(), output)
+        }
         Command::Service => Ok(commands::service::run()),
     }
 }
@@ -95,9 +97,13 @@ fn run(command: Command, output: Output) -> Result<ExitCode> {
 fn main() -> ExitCode {
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
-        Err(usage) if usage.use_stderr() && std::env::args_os().any(|argument| argument == "--json") => {
+        Err(usage)
+            if usage.use_stderr() && std::env::args_os().any(|argument| argument == "--json") =>
+        {
             let message = usage.to_string();
-            return Output { json: true }.fail(&Error::invalid(message.trim_start_matches("error: ").trim_end()));
+            return Output { json: true }.fail(&Error::invalid(
+                message.trim_start_matches("error: ").trim_end(),
+            ));
         }
         Err(usage) => usage.exit(),
     };

@@ -17,7 +17,11 @@ pub struct Output {
 impl Output {
     /// Prints one form or the other. A closed pipe is no error.
     pub fn print(self, text: impl Display, json: impl FnOnce() -> Value) {
-        if self.json { print_line(json()) } else { print_line(text) }
+        if self.json {
+            print_line(json())
+        } else {
+            print_line(text)
+        }
     }
 
     /// Prints a line for a person; with `--json`, nothing.

@@ -62,7 +62,13 @@ impl Bench {
             0 => self.timed("see", app, json!({})),
             _ => Sample::of(|| self.cua.see(app.pid)),
         });
-        self.compare(0, &format!("`see`, {}", app.name), ours, ("cua-driver", cua), target);
+        self.compare(
+            0,
+            &format!("`see`, {}", app.name),
+            ours,
+            ("cua-driver", cua),
+            target,
+        );
         let outline = self.call("see", app, json!({}));
         self.check(app, "showing", &outline);
     }
@@ -80,8 +86,21 @@ impl Bench {
             false => ("touchpoint", touchpoint),
         };
         self.compare(1, &format!("`see --all`, {}", app.name), ours, faster, 8.0);
-        self.compare(2, &format!("`see --all` as JSON, {}", app.name), whole, faster, 8.0);
-        let tree = self.desktop.ok(&["see", "--all", "--format", "json", "--app", &app.pid.to_string()]);
+        self.compare(
+            2,
+            &format!("`see --all` as JSON, {}", app.name),
+            whole,
+            faster,
+            8.0,
+        );
+        let tree = self.desktop.ok(&[
+            "see",
+            "--all",
+            "--format",
+            "json",
+            "--app",
+            &app.pid.to_string(),
+        ]);
         self.check(app, "everything", &tree);
     }
 
@@ -103,26 +122,40 @@ impl Bench {
                 }
                 _ => self.cua.click(app.pid, &needle),
             };
-            wait_until("the click's effect", || self.libraries.words("showing", app.pid) != before);
+            wait_until("the click's effect", || {
+                self.libraries.words("showing", app.pid) != before
+            });
             sample
         });
-        self.compare(3, &format!("Click and diff, {}", app.name), ours, ("cua-driver", cua), 8.0);
+        self.compare(
+            3,
+            &format!("Click and diff, {}", app.name),
+            ours,
+            ("cua-driver", cua),
+            8.0,
+        );
     }
 
     pub fn scaling(&mut self, small: App, large: App) {
         for (work, arguments) in [("see", json!({})), ("see --all", json!({"all": true}))] {
-            let [few, many] = race(|turn| self.timed("see", [small, large][turn], arguments.clone()));
+            let [few, many] =
+                race(|turn| self.timed("see", [small, large][turn], arguments.clone()));
             let ratio = many.seconds / few.seconds;
             let work = format!("`{work}`, {}", large.name);
             let beside = format!("{}: {few}", small.name);
-            let cells = format!("{work} | {many} | {beside} | {ratio:.1} times the time | at most 12");
+            let cells =
+                format!("{work} | {many} | {beside} | {ratio:.1} times the time | at most 12");
             self.row(4, cells, ratio <= 12.0);
         }
         let outline = self.call("see", large, json!({}));
         self.check(large, "showing", &outline);
 
         let peak = deskhand_testkit::kilobytes(self.desktop.service_pid(), "VmHWM") / 1000;
-        self.row(5, format!("The service's peak memory | {peak} MB | | | under 100 MB"), peak < 100);
+        self.row(
+            5,
+            format!("The service's peak memory | {peak} MB | | | under 100 MB"),
+            peak < 100,
+        );
     }
 
     /// What a model reads for a look and these steps, beside a whole outline after each.
@@ -131,15 +164,29 @@ impl Bench {
         let mut whole = read;
         for (tool, arguments) in steps {
             read += self.call(tool, app, arguments).len();
-            whole += self.onlooker.ok("see", json!({"app": app.pid.to_string()})).len();
+            whole += self
+                .onlooker
+                .ok("see", json!({"app": app.pid.to_string()}))
+                .len();
         }
         wait_for(result, || {
             let words = self.libraries.words("showing", app.pid);
-            words.iter().any(|word| word == result).then_some(()).ok_or(format!("{words:?}"))
+            words
+                .iter()
+                .any(|word| word == result)
+                .then_some(())
+                .ok_or(format!("{words:?}"))
         });
         let (read, whole) = (read as f64 / 1e3, whole as f64 / 1e3);
-        let sizes = format!("{read:.1} KB | an outline a step: {whole:.1} KB | {:.1} times less", whole / read);
-        self.row(6, format!("Ten steps, {} | {sizes} | 5", app.name), whole / read >= 5.0);
+        let sizes = format!(
+            "{read:.1} KB | an outline a step: {whole:.1} KB | {:.1} times less",
+            whole / read
+        );
+        self.row(
+            6,
+            format!("Ten steps, {} | {sizes} | 5", app.name),
+            whole / read >= 5.0,
+        );
     }
 
     pub fn beside_ocr(&mut self, app: App) {
@@ -147,14 +194,24 @@ impl Bench {
             0 => self.timed("see", app, json!({})),
             _ => self.timed("screenshot", app, json!({"ocr": true})),
         });
-        self.compare(7, &format!("`see`, {}", app.name), tree, ("`screenshot --ocr`", pixels), 1.0);
+        self.compare(
+            7,
+            &format!("`see`, {}", app.name),
+            tree,
+            ("`screenshot --ocr`", pixels),
+            1.0,
+        );
     }
 
     pub fn print_tables(&mut self) {
         self.rows.sort_by_key(|(rank, _)| *rank);
-        println!("\n| Work | deskhand | Beside | Ratio | Target | Met |\n|---|---|---|---|---|---|");
+        println!(
+            "\n| Work | deskhand | Beside | Ratio | Target | Met |\n|---|---|---|---|---|---|"
+        );
         self.rows.iter().for_each(|(_, row)| println!("{row}"));
-        println!("\n| App | Scope | Texts that pyatspi finds | Missing from ours |\n|---|---|---|---|");
+        println!(
+            "\n| App | Scope | Texts that pyatspi finds | Missing from ours |\n|---|---|---|---|"
+        );
         self.checks.iter().for_each(|check| println!("{check}"));
     }
 
@@ -167,9 +224,17 @@ impl Bench {
         Sample::of(|| self.call(tool, app, arguments))
     }
 
-    fn compare(&mut self, rank: u8, work: &str, ours: Sample, (peer, theirs): (&str, Sample), target: f64) {
+    fn compare(
+        &mut self,
+        rank: u8,
+        work: &str,
+        ours: Sample,
+        (peer, theirs): (&str, Sample),
+        target: f64,
+    ) {
         let ratio = theirs.seconds / ours.seconds;
-        let cells = format!("{work} | {ours} | {peer}: {theirs} | {ratio:.1} times faster | {target}");
+        let cells =
+            format!("{work} | {ours} | {peer}: {theirs} | {ratio:.1} times faster | {target}");
         self.row(rank, cells, ratio >= target);
     }
 
@@ -191,9 +256,17 @@ impl Bench {
         words.dedup();
         words.retain(|word| !plain(word).is_empty());
         let start = |word: &str| plain(word).chars().take(CHECKED_CHARS).collect::<String>();
-        let missing: Vec<_> = words.iter().filter(|word| !reply.contains(&start(word))).collect();
+        let missing: Vec<_> = words
+            .iter()
+            .filter(|word| !reply.contains(&start(word)))
+            .collect();
         let some = &missing[..missing.len().min(12)];
-        let check = format!("| {} | {scope} | {} | {} {some:?} |", app.name, words.len(), missing.len());
+        let check = format!(
+            "| {} | {scope} | {} | {} {some:?} |",
+            app.name,
+            words.len(),
+            missing.len()
+        );
         eprintln!("{check}");
         self.checks.push(check.replace(" []", ""));
     }

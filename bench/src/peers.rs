@@ -23,7 +23,12 @@ impl Libraries {
         let mut process = desktop.spawn(python.stdin(Stdio::piped()).stdout(Stdio::piped()));
         let output = BufReader::new(process.child.stdout.take().expect("piped"));
         let (sender, answers) = mpsc::channel();
-        std::thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        std::thread::spawn(move || {
+            output
+                .lines()
+                .map_while(Result::ok)
+                .try_for_each(|line| sender.send(line))
+        });
         Self { process, answers }
     }
 
@@ -44,7 +49,10 @@ impl Libraries {
     fn ask(&mut self, tool: &str, pid: u32) -> Value {
         let input = self.process.child.stdin.as_mut().expect("piped");
         writeln!(input, "{}", json!([tool, pid])).expect("peers.py is running");
-        let answer = self.answers.recv_timeout(PATIENCE).expect("peers.py answers");
+        let answer = self
+            .answers
+            .recv_timeout(PATIENCE)
+            .expect("peers.py answers");
         serde_json::from_str(&answer).expect("JSON")
     }
 }
@@ -62,13 +70,18 @@ impl Cua {
     }
 
     pub fn see(&mut self, pid: u32) -> String {
-        self.0.ok("get_window_state", json!({"pid": pid, "include_screenshot": false}))
+        self.0.ok(
+            "get_window_state",
+            json!({"pid": pid, "include_screenshot": false}),
+        )
     }
 
     /// The time of the click alone, without the look that its token needs or the one that shows its effect.
     pub fn click(&mut self, pid: u32, needle: &str) -> Sample {
         let tree = self.see(pid);
-        let between = |text: &str, before, after| Some(text.split_once(before)?.1.split(after).next()?.to_owned());
+        let between = |text: &str, before, after| {
+            Some(text.split_once(before)?.1.split(after).next()?.to_owned())
+        };
         let row = tree.lines().find(|line| line.contains(needle));
         let row = row.and_then(|line| between(line, "[", ']'));
         let (Some(snapshot), Some(row)) = (between(&tree, "snapshot_id=", '\n'), row) else {

@@ -18,13 +18,21 @@ impl Sample {
     pub fn of(call: impl FnOnce() -> String) -> Self {
         let started = Instant::now();
         let bytes = call().len();
-        Self { seconds: started.elapsed().as_secs_f64(), bytes }
+        Self {
+            seconds: started.elapsed().as_secs_f64(),
+            bytes,
+        }
     }
 }
 
 impl fmt::Display for Sample {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:.1} ms, {:.1} KB", self.seconds * 1e3, self.bytes as f64 / 1e3)
+        write!(
+            f,
+            "{:.1} ms, {:.1} KB",
+            self.seconds * 1e3,
+            self.bytes as f64 / 1e3
+        )
     }
 }
 
@@ -33,7 +41,8 @@ pub fn race<const N: usize>(mut run: impl FnMut(usize) -> Sample) -> [Sample; N]
     let mut round = || -> [Sample; N] { std::array::from_fn(&mut run) };
     round();
     let (started, mut rounds) = (Instant::now(), Vec::new());
-    while rounds.len() < FEWEST_ROUNDS || (rounds.len() < MOST_ROUNDS && started.elapsed() < BUDGET) {
+    while rounds.len() < FEWEST_ROUNDS || (rounds.len() < MOST_ROUNDS && started.elapsed() < BUDGET)
+    {
         rounds.push(round());
     }
     std::array::from_fn(|contender| {

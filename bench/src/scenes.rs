@@ -26,7 +26,9 @@ const NODES_AN_ORDER: usize = 7;
 
 fn mousepad(bench: &mut Bench) {
     bench.desktop.write("letter.txt", LETTER);
-    let process = bench.desktop.launch("mousepad", &["letter.txt"], "letter.txt");
+    let process = bench
+        .desktop
+        .launch("mousepad", &["letter.txt"], "letter.txt");
     let app = bench.adopt("mousepad", process, "Dear Ada");
     bench.see(app, 8.0);
     bench.see_all(app);
@@ -43,7 +45,9 @@ fn galculator(bench: &mut Bench) {
 
 fn featherpad(bench: &mut Bench) {
     bench.desktop.write("note.txt", LETTER);
-    let process = bench.desktop.launch("featherpad", &["note.txt"], "note.txt");
+    let process = bench
+        .desktop
+        .launch("featherpad", &["note.txt"], "note.txt");
     let app = bench.adopt("featherpad (Qt 5)", process, "Dear Ada");
     bench.see(app, 8.0);
     bench.see_all(app);
@@ -56,7 +60,11 @@ fn gnome_calculator(bench: &mut Bench) {
     bench.see(app, 8.0);
     bench.see_all(app);
     let keys = ["1", "2", "3", "4", "+", "5", "6", "7", "8", "="];
-    bench.task(app, keys.map(|key| click(&format!("button \"{key}\""))), "6912");
+    bench.task(
+        app,
+        keys.map(|key| click(&format!("button \"{key}\""))),
+        "6912",
+    );
 }
 
 fn page(bench: &mut Bench) {
@@ -90,19 +98,33 @@ fn calc(bench: &mut Bench) {
     let mut sheet = String::from("Item,Region,Units,Price,Discount,Note\n");
     for row in 1..=200 {
         let (units, price) = (1000 + row * 7, 5000 + row * 13);
-        let _ = writeln!(sheet, "Part {row},Zone {row},{units},{price},{},Batch {row}", 300 + row);
+        let _ = writeln!(
+            sheet,
+            "Part {row},Zone {row},{units},{price},{},Batch {row}",
+            300 + row
+        );
     }
     bench.desktop.write("sales.csv", sheet);
     // `soffice` is a script whose child is the app, and only it prepares a new profile.
-    bench.desktop.run("soffice", &["--headless", "--convert-to", "ods", "sales.csv"]);
-    let mut office = bench.desktop.command("/usr/lib/libreoffice/program/soffice.bin");
-    office.args(["--norestore", "--nologo", "sales.ods"]).env("SAL_USE_VCLPLUGIN", "gtk3");
+    bench.desktop.run(
+        "soffice",
+        &["--headless", "--convert-to", "ods", "sales.csv"],
+    );
+    let mut office = bench
+        .desktop
+        .command("/usr/lib/libreoffice/program/soffice.bin");
+    office
+        .args(["--norestore", "--nologo", "sales.ods"])
+        .env("SAL_USE_VCLPLUGIN", "gtk3");
     let process = bench.desktop.launch_command(&mut office, "sales.ods");
     let app = bench.adopt("Calc, with its cells", process, "Batch 9");
     bench.see(app, 1.0);
     let steps = std::array::from_fn(|step| match step {
         9 => set("cell \"G11\"", "=SUM(G2:G10)"),
-        _ => set(&format!("cell \"G{}\"", step + 2), &(101 + step).to_string()),
+        _ => set(
+            &format!("cell \"G{}\"", step + 2),
+            &(101 + step).to_string(),
+        ),
     });
     bench.task(app, steps, "945");
 }
@@ -137,8 +159,13 @@ fn orders(bench: &mut Bench, name: &'static str, nodes: usize) -> (App, Page) {
     let mut chromium = bench.desktop.chromium_command();
     // The peers cannot switch its tree on by themselves.
     chromium.arg("--force-renderer-accessibility");
-    let profile = bench.desktop.root().join(format!("profile-{}", page.url().replace([':', '/'], "")));
-    chromium.arg(format!("--user-data-dir={}", profile.display())).arg(page.url());
+    let profile = bench
+        .desktop
+        .root()
+        .join(format!("profile-{}", page.url().replace([':', '/'], "")));
+    chromium
+        .arg(format!("--user-data-dir={}", profile.display()))
+        .arg(page.url());
     let process = bench.desktop.launch_command(&mut chromium, name);
     page.wait_until_loaded();
     (bench.adopt(name, process, "Track 5"), page)

@@ -38,7 +38,11 @@ pub struct Arguments {
 pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
     let mut trees = Vec::new();
     for file in &arguments.files {
-        let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let name = file
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
         trees.push((name, read_tree(file)?));
     }
     if trees.is_empty() {
@@ -46,7 +50,11 @@ pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
     }
     for (name, tree) in &trees {
         let usual = (WORK / tree.walk().count()).clamp(5, 200);
-        let calibration = calibrate(tree, arguments.targets.map_or(usual, usize::from), arguments.seed);
+        let calibration = calibrate(
+            tree,
+            arguments.targets.map_or(usual, usize::from),
+            arguments.seed,
+        );
         output.print(fmt::from_fn(|f| table(f, name, &calibration)), || {
             let mut json = json!(calibration);
             json["tree"] = json!(name);
@@ -58,10 +66,18 @@ pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
 }
 
 fn live_tree(app: Option<String>, window: Option<String>) -> Result<(String, Element)> {
-    let see = See { format: Format::Json, app, window, ..See::default() };
+    let see = See {
+        format: Format::Json,
+        app,
+        window,
+        ..See::default()
+    };
     match block_on(Client::new(Caller::Person).run(Operation::See(see)))? {
         Reply::Tree(snapshot) => Ok((snapshot.app.name, Element::from(&snapshot.root))),
-        _ => Err(Error::new(Code::NoTree, "the app gave no tree; `deskhand doctor` may say why")),
+        _ => Err(Error::new(
+            Code::NoTree,
+            "the app gave no tree; `deskhand doctor` may say why",
+        )),
     }
 }
 
@@ -76,21 +92,48 @@ fn table(f: &mut fmt::Formatter<'_>, name: &str, calibration: &Calibration) -> f
         calibration.name_coverage * 100.0,
     )?;
     let mut line = |title: &str, cells: [String; 7]| {
-        writeln!(f, "| {title:<25} | {} |", cells.map(|cell| format!("{cell:>13}")).join(" | "))
+        writeln!(
+            f,
+            "| {title:<25} | {} |",
+            cells.map(|cell| format!("{cell:>13}")).join(" | ")
+        )
     };
-    let headings = ["Recall", "Precision", "Removed, healed", "Strict recall", "Baseline recall", "Its precision", "Its removed, healed"];
+    let headings = [
+        "Recall",
+        "Precision",
+        "Removed, healed",
+        "Strict recall",
+        "Baseline recall",
+        "Its precision",
+        "Its removed, healed",
+    ];
     line("Scenario", headings.map(str::to_owned))?;
-    line(&"-".repeat(25), headings.map(|heading| format!("{}:", "-".repeat(heading.len().max(13) - 1))))?;
-    let mut row = |title: &str, Scores { balanced, strict, baseline }: Scores| {
-        let percent = |share: Option<f64>| share.map_or_else(String::new, |share| format!("{:.1}%", share * 100.0));
+    line(
+        &"-".repeat(25),
+        headings.map(|heading| format!("{}:", "-".repeat(heading.len().max(13) - 1))),
+    )?;
+    let mut row = |title: &str,
+                   Scores {
+                       balanced,
+                       strict,
+                       baseline,
+                   }: Scores| {
+        let percent = |share: Option<f64>| {
+            share.map_or_else(String::new, |share| format!("{:.1}%", share * 100.0))
+        };
         let removed = |tally: Tally| match tally.removed {
             0 => String::new(),
             removed => format!("{} of {removed}", tally.healed_though_removed),
         };
         let precision = |tally: Tally| percent(tally.precision().filter(|_| tally.survivors > 0));
         let mut cells = [
-            percent(balanced.recall()), precision(balanced), removed(balanced), percent(strict.recall()),
-            percent(baseline.recall()), precision(baseline), removed(baseline),
+            percent(balanced.recall()),
+            precision(balanced),
+            removed(balanced),
+            percent(strict.recall()),
+            percent(baseline.recall()),
+            precision(baseline),
+            removed(baseline),
         ];
         for (cell, heading) in cells.iter_mut().zip(headings) {
             *cell = format!("{cell:>0$}", heading.len());
@@ -100,7 +143,10 @@ fn table(f: &mut fmt::Formatter<'_>, name: &str, calibration: &Calibration) -> f
     for scenario in Scenario::REFERENCE {
         row(scenario.title(), calibration.total(&[scenario]))?;
     }
-    row("The reference's five", calibration.total(&Scenario::REFERENCE))?;
+    row(
+        "The reference's five",
+        calibration.total(&Scenario::REFERENCE),
+    )?;
     for scenario in Scenario::FURTHER {
         row(scenario.title(), calibration.total(&[scenario]))?;
     }
@@ -109,5 +155,9 @@ fn table(f: &mut fmt::Formatter<'_>, name: &str, calibration: &Calibration) -> f
         Caution::Balanced => "Strict would stop more often, and spare next to no mistakes",
         Caution::Strict => "Healing across reworded names makes mistakes in this tree",
     };
-    writeln!(f, "\nRecommended: caution = \"{}\". {why}.", calibration.recommended)
+    writeln!(
+        f,
+        "\nRecommended: caution = \"{}\". {why}.",
+        calibration.recommended
+    )
 }

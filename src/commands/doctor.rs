@@ -10,10 +10,16 @@ use crate::{output::Output, settings::Settings};
 
 pub fn run(output: Output) -> Result<ExitCode> {
     let findings = block_on(async { Ok(findings().await) })?;
-    let ok = findings.iter().all(|finding| finding.ok || finding.optional);
+    let ok = findings
+        .iter()
+        .all(|finding| finding.ok || finding.optional);
     let lines: Vec<String> = findings.iter().map(line).collect();
     output.print(lines.join("\n"), || json!({ "ok": ok, "checks": findings }));
-    Ok(if ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if ok {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }
 
 /// Uses each part for real, and says what is wrong with it.
@@ -27,11 +33,21 @@ pub async fn findings() -> Vec<Finding> {
 }
 
 pub async fn desktop_findings() -> Vec<Finding> {
-    Client::new(Caller::Person).diagnose().await.unwrap_or_else(|error| {
-        let check = if error.code == Code::NoDisplay { "display" } else { "service" };
-        let (cause, remedy) = error.message.split_once(". ").unwrap_or((&error.message, ""));
-        vec![Finding::failed(check, cause, remedy)]
-    })
+    Client::new(Caller::Person)
+        .diagnose()
+        .await
+        .unwrap_or_else(|error| {
+            let check = if error.code == Code::NoDisplay {
+                "display"
+            } else {
+                "service"
+            };
+            let (cause, remedy) = error
+                .message
+                .split_once(". ")
+                .unwrap_or((&error.message, ""));
+            vec![Finding::failed(check, cause, remedy)]
+        })
 }
 
 fn line(finding: &Finding) -> String {
@@ -41,5 +57,9 @@ fn line(finding: &Finding) -> String {
         (false, false) => "FAILED",
     };
     let line = format!("{mark:6}  {}: {}", finding.check, finding.detail);
-    if finding.remedy.is_empty() { line } else { format!("{line}\n        {}", finding.remedy) }
+    if finding.remedy.is_empty() {
+        line
+    } else {
+        format!("{line}\n        {}", finding.remedy)
+    }
 }

@@ -25,7 +25,11 @@ pub fn run(arguments: &Arguments, output: Output) -> Result<ExitCode> {
     } else {
         let entries = log.last(arguments.last)?;
         let lines: Vec<String> = entries.iter().map(ToString::to_string).collect();
-        let text = if lines.is_empty() { "The log is empty.".to_owned() } else { lines.join("\n") };
+        let text = if lines.is_empty() {
+            "The log is empty.".to_owned()
+        } else {
+            lines.join("\n")
+        };
         output.print(text, || json!({ "entries": entries }));
     }
     Ok(ExitCode::SUCCESS)

@@ -16,8 +16,14 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
-    let desktop = Client::new(Caller::Agent { session: arguments.session });
-    let served = Settings::load().and_then(|_| block_on(serve(Tools::new(desktop.clone()), desktop)));
+    let desktop = Client::new(Caller::Agent {
+        session: arguments.session,
+    });
+    let served =
+        Settings::load().and_then(|_| block_on(serve(Tools::new(desktop.clone()), desktop)));
     // Standard output belongs to the protocol, even with `--json`.
-    Ok(served.map_or_else(|error| Output { json: false }.fail(&error), |()| ExitCode::SUCCESS))
+    Ok(served.map_or_else(
+        |error| Output { json: false }.fail(&error),
+        |()| ExitCode::SUCCESS,
+    ))
 }

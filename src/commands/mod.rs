@@ -1,14 +1,14 @@
 //! One module for each subcommand. Each runs on the main thread, and gives the exit status.
 
+pub mod ask;
 pub mod calibrate;
 pub mod completions;
 pub mod demo;
+pub mod demo;
+pub mod doctor;
 pub mod doctor;
 pub mod flow;
 pub mod heal;
-pub mod ask;
-pub mod demo;
-pub mod doctor;
 pub mod history;
 pub mod host;
 pub mod log;
@@ -24,7 +24,9 @@ use deskhand_desktop::Result;
 /// Runs async work on this thread, and does not wait for what it leaves behind, such as a read of
 /// standard input.
 pub fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
     let result = runtime.block_on(work);
     runtime.shutdown_background();
     result

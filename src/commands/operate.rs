@@ -19,13 +19,19 @@ const MAX_STEPS_BYTES: u64 = 1 << 20;
 pub fn run(mut operation: Operation, output: Output) -> Result<ExitCode> {
     Settings::load()?;
     match &mut operation {
-        Operation::See(see) if output.json && see.format == Format::Outline => see.format = Format::Json,
+        Operation::See(see) if output.json && see.format == Format::Outline => {
+            see.format = Format::Json
+        }
         Operation::Batch(batch) if batch.steps.is_empty() => batch.steps = steps_from_input()?,
         _ => {}
     }
     let reply = block_on(Client::new(Caller::Person).run(operation))?;
     output.print(&reply, || reply.to_json());
-    Ok(if reply.error().is_some() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    Ok(if reply.error().is_some() {
+        ExitCode::FAILURE
+    } else {
+        ExitCode::SUCCESS
+    })
 }
 
 /// Works even with broken settings.
@@ -37,12 +43,16 @@ pub fn stop(output: Output) -> Result<ExitCode> {
 
 fn steps_from_input() -> Result<Vec<Operation>> {
     if io::stdin().is_terminal() {
-        return Err(Error::invalid("give the steps as arguments, or pipe them in: deskhand batch 'click e9' 'key Return'"));
+        return Err(Error::invalid(
+            "give the steps as arguments, or pipe them in: deskhand batch 'click e9' 'key Return'",
+        ));
     }
     let text = io::read_to_string(io::stdin().take(MAX_STEPS_BYTES + 1))
         .map_err(|error| Error::invalid(format!("cannot read the steps: {error}")))?;
     if text.len() as u64 > MAX_STEPS_BYTES {
-        return Err(Error::invalid("the steps are larger than 1 MiB; split them into several batches"));
+        return Err(Error::invalid(
+            "the steps are larger than 1 MiB; split them into several batches",
+        ));
     }
     parse_steps(&text).map_err(Error::invalid)
 }

@@ -30,7 +30,10 @@ pub fn run(command: Command, output: Output) -> Result<ExitCode> {
     match command {
         Command::Set { name, app } => {
             block_on(secrets::store(&name, &app, &read_unseen("Password: ")?))?;
-            output.print(format!("Stored {name} for {app}."), || json!({ "name": name, "app": app }));
+            output.print(
+                format!("Stored {name} for {app}."),
+                || json!({ "name": name, "app": app }),
+            );
         }
         Command::Remove { name } => {
             block_on(secrets::remove(&name))?;
@@ -48,6 +51,14 @@ pub fn read_unseen(prompt: &str) -> io::Result<String> {
         terminal.write_str(prompt)?;
         return terminal.read_secure_line();
     }
-    let line = io::stdin().lock().take(MAX_SECRET_BYTES).lines().next().transpose()?;
-    Ok(line.unwrap_or_default().trim_start_matches('\u{feff}').to_owned())
+    let line = io::stdin()
+        .lock()
+        .take(MAX_SECRET_BYTES)
+        .lines()
+        .next()
+        .transpose()?;
+    Ok(line
+        .unwrap_or_default()
+        .trim_start_matches('\u{feff}')
+        .to_owned())
 }

@@ -10,7 +10,12 @@ const STACK_BYTES: usize = 16 << 20;
 pub fn run() -> ExitCode {
     ExitCode::from(deskhand_platform::run_main(|| {
         let mut runtime = tokio::runtime::Builder::new_multi_thread();
-        match runtime.worker_threads(2).thread_stack_size(STACK_BYTES).enable_all().build() {
+        match runtime
+            .worker_threads(2)
+            .thread_stack_size(STACK_BYTES)
+            .enable_all()
+            .build()
+        {
             Ok(runtime) => {
                 let served = runtime.block_on(service::run());
                 runtime.shutdown_background();

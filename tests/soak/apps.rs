@@ -39,7 +39,11 @@ pub struct App {
 
 impl App {
     pub fn wait_until_ready(&self, desktop: &Desktop) {
-        let needle = if self.kind.is_editor() { "menubar" } else { "Rotate" };
+        let needle = if self.kind.is_editor() {
+            "menubar"
+        } else {
+            "Rotate"
+        };
         desktop.see_until(&self.process.pid().to_string(), needle);
     }
 }
@@ -53,7 +57,11 @@ pub struct Stage<'a> {
 impl<'a> Stage<'a> {
     pub fn new(desktop: &'a Desktop) -> Self {
         desktop.write("ledger.py", include_str!("ledger.py"));
-        Self { desktop, started: Cell::new(0), pages: RefCell::default() }
+        Self {
+            desktop,
+            started: Cell::new(0),
+            pages: RefCell::default(),
+        }
     }
 
     /// Every app gets a name of its own, and so does every element in it.
@@ -74,7 +82,10 @@ impl<'a> Stage<'a> {
             command = self.desktop.command("/usr/bin/python3");
             command.args(["ledger.py", &program, &name, "ledger"]);
         }
-        App { kind, process: self.desktop.spawn(&mut command) }
+        App {
+            kind,
+            process: self.desktop.spawn(&mut command),
+        }
     }
 
     /// Lines of the forms `press ITEM` and `text FIELD TEXT`, from every app that has run.

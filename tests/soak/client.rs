@@ -14,7 +14,15 @@ const MEMORY: usize = 60;
 
 /// The errors that a changing, stopped, dying or starting app explains.
 const EXPECTED: [&str; 9] = [
-    "stale", "not_found", "no_app", "unresponsive", "timeout", "no_tree", "interrupted", "covered", "ok",
+    "stale",
+    "not_found",
+    "no_app",
+    "unresponsive",
+    "timeout",
+    "no_tree",
+    "interrupted",
+    "covered",
+    "ok",
 ];
 
 #[derive(Default)]
@@ -29,8 +37,12 @@ pub struct Tally {
 
 impl Tally {
     pub fn merge(mut self, other: Self) -> Self {
-        for (all, more) in [(&mut self.replies, other.replies), (&mut self.sent, other.sent)] {
-            more.into_iter().for_each(|(key, count)| *all.entry(key).or_default() += count);
+        for (all, more) in [
+            (&mut self.replies, other.replies),
+            (&mut self.sent, other.sent),
+        ] {
+            more.into_iter()
+                .for_each(|(key, count)| *all.entry(key).or_default() += count);
         }
         self.slowest = self.slowest.max(other.slowest);
         self.faults.extend(other.faults);
@@ -57,7 +69,13 @@ pub struct Client<'a> {
 impl<'a> Client<'a> {
     pub fn new(desktop: &'a Desktop, over_mcp: bool, random: Random) -> Self {
         let mcp = over_mcp.then(|| desktop.mcp());
-        Self { desktop, mcp, random, known: VecDeque::new(), tally: Tally::default() }
+        Self {
+            desktop,
+            mcp,
+            random,
+            known: VecDeque::new(),
+            tally: Tally::default(),
+        }
     }
 
     pub fn step(&mut self, apps: &[(Kind, u32)]) {
@@ -71,9 +89,15 @@ impl<'a> Client<'a> {
             (11, true) => ("menu", json!({"app": app})),
             (12..15, true) => {
                 let value = format!("línea {}", self.random.below(1000));
-                ("set", json!({"app": app, "target": "textbox [1]", "value": value}))
+                (
+                    "set",
+                    json!({"app": app, "target": "textbox [1]", "value": value}),
+                )
             }
-            (11, false) => ("wait", json!({"app": app, "selector": "button \"Rotate\"", "timeout": 2})),
+            (11, false) => (
+                "wait",
+                json!({"app": app, "selector": "button \"Rotate\"", "timeout": 2}),
+            ),
             (12..15, false) => ("click", json!({"app": app, "target": "button \"Rotate\""})),
             _ => return self.look(pid),
         };
@@ -88,17 +112,30 @@ impl<'a> Client<'a> {
             let Some(reference) = refs(line, name).pop().filter(|_| is_ours) else {
                 continue;
             };
-            let mut same = self.known.iter().filter(|known| known.reference == reference);
+            let mut same = self
+                .known
+                .iter()
+                .filter(|known| known.reference == reference);
             if let Some(other) = same.find(|known| known.name != name) {
-                self.tally.faults.push(format!("{reference} was {} and is {name}", other.name));
+                self.tally
+                    .faults
+                    .push(format!("{reference} was {} and is {name}", other.name));
             }
-            self.known.push_front(Element { reference, name: name.into(), pid });
+            self.known.push_front(Element {
+                reference,
+                name: name.into(),
+                pid,
+            });
         }
         self.known.truncate(MEMORY);
     }
 
     fn use_known_element(&mut self) {
-        let Element { reference, name, pid } = self.known[self.random.below(self.known.len())].clone();
+        let Element {
+            reference,
+            name,
+            pid,
+        } = self.known[self.random.below(self.known.len())].clone();
         let mut arguments = match self.random.below(4) {
             0 => json!({"app": pid.to_string(), "target": format!("\"{name}\"")}),
             _ => json!({"target": reference}),
@@ -111,7 +148,9 @@ impl<'a> Client<'a> {
         if self.random.below(3) == 0 {
             let (text, _) = self.call("read", arguments);
             if text.contains(':') && !text.contains("error[") && !text.contains(field) {
-                self.tally.faults.push(format!("{name} was read as {text:?}"));
+                self.tally
+                    .faults
+                    .push(format!("{name} was read as {text:?}"));
             }
         } else {
             arguments["value"] = format!("{field}:{}", self.random.below(1000)).into();
@@ -133,13 +172,16 @@ impl<'a> Client<'a> {
                 (output.text(), output.code != Some(0))
             }
         };
-        let code = text.split_once("error[").and_then(|(_, rest)| rest.split(']').next());
+        let code = text
+            .split_once("error[")
+            .and_then(|(_, rest)| rest.split(']').next());
         let code = if failed { code.unwrap_or("none") } else { "ok" };
         *self.tally.replies.entry(code.into()).or_default() += 1;
         if !EXPECTED.contains(&code) {
             self.tally.faults.push(format!("{request}: {text}"));
         }
-        self.tally.slowest = std::mem::take(&mut self.tally.slowest).max((started.elapsed(), request));
+        self.tally.slowest =
+            std::mem::take(&mut self.tally.slowest).max((started.elapsed(), request));
         let maybe_sent = !failed || text.contains("\noutcome: ");
         (text, maybe_sent)
     }

@@ -43,20 +43,38 @@ fn setting(name: &str, usual: usize) -> usize {
 
 #[test]
 fn nothing_hangs_leaks_or_is_done_to_the_wrong_element() {
-    let (operations, seed) = (setting("SOAK_OPERATIONS", 360), setting("SOAK_SEED", 1) as u64);
+    let (operations, seed) = (
+        setting("SOAK_OPERATIONS", 360),
+        setting("SOAK_SEED", 1) as u64,
+    );
     let desktop = Desktop::start();
     let stage = Stage::new(&desktop);
     // The first three are never killed, so that their memory can be followed.
     let lasting = [Kind::Mousepad, Kind::Featherpad, Kind::Gtk3];
-    let kinds = lasting.into_iter().chain([Kind::Gtk3, Kind::Gtk4, Kind::Qt, Kind::Chromium]);
+    let kinds = lasting
+        .into_iter()
+        .chain([Kind::Gtk3, Kind::Gtk4, Kind::Qt, Kind::Chromium]);
     let mut apps: Vec<App> = kinds.map(|kind| stage.start(kind)).collect();
     apps.iter().for_each(|app| app.wait_until_ready(&desktop));
-    let pids = Mutex::new(apps.iter().map(|app| (app.kind, app.process.pid())).collect::<Vec<_>>());
+    let pids = Mutex::new(
+        apps.iter()
+            .map(|app| (app.kind, app.process.pid()))
+            .collect::<Vec<_>>(),
+    );
 
     let service = desktop.service_pid();
     let mut watched = vec![("the service".to_owned(), service)];
-    watched.extend(apps[..lasting.len()].iter().map(|app| (format!("{:?}", app.kind), app.process.pid())));
-    let memory = || -> Vec<u64> { watched.iter().map(|(_, pid)| kilobytes(*pid, "RssAnon")).collect() };
+    watched.extend(
+        apps[..lasting.len()]
+            .iter()
+            .map(|app| (format!("{:?}", app.kind), app.process.pid())),
+    );
+    let memory = || -> Vec<u64> {
+        watched
+            .iter()
+            .map(|(_, pid)| kilobytes(*pid, "RssAnon"))
+            .collect()
+    };
 
     let (started, done) = (Instant::now(), AtomicUsize::new(0));
     let (mut warm, mut stops, mut kills) = (None, 0, 0);
@@ -68,7 +86,7 @@ fn nothing_hangs_leaks_or_is_done_to_the_wrong_element() {
                 scope.spawn(move || {
                     let mut client = Client::new(desktop, index > 0, Random(seed * 100 + index));
                     let counts = std::iter::repeat_with(|| done.fetch_add(1, Relaxed) + 1);
-for count in counts.take_while(|&count| count <= operations) {
+                    for count in counts.take_while(|&count| count <= operations) {
                         let apps = pids.lock().unwrap().clone();
                         client.step(&apps);
                         if count % CALM == 0 {
@@ -88,7 +106,11 @@ for count in counts.take_while(|&count| count <= operations) {
             }
             if count / CALM % 3 == 0 {
                 let index = lasting.len() + random.below(apps.len() - lasting.len());
-                assert!(apps[index].process.is_running(), "{:?} has died", apps[index].kind);
+                assert!(
+                    apps[index].process.is_running(),
+                    "{:?} has died",
+                    apps[index].kind
+                );
                 apps[index].process.kill();
                 apps[index] = stage.start(apps[index].kind);
                 // The clients meet it while it is still starting.
@@ -97,7 +119,11 @@ for count in counts.take_while(|&count| count <= operations) {
                 kills += 1;
             } else {
                 // Now and then for longer than deskhand waits, so that actions arrive after it gave up.
-                let longest = if count / CALM % 20 == 10 { 20_000 } else { 1_500 };
+                let longest = if count / CALM % 20 == 10 {
+                    20_000
+                } else {
+                    1_500
+                };
                 let app = &apps[random.below(apps.len())];
                 app.process.stop();
                 thread::sleep(Duration::from_millis(random.below(longest) as u64));
@@ -105,7 +131,9 @@ for count in counts.take_while(|&count| count <= operations) {
                 stops += 1;
             }
         }
-        let tallies = clients.into_iter().map(|client| client.join().expect("no call hangs"));
+        let tallies = clients
+            .into_iter()
+            .map(|client| client.join().expect("no call hangs"));
         tallies.fold(Tally::default(), Tally::merge)
     });
 
@@ -129,16 +157,25 @@ for count in counts.take_while(|&count| count <= operations) {
     for (item, &count) in &presses {
         let sent = tally.sent.get(item).copied().unwrap_or(0);
         if count > sent {
-            faults.push(format!("{item} was pressed {count} times, but {sent} presses were sent"));
+            faults.push(format!(
+                "{item} was pressed {count} times, but {sent} presses were sent"
+            ));
         }
     }
     let (pressed, sent): (usize, usize) = (presses.values().sum(), tally.sent.values().sum());
 
-    println!("{operations} operations in {:.0?}, {stops} stops, {kills} kills", started.elapsed());
+    println!(
+        "{operations} operations in {:.0?}, {stops} stops, {kills} kills",
+        started.elapsed()
+    );
     println!("replies: {:?}", tally.replies);
     println!("slowest: {:.1?}", tally.slowest);
     println!("the apps saw {pressed} of {sent} presses that may have been sent, and {texts} edits");
-    for (((name, _), before), after) in watched.iter().zip(warm.expect("a long enough run")).zip(memory()) {
+    for (((name, _), before), after) in watched
+        .iter()
+        .zip(warm.expect("a long enough run"))
+        .zip(memory())
+    {
         println!("{name}: {before} KB after a third, {after} KB at the end");
         if after > before + before / 10 + SLACK_KILOBYTES {
             faults.push(format!("{name} grew from {before} KB to {after} KB"));

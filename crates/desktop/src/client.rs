@@ -58,14 +58,29 @@ impl Client {
     }
 
     fn over(route: Route, caller: Caller, settings: Option<PathBuf>) -> Self {
-        Self(Arc::new(Shared { caller, route, settings, state: Mutex::default() }))
+        Self(Arc::new(Shared {
+            caller,
+            route,
+            settings,
+            state: Mutex::default(),
+        }))
     }
 
     /// Runs one operation. A batch that fails midway is `Ok`; see [`Reply::error`].
     pub async fn run(&self, mut operation: Operation) -> Result<Reply> {
         anchor_paths(&mut operation)?;
-        let if_lost = if operation.only_looks() { Outcome::NotSent } else { Outcome::Unknown };
-        match self.0.connection(true).await?.call(Request::Run(operation), if_lost).await? {
+        let if_lost = if operation.only_looks() {
+            Outcome::NotSent
+        } else {
+            Outcome::Unknown
+        };
+        match self
+            .0
+            .connection(true)
+            .await?
+            .call(Request::Run(operation), if_lost)
+            .await?
+        {
             Response::Reply(reply) => Ok(reply),
             _ => Err(out_of_step()),
         }
@@ -114,7 +129,9 @@ impl Client {
 
     /// Answers a question that was put to this client.
     pub async fn answer(&self, question: u64, answer: Answer) -> Result<()> {
-        self.call(Request::Answer { question, answer }).await.map(drop)
+        self.call(Request::Answer { question, answer })
+            .await
+            .map(drop)
     }
 
     /// Ends whatever is running, before its next input event. An agent that is between two steps
@@ -136,28 +153,40 @@ impl Client {
     }
 
     async fn call(&self, request: Request) -> Result<Response> {
-        self.0.connection(true).await?.call(request, Outcome::NotSent).await
+        self.0
+            .connection(true)
+            .await?
+            .call(request, Outcome::NotSent)
+            .await
     }
 }
 
 impl Shared {
     async fn connection(&self, replace: bool) -> Result<Arc<Connection>> {
         let mut state = self.state.lock().await;
-        if let Some(open) = state.connection.as_ref().filter(|open| !open.closed().is_cancelled()) {
+        if let Some(open) = state
+            .connection
+            .as_ref()
+            .filter(|open| !open.closed().is_cancelled())
+        {
             return Ok(open.clone());
         }
         let lines = match &self.route {
             Route::Socket => start::connect(replace).await?,
-            Route::InProcess(service) => {
-                connection::greet(service.duplex(), false).await.ok_or_else(out_of_step)?
-            }
+            Route::InProcess(service) => connection::greet(service.duplex(), false)
+                .await
+                .ok_or_else(out_of_step)?,
         };
         let introduction = ToService::Introduce {
             caller: self.caller.clone(),
             settings: self.settings.clone(),
             attendant: state.attendant.clone(),
         };
-        let open = Arc::new(Connection::open(lines, &introduction, state.events.clone())?);
+        let open = Arc::new(Connection::open(
+            lines,
+            &introduction,
+            state.events.clone(),
+        )?);
         state.connection = Some(open.clone());
         Ok(open)
     }
@@ -166,7 +195,10 @@ impl Shared {
 async fn stay_connected(client: Weak<Shared>) {
     while let Some(shared) = client.upgrade() {
         // An attendant that replaced the service would fight the newer client for ever.
-        let closed = shared.connection(false).await.map(|connection| connection.closed().clone());
+        let closed = shared
+            .connection(false)
+            .await
+            .map(|connection| connection.closed().clone());
         drop(shared);
         match closed {
             Ok(closed) => closed.cancelled().await,

@@ -33,10 +33,17 @@ pub enum Attendant {
 pub enum Event {
     Question(Question),
     /// The question needs no answer any more.
-    Withdrawn { question: u64 },
+    Withdrawn {
+        question: u64,
+    },
     /// An agent or a flow is about to act in this app.
     /// With `screen`, the step uses the pointer or pixels, so nothing may cover the app.
-    Acting { app: String, pid: u32, session: Option<String>, screen: bool },
+    Acting {
+        app: String,
+        pid: u32,
+        session: Option<String>,
+        screen: bool,
+    },
     /// None has acted for a few seconds.
     Idle,
     /// The user asked for a stop: cancel the turn.
@@ -57,7 +64,12 @@ pub struct Question {
 
 impl fmt::Display for Question {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Let the agent {} in {}?", self.action, quote_unless_plain(&self.app))?;
+        write!(
+            f,
+            "Let the agent {} in {}?",
+            self.action,
+            quote_unless_plain(&self.app)
+        )?;
         if !self.text.is_empty() {
             write!(f, " Text: {}", quote_start(&self.text, 2000))?;
         }

@@ -62,7 +62,11 @@ impl fmt::Display for Code {
 impl Error {
     /// An error before anything was sent.
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), outcome: Outcome::NotSent }
+        Self {
+            code,
+            message: message.into(),
+            outcome: Outcome::NotSent,
+        }
     }
 
     pub fn failed(message: impl fmt::Display) -> Self {
@@ -93,16 +97,27 @@ impl From<deskhand_platform::Error> for Error {
             ErrorKind::Interrupted => Code::Interrupted,
             ErrorKind::Failed => Code::Failed,
         };
-        Self { code, message: error.message, outcome: outcome(error.sent) }
+        Self {
+            code,
+            message: error.message,
+            outcome: outcome(error.sent),
+        }
     }
 }
 
 fn outcome(sent: bool) -> Outcome {
-    if sent { Outcome::Unknown } else { Outcome::NotSent }
+    if sent {
+        Outcome::Unknown
+    } else {
+        Outcome::NotSent
+    }
 }
 
 pub(crate) fn stopped() -> Error {
-    Error::new(Code::Stopped, "the user stopped this. Do not go on until they ask you to")
+    Error::new(
+        Code::Stopped,
+        "the user stopped this. Do not go on until they ask you to",
+    )
 }
 
 impl From<deskhand_tree::SelectorError> for Error {

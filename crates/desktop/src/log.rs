@@ -35,13 +35,24 @@ pub struct Entry {
 
 impl fmt::Display for Entry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let time = self.time.to_zoned(jiff::tz::TimeZone::system()).strftime("%F %T");
-        let what = if self.summary.is_empty() { &self.operation } else { &self.summary };
+        let time = self
+            .time
+            .to_zoned(jiff::tz::TimeZone::system())
+            .strftime("%F %T");
+        let what = if self.summary.is_empty() {
+            &self.operation
+        } else {
+            &self.summary
+        };
         write!(f, "{time}  {:6}  {what}", self.caller)?;
         if !self.app.is_empty() {
             write!(f, " in {}", quote_unless_plain(&self.app))?;
         }
-        let pixels = if self.pixels { "with pixels" } else { "no pixels" };
+        let pixels = if self.pixels {
+            "with pixels"
+        } else {
+            "no pixels"
+        };
         write!(f, ": {} ({} bytes, {pixels})", self.result, self.bytes)
     }
 }
@@ -58,7 +69,10 @@ impl Log {
     }
 
     pub(crate) fn within(folder: &Path) -> Self {
-        Self { current: folder.join("log.jsonl"), previous: folder.join("log.1.jsonl") }
+        Self {
+            current: folder.join("log.jsonl"),
+            previous: folder.join("log.1.jsonl"),
+        }
     }
 
     /// The newest entries, oldest first. A line that a crash cut short is passed over.
@@ -109,11 +123,22 @@ mod tests {
         .unwrap();
         entry.summary = "x".repeat(10_000);
         for bytes in 0..500 {
-            log.append(&Entry { bytes, ..entry.clone() }).unwrap();
+            log.append(&Entry {
+                bytes,
+                ..entry.clone()
+            })
+            .unwrap();
         }
         let kept = log.last(usize::MAX).unwrap();
         assert!((100..=210).contains(&kept.len()), "{}", kept.len());
-        assert_eq!(log.last(2).unwrap().iter().map(|entry| entry.bytes).collect::<Vec<_>>(), [498, 499]);
+        assert_eq!(
+            log.last(2)
+                .unwrap()
+                .iter()
+                .map(|entry| entry.bytes)
+                .collect::<Vec<_>>(),
+            [498, 499]
+        );
         log.clear().unwrap();
         assert_eq!(log.last(1).unwrap(), []);
     }

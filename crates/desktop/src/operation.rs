@@ -290,7 +290,11 @@ pub struct Batch {
     pub steps: Vec<Operation>,
     /// For the steps that name none
     #[arg(long)]
-    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "values::some_text")]
+    #[serde(
+        default,
+        skip_serializing_if = "is_default",
+        deserialize_with = "values::some_text"
+    )]
     pub app: Option<String>,
     /// For the steps that name none
     #[arg(long)]
@@ -298,7 +302,9 @@ pub struct Batch {
     pub window: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Format {
     #[default]
@@ -316,7 +322,9 @@ pub enum Direction {
     Right,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum WindowAction {
     #[default]

@@ -29,9 +29,18 @@ pub(crate) enum ToService {
         replace: bool,
     },
     /// The second line.
-    Introduce { caller: Caller, settings: Option<PathBuf>, attendant: Option<Attendant> },
-    Call { id: u64, request: Box<Request> },
-    Cancel { id: u64 },
+    Introduce {
+        caller: Caller,
+        settings: Option<PathBuf>,
+        attendant: Option<Attendant>,
+    },
+    Call {
+        id: u64,
+        request: Box<Request>,
+    },
+    Cancel {
+        id: u64,
+    },
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -57,7 +66,10 @@ pub(crate) enum ToClient {
     /// The line was not understood, and the connection ends.
     Refused(String),
     Working,
-    Done { id: u64, result: Box<Result<Response>> },
+    Done {
+        id: u64,
+        result: Box<Result<Response>>,
+    },
     Event(Event),
 }
 

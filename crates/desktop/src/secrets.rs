@@ -19,23 +19,43 @@ pub(crate) struct Secret {
 /// Stores or replaces a secret. `app` is the app's whole name or id.
 pub async fn store(name: &str, app: &str, value: &str) -> Result<()> {
     if [name, app, value].iter().any(|text| text.trim().is_empty()) {
-        return Err(Error::invalid("a secret's name, app and value may not be empty"));
+        return Err(Error::invalid(
+            "a secret's name, app and value may not be empty",
+        ));
     }
-    let secret = Secret { version: FORMAT_VERSION, app: app.to_owned(), value: value.to_owned() };
-    Ok(keyring::set(&key(name), &serde_json::to_string(&secret).map_err(Error::failed)?).await?)
+    let secret = Secret {
+        version: FORMAT_VERSION,
+        app: app.to_owned(),
+        value: value.to_owned(),
+    };
+    Ok(keyring::set(
+        &key(name),
+        &serde_json::to_string(&secret).map_err(Error::failed)?,
+    )
+    .await?)
 }
 
 pub async fn remove(name: &str) -> Result<()> {
-    keyring::remove(&key(name)).await?.then_some(()).ok_or_else(|| missing(name))
+    keyring::remove(&key(name))
+        .await?
+        .then_some(())
+        .ok_or_else(|| missing(name))
 }
 
 pub(crate) async fn load(name: &str) -> Result<Secret> {
-    let stored = keyring::get(&key(name)).await?.ok_or_else(|| missing(name))?;
+    let stored = keyring::get(&key(name))
+        .await?
+        .ok_or_else(|| missing(name))?;
     // The parser's own message could quote the value.
     let secret = serde_json::from_str(&stored).ok();
-    secret.filter(|secret: &Secret| secret.version == FORMAT_VERSION).ok_or_else(|| {
-        Error::failed(format!("this version cannot read the secret {}; store it again", quote_start(name, 80)))
-    })
+    secret
+        .filter(|secret: &Secret| secret.version == FORMAT_VERSION)
+        .ok_or_else(|| {
+            Error::failed(format!(
+                "this version cannot read the secret {}; store it again",
+                quote_start(name, 80)
+            ))
+        })
 }
 
 fn key(name: &str) -> String {
@@ -45,5 +65,8 @@ fn key(name: &str) -> String {
 fn missing(name: &str) -> Error {
     let name = quote_start(name, 80);
     let remedy = "The user can store one with: deskhand secret set NAME --app APP";
-    Error::new(Code::NotFound, format!("no secret is called {name}. {remedy}"))
+    Error::new(
+        Code::NotFound,
+        format!("no secret is called {name}. {remedy}"),
+    )
 }

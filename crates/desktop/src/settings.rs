@@ -41,7 +41,10 @@ impl<'de> Deserialize<'de> for Mode {
             "ask" => Ok(Self::Ask),
             "readonly" => Ok(Self::ReadOnly),
             "trust" => Ok(Self::Trust),
-            _ => Err(D::Error::unknown_variant(&word, &["ask", "read-only", "trust"])),
+            _ => Err(D::Error::unknown_variant(
+                &word,
+                &["ask", "read-only", "trust"],
+            )),
         }
     }
 }
@@ -93,6 +96,9 @@ fn text(file: &Path) -> Result<String> {
 
 fn broken(file: &Path, cause: impl ToString) -> Error {
     let (file, cause) = (file.display(), cause.to_string());
-    let message = format!("the settings in {file} cannot be used: {}\nMend that file, or remove it.", cause.trim_end());
+    let message = format!(
+        "the settings in {file} cannot be used: {}\nMend that file, or remove it.",
+        cause.trim_end()
+    );
     Error::new(Code::InvalidSettings, message)
 }

@@ -63,10 +63,20 @@ impl Handle {
 
 /// Runs the launcher on this thread, which must be the main one, until it quits. `connect` gets the
 /// way in, and returns what carries out requests; that must not block.
-pub fn run<F: FnMut(Request)>(options: Options, connect: impl FnOnce(Handle) -> F) -> Result<(), Error> {
+pub fn run<F: FnMut(Request)>(
+    options: Options,
+    connect: impl FnOnce(Handle) -> F,
+) -> Result<(), Error> {
     let no_desktop = |error: winit::error::EventLoopError| {
         // winit starts its messages with a place in its own source.
-        Error::NoDesktop(error.to_string().rsplit(": ").next().unwrap_or_default().into())
+        Error::NoDesktop(
+            error
+                .to_string()
+                .rsplit(": ")
+                .next()
+                .unwrap_or_default()
+                .into(),
+        )
     };
     let mut builder = EventLoop::with_user_event();
     platform::prepare(&mut builder);
@@ -115,7 +125,9 @@ impl<F: FnMut(Request)> App<F> {
                     Effect::HideBar => stage.hide_bar(),
                     Effect::LendKeyboard => stage.lend_keyboard(&mut self.model),
                     Effect::ReclaimKeyboard => stage.reclaim_keyboard(),
-                    Effect::OpenWindow(id) => done = stage.open_window(event_loop, &mut self.model, id),
+                    Effect::OpenWindow(id) => {
+                        done = stage.open_window(event_loop, &mut self.model, id)
+                    }
                     Effect::CloseWindow(id) => stage.close_window(id),
                     Effect::Copy(id, text) => stage.copy(id, text),
                     Effect::Bind => requests.extend(bind(&mut stage.desktop, &mut self.model)),
@@ -133,7 +145,9 @@ impl<F: FnMut(Request)> App<F> {
 
     /// Returns whether the key was used.
     fn key(&mut self, id: PaneId, event: &KeyEvent, synthetic: bool) -> bool {
-        let Some(stage) = &mut self.stage else { return false };
+        let Some(stage) = &mut self.stage else {
+            return false;
+        };
         if !event.state.is_pressed() {
             self.held_from_before.remove(&event.physical_key);
             return false;
@@ -144,7 +158,9 @@ impl<F: FnMut(Request)> App<F> {
         if synthetic || (event.repeat && self.held_from_before.contains(&event.physical_key)) {
             return true;
         }
-        let Some(chord) = keys::chord(event, self.modifiers) else { return false };
+        let Some(chord) = keys::chord(event, self.modifiers) else {
+            return false;
+        };
         if chord.can_be_global() || chord.key.chars().count() > 1 {
             // Enter must act on all that was typed before it, however fast that came.
             stage.take_in_typing(&mut self.model, id);
@@ -205,7 +221,10 @@ impl<F: FnMut(Request)> ApplicationHandler<Message> for App<F> {
         match message {
             Message::Hotkey(hotkey, since) => {
                 stage.take_in_typing(&mut self.model, PaneId::BAR);
-                self.model.event(Event::Pressed { hotkey, front: stage.desktop.look() });
+                self.model.event(Event::Pressed {
+                    hotkey,
+                    front: stage.desktop.look(),
+                });
                 self.settle(event_loop);
                 if let Some(stage) = &mut self.stage {
                     stage.repaint_all();
@@ -215,7 +234,10 @@ impl<F: FnMut(Request)> ApplicationHandler<Message> for App<F> {
                 return;
             }
             Message::Event(Event::Pressed { hotkey, front }) => {
-                self.model.event(Event::Pressed { hotkey, front: stage.desktop.look().or(front) });
+                self.model.event(Event::Pressed {
+                    hotkey,
+                    front: stage.desktop.look().or(front),
+                });
             }
             Message::Event(Event::Show) => self.model.summon(stage.desktop.look()),
             Message::Event(event) => self.model.event(event),
@@ -235,9 +257,16 @@ impl<F: FnMut(Request)> ApplicationHandler<Message> for App<F> {
         self.settle(event_loop);
     }
 
-    fn window_event(&mut self, event_loop: &ActiveEventLoop, window_id: WindowId, event: WindowEvent) {
+    fn window_event(
+        &mut self,
+        event_loop: &ActiveEventLoop,
+        window_id: WindowId,
+        event: WindowEvent,
+    ) {
         let Some(stage) = &mut self.stage else { return };
-        let Some((role, window)) = stage.find(window_id) else { return };
+        let Some((role, window)) = stage.find(window_id) else {
+            return;
+        };
         let mut used = false;
         match (&event, role) {
             (WindowEvent::RedrawRequested, _) => {
@@ -245,12 +274,25 @@ impl<F: FnMut(Request)> ApplicationHandler<Message> for App<F> {
                 return window.paint();
             }
             (WindowEvent::ModifiersChanged(modifiers), _) => self.modifiers = modifiers.state(),
-            (WindowEvent::ThemeChanged(winit::window::Theme::Dark), _) => stage.system_theme = egui::Theme::Dark,
-            (WindowEvent::ThemeChanged(winit::window::Theme::Light), _) => stage.system_theme = egui::Theme::Light,
-            (WindowEvent::KeyboardInput { event, is_synthetic, .. }, Role::Pane(id)) => {
+            (WindowEvent::ThemeChanged(winit::window::Theme::Dark), _) => {
+                stage.system_theme = egui::Theme::Dark
+            }
+            (WindowEvent::ThemeChanged(winit::window::Theme::Light), _) => {
+                stage.system_theme = egui::Theme::Light
+            }
+            (
+                WindowEvent::KeyboardInput {
+                    event,
+                    is_synthetic,
+                    ..
+                },
+                Role::Pane(id),
+            ) => {
                 used = self.key(id, event, *is_synthetic);
             }
-            (WindowEvent::MouseInput { .. }, Role::Pane(PaneId::BAR)) if self.model.presence == Presence::Watching => {
+            (WindowEvent::MouseInput { .. }, Role::Pane(PaneId::BAR))
+                if self.model.presence == Presence::Watching =>
+            {
                 stage.focus_bar();
             }
             (WindowEvent::Focused(_), Role::Pane(id)) => {
@@ -265,7 +307,12 @@ impl<F: FnMut(Request)> ApplicationHandler<Message> for App<F> {
             (WindowEvent::CloseRequested, Role::Pane(id)) => self.model.act(id, Action::Dismiss),
             _ => {}
         }
-        if let Some((_, window)) = self.stage.as_mut().and_then(|stage| stage.find(window_id)).filter(|_| !used) {
+        if let Some((_, window)) = self
+            .stage
+            .as_mut()
+            .and_then(|stage| stage.find(window_id))
+            .filter(|_| !used)
+        {
             window.feed(&event);
         }
         self.settle(event_loop);
@@ -278,7 +325,12 @@ impl<F: FnMut(Request)> ApplicationHandler<Message> for App<F> {
         }
         stage.draw_what_is_due(&mut self.model);
         self.settle(event_loop);
-        let next = self.stage.iter().filter_map(Stage::next_frame).chain(self.model.deadline()).min();
+        let next = self
+            .stage
+            .iter()
+            .filter_map(Stage::next_frame)
+            .chain(self.model.deadline())
+            .min();
         event_loop.set_control_flow(next.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }
 

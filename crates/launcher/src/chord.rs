@@ -88,7 +88,9 @@ impl FromStr for Chord {
 impl Chord {
     pub(crate) fn key_named(name: &str) -> Option<String> {
         let known = NAMED.iter().find(|(ours, keysym, _, label)| {
-            [ours, keysym, label].iter().any(|known| known.eq_ignore_ascii_case(name))
+            [ours, keysym, label]
+                .iter()
+                .any(|known| known.eq_ignore_ascii_case(name))
         });
         match known {
             Some((ours, ..)) => Some((*ours).into()),
@@ -104,7 +106,8 @@ impl Chord {
 
     /// Whether binding it leaves ordinary typing alone.
     pub(crate) fn can_be_global(&self) -> bool {
-        let spare = function_key(&self.key).is_some() || matches!(&*self.key, "pause" | "printscreen");
+        let spare =
+            function_key(&self.key).is_some() || matches!(&*self.key, "pause" | "printscreen");
         self.ctrl || self.alt || self.logo || spare
     }
 
@@ -135,14 +138,26 @@ impl Chord {
 
     fn modifiers<'a>(&self, names: [&'a str; 4]) -> impl Iterator<Item = &'a str> + use<'a> {
         let held = [self.logo, self.ctrl, self.alt, self.shift];
-        names.into_iter().zip(held).filter_map(|(name, held)| held.then_some(name))
+        names
+            .into_iter()
+            .zip(held)
+            .filter_map(|(name, held)| held.then_some(name))
     }
 
     /// One label for each key to press.
     pub(crate) fn caps(&self) -> Vec<String> {
-        let names = if MAC { ["⌘", "⌃", "⌥", "⇧"] } else { ["Super", "Ctrl", "Alt", "Shift"] };
-        let key = self.named().map_or_else(|| self.key.to_uppercase(), |key| key.3.into());
-        self.modifiers(names).map(String::from).chain([key]).collect()
+        let names = if MAC {
+            ["⌘", "⌃", "⌥", "⇧"]
+        } else {
+            ["Super", "Ctrl", "Alt", "Shift"]
+        };
+        let key = self
+            .named()
+            .map_or_else(|| self.key.to_uppercase(), |key| key.3.into());
+        self.modifiers(names)
+            .map(String::from)
+            .chain([key])
+            .collect()
     }
 
     /// For people to read.
@@ -188,8 +203,17 @@ mod tests {
 
     #[test]
     fn errors_name_the_part_that_is_wrong() {
-        assert_eq!("hyper+j".parse::<Chord>(), Err(ChordError::Modifier("hyper".into())));
-        assert_eq!("ctrl+".parse::<Chord>(), Err(ChordError::Key(String::new())));
-        assert_eq!("ctrl+f25".parse::<Chord>(), Err(ChordError::Key("f25".into())));
+        assert_eq!(
+            "hyper+j".parse::<Chord>(),
+            Err(ChordError::Modifier("hyper".into()))
+        );
+        assert_eq!(
+            "ctrl+".parse::<Chord>(),
+            Err(ChordError::Key(String::new()))
+        );
+        assert_eq!(
+            "ctrl+f25".parse::<Chord>(),
+            Err(ChordError::Key("f25".into()))
+        );
     }
 }

@@ -19,8 +19,13 @@ impl PaneId {
 pub enum Event {
     /// A hotkey went down that the launcher did not bind itself. `front` is the app in front,
     /// for desktops that hide it from the launcher.
-    Pressed { hotkey: Hotkey, front: Option<Front> },
-    Released { hotkey: Hotkey },
+    Pressed {
+        hotkey: Hotkey,
+        front: Option<Front>,
+    },
+    Released {
+        hotkey: Hotkey,
+    },
     /// Shows the bar, whatever its state.
     Show,
     Quit,
@@ -35,23 +40,51 @@ pub enum Event {
     Report(Notice),
 
     /// Answers [`Request::Look`].
-    Front { pane: PaneId, front: Front },
+    Front {
+        pane: PaneId,
+        front: Front,
+    },
     Apps(Vec<App>),
     Windows(Vec<OpenWindow>),
     Flows(Vec<Flow>),
-    Menu { pid: u32, items: Result<Vec<MenuItem>, String> },
+    Menu {
+        pid: u32,
+        items: Result<Vec<MenuItem>, String>,
+    },
     Log(Vec<LogLine>),
 
-    Agents { agents: Vec<Named>, default: String, latest: Option<ChatId> },
+    Agents {
+        agents: Vec<Named>,
+        default: String,
+        latest: Option<ChatId>,
+    },
     /// The chat is about to be sent from its start.
-    Reset { chat: ChatId },
+    Reset {
+        chat: ChatId,
+    },
     /// Adds the entry at `index`, or replaces it.
-    Entry { chat: ChatId, index: usize, entry: Entry },
+    Entry {
+        chat: ChatId,
+        index: usize,
+        entry: Entry,
+    },
     /// More text for the answer at `index`.
-    Text { chat: ChatId, index: usize, text: String },
-    State { chat: ChatId, state: ChatState },
-    History { query: String, chats: Vec<Summary> },
-    Deleted { chat: ChatId },
+    Text {
+        chat: ChatId,
+        index: usize,
+        text: String,
+    },
+    State {
+        chat: ChatId,
+        state: ChatState,
+    },
+    History {
+        query: String,
+        chats: Vec<Summary>,
+    },
+    Deleted {
+        chat: ChatId,
+    },
     /// The last prompt may not have been taken.
     Refused(Notice),
     /// Every running turn has ended with the process that ran it.
@@ -59,7 +92,9 @@ pub enum Event {
 
     /// A step on the desktop waits for the user.
     Question(Question),
-    QuestionClosed { id: u64 },
+    QuestionClosed {
+        id: u64,
+    },
     /// An agent or a flow is acting, or with `None` no longer is.
     Acting(Option<Acting>),
     /// The user stopped all action from outside the launcher.
@@ -72,24 +107,48 @@ pub enum Event {
 pub enum Request {
     /// The bar was opened over the app with this pid; none means the topmost app that is not ours.
     /// Asks for [`Event::Front`], and for fresh apps, windows and flows.
-    Look { pane: PaneId, pid: Option<u32> },
-    OpenApp { id: String },
-    FocusWindow { pid: u32, title: String },
-    ListMenu { pid: u32 },
-    ClickMenu { pid: u32, path: String },
-    RunFlow { name: String, values: Vec<(String, String)> },
+    Look {
+        pane: PaneId,
+        pid: Option<u32>,
+    },
+    OpenApp {
+        id: String,
+    },
+    FocusWindow {
+        pid: u32,
+        title: String,
+    },
+    ListMenu {
+        pid: u32,
+    },
+    ClickMenu {
+        pid: u32,
+        path: String,
+    },
+    RunFlow {
+        name: String,
+        values: Vec<(String, String)>,
+    },
     /// Saves the chat's last turn.
-    SaveFlow { chat: ChatId, name: String },
+    SaveFlow {
+        chat: ChatId,
+        name: String,
+    },
     ReadLog,
     ClearLog,
     OpenLink(String),
 
     Chat(ChatId, ChatRequest),
     /// Asks for [`Event::History`].
-    Search { query: String },
+    Search {
+        query: String,
+    },
 
     /// Answers an [`Event::Question`].
-    Approve { question: u64, consent: Consent },
+    Approve {
+        question: u64,
+        consent: Consent,
+    },
     /// Ends all action on the desktop.
     Stop,
 
@@ -113,12 +172,21 @@ pub enum ChatRequest {
     /// A prompt is likely to follow.
     Warm,
     /// `front` is the pid of the app that it is about.
-    Prompt { text: String, front: Option<u32> },
+    Prompt {
+        text: String,
+        front: Option<u32>,
+    },
     Unqueue(usize),
     Cancel,
     /// Answers an agent's [`Question`]; no choice refuses.
-    Permit { question: u64, choice: Option<String> },
-    Choose { agent: String, model: Option<String> },
+    Permit {
+        question: u64,
+        choice: Option<String>,
+    },
+    Choose {
+        agent: String,
+        model: Option<String>,
+    },
     /// Asks for the whole chat.
     Open,
     /// Nothing shows it any more.
@@ -155,11 +223,18 @@ pub struct Notice {
 
 impl Notice {
     pub fn info(message: impl Into<String>) -> Self {
-        Self { failed: false, message: message.into(), remedy: None }
+        Self {
+            failed: false,
+            message: message.into(),
+            remedy: None,
+        }
     }
 
     pub fn failure(message: impl Into<String>) -> Self {
-        Self { failed: true, ..Self::info(message) }
+        Self {
+            failed: true,
+            ..Self::info(message)
+        }
     }
 }
 

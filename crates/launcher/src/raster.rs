@@ -43,7 +43,12 @@ impl Canvas {
     }
 
     /// Brings the pixels up to date, and returns whether any had to be painted.
-    pub fn paint(&mut self, context: &Context, shapes: Vec<ClippedShape>, size: [usize; 2]) -> bool {
+    pub fn paint(
+        &mut self,
+        context: &Context,
+        shapes: Vec<ClippedShape>,
+        size: [usize; 2],
+    ) -> bool {
         let scale = context.pixels_per_point();
         let whole = Rect::from_min_size(Pos2::ZERO, Vec2::new(size[0] as f32, size[1] as f32));
         let damage = if (size, scale) != (self.size, self.scale) || self.shapes.is_empty() {
@@ -51,7 +56,9 @@ impl Canvas {
             self.pixels.resize(size[0] * size[1], 0);
             whole
         } else {
-            (changed_area(&self.shapes, &shapes) * scale).expand(2.0).intersect(whole)
+            (changed_area(&self.shapes, &shapes) * scale)
+                .expand(2.0)
+                .intersect(whole)
         };
         self.shapes = shapes;
         if !damage.is_positive() {
@@ -61,17 +68,25 @@ impl Canvas {
         for y in damage.top() as usize..damage.bottom() as usize {
             self.pixels[y * size[0]..][damage.left() as usize..damage.right() as usize].fill(0);
         }
-        let touches = |shape: &&ClippedShape| (bounds(shape) * scale).expand(2.0).intersects(damage);
+        let touches =
+            |shape: &&ClippedShape| (bounds(shape) * scale).expand(2.0).intersects(damage);
         let shapes = self.shapes.iter().filter(touches).cloned().collect();
         for clipped in context.tessellate(shapes, scale) {
-            let Primitive::Mesh(mesh) = &clipped.primitive else { continue };
-            let Some(texture) = self.textures.get(&mesh.texture_id) else { continue };
+            let Primitive::Mesh(mesh) = &clipped.primitive else {
+                continue;
+            };
+            let Some(texture) = self.textures.get(&mesh.texture_id) else {
+                continue;
+            };
             let clip = clipped.clip_rect * scale;
             let clip = Rect::from_min_max(clip.min.round(), clip.max.round()).intersect(damage);
             for corners in mesh.indices.chunks_exact(3) {
                 let triangle = [0, 1, 2].map(|corner| {
                     let vertex = mesh.vertices[corners[corner] as usize];
-                    Vertex { pos: vertex.pos * scale, ..vertex }
+                    Vertex {
+                        pos: vertex.pos * scale,
+                        ..vertex
+                    }
                 });
                 fill_triangle(&mut self.pixels, size[0], clip, triangle, texture);
             }
@@ -81,51 +96,82 @@ impl Canvas {
 }
 
 fn bounds(shape: &ClippedShape) -> Rect {
-    shape.shape.visual_bounding_rect().intersect(shape.clip_rect)
+    shape
+        .shape
+        .visual_bounding_rect()
+        .intersect(shape.clip_rect)
 }
 
 /// Covers every shape that is not the same in both frames.
 fn changed_area(old: &[ClippedShape], new: &[ClippedShape]) -> Rect {
     let same = |(old, new): &(&ClippedShape, &ClippedShape)| old == new;
-    let tail = old.iter().rev().zip(new.iter().rev()).take_while(same).count();
+    let tail = old
+        .iter()
+        .rev()
+        .zip(new.iter().rev())
+        .take_while(same)
+        .count();
     let (old, new) = (&old[..old.len() - tail], &new[..new.len() - tail]);
     let pairs = (0..old.len().max(new.len())).map(|index| (old.get(index), new.get(index)));
-    let changed = pairs.filter(|(old, new)| old != new).flat_map(|(old, new)| [old, new]).flatten();
-    changed.map(bounds).filter(Rect::is_positive).fold(Rect::NOTHING, Rect::union)
+    let changed = pairs
+        .filter(|(old, new)| old != new)
+        .flat_map(|(old, new)| [old, new])
+        .flatten();
+    changed
+        .map(bounds)
+        .filter(Rect::is_positive)
+        .fold(Rect::NOTHING, Rect::union)
 }
 
 /// Covers the pixels whose centres are inside, so that triangles which share an edge meet exactly.
-fn fill_triangle(pixels: &mut [u32], width: usize, clip: Rect, mut corners: [Vertex; 3], texture: &ColorImage) {
+fn fill_triangle(
+    pixels: &mut [u32],
+    width: usize,
+    clip: Rect,
+    mut corners: [Vertex; 3],
+    texture: &ColorImage,
+) {
     corners.sort_by(|a, b| a.pos.y.total_cmp(&b.pos.y));
     let [a, b, c] = corners;
     let (ab, ac) = (b.pos - a.pos, c.pos - a.pos);
     let area = ab.x * ac.y - ac.x * ab.y;
-    let first_pixel = |edge: f32, least: f32, most: f32| (edge - 0.5).ceil().max(least).min(most) as usize;
+    let first_pixel =
+        |edge: f32, least: f32, most: f32| (edge - 0.5).ceil().max(least).min(most) as usize;
     let [top, bottom] = [a, c].map(|corner| first_pixel(corner.pos.y, clip.top(), clip.bottom()));
     if area == 0.0 || !clip.is_positive() || top >= bottom {
         return;
     }
-    let edge = |from: Pos2, to: Pos2, y: f32| from.x + (to.x - from.x) * (y - from.y) / (to.y - from.y);
+    let edge =
+        |from: Pos2, to: Pos2, y: f32| from.x + (to.x - from.x) * (y - from.y) / (to.y - from.y);
     let one_colour = a.color == b.color && a.color == c.color;
     let one_texel = (a.uv == b.uv && a.uv == c.uv).then(|| sample(texture, a.uv));
     let colours = corners.map(|corner| pack(corner.color));
     for y in top..bottom {
         let centre = y as f32 + 0.5;
         let long = edge(a.pos, c.pos, centre);
-        let short = if centre < b.pos.y { edge(a.pos, b.pos, centre) } else { edge(b.pos, c.pos, centre) };
+        let short = if centre < b.pos.y {
+            edge(a.pos, b.pos, centre)
+        } else {
+            edge(b.pos, c.pos, centre)
+        };
         let left = first_pixel(long.min(short), clip.left(), clip.right());
         let right = first_pixel(long.max(short), clip.left(), clip.right());
         let span = &mut pixels[y * width + left..y * width + right.max(left)];
         if let (true, Some(texel)) = (one_colour, one_texel) {
             match multiply(texel, colours[0]) {
                 opaque @ 0xff00_0000.. => span.fill(opaque),
-                colour => span.iter_mut().for_each(|pixel| *pixel = over(colour, *pixel)),
+                colour => span
+                    .iter_mut()
+                    .for_each(|pixel| *pixel = over(colour, *pixel)),
             }
             continue;
         }
         for (x, pixel) in (left..).zip(span) {
             let (dx, dy) = (x as f32 + 0.5 - a.pos.x, centre - a.pos.y);
-            let (to_b, to_c) = ((dx * ac.y - ac.x * dy) / area, (ab.x * dy - dx * ab.y) / area);
+            let (to_b, to_c) = (
+                (dx * ac.y - ac.x * dy) / area,
+                (ab.x * dy - dx * ab.y) / area,
+            );
             let uv = || a.uv + (b.uv - a.uv) * to_b + (c.uv - a.uv) * to_c;
             let texel = one_texel.unwrap_or_else(|| sample(texture, uv()));
             if texel == 0 {
@@ -136,7 +182,11 @@ fn fill_triangle(pixels: &mut [u32], width: usize, clip: Rect, mut corners: [Ver
             } else {
                 let to_b = ((to_b * 256.0) as u32).min(256);
                 let to_c = ((to_c * 256.0) as u32).min(256 - to_b);
-                weigh([(colours[0], 256 - to_b - to_c), (colours[1], to_b), (colours[2], to_c)])
+                weigh([
+                    (colours[0], 256 - to_b - to_c),
+                    (colours[1], to_b),
+                    (colours[2], to_c),
+                ])
             };
             *pixel = over(multiply(texel, colour), *pixel);
         }
@@ -148,7 +198,8 @@ fn sample(texture: &ColorImage, uv: Pos2) -> u32 {
     let [width, height] = texture.size;
     let fixed = |at: f32, length: usize| ((at * length as f32 - 0.5) * 16.0 + 0.5) as usize;
     let (x, y) = (fixed(uv.x, width), fixed(uv.y, height));
-    let texel = |x: usize, y: usize| pack(texture.pixels[y.min(height - 1) * width + x.min(width - 1)]);
+    let texel =
+        |x: usize, y: usize| pack(texture.pixels[y.min(height - 1) * width + x.min(width - 1)]);
     match (x / 16, y / 16, x as u32 % 16, y as u32 % 16) {
         (x, y, 0, 0) => texel(x, y),
         (x, y, right, down) => weigh([
@@ -177,13 +228,18 @@ fn weigh<const N: usize>(parts: [(u32, u32); N]) -> u32 {
 
 fn multiply(a: u32, b: u32) -> u32 {
     let channel = |shift: u32| (((a >> shift & 0xff) * (b >> shift & 0xff) + 127) / 255) << shift;
-    if a == u32::MAX { b } else { channel(0) | channel(8) | channel(16) | channel(24) }
+    if a == u32::MAX {
+        b
+    } else {
+        channel(0) | channel(8) | channel(16) | channel(24)
+    }
 }
 
 fn over(top: u32, under: u32) -> u32 {
     let (top, under) = (top.to_le_bytes(), under.to_le_bytes());
     let left = 255 - u32::from(top[3]);
-    let channel = |at: usize| top[at].saturating_add(((u32::from(under[at]) * left + 127) / 255) as u8);
+    let channel =
+        |at: usize| top[at].saturating_add(((u32::from(under[at]) * left + 127) / 255) as u8);
     u32::from_le_bytes([channel(0), channel(1), channel(2), channel(3)])
 }
 
@@ -195,13 +251,24 @@ mod tests {
 
     fn draw(canvas: &mut Canvas, context: &Context, circles: &[f32]) -> bool {
         let screen_rect = Some(Rect::from_min_max(Pos2::ZERO, pos2(64.0, 32.0)));
-        let output = context.run_ui(RawInput { screen_rect, ..RawInput::default() }, |ui| {
-            ui.painter().rect_filled(ui.max_rect(), 0, Color32::WHITE);
-            ui.painter().rect_filled(ui.max_rect().shrink(4.0), 0, Color32::from_black_alpha(128));
-            for x in circles {
-                ui.painter().circle_filled(pos2(*x, 16.0), 5.5, Color32::RED);
-            }
-        });
+        let output = context.run_ui(
+            RawInput {
+                screen_rect,
+                ..RawInput::default()
+            },
+            |ui| {
+                ui.painter().rect_filled(ui.max_rect(), 0, Color32::WHITE);
+                ui.painter().rect_filled(
+                    ui.max_rect().shrink(4.0),
+                    0,
+                    Color32::from_black_alpha(128),
+                );
+                for x in circles {
+                    ui.painter()
+                        .circle_filled(pos2(*x, 16.0), 5.5, Color32::RED);
+                }
+            },
+        );
         canvas.update_textures(output.textures_delta);
         canvas.paint(context, output.shapes, [64, 32])
     }
@@ -218,7 +285,13 @@ mod tests {
     #[test]
     fn repainting_what_changed_gives_the_pixels_of_a_fresh_frame() {
         let (mut canvas, context) = (Canvas::default(), Context::default());
-        for circles in [&[10.0, 50.0][..], &[12.5, 50.0], &[12.5, 30.0, 50.0], &[30.0], &[]] {
+        for circles in [
+            &[10.0, 50.0][..],
+            &[12.5, 50.0],
+            &[12.5, 30.0, 50.0],
+            &[30.0],
+            &[],
+        ] {
             let mut fresh = Canvas::default();
             draw(&mut fresh, &Context::default(), circles);
             assert!(draw(&mut canvas, &context, circles));

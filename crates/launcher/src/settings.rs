@@ -135,7 +135,10 @@ mod tests {
             ("shift+j", "from every app"),
             ("Cmd+Backslash", "already the toggle hotkey"),
         ] {
-            let hotkeys = Hotkeys { ask: ask.into(), ..Hotkeys::default() };
+            let hotkeys = Hotkeys {
+                ask: ask.into(),
+                ..Hotkeys::default()
+            };
             let (usable, problems) = hotkeys.check();
             assert_eq!((usable.len(), problems.len()), (2, 1));
             assert!(problems[0].cause.contains(cause), "{problems:?}");

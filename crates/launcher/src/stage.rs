@@ -38,12 +38,20 @@ pub struct Stage {
 
 impl Stage {
     /// Makes the bar and paints it, so that a hotkey has only to show it.
-    pub fn new(event_loop: &ActiveEventLoop, proxy: EventLoopProxy<Message>, model: &mut Model) -> Result<Self, Error> {
+    pub fn new(
+        event_loop: &ActiveEventLoop,
+        proxy: EventLoopProxy<Message>,
+        model: &mut Model,
+    ) -> Result<Self, Error> {
         let light = event_loop.system_theme() == Some(winit::window::Theme::Light);
         let mut stage = Self {
             windows: BTreeMap::new(),
             desktop: Desktop::new(event_loop, proxy.clone())?,
-            system_theme: if light { egui::Theme::Light } else { egui::Theme::Dark },
+            system_theme: if light {
+                egui::Theme::Light
+            } else {
+                egui::Theme::Dark
+            },
             styler: Styler::new(),
             bar_state: None,
             bar_offset: Vec2::ZERO,
@@ -51,13 +59,24 @@ impl Stage {
         };
         if stage.desktop.hides_windows() {
             stage.make_panel(event_loop, BAR, "deskhand", view::BAR)?;
-            stage.make_panel(event_loop, Role::Indicator, "deskhand is acting", view::INDICATOR)?;
+            stage.make_panel(
+                event_loop,
+                Role::Indicator,
+                "deskhand is acting",
+                view::INDICATOR,
+            )?;
             stage.draw(model, BAR);
         }
         Ok(stage)
     }
 
-    fn make_panel(&mut self, event_loop: &ActiveEventLoop, role: Role, title: &str, size: Vec2) -> Result<(), Error> {
+    fn make_panel(
+        &mut self,
+        event_loop: &ActiveEventLoop,
+        role: Role,
+        title: &str,
+        size: Vec2,
+    ) -> Result<(), Error> {
         let attributes = WindowAttributes::default()
             .with_title(title)
             .with_inner_size(LogicalSize::new(size.x, size.y))
@@ -65,7 +84,10 @@ impl Stage {
             .with_resizable(false)
             .with_active(false)
             .with_window_level(WindowLevel::AlwaysOnTop);
-        let (context, canvas) = self.bar_state.take().unwrap_or_else(|| (self.styler.context(), Default::default()));
+        let (context, canvas) = self
+            .bar_state
+            .take()
+            .unwrap_or_else(|| (self.styler.context(), Default::default()));
         let attributes = self.desktop.attributes(attributes, true);
         let window = Window::new(event_loop, attributes, context, canvas, self.proxy.clone())?;
         self.desktop.dress_panel(&window.native, window.size);
@@ -74,7 +96,10 @@ impl Stage {
     }
 
     pub fn find(&mut self, id: WindowId) -> Option<(Role, &mut Window)> {
-        self.windows.iter_mut().find(|(_, window)| window.native.id() == id).map(|(role, window)| (*role, window))
+        self.windows
+            .iter_mut()
+            .find(|(_, window)| window.native.id() == id)
+            .map(|(role, window)| (*role, window))
     }
 
     pub fn repaint_all(&mut self) {
@@ -85,7 +110,11 @@ impl Stage {
         self.windows.values().filter_map(|window| window.due).min()
     }
 
-    pub fn show_bar(&mut self, event_loop: &ActiveEventLoop, model: &mut Model) -> Result<(), Error> {
+    pub fn show_bar(
+        &mut self,
+        event_loop: &ActiveEventLoop,
+        model: &mut Model,
+    ) -> Result<(), Error> {
         if !self.desktop.hides_windows() {
             // Only a new window is given the keyboard here.
             self.hide_bar();
@@ -111,16 +140,25 @@ impl Stage {
 
     /// On the monitor of the app in front: the bar in its upper part, the indicator at its foot.
     fn place(&mut self, role: Role) {
-        let Some(window) = self.windows.get(&role) else { return };
-        let Some((screen, scale)) = self.desktop.monitor(&window.native) else { return };
+        let Some(window) = self.windows.get(&role) else {
+            return;
+        };
+        let Some((screen, scale)) = self.desktop.monitor(&window.native) else {
+            return;
+        };
         let room = screen.size() / scale;
         let offset = if role == BAR {
             let free = (room - vec2(view::BAR.x, view::BAR_MAX_HEIGHT)).max(Vec2::ZERO);
-            (free * vec2(0.5, 0.36) + self.bar_offset).clamp(Vec2::ZERO, (room - view::BAR).max(Vec2::ZERO))
+            (free * vec2(0.5, 0.36) + self.bar_offset)
+                .clamp(Vec2::ZERO, (room - view::BAR).max(Vec2::ZERO))
         } else {
-            vec2((room.x - view::INDICATOR.x) / 2.0, room.y - view::INDICATOR.y - 84.0)
+            vec2(
+                (room.x - view::INDICATOR.x) / 2.0,
+                room.y - view::INDICATOR.y - 84.0,
+            )
         };
-        self.desktop.move_panel(&window.native, (screen.min + offset * scale).round());
+        self.desktop
+            .move_panel(&window.native, (screen.min + offset * scale).round());
     }
 
     pub fn focus_bar(&mut self) {
@@ -136,7 +174,11 @@ impl Stage {
 
     pub fn hide_bar(&mut self) {
         if !self.desktop.hides_windows() {
-            self.bar_state = self.windows.remove(&BAR).map(Window::close).or(self.bar_state.take());
+            self.bar_state = self
+                .windows
+                .remove(&BAR)
+                .map(Window::close)
+                .or(self.bar_state.take());
         } else if let Some(bar) = self.windows.get_mut(&BAR).filter(|bar| bar.visible) {
             self.desktop.return_focus(&bar.native);
             self.desktop.hide_panel(&bar.native);
@@ -157,14 +199,25 @@ impl Stage {
         }
     }
 
-    pub fn open_window(&mut self, event_loop: &ActiveEventLoop, model: &mut Model, id: PaneId) -> Result<(), Error> {
+    pub fn open_window(
+        &mut self,
+        event_loop: &ActiveEventLoop,
+        model: &mut Model,
+        id: PaneId,
+    ) -> Result<(), Error> {
         let role = Role::Pane(id);
         if !self.windows.contains_key(&role) {
             let attributes = WindowAttributes::default()
                 .with_inner_size(LogicalSize::new(view::WINDOW.x, view::WINDOW.y))
                 .with_min_inner_size(LogicalSize::new(420.0, 360.0));
             let attributes = self.desktop.attributes(attributes, false);
-            let mut window = Window::new(event_loop, attributes, self.styler.context(), Default::default(), self.proxy.clone())?;
+            let mut window = Window::new(
+                event_loop,
+                attributes,
+                self.styler.context(),
+                Default::default(),
+                self.proxy.clone(),
+            )?;
             window.visible = true;
             self.windows.insert(role, window);
             self.draw(model, role);
@@ -184,7 +237,11 @@ impl Stage {
     }
 
     pub fn take_in_typing(&mut self, model: &mut Model, id: PaneId) {
-        if self.windows.get(&Role::Pane(id)).is_some_and(Window::has_typing) {
+        if self
+            .windows
+            .get(&Role::Pane(id))
+            .is_some_and(Window::has_typing)
+        {
             self.pass(model, Role::Pane(id));
         }
     }
@@ -205,7 +262,9 @@ impl Stage {
         let resting = model.presence == Presence::Hidden && !model.chat(PaneId::BAR).busy();
         let mut due = Vec::new();
         for (role, window) in &mut self.windows {
-            if window.due.take_if(|due| *due <= now).is_some() && (window.visible || (*role == BAR && resting)) {
+            if window.due.take_if(|due| *due <= now).is_some()
+                && (window.visible || (*role == BAR && resting))
+            {
                 due.push(*role);
             }
         }
@@ -223,7 +282,9 @@ impl Stage {
 
     /// Returns whether the bar changed its size, and so needs another.
     fn pass(&mut self, model: &mut Model, role: Role) -> bool {
-        let Some(window) = self.windows.get_mut(&role) else { return false };
+        let Some(window) = self.windows.get_mut(&role) else {
+            return false;
+        };
         window.context.set_theme(match model.settings.theme {
             Theme::System => self.system_theme,
             Theme::Light => egui::Theme::Light,
@@ -234,7 +295,10 @@ impl Stage {
             Role::Pane(id) if model.has_pane(id) => id,
             Role::Pane(_) => return false,
             Role::Indicator => {
-                let (app, mut stop) = (model.acting.as_ref().map_or("", |acting| &acting.app), false);
+                let (app, mut stop) = (
+                    model.acting.as_ref().map_or("", |acting| &acting.app),
+                    false,
+                );
                 window.pass(|ui| stop |= view::indicator(ui, app, radius));
                 if stop {
                     model.stop_everything();
@@ -243,11 +307,21 @@ impl Stage {
             }
         };
         let mut output = view::Output::default();
-        window.pass(|ui| view::pane(ui, model, id, if role == BAR { radius } else { 0 }, &mut output));
+        window.pass(|ui| {
+            view::pane(
+                ui,
+                model,
+                id,
+                if role == BAR { radius } else { 0 },
+                &mut output,
+            )
+        });
         if role != BAR {
             window.set_title(format!("{} – deskhand", model.chat(id).title()));
         }
-        let size = output.height.map(|height| LogicalSize::new(view::BAR.x, height).to_physical(window.scale().into()));
+        let size = output
+            .height
+            .map(|height| LogicalSize::new(view::BAR.x, height).to_physical(window.scale().into()));
         let resized = size.filter(|size| *size != window.size);
         if let Some(size) = resized {
             window.size = size;

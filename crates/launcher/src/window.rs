@@ -41,11 +41,23 @@ impl Window {
         proxy: EventLoopProxy<Message>,
     ) -> Result<Self, Error> {
         let failed = |error: &dyn std::error::Error| Error::Window(error.to_string());
-        let native = Rc::new(event_loop.create_window(attributes.with_visible(false)).map_err(|error| failed(&error))?);
+        let native = Rc::new(
+            event_loop
+                .create_window(attributes.with_visible(false))
+                .map_err(|error| failed(&error))?,
+        );
         let display = softbuffer::Context::new(native.clone()).map_err(|error| failed(&error))?;
-        let surface = softbuffer::Surface::new(&display, native.clone()).map_err(|error| failed(&error))?;
+        let surface =
+            softbuffer::Surface::new(&display, native.clone()).map_err(|error| failed(&error))?;
         let scale = Some(native.scale_factor() as f32);
-        let mut input = egui_winit::State::new(context.clone(), ViewportId::ROOT, &native, scale, None, None);
+        let mut input = egui_winit::State::new(
+            context.clone(),
+            ViewportId::ROOT,
+            &native,
+            scale,
+            None,
+            None,
+        );
         input.init_accesskit(event_loop, &native, proxy.clone());
         let ui_thread = std::thread::current().id();
         context.set_request_repaint_callback(move |_| {
@@ -91,7 +103,10 @@ impl Window {
     }
 
     pub fn feed(&mut self, event: &WindowEvent) {
-        if matches!(event, WindowEvent::Resized(_) | WindowEvent::ScaleFactorChanged { .. }) {
+        if matches!(
+            event,
+            WindowEvent::Resized(_) | WindowEvent::ScaleFactorChanged { .. }
+        ) {
             // The event may be about a size that has been replaced since.
             self.size = self.native.inner_size();
         }
@@ -113,7 +128,12 @@ impl Window {
     /// Whether egui has yet to see some typing.
     pub fn has_typing(&self) -> bool {
         use egui::Event::{Cut, Ime, Key, Paste, Text};
-        let typed = |event: &egui::Event| matches!(event, Text(_) | Paste(_) | Cut | Ime(_) | Key { pressed: true, .. });
+        let typed = |event: &egui::Event| {
+            matches!(
+                event,
+                Text(_) | Paste(_) | Cut | Ime(_) | Key { pressed: true, .. }
+            )
+        };
         self.input.egui_input().events.iter().any(typed)
     }
 
@@ -133,17 +153,26 @@ impl Window {
         // The caret is in the first frame, before the window system has confirmed the focus.
         input.focused |= !self.visible;
         let output = self.context.run_ui(input, view);
-        self.input.handle_platform_output(&self.native, output.platform_output);
+        self.input
+            .handle_platform_output(&self.native, output.platform_output);
         self.canvas.update_textures(output.textures_delta);
         self.shapes = Some(output.shapes);
-        let delay = output.viewport_output.get(&ViewportId::ROOT).map(|viewport| viewport.repaint_delay);
-        let delay = delay.filter(|_| self.visible).map(|delay| delay.max(std::time::Duration::from_millis(12)));
+        let delay = output
+            .viewport_output
+            .get(&ViewportId::ROOT)
+            .map(|viewport| viewport.repaint_delay);
+        let delay = delay
+            .filter(|_| self.visible)
+            .map(|delay| delay.max(std::time::Duration::from_millis(12)));
         self.due = delay.and_then(|delay| Instant::now().checked_add(delay));
     }
 
     /// Paints the last pass, and shows it if the window is showing.
     pub fn paint(&mut self) {
-        let (Some(width), Some(height)) = (NonZeroU32::new(self.size.width), NonZeroU32::new(self.size.height)) else {
+        let (Some(width), Some(height)) = (
+            NonZeroU32::new(self.size.width),
+            NonZeroU32::new(self.size.height),
+        ) else {
             return;
         };
         let size = [width.get() as usize, height.get() as usize];
@@ -156,7 +185,9 @@ impl Window {
                 buffer.copy_from_slice(&self.canvas.pixels);
                 buffer.present()
             });
-            self.stale = shown.inspect_err(|error| tracing::warn!("cannot show a frame: {error}")).is_err();
+            self.stale = shown
+                .inspect_err(|error| tracing::warn!("cannot show a frame: {error}"))
+                .is_err();
         }
     }
 }

@@ -39,9 +39,10 @@ enum Action {
 pub(crate) fn spec() -> ToolSpec {
     ToolSpec {
         name: NAME.into(),
-        description: "Flows are saved steps that replay in one call. List them, run one, or, if the user \
+        description:
+            "Flows are saved steps that replay in one call. List them, run one, or, if the user \
                       asks, save your actions since the last save as a new one"
-            .into(),
+                .into(),
         schema: schema::of::<Arguments>(),
         read_only: false,
     }
@@ -52,25 +53,59 @@ pub(crate) async fn call(desktop: &Client, arguments: Map<String, Value>) -> Res
         let cause: String = error.to_string().chars().take(1000).collect();
         Error::invalid(format!("the arguments do not fit {NAME}: {cause}"))
     })?;
-    let file = || flows::file_named(arguments.name.as_deref().ok_or_else(|| Error::invalid("give the flow's name"))?);
-    let as_text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    let values: Values = arguments.set.iter().map(|(name, value)| (name.clone(), as_text(value))).collect();
+    let file = || {
+        flows::file_named(
+            arguments
+                .name
+                .as_deref()
+                .ok_or_else(|| Error::invalid("give the flow's name"))?,
+        )
+    };
+    let as_text = |value: &Value| {
+        value
+            .as_str()
+            .map_or_else(|| value.to_string(), str::to_owned)
+    };
+    let values: Values = arguments
+        .set
+        .iter()
+        .map(|(name, value)| (name.clone(), as_text(value)))
+        .collect();
     match arguments.action {
         Action::List => {
             let flows = flows::list()?;
             Ok(bounded(format!("{} flows", flows.len()), &flows).into())
         }
         Action::Run => {
-            let options = RunOptions { values, ..RunOptions::default() };
+            let options = RunOptions {
+                values,
+                ..RunOptions::default()
+            };
             let report = flows::run(desktop, &mut Stored::load(&file()?)?, &options).await?;
-            let head = report.error.as_ref().map_or_else(|| report.summary(), ToString::to_string);
-            Ok(ToolOutput { failed: !report.passed, ..bounded(head, &report.steps).into() })
+            let head = report
+                .error
+                .as_ref()
+                .map_or_else(|| report.summary(), ToString::to_string);
+            Ok(ToolOutput {
+                failed: !report.passed,
+                ..bounded(head, &report.steps).into()
+            })
         }
         Action::Save => {
             let (file, description, last) = (Some(file()?), arguments.description, arguments.last);
-            let options = SaveOptions { file, description, parameters: values, last, replace: false };
+            let options = SaveOptions {
+                file,
+                description,
+                parameters: values,
+                last,
+                replace: false,
+            };
             let stored = flows::save(desktop, options).await?;
-            Ok(bounded(format!("Saved {} with these steps:", stored.name()), &stored.flow.steps).into())
+            Ok(bounded(
+                format!("Saved {} with these steps:", stored.name()),
+                &stored.flow.steps,
+            )
+            .into())
         }
     }
 }

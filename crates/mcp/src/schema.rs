@@ -9,7 +9,10 @@ pub(crate) fn of<T: JsonSchema>() -> Map<String, Value> {
         settings.inline_subschemas = true;
         settings.meta_schema = None;
     });
-    let mut schema = settings.into_generator().into_root_schema_for::<T>().to_value();
+    let mut schema = settings
+        .into_generator()
+        .into_root_schema_for::<T>()
+        .to_value();
     trim(&mut schema);
     match schema {
         Value::Object(schema) => schema,
@@ -18,8 +21,19 @@ pub(crate) fn of<T: JsonSchema>() -> Map<String, Value> {
 }
 
 fn trim(schema: &mut Value) {
-    let Value::Object(keywords) = schema else { return };
-    keywords.retain(|key, _| !["title", "format", "minimum", "default", "additionalProperties"].contains(&&**key));
+    let Value::Object(keywords) = schema else {
+        return;
+    };
+    keywords.retain(|key, _| {
+        ![
+            "title",
+            "format",
+            "minimum",
+            "default",
+            "additionalProperties",
+        ]
+        .contains(&&**key)
+    });
     for (keyword, value) in keywords {
         match (keyword.as_str(), &mut *value) {
             ("type", Value::Array(types)) => *value = types.first().cloned().unwrap_or_default(),

@@ -33,7 +33,11 @@ pub trait Dialect: Send + Sync + 'static {
     fn tools(&self) -> Vec<ToolSpec>;
 
     /// `name` is that of one of the tools. The future is dropped if the client cancels or leaves.
-    fn call(&self, name: &str, arguments: Map<String, Value>) -> impl Future<Output = ToolOutput> + Send;
+    fn call(
+        &self,
+        name: &str,
+        arguments: Map<String, Value>,
+    ) -> impl Future<Output = ToolOutput> + Send;
 }
 
 pub struct ToolSpec {
@@ -54,13 +58,19 @@ pub struct ToolOutput {
 
 impl From<String> for ToolOutput {
     fn from(text: String) -> Self {
-        Self { text, ..Self::default() }
+        Self {
+            text,
+            ..Self::default()
+        }
     }
 }
 
 impl From<Error> for ToolOutput {
     fn from(error: Error) -> Self {
-        Self { failed: true, ..error.to_string().into() }
+        Self {
+            failed: true,
+            ..error.to_string().into()
+        }
     }
 }
 
@@ -68,14 +78,24 @@ impl From<Error> for ToolOutput {
 /// questions go to the MCP client where that can ask the user.
 pub async fn serve(dialect: impl Dialect, desktop: Client) -> Result<()> {
     let ended = CancellationToken::new();
-    let input = Input { stdin: tokio::io::stdin(), ended: ended.clone() };
+    let input = Input {
+        stdin: tokio::io::stdin(),
+        ended: ended.clone(),
+    };
     let tools = dialect.tools().into_iter().map(tool).collect();
-    let handler = Handler { dialect, tools, desktop, attending: OnceLock::new() };
+    let handler = Handler {
+        dialect,
+        tools,
+        desktop,
+        attending: OnceLock::new(),
+    };
     let session = async {
         match handler.serve((input, tokio::io::stdout())).await {
             Ok(running) => running.waiting().await.map(drop).map_err(Error::failed),
             Err(_) if ended.is_cancelled() => Ok(()),
-            Err(error) => Err(Error::failed(format!("the MCP client did not open a session: {error}"))),
+            Err(error) => Err(Error::failed(format!(
+                "the MCP client did not open a session: {error}"
+            ))),
         }
     };
     tokio::select! {
@@ -86,9 +106,16 @@ pub async fn serve(dialect: impl Dialect, desktop: Client) -> Result<()> {
 
 fn tool(spec: ToolSpec) -> Tool {
     // Without this, Claude Code hides the tool behind a search.
-    let meta = MetaObject(Map::from_iter([("anthropic/alwaysLoad".to_owned(), true.into())]));
+    let meta = MetaObject(Map::from_iter([(
+        "anthropic/alwaysLoad".to_owned(),
+        true.into(),
+    )]));
     let tool = Tool::new(spec.name, spec.description, Arc::new(spec.schema)).with_meta(meta);
-    if spec.read_only { tool.with_annotations(ToolAnnotations::new().read_only(true)) } else { tool }
+    if spec.read_only {
+        tool.with_annotations(ToolAnnotations::new().read_only(true))
+    } else {
+        tool
+    }
 }
 
 struct Handler<D> {
@@ -124,19 +151,34 @@ impl<D: Dialect> ServerHandler for Handler<D> {
             return Err(ErrorData::invalid_params(message, None));
         }
         self.attend(&context.peer).await;
-        let call = self.dialect.call(&request.name, request.arguments.unwrap_or_default());
+        let call = self
+            .dialect
+            .call(&request.name, request.arguments.unwrap_or_default());
         let Some(output) = context.ct.run_until_cancelled(call).await else {
             return Err(ErrorData::internal_error("cancelled", None));
         };
-        let images = output.images.iter().map(|png| ContentBlock::image(BASE64_STANDARD.encode(png), "image/png"));
-        let content = [ContentBlock::text(output.text)].into_iter().chain(images).collect();
-        Ok(if output.failed { CallToolResult::error(content) } else { CallToolResult::success(content) }.into())
+        let images = output
+            .images
+            .iter()
+            .map(|png| ContentBlock::image(BASE64_STANDARD.encode(png), "image/png"));
+        let content = [ContentBlock::text(output.text)]
+            .into_iter()
+            .chain(images)
+            .collect();
+        Ok(if output.failed {
+            CallToolResult::error(content)
+        } else {
+            CallToolResult::success(content)
+        }
+        .into())
     }
 }
 
 impl<D> Handler<D> {
     async fn attend(&self, peer: &Peer<RoleServer>) {
-        if peer.supported_elicitation_modes().contains(&ElicitationMode::Form)
+        if peer
+            .supported_elicitation_modes()
+            .contains(&ElicitationMode::Form)
             && self.attending.set(()).is_ok()
             && let Ok(mut events) = self.desktop.attend(Attendant::Client).await
         {
@@ -167,9 +209,15 @@ async fn elicit(peer: &Peer<RoleServer>, question: &Question) -> Option<Answer> 
         "required": ["answer"],
     }))
     .ok()?;
-    let form = ElicitRequestParams::FormElicitationParams { meta: None, message: question.to_string(), requested_schema };
+    let form = ElicitRequestParams::FormElicitationParams {
+        meta: None,
+        message: question.to_string(),
+        requested_schema,
+    };
     let result = peer.create_elicitation(form).await.ok()?;
-    let content = result.content.filter(|_| result.action == ElicitationAction::Accept)?;
+    let content = result
+        .content
+        .filter(|_| result.action == ElicitationAction::Accept)?;
     serde_json::from_value(content.get("answer")?.clone()).ok()
 }
 
@@ -180,7 +228,11 @@ struct Input {
 }
 
 impl AsyncRead for Input {
-    fn poll_read(mut self: Pin<&mut Self>, context: &mut Context<'_>, buffer: &mut ReadBuf<'_>) -> Poll<io::Result<()>> {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+        buffer: &mut ReadBuf<'_>,
+    ) -> Poll<io::Result<()>> {
         let room = buffer.remaining();
         let result = ready!(Pin::new(&mut self.stdin).poll_read(context, buffer));
         if room > 0 && buffer.remaining() == room {

@@ -40,7 +40,11 @@ impl Tools {
                  or max_elements, or leave out format to get the outline, which comes in pages",
             ));
         }
-        Ok(ToolOutput { text, images, failed: reply.error().is_some() })
+        Ok(ToolOutput {
+            text,
+            images,
+            failed: reply.error().is_some(),
+        })
     }
 }
 
@@ -50,25 +54,47 @@ impl Dialect for Tools {
     }
 
     fn tools(&self) -> Vec<ToolSpec> {
-        let variants = schema::of::<Operation>().remove("oneOf").unwrap_or_default();
-        variants.as_array().into_iter().flatten().filter_map(operation_tool).chain([flows::spec()]).collect()
+        let variants = schema::of::<Operation>()
+            .remove("oneOf")
+            .unwrap_or_default();
+        variants
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(operation_tool)
+            .chain([flows::spec()])
+            .collect()
     }
 
     async fn call(&self, name: &str, arguments: Map<String, Value>) -> ToolOutput {
-        self.operate(name, arguments).await.unwrap_or_else(ToolOutput::from)
+        self.operate(name, arguments)
+            .await
+            .unwrap_or_else(ToolOutput::from)
     }
 }
 
 fn operation_tool(variant: &Value) -> Option<ToolSpec> {
     let mut properties = variant["properties"].as_object()?.clone();
     let name = properties.shift_remove("op")?["const"].as_str()?.to_owned();
-    let required: Vec<&Value> = variant["required"].as_array()?.iter().filter(|name| *name != "op").collect();
-    let mut schema = Map::from_iter([("type".into(), json!("object")), ("properties".into(), properties.into())]);
+    let required: Vec<&Value> = variant["required"]
+        .as_array()?
+        .iter()
+        .filter(|name| *name != "op")
+        .collect();
+    let mut schema = Map::from_iter([
+        ("type".into(), json!("object")),
+        ("properties".into(), properties.into()),
+    ]);
     if !required.is_empty() {
         schema.insert("required".into(), json!(required));
     }
     let description = variant["description"].as_str()?.to_owned();
-    Some(ToolSpec { read_only: LOOKS.contains(&name.as_str()), name, description, schema })
+    Some(ToolSpec {
+        read_only: LOOKS.contains(&name.as_str()),
+        name,
+        description,
+        schema,
+    })
 }
 
 /// Gives the reply's pictures at a size that models accept, and makes the reply describe those.
@@ -80,7 +106,12 @@ fn fit_pictures(reply: &mut Reply) -> Result<Vec<Vec<u8>>> {
             (picture.width, picture.height) = (width, height);
             Ok(vec![png])
         }
-        Reply::Batch(batch) => Ok(batch.steps.iter_mut().map(fit_pictures).collect::<Result<Vec<_>>>()?.concat()),
+        Reply::Batch(batch) => Ok(batch
+            .steps
+            .iter_mut()
+            .map(fit_pictures)
+            .collect::<Result<Vec<_>>>()?
+            .concat()),
         _ => Ok(Vec::new()),
     }
 }
@@ -90,7 +121,8 @@ fn fit(file: &Path) -> image::ImageResult<(Vec<u8>, u32, u32)> {
     let image = image::load_from_memory(&png)?;
     let (width, height) = image.dimensions();
     let (across, down) = (f64::from(width), f64::from(height));
-    let factor = (MAX_IMAGE_SIDE / across.max(down)).min((MAX_IMAGE_PIXELS / (across * down)).sqrt());
+    let factor =
+        (MAX_IMAGE_SIDE / across.max(down)).min((MAX_IMAGE_PIXELS / (across * down)).sqrt());
     if factor >= 1.0 {
         return Ok((png, width, height));
     }

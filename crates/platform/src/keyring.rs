@@ -31,7 +31,9 @@ async fn with_entry<T: Send + 'static>(
     let name = name.to_owned();
     let (sender, receiver) = tokio::sync::oneshot::channel();
     // Not the runtime's pool: a runtime waits for those threads when it ends.
-    std::thread::spawn(move || sender.send(Entry::new("deskhand", &name).and_then(|entry| work(&entry))));
+    std::thread::spawn(move || {
+        sender.send(Entry::new("deskhand", &name).and_then(|entry| work(&entry)))
+    });
     match Deadline::after(UNLOCK_TIME).run(receiver).await {
         Ok(Ok(Ok(value))) => Ok(Some(value)),
         Ok(Ok(Err(keyring::Error::NoEntry))) => Ok(None),
@@ -39,6 +41,9 @@ async fn with_entry<T: Send + 'static>(
             "the system keyring cannot be used ({error}). Unlock it; on Linux, one such as \
              gnome-keyring or KWallet must be running"
         ))),
-        _ => Err(Error::new(ErrorKind::Unresponsive, "the system keyring does not answer; unlock it")),
+        _ => Err(Error::new(
+            ErrorKind::Unresponsive,
+            "the system keyring does not answer; unlock it",
+        )),
     }
 }

@@ -61,15 +61,28 @@ pub struct Finding {
 impl Finding {
     pub fn passed(check: &str, detail: impl Into<String>) -> Self {
         let (check, detail) = (check.to_owned(), detail.into());
-        Self { check, ok: true, detail, remedy: String::new(), optional: false }
+        Self {
+            check,
+            ok: true,
+            detail,
+            remedy: String::new(),
+            optional: false,
+        }
     }
 
     pub fn failed(check: &str, detail: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self { ok: false, remedy: remedy.into(), ..Self::passed(check, detail) }
+        Self {
+            ok: false,
+            remedy: remedy.into(),
+            ..Self::passed(check, detail)
+        }
     }
 
     #[must_use]
     pub fn optional(self) -> Self {
-        Self { optional: true, ..self }
+        Self {
+            optional: true,
+            ..self
+        }
     }
 }

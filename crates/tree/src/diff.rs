@@ -41,12 +41,21 @@ pub enum ChangeKind {
 /// An element that comes or goes with its descendants is one change.
 pub fn diff(before: &Node, after: &Node) -> Vec<Change> {
     let (old_items, new_items) = (Item::of(before), Item::of(after));
-    let mut differ = Differ { old: index(before), new: index(after), changes: Vec::new() };
+    let mut differ = Differ {
+        old: index(before),
+        new: index(after),
+        changes: Vec::new(),
+    };
     differ.removed(&old_items, &index_items(&new_items));
     differ.present(&new_items, &index_items(&old_items));
     let (had, has) = (focus(before), focus(after));
     if let Some(node) = has.filter(|node| had.is_none_or(|had| had.reference != node.reference)) {
-        differ.push(ChangeKind::Focused, node, None, format!("focus: {}", mention(node)));
+        differ.push(
+            ChangeKind::Focused,
+            node,
+            None,
+            format!("focus: {}", mention(node)),
+        );
     }
     differ.changes
 }
@@ -54,20 +63,29 @@ pub fn diff(before: &Node, after: &Node) -> Vec<Change> {
 /// The innermost element that has the keyboard, in the active window if one says that it is.
 pub fn focus(root: &Node) -> Option<&Node> {
     fn within(node: &Node) -> Option<&Node> {
-        node.walk().filter(|node| node.is(States::FOCUSED) && !node.role.is_window()).last()
+        node.walk()
+            .filter(|node| node.is(States::FOCUSED) && !node.role.is_window())
+            .last()
     }
-    let active = root.children.iter().find(|window| window.is(States::ACTIVE));
+    let active = root
+        .children
+        .iter()
+        .find(|window| window.is(States::ACTIVE));
     active.and_then(within).or_else(|| within(root))
 }
 
 type Index<'a> = HashMap<Ref, &'a Node>;
 
 fn index(root: &Node) -> Index<'_> {
-    root.walk().filter_map(|node| Some((node.reference?, node))).collect()
+    root.walk()
+        .filter_map(|node| Some((node.reference?, node)))
+        .collect()
 }
 
 fn index_items<'a>(root: &Item<'a>) -> Index<'a> {
-    root.walk().filter_map(|item| Some((item.node.reference?, item.node))).collect()
+    root.walk()
+        .filter_map(|item| Some((item.node.reference?, item.node)))
+        .collect()
 }
 
 fn twin<'a>(index: &Index<'a>, node: &Node) -> Option<&'a Node> {
@@ -90,7 +108,12 @@ impl Differ<'_> {
                     self.changed(item.node, now);
                     self.removed(item, shown_now);
                 }
-                (None, None) => self.push(ChangeKind::Removed, item.node, None, format!("- {}", mention(item.node))),
+                (None, None) => self.push(
+                    ChangeKind::Removed,
+                    item.node,
+                    None,
+                    format!("- {}", mention(item.node)),
+                ),
             }
         }
     }
@@ -105,18 +128,28 @@ impl Differ<'_> {
                 self.reordered(item, shown_before);
                 self.present(item, shown_before);
             } else {
-                self.push(ChangeKind::Added, item.node, None, excerpt(item, "+ ", ADDED_BYTES));
+                self.push(
+                    ChangeKind::Added,
+                    item.node,
+                    None,
+                    excerpt(item, "+ ", ADDED_BYTES),
+                );
             }
         }
     }
 
     /// Sorting a list or dragging a row changes nothing but the order.
     fn reordered(&mut self, item: &Item<'_>, shown_before: &Index<'_>) {
-        let Some(was) = twin(shown_before, item.node).filter(|_| item.node.role != Role::Application) else {
+        let Some(was) =
+            twin(shown_before, item.node).filter(|_| item.node.role != Role::Application)
+        else {
             return;
         };
         let order = |node: &Node, other: &Index<'_>| -> Vec<Ref> {
-            let kept = node.children.iter().filter(|child| twin(other, child).is_some());
+            let kept = node
+                .children
+                .iter()
+                .filter(|child| twin(other, child).is_some());
             kept.filter_map(|child| child.reference).collect()
         };
         let (old, new) = (order(was, &self.new), order(item.node, &self.old));
@@ -132,8 +165,15 @@ impl Differ<'_> {
         let mut text = format!("~ {}", mention(new));
         let unchanged = text.len();
         if old.name != new.name && title(old) != title(new) {
-            let reference = new.reference.map(|reference| reference.to_string()).unwrap_or_default();
-            text = format!("~ {reference} {} {}", new.role, contrast(&old.name, &new.name));
+            let reference = new
+                .reference
+                .map(|reference| reference.to_string())
+                .unwrap_or_default();
+            text = format!(
+                "~ {reference} {} {}",
+                new.role,
+                contrast(&old.name, &new.name)
+            );
         }
         let renamed = old.name != new.name;
         if old.value != new.value && !(renamed && new.value == new.name && new.cell.is_empty()) {
@@ -161,7 +201,12 @@ impl Differ<'_> {
 
     fn push(&mut self, kind: ChangeKind, element: &Node, old: Option<&Node>, text: String) {
         let (element, old) = (element.without_children(), old.map(Node::without_children));
-        self.changes.push(Change { kind, element, old, text: text.trim_end().to_owned() });
+        self.changes.push(Change {
+            kind,
+            element,
+            old,
+            text: text.trim_end().to_owned(),
+        });
     }
 }
 
@@ -169,16 +214,30 @@ impl Differ<'_> {
 fn contrast(old: &str, new: &str) -> String {
     let (old, new): (Vec<char>, Vec<char>) = (old.chars().collect(), new.chars().collect());
     if old.len().max(new.len()) <= CHANGE_CHARS {
-        return format!("{} -> {}", quote(&String::from_iter(old)), quote(&String::from_iter(new)));
+        return format!(
+            "{} -> {}",
+            quote(&String::from_iter(old)),
+            quote(&String::from_iter(new))
+        );
     }
     let start = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
     let tails = old[start..].iter().rev().zip(new[start..].iter().rev());
     let end = tails.take_while(|(a, b)| a == b).count();
-    let (start, end) = (start.saturating_sub(CONTEXT_CHARS), end.saturating_sub(CONTEXT_CHARS));
+    let (start, end) = (
+        start.saturating_sub(CONTEXT_CHARS),
+        end.saturating_sub(CONTEXT_CHARS),
+    );
     let part = |text: &[char]| {
-        let quoted = quote_start(&String::from_iter(&text[start..text.len() - end]), CHANGE_CHARS);
+        let quoted = quote_start(
+            &String::from_iter(&text[start..text.len() - end]),
+            CHANGE_CHARS,
+        );
         let before = if start > 0 { "…" } else { "" };
-        let after = if end > 0 && !quoted.ends_with('…') { "…" } else { "" };
+        let after = if end > 0 && !quoted.ends_with('…') {
+            "…"
+        } else {
+            ""
+        };
         format!("{before}{quoted}{after}")
     };
     format!("{} -> {}", part(&old), part(&new))

@@ -55,7 +55,9 @@ fn judge(node: &Node, owner: &Node) -> Verdict {
     let adds_nothing = (name.is_empty() || repeats(name, owner))
         && node.value.trim().is_empty()
         && node.more == 0
-        && !node.states.intersects(States::FOCUSED | States::EDITABLE | States::SELECTED);
+        && !node
+            .states
+            .intersects(States::FOCUSED | States::EDITABLE | States::SELECTED);
     match node.role {
         Separator | ScrollBar => Verdict::Drop,
         Generic | Group | ScrollArea | Region | TabPanel | Paragraph | Text | Image | Cell
@@ -69,9 +71,11 @@ fn judge(node: &Node, owner: &Node) -> Verdict {
 
 /// A button's or heading's name is made of the text inside it.
 fn repeats(name: &str, owner: &Node) -> bool {
-    let built_from_content =
-        owner.role.is_control() || matches!(owner.role, Role::Heading | Role::Paragraph | Role::Cell);
-    [&owner.name, &owner.value].iter().any(|text| text.trim() == name || built_from_content && text.contains(name))
+    let built_from_content = owner.role.is_control()
+        || matches!(owner.role, Role::Heading | Role::Paragraph | Role::Cell);
+    [&owner.name, &owner.value]
+        .iter()
+        .any(|text| text.trim() == name || built_from_content && text.contains(name))
 }
 
 fn speaks_alone(node: &Node) -> bool {
@@ -80,17 +84,27 @@ fn speaks_alone(node: &Node) -> bool {
         || node.more > 0
         || node.role.is_control()
         || node.role.is_window()
-        || node.states.intersects(States::FOCUSED | States::EDITABLE | States::SELECTED)
+        || node
+            .states
+            .intersects(States::FOCUSED | States::EDITABLE | States::SELECTED)
         || matches!(
             node.role,
-            Role::Canvas | Role::Document | Role::List | Role::ListBox | Role::ProgressBar | Role::Table | Role::Tree
+            Role::Canvas
+                | Role::Document
+                | Role::List
+                | Role::ListBox
+                | Role::ProgressBar
+                | Role::Table
+                | Role::Tree
         )
 }
 
 /// Text beside the control that it names is already on that control's line.
 fn drop_labels(items: &mut Vec<Item<'_>>) {
     let names = |text: &Item<'_>, other: Option<&Item<'_>>| {
-        other.is_some_and(|other| other.node.role.is_control() && other.node.label.trim() == text.node.name.trim())
+        other.is_some_and(|other| {
+            other.node.role.is_control() && other.node.label.trim() == text.node.name.trim()
+        })
     };
     let labels: Vec<bool> = (items.iter().enumerate())
         .map(|(at, item)| {

@@ -20,7 +20,9 @@ pub struct Assisted {
 
 /// None where the user or the policy ended the flow, or where a step may be half done.
 pub fn prompt(stored: &Stored, report: &Report, given: &Values) -> Option<String> {
-    let halt = report.halt().filter(|halt| halt.status == Status::Stopped)?;
+    let halt = report
+        .halt()
+        .filter(|halt| halt.status == Status::Stopped)?;
     let error = halt.error.as_ref()?;
     if matches!(error.code, Code::Stopped | Code::Interrupted | Code::Denied) {
         return None;
@@ -48,9 +50,18 @@ pub fn prompt(stored: &Stored, report: &Report, given: &Values) -> Option<String
 pub fn hand_over(prompt: &str, output: Output) -> Result<Assisted> {
     output.say("Handing the rest to the agent.");
     let mut ask = Command::new(std::env::current_exe()?);
-    ask.arg("ask").args(output.json.then_some("--json")).args(["--", prompt]);
-    ask.stdout(if output.json { Stdio::piped() } else { Stdio::inherit() });
+    ask.arg("ask")
+        .args(output.json.then_some("--json"))
+        .args(["--", prompt]);
+    ask.stdout(if output.json {
+        Stdio::piped()
+    } else {
+        Stdio::inherit()
+    });
     let ended = ask.spawn()?.wait_with_output()?;
     let reply = serde_json::from_slice(&ended.stdout).unwrap_or_default();
-    Ok(Assisted { finished: ended.status.success(), reply })
+    Ok(Assisted {
+        finished: ended.status.success(),
+        reply,
+    })
 }

@@ -59,7 +59,9 @@ pub enum Command {
 
 /// Does not repeat its input, which may be a password.
 fn assignment(text: &str) -> std::result::Result<(String, String), &'static str> {
-    let (name, value) = text.split_once('=').ok_or("expected a name, then =, then its value")?;
+    let (name, value) = text
+        .split_once('=')
+        .ok_or("expected a name, then =, then its value")?;
     Ok((name.trim().to_owned(), value.to_owned()))
 }
 
@@ -70,14 +72,28 @@ pub fn run(command: Command, output: Output) -> Result<ExitCode> {
         Command::Record { flow, parameters } => {
             let file = flows::file_for(&flow)?;
             if file.is_dir() {
-                return Err(Error::invalid(format!("{} is a folder; name a file in it, such as NAME.flow.toml", file.display())));
+                return Err(Error::invalid(format!(
+                    "{} is a folder; name a file in it, such as NAME.flow.toml",
+                    file.display()
+                )));
             }
-            block_on(flows::record(&desktop, file.clone(), parameters.into_iter().collect()))?;
+            block_on(flows::record(
+                &desktop,
+                file.clone(),
+                parameters.into_iter().collect(),
+            ))?;
             let verb = if file.exists() { "replaces" } else { "writes" };
             let text = format!("Recording. `deskhand flow save` {verb} {}", file.display());
-            output.print(text, || json!({ "recording": flows::name_of(&file), "file": file }));
+            output.print(
+                text,
+                || json!({ "recording": flows::name_of(&file), "file": file }),
+            );
         }
-        Command::Save { flow, parameters, description } => {
+        Command::Save {
+            flow,
+            parameters,
+            description,
+        } => {
             let options = SaveOptions {
                 file: flow.as_deref().map(flows::file_for).transpose()?,
                 description,
@@ -88,20 +104,34 @@ pub fn run(command: Command, output: Output) -> Result<ExitCode> {
         }
         Command::Cancel => {
             let file = block_on(flows::cancel(&desktop))?;
-            let text = if file.is_some() { "The recording was dropped." } else { "Nothing was being recorded." };
+            let text = if file.is_some() {
+                "The recording was dropped."
+            } else {
+                "Nothing was being recorded."
+            };
             output.print(text, || json!({ "cancelled": file.is_some() }));
         }
         Command::List => {
             let flows = flows::list()?;
             let lines: Vec<String> = flows.iter().map(ToString::to_string).collect();
             let none = "You have no flows. `deskhand flow record NAME` starts one.".to_owned();
-            output.print(if lines.is_empty() { none } else { lines.join("\n") }, || json!({ "flows": flows }));
+            output.print(
+                if lines.is_empty() {
+                    none
+                } else {
+                    lines.join("\n")
+                },
+                || json!({ "flows": flows }),
+            );
         }
         Command::Show { flow } => show(&Stored::load(&flows::file_for(&flow)?)?, output),
         Command::Delete { flow } => {
             let file = flows::file_for(&flow)?;
             Stored::delete(&file)?;
-            output.print(format!("Deleted {}", file.display()), || json!({ "deleted": file }));
+            output.print(
+                format!("Deleted {}", file.display()),
+                || json!({ "deleted": file }),
+            );
         }
     }
     Ok(ExitCode::SUCCESS)
@@ -114,7 +144,13 @@ fn show(stored: &Stored, output: Output) {
         for (step, number) in steps.iter().zip(1..) {
             write!(f, "\n{number:>3}  {step}")?;
             for heal in stored.history(step) {
-                write!(f, "\n     healed {:.0} from {} ({})", heal.at, quote(&heal.was), heal.evidence)?;
+                write!(
+                    f,
+                    "\n     healed {:.0} from {} ({})",
+                    heal.at,
+                    quote(&heal.was),
+                    heal.evidence
+                )?;
             }
         }
         Ok(())

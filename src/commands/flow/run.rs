@@ -68,22 +68,39 @@ impl FromStr for Shard {
     type Err = &'static str;
 
     fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
-        let numbers = text.split_once('/').and_then(|(i, n)| i.trim().parse().ok().zip(n.trim().parse().ok()));
+        let numbers = text
+            .split_once('/')
+            .and_then(|(i, n)| i.trim().parse().ok().zip(n.trim().parse().ok()));
         let shard = numbers.map(|(number, of)| Self { number, of });
-        shard.filter(|shard| (1..=shard.of).contains(&shard.number)).ok_or("a shard is I/N, with I from 1 to N")
+        shard
+            .filter(|shard| (1..=shard.of).contains(&shard.number))
+            .ok_or("a shard is I/N, with I from 1 to N")
     }
 }
 
 pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
     let (files, is_single) = files(&arguments.flows)?;
     if !is_single && !arguments.accept.is_empty() {
-        return Err(Error::invalid("--accept names a step of one flow; run that flow alone"));
+        return Err(Error::invalid(
+            "--accept names a step of one flow; run that flow alone",
+        ));
     }
-    let loaded: Vec<(PathBuf, Result<Stored>)> = files.into_iter().map(|file| (file.clone(), Stored::load(&file))).collect();
+    let loaded: Vec<(PathBuf, Result<Stored>)> = files
+        .into_iter()
+        .map(|file| (file.clone(), Stored::load(&file)))
+        .collect();
     let values = values(&arguments)?;
-    let declared = |name: &String| loaded.iter().any(|(_, stored)| stored.as_ref().is_ok_and(|s| s.flow.parameters.contains_key(name)));
+    let declared = |name: &String| {
+        loaded.iter().any(|(_, stored)| {
+            stored
+                .as_ref()
+                .is_ok_and(|s| s.flow.parameters.contains_key(name))
+        })
+    };
     if let Some(unknown) = values.keys().find(|name| !is_single && !declared(name)) {
-        return Err(Error::invalid(format!("none of these flows has a parameter {unknown:?}")));
+        return Err(Error::invalid(format!(
+            "none of these flows has a parameter {unknown:?}"
+        )));
     }
     let Shard { number, of } = arguments.shard.unwrap_or(Shard { number: 1, of: 1 });
 
@@ -99,10 +116,19 @@ pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
             timeout: arguments.timeout.map(Into::into),
             accept: arguments.accept.clone(),
         };
-        let was_stopped = reports.last().and_then(|report| report.error.clone()).filter(|error| error.code == Code::Stopped);
+        let was_stopped = reports
+            .last()
+            .and_then(|report| report.error.clone())
+            .filter(|error| error.code == Code::Stopped);
         let ran = was_stopped.map_or(stored, Err).and_then(|mut stored| {
-            options.values.retain(|name, _| is_single || stored.flow.parameters.contains_key(name));
-            let report = block_on(flows::run(&Client::new(Caller::Flow), &mut stored, &options))?;
+            options
+                .values
+                .retain(|name, _| is_single || stored.flow.parameters.contains_key(name));
+            let report = block_on(flows::run(
+                &Client::new(Caller::Flow),
+                &mut stored,
+                &options,
+            ))?;
             Ok((stored, report))
         });
         let (stored, report) = match ran {
@@ -113,8 +139,12 @@ pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
             output.say(&report);
         }
         let mut entry = json!(report);
-        let prompt = stored.filter(|_| arguments.assist).and_then(|stored| assist::prompt(&stored, &report, &options.values));
-        let assisted = prompt.map(|prompt| assist::hand_over(&prompt, output)).transpose()?;
+        let prompt = stored
+            .filter(|_| arguments.assist)
+            .and_then(|stored| assist::prompt(&stored, &report, &options.values));
+        let assisted = prompt
+            .map(|prompt| assist::hand_over(&prompt, output))
+            .transpose()?;
         all_done &= report.passed || assisted.as_ref().is_some_and(|assisted| assisted.finished);
         if let Some(assisted) = assisted {
             entry["assist"] = json!(assisted);
@@ -126,16 +156,29 @@ pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
     write(arguments.junit.as_deref(), || flows::junit(&reports))?;
     write(arguments.html.as_deref(), || flows::html(&reports))?;
     match reports.as_slice() {
-        [Report { error: Some(error), steps, .. }] if is_single && steps.is_empty() => return Err(error.clone()),
+        [
+            Report {
+                error: Some(error),
+                steps,
+                ..
+            },
+        ] if is_single && steps.is_empty() => return Err(error.clone()),
         [_] if is_single && output.json => output.print("", || entries.remove(0)),
         [_] if is_single => {}
         _ => {
             let passed = reports.iter().filter(|report| report.passed).count();
             let text = format!("{passed} of {} flows passed", reports.len());
-            output.print(text, || json!({ "passed": passed == reports.len(), "flows": entries }));
+            output.print(
+                text,
+                || json!({ "passed": passed == reports.len(), "flows": entries }),
+            );
         }
     }
-    Ok(if all_done { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if all_done {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }
 
 /// The flows' files, and whether one flow was named on its own.
@@ -146,7 +189,10 @@ fn files(names: &[String]) -> Result<(Vec<PathBuf>, bool)> {
         if path.is_dir() && !file.as_ref().is_ok_and(|file| file.is_file()) {
             let inside = flows::files_in(path)?;
             if inside.is_empty() {
-                return Err(Error::new(Code::NotFound, format!("{name} holds no file that ends in .flow.toml")));
+                return Err(Error::new(
+                    Code::NotFound,
+                    format!("{name} holds no file that ends in .flow.toml"),
+                ));
             }
             files.extend(inside);
             is_single = false;
@@ -160,8 +206,10 @@ fn files(names: &[String]) -> Result<(Vec<PathBuf>, bool)> {
 fn values(arguments: &Arguments) -> Result<Values> {
     let mut values: Values = arguments.values.iter().cloned().collect();
     for (name, file) in &arguments.value_files {
-        let unreadable = |cause: String| Error::new(Code::InvalidFile, format!("cannot read {file}: {cause}"));
-        let bytes = flows::read(Path::new(file), 1 << 20).map_err(|error| unreadable(error.to_string()))?;
+        let unreadable =
+            |cause: String| Error::new(Code::InvalidFile, format!("cannot read {file}: {cause}"));
+        let bytes =
+            flows::read(Path::new(file), 1 << 20).map_err(|error| unreadable(error.to_string()))?;
         let text = deskhand_heal::decode(&bytes).map_err(|error| unreadable(error.to_string()))?;
         values.insert(name.clone(), text.trim_end_matches(['\r', '\n']).to_owned());
     }
@@ -170,6 +218,9 @@ fn values(arguments: &Arguments) -> Result<Values> {
 
 fn write(file: Option<&Path>, contents: impl FnOnce() -> String) -> Result<()> {
     let Some(file) = file else { return Ok(()) };
-    let written = file.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(file, contents()));
+    let written = file
+        .parent()
+        .map_or(Ok(()), fs::create_dir_all)
+        .and_then(|()| fs::write(file, contents()));
     written.map_err(|error| Error::failed(format!("cannot write {}: {error}", file.display())))
 }

@@ -57,7 +57,16 @@ impl Events {
 /// Says hello. `None` if the service is making way for another.
 pub(super) async fn greet(stream: impl Transport + 'static, replace: bool) -> Option<Lines> {
     let mut lines: Lines = Framed::new(Box::new(stream), LinesCodec::new());
-    lines.send(line(&ToService::Hello { version: VERSION.to_owned(), replace }).ok()?).await.ok()?;
+    lines
+        .send(
+            line(&ToService::Hello {
+                version: VERSION.to_owned(),
+                replace,
+            })
+            .ok()?,
+        )
+        .await
+        .ok()?;
     matches!(parse(&lines.next().await?.ok()?)?, ToClient::Welcome).then_some(lines)
 }
 
@@ -83,10 +92,22 @@ impl Connection {
         let _ = outgoing.send(line(introduction)?);
         let (heartbeat, heard) = watch::channel(());
         let (waiting, closed) = (Waiting::default(), CancellationToken::new());
-        let pump = Pump { waiting: waiting.clone(), heartbeat, events, closed: closed.clone() };
+        let pump = Pump {
+            waiting: waiting.clone(),
+            heartbeat,
+            events,
+            closed: closed.clone(),
+        };
         tokio::spawn(pump.run(lines, queue));
         let _close = closed.clone().drop_guard();
-        Ok(Self { outgoing, waiting, heard, next_id: AtomicU64::new(1), closed, _close })
+        Ok(Self {
+            outgoing,
+            waiting,
+            heard,
+            next_id: AtomicU64::new(1),
+            closed,
+            _close,
+        })
     }
 
     pub(super) fn closed(&self) -> &CancellationToken {
@@ -96,16 +117,25 @@ impl Connection {
     /// `if_lost` is the outcome to report if no answer comes.
     pub(super) async fn call(&self, request: Request, if_lost: Outcome) -> Result<Response> {
         let id = self.next_id.fetch_add(1, Ordering::Relaxed);
-        let message = line(&ToService::Call { id, request: Box::new(request) })?;
+        let message = line(&ToService::Call {
+            id,
+            request: Box::new(request),
+        })?;
         if message.len() > MAX_REQUEST_BYTES {
-            return Err(Error::invalid("the request is larger than 1 MiB; send it in parts"));
+            return Err(Error::invalid(
+                "the request is larger than 1 MiB; send it in parts",
+            ));
         }
         let (sender, mut answer) = oneshot::channel();
         self.waiting.lock().insert(id, sender);
-        let _cancel = CancelOnDrop { connection: self, id };
+        let _cancel = CancelOnDrop {
+            connection: self,
+            id,
+        };
         let _ = self.outgoing.send(message);
 
-        let ended = || Error::failed("the desktop service ended midway; the next call starts it again");
+        let ended =
+            || Error::failed("the desktop service ended midway; the next call starts it again");
         let mut heard = self.heard.clone();
         loop {
             tokio::select! {

@@ -49,12 +49,26 @@ async fn start(address: &ipc::Address) -> Result<Started> {
     let program = program()?;
     let errors = address.file("log");
     let mut command = Command::new(&program);
-    command.arg("service").current_dir("/").stdin(Stdio::null()).stdout(Stdio::piped());
-    command.stderr(folders::private_file().write(true).truncate(true).open(&errors)?);
+    command
+        .arg("service")
+        .current_dir("/")
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped());
+    command.stderr(
+        folders::private_file()
+            .write(true)
+            .truncate(true)
+            .open(&errors)?,
+    );
     ipc::detach(&mut command);
-    let mut child = tokio::process::Command::from(command).spawn().map_err(|error| {
-        Error::failed(format!("cannot start the desktop service, {}: {error}", program.display()))
-    })?;
+    let mut child = tokio::process::Command::from(command)
+        .spawn()
+        .map_err(|error| {
+            Error::failed(format!(
+                "cannot start the desktop service, {}: {error}",
+                program.display()
+            ))
+        })?;
     let mut report = String::new();
     if let Some(output) = child.stdout.take() {
         BufReader::new(output).read_line(&mut report).await?;
@@ -62,14 +76,21 @@ async fn start(address: &ipc::Address) -> Result<Started> {
     tokio::spawn(async move { child.wait().await });
     serde_json::from_str(&report).unwrap_or_else(|_| {
         let cause = fs::read_to_string(errors).unwrap_or_default();
-        Err(Error::failed(format!("the desktop service did not start: {}", cause.trim())))
+        Err(Error::failed(format!(
+            "the desktop service did not start: {}",
+            cause.trim()
+        )))
     })
 }
 
 fn program() -> Result<PathBuf> {
     let own = env::current_exe().ok().filter(|path| path.is_file());
     let is_deskhand = |path: &PathBuf| crate::service::is_host() || path.ends_with("deskhand");
-    own.filter(is_deskhand).or_else(|| which::which("deskhand").ok()).ok_or_else(|| {
-        Error::failed("the deskhand program, which runs the desktop service, is not on the PATH")
-    })
+    own.filter(is_deskhand)
+        .or_else(|| which::which("deskhand").ok())
+        .ok_or_else(|| {
+            Error::failed(
+                "the deskhand program, which runs the desktop service, is not on the PATH",
+            )
+        })
 }

@@ -46,14 +46,20 @@ pub struct PastHeal {
 
 impl Default for Contexts {
     fn default() -> Self {
-        Self { version: VERSION, steps: BTreeMap::new(), trees: BTreeMap::new() }
+        Self {
+            version: VERSION,
+            steps: BTreeMap::new(),
+            trees: BTreeMap::new(),
+        }
     }
 }
 
 impl Contexts {
     /// Gives the new entry's name, which follows from its contents and so replaces no other.
     pub fn add(&mut self, mut context: Context, tree: Node) -> String {
-        context.history.drain(..context.history.len().saturating_sub(MAX_HISTORY));
+        context
+            .history
+            .drain(..context.history.len().saturating_sub(MAX_HISTORY));
         context.tree = digest(&tree);
         self.trees.insert(context.tree.clone(), tree);
         let name = digest(&context);
@@ -64,13 +70,15 @@ impl Contexts {
     pub fn get(&self, name: &str) -> Option<(&Context, &Node)> {
         let context = self.steps.get(name)?;
         let tree = self.trees.get(&context.tree)?;
-        let is_whole = !context.paths.is_empty() && context.paths.iter().all(|path| tree.at(path).is_some());
+        let is_whole =
+            !context.paths.is_empty() && context.paths.iter().all(|path| tree.at(path).is_some());
         is_whole.then_some((context, tree))
     }
 
     pub fn retain(&mut self, is_used: impl Fn(&str) -> bool) {
         self.steps.retain(|name, _| is_used(name));
-        self.trees.retain(|name, _| self.steps.values().any(|step| step.tree == *name));
+        self.trees
+            .retain(|name, _| self.steps.values().any(|step| step.tree == *name));
     }
 }
 
@@ -92,9 +100,10 @@ pub(super) fn scrub(node: &Node) -> Node {
 }
 
 fn scrub_within(node: &Node, in_field: bool) -> Node {
-    let is_contents = in_field && !node.role.is_control() && !node.role.is_item() && node.role != Role::Menu
-        || is_field(node) && !node.value.is_empty() && node.name == node.value
-        || !node.cell.is_empty() && node.is(States::EDITABLE);
+    let is_contents =
+        in_field && !node.role.is_control() && !node.role.is_item() && node.role != Role::Menu
+            || is_field(node) && !node.value.is_empty() && node.name == node.value
+            || !node.cell.is_empty() && node.is(States::EDITABLE);
     let kept = States::HIDDEN | States::PASSWORD | States::DEFAULT | States::ACTIVE | States::MODAL;
     let is_stable = !node.is(States::UNSTABLE_ID);
     let in_field = in_field || is_field(node) && !node.role.is_item() && node.role != Role::Table;
@@ -105,7 +114,11 @@ fn scrub_within(node: &Node, in_field: bool) -> Node {
         cell: node.cell.clone(),
         states: node.states & kept,
         bounds: node.bounds,
-        children: node.children.iter().map(|child| scrub_within(child, in_field)).collect(),
+        children: node
+            .children
+            .iter()
+            .map(|child| scrub_within(child, in_field))
+            .collect(),
         ..Node::new(node.role, if is_contents { "" } else { name_of(node) })
     }
 }
@@ -118,9 +131,18 @@ pub(super) fn drop_hidden(tree: &mut Node, paths: &mut [Path]) {
     for path in paths {
         let lineage = tree.lineage(path);
         let showing = |parent: &Node, index: usize| {
-            parent.children.iter().take(index).filter(|child| !is_all_hidden(child)).count()
+            parent
+                .children
+                .iter()
+                .take(index)
+                .filter(|child| !is_all_hidden(child))
+                .count()
         };
-        *path = lineage.iter().zip(&*path).map(|(parent, &index)| showing(parent, index)).collect();
+        *path = lineage
+            .iter()
+            .zip(&*path)
+            .map(|(parent, &index)| showing(parent, index))
+            .collect();
     }
     tree.walk_mut(&mut |node| node.children.retain(|child| !is_all_hidden(child)));
 }
@@ -130,7 +152,9 @@ fn is_all_hidden(node: &Node) -> bool {
 }
 
 pub(super) fn has_hidden_target(tree: &Node, paths: &[Path]) -> bool {
-    paths.iter().any(|path| tree.at(path).is_some_and(|node| node.is(States::HIDDEN)))
+    paths
+        .iter()
+        .any(|path| tree.at(path).is_some_and(|node| node.is(States::HIDDEN)))
 }
 
 /// Puts placeholders where the app repeats what the flow entered, so that the text is not stored,
@@ -138,14 +162,22 @@ pub(super) fn has_hidden_target(tree: &Node, paths: &[Path]) -> bool {
 pub(super) fn blank(tree: &mut Node, entered: &Values) {
     tree.walk_mut(&mut |node| {
         // A button is not renamed because someone typed its name.
-        let is_fixed = node.role.is_control() && !node.role.is_item() && entered.values().any(|text| *text == node.name);
-        node.name = if is_fixed { template::escape(&node.name) } else { template::blank(&node.name, entered) };
+        let is_fixed = node.role.is_control()
+            && !node.role.is_item()
+            && entered.values().any(|text| *text == node.name);
+        node.name = if is_fixed {
+            template::escape(&node.name)
+        } else {
+            template::blank(&node.name, entered)
+        };
     });
 }
 
 pub(super) fn fill(tree: &Node, entered: &Values) -> Node {
     let mut tree = tree.clone();
-    tree.walk_mut(&mut |node| node.name = template::fill(&node.name, |name| entered.get(name).cloned()));
+    tree.walk_mut(&mut |node| {
+        node.name = template::fill(&node.name, |name| entered.get(name).cloned())
+    });
     tree
 }
 

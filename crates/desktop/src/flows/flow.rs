@@ -53,9 +53,15 @@ pub struct Step {
 #[serde(default)]
 pub struct Checks {
     /// Selectors that match afterwards.
-    #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "one_or_many")]
+    #[serde(
+        skip_serializing_if = "Vec::is_empty",
+        deserialize_with = "one_or_many"
+    )]
     pub expect: Vec<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "one_or_many")]
+    #[serde(
+        skip_serializing_if = "Vec::is_empty",
+        deserialize_with = "one_or_many"
+    )]
     pub expect_gone: Vec<String>,
     /// The state of the target afterwards.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -73,10 +79,18 @@ pub struct Checks {
 }
 
 const CHECK_KEYS: [&str; 7] = [
-    "expect", "expect_gone", "expect_checked", "expect_change", "irreversible", "within", "context",
+    "expect",
+    "expect_gone",
+    "expect_checked",
+    "expect_change",
+    "irreversible",
+    "within",
+    "context",
 ];
 
-fn one_or_many<'de, D: serde::Deserializer<'de>>(input: D) -> std::result::Result<Vec<String>, D::Error> {
+fn one_or_many<'de, D: serde::Deserializer<'de>>(
+    input: D,
+) -> std::result::Result<Vec<String>, D::Error> {
     match Value::deserialize(input)? {
         Value::String(one) => Ok(vec![one]),
         many => Vec::deserialize(many).map_err(serde::de::Error::custom),
@@ -123,31 +137,45 @@ impl Flow {
         let written: Written = toml::from_str(text).map_err(located)?;
         if !(1..=MAX_STEPS).contains(&written.step.len()) {
             let count = written.step.len();
-            return Err(format!("it has {count} steps; a flow has from 1 to {MAX_STEPS}, each under `[[step]]`"));
+            return Err(format!(
+                "it has {count} steps; a flow has from 1 to {MAX_STEPS}, each under `[[step]]`"
+            ));
         }
         let mut flow = Self {
             description: written.description,
             app: written.app,
-            caution: written.caution.map_or(Ok(Caution::default()), |word| word.parse())?,
+            caution: written
+                .caution
+                .map_or(Ok(Caution::default()), |word| word.parse())?,
             ..Self::default()
         };
         for (name, value) in written.parameters {
             let at = line(value.span().start);
             let parameter = Parameter::parse(&name, value.into_inner());
-            flow.parameters.insert(name, parameter.map_err(|cause| format!("line {at}: {cause}"))?);
+            flow.parameters.insert(
+                name,
+                parameter.map_err(|cause| format!("line {at}: {cause}"))?,
+            );
         }
         for (table, number) in written.step.into_iter().zip(1..) {
             let at = line(table.span().start);
             let step = Step::parse(table.into_inner(), at, &flow.parameters);
-            flow.steps.push(step.map_err(|cause| format!("line {at}, step {number}: {cause}"))?);
+            flow.steps
+                .push(step.map_err(|cause| format!("line {at}, step {number}: {cause}"))?);
         }
         Ok(flow)
     }
 
     pub fn to_toml(&self) -> String {
         let entry = |key: &str, value: &Value| {
-            let value = value.serialize(toml::ser::ValueSerializer::new(&mut String::new())).map(|text| text.clone());
-            format!("{} = {}\n", toml_edit::Key::new(key), value.unwrap_or_default())
+            let value = value
+                .serialize(toml::ser::ValueSerializer::new(&mut String::new()))
+                .map(|text| text.clone());
+            format!(
+                "{} = {}\n",
+                toml_edit::Key::new(key),
+                value.unwrap_or_default()
+            )
         };
         let mut text = format!("version = {VERSION}\n");
         if !self.description.is_empty() {
@@ -179,17 +207,35 @@ impl Flow {
 
     /// The given values and the defaults. Fails on a name that is unknown, or has neither.
     pub fn values(&self, given: &Values) -> Result<Values> {
-        if let Some(unknown) = given.keys().find(|name| !self.parameters.contains_key(*name)) {
+        if let Some(unknown) = given
+            .keys()
+            .find(|name| !self.parameters.contains_key(*name))
+        {
             let known: Vec<&str> = self.parameters.keys().map(String::as_str).collect();
-            let known = if known.is_empty() { "none".into() } else { known.join(", ") };
+            let known = if known.is_empty() {
+                "none".into()
+            } else {
+                known.join(", ")
+            };
             let unknown = quote_start(unknown, 64);
-            return Err(Error::invalid(format!("the flow has no parameter {unknown}; it has: {known}")));
+            return Err(Error::invalid(format!(
+                "the flow has no parameter {unknown}; it has: {known}"
+            )));
         }
         let values = self.parameters.iter().map(|(name, parameter)| {
-            let value = given.get(name).or(parameter.default.as_ref()).ok_or_else(|| {
-                let way = if parameter.secret { format!("--set-from {name}=FILE") } else { format!("--set {name}=VALUE") };
-                Error::invalid(format!("the parameter {name} has no value; give one with {way}"))
-            })?;
+            let value = given
+                .get(name)
+                .or(parameter.default.as_ref())
+                .ok_or_else(|| {
+                    let way = if parameter.secret {
+                        format!("--set-from {name}=FILE")
+                    } else {
+                        format!("--set {name}=VALUE")
+                    };
+                    Error::invalid(format!(
+                        "the parameter {name} has no value; give one with {way}"
+                    ))
+                })?;
             Ok((name.clone(), value.clone()))
         });
         values.collect()
@@ -202,19 +248,35 @@ impl Parameter {
             return Err("a parameter's name is made of letters, digits, - and _".into());
         }
         let default = match value {
-            toml::Value::Table(_) => return value.try_into().map_err(|error: toml::de::Error| error.message().into()),
+            toml::Value::Table(_) => {
+                return value
+                    .try_into()
+                    .map_err(|error: toml::de::Error| error.message().into());
+            }
             toml::Value::Array(_) => return Err("a parameter is text, not a list".into()),
             toml::Value::String(text) => text,
-            toml::Value::Float(_) => return Err("put a decimal number in quotes, so that it is typed as written".into()),
+            toml::Value::Float(_) => {
+                return Err("put a decimal number in quotes, so that it is typed as written".into());
+            }
             plain => plain.to_string(),
         };
-        Ok(Self { default: Some(default), secret: false })
+        Ok(Self {
+            default: Some(default),
+            secret: false,
+        })
     }
 }
 
 impl Step {
-    fn parse(mut table: Table, line: usize, parameters: &BTreeMap<String, Parameter>) -> std::result::Result<Self, String> {
-        let checks: Table = CHECK_KEYS.iter().filter_map(|key| table.remove_entry(*key)).collect();
+    fn parse(
+        mut table: Table,
+        line: usize,
+        parameters: &BTreeMap<String, Parameter>,
+    ) -> std::result::Result<Self, String> {
+        let checks: Table = CHECK_KEYS
+            .iter()
+            .filter_map(|key| table.remove_entry(*key))
+            .collect();
         if let Some(toml::Value::String(name)) = table.get_mut("op") {
             name.make_ascii_lowercase();
         }
@@ -238,11 +300,21 @@ impl Step {
         });
         if let Some(name) = used.iter().find(|name| !parameters.contains_key(*name)) {
             let name = quote_start(name, 64);
-            return Err(format!("{name} is not under [parameters]; add it there, or write $${{ for a plain ${{"));
+            return Err(format!(
+                "{name} is not under [parameters]; add it there, or write $${{ for a plain ${{"
+            ));
         }
         for selector in selectors {
-            if selector.parse::<Selector>().map_err(|error| error.to_string())?.anchor().is_some() {
-                return Err("a ref does not outlive its app; use a selector, such as button \"Save\"".into());
+            if selector
+                .parse::<Selector>()
+                .map_err(|error| error.to_string())?
+                .anchor()
+                .is_some()
+            {
+                return Err(
+                    "a ref does not outlive its app; use a selector, such as button \"Save\""
+                        .into(),
+                );
             }
         }
         Ok(step)
@@ -267,7 +339,12 @@ impl Step {
         if let Ok(operation) = serde_json::from_value(arguments.into()) {
             step.operation = operation;
         }
-        for text in step.checks.expect.iter_mut().chain(&mut step.checks.expect_gone) {
+        for text in step
+            .checks
+            .expect
+            .iter_mut()
+            .chain(&mut step.checks.expect_gone)
+        {
             *text = change("selector", text);
         }
         step
@@ -278,7 +355,11 @@ impl Step {
         self.rewrite(|key, text| {
             template::fill(text, |name| {
                 let value = values.get(name)?;
-                Some(if is_selector(key) { inside_quotes(value) } else { value.clone() })
+                Some(if is_selector(key) {
+                    inside_quotes(value)
+                } else {
+                    value.clone()
+                })
             })
         })
     }
@@ -317,7 +398,10 @@ pub(super) fn targets_mut(operation: &mut Operation) -> Vec<(&'static str, &mut 
 
 pub(super) fn targets(operation: &Operation) -> Vec<String> {
     let mut operation = operation.clone();
-    targets_mut(&mut operation).into_iter().map(|(_, target)| target.clone()).collect()
+    targets_mut(&mut operation)
+        .into_iter()
+        .map(|(_, target)| target.clone())
+        .collect()
 }
 
 /// What it types or sets.
@@ -339,7 +423,9 @@ impl std::fmt::Display for Step {
                 ("op" | "window" | "timeout", _) => {}
                 ("app", _) if !is_open => {}
                 (key, Value::String(text)) if is_selector(key) => {
-                    let text = text.parse::<Selector>().map_or_else(|_| quote(&text), |s| s.to_string());
+                    let text = text
+                        .parse::<Selector>()
+                        .map_or_else(|_| quote(&text), |s| s.to_string());
                     write!(f, " {}{text}", if key == "into" { "into " } else { "" })?;
                 }
                 (_, Value::String(text)) => write!(f, " {}", quote_start(&text, 60))?,

@@ -2,11 +2,7 @@
 
 use deskhand_heal::{Caution, Doubt, Element, Finding, Signal, Verdict, heal};
 use deskhand_tree::{
-    Node, Role, Selector, States,
-    diff::focus,
-    outline::title,
-    selector::Path,
-    text::normalize,
+    Node, Role, Selector, States, diff::focus, outline::title, selector::Path, text::normalize,
 };
 
 use super::{
@@ -48,50 +44,111 @@ pub(super) struct Rules {
 
 /// Whether doing this to the element sends, deletes or pays.
 pub(super) fn cannot_be_undone(operation: &Operation, tree: &Node, path: &[usize]) -> bool {
-    let presses = matches!(operation, Operation::Click(_) | Operation::Menu(_)) || activates_focus(operation);
+    let presses =
+        matches!(operation, Operation::Click(_) | Operation::Menu(_)) || activates_focus(operation);
     presses && crate::policy::cannot_be_undone(tree, path)
 }
 
 /// Keys whose meaning depends on which element has the keyboard.
 fn activates_focus(operation: &Operation) -> bool {
-    let Operation::Key(key) = operation else { return false };
+    let Operation::Key(key) = operation else {
+        return false;
+    };
     key.chords.iter().any(|chord| {
         let name = chord.rsplit('+').next().unwrap_or_default().to_lowercase();
-        ["return", "enter", "kp_enter", "space", "delete", "del", "backspace"].contains(&name.as_str())
+        [
+            "return",
+            "enter",
+            "kp_enter",
+            "space",
+            "delete",
+            "del",
+            "backspace",
+        ]
+        .contains(&name.as_str())
     })
 }
 
-pub(super) fn locate(step: &Step, was: &Recorded, live: &Node, rules: Rules) -> Result<Located, Refusal> {
+pub(super) fn locate(
+    step: &Step,
+    was: &Recorded,
+    live: &Node,
+    rules: Rules,
+) -> Result<Located, Refusal> {
     let tree = scrub(live);
-    let matching = heal(&Element::from(&was.tree), &Element::from(&tree), rules.caution);
+    let matching = heal(
+        &Element::from(&was.tree),
+        &Element::from(&tree),
+        rules.caution,
+    );
     let written = targets(&step.operation);
-    let names_elements = !written.is_empty() && written.iter().all(|target| target.parse::<Pair>().is_err());
+    let names_elements =
+        !written.is_empty() && written.iter().all(|target| target.parse::<Pair>().is_err());
     let is_menu = matches!(step.operation, Operation::Menu(_));
-    let mut located = Located { now: Recorded { tree: tree.clone(), paths: Vec::new() }, arguments: Vec::new(), heals: Vec::new(), written: Vec::new() };
+    let mut located = Located {
+        now: Recorded {
+            tree: tree.clone(),
+            paths: Vec::new(),
+        },
+        arguments: Vec::new(),
+        heals: Vec::new(),
+        written: Vec::new(),
+    };
     for (index, whole_path) in was.paths.iter().enumerate() {
         let needs_element = names_elements || activates_focus(&step.operation);
-        let path = if needs_element { whole_path } else { &whole_path[..whole_path.len().min(1)] };
-        let (Some(old), Some(finding)) = (was.tree.at(path), matching.find(path)) else { continue };
-        let new = finding.new.as_ref().and_then(|path| Some((path, tree.at(path)?)));
+        let path = if needs_element {
+            whole_path
+        } else {
+            &whole_path[..whole_path.len().min(1)]
+        };
+        let (Some(old), Some(finding)) = (was.tree.at(path), matching.find(path)) else {
+            continue;
+        };
+        let new = finding
+            .new
+            .as_ref()
+            .and_then(|path| Some((path, tree.at(path)?)));
         let now = new.map(|(path, node)| match is_menu {
             true => menus::argument(&tree, path),
             false => naming::selector_for(&tree, path).unwrap_or_else(|| title(node)),
         });
         let candidate = Match {
-            was: written.get(index).filter(|_| names_elements).cloned().unwrap_or_else(|| title(old)),
+            was: written
+                .get(index)
+                .filter(|_| names_elements)
+                .cloned()
+                .unwrap_or_else(|| title(old)),
             now: now.clone(),
             verdict: finding.verdict,
             doubt: finding.doubt,
             evidence: finding.evidence,
-            drawing: Drawing { old: was.tree.clone(), old_path: path.to_vec(), new: tree.clone(), new_path: finding.new.clone() },
+            drawing: Drawing {
+                old: was.tree.clone(),
+                old_path: path.to_vec(),
+                new: tree.clone(),
+                new_path: finding.new.clone(),
+            },
         };
         let refuse = |why: &str| {
-            let verdict = if new.is_some() { Verdict::Suggested } else { Verdict::Gone };
+            let verdict = if new.is_some() {
+                Verdict::Suggested
+            } else {
+                Verdict::Gone
+            };
             let why = match &now {
-                Some(now) => format!("{} was not found for certain. The nearest is {now}, but {why}", candidate.was),
+                Some(now) => format!(
+                    "{} was not found for certain. The nearest is {now}, but {why}",
+                    candidate.was
+                ),
                 None => format!("{} is gone", candidate.was),
             };
-            Err(Refusal { why, candidate: Box::new(Match { verdict, ..candidate.clone() }) })
+            Err(Refusal {
+                why,
+                candidate: Box::new(Match {
+                    verdict,
+                    ..candidate.clone()
+                }),
+            })
         };
         let (Some((new_path, node)), Some(now)) = (new, now.clone()) else {
             return refuse("");
@@ -99,7 +156,8 @@ pub(super) fn locate(step: &Step, was: &Recorded, live: &Node, rules: Rules) -> 
         let is_final = step.checks.irreversible
             || cannot_be_undone(&step.operation, &was.tree, path)
             || cannot_be_undone(&step.operation, &tree, new_path);
-        if is_final && (finding.reworded || matches!(finding.doubt, Some(Doubt::Name | Doubt::Row))) {
+        if is_final && (finding.reworded || matches!(finding.doubt, Some(Doubt::Name | Doubt::Row)))
+        {
             return refuse("its name has changed, and this step cannot be undone");
         }
         if let Some(why) = objection(&finding, old).filter(|_| !rules.accept) {
@@ -112,22 +170,35 @@ pub(super) fn locate(step: &Step, was: &Recorded, live: &Node, rules: Rules) -> 
             continue;
         }
         let selected = candidate.was.parse::<Selector>().ok().filter(|_| !is_menu);
-        let by_count = selected.as_ref().is_some_and(|selector| selector.steps.iter().any(|step| step.nth.is_some()));
-        let selected = selected.map(|selector| selector.targets(&tree)).unwrap_or_default();
+        let by_count = selected
+            .as_ref()
+            .is_some_and(|selector| selector.steps.iter().any(|step| step.nth.is_some()));
+        let selected = selected
+            .map(|selector| selector.targets(&tree))
+            .unwrap_or_default();
         let is_selected = selected == [new_path.clone()];
         if selected.len() == 1 && !is_selected && !by_count && !rules.accept {
             return refuse("the step's selector now picks another element");
         }
         let reference = live.at(new_path).and_then(|node| node.reference);
-        located.arguments.push(reference.map_or_else(|| now.clone(), |reference| reference.to_string()));
-        located.written.push(if is_selected { candidate.was.clone() } else { now });
+        located
+            .arguments
+            .push(reference.map_or_else(|| now.clone(), |reference| reference.to_string()));
+        located.written.push(if is_selected {
+            candidate.was.clone()
+        } else {
+            now
+        });
         located.now.paths.push(new_path.clone());
         let is_as_it_was = normalize(&old.name) == normalize(&node.name)
             && old.id == node.id
             && finding.evidence.parent == Some(Signal::Same)
             && finding.verdict.is_found();
         if !(is_selected && is_as_it_was) {
-            located.heals.push(Match { verdict: Verdict::Healed, ..candidate });
+            located.heals.push(Match {
+                verdict: Verdict::Healed,
+                ..candidate
+            });
         }
     }
     drop_hidden(&mut located.now.tree, &mut located.now.paths);
@@ -136,29 +207,40 @@ pub(super) fn locate(step: &Step, was: &Recorded, live: &Node, rules: Rules) -> 
 
 fn objection(finding: &Finding, old: &Node) -> Option<String> {
     // "Report" and "Report final" are two files, however well the rest fits.
-    let is_other_item = finding.reworded && (old.role.is_item() || finding.evidence.name == Some(Signal::Same));
+    let is_other_item =
+        finding.reworded && (old.role.is_item() || finding.evidence.name == Some(Signal::Same));
     let doubt = finding.doubt.or(is_other_item.then_some(Doubt::Row));
     doubt.map(|doubt| doubt.to_string())
 }
 
 /// Keys and bare points go wherever the focus or the window happens to be.
-fn input_objection(step: &Step, finding: &Finding, live: &Node, path: &[usize]) -> Option<&'static str> {
+fn input_objection(
+    step: &Step,
+    finding: &Finding,
+    live: &Node,
+    path: &[usize],
+) -> Option<&'static str> {
     let takes_keys = matches!(step.operation, Operation::Key(_) | Operation::Type(_));
     let expected = live.at(path)?;
     if !takes_keys {
         let by_point = !matches!(step.operation, Operation::Window(_) | Operation::Scroll(_));
         let was = finding.evidence;
         let moved = was.size.is_some_and(|size| size != Signal::Same);
-        return (by_point && moved).then_some("it has another size, so the recorded point may hit something else");
+        return (by_point && moved)
+            .then_some("it has another size, so the recorded point may hit something else");
     }
     let window = live.at(&path[..path.len().min(1)])?;
     let is_over = |other: &Node| {
-        !std::ptr::eq(other, window) && other.role != Role::Menu && other.is(States::ACTIVE) && !window.is(States::ACTIVE)
+        !std::ptr::eq(other, window)
+            && other.role != Role::Menu
+            && other.is(States::ACTIVE)
+            && !window.is(States::ACTIVE)
     };
     if live.children.iter().any(is_over) {
         return Some("another of the app's windows has the keyboard");
     }
-    let elsewhere = focus(live).is_some_and(|focused| !expected.walk().any(|node| std::ptr::eq(node, focused)));
+    let elsewhere =
+        focus(live).is_some_and(|focused| !expected.walk().any(|node| std::ptr::eq(node, focused)));
     (path.len() > 1 && elsewhere).then_some("it does not have the keyboard")
 }
 

@@ -16,14 +16,20 @@ pub(super) fn recorded(tree: &Node, path: &[usize]) -> Option<(Node, Path)> {
             titles.push(node.name.clone());
             insert(menus, titles);
         }
-        node.children.iter().for_each(|child| copy(child, titles, menus));
+        node.children
+            .iter()
+            .for_each(|child| copy(child, titles, menus));
         titles.truncate(depth);
     }
     let lineage = tree.lineage(path);
     let bar = lineage.iter().position(|node| node.role == Role::MenuBar)?;
     let mut menus = listed(&[]);
     copy(lineage[bar], &mut Vec::new(), &mut menus);
-    let mut titles: Vec<String> = lineage[bar..].iter().filter(|node| is_title(node)).map(|node| node.name.clone()).collect();
+    let mut titles: Vec<String> = lineage[bar..]
+        .iter()
+        .filter(|node| is_title(node))
+        .map(|node| node.name.clone())
+        .collect();
     titles.dedup();
     let path = insert(&mut menus, &titles);
     // Without the other items, one that was there all along could pass for a new name.
@@ -40,17 +46,24 @@ pub(super) fn listed(entries: &[MenuEntry]) -> Node {
 
 /// The path as `menu` takes it.
 pub(super) fn argument(menus: &Node, path: &[usize]) -> String {
-    let titles: Vec<&str> = menus.lineage(path)[1..].iter().map(|node| node.name.as_str()).collect();
+    let titles: Vec<&str> = menus.lineage(path)[1..]
+        .iter()
+        .map(|node| node.name.as_str())
+        .collect();
     titles.join(" > ")
 }
 
 fn insert(mut menu: &mut Node, titles: &[String]) -> Path {
     let mut path = Vec::new();
     for title in titles {
-        let index = menu.children.iter().position(|item| item.name == *title).unwrap_or_else(|| {
-            menu.children.push(Node::new(Role::MenuItem, title));
-            menu.children.len() - 1
-        });
+        let index = menu
+            .children
+            .iter()
+            .position(|item| item.name == *title)
+            .unwrap_or_else(|| {
+                menu.children.push(Node::new(Role::MenuItem, title));
+                menu.children.len() - 1
+            });
         path.push(index);
         menu = &mut menu.children[index];
     }

@@ -32,7 +32,10 @@ pub struct SaveOptions {
 
 /// Starts recording what this client does. Saving will replace a flow that is at `file`.
 pub async fn record(client: &Client, file: PathBuf, parameters: Values) -> Result<()> {
-    client.recorder(RecorderRequest::Start { file, parameters }).await.map(drop)
+    client
+        .recorder(RecorderRequest::Start { file, parameters })
+        .await
+        .map(drop)
 }
 
 /// Ends this client's recording unsaved, and gives the file that it was for.
@@ -42,11 +45,22 @@ pub async fn cancel(client: &Client) -> Result<Option<PathBuf>> {
 
 /// Saves what this client has done. If that fails, the recording goes on.
 pub async fn save(client: &Client, mut options: SaveOptions) -> Result<Stored> {
-    let RecorderReply { file, parameters, mut takes, forgotten } = client.recorder(RecorderRequest::Steps { session: None }).await?;
+    let RecorderReply {
+        file,
+        parameters,
+        mut takes,
+        forgotten,
+    } = client
+        .recorder(RecorderRequest::Steps { session: None })
+        .await?;
     if options.parameters.is_empty() {
         options.parameters = parameters;
     }
-    options.replace |= file.is_some() && options.file.as_ref().is_none_or(|chosen| Some(chosen) == file.as_ref());
+    options.replace |= file.is_some()
+        && options
+            .file
+            .as_ref()
+            .is_none_or(|chosen| Some(chosen) == file.as_ref());
     let file = options.file.take().or(file).ok_or_else(|| {
         Error::failed("nothing is being recorded; start with `deskhand flow record NAME`")
     })?;
@@ -69,41 +83,79 @@ pub async fn save_turn(
     description: &str,
 ) -> Result<Stored> {
     let file = store::file_named(name)?;
-    let mut tape = client.recorder(RecorderRequest::Steps { session: Some(session.into()) }).await?;
+    let mut tape = client
+        .recorder(RecorderRequest::Steps {
+            session: Some(session.into()),
+        })
+        .await?;
     if tape.forgotten.is_some_and(|at| at >= *turn.start()) {
         return Err(too_long());
     }
     tape.takes.retain(|take| turn.contains(&take.at));
-    write(&file, tape.takes, &SaveOptions { description: description.into(), ..SaveOptions::default() })
+    write(
+        &file,
+        tape.takes,
+        &SaveOptions {
+            description: description.into(),
+            ..SaveOptions::default()
+        },
+    )
 }
 
 fn too_long() -> Error {
-    Error::failed("the recording grew too large, and its first steps were lost; record it in shorter parts")
+    Error::failed(
+        "the recording grew too large, and its first steps were lost; record it in shorter parts",
+    )
 }
 
 fn write(file: &Path, takes: Vec<Take>, options: &SaveOptions) -> Result<Stored> {
     if file.exists() && !options.replace {
-        return Err(Error::failed(format!("there is already a flow at {}; choose another name", file.display())));
+        return Err(Error::failed(format!(
+            "there is already a flow at {}; choose another name",
+            file.display()
+        )));
     }
     let (flow, contexts) = compose(takes, options)?;
-    let stored = Stored { file: file.to_owned(), flow, contexts };
+    let stored = Stored {
+        file: file.to_owned(),
+        flow,
+        contexts,
+    };
     stored.save()?;
     Ok(stored)
 }
 
 fn compose(mut takes: Vec<Take>, options: &SaveOptions) -> Result<(Flow, Contexts)> {
     drop_false_starts(&mut takes);
-    let mut flow = Flow { description: options.description.clone(), ..Flow::default() };
+    let mut flow = Flow {
+        description: options.description.clone(),
+        ..Flow::default()
+    };
     let mut contexts = Contexts::default();
     let mut entered = Values::new();
     for (index, take) in takes.iter().enumerate() {
-        let Some(mut operation) = lasting_operation(take)? else { continue };
+        let Some(mut operation) = lasting_operation(take)? else {
+            continue;
+        };
         let text = text_mut(&mut operation).map(|text| text.clone());
-        let texts: Vec<&str> = entered.values().chain(options.parameters.values()).map(String::as_str).collect();
+        let texts: Vec<&str> = entered
+            .values()
+            .chain(options.parameters.values())
+            .map(String::as_str)
+            .collect();
         let mut checks = effects::expected(take, takes.get(index + 1), &texts);
         let placed = placed(take, &operation);
-        checks.irreversible = placed.as_ref().is_some_and(|(tree, paths)| cannot_be_undone(&operation, tree, &paths[0]));
-        let mut step = with_parameters(&Step { operation, checks, line: 0 }, &options.parameters);
+        checks.irreversible = placed
+            .as_ref()
+            .is_some_and(|(tree, paths)| cannot_be_undone(&operation, tree, &paths[0]));
+        let mut step = with_parameters(
+            &Step {
+                operation,
+                checks,
+                line: 0,
+            },
+            &options.parameters,
+        );
         if let Some(text) = text_mut(&mut step.operation).filter(|_| take.secret) {
             *text = template::placeholder(&add_password(&mut flow));
         }
@@ -116,18 +168,29 @@ fn compose(mut takes: Vec<Take>, options: &SaveOptions) -> Result<(Flow, Context
         if let Some((mut tree, paths)) = placed {
             let targets = targets(&step.operation);
             context::blank(&mut tree, &not_named_by(&targets, &entered));
-            let is_telling = |text: &String| text.chars().count() >= 3 && take.effects.checked.is_none();
+            let is_telling =
+                |text: &String| text.chars().count() >= 3 && take.effects.checked.is_none();
             let enters = text.filter(is_telling).map(|text| {
                 let name = format!("entered-{}", entered.len() + 1);
                 entered.insert(name.clone(), text);
                 name
             });
-            step.checks.context = Some(contexts.add(Context { targets, paths, enters, ..Context::default() }, tree));
+            step.checks.context = Some(contexts.add(
+                Context {
+                    targets,
+                    paths,
+                    enters,
+                    ..Context::default()
+                },
+                tree,
+            ));
         }
         flow.steps.push(step);
     }
     if flow.steps.is_empty() {
-        return Err(Error::failed("there are no steps to save: looks and failed attempts do not count"));
+        return Err(Error::failed(
+            "there are no steps to save: looks and failed attempts do not count",
+        ));
     }
     declare(&mut flow, &options.parameters)?;
     Ok((flow, contexts))
@@ -135,8 +198,16 @@ fn compose(mut takes: Vec<Take>, options: &SaveOptions) -> Result<(Flow, Context
 
 /// Entered text that a selector names is meant as it is, whatever is entered another time.
 pub(super) fn not_named_by(targets: &[String], entered: &Values) -> Values {
-    let is_named = |text: &String| targets.iter().any(|target| target.contains(&inside_quotes(text)));
-    entered.iter().filter(|(_, text)| !is_named(text)).map(|(name, text)| (name.clone(), text.clone())).collect()
+    let is_named = |text: &String| {
+        targets
+            .iter()
+            .any(|target| target.contains(&inside_quotes(text)))
+    };
+    entered
+        .iter()
+        .filter(|(_, text)| !is_named(text))
+        .map(|(name, text)| (name.clone(), text.clone()))
+        .collect()
 }
 
 /// Drops an action that did nothing and was then tried another way, and all but the last part of
@@ -151,8 +222,13 @@ fn drop_false_starts(takes: &mut Vec<Take>) {
         let is_retry = take.effects.none
             && !next.effects.none
             && next.operation != take.operation
-            && matches!((&take.operation, &next.operation), (Operation::Click(_), Operation::Click(_)));
-        let replaces = (is_retry || take.secret && next.secret) && target(take).is_some() && target(take) == target(next);
+            && matches!(
+                (&take.operation, &next.operation),
+                (Operation::Click(_), Operation::Click(_))
+            );
+        let replaces = (is_retry || take.secret && next.secret)
+            && target(take).is_some()
+            && target(take) == target(next);
         if replaces {
             std::mem::swap(take, next);
         }
@@ -165,17 +241,24 @@ fn drop_false_starts(takes: &mut Vec<Take>) {
 fn lasting_operation(take: &Take) -> Result<Option<Operation>> {
     let mut operation = take.operation.clone();
     let is_pid = |app: &str| app.parse::<u32>().is_ok();
-    let has_ref = |target: &str| target.parse::<Selector>().is_ok_and(|selector| selector.anchor().is_some());
+    let has_ref = |target: &str| {
+        target
+            .parse::<Selector>()
+            .is_ok_and(|selector| selector.anchor().is_some())
+    };
     let node = |index: usize| take.tree.as_ref()?.at(take.paths.get(index)?);
     let selector = |index: usize| naming::selector_for(take.tree.as_ref()?, take.paths.get(index)?);
-    let is_pressable = |node: &Node| node.role.is_item() || node.role.is_control() && !is_field(node);
+    let is_pressable =
+        |node: &Node| node.role.is_item() || node.role.is_control() && !is_field(node);
     match &mut operation {
         Operation::Open(open) if is_pid(&open.app) => open.app.clone_from(&take.app),
         Operation::Wait(wait) if has_ref(&wait.selector) => return Ok(None),
         Operation::Click(click) if click.at.is_some() && node(0).is_some_and(is_pressable) => {
             (click.target, click.at, click.pointer) = (selector(0), None, true);
         }
-        Operation::Type(typing) if typing.into.is_none() && node(0).is_some_and(is_field) => typing.into = selector(0),
+        Operation::Type(typing) if typing.into.is_none() && node(0).is_some_and(is_field) => {
+            typing.into = selector(0)
+        }
         _ => {}
     }
     for (index, (key, target)) in targets_mut(&mut operation).into_iter().enumerate() {
@@ -184,13 +267,17 @@ fn lasting_operation(take: &Take) -> Result<Option<Operation>> {
         }
         let picks_it = |given: Selector| {
             let found = take.tree.as_ref().map(|tree| given.targets(tree));
-            given.cell().is_some() || found.is_some_and(|found| found.len() == 1 && found.first() == take.paths.get(index))
+            given.cell().is_some()
+                || found
+                    .is_some_and(|found| found.len() == 1 && found.first() == take.paths.get(index))
         };
         if has_ref(target) || !target.parse().is_ok_and(picks_it) {
             match selector(index) {
                 Some(selector) => *target = selector,
                 None if has_ref(target) => {
-                    return Err(Error::failed(format!("{target} has no selector that could find it again; record that step with one")));
+                    return Err(Error::failed(format!(
+                        "{target} has no selector that could find it again; record that step with one"
+                    )));
                 }
                 None => {}
             }
@@ -212,8 +299,11 @@ fn other_window(take: &Take) -> Option<String> {
     let windows = &take.tree.as_ref()?.children;
     let own = windows.get(*take.paths.first()?.first()?)?;
     let is_behind = |other: &Node| other.role == Role::Window && other.is(States::ACTIVE);
-    (own.role == Role::Window && !own.is(States::ACTIVE) && !own.name.is_empty() && windows.iter().any(is_behind))
-        .then(|| own.name.clone())
+    (own.role == Role::Window
+        && !own.is(States::ACTIVE)
+        && !own.name.is_empty()
+        && windows.iter().any(is_behind))
+    .then(|| own.name.clone())
 }
 
 /// The tree and paths to keep as a step's context. A step that names no element keeps the one that
@@ -223,13 +313,22 @@ fn placed(take: &Take, operation: &Operation) -> Option<(Node, Vec<Vec<usize>>)>
     let targets = targets(operation);
     match operation {
         Operation::Open(_) | Operation::Wait(_) => None,
-        Operation::Menu(_) => menus::recorded(tree, take.paths.first()?).map(|(tree, path)| (tree, vec![path])),
-        _ if !targets.is_empty() && targets.iter().all(|target| target.parse::<Pair>().is_err()) => {
+        Operation::Menu(_) => {
+            menus::recorded(tree, take.paths.first()?).map(|(tree, path)| (tree, vec![path]))
+        }
+        _ if !targets.is_empty()
+            && targets.iter().all(|target| target.parse::<Pair>().is_err()) =>
+        {
             (take.paths.len() == targets.len()).then(|| (tree.clone(), take.paths.clone()))
         }
         _ => {
-            let active = tree.children.iter().position(|window| window.is(States::ACTIVE));
-            let window = active.or(tree.children.len().checked_sub(1)).map(|index| vec![index]);
+            let active = tree
+                .children
+                .iter()
+                .position(|window| window.is(States::ACTIVE));
+            let window = active
+                .or(tree.children.len().checked_sub(1))
+                .map(|index| vec![index]);
             let path = take.paths.first().cloned().or(window)?;
             Some((tree.clone(), vec![path]))
         }
@@ -243,12 +342,20 @@ fn with_parameters(step: &Step, parameters: &Values) -> Step {
             let Ok(mut selector) = text.parse::<Selector>() else {
                 return text.to_owned();
             };
-            for name in selector.steps.iter_mut().filter_map(|step| step.name.as_mut()) {
+            for name in selector
+                .steps
+                .iter_mut()
+                .filter_map(|step| step.name.as_mut())
+            {
                 use deskhand_tree::selector::Name::{Contains, Is};
                 let (Is(name) | Contains(name)) = name;
                 *name = template::blank(name, parameters);
             }
-            for id in selector.steps.iter_mut().filter_map(|step| step.id.as_mut()) {
+            for id in selector
+                .steps
+                .iter_mut()
+                .filter_map(|step| step.id.as_mut())
+            {
                 *id = template::escape(id);
             }
             selector.to_string()
@@ -262,7 +369,13 @@ fn add_password(flow: &mut Flow) -> String {
         0 => "password".to_owned(),
         count => format!("password{}", count + 1),
     };
-    flow.parameters.insert(name.clone(), Parameter { default: None, secret: true });
+    flow.parameters.insert(
+        name.clone(),
+        Parameter {
+            default: None,
+            secret: true,
+        },
+    );
     name
 }
 
@@ -278,11 +391,21 @@ fn declare(flow: &mut Flow, parameters: &Values) -> Result<()> {
         if flow.parameters.contains_key(name) {
             continue;
         } else if !template::is_name(name) {
-            return Err(Error::invalid("a parameter's name is made of letters, digits, - and _"));
+            return Err(Error::invalid(
+                "a parameter's name is made of letters, digits, - and _",
+            ));
         } else if !used.contains(name) {
-            return Err(Error::invalid(format!("no step has the text that was given for {name}, so it cannot become a parameter")));
+            return Err(Error::invalid(format!(
+                "no step has the text that was given for {name}, so it cannot become a parameter"
+            )));
         }
-        flow.parameters.insert(name.clone(), Parameter { default: Some(value.clone()), secret: false });
+        flow.parameters.insert(
+            name.clone(),
+            Parameter {
+                default: Some(value.clone()),
+                secret: false,
+            },
+        );
     }
     Ok(())
 }

@@ -11,9 +11,9 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use super::{
+    Values,
     context::{conceal, conceal_in, drop_hidden, scrub},
     effects::Effects,
-    Values,
     flow::{MAX_STEPS, text_mut},
 };
 use crate::{Error, Operation, Reply, Result, operation::Type, service::ClientKey};
@@ -51,9 +51,14 @@ pub(crate) struct Take {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum RecorderRequest {
-    Start { file: PathBuf, parameters: Values },
+    Start {
+        file: PathBuf,
+        parameters: Values,
+    },
     /// Gives this client's steps, or those of a conversation, and keeps them.
-    Steps { session: Option<String> },
+    Steps {
+        session: Option<String>,
+    },
     End,
 }
 
@@ -85,7 +90,8 @@ impl Recorder {
     pub fn note(&self, client: &ClientKey, performed: &Performed<'_>) {
         let mut tapes = self.0.lock();
         let tape = remove(&mut tapes, client);
-        let Some(mut tape) = tape.or_else(|| (*client != ClientKey::Person).then(Tape::default)) else {
+        let Some(mut tape) = tape.or_else(|| (*client != ClientKey::Person).then(Tape::default))
+        else {
             return;
         };
         tape.add(performed);
@@ -101,8 +107,13 @@ impl Recorder {
         let mut tapes = self.0.lock();
         match request {
             RecorderRequest::Start { file, parameters } => {
-                let current = tapes.iter().find(|(key, _)| key == client).map(|(_, tape)| tape);
-                if let Some(other) = current.filter(|tape| !tape.takes.is_empty()).and_then(|tape| tape.file.as_ref())
+                let current = tapes
+                    .iter()
+                    .find(|(key, _)| key == client)
+                    .map(|(_, tape)| tape);
+                if let Some(other) = current
+                    .filter(|tape| !tape.takes.is_empty())
+                    .and_then(|tape| tape.file.as_ref())
                     && *client == ClientKey::Person
                 {
                     return Err(Error::failed(format!(
@@ -111,22 +122,34 @@ impl Recorder {
                     )));
                 }
                 remove(&mut tapes, client);
-                tapes.push((client.clone(), Tape { file: Some(file), parameters, ..Tape::default() }));
+                tapes.push((
+                    client.clone(),
+                    Tape {
+                        file: Some(file),
+                        parameters,
+                        ..Tape::default()
+                    },
+                ));
                 Ok(RecorderReply::default())
             }
             RecorderRequest::Steps { session } => {
                 let wanted = session.map_or_else(|| client.clone(), ClientKey::Session);
                 let tape = tapes.iter().find(|(key, _)| *key == wanted);
-                Ok(tape.map_or_else(RecorderReply::default, |(_, tape)| RecorderReply {
-                    file: tape.file.clone(),
-parameters: tape.parameters.clone(),
-                    takes: tape.takes.iter().map(|(take, _)| take.clone()).collect(),
-                    forgotten: tape.forgotten,
-                }))
+                Ok(
+                    tape.map_or_else(RecorderReply::default, |(_, tape)| RecorderReply {
+                        file: tape.file.clone(),
+                        parameters: tape.parameters.clone(),
+                        takes: tape.takes.iter().map(|(take, _)| take.clone()).collect(),
+                        forgotten: tape.forgotten,
+                    }),
+                )
             }
             RecorderRequest::End => {
                 let file = remove(&mut tapes, client).and_then(|tape| tape.file);
-                Ok(RecorderReply { file, ..RecorderReply::default() })
+                Ok(RecorderReply {
+                    file,
+                    ..RecorderReply::default()
+                })
             }
         }
     }
@@ -140,7 +163,10 @@ parameters: tape.parameters.clone(),
 
     /// The service stays up while this holds.
     pub fn is_recording(&self) -> bool {
-        self.0.lock().iter().any(|(key, _)| *key == ClientKey::Person)
+        self.0
+            .lock()
+            .iter()
+            .any(|(key, _)| *key == ClientKey::Person)
     }
 }
 
@@ -161,15 +187,31 @@ impl Tape {
                 conceal_in(tree, &self.passwords);
             }
             let mut effects = Effects::of(performed);
-            effects.texts.iter_mut().for_each(|text| conceal(text, &self.passwords));
+            effects
+                .texts
+                .iter_mut()
+                .for_each(|text| conceal(text, &self.passwords));
             for window in effects.opened.iter_mut().chain(&mut effects.closed) {
                 conceal_in(window, &self.passwords);
             }
             let size = tree.as_ref().map_or(0, |tree| tree.walk().count());
             let app = performed.app.name.clone();
-            self.takes.push_back((Take { at: Timestamp::now(), operation, app, tree, paths, secret, effects }, size));
+            self.takes.push_back((
+                Take {
+                    at: Timestamp::now(),
+                    operation,
+                    app,
+                    tree,
+                    paths,
+                    secret,
+                    effects,
+                },
+                size,
+            ));
         }
-        while self.takes.len() > MAX_STEPS || self.takes.iter().map(|(_, size)| size).sum::<usize>() > MAX_NODES {
+        while self.takes.len() > MAX_STEPS
+            || self.takes.iter().map(|(_, size)| size).sum::<usize>() > MAX_NODES
+        {
             self.forgotten = self.takes.pop_front().map(|(take, _)| take.at);
         }
     }
@@ -189,11 +231,18 @@ fn without_password(performed: &Performed<'_>) -> Vec<(Operation, Option<String>
     let is_command = |chord: &String| {
         let chord = chord.to_lowercase();
         ["return", "enter", "tab", "escape", "esc", "shift+tab"].contains(&chord.as_str())
-            || ["ctrl+", "mod+", "cmd+"].iter().any(|modifier| chord.starts_with(modifier))
+            || ["ctrl+", "mod+", "cmd+"]
+                .iter()
+                .any(|modifier| chord.starts_with(modifier))
     };
     let (commands, characters): (Vec<_>, Vec<_>) = key.chords.drain(..).partition(is_command);
-    let typing = Type { app: key.app.clone(), window: key.window.clone(), ..Type::default() };
-    let typing = (!characters.is_empty()).then(|| (Operation::Type(typing), Some(characters.concat())));
+    let typing = Type {
+        app: key.app.clone(),
+        window: key.window.clone(),
+        ..Type::default()
+    };
+    let typing =
+        (!characters.is_empty()).then(|| (Operation::Type(typing), Some(characters.concat())));
     key.chords = commands;
     let rest = (!key.chords.is_empty()).then_some((operation, None));
     typing.into_iter().chain(rest).collect()

@@ -45,24 +45,50 @@ pub struct RunOptions {
 pub async fn run(client: &Client, stored: &mut Stored, options: &RunOptions) -> Result<Report> {
     let values = stored.flow.values(&options.values)?;
     let is_secret = |name: &String| stored.flow.parameters[name].secret;
-    let secrets = values.iter().filter(|(name, _)| is_secret(name)).map(|(_, value)| value.clone()).collect();
-    let lost = |step: &Step| step.checks.context.as_ref().is_some_and(|name| stored.contexts.get(name).is_none());
+    let secrets = values
+        .iter()
+        .filter(|(name, _)| is_secret(name))
+        .map(|(_, value)| value.clone())
+        .collect();
+    let lost = |step: &Step| {
+        step.checks
+            .context
+            .as_ref()
+            .is_some_and(|name| stored.contexts.get(name).is_none())
+    };
     if let Some(step) = stored.flow.steps.iter().find(|step| lost(step)) {
-        return Err(Error::new(Code::InvalidFile, format!(
-            "{}, line {}: this step's context is not in {}.context.json. Put that file beside the flow, \
+        return Err(Error::new(
+            Code::InvalidFile,
+            format!(
+                "{}, line {}: this step's context is not in {}.context.json. Put that file beside the flow, \
              or remove the step's `context` line to go by its selector alone",
-            stored.file.display(), step.line, stored.name(),
-        )));
+                stored.file.display(),
+                step.line,
+                stored.name(),
+            ),
+        ));
     }
-    let mut replay = Replay { client, options, values, secrets, entered: Values::new() };
+    let mut replay = Replay {
+        client,
+        options,
+        values,
+        secrets,
+        entered: Values::new(),
+    };
     let mut steps: Vec<StepReport> = Vec::new();
     for index in 0..stored.flow.steps.len() {
         let mut report = StepReport::skipped(index + 1, &stored.flow.steps[index]);
         if steps.iter().all(|step| step.status.worked()) {
             let start = Instant::now();
             if let Err(halt) = replay.step(stored, index, &mut report).await {
-                report.status = if halt.error.outcome == Outcome::NotSent { Status::Stopped } else { Status::Failed };
-                report.matches.extend(halt.candidate.map(|candidate| *candidate));
+                report.status = if halt.error.outcome == Outcome::NotSent {
+                    Status::Stopped
+                } else {
+                    Status::Failed
+                };
+                report
+                    .matches
+                    .extend(halt.candidate.map(|candidate| *candidate));
                 report.error = Some(halt.error);
             }
             report.seconds = start.elapsed().as_secs_f64();
@@ -89,13 +115,19 @@ struct Halt {
 
 impl From<Error> for Halt {
     fn from(error: Error) -> Self {
-        Self { error, candidate: None }
+        Self {
+            error,
+            candidate: None,
+        }
     }
 }
 
 impl From<Refusal> for Halt {
     fn from(refusal: Refusal) -> Self {
-        Self { error: Error::new(Code::NotFound, refusal.why), candidate: Some(refusal.candidate) }
+        Self {
+            error: Error::new(Code::NotFound, refusal.why),
+            candidate: Some(refusal.candidate),
+        }
     }
 }
 
@@ -114,12 +146,17 @@ struct Patience {
 
 impl Patience {
     fn new(limit: Duration) -> Self {
-        Self { start: Instant::now(), limit }
+        Self {
+            start: Instant::now(),
+            limit,
+        }
     }
 
     async fn again(&self) -> bool {
         let waited = self.start.elapsed();
-        let Some(left) = self.limit.checked_sub(waited) else { return false };
+        let Some(left) = self.limit.checked_sub(waited) else {
+            return false;
+        };
         let pause = (waited / 4).clamp(Duration::from_millis(20), Duration::from_millis(400));
         tokio::time::sleep(pause.min(left)).await;
         true
@@ -130,20 +167,36 @@ impl Patience {
 fn may_pass(error: &Error) -> bool {
     use Code::*;
     error.outcome == Outcome::NotSent
-        && matches!(error.code, NotFound | Ambiguous | Stale | Disabled | NoApp | NoTree | Unresponsive | Covered)
+        && matches!(
+            error.code,
+            NotFound | Ambiguous | Stale | Disabled | NoApp | NoTree | Unresponsive | Covered
+        )
 }
 
 impl Replay<'_> {
-    async fn step(&mut self, stored: &mut Stored, index: usize, report: &mut StepReport) -> std::result::Result<(), Halt> {
+    async fn step(
+        &mut self,
+        stored: &mut Stored,
+        index: usize,
+        report: &mut StepReport,
+    ) -> std::result::Result<(), Halt> {
         let written = stored.flow.steps[index].clone();
         let mut step = written.filled(&self.values);
         if let Some((app @ None, _)) = step.operation.place_mut() {
             *app = self.options.app.clone().or_else(|| stored.flow.app.clone());
         }
-        let context = written.checks.context.as_ref().and_then(|name| stored.contexts.get(name));
+        let context = written
+            .checks
+            .context
+            .as_ref()
+            .and_then(|name| stored.contexts.get(name));
         // A target that was edited, or that a parameter names, is not the element that was recorded.
         let is_valid = |(context, _): &(&Context, &Node)| {
-            context.targets == targets(&written.operation) && context.targets.iter().all(|target| template::names(target).is_empty())
+            context.targets == targets(&written.operation)
+                && context
+                    .targets
+                    .iter()
+                    .all(|target| template::names(target).is_empty())
         };
         let was = context.filter(is_valid).map(|(context, tree)| Recorded {
             tree: context::fill(tree, &self.entered),
@@ -154,7 +207,12 @@ impl Replay<'_> {
             caution: self.options.caution.unwrap_or(stored.flow.caution),
             accept: self.options.accept.contains(&(index + 1)),
         };
-        let limit = step.checks.within.map(Duration::from).or(self.options.timeout).unwrap_or(DEFAULT_WAIT);
+        let limit = step
+            .checks
+            .within
+            .map(Duration::from)
+            .or(self.options.timeout)
+            .unwrap_or(DEFAULT_WAIT);
 
         let patience = Patience::new(limit);
         let sent = loop {
@@ -165,34 +223,64 @@ impl Replay<'_> {
                 sent => break sent?,
             }
         };
-        report.matches = sent.located.as_ref().map(|located| located.heals.clone()).unwrap_or_default();
+        report.matches = sent
+            .located
+            .as_ref()
+            .map(|located| located.heals.clone())
+            .unwrap_or_default();
         self.await_effect(&step, &sent, limit).await?;
 
-        report.status = if report.matches.is_empty() { Status::Held } else { Status::Healed };
-        let Some(context) = context else { return Ok(()) };
+        report.status = if report.matches.is_empty() {
+            Status::Held
+        } else {
+            Status::Healed
+        };
+        let Some(context) = context else {
+            return Ok(());
+        };
         let enters = context.enters.clone();
-        if let Some(located) = sent.located.filter(|located| !located.heals.is_empty() && !self.options.frozen) {
+        if let Some(located) = sent
+            .located
+            .filter(|located| !located.heals.is_empty() && !self.options.frozen)
+        {
             let kept = self.store(stored, index, context, located);
-            report.note = kept.err().map(|error| format!("the heal was not stored: {}", error.message));
+            report.note = kept
+                .err()
+                .map(|error| format!("the heal was not stored: {}", error.message));
         }
-        self.entered.extend(enters.zip(text_mut(&mut step.operation).map(std::mem::take)));
+        self.entered
+            .extend(enters.zip(text_mut(&mut step.operation).map(std::mem::take)));
         Ok(())
     }
 
-    async fn attempt(&self, step: &Step, was: Option<&Recorded>, rules: Rules, seek_hidden: bool) -> std::result::Result<Sent, Halt> {
+    async fn attempt(
+        &self,
+        step: &Step,
+        was: Option<&Recorded>,
+        rules: Rules,
+        seek_hidden: bool,
+    ) -> std::result::Result<Sent, Halt> {
         let mut operation = step.operation.clone();
         let is_menu = matches!(operation, Operation::Menu(_));
         let Some(was) = was.filter(|_| !is_menu) else {
             let needs_before = step.checks.expect_change || !step.checks.expect.is_empty();
             let before = match needs_before && !matches!(operation, Operation::Open(_)) {
-                true => self.look(step, false).await.ok().map(|snapshot| snapshot.root),
+                true => self
+                    .look(step, false)
+                    .await
+                    .ok()
+                    .map(|snapshot| snapshot.root),
                 false => None,
             };
             return match (self.client.run(operation).await, was) {
                 (Err(error), Some(was)) if error.code == Code::NotFound && may_pass(&error) => {
                     self.heal_menu(step, was, rules, before).await
                 }
-                (reply, _) => Ok(Sent { reply: reply?, before, located: None }),
+                (reply, _) => Ok(Sent {
+                    reply: reply?,
+                    before,
+                    located: None,
+                }),
             };
         };
         let (mut live, mut located) = self.find(step, was, rules, seek_hidden).await?;
@@ -204,60 +292,117 @@ impl Replay<'_> {
                 return Err(Error::new(Code::Stale, "the app keeps replacing the target").into());
             }
         }
-        for ((_, target), argument) in targets_mut(&mut operation).into_iter().zip(&located.arguments) {
+        for ((_, target), argument) in targets_mut(&mut operation)
+            .into_iter()
+            .zip(&located.arguments)
+        {
             target.clone_from(argument);
         }
         if let Some((app, window)) = operation.place_mut() {
             *app = Some(live.app.pid.to_string());
             window.take_if(|_| !located.arguments.is_empty());
         }
-        Ok(Sent { reply: self.client.run(operation).await?, before: Some(live.root), located: Some(located) })
+        Ok(Sent {
+            reply: self.client.run(operation).await?,
+            before: Some(live.root),
+            located: Some(located),
+        })
     }
 
-    async fn find(&self, step: &Step, was: &Recorded, rules: Rules, seek_hidden: bool) -> std::result::Result<(Snapshot, Located), Halt> {
+    async fn find(
+        &self,
+        step: &Step,
+        was: &Recorded,
+        rules: Rules,
+        seek_hidden: bool,
+    ) -> std::result::Result<(Snapshot, Located), Halt> {
         let mut live = self.look(step, was.needs_hidden()).await?;
         conceal_in(&mut live.root, &self.secrets);
         let located = match locate(step, was, &live.root, rules) {
-            Err(refusal) if seek_hidden && !was.needs_hidden() && !targets(&step.operation).is_empty() => {
+            Err(refusal)
+                if seek_hidden && !was.needs_hidden() && !targets(&step.operation).is_empty() =>
+            {
                 live = self.look(step, true).await?;
                 conceal_in(&mut live.root, &self.secrets);
                 // Its like on another tab has another parent, or other neighbours.
                 let is_scrolled_away = |located: &Located| {
                     located.heals.iter().all(|heal| {
                         let evidence = heal.evidence;
-                        evidence.name.is_none_or(|name| name == Signal::Same) && evidence.parent != Some(Signal::Different)
+                        evidence.name.is_none_or(|name| name == Signal::Same)
+                            && evidence.parent != Some(Signal::Different)
                     })
                 };
-                locate(step, was, &live.root, rules).ok().filter(is_scrolled_away).ok_or(refusal)?
+                locate(step, was, &live.root, rules)
+                    .ok()
+                    .filter(is_scrolled_away)
+                    .ok_or(refusal)?
             }
             located => located?,
         };
-        let is_partial = live.omitted.iter().any(|omission| !matches!(omission, Omission::Window { .. }));
-        if is_partial && located.written != targets(&step.operation) && !located.written.is_empty() {
-            return Err(Error::new(Code::NotFound, "the app's tree was read only in part, which is too little to heal by").into());
+        let is_partial = live
+            .omitted
+            .iter()
+            .any(|omission| !matches!(omission, Omission::Window { .. }));
+        if is_partial && located.written != targets(&step.operation) && !located.written.is_empty()
+        {
+            return Err(Error::new(
+                Code::NotFound,
+                "the app's tree was read only in part, which is too little to heal by",
+            )
+            .into());
         }
         Ok((live, located))
     }
 
-    async fn heal_menu(&self, step: &Step, was: &Recorded, rules: Rules, before: Option<Node>) -> std::result::Result<Sent, Halt> {
+    async fn heal_menu(
+        &self,
+        step: &Step,
+        was: &Recorded,
+        rules: Rules,
+        before: Option<Node>,
+    ) -> std::result::Result<Sent, Halt> {
         let (app, window) = place(step);
-        let menu = Menu { path: None, app, window };
+        let menu = Menu {
+            path: None,
+            app,
+            window,
+        };
         let Reply::Menu(entries) = self.client.run(Operation::Menu(menu.clone())).await? else {
             return Err(Error::failed("the app's menus could not be listed").into());
         };
         let located = locate(step, was, &menus::listed(&entries), rules)?;
         let path = located.arguments.first().cloned();
-        let reply = self.client.run(Operation::Menu(Menu { path, ..menu })).await?;
-        Ok(Sent { reply, before, located: Some(located) })
+        let reply = self
+            .client
+            .run(Operation::Menu(Menu { path, ..menu }))
+            .await?;
+        Ok(Sent {
+            reply,
+            before,
+            located: Some(located),
+        })
     }
 
     async fn look(&self, step: &Step, all: bool) -> Result<Snapshot> {
         let (app, window) = place(step);
-        self.see(See { all, app, window, ..See::default() }).await
+        self.see(See {
+            all,
+            app,
+            window,
+            ..See::default()
+        })
+        .await
     }
 
     async fn see(&self, see: See) -> Result<Snapshot> {
-        match self.client.run(Operation::See(See { format: Format::Json, ..see })).await? {
+        match self
+            .client
+            .run(Operation::See(See {
+                format: Format::Json,
+                ..see
+            }))
+            .await?
+        {
             Reply::Tree(snapshot) => Ok(*snapshot),
             _ => Err(Error::new(Code::NoTree, "the app gave no tree")),
         }
@@ -274,11 +419,21 @@ impl Replay<'_> {
             return Err(Error::failed("the app did not confirm the action").with_outcome(outcome));
         }
         let mut pending = step.checks.clone();
-        pending.expect_change &= !acted.is_some_and(|acted| has_change(&acted.changes) || was_so_already(step, acted));
+        pending.expect_change &=
+            !acted.is_some_and(|acted| has_change(&acted.changes) || was_so_already(step, acted));
         let patience = Patience::new(limit);
-        while pending.expect_change || pending.expect_checked.is_some() || !(pending.expect.is_empty() && pending.expect_gone.is_empty()) {
+        while pending.expect_change
+            || pending.expect_checked.is_some()
+            || !(pending.expect.is_empty() && pending.expect_gone.is_empty())
+        {
             let app = pid.map(|pid| pid.to_string()).or(place(step).0);
-            let after = match self.see(See { app, ..See::default() }).await {
+            let after = match self
+                .see(See {
+                    app,
+                    ..See::default()
+                })
+                .await
+            {
                 Ok(snapshot) => Some(snapshot.root),
                 // An app that has quit shows nothing.
                 Err(error) if error.code == Code::NoApp => Some(Node::default()),
@@ -301,19 +456,30 @@ impl Replay<'_> {
         Ok(())
     }
 
-    fn store(&self, stored: &mut Stored, index: usize, mut context: Context, located: Located) -> Result<()> {
+    fn store(
+        &self,
+        stored: &mut Stored,
+        index: usize,
+        mut context: Context,
+        located: Located,
+    ) -> Result<()> {
         let mut step = stored.flow.steps[index].clone();
-        for ((_, target), written) in targets_mut(&mut step.operation).into_iter().zip(&located.written) {
+        for ((_, target), written) in targets_mut(&mut step.operation)
+            .into_iter()
+            .zip(&located.written)
+        {
             *target = template::escape(written);
         }
         context.targets = targets(&step.operation);
         context.paths = located.now.paths;
-        context.history.extend(located.heals.into_iter().map(|heal| PastHeal {
-            at: jiff::Timestamp::now(),
-            was: heal.was,
-            now: heal.now.unwrap_or_default(),
-            evidence: heal.evidence,
-        }));
+        context
+            .history
+            .extend(located.heals.into_iter().map(|heal| PastHeal {
+                at: jiff::Timestamp::now(),
+                was: heal.was,
+                now: heal.now.unwrap_or_default(),
+                evidence: heal.evidence,
+            }));
         let mut tree = located.now.tree;
         context::blank(&mut tree, &not_named_by(&context.targets, &self.entered));
         step.checks.context = Some(stored.contexts.add(context, tree));
@@ -321,7 +487,10 @@ impl Replay<'_> {
     }
 
     fn conceal(&self, report: &mut StepReport) {
-        let matches = report.matches.iter_mut().flat_map(|found| [Some(&mut found.was), found.now.as_mut()]);
+        let matches = report
+            .matches
+            .iter_mut()
+            .flat_map(|found| [Some(&mut found.was), found.now.as_mut()]);
         let message = report.error.as_mut().map(|error| &mut error.message);
         for text in matches.chain([message]).flatten() {
             conceal(text, &self.secrets);
@@ -331,7 +500,10 @@ impl Replay<'_> {
 
 fn place(step: &Step) -> (Option<String>, Option<String>) {
     let mut operation = step.operation.clone();
-    operation.place_mut().map(|(app, window)| (app.take(), window.take())).unwrap_or_default()
+    operation
+        .place_mut()
+        .map(|(app, window)| (app.take(), window.take()))
+        .unwrap_or_default()
 }
 
 /// `set` changes nothing where the value is there already.
@@ -339,30 +511,68 @@ fn was_so_already(step: &Step, acted: &Acted) -> bool {
     let (Operation::Set(set), Some(target)) = (&step.operation, &acted.target) else {
         return false;
     };
-    !target.role.is_text_field() || target.is(States::FILLED) || set.value.as_ref() == Some(&target.value)
+    !target.role.is_text_field()
+        || target.is(States::FILLED)
+        || set.value.as_ref() == Some(&target.value)
 }
 
 /// Strikes off the checks that now hold, and says what is still missing.
-fn unmet(pending: &mut super::Checks, before: Option<&Node>, acted: Option<&Acted>, after: &Node) -> Option<String> {
+fn unmet(
+    pending: &mut super::Checks,
+    before: Option<&Node>,
+    acted: Option<&Acted>,
+    after: &Node,
+) -> Option<String> {
     let selector = |text: &String| text.parse::<Selector>().ok();
     let changes = acted.map_or(&[][..], |acted| &acted.changes);
     let appeared = |selector: &Selector| {
-        let mut flashed = changes.iter().filter(|change| change.kind != deskhand_tree::diff::ChangeKind::Removed);
+        let mut flashed = changes
+            .iter()
+            .filter(|change| change.kind != deskhand_tree::diff::ChangeKind::Removed);
         shows(selector, after)
             || flashed.any(|change| shows(selector, &change.element))
             || before.is_some_and(|before| shows_reworded(selector, before, after))
     };
-    pending.expect.retain(|text| !selector(text).is_some_and(|selector| appeared(&selector)));
-    pending.expect_gone.retain(|text| selector(text).is_none_or(|selector| shows(&selector, after)));
+    pending
+        .expect
+        .retain(|text| !selector(text).is_some_and(|selector| appeared(&selector)));
+    pending
+        .expect_gone
+        .retain(|text| selector(text).is_none_or(|selector| shows(&selector, after)));
     pending.expect_change &= before.is_none_or(|before| !has_change(&diff(before, after)));
     let reference = acted.and_then(|acted| acted.target.as_ref()?.reference);
-    let states = after.walk().chain(changes.iter().map(|change| &change.element));
-    let target = states.into_iter().find(|node| reference.is_some() && node.reference == reference);
-    pending.expect_checked.take_if(|wanted| target.is_some_and(|node| node.is(States::CHECKED) == *wanted));
+    let states = after
+        .walk()
+        .chain(changes.iter().map(|change| &change.element));
+    let target = states
+        .into_iter()
+        .find(|node| reference.is_some() && node.reference == reference);
+    pending
+        .expect_checked
+        .take_if(|wanted| target.is_some_and(|node| node.is(States::CHECKED) == *wanted));
 
-    let missing = pending.expect.first().map(|text| format!("{text} has not appeared"));
+    let missing = pending
+        .expect
+        .first()
+        .map(|text| format!("{text} has not appeared"));
     missing
-        .or_else(|| pending.expect_gone.first().map(|text| format!("{text} is still there")))
-        .or_else(|| pending.expect_checked.map(|on| format!("the target is not {}", if on { "checked" } else { "unchecked" })))
-        .or_else(|| pending.expect_change.then(|| "nothing has changed".to_owned()))
+        .or_else(|| {
+            pending
+                .expect_gone
+                .first()
+                .map(|text| format!("{text} is still there"))
+        })
+        .or_else(|| {
+            pending.expect_checked.map(|on| {
+                format!(
+                    "the target is not {}",
+                    if on { "checked" } else { "unchecked" }
+                )
+            })
+        })
+        .or_else(|| {
+            pending
+                .expect_change
+                .then(|| "nothing has changed".to_owned())
+        })
 }

@@ -105,7 +105,10 @@ impl Report {
         let error = steps.iter().find_map(|step| {
             let error = step.error.clone()?;
             let (name, number, line) = (quote_unless_plain(&stored.name()), step.number, step.line);
-            let message = format!("{name} {} at step {number} (line {line}): {}", step.status, error.message);
+            let message = format!(
+                "{name} {} at step {number} (line {line}): {}",
+                step.status, error.message
+            );
             Some(Error { message, ..error })
         });
         Self {
@@ -120,7 +123,14 @@ impl Report {
 
     /// For a flow that could not be started.
     pub fn not_run(file: PathBuf, error: Error) -> Self {
-        Self { name: store::name_of(&file), file, passed: false, seconds: 0.0, steps: Vec::new(), error: Some(error) }
+        Self {
+            name: store::name_of(&file),
+            file,
+            passed: false,
+            seconds: 0.0,
+            steps: Vec::new(),
+            error: Some(error),
+        }
     }
 
     /// The step at which it ended early.
@@ -129,7 +139,10 @@ impl Report {
     }
 
     pub fn count(&self, status: Status) -> usize {
-        self.steps.iter().filter(|step| step.status == status).count()
+        self.steps
+            .iter()
+            .filter(|step| step.status == status)
+            .count()
     }
 
     /// One line.
@@ -138,7 +151,10 @@ impl Report {
             Some(error) => error.message.lines().next().unwrap_or_default().to_owned(),
             None => format!(
                 "{} passed in {:.1} s: {} held, {} healed",
-                quote_unless_plain(&self.name), self.seconds, self.count(Status::Held), self.count(Status::Healed),
+                quote_unless_plain(&self.name),
+                self.seconds,
+                self.count(Status::Held),
+                self.count(Status::Healed),
             ),
         }
     }
@@ -162,11 +178,19 @@ impl fmt::Display for StepReport {
         write!(f, "{:>3}  {:<8}{}", self.number, self.status, self.step)?;
         for found in &self.matches {
             match &found.now {
-                Some(now) => write!(f, "{INDENT}{}: {} ({})", found.verdict, one_line(now), found.evidence)?,
+                Some(now) => write!(
+                    f,
+                    "{INDENT}{}: {} ({})",
+                    found.verdict,
+                    one_line(now),
+                    found.evidence
+                )?,
                 None => write!(f, "{INDENT}{}", found.verdict)?,
             }
         }
-        self.note.iter().try_for_each(|note| write!(f, "{INDENT}{note}"))
+        self.note
+            .iter()
+            .try_for_each(|note| write!(f, "{INDENT}{note}"))
     }
 }
 
@@ -180,7 +204,9 @@ fn one_line(text: &str) -> String {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.steps.iter().try_for_each(|step| writeln!(f, "{step}"))?;
+        self.steps
+            .iter()
+            .try_for_each(|step| writeln!(f, "{step}"))?;
         match &self.error {
             Some(error) => write!(f, "{error}"),
             None => f.write_str(&self.summary()),

@@ -45,10 +45,17 @@ pub struct Summary {
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", quote_unless_plain(&self.name), quote_start(&self.summary, 300))?;
+        write!(
+            f,
+            "{}: {}",
+            quote_unless_plain(&self.name),
+            quote_start(&self.summary, 300)
+        )?;
         for (name, parameter) in &self.parameters {
             match &parameter.default {
-                Some(default) if !parameter.secret => write!(f, " {name}={}", quote_start(default, 40))?,
+                Some(default) if !parameter.secret => {
+                    write!(f, " {name}={}", quote_start(default, 40))?
+                }
                 _ => write!(f, " {name}=?")?,
             }
         }
@@ -71,7 +78,13 @@ pub fn list() -> Result<Vec<Summary>> {
             (.., Some(app)) => format!("{steps} in {app}"),
             _ => steps,
         };
-        Summary { name: name_of(&file), file, summary, parameters: flow.parameters, error }
+        Summary {
+            name: name_of(&file),
+            file,
+            summary,
+            parameters: flow.parameters,
+            error,
+        }
     });
     Ok(summaries.collect())
 }
@@ -120,7 +133,9 @@ pub fn file_named(name: &str) -> Result<PathBuf> {
         return Ok(exact);
     }
     let mut files = files_in(&folder)?.into_iter();
-    Ok(files.find(|file| name_of(file).to_lowercase() == name.to_lowercase()).unwrap_or(exact))
+    Ok(files
+        .find(|file| name_of(file).to_lowercase() == name.to_lowercase())
+        .unwrap_or(exact))
 }
 
 /// A path as it is, and anything else as the name of one of the user's flows.
@@ -151,7 +166,11 @@ impl Stored {
     pub fn load(file: &Path) -> Result<Self> {
         let flow = read_flow(file)?;
         let contexts = read_contexts(file)?;
-        Ok(Self { file: file.to_owned(), flow, contexts })
+        Ok(Self {
+            file: file.to_owned(),
+            flow,
+            contexts,
+        })
     }
 
     pub fn name(&self) -> String {
@@ -160,7 +179,11 @@ impl Stored {
 
     /// The heals that a step has been through, oldest first.
     pub fn history(&self, step: &Step) -> &[PastHeal] {
-        let context = step.checks.context.as_ref().and_then(|name| self.contexts.steps.get(name));
+        let context = step
+            .checks
+            .context
+            .as_ref()
+            .and_then(|name| self.contexts.steps.get(name));
         context.map_or(&[], |context| &context.history)
     }
 
@@ -183,9 +206,13 @@ impl Stored {
         if read_flow(&self.file)? != self.flow {
             return Err(Error::failed("the flow's file was edited during the run"));
         }
-        let mut document: DocumentMut = text.parse().map_err(|error| unreadable(&self.file, error))?;
+        let mut document: DocumentMut = text
+            .parse()
+            .map_err(|error| unreadable(&self.file, error))?;
         let context = healed.checks.context.clone().unwrap_or_default();
-        let targets = targets_mut(&mut healed.operation).into_iter().map(|(key, target)| (key, target.clone()));
+        let targets = targets_mut(&mut healed.operation)
+            .into_iter()
+            .map(|(key, target)| (key, target.clone()));
         for (key, text) in targets.chain([("context", context)]) {
             if let Some(value) = document["step"][index][key].as_value_mut() {
                 let comments = value.decor().clone();
@@ -204,9 +231,12 @@ impl Stored {
     /// At every moment the flow on disk, old or new, has all of its context: the context file
     /// first grows to serve both, and shrinks only once the flow has been replaced.
     fn commit(&self, text: &str) -> Result<()> {
-        Flow::parse(text).map_err(|cause| Error::failed(format!("the flow cannot be written: {cause}")))?;
+        Flow::parse(text)
+            .map_err(|cause| Error::failed(format!("the flow cannot be written: {cause}")))?;
         if text.len() as u64 > MAX_FLOW_BYTES {
-            return Err(Error::failed("the flow would be larger than the limit of 1 MB"));
+            return Err(Error::failed(
+                "the flow would be larger than the limit of 1 MB",
+            ));
         }
         let write_contexts = |contexts: &Contexts| {
             let json = serde_json::to_vec(contexts).map_err(Error::failed)?;
@@ -218,7 +248,11 @@ impl Stored {
         write_contexts(&contexts)?;
         write_whole(&self.file, text.as_bytes())?;
         let steps = &self.flow.steps;
-        contexts.retain(|name| steps.iter().any(|step| step.checks.context.as_deref() == Some(name)));
+        contexts.retain(|name| {
+            steps
+                .iter()
+                .any(|step| step.checks.context.as_deref() == Some(name))
+        });
         write_contexts(&contexts)
     }
 }
@@ -240,17 +274,28 @@ fn read_contexts(flow: &Path) -> Result<Contexts> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Contexts::default()),
         bytes => bytes.map_err(|error| unreadable(&file, error))?,
     };
-    match parse_json::<Versioned>(&bytes).map_err(|error| unreadable(&file, error))?.version {
+    match parse_json::<Versioned>(&bytes)
+        .map_err(|error| unreadable(&file, error))?
+        .version
+    {
         context::VERSION => parse_json(&bytes).map_err(|error| unreadable(&file, error)),
-        other => Err(unreadable(&file, deskhand_heal::FileError::Version(other.into()))),
+        other => Err(unreadable(
+            &file,
+            deskhand_heal::FileError::Version(other.into()),
+        )),
     }
 }
 
 /// Reads a file of at most `limit` bytes.
 pub fn read(file: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let (open, mut bytes) = (fs::File::open(file)?, Vec::new());
-    if open.metadata()?.len() > limit || open.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
-        return Err(io::Error::other(format!("it is larger than the limit of {} MB", limit >> 20)));
+    if open.metadata()?.len() > limit
+        || open.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit
+    {
+        return Err(io::Error::other(format!(
+            "it is larger than the limit of {} MB",
+            limit >> 20
+        )));
     }
     Ok(bytes)
 }
@@ -276,10 +321,16 @@ fn missing(file: &Path, error: io::Error) -> Error {
     if error.kind() != io::ErrorKind::NotFound {
         return unreadable(file, error);
     }
-    let message = format!("there is no flow at {}; `deskhand flow list` names yours", file.display());
+    let message = format!(
+        "there is no flow at {}; `deskhand flow list` names yours",
+        file.display()
+    );
     Error::new(Code::NotFound, message)
 }
 
 fn unreadable(file: &Path, cause: impl fmt::Display) -> Error {
-    Error::new(Code::InvalidFile, format!("cannot read {}: {cause}", file.display()))
+    Error::new(
+        Code::InvalidFile,
+        format!("cannot read {}: {cause}", file.display()),
+    )
 }

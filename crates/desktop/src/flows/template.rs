@@ -77,10 +77,24 @@ mod tests {
 
     #[test]
     fn blanking_and_filling_give_the_text_back() {
-        let values = Values::from([("name".into(), "Ada".into()), ("odd".into(), "${name}".into())]);
-        for text in ["Dear Ada, not Adam", "echo ${HOME} $${x} $Ada", "${name} é Ada", "${"] {
-            assert_eq!(fill(&blank(text, &values), |name| values.get(name).cloned()), text);
+        let values = Values::from([
+            ("name".into(), "Ada".into()),
+            ("odd".into(), "${name}".into()),
+        ]);
+        for text in [
+            "Dear Ada, not Adam",
+            "echo ${HOME} $${x} $Ada",
+            "${name} é Ada",
+            "${",
+        ] {
+            assert_eq!(
+                fill(&blank(text, &values), |name| values.get(name).cloned()),
+                text
+            );
         }
-        assert_eq!(blank("Dear Ada, not Adam", &values), "Dear ${name}, not Adam");
+        assert_eq!(
+            blank("Dear Ada, not Adam", &values),
+            "Dear ${name}, not Adam"
+        );
     }
 }

@@ -29,7 +29,10 @@ pub fn parse_steps(text: &str) -> Result<Vec<Operation>, String> {
 pub(super) fn parse_step(text: &str) -> Result<Operation, String> {
     let text = text.trim();
     if text.starts_with('[') {
-        return Ok(Operation::Batch(super::Batch { steps: parse_steps(text)?, ..Default::default() }));
+        return Ok(Operation::Batch(super::Batch {
+            steps: parse_steps(text)?,
+            ..Default::default()
+        }));
     }
     if text.starts_with('{') {
         return serde_json::from_str(text).map_err(|error| error.to_string());
@@ -38,11 +41,17 @@ pub(super) fn parse_step(text: &str) -> Result<Operation, String> {
     if words.first().is_some_and(|word| word == "batch") {
         return Err("a batch cannot hold another; list its steps here".into());
     }
-    Line::try_parse_from(words).map(|line| line.operation).map_err(|error| {
-        let message = error.to_string();
-        let cause = message.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-        cause.split_whitespace().collect::<Vec<_>>().join(" ")
-    })
+    Line::try_parse_from(words)
+        .map(|line| line.operation)
+        .map_err(|error| {
+            let message = error.to_string();
+            let cause = message
+                .split("\n\n")
+                .next()
+                .unwrap_or_default()
+                .trim_start_matches("error: ");
+            cause.split_whitespace().collect::<Vec<_>>().join(" ")
+        })
 }
 
 pub(super) fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<Operation>, D::Error> {
@@ -55,7 +64,9 @@ fn from_values(steps: Vec<Value>) -> Result<Vec<Operation>, String> {
         object => serde_json::from_value(object).map_err(|error| error.to_string()),
     };
     let numbered = steps.into_iter().zip(1..);
-    numbered.map(|(value, number)| step(value).map_err(|error| format!("step {number}: {error}"))).collect()
+    numbered
+        .map(|(value, number)| step(value).map_err(|error| format!("step {number}: {error}")))
+        .collect()
 }
 
 #[cfg(test)]
@@ -72,8 +83,15 @@ mod tests {
 
     #[test]
     fn a_bad_step_is_named() {
-        assert!(parse_steps("apps\nclik e9").unwrap_err().starts_with("line 2: "));
+        assert!(
+            parse_steps("apps\nclik e9")
+                .unwrap_err()
+                .starts_with("line 2: ")
+        );
         let error = parse_steps(r#"[{"op": "click", "taget": "e9"}]"#).unwrap_err();
-        assert!(error.starts_with("step 1: unknown field `taget`"), "{error}");
+        assert!(
+            error.starts_with("step 1: unknown field `taget`"),
+            "{error}"
+        );
     }
 }

@@ -19,7 +19,11 @@ impl FromStr for Pair {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let number = |text: &str| {
-            let number = text.trim().parse::<f64>().ok().filter(|number| number.abs() <= 1e6);
+            let number = text
+                .trim()
+                .parse::<f64>()
+                .ok()
+                .filter(|number| number.abs() <= 1e6);
             number.map(|number| number.round() as i32).ok_or(PAIR_FORM)
         };
         let (x, y) = text.split_once([',', 'x']).ok_or(PAIR_FORM)?;
@@ -72,7 +76,10 @@ impl TryFrom<f64> for Seconds {
     type Error = &'static str;
 
     fn try_from(seconds: f64) -> Result<Self, Self::Error> {
-        (0.0..=3600.0).contains(&seconds).then_some(Self(seconds)).ok_or(SECONDS_FORM)
+        (0.0..=3600.0)
+            .contains(&seconds)
+            .then_some(Self(seconds))
+            .ok_or(SECONDS_FORM)
     }
 }
 

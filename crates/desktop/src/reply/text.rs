@@ -20,13 +20,19 @@ const MAX_REMOVED: usize = 8;
 impl fmt::Display for Reply {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let text = match self {
-            Self::Apps(apps) if apps.is_empty() => "No app has a window. Start one with open.".into(),
+            Self::Apps(apps) if apps.is_empty() => {
+                "No app has a window. Start one with open.".into()
+            }
             Self::Apps(apps) => within(apps.iter().map(app), MAX_REPLY_BYTES, "apps: use --json"),
             Self::Outline(outline) => outline.outline.clone(),
             Self::Tree(_) | Self::UiTree(_) => self.to_json().to_string(),
             Self::Matches(found) => matches(found),
             Self::Page(text) => page(text),
-            Self::Menu(items) => within(items.iter().map(menu_entry), MAX_REPLY_BYTES, "items: name one menu as the path"),
+            Self::Menu(items) => within(
+                items.iter().map(menu_entry),
+                MAX_REPLY_BYTES,
+                "items: name one menu as the path",
+            ),
             Self::Acted(action) => acted(action),
             Self::Screenshot(picture) => picture.to_string(),
             Self::Batch(batch) => steps(batch),
@@ -55,10 +61,24 @@ impl Outcome {
 
 impl fmt::Display for Picture {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { width, height, bounds, scale, .. } = self;
-        writeln!(f, "Screenshot of {}: {}", quote_unless_plain(&self.app.name), self.path.display())?;
+        let Self {
+            width,
+            height,
+            bounds,
+            scale,
+            ..
+        } = self;
+        writeln!(
+            f,
+            "Screenshot of {}: {}",
+            quote_unless_plain(&self.app.name),
+            self.path.display()
+        )?;
         let (x, y, scale) = (bounds.x, bounds.y, *scale as f32);
-        writeln!(f, "{width}x{height} pixels. Pixel (x, y) is the screen point ({x} + x * {scale}, {y} + y * {scale}).")?;
+        writeln!(
+            f,
+            "{width}x{height} pixels. Pixel (x, y) is the screen point ({x} + x * {scale}, {y} + y * {scale})."
+        )?;
         f.write_str(self.outline.as_deref().unwrap_or_default())
     }
 }
@@ -79,18 +99,29 @@ fn within(entries: impl ExactSizeIterator<Item = String>, max_bytes: usize, rest
 
 fn app(app: &App) -> String {
     let front = if app.frontmost { " frontmost" } else { "" };
-    let head = format!("{} (pid {}){front}\n", quote_unless_plain(&app.name), app.pid);
+    let head = format!(
+        "{} (pid {}){front}\n",
+        quote_unless_plain(&app.name),
+        app.pid
+    );
     let windows = app.windows.iter().map(|window| {
         let kind = if window.dialog { "dialog" } else { "window" };
         let active = if window.active { " active" } else { "" };
         let minimized = if window.minimized { " minimized" } else { "" };
-        format!("  {kind} {}{active}{minimized}", quote_start(&window.title, 200))
+        format!(
+            "  {kind} {}{active}{minimized}",
+            quote_start(&window.title, 200)
+        )
     });
     head + &within(windows, 3000, "windows: use --json")
 }
 
 fn matches(found: &Matches) -> String {
-    let mut text: String = found.matches.iter().map(|node| describe(node) + "\n").collect();
+    let mut text: String = found
+        .matches
+        .iter()
+        .map(|node| describe(node) + "\n")
+        .collect();
     if found.total == 0 {
         text += "Nothing matches.\n";
     }
@@ -107,7 +138,10 @@ fn page(page: &Page) -> String {
     let (mut text, unit) = match &page.rows {
         None => (quote(&page.text) + "\n", "characters"),
         Some(rows) => {
-            let filled = rows.iter().zip(page.offset + 1..).filter(|(row, _)| !row.is_empty());
+            let filled = rows
+                .iter()
+                .zip(page.offset + 1..)
+                .filter(|(row, _)| !row.is_empty());
             let lines = filled.map(|(row, number)| {
                 let cells: Vec<String> = row.iter().map(|cell| quote(cell)).collect();
                 format!("{number}: {}\n", cells.join(", "))
@@ -119,7 +153,11 @@ fn page(page: &Page) -> String {
         text += "No cell of these rows is filled.\n";
     }
     if let (Some(next), Some(target)) = (page.next, page.reference) {
-        let _ = writeln!(text, "({} more {unit}: read {target} --offset {next})", page.total.saturating_sub(next));
+        let _ = writeln!(
+            text,
+            "({} more {unit}: read {target} --offset {next})",
+            page.total.saturating_sub(next)
+        );
     }
     for omission in page.omitted.iter().take(8) {
         let _ = writeln!(text, "({omission})");
@@ -132,7 +170,8 @@ fn menu_entry(entry: &MenuEntry) -> String {
     if !entry.shortcut.is_empty() {
         let _ = write!(line, " {}", quote_unless_plain(&entry.shortcut));
     }
-    line + if entry.checked { " checked" } else { "" } + if entry.enabled { "" } else { " disabled" }
+    line + if entry.checked { " checked" } else { "" }
+        + if entry.enabled { "" } else { " disabled" }
 }
 
 fn acted(acted: &Acted) -> String {
@@ -149,18 +188,31 @@ fn acted(acted: &Acted) -> String {
 }
 
 fn changes(changes: &[Change], max_bytes: usize) -> String {
-    let (removed, others): (Vec<_>, Vec<_>) = changes.iter().partition(|change| change.kind == ChangeKind::Removed);
-    let mut lines: Vec<String> = removed.iter().take(MAX_REMOVED).map(|change| change.text.clone()).collect();
+    let (removed, others): (Vec<_>, Vec<_>) = changes
+        .iter()
+        .partition(|change| change.kind == ChangeKind::Removed);
+    let mut lines: Vec<String> = removed
+        .iter()
+        .take(MAX_REMOVED)
+        .map(|change| change.text.clone())
+        .collect();
     if removed.len() > MAX_REMOVED {
         lines.push(format!("- ({} more)", removed.len() - MAX_REMOVED));
     }
-    lines.extend(others.iter().flat_map(|change| change.text.lines().map(str::to_owned)));
+    lines.extend(
+        others
+            .iter()
+            .flat_map(|change| change.text.lines().map(str::to_owned)),
+    );
     within(lines.into_iter(), max_bytes, "lines of changes: see")
 }
 
 /// The last steps matter most, so they get their room first.
 fn steps(batch: &Steps) -> String {
-    let failure = batch.error.as_ref().map(|error| format!("{}. {error}\n", batch.steps.len() + 1));
+    let failure = batch
+        .error
+        .as_ref()
+        .map(|error| format!("{}. {error}\n", batch.steps.len() + 1));
     let mut parts: Vec<String> = failure.into_iter().collect();
     let mut room = MAX_REPLY_BYTES.saturating_sub(parts.concat().len() + 100);
     for (index, reply) in batch.steps.iter().enumerate().rev() {
@@ -172,7 +224,11 @@ fn steps(batch: &Steps) -> String {
             break;
         }
         let lines: Vec<String> = text.lines().map(str::to_owned).collect();
-        let part = within(lines.into_iter(), share, "lines: look again, outside the batch");
+        let part = within(
+            lines.into_iter(),
+            share,
+            "lines: look again, outside the batch",
+        );
         room -= part.len().min(room);
         parts.push(part);
     }

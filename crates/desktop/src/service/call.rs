@@ -1,9 +1,6 @@
 //! One request: whose it is, what it may do, and what the log is told of it.
 
-use std::{
-    sync::Arc,
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use deskhand_platform::{App, Backend, Deadline};
 use parking_lot::Mutex;
@@ -49,8 +46,16 @@ pub(super) struct Trace {
 impl Call {
     pub fn new(service: &Arc<Shared>, peer: &Arc<Peer>, stop: CancellationToken) -> Result<Self> {
         let is_agent = matches!(peer.caller, Caller::Agent { .. });
-        let rules = is_agent.then(|| Rules::read(peer.settings.as_deref())).transpose()?;
-        Ok(Self { service: service.clone(), peer: peer.clone(), rules, stop, trace: Mutex::default() })
+        let rules = is_agent
+            .then(|| Rules::read(peer.settings.as_deref()))
+            .transpose()?;
+        Ok(Self {
+            service: service.clone(),
+            peer: peer.clone(),
+            rules,
+            stop,
+            trace: Mutex::default(),
+        })
     }
 
     pub fn backend(&self) -> &Backend {
@@ -67,13 +72,20 @@ impl Call {
 
     /// Waits between two looks at something that sends no events.
     pub async fn pause(&self, time: Duration) -> Result<()> {
-        Ok(self.within(time + CALL_TIME).run(tokio::time::sleep(time)).await?)
+        Ok(self
+            .within(time + CALL_TIME)
+            .run(tokio::time::sleep(time))
+            .await?)
     }
 
     /// Lights the indicator, unless the user is acting themselves.
     pub fn announce(&self, app: &App, screen: bool) {
         if self.peer.caller != Caller::Person {
-            self.trace.lock().acting = Some(self.service.supervisor.acting(self.peer.connection, app, screen));
+            self.trace.lock().acting = Some(self.service.supervisor.acting(
+                self.peer.connection,
+                app,
+                screen,
+            ));
         }
     }
 
@@ -88,13 +100,21 @@ impl Call {
     async fn batch(&self, batch: Batch) -> Result<Reply> {
         let steps = flatten(batch);
         if !(1..=MAX_STEPS).contains(&steps.len()) {
-            return Err(Error::invalid(format!("a batch takes 1 to {MAX_STEPS} steps, not {}", steps.len())));
+            return Err(Error::invalid(format!(
+                "a batch takes 1 to {MAX_STEPS} steps, not {}",
+                steps.len()
+            )));
         }
         for (step, number) in steps.iter().zip(1..) {
-            super::actions::validate(step)
-                .map_err(|error| Error { message: format!("step {number}: {}", error.message), ..error })?;
+            super::actions::validate(step).map_err(|error| Error {
+                message: format!("step {number}: {}", error.message),
+                ..error
+            })?;
         }
-        let mut done = Steps { steps: Vec::new(), error: None };
+        let mut done = Steps {
+            steps: Vec::new(),
+            error: None,
+        };
         let mut last_pid: Option<u32> = None;
         for mut step in steps {
             if !super::actions::names_its_app(&step)
@@ -119,11 +139,20 @@ impl Call {
     async fn single(&self, operation: &Operation) -> Result<Reply> {
         {
             let mut trace = self.trace.lock();
-            *trace = Trace { patience: trace.patience, acting: trace.acting.take(), ..Trace::default() };
+            *trace = Trace {
+                patience: trace.patience,
+                acting: trace.acting.take(),
+                ..Trace::default()
+            };
         }
         let result = self.dispatch(operation).await;
-        if result.as_ref().is_err_and(|error| error.code == Code::Stopped) {
-            self.service.supervisor.acknowledge_stop(self.peer.connection);
+        if result
+            .as_ref()
+            .is_err_and(|error| error.code == Code::Stopped)
+        {
+            self.service
+                .supervisor
+                .acknowledge_stop(self.peer.connection);
         }
         if self.rules.is_some() || !operation.only_looks() {
             self.log(operation, &result);
@@ -134,7 +163,9 @@ impl Call {
     async fn dispatch(&self, operation: &Operation) -> Result<Reply> {
         self.deadline().check()?;
         if self.peer.caller != Caller::Person {
-            self.service.supervisor.admit(self.peer.connection, !operation.only_looks())?;
+            self.service
+                .supervisor
+                .admit(self.peer.connection, !operation.only_looks())?;
         }
         if !operation.only_looks() {
             self.may_act()?;
@@ -156,9 +187,17 @@ impl Call {
     fn log(&self, operation: &Operation, result: &Result<Reply>) {
         let trace = self.trace.lock();
         let (summary, outcome, bytes) = match result {
-            Ok(reply @ Reply::Acted(acted)) => (acted.summary.clone(), acted.outcome.to_string(), reply.to_string().len()),
+            Ok(reply @ Reply::Acted(acted)) => (
+                acted.summary.clone(),
+                acted.outcome.to_string(),
+                reply.to_string().len(),
+            ),
             Ok(reply) => (String::new(), "ok".into(), reply.to_string().len()),
-            Err(error) => (trace.intent.clone(), error.code.to_string(), error.to_string().len()),
+            Err(error) => (
+                trace.intent.clone(),
+                error.code.to_string(),
+                error.to_string().len(),
+            ),
         };
         let caller = match self.peer.caller {
             Caller::Person => "person",
@@ -170,7 +209,11 @@ impl Call {
             time: jiff::Timestamp::now(),
             caller: caller.into(),
             operation: operation.name().into(),
-            app: trace.app.as_ref().map(|(name, _)| name.clone()).unwrap_or_default(),
+            app: trace
+                .app
+                .as_ref()
+                .map(|(name, _)| name.clone())
+                .unwrap_or_default(),
             summary,
             result: outcome,
             bytes,

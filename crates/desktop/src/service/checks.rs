@@ -17,11 +17,24 @@ pub(super) struct Needs {
 
 pub(super) fn check(target: &Target, needs: Needs) -> Result<()> {
     let node = target.node();
-    let refuse = |why: String| Err(Error::new(Code::Disabled, format!("{} {why}. Nothing was sent", mention(node))));
+    let refuse = |why: String| {
+        Err(Error::new(
+            Code::Disabled,
+            format!("{} {why}. Nothing was sent", mention(node)),
+        ))
+    };
     let lineage = target.lineage();
-    let control = lineage.iter().rfind(|node| node.role.is_control()).unwrap_or(&node);
-    if needs.reachable && let Some(dialog) = modal_over(&target.view.root, &target.path) {
-        refuse(format!("is behind {}, which must be answered first", mention(dialog)))
+    let control = lineage
+        .iter()
+        .rfind(|node| node.role.is_control())
+        .unwrap_or(&node);
+    if needs.reachable
+        && let Some(dialog) = modal_over(&target.view.root, &target.path)
+    {
+        refuse(format!(
+            "is behind {}, which must be answered first",
+            mention(dialog)
+        ))
     } else if needs.enabled && (node.is(States::DISABLED) || control.is(States::DISABLED)) {
         refuse("is disabled; the app may want something else done first".into())
     } else if needs.writable && node.is(States::READONLY) {
@@ -33,17 +46,32 @@ pub(super) fn check(target: &Target, needs: Needs) -> Result<()> {
 
 /// The modal dialog or sheet that keeps the user from the element at `path`.
 pub(super) fn modal_over<'a>(root: &'a Node, path: &[usize]) -> Option<&'a Node> {
-    let is_modal = |node: &&Node| node.role.is_window() && node.is(States::MODAL) && !node.is(States::HIDDEN);
+    let is_modal =
+        |node: &&Node| node.role.is_window() && node.is(States::MODAL) && !node.is(States::HIDDEN);
     let top = root.children.get(*path.first()?)?;
     // Pop-ups belong to whatever is in front.
-    if root.role != Role::Application || !top.role.is_window() || top.role == Role::Window && top.name.is_empty() {
+    if root.role != Role::Application
+        || !top.role.is_window()
+        || top.role == Role::Window && top.name.is_empty()
+    {
         return None;
     }
-    let mut sheets = top.children.iter().enumerate().filter(|(_, node)| is_modal(node));
+    let mut sheets = top
+        .children
+        .iter()
+        .enumerate()
+        .filter(|(_, node)| is_modal(node));
     if let Some((index, sheet)) = sheets.next_back() {
-        return path.get(1).is_some_and(|&own| own != index).then_some(sheet);
+        return path
+            .get(1)
+            .is_some_and(|&own| own != index)
+            .then_some(sheet);
     }
-    let mut others = root.children.iter().filter(is_modal).filter(|other| other.handle != top.handle);
+    let mut others = root
+        .children
+        .iter()
+        .filter(is_modal)
+        .filter(|other| other.handle != top.handle);
     match (top.is(States::ACTIVE), is_modal(&top)) {
         (true, true) => None,
         (_, true) => others.find(|other| other.is(States::ACTIVE)),
@@ -56,16 +84,34 @@ pub(super) fn modal_over<'a>(root: &'a Node, path: &[usize]) -> Option<&'a Node>
 /// Catches a list of bare buttons whose labels have moved on by one, which refs cannot know of.
 pub(super) fn check_unshifted(target: &Target, shown: &View) -> Result<()> {
     let (node, now) = (target.node(), &target.view.root);
-    let Some(was) = shown.root.walk().find(|old| old.reference == node.reference) else { return Ok(()) };
+    let Some(was) = shown
+        .root
+        .walk()
+        .find(|old| old.reference == node.reference)
+    else {
+        return Ok(());
+    };
     let passed_on = |from: &Node, to: &Node, name: &str| {
-        let had_it = |other: &Node| from.walk().any(|old| old.reference == other.reference && old.name == name);
-        to.walk().any(|other| other.role == node.role && other.reference != node.reference && other.name == name && !had_it(other))
+        let had_it = |other: &Node| {
+            from.walk()
+                .any(|old| old.reference == other.reference && old.name == name)
+        };
+        to.walk().any(|other| {
+            other.role == node.role
+                && other.reference != node.reference
+                && other.name == name
+                && !had_it(other)
+        })
     };
     if node.role.is_control()
         && was.name != node.name
         && (passed_on(&shown.root, now, &was.name) || passed_on(now, &shown.root, &node.name))
     {
-        let message = format!("{} has become {}, since the items have moved. Nothing was sent; see again", mention(was), mention(node));
+        let message = format!(
+            "{} has become {}, since the items have moved. Nothing was sent; see again",
+            mention(was),
+            mention(node)
+        );
         return Err(Error::new(Code::Stale, message));
     }
     Ok(())

@@ -56,7 +56,9 @@ pub(crate) fn is_host() -> bool {
 pub(super) fn is_superseded() -> bool {
     is_host()
         && PROGRAM.as_ref().is_some_and(|(path, built)| {
-            fs::metadata(path).and_then(|file| file.modified()).is_ok_and(|now| now != *built)
+            fs::metadata(path)
+                .and_then(|file| file.modified())
+                .is_ok_and(|now| now != *built)
         })
 }
 
@@ -77,7 +79,9 @@ pub async fn run() -> Result<()> {
     let accept = async {
         loop {
             match listener.accept().await {
-                Ok((stream, pid)) => drop(tokio::spawn(session::serve(service.clone(), stream, pid))),
+                Ok((stream, pid)) => {
+                    drop(tokio::spawn(session::serve(service.clone(), stream, pid)))
+                }
                 Err(_) => sleep(ACCEPT_PAUSE).await,
             }
         }
@@ -114,13 +118,19 @@ async fn idle(service: &Shared) {
         service: ServiceSettings,
     }
     // Clients report a broken file; the service gets by on its defaults.
-    let file: File = folders::settings_file().ok().and_then(|file| settings::read(&file).ok()).unwrap_or_default();
+    let file: File = folders::settings_file()
+        .ok()
+        .and_then(|file| settings::read(&file).ok())
+        .unwrap_or_default();
     let limit = Duration::from_secs(file.service.idle_seconds.max(1).into());
     let mut connections = service.connections.subscribe();
     loop {
         let _ = connections.wait_for(|&open| open == 0).await;
         let undisturbed = timeout(limit, connections.changed()).await.is_err();
-        if undisturbed && !service.recorder.is_recording() && !service.backend.input.holds_clipboard() {
+        if undisturbed
+            && !service.recorder.is_recording()
+            && !service.backend.input.holds_clipboard()
+        {
             return;
         }
     }

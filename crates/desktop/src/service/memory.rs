@@ -35,7 +35,9 @@ impl Memory {
     }
 
     pub fn forget_client(&mut self, client: &ClientKey) {
-        self.apps.values_mut().for_each(|app| drop(app.baselines.remove(client)));
+        self.apps
+            .values_mut()
+            .for_each(|app| drop(app.baselines.remove(client)));
     }
 }
 
@@ -75,12 +77,15 @@ impl Passwords {
             if node.role.is_text_field() && self.0.contains(&node.value) {
                 node.value = MASK.into();
             }
-            [&mut node.name, &mut node.value, &mut node.label].into_iter().for_each(|text| self.blot_out(text));
+            [&mut node.name, &mut node.value, &mut node.label]
+                .into_iter()
+                .for_each(|text| self.blot_out(text));
         });
     }
 }
 
 /// Whether a password of ours is showing in this tree.
 pub(super) fn shows_password(root: &Node) -> bool {
-    root.walk().any(|node| node.value.contains(MASK) || node.name.contains(MASK))
+    root.walk()
+        .any(|node| node.value.contains(MASK) || node.name.contains(MASK))
 }

@@ -1,10 +1,7 @@
 //! The one way in which anything is done to an app: resolve, check, ask, send once, settle, diff,
 //! record.
 
-use std::{
-    sync::Arc,
-    time::Instant,
-};
+use std::{sync::Arc, time::Instant};
 
 use deskhand_tree::{
     Node, Role, States,
@@ -39,13 +36,25 @@ impl Call {
         self.carry_out(operation, plan, place).await
     }
 
-    pub async fn carry_out(&self, operation: &Operation, mut plan: Plan<'_>, mut place: Place) -> Result<Reply> {
+    pub async fn carry_out(
+        &self,
+        operation: &Operation,
+        mut plan: Plan<'_>,
+        mut place: Place,
+    ) -> Result<Reply> {
         self.fill_in_secret(&mut plan.step, &place).await?;
         // What a key does depends on the keys before it, so each is judged when its turn comes.
         let steps = match &plan.step {
             Step::Keys { chords, .. } if self.asks_in(&place.app) => {
                 let last = chords.len() - 1;
-                chords.iter().enumerate().map(|(index, chord)| Step::Keys { chords: vec![*chord], more: index < last }).collect()
+                chords
+                    .iter()
+                    .enumerate()
+                    .map(|(index, chord)| Step::Keys {
+                        chords: vec![*chord],
+                        more: index < last,
+                    })
+                    .collect()
             }
             step => vec![step.clone()],
         };
@@ -60,9 +69,18 @@ impl Call {
                 outcome: Outcome::Unknown,
                 ..error
             })?;
-            let changes = next.settled.after.as_ref().map(|after| diff(&taken.before.root, &after.root)).unwrap_or_default();
+            let changes = next
+                .settled
+                .after
+                .as_ref()
+                .map(|after| diff(&taken.before.root, &after.root))
+                .unwrap_or_default();
             let changed = next.settled.changed || !changes.is_empty();
-            taken.settled = Settled { changes, changed, ..next.settled };
+            taken.settled = Settled {
+                changes,
+                changed,
+                ..next.settled
+            };
         }
         self.report(operation, &plan.step, taken)
     }
@@ -81,7 +99,10 @@ impl Call {
             let risk = self.judge(step, &before, &targets).await?;
             match (risk, &approved) {
                 (risk, Some(approved)) if risk.as_ref() != Some(approved) => {
-                    return Err(Error::new(Code::Stale, "the target changed while the user was being asked. Nothing was sent; see again"));
+                    return Err(Error::new(
+                        Code::Stale,
+                        "the target changed while the user was being asked. Nothing was sent; see again",
+                    ));
                 }
                 (Some(risk), None) => {
                     drop((floor, turn));
@@ -94,17 +115,33 @@ impl Call {
             }
 
             self.announce(&place.app, false);
-            let front = self.running().await?.iter().find(|app| app.frontmost).map(|app| app.pid);
+            let front = self
+                .running()
+                .await?
+                .iter()
+                .find(|app| app.frontmost)
+                .map(|app| app.pid);
             events.clear();
             let expect = self.send(step, &before, &targets).await?;
             let settled = self.settle(&before, &mut events, &expect, front).await;
             let settled = settled.map_err(|error| error.with_outcome(Outcome::Unknown))?;
-            return Ok(Taken { before, targets, expect, settled });
+            return Ok(Taken {
+                before,
+                targets,
+                expect,
+                settled,
+            });
         }
     }
 
     /// Finds the targets, scrolls to one that is out of view, and checks that they can take the step.
-    async fn aim(&self, step: &Step, aims: &[Aim], mut view: Arc<View>, events: &mut Events) -> Result<(Arc<View>, Vec<Target>)> {
+    async fn aim(
+        &self,
+        step: &Step,
+        aims: &[Aim],
+        mut view: Arc<View>,
+        events: &mut Events,
+    ) -> Result<(Arc<View>, Vec<Target>)> {
         let end = Instant::now() + self.trace.lock().patience;
         let mut revealed = matches!(step, Step::Reveal);
         loop {
@@ -113,22 +150,32 @@ impl Call {
                 for aim in aims {
                     targets.extend(self.target(aim, &view).await?);
                 }
-                targets.iter().try_for_each(|target| check(target, step.needs(aims)))?;
+                targets
+                    .iter()
+                    .try_for_each(|target| check(target, step.needs(aims)))?;
                 Ok::<_, Error>(targets)
             };
             let failure = match attempt.await {
-                Ok(targets) => match targets.iter().find(|target| is_out_of_reach(target)).filter(|_| !matches!(step, Step::Reveal)) {
+                Ok(targets) => match targets
+                    .iter()
+                    .find(|target| is_out_of_reach(target))
+                    .filter(|_| !matches!(step, Step::Reveal))
+                {
                     None => return Ok((view, targets)),
                     Some(hidden) if !revealed => {
                         revealed = true;
-                        self.reveal(hidden).await.err().filter(|error| error.code != Code::NotFound)
+                        self.reveal(hidden)
+                            .await
+                            .err()
+                            .filter(|error| error.code != Code::NotFound)
                     }
                     Some(hidden) => Some(not_showing(hidden.node())),
                 },
                 Err(error) => Some(error),
             };
             if let Some(error) = failure
-                && !(matches!(error.code, Code::NotFound | Code::Disabled) && self.await_change(events, end).await?)
+                && !(matches!(error.code, Code::NotFound | Code::Disabled)
+                    && self.await_change(events, end).await?)
             {
                 return Err(error);
             }
@@ -140,26 +187,52 @@ impl Call {
         Ok(match aim {
             Aim::Element(selector) => {
                 let target = self.resolve(view, selector).await?;
-                if let Some(shown) = self.baseline(&view.place).filter(|_| selector.as_ref_only().is_some()) {
+                if let Some(shown) = self
+                    .baseline(&view.place)
+                    .filter(|_| selector.as_ref_only().is_some())
+                {
                     check_unshifted(&target, &shown).inspect_err(|_| drop(self.remember(view)))?;
                 }
                 Some(target)
             }
             Aim::Point(point) => Some(self.resolve_point(view, *point).await),
             Aim::Focus => {
-                let in_popup = view.root.children.iter().filter(|top| !top.role.is_window()).find_map(focus);
+                let in_popup = view
+                    .root
+                    .children
+                    .iter()
+                    .filter(|top| !top.role.is_window())
+                    .find_map(focus);
                 let front = view.front();
-                in_popup.or(front.and_then(focus)).or(front).map(|node| Target::of(view, node))
+                in_popup
+                    .or(front.and_then(focus))
+                    .or(front)
+                    .map(|node| Target::of(view, node))
             }
             Aim::Found(target) => Some(target.clone()),
         })
     }
 
     fn report(&self, operation: &Operation, step: &Step, taken: Taken) -> Result<Reply> {
-        let Taken { before, targets, expect, settled } = taken;
-        let Settled { after, changes, mut notes, changed, unmet } = settled;
-        let shown = self.baseline(&before.place).filter(|shown| shown.skipped == before.skipped && shown.place.ocr == before.place.ocr);
-        let earlier = shown.map(|shown| diff(&shown.root, &before.root)).unwrap_or_default();
+        let Taken {
+            before,
+            targets,
+            expect,
+            settled,
+        } = taken;
+        let Settled {
+            after,
+            changes,
+            mut notes,
+            changed,
+            unmet,
+        } = settled;
+        let shown = self
+            .baseline(&before.place)
+            .filter(|shown| shown.skipped == before.skipped && shown.place.ocr == before.place.ocr);
+        let earlier = shown
+            .map(|shown| diff(&shown.root, &before.root))
+            .unwrap_or_default();
         if let Some(after) = &after {
             self.remember(after);
         }
@@ -168,16 +241,27 @@ impl Call {
         match expect {
             Expect::Nothing => notes.push("it was so already, and nothing was sent".into()),
             Expect::Value(..) | Expect::State(..) if unmet && !changed => {
-                let message = format!("{} did not take the value", target.map(mention).unwrap_or_default());
+                let message = format!(
+                    "{} did not take the value",
+                    target.map(mention).unwrap_or_default()
+                );
                 return Err(Error::failed(message).with_outcome(Outcome::NoChange));
             }
-            Expect::Value(..) | Expect::State(..) if unmet => notes.push("it does not hold exactly what was asked for".into()),
-            _ if secret && !changed => notes.push("a password field's contents cannot be seen".into()),
+            Expect::Value(..) | Expect::State(..) if unmet => {
+                notes.push("it does not hold exactly what was asked for".into())
+            }
+            _ if secret && !changed => {
+                notes.push("a password field's contents cannot be seen".into())
+            }
             _ => {}
         }
         let app = before.place.name();
         let reply = Reply::Acted(Box::new(Acted {
-            outcome: if changed { Outcome::Changed } else { Outcome::NoChange },
+            outcome: if changed {
+                Outcome::Changed
+            } else {
+                Outcome::NoChange
+            },
             summary: step.summary(&targets),
             app: app.clone(),
             target: target.map(Node::without_children),
@@ -187,10 +271,24 @@ impl Call {
         }));
 
         // A menu's item is found in a tree of its own, and is recorded by its path.
-        let recorded: Vec<&Target> = targets.iter().filter(|_| !matches!(step, Step::Menu { .. })).collect();
+        let recorded: Vec<&Target> = targets
+            .iter()
+            .filter(|_| !matches!(step, Step::Menu { .. }))
+            .collect();
         let tree = recorded.first().map_or(&before, |target| &target.view);
-        let paths: Vec<Vec<usize>> = recorded.iter().filter(|target| Arc::ptr_eq(&target.view, tree)).map(|target| target.path.clone()).collect();
-        let performed = Performed { operation, app: &app, before: Some(&tree.root), targets: &paths, secret, reply: &reply };
+        let paths: Vec<Vec<usize>> = recorded
+            .iter()
+            .filter(|target| Arc::ptr_eq(&target.view, tree))
+            .map(|target| target.path.clone())
+            .collect();
+        let performed = Performed {
+            operation,
+            app: &app,
+            before: Some(&tree.root),
+            targets: &paths,
+            secret,
+            reply: &reply,
+        };
         self.service.recorder.note(&self.peer.key, &performed);
         Ok(reply)
     }
@@ -199,11 +297,17 @@ impl Call {
 /// The items of closed menus and drop-downs can be chosen where they are.
 fn is_out_of_reach(target: &Target) -> bool {
     let node = target.node();
-    let in_drop_down = target.lineage().iter().any(|above| above.role == Role::ComboBox && !above.is(States::HIDDEN));
+    let in_drop_down = target
+        .lineage()
+        .iter()
+        .any(|above| above.role == Role::ComboBox && !above.is(States::HIDDEN));
     node.is(States::HIDDEN) && !node.role.is_menu_item() && !in_drop_down
 }
 
 pub(super) fn not_showing(node: &Node) -> Error {
-    let message = format!("{} is not showing, and scrolling does not bring it up. Open the tab, menu or panel that holds it", mention(node));
+    let message = format!(
+        "{} is not showing, and scrolling does not bring it up. Open the tab, menu or panel that holds it",
+        mention(node)
+    );
     Error::new(Code::NotFound, message)
 }

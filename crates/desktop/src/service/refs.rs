@@ -50,26 +50,54 @@ pub(super) struct Known {
 
 impl Refs {
     pub fn new(counter: PathBuf) -> Self {
-        Self { counter, numbers: 0..0, apps: HashMap::new(), owners: HashMap::new(), exits: VecDeque::new(), clock: 0 }
+        Self {
+            counter,
+            numbers: 0..0,
+            apps: HashMap::new(),
+            owners: HashMap::new(),
+            exits: VecDeque::new(),
+            clock: 0,
+        }
     }
 
     pub fn get(&self, reference: Ref) -> Result<Known> {
         let known = self.owners.get(&reference).and_then(|(pid, handle)| {
             let entry = self.apps.get(pid)?.get(handle)?;
-            Some(Known { pid: *pid, handle: handle.clone(), role: entry.role, window: entry.window, anchored: entry.anchor.is_some() })
+            Some(Known {
+                pid: *pid,
+                handle: handle.clone(),
+                role: entry.role,
+                window: entry.window,
+                anchored: entry.anchor.is_some(),
+            })
         });
-        known.ok_or_else(|| match self.exits.iter().any(|refs| refs.contains(&reference)) {
-            true => super::apps::has_quit(&format!("the app of {reference}")),
-            false => stale(reference),
-        })
+        known.ok_or_else(
+            || match self.exits.iter().any(|refs| refs.contains(&reference)) {
+                true => super::apps::has_quit(&format!("the app of {reference}")),
+                false => stale(reference),
+            },
+        )
     }
 
     /// Gives each node of an app's tree, or of a part of it, its ref.
-    pub fn assign(&mut self, pid: u32, root: &mut Node, windows: &[(Handle, WindowId)]) -> Result<()> {
+    pub fn assign(
+        &mut self,
+        pid: u32,
+        root: &mut Node,
+        windows: &[(Handle, WindowId)],
+    ) -> Result<()> {
         self.clock += 1;
         let mut entries = self.apps.remove(&pid).unwrap_or_default();
-        let above = entries.get(&root.handle).map_or((None, None), |entry| (entry.anchor, entry.window));
-        let mut pass = Pass { refs: self, entries: &mut entries, pid, windows, wanted: root.walk().count() as u64 };
+        let above = entries
+            .get(&root.handle)
+            .map_or((None, None), |entry| (entry.anchor, entry.window));
+        let mut pass = Pass {
+            refs: self,
+            entries: &mut entries,
+            pid,
+            windows,
+            wanted: root.walk().count() as u64,
+        };
         let result = pass.visit(root, above.0, above.1);
         if entries.len() > MAX_REFS {
             let mut ages: Vec<u64> = entries.values().map(|entry| entry.seen).collect();
@@ -79,13 +107,19 @@ impl Refs {
             }
         }
         self.apps.insert(pid, entries);
-        result.map_err(|error| Error::failed(format!("cannot keep the count of refs in {}: {error}", self.counter.display())))
+        result.map_err(|error| {
+            Error::failed(format!(
+                "cannot keep the count of refs in {}: {error}",
+                self.counter.display()
+            ))
+        })
     }
 
     pub fn keep_apps(&mut self, alive: &impl Fn(u32) -> bool) {
         for (_, entries) in self.apps.extract_if(|&pid, _| !alive(pid)) {
             let mut refs: Vec<Ref> = entries.values().map(|entry| entry.reference).collect();
-            refs.iter().for_each(|reference| drop(self.owners.remove(reference)));
+            refs.iter()
+                .for_each(|reference| drop(self.owners.remove(reference)));
             refs.sort_unstable();
             self.exits.truncate(REMEMBERED_EXITS);
             self.exits.push_front(refs.into_iter().take(5000).collect());
@@ -94,13 +128,19 @@ impl Refs {
 
     /// The file outlives the service, and is shared with those of the user's other desktops.
     fn take_numbers(&mut self, count: u64) -> io::Result<()> {
-        let mut file = folders::private_file().read(true).write(true).open(&self.counter)?;
+        let mut file = folders::private_file()
+            .read(true)
+            .write(true)
+            .open(&self.counter)?;
         file.lock()?;
         let mut text = String::new();
         file.read_to_string(&mut text)?;
         let first = match text.trim() {
             "" => self.numbers.end.max(1),
-            number => number.parse::<u64>().map_err(|_| io::Error::other("it holds no number; remove it"))?.max(self.numbers.end),
+            number => number
+                .parse::<u64>()
+                .map_err(|_| io::Error::other("it holds no number; remove it"))?
+                .max(self.numbers.end),
         };
         let end = first.saturating_add(count);
         file.rewind()?;
@@ -113,7 +153,9 @@ impl Refs {
 pub(super) fn stale(reference: Ref) -> Error {
     Error::new(
         Code::Stale,
-        format!("{reference} is stale: its element is gone, or now shows another item. Nothing was sent; see again for a current ref"),
+        format!(
+            "{reference} is stale: its element is gone, or now shows another item. Nothing was sent; see again for a current ref"
+        ),
     )
 }
 
@@ -127,17 +169,36 @@ struct Pass<'a> {
 }
 
 impl Pass<'_> {
-    fn visit(&mut self, node: &mut Node, anchor: Option<u64>, window: Option<WindowId>) -> io::Result<()> {
-        let own_window = self.windows.iter().find(|(handle, _)| *handle == node.handle);
+    fn visit(
+        &mut self,
+        node: &mut Node,
+        anchor: Option<u64>,
+        window: Option<WindowId>,
+    ) -> io::Result<()> {
+        let own_window = self
+            .windows
+            .iter()
+            .find(|(handle, _)| *handle == node.handle);
         let window = own_window.map(|(_, id)| *id).or(window);
         let old = self.entries.get(&node.handle).copied();
-        let same = old.filter(|old| old.role == node.role && old.anchor.zip(anchor).is_none_or(|(was, is)| was == is));
+        let same = old.filter(|old| {
+            old.role == node.role && old.anchor.zip(anchor).is_none_or(|(was, is)| was == is)
+        });
         let reference = match same {
             Some(old) => old.reference,
             None => self.fresh(node, old)?,
         };
-        let (anchor_kept, window) = (anchor.or(same.and_then(|old| old.anchor)), window.or(old.and_then(|old| old.window)));
-        let entry = Entry { reference, role: node.role, anchor: anchor_kept, window, seen: self.refs.clock };
+        let (anchor_kept, window) = (
+            anchor.or(same.and_then(|old| old.anchor)),
+            window.or(old.and_then(|old| old.window)),
+        );
+        let entry = Entry {
+            reference,
+            role: node.role,
+            anchor: anchor_kept,
+            window,
+            seen: self.refs.clock,
+        };
         self.entries.insert(node.handle.clone(), entry);
         node.reference = Some(reference);
         self.wanted -= 1;
@@ -157,7 +218,9 @@ impl Pass<'_> {
             self.refs.take_numbers(self.wanted + SPARE_NUMBERS)?;
         }
         let reference = Ref(self.refs.numbers.next().ok_or(io::ErrorKind::InvalidData)?);
-        self.refs.owners.insert(reference, (self.pid, node.handle.clone()));
+        self.refs
+            .owners
+            .insert(reference, (self.pid, node.handle.clone()));
         Ok(reference)
     }
 }
@@ -168,15 +231,28 @@ impl Pass<'_> {
 /// not, so the text is part of its elements' identity: a ref to Ada's Delete button must not come
 /// to mean Bob's.
 fn anchors(siblings: &[Node]) -> Vec<Option<u64>> {
-    let row_of = |node: &Node| node.cell.parse::<CellAddress>().ok().map(|address| address.row);
+    let row_of = |node: &Node| {
+        node.cell
+            .parse::<CellAddress>()
+            .ok()
+            .map(|address| address.row)
+    };
     let mut rows: Vec<(usize, Vec<&str>)> = Vec::new();
     let mut start = 0;
     for run in siblings.chunk_by(|a, b| row_of(a).is_some() && row_of(a) == row_of(b)) {
-        let neighbours = [siblings.get(start + run.len()), siblings.get(usize::wrapping_sub(start, 1))];
+        let neighbours = [
+            siblings.get(start + run.len()),
+            siblings.get(usize::wrapping_sub(start, 1)),
+        ];
         let is_item = match run[0].role {
             // A spreadsheet's cell is its address, whatever it holds. A cell in a row goes with that.
-            Role::Cell => row_of(&run[0]).is_some() && !run.iter().any(|cell| cell.is(States::EDITABLE)),
-            Role::Generic | Role::Group | Role::Article => neighbours.into_iter().flatten().any(|other| same_shape(&run[0], other)),
+            Role::Cell => {
+                row_of(&run[0]).is_some() && !run.iter().any(|cell| cell.is(States::EDITABLE))
+            }
+            Role::Generic | Role::Group | Role::Article => neighbours
+                .into_iter()
+                .flatten()
+                .any(|other| same_shape(&run[0], other)),
             role => role.is_item(),
         };
         rows.push((run.len(), if is_item { captions(run) } else { Vec::new() }));
@@ -188,33 +264,63 @@ fn anchors(siblings: &[Node]) -> Vec<Option<u64>> {
     }
     let anchor = |captions: &[&str]| {
         // The rest of a row, such as its status, may change, unless it alone tells rows apart.
-        let telling = if firsts.get(captions.first()?) == Some(&1) { &captions[..1] } else { captions };
+        let telling = if firsts.get(captions.first()?) == Some(&1) {
+            &captions[..1]
+        } else {
+            captions
+        };
         let mut hasher = DefaultHasher::new();
         telling.hash(&mut hasher);
         Some(hasher.finish())
     };
-    rows.iter().flat_map(|(length, captions)| std::iter::repeat_n(anchor(captions), *length)).collect()
+    rows.iter()
+        .flat_map(|(length, captions)| std::iter::repeat_n(anchor(captions), *length))
+        .collect()
 }
 
 /// Rows that a page builds from plain boxes are known by being repeated.
 fn same_shape(a: &Node, b: &Node) -> bool {
-    let roles = |node: &Node| node.walk().take(13).map(|part| part.role).collect::<Vec<_>>();
+    let roles = |node: &Node| {
+        node.walk()
+            .take(13)
+            .map(|part| part.role)
+            .collect::<Vec<_>>()
+    };
     if a.role != b.role || a.children.len() < 2 || a.children.len() != b.children.len() {
         return false;
     }
     let shape = roles(a);
-    shape.len() <= 12 && shape == roles(b) && shape.iter().any(|role| role.is_control()) && shape.contains(&Role::Text)
+    shape.len() <= 12
+        && shape == roles(b)
+        && shape.iter().any(|role| role.is_control())
+        && shape.contains(&Role::Text)
 }
 
 /// A row's texts: words before numbers, and the names of its controls only where it has no other.
 fn captions(row: &[Node]) -> Vec<&str> {
     fn caption(node: &Node) -> &str {
-        if node.role == Role::Cell && !node.value.is_empty() { node.value.trim() } else { node.name.trim() }
+        if node.role == Role::Cell && !node.value.is_empty() {
+            node.value.trim()
+        } else {
+            node.name.trim()
+        }
     }
-    let parts = || row.iter().flat_map(|node| node.walk().take(40)).filter(|node| !caption(node).is_empty());
-    let is_content = |node: &&Node| !node.role.is_control() || node.role.is_item() || node.role == Role::Link;
-    let in_control: Vec<&str> = parts().filter(|node| !is_content(node)).map(caption).collect();
-    let mut texts: Vec<&str> = parts().filter(is_content).map(caption).filter(|text| !in_control.contains(text)).collect();
+    let parts = || {
+        row.iter()
+            .flat_map(|node| node.walk().take(40))
+            .filter(|node| !caption(node).is_empty())
+    };
+    let is_content =
+        |node: &&Node| !node.role.is_control() || node.role.is_item() || node.role == Role::Link;
+    let in_control: Vec<&str> = parts()
+        .filter(|node| !is_content(node))
+        .map(caption)
+        .collect();
+    let mut texts: Vec<&str> = parts()
+        .filter(is_content)
+        .map(caption)
+        .filter(|text| !in_control.contains(text))
+        .collect();
     if texts.is_empty() {
         texts = in_control;
     }

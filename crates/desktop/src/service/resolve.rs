@@ -33,17 +33,29 @@ pub(super) struct Target {
 
 impl Target {
     pub fn new(view: &Arc<View>, path: Path) -> Self {
-        Self { view: view.clone(), path, point: None }
+        Self {
+            view: view.clone(),
+            path,
+            point: None,
+        }
     }
 
     pub fn of(view: &Arc<View>, node: &Node) -> Self {
-        Self::new(view, view.root.path_to(&|other| std::ptr::eq(other, node)).unwrap_or_default())
+        Self::new(
+            view,
+            view.root
+                .path_to(&|other| std::ptr::eq(other, node))
+                .unwrap_or_default(),
+        )
     }
 
     /// An element that the view lacks, as a child of the one at `parent`.
     pub fn grafted(view: &View, mut parent: Path, node: Node) -> Self {
         let mut view = view.clone();
-        let siblings = &mut parent.iter().fold(&mut view.root, |node, &index| &mut node.children[index]).children;
+        let siblings = &mut parent
+            .iter()
+            .fold(&mut view.root, |node, &index| &mut node.children[index])
+            .children;
         parent.push(siblings.len());
         siblings.push(node);
         Self::new(&Arc::new(view), parent)
@@ -63,19 +75,26 @@ impl Target {
         let lineage = self.lineage();
         // A menu hangs out of its window.
         let inside = lineage.iter().rev().skip(1).take_while(|node| {
-            !node.role.is_menu_item() && !matches!(node.role, Role::Menu | Role::MenuBar | Role::ComboBox)
+            !node.role.is_menu_item()
+                && !matches!(node.role, Role::Menu | Role::MenuBar | Role::ComboBox)
         });
-        let clips = inside.filter(|node| node.role.is_window() || matches!(node.role, Role::ScrollArea | Role::Document));
+        let clips = inside.filter(|node| {
+            node.role.is_window() || matches!(node.role, Role::ScrollArea | Role::Document)
+        });
         let own = self.node().bounds.filter(|bounds| !bounds.is_empty())?;
         if self.node().role.is_menu_item() {
             return Some(own);
         }
-        clips.filter_map(|node| node.bounds).filter(|bounds| !bounds.is_empty()).try_fold(own, Rect::intersection)
+        clips
+            .filter_map(|node| node.bounds)
+            .filter(|bounds| !bounds.is_empty())
+            .try_fold(own, Rect::intersection)
     }
 
     /// Where the pointer would go.
     pub fn aim(&self) -> Option<Point> {
-        self.point.or_else(|| self.visible_bounds().map(Rect::center))
+        self.point
+            .or_else(|| self.visible_bounds().map(Rect::center))
     }
 }
 
@@ -87,7 +106,10 @@ impl Call {
             return only(view, selector, found);
         }
         if let Some(reference) = selector.anchor()
-            && !view.root.walk().any(|node| node.reference == Some(reference))
+            && !view
+                .root
+                .walk()
+                .any(|node| node.reference == Some(reference))
         {
             let unseen = self.unseen(view, reference).await?;
             if let Some(target) = unseen.filter(|_| selector.as_ref_only().is_some()) {
@@ -99,7 +121,10 @@ impl Call {
         }
         let whole = match view.picture {
             Some(_) => view.clone(),
-            None => Arc::new(self.view_within(&view.place, EVERYTHING, &self.deadline()).await?),
+            None => Arc::new(
+                self.view_within(&view.place, EVERYTHING, &self.deadline())
+                    .await?,
+            ),
         };
         only(&whole, selector, selector.targets(&whole.root))
     }
@@ -120,17 +145,26 @@ impl Call {
         // A spreadsheet's empty cells are in no tree. For anything else, being in none means that
         // it was removed, though the app may go on answering for it.
         let is_loose_cell = known.role == Role::Cell && !known.anchored && !node.cell.is_empty();
-        let table = view.root.path_to(&|node| node.role == Role::Table).filter(|_| is_loose_cell);
+        let table = view
+            .root
+            .path_to(&|node| node.role == Role::Table)
+            .filter(|_| is_loose_cell);
         Ok(table.map(|table| Target::grafted(view, table, node)))
     }
 
     /// Any cell of a table is a target, even an empty or distant one.
     async fn cell(&self, view: &Arc<View>, selector: &Selector) -> Result<Option<Target>> {
-        let Some(first) = selector.cell() else { return Ok(None) };
+        let Some(first) = selector.cell() else {
+            return Ok(None);
+        };
         let mut tables = selector.clone();
         tables.steps.pop();
         let mut found = tables.targets(&view.root);
-        if !found.iter().any(|path| view.root.at(path).is_some_and(|node| node.role == Role::Table)) {
+        if !found.iter().any(|path| {
+            view.root
+                .at(path)
+                .is_some_and(|node| node.role == Role::Table)
+        }) {
             tables.steps.extend("table".parse::<Selector>()?.steps);
             found = tables.targets(&view.root);
         }
@@ -138,8 +172,16 @@ impl Call {
             return Ok(None);
         }
         let table = only(view, &tables, found)?;
-        let scope = Scope::Cells { table: table.node().handle.clone(), first, rows: 1, columns: 1 };
-        let cell = match self.read_part(&view.place, &scope, EVERYTHING, &self.deadline()).await {
+        let scope = Scope::Cells {
+            table: table.node().handle.clone(),
+            first,
+            rows: 1,
+            columns: 1,
+        };
+        let cell = match self
+            .read_part(&view.place, &scope, EVERYTHING, &self.deadline())
+            .await
+        {
             Err(error) if error.code == Code::Unsupported => None,
             other => other?.root.children.pop(),
         };
@@ -148,28 +190,61 @@ impl Call {
 
     /// The innermost element at a point, or its window.
     pub async fn resolve_point(&self, view: &Arc<View>, point: Point) -> Target {
-        let hit = self.backend().accessibility.hit_test(view.place.app.pid, point, &self.deadline()).await;
-        let hit = hit.ok().flatten().and_then(|handle| view.root.walk().find(|node| node.handle == handle));
+        let hit = self
+            .backend()
+            .accessibility
+            .hit_test(view.place.app.pid, point, &self.deadline())
+            .await;
+        let hit = hit
+            .ok()
+            .flatten()
+            .and_then(|handle| view.root.walk().find(|node| node.handle == handle));
         let under = |node: &&Node| node.bounds.is_some_and(|bounds| bounds.contains(point));
-        let area = |node: &&Node| node.bounds.map(|bounds| i64::from(bounds.width) * i64::from(bounds.height));
+        let area = |node: &&Node| {
+            node.bounds
+                .map(|bounds| i64::from(bounds.width) * i64::from(bounds.height))
+        };
         let around = hit.or(view.front().filter(under)).unwrap_or(&view.root);
-        let node = around.walk().filter(under).min_by_key(area).unwrap_or(around);
-        Target { point: Some(point), ..Target::of(view, node) }
+        let node = around
+            .walk()
+            .filter(under)
+            .min_by_key(area)
+            .unwrap_or(around);
+        Target {
+            point: Some(point),
+            ..Target::of(view, node)
+        }
     }
 }
 
 fn only(view: &Arc<View>, selector: &Selector, mut found: Vec<Path>) -> Result<Target> {
-    if found.iter().any(|path| modal_over(&view.root, path).is_none()) {
+    if found
+        .iter()
+        .any(|path| modal_over(&view.root, path).is_none())
+    {
         found.retain(|path| modal_over(&view.root, path).is_none());
     }
     match found.len() {
-        0 => Err(selector.as_ref_only().map_or_else(|| not_found(view, selector), stale)),
+        0 => Err(selector
+            .as_ref_only()
+            .map_or_else(|| not_found(view, selector), stale)),
         1 => Ok(Target::new(view, found.remove(0))),
         count => {
-            let lines: String = found.iter().take(MAX_LISTED).map(|path| format!("\n  {}", in_context(&view.root, path))).collect();
-            let rest = if count > MAX_LISTED { "\n  (find lists the rest)" } else { "" };
+            let lines: String = found
+                .iter()
+                .take(MAX_LISTED)
+                .map(|path| format!("\n  {}", in_context(&view.root, path)))
+                .collect();
+            let rest = if count > MAX_LISTED {
+                "\n  (find lists the rest)"
+            } else {
+                ""
+            };
             let advice = "Use one's ref, name what it is inside with >, or add [N]";
-            Err(Error::new(Code::Ambiguous, format!("{selector} matches {count} elements. {advice}:{lines}{rest}")))
+            Err(Error::new(
+                Code::Ambiguous,
+                format!("{selector} matches {count} elements. {advice}:{lines}{rest}"),
+            ))
         }
     }
 }
@@ -177,41 +252,81 @@ fn only(view: &Arc<View>, selector: &Selector, mut found: Vec<Path>) -> Result<T
 /// An element's line, with the nearest thing around it that has a name.
 fn in_context(root: &Node, path: &[usize]) -> String {
     let lineage = root.lineage(path);
-    let Some((node, above)) = lineage.split_last() else { return String::new() };
-    let hidden = if node.is(States::HIDDEN) { " hidden" } else { "" };
-    let context = above.iter().skip(1).rfind(|other| !other.name.is_empty() && other.name != node.name);
-    let context = context.map(|other| format!(" in {}", mention(other))).unwrap_or_default();
+    let Some((node, above)) = lineage.split_last() else {
+        return String::new();
+    };
+    let hidden = if node.is(States::HIDDEN) {
+        " hidden"
+    } else {
+        ""
+    };
+    let context = above
+        .iter()
+        .skip(1)
+        .rfind(|other| !other.name.is_empty() && other.name != node.name);
+    let context = context
+        .map(|other| format!(" in {}", mention(other)))
+        .unwrap_or_default();
     format!("{}{hidden}{context}", mention(node))
 }
 
 pub(super) fn not_found(view: &View, selector: &Selector) -> Error {
-    let mut message = format!("nothing in {} matches {selector}.", apps::describe(&view.place.app));
+    let mut message = format!(
+        "nothing in {} matches {selector}.",
+        apps::describe(&view.place.app)
+    );
     let near = near_misses(&view.root, selector);
     if near.is_empty() {
         message += " Use see for what is there.";
     } else {
         message += " Near misses:";
-        near.iter().for_each(|node| message += &format!("\n  {}", describe(node)));
+        near.iter()
+            .for_each(|node| message += &format!("\n  {}", describe(node)));
     }
-    view.omitted.iter().take(3).for_each(|omission| message += &format!("\n({omission})"));
+    view.omitted
+        .iter()
+        .take(3)
+        .for_each(|omission| message += &format!("\n({omission})"));
     Error::new(Code::NotFound, message)
 }
 
 fn near_misses<'a>(root: &'a Node, selector: &Selector) -> Vec<&'a Node> {
-    let Some(step) = selector.steps.last() else { return Vec::new() };
-    let wanted = step.name.as_ref().map(|name| normalize(name.text())).or_else(|| step.id.as_deref().map(normalize));
+    let Some(step) = selector.steps.last() else {
+        return Vec::new();
+    };
+    let wanted = step
+        .name
+        .as_ref()
+        .map(|name| normalize(name.text()))
+        .or_else(|| step.id.as_deref().map(normalize));
     let score = |node: &Node| {
         let same_role = step.role == Some(node.role);
-        let Some(wanted) = &wanted else { return if same_role { 1.0 } else { 0.0 } };
-        let own = normalize(if step.name.is_some() { &node.name } else { &node.id });
+        let Some(wanted) = &wanted else {
+            return if same_role { 1.0 } else { 0.0 };
+        };
+        let own = normalize(if step.name.is_some() {
+            &node.name
+        } else {
+            &node.id
+        });
         let likeness = match own.len() {
             1..=200 if own.contains(wanted) => 0.9,
             1..=200 if wanted.len() <= 200 => strsim::normalized_damerau_levenshtein(&own, wanted),
             _ => 0.0,
         };
-        likeness + if same_role { 0.15 } else { 0.0 } - if node.is(States::HIDDEN) { 0.05 } else { 0.0 }
+        likeness + if same_role { 0.15 } else { 0.0 }
+            - if node.is(States::HIDDEN) { 0.05 } else { 0.0 }
     };
-    let mut scored: Vec<(f64, &Node)> = root.walk().skip(1).map(|node| (score(node), node)).filter(|(score, _)| *score > 0.55).collect();
+    let mut scored: Vec<(f64, &Node)> = root
+        .walk()
+        .skip(1)
+        .map(|node| (score(node), node))
+        .filter(|(score, _)| *score > 0.55)
+        .collect();
     scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-    scored.into_iter().take(NEAR_MISSES).map(|(_, node)| node).collect()
+    scored
+        .into_iter()
+        .take(NEAR_MISSES)
+        .map(|(_, node)| node)
+        .collect()
 }

@@ -18,7 +18,9 @@ use tokio_util::{
 use super::{ClientKey, Shared, call::Call, host};
 use crate::{
     Caller, Code, Error, Outcome, Result,
-    protocol::{HEARTBEAT, MAX_REQUEST_BYTES, Request, Response, ToClient, ToService, VERSION, line},
+    protocol::{
+        HEARTBEAT, MAX_REQUEST_BYTES, Request, Response, ToClient, ToService, VERSION, line,
+    },
 };
 
 const GREETING_TIME: Duration = Duration::from_secs(10);
@@ -44,24 +46,39 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Wire<S> {
                 // Not the parser's message, which can quote a password.
                 format!("the line is not a request (at column {})", error.column())
             }),
-            Err(LinesCodecError::MaxLineLengthExceeded) => Err("the request is larger than 1 MiB".into()),
+            Err(LinesCodecError::MaxLineLengthExceeded) => {
+                Err("the request is larger than 1 MiB".into())
+            }
             Err(LinesCodecError::Io(error)) => Err(error.to_string()),
         })
     }
 
     async fn send(&mut self, message: &ToClient) -> Option<()> {
-        timeout(WRITE_TIME, self.0.send(line(message).ok()?)).await.ok()?.ok()
+        timeout(WRITE_TIME, self.0.send(line(message).ok()?))
+            .await
+            .ok()?
+            .ok()
     }
 
     async fn refuse<T>(&mut self, why: Option<String>) -> Option<T> {
-        self.send(&ToClient::Refused(why.unwrap_or("that is out of turn".into()))).await;
+        self.send(&ToClient::Refused(
+            why.unwrap_or("that is out of turn".into()),
+        ))
+        .await;
         None
     }
 }
 
-pub(super) async fn serve(service: Arc<Shared>, stream: impl AsyncRead + AsyncWrite + Unpin, pid: Option<u32>) {
+pub(super) async fn serve(
+    service: Arc<Shared>,
+    stream: impl AsyncRead + AsyncWrite + Unpin,
+    pid: Option<u32>,
+) {
     service.connections.send_modify(|open| *open += 1);
-    let mut wire = Wire(Framed::new(stream, LinesCodec::new_with_max_length(MAX_REQUEST_BYTES)));
+    let mut wire = Wire(Framed::new(
+        stream,
+        LinesCodec::new_with_max_length(MAX_REQUEST_BYTES),
+    ));
     let (outbox, outgoing) = mpsc::unbounded_channel();
     if let Ok(Some(peer)) = timeout(GREETING_TIME, greet(&service, &mut wire, outbox, pid)).await {
         let peer = Arc::new(peer);
@@ -82,7 +99,9 @@ async fn greet(
 ) -> Option<Peer> {
     match wire.receive().await? {
         Ok(ToService::Hello { version, replace }) => {
-            if service.retire.is_cancelled() || replace && (version != VERSION || host::is_superseded()) {
+            if service.retire.is_cancelled()
+                || replace && (version != VERSION || host::is_superseded())
+            {
                 wire.send(&ToClient::Retiring).await;
                 service.retire.cancel();
                 return None;
@@ -92,7 +111,11 @@ async fn greet(
         other => return wire.refuse(other.err()).await,
     }
     let (caller, settings, attendant) = match wire.receive().await? {
-        Ok(ToService::Introduce { caller, settings, attendant }) => (caller, settings, attendant),
+        Ok(ToService::Introduce {
+            caller,
+            settings,
+            attendant,
+        }) => (caller, settings, attendant),
         other => return wire.refuse(other.err()).await,
     };
     let connection = service.supervisor.join(&caller, pid, outbox);
@@ -101,10 +124,17 @@ async fn greet(
     }
     let key = match &caller {
         Caller::Person => ClientKey::Person,
-        Caller::Agent { session: Some(session) } => ClientKey::Session(session.clone()),
+        Caller::Agent {
+            session: Some(session),
+        } => ClientKey::Session(session.clone()),
         _ => ClientKey::Connection(connection),
     };
-    Some(Peer { connection, key, caller, settings })
+    Some(Peer {
+        connection,
+        key,
+        caller,
+        settings,
+    })
 }
 
 async fn converse(
@@ -164,21 +194,48 @@ async fn converse(
     while calls.join_next().await.is_some() {}
 }
 
-async fn answer(service: Arc<Shared>, peer: Arc<Peer>, request: Request, stop: CancellationToken) -> Result<Response> {
+async fn answer(
+    service: Arc<Shared>,
+    peer: Arc<Peer>,
+    request: Request,
+    stop: CancellationToken,
+) -> Result<Response> {
     let supervisor = &service.supervisor;
     match request {
-        Request::Run(operation) => return Call::new(&service, &peer, stop)?.run(operation).await.map(Response::Reply),
-        Request::Front => return Call::new(&service, &peer, stop)?.front().await.map(Response::Front),
+        Request::Run(operation) => {
+            return Call::new(&service, &peer, stop)?
+                .run(operation)
+                .await
+                .map(Response::Reply);
+        }
+        Request::Front => {
+            return Call::new(&service, &peer, stop)?
+                .front()
+                .await
+                .map(Response::Front);
+        }
         Request::Installed => {
-            let installed = service.backend.windows.installed(&Deadline::stoppable(DIAGNOSIS_TIME, stop)).await?;
+            let installed = service
+                .backend
+                .windows
+                .installed(&Deadline::stoppable(DIAGNOSIS_TIME, stop))
+                .await?;
             return Ok(Response::Installed(installed));
         }
         Request::Diagnose => {
             let (backend, deadline) = (&service.backend, Deadline::stoppable(DIAGNOSIS_TIME, stop));
-            let (display, trees) = tokio::join!(backend.windows.diagnose(&deadline), backend.accessibility.diagnose(&deadline));
+            let (display, trees) = tokio::join!(
+                backend.windows.diagnose(&deadline),
+                backend.accessibility.diagnose(&deadline)
+            );
             return Ok(Response::Findings([display, trees].concat()));
         }
-        Request::Recorder(request) => return service.recorder.answer(&peer.key, request).map(Response::Recorder),
+        Request::Recorder(request) => {
+            return service
+                .recorder
+                .answer(&peer.key, request)
+                .map(Response::Recorder);
+        }
         Request::Attend(attendant) => supervisor.attend(peer.connection, attendant),
         Request::Answer { question, answer } => {
             if !supervisor.answer(peer.connection, question, answer) {

@@ -61,15 +61,39 @@ impl Expect {
 
     /// `None` where this expectation cannot tell.
     fn is_met(&self, after: &View, changes: &[Change]) -> Option<bool> {
-        let find = |wanted: &Option<Ref>| after.root.walk().find(|node| wanted.is_some() && node.reference == *wanted);
-        let is_new_window = |change: &Change| change.kind == ChangeKind::Added && change.element.role.is_window();
+        let find = |wanted: &Option<Ref>| {
+            after
+                .root
+                .walk()
+                .find(|node| wanted.is_some() && node.reference == *wanted)
+        };
+        let is_new_window =
+            |change: &Change| change.kind == ChangeKind::Added && change.element.role.is_window();
         let legible = |node: &&Node| !node.is(States::PASSWORD) && node.length.is_none();
         match self {
-            Self::NewWindow => Some(changes.iter().any(|change| change.kind == ChangeKind::Added)),
-            Self::Closed(id) => Some(changes.iter().any(is_new_window) || after.place.app.windows.iter().all(|window| window.id != *id)),
-            Self::Value(element, value) => find(element).filter(legible).map(|node| holds(node, value)),
-            Self::Typed(element, text) => find(element).filter(legible).map(|node| !changes.is_empty() && node.value.contains(text.trim())),
-            Self::State(element, state, on) => find(element).map(|node| node.states.intersects(*state) == *on),
+            Self::NewWindow => Some(
+                changes
+                    .iter()
+                    .any(|change| change.kind == ChangeKind::Added),
+            ),
+            Self::Closed(id) => Some(
+                changes.iter().any(is_new_window)
+                    || after
+                        .place
+                        .app
+                        .windows
+                        .iter()
+                        .all(|window| window.id != *id),
+            ),
+            Self::Value(element, value) => {
+                find(element).filter(legible).map(|node| holds(node, value))
+            }
+            Self::Typed(element, text) => find(element)
+                .filter(legible)
+                .map(|node| !changes.is_empty() && node.value.contains(text.trim())),
+            Self::State(element, state, on) => {
+                find(element).map(|node| node.states.intersects(*state) == *on)
+            }
             _ => None,
         }
     }
@@ -81,7 +105,8 @@ pub(super) fn holds(node: &Node, wanted: &str) -> bool {
     if node.role.is_text_field() && node.range.is_none() {
         return node.value == wanted;
     }
-    normalize(&node.value) == normalize(wanted) || number(&node.value).is_some_and(|own| Some(own) == number(wanted))
+    normalize(&node.value) == normalize(wanted)
+        || number(&node.value).is_some_and(|own| Some(own) == number(wanted))
 }
 
 pub(super) struct Settled {
@@ -104,7 +129,9 @@ impl Events {
     }
 
     fn pending(&self) -> bool {
-        self.0.as_ref().is_some_and(|events| events.has_changed().unwrap_or(false))
+        self.0
+            .as_ref()
+            .is_some_and(|events| events.has_changed().unwrap_or(false))
     }
 
     async fn next(&mut self, limit: Duration) -> bool {
@@ -130,7 +157,13 @@ impl Events {
 
 impl Call {
     pub async fn events(&self, place: &Place) -> Events {
-        let mut events = Events(self.backend().accessibility.changes(place.app.pid, &self.within(Duration::from_millis(500))).await.ok());
+        let mut events = Events(
+            self.backend()
+                .accessibility
+                .changes(place.app.pid, &self.within(Duration::from_millis(500)))
+                .await
+                .ok(),
+        );
         events.clear();
         events
     }
@@ -145,27 +178,52 @@ impl Call {
     }
 
     /// `front` is the app that was in front before the action.
-    pub async fn settle(&self, before: &View, events: &mut Events, expect: &Expect, front: Option<u32>) -> Result<Settled> {
+    pub async fn settle(
+        &self,
+        before: &View,
+        events: &mut Events,
+        expect: &Expect,
+        front: Option<u32>,
+    ) -> Result<Settled> {
         let end = Instant::now() + expect.patience();
         let mut restless = 0;
         loop {
             match &before.picture {
                 Some(_) => self.await_pixels(before, end).await?,
-                None => drop(self.await_change(events, end.max(Instant::now() + QUIET)).await?),
+                None => drop(
+                    self.await_change(events, end.max(Instant::now() + QUIET))
+                        .await?,
+                ),
             }
             let last = Instant::now() >= end;
             let mut settled = match self.compare(before, expect, front).await {
                 Err(error) if error.code == Code::NoApp => {
-                    let notes = vec![format!("{} has quit, or has closed its last window", describe(&before.place.app))];
-                    return Ok(Settled { after: None, changes: Vec::new(), notes, changed: true, unmet: false });
+                    let notes = vec![format!(
+                        "{} has quit, or has closed its last window",
+                        describe(&before.place.app)
+                    )];
+                    return Ok(Settled {
+                        after: None,
+                        changes: Vec::new(),
+                        notes,
+                        changed: true,
+                        unmet: false,
+                    });
                 }
                 other => other?,
             };
-            let met = settled.after.as_ref().and_then(|after| expect.is_met(after, &settled.changes));
+            let met = settled
+                .after
+                .as_ref()
+                .and_then(|after| expect.is_met(after, &settled.changes));
             settled.unmet = met == Some(false) && settled.notes.is_empty();
-            let telling = settled.changed && (settled.changes.is_empty() || settled.changes.iter().any(is_telling));
+            let telling = settled.changed
+                && (settled.changes.is_empty() || settled.changes.iter().any(is_telling));
             let done = !settled.notes.is_empty() || met.unwrap_or(telling);
-            if last || before.picture.is_some() || done && (!events.pending() || restless == MAX_RESTLESS_LOOKS) {
+            if last
+                || before.picture.is_some()
+                || done && (!events.pending() || restless == MAX_RESTLESS_LOOKS)
+            {
                 return Ok(settled);
             }
             restless += usize::from(done);
@@ -176,28 +234,62 @@ impl Call {
         let apps = self.running().await?;
         let mut place = self.among(&apps, &before.place)?;
         // The same windows are read as before, and any new one.
-        place.window = place.window.filter(|&id| place.app.windows.iter().any(|window| window.id == id && !window.dialog) || place.ocr);
-        let after = self.view_skipping(&place, before.skipped.clone(), SHOWING, &self.deadline()).await?;
+        place.window = place.window.filter(|&id| {
+            place
+                .app
+                .windows
+                .iter()
+                .any(|window| window.id == id && !window.dialog)
+                || place.ocr
+        });
+        let after = self
+            .view_skipping(&place, before.skipped.clone(), SHOWING, &self.deadline())
+            .await?;
         let changes = diff(&before.root, &after.root);
         let notes = notes(before, &after, &apps, front, |app| self.is_own(app));
-        let redrawn = before.picture.as_ref().map(|seen| seen.fingerprint) != after.picture.as_ref().map(|seen| seen.fingerprint);
-        let moved = matches!(expect, Expect::Movement) && !before.root.walk().map(|node| node.bounds).eq(after.root.walk().map(|node| node.bounds));
+        let redrawn = before.picture.as_ref().map(|seen| seen.fingerprint)
+            != after.picture.as_ref().map(|seen| seen.fingerprint);
+        let moved = matches!(expect, Expect::Movement)
+            && !before
+                .root
+                .walk()
+                .map(|node| node.bounds)
+                .eq(after.root.walk().map(|node| node.bounds));
         let changed = !changes.is_empty() || !notes.is_empty() || redrawn || moved;
-        Ok(Settled { after: Some(Arc::new(after)), changes, notes, changed, unmet: false })
+        Ok(Settled {
+            after: Some(Arc::new(after)),
+            changes,
+            notes,
+            changed,
+            unmet: false,
+        })
     }
 
     /// Waits until the window's picture has changed and come to rest.
     async fn await_pixels(&self, before: &View, end: Instant) -> Result<()> {
-        let Some(window) = before.place.front_window() else { return Ok(()) };
+        let Some(window) = before.place.front_window() else {
+            return Ok(());
+        };
         let end = end.min(Instant::now() + Expect::Anything.patience());
         let mut last = None;
         let mut resting = 0;
         while Instant::now() < end && resting < 6 {
             self.pause(POLL).await?;
-            let Ok(shot) = self.backend().capture.screenshot(window.id, &self.deadline()).await else { break };
+            let Ok(shot) = self
+                .backend()
+                .capture
+                .screenshot(window.id, &self.deadline())
+                .await
+            else {
+                break;
+            };
             let now = Some(fingerprint(&shot.image));
             let is_new = now != before.picture.as_ref().map(|seen| seen.fingerprint);
-            resting = if is_new && now == last { resting + 1 } else { 0 };
+            resting = if is_new && now == last {
+                resting + 1
+            } else {
+                0
+            };
             last = now;
         }
         Ok(())
@@ -207,22 +299,47 @@ impl Call {
 /// A move of the focus, or a button going down, is often only the start of a reaction.
 fn is_telling(change: &Change) -> bool {
     let only_pressed = |old: &Node| {
-        (old.states ^ change.element.states) - States::FOCUSED == States::PRESSED && old.name == change.element.name
+        (old.states ^ change.element.states) - States::FOCUSED == States::PRESSED
+            && old.name == change.element.name
     };
     change.kind != ChangeKind::Focused && !change.old.as_ref().is_some_and(only_pressed)
 }
 
 /// What happened outside the windows that were read.
-fn notes(before: &View, after: &View, apps: &[App], was_front: Option<u32>, is_own: impl Fn(&App) -> bool) -> Vec<String> {
+fn notes(
+    before: &View,
+    after: &View,
+    apps: &[App],
+    was_front: Option<u32>,
+    is_own: impl Fn(&App) -> bool,
+) -> Vec<String> {
     let app = &after.place.app;
     let mut notes = Vec::new();
-    let is_news = |other: &&App| other.frontmost && other.pid != app.pid && Some(other.pid) != was_front && !is_own(other);
+    let is_news = |other: &&App| {
+        other.frontmost && other.pid != app.pid && Some(other.pid) != was_front && !is_own(other)
+    };
     if let Some(other) = apps.iter().find(is_news) {
-        notes.push(format!("{} is now in front: see --app {}", describe(other), other.pid));
+        notes.push(format!(
+            "{} is now in front: see --app {}",
+            describe(other),
+            other.pid
+        ));
     }
-    let was_active = |id| before.place.app.windows.iter().any(|window| window.id == id && window.active);
-    if let Some(window) = app.windows.iter().find(|window| window.active && after.skipped.contains(&window.id) && !was_active(window.id)) {
-        notes.push(format!("window {} is now active: see", quote_start(&window.title, 200)));
+    let was_active = |id| {
+        before
+            .place
+            .app
+            .windows
+            .iter()
+            .any(|window| window.id == id && window.active)
+    };
+    if let Some(window) = app.windows.iter().find(|window| {
+        window.active && after.skipped.contains(&window.id) && !was_active(window.id)
+    }) {
+        notes.push(format!(
+            "window {} is now active: see",
+            quote_start(&window.title, 200)
+        ));
     }
     notes
 }

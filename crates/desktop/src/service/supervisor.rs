@@ -11,7 +11,10 @@ use parking_lot::Mutex;
 use tokio::sync::{RwLock, RwLockReadGuard, broadcast, mpsc, oneshot, watch};
 use tokio_util::sync::CancellationToken;
 
-use crate::{Answer, Attendant, Caller, Code, Error, Event, Question, Result, error::stopped, protocol::ToClient};
+use crate::{
+    Answer, Attendant, Caller, Code, Error, Event, Question, Result, error::stopped,
+    protocol::ToClient,
+};
 
 /// An agent thinks between its steps, and Esc should stop it then too.
 const LINGER: Duration = Duration::from_secs(4);
@@ -51,7 +54,10 @@ struct Member {
 impl State {
     /// The attendants that hear of this connection's calls, the best first.
     fn audience(&self, connection: u64) -> Vec<(u64, &Member)> {
-        let session = self.members.get(&connection).and_then(|member| member.session.as_ref());
+        let session = self
+            .members
+            .get(&connection)
+            .and_then(|member| member.session.as_ref());
         let members = self.members.iter().map(|(&id, member)| (id, member));
         let mut audience: Vec<_> = members
             .filter(|(id, member)| match &member.attendant {
@@ -66,7 +72,10 @@ impl State {
     }
 
     fn tell_all(&self, event: &Event) {
-        self.members.values().filter(|member| member.attendant.is_some()).for_each(|member| member.tell(event.clone()));
+        self.members
+            .values()
+            .filter(|member| member.attendant.is_some())
+            .for_each(|member| member.tell(event.clone()));
     }
 }
 
@@ -78,11 +87,21 @@ impl Member {
 
 impl Supervisor {
     pub fn new(input: Arc<dyn Input>) -> Self {
-        Self(Arc::new(Inner { state: Mutex::default(), input, steps: watch::Sender::new(0), floor: RwLock::default() }))
+        Self(Arc::new(Inner {
+            state: Mutex::default(),
+            input,
+            steps: watch::Sender::new(0),
+            floor: RwLock::default(),
+        }))
     }
 
     /// Gives the new connection its number.
-    pub fn join(&self, caller: &Caller, pid: Option<u32>, outbox: mpsc::UnboundedSender<ToClient>) -> u64 {
+    pub fn join(
+        &self,
+        caller: &Caller,
+        pid: Option<u32>,
+        outbox: mpsc::UnboundedSender<ToClient>,
+    ) -> u64 {
         let session = match caller {
             Caller::Agent { session } => session.clone(),
             _ => None,
@@ -90,7 +109,17 @@ impl Supervisor {
         let mut state = self.0.state.lock();
         state.last_id += 1;
         let id = state.last_id;
-        state.members.insert(id, Member { outbox, pid, session, attendant: None, last_call: None, halted: None });
+        state.members.insert(
+            id,
+            Member {
+                outbox,
+                pid,
+                session,
+                attendant: None,
+                last_call: None,
+                halted: None,
+            },
+        );
         id
     }
 
@@ -108,7 +137,10 @@ impl Supervisor {
 
     pub fn is_launcher(&self, pid: u32) -> bool {
         let state = self.0.state.lock();
-        state.members.values().any(|member| member.pid == Some(pid) && member.attendant == Some(Attendant::Launcher))
+        state
+            .members
+            .values()
+            .any(|member| member.pid == Some(pid) && member.attendant == Some(Attendant::Launcher))
     }
 
     /// A signal for one call, which the next stop cancels.
@@ -119,20 +151,30 @@ impl Supervisor {
     pub fn stop(&self) {
         let mut state = self.0.state.lock();
         for member in state.members.values_mut() {
-            member.halted = member.last_call.filter(|at| at.elapsed() < STOP_MEMORY).map(|_| Instant::now());
+            member.halted = member
+                .last_call
+                .filter(|at| at.elapsed() < STOP_MEMORY)
+                .map(|_| Instant::now());
         }
         std::mem::take(&mut state.stop).cancel();
         state.tell_all(&Event::Stopped);
     }
 
     pub fn resume(&self) {
-        self.0.state.lock().members.values_mut().for_each(|member| member.halted = None);
+        self.0
+            .state
+            .lock()
+            .members
+            .values_mut()
+            .for_each(|member| member.halted = None);
     }
 
     /// Notes a call of an agent or flow, and refuses the first action after a stop.
     pub fn admit(&self, connection: u64, acts: bool) -> Result<()> {
         let mut state = self.0.state.lock();
-        let Some(member) = state.members.get_mut(&connection) else { return Err(stopped()) };
+        let Some(member) = state.members.get_mut(&connection) else {
+            return Err(stopped());
+        };
         member.last_call = Some(Instant::now());
         match member.halted.take_if(|_| acts) {
             Some(at) if at.elapsed() < STOP_MEMORY => Err(stopped()),
@@ -150,9 +192,17 @@ impl Supervisor {
     /// Shows that this connection acts, and watches for Esc, until a little after the guard ends.
     pub fn acting(&self, connection: u64, app: &App, screen: bool) -> Acting {
         let mut state = self.0.state.lock();
-        let session = state.members.get(&connection).and_then(|member| member.session.clone());
+        let session = state
+            .members
+            .get(&connection)
+            .and_then(|member| member.session.clone());
         for (_, member) in state.audience(connection) {
-            member.tell(Event::Acting { app: app.name.clone(), pid: app.pid, session: session.clone(), screen });
+            member.tell(Event::Acting {
+                app: app.name.clone(),
+                pid: app.pid,
+                session: session.clone(),
+                screen,
+            });
         }
         self.0.steps.send_modify(|steps| *steps += 1);
         if !std::mem::replace(&mut state.watching, true) {
@@ -196,8 +246,21 @@ impl Supervisor {
     }
 
     /// Puts the question to the best attendant, and to the next if that one leaves.
-    pub async fn ask(&self, connection: u64, mut question: Question, deadline: &Deadline) -> Result<Answer> {
-        let denied = |why: &str| Error::new(Code::Denied, format!("to {} needs the user's approval, and {why}", question.action));
+    pub async fn ask(
+        &self,
+        connection: u64,
+        mut question: Question,
+        deadline: &Deadline,
+    ) -> Result<Answer> {
+        let denied = |why: &str| {
+            Error::new(
+                Code::Denied,
+                format!(
+                    "to {} needs the user's approval, and {why}",
+                    question.action
+                ),
+            )
+        };
         let nobody = denied(
             "there is nobody to ask. The user can start `deskhand launcher`, use `deskhand ask` in a \
              terminal or an MCP client with elicitation, or list the app in [policy] trusted_apps",
@@ -214,7 +277,10 @@ impl Supervisor {
                     let mut state = self.0.state.lock();
                     state.last_id += 1;
                     question.id = state.last_id;
-                    question.session = state.members.get(&connection).and_then(|member| member.session.clone());
+                    question.session = state
+                        .members
+                        .get(&connection)
+                        .and_then(|member| member.session.clone());
                     let (asked, member) = *state.audience(connection).first()?;
                     member.tell(Event::Question(question.clone()));
                     state.questions.insert(question.id, (asked, sender));
@@ -235,13 +301,20 @@ impl Supervisor {
     /// Whether that question was open, and had been put to this connection.
     pub fn answer(&self, connection: u64, question: u64, answer: Answer) -> bool {
         let mut state = self.0.state.lock();
-        if state.questions.get(&question).is_none_or(|(asked, _)| *asked != connection) {
+        if state
+            .questions
+            .get(&question)
+            .is_none_or(|(asked, _)| *asked != connection)
+        {
             return false;
         }
         if let Some(member) = state.members.get(&connection) {
             member.tell(Event::Withdrawn { question });
         }
-        state.questions.remove(&question).is_some_and(|(_, sender)| sender.send(answer).is_ok())
+        state
+            .questions
+            .remove(&question)
+            .is_some_and(|(_, sender)| sender.send(answer).is_ok())
     }
 }
 

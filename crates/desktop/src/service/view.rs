@@ -11,9 +11,19 @@ use super::{
 };
 use crate::{Code, Error, Result};
 
-pub(super) const SHOWING: Budget = Budget { hidden: false, max_depth: MAX_DEPTH, max_elements: 50_000 };
-pub(super) const EVERYTHING: Budget = Budget { hidden: true, ..SHOWING };
-pub(super) const ALONE: Budget = Budget { max_depth: 0, ..SHOWING };
+pub(super) const SHOWING: Budget = Budget {
+    hidden: false,
+    max_depth: MAX_DEPTH,
+    max_elements: 50_000,
+};
+pub(super) const EVERYTHING: Budget = Budget {
+    hidden: true,
+    ..SHOWING
+};
+pub(super) const ALONE: Budget = Budget {
+    max_depth: 0,
+    ..SHOWING
+};
 
 #[derive(Clone)]
 pub(super) struct View {
@@ -37,21 +47,39 @@ pub(super) struct Seen {
 
 impl View {
     pub fn snapshot(&self) -> Snapshot {
-        Snapshot { app: self.place.name(), root: self.root.clone(), omitted: self.omitted.clone() }
+        Snapshot {
+            app: self.place.name(),
+            root: self.root.clone(),
+            omitted: self.omitted.clone(),
+        }
     }
 
     /// The system's window for the element at `path`. `None` for a pop-up.
     pub fn window_of(&self, path: &[usize]) -> Option<WindowId> {
         let top = self.root.children.get(*path.first()?)?;
-        self.windows.iter().find(|(handle, _)| *handle == top.handle).map(|(_, id)| *id)
+        self.windows
+            .iter()
+            .find(|(handle, _)| *handle == top.handle)
+            .map(|(_, id)| *id)
     }
 
     /// The window or dialog that gets the keys.
     pub fn front(&self) -> Option<&Node> {
         let id = self.place.front_window().map(|window| window.id);
-        let mut windows = self.root.children.iter().enumerate().filter(|(_, node)| node.role.is_window());
-        let modal = windows.clone().find(|(_, node)| node.is(States::MODAL | States::ACTIVE));
-        let front = modal.or_else(|| windows.clone().find(|(index, _)| id.is_some() && self.window_of(&[*index]) == id));
+        let mut windows = self
+            .root
+            .children
+            .iter()
+            .enumerate()
+            .filter(|(_, node)| node.role.is_window());
+        let modal = windows
+            .clone()
+            .find(|(_, node)| node.is(States::MODAL | States::ACTIVE));
+        let front = modal.or_else(|| {
+            windows
+                .clone()
+                .find(|(index, _)| id.is_some() && self.window_of(&[*index]) == id)
+        });
         front.or_else(|| windows.next()).map(|(_, node)| node)
     }
 }
@@ -59,30 +87,83 @@ impl View {
 impl Call {
     /// What is showing in the app's main window, its dialogs and open menus.
     pub async fn view(&self, place: &Place) -> Result<Arc<View>> {
-        self.view_within(place, SHOWING, &self.deadline()).await.map(Arc::new)
+        self.view_within(place, SHOWING, &self.deadline())
+            .await
+            .map(Arc::new)
     }
 
-    pub async fn view_within(&self, place: &Place, budget: Budget, deadline: &Deadline) -> Result<View> {
+    pub async fn view_within(
+        &self,
+        place: &Place,
+        budget: Budget,
+        deadline: &Deadline,
+    ) -> Result<View> {
         let main = place.main_window().map(|window| window.id);
-        let others = place.app.windows.iter().filter(|window| !window.dialog && Some(window.id) != main);
-        let skip = others.filter(|_| !budget.hidden || place.window.is_some()).map(|window| window.id).collect();
+        let others = place
+            .app
+            .windows
+            .iter()
+            .filter(|window| !window.dialog && Some(window.id) != main);
+        let skip = others
+            .filter(|_| !budget.hidden || place.window.is_some())
+            .map(|window| window.id)
+            .collect();
         self.view_skipping(place, skip, budget, deadline).await
     }
 
-    pub async fn view_skipping(&self, place: &Place, skip: Vec<WindowId>, budget: Budget, deadline: &Deadline) -> Result<View> {
-        let scope = Scope::App { pid: place.app.pid, skip: skip.clone() };
-        let read = self.backend().accessibility.read(&scope, budget, deadline).await;
+    pub async fn view_skipping(
+        &self,
+        place: &Place,
+        skip: Vec<WindowId>,
+        budget: Budget,
+        deadline: &Deadline,
+    ) -> Result<View> {
+        let scope = Scope::App {
+            pid: place.app.pid,
+            skip: skip.clone(),
+        };
+        let read = self
+            .backend()
+            .accessibility
+            .read(&scope, budget, deadline)
+            .await;
         let tree = match read {
-            Err(error) if error.kind == ErrorKind::NoTree && place.front_window().is_some() => bare_window(place),
+            Err(error) if error.kind == ErrorKind::NoTree && place.front_window().is_some() => {
+                bare_window(place)
+            }
             Err(error) if error.kind == ErrorKind::NoPermission && place.ocr => bare_window(place),
             other => other.map_err(|error| blame(place, error))?,
         };
-        let Tree { root, mut omitted, windows } = tree;
-        let unread = place.app.windows.iter().filter(|window| skip.contains(&window.id));
-        omitted.extend(unread.filter(|_| place.window.is_none()).map(|window| Omission::Window { title: window.title.clone() }));
-        let mut view = View { place: place.clone(), root, omitted, windows, skipped: skip, picture: None };
+        let Tree {
+            root,
+            mut omitted,
+            windows,
+        } = tree;
+        let unread = place
+            .app
+            .windows
+            .iter()
+            .filter(|window| skip.contains(&window.id));
+        omitted.extend(
+            unread
+                .filter(|_| place.window.is_none())
+                .map(|window| Omission::Window {
+                    title: window.title.clone(),
+                }),
+        );
+        let mut view = View {
+            place: place.clone(),
+            root,
+            omitted,
+            windows,
+            skipped: skip,
+            picture: None,
+        };
         order_windows(&mut view);
-        let complete = view.omitted.iter().all(|omission| matches!(omission, Omission::Window { .. }));
+        let complete = view
+            .omitted
+            .iter()
+            .all(|omission| matches!(omission, Omission::Window { .. }));
         if place.ocr || complete {
             self.add_text_from_pixels(&mut view, deadline).await?;
         }
@@ -91,32 +172,75 @@ impl Call {
     }
 
     /// A part of an app, with refs.
-    pub async fn read_part(&self, place: &Place, scope: &Scope, budget: Budget, deadline: &Deadline) -> Result<Tree> {
-        let mut tree = self.backend().accessibility.read(scope, budget, deadline).await.map_err(|error| match error.kind {
-            ErrorKind::Gone => Error::new(Code::Stale, "the element is gone; see again"),
-            _ => blame(place, error),
-        })?;
+    pub async fn read_part(
+        &self,
+        place: &Place,
+        scope: &Scope,
+        budget: Budget,
+        deadline: &Deadline,
+    ) -> Result<Tree> {
+        let mut tree = self
+            .backend()
+            .accessibility
+            .read(scope, budget, deadline)
+            .await
+            .map_err(|error| match error.kind {
+                ErrorKind::Gone => Error::new(Code::Stale, "the element is gone; see again"),
+                _ => blame(place, error),
+            })?;
         self.admit_tree(place, &mut tree.root, &[])?;
         Ok(tree)
     }
 
     /// An element as it is now.
     pub async fn probe(&self, place: &Place, element: &Handle, budget: Budget) -> Result<Node> {
-        Ok(self.read_part(place, &Scope::Element(element.clone()), budget, &self.deadline()).await?.root)
+        Ok(self
+            .read_part(
+                place,
+                &Scope::Element(element.clone()),
+                budget,
+                &self.deadline(),
+            )
+            .await?
+            .root)
     }
 
-    fn admit_tree(&self, place: &Place, root: &mut Node, windows: &[(Handle, WindowId)]) -> Result<()> {
-        self.service.memory.lock().app(place.app.pid).passwords.mask_tree(root);
-        self.service.refs.lock().assign(place.app.pid, root, windows)
+    fn admit_tree(
+        &self,
+        place: &Place,
+        root: &mut Node,
+        windows: &[(Handle, WindowId)],
+    ) -> Result<()> {
+        self.service
+            .memory
+            .lock()
+            .app(place.app.pid)
+            .passwords
+            .mask_tree(root);
+        self.service
+            .refs
+            .lock()
+            .assign(place.app.pid, root, windows)
     }
 
     /// Makes this the view that the client's next changes are told against.
     pub fn remember(&self, view: &Arc<View>) -> Option<Arc<View>> {
-        self.service.memory.lock().app(view.place.app.pid).baselines.insert(self.peer.key.clone(), view.clone())
+        self.service
+            .memory
+            .lock()
+            .app(view.place.app.pid)
+            .baselines
+            .insert(self.peer.key.clone(), view.clone())
     }
 
     pub fn baseline(&self, place: &Place) -> Option<Arc<View>> {
-        self.service.memory.lock().app(place.app.pid).baselines.get(&self.peer.key).cloned()
+        self.service
+            .memory
+            .lock()
+            .app(place.app.pid)
+            .baselines
+            .get(&self.peer.key)
+            .cloned()
     }
 }
 
@@ -127,7 +251,9 @@ fn blame(place: &Place, error: deskhand_platform::Error) -> Error {
         ErrorKind::Gone => has_quit(&app),
         ErrorKind::Unresponsive => Error::new(
             Code::Unresponsive,
-            format!("{app} is not responding: it is busy, hung or stopped. Try again shortly; other apps are not affected"),
+            format!(
+                "{app} is not responding: it is busy, hung or stopped. Try again shortly; other apps are not affected"
+            ),
         ),
         _ => error.into(),
     }
@@ -135,11 +261,18 @@ fn blame(place: &Place, error: deskhand_platform::Error) -> Error {
 
 /// What the window system knows of an app that has no tree.
 fn bare_window(place: &Place) -> Tree {
-    let mut tree = Tree { root: Node::new(Role::Application, &place.app.name), ..Tree::default() };
+    let mut tree = Tree {
+        root: Node::new(Role::Application, &place.app.name),
+        ..Tree::default()
+    };
     tree.root.handle = Handle::new("bare");
     if let Some(window) = place.front_window() {
         let handle = Handle::new(format!("bare:{}", window.id.0));
-        let mut node = Node { bounds: Some(window.bounds), handle: handle.clone(), ..Node::new(Role::Window, &window.title) };
+        let mut node = Node {
+            bounds: Some(window.bounds),
+            handle: handle.clone(),
+            ..Node::new(Role::Window, &window.title)
+        };
         node.states = States::OCR;
         node.states.set(States::ACTIVE, window.active);
         tree.root.children.push(node);
@@ -151,12 +284,25 @@ fn bare_window(place: &Place) -> Tree {
 /// The main window comes first. A dialog that was asked for by title stands alone.
 fn order_windows(view: &mut View) {
     let windows = &view.windows;
-    let id_of = |node: &Node| windows.iter().find(|(handle, _)| *handle == node.handle).map(|(_, id)| *id);
+    let id_of = |node: &Node| {
+        windows
+            .iter()
+            .find(|(handle, _)| *handle == node.handle)
+            .map(|(_, id)| *id)
+    };
     let main = view.place.main_window().map(|window| window.id);
-    view.root.children.sort_by_key(|node| main.is_none() || id_of(node) != main);
+    view.root
+        .children
+        .sort_by_key(|node| main.is_none() || id_of(node) != main);
     if let Some(asked) = view.place.window.filter(|&asked| Some(asked) != main)
-        && view.root.children.iter().any(|node| id_of(node) == Some(asked))
+        && view
+            .root
+            .children
+            .iter()
+            .any(|node| id_of(node) == Some(asked))
     {
-        view.root.children.retain(|node| id_of(node).is_none_or(|id| id == asked));
+        view.root
+            .children
+            .retain(|node| id_of(node).is_none_or(|id| id == asked));
     }
 }

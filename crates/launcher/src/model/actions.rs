@@ -1,8 +1,8 @@
 //! What the user can do, whether by key, by click or from a list.
 
 use super::{Effect, Model, Page};
-use crate::protocol::*;
 use crate::Theme;
+use crate::protocol::*;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
@@ -23,7 +23,10 @@ pub enum Action {
     Unqueue(usize),
     /// Answers the open question with the choice at this index; none refuses.
     Answer(Option<usize>),
-    Choose { agent: String, model: Option<String> },
+    Choose {
+        agent: String,
+        model: Option<String>,
+    },
     CopyAnswer,
     Copy(String),
     OpenLink(String),
@@ -48,7 +51,13 @@ impl Model {
             Action::RunFlow(flow, values) if values.len() < flow.parameters.len() => {
                 self.go(id, Page::FillFlow(flow, values));
             }
-            Action::RunFlow(flow, values) => self.launch(id, Request::RunFlow { name: flow.name, values }),
+            Action::RunFlow(flow, values) => self.launch(
+                id,
+                Request::RunFlow {
+                    name: flow.name,
+                    values,
+                },
+            ),
             Action::SaveFlow => {
                 let name = self.pane(id).filter.trim().into();
                 self.request(Request::SaveFlow { chat, name });
@@ -115,7 +124,9 @@ impl Model {
             }
             Action::ToggleReview => {
                 self.settings.review_dictation ^= true;
-                self.request(Request::Save(Change::ReviewDictation(self.settings.review_dictation)));
+                self.request(Request::Save(Change::ReviewDictation(
+                    self.settings.review_dictation,
+                )));
             }
             Action::ClearLog => self.request(Request::ClearLog),
             Action::Dismiss if id == PaneId::BAR => self.hide_bar(),
@@ -139,7 +150,10 @@ impl Model {
         }
         pane.draft.clear();
         pane.scroll = f32::INFINITY;
-        let (chat, front) = (pane.chat.clone(), pane.front.as_ref().map(|front| front.pid));
+        let (chat, front) = (
+            pane.chat.clone(),
+            pane.front.as_ref().map(|front| front.pid),
+        );
         self.chats.entry(chat.clone()).and_modify(|chat| {
             if !chat.busy() {
                 chat.pending = Some(text.clone());
@@ -179,15 +193,31 @@ impl Model {
     }
 
     fn answer(&mut self, id: PaneId, choice: Option<usize>) {
-        let Some((asked, desktop)) = self.question(id) else { return };
-        let (question, choice) = (asked.id, choice.and_then(|index| asked.choices.get(index)).cloned());
+        let Some((asked, desktop)) = self.question(id) else {
+            return;
+        };
+        let (question, choice) = (
+            asked.id,
+            choice.and_then(|index| asked.choices.get(index)).cloned(),
+        );
         let chat = self.pane(id).chat.clone();
         let request = if desktop {
             self.questions.remove(0);
-            Request::Approve { question, consent: choice.map_or(Consent::No, |choice| choice.consent) }
+            Request::Approve {
+                question,
+                consent: choice.map_or(Consent::No, |choice| choice.consent),
+            }
         } else {
-            self.chats.entry(chat.clone()).and_modify(|chat| drop(chat.state.questions.remove(0)));
-            Request::Chat(chat, ChatRequest::Permit { question, choice: choice.map(|choice| choice.id) })
+            self.chats
+                .entry(chat.clone())
+                .and_modify(|chat| drop(chat.state.questions.remove(0)));
+            Request::Chat(
+                chat,
+                ChatRequest::Permit {
+                    question,
+                    choice: choice.map(|choice| choice.id),
+                },
+            )
         };
         self.question_gone(id);
         self.request(request);

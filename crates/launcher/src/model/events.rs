@@ -10,7 +10,9 @@ impl Model {
     pub fn event(&mut self, event: Event) {
         match event {
             Event::Pressed { hotkey, front } => self.pressed(hotkey, front),
-            Event::Released { hotkey: Hotkey::Ask } => self.ask_released(),
+            Event::Released {
+                hotkey: Hotkey::Ask,
+            } => self.ask_released(),
             Event::Released { .. } => {}
             Event::Show => self.summon(None),
             Event::Quit => self.effects.push(Effect::Quit),
@@ -37,13 +39,22 @@ impl Model {
             Event::Windows(windows) => self.catalog.windows = windows,
             Event::Flows(flows) => self.catalog.flows = flows,
             Event::Menu { pid, items } => {
-                if self.pane(BAR).front.as_ref().is_some_and(|front| front.pid == pid) {
+                if self
+                    .pane(BAR)
+                    .front
+                    .as_ref()
+                    .is_some_and(|front| front.pid == pid)
+                {
                     self.catalog.menu = Menu::Read(items);
                 }
             }
             Event::Log(lines) => self.catalog.log = Some(lines),
 
-            Event::Agents { agents, default, latest } => {
+            Event::Agents {
+                agents,
+                default,
+                latest,
+            } => {
                 (self.catalog.agents, self.catalog.default_agent) = (agents, default);
                 self.last = self.last.take().or(latest);
             }
@@ -54,7 +65,10 @@ impl Model {
             }
             Event::Entry { chat, index, entry } => self.entry(&chat, index, entry),
             Event::Text { chat, index, text } => {
-                let entry = self.chats.get_mut(&chat).and_then(|chat| chat.entries.get_mut(index));
+                let entry = self
+                    .chats
+                    .get_mut(&chat)
+                    .and_then(|chat| chat.entries.get_mut(index));
                 if let Some(Entry::Answer(answer)) = entry {
                     answer.push_str(&text);
                 }
@@ -98,7 +112,10 @@ impl Model {
             Hotkey::Toggle if self.presence == Presence::Focused => self.hide_bar(),
             Hotkey::Toggle => {
                 let unused = !self.chat(BAR).started && self.pane(BAR).draft.is_empty();
-                let last = self.last.clone().filter(|last| self.pane_of(last).is_none());
+                let last = self
+                    .last
+                    .clone()
+                    .filter(|last| self.pane_of(last).is_none());
                 if let Some(last) = last.filter(|_| unused) {
                     self.open_chat(BAR, last);
                 }
@@ -127,7 +144,11 @@ impl Model {
         if self.presence != Presence::Focused {
             let pid = front.as_ref().map(|front| front.pid);
             // The window system's name for an app is a poorer one, and comes with no icon.
-            let known = self.catalog.windows.iter().find(|window| Some(window.app.pid) == pid);
+            let known = self
+                .catalog
+                .windows
+                .iter()
+                .find(|window| Some(window.app.pid) == pid);
             let front = known.map(|window| window.app.clone()).or(front);
             let pane = self.pane_mut(BAR);
             (pane.front, pane.selected, pane.reveal) = (front, 0, true);
@@ -140,7 +161,10 @@ impl Model {
 
     pub fn focus_gained(&mut self, id: PaneId) {
         if id != BAR {
-            self.request(Request::Look { pane: id, pid: None });
+            self.request(Request::Look {
+                pane: id,
+                pid: None,
+            });
         } else if self.presence == Presence::Watching {
             self.presence = Presence::Focused;
         }
@@ -167,14 +191,20 @@ impl Model {
 
     pub fn bound(&mut self, problems: Vec<HotkeyProblem>) {
         if !self.recording() {
-            self.request(Request::Bound(self.settings.hotkeys.clone(), problems.clone()));
+            self.request(Request::Bound(
+                self.settings.hotkeys.clone(),
+                problems.clone(),
+            ));
             self.catalog.hotkey_problems = problems;
         }
     }
 
     fn report(&mut self, notice: Notice) {
         // Whichever window waits on a flow's name is the one that asked.
-        let asked = self.panes.iter().find(|(_, pane)| pane.page == Page::NameFlow);
+        let asked = self
+            .panes
+            .iter()
+            .find(|(_, pane)| pane.page == Page::NameFlow);
         let id = asked.map_or(BAR, |(id, _)| *id);
         if notice.failed && id == BAR {
             self.summon(self.pane(BAR).front.clone());
@@ -187,7 +217,9 @@ impl Model {
     }
 
     fn entry(&mut self, id: &ChatId, index: usize, entry: Entry) {
-        let Some(chat) = self.chats.get_mut(id) else { return };
+        let Some(chat) = self.chats.get_mut(id) else {
+            return;
+        };
         let works = chat.busy()
             && matches!(&entry, Entry::Tool(step) if matches!(step.status, Status::Pending | Status::Running));
         if matches!(&entry, Entry::Prompt(text) if chat.pending.as_ref() == Some(text)) {
@@ -223,7 +255,9 @@ impl Model {
     }
 
     fn state(&mut self, id: ChatId, state: ChatState) {
-        let Some(chat) = self.chats.get_mut(&id) else { return };
+        let Some(chat) = self.chats.get_mut(&id) else {
+            return;
+        };
         let first = |state: &ChatState| state.questions.first().map(|question| question.id);
         let (was, now) = (first(&chat.state), first(&state));
         let ended = chat.state.busy && !state.busy && state.queue.is_empty();
@@ -313,7 +347,8 @@ impl Model {
 
     pub(super) fn cancel_all(&mut self) {
         let busy = self.chats.iter().filter(|(_, chat)| chat.busy());
-        let cancels = busy.map(|(chat, _)| Effect::Request(Request::Chat(chat.clone(), ChatRequest::Cancel)));
+        let cancels =
+            busy.map(|(chat, _)| Effect::Request(Request::Chat(chat.clone(), ChatRequest::Cancel)));
         self.effects.extend(cancels);
     }
 }

@@ -1,8 +1,8 @@
 //! What keys and typing do.
 
 use super::{Action, Menu, Model, Page};
-use crate::protocol::{Change, Consent, Entry, Notice, PaneId, Question, Request, Status};
 use crate::Chord;
+use crate::protocol::{Change, Consent, Entry, Notice, PaneId, Question, Request, Status};
 
 /// Lines that Page Up and Page Down move by.
 const PAGE: isize = 8;
@@ -35,7 +35,11 @@ impl Question {
     /// says yes.
     pub(crate) fn chord(&self, index: usize) -> Chord {
         let consent = self.choices[index].consent;
-        let first = self.choices.iter().position(|choice| choice.consent == consent) == Some(index);
+        let first = self
+            .choices
+            .iter()
+            .position(|choice| choice.consent == consent)
+            == Some(index);
         match consent {
             Consent::Once if first => Chord::of("mod+y"),
             Consent::Always if first => Chord::of("mod+shift+y"),
@@ -53,21 +57,37 @@ impl Model {
             self.record(id, hotkey, chord);
         } else if id == PaneId::BAR && self.dictating() {
             // The hotkey repeats while it is held.
-            if chord.key == "escape" || (!chord.can_be_global() && !matches!(self.voice, super::Voice::Listening(_))) {
+            if chord.key == "escape"
+                || (!chord.can_be_global() && !matches!(self.voice, super::Voice::Listening(_)))
+            {
                 self.drop_dictation();
                 return chord.key == "escape";
             }
         } else if let Some(action) = self.action_for(id, chord) {
             self.act(id, action);
         } else if is("up") || is("down") || is("pageup") || is("pagedown") {
-            let lines = if chord.key.starts_with("page") { PAGE } else { 1 };
+            let lines = if chord.key.starts_with("page") {
+                PAGE
+            } else {
+                1
+            };
             if lines == 1 && self.pane(id).text().contains('\n') {
                 return false;
             }
-            self.step(id, if chord.key.ends_with("up") { -lines } else { lines });
+            self.step(
+                id,
+                if chord.key.ends_with("up") {
+                    -lines
+                } else {
+                    lines
+                },
+            );
         } else {
             // A hotkey's own letter must not land in the field.
-            return is("enter") || is("tab") || is("escape") || (chord.logo && !cfg!(target_os = "macos"));
+            return is("enter")
+                || is("tab")
+                || is("escape")
+                || (chord.logo && !cfg!(target_os = "macos"));
         }
         true
     }
@@ -93,7 +113,11 @@ impl Model {
                 () => (id == PaneId::BAR).then_some(Action::Dismiss),
             }
         } else if is("enter") {
-            if self.shows_chat(id) { Some(Action::Ask) } else { selected() }
+            if self.shows_chat(id) {
+                Some(Action::Ask)
+            } else {
+                selected()
+            }
         } else if is("tab") || is("mod+enter") {
             main.then_some(Action::Ask)
         } else if is("up") && self.shows_chat(id) && pane.draft.is_empty() {
@@ -113,7 +137,8 @@ impl Model {
     /// Whether the action makes sense in the pane as it is.
     pub fn offers(&self, id: PaneId, action: &Action) -> bool {
         let chat = self.chat(id);
-        let acted = |entry: &Entry| matches!(entry, Entry::Tool(step) if step.status == Status::Done);
+        let acted =
+            |entry: &Entry| matches!(entry, Entry::Tool(step) if step.status == Status::Done);
         match action {
             Action::Stop => chat.busy(),
             Action::CopyAnswer => chat.last_answer().is_some(),
@@ -178,9 +203,11 @@ impl Model {
     }
 
     pub(super) fn ask_for_menu(&mut self) {
-        if let (Some(_), Menu::Unasked, Some(front)) =
-            (self.menu_query(PaneId::BAR), &self.catalog.menu, &self.pane(PaneId::BAR).front)
-        {
+        if let (Some(_), Menu::Unasked, Some(front)) = (
+            self.menu_query(PaneId::BAR),
+            &self.catalog.menu,
+            &self.pane(PaneId::BAR).front,
+        ) {
             self.request(Request::ListMenu { pid: front.pid });
             self.catalog.menu = Menu::Asked;
         }

@@ -33,7 +33,11 @@ impl Query {
         let short = text.len() <= MAX_QUERY_BYTES;
         let (case, accents) = (CaseMatching::Ignore, Normalization::Smart);
         Self {
-            words: text.split_whitespace().take(MAX_NAME_WORDS + 1).map(str::to_lowercase).collect(),
+            words: text
+                .split_whitespace()
+                .take(MAX_NAME_WORDS + 1)
+                .map(str::to_lowercase)
+                .collect(),
             pattern: short.then(|| Pattern::new(text, case, accents, AtomKind::Fuzzy)),
         }
     }
@@ -54,8 +58,15 @@ impl Query {
             [word] => starts_a_word(word) || points >= 19 * word.chars().count() as u32,
             words => words.len() <= MAX_NAME_WORDS && words.iter().all(|word| starts_a_word(word)),
         };
-        let bonus = if name.starts_with(&self.words.join(" ")) { 16 } else { 0 };
-        Some(Score { names_it, points: points + bonus })
+        let bonus = if name.starts_with(&self.words.join(" ")) {
+            16
+        } else {
+            0
+        };
+        Some(Score {
+            names_it,
+            points: points + bonus,
+        })
     }
 }
 
@@ -64,7 +75,9 @@ mod tests {
     use super::*;
 
     fn names(query: &str, name: &str) -> bool {
-        Query::new(query).score(name).is_some_and(|score| score.names_it)
+        Query::new(query)
+            .score(name)
+            .is_some_and(|score| score.names_it)
     }
 
     #[test]

@@ -138,7 +138,11 @@ impl Pane {
     }
 
     pub fn text(&self) -> &str {
-        if self.page == Page::Main { &self.draft } else { &self.filter }
+        if self.page == Page::Main {
+            &self.draft
+        } else {
+            &self.filter
+        }
     }
 
     fn set_draft(&mut self, text: String) {
@@ -233,7 +237,9 @@ impl Model {
     }
 
     pub fn pane_mut(&mut self, id: PaneId) -> &mut Pane {
-        self.panes.get_mut(&id).expect("a window lives no longer than its pane")
+        self.panes
+            .get_mut(&id)
+            .expect("a window lives no longer than its pane")
     }
 
     pub fn chat(&self, id: PaneId) -> &Chat {
@@ -260,7 +266,11 @@ impl Model {
     }
 
     pub fn agent_name(&self, id: PaneId) -> &str {
-        let known = self.catalog.agents.iter().find(|agent| agent.id == self.agent_id(id));
+        let known = self
+            .catalog
+            .agents
+            .iter()
+            .find(|agent| agent.id == self.agent_id(id));
         known.map_or("the agent", |agent| &agent.label)
     }
 
@@ -276,7 +286,10 @@ impl Model {
     }
 
     fn pane_of(&self, chat: &ChatId) -> Option<PaneId> {
-        self.panes.iter().find(|(_, pane)| pane.chat == *chat).map(|(id, _)| *id)
+        self.panes
+            .iter()
+            .find(|(_, pane)| pane.chat == *chat)
+            .map(|(id, _)| *id)
     }
 
     fn fresh_chat(&mut self) -> ChatId {
@@ -324,7 +337,9 @@ impl Model {
 
     /// Lets go of a chat that no pane shows. One that is working goes on until its turn ends.
     fn release(&mut self, id: ChatId) {
-        let Some(chat) = self.chats.get(&id) else { return };
+        let Some(chat) = self.chats.get(&id) else {
+            return;
+        };
         if self.pane_of(&id).is_some() || chat.busy() || !chat.state.queue.is_empty() {
             return;
         }
@@ -338,7 +353,9 @@ impl Model {
 
     fn go(&mut self, id: PaneId, page: Page) {
         match page {
-            Page::History => self.request(Request::Search { query: String::new() }),
+            Page::History => self.request(Request::Search {
+                query: String::new(),
+            }),
             Page::Log => self.request(Request::ReadLog),
             _ => {}
         }
@@ -357,7 +374,9 @@ impl Model {
 
     /// While a chord is being recorded the hotkeys are off, so that it can be one of them.
     pub fn recording(&self) -> bool {
-        self.panes.values().any(|pane| matches!(pane.page, Page::Record(_)))
+        self.panes
+            .values()
+            .any(|pane| matches!(pane.page, Page::Record(_)))
     }
 
     fn raise(&mut self, id: PaneId) {
@@ -382,7 +401,13 @@ impl Model {
     fn open_window(&mut self, chat: ChatId, front: Option<Front>) -> PaneId {
         self.panes_made += 1;
         let id = PaneId(self.panes_made);
-        self.panes.insert(id, Pane { front, ..Pane::new(chat) });
+        self.panes.insert(
+            id,
+            Pane {
+                front,
+                ..Pane::new(chat)
+            },
+        );
         self.effects.push(Effect::OpenWindow(id));
         id
     }

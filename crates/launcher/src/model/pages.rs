@@ -11,7 +11,10 @@ impl Model {
         let text = pane.filter.trim();
         let filtered = |rows: Vec<Row>| match text {
             "" => rows,
-            _ => ranked(text, rows).into_iter().map(|(_, row)| row.under("Results")).collect(),
+            _ => ranked(text, rows)
+                .into_iter()
+                .map(|(_, row)| row.under("Results"))
+                .collect(),
         };
         match &pane.page {
             Page::Main if self.shows_chat(id) => Vec::new(),
@@ -22,14 +25,27 @@ impl Model {
             Page::History => self.history_rows(),
             Page::Log => self.log_rows(&text.to_lowercase()),
             Page::NameFlow if text.is_empty() => Vec::new(),
-            Page::NameFlow => vec![Row::new(Glyph::Bolt, "Save as flow", "Save", Action::SaveFlow).subtitle(text)],
+            Page::NameFlow => {
+                vec![Row::new(Glyph::Bolt, "Save as flow", "Save", Action::SaveFlow).subtitle(text)]
+            }
             Page::FillFlow(flow, values) => {
                 let mut values = values.clone();
-                values.push((flow.parameters[values.len()].name.clone(), pane.filter.clone()));
-                let verb = if values.len() < flow.parameters.len() { "Next" } else { "Run flow" };
+                values.push((
+                    flow.parameters[values.len()].name.clone(),
+                    pane.filter.clone(),
+                ));
+                let verb = if values.len() < flow.parameters.len() {
+                    "Next"
+                } else {
+                    "Run flow"
+                };
                 let step = format!("Value {} of {}", values.len(), flow.parameters.len());
                 let run = Action::RunFlow(flow.clone(), values);
-                vec![Row::new(Glyph::Bolt, &flow.name, verb, run).subtitle(&flow.summary).label(&step)]
+                vec![
+                    Row::new(Glyph::Bolt, &flow.name, verb, run)
+                        .subtitle(&flow.summary)
+                        .label(&step),
+                ]
             }
         }
     }
@@ -69,26 +85,38 @@ impl Model {
         let pane = self.pane(id);
         let unfiltered = pane.filter.is_empty();
         let (glyph, title, line) = match (&pane.page, &self.catalog.menu) {
-            (Page::Main, _) if self.shows_chat(id) => {
-                (Glyph::Pointer, "What should be done?", "The agent works in the app that you were last in.")
+            (Page::Main, _) if self.shows_chat(id) => (
+                Glyph::Pointer,
+                "What should be done?",
+                "The agent works in the app that you were last in.",
+            ),
+            (Page::Main, _) if pane.front.is_none() => (
+                Glyph::Menu,
+                "No app is in front",
+                "Open the bar over an app to search its menus.",
+            ),
+            (Page::Main, Menu::Read(Err(cause))) => {
+                (Glyph::Menu, "The menus could not be read", &**cause)
             }
-            (Page::Main, _) if pane.front.is_none() => {
-                (Glyph::Menu, "No app is in front", "Open the bar over an app to search its menus.")
-            }
-            (Page::Main, Menu::Read(Err(cause))) => (Glyph::Menu, "The menus could not be read", &**cause),
             (Page::Main, Menu::Read(Ok(_))) => (Glyph::Menu, "No menu item matches", ""),
             (Page::Main, _) => (Glyph::Menu, "Reading the menus…", ""),
             (Page::History, _) if self.catalog.history.is_none() => (Glyph::Clock, "Loading…", ""),
-            (Page::History, _) if unfiltered => {
-                (Glyph::Clock, "No conversations yet", "What you ask is kept on this computer.")
-            }
+            (Page::History, _) if unfiltered => (
+                Glyph::Clock,
+                "No conversations yet",
+                "What you ask is kept on this computer.",
+            ),
             (Page::Log, _) if self.catalog.log.is_none() => (Glyph::List, "Loading…", ""),
-            (Page::Log, _) if unfiltered => {
-                (Glyph::List, "Nothing has been done yet", "Every action is listed here, with what the agent was shown.")
-            }
-            (Page::NameFlow, _) => {
-                (Glyph::Bolt, "Save the last turn as a flow", "A flow repeats the steps that worked, with no model.")
-            }
+            (Page::Log, _) if unfiltered => (
+                Glyph::List,
+                "Nothing has been done yet",
+                "Every action is listed here, with what the agent was shown.",
+            ),
+            (Page::NameFlow, _) => (
+                Glyph::Bolt,
+                "Save the last turn as a flow",
+                "A flow repeats the steps that worked, with no model.",
+            ),
             _ => (Glyph::List, "Nothing matches", ""),
         };
         (glyph, title, line.into())
@@ -101,22 +129,44 @@ impl Model {
             (Glyph::Bolt, "Save as flow", Action::Go(Page::NameFlow)),
             (Glyph::Plus, "New chat", Action::NewChat),
             (Glyph::PopOut, "Pop out into a window", Action::PopOut),
-            (Glyph::Pointer, "Change agent or model", Action::Go(Page::Agents)),
+            (
+                Glyph::Pointer,
+                "Change agent or model",
+                Action::Go(Page::Agents),
+            ),
         ];
-        let offered = chat.into_iter().filter(|(.., action)| self.offers(id, action));
-        let chat = offered.map(|(glyph, title, action)| Row::new(glyph, title, "Run", action).under("Chat"));
+        let offered = chat
+            .into_iter()
+            .filter(|(.., action)| self.offers(id, action));
+        let chat = offered
+            .map(|(glyph, title, action)| Row::new(glyph, title, "Run", action).under("Chat"));
         let quit = Row::new(Glyph::Power, "Quit deskhand", "Quit", Action::Quit);
-        chat.chain(command_rows().chain([quit]).map(|row| row.under("Commands"))).collect()
+        chat.chain(
+            command_rows()
+                .chain([quit])
+                .map(|row| row.under("Commands")),
+        )
+        .collect()
     }
 
     fn agent_rows(&self, id: PaneId) -> Vec<Row> {
         let (current, state) = (self.agent_id(id), &self.chat(id).state);
         let row = |glyph, label: &str, agent: &str, model: Option<&String>, chosen: bool| {
-            let choose = Action::Choose { agent: agent.into(), model: model.cloned() };
+            let choose = Action::Choose {
+                agent: agent.into(),
+                model: model.cloned(),
+            };
             Row::new(glyph, label, "Choose", choose).accessory(chosen.then_some(Accessory::Tick))
         };
         let agents = self.catalog.agents.iter().map(|agent| {
-            row(Glyph::Pointer, &agent.label, &agent.id, None, agent.id == current).under("Agent")
+            row(
+                Glyph::Pointer,
+                &agent.label,
+                &agent.id,
+                None,
+                agent.id == current,
+            )
+            .under("Agent")
         });
         let models = state.models.iter().map(|model| {
             let chosen = state.model.as_ref() == Some(&model.id);
@@ -128,14 +178,25 @@ impl Model {
     fn setting_rows(&self, page: &Page) -> Vec<Row> {
         let hotkeys = Hotkey::ALL.map(|hotkey| {
             let record = Action::Go(Page::Record(hotkey));
-            let row = Row::new(Glyph::Keyboard, hotkey.purpose(), "Change hotkey", record).under("Hotkeys");
-            let problem = self.catalog.hotkey_problems.iter().find(|problem| problem.hotkey == hotkey);
+            let row = Row::new(Glyph::Keyboard, hotkey.purpose(), "Change hotkey", record)
+                .under("Hotkeys");
+            let problem = self
+                .catalog
+                .hotkey_problems
+                .iter()
+                .find(|problem| problem.hotkey == hotkey);
             let row = match problem {
-                Some(problem) => Row { icon: super::Icon::Glyph(Glyph::Warning), note: Some(problem.cause.clone()), ..row },
+                Some(problem) => Row {
+                    icon: super::Icon::Glyph(Glyph::Warning),
+                    note: Some(problem.cause.clone()),
+                    ..row
+                },
                 None => row,
             };
             match self.settings.hotkeys.chord(hotkey) {
-                _ if *page == Page::Record(hotkey) => row.label("Press keys, or Backspace for none"),
+                _ if *page == Page::Record(hotkey) => {
+                    row.label("Press keys, or Backspace for none")
+                }
                 Some(chord) => row.accessory(Some(Accessory::Keys(chord))),
                 None => row.label("None"),
             }
@@ -147,21 +208,43 @@ impl Model {
         };
         let general = [
             Row::new(Glyph::Theme, "Appearance", "Change", Action::NextTheme).label(theme),
-            Row::new(Glyph::Microphone, "Review dictation before it is sent", "Switch", Action::ToggleReview)
-                .accessory(Some(Accessory::Switch(self.settings.review_dictation))),
-            Row::new(Glyph::File, "Edit the settings file", "Open", Action::Launch(Request::EditSettingsFile))
-                .subtitle("Agents, approvals, voice and more"),
+            Row::new(
+                Glyph::Microphone,
+                "Review dictation before it is sent",
+                "Switch",
+                Action::ToggleReview,
+            )
+            .accessory(Some(Accessory::Switch(self.settings.review_dictation))),
+            Row::new(
+                Glyph::File,
+                "Edit the settings file",
+                "Open",
+                Action::Launch(Request::EditSettingsFile),
+            )
+            .subtitle("Agents, approvals, voice and more"),
         ];
-        hotkeys.into_iter().chain(general.map(|row| row.under("General"))).collect()
+        hotkeys
+            .into_iter()
+            .chain(general.map(|row| row.under("General")))
+            .collect()
     }
 
     fn history_rows(&self) -> Vec<Row> {
         let rows = self.catalog.history.iter().flatten().map(|summary| {
-            let agent = self.catalog.agents.iter().find(|agent| agent.id == summary.agent);
-            Row::new(Glyph::Chat, &summary.title, "Open", Action::OpenChat(summary.chat.clone()))
-                .subtitle(agent.map_or(&summary.agent, |agent| &agent.label))
-                .label(&summary.when)
-                .under("Conversations")
+            let agent = self
+                .catalog
+                .agents
+                .iter()
+                .find(|agent| agent.id == summary.agent);
+            Row::new(
+                Glyph::Chat,
+                &summary.title,
+                "Open",
+                Action::OpenChat(summary.chat.clone()),
+            )
+            .subtitle(agent.map_or(&summary.agent, |agent| &agent.label))
+            .label(&summary.when)
+            .under("Conversations")
         });
         rows.collect()
     }
@@ -169,10 +252,16 @@ impl Model {
     fn log_rows(&self, wanted: &str) -> Vec<Row> {
         let rows = self.catalog.log.iter().flatten().filter_map(|line| {
             let text = format!("{} {} {}", line.when, line.action, line.detail);
-            let glyph = if line.failed { Glyph::Cross } else { Glyph::Check };
+            let glyph = if line.failed {
+                Glyph::Cross
+            } else {
+                Glyph::Check
+            };
             text.to_lowercase().contains(wanted).then(|| {
                 let row = Row::new(glyph, &line.action, "Copy", Action::Copy(text));
-                row.subtitle(&line.detail).label(&line.when).under("Newest first")
+                row.subtitle(&line.detail)
+                    .label(&line.when)
+                    .under("Newest first")
             })
         });
         rows.collect()

@@ -68,7 +68,12 @@ pub struct Row {
 }
 
 impl Row {
-    pub(super) fn new(glyph: Glyph, title: impl Into<String>, verb: &'static str, action: Action) -> Self {
+    pub(super) fn new(
+        glyph: Glyph,
+        title: impl Into<String>,
+        verb: &'static str,
+        action: Action,
+    ) -> Self {
         Self {
             section: "",
             icon: Icon::Glyph(glyph),
@@ -86,7 +91,10 @@ impl Row {
     }
 
     pub(super) fn subtitle(self, subtitle: impl Into<String>) -> Self {
-        Self { subtitle: subtitle.into(), ..self }
+        Self {
+            subtitle: subtitle.into(),
+            ..self
+        }
     }
 
     pub(super) fn accessory(self, accessory: Option<Accessory>) -> Self {
@@ -105,7 +113,10 @@ pub(super) fn ranked(text: &str, rows: impl IntoIterator<Item = Row>) -> Vec<(Sc
         let whole = query.score(&format!("{} {}", row.title, row.subtitle));
         whole.max(query.score(&row.title))
     };
-    let mut found: Vec<_> = rows.into_iter().filter_map(|row| Some((score(&row)?, row))).collect();
+    let mut found: Vec<_> = rows
+        .into_iter()
+        .filter_map(|row| Some((score(&row)?, row)))
+        .collect();
     found.sort_by_key(|(score, _)| Reverse(*score));
     found
 }
@@ -119,19 +130,37 @@ impl Model {
         if text.is_empty() {
             return self.home_rows();
         }
-        let everything = self.app_rows().chain(self.window_rows()).chain(self.flow_rows());
+        let everything = self
+            .app_rows()
+            .chain(self.window_rows())
+            .chain(self.flow_rows());
         let found = ranked(text, everything.chain(command_rows()));
         let named = found.iter().take_while(|(score, _)| score.names_it).count();
         // Letters that match by chance are of no use under a sentence.
-        let shown = if text.contains(char::is_whitespace) { named } else { found.len() };
+        let shown = if text.contains(char::is_whitespace) {
+            named
+        } else {
+            found.len()
+        };
         let found = found.into_iter().take(shown.min(MAX_MATCHES));
         let mut rows: Vec<_> = found.map(|(_, row)| row.under("Results")).collect();
-        let ask = Row::new(Glyph::Pointer, format!("Ask {}", self.agent_name(id)), "Ask", Action::Ask)
-            .subtitle(text.lines().next().unwrap_or_default());
+        let ask = Row::new(
+            Glyph::Pointer,
+            format!("Ask {}", self.agent_name(id)),
+            "Ask",
+            Action::Ask,
+        )
+        .subtitle(text.lines().next().unwrap_or_default());
         if named == 0 {
-            rows.insert(0, ask.under("Agent").accessory(Some(Accessory::Keys(Chord::of("enter")))));
+            rows.insert(
+                0,
+                ask.under("Agent")
+                    .accessory(Some(Accessory::Keys(Chord::of("enter")))),
+            );
         } else {
-            let ask = ask.under("Results").accessory(Some(Accessory::Keys(Chord::of("tab"))));
+            let ask = ask
+                .under("Results")
+                .accessory(Some(Accessory::Keys(Chord::of("tab"))));
             rows.insert(named.min(rows.len()).min(5), ask);
         }
         rows
@@ -141,31 +170,67 @@ impl Model {
         let mut rows = Vec::new();
         let attention = |title: String, note: &str, verb, action| Row {
             note: Some(note.into()),
-            ..Row::new(Glyph::Warning, title, verb, action).under("Needs attention").accessory(None)
+            ..Row::new(Glyph::Warning, title, verb, action)
+                .under("Needs attention")
+                .accessory(None)
         };
         for problem in &self.catalog.hotkey_problems {
             let title = format!("The {} hotkey is not working", problem.hotkey.name());
-            rows.push(attention(title, &problem.cause, "Open settings", Action::Go(Page::Settings)));
+            rows.push(attention(
+                title,
+                &problem.cause,
+                "Open settings",
+                Action::Go(Page::Settings),
+            ));
         }
-        for finding in self.catalog.settings_problem.iter().chain(&self.catalog.findings) {
+        for finding in self
+            .catalog
+            .settings_problem
+            .iter()
+            .chain(&self.catalog.findings)
+        {
             let copy = Action::Copy(finding.remedy.clone());
-            rows.push(attention(finding.problem.clone(), &finding.remedy, "Copy remedy", copy));
+            rows.push(attention(
+                finding.problem.clone(),
+                &finding.remedy,
+                "Copy remedy",
+                copy,
+            ));
         }
         let mut suggestions = Vec::new();
         if let Some(line) = self.shelved.lines().next() {
             let restore = Action::SetDraft(self.shelved.clone());
-            suggestions.push(Row::new(Glyph::Pencil, "Restore draft", "Restore", restore).subtitle(line));
+            suggestions
+                .push(Row::new(Glyph::Pencil, "Restore draft", "Restore", restore).subtitle(line));
         }
         if let Some(last) = &self.last {
             let open = Action::OpenChat(last.clone());
-            suggestions.push(Row::new(Glyph::Chat, "Continue the last conversation", "Open", open));
+            suggestions.push(Row::new(
+                Glyph::Chat,
+                "Continue the last conversation",
+                "Open",
+                open,
+            ));
         }
         if let Some(front) = &self.pane(PaneId::BAR).front {
-            let menus = Row::new(Glyph::Menu, "Search menu items", "Search", Action::SetDraft(">".into()));
-            suggestions.push(menus.subtitle(&front.name).accessory(Some(Accessory::Keys(Chord::of(">")))));
+            let menus = Row::new(
+                Glyph::Menu,
+                "Search menu items",
+                "Search",
+                Action::SetDraft(">".into()),
+            );
+            suggestions.push(
+                menus
+                    .subtitle(&front.name)
+                    .accessory(Some(Accessory::Keys(Chord::of(">")))),
+            );
         }
         rows.extend(suggestions.into_iter().map(|row| row.under("Suggestions")));
-        rows.extend(self.window_rows().take(8).map(|row| row.under("Open windows")));
+        rows.extend(
+            self.window_rows()
+                .take(8)
+                .map(|row| row.under("Open windows")),
+        );
         rows.extend(self.flow_rows().take(8).map(|row| row.under("Flows")));
         rows.extend(command_rows().map(|row| row.under("Commands")));
         rows
@@ -175,50 +240,90 @@ impl Model {
         self.catalog.apps.iter().map(|app| {
             let open = Action::Launch(Request::OpenApp { id: app.id.clone() });
             let icon = Icon::App(app.icon.clone(), app.name.clone());
-            Row { icon, ..Row::new(Glyph::File, &app.name, "Open", open).subtitle(&app.kind).label("Application") }
+            Row {
+                icon,
+                ..Row::new(Glyph::File, &app.name, "Open", open)
+                    .subtitle(&app.kind)
+                    .label("Application")
+            }
         })
     }
 
     fn window_rows(&self) -> impl Iterator<Item = Row> {
         self.catalog.windows.iter().map(|window| {
             let (app, title) = (&window.app, window.title.clone());
-            let name = if title.is_empty() { &app.name } else { &window.title };
-            let focus = Action::Launch(Request::FocusWindow { pid: app.pid, title });
+            let name = if title.is_empty() {
+                &app.name
+            } else {
+                &window.title
+            };
+            let focus = Action::Launch(Request::FocusWindow {
+                pid: app.pid,
+                title,
+            });
             let row = Row::new(Glyph::File, name, "Switch to window", focus).label("Window");
-            let subtitle = if name.ends_with(&app.name) { "" } else { &app.name };
-            Row { icon: Icon::App(app.icon.clone(), app.name.clone()), ..row.subtitle(subtitle) }
+            let subtitle = if name.ends_with(&app.name) {
+                ""
+            } else {
+                &app.name
+            };
+            Row {
+                icon: Icon::App(app.icon.clone(), app.name.clone()),
+                ..row.subtitle(subtitle)
+            }
         })
     }
 
     fn flow_rows(&self) -> impl Iterator<Item = Row> {
         self.catalog.flows.iter().map(|flow| {
             let run = Action::RunFlow(flow.clone(), Vec::new());
-            Row::new(Glyph::Bolt, &flow.name, "Run flow", run).subtitle(&flow.summary).label("Flow")
+            Row::new(Glyph::Bolt, &flow.name, "Run flow", run)
+                .subtitle(&flow.summary)
+                .label("Flow")
         })
     }
 
     fn menu_rows(&self, id: PaneId, query: &str) -> Vec<Row> {
-        let (Menu::Read(Ok(items)), Some(front)) = (&self.catalog.menu, &self.pane(id).front) else {
+        let (Menu::Read(Ok(items)), Some(front)) = (&self.catalog.menu, &self.pane(id).front)
+        else {
             return Vec::new();
         };
         let rows = items.iter().map(|item| {
             let (menu, name) = item.path.rsplit_once(" > ").unwrap_or(("", &item.path));
-            let click = Action::Launch(Request::ClickMenu { pid: front.pid, path: item.path.clone() });
+            let click = Action::Launch(Request::ClickMenu {
+                pid: front.pid,
+                path: item.path.clone(),
+            });
             let keys = item.shortcut.as_ref().map(|text| {
-                text.parse().map_or_else(|_| Accessory::Text(text.clone()), Accessory::Keys)
+                text.parse()
+                    .map_or_else(|_| Accessory::Text(text.clone()), Accessory::Keys)
             });
             let row = Row::new(Glyph::Menu, name, "Run menu item", click).under("Menu items");
             row.subtitle(menu.replace(" > ", " › ")).accessory(keys)
         });
-        ranked(query, rows).into_iter().take(4 * MAX_MATCHES).map(|(_, row)| row).collect()
+        ranked(query, rows)
+            .into_iter()
+            .take(4 * MAX_MATCHES)
+            .map(|(_, row)| row)
+            .collect()
     }
 }
 
 pub(super) fn command_rows() -> impl Iterator<Item = Row> {
     [
-        Row::new(Glyph::Clock, "Conversation history", "Open", Action::Go(Page::History)),
+        Row::new(
+            Glyph::Clock,
+            "Conversation history",
+            "Open",
+            Action::Go(Page::History),
+        ),
         Row::new(Glyph::List, "Activity log", "Open", Action::Go(Page::Log)),
-        Row::new(Glyph::Sliders, "deskhand settings", "Open", Action::Go(Page::Settings)),
+        Row::new(
+            Glyph::Sliders,
+            "deskhand settings",
+            "Open",
+            Action::Go(Page::Settings),
+        ),
     ]
     .into_iter()
 }

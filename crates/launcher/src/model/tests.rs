@@ -9,41 +9,84 @@ use crate::Chord;
 pub const BAR: PaneId = PaneId::BAR;
 
 pub fn editor() -> Front {
-    Front { pid: 7, name: "Mousepad".into(), icon: None }
+    Front {
+        pid: 7,
+        name: "Mousepad".into(),
+        icon: None,
+    }
 }
 
 pub fn question(id: u64) -> Question {
-    let choice = |label: &str, consent| Choice { id: label.into(), label: label.into(), consent };
+    let choice = |label: &str, consent| Choice {
+        id: label.into(),
+        label: label.into(),
+        consent,
+    };
     Question {
         id,
         title: "Let the agent click button \"Delete\" in Files?".into(),
         detail: "Permanently delete \"report.odt\"? It cannot be restored.".into(),
-        choices: vec![choice("Allow once", Consent::Once), choice("Always in Files", Consent::Always), choice("No", Consent::No)],
+        choices: vec![
+            choice("Allow once", Consent::Once),
+            choice("Always in Files", Consent::Always),
+            choice("No", Consent::No),
+        ],
     }
 }
 
 pub fn step(title: &str, status: Status) -> Step {
-    Step { title: title.into(), status, detail: None }
+    Step {
+        title: title.into(),
+        status,
+        detail: None,
+    }
 }
 
 impl Model {
     /// Opened over an editor with the Ask hotkey.
     pub fn opened() -> Self {
         static CHATS: AtomicU32 = AtomicU32::new(0);
-        let settings = Settings { dictation: true, ..Settings::default() };
-        let mut model = Self::new(settings, || CHATS.fetch_add(1, Ordering::Relaxed).to_string());
-        let app = |name: &str| App { id: name.to_lowercase(), name: name.into(), kind: String::new(), icon: None };
-        model.event(Event::Apps(["Mousepad", "Galculator", "Chromium", "Calendar"].map(app).into()));
-        model.event(Event::Windows(vec![OpenWindow { app: editor(), title: "notes.txt".into() }]));
-        let agents = [("claude", "Claude Code"), ("codex", "Codex")].map(|(id, label)| Named { id: id.into(), label: label.into() });
-        model.event(Event::Agents { agents: agents.into(), default: "claude".into(), latest: None });
+        let settings = Settings {
+            dictation: true,
+            ..Settings::default()
+        };
+        let mut model = Self::new(settings, || {
+            CHATS.fetch_add(1, Ordering::Relaxed).to_string()
+        });
+        let app = |name: &str| App {
+            id: name.to_lowercase(),
+            name: name.into(),
+            kind: String::new(),
+            icon: None,
+        };
+        model.event(Event::Apps(
+            ["Mousepad", "Galculator", "Chromium", "Calendar"]
+                .map(app)
+                .into(),
+        ));
+        model.event(Event::Windows(vec![OpenWindow {
+            app: editor(),
+            title: "notes.txt".into(),
+        }]));
+        let agents = [("claude", "Claude Code"), ("codex", "Codex")].map(|(id, label)| Named {
+            id: id.into(),
+            label: label.into(),
+        });
+        model.event(Event::Agents {
+            agents: agents.into(),
+            default: "claude".into(),
+            latest: None,
+        });
         model.tap(Hotkey::Ask);
         model.take_effects();
         model
     }
 
     pub fn tap(&mut self, hotkey: Hotkey) {
-        self.event(Event::Pressed { hotkey, front: Some(editor()) });
+        self.event(Event::Pressed {
+            hotkey,
+            front: Some(editor()),
+        });
         self.event(Event::Released { hotkey });
     }
 
@@ -52,7 +95,10 @@ impl Model {
     }
 
     pub fn hold(&mut self) {
-        self.event(Event::Pressed { hotkey: Hotkey::Ask, front: Some(editor()) });
+        self.event(Event::Pressed {
+            hotkey: Hotkey::Ask,
+            front: Some(editor()),
+        });
         while self.tick(Instant::now() + Duration::from_secs(1)) {}
     }
 
@@ -61,20 +107,38 @@ impl Model {
         self.typed(BAR, text.into());
         self.press("tab");
         self.add(Entry::Prompt(text.into()));
-        self.set_state(ChatState { busy: true, ..ChatState::default() });
+        self.set_state(ChatState {
+            busy: true,
+            ..ChatState::default()
+        });
     }
 
     pub fn add(&mut self, entry: Entry) {
-        self.event(Event::Entry { chat: self.pane(BAR).chat.clone(), index: usize::MAX, entry });
+        self.event(Event::Entry {
+            chat: self.pane(BAR).chat.clone(),
+            index: usize::MAX,
+            entry,
+        });
     }
 
     pub fn set_state(&mut self, state: ChatState) {
-        self.event(Event::State { chat: self.pane(BAR).chat.clone(), state });
+        self.event(Event::State {
+            chat: self.pane(BAR).chat.clone(),
+            state,
+        });
     }
 
     fn requests(&mut self) -> Vec<Request> {
         let effects = self.take_effects().into_iter();
-        effects.filter_map(|effect| if let Effect::Request(request) = effect { Some(request) } else { None }).collect()
+        effects
+            .filter_map(|effect| {
+                if let Effect::Request(request) = effect {
+                    Some(request)
+                } else {
+                    None
+                }
+            })
+            .collect()
     }
 
     fn prompts(&mut self) -> Vec<(String, Option<u32>)> {
@@ -91,7 +155,12 @@ fn a_name_opens_its_app_and_a_sentence_goes_to_the_agent() {
     let mut model = Model::opened();
     model.typed(BAR, "galc".into());
     model.press("enter");
-    assert_eq!(model.requests(), [Request::OpenApp { id: "galculator".into() }]);
+    assert_eq!(
+        model.requests(),
+        [Request::OpenApp {
+            id: "galculator".into()
+        }]
+    );
     model.tap(Hotkey::Ask);
     model.typed(BAR, "open the calendar".into());
     model.press("enter");
@@ -120,7 +189,13 @@ fn no_plain_key_answers_yes() {
     }
     assert_eq!(model.requests(), []);
     model.press("mod+y");
-    assert_eq!(model.requests(), [Request::Approve { question: 1, consent: Consent::Once }]);
+    assert_eq!(
+        model.requests(),
+        [Request::Approve {
+            question: 1,
+            consent: Consent::Once
+        }]
+    );
 }
 
 #[test]
@@ -130,15 +205,24 @@ fn the_app_has_the_keyboard_before_an_approved_step_runs() {
     model.event(Event::Question(question(1)));
     model.take_effects();
     model.press("mod+shift+y");
-    let approve = Request::Approve { question: 1, consent: Consent::Always };
-    assert_eq!(model.take_effects(), [Effect::LendKeyboard, Effect::Request(approve)]);
+    let approve = Request::Approve {
+        question: 1,
+        consent: Consent::Always,
+    };
+    assert_eq!(
+        model.take_effects(),
+        [Effect::LendKeyboard, Effect::Request(approve)]
+    );
 }
 
 #[test]
 fn the_bar_gets_out_of_the_pointers_way_and_comes_back_with_the_answer() {
     let mut model = Model::opened();
     model.start_turn("drag it to the left");
-    model.event(Event::Acting(Some(Acting { app: "Mousepad".into(), needs_screen: true })));
+    model.event(Event::Acting(Some(Acting {
+        app: "Mousepad".into(),
+        needs_screen: true,
+    })));
     assert_eq!(model.presence, Presence::Tucked);
     model.set_state(ChatState::default());
     assert_eq!(model.presence, Presence::Focused);
@@ -147,7 +231,10 @@ fn the_bar_gets_out_of_the_pointers_way_and_comes_back_with_the_answer() {
 #[test]
 fn an_idle_bar_makes_way_for_another_chats_agent() {
     let mut model = Model::opened();
-    model.event(Event::Acting(Some(Acting { app: "Mousepad".into(), needs_screen: true })));
+    model.event(Event::Acting(Some(Acting {
+        app: "Mousepad".into(),
+        needs_screen: true,
+    })));
     assert_eq!(model.presence, Presence::Hidden);
 }
 
@@ -158,9 +245,19 @@ fn a_question_from_a_chat_that_was_left_brings_it_back() {
     let chat = model.pane(BAR).chat.clone();
     model.tap(Hotkey::Ask);
     model.press("escape");
-    let state = ChatState { busy: true, questions: vec![question(3)], ..ChatState::default() };
-    model.event(Event::State { chat: chat.clone(), state });
-    assert_eq!((model.presence, &model.pane(BAR).chat), (Presence::Focused, &chat));
+    let state = ChatState {
+        busy: true,
+        questions: vec![question(3)],
+        ..ChatState::default()
+    };
+    model.event(Event::State {
+        chat: chat.clone(),
+        state,
+    });
+    assert_eq!(
+        (model.presence, &model.pane(BAR).chat),
+        (Presence::Focused, &chat)
+    );
 }
 
 #[test]
@@ -175,17 +272,30 @@ fn a_prompt_that_the_host_never_took_returns_to_the_field() {
 
 #[test]
 fn dictation_is_sent_held_for_review_or_dropped() {
-    for (review, escape, sent, draft) in [(false, false, 1, ""), (true, false, 0, "Save it."), (false, true, 0, "")] {
+    for (review, escape, sent, draft) in [
+        (false, false, 1, ""),
+        (true, false, 0, "Save it."),
+        (false, true, 0, ""),
+    ] {
         let mut model = Model::opened();
         model.settings.review_dictation = review;
         model.hold();
-        model.event(Event::Released { hotkey: Hotkey::Ask });
-        assert!(model.requests().ends_with(&[Request::Listen, Request::Transcribe]));
+        model.event(Event::Released {
+            hotkey: Hotkey::Ask,
+        });
+        assert!(
+            model
+                .requests()
+                .ends_with(&[Request::Listen, Request::Transcribe])
+        );
         if escape {
             model.press("escape");
         }
         model.event(Event::Dictation(Dictation::Text(" Save it.".into())));
-        assert_eq!((model.prompts().len(), &*model.pane(BAR).draft), (sent, draft));
+        assert_eq!(
+            (model.prompts().len(), &*model.pane(BAR).draft),
+            (sent, draft)
+        );
     }
 }
 
@@ -200,14 +310,30 @@ fn a_tap_leaves_the_microphone_shut() {
 #[test]
 fn a_flow_asks_for_each_parameter_and_conceals_a_secret() {
     let mut model = Model::opened();
-    let parameters = [("user", false), ("password", true)].map(|(name, secret)| Parameter { name: name.into(), secret });
-    model.event(Event::Flows(vec![Flow { name: "sign-in".into(), summary: String::new(), parameters: parameters.into() }]));
+    let parameters = [("user", false), ("password", true)].map(|(name, secret)| Parameter {
+        name: name.into(),
+        secret,
+    });
+    model.event(Event::Flows(vec![Flow {
+        name: "sign-in".into(),
+        summary: String::new(),
+        parameters: parameters.into(),
+    }]));
     for (text, concealed) in [("sign", false), ("ada", false), ("hunter2", true)] {
         assert_eq!(model.conceals(BAR), concealed);
         model.typed(BAR, text.into());
         model.press("enter");
     }
-    let values = vec![("user".into(), "ada".into()), ("password".into(), "hunter2".into())];
-    assert_eq!(model.requests(), [Request::RunFlow { name: "sign-in".into(), values }]);
+    let values = vec![
+        ("user".into(), "ada".into()),
+        ("password".into(), "hunter2".into()),
+    ];
+    assert_eq!(
+        model.requests(),
+        [Request::RunFlow {
+            name: "sign-in".into(),
+            values
+        }]
+    );
     assert_eq!(model.pane(BAR).filter, "");
 }

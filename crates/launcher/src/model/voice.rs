@@ -16,7 +16,11 @@ const LEVELS_SHOWN: usize = 48;
 pub enum Voice {
     Off,
     /// The Ask hotkey is down, and may yet be a tap.
-    Pressed { since: Instant, listening: bool, failure: Option<Notice> },
+    Pressed {
+        since: Instant,
+        listening: bool,
+        failure: Option<Notice>,
+    },
     /// With the latest levels, oldest first.
     Listening(VecDeque<f32>),
     /// With what it waits for.
@@ -27,7 +31,9 @@ impl Model {
     /// When [`Self::tick`] next has something to do.
     pub fn deadline(&self) -> Option<Instant> {
         match self.voice {
-            Voice::Pressed { since, listening, .. } => Some(since + if listening { HOLD } else { OPEN_AFTER }),
+            Voice::Pressed {
+                since, listening, ..
+            } => Some(since + if listening { HOLD } else { OPEN_AFTER }),
             _ => None,
         }
     }
@@ -37,11 +43,17 @@ impl Model {
         let due = self.deadline().is_some_and(|deadline| deadline <= now);
         match &mut self.voice {
             _ if !due => {}
-            Voice::Pressed { listening: listening @ false, .. } => {
+            Voice::Pressed {
+                listening: listening @ false,
+                ..
+            } => {
                 *listening = true;
                 self.request(Request::Listen);
             }
-            Voice::Pressed { failure: failure @ Some(_), .. } => {
+            Voice::Pressed {
+                failure: failure @ Some(_),
+                ..
+            } => {
                 self.pane_mut(PaneId::BAR).notice = failure.take();
                 self.voice = Voice::Off;
             }
@@ -57,7 +69,11 @@ impl Model {
     pub(super) fn ask_pressed(&mut self) {
         self.drop_dictation();
         if self.settings.dictation {
-            self.voice = Voice::Pressed { since: Instant::now(), listening: false, failure: None };
+            self.voice = Voice::Pressed {
+                since: Instant::now(),
+                listening: false,
+                failure: None,
+            };
         }
     }
 
@@ -81,7 +97,14 @@ impl Model {
     }
 
     pub fn drop_dictation(&mut self) {
-        if !matches!(self.voice, Voice::Off | Voice::Pressed { listening: false, .. }) {
+        if !matches!(
+            self.voice,
+            Voice::Off
+                | Voice::Pressed {
+                    listening: false,
+                    ..
+                }
+        ) {
             self.request(Request::Discard);
         }
         self.voice = Voice::Off;
@@ -104,9 +127,13 @@ impl Model {
                 }
                 None
             }
-            (Dictation::Failed(notice), Voice::Listening(_) | Voice::Transcribing(_)) => Some(notice),
+            (Dictation::Failed(notice), Voice::Listening(_) | Voice::Transcribing(_)) => {
+                Some(notice)
+            }
             // A tap needs no microphone, so this waits until the press is known to be a hold.
-            (Dictation::Failed(notice), Voice::Pressed { failure, .. }) => return *failure = Some(notice),
+            (Dictation::Failed(notice), Voice::Pressed { failure, .. }) => {
+                return *failure = Some(notice);
+            }
             _ => return,
         };
         self.voice = Voice::Off;

@@ -33,16 +33,27 @@ const TRAY_MENU: [&[(&str, TrayCommand)]; 3] = [
         ("New Chat Window", TrayCommand::Hotkey(Hotkey::Chat)),
         ("Stop Acting", TrayCommand::Stop),
     ],
-    &[("History", TrayCommand::History), ("Settings", TrayCommand::Settings)],
+    &[
+        ("History", TrayCommand::History),
+        ("Settings", TrayCommand::Settings),
+    ],
     &[("Quit deskhand", TrayCommand::Quit)],
 ];
 
 fn taken(hotkey: Hotkey, chord: &Chord) -> HotkeyProblem {
-    HotkeyProblem { hotkey, cause: format!("{} is taken by another program", chord.label()) }
+    HotkeyProblem {
+        hotkey,
+        cause: format!("{} is taken by another program", chord.label()),
+    }
 }
 
 /// Straight RGBA, `side` pixels square.
 fn decode_png(bytes: &[u8], side: u32) -> Option<Vec<u8>> {
     let image = image::load_from_memory(bytes).ok()?;
-    Some(image.resize_exact(side, side, image::imageops::FilterType::CatmullRom).into_rgba8().into_raw())
+    Some(
+        image
+            .resize_exact(side, side, image::imageops::FilterType::CatmullRom)
+            .into_rgba8()
+            .into_raw(),
+    )
 }

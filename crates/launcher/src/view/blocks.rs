@@ -46,18 +46,23 @@ struct Reader {
 }
 
 pub fn parse(markdown: &str) -> Vec<Block> {
-    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
+    let options =
+        Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
     let mut reader = Reader::default();
     for event in Parser::new_ext(markdown, options) {
         match event {
             Event::Start(tag) => reader.start(tag),
             Event::End(tag) => reader.end(tag),
             // HTML stays text.
-            Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => reader.text(&text, false),
+            Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
+                reader.text(&text, false)
+            }
             Event::Code(text) => reader.text(&text, true),
             Event::SoftBreak => reader.text(" ", false),
             Event::HardBreak => reader.text("\n", false),
-            Event::TaskListMarker(done) => reader.marker = Some(if done { "✓" } else { "○" }.into()),
+            Event::TaskListMarker(done) => {
+                reader.marker = Some(if done { "✓" } else { "○" }.into())
+            }
             Event::Rule => {
                 reader.end_paragraph();
                 reader.push(Content::Rule);
@@ -70,12 +75,23 @@ pub fn parse(markdown: &str) -> Vec<Block> {
 
 impl Reader {
     fn text(&mut self, text: &str, code: bool) {
-        self.spans.push((text.into(), Style { code, ..self.style.clone() }));
+        self.spans.push((
+            text.into(),
+            Style {
+                code,
+                ..self.style.clone()
+            },
+        ));
     }
 
     fn push(&mut self, content: Content) {
         let (depth, quoted) = (self.lists.len(), self.quotes > 0);
-        self.blocks.push(Block { content, depth, quoted, marker: self.marker.take() });
+        self.blocks.push(Block {
+            content,
+            depth,
+            quoted,
+            marker: self.marker.take(),
+        });
     }
 
     /// The items of a tight list have no paragraph tags, so any block's start may end one.
@@ -92,7 +108,9 @@ impl Reader {
             Tag::Emphasis => self.style.italic = true,
             Tag::Strikethrough => self.style.struck = true,
             // A picture is never fetched: its address could carry what the agent has read.
-            Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. } => self.style.link = Some(dest_url.to_string()),
+            Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. } => {
+                self.style.link = Some(dest_url.to_string())
+            }
             Tag::TableHead | Tag::TableRow => self.table.push(Vec::new()),
             Tag::List(first) => {
                 self.end_paragraph();
@@ -149,13 +167,22 @@ mod tests {
     #[test]
     fn nested_lists_keep_their_order_depth_and_numbers() {
         let blocks = parse("3. a\n   - b\n4. c\n\nd");
-        let places: Vec<_> = blocks.iter().map(|block| (block.depth, block.marker.as_deref())).collect();
-        assert_eq!(places, [(1, Some("3.")), (2, Some("•")), (1, Some("4.")), (0, None)]);
+        let places: Vec<_> = blocks
+            .iter()
+            .map(|block| (block.depth, block.marker.as_deref()))
+            .collect();
+        assert_eq!(
+            places,
+            [(1, Some("3.")), (2, Some("•")), (1, Some("4.")), (0, None)]
+        );
     }
 
     #[test]
     fn a_fence_that_is_still_being_streamed_is_code() {
-        assert_eq!(parse("```sh\nls *")[0].content, Content::Code("ls *".into()));
+        assert_eq!(
+            parse("```sh\nls *")[0].content,
+            Content::Code("ls *".into())
+        );
     }
 
     #[test]

@@ -57,7 +57,9 @@ pub fn paint(painter: &Painter, glyph: Glyph, centre: Pos2, size: f32, colour: C
     painter.extend(parts(glyph).iter().map(|part| match *part {
         Part::Line(points) => Shape::line(path(points), stroke),
         Part::Loop(points) => Shape::closed_line(path(points), stroke),
-        Part::Circle(x, y, radius) => Shape::circle_stroke(at(x, y), radius * unit - stroke.width / 2.0, stroke),
+        Part::Circle(x, y, radius) => {
+            Shape::circle_stroke(at(x, y), radius * unit - stroke.width / 2.0, stroke)
+        }
         Part::Dot(x, y, radius) => Shape::circle_filled(at(x, y), radius * unit, colour),
         Part::Frame(left, top, right, bottom, radius) => {
             let frame = egui::Rect::from_min_max(at(left, top), at(right, bottom));
@@ -70,7 +72,8 @@ pub fn paint(painter: &Painter, glyph: Glyph, centre: Pos2, size: f32, colour: C
 pub fn spinner(painter: &Painter, centre: Pos2, colour: Color32) {
     if painter.clip_rect().contains(centre) {
         let start = (painter.ctx().input(|input| input.time).fract() as f32) * TAU;
-        let arc = (0..=14).map(|step| centre + 5.0 * Vec2::angled(start + step as f32 * TAU / 20.0));
+        let arc =
+            (0..=14).map(|step| centre + 5.0 * Vec2::angled(start + step as f32 * TAU / 20.0));
         painter.line(arc.collect(), Stroke::new(1.6, colour));
         painter.ctx().request_repaint_after_secs(0.066);
     }

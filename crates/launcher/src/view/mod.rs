@@ -13,7 +13,9 @@ mod theme;
 mod transcript;
 mod widgets;
 
-use egui::{Color32, CornerRadius, Id, Rect, Role, Sense, StrokeKind, Ui, UiBuilder, Vec2, pos2, vec2};
+use egui::{
+    Color32, CornerRadius, Id, Rect, Role, Sense, StrokeKind, Ui, UiBuilder, Vec2, pos2, vec2,
+};
 
 pub use theme::Styler;
 
@@ -64,12 +66,23 @@ pub fn pane(ui: &mut Ui, model: &mut Model, id: PaneId, radius: u8, output: &mut
     let painter = ui.painter().clone();
     let rule = |y: f32| painter.hline(whole.x_range(), y - 0.5, (1.0, colours.rule));
     painter.rect_filled(whole, radius, colours.background);
-    painter.rect_filled(footer, CornerRadius { nw: 0, ne: 0, sw: radius, se: radius }, colours.raised);
+    painter.rect_filled(
+        footer,
+        CornerRadius {
+            nw: 0,
+            ne: 0,
+            sw: radius,
+            se: radius,
+        },
+        colours.raised,
+    );
     rule(footer.top());
     let handle = ui.interact(whole, Id::unique("handle"), Sense::DRAG);
     // The window follows the pointer, so each move is measured from the same grip.
     let moved = bar && handle.dragged() && handle.drag_delta() != Vec2::ZERO;
-    output.dragged = output.dragged.or(handle.total_drag_delta().filter(|_| moved));
+    output.dragged = output
+        .dragged
+        .or(handle.total_drag_delta().filter(|_| moved));
 
     let mut body = whole.with_max_y(footer.top() - 1.0);
     if bar || model.pane(id).page != Page::Main {
@@ -77,7 +90,9 @@ pub fn pane(ui: &mut Ui, model: &mut Model, id: PaneId, radius: u8, output: &mut
         body.min.y += field::show(&mut top, model, id, &mut output.actions);
         rule(body.top());
     } else {
-        body.max.y -= from_bottom(ui, "field", body, |ui| field::show(ui, model, id, &mut output.actions)) + 1.0;
+        body.max.y -= from_bottom(ui, "field", body, |ui| {
+            field::show(ui, model, id, &mut output.actions)
+        }) + 1.0;
         rule(body.bottom() + 1.0);
     }
     body.max.y -= from_bottom(ui, "dock", body.shrink2(vec2(8.0, 0.0)), |ui| {
@@ -87,16 +102,29 @@ pub fn pane(ui: &mut Ui, model: &mut Model, id: PaneId, radius: u8, output: &mut
 
     let (reveal, scroll) = {
         let pane = model.pane_mut(id);
-        (std::mem::take(&mut pane.reveal), std::mem::take(&mut pane.scroll))
+        (
+            std::mem::take(&mut pane.reveal),
+            std::mem::take(&mut pane.scroll),
+        )
     };
     let rows = model.rows(id);
     let selected = model.pane(id).selected.min(rows.len().saturating_sub(1));
     let around = whole.height() - body.height();
-    let mut inner = ui.new_child(UiBuilder::new().id_salt("body").max_rect(body.with_max_y(body.bottom().max(body.top()))));
+    let mut inner = ui.new_child(
+        UiBuilder::new()
+            .id_salt("body")
+            .max_rect(body.with_max_y(body.bottom().max(body.top()))),
+    );
     inner.set_clip_rect(body);
     let mut height = BAR.y;
     if model.shows_chat(id) && model.chat(id).started {
-        let content = transcript::show(&mut inner, &model.pane(id).chat, model.chat(id), scroll, &mut output.actions);
+        let content = transcript::show(
+            &mut inner,
+            &model.pane(id).chat,
+            model.chat(id),
+            scroll,
+            &mut output.actions,
+        );
         height = (around + content).clamp(BAR_MIN_HEIGHT, BAR_MAX_HEIGHT);
     } else if model.question(id).is_some() {
         height = around;
@@ -106,7 +134,14 @@ pub fn pane(ui: &mut Ui, model: &mut Model, id: PaneId, radius: u8, output: &mut
         model.pane_mut(id).selected = index;
         output.actions.extend(rows[index].action.clone());
     }
-    footer::show(ui, footer, model, id, rows.get(selected), &mut output.actions);
+    footer::show(
+        ui,
+        footer,
+        model,
+        id,
+        rows.get(selected),
+        &mut output.actions,
+    );
     if bar {
         painter.rect_stroke(whole, radius, (1.0, colours.border), StrokeKind::Inside);
         output.height = Some(height.ceil());
@@ -116,11 +151,30 @@ pub fn pane(ui: &mut Ui, model: &mut Model, id: PaneId, radius: u8, output: &mut
 /// Says that an agent or a flow is acting. Returns whether its button was pressed.
 pub fn indicator(ui: &mut Ui, app: &str, radius: u8) -> bool {
     let (colours, whole) = (palette(ui.ctx()), ui.max_rect());
-    ui.painter().rect(whole, radius, colours.background, (1.0, colours.accent_fill), StrokeKind::Inside);
-    widgets::icon(ui, whole.left_center() + vec2(22.0, 0.0), 22.0, &crate::model::Icon::Glyph(Glyph::Pointer));
-    let stop = Button { label: "Stop", chord: Some(Chord::of("escape")), emphasis: Emphasis::Outlined };
+    ui.painter().rect(
+        whole,
+        radius,
+        colours.background,
+        (1.0, colours.accent_fill),
+        StrokeKind::Inside,
+    );
+    widgets::icon(
+        ui,
+        whole.left_center() + vec2(22.0, 0.0),
+        22.0,
+        &crate::model::Icon::Glyph(Glyph::Pointer),
+    );
+    let stop = Button {
+        label: "Stop",
+        chord: Some(Chord::of("escape")),
+        emphasis: Emphasis::Outlined,
+    };
     let button = whole.right_center() - vec2(stop.width(ui) + 6.0, 0.0);
-    let text = if app.is_empty() { "deskhand is acting".into() } else { format!("Acting in {app}") };
+    let text = if app.is_empty() {
+        "deskhand is acting".into()
+    } else {
+        format!("Acting in {app}")
+    };
     let galley = widgets::line(ui, &text, regular(13.0), colours.text, button.x - 50.0);
     widgets::put_line(ui, whole.left_center() + vec2(42.0, 0.0), galley);
     widgets::announce(ui, whole.with_max_x(button.x), Role::Status, &text);
@@ -131,16 +185,26 @@ pub fn indicator(ui: &mut Ui, app: &str, radius: u8) -> bool {
 pub fn mark(side: usize, tile: bool) -> Vec<u32> {
     let context = egui::Context::default();
     let whole = Rect::from_min_size(egui::Pos2::ZERO, Vec2::splat(side as f32));
-    let input = egui::RawInput { screen_rect: Some(whole), ..Default::default() };
+    let input = egui::RawInput {
+        screen_rect: Some(whole),
+        ..Default::default()
+    };
     let output = context.run_ui(input, |ui| {
         let (scale, inset) = if tile { (0.62, 0.2) } else { (1.0, 0.0) };
         if tile {
-            ui.painter().rect_filled(whole, side as f32 * 0.24, palette(ui.ctx()).accent_fill);
+            ui.painter()
+                .rect_filled(whole, side as f32 * 0.24, palette(ui.ctx()).accent_fill);
         }
-        let at = |x: f32, y: f32| (vec2(x, y) / 16.0 * scale + Vec2::splat(inset)).to_pos2() * side as f32;
+        let at = |x: f32, y: f32| {
+            (vec2(x, y) / 16.0 * scale + Vec2::splat(inset)).to_pos2() * side as f32
+        };
         // The tip comes first: the shape is filled as a fan around it.
         let pointer = vec![at(2.0, 2.0), at(14.6, 6.8), at(9.0, 9.0), at(6.8, 14.6)];
-        ui.painter().add(egui::Shape::convex_polygon(pointer, Color32::WHITE, egui::Stroke::NONE));
+        ui.painter().add(egui::Shape::convex_polygon(
+            pointer,
+            Color32::WHITE,
+            egui::Stroke::NONE,
+        ));
     });
     let mut canvas = crate::raster::Canvas::default();
     canvas.update_textures(output.textures_delta);

@@ -15,11 +15,23 @@ See the [style guide](https://example.org/style).\n\n1. Fixed two typos\n2. Spli
 
 fn work(model: &mut Model) {
     model.start_turn("Tidy up this letter and save it");
-    let plan = [("Read the letter", Status::Done), ("Mend the wording", Status::Running), ("Save", Status::Pending)];
-    model.add(Entry::Plan(plan.map(|(title, status)| step(title, status)).into()));
+    let plan = [
+        ("Read the letter", Status::Done),
+        ("Mend the wording", Status::Running),
+        ("Save", Status::Pending),
+    ];
+    model.add(Entry::Plan(
+        plan.map(|(title, status)| step(title, status)).into(),
+    ));
     model.add(Entry::Tool(step("Looked at Mousepad", Status::Done)));
-    model.add(Entry::Tool(Step { detail: Some("no such button".into()), ..step("Clicking \"Format\"", Status::Failed) }));
-    model.add(Entry::Tool(step("Typing into the document", Status::Running)));
+    model.add(Entry::Tool(Step {
+        detail: Some("no such button".into()),
+        ..step("Clicking \"Format\"", Status::Failed)
+    }));
+    model.add(Entry::Tool(step(
+        "Typing into the document",
+        Status::Running,
+    )));
 }
 
 fn answer(model: &mut Model) {
@@ -34,21 +46,46 @@ type State = (&'static str, &'static str, fn(&mut Model));
 
 const STATES: &[State] = &[
     ("empty", "notes.txt Mousepad", |_| {}),
-    ("matches", "Ask Claude Code cal", |model| model.typed(ID, "cal".into())),
-    ("sentence", "In Mousepad", |model| model.typed(ID, "Make the second paragraph shorter, keep the date as it is, and end on a friendly note".into())),
+    ("matches", "Ask Claude Code cal", |model| {
+        model.typed(ID, "cal".into())
+    }),
+    ("sentence", "In Mousepad", |model| {
+        model.typed(
+            ID,
+            "Make the second paragraph shorter, keep the date as it is, and end on a friendly note"
+                .into(),
+        )
+    }),
     ("menus", "Save As File", |model| {
         model.typed(ID, ">sa".into());
-        let items = [("File > Save", "ctrl+s"), ("File > Save As", "ctrl+shift+s"), ("Edit > Select All", "ctrl+a")];
-        let items = items.map(|(path, keys)| MenuItem { path: path.into(), shortcut: Some(keys.into()) });
-        model.event(Event::Menu { pid: editor().pid, items: Ok(items.into()) });
+        let items = [
+            ("File > Save", "ctrl+s"),
+            ("File > Save As", "ctrl+shift+s"),
+            ("Edit > Select All", "ctrl+a"),
+        ];
+        let items = items.map(|(path, keys)| MenuItem {
+            path: path.into(),
+            shortcut: Some(keys.into()),
+        });
+        model.event(Event::Menu {
+            pid: editor().pid,
+            items: Ok(items.into()),
+        });
     }),
     ("first-run", "Node.js is not installed", |model| {
         let remedy = "Install Node.js 22 or newer, which runs the agent's adapter. Apps and menus work without it.".into();
-        model.event(Event::Findings(vec![Finding { problem: "Node.js is not installed".into(), remedy }]));
+        model.event(Event::Findings(vec![Finding {
+            problem: "Node.js is not installed".into(),
+            remedy,
+        }]));
     }),
     ("working", "Queued: Then print it", |model| {
         work(model);
-        model.set_state(ChatState { busy: true, queue: vec!["Then print it".into()], ..ChatState::default() });
+        model.set_state(ChatState {
+            busy: true,
+            queue: vec!["Then print it".into()],
+            ..ChatState::default()
+        });
     }),
     ("answer", "What changed", answer),
     ("approval", "Always in Files", |model| {
@@ -56,15 +93,23 @@ const STATES: &[State] = &[
         model.add(Entry::Tool(step("Clicking \"Delete\"", Status::Running)));
         model.event(Event::Question(question(1)));
     }),
-    ("approval-alone", "Allow once", |model| model.event(Event::Question(question(1)))),
+    ("approval-alone", "Allow once", |model| {
+        model.event(Event::Question(question(1)))
+    }),
     ("error", "Run `claude` in a terminal", |model| {
         model.start_turn("Save this");
         let remedy = Some("Run `claude` in a terminal and log in, then ask again.".into());
-        model.add(Entry::Notice(Notice { remedy, ..Notice::failure("Claude Code is not logged in.") }));
+        model.add(Entry::Notice(Notice {
+            remedy,
+            ..Notice::failure("Claude Code is not logged in.")
+        }));
         model.set_state(ChatState::default());
     }),
     ("settings", "Appearance", |model| {
-        model.bound(vec![HotkeyProblem { hotkey: crate::Hotkey::Chat, cause: "Super+Shift+N is taken by another program".into() }]);
+        model.bound(vec![HotkeyProblem {
+            hotkey: crate::Hotkey::Chat,
+            cause: "Super+Shift+N is taken by another program".into(),
+        }]);
         model.press("mod+,");
     }),
     ("actions", "Save as flow", |model| {
@@ -74,11 +119,18 @@ const STATES: &[State] = &[
     ("agents", "Codex", |model| model.press("mod+p")),
     ("history", "No conversations yet", |model| {
         model.press("mod+r");
-        model.event(Event::History { query: String::new(), chats: Vec::new() });
+        model.event(Event::History {
+            query: String::new(),
+            chats: Vec::new(),
+        });
     }),
     ("listening", "Listening", |model| {
         model.hold();
-        (0..40).for_each(|n| model.event(Event::Dictation(Dictation::Level((n * n % 11) as f32 / 11.0))));
+        (0..40).for_each(|n| {
+            model.event(Event::Dictation(Dictation::Level(
+                (n * n % 11) as f32 / 11.0,
+            )))
+        });
     }),
     ("pop-out", "What changed", |model| {
         answer(model);
@@ -90,31 +142,73 @@ const STATES: &[State] = &[
 fn every_state_is_drawn_and_can_be_read_aloud() {
     let pictures = std::env::var_os("LAUNCHER_PICTURES").map(std::path::PathBuf::from);
     let styler = Styler::new();
-    for ((name, expected, arrange), theme) in STATES.iter().flat_map(|state| [(state, Theme::Dark), (state, Theme::Light)]) {
-        let (mut model, context, mut canvas) = (Model::opened(), styler.context(), Canvas::default());
+    for ((name, expected, arrange), theme) in STATES
+        .iter()
+        .flat_map(|state| [(state, Theme::Dark), (state, Theme::Light)])
+    {
+        let (mut model, context, mut canvas) =
+            (Model::opened(), styler.context(), Canvas::default());
         arrange(&mut model);
         context.set_theme(theme);
         context.enable_accesskit();
-        let (id, mut size) = if model.has_pane(PaneId(1)) { (PaneId(1), WINDOW) } else { (ID, BAR) };
+        let (id, mut size) = if model.has_pane(PaneId(1)) {
+            (PaneId(1), WINDOW)
+        } else {
+            (ID, BAR)
+        };
         let mut spoken = String::new();
         for _ in 0..3 {
-            let input = RawInput { screen_rect: Some(Rect::from_min_size(Pos2::ZERO, size)), focused: true, ..RawInput::default() };
+            let input = RawInput {
+                screen_rect: Some(Rect::from_min_size(Pos2::ZERO, size)),
+                focused: true,
+                ..RawInput::default()
+            };
             let mut output = Output::default();
-            let frame = context.run_ui(input, |ui| pane(ui, &mut model, id, if id == ID { 12 } else { 0 }, &mut output));
+            let frame = context.run_ui(input, |ui| {
+                pane(
+                    ui,
+                    &mut model,
+                    id,
+                    if id == ID { 12 } else { 0 },
+                    &mut output,
+                )
+            });
             canvas.update_textures(frame.textures_delta);
             canvas.paint(&context, frame.shapes, [size.x as usize, size.y as usize]);
             let nodes = frame.platform_output.accesskit_update.unwrap().nodes;
-            spoken = nodes.iter().filter_map(|(_, node)| node.label().or(node.value())).collect::<Vec<_>>().join("\n");
+            spoken = nodes
+                .iter()
+                .filter_map(|(_, node)| node.label().or(node.value()))
+                .collect::<Vec<_>>()
+                .join("\n");
             size.y = output.height.unwrap_or(size.y);
         }
-        assert!(spoken.contains(expected), "{name} lacks {expected:?}:\n{spoken}");
+        assert!(
+            spoken.contains(expected),
+            "{name} lacks {expected:?}:\n{spoken}"
+        );
         let [width, height] = canvas.size;
         let green = canvas.pixels[height / 2 * width + 3] >> 8 & 0xff;
-        assert_eq!(green < 128, theme == Theme::Dark, "{name} has the wrong background");
+        assert_eq!(
+            green < 128,
+            theme == Theme::Dark,
+            "{name} has the wrong background"
+        );
         if let Some(folder) = &pictures {
-            let bytes: Vec<u8> = canvas.pixels.iter().flat_map(|pixel| pixel.rotate_left(8).to_be_bytes()).collect();
+            let bytes: Vec<u8> = canvas
+                .pixels
+                .iter()
+                .flat_map(|pixel| pixel.rotate_left(8).to_be_bytes())
+                .collect();
             let path = folder.join(format!("{name}-{theme:?}.png").to_lowercase());
-            image::save_buffer(path, &bytes, width as u32, height as u32, image::ColorType::Rgba8).unwrap();
+            image::save_buffer(
+                path,
+                &bytes,
+                width as u32,
+                height as u32,
+                image::ColorType::Rgba8,
+            )
+            .unwrap();
         }
     }
 }

@@ -102,12 +102,22 @@ impl Styler {
         let context = Context::default();
         let mut fonts = FontDefinitions::empty();
         let faces: [(_, &[u8]); 2] = [
-            (FontFamily::Proportional, include_bytes!("../../fonts/Inter-Regular.otf")),
-            (FontFamily::Name(STRONG.into()), include_bytes!("../../fonts/Inter-SemiBold.otf")),
+            (
+                FontFamily::Proportional,
+                include_bytes!("../../fonts/Inter-Regular.otf"),
+            ),
+            (
+                FontFamily::Name(STRONG.into()),
+                include_bytes!("../../fonts/Inter-SemiBold.otf"),
+            ),
         ];
         for (family, face) in faces {
-            fonts.font_data.insert(family.to_string(), Arc::new(FontData::from_static(face)));
-            fonts.families.insert(family.clone(), vec![family.to_string()]);
+            fonts
+                .font_data
+                .insert(family.to_string(), Arc::new(FontData::from_static(face)));
+            fonts
+                .families
+                .insert(family.clone(), vec![family.to_string()]);
         }
         context.set_fonts(fonts);
         context.add_font_provider(self.0.clone());

@@ -3,10 +3,10 @@
 use egui::text::LayoutJob;
 use egui::{Label, ScrollArea, Ui, vec2};
 
+use super::glyphs;
 use super::markdown::{self, BODY};
 use super::theme::{palette, regular, strong};
 use super::widgets::{self, card, format, indented, paragraph};
-use super::glyphs;
 use crate::model::{Action, Chat, Glyph};
 use crate::protocol::{Entry, Status, Step};
 
@@ -14,12 +14,18 @@ const LINE: f32 = 20.0;
 
 /// Scrolls down by `lines` first. Returns the height of all of it.
 pub fn show(ui: &mut Ui, id: &str, chat: &Chat, lines: f32, actions: &mut Vec<Action>) -> f32 {
-    let area = ScrollArea::vertical().id_salt(id).auto_shrink(false).animated(false).stick_to_bottom(true);
+    let area = ScrollArea::vertical()
+        .id_salt(id)
+        .auto_shrink(false)
+        .animated(false)
+        .stick_to_bottom(true);
     let shown = area.min_scrolled_height(0.0).show(ui, |ui| {
-        egui::Frame::new().inner_margin(vec2(20.0, 16.0)).show(ui, |ui| {
-            ui.set_width(ui.available_width());
-            entries(ui, chat, actions);
-        });
+        egui::Frame::new()
+            .inner_margin(vec2(20.0, 16.0))
+            .show(ui, |ui| {
+                ui.set_width(ui.available_width());
+                entries(ui, chat, actions);
+            });
         if lines.is_infinite() {
             ui.scroll_to_cursor(Some(egui::Align::BOTTOM));
         } else if lines != 0.0 {
@@ -42,9 +48,16 @@ fn entries(ui: &mut Ui, chat: &Chat, actions: &mut Vec<Action>) {
         });
         // Only the last turn can still change; earlier entries out of view keep their height.
         let settled = index + chat.last_turn().len() < chat.entries.len();
-        let (key, top) = (ui.scope_id().with((index, ui.available_width() as u32)), ui.cursor().top());
-        let known = ui.data(|data| data.get_temp::<f32>(key)).filter(|_| settled);
-        if let Some(height) = known.filter(|height| top + height < ui.clip_rect().top() || top > ui.clip_rect().bottom()) {
+        let (key, top) = (
+            ui.scope_id().with((index, ui.available_width() as u32)),
+            ui.cursor().top(),
+        );
+        let known = ui
+            .data(|data| data.get_temp::<f32>(key))
+            .filter(|_| settled);
+        if let Some(height) = known
+            .filter(|height| top + height < ui.clip_rect().top() || top > ui.clip_rect().bottom())
+        {
             ui.add_space(height);
             continue;
         }
@@ -66,8 +79,14 @@ fn entries(ui: &mut Ui, chat: &Chat, actions: &mut Vec<Action>) {
         (false, _) if chat.state.stopped => "Stopped",
         (false, _) => return,
     };
-    ui.add_space(if matches!(last, Some(Entry::Tool(_))) { 4.0 } else { 11.0 });
-    let marker = indented(ui, 24.0, |ui| drop(paragraph(ui, status, regular(13.0), colours.muted)));
+    ui.add_space(if matches!(last, Some(Entry::Tool(_))) {
+        4.0
+    } else {
+        11.0
+    });
+    let marker = indented(ui, 24.0, |ui| {
+        drop(paragraph(ui, status, regular(13.0), colours.muted))
+    });
     if chat.busy() {
         glyphs::spinner(ui.painter(), marker, colours.accent);
     } else {
@@ -78,10 +97,24 @@ fn entries(ui: &mut Ui, chat: &Chat, actions: &mut Vec<Action>) {
 fn prompt(ui: &mut Ui, text: &str) {
     let colours = palette(ui.ctx());
     let room = ui.available_width();
-    let width = ui.painter().layout(text.into(), regular(BODY), colours.text, room * 0.85 - 26.0).size().x.ceil() + 27.0;
+    let width = ui
+        .painter()
+        .layout(text.into(), regular(BODY), colours.text, room * 0.85 - 26.0)
+        .size()
+        .x
+        .ceil()
+        + 27.0;
     indented(ui, room - width, |ui| {
-        let margin = egui::Margin { left: 13, right: 13, top: 8, bottom: 5 };
-        let bubble = egui::Frame::new().fill(colours.selected).corner_radius(12).inner_margin(margin);
+        let margin = egui::Margin {
+            left: 13,
+            right: 13,
+            top: 8,
+            bottom: 5,
+        };
+        let bubble = egui::Frame::new()
+            .fill(colours.selected)
+            .corner_radius(12)
+            .inner_margin(margin);
         bubble.show(ui, |ui| paragraph(ui, text, regular(BODY), colours.text));
     });
 }
@@ -90,9 +123,20 @@ fn step(ui: &mut Ui, step: &Step, live: bool) {
     let colours = palette(ui.ctx());
     let running = live && step.status == Status::Running;
     let mut job = LayoutJob::default();
-    job.append(&step.title, 0.0, format(regular(13.0), if running { colours.text } else { colours.muted }));
+    job.append(
+        &step.title,
+        0.0,
+        format(
+            regular(13.0),
+            if running { colours.text } else { colours.muted },
+        ),
+    );
     if let Some(detail) = &step.detail {
-        let colour = if step.status == Status::Failed { colours.bad } else { colours.faint };
+        let colour = if step.status == Status::Failed {
+            colours.bad
+        } else {
+            colours.faint
+        };
         job.append(&format!(" · {detail}"), 0.0, format(regular(13.0), colour));
     }
     let marker = indented(ui, 24.0, |ui| drop(ui.add(Label::new(job).wrap()))) - vec2(0.0, 1.0);
@@ -108,8 +152,16 @@ fn step(ui: &mut Ui, step: &Step, live: bool) {
 fn plan(ui: &mut Ui, steps: &[Step], live: bool) {
     let colours = palette(ui.ctx());
     card(ui, colours.raised, |ui| {
-        let done = steps.iter().filter(|step| step.status == Status::Done).count();
-        paragraph(ui, &format!("Plan · {done} of {} done", steps.len()), strong(11.5), colours.muted);
+        let done = steps
+            .iter()
+            .filter(|step| step.status == Status::Done)
+            .count();
+        paragraph(
+            ui,
+            &format!("Plan · {done} of {} done", steps.len()),
+            strong(11.5),
+            colours.muted,
+        );
         for item in steps {
             ui.add_space(4.0);
             step(ui, item, live);

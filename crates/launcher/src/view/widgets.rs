@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use egui::text::{LayoutJob, TextFormat, TextWrapping};
-use egui::{Align2, Color32, ColorImage, FontId, Galley, Id, Label, Pos2, Rect, Response, Role, Sense};
+use egui::{
+    Align2, Color32, ColorImage, FontId, Galley, Id, Label, Pos2, Rect, Response, Role, Sense,
+};
 use egui::{TextureHandle, TextureOptions, Ui, UiBuilder, Vec2, WidgetInfo, pos2, vec2};
 
 use super::glyphs;
@@ -17,7 +19,11 @@ const CAP_GAP: f32 = 3.0;
 
 /// One line, cut with an ellipsis at `width`.
 pub fn line(ui: &Ui, text: &str, font: FontId, colour: Color32, width: f32) -> Arc<Galley> {
-    let text = text.chars().take(300).map(|c| if c.is_control() { ' ' } else { c }).collect();
+    let text = text
+        .chars()
+        .take(300)
+        .map(|c| if c.is_control() { ' ' } else { c })
+        .collect();
     let mut job = LayoutJob::simple_singleline(text, font, colour);
     job.wrap = TextWrapping::truncate_at_width(width.max(0.0));
     ui.painter().layout_job(job)
@@ -26,12 +32,18 @@ pub fn line(ui: &Ui, text: &str, font: FontId, colour: Color32, width: f32) -> A
 /// Paints a line with its middle at the height of `left`, and returns where it ends.
 pub fn put_line(ui: &Ui, left: Pos2, galley: Arc<Galley>) -> f32 {
     let size = galley.size();
-    ui.painter().galley(left - vec2(0.0, size.y / 2.0), galley, Color32::PLACEHOLDER);
+    ui.painter()
+        .galley(left - vec2(0.0, size.y / 2.0), galley, Color32::PLACEHOLDER);
     left.x + size.x
 }
 
 pub fn format(font_id: FontId, color: Color32) -> TextFormat {
-    TextFormat { line_height: Some((font_id.size * 1.45).round()), font_id, color, ..TextFormat::default() }
+    TextFormat {
+        line_height: Some((font_id.size * 1.45).round()),
+        font_id,
+        color,
+        ..TextFormat::default()
+    }
 }
 
 /// Wrapped text that can be selected.
@@ -55,12 +67,21 @@ pub fn announce(ui: &Ui, rect: Rect, role: Role, text: &str) {
 }
 
 fn cap_galleys(ui: &Ui, chord: &Chord, colour: Color32) -> Vec<(Arc<Galley>, f32)> {
-    let galleys = chord.caps().into_iter().map(|cap| line(ui, &cap, regular(11.5), colour, 100.0));
-    galleys.map(|galley| (galley.clone(), (galley.size().x + 10.0).max(CAP).round())).collect()
+    let galleys = chord
+        .caps()
+        .into_iter()
+        .map(|cap| line(ui, &cap, regular(11.5), colour, 100.0));
+    galleys
+        .map(|galley| (galley.clone(), (galley.size().x + 10.0).max(CAP).round()))
+        .collect()
 }
 
 fn caps_width(ui: &Ui, chord: &Chord) -> f32 {
-    cap_galleys(ui, chord, Color32::WHITE).iter().map(|(_, width)| width + CAP_GAP).sum::<f32>() - CAP_GAP
+    cap_galleys(ui, chord, Color32::WHITE)
+        .iter()
+        .map(|(_, width)| width + CAP_GAP)
+        .sum::<f32>()
+        - CAP_GAP
 }
 
 /// Paints key caps that end at `right`, and returns where they start.
@@ -104,14 +125,20 @@ impl Button<'_> {
     }
 
     pub fn width(&self, ui: &Ui) -> f32 {
-        let keys = self.chord.as_ref().map_or(10.0, |chord| caps_width(ui, chord) + 13.0);
+        let keys = self
+            .chord
+            .as_ref()
+            .map_or(10.0, |chord| caps_width(ui, chord) + 13.0);
         (10.0 + self.galley(ui).size().x + keys).round()
     }
 
     /// Shows it with the middle of its left edge at `left`, and returns whether it was pressed.
     pub fn show(&self, ui: &Ui, left: Pos2) -> bool {
         let colours = palette(ui.ctx());
-        let rect = Rect::from_min_size(left - vec2(0.0, Self::HEIGHT / 2.0), vec2(self.width(ui), Self::HEIGHT));
+        let rect = Rect::from_min_size(
+            left - vec2(0.0, Self::HEIGHT / 2.0),
+            vec2(self.width(ui), Self::HEIGHT),
+        );
         let response = press_area(ui, rect, ui.scope_id().with(self.label), self.label);
         let fill = match (self.emphasis, response.hovered()) {
             (Emphasis::Filled, false) => colours.accent_fill,
@@ -127,7 +154,13 @@ impl Button<'_> {
                 Emphasis::Filled => (Color32::WHITE, Color32::from_white_alpha(40)),
                 _ => (colours.muted, colours.tile),
             };
-            caps(ui, rect.right_center() - vec2(5.0, 0.0), chord, colour, fill);
+            caps(
+                ui,
+                rect.right_center() - vec2(5.0, 0.0),
+                chord,
+                colour,
+                fill,
+            );
         }
         response.clicked()
     }
@@ -143,11 +176,20 @@ pub fn press_area(ui: &Ui, rect: Rect, id: Id, name: &str) -> Response {
 
 pub fn glyph_button(ui: &Ui, centre: Pos2, glyph: Glyph, id: Id, name: &str) -> bool {
     let colours = palette(ui.ctx());
-    let response = press_area(ui, Rect::from_center_size(centre, Vec2::splat(26.0)), id, name);
+    let response = press_area(
+        ui,
+        Rect::from_center_size(centre, Vec2::splat(26.0)),
+        id,
+        name,
+    );
     if response.hovered() || glyph == Glyph::Back {
         ui.painter().rect_filled(response.rect, 7, colours.tile);
     }
-    let colour = if response.hovered() { colours.text } else { colours.muted };
+    let colour = if response.hovered() {
+        colours.text
+    } else {
+        colours.muted
+    };
     glyphs::paint(ui.painter(), glyph, centre, 14.0, colour);
     response.clicked()
 }
@@ -159,7 +201,9 @@ pub fn icon(ui: &Ui, centre: Pos2, size: f32, icon: &Icon) {
         Icon::Glyph(glyph) => {
             let (fill, colour) = match glyph {
                 Glyph::Pointer => (colours.accent_fill, Color32::WHITE),
-                Glyph::Warning | Glyph::Bolt | Glyph::Shield => (colours.warning.gamma_multiply(0.16), colours.warning),
+                Glyph::Warning | Glyph::Bolt | Glyph::Shield => {
+                    (colours.warning.gamma_multiply(0.16), colours.warning)
+                }
                 Glyph::Cross => (colours.bad.gamma_multiply(0.14), colours.bad),
                 _ => (colours.tile, colours.muted.lerp_to_gamma(colours.text, 0.5)),
             };
@@ -174,7 +218,13 @@ pub fn icon(ui: &Ui, centre: Pos2, size: f32, icon: &Icon) {
             None => {
                 let initial: String = name.chars().take(1).flat_map(char::to_uppercase).collect();
                 painter.rect_filled(tile, size * 0.27, tint(name));
-                painter.text(centre, Align2::CENTER_CENTER, initial, strong((size * 0.55).round()), Color32::WHITE);
+                painter.text(
+                    centre,
+                    Align2::CENTER_CENTER,
+                    initial,
+                    strong((size * 0.55).round()),
+                    Color32::WHITE,
+                );
             }
         },
     }
@@ -204,7 +254,10 @@ fn picture(ui: &Ui, path: &std::path::Path, size: f32) -> Option<TextureHandle> 
 }
 
 pub fn card(ui: &mut Ui, fill: Color32, content: impl FnOnce(&mut Ui)) -> Rect {
-    let frame = egui::Frame::new().fill(fill).corner_radius(8).inner_margin(vec2(12.0, 9.0));
+    let frame = egui::Frame::new()
+        .fill(fill)
+        .corner_radius(8)
+        .inner_margin(vec2(12.0, 9.0));
     let shown = frame.show(ui, |ui| {
         ui.set_width(ui.available_width());
         content(ui);
@@ -214,7 +267,11 @@ pub fn card(ui: &mut Ui, fill: Color32, content: impl FnOnce(&mut Ui)) -> Rect {
 
 pub fn notice(ui: &mut Ui, notice: &Notice) {
     let colours = palette(ui.ctx());
-    let (glyph, colour) = if notice.failed { (Glyph::Warning, colours.bad) } else { (Glyph::Info, colours.accent) };
+    let (glyph, colour) = if notice.failed {
+        (Glyph::Warning, colours.bad)
+    } else {
+        (Glyph::Info, colours.accent)
+    };
     card(ui, colour.gamma_multiply(0.1), |ui| {
         let marker = indented(ui, 26.0, |ui| {
             paragraph(ui, &notice.message, regular(13.0), colours.text);

@@ -63,7 +63,8 @@ pub async fn connect(deadline: &Deadline) -> Result<Backend> {
         true => wayland::connect(atspi::Toplevels::new(connector.clone()), deadline).await?,
         false => x11::connect(deadline).await?,
     };
-    let accessibility = Arc::new(atspi::Atspi::start(connector, windows.clone(), wayland, deadline).await);
+    let accessibility =
+        Arc::new(atspi::Atspi::start(connector, windows.clone(), wayland, deadline).await);
     Ok(Backend {
         accessibility,
         windows,

@@ -28,13 +28,24 @@ fn suite(f: &mut fmt::Formatter<'_>, report: &Report) -> fmt::Result {
     )?;
     if let Some(error) = unstarted {
         let (code, message) = (error.code, Escaped(&error.message));
-        writeln!(f, r#"    <testcase classname="{name}" name="start"><error type="{code}" message="{message}"/></testcase>"#)?;
+        writeln!(
+            f,
+            r#"    <testcase classname="{name}" name="start"><error type="{code}" message="{message}"/></testcase>"#
+        )?;
     }
     for step in &report.steps {
         let (number, title, seconds) = (step.number, Escaped(&step.step), step.seconds);
-        write!(f, r#"    <testcase classname="{name}" name="{number}. {title}" time="{seconds:.3}">"#)?;
+        write!(
+            f,
+            r#"    <testcase classname="{name}" name="{number}. {title}" time="{seconds:.3}">"#
+        )?;
         if let Some(error) = &step.error {
-            write!(f, r#"<failure type="{}" message="{}"/>"#, error.code, Escaped(&error.message))?;
+            write!(
+                f,
+                r#"<failure type="{}" message="{}"/>"#,
+                error.code,
+                Escaped(&error.message)
+            )?;
         } else if step.status == Status::Skipped {
             write!(f, "<skipped/>")?;
         }

@@ -2,7 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use deskhand_platform::{Action, Arrange, Button, ErrorKind, Gesture, Receiver, WindowHit, WindowId, keys::Chord};
+use deskhand_platform::{
+    Action, Arrange, Button, ErrorKind, Gesture, Receiver, WindowHit, WindowId, keys::Chord,
+};
 use deskhand_tree::{Node, Point, Role, States, outline::mention};
 use tokio::sync::MutexGuard;
 
@@ -40,15 +42,31 @@ pub(super) struct Keyboard<'a> {
 
 impl Call {
     pub(super) async fn hands<'a>(&'a self, place: &'a Place) -> Result<Hands<'a>> {
-        Ok(Hands { call: self, place, _queue: self.within(QUEUE_TIME).run(self.service.hands.lock()).await? })
+        Ok(Hands {
+            call: self,
+            place,
+            _queue: self
+                .within(QUEUE_TIME)
+                .run(self.service.hands.lock())
+                .await?,
+        })
     }
 
     /// The window at a point, once the launcher has had time to take its bar away.
-    pub(in crate::service) async fn window_under_bar(&self, point: Point) -> Result<Option<WindowHit>> {
+    pub(in crate::service) async fn window_under_bar(
+        &self,
+        point: Point,
+    ) -> Result<Option<WindowHit>> {
         let end = Instant::now() + MAKE_WAY_TIME;
         loop {
-            let hit = self.backend().windows.window_at(point, &self.deadline()).await?;
-            if Instant::now() >= end || !hit.is_some_and(|hit| self.service.supervisor.is_launcher(hit.pid)) {
+            let hit = self
+                .backend()
+                .windows
+                .window_at(point, &self.deadline())
+                .await?;
+            if Instant::now() >= end
+                || !hit.is_some_and(|hit| self.service.supervisor.is_launcher(hit.pid))
+            {
                 return Ok(hit);
             }
             self.pause(POLL).await?;
@@ -60,18 +78,32 @@ impl<'a> Hands<'a> {
     /// Focuses a window of the app; by default, its front one.
     pub async fn window(self, window: Option<WindowId>) -> Result<Keyboard<'a>> {
         let to = self.raise(window).await?;
-        Ok(Keyboard { call: self.call, to, _queue: self._queue })
+        Ok(Keyboard {
+            call: self.call,
+            to,
+            _queue: self._queue,
+        })
     }
 
     async fn raise(&self, window: Option<WindowId>) -> Result<Receiver> {
         let now = self.call.refresh(self.place).await?;
         let windows = &now.app.windows;
-        let wanted = windows.iter().find(|own| Some(own.id) == window).or(now.front_window());
+        let wanted = windows
+            .iter()
+            .find(|own| Some(own.id) == window)
+            .or(now.front_window());
         if let Some(wanted) = wanted.filter(|wanted| !wanted.active) {
-            self.call.backend().windows.arrange(wanted.id, Arrange::Focus, &self.call.deadline()).await?;
+            self.call
+                .backend()
+                .windows
+                .arrange(wanted.id, Arrange::Focus, &self.call.deadline())
+                .await?;
         }
         // Without a named window, keys may go on into a dialog that an earlier key opened.
-        Ok(Receiver { pid: now.app.pid, window: wanted.map(|wanted| wanted.id).filter(|_| window.is_some()) })
+        Ok(Receiver {
+            pid: now.app.pid,
+            window: wanted.map(|wanted| wanted.id).filter(|_| window.is_some()),
+        })
     }
 
     /// Focuses an element, and sees that it has worked.
@@ -81,23 +113,41 @@ impl<'a> Hands<'a> {
         let focused = node.role.is_window()
             || node.is(States::FOCUSED)
             || !node.is(States::OCR) && self.has_focus(node, Duration::ZERO).await?
-            || self.call.perform(node, Action::Focus).await? && self.has_focus(node, FOCUS_TIME).await?
+            || self.call.perform(node, Action::Focus).await?
+                && self.has_focus(node, FOCUS_TIME).await?
             || self.focus_by_pointer(target).await?;
         if !focused {
-            return Err(Error::new(Code::Unsupported, format!("{} does not take the keyboard focus, so no keys were sent", mention(node))));
+            return Err(Error::new(
+                Code::Unsupported,
+                format!(
+                    "{} does not take the keyboard focus, so no keys were sent",
+                    mention(node)
+                ),
+            ));
         }
-        Ok(Keyboard { call: self.call, to, _queue: self._queue })
+        Ok(Keyboard {
+            call: self.call,
+            to,
+            _queue: self._queue,
+        })
     }
 
     /// Only where a click does nothing but that.
     async fn focus_by_pointer(&self, target: &Target) -> Result<bool> {
         let node = target.node();
-        let takes_text = node.role.is_text_field() || node.is(States::EDITABLE) || matches!(node.role, Role::Cell | Role::Terminal);
+        let takes_text = node.role.is_text_field()
+            || node.is(States::EDITABLE)
+            || matches!(node.role, Role::Cell | Role::Terminal);
         if !takes_text && !node.is(States::OCR) {
             return Ok(false);
         }
         let at = self.clear_way(target).await?;
-        self.point(Gesture::Click { at, button: Button::Left, count: 1 }).await?;
+        self.point(Gesture::Click {
+            at,
+            button: Button::Left,
+            count: 1,
+        })
+        .await?;
         Ok(node.is(States::OCR) || self.has_focus(node, FOCUS_TIME).await?)
     }
 
@@ -119,25 +169,46 @@ impl<'a> Hands<'a> {
     pub async fn clear_way(&self, target: &Target) -> Result<Point> {
         let (call, node) = (self.call, target.node());
         let at = target.aim().ok_or_else(|| {
-            Error::new(Code::Unsupported, format!("{} has no action for this and no place on the screen. Try keys", mention(node)))
+            Error::new(
+                Code::Unsupported,
+                format!(
+                    "{} has no action for this and no place on the screen. Try keys",
+                    mention(node)
+                ),
+            )
         })?;
         call.announce(&self.place.app, true);
         let window = target.view.window_of(&target.path);
         let is_ours = |hit: Option<WindowHit>| {
-            hit.is_some_and(|hit| hit.pid == self.place.app.pid && hit.window.zip(window).is_none_or(|(hit, own)| hit == own))
+            hit.is_some_and(|hit| {
+                hit.pid == self.place.app.pid
+                    && hit.window.zip(window).is_none_or(|(hit, own)| hit == own)
+            })
         };
-        let mut hit = call.backend().windows.window_at(at, &call.deadline()).await?;
+        let mut hit = call
+            .backend()
+            .windows
+            .window_at(at, &call.deadline())
+            .await?;
         if !is_ours(hit) {
             if let Some(window) = window.or(self.place.front_window().map(|window| window.id)) {
-                call.backend().windows.arrange(window, Arrange::Focus, &call.deadline()).await?;
+                call.backend()
+                    .windows
+                    .arrange(window, Arrange::Focus, &call.deadline())
+                    .await?;
             }
             hit = call.window_under_bar(at).await?;
         }
         if !is_ours(hit) {
             let apps = call.running().await?;
             let over = hit.and_then(|hit| apps.iter().find(|app| app.pid == hit.pid));
-            let what = over.map_or("outside the app's windows".into(), |app| format!("under a window of {}", describe(app)));
-            return Err(Error::new(Code::Covered, format!("the point {at} is {what}. Nothing was sent; move that or this window")));
+            let what = over.map_or("outside the app's windows".into(), |app| {
+                format!("under a window of {}", describe(app))
+            });
+            return Err(Error::new(
+                Code::Covered,
+                format!("the point {at} is {what}. Nothing was sent; move that or this window"),
+            ));
         }
         if target.point.is_none() && !node.is(States::OCR) {
             self.check_uncovered(target, at).await?;
@@ -148,35 +219,72 @@ impl<'a> Hands<'a> {
     /// Refuses where the app says that another of its controls or dialogs is at the point.
     async fn check_uncovered(&self, target: &Target, at: Point) -> Result<()> {
         let hit = self.call.resolve_point(&target.view, at).await;
-        let shared = hit.path.iter().zip(&target.path).take_while(|(a, b)| a == b).count();
+        let shared = hit
+            .path
+            .iter()
+            .zip(&target.path)
+            .take_while(|(a, b)| a == b)
+            .count();
         let lineage = hit.lineage();
-        let is_other = |node: &&&Node| node.role.is_control() || matches!(node.role, Role::Dialog | Role::AlertDialog);
-        let in_popup = target.lineage().iter().any(|node| node.role.is_menu_item() || matches!(node.role, Role::Menu | Role::Option));
+        let is_other = |node: &&&Node| {
+            node.role.is_control() || matches!(node.role, Role::Dialog | Role::AlertDialog)
+        };
+        let in_popup = target
+            .lineage()
+            .iter()
+            .any(|node| node.role.is_menu_item() || matches!(node.role, Role::Menu | Role::Option));
         match lineage.iter().skip(shared + 1).find(is_other) {
-            Some(other) if shared < target.path.len() && !in_popup => {
-                Err(Error::new(Code::Covered, format!("{} is under {}. Nothing was sent", mention(target.node()), mention(other))))
-            }
+            Some(other) if shared < target.path.len() && !in_popup => Err(Error::new(
+                Code::Covered,
+                format!(
+                    "{} is under {}. Nothing was sent",
+                    mention(target.node()),
+                    mention(other)
+                ),
+            )),
             _ => Ok(()),
         }
     }
 
     pub async fn point(&self, gesture: Gesture) -> Result<()> {
-        Ok(self.call.backend().input.pointer(gesture, &self.call.deadline()).await?)
+        Ok(self
+            .call
+            .backend()
+            .input
+            .pointer(gesture, &self.call.deadline())
+            .await?)
     }
 }
 
 impl Keyboard<'_> {
     pub async fn press(&self, chords: &[Chord]) -> Result<()> {
         for (index, chord) in chords.iter().enumerate() {
-            let pressed = self.call.backend().input.key(chord, self.to, &self.call.deadline()).await;
-            pressed.map_err(|error| if index > 0 { error.after_sending() } else { error })?;
+            let pressed = self
+                .call
+                .backend()
+                .input
+                .key(chord, self.to, &self.call.deadline())
+                .await;
+            pressed.map_err(|error| {
+                if index > 0 {
+                    error.after_sending()
+                } else {
+                    error
+                }
+            })?;
         }
         Ok(())
     }
 
     pub async fn type_keys(&self, text: &str) -> Result<()> {
-        let limit = CALL_TIME + TIME_PER_CHARACTER * u32::try_from(text.chars().count()).unwrap_or(u32::MAX);
-        Ok(self.call.backend().input.text(text, self.to, &self.call.within(limit)).await?)
+        let limit = CALL_TIME
+            + TIME_PER_CHARACTER * u32::try_from(text.chars().count()).unwrap_or(u32::MAX);
+        Ok(self
+            .call
+            .backend()
+            .input
+            .text(text, self.to, &self.call.within(limit))
+            .await?)
     }
 
     /// Puts text into a field as text: a tab in it does not move on, and a new line does not send.
@@ -184,8 +292,15 @@ impl Keyboard<'_> {
     pub async fn insert(&self, text: &str, field: &Node) -> Result<()> {
         let has_commands = text.contains(['\n', '\t']);
         if !field.is(States::PASSWORD) && (has_commands || text.chars().count() > MAX_TYPED_CHARS) {
-            match self.call.backend().input.paste(text, self.to, &self.call.deadline()).await {
-                Err(error) if error.kind == ErrorKind::Unsupported && !error.sent && !has_commands => {}
+            match self
+                .call
+                .backend()
+                .input
+                .paste(text, self.to, &self.call.deadline())
+                .await
+            {
+                Err(error)
+                    if error.kind == ErrorKind::Unsupported && !error.sent && !has_commands => {}
                 other => return Ok(other?),
             }
         }

@@ -43,11 +43,16 @@ pub(in crate::service) fn items<'a>(node: &'a Node, above: &[String]) -> Vec<Ite
     let mut found = Vec::new();
     for child in &node.children {
         let name = child.name.trim();
-        let is_item = child.role.is_menu_item() || child.role == Role::Menu && above.last().is_none_or(|title| title != name);
+        let is_item = child.role.is_menu_item()
+            || child.role == Role::Menu && above.last().is_none_or(|title| title != name);
         if is_item && !name.is_empty() {
             let path = [above, &[name.to_owned()]].concat();
             let below = items(child, &path);
-            found.push(Item { opens_menu: !below.is_empty(), path, node: child });
+            found.push(Item {
+                opens_menu: !below.is_empty(),
+                path,
+                node: child,
+            });
             found.extend(below);
         } else {
             found.extend(items(child, above));
@@ -58,55 +63,106 @@ pub(in crate::service) fn items<'a>(node: &'a Node, above: &[String]) -> Vec<Ite
 
 fn key(path: &[String]) -> Vec<String> {
     // A title may hold the separator itself.
-    path.iter().flat_map(|title| title.split('>')).map(normalize).collect()
+    path.iter()
+        .flat_map(|title| title.split('>'))
+        .map(normalize)
+        .collect()
 }
 
 impl Call {
     pub(in crate::service) async fn menu_bar(&self, place: &Place) -> Result<Node> {
-        let scope = Scope::Menus { pid: place.app.pid, window: place.main_window().map(|window| window.id) };
-        Ok(self.read_part(place, &scope, EVERYTHING, &self.deadline()).await?.root)
+        let scope = Scope::Menus {
+            pid: place.app.pid,
+            window: place.main_window().map(|window| window.id),
+        };
+        Ok(self
+            .read_part(place, &scope, EVERYTHING, &self.deadline())
+            .await?
+            .root)
     }
 
-    pub(in crate::service) async fn menu(&self, operation: &Operation, menu: &operation::Menu) -> Result<Reply> {
-        let mut path: Vec<String> = menu.path.iter().flat_map(|path| path.split('>')).map(|title| title.trim().to_owned()).collect();
+    pub(in crate::service) async fn menu(
+        &self,
+        operation: &Operation,
+        menu: &operation::Menu,
+    ) -> Result<Reply> {
+        let mut path: Vec<String> = menu
+            .path
+            .iter()
+            .flat_map(|path| path.split('>'))
+            .map(|title| title.trim().to_owned())
+            .collect();
         if path.len() > MAX_LEVELS || path.iter().any(String::is_empty) {
-            return Err(Error::invalid("a menu's path is its titles joined by >, such as \"File > Save As\""));
+            return Err(Error::invalid(
+                "a menu's path is its titles joined by >, such as \"File > Save As\"",
+            ));
         }
         let place = self.place(Hints::new(&menu.app, &menu.window)).await?;
         let bar = match self.menu_bar(&place).await {
             Err(error) if error.code == Code::Unsupported && path.is_empty() => {
                 let app = describe(&place.app);
-                return Err(Error::new(Code::NotFound, format!("{app} has no menu bar. Its menu may be behind a button: see")));
+                return Err(Error::new(
+                    Code::NotFound,
+                    format!("{app} has no menu bar. Its menu may be behind a button: see"),
+                ));
             }
             Err(error) if error.code == Code::Unsupported => Node::default(),
             other => other?,
         };
         let all = items(&bar, &[]);
         let wanted = key(&path);
-        let by_end: Vec<&Item<'_>> = all.iter().filter(|item| key(&item.path).ends_with(&wanted)).collect();
-        let found = all.iter().find(|item| key(&item.path) == wanted).or(by_end.first().copied().filter(|_| by_end.len() == 1));
+        let by_end: Vec<&Item<'_>> = all
+            .iter()
+            .filter(|item| key(&item.path).ends_with(&wanted))
+            .collect();
+        let found = all
+            .iter()
+            .find(|item| key(&item.path) == wanted)
+            .or(by_end.first().copied().filter(|_| by_end.len() == 1));
         let mut aims = Vec::new();
         match found {
             _ if path.is_empty() => return Ok(listing(&all, &[])),
             Some(item) if item.opens_menu => return Ok(listing(&all, &item.path)),
             Some(item) => {
                 path.clone_from(&item.path);
-                let view = View { place: place.clone(), root: item.node.clone(), omitted: Vec::new(), windows: Vec::new(), skipped: Vec::new(), picture: None };
+                let view = View {
+                    place: place.clone(),
+                    root: item.node.clone(),
+                    omitted: Vec::new(),
+                    windows: Vec::new(),
+                    skipped: Vec::new(),
+                    picture: None,
+                };
                 aims.push(Aim::Found(Target::new(&Arc::new(view), Vec::new())));
             }
             // Some menus are filled only when they open, and some open from a button.
-            None if all.is_empty() || all.iter().any(|item| is_unfilled(item) && wanted.starts_with(&key(&item.path))) => {}
+            None if all.is_empty()
+                || all
+                    .iter()
+                    .any(|item| is_unfilled(item) && wanted.starts_with(&key(&item.path))) => {}
             None => return Err(no_such_item(&all, &path)),
         }
-        self.carry_out(operation, Plan::new(Step::Menu { path }, aims), place).await
+        self.carry_out(operation, Plan::new(Step::Menu { path }, aims), place)
+            .await
     }
 
-    pub(super) async fn choose(&self, view: &Arc<View>, path: &[String], item: Option<&Target>) -> Result<Expect> {
+    pub(super) async fn choose(
+        &self,
+        view: &Arc<View>,
+        path: &[String],
+        item: Option<&Target>,
+    ) -> Result<Expect> {
         if let Some(item) = item.map(Target::node) {
-            let bar = view.root.path_to(&|node| node.role == Role::MenuBar).filter(|bar| bar.len() > 1);
+            let bar = view
+                .root
+                .path_to(&|node| node.role == Role::MenuBar)
+                .filter(|bar| bar.len() > 1);
             if let Some(dialog) = bar.and_then(|bar| modal_over(&view.root, &bar)) {
                 let dialog = deskhand_tree::outline::mention(dialog);
-                return Err(Error::new(Code::Disabled, format!("the menus are behind {dialog}, which must be answered first")));
+                return Err(Error::new(
+                    Code::Disabled,
+                    format!("the menus are behind {dialog}, which must be answered first"),
+                ));
             }
             if self.perform(item, Action::Press).await? {
                 return Ok(after_pressing(item));
@@ -114,31 +170,56 @@ impl Call {
         }
         let mut expect = Expect::Anything;
         for (level, title) in path.iter().enumerate() {
-            let is_entry = |node: &Node| node.role.is_menu_item() || matches!(node.role, Role::Menu | Role::Button);
+            let is_entry = |node: &Node| {
+                node.role.is_menu_item() || matches!(node.role, Role::Menu | Role::Button)
+            };
             let entry = self.await_item(&view.place, title, &is_entry).await;
             let entry = self.close_on_failure(&view.place, level, entry).await?;
-            expect = self.click(&entry, Manner::default()).await.map_err(|error| if level > 0 { midway(error) } else { error })?;
+            expect = self
+                .click(&entry, Manner::default())
+                .await
+                .map_err(|error| if level > 0 { midway(error) } else { error })?;
         }
         Ok(expect)
     }
 
     /// Waits for an entry of this name to show. Of several, the last is in the newest menu.
-    pub(super) async fn await_item(&self, place: &Place, name: &str, is_entry: &(dyn Fn(&Node) -> bool + Sync)) -> Result<Target> {
+    pub(super) async fn await_item(
+        &self,
+        place: &Place,
+        name: &str,
+        is_entry: &(dyn Fn(&Node) -> bool + Sync),
+    ) -> Result<Target> {
         let (wanted, end) = (normalize(name), Instant::now() + OPEN_TIME);
         let mut events = self.events(place).await;
         loop {
             let view = self.view(&self.refresh(place).await?).await?;
-            let named = view.root.walk().filter(|node| is_entry(node) && normalize(&node.name) == wanted);
+            let named = view
+                .root
+                .walk()
+                .filter(|node| is_entry(node) && normalize(&node.name) == wanted);
             match named.max_by_key(|node| node.role.is_menu_item()) {
                 Some(entry) if entry.is(States::DISABLED) => {
-                    return Err(Error::new(Code::Disabled, format!("{} is disabled", quote_start(name, 80))));
+                    return Err(Error::new(
+                        Code::Disabled,
+                        format!("{} is disabled", quote_start(name, 80)),
+                    ));
                 }
                 Some(entry) => return Ok(Target::of(&view, entry)),
                 None if self.await_change(&mut events, end).await? => {}
                 None => {
-                    let offered = view.root.walk().filter(|node| is_entry(node) && node.role != Role::Button && !node.name.is_empty());
-                    let names: Vec<String> = offered.take(40).map(|node| quote_start(&node.name, 60)).collect();
-                    let message = format!("no entry {} came up. Showing: {}", quote_start(name, 80), names.join(", "));
+                    let offered = view.root.walk().filter(|node| {
+                        is_entry(node) && node.role != Role::Button && !node.name.is_empty()
+                    });
+                    let names: Vec<String> = offered
+                        .take(40)
+                        .map(|node| quote_start(&node.name, 60))
+                        .collect();
+                    let message = format!(
+                        "no entry {} came up. Showing: {}",
+                        quote_start(name, 80),
+                        names.join(", ")
+                    );
                     return Err(Error::new(Code::NotFound, message));
                 }
             }
@@ -146,21 +227,39 @@ impl Call {
     }
 
     /// Leaves no menu open behind a failure.
-    pub(super) async fn close_on_failure<T>(&self, place: &Place, levels: usize, result: Result<T>) -> Result<T> {
-        if levels > 0 && result.as_ref().is_err_and(|error| matches!(error.code, Code::NotFound | Code::Disabled)) {
-            self.hands(place).await?.window(None).await?.press(&vec![Chord::plain(Key::Escape); levels]).await?;
+    pub(super) async fn close_on_failure<T>(
+        &self,
+        place: &Place,
+        levels: usize,
+        result: Result<T>,
+    ) -> Result<T> {
+        if levels > 0
+            && result
+                .as_ref()
+                .is_err_and(|error| matches!(error.code, Code::NotFound | Code::Disabled))
+        {
+            self.hands(place)
+                .await?
+                .window(None)
+                .await?
+                .press(&vec![Chord::plain(Key::Escape); levels])
+                .await?;
         }
         result
     }
 }
 
 fn is_unfilled(item: &Item<'_>) -> bool {
-    let is_submenu = item.path.len() == 1 || item.node.is(States::COLLAPSED) || item.node.walk().any(|part| part.role == Role::Menu);
+    let is_submenu = item.path.len() == 1
+        || item.node.is(States::COLLAPSED)
+        || item.node.walk().any(|part| part.role == Role::Menu);
     is_submenu && !item.opens_menu
 }
 
 fn listing(all: &[Item<'_>], under: &[String]) -> Reply {
-    let leaves = all.iter().filter(|item| !item.opens_menu && item.path.starts_with(under));
+    let leaves = all
+        .iter()
+        .filter(|item| !item.opens_menu && item.path.starts_with(under));
     let entry = |item: &Item<'_>| MenuEntry {
         path: item.path.clone(),
         shortcut: item.node.shortcut.clone(),
@@ -174,12 +273,29 @@ fn no_such_item(all: &[Item<'_>], path: &[String]) -> Error {
     let wanted = key(path);
     let likeness = |item: &Item<'_>| {
         let own = key(&item.path);
-        let last = own.last().zip(wanted.last()).map_or(0.0, |(own, wanted)| strsim::jaro_winkler(own, wanted));
-        last + if own.first() == wanted.first() { 0.2 } else { 0.0 }
+        let last = own
+            .last()
+            .zip(wanted.last())
+            .map_or(0.0, |(own, wanted)| strsim::jaro_winkler(own, wanted));
+        last + if own.first() == wanted.first() {
+            0.2
+        } else {
+            0.0
+        }
     };
     let mut near: Vec<(f64, &Item<'_>)> = all.iter().map(|item| (likeness(item), item)).collect();
     near.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let names: Vec<String> = near.iter().take(4).map(|(_, item)| quote_start(&item.path.join(" > "), 120)).collect();
+    let names: Vec<String> = near
+        .iter()
+        .take(4)
+        .map(|(_, item)| quote_start(&item.path.join(" > "), 120))
+        .collect();
     let path = quote_start(&path.join(" > "), 120);
-    Error::new(Code::NotFound, format!("there is no menu item {path}. Near misses: {}. Without a path, menu lists them all", names.join(", ")))
+    Error::new(
+        Code::NotFound,
+        format!(
+            "there is no menu item {path}. Near misses: {}. Without a path, menu lists them all",
+            names.join(", ")
+        ),
+    )
 }

@@ -28,15 +28,36 @@ const MAX_NOTCHES: i32 = 200;
 
 fn scrolls(node: &Node) -> bool {
     use Role::*;
-    matches!(node.role, ScrollArea | Document | List | ListBox | Table | Tree | Terminal) || node.is(States::MULTILINE)
+    matches!(
+        node.role,
+        ScrollArea | Document | List | ListBox | Table | Tree | Terminal
+    ) || node.is(States::MULTILINE)
 }
 
 impl Call {
-    pub(super) async fn scroll(&self, view: &Arc<View>, within: Option<&Target>, direction: Direction, pages: f64) -> Result<Expect> {
-        let area = |node: &&Node| node.bounds.map(|bounds| i64::from(bounds.width) * i64::from(bounds.height));
-        let largest = view.front().map(|front| front.walk().filter(|node| scrolls(node)).max_by_key(area).unwrap_or(front));
-        let target = within.cloned().or(largest.map(|node| Target::of(view, node)));
-        let target = target.ok_or_else(|| Error::new(Code::NotFound, "the app has no window to scroll"))?;
+    pub(super) async fn scroll(
+        &self,
+        view: &Arc<View>,
+        within: Option<&Target>,
+        direction: Direction,
+        pages: f64,
+    ) -> Result<Expect> {
+        let area = |node: &&Node| {
+            node.bounds
+                .map(|bounds| i64::from(bounds.width) * i64::from(bounds.height))
+        };
+        let largest = view.front().map(|front| {
+            front
+                .walk()
+                .filter(|node| scrolls(node))
+                .max_by_key(area)
+                .unwrap_or(front)
+        });
+        let target = within
+            .cloned()
+            .or(largest.map(|node| Target::of(view, node)));
+        let target =
+            target.ok_or_else(|| Error::new(Code::NotFound, "the app has no window to scroll"))?;
         let page = viewport(&target).visible_bounds().unwrap_or_default();
         let notches = |extent: i32| ((f64::from(extent) * pages / NOTCH) as i32).max(1);
         let (right, down) = match direction {
@@ -46,7 +67,13 @@ impl Call {
             Direction::Right => (notches(page.width), 0),
         };
         let hands = self.hands(&view.place).await?;
-        hands.point(Gesture::Wheel { at: hands.clear_way(&target).await?, right, down }).await?;
+        hands
+            .point(Gesture::Wheel {
+                at: hands.clear_way(&target).await?,
+                right,
+                down,
+            })
+            .await?;
         Ok(Expect::Movement)
     }
 
@@ -57,7 +84,9 @@ impl Call {
             return Ok(Expect::Nothing);
         }
         self.announce(&place.app, false);
-        if self.perform(node, Action::ScrollIntoView).await? && !self.moved(target, None).await?.is(States::HIDDEN) {
+        if self.perform(node, Action::ScrollIntoView).await?
+            && !self.moved(target, None).await?.is(States::HIDDEN)
+        {
             return Ok(Expect::Movement);
         }
         let area = viewport(target);
@@ -66,9 +95,18 @@ impl Call {
         };
         let mut bounds = node.bounds;
         for _ in 0..MAX_TURNS {
-            let Some((right, down)) = bounds.and_then(|bounds| notches_towards(frame, bounds)) else { break };
+            let Some((right, down)) = bounds.and_then(|bounds| notches_towards(frame, bounds))
+            else {
+                break;
+            };
             let hands = self.hands(place).await?;
-            hands.point(Gesture::Wheel { at: hands.clear_way(&area).await?, right, down }).await?;
+            hands
+                .point(Gesture::Wheel {
+                    at: hands.clear_way(&area).await?,
+                    right,
+                    down,
+                })
+                .await?;
             let now = self.moved(target, bounds).await?;
             if !now.is(States::HIDDEN) {
                 return Ok(Expect::Movement);
@@ -84,7 +122,10 @@ impl Call {
         let mut events = self.events(place).await;
         loop {
             let now = self.probe(place, &target.node().handle, ALONE).await?;
-            if !now.is(States::HIDDEN) || from.is_some() && now.bounds != from || !self.await_change(&mut events, end).await? {
+            if !now.is(States::HIDDEN)
+                || from.is_some() && now.bounds != from
+                || !self.await_change(&mut events, end).await?
+            {
                 return Ok(now);
             }
         }
@@ -94,8 +135,14 @@ impl Call {
 /// The nearest thing around the target that scrolls, or its window.
 fn viewport(target: &Target) -> Target {
     let lineage = target.lineage();
-    let depth = lineage.iter().rposition(|node| scrolls(node) && !node.is(States::HIDDEN)).unwrap_or(1);
-    Target::new(&target.view, target.path.iter().copied().take(depth).collect())
+    let depth = lineage
+        .iter()
+        .rposition(|node| scrolls(node) && !node.is(States::HIDDEN))
+        .unwrap_or(1);
+    Target::new(
+        &target.view,
+        target.path.iter().copied().take(depth).collect(),
+    )
 }
 
 /// `None` where scrolling cannot help: it has no place, or is hidden right where it is.
@@ -104,9 +151,16 @@ fn notches_towards(frame: Rect, bounds: Rect) -> Option<(i32, i32)> {
         return None;
     }
     let notches = |start: i32, end: i32, at: i32| {
-        let beyond = if at < start { at.saturating_sub(start) } else { at.saturating_sub(end).max(0) };
+        let beyond = if at < start {
+            at.saturating_sub(start)
+        } else {
+            at.saturating_sub(end).max(0)
+        };
         ((f64::from(beyond) / NOTCH) as i32 + beyond.signum()).clamp(-MAX_NOTCHES, MAX_NOTCHES)
     };
     let at = bounds.center();
-    Some((notches(frame.x, frame.right(), at.x), notches(frame.y, frame.bottom(), at.y)))
+    Some((
+        notches(frame.x, frame.right(), at.x),
+        notches(frame.y, frame.bottom(), at.y),
+    ))
 }

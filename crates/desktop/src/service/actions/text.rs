@@ -16,14 +16,21 @@ use crate::{
 /// act as keys.
 pub(super) fn checked(text: &str) -> Result<String> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    match text.chars().find(|c| c.is_control() && !matches!(c, '\n' | '\t')) {
-        Some(control) => Err(Error::invalid(format!("the text holds the control character {control:?}; for keys, use key"))),
+    match text
+        .chars()
+        .find(|c| c.is_control() && !matches!(c, '\n' | '\t'))
+    {
+        Some(control) => Err(Error::invalid(format!(
+            "the text holds the control character {control:?}; for keys, use key"
+        ))),
         None => Ok(text),
     }
 }
 
 pub(in crate::service) fn is_field(node: &Node) -> bool {
-    !matches!(node.role, Role::Terminal | Role::Cell | Role::Table) && !node.role.is_window() && (node.role.is_text_field() || node.is(States::EDITABLE))
+    !matches!(node.role, Role::Terminal | Role::Cell | Role::Table)
+        && !node.role.is_window()
+        && (node.role.is_text_field() || node.is(States::EDITABLE))
 }
 
 /// Whether typing this goes as key events, in which a new line is Return and a tab is Tab.
@@ -33,23 +40,50 @@ pub(in crate::service) fn goes_as_keys(node: &Node, text: &str, forced: bool) ->
 }
 
 impl Call {
-    pub(super) async fn type_into(&self, target: &Target, text: &str, keys: bool) -> Result<Expect> {
+    pub(super) async fn type_into(
+        &self,
+        target: &Target,
+        text: &str,
+        keys: bool,
+    ) -> Result<Expect> {
         let (node, place) = (target.node(), &target.view.place);
         if text.is_empty() {
             return Ok(Expect::Nothing);
         }
         if goes_as_keys(node, text, keys) {
-            if node.role.is_control() && !is_field(node) && !keys && !node.is(States::FOCUSED) && node.role != Role::Terminal {
-                let message = format!("{} takes no text. Use click or set, or force key events with keys", mention(node));
+            if node.role.is_control()
+                && !is_field(node)
+                && !keys
+                && !node.is(States::FOCUSED)
+                && node.role != Role::Terminal
+            {
+                let message = format!(
+                    "{} takes no text. Use click or set, or force key events with keys",
+                    mention(node)
+                );
                 return Err(Error::new(Code::Unsupported, message));
             }
-            self.hands(place).await?.element(target).await?.type_keys(text).await?;
+            self.hands(place)
+                .await?
+                .element(target)
+                .await?
+                .type_keys(text)
+                .await?;
             let stays_here = is_field(node) && !text.contains(['\n', '\t']);
-            return Ok(if stays_here { Expect::Typed(node.reference, text.into()) } else { Expect::Anything });
+            return Ok(if stays_here {
+                Expect::Typed(node.reference, text.into())
+            } else {
+                Expect::Anything
+            });
         }
         self.focus_in_passing(target).await?;
         if !self.perform(node, Action::InsertText(text.into())).await? {
-            self.hands(place).await?.element(target).await?.insert(text, node).await?;
+            self.hands(place)
+                .await?
+                .element(target)
+                .await?
+                .insert(text, node)
+                .await?;
         }
         Ok(Expect::Typed(node.reference, text.into()))
     }
@@ -57,7 +91,10 @@ impl Call {
     pub(super) async fn replace_text(&self, target: &Target, text: &str) -> Result<Expect> {
         let node = target.node();
         if !node.is(States::MULTILINE) && node.role.is_text_field() && text.contains('\n') {
-            return Err(Error::invalid(format!("{} holds one line. Set it, then press Return with key", mention(node))));
+            return Err(Error::invalid(format!(
+                "{} holds one line. Set it, then press Return with key",
+                mention(node)
+            )));
         }
         let is_known = node.length.is_none() && !node.is(States::FILLED);
         self.focus_in_passing(target).await?;
@@ -65,7 +102,11 @@ impl Call {
             return Ok(Expect::Nothing);
         }
         if !self.perform(node, Action::SetText(text.into())).await? {
-            let keyboard = self.hands(&target.view.place).await?.element(target).await?;
+            let keyboard = self
+                .hands(&target.view.place)
+                .await?
+                .element(target)
+                .await?;
             keyboard.press(&[Chord::shortcut('a')]).await?;
             match text {
                 "" => keyboard.press(&[Chord::plain(Key::Backspace)]).await,

@@ -30,25 +30,45 @@ const WAIT_TIME: Duration = Duration::from_secs(10);
 
 impl Call {
     pub async fn see(&self, see: &See) -> Result<Reply> {
-        let under = see.under.as_deref().map(str::parse::<Selector>).transpose()?;
+        let under = see
+            .under
+            .as_deref()
+            .map(str::parse::<Selector>)
+            .transpose()?;
         let budget = Budget {
             hidden: see.all,
             max_depth: see.max_depth.unwrap_or(MAX_DEPTH).min(MAX_DEPTH),
-            max_elements: see.max_elements.unwrap_or(SHOWING.max_elements).clamp(1, MAX_ELEMENTS),
+            max_elements: see
+                .max_elements
+                .unwrap_or(SHOWING.max_elements)
+                .clamp(1, MAX_ELEMENTS),
         };
-        let place = self.place(Hints::new(&see.app, &see.window).with(under.as_ref().and_then(Selector::anchor))).await?;
+        let place = self
+            .place(
+                Hints::new(&see.app, &see.window).with(under.as_ref().and_then(Selector::anchor)),
+            )
+            .await?;
         let deadline = self.within(see.timeout.map_or(CALL_TIME, Duration::from));
         let mut view = match &under {
             None => self.view_within(&place, budget, &deadline).await?,
             Some(selector) => {
                 let target = self.resolve(&self.view(&place).await?, selector).await?;
                 let node = target.node();
-                let mut view = View { root: node.clone(), omitted: Vec::new(), ..View::clone(&target.view) };
+                let mut view = View {
+                    root: node.clone(),
+                    omitted: Vec::new(),
+                    ..View::clone(&target.view)
+                };
                 if !node.walk().any(|part| part.is(States::OCR)) {
                     // The outline sends the reader here for the items that are scrolled away.
-                    let hidden = see.all || node.more > 0 || node.is(States::HIDDEN) || node.children.is_empty();
+                    let hidden = see.all
+                        || node.more > 0
+                        || node.is(States::HIDDEN)
+                        || node.children.is_empty();
                     let scope = Scope::Element(node.handle.clone());
-                    let part = self.read_part(&place, &scope, Budget { hidden, ..budget }, &deadline).await?;
+                    let part = self
+                        .read_part(&place, &scope, Budget { hidden, ..budget }, &deadline)
+                        .await?;
                     (view.root, view.omitted, view.picture) = (part.root, part.omitted, None);
                 }
                 view
@@ -70,15 +90,25 @@ impl Call {
 
     pub async fn find(&self, find: &Find) -> Result<Reply> {
         let selector: Selector = find.selector.parse()?;
-        let place = self.place(Hints::new(&find.app, &find.window).with(selector.anchor())).await?;
-        let mut view = Arc::new(self.view_within(&place, EVERYTHING, &self.deadline()).await?);
+        let place = self
+            .place(Hints::new(&find.app, &find.window).with(selector.anchor()))
+            .await?;
+        let mut view = Arc::new(
+            self.view_within(&place, EVERYTHING, &self.deadline())
+                .await?,
+        );
         let mut found = selector.select(&view.root);
-        if found.is_empty() && selector.cell().is_some()
+        if found.is_empty()
+            && selector.cell().is_some()
             && let Ok(cell) = self.resolve(&view, &selector).await
         {
             (view, found) = (cell.view, vec![cell.path]);
         }
-        Ok(Reply::Matches(matches(&view, &found, find.offset.unwrap_or(0))))
+        Ok(Reply::Matches(matches(
+            &view,
+            &found,
+            find.offset.unwrap_or(0),
+        )))
     }
 
     pub async fn wait(&self, operation: &Operation, wait: &Wait) -> Result<Reply> {
@@ -103,7 +133,14 @@ impl Call {
                     if found.is_empty() == wait.gone && (!wait.gone || is_whole(&view)) {
                         let reply = Reply::Matches(matches(&view, &found, 0));
                         let targets = &found[..found.len().min(1)];
-                        let performed = Performed { operation, app: &view.place.name(), before: Some(&view.root), targets, secret: false, reply: &reply };
+                        let performed = Performed {
+                            operation,
+                            app: &view.place.name(),
+                            before: Some(&view.root),
+                            targets,
+                            secret: false,
+                            reply: &reply,
+                        };
                         self.service.recorder.note(&self.peer.key, &performed);
                         return Ok(reply);
                     }
@@ -111,15 +148,28 @@ impl Call {
                     if self.await_change(&mut events, end).await? {
                         continue;
                     }
-                    let state = if wait.gone { format!("{selector} is still showing") } else { not_found(&view, &selector).message };
-                    return Err(Error::new(Code::Timeout, format!("after {} s, {state}", limit.as_secs_f32())));
+                    let state = if wait.gone {
+                        format!("{selector} is still showing")
+                    } else {
+                        not_found(&view, &selector).message
+                    };
+                    return Err(Error::new(
+                        Code::Timeout,
+                        format!("after {} s, {state}", limit.as_secs_f32()),
+                    ));
                 }
                 Err(error) => error,
             };
             match failure.code {
-                Code::NoApp | Code::NotFound | Code::Stale if wait.gone => return Ok(Reply::Matches(Matches::default())),
-                Code::NoApp if pinned.is_some() || hints.reference.is_some() => return Err(failure),
-                Code::NoApp | Code::NotFound | Code::Unresponsive if Instant::now() < end => self.pause(POLL * 4).await?,
+                Code::NoApp | Code::NotFound | Code::Stale if wait.gone => {
+                    return Ok(Reply::Matches(Matches::default()));
+                }
+                Code::NoApp if pinned.is_some() || hints.reference.is_some() => {
+                    return Err(failure);
+                }
+                Code::NoApp | Code::NotFound | Code::Unresponsive if Instant::now() < end => {
+                    self.pause(POLL * 4).await?
+                }
                 _ => return Err(failure),
             }
         }
@@ -127,7 +177,9 @@ impl Call {
 }
 
 fn is_whole(view: &View) -> bool {
-    view.omitted.iter().all(|omission| matches!(omission, Omission::Window { .. }))
+    view.omitted
+        .iter()
+        .all(|omission| matches!(omission, Omission::Window { .. }))
 }
 
 pub(super) fn outline_of(view: &View, offset: usize, all: bool) -> Reply {
@@ -139,7 +191,11 @@ pub(super) fn outline_of(view: &View, offset: usize, all: bool) -> Reply {
         }
     });
     let note = note.unwrap_or_default();
-    let options = outline::Options { max_bytes: MAX_REPLY_BYTES.saturating_sub(note.len()), offset, all };
+    let options = outline::Options {
+        max_bytes: MAX_REPLY_BYTES.saturating_sub(note.len()),
+        offset,
+        all,
+    };
     Reply::Outline(Outline {
         app: view.place.name(),
         outline: outline::outline(&view.snapshot(), options) + &note,
@@ -149,10 +205,30 @@ pub(super) fn outline_of(view: &View, offset: usize, all: bool) -> Reply {
 
 fn matches(view: &View, found: &[Path], offset: usize) -> Matches {
     let mut room = MAX_REPLY_BYTES - 2500;
-    let fits = |node: &&Node| room.checked_sub(outline::describe(node).len() + 1).map(|left| room = left).is_some();
-    let page = found.iter().skip(offset).take(MAX_MATCHES).filter_map(|path| view.root.at(path)).take_while(fits);
+    let fits = |node: &&Node| {
+        room.checked_sub(outline::describe(node).len() + 1)
+            .map(|left| room = left)
+            .is_some()
+    };
+    let page = found
+        .iter()
+        .skip(offset)
+        .take(MAX_MATCHES)
+        .filter_map(|path| view.root.at(path))
+        .take_while(fits);
     let matches: Vec<Node> = page.map(Node::without_children).collect();
     let next = Some(offset.saturating_add(matches.len())).filter(|&next| next < found.len());
-    let omitted = view.omitted.iter().filter(|omission| !matches!(omission, Omission::Window { .. })).cloned().collect();
-    Matches { app: view.place.name(), matches, total: found.len(), next, omitted }
+    let omitted = view
+        .omitted
+        .iter()
+        .filter(|omission| !matches!(omission, Omission::Window { .. }))
+        .cloned()
+        .collect();
+    Matches {
+        app: view.place.name(),
+        matches,
+        total: found.len(),
+        next,
+        omitted,
+    }
 }

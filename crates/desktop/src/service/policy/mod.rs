@@ -41,22 +41,44 @@ impl Rules {
             policy: Policy,
         }
         let File { policy } = file.map(settings::read).transpose()?.unwrap_or_default();
-        Ok(Self { policy, file: file.map(Path::to_owned) })
+        Ok(Self {
+            policy,
+            file: file.map(Path::to_owned),
+        })
     }
 
     /// Blocking goes by any word of the name, as `app` does; exceptions need the whole of it.
     pub fn blocks(&self, app: &App) -> bool {
-        let by_default = words::guards_secrets(app) && !self.policy.unblocked_apps.iter().any(|name| is_called(app, name));
-        by_default || self.policy.blocked_apps.iter().any(|name| is_called(app, name) || has_word(&app.name, &app.id, name.trim()))
+        let by_default = words::guards_secrets(app)
+            && !self
+                .policy
+                .unblocked_apps
+                .iter()
+                .any(|name| is_called(app, name));
+        by_default
+            || self
+                .policy
+                .blocked_apps
+                .iter()
+                .any(|name| is_called(app, name) || has_word(&app.name, &app.id, name.trim()))
     }
 
     fn trust(&self, app: &App) -> Result<()> {
-        let Some(file) = &self.file else { return Ok(()) };
-        let name = if app.id.is_empty() { &app.name } else { &app.id };
+        let Some(file) = &self.file else {
+            return Ok(());
+        };
+        let name = if app.id.is_empty() {
+            &app.name
+        } else {
+            &app.id
+        };
         settings::edit(file, |document| {
             let policy = document.entry("policy").or_insert_with(toml_edit::table);
             let trusted = &mut policy["trusted_apps"];
-            if let Some(list) = trusted.or_insert(toml_edit::value(toml_edit::Array::new())).as_array_mut() {
+            if let Some(list) = trusted
+                .or_insert(toml_edit::value(toml_edit::Array::new()))
+                .as_array_mut()
+            {
                 list.push(name);
             }
         })
@@ -70,10 +92,16 @@ impl Call {
 
     pub fn may_see(&self, app: &App) -> Result<()> {
         match &self.rules {
-            Some(_) if self.is_own(app) => Err(Error::new(Code::Denied, "deskhand's own windows are closed to agents")),
+            Some(_) if self.is_own(app) => Err(Error::new(
+                Code::Denied,
+                "deskhand's own windows are closed to agents",
+            )),
             Some(rules) if rules.blocks(app) => Err(Error::new(
                 Code::Denied,
-                format!("{} is off limits to agents. The user decides that, under [policy] in the settings", quote_unless_plain(&app.name)),
+                format!(
+                    "{} is off limits to agents. The user decides that, under [policy] in the settings",
+                    quote_unless_plain(&app.name)
+                ),
             )),
             _ => Ok(()),
         }
@@ -99,28 +127,59 @@ impl Call {
     /// Waits until no question is open. An agent holds this while it sends anything.
     pub async fn floor(&self) -> Result<Option<RwLockReadGuard<'_, ()>>> {
         match self.rules {
-            Some(_) => Ok(Some(self.within(QUEUE_TIME).run(self.service.supervisor.floor()).await?)),
+            Some(_) => Ok(Some(
+                self.within(QUEUE_TIME)
+                    .run(self.service.supervisor.floor())
+                    .await?,
+            )),
             None => Ok(None),
         }
     }
 
     /// Returns if the user approves.
     pub async fn ask(&self, app: &App, risk: &Risk) -> Result<()> {
-        let question = Question { id: 0, session: None, app: app.name.clone(), action: risk.action.clone(), text: risk.text.clone() };
-        match self.service.supervisor.ask(self.peer.connection, question, &self.within(ANSWER_TIME)).await? {
+        let question = Question {
+            id: 0,
+            session: None,
+            app: app.name.clone(),
+            action: risk.action.clone(),
+            text: risk.text.clone(),
+        };
+        match self
+            .service
+            .supervisor
+            .ask(self.peer.connection, question, &self.within(ANSWER_TIME))
+            .await?
+        {
             Answer::Once => Ok(()),
             Answer::Always => self.rules.as_ref().map_or(Ok(()), |rules| rules.trust(app)),
-            Answer::No => Err(Error::new(Code::Denied, format!("the user said no to this: {}. Try no other route to it", risk.action))),
+            Answer::No => Err(Error::new(
+                Code::Denied,
+                format!(
+                    "the user said no to this: {}. Try no other route to it",
+                    risk.action
+                ),
+            )),
         }
     }
 
     /// Takes a secret's value from the keyring, if this is the app that it is bound to.
     pub async fn fill_in_secret(&self, step: &mut Step, place: &Place) -> Result<()> {
-        if let Step::Set { value, secret: Some(name) } = step {
+        if let Step::Set {
+            value,
+            secret: Some(name),
+        } = step
+        {
             let secret = self.within(QUEUE_TIME).run(secrets::load(name)).await??;
             if !is_called(&place.app, &secret.app) {
                 let (name, owner) = (quote_start(name, 80), quote_unless_plain(&secret.app));
-                return Err(Error::new(Code::Denied, format!("the secret {name} is for {owner}, not for {}", quote_unless_plain(&place.app.name))));
+                return Err(Error::new(
+                    Code::Denied,
+                    format!(
+                        "the secret {name} is for {owner}, not for {}",
+                        quote_unless_plain(&place.app.name)
+                    ),
+                ));
             }
             *value = secret.value;
         }

@@ -29,12 +29,21 @@ pub(in crate::service) struct Risk {
 
 impl Risk {
     pub fn new(action: String, text: &str) -> Self {
-        Self { action, text: text.to_owned(), elements: Vec::new() }
+        Self {
+            action,
+            text: text.to_owned(),
+            elements: Vec::new(),
+        }
     }
 }
 
 impl Call {
-    pub async fn judge(&self, step: &Step, view: &Arc<View>, targets: &[Target]) -> Result<Option<Risk>> {
+    pub async fn judge(
+        &self,
+        step: &Step,
+        view: &Arc<View>,
+        targets: &[Target],
+    ) -> Result<Option<Risk>> {
         if !self.asks_in(&view.place.app) {
             return Ok(None);
         }
@@ -42,24 +51,38 @@ impl Call {
         let is_password = first.is_some_and(|target| target.node().is(States::PASSWORD));
         let typed = step.text().filter(|_| !is_password).unwrap_or_default();
         let mut risk = Risk::new(step.intent(targets), typed);
-        risk.elements.extend(targets.iter().map(|target| target.node().reference));
+        risk.elements
+            .extend(targets.iter().map(|target| target.node().reference));
         if feeds_terminal(step, view, first) {
             return Ok(Some(risk));
         }
 
         let hit = match (step, first) {
-            (Step::Click(manner), Some(target)) if !manner.right => clicked(target, manner.pointer || manner.double),
+            (Step::Click(manner), Some(target)) if !manner.right => {
+                clicked(target, manner.pointer || manner.double)
+            }
             (Step::Drag, _) => targets.iter().find_map(|target| clicked(target, true)),
-            (Step::Set { .. }, Some(target)) if target.node().role == Role::Button || target.node().role.is_menu_item() => clicked(target, false),
+            (Step::Set { .. }, Some(target))
+                if target.node().role == Role::Button || target.node().role.is_menu_item() =>
+            {
+                clicked(target, false)
+            }
             // Without a target, every level is clicked, and any of them may be a button.
             (Step::Menu { path }, item) => {
                 let pressed = &path[if item.is_some() { path.len() - 1 } else { 0 }..];
-                let is_risky = |name: &String| is_hard_to_undo(name) && !opens_dialog(name) || item.is_none() && is_consent(name);
+                let is_risky = |name: &String| {
+                    is_hard_to_undo(name) && !opens_dialog(name)
+                        || item.is_none() && is_consent(name)
+                };
                 return Ok(pressed.iter().any(is_risky).then_some(risk));
             }
-            (Step::Type { text, keys }, Some(focus)) if goes_as_keys(focus.node(), text, *keys) => typed_over(focus, text),
+            (Step::Type { text, keys }, Some(focus)) if goes_as_keys(focus.node(), text, *keys) => {
+                typed_over(focus, text)
+            }
             (Step::Keys { chords, .. }, Some(focus)) => {
-                let [chord] = chords[..] else { return Ok(Some(risk)) };
+                let [chord] = chords[..] else {
+                    return Ok(Some(risk));
+                };
                 if let Some(item) = self.shortcut_item(chord, focus).await? {
                     risk.action += &format!(" for {item}");
                     return Ok(Some(risk));
@@ -86,17 +109,28 @@ impl Call {
 
     /// The menu item, if it is hard to undo, that this chord is the shortcut of.
     async fn shortcut_item(&self, chord: Chord, focus: &Target) -> Result<Option<String>> {
-        let Modifiers { ctrl, alt, meta, .. } = chord.modifiers;
-        if !(ctrl || alt || meta || matches!(chord.key, Key::Function(_))) || edits_text(chord, focus.node()) {
+        let Modifiers {
+            ctrl, alt, meta, ..
+        } = chord.modifiers;
+        if !(ctrl || alt || meta || matches!(chord.key, Key::Function(_)))
+            || edits_text(chord, focus.node())
+        {
             return Ok(None);
         }
         let bar = match self.menu_bar(&focus.view.place).await {
-            Err(error) if matches!(error.code, Code::Unsupported | Code::NoTree) => return Ok(None),
+            Err(error) if matches!(error.code, Code::Unsupported | Code::NoTree) => {
+                return Ok(None);
+            }
             other => other?,
         };
         let items = menu_items(&bar, &[]);
-        let mut bound = items.iter().map(|item| item.node).filter(|item| item.shortcut.parse() == Ok(chord));
-        Ok(bound.find(|item| is_hard_to_undo(&item.name) && !opens_dialog(&item.name)).map(title))
+        let mut bound = items
+            .iter()
+            .map(|item| item.node)
+            .filter(|item| item.shortcut.parse() == Ok(chord));
+        Ok(bound
+            .find(|item| is_hard_to_undo(&item.name) && !opens_dialog(&item.name))
+            .map(title))
     }
 }
 
@@ -106,11 +140,25 @@ fn opens_dialog(name: &str) -> bool {
 }
 
 fn feeds_terminal(step: &Step, view: &View, target: Option<&Target>) -> bool {
-    let in_terminal = || target.is_some_and(|target| target.lineage().iter().any(|node| node.role == Role::Terminal));
-    let app_is_one = is_terminal(&view.place.app) || view.front().is_some_and(|front| front.walk().any(|node| node.role == Role::Terminal && node.is(States::FOCUSED)));
+    let in_terminal = || {
+        target.is_some_and(|target| {
+            target
+                .lineage()
+                .iter()
+                .any(|node| node.role == Role::Terminal)
+        })
+    };
+    let app_is_one = is_terminal(&view.place.app)
+        || view.front().is_some_and(|front| {
+            front
+                .walk()
+                .any(|node| node.role == Role::Terminal && node.is(States::FOCUSED))
+        });
     let pastes = |name: &str| normalize(name).starts_with("paste");
     match step {
-        Step::Type { .. } | Step::Set { .. } | Step::Keys { .. } | Step::Drag | Step::Close(_) => is_terminal(&view.place.app) || in_terminal(),
+        Step::Type { .. } | Step::Set { .. } | Step::Keys { .. } | Step::Drag | Step::Close(_) => {
+            is_terminal(&view.place.app) || in_terminal()
+        }
         Step::Menu { path } => app_is_one && path.iter().any(|title| pastes(title)),
         Step::Click(_) => app_is_one && target.is_some_and(|target| pastes(&target.node().name)),
         Step::Scroll { .. } | Step::Reveal => false,
@@ -123,52 +171,115 @@ fn is_risky(target: &Target) -> bool {
     let words = node.name.split_whitespace().count();
     let is_command = match node.role {
         Role::Button => true,
-        Role::MenuItem => !node.children.iter().any(|child| child.role == Role::Menu || child.role.is_menu_item()),
+        Role::MenuItem => !node
+            .children
+            .iter()
+            .any(|child| child.role == Role::Menu || child.role.is_menu_item()),
         Role::Link | Role::Image | Role::Generic | Role::Text => words <= MAX_LABEL_WORDS,
-        Role::Cell | Role::ListItem | Role::Option => words == 1 && normalize(&node.name) != "trash",
+        Role::Cell | Role::ListItem | Role::Option => {
+            words == 1 && normalize(&node.name) != "trash"
+        }
         _ => false,
     };
     if !is_command || node.is(States::DISABLED) {
         return false;
     }
     let is_unnamed = node.role == Role::Button && !node.name.contains(char::is_alphabetic);
-    let by_parts = || node.walk().any(|part| is_hard_to_undo(&part.name) || is_hard_to_undo(&part.id) || part.name.contains('🗑'));
+    let by_parts = || {
+        node.walk().any(|part| {
+            is_hard_to_undo(&part.name) || is_hard_to_undo(&part.id) || part.name.contains('🗑')
+        })
+    };
     is_hard_to_undo(&node.name) && !opens_dialog(&node.name)
         || is_unnamed && by_parts()
-        || node.role == Role::Button && is_consent(&node.name) && is_hard_to_undo(&dialog_text(target))
+        || node.role == Role::Button
+            && is_consent(&node.name)
+            && is_hard_to_undo(&dialog_text(target))
 }
 
 /// The title and text of the dialog that the element is in.
 fn dialog_text(target: &Target) -> String {
     let lineage = target.lineage();
-    let dialog = lineage.iter().rfind(|node| matches!(node.role, Role::Dialog | Role::AlertDialog | Role::Alert));
+    let dialog = lineage
+        .iter()
+        .rfind(|node| matches!(node.role, Role::Dialog | Role::AlertDialog | Role::Alert));
     let texts = dialog.into_iter().flat_map(|dialog| {
-        let said = dialog.walk().filter(|node| matches!(node.role, Role::Text | Role::Heading | Role::Paragraph));
-        let is_on_control = |text: &&Node| dialog.walk().any(|node| node.role.is_control() && node.name == text.name);
-        [*dialog].into_iter().chain(said.take(12).filter(move |text| !is_on_control(text)))
+        let said = dialog
+            .walk()
+            .filter(|node| matches!(node.role, Role::Text | Role::Heading | Role::Paragraph));
+        let is_on_control = |text: &&Node| {
+            dialog
+                .walk()
+                .any(|node| node.role.is_control() && node.name == text.name)
+        };
+        [*dialog]
+            .into_iter()
+            .chain(said.take(12).filter(move |text| !is_on_control(text)))
     });
-    let texts: Vec<&str> = texts.map(|node| if node.name.is_empty() { node.value.trim() } else { node.name.trim() }).filter(|text| !text.is_empty()).collect();
+    let texts: Vec<&str> = texts
+        .map(|node| {
+            if node.name.is_empty() {
+                node.value.trim()
+            } else {
+                node.name.trim()
+            }
+        })
+        .filter(|text| !text.is_empty())
+        .collect();
     texts.join(" ")
 }
 
 fn first_risky<'a>(view: &Arc<View>, nodes: impl Iterator<Item = &'a Node>) -> Option<Target> {
     // The cheap test first: placing a node in its tree takes a walk.
-    let may_be = |node: &&Node| node.role == Role::Button || node.name.len() < 100 && is_hard_to_undo(&node.name);
-    nodes.filter(may_be).map(|node| Target::of(view, node)).find(is_risky)
+    let may_be = |node: &&Node| {
+        node.role == Role::Button || node.name.len() < 100 && is_hard_to_undo(&node.name)
+    };
+    nodes
+        .filter(may_be)
+        .map(|node| Target::of(view, node))
+        .find(is_risky)
 }
 
 /// A click reaches the element, the control around it, and whatever lies under the pointer.
 fn clicked(target: &Target, by_pointer: bool) -> Option<Target> {
     let lineage = target.lineage();
-    let around = lineage.iter().rev().skip(1).copied().filter(|node| matches!(node.role, Role::Button | Role::Link | Role::MenuItem));
-    let in_choice = lineage.iter().any(|node| node.role.is_checkable() || matches!(node.role, Role::Tab | Role::ComboBox));
+    let around = lineage
+        .iter()
+        .rev()
+        .skip(1)
+        .copied()
+        .filter(|node| matches!(node.role, Role::Button | Role::Link | Role::MenuItem));
+    let in_choice = lineage
+        .iter()
+        .any(|node| node.role.is_checkable() || matches!(node.role, Role::Tab | Role::ComboBox));
     let own = Some(target.node()).filter(|node| node.role == Role::Button || !in_choice);
-    let point = target.aim().filter(|_| by_pointer || !target.node().role.is_control() || target.node().role.is_item());
-    let under = target.view.root.walk().filter(|node| node.bounds.zip(point).is_some_and(|(bounds, point)| bounds.contains(point)));
+    let point = target
+        .aim()
+        .filter(|_| by_pointer || !target.node().role.is_control() || target.node().role.is_item());
+    let under = target.view.root.walk().filter(|node| {
+        node.bounds
+            .zip(point)
+            .is_some_and(|(bounds, point)| bounds.contains(point))
+    });
     // Some toolkits press the only button inside a row or cell that is pressed.
-    let buttons: Vec<&Node> = target.node().walk().skip(1).filter(|node| node.role == Role::Button).collect();
-    let wrapped = buttons.first().copied().filter(|_| buttons.len() == 1 && !by_pointer && matches!(target.node().role, Role::Cell | Role::Generic));
-    first_risky(&target.view, own.into_iter().chain(around).chain(under.filter(|_| !in_choice)).chain(wrapped))
+    let buttons: Vec<&Node> = target
+        .node()
+        .walk()
+        .skip(1)
+        .filter(|node| node.role == Role::Button)
+        .collect();
+    let wrapped = buttons.first().copied().filter(|_| {
+        buttons.len() == 1
+            && !by_pointer
+            && matches!(target.node().role, Role::Cell | Role::Generic)
+    });
+    first_risky(
+        &target.view,
+        own.into_iter()
+            .chain(around)
+            .chain(under.filter(|_| !in_choice))
+            .chain(wrapped),
+    )
 }
 
 fn edits_text(chord: Chord, focus: &Node) -> bool {
@@ -177,33 +288,63 @@ fn edits_text(chord: Chord, focus: &Node) -> bool {
 
 /// Outside text, Delete removes the file or message that is selected.
 fn deletes_selection(chord: Chord, focus: &Node) -> bool {
-    let deletes = chord.key == Key::Delete || chord.key == Key::Backspace && (chord.modifiers.meta || cfg!(target_os = "macos"));
+    let deletes = chord.key == Key::Delete
+        || chord.key == Key::Backspace && (chord.modifiers.meta || cfg!(target_os = "macos"));
     deletes && !is_field(focus) && !focus.is(States::EDITABLE)
 }
 
 fn commands(scope: &Node) -> impl Iterator<Item = &Node> {
-    scope.walk().filter(|node| matches!(node.role, Role::Button | Role::MenuItem | Role::Link))
+    scope
+        .walk()
+        .filter(|node| matches!(node.role, Role::Button | Role::MenuItem | Role::Link))
 }
 
 /// The items of open menus, which a letter or Return chooses.
 fn open_items(view: &View) -> impl Iterator<Item = &Node> {
-    let menus = view.root.walk().filter(|node| matches!(node.role, Role::Menu | Role::MenuItem) || node.role == Role::Window && node.name.is_empty());
-    menus.flat_map(|menu| menu.walk().skip(1)).filter(|node| node.role == Role::MenuItem)
+    let menus = view.root.walk().filter(|node| {
+        matches!(node.role, Role::Menu | Role::MenuItem)
+            || node.role == Role::Window && node.name.is_empty()
+    });
+    menus
+        .flat_map(|menu| menu.walk().skip(1))
+        .filter(|node| node.role == Role::MenuItem)
 }
 
 /// The control that a key would set off, if that is hard to undo.
 fn keyed(chord: Chord, focus: &Target) -> Option<Target> {
     let (view, node) = (&focus.view, focus.node());
-    let Modifiers { ctrl, alt, meta, .. } = chord.modifiers;
+    let Modifiers {
+        ctrl, alt, meta, ..
+    } = chord.modifiers;
     let window = view.front().unwrap_or(&view.root);
-    let chosen = || first_risky(view, open_items(view).filter(|item| item.states.intersects(States::SELECTED | States::FOCUSED)));
-    let pressed = || Some(focus).filter(|_| !is_field(node) && !node.role.is_window() && node.role != Role::Document).and_then(|focus| {
-        first_risky(view, focus.lineage().into_iter().rev().take(2).filter(|node| !node.role.is_window()))
-    });
+    let chosen = || {
+        first_risky(
+            view,
+            open_items(view)
+                .filter(|item| item.states.intersects(States::SELECTED | States::FOCUSED)),
+        )
+    };
+    let pressed = || {
+        Some(focus)
+            .filter(|_| !is_field(node) && !node.role.is_window() && node.role != Role::Document)
+            .and_then(|focus| {
+                first_risky(
+                    view,
+                    focus
+                        .lineage()
+                        .into_iter()
+                        .rev()
+                        .take(2)
+                        .filter(|node| !node.role.is_window()),
+                )
+            })
+    };
     match chord.key {
         // Mail and chat apps send with these, wherever the focus is.
         Key::Return if ctrl || meta || alt => first_risky(view, commands(window)),
-        Key::Return => chosen().or_else(pressed).or_else(|| submitted(focus, chord.modifiers.shift)),
+        Key::Return => chosen()
+            .or_else(pressed)
+            .or_else(|| submitted(focus, chord.modifiers.shift)),
         Key::Char(' ') => chosen().or_else(pressed),
         // A mnemonic is one of the letters of the name; which one, few apps tell.
         Key::Char(letter) if !ctrl && !meta => {
@@ -215,7 +356,10 @@ fn keyed(chord: Chord, focus: &Target) -> Option<Target> {
             let buttons = commands(window).filter(|_| alt || in_dialog);
             first_risky(view, open_items(view).chain(buttons).filter(has_letter))
         }
-        _ => first_risky(view, commands(window).filter(|control| control.shortcut.parse() == Ok(chord))),
+        _ => first_risky(
+            view,
+            commands(window).filter(|control| control.shortcut.parse() == Ok(chord)),
+        ),
     }
 }
 
@@ -226,32 +370,56 @@ fn submitted(focus: &Target, with_shift: bool) -> Option<Target> {
         return None;
     }
     let lineage = focus.lineage();
-    let mut around = lineage.iter().rev().copied().filter(|above| above.role != Role::Application);
-    let scope = around.clone().find(|above| above.role.is_window() || matches!(above.role, Role::Form | Role::Document))?;
-    let defaults: Vec<&Node> = scope.walk().filter(|part| part.is(States::DEFAULT)).collect();
+    let mut around = lineage
+        .iter()
+        .rev()
+        .copied()
+        .filter(|above| above.role != Role::Application);
+    let scope = around.clone().find(|above| {
+        above.role.is_window() || matches!(above.role, Role::Form | Role::Document)
+    })?;
+    let defaults: Vec<&Node> = scope
+        .walk()
+        .filter(|part| part.is(States::DEFAULT))
+        .collect();
     let in_dialog = matches!(scope.role, Role::Dialog | Role::AlertDialog);
     if !node.is(States::MULTILINE) && !defaults.is_empty() {
         return first_risky(view, defaults.into_iter());
     }
-    if scope.role == Role::Form || in_dialog && !node.is(States::MULTILINE) || node.is(States::OCR) {
+    if scope.role == Role::Form || in_dialog && !node.is(States::MULTILINE) || node.is(States::OCR)
+    {
         let legible = |part: &&Node| part.role == Role::Button || part.is(States::OCR);
         return first_risky(view, scope.walk().filter(legible));
     }
     // A chat's field sends on Return, and has its button close by.
-    let near = around.by_ref().take(4).find(|above| above.walk().any(|part| part.role == Role::Button))?;
-    let is_compact = is_field(node) && near.walk().filter(|part| part.role.is_control()).count() <= 8;
-    first_risky(view, near.walk().filter(|part| is_compact && part.role == Role::Button))
+    let near = around
+        .by_ref()
+        .take(4)
+        .find(|above| above.walk().any(|part| part.role == Role::Button))?;
+    let is_compact =
+        is_field(node) && near.walk().filter(|part| part.role.is_control()).count() <= 8;
+    first_risky(
+        view,
+        near.walk()
+            .filter(|part| is_compact && part.role == Role::Button),
+    )
 }
 
 /// Text that goes as keys: a tab in it can move the focus to any control, out of our sight.
 fn typed_over(focus: &Target, text: &str) -> Option<Target> {
     let view = &focus.view;
-    if text.split_once('\t').is_some_and(|(_, rest)| rest.contains([' ', '\n'])) && !matches!(focus.node().role, Role::Cell | Role::Table) {
+    if text
+        .split_once('\t')
+        .is_some_and(|(_, rest)| rest.contains([' ', '\n']))
+        && !matches!(focus.node().role, Role::Cell | Role::Table)
+    {
         return first_risky(view, commands(view.front().unwrap_or(&view.root)));
     }
     let mut keys: Vec<char> = text.to_lowercase().chars().collect();
     keys.sort_unstable();
     keys.dedup();
     let key = |c| if c == '\n' { Key::Return } else { Key::Char(c) };
-    keys.into_iter().take(200).find_map(|c| keyed(Chord::plain(key(c)), focus))
+    keys.into_iter()
+        .take(200)
+        .find_map(|c| keyed(Chord::plain(key(c)), focus))
 }

@@ -55,21 +55,30 @@ const PASSWORD_KEEPERS: &str = "1password|onepassword|bitwarden|keepass|keepass2
 /// Lower-case words between single spaces, with one at each end.
 fn spaced(text: &str) -> String {
     let text = normalize(text).replace('’', "'");
-    let words: Vec<&str> = text.split(|c: char| !c.is_alphanumeric() && c != '\'').filter(|word| !word.is_empty()).collect();
+    let words: Vec<&str> = text
+        .split(|c: char| !c.is_alphanumeric() && c != '\'')
+        .filter(|word| !word.is_empty())
+        .collect();
     format!(" {} ", words.join(" "))
 }
 
 fn mentions(spaced_text: &str, phrases: &str) -> bool {
-    phrases.split('|').any(|phrase| spaced_text.contains(&format!(" {phrase} ")))
+    phrases
+        .split('|')
+        .any(|phrase| spaced_text.contains(&format!(" {phrase} ")))
 }
 
 pub(super) fn is_hard_to_undo(text: &str) -> bool {
     // `delete_item` loses its underscore as a mnemonic, and `_Delete` must.
-    [spaced(text), spaced(&text.replace('_', " "))].iter().any(|words| {
-        !HARMLESS.split('|').any(|name| words.trim() == name)
-            && (HARD_TO_UNDO.iter().any(|phrases| mentions(words, phrases))
-                || HARD_TO_UNDO_UNSPACED.split('|').any(|phrase| words.contains(phrase)))
-    })
+    [spaced(text), spaced(&text.replace('_', " "))]
+        .iter()
+        .any(|words| {
+            !HARMLESS.split('|').any(|name| words.trim() == name)
+                && (HARD_TO_UNDO.iter().any(|phrases| mentions(words, phrases))
+                    || HARD_TO_UNDO_UNSPACED
+                        .split('|')
+                        .any(|phrase| words.contains(phrase)))
+        })
 }
 
 pub(super) fn is_consent(name: &str) -> bool {
@@ -78,7 +87,10 @@ pub(super) fn is_consent(name: &str) -> bool {
 }
 
 fn app_mentions(app: &App, phrases: &str) -> bool {
-    [&app.name, &app.id].into_iter().chain(&app.aliases).any(|name| mentions(&spaced(name), phrases))
+    [&app.name, &app.id]
+        .into_iter()
+        .chain(&app.aliases)
+        .any(|name| mentions(&spaced(name), phrases))
 }
 
 pub(super) fn is_terminal(app: &App) -> bool {
@@ -95,20 +107,46 @@ mod tests {
 
     #[test]
     fn words_count_whole_in_any_case_and_language() {
-        for name in ["_Delete", "DELETE ALL…", "Move to Trash", "Don’t Save", "Pay $12", "delete_item", "Löschen", "削除(_D)", "Отправить"] {
+        for name in [
+            "_Delete",
+            "DELETE ALL…",
+            "Move to Trash",
+            "Don’t Save",
+            "Pay $12",
+            "delete_item",
+            "Löschen",
+            "削除(_D)",
+            "Отправить",
+        ] {
             assert!(is_hard_to_undo(name), "{name}");
         }
-        for name in ["Save", "Submit", "Sender", "Payload", "Postcode", "Find and Replace...", "Cancel", ""] {
+        for name in [
+            "Save",
+            "Submit",
+            "Sender",
+            "Payload",
+            "Postcode",
+            "Find and Replace...",
+            "Cancel",
+            "",
+        ] {
             assert!(!is_hard_to_undo(name), "{name}");
         }
     }
 
     #[test]
     fn apps_are_known_by_any_of_their_names() {
-        let app = |name: &str, id: &str| App { name: name.into(), id: id.into(), ..App::default() };
+        let app = |name: &str, id: &str| App {
+            name: name.into(),
+            id: id.into(),
+            ..App::default()
+        };
         assert!(guards_secrets(&app("", "org.keepassxc.KeePassXC")));
         assert!(guards_secrets(&app("Pinentry-gtk-2", "")));
         assert!(is_terminal(&app("XTerm", "debian-xterm")));
-        assert!(!is_terminal(&app("Sticky Notes", "")) && !guards_secrets(&app("Mousepad", "org.xfce.mousepad")));
+        assert!(
+            !is_terminal(&app("Sticky Notes", ""))
+                && !guards_secrets(&app("Mousepad", "org.xfce.mousepad"))
+        );
     }
 }

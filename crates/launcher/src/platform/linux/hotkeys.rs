@@ -13,7 +13,9 @@ use x11rb::CURRENT_TIME;
 use x11rb::connection::Connection;
 use x11rb::protocol::Event as XEvent;
 use x11rb::protocol::xkb::{self, ConnectionExt as _, PerClientFlag};
-use x11rb::protocol::xproto::{Allow, ConnectionExt, Grab, GrabMode, Keycode, Mapping, ModMask, Window};
+use x11rb::protocol::xproto::{
+    Allow, ConnectionExt, Grab, GrabMode, Keycode, Mapping, ModMask, Window,
+};
 use x11rb::rust_connection::RustConnection;
 
 use super::x11::Fallible;
@@ -41,24 +43,49 @@ impl Hotkeys {
         // Otherwise a held key repeats as releases and presses.
         let (repeat, none) = (PerClientFlag::DETECTABLE_AUTO_REPEAT, Default::default());
         connection.xkb_use_extension(1, 0)?.reply()?;
-        connection.xkb_per_client_flags(xkb::ID::USE_CORE_KBD.into(), repeat, repeat, none, none, none)?.reply()?;
+        connection
+            .xkb_per_client_flags(
+                xkb::ID::USE_CORE_KBD.into(),
+                repeat,
+                repeat,
+                none,
+                none,
+                none,
+            )?
+            .reply()?;
         let root = connection.setup().roots[screen].root;
-        let grabs = Arc::new(Grabs { connection, root, wanted: Mutex::default() });
+        let grabs = Arc::new(Grabs {
+            connection,
+            root,
+            wanted: Mutex::default(),
+        });
         let (handled, inbox) = mpsc::channel();
         let listener = grabs.clone();
         std::thread::spawn(move || {
             if let Err(error) = listener.listen(&proxy, &inbox) {
                 tracing::debug!("hotkeys ended: {error}");
-                let _ = listener.connection.ungrab_keyboard(CURRENT_TIME).map(|cookie| cookie.check());
+                let _ = listener
+                    .connection
+                    .ungrab_keyboard(CURRENT_TIME)
+                    .map(|cookie| cookie.check());
             }
         });
         Ok(Self { grabs, handled })
     }
 
     pub fn bind(&self, chords: &[(Hotkey, Chord)]) -> Vec<HotkeyProblem> {
-        *self.grabs.wanted() = chords.iter().map(|(hotkey, chord)| (*hotkey, chord.clone(), None)).collect();
+        *self.grabs.wanted() = chords
+            .iter()
+            .map(|(hotkey, chord)| (*hotkey, chord.clone(), None))
+            .collect();
         self.grabs.grab().unwrap_or_else(|error| {
-            chords.iter().map(|(hotkey, _)| HotkeyProblem { hotkey: *hotkey, cause: error.to_string() }).collect()
+            chords
+                .iter()
+                .map(|(hotkey, _)| HotkeyProblem {
+                    hotkey: *hotkey,
+                    cause: error.to_string(),
+                })
+                .collect()
         })
     }
 
@@ -68,8 +95,16 @@ impl Hotkeys {
 }
 
 fn mask(chord: &Chord) -> u16 {
-    let held = [(chord.ctrl, ModMask::CONTROL), (chord.alt, ModMask::M1), (chord.shift, ModMask::SHIFT), (chord.logo, ModMask::M4)];
-    held.into_iter().filter(|(held, _)| *held).map(|(_, mask)| u16::from(mask)).sum()
+    let held = [
+        (chord.ctrl, ModMask::CONTROL),
+        (chord.alt, ModMask::M1),
+        (chord.shift, ModMask::SHIFT),
+        (chord.logo, ModMask::M4),
+    ];
+    held.into_iter()
+        .filter(|(held, _)| *held)
+        .map(|(_, mask)| u16::from(mask))
+        .sum()
 }
 
 impl Grabs {
@@ -85,18 +120,45 @@ impl Grabs {
         x.ungrab_key(Grab::ANY, self.root, ModMask::ANY)?.check()?;
         let mut problems = Vec::new();
         for (hotkey, chord, keycode) in wanted.iter_mut() {
-            let places = layout.keysyms.iter().enumerate().filter(|(_, keysym)| **keysym == chord.keysym());
-            *keycode = places.min_by_key(|(at, _)| at % levels).map(|(at, _)| first + (at / levels) as u8);
+            let places = layout
+                .keysyms
+                .iter()
+                .enumerate()
+                .filter(|(_, keysym)| **keysym == chord.keysym());
+            *keycode = places
+                .min_by_key(|(at, _)| at % levels)
+                .map(|(at, _)| first + (at / levels) as u8);
             let Some(key) = *keycode else {
                 let cause = format!("The keyboard's layout has no key for {}", chord.label());
-                problems.push(HotkeyProblem { hotkey: *hotkey, cause });
+                problems.push(HotkeyProblem {
+                    hotkey: *hotkey,
+                    cause,
+                });
                 continue;
             };
             // Caps Lock and Num Lock count as modifiers, so each mix of them needs its own grab.
-            let masks = [0.into(), ModMask::LOCK, ModMask::M2, ModMask::LOCK | ModMask::M2].map(|locks: ModMask| locks | mask(chord));
+            let masks = [
+                0.into(),
+                ModMask::LOCK,
+                ModMask::M2,
+                ModMask::LOCK | ModMask::M2,
+            ]
+            .map(|locks: ModMask| locks | mask(chord));
             for modifiers in masks {
-                if x.grab_key(false, self.root, modifiers, key, GrabMode::ASYNC, GrabMode::SYNC)?.check().is_err() {
-                    masks.iter().try_for_each(|modifiers| x.ungrab_key(key, self.root, *modifiers).map(drop))?;
+                if x.grab_key(
+                    false,
+                    self.root,
+                    modifiers,
+                    key,
+                    GrabMode::ASYNC,
+                    GrabMode::SYNC,
+                )?
+                .check()
+                .is_err()
+                {
+                    masks.iter().try_for_each(|modifiers| {
+                        x.ungrab_key(key, self.root, *modifiers).map(drop)
+                    })?;
                     problems.push(crate::platform::taken(*hotkey, chord));
                     break;
                 }
@@ -107,26 +169,40 @@ impl Grabs {
     }
 
     fn hotkey(&self, key: Keycode, state: u16) -> Option<Hotkey> {
-        let state = state & u16::from(ModMask::CONTROL | ModMask::M1 | ModMask::SHIFT | ModMask::M4);
+        let state =
+            state & u16::from(ModMask::CONTROL | ModMask::M1 | ModMask::SHIFT | ModMask::M4);
         let wanted = self.wanted();
-        wanted.iter().find(|(_, chord, keycode)| *keycode == Some(key) && mask(chord) == state).map(|(hotkey, ..)| *hotkey)
+        wanted
+            .iter()
+            .find(|(_, chord, keycode)| *keycode == Some(key) && mask(chord) == state)
+            .map(|(hotkey, ..)| *hotkey)
     }
 
-    fn listen(&self, proxy: &EventLoopProxy<Message>, handled: &mpsc::Receiver<()>) -> Fallible<()> {
-        let send = |message| proxy.send_event(message).map_err(|_| "the launcher has quit");
+    fn listen(
+        &self,
+        proxy: &EventLoopProxy<Message>,
+        handled: &mpsc::Receiver<()>,
+    ) -> Fallible<()> {
+        let send = |message| {
+            proxy
+                .send_event(message)
+                .map_err(|_| "the launcher has quit")
+        };
         let mut held = None;
         loop {
             let allow = match (self.connection.wait_for_event()?, held) {
-                (XEvent::KeyPress(press), None) => match self.hotkey(press.detail, press.state.into()) {
-                    Some(hotkey) => {
-                        held = Some((hotkey, press.detail));
-                        handled.try_iter().for_each(drop);
-                        send(Message::Hotkey(hotkey, Instant::now()))?;
-                        let _ = handled.recv_timeout(MAX_FREEZE);
-                        Allow::SYNC_KEYBOARD
+                (XEvent::KeyPress(press), None) => {
+                    match self.hotkey(press.detail, press.state.into()) {
+                        Some(hotkey) => {
+                            held = Some((hotkey, press.detail));
+                            handled.try_iter().for_each(drop);
+                            send(Message::Hotkey(hotkey, Instant::now()))?;
+                            let _ = handled.recv_timeout(MAX_FREEZE);
+                            Allow::SYNC_KEYBOARD
+                        }
+                        None => Allow::REPLAY_KEYBOARD,
                     }
-                    None => Allow::REPLAY_KEYBOARD,
-                },
+                }
                 (XEvent::KeyPress(press), Some((_, key))) if press.detail != key => {
                     held = None;
                     send(Message::HoldBroken)?;
@@ -145,7 +221,9 @@ impl Grabs {
                 }
                 _ => continue,
             };
-            self.connection.allow_events(allow, CURRENT_TIME)?.ignore_error();
+            self.connection
+                .allow_events(allow, CURRENT_TIME)?
+                .ignore_error();
             self.connection.flush()?;
         }
     }

@@ -24,17 +24,28 @@ pub struct Desktop {
 
 impl Desktop {
     /// Also puts up the tray icon, and follows the system's theme.
-    pub fn new(event_loop: &ActiveEventLoop, proxy: EventLoopProxy<Message>) -> Result<Self, Error> {
+    pub fn new(
+        event_loop: &ActiveEventLoop,
+        proxy: EventLoopProxy<Message>,
+    ) -> Result<Self, Error> {
         session::show_tray(proxy.clone());
         session::follow_theme(proxy.clone());
-        let connect = || x11::Fallible::Ok((x11::Screen::connect()?, hotkeys::Hotkeys::start(proxy)?));
+        let connect =
+            || x11::Fallible::Ok((x11::Screen::connect()?, hotkeys::Hotkeys::start(proxy)?));
         let x11 = event_loop.is_x11().then(connect).transpose();
-        Ok(Self { x11: x11.map_err(|error| Error::NoDesktop(error.to_string()))? })
+        Ok(Self {
+            x11: x11.map_err(|error| Error::NoDesktop(error.to_string()))?,
+        })
     }
 
     /// A request fails only if its window or the server has gone, and winit reports both.
-    fn on_x11<T>(&mut self, request: impl FnOnce(&mut x11::Screen) -> x11::Fallible<T>) -> Option<T> {
-        request(&mut self.x11.as_mut()?.0).inspect_err(|error| tracing::debug!("X11: {error}")).ok()
+    fn on_x11<T>(
+        &mut self,
+        request: impl FnOnce(&mut x11::Screen) -> x11::Fallible<T>,
+    ) -> Option<T> {
+        request(&mut self.x11.as_mut()?.0)
+            .inspect_err(|error| tracing::debug!("X11: {error}"))
+            .ok()
     }
 
     /// Whether a window can be made ahead, and shown and hidden at will.
@@ -43,7 +54,11 @@ impl Desktop {
     }
 
     pub fn corner_radius(&self) -> u8 {
-        if self.x11.is_some() { super::CORNER_RADIUS } else { 0 }
+        if self.x11.is_some() {
+            super::CORNER_RADIUS
+        } else {
+            0
+        }
     }
 
     /// Replaces all hotkeys, and returns those that were refused; none if it cannot bind any.
@@ -67,11 +82,20 @@ impl Desktop {
     pub fn monitor(&self, window: &Window) -> Option<(Rect, f32)> {
         let centre = self.x11.as_ref()?.0.front_centre;
         let monitors = window.available_monitors().map(|monitor| {
-            let (corner, size) = (monitor.position().cast::<f32>(), monitor.size().cast::<f32>());
-            let area = Rect::from_min_size(Pos2::new(corner.x, corner.y), egui::vec2(size.width, size.height));
+            let (corner, size) = (
+                monitor.position().cast::<f32>(),
+                monitor.size().cast::<f32>(),
+            );
+            let area = Rect::from_min_size(
+                Pos2::new(corner.x, corner.y),
+                egui::vec2(size.width, size.height),
+            );
             (area, monitor.scale_factor() as f32)
         });
-        monitors.min_by(|(a, _), (b, _)| a.distance_to_pos(centre).total_cmp(&b.distance_to_pos(centre)))
+        monitors.min_by(|(a, _), (b, _)| {
+            a.distance_to_pos(centre)
+                .total_cmp(&b.distance_to_pos(centre))
+        })
     }
 
     pub fn attributes(&self, attributes: WindowAttributes, panel: bool) -> WindowAttributes {
@@ -79,7 +103,10 @@ impl Desktop {
         let attributes = attributes.with_name("deskhand", "deskhand");
         if panel && self.x11.is_some() {
             // With no window manager in between, showing and focusing take no round trip to one.
-            attributes.with_override_redirect(true).with_transparent(true).with_x11_window_type(vec![WindowType::Utility])
+            attributes
+                .with_override_redirect(true)
+                .with_transparent(true)
+                .with_x11_window_type(vec![WindowType::Utility])
         } else {
             attributes
         }
@@ -101,7 +128,12 @@ impl Desktop {
     }
 
     pub fn move_panel(&mut self, window: &Window, corner: Pos2) {
-        self.on_x11(|screen| screen.move_to(id(window), PhysicalPosition::new(corner.x as i32, corner.y as i32)));
+        self.on_x11(|screen| {
+            screen.move_to(
+                id(window),
+                PhysicalPosition::new(corner.x as i32, corner.y as i32),
+            )
+        });
     }
 
     /// Shows it without giving it the keyboard.
@@ -126,7 +158,8 @@ impl Desktop {
 
     /// Whether the app that was last noted is still the one in front.
     pub fn still_in_front(&mut self) -> bool {
-        self.on_x11(|screen| screen.still_in_front()).unwrap_or(false)
+        self.on_x11(|screen| screen.still_in_front())
+            .unwrap_or(false)
     }
 
     /// None where the window's own events are all there is to go by.
@@ -152,9 +185,18 @@ pub fn app_icon(path: &Path, side: u32) -> Option<Vec<u8>> {
     if path.extension().is_none_or(|extension| extension != "svg") {
         return super::decode_png(&bytes, side);
     }
-    let tree = usvg::Tree::from_data(&bytes, &usvg::Options::default(), &usvg::Resolvers::default()).ok()?;
+    let tree = usvg::Tree::from_data(
+        &bytes,
+        &usvg::Options::default(),
+        &usvg::Resolvers::default(),
+    )
+    .ok()?;
     let scale = side as f32 / tree.size().width().max(tree.size().height());
     let mut pixmap = tiny_skia::Pixmap::new(side, side)?;
-    resvg::render(&tree, tiny_skia::Transform::from_scale(scale, scale), &mut pixmap.as_mut());
+    resvg::render(
+        &tree,
+        tiny_skia::Transform::from_scale(scale, scale),
+        &mut pixmap.as_mut(),
+    );
     Some(pixmap.take_demultiplied())
 }

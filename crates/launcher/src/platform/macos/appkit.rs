@@ -8,8 +8,9 @@ use egui::{Rect, pos2, vec2};
 use objc2::rc::{Retained, autoreleasepool};
 use objc2::{AnyThread, MainThreadMarker};
 use objc2_app_kit::{
-    NSApplicationActivationOptions, NSBitmapImageFileType, NSBitmapImageRep, NSRunningApplication, NSScreen,
-    NSStatusWindowLevel, NSView, NSWindow, NSWindowAnimationBehavior, NSWindowCollectionBehavior, NSWorkspace,
+    NSApplicationActivationOptions, NSBitmapImageFileType, NSBitmapImageRep, NSRunningApplication,
+    NSScreen, NSStatusWindowLevel, NSView, NSWindow, NSWindowAnimationBehavior,
+    NSWindowCollectionBehavior, NSWorkspace,
 };
 use objc2_foundation::{NSDictionary, NSPoint, NSRect, NSSize, NSString};
 use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
@@ -18,7 +19,9 @@ use winit::window::Window;
 use crate::Front;
 
 fn view(window: &Window) -> Option<Retained<NSView>> {
-    let RawWindowHandle::AppKit(handle) = window.window_handle().ok()?.as_raw() else { return None };
+    let RawWindowHandle::AppKit(handle) = window.window_handle().ok()?.as_raw() else {
+        return None;
+    };
     // SAFETY: the handle is a live NSView while `window` is, and winit gives it out on the main
     // thread only.
     unsafe { Retained::retain(handle.ns_view.as_ptr().cast()) }
@@ -63,9 +66,18 @@ pub fn order_front(window: &Window) {
 /// None when it is the launcher itself.
 pub fn front() -> Option<Front> {
     let app = NSWorkspace::sharedWorkspace().frontmostApplication()?;
-    let pid = u32::try_from(app.processIdentifier()).ok().filter(|pid| *pid != std::process::id())?;
-    let icon = app.bundleURL().and_then(|url| url.path()).map(|path| path.to_string().into());
-    Some(Front { pid, name: app.localizedName()?.to_string(), icon })
+    let pid = u32::try_from(app.processIdentifier())
+        .ok()
+        .filter(|pid| *pid != std::process::id())?;
+    let icon = app
+        .bundleURL()
+        .and_then(|url| url.path())
+        .map(|path| path.to_string().into());
+    Some(Front {
+        pid,
+        name: app.localizedName()?.to_string(),
+        icon,
+    })
 }
 
 pub fn activate(pid: u32) {
@@ -80,19 +92,29 @@ pub fn active_screen() -> Option<Rect> {
     let primary = NSScreen::screens(main_thread).firstObject()?.frame();
     let NSRect { origin, size } = NSScreen::mainScreen(main_thread)?.visibleFrame();
     let top = primary.size.height - origin.y - size.height;
-    Some(Rect::from_min_size(pos2(origin.x as f32, top as f32), vec2(size.width as f32, size.height as f32)))
+    Some(Rect::from_min_size(
+        pos2(origin.x as f32, top as f32),
+        vec2(size.width as f32, size.height as f32),
+    ))
 }
 
 /// The icon of an app bundle as straight RGBA, `side` pixels square.
 pub fn app_icon(bundle: &Path, side: u32) -> Option<Vec<u8>> {
     let png = autoreleasepool(|_| {
-        let icon = NSWorkspace::sharedWorkspace().iconForFile(&NSString::from_str(bundle.to_str()?));
+        let icon =
+            NSWorkspace::sharedWorkspace().iconForFile(&NSString::from_str(bundle.to_str()?));
         let mut wanted = NSRect::new(NSPoint::ZERO, NSSize::new(side.into(), side.into()));
         // SAFETY: the rectangle outlives the call, and there are no hints that could be mistyped.
-        let image = unsafe { icon.CGImageForProposedRect_context_hints(&raw mut wanted, None, None) }?;
+        let image =
+            unsafe { icon.CGImageForProposedRect_context_hints(&raw mut wanted, None, None) }?;
         let bitmap = NSBitmapImageRep::initWithCGImage(NSBitmapImageRep::alloc(), &image);
         // SAFETY: an empty dictionary has no value of a wrong type.
-        let png = unsafe { bitmap.representationUsingType_properties(NSBitmapImageFileType::PNG, &NSDictionary::new()) };
+        let png = unsafe {
+            bitmap.representationUsingType_properties(
+                NSBitmapImageFileType::PNG,
+                &NSDictionary::new(),
+            )
+        };
         Some(png?.to_vec())
     })?;
     crate::platform::decode_png(&png, side)

@@ -13,7 +13,9 @@ use tray_icon::menu::{Menu, MenuEvent, MenuItem, PredefinedMenuItem};
 use tray_icon::{TrayIcon, TrayIconBuilder};
 use winit::dpi::{LogicalPosition, PhysicalSize};
 use winit::event_loop::{ActiveEventLoop, EventLoopBuilder, EventLoopProxy};
-use winit::platform::macos::{ActivationPolicy, EventLoopBuilderExtMacOS, WindowAttributesExtMacOS};
+use winit::platform::macos::{
+    ActivationPolicy, EventLoopBuilderExtMacOS, WindowAttributesExtMacOS,
+};
 use winit::window::{Window, WindowAttributes};
 
 pub use appkit::app_icon;
@@ -23,7 +25,10 @@ use crate::app::{Error, Message};
 use crate::{Chord, Event, Front, Hotkey, HotkeyProblem};
 
 pub fn prepare(builder: &mut EventLoopBuilder<Message>) {
-    builder.with_activation_policy(ActivationPolicy::Accessory).with_activate_ignoring_other_apps(false).with_default_menu(false);
+    builder
+        .with_activation_policy(ActivationPolicy::Accessory)
+        .with_activate_ignoring_other_apps(false)
+        .with_default_menu(false);
 }
 
 pub struct Desktop {
@@ -38,7 +43,8 @@ pub struct Desktop {
 
 impl Desktop {
     pub fn new(_: &ActiveEventLoop, proxy: EventLoopProxy<Message>) -> Result<Self, Error> {
-        let manager = GlobalHotKeyManager::new().map_err(|error| Error::NoDesktop(error.to_string()))?;
+        let manager =
+            GlobalHotKeyManager::new().map_err(|error| Error::NoDesktop(error.to_string()))?;
         let bound = Arc::<Mutex<Vec<(Hotkey, HotKey)>>>::default();
         let (known, sender) = (bound.clone(), proxy.clone());
         GlobalHotKeyEvent::set_event_handler(Some(move |event: GlobalHotKeyEvent| {
@@ -50,8 +56,16 @@ impl Desktop {
                 });
             }
         }));
-        let tray = tray(proxy).inspect_err(|error| tracing::warn!("no menu bar icon: {error}")).ok();
-        Ok(Self { manager, bound, _tray: tray, front_pid: None, lender: None })
+        let tray = tray(proxy)
+            .inspect_err(|error| tracing::warn!("no menu bar icon: {error}"))
+            .ok();
+        Ok(Self {
+            manager,
+            bound,
+            _tray: tray,
+            front_pid: None,
+            lender: None,
+        })
     }
 
     pub fn hides_windows(&self) -> bool {
@@ -74,7 +88,10 @@ impl Desktop {
                 Ok(_) => problems.push(super::taken(*hotkey, chord)),
                 Err(_) => {
                     let cause = format!("macOS cannot bind {}", chord.label());
-                    problems.push(HotkeyProblem { hotkey: *hotkey, cause });
+                    problems.push(HotkeyProblem {
+                        hotkey: *hotkey,
+                        cause,
+                    });
                 }
             }
         }
@@ -94,7 +111,9 @@ impl Desktop {
     }
 
     pub fn attributes(&self, attributes: WindowAttributes, panel: bool) -> WindowAttributes {
-        attributes.with_transparent(panel).with_accepts_first_mouse(true)
+        attributes
+            .with_transparent(panel)
+            .with_accepts_first_mouse(true)
     }
 
     pub fn dress_panel(&mut self, window: &Window, _: PhysicalSize<u32>) {
@@ -163,12 +182,22 @@ fn tray(proxy: EventLoopProxy<Message>) -> Result<TrayIcon, Box<dyn std::error::
         }
     }
     MenuEvent::set_event_handler(Some(move |event: MenuEvent| {
-        if let Some((_, command)) = TRAY_MENU.into_iter().flatten().find(|(label, _)| event.id == *label) {
+        if let Some((_, command)) = TRAY_MENU
+            .into_iter()
+            .flatten()
+            .find(|(label, _)| event.id == *label)
+        {
             let _ = proxy.send_event(Message::Tray(*command));
         }
     }));
     // A template image is only its alpha; the system colours it.
-    let pixels = crate::view::mark(SIDE as usize, false).into_iter().flat_map(|pixel| [0, 0, 0, (pixel >> 24) as u8]);
+    let pixels = crate::view::mark(SIDE as usize, false)
+        .into_iter()
+        .flat_map(|pixel| [0, 0, 0, (pixel >> 24) as u8]);
     let icon = tray_icon::Icon::from_rgba(pixels.collect(), SIDE, SIDE)?;
-    Ok(TrayIconBuilder::new().with_menu(Box::new(menu)).with_icon_templated(icon).with_tooltip("deskhand").build()?)
+    Ok(TrayIconBuilder::new()
+        .with_menu(Box::new(menu))
+        .with_icon_templated(icon)
+        .with_tooltip("deskhand")
+        .build()?)
 }

@@ -13,7 +13,8 @@ use super::{
         or_default,
     },
     quirks::Toolkit,
-    scrolling, table::Table,
+    scrolling,
+    table::Table,
     text,
 };
 use crate::{Action, Error, ErrorKind, Result};
@@ -71,10 +72,10 @@ impl Target {
             Action::SetNumber(number) => self.set_number(*number).await,
             Action::Select => self.select().await,
             Action::ScrollIntoView => scrolling::into_view(object).await,
-}
-}
+        }
+    }
 
-async fn press(&self) -> Result<()> {
+    async fn press(&self) -> Result<()> {
         let toolkit = self.object.toolkit();
         let names = match self.role {
             Role::Cell if toolkit.toggles_cells() => &["toggle"],

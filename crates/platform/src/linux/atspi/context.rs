@@ -38,8 +38,8 @@ pub struct Facts {
     pub states: NativeStates,
     /// `None` if the element has no notion of a place; empty if it has none at present.
     pub extents: Option<Rect>,
- /// It is drawn in a window of its own, at a place that the toolkit does not tell.
- pub popover: bool,
+    /// It is drawn in a window of its own, at a place that the toolkit does not tell.
+    pub popover: bool,
 }
 
 /// An element seen in its context.
@@ -96,8 +96,11 @@ impl Context {
         }
         let reported = facts.extents.filter(|extents| !extents.is_empty());
         if let Some(own) = reported.filter(|_| facts.popover) {
-            let placement = self.placement.in_popup(own, self.popups.iter().flatten().copied());
-            (self.placement, self.lost) = (placement.unwrap_or(self.placement), placement.is_none());
+            let placement = self
+                .placement
+                .in_popup(own, self.popups.iter().flatten().copied());
+            (self.placement, self.lost) =
+                (placement.unwrap_or(self.placement), placement.is_none());
         }
         self.lowered = toolkit.lowered(native, reported, self.parent, self.lowered);
         let extents = reported.map(|extents| Rect {
@@ -131,7 +134,9 @@ impl Context {
             role,
             showing,
             scrolled_away: clipped || (sizeless && in_list),
-            bounds: extents.filter(|_| !self.lost).map(|extents| self.placement.to_screen(extents)),
+            bounds: extents
+                .filter(|_| !self.lost)
+                .map(|extents| self.placement.to_screen(extents)),
             below: Self {
                 setting,
                 clip,
@@ -155,7 +160,9 @@ mod tests {
             toolkit,
             native,
             states,
-            extents: Some(extents), popover: false }
+            extents: Some(extents),
+            popover: false,
+        }
     }
 
     #[test]

@@ -63,7 +63,13 @@ pub async fn read(object: &Object, context: Context, wanted: Wanted) -> Result<R
         let facts = if may_show || wanted.itself {
             object.facts_with(states).await?
         } else {
-            Facts { toolkit, native: object.role().await?, states, extents: None, popover: false }
+            Facts {
+                toolkit,
+                native: object.role().await?,
+                states,
+                extents: None,
+                popover: false,
+            }
         };
         let standing = context.stand(facts);
         if !keep && !standing.showing {

@@ -235,9 +235,14 @@ impl Object {
     pub async fn facts_with(&self, states: NativeStates) -> Result<Facts> {
         let toolkit = self.toolkit();
         let (native, mut extents) = tokio::try_join!(self.role(), self.extents())?;
-        if let Some(Point { x, y }) = extents.filter(|extents| !extents.is_empty()).map(Rect::center)
+        if let Some(Point { x, y }) = extents
+            .filter(|extents| !extents.is_empty())
+            .map(Rect::center)
             && toolkit.keeps_stale_extents(native)
-            && optional(self.get(COMPONENT, "Contains", &(x, y, toolkit.coordinates())).await)? == Some(false)
+            && optional(
+                self.get(COMPONENT, "Contains", &(x, y, toolkit.coordinates()))
+                    .await,
+            )? == Some(false)
         {
             extents = Some(Rect::default());
         }
@@ -245,7 +250,13 @@ impl Object {
             Some(mark) => self.action_names().await?.iter().any(|name| name == mark),
             None => false,
         };
-        Ok(Facts { toolkit, native, states, extents, popover })
+        Ok(Facts {
+            toolkit,
+            native,
+            states,
+            extents,
+            popover,
+        })
     }
 
     pub async fn child_at(&self, point: Point) -> Result<Option<Self>> {

@@ -41,18 +41,36 @@ impl Placement {
         }
         // Whichever of the two includes a border or shadow, they share their centre.
         scaled.centred(frame, window)
-}
+    }
 
-/// Centres an element in the pop-up window that is nearest to it in size.
+    /// Centres an element in the pop-up window that is nearest to it in size.
     pub fn in_popup(self, element: Rect, popups: impl Iterator<Item = Rect>) -> Option<Self> {
         let scaled = self.scale_only().to_screen(element);
-        let misfit = |popup: &Rect| distance(Rect { x: scaled.x, y: scaled.y, ..*popup }, scaled);
+        let misfit = |popup: &Rect| {
+            distance(
+                Rect {
+                    x: scaled.x,
+                    y: scaled.y,
+                    ..*popup
+                },
+                scaled,
+            )
+        };
         Some(self.centred(element, popups.min_by_key(misfit)?))
     }
 
     fn centred(self, element: Rect, window: Rect) -> Self {
-        let (from, to) = (self.scale_only().to_screen(element).center(), window.center());
-        Self { shift: Point { x: to.x.saturating_sub(from.x), y: to.y.saturating_sub(from.y) }, ..self }
+        let (from, to) = (
+            self.scale_only().to_screen(element).center(),
+            window.center(),
+        );
+        Self {
+            shift: Point {
+                x: to.x.saturating_sub(from.x),
+                y: to.y.saturating_sub(from.y),
+            },
+            ..self
+        }
     }
 
     /// For a pop-up, which has no window to be compared with.

@@ -57,7 +57,8 @@ impl Toolkit {
 
     /// Qt's scroll areas have no role of their own.
     pub fn may_scroll(self, native: Native) -> bool {
-        native == Native::ScrollPane || (self == Self::Qt && matches!(native, Native::Filler | Native::Panel))
+        native == Native::ScrollPane
+            || (self == Self::Qt && matches!(native, Native::Filler | Native::Panel))
     }
 
     /// Whether children outside this element's extents are out of sight. Qt and GTK 4 call what is
@@ -67,10 +68,10 @@ impl Toolkit {
         match self {
             Self::Chromium | Self::Gecko => false,
             _ => self.may_scroll(native) || native == Native::Viewport,
-}
-}
+        }
+    }
 
-/// GTK 3 selects the item whose submenu is open, which saves asking each item of a closed one.
+    /// GTK 3 selects the item whose submenu is open, which saves asking each item of a closed one.
     pub fn is_closed_menu(self, native: Native, role: Role, states: NativeStates) -> bool {
         self == Self::Gtk3
             && native == Native::Menu
@@ -89,7 +90,11 @@ impl Toolkit {
     /// its own centre. Controls are seldom pages, so they are spared the question.
     pub fn keeps_stale_extents(self, native: Native) -> bool {
         use Native::*;
-        self == Self::Gtk4 && matches!(native, Panel | Filler | Grouping | ScrollPane | Label | List)
+        self == Self::Gtk4
+            && matches!(
+                native,
+                Panel | Filler | Grouping | ScrollPane | Label | List
+            )
     }
 
     /// GTK 4 reports a popover as if it lay on the widget that opens it. Only popovers and windows

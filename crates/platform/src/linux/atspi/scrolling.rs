@@ -21,17 +21,34 @@ pub async fn into_view(object: &Object) -> Result<()> {
     if optional(send(object, COMPONENT, "ScrollTo", &ANYWHERE).await)? == Some(true) {
         return Ok(());
     }
-    let place = object.extents().await?.filter(|extents| !extents.is_empty());
+    let place = object
+        .extents()
+        .await?
+        .filter(|extents| !extents.is_empty());
     // How far down its table a cell is, since a cell that is scrolled away has no extents.
     let mut share = None;
     let mut inner = object.clone();
     for level in 0..MAX_DEPTH {
-        let Some(outer) = inner.parent().await?.and_then(|parent| inner.neighbour(parent)) else { break };
+        let Some(outer) = inner
+            .parent()
+            .await?
+            .and_then(|parent| inner.neighbour(parent))
+        else {
+            break;
+        };
         if outer.is_root() {
             break;
         }
-        if level < 2 && let Some(table) = Table::of(&outer).await? {
-            let Some(at) = table.address_of(&inner).await?.filter(|_| !table.is_sheet()) else { break };
+        if level < 2
+            && let Some(table) = Table::of(&outer).await?
+        {
+            let Some(at) = table
+                .address_of(&inner)
+                .await?
+                .filter(|_| !table.is_sheet())
+            else {
+                break;
+            };
             share = Some(f64::from(at.row) / f64::from(table.rows.max(2) - 1));
         } else if object.toolkit().may_scroll(outer.role().await?) {
             let view = outer.extents().await?.unwrap_or_default();
@@ -45,7 +62,9 @@ pub async fn into_view(object: &Object) -> Result<()> {
         }
         inner = outer;
     }
-    Err(Error::unsupported("the element offers no way to scroll to it through accessibility"))
+    Err(Error::unsupported(
+        "the element offers no way to scroll to it through accessibility",
+    ))
 }
 
 struct Bar {
@@ -59,7 +78,8 @@ async fn bars(container: &Object) -> Result<Vec<Bar>> {
     const MOST_PARTS: i32 = 8;
     let parts = async |parent: &Object| {
         let count = parent.child_count().await?;
-        let parts = (0..if count > MOST_PARTS { 0 } else { count }).map(|index| parent.child(index));
+        let parts =
+            (0..if count > MOST_PARTS { 0 } else { count }).map(|index| parent.child(index));
         Ok::<Vec<_>, Error>(try_join_all(parts).await?.into_iter().flatten().collect())
     };
     let mut bars = Vec::new();
@@ -69,9 +89,16 @@ async fn bars(container: &Object) -> Result<Vec<Bar>> {
         }
         if part.role().await? == Native::ScrollBar {
             let facts = part.facts().await?;
-            let upright = facts.extents.is_some_and(|extents| extents.height > extents.width);
-            let vertical = facts.states.has(State::Vertical) || (upright && !facts.states.has(State::Horizontal));
-            let range = if part.interfaces().await?.has(VALUE) { Some(part) } else { part.child(0).await? };
+            let upright = facts
+                .extents
+                .is_some_and(|extents| extents.height > extents.width);
+            let vertical = facts.states.has(State::Vertical)
+                || (upright && !facts.states.has(State::Horizontal));
+            let range = if part.interfaces().await?.has(VALUE) {
+                Some(part)
+            } else {
+                part.child(0).await?
+            };
             bars.extend(range.map(|range| Bar { range, vertical }));
         }
     }
@@ -82,12 +109,25 @@ impl Bar {
     /// Says whether the bar moved.
     async fn reveal(&self, view: Rect, place: Option<Rect>, share: Option<f64>) -> Result<bool> {
         let number = |name| self.range.property::<f64>(VALUE, name);
-        let (now, min, max) = try_join!(number("CurrentValue"), number("MinimumValue"), number("MaximumValue"))?;
-        let span = |rect: Rect| if self.vertical { (rect.y, rect.bottom()) } else { (rect.x, rect.right()) };
+        let (now, min, max) = try_join!(
+            number("CurrentValue"),
+            number("MinimumValue"),
+            number("MaximumValue")
+        )?;
+        let span = |rect: Rect| {
+            if self.vertical {
+                (rect.y, rect.bottom())
+            } else {
+                (rect.x, rect.right())
+            }
+        };
         let wanted = match (share, place.map(span), span(view)) {
             (Some(share), ..) if self.vertical => min + (max - min) * share,
-            (None, Some((start, end)), (from, to)) if start < from || (end > to && start > from) => {
-                let centred = (f64::from(start) + f64::from(end) - f64::from(from) - f64::from(to)) / 2.0;
+            (None, Some((start, end)), (from, to))
+                if start < from || (end > to && start > from) =>
+            {
+                let centred =
+                    (f64::from(start) + f64::from(end) - f64::from(from) - f64::from(to)) / 2.0;
                 now + centred.min(f64::from(start) - f64::from(from))
             }
             _ => return Ok(false),
@@ -96,6 +136,12 @@ impl Bar {
         if wanted == now {
             return Ok(false);
         }
-        send(&self.range, PROPERTIES, "Set", &(VALUE, "CurrentValue", Value::from(wanted))).await
+        send(
+            &self.range,
+            PROPERTIES,
+            "Set",
+            &(VALUE, "CurrentValue", Value::from(wanted)),
+        )
+        .await
     }
 }

@@ -47,7 +47,10 @@ struct Known {
 
 impl Toplevels {
     pub fn new(connector: Connector) -> Self {
-        Self { connector, known: Arc::default() }
+        Self {
+            connector,
+            known: Arc::default(),
+        }
     }
 
     pub async fn list(&self, deadline: &Deadline) -> Result<Vec<Toplevel>> {

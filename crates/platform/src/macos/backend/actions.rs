@@ -175,7 +175,8 @@ impl Actor<'_> {
 
     /// Done when the attribute has the value, or has changed: apps round, clamp and reformat.
     pub fn write(&self, element: &Element, name: &str, value: &Value) -> Result<()> {
-        let same = |a: &Value, b: &Value| a == b || a.number().is_some() && a.number() == b.number();
+        let same =
+            |a: &Value, b: &Value| a == b || a.number().is_some() && a.number() == b.number();
         let before = match element.get(name) {
             Err(Fault::Unsupported | Fault::Other(_)) => Value::Absent,
             other => other?,

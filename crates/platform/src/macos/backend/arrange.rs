@@ -39,7 +39,9 @@ impl Mac {
             (Arrange::Resize { width, height }, Some(window)) => {
                 without_animation(pid, || actor.write(window, "AXSize", &size(width, height)))
             }
-            (Arrange::Maximize, Some(window)) => without_animation(pid, || maximize(&actor, window)),
+            (Arrange::Maximize, Some(window)) => {
+                without_animation(pid, || maximize(&actor, window))
+            }
             (Arrange::Minimize, Some(window)) => minimize(&actor, window, true),
             (Arrange::Close, Some(window)) => match window.get("AXCloseButton")?.element() {
                 Some(button) => actor.act(button, &["AXPress"]),

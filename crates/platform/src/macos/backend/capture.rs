@@ -45,7 +45,8 @@ impl Mac {
     /// macOS caches a refusal for the life of the process, but shows other apps' titles as soon as
     /// the permission is there.
     fn may_record(&self, surfaces: &[Surface]) -> bool {
-        let is_titled = |s: &Surface| s.layer == 0 && !s.title.is_empty() && s.pid != std::process::id();
+        let is_titled =
+            |s: &Surface| s.layer == 0 && !s.title.is_empty() && s.pid != std::process::id();
         self.system.is_granted(Permission::ScreenRecording) || surfaces.iter().any(is_titled)
     }
 }

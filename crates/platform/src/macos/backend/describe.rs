@@ -139,7 +139,9 @@ fn describe_value(node: &mut Node, found: &Attributes) {
             Value::Number(number),
         ) => {
             node.set_value(&((number * 1e6).round() / 1e6).to_string());
-            let limits = found["AXMinValue"].number().zip(found["AXMaxValue"].number());
+            let limits = found["AXMinValue"]
+                .number()
+                .zip(found["AXMaxValue"].number());
             node.range = limits
                 .filter(|(min, max)| min < max)
                 .map(|(min, max)| Range { min, max });

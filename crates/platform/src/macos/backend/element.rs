@@ -132,7 +132,10 @@ impl Element {
     pub fn get_batch(&self, batch: &Batch) -> Result<Attributes> {
         let (names, keep_going) = (batch.packed.as_opaque(), AXCopyMultipleAttributeOptions(0));
         // SAFETY: `names` holds strings, and `copied` passes a valid place for the result.
-        let send = |out| unsafe { self.0.copy_multiple_attribute_values(names, keep_going, out) };
+        let send = |out| unsafe {
+            self.0
+                .copy_multiple_attribute_values(names, keep_going, out)
+        };
         let values: Vec<Value> = match copied::<CFArray>(send) {
             Ok(Some(slots)) if slots.len() == batch.names.len() => {
                 items(&slots).map(|slot| Value::from_cf(&slot)).collect()
@@ -155,7 +158,10 @@ impl Element {
     pub fn count(&self, name: &str) -> Result<usize> {
         let (name, mut count) = (CFString::from_str(name), 0);
         // SAFETY: `count` outlives the call.
-        match message(|| unsafe { self.0.attribute_value_count(&name, NonNull::from(&mut count)) }) {
+        match message(|| unsafe {
+            self.0
+                .attribute_value_count(&name, NonNull::from(&mut count))
+        }) {
             Ok(()) | Err(Fault::Other(AXError::AttributeUnsupported | AXError::NoValue)) => {
                 Ok(count.try_into().unwrap_or(0))
             }

@@ -55,7 +55,8 @@ impl Handles {
     fn keep(&mut self, wanted: impl Fn(&Entry) -> bool) {
         self.entries.retain(|_, entry| wanted(entry));
         let entries = &self.entries;
-        self.numbers.retain(|_, number| entries.contains_key(number));
+        self.numbers
+            .retain(|_, number| entries.contains_key(number));
     }
 }
 

@@ -173,8 +173,9 @@ impl Run<'_> {
             down,
             click,
         };
-        let (Gesture::Click { at, .. } | Gesture::Wheel { at, .. } | Gesture::Drag { from: at, .. }) =
-            gesture;
+        let (Gesture::Click { at, .. }
+        | Gesture::Wheel { at, .. }
+        | Gesture::Drag { from: at, .. }) = gesture;
         self.check()?;
         self.post(Event::Move(at))?;
         self.check()?;
@@ -240,7 +241,8 @@ impl Mac {
     }
 
     pub(super) fn diagnose_input(&self, deadline: &Deadline) -> Finding {
-        if !self.system.is_granted(Permission::Accessibility) && self.require_permission().is_err() {
+        if !self.system.is_granted(Permission::Accessibility) && self.require_permission().is_err()
+        {
             return self.failed_finding("input", Permission::Accessibility);
         }
         if let Err(error) = self.system.layout(false, deadline) {

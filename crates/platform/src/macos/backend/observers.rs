@@ -103,7 +103,10 @@ impl Observer {
     }
 
     fn register(&self, app: &Element, name: &str) -> Result<()> {
-        let (name, key) = (CFString::from_str(name), ptr::without_provenance_mut(self.key));
+        let (name, key) = (
+            CFString::from_str(name),
+            ptr::without_provenance_mut(self.key),
+        );
         // SAFETY: `key` is passed back to `notified`, which never follows it.
         match message(|| unsafe { self.raw.add_notification(app.raw(), &name, key) }) {
             Err(Fault::Unsupported | Fault::Other(_)) => Ok(()),

@@ -82,4 +82,3 @@ fn starts_a_surface(class: &str) -> bool {
 pub fn is_flat_wrapper(node: &Node) -> bool {
     matches!(node.role, Role::Generic | Role::Group) && node.bounds.is_some_and(Rect::is_empty)
 }
-

@@ -63,7 +63,11 @@ fn switch(app: &RunningApp) -> Option<&'static str> {
     }
     let frameworks = fs::read_dir(app.bundle.as_ref()?.join("Contents/Frameworks")).ok()?;
     frameworks.flatten().find_map(|entry| {
-        match entry.file_name().to_str()?.strip_suffix(" Framework.framework")? {
+        match entry
+            .file_name()
+            .to_str()?
+            .strip_suffix(" Framework.framework")?
+        {
             "Electron" => Some("AXManualAccessibility"),
             _chromium => Some(ENHANCED),
         }
@@ -80,7 +84,10 @@ impl Mac {
     ) -> Result<T> {
         let patience = deadline.at_most(PATIENCE);
         let is_young = || {
-            let age = self.system.app(pid).and_then(|app| app.started?.elapsed().ok());
+            let age = self
+                .system
+                .app(pid)
+                .and_then(|app| app.started?.elapsed().ok());
             age.is_some_and(|age| age < LAUNCHING)
         };
         loop {

@@ -273,7 +273,15 @@ impl<'a> Walk<'a> {
             text_of(label.filter(|_| !visited.node.role.is_window())?)
         });
         let labels: Vec<_> = labels.collect();
-        for (Visited { node, last_resort_name, .. }, label) in self.visited.iter_mut().zip(labels) {
+        for (
+            Visited {
+                node,
+                last_resort_name,
+                ..
+            },
+            label,
+        ) in self.visited.iter_mut().zip(labels)
+        {
             node.label = label.unwrap_or_default();
             if node.name.is_empty() {
                 node.name.clone_from(&node.label);

@@ -94,7 +94,11 @@ impl Windows for Shared {
         });
         let mut findings = match basics.await {
             Ok(findings) => findings.to_vec(),
-            Err(error) => vec![Finding::failed("display", error.message, "Run doctor again")],
+            Err(error) => vec![Finding::failed(
+                "display",
+                error.message,
+                "Run doctor again",
+            )],
         };
         findings.extend(self.diagnose_capture(deadline).await);
         findings
@@ -109,7 +113,9 @@ impl Mac {
         let shows = |pid| surfaces.iter().any(|surface| surface.pid == pid);
         running.retain(|app| app.in_dock || shows(app.pid) || Some(app.pid) == front);
         running.sort_by_key(|app| {
-            let depth = surfaces.iter().position(|s| s.pid == app.pid && s.layer == 0);
+            let depth = surfaces
+                .iter()
+                .position(|s| s.pid == app.pid && s.layer == 0);
             (Some(app.pid) != front, depth.unwrap_or(usize::MAX))
         });
         // Side by side, so that slow apps cost one moment in all.
@@ -118,9 +124,8 @@ impl Mac {
                 let on_screen = on_screen(&surfaces, pid);
                 let in_use = Some(pid) == front || lock(&self.observers).watches(pid);
                 let lists = &lock(&self.window_lists).lists;
-                let fresh = |old: &WindowList| {
-                    old.on_screen == on_screen && old.asked.elapsed() < FRESH
-                };
+                let fresh =
+                    |old: &WindowList| old.on_screen == on_screen && old.asked.elapsed() < FRESH;
                 if in_use || !lists.get(&pid).is_some_and(fresh) {
                     threads.spawn(move || self.refresh(pid, on_screen));
                 }
@@ -131,7 +136,12 @@ impl Mac {
             let frontmost = Some(app.pid) == front;
             let told = lists.get(&app.pid).map_or(&[][..], |list| &list.windows);
             let stem = |path: &PathBuf| Some(path.file_stem()?.to_str()?.to_owned());
-            let mut aliases: Vec<_> = app.bundle.iter().chain(&app.program).filter_map(stem).collect();
+            let mut aliases: Vec<_> = app
+                .bundle
+                .iter()
+                .chain(&app.program)
+                .filter_map(stem)
+                .collect();
             aliases.extend(app.bundle.iter().map(|path| path.display().to_string()));
             aliases.dedup();
             aliases.retain(|alias| *alias != app.name);
@@ -189,7 +199,10 @@ impl Mac {
             }
             element.set_timeout(MOMENT);
             let answer = element.get_all(&names);
-            let id = answer.as_ref().ok().and_then(|_| self.window_id(pid, element));
+            let id = answer
+                .as_ref()
+                .ok()
+                .and_then(|_| self.window_id(pid, element));
             // Zero gives the object the process's timeout again.
             element.set_timeout(Duration::ZERO);
             let answer = answer.ok()?;

@@ -38,7 +38,12 @@ define_class!(
     // SAFETY: the method has the protocol's signature.
     unsafe impl NSPasteboardItemDataProvider for Provider {
         #[unsafe(method(pasteboard:item:provideDataForType:))]
-        fn provide(&self, _: Option<&NSPasteboard>, item: &NSPasteboardItem, kind: &NSPasteboardType) {
+        fn provide(
+            &self,
+            _: Option<&NSPasteboard>,
+            item: &NSPasteboardItem,
+            kind: &NSPasteboardType,
+        ) {
             item.setString_forType(&NSString::from_str(&self.ivars().text), kind);
             self.ivars().read.store(true, Ordering::Release);
         }
@@ -126,6 +131,9 @@ fn duplicate(item: &NSPasteboardItem) -> Retained<NSPasteboardItem> {
 }
 
 fn write(board: &NSPasteboard, items: Vec<Retained<NSPasteboardItem>>) -> bool {
-    let items: Vec<_> = items.into_iter().map(ProtocolObject::from_retained).collect();
+    let items: Vec<_> = items
+        .into_iter()
+        .map(ProtocolObject::from_retained)
+        .collect();
     board.writeObjects(&NSArray::from_retained_slice(&items))
 }

@@ -74,7 +74,10 @@ fn key(
     let mut flags = CGEventFlags::empty();
     // Real arrow and function keys carry these two, and system shortcuts look for them. Other keys
     // would inherit them from the last arrow, and become shortcuts with the Globe key.
-    flags.set(CGEventFlags::MaskSecondaryFn, matches!(code, 64 | 79 | 80 | 90 | 96..=109 | 111..));
+    flags.set(
+        CGEventFlags::MaskSecondaryFn,
+        matches!(code, 64 | 79 | 80 | 90 | 96..=109 | 111..),
+    );
     flags.set(CGEventFlags::MaskNumericPad, matches!(code, 123..=126));
     flags.set(CGEventFlags::MaskControl, held.ctrl);
     flags.set(CGEventFlags::MaskAlternate, held.alt);

@@ -29,7 +29,10 @@ pub fn session() -> Session {
         flag.map(|flag| flag.as_bool())
     };
     // Off the console, another user has the screen.
-    match (flag("CGSSessionScreenIsLocked"), flag("kCGSSessionOnConsoleKey")) {
+    match (
+        flag("CGSSessionScreenIsLocked"),
+        flag("kCGSSessionOnConsoleKey"),
+    ) {
         (Some(true), _) | (_, Some(false)) => Session::Locked,
         _ => Session::Open,
     }
