@@ -50,16 +50,13 @@ enum Command {
     Doctor,
     /// Work out a product in a real calculator. Needs no account
     Demo,
-    /// Give the agent another reach
-    #[command(subcommand)]
-    Setup(commands::reach::Setup),
     /// Run the agent host. The launcher starts it
     #[command(hide = true)]
     Host,
     /// Run one of the agent's other MCP servers. Agents start it
     #[command(hide = true)]
     Reach(commands::reach::Arguments),
-    /// Start at login, or add deskhand to an MCP client
+    /// Start at login, add deskhand to an MCP client, or give the agent another reach
     #[command(subcommand)]
     Setup(commands::setup::Command),
     /// Print completions for a shell
@@ -83,7 +80,6 @@ fn run(command: Command, output: Output) -> Result<ExitCode> {
         Command::Secret(command) => commands::secret::run(command, output),
         Command::Doctor => commands::doctor::run(output),
         Command::Demo => commands::demo::run(output),
-        Command::Setup(setup) => commands::reach::setup(setup, output),
         Command::Host => commands::host::run(),
         Command::Reach(arguments) => commands::reach::run(arguments),
         Command::Setup(command) => commands::setup::run(command, output),

@@ -84,7 +84,7 @@ fn not_found(chat: &ChatId) -> Notice {
 fn list(store: &Store, query: &str, limit: usize) -> Result<(Value, String), Notice> {
     let chats = store.search(query, limit)?;
     let lines = chats.iter().map(|it| {
-        let when = it.updated.to_zoned(jiff::tz::TimeZone::system());
+        let when = it.updated.to_zoned_datetime(jiff::tz::TimeZone::system());
         let when = when.strftime("%Y-%m-%d %H:%M");
         format!("{}  {when}  {:<6}  {}", it.chat, it.agent, it.title)
     });

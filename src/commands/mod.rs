@@ -4,8 +4,6 @@ pub mod ask;
 pub mod calibrate;
 pub mod completions;
 pub mod demo;
-pub mod demo;
-pub mod doctor;
 pub mod doctor;
 pub mod flow;
 pub mod heal;

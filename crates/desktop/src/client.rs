@@ -66,8 +66,9 @@ impl Client {
         }))
     }
 
-    /// Runs one operation. A batch that fails midway is `Ok`; see [`Reply::error`].
-    pub async fn run(&self, mut operation: Operation) -> Result<Reply> {
+    /// Runs one operation, or the arguments of one. A batch that fails midway is `Ok`; see [`Reply::error`].
+    pub async fn run(&self, operation: impl Into<Operation>) -> Result<Reply> {
+        let mut operation = operation.into();
         anchor_paths(&mut operation)?;
         let if_lost = if operation.only_looks() {
             Outcome::NotSent

@@ -5,12 +5,12 @@
 //! holds the refs, applies the policy to agents, and sends each action once.
 //!
 //! ```no_run
-//! use deskhand_desktop::{Caller, Client, Operation, operation::Click};
+//! use deskhand_desktop::{Caller, Client, operation::Click};
 //!
 //! # async fn save() -> deskhand_desktop::Result<()> {
 //! let desktop = Client::new(Caller::Person);
 //! let click = Click { target: Some(r#"button "Save""#.into()), ..Click::default() };
-//! println!("{}", desktop.run(Operation::Click(click)).await?);
+//! println!("{}", desktop.run(click).await?);
 //! # Ok(())
 //! # }
 //! ```

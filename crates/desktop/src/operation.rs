@@ -52,6 +52,16 @@ pub enum Operation {
     Batch(Batch),
 }
 
+macro_rules! from_arguments {
+    ($($name:ident),*) => {$(
+        impl From<$name> for Operation {
+            fn from(arguments: $name) -> Self {
+                Self::$name(arguments)
+            }
+        }
+    )*};
+}
+
 /// Declares the arguments of an operation that happens in one app.
 macro_rules! in_app {
     ($(pub struct $name:ident { $($fields:tt)* })*) => {$(
@@ -69,6 +79,8 @@ macro_rules! in_app {
             pub window: Option<String>,
         }
     )*
+
+        from_arguments!(Apps, Open, Batch, $($name),*);
 
         impl Operation {
             /// The `app` and `window` arguments, where it has them.

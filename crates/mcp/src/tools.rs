@@ -132,3 +132,34 @@ fn fit(file: &Path) -> image::ImageResult<(Vec<u8>, u32, u32)> {
     small.write_to(&mut Cursor::new(&mut png), ImageFormat::Png)?;
     Ok((png, small.width(), small.height()))
 }
+
+#[cfg(test)]
+mod tests {
+    use deskhand_desktop::Caller;
+
+    use super::*;
+
+    #[test]
+    fn a_picture_shrinks_to_what_models_accept_and_keeps_its_shape() {
+        let file = tempfile::Builder::new().suffix(".png").tempfile().unwrap();
+        image::GrayImage::new(3136, 100).save(file.path()).unwrap();
+        let (png, width, height) = fit(file.path()).unwrap();
+        assert_eq!((width, height), (1568, 50));
+        assert_eq!(
+            image::load_from_memory(&png).unwrap().dimensions(),
+            (1568, 50)
+        );
+    }
+
+    #[tokio::test]
+    async fn a_misspelt_argument_is_named_before_anything_is_sent() {
+        let arguments = Map::from_iter([("taget".into(), json!("e9"))]);
+        let output = Tools::new(Client::new(Caller::Person))
+            .call("click", arguments)
+            .await;
+        assert!(
+            output.failed && output.text.contains("unknown field `taget`"),
+            "{output:?}"
+        );
+    }
+}

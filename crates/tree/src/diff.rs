@@ -1,11 +1,11 @@
 //! What changed between two looks at an app. Elements are the same when their refs are.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Node, Ref, Role, States,
+    Node, Ref, States,
     filter::Item,
     outline::{TOLD, excerpt, mention, title},
     text::{quote, quote_start},
@@ -75,6 +75,8 @@ pub fn focus(root: &Node) -> Option<&Node> {
 }
 
 type Index<'a> = HashMap<Ref, &'a Node>;
+/// The elements that have a line.
+type Shown<'a> = HashMap<Ref, &'a Item<'a>>;
 
 fn index(root: &Node) -> Index<'_> {
     root.walk()
@@ -82,13 +84,13 @@ fn index(root: &Node) -> Index<'_> {
         .collect()
 }
 
-fn index_items<'a>(root: &Item<'a>) -> Index<'a> {
+fn index_items<'a>(root: &'a Item<'a>) -> Shown<'a> {
     root.walk()
-        .filter_map(|item| Some((item.node.reference?, item.node)))
+        .filter_map(|item| Some((item.node.reference?, item)))
         .collect()
 }
 
-fn twin<'a>(index: &Index<'a>, node: &Node) -> Option<&'a Node> {
+fn twin<T: Copy>(index: &HashMap<Ref, T>, node: &Node) -> Option<T> {
     index.get(&node.reference?).copied()
 }
 
@@ -99,7 +101,7 @@ struct Differ<'a> {
 }
 
 impl Differ<'_> {
-    fn removed(&mut self, parent: &Item<'_>, shown_now: &Index<'_>) {
+    fn removed(&mut self, parent: &Item<'_>, shown_now: &Shown<'_>) {
         for item in &parent.children {
             match (twin(shown_now, item.node), twin(&self.new, item.node)) {
                 (Some(_), _) => self.removed(item, shown_now),
@@ -118,13 +120,11 @@ impl Differ<'_> {
         }
     }
 
-    fn present(&mut self, parent: &Item<'_>, shown_before: &Index<'_>) {
+    fn present(&mut self, parent: &Item<'_>, shown_before: &Shown<'_>) {
         for item in &parent.children {
             let was = twin(&self.old, item.node);
             if let Some(was) = was {
                 self.changed(was, item.node);
-            }
-            if was.is_some() {
                 self.reordered(item, shown_before);
                 self.present(item, shown_before);
             } else {
@@ -139,25 +139,27 @@ impl Differ<'_> {
     }
 
     /// Sorting a list or dragging a row changes nothing but the order.
-    fn reordered(&mut self, item: &Item<'_>, shown_before: &Index<'_>) {
-        let Some(was) =
-            twin(shown_before, item.node).filter(|_| item.node.role != Role::Application)
-        else {
+    fn reordered(&mut self, item: &Item<'_>, shown_before: &Shown<'_>) {
+        let Some(was) = twin(shown_before, item.node) else {
             return;
         };
-        let order = |node: &Node, other: &Index<'_>| -> Vec<Ref> {
-            let kept = node
-                .children
-                .iter()
-                .filter(|child| twin(other, child).is_some());
-            kept.filter_map(|child| child.reference).collect()
+        let refs = |parent: &Item<'_>| -> Vec<Ref> {
+            let children = parent.children.iter();
+            children.filter_map(|child| child.node.reference).collect()
         };
-        let (old, new) = (order(was, &self.new), order(item.node, &self.old));
-        if old.len() == new.len() && old != new {
+        let (mut old, mut new) = (refs(was), refs(item));
+        if old == new {
+            return;
+        }
+        let (had, has): (HashSet<_>, HashSet<_>) =
+            (old.iter().copied().collect(), new.iter().copied().collect());
+        old.retain(|reference| has.contains(reference));
+        new.retain(|reference| had.contains(reference));
+        if old != new {
             let refs: Vec<String> = new.iter().take(20).map(Ref::to_string).collect();
             let rest = if new.len() > refs.len() { " …" } else { "" };
             let text = format!("~ {} order: {}{rest}", mention(item.node), refs.join(" "));
-            self.push(ChangeKind::Changed, item.node, Some(was), text);
+            self.push(ChangeKind::Changed, item.node, Some(was.node), text);
         }
     }
 

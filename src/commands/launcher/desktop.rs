@@ -6,7 +6,10 @@ use std::time::Duration;
 
 use deskhand_agent::protocol::FrontApp;
 use deskhand_desktop::log::{self, Log};
-use deskhand_desktop::{self as service, Answer, App, Attendant, Caller, Client, InstalledApp, Operation, Reply, Result, operation};
+use deskhand_desktop::{
+    self as service, Answer, App, Attendant, Caller, Client, InstalledApp, Operation, Reply,
+    Result, operation,
+};
 use deskhand_launcher::{self as ui, Consent, Event, Handle, Hotkey, PaneId};
 use deskhand_platform::folders;
 use jiff::Timestamp;
@@ -56,11 +59,16 @@ impl Desktop {
     }
 
     /// Does the work in the background, and shows its failure.
-    pub fn spawn<F: Future<Output = Result<()>> + Send + 'static>(&self, work: impl FnOnce(Self) -> F) {
+    pub fn spawn<F: Future<Output = Result<()>> + Send + 'static>(
+        &self,
+        work: impl FnOnce(Self) -> F,
+    ) {
         let (ui, work) = (self.ui.clone(), work(self.clone()));
         tokio::spawn(async move {
             match work.await {
-                Err(error) if error.code != service::Code::Stopped => ui.send(Event::Report(failure(&error))),
+                Err(error) if error.code != service::Code::Stopped => {
+                    ui.send(Event::Report(failure(&error)))
+                }
                 _ => {}
             }
         });
@@ -78,7 +86,10 @@ impl Desktop {
             self.ui.send(match event {
                 service::Event::Question(asked) => Event::Question(question(asked)),
                 service::Event::Withdrawn { question } => Event::QuestionClosed { id: question },
-                service::Event::Acting { app, screen, .. } => Event::Acting(Some(ui::Acting { app, needs_screen: screen })),
+                service::Event::Acting { app, screen, .. } => Event::Acting(Some(ui::Acting {
+                    app,
+                    needs_screen: screen,
+                })),
                 service::Event::Idle => Event::Acting(None),
                 service::Event::Stopped => Event::Stopped,
             });
@@ -88,8 +99,16 @@ impl Desktop {
 
     /// Sends `doctor`'s findings, and returns whether there are any.
     async fn check(&self) -> bool {
-        let failed = crate::commands::doctor::findings(&self.person).await.into_iter().filter(|found| !found.ok && !found.optional);
-        let findings: Vec<_> = failed.map(|found| ui::Finding { problem: capitalised(&found.detail), remedy: capitalised(&found.remedy) }).collect();
+        let failed = crate::commands::doctor::findings(&self.person)
+            .await
+            .into_iter()
+            .filter(|found| !found.ok && !found.optional);
+        let findings: Vec<_> = failed
+            .map(|found| ui::Finding {
+                problem: capitalised(&found.detail),
+                remedy: capitalised(&found.remedy),
+            })
+            .collect();
         let any = !findings.is_empty();
         self.healthy.store(!any, Ordering::Relaxed);
         self.ui.send(Event::Findings(findings));
@@ -100,7 +119,10 @@ impl Desktop {
     /// in front can be known only before the bar takes its place.
     pub async fn press(&self, hotkey: Hotkey) {
         let glance = async { Some(self.front(&self.person.front().await.ok()??).await) };
-        self.ui.send(Event::Pressed { hotkey, front: timeout(GLANCE, glance).await.ok().flatten() });
+        self.ui.send(Event::Pressed {
+            hotkey,
+            front: timeout(GLANCE, glance).await.ok().flatten(),
+        });
     }
 
     /// A failure here is in the findings already.
@@ -112,7 +134,10 @@ impl Desktop {
                 None => desktop.person.front().await.ok().flatten(),
             };
             if let Some(app) = app {
-                desktop.ui.send(Event::Front { pane, front: desktop.front(&app).await });
+                desktop.ui.send(Event::Front {
+                    pane,
+                    front: desktop.front(&app).await,
+                });
             }
             if pane == PaneId::BAR {
                 desktop.ui.send(Event::Flows(super::flows::list()));
@@ -127,14 +152,27 @@ impl Desktop {
 
     async fn front(&self, app: &App) -> ui::Front {
         let installed = self.installed.lock().await;
-        let icon = installed.iter().find(|known| known.id == app.id).and_then(|known| known.icon.clone());
-        ui::Front { pid: app.pid, name: app.name.clone(), icon }
+        let icon = installed
+            .iter()
+            .find(|known| known.id == app.id)
+            .and_then(|known| known.icon.clone());
+        ui::Front {
+            pid: app.pid,
+            name: app.name.clone(),
+            icon,
+        }
     }
 
     async fn list_installed(&self) -> Result<()> {
         let installed = self.person.installed().await?;
-        let row = |app: &InstalledApp| ui::App { id: app.id.clone(), name: app.name.clone(), kind: app.kind.clone(), icon: app.icon.clone() };
-        self.ui.send(Event::Apps(installed.iter().map(row).collect()));
+        let row = |app: &InstalledApp| ui::App {
+            id: app.id.clone(),
+            name: app.name.clone(),
+            kind: app.kind.clone(),
+            icon: app.icon.clone(),
+        };
+        self.ui
+            .send(Event::Apps(installed.iter().map(row).collect()));
         *self.installed.lock().await = installed;
         Ok(())
     }
@@ -145,7 +183,10 @@ impl Desktop {
         let mut windows = Vec::new();
         for app in &apps {
             let front = self.front(app).await;
-            windows.extend(app.windows.iter().map(|window| ui::OpenWindow { app: front.clone(), title: window.title.clone() }));
+            windows.extend(app.windows.iter().map(|window| ui::OpenWindow {
+                app: front.clone(),
+                title: window.title.clone(),
+            }));
         }
         self.ui.send(Event::Windows(windows));
         Ok(apps)
@@ -159,11 +200,25 @@ impl Desktop {
             if pid.is_none() || front.as_ref().map(|app| app.pid) == pid {
                 return front;
             }
-            running(&self.agent).await.ok()?.into_iter().find(|app| Some(app.pid) == pid).or(front)
+            running(&self.agent)
+                .await
+                .ok()?
+                .into_iter()
+                .find(|app| Some(app.pid) == pid)
+                .or(front)
         };
         let app = timeout(LOOKUP, lookup).await.ok()??;
-        let window = app.windows.into_iter().next().map(|window| window.title).filter(|title| !title.is_empty());
-        Some(FrontApp { name: app.name, pid: app.pid, window })
+        let window = app
+            .windows
+            .into_iter()
+            .next()
+            .map(|window| window.title)
+            .filter(|title| !title.is_empty());
+        Some(FrontApp {
+            name: app.name,
+            pid: app.pid,
+            window,
+        })
     }
 
     fn operate(&self, operation: Operation) {
@@ -171,32 +226,60 @@ impl Desktop {
     }
 
     pub fn open(&self, app: String) {
-        self.spawn(async |desktop| match desktop.person.run(Operation::Open(operation::Open { app, timeout: None })).await {
-            // The app is up; only its outline, which nobody asked for, is missing.
-            Err(error) if matches!(error.code, service::Code::NoTree | service::Code::NoPermission) => Ok(()),
-            other => other.map(drop),
+        self.spawn(async |desktop| {
+            match desktop
+                .person
+                .run(Operation::Open(operation::Open { app, timeout: None }))
+                .await
+            {
+                // The app is up; only its outline, which nobody asked for, is missing.
+                Err(error)
+                    if matches!(
+                        error.code,
+                        service::Code::NoTree | service::Code::NoPermission
+                    ) =>
+                {
+                    Ok(())
+                }
+                other => other.map(drop),
+            }
         });
     }
 
     pub fn focus(&self, pid: u32, title: String) {
         let window = Some(title).filter(|title| !title.is_empty());
-        self.operate(Operation::Window(operation::Window { app: Some(pid.to_string()), window, ..Default::default() }));
+        self.operate(Operation::Window(operation::Window {
+            app: Some(pid.to_string()),
+            window,
+            ..Default::default()
+        }));
     }
 
     pub fn click_menu(&self, pid: u32, path: String) {
-        self.operate(Operation::Menu(operation::Menu { app: Some(pid.to_string()), path: Some(path), window: None }));
+        self.operate(Operation::Menu(operation::Menu {
+            app: Some(pid.to_string()),
+            path: Some(path),
+            window: None,
+        }));
     }
 
     pub fn list_menu(&self, pid: u32) {
         self.spawn(async move |desktop| {
-            let menu = operation::Menu { app: Some(pid.to_string()), ..Default::default() };
+            let menu = operation::Menu {
+                app: Some(pid.to_string()),
+                ..Default::default()
+            };
             let items = match desktop.person.run(Operation::Menu(menu)).await {
                 Ok(Reply::Menu(entries)) => {
                     let item = |entry: service::reply::MenuEntry| ui::MenuItem {
                         path: entry.argument(),
                         shortcut: Some(entry.shortcut).filter(|keys| !keys.is_empty()),
                     };
-                    Ok(entries.into_iter().filter(|entry| entry.enabled).map(item).collect())
+                    Ok(entries
+                        .into_iter()
+                        .filter(|entry| entry.enabled)
+                        .map(item)
+                        .collect())
                 }
                 Ok(_) => Ok(Vec::new()),
                 Err(error) => Err(failure(&error).message),
@@ -225,7 +308,13 @@ impl Desktop {
             if clear_first {
                 log.clear()?;
             }
-            desktop.ui.send(Event::Log(log.last(LOG_ROWS)?.into_iter().rev().map(log_line).collect()));
+            desktop.ui.send(Event::Log(
+                log.last(LOG_ROWS)?
+                    .into_iter()
+                    .rev()
+                    .map(log_line)
+                    .collect(),
+            ));
             Ok(())
         });
     }
@@ -239,7 +328,11 @@ async fn running(client: &Client) -> Result<Vec<App>> {
 }
 
 fn question(asked: service::Question) -> ui::Question {
-    let choice = |label: String, consent| ui::Choice { id: String::new(), label, consent };
+    let choice = |label: String, consent| ui::Choice {
+        id: String::new(),
+        label,
+        consent,
+    };
     ui::Question {
         id: asked.id,
         choices: vec![
@@ -248,32 +341,50 @@ fn question(asked: service::Question) -> ui::Question {
             choice("No".into(), Consent::No),
         ],
         detail: asked.text.clone(),
-        title: service::Question { text: String::new(), ..asked }.to_string(),
+        title: service::Question {
+            text: String::new(),
+            ..asked
+        }
+        .to_string(),
     }
 }
 
 fn log_line(entry: log::Entry) -> ui::LogLine {
     let worked = matches!(&*entry.result, "ok" | "changed" | "no_change");
-    let handed = format!("{} bytes{} to the agent", entry.bytes, if entry.pixels { " and pixels" } else { "" });
+    let handed = format!(
+        "{} bytes{} to the agent",
+        entry.bytes,
+        if entry.pixels { " and pixels" } else { "" }
+    );
     let who = match &*entry.caller {
         "agent" => &handed,
         "flow" => "by a flow",
         _ => "by you",
     };
-    let result = if matches!(&*entry.result, "ok" | "changed") { String::new() } else { entry.result.replace('_', " ") };
-    let parts = [&*entry.app, &result, who].into_iter().filter(|part| !part.is_empty());
+    let result = if matches!(&*entry.result, "ok" | "changed") {
+        String::new()
+    } else {
+        entry.result.replace('_', " ")
+    };
+    let parts = [&*entry.app, &result, who]
+        .into_iter()
+        .filter(|part| !part.is_empty());
     ui::LogLine {
         when: when(entry.time),
         detail: parts.collect::<Vec<_>>().join(" · "),
-        action: if entry.summary.is_empty() { capitalised(&entry.operation) } else { entry.summary },
+        action: if entry.summary.is_empty() {
+            capitalised(&entry.operation)
+        } else {
+            entry.summary
+        },
         failed: !worked,
     }
 }
 
 /// As short as its age allows.
 pub fn when(time: Timestamp) -> String {
-    let now = jiff::Zoned::now();
-    let time = time.to_zoned(now.time_zone().clone());
+    let now = jiff::ZonedDateTime::now();
+    let time = time.to_zoned_datetime(now.time_zone().clone());
     let format = match () {
         () if time.date() == now.date() => "%H:%M",
         () if time.year() == now.year() => "%-d %b, %H:%M",

@@ -256,7 +256,9 @@ impl Parameter {
             toml::Value::Array(_) => return Err("a parameter is text, not a list".into()),
             toml::Value::String(text) => text,
             toml::Value::Float(_) => {
-                return Err("put a decimal number in quotes, so that it is typed as written".into());
+                return Err(
+                    "put a decimal number in quotes, so that it is typed as written".into(),
+                );
             }
             plain => plain.to_string(),
         };

@@ -2,16 +2,19 @@
 
 use std::{
     collections::{HashMap, VecDeque},
-    hash::{DefaultHasher, Hash, Hasher},
     io::{self, Read, Seek, Write},
     ops::Range,
     path::PathBuf,
 };
 
 use deskhand_platform::{WindowId, folders};
-use deskhand_tree::{CellAddress, Handle, Node, Ref, Role, States};
+use deskhand_tree::{Handle, Node, Ref, Role};
 
 use crate::{Code, Error, Result};
+
+mod anchors;
+
+use anchors::anchors;
 
 /// Numbers are taken from the counter's file in blocks, to spare it a write for each.
 const SPARE_NUMBERS: u64 = 50;
@@ -33,7 +36,7 @@ pub(super) struct Refs {
 struct Entry {
     reference: Ref,
     role: Role,
-    /// Stands for the item that the element belongs to; see [`anchor`].
+    /// Stands for the item that the element belongs to; see [`anchors`].
     anchor: Option<u64>,
     window: Option<WindowId>,
     seen: u64,
@@ -225,105 +228,78 @@ impl Pass<'_> {
     }
 }
 
-/// What each of these siblings is about, for those that are items.
-///
-/// Lists reuse a row's widgets for another entry. The row's text then changes and its handles do
-/// not, so the text is part of its elements' identity: a ref to Ada's Delete button must not come
-/// to mean Bob's.
-fn anchors(siblings: &[Node]) -> Vec<Option<u64>> {
-    let row_of = |node: &Node| {
-        node.cell
-            .parse::<CellAddress>()
-            .ok()
-            .map(|address| address.row)
-    };
-    let mut rows: Vec<(usize, Vec<&str>)> = Vec::new();
-    let mut start = 0;
-    for run in siblings.chunk_by(|a, b| row_of(a).is_some() && row_of(a) == row_of(b)) {
-        let neighbours = [
-            siblings.get(start + run.len()),
-            siblings.get(usize::wrapping_sub(start, 1)),
-        ];
-        let is_item = match run[0].role {
-            // A spreadsheet's cell is its address, whatever it holds. A cell in a row goes with that.
-            Role::Cell => {
-                row_of(&run[0]).is_some() && !run.iter().any(|cell| cell.is(States::EDITABLE))
-            }
-            Role::Generic | Role::Group | Role::Article => neighbours
-                .into_iter()
-                .flatten()
-                .any(|other| same_shape(&run[0], other)),
-            role => role.is_item(),
-        };
-        rows.push((run.len(), if is_item { captions(run) } else { Vec::new() }));
-        start += run.len();
-    }
-    let mut firsts: HashMap<&str, usize> = HashMap::new();
-    for first in rows.iter().filter_map(|(_, captions)| captions.first()) {
-        *firsts.entry(first).or_default() += 1;
-    }
-    let anchor = |captions: &[&str]| {
-        // The rest of a row, such as its status, may change, unless it alone tells rows apart.
-        let telling = if firsts.get(captions.first()?) == Some(&1) {
-            &captions[..1]
-        } else {
-            captions
-        };
-        let mut hasher = DefaultHasher::new();
-        telling.hash(&mut hasher);
-        Some(hasher.finish())
-    };
-    rows.iter()
-        .flat_map(|(length, captions)| std::iter::repeat_n(anchor(captions), *length))
-        .collect()
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-/// Rows that a page builds from plain boxes are known by being repeated.
-fn same_shape(a: &Node, b: &Node) -> bool {
-    let roles = |node: &Node| {
-        node.walk()
-            .take(13)
-            .map(|part| part.role)
-            .collect::<Vec<_>>()
-    };
-    if a.role != b.role || a.children.len() < 2 || a.children.len() != b.children.len() {
-        return false;
+    /// A list whose rows keep their widgets, whatever they show.
+    fn inbox(rows: &[(&str, &str)]) -> Node {
+        let rows = rows.iter().map(|(sender, status)| {
+            let parts = [
+                (Role::Text, *sender),
+                (Role::Text, *status),
+                (Role::Button, "Delete"),
+            ];
+            Node::new(Role::ListItem, "")
+                .with_children(parts.map(|(role, name)| Node::new(role, name)))
+        });
+        let mut list = Node::new(Role::List, "").with_children(rows);
+        let mut count = 0;
+        list.walk_mut(&mut |node| {
+            count += 1;
+            node.handle = Handle::new(count.to_string());
+        });
+        list
     }
-    let shape = roles(a);
-    shape.len() <= 12
-        && shape == roles(b)
-        && shape.iter().any(|role| role.is_control())
-        && shape.contains(&Role::Text)
-}
 
-/// A row's texts: words before numbers, and the names of its controls only where it has no other.
-fn captions(row: &[Node]) -> Vec<&str> {
-    fn caption(node: &Node) -> &str {
-        if node.role == Role::Cell && !node.value.is_empty() {
-            node.value.trim()
-        } else {
-            node.name.trim()
-        }
+    fn first_delete(refs: &mut Refs, rows: &[(&str, &str)]) -> Ref {
+        let mut list = inbox(rows);
+        refs.assign(1, &mut list, &[]).unwrap();
+        list.at(&[0, 2]).unwrap().reference.unwrap()
     }
-    let parts = || {
-        row.iter()
-            .flat_map(|node| node.walk().take(40))
-            .filter(|node| !caption(node).is_empty())
-    };
-    let is_content =
-        |node: &&Node| !node.role.is_control() || node.role.is_item() || node.role == Role::Link;
-    let in_control: Vec<&str> = parts()
-        .filter(|node| !is_content(node))
-        .map(caption)
-        .collect();
-    let mut texts: Vec<&str> = parts()
-        .filter(is_content)
-        .map(caption)
-        .filter(|text| !in_control.contains(text))
-        .collect();
-    if texts.is_empty() {
-        texts = in_control;
+
+    #[test]
+    fn a_ref_outlives_a_new_status_but_not_a_reused_row() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut refs = Refs::new(folder.path().join("count"));
+        let adas = first_delete(&mut refs, &[("Ada", "new"), ("Bob", "new")]);
+        assert_eq!(
+            first_delete(&mut refs, &[("Ada", "read"), ("Bob", "new")]),
+            adas
+        );
+        assert_ne!(first_delete(&mut refs, &[("Bob", "new")]), adas);
+        assert_eq!(refs.get(adas).err().unwrap().code, Code::Stale);
     }
-    texts.sort_by_key(|text| !text.contains(char::is_alphabetic));
-    texts
+
+    #[test]
+    fn rows_that_start_alike_are_told_apart_by_the_rest() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut refs = Refs::new(folder.path().join("count"));
+        let lunch = first_delete(
+            &mut refs,
+            &[("Ada", "Lunch"), ("Ada", "Invoice"), ("Ada", "Trip")],
+        );
+        assert_ne!(
+            first_delete(&mut refs, &[("Ada", "Invoice"), ("Ada", "Trip")]),
+            lunch
+        );
+    }
+
+    #[test]
+    fn the_last_of_two_rows_that_start_alike_does_not_inherit_the_ref() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut refs = Refs::new(folder.path().join("count"));
+        let lunch = first_delete(&mut refs, &[("Ada", "Lunch"), ("Ada", "Invoice")]);
+        assert_ne!(first_delete(&mut refs, &[("Ada", "Invoice")]), lunch);
+    }
+
+    #[test]
+    fn a_new_service_gives_no_ref_again() {
+        let folder = tempfile::tempdir().unwrap();
+        let start = || Refs::new(folder.path().join("count"));
+        let old = first_delete(&mut start(), &[("Ada", "new")]);
+        let mut refs = start();
+        assert!(first_delete(&mut refs, &[("Ada", "new")]) > old);
+        assert_eq!(refs.get(old).err().unwrap().code, Code::Stale);
+    }
 }

@@ -1,0 +1,111 @@
+//! Tells the items of a list apart by their text.
+
+use std::{
+    collections::HashMap,
+    hash::{DefaultHasher, Hash, Hasher},
+};
+
+use deskhand_tree::{CellAddress, Node, Role, States};
+
+/// What each of these siblings is about, for those that are items.
+///
+/// Lists reuse a row's widgets for another entry. The row's text then changes and its handles do
+/// not, so the text is part of its elements' identity: a ref to Ada's Delete button must not come
+/// to mean Bob's.
+pub(super) fn anchors(siblings: &[Node]) -> Vec<Option<u64>> {
+    let row_of = |node: &Node| {
+        node.cell
+            .parse::<CellAddress>()
+            .ok()
+            .map(|address| address.row)
+    };
+    let mut rows: Vec<(usize, Vec<&str>)> = Vec::new();
+    let mut start = 0;
+    for run in siblings.chunk_by(|a, b| row_of(a).is_some() && row_of(a) == row_of(b)) {
+        let neighbours = [
+            siblings.get(start + run.len()),
+            siblings.get(usize::wrapping_sub(start, 1)),
+        ];
+        let is_item = match run[0].role {
+            // A spreadsheet's cell is its address, whatever it holds. A cell in a row goes with that.
+            Role::Cell => {
+                row_of(&run[0]).is_some() && !run.iter().any(|cell| cell.is(States::EDITABLE))
+            }
+            Role::Generic | Role::Group | Role::Article => neighbours
+                .into_iter()
+                .flatten()
+                .any(|other| same_shape(&run[0], other)),
+            role => role.is_item(),
+        };
+        rows.push((run.len(), if is_item { captions(run) } else { Vec::new() }));
+        start += run.len();
+    }
+    let mut firsts: HashMap<&str, usize> = HashMap::new();
+    for first in rows.iter().filter_map(|(_, captions)| captions.first()) {
+        *firsts.entry(first).or_default() += 1;
+    }
+    let anchor = |captions: &[&str]| {
+        // The rest of a row, such as its status, may change, unless it alone tells rows apart.
+        let telling = if firsts.get(captions.first()?) == Some(&1) {
+            &captions[..1]
+        } else {
+            captions
+        };
+        let mut hasher = DefaultHasher::new();
+        telling.hash(&mut hasher);
+        Some(hasher.finish())
+    };
+    rows.iter()
+        .flat_map(|(length, captions)| std::iter::repeat_n(anchor(captions), *length))
+        .collect()
+}
+
+/// Rows that a page builds from plain boxes are known by being repeated.
+fn same_shape(a: &Node, b: &Node) -> bool {
+    let roles = |node: &Node| {
+        node.walk()
+            .take(13)
+            .map(|part| part.role)
+            .collect::<Vec<_>>()
+    };
+    if a.role != b.role || a.children.len() < 2 || a.children.len() != b.children.len() {
+        return false;
+    }
+    let shape = roles(a);
+    shape.len() <= 12
+        && shape == roles(b)
+        && shape.iter().any(|role| role.is_control())
+        && shape.contains(&Role::Text)
+}
+
+/// A row's texts: words before numbers, and the names of its controls only where it has no other.
+fn captions(row: &[Node]) -> Vec<&str> {
+    fn caption(node: &Node) -> &str {
+        if node.role == Role::Cell && !node.value.is_empty() {
+            node.value.trim()
+        } else {
+            node.name.trim()
+        }
+    }
+    let parts = || {
+        row.iter()
+            .flat_map(|node| node.walk().take(40))
+            .filter(|node| !caption(node).is_empty())
+    };
+    let is_content =
+        |node: &&Node| !node.role.is_control() || node.role.is_item() || node.role == Role::Link;
+    let in_control: Vec<&str> = parts()
+        .filter(|node| !is_content(node))
+        .map(caption)
+        .collect();
+    let mut texts: Vec<&str> = parts()
+        .filter(is_content)
+        .map(caption)
+        .filter(|text| !in_control.contains(text))
+        .collect();
+    if texts.is_empty() {
+        texts = in_control;
+    }
+    texts.sort_by_key(|text| !text.contains(char::is_alphabetic));
+    texts
+}

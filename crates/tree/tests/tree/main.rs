@@ -1,0 +1,6 @@
+//! Selectors, the outline and the diff: examples, and seeded properties over arbitrary trees.
+
+mod diff;
+mod outline;
+mod selector;
+mod trees;
