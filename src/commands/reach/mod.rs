@@ -102,10 +102,14 @@ pub fn list(settings: &Settings) -> Result<Vec<Reach>, Notice> {
         let is_plain = |part: &str| {
             !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')
         };
-        let mut taken = reaches.iter().map(|it| &*it.name).chain([OWN_SERVER]);
+        let is_taken = reaches
+            .iter()
+            .map(|it| &*it.name)
+            .chain([OWN_SERVER])
+            .any(|taken| taken.eq_ignore_ascii_case(name));
         let remedy = if !name.split('_').all(is_plain) || name.len() > 32 {
             "Name it with at most 32 letters, digits and hyphens."
-        } else if taken.any(|taken| taken.eq_ignore_ascii_case(name)) {
+        } else if is_taken {
             "Its name is taken, so give it another."
         } else if server.command.is_empty() {
             "Give it command = [\"program\", \"argument\"]."

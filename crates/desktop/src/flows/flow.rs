@@ -390,8 +390,10 @@ pub(super) fn targets_mut(operation: &mut Operation) -> Vec<(&'static str, &mut 
         Operation::Click(click) => optional("target", click.target.as_mut()),
         Operation::Type(typing) => optional("into", typing.into.as_mut()),
         Operation::Set(set) => vec![("target", &mut set.target)],
-        Operation::Scroll(scroll) if scroll.to.is_some() => optional("to", scroll.to.as_mut()),
-        Operation::Scroll(scroll) => optional("target", scroll.target.as_mut()),
+        Operation::Scroll(scroll) => match &mut scroll.to {
+            Some(to) => vec![("to", to)],
+            None => optional("target", scroll.target.as_mut()),
+        },
         Operation::Drag(drag) => vec![("from", &mut drag.from), ("to", &mut drag.to)],
         Operation::Menu(menu) => optional("path", menu.path.as_mut()),
         _ => Vec::new(),

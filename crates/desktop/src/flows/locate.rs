@@ -46,7 +46,7 @@ pub(super) struct Rules {
 pub(super) fn cannot_be_undone(operation: &Operation, tree: &Node, path: &[usize]) -> bool {
     let presses =
         matches!(operation, Operation::Click(_) | Operation::Menu(_)) || activates_focus(operation);
-    presses && crate::policy::cannot_be_undone(tree, path)
+    presses && crate::service::cannot_be_undone(tree, path)
 }
 
 /// Keys whose meaning depends on which element has the keyboard.

@@ -34,6 +34,7 @@ use tokio_util::sync::CancellationToken;
 
 pub(crate) use host::{Started, is_host};
 pub use host::{declare_host, run};
+pub(crate) use policy::cannot_be_undone;
 
 use crate::{Caller, Client, flows::Recorder, log::Log};
 

@@ -14,6 +14,7 @@ use serde::Deserialize;
 use tokio::sync::RwLockReadGuard;
 
 pub(super) use risk::Risk;
+pub(crate) use risk::cannot_be_undone;
 
 use super::{
     actions::Step,

@@ -100,7 +100,7 @@ impl Call {
                 risk.action += &format!(" on {}", title(hit.node()));
             }
             if risk.text.is_empty() {
-                risk.text = dialog_text(&hit);
+                risk.text = dialog_text(&hit.lineage());
             }
             risk.elements.push(hit.node().reference);
             risk
@@ -167,7 +167,11 @@ fn feeds_terminal(step: &Step, view: &View, target: Option<&Target>) -> bool {
 
 /// Whether pressing this element is hard to undo.
 fn is_risky(target: &Target) -> bool {
-    let node = target.node();
+    cannot_be_undone(&target.view.root, &target.path)
+}
+
+pub(crate) fn cannot_be_undone(root: &Node, path: &[usize]) -> bool {
+    let node = root.at(path).unwrap_or(root);
     let words = node.name.split_whitespace().count();
     let is_command = match node.role {
         Role::Button => true,
@@ -194,12 +198,11 @@ fn is_risky(target: &Target) -> bool {
         || is_unnamed && by_parts()
         || node.role == Role::Button
             && is_consent(&node.name)
-            && is_hard_to_undo(&dialog_text(target))
+            && is_hard_to_undo(&dialog_text(&root.lineage(path)))
 }
 
 /// The title and text of the dialog that the element is in.
-fn dialog_text(target: &Target) -> String {
-    let lineage = target.lineage();
+fn dialog_text(lineage: &[&Node]) -> String {
     let dialog = lineage
         .iter()
         .rfind(|node| matches!(node.role, Role::Dialog | Role::AlertDialog | Role::Alert));
