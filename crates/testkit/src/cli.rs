@@ -78,6 +78,14 @@ impl Desktop {
         })
     }
 
+    /// Ends the service, so that the next call starts a new one.
+    #[track_caller]
+    pub fn end_service(&self) {
+        let pid = self.service();
+        self.run("kill", &[&pid.to_string()]);
+        crate::wait_until("the service to end", || !crate::is_running(pid));
+    }
+
     /// The socket of the running service.
     #[track_caller]
     pub fn service_socket(&self) -> PathBuf {

@@ -35,7 +35,7 @@ pub use desktop::{Desktop, Options};
 pub use inbox::Inbox;
 pub use mcp::{Mcp, ToolReply};
 pub use memory::kilobytes;
-pub use outline::{find_ref, nodes, refs};
+pub use outline::{assert_holds, find_ref, nodes, refs};
 pub use page::Page;
 pub use process::{Output, Process, is_running, run};
 pub use wait::{PATIENCE, wait_for, wait_until};

@@ -30,3 +30,11 @@ pub fn nodes(root: &Value) -> Vec<&Value> {
         .chain(children.flat_map(nodes))
         .collect()
 }
+
+/// Asserts that the text contains each of the parts.
+#[track_caller]
+pub fn assert_holds(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "no {part:?} in:\n{text}");
+    }
+}

@@ -211,7 +211,7 @@ impl Call {
             return Ok(());
         };
         let is_bare = view.root.at(&path).is_some_and(|node| node.is(States::OCR));
-        let mut shot = match self.capture(&view.place, window, deadline).await {
+        let shot = match self.capture(&view.place, window, deadline).await {
             Ok(shot) => shot,
             Err(error) if is_bare && error.code != Code::Stopped => {
                 let app = super::apps::describe(&view.place.app);
@@ -233,7 +233,7 @@ impl Call {
             .and_then(|node| node.bounds)
             .filter(|_| path.len() > 1);
         let area = area.and_then(|area| area.intersection(origin));
-        let (seen, phrases) = self.read_picture(&mut shot, area, deadline).await?;
+        let (seen, phrases) = self.read_picture(&shot, area, deadline).await?;
         let kind = if view.place.ocr && !is_bare {
             WHOLE_WINDOW
         } else {
@@ -265,7 +265,7 @@ impl Call {
     /// The phrases within `area` of the screen, in points from the picture's corner.
     async fn read_picture(
         &self,
-        shot: &mut Screenshot,
+        shot: &Screenshot,
         area: Option<Rect>,
         deadline: &Deadline,
     ) -> Result<(Seen, Vec<Phrase>)> {
@@ -277,18 +277,32 @@ impl Call {
             [left, top, area.width, area.height].map(|length| scaled(length, scale).unsigned_abs());
         let part = image::imageops::crop_imm(&shot.image, x, y, width, height).to_image();
 
-        let (pictures, fingerprint) = (&self.service.pictures, fingerprint(&part));
+        let (whole, fingerprint) = (fingerprint(&shot.image), fingerprint(&part));
+        let pictures = &self.service.pictures;
         let known = pictures
             .last_read
             .lock()
             .clone()
             .filter(|(seen, _)| seen.fingerprint == fingerprint && seen.file.exists());
         let (seen, mut phrases) = match known {
-            Some(known) => known,
+            Some((seen, phrases)) if seen.whole == whole => (seen, phrases),
+            Some((seen, phrases)) => {
+                let file = pictures.keep(&shot.image)?;
+                let known = (
+                    Seen {
+                        file,
+                        whole,
+                        ..seen
+                    },
+                    phrases,
+                );
+                pictures.last_read.lock().insert(known).clone()
+            }
             None => {
                 let mut seen = Seen {
                     file: pictures.keep(&shot.image)?,
                     fingerprint,
+                    whole,
                     unread: None,
                 };
                 match self.backend().capture.recognize(&part, deadline).await {

@@ -284,7 +284,7 @@ impl Call {
                 break;
             };
             let now = Some(fingerprint(&shot.image));
-            let is_new = now != before.picture.as_ref().map(|seen| seen.fingerprint);
+            let is_new = now != before.picture.as_ref().map(|seen| seen.whole);
             resting = if is_new && now == last {
                 resting + 1
             } else {

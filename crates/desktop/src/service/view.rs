@@ -40,7 +40,10 @@ pub(super) struct View {
 #[derive(Clone)]
 pub(super) struct Seen {
     pub file: PathBuf,
+    /// Of the part that was read.
     pub fingerprint: u64,
+    /// Of the whole window.
+    pub whole: u64,
     /// Why no text could be read from it.
     pub unread: Option<String>,
 }

@@ -15,7 +15,10 @@ use super::{
     placement::{self, Outline, Placement},
     table::Table,
 };
-use crate::{Error, ErrorKind, Result, Window, WindowId};
+use crate::{
+    Error, ErrorKind, Result, Window, WindowId,
+    linux::display::{app_hung, process},
+};
 
 /// A process, as the accessibility bus and the window system know it.
 pub struct App<'a> {
@@ -136,6 +139,9 @@ impl App<'_> {
         let pid = self.process.pid;
         if !super::is_running(pid) {
             return super::peer::closed();
+        }
+        if process::is_stopped(pid) {
+            return app_hung(pid);
         }
         let message = format!(
             "the app (pid {pid}) offers no accessibility tree. A browser or Electron app that was \

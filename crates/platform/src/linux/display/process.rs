@@ -38,6 +38,10 @@ fn activity(pid: u32) -> Activity {
     }
 }
 
+pub fn is_stopped(pid: u32) -> bool {
+    activity(pid) == Activity::Stopped
+}
+
 /// Waits until an app that cannot be asked has worked off its events: its main thread stays asleep
 /// across a round trip to the display server. Says whether that was seen.
 pub fn wait_until_idle(
@@ -46,7 +50,7 @@ pub fn wait_until_idle(
     job: &Job,
     mut round_trip: impl FnMut() -> Result<()>,
 ) -> Result<bool> {
-    if !job.until(PATIENCE, || Ok(activity(pid) != Activity::Stopped))? {
+    if !job.until(PATIENCE, || Ok(!is_stopped(pid)))? {
         return Err(app_hung(pid));
     }
     let mut last = Activity::Busy;

@@ -1,71 +1,75 @@
 //! What this compositor allows, for `doctor`.
 
 use super::{
-    portal::{remote_desktop, screenshot, shortcuts},
+    portal::{REMEDY, remote_desktop, screenshot, shortcuts},
     windows::Shell,
 };
 use crate::{Deadline, Finding, Windows, linux::ocr};
 
-const USE_XWAYLAND: &str = "start an app that needs it under XWayland: env -u WAYLAND_DISPLAY APP";
-
 pub async fn findings(shell: &Shell, deadline: &Deadline) -> Vec<Finding> {
-    let (sway, portal) = (shell.sway.is_some(), &shell.portal);
+    let (source, limit) = match shell.sway {
+        Some(_) => ("sway", ""),
+        None => (
+            "accessibility and XWayland",
+            ", on a maximised window in front",
+        ),
+    };
     let display = match shell.apps(deadline).await {
-        Ok(apps) => {
-            let source = if sway {
-                "sway"
-            } else {
-                "accessibility and XWayland"
-            };
-            Finding::passed(
-                "display",
-                format!("Wayland, {} apps, listed by {source}", apps.len()),
-            )
-        }
+        Ok(apps) => Finding::passed(
+            "display",
+            format!("Wayland, {} apps, listed by {source}", apps.len()),
+        ),
         Err(error) => Finding::failed(
             "display",
             error.message,
             "run deskhand inside your desktop session",
         ),
     };
-    let input = if shell.protocols.keyboard {
-        Finding::passed("input", "keys by the virtual keyboard protocol")
-    } else if portal.offers(remote_desktop::INTERFACE, deadline).await {
-        Finding::passed(
+    let mut findings = vec![display];
+    let offered = shell.protocols;
+    for (check, protocol, is_offered, portal, limit) in [
+        (
             "input",
-            "keys by the RemoteDesktop portal, which asks for your consent",
-        )
-    } else {
-        Finding::failed(
-            "input",
-            "keys reach only XWayland apps",
-            remote_desktop::REMEDY,
-        )
-    };
-    let pointer = if sway && shell.protocols.pointer {
-        Finding::passed("pointer", "by the virtual pointer protocol")
-    } else {
-        Finding::failed(
+            "virtual keyboard",
+            offered.keyboard,
+            remote_desktop::INTERFACE,
+            "",
+        ),
+        (
             "pointer",
-            "this desktop does not tell where Wayland windows are",
-            USE_XWAYLAND,
-        )
-    };
-    let pixels = if sway && shell.protocols.screencopy {
-        Finding::passed("screenshots", "by the screencopy protocol")
-    } else if screenshot::is_offered(portal, deadline).await {
-        Finding::passed(
+            "virtual pointer",
+            offered.pointer,
+            remote_desktop::INTERFACE,
+            limit,
+        ),
+        (
             "screenshots",
-            "of the window in front, by the Screenshot portal",
-        )
-    } else {
-        Finding::failed(
-            "screenshots",
-            "this desktop cannot picture one Wayland window",
-            USE_XWAYLAND,
-        )
-    };
-    let hotkeys = if portal.offers(shortcuts::INTERFACE, deadline).await {
+            "screencopy",
+            offered.screencopy,
+            screenshot::INTERFACE,
+            limit,
+        ),
+    ] {
+        let name = portal.rsplit('.').next().unwrap_or(portal);
+        let finding = if is_offered {
+            Finding::passed(check, format!("by the {protocol} protocol{limit}"))
+        } else if shell.portal.offers(portal, deadline).await {
+            Finding::passed(
+                check,
+                format!("by the {name} portal, with your consent{limit}"),
+            )
+        } else {
+            let cause = format!(
+                "only for XWayland apps: there is no {protocol} protocol and no {name} portal"
+            );
+            Finding::failed(check, cause, REMEDY)
+        };
+        findings.push(Finding {
+            optional: check != "input",
+            ..finding
+        });
+    }
+    let hotkeys = if shell.portal.offers(shortcuts::INTERFACE, deadline).await {
         Finding::passed("hotkeys", "by the GlobalShortcuts portal")
     } else {
         Finding::failed(
@@ -74,13 +78,6 @@ pub async fn findings(shell: &Shell, deadline: &Deadline) -> Vec<Finding> {
             shortcuts::binding_advice(),
         )
     };
-    let ocr = ocr::diagnose(deadline).await;
-    vec![
-        display,
-        input,
-        pointer.optional(),
-        pixels.optional(),
-        hotkeys.optional(),
-        ocr,
-    ]
+    findings.extend([hotkeys.optional(), ocr::diagnose(deadline).await]);
+    findings
 }

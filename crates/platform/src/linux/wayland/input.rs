@@ -1,46 +1,66 @@
 //! Choosing the way by which input reaches a window.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::{Arc, OnceLock};
 
 use async_trait::async_trait;
 use tokio::{runtime::Handle, sync::broadcast};
 use xkeysym::Keysym;
 
 use super::{
+    clipboard::Clipboard,
+    data_control,
     keyboard::VirtualKeyboard,
     link::Link,
-    no_places,
-    pointer::VirtualPointer,
-    portal::{
-        Portal,
-        remote_desktop::{self, RemoteDesktop},
-    },
+    pointer::{Stage, VirtualPointer},
+    portal::remote_desktop,
     typing::Typist,
     windows::{Focus, Shell},
 };
 use crate::{
     Deadline, Error, Gesture, Input, Receiver, Result, UserEvent,
     keys::Chord,
-    linux::display::{Job, Worker, focus_lost, keysyms, paste, process},
+    linux::display::{Job, Worker, ends, focus_lost, keysyms, off_screen},
 };
-
-/// How long an app may take to start listening to a device that has just appeared.
-const NEW_DEVICE_WAIT: Duration = Duration::from_secs(1);
 
 pub struct WaylandInput {
     worker: Worker<Devices>,
     shell: Arc<Shell>,
-    remote: Arc<RemoteDesktop>,
+    clipboard: Arc<OnceLock<Clipboard>>,
     /// Never sent to: Wayland shows no program what the user types into another.
     users: broadcast::Sender<UserEvent>,
 }
 
-struct Devices {
+/// The devices that the compositor lets us add. They are plugged in from the start: apps miss the
+/// first events of a new device, and with no keyboard at all, they are not told of the focus.
+pub struct Virtual {
     link: Link,
     keyboard: Option<VirtualKeyboard>,
     pointer: Option<VirtualPointer>,
+}
+
+impl Virtual {
+    pub fn plug_in() -> Result<Self> {
+        let mut link = Link::connect()?;
+        let offered = link.protocols;
+        Ok(Self {
+            keyboard: offered
+                .keyboard
+                .then(|| VirtualKeyboard::plug_in(&mut link))
+                .transpose()?,
+            pointer: offered
+                .pointer
+                .then(|| VirtualPointer::plug_in(&mut link))
+                .transpose()?,
+            link,
+        })
+    }
+}
+
+struct Devices {
+    plugged: Virtual,
+    /// By data control, from the first paste on.
+    clipboard: Arc<OnceLock<Clipboard>>,
     shell: Arc<Shell>,
-    remote: Arc<RemoteDesktop>,
     runtime: Handle,
 }
 
@@ -51,20 +71,18 @@ enum Typing {
 }
 
 impl WaylandInput {
-    pub fn new(link: Link, shell: Arc<Shell>, portal: Arc<Portal>) -> Self {
-        let remote = Arc::new(RemoteDesktop::new(portal));
+    pub fn new(plugged: Virtual, shell: Arc<Shell>) -> Self {
+        let clipboard = Arc::<OnceLock<_>>::default();
         let worker = Worker::start(Devices {
-            link,
-            keyboard: None,
-            pointer: None,
+            plugged,
+            clipboard: clipboard.clone(),
             shell: shell.clone(),
-            remote: remote.clone(),
             runtime: Handle::current(),
         });
         Self {
             worker,
             shell,
-            remote,
+            clipboard,
             users: broadcast::channel(1).0,
         }
     }
@@ -101,21 +119,32 @@ impl WaylandInput {
             return match typing {
                 Typing::Chord(chord) => x11.key(&chord, to, deadline).await,
                 Typing::Text(text) => x11.text(&text, to, deadline).await,
-                Typing::Paste(_) => Err(no_paste()),
+                Typing::Paste(text) => x11.paste(&text, to, deadline).await,
             };
         }
-        let work = move |devices: &mut Devices, job: &Job| match virtual_keyboard {
-            true => devices.by_virtual_keyboard(&typing, to, job),
-            false => devices.by_portal(&typing, to, &focus, job),
-        };
+        let work = move |devices: &mut Devices, job: &Job| devices.send(&typing, to, &focus, job);
         self.worker.run(deadline, work).await
     }
-}
 
-fn no_paste() -> Error {
-    Error::unsupported(
-        "keys carry any text here, so the clipboard is left alone; type by keys instead",
-    )
+    async fn stage(&self, gesture: Gesture, deadline: &Deadline) -> Result<Stage> {
+        let (start, end) = ends(gesture);
+        let Some(scene) = self.shell.scene(deadline).await? else {
+            self.shell.front_at(end, deadline).await?;
+            let (owned, screen) = self.shell.front_at(start, deadline).await?;
+            return Ok(Stage {
+                screen,
+                pid: Some(owned.pid),
+            });
+        };
+        let shown = |point: &_| scene.outputs.iter().any(|(_, area)| area.contains(*point));
+        if let Some(point) = [start, end].into_iter().find(|point| !shown(point)) {
+            return Err(off_screen(point));
+        }
+        Ok(Stage {
+            screen: scene.screen,
+            pid: scene.view_at(start).map(|view| view.owned.pid),
+        })
+    }
 }
 
 #[async_trait]
@@ -134,22 +163,23 @@ impl Input for WaylandInput {
     }
 
     async fn pointer(&self, gesture: Gesture, deadline: &Deadline) -> Result<()> {
-        if let Some(sway) = self.shell.sway.clone() {
-            let work = move |devices: &mut Devices, job: &Job| {
-                let pointer = match &mut devices.pointer {
-                    Some(pointer) => pointer,
-                    none => none.insert(VirtualPointer::plug_in(&mut devices.link)?),
-                };
-                pointer.perform(&mut devices.link, &sway.scene()?, gesture, job)
-            };
-            return self.worker.run(deadline, work).await;
-        }
-        if let Some(Focus { xid: Some(_), .. }) = self.shell.focus(deadline).await?
+        if self.shell.sway.is_none()
+            && let Some(Focus { xid: Some(_), .. }) = self.shell.focus(deadline).await?
             && let Some(x11) = self.shell.xwayland(deadline).await
         {
             return x11.input.pointer(gesture, deadline).await;
         }
-        Err(no_places("aiming the pointer"))
+        let mut stage = self.stage(gesture, deadline).await?;
+        if !self.shell.protocols.pointer {
+            // The user may be asked first, and anything can come to the front meanwhile.
+            self.shell.remote.session(deadline).await?;
+            let pid = std::mem::replace(&mut stage, self.stage(gesture, deadline).await?).pid;
+            if pid != stage.pid {
+                return Err(focus_lost());
+            }
+        }
+        let work = move |devices: &mut Devices, job: &Job| devices.point(&stage, gesture, job);
+        self.worker.run(deadline, work).await
     }
 
     fn user_events(&self) -> broadcast::Receiver<UserEvent> {
@@ -157,7 +187,9 @@ impl Input for WaylandInput {
     }
 
     fn holds_clipboard(&self) -> bool {
-        self.remote.holds_clipboard()
+        self.shell.remote.holds_clipboard()
+            || self.shell.xwayland_holds_clipboard()
+            || self.clipboard.get().is_some_and(Clipboard::is_holding)
     }
 }
 
@@ -175,41 +207,38 @@ impl Typing {
 }
 
 impl Devices {
-    fn by_virtual_keyboard(&mut self, typing: &Typing, to: Receiver, job: &Job) -> Result<()> {
-        if matches!(typing, Typing::Paste(_)) {
-            return Err(no_paste());
-        }
+    fn send(&mut self, typing: &Typing, to: Receiver, focus: &Focus, job: &Job) -> Result<()> {
         let (held, keysyms) = typing.keysyms()?;
         let Self {
-            link,
+            plugged,
             shell,
             runtime,
             ..
         } = self;
-        let keyboard = match &mut self.keyboard {
-            Some(keyboard) => keyboard,
-            none => {
-                let keyboard = none.insert(VirtualKeyboard::plug_in(link)?);
-                process::wait_until_idle(to.pid, NEW_DEVICE_WAIT, job, || link.round_trip())?;
-                keyboard
-            }
-        };
-        Typist {
-            keyboard: &mut (keyboard, link),
-            shell,
-            runtime,
-            to,
-            job,
+        let is_terminal = || shell.catalog.is_terminal(focus.pid, &focus.classes);
+        if let Some(keyboard) = &mut plugged.keyboard {
+            let keyboard = &mut (keyboard, &mut plugged.link);
+            let mut typist = Typist {
+                keyboard,
+                shell,
+                runtime,
+                to,
+                job,
+            };
+            let Typing::Paste(text) = typing else {
+                return typist.send(&held, &keysyms);
+            };
+            let clipboard = match self.clipboard.get() {
+                Some(clipboard) => clipboard,
+                None => {
+                    let connected = data_control::connect(runtime.clone())?;
+                    self.clipboard.get_or_init(|| connected)
+                }
+            };
+            return typist.paste(text, clipboard, is_terminal());
         }
-        .send(&held, &keysyms)
-    }
-
-    /// The portal drops characters that the user's layout lacks, so text beyond ASCII is pasted.
-    fn by_portal(&mut self, typing: &Typing, to: Receiver, focus: &Focus, job: &Job) -> Result<()> {
-        let (held, keysyms) = typing.keysyms()?;
-        let Self { shell, runtime, .. } = &*self;
-        let session = runtime.block_on(self.remote.session(job.deadline()))?;
-        let keyboard = &mut (&*session, runtime);
+        let session = runtime.block_on(shell.remote.session(job.deadline()))?;
+        let keyboard = &mut (&*session, &*runtime);
         let mut typist = Typist {
             keyboard,
             shell,
@@ -217,26 +246,33 @@ impl Devices {
             to,
             job,
         };
-        let text = match typing {
-            Typing::Paste(text) => text,
-            Typing::Text(text) if !text.is_ascii() => text,
-            _ => return typist.send(&held, &keysyms),
-        };
-        let mut held = vec![Keysym::Control_L];
-        if shell.catalog.is_terminal(focus.pid, &focus.classes) {
-            held.push(Keysym::Shift_L);
+        match typing {
+            Typing::Paste(text) => typist.paste(text, session.clipboard()?, is_terminal()),
+            // The portal drops characters that the user's layout lacks.
+            Typing::Text(text) if !text.is_ascii() => {
+                let clipboard = session.clipboard()?;
+                for piece in text.split_inclusive(['\n', '\t']) {
+                    let (run, key) = piece.split_at(piece.trim_end_matches(['\n', '\t']).len());
+                    match run.is_ascii() {
+                        true => typist.send(&[], &keysyms::of_text(run)?)?,
+                        false => typist.paste(run, clipboard, is_terminal())?,
+                    }
+                    typist.send(&[], &keysyms::of_text(key)?)?;
+                }
+                Ok(())
+            }
+            _ => typist.send(&held, &keysyms),
         }
-        let clipboard = session.clipboard()?;
-        runtime.block_on(clipboard.lend(text, job.deadline()))?;
-        let pressed = typist.send(&held, &[Keysym::v]);
-        let unsent = pressed.is_err();
-        let taken = pressed.and_then(|()| {
-            paste::wait_until_taken(job, || clipboard.last_read(), || typist.catch_up())
-        });
-        if taken.is_ok() || unsent {
-            return taken.and(runtime.block_on(clipboard.give_back()));
+    }
+
+    fn point(&mut self, stage: &Stage, gesture: Gesture, job: &Job) -> Result<()> {
+        let Virtual { link, pointer, .. } = &mut self.plugged;
+        if let Some(pointer) = pointer {
+            return stage.perform(&mut (&*pointer, link), gesture, job);
         }
-        runtime.spawn(clipboard.clone().give_back_later());
-        taken
+        let session = self
+            .runtime
+            .block_on(self.shell.remote.session(job.deadline()))?;
+        stage.perform(&mut (&*session, &self.runtime), gesture, job)
     }
 }

@@ -119,7 +119,6 @@ impl Keymap {
     }
 }
 
-/// It stays plugged in: apps miss the first keys of a keyboard that has only just appeared.
 pub struct VirtualKeyboard {
     device: ZwpVirtualKeyboardV1,
     keymap: Keymap,

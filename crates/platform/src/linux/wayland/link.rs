@@ -3,12 +3,12 @@
 use std::{env, fmt::Display, fs::File, io, os::unix::net::UnixStream, path::PathBuf};
 
 use wayland_client::{
-    Connection, Dispatch, EventQueue, Proxy, QueueHandle, delegate_noop,
+    Connection, Dispatch, EventQueue, Proxy, QueueHandle, WEnum, delegate_noop,
     globals::{GlobalList, GlobalListContents, registry_queue_init},
     protocol::{
         wl_buffer::WlBuffer,
         wl_registry::{self, WlRegistry},
-        wl_seat::WlSeat,
+        wl_seat::{self, Capability, WlSeat},
         wl_shm::WlShm,
         wl_shm_pool::WlShmPool,
     },
@@ -25,7 +25,7 @@ use wayland_protocols_wlr::{
     },
 };
 
-use super::screencopy::Copying;
+use super::{outputs::Output, screencopy::Copying};
 use crate::{Error, ErrorKind, Result};
 
 pub struct Link {
@@ -37,18 +37,22 @@ pub struct Link {
     pub pid: Option<u32>,
 }
 
-/// Which of the wlroots protocols the compositor offers.
+/// Which optional protocols the compositor offers.
 #[derive(Clone, Copy)]
 pub struct Protocols {
     pub keyboard: bool,
     pub pointer: bool,
     pub screencopy: bool,
+    /// The compositor draws title bars, which apps do not count in their size.
+    pub title_bars: bool,
 }
 
 /// What the compositor has told us.
 #[derive(Default)]
 pub struct Events {
     pub copying: Copying,
+    pub outputs: Vec<Output>,
+    pub has_keyboard: bool,
     /// Bound once, since it cannot be released.
     pub shm: Option<WlShm>,
 }
@@ -58,21 +62,35 @@ pub fn socket() -> PathBuf {
     folder.join(env::var_os("WAYLAND_DISPLAY").unwrap_or_default())
 }
 
+fn unreachable(cause: impl Display) -> Error {
+    Error::new(
+        ErrorKind::NoDisplay,
+        format!(
+            "cannot open the Wayland display {}: {cause}. Set WAYLAND_DISPLAY and \
+             XDG_RUNTIME_DIR as they are in your desktop session",
+            socket().display()
+        ),
+    )
+}
+
+pub fn hung_up(cause: impl Display) -> Error {
+    Error::new(
+        ErrorKind::NoDisplay,
+        format!("the compositor hung up: {cause}"),
+    )
+}
+
+/// With the compositor's process.
+pub fn connection() -> Result<(Connection, Option<u32>)> {
+    let stream = UnixStream::connect(socket()).map_err(unreachable)?;
+    let peer = rustix::net::sockopt::socket_peercred(&stream).ok();
+    let pid = peer.map(|peer| peer.pid.as_raw_pid().cast_unsigned());
+    Ok((Connection::from_socket(stream).map_err(unreachable)?, pid))
+}
+
 impl Link {
     pub fn connect() -> Result<Self> {
-        fn unreachable(cause: impl Display) -> Error {
-            Error::new(
-                ErrorKind::NoDisplay,
-                format!(
-                    "cannot open the Wayland display {}: {cause}. Set WAYLAND_DISPLAY and \
-                     XDG_RUNTIME_DIR as they are in your desktop session",
-                    socket().display()
-                ),
-            )
-        }
-        let stream = UnixStream::connect(socket()).map_err(unreachable)?;
-        let peer = rustix::net::sockopt::socket_peercred(&stream).ok();
-        let connection = Connection::from_socket(stream).map_err(unreachable)?;
+        let (connection, pid) = connection()?;
         let (globals, queue) = registry_queue_init(&connection).map_err(unreachable)?;
         let all = globals.contents().clone_list();
         let offers = |name: &str| all.iter().any(|global| global.interface == name);
@@ -84,8 +102,9 @@ impl Link {
                 keyboard: offers(ZwpVirtualKeyboardManagerV1::interface().name),
                 pointer: offers(ZwlrVirtualPointerManagerV1::interface().name),
                 screencopy: offers(ZwlrScreencopyManagerV1::interface().name),
+                title_bars: offers("zxdg_decoration_manager_v1"),
             },
-            pid: peer.map(|peer| peer.pid.as_raw_pid().cast_unsigned()),
+            pid,
         })
     }
 
@@ -108,16 +127,10 @@ impl Link {
 
     /// Returns once the compositor has carried out every request so far.
     pub fn round_trip(&mut self) -> Result<()> {
-        let ended = |cause| {
-            Error::new(
-                ErrorKind::NoDisplay,
-                format!("the compositor hung up: {cause}"),
-            )
-        };
         self.queue
             .roundtrip(&mut self.events)
             .map(drop)
-            .map_err(ended)
+            .map_err(hung_up)
     }
 }
 
@@ -144,7 +157,24 @@ impl Dispatch<WlRegistry, GlobalListContents> for Events {
     }
 }
 
-delegate_noop!(Events: ignore WlSeat);
+impl Dispatch<WlSeat, ()> for Events {
+    fn event(
+        events: &mut Self,
+        _: &WlSeat,
+        event: wl_seat::Event,
+        (): &(),
+        _: &Connection,
+        _: &QueueHandle<Self>,
+    ) {
+        if let wl_seat::Event::Capabilities {
+            capabilities: WEnum::Value(devices),
+        } = event
+        {
+            events.has_keyboard = devices.contains(Capability::Keyboard);
+        }
+    }
+}
+
 delegate_noop!(Events: ignore WlShm);
 delegate_noop!(Events: ignore WlBuffer);
 delegate_noop!(Events: WlShmPool);

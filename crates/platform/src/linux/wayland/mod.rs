@@ -4,13 +4,20 @@
 //! |---|---|---|
 //! | Windows | sway's IPC | accessibility, which knows no places, and XWayland |
 //! | Keys | the virtual keyboard protocol | the RemoteDesktop portal |
-//! | Pointer | the virtual pointer protocol, on sway | XWayland windows only |
-//! | Pixels | the screencopy protocol, on sway | XWayland, or the Screenshot portal |
+//! | Pointer | the virtual pointer protocol | the RemoteDesktop portal |
+//! | Clipboard | the data control protocol | the Clipboard portal |
+//! | Pixels | the screencopy protocol | the Screenshot portal |
+//!
+//! The pointer and pixels need a window's place: see `places`. X11 windows go to the X11 backend.
 
+mod clipboard;
+mod data_control;
 mod diagnose;
 mod input;
 mod keyboard;
 mod link;
+mod outputs;
+mod places;
 mod pointer;
 pub mod portal;
 mod screencopy;
@@ -23,10 +30,10 @@ use std::sync::Arc;
 use async_trait::async_trait;
 
 use self::{
-    input::WaylandInput,
-    link::{Link, Protocols},
-    portal::Portal,
-    windows::{Route, Shell},
+    input::{Virtual, WaylandInput},
+    link::Link,
+    portal::screenshot,
+    windows::{Native, Route, Shell},
 };
 use super::{
     atspi::Toplevels,
@@ -36,17 +43,14 @@ use super::{
 use crate::{Capture, Deadline, Error, Phrase, Result, RgbImage, Screenshot, WindowId};
 
 pub async fn connect(toplevels: Toplevels, deadline: &Deadline) -> Result<Session> {
-    let open = |(): &mut (), _: &_| Ok((Link::connect()?, Link::connect()?));
-    let (devices, screen) = Worker::start(()).run(deadline, open).await?;
-    let portal = Arc::new(Portal::default());
-    let shell = Arc::new(Shell::new(toplevels, &devices, portal.clone()));
+    let open = |(): &mut (), _: &_| Ok((Virtual::plug_in()?, Link::connect()?, Link::connect()?));
+    let (devices, questions, screen) = Worker::start(()).run(deadline, open).await?;
+    let shell = Arc::new(Shell::new(toplevels, questions)?);
     Ok(Session {
-        input: Arc::new(WaylandInput::new(devices, shell.clone(), portal.clone())),
+        input: Arc::new(WaylandInput::new(devices, shell.clone())),
         capture: Arc::new(Camera {
-            protocols: screen.protocols,
             screen: Worker::start(screen),
             shell: shell.clone(),
-            portal,
         }),
         windows: shell,
     })
@@ -55,24 +59,51 @@ pub async fn connect(toplevels: Toplevels, deadline: &Deadline) -> Result<Sessio
 /// The refusal for what needs a window's place on the screen.
 fn no_places(what: &str) -> Error {
     Error::unsupported(format!(
-        "{what} is not possible here: this Wayland desktop does not tell other programs where \
-         windows are. Use refs, keys or the app's menus, or start the app under XWayland \
-         (env -u WAYLAND_DISPLAY APP)"
+        "{what} is not possible: this Wayland desktop does not tell where windows are, so it works \
+         only on the window in front, maximised, with one monitor. Maximise it, use refs or keys, or \
+         start the app under XWayland (env -u WAYLAND_DISPLAY APP)"
     ))
 }
 
 struct Camera {
-    protocols: Protocols,
     screen: Worker<Link>,
     shell: Arc<Shell>,
-    portal: Arc<Portal>,
+}
+
+impl Camera {
+    async fn front_window(&self, found: Native, deadline: &Deadline) -> Result<Screenshot> {
+        let behind = || {
+            Error::unsupported("this desktop pictures only the window in front; switch to it first")
+        };
+        let (window, portal) = (&found.owned.window, &self.shell.portal);
+        if !window.active {
+            return Err(behind());
+        }
+        let bounds = window.bounds;
+        let image = match found.screen {
+            Some(_) if self.shell.protocols.screencopy => {
+                let work =
+                    move |link: &mut Link, job: &_| screencopy::copy(link, None, bounds, job);
+                self.screen.run(deadline, work).await?
+            }
+            Some(screen) => screenshot::area(portal, bounds, screen, deadline).await?,
+            None => screenshot::active_window(portal, deadline).await?,
+        };
+        // The picture is of whatever was in front at that moment.
+        match self.shell.route(window.id, deadline).await? {
+            Route::Native(now) if now.owned.window.active && now.owned.window.bounds == bounds => {
+                Ok(Screenshot { image, bounds })
+            }
+            _ => Err(behind()),
+        }
+    }
 }
 
 #[async_trait]
 impl Capture for Camera {
     async fn screenshot(&self, window: WindowId, deadline: &Deadline) -> Result<Screenshot> {
         match self.shell.route(window, deadline).await? {
-            Route::Sway(sway) if self.protocols.screencopy => {
+            Route::Sway(sway) if self.shell.protocols.screencopy => {
                 let work =
                     move |link: &mut Link, job: &_| screencopy::window(link, &sway, window, job);
                 self.screen.run(deadline, work).await
@@ -81,25 +112,7 @@ impl Capture for Camera {
                 "sway withholds screenshots from sandboxed programs; run deskhand outside the sandbox",
             )),
             Route::Xwayland(x11) => x11.capture.screenshot(window, deadline).await,
-            Route::Unplaced(found) => {
-                let behind = || {
-                    Error::unsupported(
-                        "this desktop pictures only the window in front; switch to it first",
-                    )
-                };
-                if !found.active {
-                    return Err(behind());
-                }
-                let image = portal::screenshot::active_window(&self.portal, deadline).await?;
-                // The picture is of whatever was in front at that moment.
-                match self.shell.route(window, deadline).await? {
-                    Route::Unplaced(now) if now.active => Ok(Screenshot {
-                        image,
-                        bounds: now.bounds,
-                    }),
-                    _ => Err(behind()),
-                }
-            }
+            Route::Native(found) => self.front_window(found, deadline).await,
         }
     }
 

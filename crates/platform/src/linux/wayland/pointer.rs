@@ -1,4 +1,4 @@
-//! The virtual pointer.
+//! Gestures, on either kind of pointer, and the virtual pointer.
 
 use std::{thread, time::Duration};
 
@@ -9,13 +9,10 @@ use wayland_protocols_wlr::virtual_pointer::v1::client::{
     zwlr_virtual_pointer_v1::ZwlrVirtualPointerV1,
 };
 
-use super::{
-    link::{Link, now},
-    sway::Scene,
-};
+use super::link::{Link, now};
 use crate::{
     Button, Gesture, Result,
-    linux::display::{DRAG_PAUSE, Job, drag_path, ends, off_screen, process},
+    linux::display::{DRAG_PAUSE, Job, drag_path, ends, process},
 };
 
 const LEFT: u32 = 0x110;
@@ -27,6 +24,84 @@ const NOTCH: f64 = 15.0;
 /// How long an app may take to start listening to a pointer that has just appeared.
 const APP_WAIT: Duration = Duration::from_millis(300);
 
+/// Each call returns once the compositor has handled it.
+pub trait Pointer {
+    /// In parts of the screen's width and height.
+    fn move_to(&mut self, x: f64, y: f64) -> Result<()>;
+
+    /// By its evdev code.
+    fn button(&mut self, button: u32, pressed: bool) -> Result<()>;
+
+    fn notch(&mut self, axis: Axis, step: i32) -> Result<()>;
+}
+
+/// Where a gesture happens.
+pub struct Stage {
+    /// All outputs together.
+    pub screen: Rect,
+    /// The app under the gesture's start.
+    pub pid: Option<u32>,
+}
+
+impl Stage {
+    pub fn perform(&self, pointer: &mut dyn Pointer, gesture: Gesture, job: &Job) -> Result<()> {
+        let (start, _) = ends(gesture);
+        job.check()?;
+        self.aim(pointer, start)?;
+        if let Some(pid) = self.pid {
+            process::wait_until_idle(pid, APP_WAIT, job, || self.aim(pointer, start))?;
+        }
+        match gesture {
+            Gesture::Click { button, count, .. } => (0..count).try_for_each(|_| {
+                let button = if button == Button::Left { LEFT } else { RIGHT };
+                job.sending()?;
+                pointer
+                    .button(button, true)
+                    .and(pointer.button(button, false))
+            }),
+            Gesture::Wheel { right, down, .. } => {
+                for (axis, notches) in [
+                    (Axis::VerticalScroll, down),
+                    (Axis::HorizontalScroll, right),
+                ] {
+                    for _ in 0..notches.unsigned_abs() {
+                        job.sending()?;
+                        pointer.notch(axis, notches.signum())?;
+                    }
+                }
+                Ok(())
+            }
+            Gesture::Drag { from, to } => {
+                job.sending()?;
+                pointer.button(LEFT, true)?;
+                let dragged = drag_path(from, to).try_for_each(|point| {
+                    job.check()?;
+                    self.aim(pointer, point)?;
+                    thread::sleep(DRAG_PAUSE);
+                    Ok(())
+                });
+                if dragged.is_err() {
+                    // Dropping it where it was picked up does the least.
+                    let _ = self.aim(pointer, from);
+                }
+                dragged.and(pointer.button(LEFT, false))
+            }
+        }
+    }
+
+    /// At the middle of the pixel, so that rounding cannot land on its neighbour.
+    fn aim(&self, pointer: &mut dyn Pointer, point: Point) -> Result<()> {
+        let part = |offset: i32, length: i32| (f64::from(offset) + 0.5) / f64::from(length);
+        let Rect {
+            x,
+            y,
+            width,
+            height,
+        } = self.screen;
+        pointer.move_to(part(point.x - x, width), part(point.y - y, height))
+    }
+}
+
 pub struct VirtualPointer(ZwlrVirtualPointerV1);
 
 impl VirtualPointer {
@@ -37,83 +112,34 @@ impl VirtualPointer {
         Ok(Self(device))
     }
 
-    pub fn perform(
-        &self,
-        link: &mut Link,
-        scene: &Scene,
-        gesture: Gesture,
-        job: &Job,
-    ) -> Result<()> {
-        let (start, end) = ends(gesture);
-        let shown = |point: &Point| scene.outputs.iter().any(|(_, area)| area.contains(*point));
-        if let Some(point) = [start, end].into_iter().find(|point| !shown(point)) {
-            return Err(off_screen(point));
-        }
-        if let Some(view) = scene.view_at(start) {
-            process::wait_until_idle(view.owned.pid, APP_WAIT, job, || link.round_trip())?;
-        }
-        job.check()?;
-        self.move_to(start, scene.screen);
-        link.round_trip()?;
-        match gesture {
-            Gesture::Click { button, count, .. } => (0..count).try_for_each(|_| {
-                let button = if button == Button::Left { LEFT } else { RIGHT };
-                job.sending()?;
-                self.button(button, ButtonState::Pressed);
-                self.button(button, ButtonState::Released);
-                link.round_trip()
-            }),
-            Gesture::Wheel { right, down, .. } => {
-                for (axis, notches) in [
-                    (Axis::VerticalScroll, down),
-                    (Axis::HorizontalScroll, right),
-                ] {
-                    for _ in 0..notches.unsigned_abs() {
-                        job.sending()?;
-                        let step = notches.signum();
-                        self.0
-                            .axis_discrete(now(), axis, NOTCH * f64::from(step), step);
-                        self.0.axis_source(AxisSource::Wheel);
-                        self.0.frame();
-                        link.round_trip()?;
-                    }
-                }
-                Ok(())
-            }
-            Gesture::Drag { from, to } => {
-                job.sending()?;
-                self.button(LEFT, ButtonState::Pressed);
-                let dragged = drag_path(from, to).try_for_each(|point| {
-                    job.check()?;
-                    self.move_to(point, scene.screen);
-                    link.round_trip()?;
-                    thread::sleep(DRAG_PAUSE);
-                    Ok(())
-                });
-                if dragged.is_err() {
-                    // Dropping it where it was picked up does the least.
-                    self.move_to(from, scene.screen);
-                }
-                self.button(LEFT, ButtonState::Released);
-                link.round_trip().and(dragged)
-            }
-        }
+    fn send(&self, link: &mut Link, events: impl FnOnce(&ZwlrVirtualPointerV1)) -> Result<()> {
+        events(&self.0);
+        self.0.frame();
+        link.round_trip()
     }
+}
 
-    /// Aims at the middle of the pixel, so that rounding cannot land on its neighbour.
-    fn move_to(&self, point: Point, screen: Rect) {
-        let halves = |pixels: i32| pixels.cast_unsigned() * 2;
-        let (x, y) = (
-            halves(point.x - screen.x) + 1,
-            halves(point.y - screen.y) + 1,
-        );
+impl Pointer for (&VirtualPointer, &mut Link) {
+    fn move_to(&mut self, x: f64, y: f64) -> Result<()> {
+        const STEPS: u32 = 1 << 24;
+        let [x, y] = [x, y].map(|part| (part * f64::from(STEPS)) as u32);
         self.0
-            .motion_absolute(now(), x, y, halves(screen.width), halves(screen.height));
-        self.0.frame();
+            .send(self.1, |it| it.motion_absolute(now(), x, y, STEPS, STEPS))
     }
 
-    fn button(&self, button: u32, state: ButtonState) {
-        self.0.button(now(), button, state);
-        self.0.frame();
+    fn button(&mut self, button: u32, pressed: bool) -> Result<()> {
+        let state = if pressed {
+            ButtonState::Pressed
+        } else {
+            ButtonState::Released
+        };
+        self.0.send(self.1, |it| it.button(now(), button, state))
+    }
+
+    fn notch(&mut self, axis: Axis, step: i32) -> Result<()> {
+        self.0.send(self.1, |it| {
+            it.axis_discrete(now(), axis, NOTCH * f64::from(step), step);
+            it.axis_source(AxisSource::Wheel);
+        })
     }
 }

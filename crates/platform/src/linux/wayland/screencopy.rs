@@ -5,9 +5,9 @@ use std::os::{fd::AsFd, unix::fs::FileExt};
 use deskhand_tree::Rect;
 use image::imageops;
 use wayland_client::{
-    Connection, Dispatch, Proxy, QueueHandle, WEnum,
+    Connection, Dispatch, QueueHandle, WEnum,
     protocol::{
-        wl_output::{self, Transform, WlOutput},
+        wl_output::Transform,
         wl_shm::{Format, WlShm},
     },
 };
@@ -28,8 +28,6 @@ use crate::{
 /// What the compositor has said about the copy under way.
 #[derive(Default)]
 pub struct Copying {
-    names: Vec<(WlOutput, String)>,
-    transforms: Vec<(WlOutput, Transform)>,
     shape: Option<Shape>,
     upside_down: bool,
     succeeded: Option<bool>,
@@ -69,7 +67,7 @@ pub fn window(link: &mut Link, sway: &Sway, id: WindowId, job: &Job) -> Result<S
         y: bounds.y - area.y,
         ..bounds
     };
-    let image = copy(link, output, region, job)?;
+    let image = copy(link, Some(output.as_str()), region, job)?;
 
     let after = sway.scene()?;
     let now = after.view(id)?;
@@ -93,26 +91,13 @@ fn covers<'a>(scene: &'a Scene, view: &'a View) -> impl Iterator<Item = Rect> + 
     above.filter_map(|it| it.outer.intersection(view.owned.window.bounds))
 }
 
-fn copy(link: &mut Link, output_name: &str, region: Rect, job: &Job) -> Result<RgbImage> {
-    const NAMED_OUTPUTS: u32 = 4;
+/// A part of the output of this name, or of the only one.
+pub fn copy(link: &mut Link, name: Option<&str>, region: Rect, job: &Job) -> Result<RgbImage> {
     link.events.copying = Copying::default();
-    link.round_trip()?;
-    let globals = link.globals.contents().clone_list().into_iter();
-    let outputs: Vec<WlOutput> = globals
-        .filter(|it| it.interface == WlOutput::interface().name && it.version >= NAMED_OUTPUTS)
-        .map(|it| {
-            link.globals
-                .registry()
-                .bind(it.name, NAMED_OUTPUTS, &link.handle(), ())
-        })
-        .collect();
-    link.round_trip()?;
-    let names = &link.events.copying.names;
-    let output = names
-        .iter()
-        .find(|(_, name)| name == output_name)
-        .map(|(it, _)| it.clone());
+    let mut outputs = link.outputs()?.iter();
+    let output = outputs.find(|it| name.is_none_or(|name| it.name == name));
     let output = output.ok_or_else(|| Error::failed("screenshots need sway 1.7 or later"))?;
+    let (output, transform) = (output.proxy.clone(), output.transform);
 
     let manager: ZwlrScreencopyManagerV1 = link.bind()?;
     let Rect {
@@ -125,13 +110,7 @@ fn copy(link: &mut Link, output_name: &str, region: Rect, job: &Job) -> Result<R
     let image = receive(link, &frame, job);
     frame.destroy();
     manager.destroy();
-    outputs.iter().for_each(WlOutput::release);
-    let transforms = &link.events.copying.transforms;
-    let transform = transforms.iter().find(|(it, _)| *it == output);
-    Ok(upright(
-        image?,
-        transform.map_or(Transform::Normal, |(_, it)| *it),
-    ))
+    Ok(upright(image?, transform))
 }
 
 fn receive(link: &mut Link, frame: &ZwlrScreencopyFrameV1, job: &Job) -> Result<RgbImage> {
@@ -224,28 +203,6 @@ fn upright(image: RgbImage, transform: Transform) -> RgbImage {
         imageops::flip_horizontal(&turned)
     } else {
         turned
-    }
-}
-
-impl Dispatch<WlOutput, ()> for Events {
-    fn event(
-        events: &mut Self,
-        output: &WlOutput,
-        event: wl_output::Event,
-        (): &(),
-        _: &Connection,
-        _: &QueueHandle<Self>,
-    ) {
-        match event {
-            wl_output::Event::Name { name } => events.copying.names.push((output.clone(), name)),
-            wl_output::Event::Geometry {
-                transform: WEnum::Value(transform),
-                ..
-            } => {
-                events.copying.transforms.push((output.clone(), transform));
-            }
-            _ => {}
-        }
     }
 }
 

@@ -5,10 +5,10 @@ use std::time::Duration;
 use tokio::runtime::Handle;
 use xkeysym::Keysym;
 
-use super::windows::Shell;
+use super::{clipboard::Clipboard, windows::Shell};
 use crate::{
     Receiver, Result,
-    linux::display::{CHARACTERS_AHEAD, Job, focus_lost, process},
+    linux::display::{CHARACTERS_AHEAD, Job, focus_lost, paste, process},
 };
 
 /// How long an app may take to hear that it has the keyboard again, as after a consent dialog.
@@ -37,12 +37,31 @@ pub struct Typist<'a> {
 
 impl Typist<'_> {
     pub fn send(&mut self, held: &[Keysym], keysyms: &[Keysym]) -> Result<()> {
+        if keysyms.is_empty() {
+            return Ok(());
+        }
         self.catch_up()?;
         if !self.job.until(FOCUS_WAIT, || self.has_focus())? {
             return Err(focus_lost());
         }
         let sent = self.strike_each(held, keysyms);
         sent.and(self.keyboard.finish())
+    }
+
+    pub fn paste(&mut self, text: &str, clipboard: &Clipboard, in_terminal: bool) -> Result<()> {
+        let (runtime, job) = (self.runtime, self.job);
+        let held = [Keysym::Control_L, Keysym::Shift_L];
+        runtime.block_on(clipboard.lend(text, job.deadline()))?;
+        let pressed = self.send(&held[..=usize::from(in_terminal)], &[Keysym::v]);
+        let unsent = pressed.is_err();
+        let taken = pressed.and_then(|()| {
+            paste::wait_until_taken(job, || clipboard.last_read(), || self.catch_up())
+        });
+        if taken.is_ok() || unsent {
+            return taken.and(runtime.block_on(clipboard.give_back()));
+        }
+        runtime.spawn(clipboard.clone().give_back_later());
+        taken
     }
 
     fn strike_each(&mut self, held: &[Keysym], keysyms: &[Keysym]) -> Result<()> {
@@ -66,7 +85,7 @@ impl Typist<'_> {
     }
 
     /// Only the compositor can ping a Wayland app, so this watches the process.
-    pub fn catch_up(&mut self) -> Result<()> {
+    fn catch_up(&mut self) -> Result<()> {
         process::let_catch_up(self.to.pid, self.job, || self.keyboard.round_trip())
     }
 

@@ -1,20 +1,22 @@
 //! Windows: from sway, or else from the apps themselves and from XWayland.
 
-use std::{env, sync::Arc};
+use std::{env, sync::Arc, time::Duration};
 
 use async_trait::async_trait;
-use deskhand_tree::Point;
-use tokio::{io::AsyncReadExt, net::UnixStream, sync::OnceCell};
+use deskhand_tree::{Point, Rect};
+use tokio::{io::AsyncReadExt, net::UnixStream, sync::OnceCell, time::sleep};
+use wayland_client::protocol::wl_seat::WlSeat;
 
 use super::{
     link::{self, Link, Protocols},
     no_places,
-    portal::Portal,
+    places::Layout,
+    portal::{Portal, remote_desktop::RemoteDesktop},
     sway::{Scene, Sway},
 };
 use crate::{
-    App, Arrange, Deadline, Error, Finding, InstalledApp, PATIENCE, Receiver, Result, Window,
-    WindowHit, WindowId, Windows,
+    App, Arrange, Deadline, Error, Finding, InstalledApp, PATIENCE, Receiver, Result, WindowHit,
+    WindowId, Windows,
     linux::{
         atspi::Toplevels,
         desktop_entries::{Catalog, Owned},
@@ -27,19 +29,31 @@ pub struct Shell {
     pub sway: Option<Sway>,
     pub protocols: Protocols,
     pub portal: Arc<Portal>,
+    pub remote: RemoteDesktop,
     pub catalog: Catalog,
     toplevels: Toplevels,
     xwayland: OnceCell<Session>,
-    questions: Worker<()>,
+    questions: Worker<Sources>,
     changes: Worker<()>,
+}
+
+struct Sources {
+    link: Link,
+    xwayland: Option<x11::Server>,
+}
+
+/// A window that only its app tells of.
+pub struct Native {
+    pub owned: Owned,
+    /// The screen, if the window's place on it is known. Otherwise its bounds start at 0,0.
+    pub screen: Option<Rect>,
 }
 
 /// Who can tell about a window.
 pub enum Route<'a> {
     Sway(Sway),
     Xwayland(&'a Session),
-    /// Only its app, which does not know where it is.
-    Unplaced(Window),
+    Native(Native),
 }
 
 /// The window that has the keyboard.
@@ -58,17 +72,24 @@ impl Focus {
 }
 
 impl Shell {
-    pub fn new(toplevels: Toplevels, link: &Link, portal: Arc<Portal>) -> Self {
-        Self {
+    pub fn new(toplevels: Toplevels, link: Link) -> Result<Self> {
+        // It tells whether there is a keyboard.
+        link.bind::<WlSeat>()?;
+        let portal = Arc::new(Portal::default());
+        Ok(Self {
             sway: Sway::find(link.pid),
             protocols: link.protocols,
+            remote: RemoteDesktop::new(portal.clone()),
             portal,
             catalog: Catalog::default(),
             toplevels,
             xwayland: OnceCell::new(),
-            questions: Worker::start(()),
+            questions: Worker::start(Sources {
+                link,
+                xwayland: None,
+            }),
             changes: Worker::start(()),
-        }
+        })
     }
 
     /// Connects at the first need, since that can start XWayland.
@@ -79,6 +100,12 @@ impl Shell {
             .get_or_try_init(|| x11::connect(&deadline))
             .await
             .ok()
+    }
+
+    pub fn xwayland_holds_clipboard(&self) -> bool {
+        self.xwayland
+            .get()
+            .is_some_and(|x11| x11.input.holds_clipboard())
     }
 
     pub async fn route(&self, id: WindowId, deadline: &Deadline) -> Result<Route<'_>> {
@@ -95,8 +122,42 @@ impl Shell {
             return Ok(Route::Xwayland(x11));
         }
         let mut windows = self.native(&x11_apps, deadline).await?.into_iter();
-        let found = windows.find(|owned| owned.window.id == id);
-        Ok(Route::Unplaced(found.ok_or_else(window_gone)?.window))
+        let found = windows.find(|it| it.owned.window.id == id);
+        Ok(Route::Native(found.ok_or_else(window_gone)?))
+    }
+
+    /// The app at a point, and the screen, where the compositor does not tell. Only the window in
+    /// front is known to have nothing over it.
+    pub async fn front_at(&self, point: Point, deadline: &Deadline) -> Result<(Owned, Rect)> {
+        let mut front = self
+            .native(&self.x11_apps(deadline).await, deadline)
+            .await?;
+        front.retain(|it| it.owned.window.active);
+        match front.pop().filter(|_| front.is_empty()) {
+            Some(Native {
+                owned,
+                screen: Some(screen),
+            }) if owned.window.bounds.contains(point) => Ok((owned, screen)),
+            _ => Err(no_places("aiming the pointer there")),
+        }
+    }
+
+    /// With no keyboard, as on a tablet, apps are not told who has the focus. The portal plugs one in.
+    async fn gets_focus_with_a_keyboard(&self, id: WindowId, deadline: &Deadline) -> Result<bool> {
+        let ask =
+            |it: &mut Sources, _: &Job| it.link.round_trip().map(|()| it.link.events.has_keyboard);
+        if self.questions.run(deadline, ask).await? {
+            return Ok(false);
+        }
+        self.remote.session(deadline).await?;
+        let patience = deadline.at_most(PATIENCE * 2);
+        while patience.check().is_ok() {
+            if let Some(focus) = self.focus(deadline).await? {
+                return Ok(focus.window == id);
+            }
+            sleep(Duration::from_millis(20)).await;
+        }
+        Ok(false)
     }
 
     pub async fn focus(&self, deadline: &Deadline) -> Result<Option<Focus>> {
@@ -132,18 +193,18 @@ impl Shell {
             }
         }
         let native = self.native(&x11_apps, deadline).await?.into_iter();
-        let mut claims: Vec<_> = native.filter_map(|owned| focus(owned, None)).collect();
+        let mut claims: Vec<_> = native.filter_map(|it| focus(it.owned, None)).collect();
         // While two apps claim it, one has yet to hear that it lost it.
         let agreed = claims.iter().all(|claim| claim.pid == claims[0].pid);
         Ok(claims.pop().filter(|_| agreed))
     }
 
-    async fn scene(&self, deadline: &Deadline) -> Result<Option<Scene>> {
+    pub async fn scene(&self, deadline: &Deadline) -> Result<Option<Scene>> {
         let Some(sway) = self.sway.clone() else {
             return Ok(None);
         };
         self.questions
-            .run(deadline, move |(), _| sway.scene().map(Some))
+            .run(deadline, move |_, _| sway.scene().map(Some))
             .await
     }
 
@@ -155,17 +216,37 @@ impl Shell {
         }
     }
 
-    async fn native(&self, x11_apps: &[App], deadline: &Deadline) -> Result<Vec<Owned>> {
-        let all = self.toplevels.list(deadline).await?.into_iter();
-        let native = all.filter(|it| x11_apps.iter().all(|app| app.pid != it.pid));
-        let mut windows: Vec<_> = native
-            .map(|it| Owned {
-                pid: it.pid,
-                classes: vec![it.app_name],
-                window: it.window,
-            })
-            .collect();
-        windows.sort_by_key(|owned| !owned.window.active);
+    /// The one in front comes first.
+    async fn native(&self, x11_apps: &[App], deadline: &Deadline) -> Result<Vec<Native>> {
+        let has_xwayland = self.xwayland.initialized();
+        let survey = move |it: &mut Sources, _: &Job| {
+            if has_xwayland && it.xwayland.is_none() {
+                it.xwayland = x11::Server::connect().ok();
+            }
+            Layout::read(&mut it.link, it.xwayland.as_ref())
+        };
+        let (all, layout) = tokio::join!(
+            self.toplevels.list(deadline),
+            self.questions.run(deadline, survey)
+        );
+        let layout = layout.ok().flatten();
+        let native = all?
+            .into_iter()
+            .filter(|it| x11_apps.iter().all(|app| app.pid != it.pid));
+        let placed = native.map(|mut it| {
+            let place = layout.and_then(|layout| layout.place(it.window.bounds));
+            it.window.bounds = place.unwrap_or(it.window.bounds);
+            Native {
+                owned: Owned {
+                    pid: it.pid,
+                    classes: vec![it.app_name],
+                    window: it.window,
+                },
+                screen: place.and(layout).map(|layout| layout.screen),
+            }
+        });
+        let mut windows: Vec<_> = placed.collect();
+        windows.sort_by_key(|it| !it.owned.window.active);
         Ok(windows)
     }
 }
@@ -179,7 +260,8 @@ impl Windows for Shell {
                 .apps(scene.views.into_iter().map(|view| view.owned).collect()));
         }
         let mut apps = self.x11_apps(deadline).await;
-        apps.extend(self.catalog.apps(self.native(&apps, deadline).await?));
+        let native = self.native(&apps, deadline).await?.into_iter();
+        apps.extend(self.catalog.apps(native.map(|it| it.owned).collect()));
         apps.sort_by_key(|app| !app.frontmost);
         Ok(apps)
     }
@@ -200,8 +282,14 @@ impl Windows for Shell {
                 self.changes.run(deadline, work).await
             }
             Route::Xwayland(x11) => x11.windows.arrange(window, change, deadline).await,
-            Route::Unplaced(found) if found.active && change == Arrange::Focus => Ok(()),
-            Route::Unplaced(_) => Err(Error::unsupported(
+            Route::Native(found)
+                if change == Arrange::Focus
+                    && (found.owned.window.active
+                        || self.gets_focus_with_a_keyboard(window, deadline).await?) =>
+            {
+                Ok(())
+            }
+            Route::Native(_) => Err(Error::unsupported(
                 "this Wayland desktop lets no other program raise, move or close a window. Switch \
                  to it yourself, or start the app under XWayland (env -u WAYLAND_DISPLAY APP)",
             )),
@@ -221,7 +309,13 @@ impl Windows for Shell {
             (Some(Focus { xid: Some(_), .. }), Some(x11)) => {
                 x11.windows.window_at(point, deadline).await
             }
-            _ => Err(no_places("aiming the pointer")),
+            _ => {
+                let (Owned { pid, window, .. }, _) = self.front_at(point, deadline).await?;
+                Ok(Some(WindowHit {
+                    pid,
+                    window: Some(window.id),
+                }))
+            }
         }
     }
 

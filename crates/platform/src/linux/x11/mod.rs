@@ -19,7 +19,8 @@ use async_trait::async_trait;
 use deskhand_tree::Point;
 use tokio_util::sync::CancellationToken;
 
-use self::{input::XInput, server::Server};
+use self::input::XInput;
+pub use self::server::Server;
 use super::{
     desktop_entries::Catalog,
     display::{Session, Worker},

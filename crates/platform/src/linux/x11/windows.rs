@@ -116,6 +116,15 @@ impl Server {
         })
     }
 
+    /// The part of the screen that panels leave free.
+    pub fn work_area(&self) -> Result<Option<Rect>> {
+        let areas = self
+            .property(self.root, self.atoms._NET_WORKAREA)?
+            .numbers()?;
+        let first = areas.first_chunk().map(|area| area.map(u32::cast_signed));
+        Ok(first.map(|[x, y, width, height]| Rect::new(x, y, width, height)))
+    }
+
     pub fn window_manager(&self) -> Result<Option<String>> {
         let check = self.property(self.root, self.atoms._NET_SUPPORTING_WM_CHECK)?;
         match check.number()? {

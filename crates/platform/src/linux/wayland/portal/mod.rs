@@ -20,7 +20,11 @@ use zbus::{
 
 use crate::{Deadline, Error, ErrorKind, PATIENCE, Result};
 
+pub const REMEDY: &str =
+    "install your desktop's portal (xdg-desktop-portal-gnome or xdg-desktop-portal-kde)";
+
 const SERVICE: &str = "org.freedesktop.portal.Desktop";
+const SESSION: &str = "org.freedesktop.portal.Session";
 const PATH: &str = "/org/freedesktop/portal/desktop";
 
 /// The name of our desktop entry, under which the desktop remembers consent and hotkeys.
@@ -31,7 +35,7 @@ type Results = HashMap<String, OwnedValue>;
 
 /// Connects at the first use.
 #[derive(Default)]
-pub(super) struct Portal {
+pub struct Portal {
     bus: OnceCell<Connection>,
     tokens: AtomicU32,
 }
@@ -129,6 +133,14 @@ impl Portal {
             _ => "",
         };
         path.try_into().map_err(failed)
+    }
+
+    async fn close(&self, session: &OwnedObjectPath) {
+        if let Ok(bus) = self.bus().await {
+            let _ = bus
+                .call_method(Some(SERVICE), session, Some(SESSION), "Close", &())
+                .await;
+        }
     }
 
     /// The stream must be read or dropped, or it holds up the connection.

@@ -1,4 +1,4 @@
-//! Keys by the RemoteDesktop portal.
+//! Keys and the pointer, by the RemoteDesktop portal.
 
 use std::{
     fs,
@@ -17,17 +17,21 @@ use futures_util::{
 };
 use serde::{Deserialize, Serialize};
 use tokio::runtime::Handle;
+use wayland_client::protocol::wl_pointer::Axis;
 use xkeysym::Keysym;
-use zbus::zvariant::OwnedObjectPath;
+use zbus::zvariant::{DynamicType, OwnedObjectPath};
 
-use super::{Options, Portal, clipboard::Clipboard, field, still_asking};
-use crate::{Deadline, Error, ErrorKind, Result, folders, linux::wayland::typing::Keyboard};
+use super::{Options, Portal, REMEDY, Results, SESSION, clipboard, field, still_asking};
+use crate::{
+    Deadline, Error, ErrorKind, Result, folders,
+    linux::wayland::{clipboard::Clipboard, pointer::Pointer, typing::Keyboard},
+};
 
+const SCREEN_CAST: &str = "org.freedesktop.portal.ScreenCast";
 pub const INTERFACE: &str = "org.freedesktop.portal.RemoteDesktop";
-pub const REMEDY: &str =
-    "install your desktop's portal (xdg-desktop-portal-gnome or xdg-desktop-portal-kde)";
 
 const KEYBOARD: u32 = 1;
+const POINTER: u32 = 2;
 const UNTIL_REVOKED: u32 = 2;
 
 /// How long a consent dialog is waited for before another may be opened.
@@ -44,12 +48,31 @@ pub struct RemoteDesktop {
 pub struct Session {
     portal: Arc<Portal>,
     path: OwnedObjectPath,
-    clipboard: Option<Arc<Clipboard>>,
+    clipboard: Option<Clipboard>,
+    /// `None` if the user did not share both the pointer and the screen.
+    monitor: Option<Monitor>,
     closed: Arc<AtomicBool>,
 }
 
+/// The portal aims the pointer only within a stream of the screen. Its pixels are never opened.
+#[derive(Clone, Copy)]
+struct Monitor {
+    stream: u32,
+    size: (i32, i32),
+}
+
+impl Monitor {
+    fn of(granted: &mut Results) -> Option<Self> {
+        let (stream, mut about) = field::<Vec<(u32, Results)>>(granted, "streams")?.pop()?;
+        Some(Self {
+            stream,
+            size: field(&mut about, "size")?,
+        })
+    }
+}
+
 impl RemoteDesktop {
-    pub(in crate::linux::wayland) fn new(portal: Arc<Portal>) -> Self {
+    pub fn new(portal: Arc<Portal>) -> Self {
         Self {
             portal,
             opening: Mutex::default(),
@@ -95,7 +118,7 @@ impl Session {
         let deadline = Deadline::after(CONSENT_WAIT);
         if !portal.offers(INTERFACE, &deadline).await {
             return Err(Error::unsupported(format!(
-                "keys cannot be sent: this Wayland desktop offers neither a virtual keyboard nor the RemoteDesktop portal; {REMEDY}"
+                "keys and clicks cannot be sent: this Wayland desktop offers neither virtual devices nor the RemoteDesktop portal; {REMEDY}"
             )));
         }
         deadline
@@ -107,15 +130,21 @@ impl Session {
     async fn negotiate(portal: Arc<Portal>) -> Result<Arc<Self>> {
         let path = portal.create_session(INTERFACE).await?;
         let mut options = Options::from([
-            ("types", KEYBOARD.into()),
+            ("types", (KEYBOARD | POINTER).into()),
             ("persist_mode", UNTIL_REVOKED.into()),
         ]);
         options.extend(Consent::load().map(|token| ("restore_token", token.into())));
         portal
             .request((INTERFACE, "SelectDevices"), options, |it| (&path, it))
             .await?;
-        let clipboard = Clipboard::request(portal.clone(), path.clone()).await.ok();
-        let mut endings = portal.signals("org.freedesktop.portal.Session").await?;
+        // Keys work without it.
+        let _ = portal
+            .request((SCREEN_CAST, "SelectSources"), Options::new(), |it| {
+                (&path, it)
+            })
+            .await;
+        let clipboard = clipboard::request(portal.clone(), path.clone()).await.ok();
+        let mut endings = portal.signals(SESSION).await?;
         let mut granted = portal
             .request((INTERFACE, "Start"), Options::new(), |it| (&path, "", it))
             .await?;
@@ -124,7 +153,11 @@ impl Session {
         {
             tracing::warn!("consent to send keys will be asked for again: {error}");
         }
-        if field::<u32>(&mut granted, "devices").is_none_or(|devices| devices & KEYBOARD == 0) {
+        let devices: u32 = field(&mut granted, "devices").unwrap_or_default();
+        if devices & KEYBOARD == 0 {
+            // Otherwise the desktop would go on sharing its screen, and repeat this choice unasked.
+            portal.close(&path).await;
+            Consent::forget();
             let cause = "the keyboard was not shared; try again, and switch on remote interaction in the dialog";
             return Err(Error::new(ErrorKind::NoPermission, cause));
         }
@@ -145,6 +178,7 @@ impl Session {
             portal,
             path,
             clipboard,
+            monitor: Monitor::of(&mut granted).filter(|_| devices & POINTER != 0),
             closed,
         };
         // Compositors plug the keyboard in at its first key, and apps need a moment to notice it.
@@ -152,7 +186,7 @@ impl Session {
         Ok(Arc::new(session))
     }
 
-    pub fn clipboard(&self) -> Result<&Arc<Clipboard>> {
+    pub fn clipboard(&self) -> Result<&Clipboard> {
         self.clipboard.as_ref().ok_or_else(|| {
             Error::unsupported(
                 "on this desktop, text beyond ASCII goes by the clipboard, which its portal does not \
@@ -166,27 +200,66 @@ impl Session {
         let mut outcome = Ok(());
         for key in keys() {
             if outcome.is_ok() {
-                outcome = self.notify(*key, true).await;
+                outcome = self.key(*key, true).await;
             }
         }
         // Whatever failed, every key is let go.
         for key in keys().rev() {
-            outcome = outcome.and(self.notify(*key, false).await);
+            outcome = outcome.and(self.key(*key, false).await);
         }
-        outcome.inspect_err(|_| self.closed.store(true, Ordering::SeqCst))
+        outcome
     }
 
-    async fn notify(&self, keysym: Keysym, pressed: bool) -> Result<()> {
+    async fn key(&self, keysym: Keysym, pressed: bool) -> Result<()> {
         let arguments = (
             &self.path,
             Options::new(),
             keysym.raw().cast_signed(),
             u32::from(pressed),
         );
-        self.portal
-            .call(INTERFACE, "NotifyKeyboardKeysym", &arguments)
-            .await
+        self.notify("NotifyKeyboardKeysym", &arguments).await
+    }
+
+    /// After a failure, the next call opens a new session.
+    async fn notify(
+        &self,
+        method: &str,
+        arguments: &(impl Serialize + DynamicType + Sync),
+    ) -> Result<()> {
+        let reply = self.portal.call(INTERFACE, method, arguments).await;
+        reply
             .map(drop)
+            .inspect_err(|_| self.closed.store(true, Ordering::SeqCst))
+    }
+}
+
+impl Pointer for (&Session, &Handle) {
+    fn move_to(&mut self, x: f64, y: f64) -> Result<()> {
+        let Some(Monitor { stream, size }) = self.0.monitor else {
+            let cause = "the desktop did not share both its pointer and its screen, and aiming takes both. Use refs or keys";
+            return Err(Error::new(ErrorKind::NoPermission, cause));
+        };
+        let (x, y) = (x * f64::from(size.0), y * f64::from(size.1));
+        let arguments = (&self.0.path, Options::new(), stream, x, y);
+        self.1
+            .block_on(self.0.notify("NotifyPointerMotionAbsolute", &arguments))
+    }
+
+    fn button(&mut self, button: u32, pressed: bool) -> Result<()> {
+        let arguments = (
+            &self.0.path,
+            Options::new(),
+            button.cast_signed(),
+            u32::from(pressed),
+        );
+        self.1
+            .block_on(self.0.notify("NotifyPointerButton", &arguments))
+    }
+
+    fn notch(&mut self, axis: Axis, step: i32) -> Result<()> {
+        let arguments = (&self.0.path, Options::new(), u32::from(axis), step);
+        self.1
+            .block_on(self.0.notify("NotifyPointerAxisDiscrete", &arguments))
     }
 }
 
@@ -218,6 +291,10 @@ impl Consent {
     fn load() -> Option<String> {
         let saved: Self = serde_json::from_slice(&fs::read(Self::file().ok()?).ok()?).ok()?;
         (saved.version == Self::VERSION).then_some(saved.token)
+    }
+
+    fn forget() {
+        let _ = Self::file().and_then(fs::remove_file);
     }
 
     fn save(token: String) -> io::Result<()> {

@@ -1,32 +1,52 @@
-//! The window in front, by the Screenshot portal.
-//!
-//! Its picture of the whole screen is never used: it shows other apps, and nothing tells where in it
-//! the wanted window is.
+//! Pixels by the Screenshot portal.
 
 use std::{ffi::OsStr, fs, os::unix::ffi::OsStrExt};
 
-use super::{Options, Portal, failed, field, still_asking};
-use crate::{Deadline, Result, RgbImage, linux::wayland::no_places};
+use deskhand_tree::Rect;
 
-const INTERFACE: &str = "org.freedesktop.portal.Screenshot";
+use super::{Options, Portal, REMEDY, failed, field, still_asking};
+use crate::{
+    Deadline, Error, Result, RgbImage,
+    linux::wayland::{no_places, places::rescale},
+};
+
+pub const INTERFACE: &str = "org.freedesktop.portal.Screenshot";
+
 const ACTIVE_WINDOW: u32 = 8;
 
-pub(in crate::linux::wayland) async fn is_offered(portal: &Portal, deadline: &Deadline) -> bool {
+/// Only the newest portals can picture one window.
+pub async fn active_window(portal: &Portal, deadline: &Deadline) -> Result<RgbImage> {
     let targets = portal.number(INTERFACE, "AvailableTargets", deadline).await;
-    targets.is_some_and(|targets| targets & ACTIVE_WINDOW != 0)
+    if targets.is_none_or(|targets| targets & ACTIVE_WINDOW == 0) {
+        return Err(no_places("a screenshot of this window"));
+    }
+    take(
+        portal,
+        Options::from([("target", ACTIVE_WINDOW.into())]),
+        deadline,
+    )
+    .await
 }
 
-pub(in crate::linux::wayland) async fn active_window(
+/// A part of the only screen.
+pub async fn area(
     portal: &Portal,
+    area: Rect,
+    screen: Rect,
     deadline: &Deadline,
 ) -> Result<RgbImage> {
-    if !is_offered(portal, deadline).await {
-        return Err(no_places("a screenshot of one window"));
+    if !portal.offers(INTERFACE, deadline).await {
+        return Err(Error::unsupported(format!(
+            "this Wayland desktop has no Screenshot portal; {REMEDY}"
+        )));
     }
-    let options = Options::from([
-        ("target", ACTIVE_WINDOW.into()),
-        ("interactive", false.into()),
-    ]);
+    let whole = take(portal, Options::new(), deadline).await?;
+    let area = rescale(area, f64::from(whole.width()) / f64::from(screen.width));
+    let [x, y, width, height] = [area.x, area.y, area.width, area.height].map(i32::unsigned_abs);
+    Ok(image::imageops::crop_imm(&whole, x, y, width, height).to_image())
+}
+
+async fn take(portal: &Portal, options: Options<'_>, deadline: &Deadline) -> Result<RgbImage> {
     let asked = portal.request((INTERFACE, "Screenshot"), options, |it| ("", it));
     let mut results = deadline.run(asked).await.map_err(still_asking)??;
     let uri: String = field(&mut results, "uri").unwrap_or_default();

@@ -1,0 +1,192 @@
+//! The clipboard, by the data control protocol of wlroots.
+
+use std::{
+    os::fd::{AsFd, OwnedFd},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+};
+
+use async_trait::async_trait;
+use tokio::runtime::Handle;
+use wayland_client::{
+    Connection, Dispatch, Proxy, QueueHandle, delegate_noop, event_created_child,
+    globals::{GlobalListContents, registry_queue_init},
+    protocol::{
+        wl_registry::{self, WlRegistry},
+        wl_seat::WlSeat,
+    },
+};
+use wayland_protocols_wlr::data_control::v1::client::{
+    zwlr_data_control_device_v1::{self as device, ZwlrDataControlDeviceV1 as Device},
+    zwlr_data_control_manager_v1::ZwlrDataControlManagerV1 as Manager,
+    zwlr_data_control_offer_v1::{self as offer, ZwlrDataControlOfferV1 as Offer},
+    zwlr_data_control_source_v1::{self as source, ZwlrDataControlSourceV1 as Source},
+};
+
+use super::{
+    clipboard::{Clipboard, Contents, Exchange, Owner},
+    link::{self, hung_up},
+};
+use crate::{Error, Result};
+
+/// The types that an offer has listed.
+type Types = Mutex<Vec<String>>;
+
+struct Control {
+    connection: Connection,
+    queue: QueueHandle<Listener>,
+    manager: Manager,
+    device: Device,
+    selection: Arc<Mutex<Selection>>,
+}
+
+#[derive(Default)]
+struct Selection {
+    offer: Option<Offer>,
+    /// Until another program takes the clipboard over.
+    ours: Option<Source>,
+}
+
+struct Listener {
+    contents: Arc<Contents>,
+    selection: Arc<Mutex<Selection>>,
+    runtime: Handle,
+}
+
+/// Starts a thread, which answers for the clipboard until the display ends.
+pub fn connect(runtime: Handle) -> Result<Clipboard> {
+    let (connection, _) = link::connection()?;
+    let (globals, mut events) = registry_queue_init(&connection).map_err(hung_up)?;
+    let queue = events.handle();
+    let missing =
+        |_| Error::unsupported("the compositor does not share its clipboard; type by keys instead");
+    let manager: Manager = globals.bind(&queue, 1..=1, ()).map_err(missing)?;
+    let seat: WlSeat = globals.bind(&queue, 1..=1, ()).map_err(missing)?;
+    let device = manager.get_data_device(&seat, &queue, ());
+    let mut listener = Listener {
+        contents: Arc::default(),
+        selection: Arc::default(),
+        runtime,
+    };
+    events.roundtrip(&mut listener).map_err(hung_up)?;
+    let (contents, selection) = (listener.contents.clone(), listener.selection.clone());
+    std::thread::spawn(move || while events.blocking_dispatch(&mut listener).is_ok() {});
+    let exchange = Arc::new(Control {
+        connection,
+        queue,
+        manager,
+        device,
+        selection,
+    });
+    Ok(Clipboard { exchange, contents })
+}
+
+#[async_trait]
+impl Exchange for Control {
+    async fn read(&self, kind: &str) -> Result<OwnedFd> {
+        let (reader, writer) = std::io::pipe().map_err(|error| Error::failed(error.to_string()))?;
+        if let Some(offer) = &lock(&self.selection).offer {
+            offer.receive(kind.into(), writer.as_fd());
+        }
+        self.connection.flush().map_err(hung_up)?;
+        Ok(reader.into())
+    }
+
+    async fn offer(&self, types: Vec<String>) -> Result<()> {
+        let source = self.manager.create_data_source(&self.queue, ());
+        types.into_iter().for_each(|kind| source.offer(kind));
+        lock(&self.selection).ours = Some(source.clone());
+        self.device.set_selection(Some(&source));
+        self.connection.flush().map_err(hung_up)
+    }
+}
+
+impl Dispatch<Device, ()> for Listener {
+    fn event(
+        listener: &mut Self,
+        _: &Device,
+        event: device::Event,
+        (): &(),
+        _: &Connection,
+        _: &QueueHandle<Self>,
+    ) {
+        let device::Event::Selection { id } = event else {
+            return;
+        };
+        let mut selection = lock(&listener.selection);
+        if selection.ours.is_none() {
+            let types = id
+                .as_ref()
+                .and_then(Proxy::data::<Types>)
+                .map(|types| lock(types).clone());
+            listener
+                .contents
+                .set_owner(Owner::Another(types.unwrap_or_default()));
+        }
+        if let Some(old) = std::mem::replace(&mut selection.offer, id) {
+            old.destroy();
+        }
+    }
+
+    event_created_child!(Listener, Device, [device::EVT_DATA_OFFER_OPCODE => (Offer, Types::default())]);
+}
+
+impl Dispatch<Offer, Types> for Listener {
+    fn event(
+        _: &mut Self,
+        _: &Offer,
+        event: offer::Event,
+        types: &Types,
+        _: &Connection,
+        _: &QueueHandle<Self>,
+    ) {
+        if let offer::Event::Offer { mime_type } = event {
+            lock(types).push(mime_type);
+        }
+    }
+}
+
+impl Dispatch<Source, ()> for Listener {
+    fn event(
+        listener: &mut Self,
+        source: &Source,
+        event: source::Event,
+        (): &(),
+        _: &Connection,
+        _: &QueueHandle<Self>,
+    ) {
+        match event {
+            source::Event::Send { mime_type, fd } => {
+                let contents = listener.contents.clone();
+                listener
+                    .runtime
+                    .spawn(async move { contents.serve(&mime_type, fd).await });
+            }
+            source::Event::Cancelled => {
+                lock(&listener.selection)
+                    .ours
+                    .take_if(|ours| *ours == *source);
+                source.destroy();
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Dispatch<WlRegistry, GlobalListContents> for Listener {
+    fn event(
+        _: &mut Self,
+        _: &WlRegistry,
+        _: wl_registry::Event,
+        _: &GlobalListContents,
+        _: &Connection,
+        _: &QueueHandle<Self>,
+    ) {
+    }
+}
+
+delegate_noop!(Listener: ignore WlSeat);
+delegate_noop!(Listener: Manager);
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

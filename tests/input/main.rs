@@ -1,0 +1,24 @@
+//! Keys, pasting, the pointer and pixels on X11, judged by what real apps receive.
+
+#![cfg(target_os = "linux")]
+
+mod browser;
+mod keys;
+mod pixels;
+mod pointer;
+
+use deskhand_testkit::{Desktop, Process};
+
+/// An xterm that runs a script.
+fn xterm(desktop: &Desktop, title: &str, geometry: &str, script: &str) -> Process {
+    let look = [
+        "-fa",
+        "DejaVu Sans Mono",
+        "-fs",
+        "12",
+        "-geometry",
+        geometry,
+    ];
+    let arguments = [&look[..], &["-T", title, "-e", "bash", "-c", script]].concat();
+    desktop.launch("xterm", &arguments, title)
+}

@@ -1,0 +1,51 @@
+//! A click lands on its target or nowhere.
+
+use deskhand_testkit::{Desktop, assert_holds, find_ref, wait_until};
+
+#[test]
+fn a_covered_target_is_raised_or_refused() {
+    let desktop = Desktop::start();
+    let inbox = desktop.inbox();
+    let star = find_ref(&desktop.see_until("inbox", "Star"), r#"button "Star""#);
+    let cover = desktop.inbox_as("cover", "Cover", "Three messages");
+    let above = desktop.wait_for_window("Cover");
+    for title in ["Inbox", "Cover"] {
+        desktop.ok(&["window", "move", "300,200", "--window", title]);
+    }
+    desktop.focus("Cover");
+
+    desktop.ok(&["click", "--pointer", &star]);
+    assert_eq!(inbox.settled("pressed"), ["Star"]);
+
+    desktop.run("xmodmap", &["-e", "pointer = 3 2 1"]);
+    desktop.ok(&["click", "--pointer", r#"button "Open Ada""#]);
+    assert_eq!(
+        inbox.settled("pressed"),
+        ["Star", "Open Ada"],
+        "left-handed"
+    );
+
+    // A window that the window manager does not know stays on top.
+    desktop.xdotool(&["windowunmap", "--sync", &above]);
+    wait_until("the cover to be withdrawn", || {
+        !desktop
+            .run("xprop", &["-id", &above, "WM_STATE"])
+            .contains("Normal")
+    });
+    desktop.xdotool(&["set_window", "--overrideredirect", "1", &above]);
+    desktop.xdotool(&[
+        "windowmap",
+        "--sync",
+        &above,
+        "windowmove",
+        &above,
+        "300",
+        "200",
+        "windowraise",
+        &above,
+    ]);
+    let error = desktop.fails("covered", &["click", "--pointer", &star]);
+    assert_holds(error["message"].as_str().unwrap(), &["Nothing was sent"]);
+    assert_eq!(inbox.settled("pressed").len(), 2);
+    cover.assert_untouched();
+}

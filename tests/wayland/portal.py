@@ -1,0 +1,252 @@
+"""Stands in for the desktop portals, by their specification. `portals.rs` drives it.
+
+Keys, the pointer and the clipboard go on to mutter, as they do on GNOME. A call that the
+specification forbids is recorded as a violation.
+"""
+
+import json
+import shutil
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from gi.repository import Gio, GLib
+from gi.repository.GLib import Variant
+
+PATH = "/org/freedesktop/portal/desktop"
+PORTAL = "org.freedesktop.portal."
+MUTTER = "org.gnome.Mutter.RemoteDesktop"
+KEYBOARD, POINTER = 1, 2
+STREAM = 44
+
+# Each method's argument types, and its result's.
+INTERFACES = {
+    "org.freedesktop.host.portal.Registry": {"Register": ("s a{sv}", "")},
+    PORTAL + "RemoteDesktop": {
+        "CreateSession": ("a{sv}", "o"),
+        "SelectDevices": ("o a{sv}", "o"),
+        "Start": ("o s a{sv}", "o"),
+        "NotifyKeyboardKeysym": ("o a{sv} i u", ""),
+        "NotifyPointerMotionAbsolute": ("o a{sv} u d d", ""),
+        "NotifyPointerButton": ("o a{sv} i u", ""),
+        "NotifyPointerAxisDiscrete": ("o a{sv} u i", ""),
+    },
+    PORTAL + "ScreenCast": {"SelectSources": ("o a{sv}", "o")},
+    PORTAL + "Clipboard": {
+        "RequestClipboard": ("o a{sv}", ""),
+        "SetSelection": ("o a{sv}", ""),
+        "SelectionRead": ("o s", "h"),
+        "SelectionWrite": ("o u", "h"),
+        "SelectionWriteDone": ("o u b", ""),
+    },
+    PORTAL + "Screenshot": {"Screenshot": ("s a{sv}", "o")},
+    PORTAL + "GlobalShortcuts": {
+        "CreateSession": ("a{sv}", "o"),
+        "BindShortcuts": ("o a(sa{sv}) s a{sv}", "o"),
+    },
+}
+
+bus = Gio.bus_get_sync(Gio.BusType.SESSION)
+sessions = {}
+registered = set()
+tokens = set()
+user = {"answer": "deny", "tokens": 0}
+
+
+@dataclass
+class Session:
+    path: str
+    owner: str
+    options: dict = field(default_factory=dict)
+    screen: bool = False
+    clipboard: bool = False
+    bound: bool = False
+    remote: str = ""
+    pointer: tuple = ()
+
+    def emit(self, interface, name, types, *values):
+        body = Variant(f"(o{types})", (self.path, *values))
+        bus.emit_signal(self.owner, PATH, PORTAL + interface, name, body)
+
+    def forward(self, method, types="", *values):
+        body = Variant(f"({types})", values)
+        return bus.call_with_unix_fd_list_sync(
+            MUTTER, self.remote, f"{MUTTER}.Session", method, body, None, 0, -1
+        )
+
+    def relay(self, _bus, _sender, _path, _interface, name, body):
+        if name == "SelectionTransfer":
+            self.emit("Clipboard", name, "su", *body.unpack())
+        elif name == "SelectionOwnerChanged":
+            change = body.get_child_value(0)
+            renamed = {k.replace("-", "_"): change.lookup_value(k) for k in change.unpack()}
+            self.emit("Clipboard", name, "a{sv}", renamed)
+
+
+def record(kind, value=None):
+    with open("portal.record", "a") as file:
+        file.write(json.dumps([kind, value]) + "\n")
+
+
+def consents():
+    record("asked")
+    return user["answer"] == "allow"
+
+
+def own_path(kind, sender, token):
+    return f"{PATH}/{kind}/{sender[1:].replace('.', '_')}/{token}"
+
+
+def start(session):
+    token = session.options.get("restore_token")
+    if token not in tokens and not consents():
+        return None
+    tokens.discard(token)
+    path = "/" + MUTTER.replace(".", "/")
+    created = bus.call_sync(MUTTER, path, MUTTER, "CreateSession", None, None, 0, -1)
+    session.remote = created[0]
+    bus.signal_subscribe(MUTTER, None, None, session.remote, None, 0, session.relay)
+    session.forward("Start")
+    if session.clipboard:
+        session.forward("EnableClipboard", "a{sv}", {})
+    results = {
+        "devices": Variant("u", session.options["types"]),
+        "clipboard_enabled": Variant("b", session.clipboard),
+    }
+    if session.screen:
+        about = {"size": Variant("(ii)", (1600, 1000))}
+        results["streams"] = Variant("a(ua{sv})", [(STREAM, about)])
+    if session.options.get("persist_mode") == 2:
+        user["tokens"] += 1
+        tokens.add(token := f"token-{user['tokens']}")
+        results["restore_token"] = Variant("s", token)
+    return results
+
+
+def request(sender, method, arguments):
+    """The results of a call that answers by a signal, or None if the user declines."""
+    if method == "CreateSession":
+        path = own_path("session", sender, arguments[0]["session_handle_token"])
+        sessions[path] = Session(path, sender)
+        return {"session_handle": Variant("s", path)}
+    if method == "Screenshot":
+        assert "target" not in arguments[1], "version 2 has no targets"
+        file = Path(shutil.copy("screen.png", "Screen shot.png")).resolve()
+        return {"uri": Variant("s", file.as_uri())}
+    session = sessions[arguments[0]]
+    assert not session.remote and not session.bound, "the session has started"
+    if method == "Start":
+        return start(session)
+    if method == "BindShortcuts":
+        session.bound = True
+        record("bound", {name: it["preferred_trigger"] for name, it in arguments[1]})
+        bound = [
+            (name, {"description": Variant("s", it["description"])})
+            for name, it in arguments[1]
+        ]
+        return {"shortcuts": Variant("a(sa{sv})", bound)} if consents() else None
+    if method == "SelectSources":
+        assert not {"persist_mode", "restore_token"} & set(arguments[1])
+        session.screen = True
+    else:
+        session.options = arguments[1]
+    return {}
+
+
+def notify(session, method, values):
+    needed = KEYBOARD if "Keyboard" in method else POINTER
+    assert session.options["types"] & needed, "the device was not granted"
+    if method == "NotifyPointerMotionAbsolute":
+        # mutter's own absolute motion needs PipeWire.
+        stream, x, y = values
+        assert session.screen and stream == STREAM and 0 <= x < 1600 and 0 <= y < 1000
+        if not session.pointer:
+            session.forward("NotifyPointerMotionRelative", "dd", -9999, -9999)
+        left, top = session.pointer or (0, 0)
+        session.forward("NotifyPointerMotionRelative", "dd", x - left, y - top)
+        session.pointer = x, y
+    elif method == "NotifyPointerAxisDiscrete":
+        session.forward(method, "ui", *values)
+    else:
+        types = "ub" if needed == KEYBOARD else "ib"
+        session.forward(method, types, values[0], bool(values[1]))
+
+
+def selection(session, method, values):
+    assert session.clipboard, "the clipboard was not requested"
+    if method == "SetSelection":
+        types = {"mime-types": Variant("as", values[0]["mime_types"])}
+        return session.forward(method, "a{sv}", types)
+    types = {"SelectionRead": "s", "SelectionWrite": "u", "SelectionWriteDone": "ub"}
+    return session.forward(method, types[method], *values)
+
+
+def answer(sender, interface, method, arguments, call):
+    if method == "Register":
+        assert sender not in registered, "registered twice"
+        registered.add(sender)
+        return call.return_value(None)
+    assert sender in registered, "the app has not registered"
+    if INTERFACES[interface][method][1] == "o":
+        results = request(sender, method, arguments)
+        path = own_path("request", sender, arguments[-1]["handle_token"])
+        call.return_value(Variant("(o)", (path,)))
+        response = Variant("(ua{sv})", (int(results is None), results or {}))
+        return bus.emit_signal(sender, path, PORTAL + "Request", "Response", response)
+    session = sessions[arguments[0]]
+    assert bool(session.remote) != (method == "RequestClipboard"), "out of order"
+    if method == "RequestClipboard":
+        session.clipboard = True
+    elif method.startswith("Notify"):
+        notify(session, method, arguments[2:])
+    else:
+        reply = selection(session, method, arguments[1:])
+        return call.return_value_with_unix_fd_list(*reply)
+    return call.return_value(None)
+
+
+def on_call(_bus, sender, _path, interface, method, arguments, call):
+    try:
+        answer(sender, interface, method, arguments.unpack(), call)
+    except (AssertionError, KeyError, GLib.Error) as error:
+        if not isinstance(error, GLib.Error):
+            record("violation", f"{method}: {error!r}")
+        call.return_dbus_error(PORTAL + "Error.Failed", str(error))
+
+
+def on_user(*_):
+    command, *words = sys.stdin.readline().split()
+    if command == "answer":
+        user["answer"] = words[0]
+    elif command == "revoke":
+        tokens.clear()
+        for session in filter(lambda it: it.remote, sessions.values()):
+            session.forward("Stop")
+            details = Variant("(a{sv})", ({},))
+            bus.emit_signal(
+                session.owner, session.path, PORTAL + "Session", "Closed", details
+            )
+    else:
+        for session in filter(lambda it: it.bound, sessions.values()):
+            session.emit("GlobalShortcuts", command, "sta{sv}", words[0], 0, {})
+    bus.flush_sync()
+    record("done")
+    return True
+
+
+def describe(interface):
+    xml = '<property name="version" type="u" access="read"/>'
+    for method, (takes, gives) in INTERFACES[interface].items():
+        arguments = [f'<arg type="{it}" direction="in"/>' for it in takes.split()]
+        arguments += [f'<arg type="{it}" direction="out"/>' for it in gives]
+        xml += f'<method name="{method}">{"".join(arguments)}</method>'
+    node = f'<node><interface name="{interface}">{xml}</interface></node>'
+    return Gio.DBusNodeInfo.new_for_xml(node)
+
+
+nodes = [describe(interface) for interface in INTERFACES]
+for node in nodes:
+    bus.register_object(PATH, node.interfaces[0], on_call, lambda *_: Variant("u", 2))
+Gio.bus_own_name_on_connection(bus, PORTAL + "Desktop", 0, lambda *_: record("ready"))
+GLib.io_add_watch(sys.stdin, GLib.PRIORITY_DEFAULT, GLib.IO_IN, on_user)
+GLib.MainLoop().run()

@@ -1,0 +1,149 @@
+//! The portals of GNOME and KDE. `portal.py` stands in for them, and passes input on to mutter.
+
+use std::fs;
+use std::io::Write;
+use std::process::Stdio;
+
+use deskhand_testkit::{Desktop, Process, assert_holds, wait_until};
+use serde_json::Value;
+
+use crate::{UNICODE, editor, findings, refusal, tasks};
+
+struct Portal<'a> {
+    desktop: &'a Desktop,
+    process: Process,
+}
+
+impl<'a> Portal<'a> {
+    fn start(desktop: &'a Desktop) -> Self {
+        let mut command = desktop.command("/usr/bin/python3");
+        command.arg(desktop.write("portal.py", include_str!("portal.py")));
+        let process = desktop.spawn(command.stdin(Stdio::piped()));
+        let portal = Self { desktop, process };
+        wait_until("the portal to start", || {
+            portal.recorded("ready").len() == 1
+        });
+        portal
+    }
+
+    /// Plays the user: `answer allow`, `answer deny`, `revoke`, `Activated ID` or `Deactivated ID`.
+    fn user(&self, line: &str) {
+        let done = self.recorded("done").len();
+        writeln!(self.process.child.stdin.as_ref().unwrap(), "{line}").unwrap();
+        wait_until("the portal to obey", || self.recorded("done").len() > done);
+    }
+
+    fn recorded(&self, kind: &str) -> Vec<Value> {
+        let record = fs::read(self.desktop.home().join("portal.record")).unwrap_or_default();
+        let entries = serde_json::Deserializer::from_slice(&record).into_iter::<(String, Value)>();
+        let entries: Vec<_> = entries.map_while(Result::ok).collect();
+        assert!(entries.iter().all(|it| it.0 != "violation"), "{entries:?}");
+        entries
+            .into_iter()
+            .filter(|it| it.0 == kind)
+            .map(|it| it.1)
+            .collect()
+    }
+}
+
+#[test]
+fn keys_pointer_and_screenshots_need_consent_once() {
+    let desktop = Desktop::mutter();
+    let portal = Portal::start(&desktop);
+    editor(&desktop, "wayland");
+    assert_holds(
+        &findings(&desktop),
+        &["by the RemoteDesktop portal", "by the Screenshot portal"],
+    );
+    assert_eq!(portal.recorded("asked").len(), 0);
+
+    portal.user("answer deny");
+    assert_holds(
+        &refusal(&desktop, "no_permission", &["type", "--keys", "lost"]),
+        &["declined", "allow it"],
+    );
+    portal.user("answer allow");
+    desktop.ok(&["type", "--keys", "Copied by Ada"]);
+    desktop.ok(&["key", "ctrl+a", "ctrl+x"]);
+    desktop.ok(&["type", "--keys", &format!("{UNICODE}\nASCII\n")]);
+    desktop.ok(&["key", "ctrl+v"]);
+    let text = format!("{UNICODE}\nASCII\nCopied by Ada");
+    desktop.see_until("mousepad", "Copied by Ada");
+
+    desktop.end_service();
+    desktop.ok(&["key", "ctrl+s"]);
+    desktop.wait_for_file("notes.txt", &text);
+    assert_eq!(
+        portal.recorded("asked").len(),
+        2,
+        "consent was not remembered"
+    );
+
+    let menu = ["click", "--pointer", r#"menuitem "Search""#];
+    assert_holds(&refusal(&desktop, "unsupported", &menu), &["Maximise"]);
+    assert_holds(
+        &refusal(&desktop, "unsupported", &["screenshot"]),
+        &["Maximise"],
+    );
+    desktop.ok(&["key", "super+Up"]);
+    wait_until("the editor to be maximised", || {
+        desktop.json(&["apps"]).to_string().contains("1600")
+    });
+    desktop.ok(&menu);
+    desktop.see_until("mousepad", "Find and Replace");
+    desktop.ok(&["key", "Escape"]);
+
+    // mutter alone takes no screenshots, so the stand-in hands out this one, at twice the scale.
+    desktop.run(
+        "convert",
+        &["-size", "3200x2000", "xc:#102030", "screen.png"],
+    );
+    let picture = desktop.json(&["screenshot"]);
+    let image = image::open(picture["path"].as_str().unwrap())
+        .unwrap()
+        .into_rgb8();
+    assert_eq!(
+        (image.dimensions(), image[(0, 0)].0),
+        ((3200, 2000), [16, 32, 48])
+    );
+    assert_eq!(picture["scale"], 0.5);
+    assert!(!desktop.home().join("Screen shot.png").exists());
+
+    portal.user("answer deny");
+    portal.user("revoke");
+    refusal(&desktop, "no_permission", &["key", "ctrl+a"]);
+}
+
+#[test]
+fn a_form_is_filled_through_the_portal() {
+    let desktop = Desktop::mutter();
+    let portal = Portal::start(&desktop);
+    portal.user("answer allow");
+    tasks::sign_up(&desktop);
+    assert_eq!(portal.recorded("asked").len(), 1);
+}
+
+#[test]
+fn a_hotkey_of_the_portal_shows_and_hides_the_bar() {
+    let desktop = Desktop::sway();
+    let portal = Portal::start(&desktop);
+    portal.user("answer allow");
+    desktop.spawn(&mut desktop.deskhand_command(&["launcher"]));
+    wait_until("the hotkeys to be bound", || {
+        !portal.recorded("bound").is_empty()
+    });
+    assert_eq!(portal.recorded("bound")[0]["toggle"], "LOGO+backslash");
+    assert_holds(&findings(&desktop), &["by the GlobalShortcuts portal"]);
+
+    let is_up = || {
+        desktop
+            .sway_windows()
+            .iter()
+            .any(|it| it["app_id"] == "deskhand" && it["focused"] == true)
+    };
+    for shown in [true, false] {
+        portal.user("Activated toggle");
+        portal.user("Deactivated toggle");
+        wait_until("the bar to follow its hotkey", || is_up() == shown);
+    }
+}

@@ -1,0 +1,130 @@
+//! sway, which has the wlroots protocols and tells where its windows are.
+
+use std::process::Stdio;
+
+use deskhand_testkit::{Desktop, assert_holds, find_ref, wait_until};
+
+use crate::{UNICODE, editor, findings, refusal, tasks};
+
+#[test]
+fn the_editor_and_the_calculator_work_by_refs_keys_and_pointer() {
+    let desktop = Desktop::sway();
+    tasks::write_and_save_as(&desktop);
+    tasks::multiply(&desktop, &[]);
+    let apps = desktop.json(&["apps"]).to_string();
+    assert_holds(&apps, &["galculator", "saved.txt"]);
+    assert_holds(&desktop.ok(&["see"]), &["galculator"]);
+
+    // Extents are relative to a window that is now somewhere else, on a screen of twice the pixels.
+    desktop.swaymsg("output * resolution 2400x1600 scale 2");
+    desktop.ok(&["window", "move", "500,300"]);
+    assert_eq!(desktop.sway_window("galculator")["type"], "floating_con");
+    for key in ["7", "*", "6", "="] {
+        desktop.ok(&["click", "--pointer", &format!("button {key:?}")]);
+    }
+    desktop.see_until("galculator", r#""42""#);
+    desktop.ok(&["key", "ctrl+c"]);
+
+    let text: String = UNICODE.chars().chain(('\u{4e00}'..).take(120)).collect();
+    desktop.ok(&["key", "ctrl+a", "ctrl+v", "--app", "mousepad"]);
+    desktop.see_until("mousepad", r#"= "42""#);
+    desktop.ok(&["type", "--keys", &format!("\n{text}")]);
+    desktop.ok(&["key", "mod+s"]);
+    desktop.wait_for_file("saved.txt", &format!("42\n{text}"));
+
+    let report = findings(&desktop);
+    assert_holds(
+        &report,
+        &[
+            "virtual keyboard",
+            "virtual pointer",
+            "screencopy",
+            "bindsym",
+            "deskhand toggle",
+        ],
+    );
+    assert_holds(
+        &refusal(&desktop, "not_found", &["click", "--at", "5000,5000"]),
+        &["no app has a window"],
+    );
+    desktop.ok(&["window", "close", "--app", "galculator"]);
+    wait_until("the calculator to close", || {
+        desktop.sway_windows().len() == 1
+    });
+}
+
+#[test]
+fn a_form_is_filled_and_the_users_clipboard_survives() {
+    let desktop = Desktop::sway();
+    let mut copy = desktop.command("wl-copy");
+    let copied = desktop.write("copied", "not really a picture".repeat(20_000));
+    desktop.spawn(
+        copy.args(["--foreground", "--type", "image/png"])
+            .stdin(std::fs::File::open(&copied).unwrap()),
+    );
+    let is_there = || {
+        let pasted = desktop
+            .command("wl-paste")
+            .args(["--type", "image/png"])
+            .stdout(Stdio::piped())
+            .output();
+        pasted.unwrap().stdout == std::fs::read(&copied).unwrap()
+    };
+    wait_until("the picture to be copied", is_there);
+    let page = tasks::sign_up(&desktop);
+    assert!(is_there(), "the clipboard has lost its picture");
+
+    let text: String = UNICODE.chars().chain(('\u{4e00}'..).take(120)).collect();
+    page.eval("about.value = ''");
+    desktop.ok(&["type", "--keys", &text, "--into", r#"textbox "About you""#]);
+    page.wait_for_eval("about.value", text);
+
+    page.replace(
+        r#"<div style="height: 9000px" onwheel="report({wheel: Math.sign(event.deltaY)})">
+        <p><button onmousedown="report({from: true})">From</button>
+        <p><button onmouseup="report({to: true})" oncontextmenu="report({menu: true}); return false">To</button>"#,
+    );
+    desktop.see_until("chromium", r#"button "To""#);
+    desktop.ok(&["drag", r#"button "From""#, r#"button "To""#]);
+    page.wait_for("from", true);
+    page.wait_for("to", true);
+    desktop.ok(&["click", "--pointer", "--right", r#"button "To""#]);
+    page.wait_for("menu", true);
+    desktop.ok(&["scroll", "down", "--target", "800,600"]);
+    page.wait_for_eval("scrollY > 0", true);
+}
+
+#[test]
+fn xwayland_apps_work_beside_native_ones() {
+    let desktop = Desktop::sway();
+    editor(&desktop, "x11");
+    desktop.spawn(desktop.command("galculator").env("GDK_BACKEND", "wayland"));
+    desktop.see_until("galculator", r#"button "=""#);
+    assert_eq!(desktop.sway_window("Mousepad")["shell"], "xwayland");
+    assert_eq!(desktop.sway_window("galculator")["shell"], "xdg_shell");
+
+    desktop.ok(&["type", "--keys", UNICODE, "--app", "mousepad"]);
+    desktop.ok(&["key", "7", "--app", "galculator"]);
+    desktop.see_until("galculator", r#"= "7""#);
+    desktop.ok(&["key", "ctrl+s", "--app", "mousepad"]);
+    desktop.wait_for_file("notes.txt", UNICODE);
+    desktop.ok(&["click", "--pointer", r#"menuitem "Search""#]);
+    desktop.see_until("mousepad", "Find and Replace");
+    desktop.ok(&["key", "Escape"]);
+
+    let script = r#"printf '\033[?9h\033[?25l\n  Remove packages\n'; read -rsN6 click; printf '\033[?9l'; read -r line; printf %s "$line" >typed"#;
+    desktop.spawn(desktop.command("xterm").args([
+        "-fa",
+        "DejaVu Sans Mono",
+        "-fs",
+        "12",
+        "-e",
+        "bash",
+        "-c",
+        script,
+    ]));
+    let outline = desktop.see_until("xterm", "Remove packages");
+    desktop.ok(&["click", &find_ref(&outline, "Remove packages")]);
+    desktop.ok(&["type", "Zoë 日本\n"]);
+    desktop.wait_for_file("typed", "Zoë 日本");
+}

@@ -1,0 +1,71 @@
+//! Whole tasks, for any compositor.
+
+use deskhand_testkit::{Desktop, Page, find_ref, refs};
+use serde_json::json;
+
+use crate::editor;
+
+const PASSWORD: &str = "tr0ub4dor-Zq";
+
+const FORM: &str = r#"
+<form onsubmit="report({form: Object.fromEntries(new FormData(this))}); return false">
+  <p><label>Full name <input name=name></label>
+  <p><label>Password <input name=password type=password></label>
+  <p><label>Country <select name=country><option>France<option>Japan<option>Peru</select></label>
+  <p><label><input name=news type=checkbox> Newsletter</label>
+  <p><label>About you <textarea id=about name=about></textarea></label>
+  <p><button>Create account</button>
+</form>"#;
+
+/// Leaves the editor open on `saved.txt`.
+pub fn write_and_save_as(desktop: &Desktop) {
+    editor(desktop, "wayland");
+    desktop.ok(&["type", "Grüße 日本語", "--into", "textbox"]);
+    desktop.ok(&["menu", "File > Save As"]);
+    let dialog = desktop.see_until("mousepad", r#"= "notes.txt""#);
+    desktop.ok(&["set", &refs(&dialog, r#"= "notes.txt""#)[0], "saved.txt"]);
+    desktop.ok(&["click", r#"dialog > button "Save""#]);
+    desktop.wait_for_file("saved.txt", "Grüße 日本語");
+}
+
+/// Leaves the calculator in front, showing 408. `flags` are for `click`.
+pub fn multiply(desktop: &Desktop, flags: &[&str]) {
+    desktop.spawn(desktop.command("galculator").env("GDK_BACKEND", "wayland"));
+    let outline = desktop.see_until("galculator", r#"button "=""#);
+    let mut reply = String::new();
+    for key in ["1", "2", "*", "3", "4", "="] {
+        let button = find_ref(&outline, &format!("button {key:?}"));
+        reply = desktop.ok(&[&["click", &button], flags].concat());
+        assert!(reply.lines().count() <= 6, "{reply}");
+    }
+    assert!(reply.contains(r#""408""#), "{reply}");
+}
+
+/// Leaves the browser in front. The text of several lines is pasted.
+pub fn sign_up(desktop: &Desktop) -> Page {
+    let page = Page::serve("Sign up", FORM);
+    desktop.wayland_chromium(&page);
+    desktop.see_until("chromium", r#"button "Create account""#);
+    let mut mcp = desktop.mcp();
+    let outline = mcp.ok("see", json!({"app": "chromium"}));
+    for (field, value) in [
+        (r#"textbox "Full name""#, "Zoë 日本"),
+        (r#"textbox "Password""#, PASSWORD),
+        (r#"combobox "Country""#, "Japan"),
+        (r#"checkbox "Newsletter""#, "true"),
+        (r#"textbox "About you""#, "One\n\tTwo 😀"),
+    ] {
+        mcp.ok(
+            "set",
+            json!({"target": find_ref(&outline, field), "value": value}),
+        );
+    }
+    mcp.ok(
+        "click",
+        json!({"target": r#"button "Create account""#, "app": "chromium"}),
+    );
+    let form = json!({"name": "Zoë 日本", "password": PASSWORD, "country": "Japan", "news": "on", "about": "One\n\tTwo 😀"});
+    page.wait_for("form", form);
+    assert!(!mcp.transcript.contains(PASSWORD));
+    page
+}
