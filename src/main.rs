@@ -39,6 +39,8 @@ enum Command {
     Heal(commands::heal::Arguments),
     /// Measure how well an app's elements heal, by changing its tree in known ways
     Calibrate(commands::calibrate::Arguments),
+    /// Turn the speech in a WAV file into text, on this machine
+    Transcribe(commands::transcribe::Arguments),
     /// Stop what an agent or a flow is doing
     Stop,
     /// Show what was done, and what was handed to agents
@@ -75,6 +77,7 @@ fn run(command: Command, output: Output) -> Result<ExitCode> {
         Command::Flow(command) => commands::flow::run(command, output),
         Command::Heal(arguments) => commands::heal::run(&arguments, output),
         Command::Calibrate(arguments) => commands::calibrate::run(arguments, output),
+        Command::Transcribe(arguments) => commands::transcribe::run(arguments, output),
         Command::Stop => commands::operate::stop(output),
         Command::Log(arguments) => commands::log::run(&arguments, output),
         Command::Secret(command) => commands::secret::run(command, output),

@@ -6,6 +6,7 @@ use deskhand_testkit::{Desktop, Mcp, Process, find_ref, wait_for, wait_until};
 use serde_json::{Value, json};
 
 use crate::peers::{Cua, Libraries};
+use crate::profile::Parties;
 use crate::race::{Sample, race};
 
 /// How much of a text must be in the outline, which shortens long ones.
@@ -20,6 +21,7 @@ pub struct Bench {
     apps: Vec<Process>,
     /// Each row with the rank of its kind.
     rows: Vec<(u8, String)>,
+    profiles: Vec<(u8, String)>,
     checks: Vec<String>,
     pub desktop: Desktop,
 }
@@ -40,6 +42,7 @@ impl Bench {
             libraries: Libraries::start(&desktop, peers),
             apps: Vec::new(),
             rows: Vec::new(),
+            profiles: Vec::new(),
             checks: Vec::new(),
             desktop,
         }
@@ -113,7 +116,7 @@ impl Bench {
             let sample = match turn {
                 0 => {
                     self.call("see", app, json!({}));
-                    Sample::of(|| {
+                    Sample::profiled(&self.parties(app), || {
                         let reply = self.ours.ok("click", json!({"target": target}));
                         let has_diff = reply.lines().any(|line| line.starts_with(['+', '-', '~']));
                         assert!(has_diff, "the reply shows no change: {reply}");
@@ -146,11 +149,12 @@ impl Bench {
             let cells =
                 format!("{work} | {many} | {beside} | {ratio:.1} times the time | at most 12");
             self.row(4, cells, ratio <= 12.0);
+            self.note_profile(4, &work, many);
         }
         let outline = self.call("see", large, json!({}));
         self.check(large, "showing", &outline);
 
-        let peak = deskhand_testkit::kilobytes(self.desktop.service_pid(), "VmHWM") / 1000;
+        let peak = deskhand_testkit::kilobytes(self.desktop.service(), "VmHWM") / 1000;
         self.row(
             5,
             format!("The service's peak memory | {peak} MB | | | under 100 MB"),
@@ -209,6 +213,9 @@ impl Bench {
             "\n| Work | deskhand | Beside | Ratio | Target | Met |\n|---|---|---|---|---|---|"
         );
         self.rows.iter().for_each(|(_, row)| println!("{row}"));
+        self.profiles.sort_by_key(|(rank, _)| *rank);
+        println!("\n| Work | Elapsed ms | CPU ms: app | bus | service |\n|---|---|---|---|---|");
+        self.profiles.iter().for_each(|(_, row)| println!("{row}"));
         println!(
             "\n| App | Scope | Texts that pyatspi finds | Missing from ours |\n|---|---|---|---|"
         );
@@ -221,7 +228,23 @@ impl Bench {
     }
 
     fn timed(&mut self, tool: &str, app: App, arguments: Value) -> Sample {
-        Sample::of(|| self.call(tool, app, arguments))
+        Sample::profiled(&self.parties(app), || self.call(tool, app, arguments))
+    }
+
+    fn parties(&self, app: App) -> Parties {
+        let mut buses = self.desktop.processes();
+        buses.retain(|(_, words)| words.first().is_some_and(|it| it.ends_with("dbus-daemon")));
+        Parties {
+            app: app.pid,
+            buses: buses.into_iter().map(|(pid, _)| pid).collect(),
+            service: self.desktop.service(),
+        }
+    }
+
+    fn note_profile(&mut self, rank: u8, work: &str, sample: Sample) {
+        let row = format!("| {work} | {:.1} | {} |", sample.seconds * 1e3, sample.profile);
+        eprintln!("{row}");
+        self.profiles.push((rank, row));
     }
 
     fn compare(
@@ -236,6 +259,7 @@ impl Bench {
         let cells =
             format!("{work} | {ours} | {peer}: {theirs} | {ratio:.1} times faster | {target}");
         self.row(rank, cells, ratio >= target);
+        self.note_profile(rank, work, ours);
     }
 
     fn row(&mut self, rank: u8, cells: String, met: bool) {

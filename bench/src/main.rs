@@ -5,6 +5,8 @@ mod bench;
 #[cfg(target_os = "linux")]
 mod peers;
 #[cfg(target_os = "linux")]
+mod profile;
+#[cfg(target_os = "linux")]
 mod race;
 #[cfg(target_os = "linux")]
 mod scenes;

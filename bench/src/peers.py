@@ -1,6 +1,7 @@
 """Answers the benchmark's requests, one line of JSON each, from a process that stays warm."""
 
 import json
+import re
 import sys
 import time
 from collections.abc import Iterator
@@ -15,6 +16,9 @@ Box = tuple[int, int, int, int]
 # Past this, a table makes up its children on demand, and asking for them all hangs the app.
 MOST_CHILDREN = 50_000
 CLIPPING_ROLES = {"frame", "scroll pane", "viewport", "document web"}
+LABELLED_ROLES = {"menu", "menu item", "push button", "page tab", "text", "entry"}
+# GTK 4 names an unnamed widget after its class, which no user sees.
+CLASS_NAME = re.compile(r"(Gtk|Adw)[A-Z]\w+")
 
 
 def application(pid: int) -> Any:
@@ -64,8 +68,9 @@ def words(node: Any, shown: Any, clip: Box | None) -> Iterator[str]:
     if node.childCount > MOST_CHILDREN:
         yield from cells(node.queryTable(), clip)
         return
-    if not node.childCount or role in ("menu", "menu item", "push button", "page tab"):
-        yield node.name
+    if not node.childCount or role in LABELLED_ROLES:
+        if not CLASS_NAME.fullmatch(node.name):
+            yield node.name
         yield own_text(node)
     for child in node:
         if child:

@@ -38,6 +38,7 @@ impl Libraries {
         Sample {
             seconds: answer["seconds"].as_f64().expect("a time"),
             bytes: answer["bytes"].as_u64().expect("a size") as usize,
+            profile: Default::default(),
         }
     }
 

@@ -3,15 +3,18 @@
 use std::fmt;
 use std::time::{Duration, Instant};
 
+use crate::profile::{Parties, Profile};
+
 const FEWEST_ROUNDS: usize = 3;
-const MOST_ROUNDS: usize = 9;
-const BUDGET: Duration = Duration::from_secs(10);
+const MOST_ROUNDS: usize = 11;
+const BUDGET: Duration = Duration::from_secs(6);
 
 /// The time of one call, and the size of its reply.
 #[derive(Clone, Copy)]
 pub struct Sample {
     pub seconds: f64,
     pub bytes: usize,
+    pub profile: Profile,
 }
 
 impl Sample {
@@ -21,7 +24,13 @@ impl Sample {
         Self {
             seconds: started.elapsed().as_secs_f64(),
             bytes,
+            profile: Profile::default(),
         }
+    }
+
+    pub fn profiled(parties: &Parties, call: impl FnOnce() -> String) -> Self {
+        let (sample, profile) = parties.profile(|| Self::of(call));
+        Self { profile, ..sample }
     }
 }
 

@@ -9,7 +9,11 @@ use super::block_on;
 use crate::{output::Output, settings::Settings};
 
 pub fn run(output: Output) -> Result<ExitCode> {
-    let findings = block_on(async { Ok(findings().await) })?;
+    let mut findings = block_on(async { Ok(findings().await) })?;
+    // This loads the speech model, which the launcher's own check must not do.
+    if let Ok(settings) = Settings::load() {
+        findings.extend(super::transcribe::findings(settings.voice));
+    }
     let ok = findings
         .iter()
         .all(|finding| finding.ok || finding.optional);

@@ -16,6 +16,7 @@ pub mod reach;
 pub mod secret;
 pub mod service;
 pub mod setup;
+pub mod transcribe;
 
 use deskhand_desktop::Result;
 

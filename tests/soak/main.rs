@@ -62,7 +62,7 @@ fn nothing_hangs_leaks_or_is_done_to_the_wrong_element() {
             .collect::<Vec<_>>(),
     );
 
-    let service = desktop.service_pid();
+    let service = desktop.service();
     let mut watched = vec![("the service".to_owned(), service)];
     watched.extend(
         apps[..lasting.len()]

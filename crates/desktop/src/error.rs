@@ -50,6 +50,10 @@ pub enum Code {
     InvalidFile,
     /// The agent is missing, not logged in, or has failed.
     Agent,
+    /// A recording holds only silence or noise.
+    NoSpeech,
+    /// The speech model is unknown or damaged, or cannot be downloaded.
+    NoModel,
     Failed,
 }
 

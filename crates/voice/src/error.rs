@@ -54,22 +54,3 @@ pub enum Error {
     #[error("the request was cancelled")]
     Cancelled,
 }
-
-impl Error {
-    /// A stable name for scripts.
-    pub fn code(&self) -> &'static str {
-        match self {
-            Self::NoSpeech => "no_speech",
-            Self::NoMicrophone(_)
-            | Self::UnknownMicrophone { .. }
-            | Self::Muted
-            | Self::MicrophoneLost(_) => "no_microphone",
-            Self::NoPermission => "no_permission",
-            Self::UnknownLanguage(_) | Self::EnglishOnly(_) => "bad_language",
-            Self::UnknownModel(_) | Self::Download { .. } | Self::BadModel { .. } => "no_model",
-            Self::TooLong(_) | Self::BadAudio { .. } => "bad_audio",
-            Self::OldProcessor | Self::Recognition(_) => "failed",
-            Self::Cancelled => "stopped",
-        }
-    }
-}

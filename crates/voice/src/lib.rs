@@ -34,7 +34,7 @@ use std::sync::Arc;
 pub use audio::Audio;
 use dictation::Engine;
 pub use error::Error;
-pub use microphone::microphones;
+pub use microphone::microphone_name;
 use recording::Recording;
 pub use settings::Settings;
 
@@ -99,6 +99,19 @@ impl Voice {
     /// The model's file, or `None` if it has yet to be downloaded. This also checks the settings.
     pub fn model_file(&self) -> Result<Option<PathBuf>, Error> {
         self.0.model_file()
+    }
+
+    /// The model that the settings name or imply.
+    pub fn model_name(&self) -> Result<&str, Error> {
+        self.0.settings.model_name()
+    }
+
+    /// Whether the model is ready for use, which is found out by loading it. Nothing is downloaded.
+    pub fn check_model(&self) -> Result<bool, Error> {
+        let Some(file) = self.model_file()? else {
+            return Ok(false);
+        };
+        recognizer::Recognizer::load(&file, &self.0.settings).map(|_| true)
     }
 }
 

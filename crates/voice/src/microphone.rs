@@ -13,8 +13,15 @@ use crate::recording::Recording;
 
 const OPEN_TIMEOUT: Duration = Duration::from_secs(10);
 
+/// The name of the microphone that this setting chooses, if that can be opened. Nothing is recorded.
+pub fn microphone_name(wanted: Option<&str>) -> Result<String, Error> {
+    let device = choose(wanted)?;
+    device.default_input_config().map_err(explain)?;
+    Ok(device.description().map_err(explain)?.name().into())
+}
+
 /// The names that the `microphone` setting can have.
-pub fn microphones() -> Result<Vec<String>, Error> {
+fn microphones() -> Result<Vec<String>, Error> {
     let mut names: Vec<_> = devices()?.into_iter().map(|(name, _)| name).collect();
     names.dedup();
     Ok(names)

@@ -1,0 +1,106 @@
+//! `deskhand transcribe`, and the voice's part of `deskhand doctor`.
+
+use std::io::{IsTerminal, Write, stderr};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use deskhand_desktop::{Code, Error, Finding, Result};
+use deskhand_platform::folders;
+use deskhand_voice::{self as voice, Audio, Event, Voice};
+use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
+use serde_json::json;
+
+use crate::{output::Output, settings::Settings};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A WAV file, or - for standard input
+    file: PathBuf,
+    /// A Whisper size such as base.en, a Hugging Face repository, or a model's file or folder
+    #[arg(long)]
+    model: Option<String>,
+    /// A language's code or English name, or auto
+    #[arg(long)]
+    language: Option<String>,
+}
+
+pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
+    let mut settings = Settings::load()?.voice;
+    settings.model = arguments.model.or(settings.model);
+    settings.language = arguments.language.unwrap_or(settings.language);
+    let audio = match arguments.file.as_os_str() == "-" {
+        true => Audio::read_wav("/dev/stdin".as_ref()),
+        false => Audio::read_wav(&arguments.file),
+    };
+    let audio = audio.map_err(explain)?;
+    let seconds = audio.seconds();
+
+    let mut download: Option<ProgressBar> = None;
+    let text = voice(settings)?.transcribe(audio, |event| {
+        if let Event::Downloading { done, total } = event {
+            let bar = download.get_or_insert_with(|| progress(total));
+            bar.set_position(done);
+            if done == total {
+                bar.finish_and_clear();
+            }
+        }
+    });
+    drop(download);
+    let text = text.map_err(explain)?;
+    output.print(&text, || json!({ "text": text, "seconds": seconds }));
+    Ok(ExitCode::SUCCESS)
+}
+
+/// A voice that keeps its models in the user's data folder.
+pub fn voice(settings: voice::Settings) -> Result<Voice> {
+    Ok(Voice::new(settings, folders::data()?.join("models")))
+}
+
+/// Records nothing and downloads nothing.
+pub fn findings(settings: voice::Settings) -> Vec<Finding> {
+    if !settings.enabled {
+        return Vec::new();
+    }
+    let finding = |check, result: Result<String>| match result {
+        Ok(detail) => Finding::passed(check, detail),
+        Err(Error { message, .. }) => {
+            let (cause, remedy) = message.rsplit_once("; ").unwrap_or((&message, ""));
+            Finding::failed(check, cause, remedy).optional()
+        }
+    };
+    let microphone = voice::microphone_name(settings.microphone.as_deref()).map_err(explain);
+    let model = voice(settings).and_then(|voice| {
+        let name = voice.model_name().map_err(explain)?;
+        Ok(match voice.check_model().map_err(explain)? {
+            true => name.into(),
+            false => format!("{name}, which will be fetched or converted when it is first used"),
+        })
+    });
+    vec![
+        finding("microphone", microphone),
+        finding("speech model", model),
+    ]
+}
+
+fn progress(total: u64) -> ProgressBar {
+    const TITLE: &str = "Downloading the speech model";
+    if !stderr().is_terminal() {
+        let _ = writeln!(stderr(), "{TITLE} ({})", HumanBytes(total));
+    }
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {bytes} of {total_bytes}");
+    ProgressBar::new(total)
+        .with_style(style.expect("the template is valid"))
+        .with_message(TITLE)
+}
+
+fn explain(error: voice::Error) -> Error {
+    use voice::Error::*;
+    let code = match error {
+        NoSpeech => Code::NoSpeech,
+        UnknownLanguage(_) | EnglishOnly(_) => Code::InvalidArgument,
+        UnknownModel(_) | Download { .. } | BadModel { .. } => Code::NoModel,
+        BadAudio { .. } => Code::InvalidFile,
+        _ => Code::Failed,
+    };
+    Error::new(code, error.to_string())
+}
