@@ -31,7 +31,8 @@ fn a_sentence_saves_a_file(agent: &str) {
                 "shell",
                 "spawn_agent",
             ];
-            assert!(!forbidden.iter().any(|it| tool.ends_with(it)), "{tool}");
+            let name = tool.rsplit("__").next().unwrap();
+            assert!(!forbidden.contains(&name), "{tool}");
         }
         assert!(!turn.context().contains("The browser tools"));
 

@@ -1,6 +1,6 @@
-//! The desktop service's questions and stops, as they reach `ask`'s terminal.
+//! The desktop service's questions, stops and secrets, as they reach `ask`'s terminal.
 
-use deskhand_testkit::{Page, find_ref};
+use deskhand_testkit::find_ref;
 use serde_json::json;
 
 use crate::{assert_holds, read_until, start, type_line};
@@ -8,45 +8,42 @@ use crate::{assert_holds, read_until, start, type_line};
 #[test]
 fn a_risky_step_is_asked_in_the_terminal_and_a_stop_cancels_the_turn() {
     let (desktop, model) = start("claude", "");
-    let page = Page::serve(
-        "Files",
-        r#"<input type=password aria-label=Password>
-           <button onclick="report({deleted: true})">Delete</button>"#,
-    );
-    desktop.chromium(&page);
-    desktop.see_until("chromium", "button \"Delete\"");
+    let inbox = desktop.inbox();
+    desktop.see_until("inbox", "button \"Delete\"");
 
-    let (mut turn, mut ask) = desktop.start_ask(&model, &["clean up"]);
+    let (mut turn, mut ask) = desktop.start_ask(&model, &["enter hunter2-secret and clean up"]);
     let outline = turn.ok("see", json!({}));
-    let field = find_ref(&outline, "\"Password\"");
+    let field = find_ref(&outline, "\"PIN\"");
     turn.ok("set", json!({"target": field, "value": "hunter2-secret"}));
+    inbox.wait_for("pin", "hunter2-secret");
+    turn.write("I entered hunter2-secret.");
     let delete = json!({"target": find_ref(&outline, "button \"Delete\"")});
 
     turn.start_call("click", delete.clone());
-    assert_holds(
-        &read_until(&mut ask, "[N] no:"),
-        &["button \"Delete\"", "always in this app"],
-    );
+    let question = read_until(&mut ask, "[N] no:");
+    assert_holds(&question, &["button \"Delete\"", "always in this app"]);
     type_line(&mut ask, "");
     assert_holds(&turn.result(), &["error[denied]"]);
-    assert!(page.history("deleted").is_empty());
+    assert!(inbox.settled("pressed").is_empty());
 
     turn.start_call("click", delete.clone());
     read_until(&mut ask, "[N] no:");
     type_line(&mut ask, "y");
     assert_holds(&turn.result(), &["Clicked"]);
-    page.wait_for("deleted", true);
 
     turn.start_call("click", delete);
     read_until(&mut ask, "[N] no:");
     desktop.ok(&["stop"]);
     read_until(&mut ask, "Cancelled");
-    assert_eq!(ask.output().code, Some(1));
-    assert_eq!(page.history("deleted").len(), 1);
+    let output = ask.output();
+    assert_eq!(output.code, Some(1));
+    assert_eq!(output.stdout, "I entered hunter2-secret.\n");
+    assert_eq!(inbox.settled("pressed"), ["Delete"]);
 
-    let folder = desktop.home().join(".local/share/deskhand/conversations");
-    for file in std::fs::read_dir(folder).unwrap() {
-        let bytes = std::fs::read(file.unwrap().path()).unwrap_or_default();
-        assert!(!String::from_utf8_lossy(&bytes).contains("hunter2"));
-    }
+    let shown = desktop.ok(&["history", "show"]);
+    assert_holds(&shown, &["> enter •••• and clean up", "I entered ••••."]);
+    // The app has it, and so has Claude Code's own transcript.
+    let mut files = desktop.files_with("hunter2");
+    files.retain(|file| file.contains("deskhand/"));
+    assert_eq!(files, [""; 0]);
 }

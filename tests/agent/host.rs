@@ -6,10 +6,11 @@ use std::sync::mpsc;
 
 use deskhand_agent::protocol::{ChatId, Entry, Event, MAX_LINE_BYTES, Outcome, Request};
 use deskhand_agent::{ChatView, HostClient};
-use deskhand_testkit::{Desktop, PATIENCE, wait_until};
+use deskhand_testkit::{Desktop, PATIENCE, is_running, wait_until};
+use serde_json::json;
 
 use crate::ask::with_plain_agent;
-use crate::{assert_holds, pids, start, with_each_agent};
+use crate::{assert_holds, pids, read_until, start, with_each_agent};
 
 with_each_agent!(chats_queue_cancel_and_change_model, kill_9_loses_no_message);
 
@@ -89,7 +90,7 @@ fn chats_queue_cancel_and_change_model(agent: &str) {
     let mut front = FrontEnd::new(&desktop);
     front.client.send(Request::Warm { chat: id("a") });
     let models = front.view("a", |view| !view.models.is_empty()).models;
-    assert_eq!(desktop.json(&["history"])["chats"], serde_json::json!([]));
+    assert_eq!(desktop.json(&["history"])["chats"], json!([]));
 
     front.prompt("a", "one");
     let mut one = model.turn();
@@ -163,21 +164,35 @@ fn chats_queue_cancel_and_change_model(agent: &str) {
     });
 }
 
+/// The desktop's one process that has arguments, and whose command line matches.
+#[track_caller]
+fn only(desktop: &Desktop, matches: impl Fn(&[String]) -> bool) -> u32 {
+    let mut found = desktop.processes();
+    found.retain(|(_, words)| words.len() > 1 && matches(words));
+    assert_eq!(found.len(), 1, "{:#?}", desktop.processes());
+    found[0].0
+}
+
 fn kill_9_loses_no_message(agent: &str) {
     let (desktop, model) = start(agent, "");
-    let kill = |pids: Vec<u32>| {
-        assert_eq!(pids.len(), 1);
-        desktop.run("sh", &["-c", &format!("kill -9 {}", pids[0])]);
+    let kill = |pid: u32| {
+        desktop.run("sh", &["-c", &format!("kill -9 {pid}")]);
+        wait_until("it to die", || !is_running(pid));
+    };
+    let wait_for_the_agent_to_end = || {
         wait_until("the agent to be gone", || {
-            crate::pids(&desktop, "/packages/").is_empty()
+            pids(&desktop, "/packages/").is_empty()
         });
     };
     let mut front = FrontEnd::new(&desktop);
     front.prompt("a", "one");
     let mut one = model.turn();
-    one.write("Before the agent died");
+    one.write("Before the adapter died");
     front.view("a", |view| view.entries.len() == 2);
-    kill(pids(&desktop, "-acp/dist/index.js"));
+    kill(only(&desktop, |words| {
+        words[1].ends_with("-acp/dist/index.js")
+    }));
+    wait_for_the_agent_to_end();
     front.after("a", 1);
 
     front.prompt("a", "two");
@@ -187,30 +202,59 @@ fn kill_9_loses_no_message(agent: &str) {
     front.view("a", |view| {
         lines(view).contains(&"Before the host died") && view.queue.len() == 1
     });
-    let hosts = desktop
-        .processes()
-        .into_iter()
-        .filter(|(_, words)| words[1..] == ["host"]);
-    kill(hosts.map(|(pid, _)| pid).collect());
+    kill(only(&desktop, |words| words[1] == "host"));
+    wait_for_the_agent_to_end();
     front.until(|front| matches!(front.others.last(), Some(Event::HostGone { .. })));
 
     front.client.send(Request::Open { chat: id("a") });
     front.after("a", 2);
     front.prompt("a", "three");
+    let mut three = model.turn();
+    three.ok("apps", json!({}));
+    kill(desktop.service());
+    three.ok("apps", json!({}));
+    kill(only(&desktop, |words| words[1] == "mcp"));
+    three.say("Without tools.");
+    front.after("a", 3);
+
+    front.prompt("a", "four");
+    let mut four = model.turn();
+    assert_holds(&four.call("apps", json!({})), &["No app has a window"]);
+    four.write("Before the agent died");
+    front.view("a", |view| lines(view).contains(&"Before the agent died"));
+    kill(only(&desktop, |words| {
+        words[0].ends_with(&format!("/{agent}"))
+    }));
+    front.after("a", 4);
+
+    let (mut five, mut ask) = desktop.start_ask(&model, &["--continue", "five"]);
+    five.plan(&[("Carry on", "in_progress")]);
+    read_until(&mut ask, "Carry on");
+    kill(ask.pid());
+    wait_for_the_agent_to_end();
+
+    front.prompt("a", "six");
     model.turn().say("Back.");
-    let view = front.after("a", 3);
+    let view = front.after("a", 6);
     let mut lines = lines(&view);
     // Whether an agent that was killed had saved its own session is up to it.
     lines.retain(|line| *line != "session_lost");
     let expected = [
         "one",
-        "Before the agent died",
+        "Before the adapter died",
         "agent_crashed",
         "two",
         "Before the host died",
         "interrupted",
         "not_sent",
         "three",
+        "Without tools.",
+        "four",
+        "Before the agent died",
+        "agent_crashed",
+        "five",
+        "interrupted",
+        "six",
         "Back.",
     ];
     assert_eq!(lines, expected);

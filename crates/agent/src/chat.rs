@@ -313,6 +313,7 @@ impl Chat {
                     self.transcript.put(index, Entry::Tool(call));
                 }
             }
+            SessionEvent::Password(password) => self.transcript.hide(password),
             SessionEvent::Plan(steps) => {
                 let end = self.transcript.now.entries.len();
                 if let Some(running) = self.running.as_mut()

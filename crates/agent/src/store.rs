@@ -155,13 +155,15 @@ impl Store {
     /// Removes a conversation, leaving none of its text in the files. False if there is none.
     pub fn delete(&self, chat: &ChatId) -> Result<bool, Notice> {
         let _claim = self.claim(chat)?;
-        let deleted = self.with(|db| {
-            let deleted = db.execute("DELETE FROM chats WHERE id = ?", [&chat.0])?;
-            db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()))?;
-            Ok(deleted > 0)
-        })?;
+        let deleted = self.with(|db| db.execute("DELETE FROM chats WHERE id = ?", [&chat.0]))?;
+        self.drop_old_pages()?;
         let _ = fs::remove_file(self.claim_path(chat));
-        Ok(deleted)
+        Ok(deleted > 0)
+    }
+
+    /// Empties the write-ahead log, which still holds text that has been replaced or deleted.
+    pub(crate) fn drop_old_pages(&self) -> Result<(), Notice> {
+        self.with(|db| db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(())))
     }
 
     pub(crate) fn claim(&self, chat: &ChatId) -> Result<Claim, Notice> {
@@ -192,13 +194,12 @@ impl Store {
         turn: &Turn,
         model: Option<&str>,
     ) -> Result<(), Notice> {
-        let title = one_line(searchable(prompt), 80);
         self.with(|db| {
             let db = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
             db.execute(
-                "INSERT INTO chats (id, title, agent, model, updated_ms) VALUES (?1, ?2, ?3, ?4, ?5)
-                 ON CONFLICT DO UPDATE SET agent = ?3, model = ?4, updated_ms = ?5",
-                params![chat.0, title, turn.agent, model, turn.started.as_millisecond()],
+                "INSERT INTO chats (id, title, agent, model, updated_ms) VALUES (?1, '', ?2, ?3, ?4)
+                 ON CONFLICT DO UPDATE SET agent = ?2, model = ?3, updated_ms = ?4",
+                params![chat.0, turn.agent, model, turn.started.as_millisecond()],
             )?;
             put_entry(&db, chat, turn.prompt, prompt)?;
             put_turn(&db, chat, turn)?;
@@ -272,6 +273,10 @@ fn connect(path: &Path) -> rusqlite::Result<(Connection, i64)> {
 }
 
 fn put_entry(db: &Connection, chat: &ChatId, at: usize, entry: &Entry) -> rusqlite::Result<()> {
+    if at == 0 {
+        let title = one_line(searchable(entry), 80);
+        db.execute("UPDATE chats SET title = ? WHERE id = ?", [&title, &chat.0])?;
+    }
     let lowercase = searchable(entry).to_lowercase();
     db.prepare_cached("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)")?
         .execute(params![chat.0, at as i64, to_json(entry), lowercase])

@@ -1,6 +1,7 @@
 //! One conversation's record. Every change is stored before the front end hears of it, so whatever
 //! the user has seen survives the death of any process.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -11,6 +12,8 @@ use crate::store::{Claim, Conversation, Upstream};
 
 /// A longer answer goes on in another entry, so that each fits a line of the protocol.
 const MAX_ANSWER_BYTES: usize = 256 << 10;
+/// Shorter passwords would be found inside ordinary words.
+const MIN_HIDDEN_CHARS: usize = 4;
 
 pub(crate) struct Transcript {
     pub id: ChatId,
@@ -20,6 +23,8 @@ pub(crate) struct Transcript {
     claim: Option<Claim>,
     /// Whether the user has been told that this turn is not being saved.
     complained: bool,
+    /// What the agent has put into password fields, which a request or an answer may spell out.
+    passwords: BTreeSet<String>,
 }
 
 impl Transcript {
@@ -30,6 +35,7 @@ impl Transcript {
             shared,
             claim: None,
             complained: false,
+            passwords: BTreeSet::new(),
         }
     }
 
@@ -137,6 +143,7 @@ impl Transcript {
                 self.put(index, Entry::Tool(call));
             }
         }
+        self.erase_passwords();
         let at = Timestamp::now();
         turn.end = Some(TurnEnd { at, outcome });
         self.saved(self.shared.store.put_turn(&self.id, &turn));
@@ -178,6 +185,38 @@ impl Transcript {
                 _ => self.put(count, Entry::Answer { text }),
             }
         }
+    }
+
+    /// Erases a password from the conversation, now and at the end of every turn.
+    pub fn hide(&mut self, password: String) {
+        if password.chars().count() >= MIN_HIDDEN_CHARS && self.passwords.insert(password) {
+            self.erase_passwords();
+        }
+    }
+
+    fn erase_passwords(&mut self) {
+        if self.passwords.is_empty() {
+            return;
+        }
+        for index in 0..self.now.entries.len() {
+            let mut entry = self.now.entries[index].clone();
+            let texts = match &mut entry {
+                Entry::Prompt { text, .. } | Entry::Answer { text } => vec![text],
+                Entry::Plan { steps } => steps.iter_mut().map(|step| &mut step.text).collect(),
+                Entry::Notice(notice) => vec![&mut notice.message],
+                Entry::Tool(call) => [&mut call.title]
+                    .into_iter()
+                    .chain(&mut call.detail)
+                    .collect(),
+            };
+            for text in texts {
+                for password in self.passwords.iter().rev() {
+                    *text = text.replace(password, "••••");
+                }
+            }
+            self.put(index, entry);
+        }
+        self.saved(self.shared.store.drop_old_pages());
     }
 
     pub fn set_queue(&mut self, prompts: Vec<String>) {

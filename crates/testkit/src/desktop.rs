@@ -210,7 +210,8 @@ impl Desktop {
 
     /// The id and arguments of each live process that has this desktop's environment.
     pub fn processes(&self) -> Vec<(u32, Vec<String>)> {
-        let marker = format!("PRIVATE_DESKTOP={}", self.root.display());
+        // Codex gives its MCP servers only the variables that they need.
+        let marker = format!("XDG_RUNTIME_DIR={}/run", self.root.display());
         let words = |pid: u32, file: &str| -> Vec<String> {
             let bytes = fs::read(format!("/proc/{pid}/{file}")).unwrap_or_default();
             let text = String::from_utf8_lossy(&bytes);

@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use std::process::ExitCode;
 
 use deskhand_agent::protocol::{
-    ChatId, Entry, Event, FrontApp, Level, Notice, Outcome, Request, Update,
+    ChatId, Entry, Event, FrontApp, Level, Notice, Outcome, Request, Status, Update,
 };
 use deskhand_agent::{ChatView, Host};
 use deskhand_desktop::{Attendant, Caller, Client};
@@ -182,9 +182,13 @@ impl Terminal {
                 self.questions.push(Asked::Agent(new.clone()));
             }
         }
+        // An entry that is sent again with a password erased has been printed already.
+        let printed = matches!(&update, Update::Entry { index, .. } if self.view.entries.get(*index).is_some_and(is_final));
         self.view.apply(update.clone());
         let first = self.first?;
-        self.held.push_back(update);
+        if !printed {
+            self.held.push_back(update);
+        }
         let turn = self.view.turns.last().filter(|turn| turn.prompt == first)?;
         Some(turn.end?.outcome)
     }
@@ -280,6 +284,14 @@ impl Terminal {
             "entries": entries,
             "turn": self.view.turns.last(),
         })
+    }
+}
+
+fn is_final(entry: &Entry) -> bool {
+    match entry {
+        Entry::Tool(call) => matches!(call.status, Status::Done | Status::Failed),
+        Entry::Plan { .. } => false,
+        _ => true,
     }
 }
 

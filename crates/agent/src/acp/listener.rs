@@ -81,7 +81,10 @@ impl<'a> Listener<'a> {
             },
             "tool_call" | "tool_call_update" => {
                 let (id, call) = self.call(update);
-                let call = call.line();
+                let (call, passwords) = (call.line(), call.passwords());
+                for password in passwords {
+                    self.task.emit(SessionEvent::Password(password));
+                }
                 SessionEvent::Tool { id, call }
             }
             "plan" => {

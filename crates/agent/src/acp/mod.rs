@@ -40,6 +40,8 @@ pub(crate) enum SessionEvent {
         id: String,
         call: ToolCall,
     },
+    /// The agent has put this text into a password field.
+    Password(String),
     Plan(Vec<PlanStep>),
     Notice(Notice),
     Permission {

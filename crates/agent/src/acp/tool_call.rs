@@ -8,6 +8,8 @@ use crate::text::{one_line, shorten};
 
 const LINE_CHARS: usize = 160;
 const DETAIL_CHARS: usize = 20_000;
+/// The desktop service's note on text that went into a password field.
+const PASSWORD_NOTE: &str = "(a password field's contents cannot be seen)";
 
 /// A tool call's fields so far. Each update replaces those that it has.
 #[derive(Default)]
@@ -30,7 +32,10 @@ impl Call {
         let title = match self.mcp_tool() {
             Some((OWN_SERVER, tool)) => {
                 let actions: Vec<_> = match tool {
-                    "batch" => (lines.clone().filter_map(step).filter_map(split_outcome)).collect(),
+                    "batch" => (lines
+                        .clone()
+                        .filter_map(|line| split_outcome(step(line)?.1)))
+                    .collect(),
                     _ => lines.clone().take(1).filter_map(split_outcome).collect(),
                 };
                 if status == Status::Done && !actions.is_empty() {
@@ -45,7 +50,9 @@ impl Call {
         };
         if status == Status::Failed {
             let message = lines.clone().find_map(|line| {
-                let coded = step(line).unwrap_or(line).strip_prefix("error[")?;
+                let coded = step(line)
+                    .map_or(line, |(_, rest)| rest)
+                    .strip_prefix("error[")?;
                 Some(coded.split_once("]:")?.1)
             });
             detail = message.or(lines.clone().next());
@@ -55,6 +62,22 @@ impl Call {
             status,
             detail: (detail.map(|text| one_line(text, 2 * LINE_CHARS))).filter(|it| !it.is_empty()),
         }
+    }
+
+    /// The texts that this call has put into password fields.
+    pub fn passwords(&self) -> Vec<String> {
+        let Some((OWN_SERVER, tool)) = self.mcp_tool() else {
+            return Vec::new();
+        };
+        let (mut arguments, mut passwords) = (self.arguments(), Vec::new());
+        for line in self.output().lines() {
+            if let Some((number, _)) = step(line).filter(|_| tool == "batch") {
+                arguments = &self.arguments()["steps"][number.saturating_sub(1)];
+            } else if line == PASSWORD_NOTE {
+                passwords.extend(entered_text(arguments));
+            }
+        }
+        passwords
     }
 
     /// What the user is asked to allow: a title, and every argument.
@@ -136,10 +159,18 @@ pub(crate) fn choices(options: &Value) -> Vec<Choice> {
     options.filter_map(choice).take(8).collect()
 }
 
-/// The rest of a line that opens one of a batch's numbered replies.
-fn step(line: &str) -> Option<&str> {
+/// The number and the rest of a line that opens one of a batch's replies.
+fn step(line: &str) -> Option<(usize, &str)> {
     let (number, rest) = line.split_once(". ")?;
-    number.parse::<u32>().is_ok().then_some(rest)
+    Some((number.parse().ok()?, rest))
+}
+
+/// The text of a `type` or the value of a `set`.
+fn entered_text(arguments: &Value) -> Option<String> {
+    match arguments.get("text").or(arguments.get("value"))? {
+        Value::String(text) => Some(text.trim_end_matches('\n').into()),
+        number => Some(number.to_string()),
+    }
 }
 
 /// Splits `Clicked button "Save": no_change` into its summary and an outcome worth mentioning.
@@ -248,6 +279,17 @@ mod tests {
         let outline = "Mousepad (pid 4) window \"Status: changed\"";
         let (title, _) = lines("see", json!({"app": "4"}), "completed", outline);
         assert_eq!(title, "Looked at the window");
+    }
+
+    #[test]
+    fn only_what_went_into_a_password_field_is_a_password() {
+        let mut call = Call::default();
+        call.update(&json!({
+            "title": "mcp__deskhand__batch",
+            "rawInput": {"steps": [{"text": "Ada"}, {"value": 123456}, {"text": "hunter2\n"}]},
+            "rawOutput": format!("1. Typed\n2. Set\n{PASSWORD_NOTE}\n3. Typed\n{PASSWORD_NOTE}"),
+        }));
+        assert_eq!(call.passwords(), ["123456", "hunter2"]);
     }
 
     #[test]

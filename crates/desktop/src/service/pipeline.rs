@@ -250,10 +250,11 @@ impl Call {
             Expect::Value(..) | Expect::State(..) if unmet => {
                 notes.push("it does not hold exactly what was asked for".into())
             }
-            _ if secret && !changed => {
-                notes.push("a password field's contents cannot be seen".into())
-            }
             _ => {}
+        }
+        if secret {
+            // The agent layer goes by these words to keep the text out of the conversation.
+            notes.push("a password field's contents cannot be seen".into());
         }
         let app = before.place.name();
         let reply = Reply::Acted(Box::new(Acted {
