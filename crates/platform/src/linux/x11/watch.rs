@@ -173,7 +173,8 @@ impl Watch {
         }
         let (mut answers, mut presses) = (EventMask::NO_EVENT, XIEventMask::from(0u32));
         if on {
-            answers = EventMask::SUBSTRUCTURE_NOTIFY;
+            // GTK answers a ping to the first, and Qt to the second.
+            answers = EventMask::SUBSTRUCTURE_NOTIFY | EventMask::STRUCTURE_NOTIFY;
             presses = XIEventMask::RAW_KEY_PRESS | XIEventMask::RAW_BUTTON_PRESS;
         }
         let Server { link, root, .. } = &*self.x;
