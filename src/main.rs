@@ -24,6 +24,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Start the launcher: hotkeys, the bar and the tray icon
+    Launcher(commands::launcher::Arguments),
+    /// Show or hide the launcher's bar, as its hotkey does
+    Toggle(commands::launcher::Toggle),
     /// Have an agent do something in the app in front
     Ask(commands::ask::Arguments),
     /// List, search, show and delete conversations
@@ -70,6 +74,8 @@ enum Command {
 
 fn run(command: Command, output: Output) -> Result<ExitCode> {
     match command {
+        Command::Launcher(arguments) => commands::launcher::run(arguments, output),
+        Command::Toggle(arguments) => commands::launcher::toggle(arguments, output),
         Command::Ask(arguments) => commands::ask::run(arguments, output),
         Command::History(arguments) => commands::history::run(arguments, output),
         Command::Operate(operation) => commands::operate::run(operation, output),

@@ -24,6 +24,8 @@ pub struct Settings {
     pub mcp_servers: BTreeMap<String, ServerSettings>,
     pub browser: Option<BrowserSettings>,
     pub google: Option<GoogleSettings>,
+    pub hotkeys: deskhand_launcher::Hotkeys,
+    pub launcher: crate::commands::launcher::Appearance,
     pub policy: Policy,
     pub service: ServiceSettings,
     pub voice: deskhand_voice::Settings,

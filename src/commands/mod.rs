@@ -9,6 +9,7 @@ pub mod flow;
 pub mod heal;
 pub mod history;
 pub mod host;
+pub mod launcher;
 pub mod log;
 pub mod mcp;
 pub mod operate;

@@ -234,6 +234,7 @@ impl<F: FnMut(Request)> ApplicationHandler<Message> for App<F> {
                 return;
             }
             Message::Event(Event::Pressed { hotkey, front }) => {
+                self.model.bound_by_hand = !stage.desktop.hides_windows();
                 self.model.event(Event::Pressed {
                     hotkey,
                     front: stage.desktop.look().or(front),

@@ -5,7 +5,8 @@
 //! [`Request`]s.
 //!
 //! Inside, `model` is the whole behaviour as plain data, `view` draws it with egui, `raster` turns
-//! that into pixels with no GPU, `app` is the event loop, `stage` has the windows, and `platform` has what winit lacks.
+//! that into pixels with no GPU, `app` is the event loop, `stage` has the windows, and `platform`
+//! has what winit lacks.
 
 mod app;
 mod chord;

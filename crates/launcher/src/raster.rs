@@ -25,9 +25,11 @@ impl Canvas {
                 let ImageData::Color(image) = &change.image;
                 match (change.pos, self.textures.get_mut(&id)) {
                     (Some([x, y]), Some(texture)) => {
-                        for (row, pixels) in image.pixels.chunks(image.size[0].max(1)).enumerate() {
-                            let start = (y + row) * texture.size[0] + x;
-                            texture.pixels[start..start + pixels.len()].copy_from_slice(pixels);
+                        for (row, pixels) in image.pixels().chunks(image.width().max(1)).enumerate()
+                        {
+                            let start = (y + row) * texture.width() + x;
+                            texture.pixels_mut()[start..start + pixels.len()]
+                                .copy_from_slice(pixels);
                         }
                     }
                     _ => {
@@ -195,11 +197,11 @@ fn fill_triangle(
 
 /// Bilinear. Upright glyphs sit on the pixel grid, and take the short way.
 fn sample(texture: &ColorImage, uv: Pos2) -> u32 {
-    let [width, height] = texture.size;
+    let [width, height] = texture.resolution();
     let fixed = |at: f32, length: usize| ((at * length as f32 - 0.5) * 16.0 + 0.5) as usize;
     let (x, y) = (fixed(uv.x, width), fixed(uv.y, height));
     let texel =
-        |x: usize, y: usize| pack(texture.pixels[y.min(height - 1) * width + x.min(width - 1)]);
+        |x: usize, y: usize| pack(texture.pixels()[y.min(height - 1) * width + x.min(width - 1)]);
     match (x / 16, y / 16, x as u32 % 16, y as u32 % 16) {
         (x, y, 0, 0) => texel(x, y),
         (x, y, right, down) => weigh([

@@ -257,6 +257,9 @@ impl Stage {
                 self.reveal(Role::Indicator);
             }
         }
+        #[cfg(target_os = "linux")]
+        self.desktop
+            .notify_of_acting(model.acting.as_ref().map(|acting| &*acting.app));
         let now = Instant::now();
         // A hidden bar is kept painted, but not through every word of an answer.
         let resting = model.presence == Presence::Hidden && !model.chat(PaneId::BAR).busy();

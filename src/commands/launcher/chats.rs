@@ -33,7 +33,10 @@ pub struct Chats {
 impl Chats {
     pub fn start(program: PathBuf, ui: Handle, desktop: Desktop) -> Self {
         let (outbox, mut queued) = mpsc::unbounded_channel();
-        let chats = Self { views: Views::default(), outbox };
+        let chats = Self {
+            views: Views::default(),
+            outbox,
+        };
         let (views, outbox) = (chats.views.clone(), chats.outbox.downgrade());
         let mut command = Command::new(program);
         command.arg("host");
@@ -42,7 +45,11 @@ impl Chats {
             let reopen = matches!(event, host::Event::HostGone { .. });
             translate(event, &views, &ui);
             if let Some(outbox) = outbox.upgrade().filter(|_| reopen) {
-                for (chat, _) in views.lock().drain().filter(|(_, view)| !view.entries.is_empty()) {
+                for (chat, _) in views
+                    .lock()
+                    .drain()
+                    .filter(|(_, view)| !view.entries.is_empty())
+                {
                     let _ = outbox.send((host::Request::Open { chat }, None));
                 }
             }
@@ -64,11 +71,19 @@ impl Chats {
             ChatRequest::Warm => host::Request::Warm { chat },
             ChatRequest::Prompt { text, front } => {
                 pid = front;
-                host::Request::Prompt { chat, text, front: None }
+                host::Request::Prompt {
+                    chat,
+                    text,
+                    front: None,
+                }
             }
             ChatRequest::Unqueue(index) => host::Request::Unqueue { chat, index },
             ChatRequest::Cancel => host::Request::Cancel { chat },
-            ChatRequest::Permit { question, choice } => host::Request::Answer { chat, permission: question, choice },
+            ChatRequest::Permit { question, choice } => host::Request::Answer {
+                chat,
+                permission: question,
+                choice,
+            },
             ChatRequest::Choose { agent, model } => host::Request::Choose { chat, agent, model },
             ChatRequest::Open => host::Request::Open { chat },
             ChatRequest::Close => {
@@ -81,28 +96,56 @@ impl Chats {
     }
 
     pub fn search(&self, query: String) {
-        let _ = self.outbox.send((host::Request::Search { query, limit: HISTORY_ROWS }, None));
+        let _ = self.outbox.send((
+            host::Request::Search {
+                query,
+                limit: HISTORY_ROWS,
+            },
+            None,
+        ));
     }
 
     pub fn last_turn(&self, chat: &ui::ChatId) -> Option<host::Turn> {
-        self.views.lock().get(&ChatId(chat.clone()))?.turns.last().cloned()
+        self.views
+            .lock()
+            .get(&ChatId(chat.clone()))?
+            .turns
+            .last()
+            .cloned()
     }
 }
 
 fn translate(event: host::Event, views: &Views, ui: &Handle) {
     ui.send(match event {
-        host::Event::Ready { agents, default_agent, latest } => {
-            Event::Agents { agents: named(&agents), default: default_agent, latest: latest.map(|chat| chat.0) }
-        }
+        host::Event::Ready {
+            agents,
+            default_agent,
+            latest,
+        } => Event::Agents {
+            agents: named(&agents),
+            default: default_agent,
+            latest: latest.map(|chat| chat.0),
+        },
         host::Event::Chat { chat, update } => {
             let mut views = views.lock();
             let view = views.entry(chat.clone()).or_default();
             view.apply(update.clone());
             match update {
                 Update::Reset => Event::Reset { chat: chat.0 },
-                Update::Entry { index, entry: new } => Event::Entry { chat: chat.0, index, entry: entry(new) },
-                Update::Text { index, text } => Event::Text { chat: chat.0, index, text },
-                _ => Event::State { chat: chat.0, state: state(view) },
+                Update::Entry { index, entry: new } => Event::Entry {
+                    chat: chat.0,
+                    index,
+                    entry: entry(new),
+                },
+                Update::Text { index, text } => Event::Text {
+                    chat: chat.0,
+                    index,
+                    text,
+                },
+                _ => Event::State {
+                    chat: chat.0,
+                    state: state(view),
+                },
             }
         }
         host::Event::History { query, chats } => {
@@ -112,7 +155,10 @@ fn translate(event: host::Event, views: &Views, ui: &Handle) {
                 agent: found.agent,
                 when: when(found.updated),
             };
-            Event::History { query, chats: chats.into_iter().map(summary).collect() }
+            Event::History {
+                query,
+                chats: chats.into_iter().map(summary).collect(),
+            }
         }
         host::Event::Deleted { chat } => {
             views.lock().remove(&chat);
@@ -124,11 +170,20 @@ fn translate(event: host::Event, views: &Views, ui: &Handle) {
 }
 
 fn named(list: &[host::Named]) -> Vec<ui::Named> {
-    list.iter().map(|named| ui::Named { id: named.id.clone(), label: named.label.clone() }).collect()
+    list.iter()
+        .map(|named| ui::Named {
+            id: named.id.clone(),
+            label: named.label.clone(),
+        })
+        .collect()
 }
 
 fn notice(notice: host::Notice) -> ui::Notice {
-    ui::Notice { failed: notice.level == host::Level::Error, message: notice.message, remedy: notice.remedy }
+    ui::Notice {
+        failed: notice.level == host::Level::Error,
+        message: notice.message,
+        remedy: notice.remedy,
+    }
 }
 
 fn entry(entry: host::Entry) -> ui::Entry {
@@ -139,13 +194,22 @@ fn entry(entry: host::Entry) -> ui::Entry {
             host::Status::Done => ui::Status::Done,
             host::Status::Failed => ui::Status::Failed,
         };
-        ui::Step { title, status, detail }
+        ui::Step {
+            title,
+            status,
+            detail,
+        }
     };
     match entry {
         host::Entry::Prompt { text, .. } => ui::Entry::Prompt(text),
         host::Entry::Answer { text } => ui::Entry::Answer(text),
         host::Entry::Tool(call) => ui::Entry::Tool(step(call.title, call.status, call.detail)),
-        host::Entry::Plan { steps } => ui::Entry::Plan(steps.into_iter().map(|item| step(item.text, item.status, None)).collect()),
+        host::Entry::Plan { steps } => ui::Entry::Plan(
+            steps
+                .into_iter()
+                .map(|item| step(item.text, item.status, None))
+                .collect(),
+        ),
         host::Entry::Notice(told) => ui::Entry::Notice(notice(told)),
     }
 }

@@ -17,6 +17,7 @@ use tokio::sync::Mutex;
 use tokio::time::timeout;
 
 use super::{capitalised, failure};
+use crate::commands::doctor;
 
 const LOG_ROWS: usize = 300;
 /// The bar does not wait longer for the name of the app in front.
@@ -31,29 +32,35 @@ pub struct Desktop {
     /// Sees only what an agent may, for what goes into a prompt.
     agent: Client,
     installed: Arc<Mutex<Vec<InstalledApp>>>,
-    /// The last check found nothing wrong, so it is not made again.
-    healthy: Arc<AtomicBool>,
+    /// The last check found something wrong, so it is made again when the bar opens.
+    ailing: Arc<AtomicBool>,
+    /// The user has had the bar open.
+    opened: Arc<AtomicBool>,
+    first_run: bool,
 }
 
 impl Desktop {
     pub fn start(ui: Handle) -> Self {
+        let marker = folders::data().map(|folder| folder.join("launcher-has-run"));
         let desktop = Self {
             ui,
             person: Client::new(Caller::Person),
             agent: Client::new(Caller::Agent { session: None }),
             installed: Arc::default(),
-            healthy: Arc::default(),
+            ailing: Arc::default(),
+            opened: Arc::default(),
+            first_run: marker.as_ref().is_ok_and(|marker| !marker.exists()),
         };
         desktop.spawn(Self::attend);
         desktop.spawn(async |desktop| {
             let _ = desktop.list_installed().await;
             let _ = desktop.list_windows().await;
-            let seen = folders::data()?.join("launcher-has-run");
-            let first_run = !seen.exists();
-            if desktop.check().await && first_run {
+            desktop.ui.send(Event::Flows(super::flows::list()));
+            if desktop.check().await && desktop.first_run && !desktop.opened.load(Ordering::Relaxed)
+            {
                 desktop.ui.send(Event::Show);
             }
-            Ok(std::fs::write(seen, "")?)
+            Ok(std::fs::write(marker?, "")?)
         });
         desktop
     }
@@ -97,11 +104,18 @@ impl Desktop {
         Ok(())
     }
 
-    /// Sends `doctor`'s findings, and returns whether there are any.
+    /// Sends `doctor`'s findings, and returns whether there are any. Checking the agent starts one,
+    /// so after the first run it is left to a prompt to find out.
     async fn check(&self) -> bool {
-        let failed = crate::commands::doctor::findings(&self.person)
-            .await
+        let all = if self.first_run {
+            doctor::findings().await
+        } else {
+            doctor::desktop_findings().await
+        };
+        // The settings file is watched, and has its own row.
+        let failed = all
             .into_iter()
+            .filter(|found| found.check != "settings")
             .filter(|found| !found.ok && !found.optional);
         let findings: Vec<_> = failed
             .map(|found| ui::Finding {
@@ -110,7 +124,7 @@ impl Desktop {
             })
             .collect();
         let any = !findings.is_empty();
-        self.healthy.store(!any, Ordering::Relaxed);
+        self.ailing.store(any, Ordering::Relaxed);
         self.ui.send(Event::Findings(findings));
         any
     }
@@ -127,6 +141,7 @@ impl Desktop {
 
     /// A failure here is in the findings already.
     pub fn look(&self, pane: PaneId, pid: Option<u32>) {
+        self.opened.store(true, Ordering::Relaxed);
         self.spawn(async move |desktop| {
             let running = desktop.list_windows().await.unwrap_or_default();
             let app = match running.into_iter().find(|app| Some(app.pid) == pid) {
@@ -142,7 +157,7 @@ impl Desktop {
             if pane == PaneId::BAR {
                 desktop.ui.send(Event::Flows(super::flows::list()));
                 let _ = desktop.list_installed().await;
-                if !desktop.healthy.swap(true, Ordering::Relaxed) {
+                if desktop.ailing.swap(false, Ordering::Relaxed) {
                     desktop.check().await;
                 }
             }
@@ -251,7 +266,8 @@ impl Desktop {
         self.operate(Operation::Window(operation::Window {
             app: Some(pid.to_string()),
             window,
-            ..Default::default()
+            action: operation::WindowAction::Focus,
+            to: None,
         }));
     }
 

@@ -5,28 +5,40 @@ use serde_json::json;
 use tokio::task::JoinHandle;
 
 use super::desktop::Desktop;
+use crate::output::Output;
 
 pub struct Hotkeys {
     ui: Handle,
     desktop: Desktop,
-    json: bool,
+    output: Output,
     portal: Option<JoinHandle<()>>,
     announced: Option<(ui::Hotkeys, Vec<HotkeyProblem>)>,
 }
 
 impl Hotkeys {
-    pub fn new(ui: Handle, desktop: Desktop, json: bool) -> Self {
-        Self { ui, desktop, json, portal: None, announced: None }
+    pub fn new(ui: Handle, desktop: Desktop, output: Output) -> Self {
+        Self {
+            ui,
+            desktop,
+            output,
+            portal: None,
+            announced: None,
+        }
     }
 
     pub fn bind(&mut self, chords: Vec<(Hotkey, Chord)>) {
         let (ui, desktop) = (self.ui.clone(), self.desktop.clone());
         let listening = tokio::spawn(async move {
             if let Err(cause) = listen(&chords, &desktop).await {
-                ui.send(Event::HotkeyProblems(vec![HotkeyProblem { hotkey: Hotkey::Toggle, cause }]));
+                ui.send(Event::HotkeyProblems(vec![HotkeyProblem {
+                    hotkey: Hotkey::Toggle,
+                    cause,
+                }]));
             }
         });
-        self.portal.replace(listening).inspect(|old| old.abort());
+        if let Some(old) = self.portal.replace(listening) {
+            old.abort();
+        }
     }
 
     /// Prints a line at the start, and another whenever the hotkeys change.
@@ -37,13 +49,27 @@ impl Hotkeys {
         }
         let (hotkeys, problems) = self.announced.insert(news);
         let line = |hotkey: Hotkey| match problems.iter().find(|problem| problem.hotkey == hotkey) {
-            Some(problem) => Some(format!("The {} hotkey is not working: {}", hotkey.name(), problem.cause)),
-            None => Some(format!("{}: {}", hotkey.purpose(), hotkeys.chord(hotkey)?.label())),
+            Some(problem) => Some(format!(
+                "The {} hotkey is not working: {}",
+                hotkey.name(),
+                problem.cause
+            )),
+            None => Some(format!(
+                "{}: {}",
+                hotkey.purpose(),
+                hotkeys.chord(hotkey)?.label()
+            )),
         };
         let lines: Vec<_> = Hotkey::ALL.into_iter().filter_map(line).collect();
-        let causes: serde_json::Map<_, _> = problems.iter().map(|problem| (problem.hotkey.name().into(), json!(problem.cause))).collect();
+        let causes: serde_json::Map<_, _> = problems
+            .iter()
+            .map(|problem| (problem.hotkey.name().into(), json!(problem.cause)))
+            .collect();
         let report = json!({ "launcher": "running", "hotkeys": hotkeys, "problems": causes });
-        super::say(self.json, report, &format!("The launcher is running.\n  {}", lines.join("\n  ")));
+        self.output.print(
+            format!("The launcher is running.\n  {}", lines.join("\n  ")),
+            || report,
+        );
     }
 }
 
@@ -52,14 +78,21 @@ async fn listen(chords: &[(Hotkey, Chord)], desktop: &Desktop) -> Result<(), Str
     use deskhand_platform::linux::shortcuts::{self, Shortcut};
     let wanted = chords.iter().filter_map(|(hotkey, chord)| {
         let chord = chord.to_string().parse().ok()?;
-        Some(Shortcut { id: hotkey.name().into(), description: hotkey.purpose().into(), chord })
+        Some(Shortcut {
+            id: hotkey.name().into(),
+            description: hotkey.purpose().into(),
+            chord,
+        })
     });
     // The desktop may ask the user first.
     let deadline = deskhand_platform::Deadline::after(std::time::Duration::from_secs(600));
     let bound = shortcuts::bind(&wanted.collect::<Vec<_>>(), &deadline).await;
     let mut bound = bound.map_err(|error| super::capitalised(&error.message))?;
     while let Some(event) = bound.next().await {
-        match Hotkey::ALL.into_iter().find(|hotkey| hotkey.name() == event.id) {
+        match Hotkey::ALL
+            .into_iter()
+            .find(|hotkey| hotkey.name() == event.id)
+        {
             Some(hotkey) if event.pressed => desktop.press(hotkey).await,
             Some(hotkey) => desktop.ui.send(Event::Released { hotkey }),
             None => {}

@@ -9,7 +9,7 @@ mod remote;
 mod settings;
 mod voice;
 
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitCode, Stdio};
 
 use deskhand_agent::protocol::ChatId;
 use deskhand_desktop::{Code, Error, Result};
@@ -17,31 +17,61 @@ use deskhand_launcher::{Event, Handle, Notice, Options, Request};
 use deskhand_platform::ipc;
 use serde_json::json;
 use tokio::sync::mpsc;
+use tracing::Level;
+use tracing_subscriber::{filter::Targets, prelude::*};
 
+use crate::output::Output;
 pub use remote::{Toggle, toggle};
 pub use settings::Appearance;
 
 #[derive(clap::Args)]
-pub struct Launcher {
+pub struct Arguments {
     /// End the launcher that is running
     #[arg(long)]
     quit: bool,
+    /// Print what it does, and how long each hotkey took
+    #[arg(long)]
+    verbose: bool,
 }
 
 /// Takes over the main thread, as the window systems require.
-pub fn run(arguments: Launcher, json: bool) -> Result<()> {
-    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
+pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
     if arguments.quit {
-        return runtime.block_on(remote::quit(json));
+        return super::block_on(remote::quit(output));
     }
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(1)
+        .enable_all()
+        .build()?;
+
+    let level = if arguments.verbose {
+        Level::DEBUG
+    } else {
+        Level::WARN
+    };
+    tracing_subscriber::registry()
+        .with(
+            tracing_subscriber::fmt::layer()
+                .with_writer(std::io::stderr)
+                .log_internal_errors(false),
+        )
+        .with(Targets::new().with_target("deskhand", level))
+        .init();
     let entered = runtime.enter();
     let Some(listener) = remote::address()?.listen()? else {
+        drop(entered);
         runtime.block_on(remote::send(remote::Order::Show))?;
-        say(json, json!({ "launcher": "already_running" }), "The launcher is already running.");
-        return Ok(());
+        output.print(
+            "The launcher is already running.",
+            || json!({ "launcher": "already_running" }),
+        );
+        return Ok(ExitCode::SUCCESS);
     };
     let file = settings::File::find()?;
-    let options = Options { settings: file.read().unwrap_or_default().launcher(), new_chat_id: || ChatId::random().0 };
+    let options = Options {
+        settings: file.read().unwrap_or_default().launcher(),
+        new_chat_id: || ChatId::random().0,
+    };
     let program = std::env::current_exe()?;
     let ended = deskhand_launcher::run(options, |ui| {
         let (requests, mut inbox) = mpsc::unbounded_channel();
@@ -50,7 +80,7 @@ pub fn run(arguments: Launcher, json: bool) -> Result<()> {
             tokio::spawn(remote::serve(listener, ui.clone(), desktop.clone()));
             let mut wiring = Wiring {
                 chats: chats::Chats::start(program, ui.clone(), desktop.clone()),
-                hotkeys: hotkeys::Hotkeys::new(ui.clone(), desktop.clone(), json),
+                hotkeys: hotkeys::Hotkeys::new(ui.clone(), desktop.clone(), output),
                 voice: voice::Dictaphone::new(ui.clone()),
                 _watch: file.watch(ui.clone()),
                 file,
@@ -69,8 +99,11 @@ pub fn run(arguments: Launcher, json: bool) -> Result<()> {
     });
     drop(entered);
     runtime.shutdown_timeout(std::time::Duration::from_secs(1));
-    ended.map_err(|error| {
-        Error::new(Code::NoDisplay, format!("{error}. Start it from a graphical session; `deskhand doctor` checks that."))
+    ended.map(|()| ExitCode::SUCCESS).map_err(|error| {
+        Error::new(
+            Code::NoDisplay,
+            format!("{error}. Start it from a graphical session; `deskhand doctor` checks that."),
+        )
     })
 }
 
@@ -99,15 +132,21 @@ impl Wiring {
             Request::Approve { question, consent } => desktop.approve(question, consent),
             Request::Stop => desktop.stop(),
             Request::RunFlow { name, values } => flows::run(desktop, name, values),
-            Request::SaveFlow { chat, name } => flows::save(desktop, self.chats.last_turn(&chat), name),
+            Request::SaveFlow { chat, name } => {
+                flows::save(desktop, self.chats.last_turn(&chat), name)
+            }
             Request::OpenLink(url) => self.report(open_link(&url)),
 
-            Request::Listen => self.voice.listen(self.file.read().unwrap_or_default().voice),
+            Request::Listen => self
+                .voice
+                .listen(self.file.read().unwrap_or_default().voice),
             Request::Transcribe => self.voice.finish(),
             Request::Discard => self.voice.discard(),
 
             Request::Save(change) => self.report(self.file.save(change)),
-            Request::EditSettingsFile => self.report(self.file.made().and_then(|path| open(path.as_os_str()))),
+            Request::EditSettingsFile => {
+                self.report(self.file.made().and_then(|path| open(path.as_os_str())))
+            }
             Request::Bind(chords) => self.hotkeys.bind(chords),
             Request::Bound(hotkeys, problems) => self.hotkeys.announce(hotkeys, problems),
 
@@ -129,30 +168,45 @@ fn failure(error: &Error) -> Notice {
 
 fn capitalised(text: &str) -> String {
     let mut characters = text.chars();
-    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
-}
-
-/// A launcher outlives its terminal, so output that cannot be written is dropped.
-fn say(json: bool, value: serde_json::Value, text: &str) {
-    use std::io::Write;
-    let line = if json { value.to_string() } else { text.into() };
-    if !line.is_empty() {
-        let _ = writeln!(std::io::stdout(), "{line}");
-    }
+    characters
+        .next()
+        .into_iter()
+        .flat_map(char::to_uppercase)
+        .chain(characters)
+        .collect()
 }
 
 /// The agent wrote the link, so it may not name a file or another app's scheme.
 fn open_link(url: &str) -> Result<()> {
-    if !["https://", "http://", "mailto:"].iter().any(|scheme| url.to_lowercase().starts_with(scheme)) {
-        return Err(Error::invalid(format!("only web and mail links are opened, and this is {url:?}")));
+    if !["https://", "http://", "mailto:"]
+        .iter()
+        .any(|scheme| url.to_lowercase().starts_with(scheme))
+    {
+        return Err(Error::invalid(format!(
+            "only web and mail links are opened, and this is {url:?}"
+        )));
     }
     open(url.as_ref())
 }
 
 fn open(target: &std::ffi::OsStr) -> Result<()> {
-    let opener = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
+    let opener = if cfg!(target_os = "macos") {
+        "open"
+    } else {
+        "xdg-open"
+    };
     let mut command = Command::new(opener);
-    ipc::detach(command.arg(target).stdin(Stdio::null()).stdout(Stdio::null()));
+    ipc::detach(
+        command
+            .arg(target)
+            .stdin(Stdio::null())
+            .stdout(Stdio::null()),
+    );
     let spawned = tokio::process::Command::from(command).spawn();
-    spawned.map(drop).map_err(|error| Error::failed(format!("cannot open {} with {opener}: {error}", target.display())))
+    spawned.map(drop).map_err(|error| {
+        Error::failed(format!(
+            "cannot open {} with {opener}: {error}",
+            target.display()
+        ))
+    })
 }

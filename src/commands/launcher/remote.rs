@@ -1,7 +1,7 @@
 //! The launcher's socket, which makes it one to a desktop and lets commands stand in for hotkeys.
 
 use std::io::Read;
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitCode, Stdio};
 use std::time::Duration;
 
 use deskhand_desktop::{Error, Result};
@@ -12,7 +12,8 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::time::{sleep, timeout};
 
 use super::desktop::Desktop;
-use super::say;
+use crate::commands::block_on;
+use crate::output::Output;
 
 const PATIENCE: Duration = Duration::from_secs(30);
 const RETRY_PAUSE: Duration = Duration::from_millis(20);
@@ -48,7 +49,15 @@ pub enum Order {
 }
 
 impl Order {
-    const ALL: [Self; 7] = [Self::Toggle, Self::Ask, Self::Chat, Self::Press, Self::Release, Self::Show, Self::Quit];
+    const ALL: [Self; 7] = [
+        Self::Toggle,
+        Self::Ask,
+        Self::Chat,
+        Self::Press,
+        Self::Release,
+        Self::Show,
+        Self::Quit,
+    ];
 }
 
 pub fn address() -> Result<ipc::Address> {
@@ -56,31 +65,65 @@ pub fn address() -> Result<ipc::Address> {
 }
 
 /// Starts the launcher first, if it is not running.
-pub async fn toggle(arguments: Toggle, json: bool) -> Result<()> {
-    let Toggle { ask, chat, press, release } = arguments;
-    let flags = [(ask, Order::Ask), (chat, Order::Chat), (press, Order::Press), (release, Order::Release)];
-    let order = flags.into_iter().find(|(given, _)| *given).map_or(Order::Toggle, |(_, order)| order);
-    let started = address()?.connect().await.is_err();
-    if started {
-        timeout(PATIENCE, start()).await.map_err(|_| no_answer())??;
-    }
-    send(order).await?;
-    say(json, json!({ "launcher": if started { "started" } else { "running" } }), "");
-    Ok(())
+pub fn toggle(arguments: Toggle, output: Output) -> Result<ExitCode> {
+    let Toggle {
+        ask,
+        chat,
+        press,
+        release,
+    } = arguments;
+    let flags = [
+        (ask, Order::Ask),
+        (chat, Order::Chat),
+        (press, Order::Press),
+        (release, Order::Release),
+    ];
+    let order = flags
+        .into_iter()
+        .find(|(given, _)| *given)
+        .map_or(Order::Toggle, |(_, order)| order);
+    block_on(async {
+        let started = address()?.connect().await.is_err();
+        if started {
+            timeout(PATIENCE, start())
+                .await
+                .map_err(|_| no_answer())??;
+        }
+        send(order).await?;
+        if output.json {
+            output.print(
+                "",
+                || json!({ "launcher": if started { "started" } else { "running" } }),
+            );
+        }
+        Ok(ExitCode::SUCCESS)
+    })
 }
 
 async fn start() -> Result<()> {
     let address = address()?;
     let errors = address.file("log");
     let mut command = Command::new(std::env::current_exe()?);
-    command.arg("launcher").current_dir("/").stdin(Stdio::null()).stdout(Stdio::null());
-    command.stderr(folders::private_file().write(true).truncate(true).open(&errors)?);
+    command
+        .arg("launcher")
+        .current_dir("/")
+        .stdin(Stdio::null())
+        .stdout(Stdio::null());
+    command.stderr(
+        folders::private_file()
+            .write(true)
+            .truncate(true)
+            .open(&errors)?,
+    );
     let mut child = ipc::detach(&mut command).spawn()?;
     while address.connect().await.is_err() {
         if child.try_wait()?.is_some_and(|status| !status.success()) {
             let mut cause = String::new();
             std::fs::File::open(&errors)?.read_to_string(&mut cause)?;
-            return Err(Error::failed(format!("the launcher did not start: {}", cause.trim())));
+            return Err(Error::failed(format!(
+                "the launcher did not start: {}",
+                cause.trim()
+            )));
         }
         sleep(RETRY_PAUSE).await;
     }
@@ -88,11 +131,14 @@ async fn start() -> Result<()> {
 }
 
 /// Returns once the launcher has gone.
-pub async fn quit(json: bool) -> Result<()> {
+pub async fn quit(output: Output) -> Result<ExitCode> {
     let address = address()?;
     if address.connect().await.is_err() {
-        say(json, json!({ "launcher": "not_running" }), "The launcher is not running.");
-        return Ok(());
+        output.print(
+            "The launcher is not running.",
+            || json!({ "launcher": "not_running" }),
+        );
+        return Ok(ExitCode::SUCCESS);
     }
     send(Order::Quit).await?;
     let gone = async {
@@ -101,8 +147,8 @@ pub async fn quit(json: bool) -> Result<()> {
         }
     };
     timeout(PATIENCE, gone).await.map_err(|_| no_answer())?;
-    say(json, json!({ "launcher": "ended" }), "");
-    Ok(())
+    output.print("The launcher has ended.", || json!({ "launcher": "ended" }));
+    Ok(ExitCode::SUCCESS)
 }
 
 pub async fn send(order: Order) -> Result<()> {
@@ -125,8 +171,12 @@ fn no_answer() -> Error {
 pub async fn serve(listener: ipc::Listener, ui: Handle, desktop: Desktop) {
     // One at a time, so that a release never overtakes its press.
     while let Ok((mut stream, _)) = listener.accept().await {
-        let Ok(Ok(byte)) = timeout(Duration::from_secs(2), stream.read_u8()).await else { continue };
-        let Some(order) = Order::ALL.into_iter().find(|order| *order as u8 == byte) else { continue };
+        let Ok(Ok(byte)) = timeout(Duration::from_secs(2), stream.read_u8()).await else {
+            continue;
+        };
+        let Some(order) = Order::ALL.into_iter().find(|order| *order as u8 == byte) else {
+            continue;
+        };
         let hotkey = match order {
             Order::Toggle => Hotkey::Toggle,
             Order::Chat => Hotkey::Chat,

@@ -58,7 +58,11 @@ impl File {
     pub fn save(&self, change: Change) -> Result<()> {
         let (table, key, mut value): (_, _, toml_edit::Value) = match change {
             Change::Hotkey(hotkey, chord) => ("hotkeys", hotkey.name(), chord.into()),
-            Change::Theme(theme) => ("launcher", "theme", format!("{theme:?}").to_lowercase().into()),
+            Change::Theme(theme) => (
+                "launcher",
+                "theme",
+                format!("{theme:?}").to_lowercase().into(),
+            ),
             Change::ReviewDictation(review) => ("voice", "review", review.into()),
         };
         // This proves too that each of the three is a table.
@@ -83,26 +87,35 @@ impl File {
             }
             Err(error) => {
                 let problem = "The settings file cannot be used".into();
-                ui.send(Event::SettingsProblem(Some(Finding { problem, remedy: super::capitalised(&error.message) })));
+                ui.send(Event::SettingsProblem(Some(Finding {
+                    problem,
+                    remedy: super::capitalised(&error.message),
+                })));
             }
         };
         let changed = report.clone();
         let watching = || -> notify::Result<_> {
-            let mut watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-                // Reading the file is an event too.
-                if event.is_ok_and(|event| !event.kind.is_access()) {
-                    changed();
-                }
-            })?;
+            let mut watcher =
+                notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+                    // Reading the file is an event too.
+                    if event.is_ok_and(|event| !event.kind.is_access()) {
+                        changed();
+                    }
+                })?;
             // Editors save by renaming, so it is folders that are watched; a link's target's too.
             let target = std::fs::canonicalize(&self.0).ok();
-            for folder in [Some(&self.0), target.as_ref()].into_iter().filter_map(|path| path?.parent()) {
+            for folder in [Some(&self.0), target.as_ref()]
+                .into_iter()
+                .filter_map(|path| path?.parent())
+            {
                 std::fs::create_dir_all(folder)?;
                 watcher.watch(folder, RecursiveMode::NonRecursive)?;
             }
             Ok(watcher)
         };
-        let watcher = watching().inspect_err(|error| tracing::warn!("changes to the settings will not be seen: {error}"));
+        let watcher = watching().inspect_err(|error| {
+            tracing::warn!("changes to the settings will not be seen: {error}")
+        });
         report();
         watcher.ok()
     }

@@ -19,7 +19,11 @@ pub struct Dictaphone {
 
 impl Dictaphone {
     pub fn new(ui: Handle) -> Self {
-        Self { ui, voice: None, listening: None }
+        Self {
+            ui,
+            voice: None,
+            listening: None,
+        }
     }
 
     pub fn listen(&mut self, settings: voice::Settings) {
@@ -31,17 +35,22 @@ impl Dictaphone {
             Err(error) => return tell(Dictation::Failed(Notice::failure(error.to_string()))),
         };
         self.voice.take_if(|(old, _)| *old != settings);
-        let (_, voice) = self.voice.get_or_insert_with(|| (settings.clone(), Voice::new(settings, models)));
+        let (_, voice) = self
+            .voice
+            .get_or_insert_with(|| (settings.clone(), Voice::new(settings, models)));
         let meter = tell.clone();
         let listening = Arc::new(voice.listen(move |event| {
             tell(match event {
-                voice::Event::Downloading { done, total } => {
-                    Dictation::Progress(format!("Downloading the speech model… {}%", done * 100 / total.max(1)))
-                }
+                voice::Event::Downloading { done, total } => Dictation::Progress(format!(
+                    "Downloading the speech model… {}%",
+                    done * 100 / total.max(1)
+                )),
                 voice::Event::Partial(text) => Dictation::Progress(text),
                 voice::Event::Done(Ok(text)) => Dictation::Text(text),
                 voice::Event::Done(Err(voice::Error::NoSpeech)) => Dictation::Text(String::new()),
-                voice::Event::Done(Err(error)) => Dictation::Failed(Notice::failure(super::capitalised(&error.to_string()))),
+                voice::Event::Done(Err(error)) => {
+                    Dictation::Failed(Notice::failure(super::capitalised(&error.to_string())))
+                }
             });
         }));
         let source = Arc::downgrade(&listening);

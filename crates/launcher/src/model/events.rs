@@ -57,6 +57,9 @@ impl Model {
             } => {
                 (self.catalog.agents, self.catalog.default_agent) = (agents, default);
                 self.last = self.last.take().or(latest);
+                if std::mem::take(&mut self.toggled_early) && self.presence == Presence::Focused {
+                    self.return_to_last_chat();
+                }
             }
             Event::Reset { chat } => {
                 if let Some(chat) = self.chats.get_mut(&chat) {
@@ -111,14 +114,8 @@ impl Model {
         match hotkey {
             Hotkey::Toggle if self.presence == Presence::Focused => self.hide_bar(),
             Hotkey::Toggle => {
-                let unused = !self.chat(BAR).started && self.pane(BAR).draft.is_empty();
-                let last = self
-                    .last
-                    .clone()
-                    .filter(|last| self.pane_of(last).is_none());
-                if let Some(last) = last.filter(|_| unused) {
-                    self.open_chat(BAR, last);
-                }
+                self.toggled_early = self.catalog.agents.is_empty();
+                self.return_to_last_chat();
                 self.summon(front);
             }
             Hotkey::Ask => {
@@ -136,6 +133,17 @@ impl Model {
                 let chat = self.fresh_chat();
                 self.open_window(chat, front);
             }
+        }
+    }
+
+    fn return_to_last_chat(&mut self) {
+        let unused = !self.chat(BAR).started && self.pane(BAR).draft.is_empty();
+        let last = self
+            .last
+            .clone()
+            .filter(|last| self.pane_of(last).is_none());
+        if let Some(last) = last.filter(|_| unused) {
+            self.open_chat(BAR, last);
         }
     }
 
@@ -270,6 +278,10 @@ impl Model {
             self.open_chat(pane, id);
             self.interrupt(pane);
         } else if ended {
+            // The service says so only some seconds later, in case the agent is thinking.
+            if !self.chats.values().any(super::Chat::busy) {
+                self.acting = None;
+            }
             match self.pane_of(&id) {
                 Some(BAR) => self.come_back(),
                 Some(_) => {}

@@ -55,7 +55,12 @@ impl Query {
         let names_it = match &self.words[..] {
             [] => false,
             // Letters scattered through a long title are chance; most of a short name is not.
-            [word] => starts_a_word(word) || points >= 19 * word.chars().count() as u32,
+            [word] => {
+                let initial: String = word.chars().take(1).collect();
+                let close = starts_a_word(&initial) && points >= 17 * word.chars().count() as u32;
+                let within = word.len() >= 3 && !name.contains(' ') && name.contains(word);
+                starts_a_word(word) || close || within
+            }
             words => words.len() <= MAX_NAME_WORDS && words.iter().all(|word| starts_a_word(word)),
         };
         let bonus = if name.starts_with(&self.words.join(" ")) {
@@ -84,6 +89,8 @@ mod tests {
     fn a_name_is_recognised_from_part_of_it() {
         for (query, name) in [
             ("mspad", "Mousepad"),
+            ("pad", "Mousepad"),
+            ("glcltr", "Galculator"),
             ("FIRE", "Firefox ESR"),
             ("vsc", "Visual Studio Code"),
             ("libre calc", "LibreOffice Calc"),

@@ -179,6 +179,8 @@ pub struct Model {
     pub presence: Presence,
     pub acting: Option<Acting>,
     pub voice: Voice,
+    /// The user has bound keys to commands, where the desktop lets no app bind its own.
+    pub bound_by_hand: bool,
     panes: BTreeMap<PaneId, Pane>,
     chats: HashMap<ChatId, Chat>,
     catalog: Catalog,
@@ -194,6 +196,8 @@ pub struct Model {
     in_flight: Option<(PaneId, String)>,
     /// The bar is up only to ask a question.
     interrupted: bool,
+    /// The toggle hotkey came before the agent host had named the latest conversation.
+    toggled_early: bool,
     new_chat_id: fn() -> ChatId,
     panes_made: u32,
     effects: Vec<Effect>,
@@ -206,6 +210,7 @@ impl Model {
             presence: Presence::Hidden,
             acting: None,
             voice: Voice::Off,
+            bound_by_hand: false,
             panes: BTreeMap::new(),
             chats: HashMap::new(),
             catalog: Catalog::default(),
@@ -215,6 +220,7 @@ impl Model {
             shelved: String::new(),
             in_flight: None,
             interrupted: false,
+            toggled_early: false,
             new_chat_id,
             panes_made: 0,
             effects: vec![Effect::Bind],

@@ -85,6 +85,11 @@ impl Model {
         let pane = self.pane(id);
         let unfiltered = pane.filter.is_empty();
         let (glyph, title, line) = match (&pane.page, &self.catalog.menu) {
+            _ if id == PaneId::BAR && self.dictating() => (
+                Glyph::Microphone,
+                "Say what to do, then let go",
+                "Speech is transcribed on this computer, and is not kept.",
+            ),
             (Page::Main, _) if self.shows_chat(id) => (
                 Glyph::Pointer,
                 "What should be done?",

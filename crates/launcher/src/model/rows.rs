@@ -32,7 +32,6 @@ pub enum Glyph {
     Ring,
     Shield,
     Sliders,
-
     Stop,
     Theme,
     Warning,
@@ -174,7 +173,12 @@ impl Model {
                 .under("Needs attention")
                 .accessory(None)
         };
-        for problem in &self.catalog.hotkey_problems {
+        for problem in self
+            .catalog
+            .hotkey_problems
+            .iter()
+            .filter(|_| !self.bound_by_hand)
+        {
             let title = format!("The {} hotkey is not working", problem.hotkey.name());
             rows.push(attention(
                 title,

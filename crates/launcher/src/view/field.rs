@@ -73,7 +73,8 @@ pub fn show(ui: &mut Ui, model: &mut Model, id: PaneId, actions: &mut Vec<Action
         ui.memory_mut(|memory| memory.request_focus(field));
     }
     let main = model.pane(id).page == Page::Main;
-    let hint = RichText::new(model.hint(id))
+    // Hair spaces keep the caret off the first letter.
+    let hint = RichText::new(format!("\u{200a}\u{200a}{}", model.hint(id)))
         .font(font.clone())
         .color(colours.faint);
     let mut child = ui.new_child(UiBuilder::new().max_rect(area));

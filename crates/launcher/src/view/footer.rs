@@ -6,7 +6,7 @@ use super::glyphs;
 use super::theme::{palette, regular};
 use super::widgets::{Button, Emphasis, announce, icon, line, put_line};
 use crate::Chord;
-use crate::model::{Action, Glyph, Icon, Model, Page, Row, shortcut};
+use crate::model::{Action, Glyph, Icon, Model, Page, Presence, Row, shortcut};
 use crate::protocol::PaneId;
 
 pub const HEIGHT: f32 = 42.0;
@@ -141,12 +141,12 @@ fn buttons(
             buttons.push(keyed(label, "enter", Emphasis::Default, Some(Action::Ask)));
         }
         if chat.busy() {
-            buttons.push(keyed(
-                "Stop",
-                "escape",
-                Emphasis::Default,
-                Some(Action::Stop),
-            ));
+            let mut stop = keyed("Stop", "escape", Emphasis::Default, Some(Action::Stop));
+            // With the keyboard elsewhere, Esc is watched for only while something acts.
+            if id == PaneId::BAR && model.presence == Presence::Watching && model.acting.is_none() {
+                stop.0.chord = None;
+            }
+            buttons.push(stop);
         }
     }
     match (&pane.page, selected.and_then(|row| row.action.as_ref())) {

@@ -4,7 +4,7 @@ use egui::{Align2, Color32, Rect, Role, ScrollArea, Sense, Ui, Vec2, WidgetInfo,
 
 use super::glyphs;
 use super::theme::{palette, regular, strong};
-use super::widgets::{announce, caps, icon, line, put_line};
+use super::widgets::{announce, caps, icon, line, put_line, with_code};
 use crate::model::{Accessory, Glyph, Icon, Row};
 
 const ROW: f32 = 40.0;
@@ -12,6 +12,9 @@ const HEADING: f32 = 28.0;
 const MARGIN: f32 = 8.0;
 /// From a row's left edge to its text.
 const TEXT: f32 = 44.0;
+
+/// The height of a list with one heading and one row.
+pub const SHORTEST: f32 = 5.0 + HEADING + ROW + MARGIN;
 
 /// Returns the index of a row that was clicked.
 pub fn show(ui: &mut Ui, rows: &[Row], selected: usize, reveal: bool) -> Option<usize> {
@@ -43,13 +46,10 @@ pub fn show(ui: &mut Ui, rows: &[Row], selected: usize, reveal: bool) -> Option<
                     put_line(ui, rect.left_center() + vec2(MARGIN + 10.0, 2.0), heading);
                 }
                 let width = ui.available_width() - 2.0 * MARGIN;
-                let note = row.note.clone().map(|note| {
-                    ui.painter().layout(
-                        note,
-                        regular(12.5),
-                        palette(ui.ctx()).muted,
-                        width - TEXT - 12.0,
-                    )
+                let note = row.note.as_ref().map(|note| {
+                    let mut job = with_code(ui, note, 12.5, palette(ui.ctx()).muted);
+                    job.wrap.max_width = width - TEXT - 12.0;
+                    ui.painter().layout_job(job)
                 });
                 let height = ROW + note.as_ref().map_or(0.0, |note| note.size().y);
                 let rect = ui

@@ -11,7 +11,7 @@ use pulldown_cmark::HeadingLevel;
 
 use super::blocks::{Content, Spans, parse};
 use super::theme::{palette, regular, strong};
-use super::widgets::{card, format, indented, paragraph};
+use super::widgets::{card, code_format, format, indented, paragraph};
 
 pub const BODY: f32 = 14.0;
 const INDENT: f32 = 22.0;
@@ -97,8 +97,7 @@ fn layout(
         );
         format.italics = style.italic;
         if style.code {
-            format.font_id = FontId::monospace(size - 1.0);
-            format.color = colours.accent.lerp_to_gamma(colours.text, 0.35);
+            format = code_format(ui, size);
         }
         if style.struck {
             format.strikethrough = Stroke::new(1.0, colour);

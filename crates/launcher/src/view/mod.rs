@@ -107,7 +107,11 @@ pub fn pane(ui: &mut Ui, model: &mut Model, id: PaneId, radius: u8, output: &mut
             std::mem::take(&mut pane.scroll),
         )
     };
-    let rows = model.rows(id);
+    let rows = if bar && model.dictating() {
+        Vec::new()
+    } else {
+        model.rows(id)
+    };
     let selected = model.pane(id).selected.min(rows.len().saturating_sub(1));
     let around = whole.height() - body.height();
     let mut inner = ui.new_child(
@@ -133,6 +137,12 @@ pub fn pane(ui: &mut Ui, model: &mut Model, id: PaneId, radius: u8, output: &mut
     } else if let Some(index) = list::show(&mut inner, &rows, selected, reveal) {
         model.pane_mut(id).selected = index;
         output.actions.extend(rows[index].action.clone());
+    }
+    // A sentence needs no list, and the app that it is about should stay in view.
+    if matches!(&rows[..], [only] if only.action == Some(Action::Ask))
+        && model.pane(id).draft.trim().contains(char::is_whitespace)
+    {
+        height = around + list::SHORTEST;
     }
     footer::show(
         ui,

@@ -96,7 +96,7 @@ const STATES: &[State] = &[
     ("approval-alone", "Allow once", |model| {
         model.event(Event::Question(question(1)))
     }),
-    ("error", "Run `claude` in a terminal", |model| {
+    ("error", "Run claude in a terminal", |model| {
         model.start_turn("Save this");
         let remedy = Some("Run `claude` in a terminal and log in, then ask again.".into());
         model.add(Entry::Notice(Notice {

@@ -46,6 +46,31 @@ pub fn format(font_id: FontId, color: Color32) -> TextFormat {
     }
 }
 
+/// For code within a line of text of this size.
+pub fn code_format(ui: &Ui, size: f32) -> TextFormat {
+    let colours = palette(ui.ctx());
+    let around = format(
+        regular(size),
+        colours.accent.lerp_to_gamma(colours.text, 0.35),
+    );
+    // A shorter line sits lower, which puts the smaller letters on the text's baseline.
+    TextFormat {
+        font_id: FontId::monospace(size - 1.0),
+        line_height: around.line_height.map(|height| height - 2.0),
+        ..around
+    }
+}
+
+/// One of deskhand's messages, which have commands between backticks.
+pub fn with_code(ui: &Ui, message: &str, size: f32, colour: Color32) -> LayoutJob {
+    let formats = [format(regular(size), colour), code_format(ui, size)];
+    let mut job = LayoutJob::default();
+    for (part, format) in message.split('`').zip(formats.iter().cycle()) {
+        job.append(part, 0.0, format.clone());
+    }
+    job
+}
+
 /// Wrapped text that can be selected.
 pub fn paragraph(ui: &mut Ui, text: &str, font: FontId, colour: Color32) -> Response {
     ui.add(Label::new(LayoutJob::single_section(text.into(), format(font, colour))).wrap())
@@ -274,9 +299,9 @@ pub fn notice(ui: &mut Ui, notice: &Notice) {
     };
     card(ui, colour.gamma_multiply(0.1), |ui| {
         let marker = indented(ui, 26.0, |ui| {
-            paragraph(ui, &notice.message, regular(13.0), colours.text);
+            ui.add(Label::new(with_code(ui, &notice.message, 13.0, colours.text)).wrap());
             if let Some(remedy) = &notice.remedy {
-                paragraph(ui, remedy, regular(13.0), colours.muted);
+                ui.add(Label::new(with_code(ui, remedy, 13.0, colours.muted)).wrap());
             }
         });
         glyphs::paint(ui.painter(), glyph, marker, 15.0, colour);

@@ -138,7 +138,7 @@ impl Grabs {
             };
             // Caps Lock and Num Lock count as modifiers, so each mix of them needs its own grab.
             let masks = [
-                0.into(),
+                ModMask::default(),
                 ModMask::LOCK,
                 ModMask::M2,
                 ModMask::LOCK | ModMask::M2,

@@ -2,6 +2,7 @@
 //! there the bar is a new window each time and most of these methods have nothing to do.
 
 mod hotkeys;
+mod notification;
 mod session;
 mod x11;
 
@@ -20,6 +21,7 @@ pub fn prepare(_: &mut EventLoopBuilder<Message>) {}
 
 pub struct Desktop {
     x11: Option<(x11::Screen, hotkeys::Hotkeys)>,
+    notification: Option<notification::Notification>,
 }
 
 impl Desktop {
@@ -30,10 +32,13 @@ impl Desktop {
     ) -> Result<Self, Error> {
         session::show_tray(proxy.clone());
         session::follow_theme(proxy.clone());
+        let notification =
+            (!event_loop.is_x11()).then(|| notification::Notification::new(proxy.clone()));
         let connect =
             || x11::Fallible::Ok((x11::Screen::connect()?, hotkeys::Hotkeys::start(proxy)?));
         let x11 = event_loop.is_x11().then(connect).transpose();
         Ok(Self {
+            notification,
             x11: x11.map_err(|error| Error::NoDesktop(error.to_string()))?,
         })
     }
@@ -64,6 +69,13 @@ impl Desktop {
     /// Replaces all hotkeys, and returns those that were refused; none if it cannot bind any.
     pub fn bind(&mut self, chords: &[(Hotkey, Chord)]) -> Option<Vec<HotkeyProblem>> {
         Some(self.x11.as_ref()?.1.bind(chords))
+    }
+
+    /// Stands in for the indicator where a new window would take the keyboard from the app.
+    pub fn notify_of_acting(&mut self, app: Option<&str>) {
+        if let Some(notification) = &mut self.notification {
+            notification.set(app);
+        }
     }
 
     /// Lets the keys through that were typed since the hotkey.

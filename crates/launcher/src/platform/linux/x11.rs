@@ -15,7 +15,7 @@ use crate::Front;
 pub type Fallible<T> = Result<T, Box<dyn std::error::Error>>;
 
 x11rb::atom_manager! {
-    Atoms: AtomsCookie { _NET_ACTIVE_WINDOW, _NET_WM_PID }
+    Atoms: AtomsCookie { _NET_ACTIVE_WINDOW, _NET_WM_PID, }
 }
 
 pub struct Screen {

@@ -1,0 +1,11 @@
+//! The launcher, driven by real keys and judged by its accessibility tree and by the apps' own state.
+
+#![cfg(target_os = "linux")]
+
+mod approval;
+mod conversations;
+mod driver;
+mod hotkeys;
+mod picker;
+mod requests;
+mod wayland;

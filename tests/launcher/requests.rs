@@ -1,0 +1,72 @@
+//! From a hotkey and a sentence to a changed app.
+
+use deskhand_testkit::{Desktop, find_ref};
+use serde_json::json;
+
+use crate::driver::{BAR, Launcher, with_agent};
+
+#[test]
+fn claude_code_changes_the_editor_in_front() {
+    a_sentence_changes_the_editor("claude");
+}
+
+#[test]
+fn codex_changes_the_editor_in_front() {
+    a_sentence_changes_the_editor("codex");
+}
+
+fn a_sentence_changes_the_editor(agent: &str) {
+    let (desktop, model) = with_agent(Desktop::start(), agent, "");
+    desktop.write("notes.txt", "");
+    let editor = desktop.launch("mousepad", &["notes.txt"], "notes.txt");
+    let launcher = Launcher::start(&desktop);
+
+    launcher.open("super+j");
+    launcher.shows(&["In Mousepad"]);
+    launcher.send("Greet Ada and save the file");
+    let mut turn = model.turn();
+    for part in [
+        "Greet Ada and save the file",
+        "notes.txt",
+        &editor.pid().to_string(),
+    ] {
+        assert!(turn.prompt().contains(part), "{}", turn.prompt());
+    }
+    turn.plan(&[("Write the greeting", "in_progress"), ("Save", "pending")]);
+    launcher.shows(&["Plan · 0 of 2 done", "Write the greeting"]);
+
+    // No call names the app, and these are real keys: the editor must have the keyboard again.
+    let document = find_ref(&turn.ok("see", json!({})), "textbox");
+    turn.ok(
+        "type",
+        json!({"text": "Hello, Ada", "into": document, "keys": true}),
+    );
+    turn.ok("menu", json!({"path": "File > Save"}));
+    desktop.wait_for_file("notes.txt", "Hello, Ada");
+    turn.write("I have **greeted** her");
+    launcher.shows(&[
+        "I have greeted her",
+        "Typed",
+        "File > Save",
+        "button \"Stop\"",
+    ]);
+    turn.say(", こんにちは 🎉");
+    launcher.answered("I have greeted her, こんにちは 🎉");
+
+    launcher.keyboard_in(BAR);
+    desktop.press("ctrl+shift+c");
+    launcher.shows(&["Copied"]);
+    let copied = desktop.run("xclip", &["-o", "-selection", "clipboard"]);
+    assert_eq!(copied, "I have **greeted** her, こんにちは 🎉");
+
+    desktop.press("ctrl+s");
+    launcher.send("greeting");
+    launcher.shows(&["Saved as a flow"]);
+    launcher.dismiss();
+    launcher.keyboard_in("Mousepad");
+
+    launcher.open("super+j");
+    launcher.pick("greet", "greeting 2 steps");
+    desktop.wait_for_file("notes.txt", "Hello, AdaHello, Ada");
+    assert!(model.try_turn().is_none(), "a flow needs no model");
+}

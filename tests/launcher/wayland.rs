@@ -1,0 +1,88 @@
+//! The launcher on sway, whose own key bindings run `deskhand toggle`.
+
+use deskhand_testkit::{Desktop, find_ref, wait_for, wait_until};
+use serde_json::json;
+
+use crate::driver::{BAR, Launcher, with_agent};
+
+/// Stands in for a notification server.
+const NOTIFICATIONS: &str = include_str!("notifications.py");
+
+#[test]
+fn a_sentence_changes_the_editor_on_sway() {
+    let (desktop, model) = with_agent(Desktop::sway(), "codex", "");
+    // A headless seat has no keyboard but for as long as some program brings one.
+    desktop.spawn(desktop.command("wtype").args(["-s", "900000"]));
+    let server = desktop.write("notifications.py", NOTIFICATIONS);
+    let server = desktop.spawn(desktop.command("/usr/bin/python3").arg(server));
+    desktop.wait_for_file("notification", "");
+    desktop.write("notes.txt", "");
+    desktop.spawn(desktop.command("mousepad").arg("notes.txt"));
+    let focused = |title: &str| {
+        wait_for(&format!("{title} to have the keyboard"), || {
+            let window = desktop
+                .sway_windows()
+                .into_iter()
+                .find(|window| window["focused"] == true);
+            let named = |window: &serde_json::Value| {
+                window["name"]
+                    .as_str()
+                    .is_some_and(|name| name.ends_with(title))
+            };
+            window.filter(named).ok_or("it has not")
+        })
+    };
+    focused("Mousepad");
+    let launcher = Launcher::start(&desktop);
+    let report = launcher.reports(|report| report["problems"]["toggle"].is_string());
+    assert!(
+        report.to_string().contains("exec deskhand toggle"),
+        "{report}"
+    );
+
+    let program = desktop
+        .deskhand_command(&[])
+        .get_program()
+        .display()
+        .to_string();
+    desktop.swaymsg(&format!(
+        "bindsym --no-repeat Mod4+j exec {program} toggle --ask"
+    ));
+    let keys = |keys: &[&str]| desktop.run("wtype", keys);
+    keys(&["-M", "logo", "j", "-m", "logo"]);
+    assert_eq!(focused(BAR)["type"], "floating_con");
+    launcher.shows(&["In Mousepad"]);
+    keys(&["Greet Ada and save the file", "-k", "Return"]);
+
+    let mut turn = model.turn();
+    assert!(
+        turn.prompt().contains("notes.txt")
+            && turn.prompt().ends_with("Greet Ada and save the file")
+    );
+    let document = find_ref(&turn.ok("see", json!({})), "textbox");
+    turn.ok(
+        "type",
+        json!({"text": "Hello, Ada", "into": document, "keys": true}),
+    );
+    turn.ok("key", json!({"chords": ["ctrl+s"]}));
+    desktop.wait_for_file("notes.txt", "Hello, Ada");
+    turn.say("I have greeted her.");
+    launcher.answered("I have greeted her.");
+    focused(BAR);
+
+    keys(&["Go on", "-k", "Return"]);
+    let mut turn = model.turn();
+    turn.start_call(
+        "type",
+        json!({"text": "long text ".repeat(2000), "keys": true}),
+    );
+    desktop.wait_for_file("notification", "Acting in Mousepad");
+    server.interrupt();
+    launcher.answered("Stopped");
+    desktop.wait_for_file("notification", "");
+
+    focused(BAR);
+    keys(&["-k", "Escape"]);
+    focused("Mousepad");
+    wait_until("the bar to go", || desktop.sway_windows().len() == 1);
+}
