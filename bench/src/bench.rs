@@ -1,6 +1,7 @@
 //! The kinds of measurement, and the tables that they fill.
 
 use std::path::Path;
+use std::process::Stdio;
 
 use deskhand_testkit::{Desktop, Mcp, Process, find_ref, wait_for, wait_until};
 use serde_json::{Value, json};
@@ -77,10 +78,12 @@ impl Bench {
     }
 
     pub fn see_all(&mut self, app: App) {
-        let as_json = json!({"all": true, "format": "json"});
+        // An MCP reply is one page of the outline. The command line can give the whole tree at once.
+        let pid = app.pid.to_string();
+        let as_json = ["see", "--all", "--format", "json", "--app", &pid];
         let [ours, whole, xa11y, touchpoint] = race(|turn| match turn {
             0 => self.timed("see", app, json!({"all": true})),
-            1 => self.timed("see", app, as_json.clone()),
+            1 => Sample::profiled(&self.parties(app), || self.whole_output(&as_json)),
             2 => self.libraries.dump("xa11y", app.pid),
             _ => self.libraries.dump("touchpoint", app.pid),
         });
@@ -91,19 +94,12 @@ impl Bench {
         self.compare(1, &format!("`see --all`, {}", app.name), ours, faster, 8.0);
         self.compare(
             2,
-            &format!("`see --all` as JSON, {}", app.name),
+            &format!("`see --all`, JSON by command line, {}", app.name),
             whole,
             faster,
             8.0,
         );
-        let tree = self.desktop.ok(&[
-            "see",
-            "--all",
-            "--format",
-            "json",
-            "--app",
-            &app.pid.to_string(),
-        ]);
+        let tree = self.whole_output(&as_json);
         self.check(app, "everything", &tree);
     }
 
@@ -140,7 +136,10 @@ impl Bench {
     }
 
     pub fn scaling(&mut self, small: App, large: App) {
-        for (work, arguments) in [("see", json!({})), ("see --all", json!({"all": true}))] {
+        for (work, arguments) in [
+            ("see", json!({})),
+            ("see --all", json!({"all": true, "timeout": 80})),
+        ] {
             let [few, many] =
                 race(|turn| self.timed("see", [small, large][turn], arguments.clone()));
             let ratio = many.seconds / few.seconds;
@@ -167,7 +166,9 @@ impl Bench {
         let mut read = self.call("see", app, json!({})).len();
         let mut whole = read;
         for (tool, arguments) in steps {
-            read += self.call(tool, app, arguments).len();
+            let reply = self.call(tool, app, arguments);
+            eprintln!("{reply}");
+            read += reply.len();
             whole += self
                 .onlooker
                 .ok("see", json!({"app": app.pid.to_string()}))
@@ -231,6 +232,14 @@ impl Bench {
         Sample::profiled(&self.parties(app), || self.call(tool, app, arguments))
     }
 
+    /// Unlike the test kit's runner, this does not poll for the command's end.
+    fn whole_output(&self, args: &[&str]) -> String {
+        let mut command = self.desktop.deskhand_command(args);
+        let output = command.stdout(Stdio::piped()).output().expect("it starts");
+        assert!(output.status.success(), "{args:?} failed");
+        String::from_utf8(output.stdout).expect("UTF-8")
+    }
+
     fn parties(&self, app: App) -> Parties {
         let mut buses = self.desktop.processes();
         buses.retain(|(_, words)| words.first().is_some_and(|it| it.ends_with("dbus-daemon")));
@@ -242,7 +251,11 @@ impl Bench {
     }
 
     fn note_profile(&mut self, rank: u8, work: &str, sample: Sample) {
-        let row = format!("| {work} | {:.1} | {} |", sample.seconds * 1e3, sample.profile);
+        let row = format!(
+            "| {work} | {:.1} | {} |",
+            sample.seconds * 1e3,
+            sample.profile
+        );
         eprintln!("{row}");
         self.profiles.push((rank, row));
     }

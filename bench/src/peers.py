@@ -19,6 +19,8 @@ CLIPPING_ROLES = {"frame", "scroll pane", "viewport", "document web"}
 LABELLED_ROLES = {"menu", "menu item", "push button", "page tab", "text", "entry"}
 # GTK 4 names an unnamed widget after its class, which no user sees.
 CLASS_NAME = re.compile(r"(Gtk|Adw)[A-Z]\w+")
+# It also names a button with its label twice.
+DOUBLED = re.compile(r"^(.+) \1$")
 
 
 def application(pid: int) -> Any:
@@ -69,8 +71,8 @@ def words(node: Any, shown: Any, clip: Box | None) -> Iterator[str]:
         yield from cells(node.queryTable(), clip)
         return
     if not node.childCount or role in LABELLED_ROLES:
-        if not CLASS_NAME.fullmatch(node.name):
-            yield node.name
+        if role != "scroll bar" and not CLASS_NAME.fullmatch(node.name):
+            yield DOUBLED.sub(r"\1", node.name)
         yield own_text(node)
     for child in node:
         if child:

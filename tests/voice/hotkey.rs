@@ -79,7 +79,7 @@ fn connect_microphone(desktop: &Desktop) {
 }
 
 fn configure(desktop: &Desktop, more: &str) {
-    let voice = format!("model = {:?}\nthreads = 1\n{more}", model());
+    let voice = format!("model = {:?}\n{more}", model());
     desktop.configure(&format!("agent = \"codex\"\n[voice]\n{voice}"));
 }
 
@@ -114,7 +114,11 @@ fn a_spoken_sentence_reaches_the_agent_and_nothing_else_does() {
     launcher.hold_and_say("save");
     launcher.release();
     let mut turn = agent.turn();
-    assert!(words(turn.prompt()).contains(&words(SAVE)), "{}", turn.prompt());
+    assert!(
+        words(turn.prompt()).contains(&words(SAVE)),
+        "{}",
+        turn.prompt()
+    );
     assert!(turn.prompt().contains(&format!("(pid {})", editor.pid())));
     assert!(!turn.context().contains("Undo that"));
     launcher.wait_for_text(SAVE);
@@ -133,7 +137,11 @@ fn a_spoken_sentence_reaches_the_agent_and_nothing_else_does() {
     desktop.type_text(" Twice.");
     desktop.press("Return");
     let turn = agent.turn();
-    assert!(turn.prompt().contains("Undo that. Twice."), "{}", turn.prompt());
+    assert!(
+        turn.prompt().contains("Undo that. Twice."),
+        "{}",
+        turn.prompt()
+    );
     turn.say("Done.");
 }
 

@@ -11,7 +11,9 @@ use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
 use deskhand_voice::{Audio, Event, Settings, Voice};
-use whisper_rs::{FullParams, SamplingStrategy, WhisperContext, WhisperState};
+use whisper_rs::{
+    FullParams, SamplingStrategy, WhisperContext, WhisperContextParameters, WhisperState,
+};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -53,13 +55,13 @@ fn main() -> Result<()> {
     };
     let timed = !options.iter().any(|option| option == "--accuracy");
     let alone = options.iter().any(|option| option == "--alone");
-    let threads = thread::available_parallelism()?.get().min(4) as u8;
+    let option = |name: &str| options.iter().skip_while(|o| *o != name).nth(1);
+    let threads = match option("--threads") {
+        Some(count) => count.parse()?,
+        None => thread::available_parallelism()?.get().min(4) as u8,
+    };
     let settings = Settings {
-        model: options
-            .iter()
-            .skip_while(|o| *o != "--model")
-            .nth(1)
-            .cloned(),
+        model: option("--model").cloned(),
         threads: Some(threads.try_into()?),
         ..Settings::default()
     };
@@ -78,7 +80,12 @@ fn main() -> Result<()> {
     let voice = Voice::new(settings, models.into());
     voice.transcribe(Audio::read_wav(&cases[0].1)?, drop)?;
     let model = voice.model_file()?.ok_or("no model")?;
-    let mut state = WhisperContext::new_with_params(&model, Default::default())?.create_state()?;
+    // whisper.cpp's own default, which its Rust bindings turn off.
+    let stock_context = WhisperContextParameters {
+        flash_attn: true,
+        ..Default::default()
+    };
+    let mut state = WhisperContext::new_with_params(&model, stock_context)?.create_state()?;
 
     let [mut stock, mut at_once, mut live] = <[Score; 3]>::default();
     for (said, file) in &cases {

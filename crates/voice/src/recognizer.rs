@@ -25,6 +25,9 @@ const TOKENS_A_SECOND: usize = 12;
 const DOUBTFUL: f32 = -0.5;
 const INVENTED: f32 = -1.2;
 
+/// No model is smaller. whisper.cpp aborts the process on a file that ends before its weights begin.
+const SMALLEST_FILE: u64 = 10_000_000;
+
 pub(crate) struct Recognizer {
     state: WhisperState,
     end_of_text: i32,
@@ -47,20 +50,23 @@ impl Recognizer {
         }
         // With no logging feature chosen, this silences the library.
         whisper_rs::install_logging_hooks();
-        let unusable = |_| Error::BadModel {
+        let unusable = || Error::BadModel {
             path: file.into(),
             cause: "it is damaged, or not in whisper.cpp's format; delete it or name another"
                 .into(),
         };
+        if !file.metadata().is_ok_and(|it| it.len() >= SMALLEST_FILE) {
+            return Err(unusable());
+        }
         let options = WhisperContextParameters::default();
-        let context = WhisperContext::new_with_params(file, options).map_err(unusable)?;
+        let context = WhisperContext::new_with_params(file, options).map_err(|_| unusable())?;
         let language = match (settings.language_code()?, context.is_multilingual()) {
             (language, true) => language,
             (None | Some("en"), false) => Some("en"),
             (Some(_), false) => return Err(Error::EnglishOnly(settings.model_name()?.into())),
         };
         Ok(Self {
-            state: context.create_state().map_err(unusable)?,
+            state: context.create_state().map_err(|_| unusable())?,
             end_of_text: context.token_eot(),
             language,
             threads: settings.thread_count() as i32,

@@ -66,8 +66,8 @@ impl Settings {
 
     pub(crate) fn thread_count(&self) -> usize {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        // The threads spin while they wait for each other, so each needs a core of its own.
-        let usual = (cores / 2).clamp(cores.min(2), MOST_THREADS);
+        // The threads spin while they wait for each other, so one without a core stalls them all.
+        let usual = (cores / 2).clamp(1, MOST_THREADS);
         self.threads.map_or(usual, |n| cores.min(n.get().into()))
     }
 }
