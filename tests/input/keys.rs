@@ -32,20 +32,22 @@ fn any_text_and_shortcut_arrives_on_any_layout() {
             .collect::<String>()
     };
 
-    let layouts: [(&[&str], Option<&str>); 6] = [
-        (&["us"], None),
-        (&["de"], None),
-        (&["fr"], Some("Caps_Lock")),
-        (&["us", "-variant", "dvorak"], None),
-        (&["ru"], None),
-        (&["us,ru", "-option", "grp:sclk_toggle"], Some("78")),
+    let second_group = "import ctypes as c; x = c.CDLL('libX11.so.6'); x.XOpenDisplay.restype = c.c_void_p; \
+        d = c.c_void_p(x.XOpenDisplay(None)); x.XkbLockGroup(d, 0x100, 1); x.XCloseDisplay(d)";
+    let layouts: [(&[&str], &[&str]); 6] = [
+        (&["us"], &[]),
+        (&["de"], &[]),
+        (&["us", "-variant", "dvorak"], &[]),
+        (&["ru"], &[]),
+        (&["fr"], &["xdotool", "key", "Caps_Lock"]),
+        (&["us,ru"], &["/usr/bin/python3", "-c", second_group]),
     ];
     for (number, (layout, switch)) in layouts.into_iter().enumerate() {
         desktop.run("setxkbmap", layout);
-        let unswitched = lights();
-        if let Some(key) = switch {
-            desktop.press(key);
-            wait_until("the lock to be on", || lights() != unswitched);
+        if let [program, arguments @ ..] = switch {
+            let before = lights();
+            desktop.run(program, arguments);
+            wait_until("the lock to be on", || lights() != before);
         }
         let locks = lights();
         retype(&desktop, &inbox, &format!("{MIXED} {number}"));
@@ -60,7 +62,6 @@ fn any_text_and_shortcut_arrives_on_any_layout() {
             !keymap().contains("U65E5"),
             "a borrowed key was not given back"
         );
-        switch.inspect(|key| desktop.press(key));
     }
 }
 

@@ -1,5 +1,10 @@
 //! Synthetic keys and pointer events. The service sends one call at a time.
 
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
+};
+
 use async_trait::async_trait;
 use deskhand_tree::Point;
 use tokio::sync::broadcast;
@@ -18,7 +23,13 @@ pub trait Input: Send + Sync {
     async fn text(&self, text: &str, to: Receiver, deadline: &Deadline) -> Result<()>;
 
     /// Pastes text, waits until the app has taken it, and gives the user their clipboard back.
-    async fn paste(&self, text: &str, to: Receiver, deadline: &Deadline) -> Result<()>;
+    async fn paste(
+        &self,
+        text: &str,
+        to: Receiver,
+        arrival: Arrival,
+        deadline: &Deadline,
+    ) -> Result<()>;
 
     async fn pointer(&self, gesture: Gesture, deadline: &Deadline) -> Result<()>;
 
@@ -29,6 +40,21 @@ pub trait Input: Send + Sync {
     /// Since a paste, the user's clipboard lives in this process, and would end with it.
     fn holds_clipboard(&self) -> bool {
         false
+    }
+}
+
+/// The caller's word that pasted text shows in its field. A read of the clipboard does not prove
+/// that: browsers read it ahead of time, and again once the page's own handlers have run.
+#[derive(Clone, Debug, Default)]
+pub struct Arrival(Arc<AtomicBool>);
+
+impl Arrival {
+    pub fn confirm(&self) {
+        self.0.store(true, Ordering::SeqCst);
+    }
+
+    pub fn is_confirmed(&self) -> bool {
+        self.0.load(Ordering::SeqCst)
     }
 }
 

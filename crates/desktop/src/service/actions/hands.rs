@@ -3,7 +3,8 @@
 use std::time::{Duration, Instant};
 
 use deskhand_platform::{
-    Action, Arrange, Button, ErrorKind, Gesture, Receiver, WindowHit, WindowId, keys::Chord,
+    Action, Arrange, Arrival, Button, ErrorKind, Gesture, Receiver, WindowHit, WindowId,
+    keys::Chord,
 };
 use deskhand_tree::{Node, Point, Role, States, outline::mention};
 use tokio::sync::MutexGuard;
@@ -36,6 +37,7 @@ pub(super) struct Hands<'a> {
 /// The keyboard, with its receiver focused.
 pub(super) struct Keyboard<'a> {
     call: &'a Call,
+    place: &'a Place,
     to: Receiver,
     _queue: MutexGuard<'a, ()>,
 }
@@ -80,6 +82,7 @@ impl<'a> Hands<'a> {
         let to = self.raise(window).await?;
         Ok(Keyboard {
             call: self.call,
+            place: self.place,
             to,
             _queue: self._queue,
         })
@@ -127,6 +130,7 @@ impl<'a> Hands<'a> {
         }
         Ok(Keyboard {
             call: self.call,
+            place: self.place,
             to,
             _queue: self._queue,
         })
@@ -292,19 +296,41 @@ impl Keyboard<'_> {
     pub async fn insert(&self, text: &str, field: &Node) -> Result<()> {
         let has_commands = text.contains(['\n', '\t']);
         if !field.is(States::PASSWORD) && (has_commands || text.chars().count() > MAX_TYPED_CHARS) {
-            match self
-                .call
-                .backend()
-                .input
-                .paste(text, self.to, &self.call.deadline())
-                .await
-            {
+            match self.paste(text, field).await {
                 Err(error)
                     if error.kind == ErrorKind::Unsupported && !error.sent && !has_commands => {}
                 other => return Ok(other?),
             }
         }
         self.type_keys(text).await
+    }
+
+    /// Watches the field meanwhile, so that the clipboard is not given back too early.
+    async fn paste(&self, text: &str, field: &Node) -> deskhand_platform::Result<()> {
+        let contents = async || {
+            let now = self
+                .call
+                .probe(self.place, &field.handle, SHOWING)
+                .await
+                .ok()?;
+            let parts = now
+                .walk()
+                .map(|part| (part.name.clone(), part.value.clone(), part.length));
+            Some(parts.collect::<Vec<_>>())
+        };
+        let (before, arrival) = (contents().await, Arrival::default());
+        let watch = async {
+            while contents().await.is_none_or(|now| Some(now) == before) {
+                tokio::time::sleep(POLL).await;
+            }
+            arrival.confirm();
+            std::future::pending().await
+        };
+        let (input, deadline) = (&self.call.backend().input, self.call.deadline());
+        tokio::select! {
+            pasted = input.paste(text, self.to, arrival.clone(), &deadline) => pasted,
+            never = watch => never,
+        }
     }
 }
 

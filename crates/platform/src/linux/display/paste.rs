@@ -3,13 +3,19 @@
 use std::time::{Duration, Instant};
 
 use super::Job;
-use crate::{Error, ErrorKind, Result};
+use crate::{Arrival, Error, ErrorKind, Result};
 
 /// An app that handles its events and has not read the clipboard in this time is not pasting.
 const TAKING_WAIT: Duration = Duration::from_secs(8);
 
 /// Browsers read the clipboard more than once for one paste.
 pub const QUIET: Duration = Duration::from_millis(120);
+
+/// How long after a read the text may take to show. It never does if the field turns it down.
+const ARRIVAL_WAIT: Duration = Duration::from_secs(6);
+
+/// How long a paste that nobody watches is given after a read.
+const UNWATCHED_WAIT: Duration = Duration::from_secs(1);
 
 /// How long the clipboard's owner has to hand over all its formats.
 pub const OWNER_WAIT: Duration = Duration::from_secs(3);
@@ -20,11 +26,23 @@ pub const LATE_PASTE: Duration = Duration::from_secs(30);
 /// `last_read` tells when the app last read our text, and `catch_up` waits for the app's events.
 pub fn wait_until_taken(
     job: &Job,
+    arrival: Option<&Arrival>,
     last_read: impl Fn() -> Option<Instant>,
     mut catch_up: impl FnMut() -> Result<()>,
 ) -> Result<()> {
     catch_up()?;
-    let quiet = || last_read().is_some_and(|read| read.elapsed() > QUIET);
+    let pause = || match arrival.map(Arrival::is_confirmed) {
+        Some(true) => QUIET,
+        Some(false) => ARRIVAL_WAIT,
+        None => UNWATCHED_WAIT,
+    };
+    // An app may paste what it read ahead of time, with no other read.
+    let arrived = || arrival.is_some_and(Arrival::is_confirmed);
+    let started = Instant::now();
+    let quiet = || match last_read() {
+        Some(read) => read.elapsed() > pause(),
+        None => arrived() && started.elapsed() > UNWATCHED_WAIT,
+    };
     let taken = job.until(TAKING_WAIT, || Ok(quiet() && catch_up().map(|()| quiet())?))?;
     if taken || last_read().is_some() {
         return Ok(());

@@ -17,9 +17,9 @@ use super::{
     windows::{Focus, Shell},
 };
 use crate::{
-    Deadline, Error, Gesture, Input, Receiver, Result, UserEvent,
+    Arrival, Deadline, Error, Gesture, Input, Receiver, Result, UserEvent,
     keys::Chord,
-    linux::display::{Job, Worker, ends, focus_lost, keysyms, off_screen},
+    linux::display::{Job, Worker, ends, focus_lost, keysyms, off_screen, process},
 };
 
 pub struct WaylandInput {
@@ -67,7 +67,7 @@ struct Devices {
 enum Typing {
     Chord(Chord),
     Text(String),
-    Paste(String),
+    Paste(String, Arrival),
 }
 
 impl WaylandInput {
@@ -119,7 +119,7 @@ impl WaylandInput {
             return match typing {
                 Typing::Chord(chord) => x11.key(&chord, to, deadline).await,
                 Typing::Text(text) => x11.text(&text, to, deadline).await,
-                Typing::Paste(text) => x11.paste(&text, to, deadline).await,
+                Typing::Paste(text, arrival) => x11.paste(&text, to, arrival, deadline).await,
             };
         }
         let work = move |devices: &mut Devices, job: &Job| devices.send(&typing, to, &focus, job);
@@ -157,8 +157,14 @@ impl Input for WaylandInput {
         self.send(Typing::Text(text.to_owned()), to, deadline).await
     }
 
-    async fn paste(&self, text: &str, to: Receiver, deadline: &Deadline) -> Result<()> {
-        self.send(Typing::Paste(text.to_owned()), to, deadline)
+    async fn paste(
+        &self,
+        text: &str,
+        to: Receiver,
+        arrival: Arrival,
+        deadline: &Deadline,
+    ) -> Result<()> {
+        self.send(Typing::Paste(text.to_owned(), arrival), to, deadline)
             .await
     }
 
@@ -201,7 +207,7 @@ impl Typing {
                 keysyms::of_modifiers(chord.modifiers),
                 vec![keysyms::of_key(chord.key)],
             ),
-            Self::Text(text) | Self::Paste(text) => (Vec::new(), keysyms::of_text(text)?),
+            Self::Text(text) | Self::Paste(text, _) => (Vec::new(), keysyms::of_text(text)?),
         })
     }
 }
@@ -216,6 +222,7 @@ impl Devices {
             ..
         } = self;
         let is_terminal = || shell.catalog.is_terminal(focus.pid, &focus.classes);
+        let is_chromium = || focus.xid.is_none() && process::is_chromium(focus.pid);
         if let Some(keyboard) = &mut plugged.keyboard {
             let keyboard = &mut (keyboard, &mut plugged.link);
             let mut typist = Typist {
@@ -225,8 +232,13 @@ impl Devices {
                 to,
                 job,
             };
-            let Typing::Paste(text) = typing else {
-                return typist.send(&held, &keysyms);
+            let (text, arrival) = match typing {
+                Typing::Paste(text, arrival) => (text, arrival),
+                // It drops a key whose character takes more than 16 bits.
+                Typing::Text(text) if is_chromium() => {
+                    return typist.text(text, |c| c.len_utf16() == 1, Typist::spell);
+                }
+                _ => return typist.send(&held, &keysyms),
             };
             let clipboard = match self.clipboard.get() {
                 Some(clipboard) => clipboard,
@@ -235,7 +247,7 @@ impl Devices {
                     self.clipboard.get_or_init(|| connected)
                 }
             };
-            return typist.paste(text, clipboard, is_terminal());
+            return typist.paste(text, Some(arrival), clipboard, is_terminal());
         }
         let session = runtime.block_on(shell.remote.session(job.deadline()))?;
         let keyboard = &mut (&*session, &*runtime);
@@ -247,15 +259,20 @@ impl Devices {
             job,
         };
         match typing {
-            Typing::Paste(text) => typist.paste(text, session.clipboard()?, is_terminal()),
+            Typing::Paste(text, arrival) => {
+                typist.paste(text, Some(arrival), session.clipboard()?, is_terminal())
+            }
             // The portal drops characters that the user's layout lacks.
+            Typing::Text(text) if is_chromium() => {
+                typist.text(text, |c| c.is_ascii(), Typist::spell)
+            }
             Typing::Text(text) if !text.is_ascii() => {
                 let clipboard = session.clipboard()?;
                 for piece in text.split_inclusive(['\n', '\t']) {
                     let (run, key) = piece.split_at(piece.trim_end_matches(['\n', '\t']).len());
                     match run.is_ascii() {
                         true => typist.send(&[], &keysyms::of_text(run)?)?,
-                        false => typist.paste(run, clipboard, is_terminal())?,
+                        false => typist.paste(run, None, clipboard, is_terminal())?,
                     }
                     typist.send(&[], &keysyms::of_text(key)?)?;
                 }

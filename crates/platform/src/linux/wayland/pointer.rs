@@ -47,6 +47,9 @@ impl Stage {
     pub fn perform(&self, pointer: &mut dyn Pointer, gesture: Gesture, job: &Job) -> Result<()> {
         let (start, _) = ends(gesture);
         job.check()?;
+        // XWayland adds the move that enters a window to the place where it ends. Only a second
+        // move corrects that, and compositors drop one that goes nowhere.
+        self.aim_within(pointer, start, 0.25)?;
         self.aim(pointer, start)?;
         if let Some(pid) = self.pid {
             process::wait_until_idle(pid, APP_WAIT, job, || self.aim(pointer, start))?;
@@ -91,7 +94,11 @@ impl Stage {
 
     /// At the middle of the pixel, so that rounding cannot land on its neighbour.
     fn aim(&self, pointer: &mut dyn Pointer, point: Point) -> Result<()> {
-        let part = |offset: i32, length: i32| (f64::from(offset) + 0.5) / f64::from(length);
+        self.aim_within(pointer, point, 0.5)
+    }
+
+    fn aim_within(&self, pointer: &mut dyn Pointer, point: Point, of_pixel: f64) -> Result<()> {
+        let part = |offset: i32, length: i32| (f64::from(offset) + of_pixel) / f64::from(length);
         let Rect {
             x,
             y,

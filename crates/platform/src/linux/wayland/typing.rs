@@ -7,8 +7,8 @@ use xkeysym::Keysym;
 
 use super::{clipboard::Clipboard, windows::Shell};
 use crate::{
-    Receiver, Result,
-    linux::display::{CHARACTERS_AHEAD, Job, focus_lost, paste, process},
+    Arrival, Receiver, Result,
+    linux::display::{CHARACTERS_AHEAD, Job, focus_lost, keysyms, paste, process},
 };
 
 /// How long an app may take to hear that it has the keyboard again, as after a consent dialog.
@@ -48,14 +48,49 @@ impl Typist<'_> {
         sent.and(self.keyboard.finish())
     }
 
-    pub fn paste(&mut self, text: &str, clipboard: &Clipboard, in_terminal: bool) -> Result<()> {
+    /// Types what `has_key` accepts, and leaves each run of other characters to `otherwise`.
+    pub fn text(
+        &mut self,
+        text: &str,
+        has_key: fn(char) -> bool,
+        otherwise: impl Fn(&mut Self, &str) -> Result<()>,
+    ) -> Result<()> {
+        let characters: Vec<_> = text.chars().collect();
+        for run in characters.chunk_by(|a, b| has_key(*a) == has_key(*b)) {
+            let piece: String = run.iter().collect();
+            match has_key(run[0]) {
+                true => self.send(&[], &keysyms::of_text(&piece)?)?,
+                false => otherwise(self, &piece)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Enters characters by their numbers, as Chromium allows.
+    pub fn spell(&mut self, text: &str) -> Result<()> {
+        text.chars().try_for_each(|character| {
+            self.send(&[Keysym::Control_L, Keysym::Shift_L], &[Keysym::u])?;
+            self.send(
+                &[],
+                &keysyms::of_text(&format!("{:x} ", u32::from(character)))?,
+            )
+        })
+    }
+
+    pub fn paste(
+        &mut self,
+        text: &str,
+        arrival: Option<&Arrival>,
+        clipboard: &Clipboard,
+        in_terminal: bool,
+    ) -> Result<()> {
         let (runtime, job) = (self.runtime, self.job);
         let held = [Keysym::Control_L, Keysym::Shift_L];
         runtime.block_on(clipboard.lend(text, job.deadline()))?;
         let pressed = self.send(&held[..=usize::from(in_terminal)], &[Keysym::v]);
         let unsent = pressed.is_err();
         let taken = pressed.and_then(|()| {
-            paste::wait_until_taken(job, || clipboard.last_read(), || self.catch_up())
+            paste::wait_until_taken(job, arrival, || clipboard.last_read(), || self.catch_up())
         });
         if taken.is_ok() || unsent {
             return taken.and(runtime.block_on(clipboard.give_back()));

@@ -26,7 +26,7 @@ use x11rb::{
 
 use super::{clipboard::Clipboard, keyboard::Typist, server::Server, watch::Watch};
 use crate::{
-    Button, Deadline, Error, Gesture, Input, PATIENCE, Receiver, Result, UserEvent,
+    Arrival, Button, Deadline, Error, Gesture, Input, PATIENCE, Receiver, Result, UserEvent,
     keys::Chord,
     linux::{
         desktop_entries::Catalog,
@@ -87,9 +87,15 @@ impl Input for XInput {
         self.worker.run(deadline, work).await
     }
 
-    async fn paste(&self, text: &str, to: Receiver, deadline: &Deadline) -> Result<()> {
+    async fn paste(
+        &self,
+        text: &str,
+        to: Receiver,
+        arrival: Arrival,
+        deadline: &Deadline,
+    ) -> Result<()> {
         let text = text.to_owned();
-        let work = move |it: &mut Devices, job: &Job| it.paste(&text, to, job);
+        let work = move |it: &mut Devices, job: &Job| it.paste(&text, to, &arrival, job);
         self.worker.run(deadline, work).await
     }
 
@@ -108,7 +114,7 @@ impl Input for XInput {
 }
 
 impl Devices {
-    fn paste(&self, text: &str, to: Receiver, job: &Job) -> Result<()> {
+    fn paste(&self, text: &str, to: Receiver, arrival: &Arrival, job: &Job) -> Result<()> {
         let mut typist = Typist::begin(self, to, job)?;
         let classes = typist.window().map(|window| self.x.classes(window));
         if self
@@ -122,7 +128,7 @@ impl Devices {
         typist.catch_up(PATIENCE)?;
         loan.expect_taking()?;
         typist.chord(&Chord::shortcut('v'))?;
-        loan.wait_until_taken(job, || typist.catch_up(PATIENCE * 5))
+        loan.wait_until_taken(job, arrival, || typist.catch_up(PATIENCE * 5))
     }
 
     fn point(&self, gesture: Gesture, job: &Job) -> Result<()> {

@@ -47,7 +47,13 @@ impl Input for Shared {
         .await
     }
 
-    async fn paste(&self, text: &str, to: Receiver, deadline: &Deadline) -> Result<()> {
+    async fn paste(
+        &self,
+        text: &str,
+        to: Receiver,
+        _: crate::Arrival,
+        deadline: &Deadline,
+    ) -> Result<()> {
         let text = text.to_owned();
         self.sending(deadline, move |run| run.paste(&text, to))
             .await

@@ -22,7 +22,7 @@ use x11rb::{
 
 use super::server::Server;
 use crate::{
-    Result,
+    Arrival, Result,
     linux::display::{Job, clipboard_not_saved, paste},
 };
 
@@ -143,11 +143,13 @@ impl Loan<'_> {
     pub fn wait_until_taken(
         &mut self,
         job: &Job,
+        arrival: &Arrival,
         catch_up: impl FnMut() -> Result<()>,
     ) -> Result<()> {
         self.awaited = true;
         paste::wait_until_taken(
             job,
+            Some(arrival),
             || self.owner.contents().offer.as_ref()?.taken,
             catch_up,
         )?;
