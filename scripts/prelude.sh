@@ -19,3 +19,20 @@ install_packages() {
   done
   "$project/scripts/install-packages" "${lists[@]}"
 }
+
+# The agents' adapters need Node.js 20.10. Debian 12 and Ubuntu 24.04 have an older one, so there a
+# newer one goes into the build folder and onto this script's PATH.
+provide_node() {
+  local folder=${CARGO_TARGET_DIR:-$project/target}/node
+  if [[ -x $folder/bin/node ]]; then PATH=$folder/bin:$PATH; fi
+  command -v npm >/dev/null || "$project/scripts/install-packages" <(echo npm)
+  if ! printf 'v20.10\n%s\n' "$(node --version)" | sort --check=quiet --version-sort; then
+    echo "Installing Node.js 22 into $folder, since this machine's is too old." >&2
+    if command -v micromamba >/dev/null; then
+      micromamba create --yes --quiet --prefix "$folder" --channel conda-forge nodejs=22
+    else
+      npm install --global --silent --prefix "$folder" node@22
+    fi
+    PATH=$folder/bin:$PATH
+  fi
+}
