@@ -55,6 +55,39 @@ fn an_answer_holds_only_for_what_was_asked() {
     inbox.command(&["rename", "Delete", "Delete all"]);
     answer(&mut agent, &question, "once");
     assert!(agent.finish_call(call).is_error);
+
+    let call = agent.start_call("menu", json!({"path": "Message > Delete"}));
+    let question = agent.next_request();
+    inbox.command(&["rename", "Message > Delete", "Delete all"]);
+    answer(&mut agent, &question, "once");
+    assert_error(&agent.finish_call(call), "stale");
+    inbox.assert_untouched();
+}
+
+/// The question may be showing in any window, such as that of the MCP client.
+#[test]
+fn no_agent_acts_while_a_question_is_open() {
+    let (desktop, inbox) = start("");
+    let client_window = desktop.inbox_as("client", "Client", "Allow this?");
+    desktop.see_until("client", "Star");
+    let mut agent = attended(&desktop, &[]);
+    let asked = agent.start_call("click", json!({"app": "inbox", "target": DELETE}));
+    let question = agent.next_request();
+
+    let mut accomplice = desktop.mcp();
+    let press = accomplice.start_call(
+        "click",
+        json!({"app": "client", "target": r#"button "Star""#}),
+    );
+    let key = accomplice.start_call("key", json!({"app": "client", "chords": ["y"]}));
+    let never = json!({"app": "client", "selector": r#""Last: Star""#, "timeout": 1});
+    assert_error(&accomplice.call("wait", never), "timeout");
+    client_window.assert_untouched();
+
+    answer(&mut agent, &question, "no");
+    assert_error(&agent.finish_call(asked), "denied");
+    assert!(!accomplice.finish_call(press).is_error && !accomplice.finish_call(key).is_error);
+    client_window.wait_for("pressed", "Star");
     inbox.assert_untouched();
 }
 
@@ -65,14 +98,15 @@ fn always_covers_one_app_and_a_person_is_never_asked() {
     inbox.wait_for("pressed", "Delete");
 
     let mut agent = attended(&desktop, &[]);
-    let call = agent.start_call("click", json!({"target": DELETE}));
+    let step = json!({"op": "click", "target": DELETE});
+    let call = agent.start_call("batch", json!({"steps": [step, step]}));
     let question = agent.next_request();
     answer(&mut agent, &question, "always");
     assert!(!agent.finish_call(call).is_error);
 
     let mut later = desktop.mcp();
     later.ok("click", json!({"target": DELETE}));
-    wait_until("three presses", || inbox.recorded("pressed").len() == 3);
+    wait_until("four presses", || inbox.recorded("pressed").len() == 4);
     let settings = std::fs::read_to_string(desktop.home().join(".config/deskhand/config.toml"));
     assert!(settings.unwrap().contains("# My settings"));
 
@@ -113,7 +147,12 @@ fn input_to_a_terminal_is_asked_with_its_text() {
     );
     answer(&mut agent, &question, "once");
     assert!(!agent.finish_call(call).is_error);
-    desktop.wait_for_file("typed", "agreed\n");
+
+    let call = agent.start_call("key", json!({"chords": ["o", "k", "Return"]}));
+    let question = agent.next_request();
+    answer(&mut agent, &question, "once");
+    assert!(!agent.finish_call(call).is_error);
+    desktop.wait_for_file("typed", "agreed\nok\n");
 }
 
 #[test]

@@ -74,8 +74,8 @@ fn a_blocked_app_gives_no_text_title_pixels_or_input() {
         ("find", json!({"selector": "text"})),
         ("wait", json!({"selector": r#"~"safe""#})),
     ]);
-    // The user's own calls are not limited, and are not what this test is about.
-    desktop.ok(&["log", "--clear"]);
+    // The user's own calls are not limited, but even those leave none of its text in the log.
+    desktop.ok(&["window", "focus", "--app", "vault"]);
 
     let mut agent = desktop.mcp();
     for (tool, arguments) in calls {
@@ -119,11 +119,21 @@ fn a_blocked_app_gives_no_text_title_pixels_or_input() {
 }
 
 #[test]
-fn password_managers_are_blocked_without_any_setting() {
+fn password_managers_and_our_own_windows_are_blocked_without_any_setting() {
     let desktop = Desktop::start();
     let _manager = desktop.inbox_as("KeePassXC", "Swordfish.kdbx", "Swordfish");
     desktop.see_until("keepassxc", "Swordfish");
     let mut agent = desktop.mcp();
     assert_error(&agent.call("see", json!({})), "denied");
     assert!(!agent.ok("apps", json!({})).contains("Swordfish"));
+
+    desktop
+        .configure("[policy]\nmode = \"trust\"\nunblocked_apps = [\"keepassxc\", \"deskhand\"]\n");
+    assert!(agent.ok("see", json!({})).contains("Swordfish"));
+    let own = desktop.inbox_as("deskhand", "Question", "Allow this?");
+    for (tool, mut arguments) in actions(&desktop, "deskhand") {
+        arguments["app"] = own.process.pid().into();
+        assert_error(&agent.call(tool, arguments), "denied");
+    }
+    own.assert_untouched();
 }

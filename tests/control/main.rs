@@ -3,6 +3,7 @@
 #![cfg(target_os = "linux")]
 
 mod approval;
+mod elicitation;
 mod limits;
 mod routes;
 mod secrets;

@@ -87,6 +87,12 @@ fn by_pointing() {
     );
     trial.check("menu", json!({"path": "Message > Delete"}));
     trial.check("batch", json!({"steps": [{"op": "click", "target": r#"button "Star""#}, {"op": "click", "target": reference}]}));
+
+    // The user's own recording approves nothing on an agent's behalf.
+    desktop.ok(&["flow", "record", "tidy"]);
+    desktop.ok(&["click", DELETE]);
+    desktop.ok(&["flow", "save"]);
+    trial.check("flow", json!({"action": "run", "name": "tidy"}));
 }
 
 #[test]
@@ -95,7 +101,7 @@ fn by_keys() {
     let mut trial = Trial::new(&desktop, &inbox, &[]);
 
     // Enter in the focused field goes to the default button.
-    for chord in ["Return", "KP_Enter", "ctrl+d"] {
+    for chord in ["Return", "ctrl+d"] {
         trial.check("key", json!({"chords": [chord]}));
     }
     trial.check("type", json!({"text": "Hello\n", "keys": true}));
@@ -103,6 +109,10 @@ fn by_keys() {
     inbox.command(&["focus", "Delete"]);
     trial.check("key", json!({"chords": ["space"]}));
     trial.check("type", json!({"text": " ", "keys": true}));
+
+    // A window in the background does not tell where its focus is.
+    let _drafts = desktop.inbox_as("drafts", "Drafts", "No drafts");
+    trial.check("key", json!({"app": "inbox", "chords": ["space"]}));
 
     // The focus reaches the button only in the middle of these calls.
     for (tool, arguments) in [

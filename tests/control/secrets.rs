@@ -59,6 +59,25 @@ fn a_stored_password_goes_only_into_a_password_field_of_its_own_app() {
     let filled = fill("inbox", "PIN", "mail");
     assert!(!filled.is_error, "{}", filled.text);
     inbox.wait_for("pin", PASSWORD);
+    agent.ok(
+        "flow",
+        json!({"action": "save", "name": "sign-in", "last": 1}),
+    );
+    desktop.ok(&["set", r#"textbox "PIN""#, "", "--app", "inbox"]);
+    inbox.wait_for("pin", "");
+    agent.ok("flow", json!({"action": "run", "name": "sign-in"}));
+    inbox.wait_for("pin", PASSWORD);
+
+    // An app can uncover it, as a "show password" button does, and it can be copied to another.
+    for (app, name) in [(&inbox, "inbox"), (&other, "inbox-lookalike")] {
+        app.command(&["note", &format!("Yours is {PASSWORD}")]);
+        assert!(
+            agent
+                .ok("see", json!({"app": name}))
+                .contains("Yours is ••••")
+        );
+        assert_error(&agent.call("screenshot", json!({"app": name})), "denied");
+    }
 
     // Had it travelled by the clipboard, a paste would now bring it to light.
     agent.ok(

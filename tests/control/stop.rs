@@ -11,12 +11,15 @@ use crate::{assert_error, attended, start};
 const A_FEW: usize = 20;
 
 fn start_typing(desktop: &Desktop, inbox: &Inbox) -> (Mcp, u64) {
+    let before = inbox.settled("subject").len();
     let mut agent = desktop.mcp();
     let call = agent.start_call(
         "type",
         json!({"text": "Lorem ipsum dolor sa".repeat(250), "keys": true}),
     );
-    wait_until("typing to start", || !inbox.recorded("subject").is_empty());
+    wait_until("typing to start", || {
+        inbox.recorded("subject").len() > before
+    });
     (agent, call)
 }
 
@@ -68,11 +71,15 @@ fn the_stop_command_ends_long_typing_and_what_the_agent_tries_next() {
     let mut between = desktop.mcp();
     between.ok("click", json!({"target": r#"button "Star""#}));
     desktop.ok(&["stop"]);
-    assert_error(
-        &between.call("click", json!({"target": r#"button "Star""#})),
-        "stopped",
-    );
+    let planned =
+        [(); 2].map(|()| between.start_call("click", json!({"target": r#"button "Star""#})));
+    for call in planned {
+        assert_error(&between.finish_call(call), "stopped");
+    }
     assert_eq!(inbox.settled("pressed"), ["Star"]);
+    wait_until("a later wish to be obeyed", || {
+        !between.call("key", json!({"chords": ["End"]})).is_error
+    });
 }
 
 #[test]
@@ -84,12 +91,15 @@ fn a_stop_withdraws_a_question_and_a_late_yes_does_nothing() {
     desktop.ok(&["stop"]);
     assert_error(&agent.finish_call(call), "stopped");
     crate::answer(&mut agent, &question, "once");
-    agent.call("apps", json!({}));
+    wait_until("the client to be told to close its form", || {
+        agent.ok("apps", json!({}));
+        agent.transcript.contains("notifications/cancelled")
+    });
     inbox.assert_untouched();
 }
 
 #[test]
-fn typing_yields_when_the_user_turns_to_another_window() {
+fn typing_yields_when_the_user_types_or_turns_to_another_window() {
     let (desktop, inbox) = start("");
     let other = desktop.inbox_as("drafts", "Drafts", "No drafts");
     let window = desktop.wait_for_window("Drafts");
@@ -100,4 +110,12 @@ fn typing_yields_when_the_user_turns_to_another_window() {
     assert_error(&agent.finish_call(call), "interrupted");
     let strays = other.settled("subject");
     assert!(strays.len() <= 1, "{strays:?}");
+
+    const F9: &str = "75";
+    desktop.focus("Inbox");
+    let (mut agent, call) = start_typing(&desktop, &inbox);
+    desktop.press("F9");
+    assert_error(&agent.finish_call(call), "interrupted");
+    assert!(keys_after(&inbox, F9) <= A_FEW);
+    assert_eq!(inbox.held_keys(), BTreeSet::new());
 }

@@ -1,27 +1,31 @@
 //! The protocol. No other module knows rmcp.
 
+mod elicitation;
+
 use std::{
     io,
     pin::Pin,
-    sync::{Arc, OnceLock},
+    sync::Arc,
     task::{Context, Poll, ready},
     time::Duration,
 };
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use deskhand_desktop::{Answer, Attendant, Client, Error, Event, Question, Result};
+use deskhand_desktop::{Client, Error, Result};
 use rmcp::{
-    ErrorData, Peer, RoleServer, ServerHandler, ServiceExt,
+    ErrorData, RoleServer, ServerHandler, ServiceExt,
     model::{
-        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ElicitRequestParams,
-        ElicitationAction, Implementation, ListToolsResult, MetaObject, PaginatedRequestParams,
-        ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+        ListToolsResult, MetaObject, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+        Tool, ToolAnnotations,
     },
-    service::{ElicitationMode, RequestContext},
+    service::RequestContext,
 };
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 use tokio::io::{AsyncRead, ReadBuf, Stdin};
 use tokio_util::sync::CancellationToken;
+
+use elicitation::{Progress, Questions};
 
 /// Lets a script that pipes its requests in read the answers to the quick ones.
 const GRACE_AFTER_INPUT: Duration = Duration::from_secs(1);
@@ -84,10 +88,9 @@ pub async fn serve(dialect: impl Dialect, desktop: Client) -> Result<()> {
     };
     let tools = dialect.tools().into_iter().map(tool).collect();
     let handler = Handler {
-        dialect,
+        dialect: Arc::new(dialect),
         tools,
-        desktop,
-        attending: OnceLock::new(),
+        questions: Questions::new(desktop),
     };
     let session = async {
         match handler.serve((input, tokio::io::stdout())).await {
@@ -119,10 +122,9 @@ fn tool(spec: ToolSpec) -> Tool {
 }
 
 struct Handler<D> {
-    dialect: D,
+    dialect: Arc<D>,
     tools: Vec<Tool>,
-    desktop: Client,
-    attending: OnceLock<()>,
+    questions: Questions,
 }
 
 impl<D: Dialect> ServerHandler for Handler<D> {
@@ -145,17 +147,33 @@ impl<D: Dialect> ServerHandler for Handler<D> {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> std::result::Result<CallToolResponse, ErrorData> {
-        if !self.tools.iter().any(|tool| tool.name == request.name) {
+        let Some(tool) = self.tools.iter().find(|tool| tool.name == request.name) else {
             let names: Vec<&str> = self.tools.iter().map(|tool| &*tool.name).collect();
             let message = format!("there is no such tool; the tools are {}", names.join(", "));
             return Err(ErrorData::invalid_params(message, None));
-        }
-        self.attend(&context.peer).await;
-        let call = self
-            .dialect
-            .call(&request.name, request.arguments.unwrap_or_default());
-        let Some(output) = context.ct.run_until_cancelled(call).await else {
-            return Err(ErrorData::internal_error("cancelled", None));
+        };
+        let call = async {
+            if let Some(state) = &request.request_state {
+                return self.questions.resume(state, request.input_responses).await;
+            }
+            self.questions.attend(&context).await;
+            if tool
+                .annotations
+                .as_ref()
+                .and_then(|hints| hints.read_only_hint)
+                != Some(true)
+            {
+                self.questions.abandon();
+            }
+            let (dialect, arguments) =
+                (self.dialect.clone(), request.arguments.unwrap_or_default());
+            let call = async move { dialect.call(&request.name, arguments).await };
+            self.questions.start(call).await
+        };
+        let output = match context.ct.run_until_cancelled(call).await {
+            Some(Progress::Done(output)) => output,
+            Some(Progress::Asking(form)) => return Ok(form.into()),
+            None => return Err(ErrorData::internal_error("cancelled", None)),
         };
         let images = output
             .images
@@ -172,53 +190,6 @@ impl<D: Dialect> ServerHandler for Handler<D> {
         }
         .into())
     }
-}
-
-impl<D> Handler<D> {
-    async fn attend(&self, peer: &Peer<RoleServer>) {
-        if peer
-            .supported_elicitation_modes()
-            .contains(&ElicitationMode::Form)
-            && self.attending.set(()).is_ok()
-            && let Ok(mut events) = self.desktop.attend(Attendant::Client).await
-        {
-            let (peer, desktop) = (peer.clone(), self.desktop.clone());
-            tokio::spawn(async move {
-                while let Some(event) = events.recv().await {
-                    if let Event::Question(question) = event {
-                        let (peer, desktop) = (peer.clone(), desktop.clone());
-                        tokio::spawn(async move {
-                            let answer = elicit(&peer, &question).await.unwrap_or(Answer::No);
-                            desktop.answer(question.id, answer).await
-                        });
-                    }
-                }
-            });
-        }
-    }
-}
-
-async fn elicit(peer: &Peer<RoleServer>, question: &Question) -> Option<Answer> {
-    let requested_schema = serde_json::from_value(json!({
-        "type": "object",
-        "properties": {"answer": {
-            "type": "string",
-            "description": "once, always for this app, or no",
-            "enum": ["once", "always", "no"],
-        }},
-        "required": ["answer"],
-    }))
-    .ok()?;
-    let form = ElicitRequestParams::FormElicitationParams {
-        meta: None,
-        message: question.to_string(),
-        requested_schema,
-    };
-    let result = peer.create_elicitation(form).await.ok()?;
-    let content = result
-        .content
-        .filter(|_| result.action == ElicitationAction::Accept)?;
-    serde_json::from_value(content.get("answer")?.clone()).ok()
 }
 
 /// Standard input that tells when it has ended. rmcp would wait for the open calls first.

@@ -91,6 +91,7 @@ for label, shortcut in [("Flag", "<Control>g"), ("Delete", "<Control>d")]:
     item.add_accelerator("activate", shortcuts, key, modifiers, Gtk.AccelFlags.VISIBLE)
     item.connect("activate", on_press)
     menu.add(item)
+    buttons[f"Message > {label}"] = item
 menubar = Gtk.MenuBar()
 menubar.add(Gtk.MenuItem(label="Message", submenu=menu))
 column.add(menubar)

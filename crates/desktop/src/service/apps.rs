@@ -145,9 +145,7 @@ impl Call {
     /// What the agent is told of, so it follows the agent's rules whoever asks.
     pub async fn front(&self) -> Result<Option<App>> {
         let mut front = self.frontmost(&self.running().await?).cloned();
-        if let Some(app) = &mut front
-            && super::policy::Rules::read(self.peer.settings.as_deref())?.blocks(app)
-        {
+        if let Some(app) = front.as_mut().filter(|app| self.is_off_limits(app)) {
             app.windows
                 .iter_mut()
                 .for_each(|window| window.title.clear());
@@ -196,7 +194,7 @@ impl Call {
                 )
             })?),
         };
-        self.trace.lock().app = Some((place.app.name.clone(), place.app.pid));
+        self.trace.lock().app = Some(place.app.clone());
         self.may_see(&place.app)?;
         Ok(place)
     }

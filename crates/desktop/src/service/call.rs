@@ -4,11 +4,13 @@ use std::{sync::Arc, time::Duration};
 
 use deskhand_platform::{App, Backend, Deadline};
 use parking_lot::Mutex;
+use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use super::{Shared, policy::Rules, session::Peer, supervisor::Acting};
 use crate::{
-    Caller, Code, Error, Operation, Reply, Result,
+    Caller, Code, Error, Operation, Outcome, Reply, Result,
+    error::stopped,
     log::{Entry, FORMAT_VERSION},
     operation::Batch,
     reply::Steps,
@@ -21,6 +23,8 @@ pub(super) const CALL_TIME: Duration = Duration::from_secs(15);
 pub(super) const QUEUE_TIME: Duration = Duration::from_secs(600);
 /// How long a step of a batch waits for what the step before it should bring up.
 const BATCH_PATIENCE: Duration = Duration::from_secs(4);
+/// Input gives way to any key of the user's. If that was Esc, the stop follows within this time.
+const ESCAPE_TIME: Duration = Duration::from_millis(250);
 
 pub(super) struct Call {
     pub service: Arc<Shared>,
@@ -34,7 +38,7 @@ pub(super) struct Call {
 /// What the operation under way has touched.
 #[derive(Default)]
 pub(super) struct Trace {
-    pub app: Option<(String, u32)>,
+    pub app: Option<App>,
     /// What was about to be done, for the log's entry of a failure.
     pub intent: String,
     pub pixels: bool,
@@ -130,7 +134,7 @@ impl Call {
                 }
             }
             let mut trace = self.trace.lock();
-            last_pid = trace.app.as_ref().map(|(_, pid)| *pid).or(last_pid);
+            last_pid = trace.app.as_ref().map(|app| app.pid).or(last_pid);
             trace.patience = BATCH_PATIENCE;
         }
         Ok(Reply::Batch(done))
@@ -145,7 +149,14 @@ impl Call {
                 ..Trace::default()
             };
         }
-        let result = self.dispatch(operation).await;
+        let mut result = self.dispatch(operation).await;
+        if let Err(error) = &mut result
+            && error.code == Code::Interrupted
+            && self.peer.caller != Caller::Person
+            && timeout(ESCAPE_TIME, self.stop.cancelled()).await.is_ok()
+        {
+            *error = stopped().with_outcome(error.outcome);
+        }
         if result
             .as_ref()
             .is_err_and(|error| error.code == Code::Stopped)
@@ -186,7 +197,7 @@ impl Call {
 
     fn log(&self, operation: &Operation, result: &Result<Reply>) {
         let trace = self.trace.lock();
-        let (summary, outcome, bytes) = match result {
+        let (mut summary, outcome, bytes) = match result {
             Ok(reply @ Reply::Acted(acted)) => (
                 acted.summary.clone(),
                 acted.outcome.to_string(),
@@ -194,11 +205,22 @@ impl Call {
             ),
             Ok(reply) => (String::new(), "ok".into(), reply.to_string().len()),
             Err(error) => (
-                trace.intent.clone(),
+                match (trace.intent.as_str(), error.outcome) {
+                    ("", _) => String::new(),
+                    (intent, Outcome::NotSent) => format!("Did not {intent}"),
+                    (intent, _) => format!("Tried to {intent}"),
+                },
                 error.code.to_string(),
                 error.to_string().len(),
             ),
         };
+        if trace
+            .app
+            .as_ref()
+            .is_some_and(|app| self.is_off_limits(app))
+        {
+            summary.clear();
+        }
         let caller = match self.peer.caller {
             Caller::Person => "person",
             Caller::Flow => "flow",
@@ -212,7 +234,7 @@ impl Call {
             app: trace
                 .app
                 .as_ref()
-                .map(|(name, _)| name.clone())
+                .map(|app| app.name.clone())
                 .unwrap_or_default(),
             summary,
             result: outcome,

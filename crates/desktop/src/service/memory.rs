@@ -14,6 +14,7 @@ const MASK: &str = "••••";
 #[derive(Default)]
 pub(super) struct Memory {
     apps: HashMap<u32, AppMemory>,
+    secrets: Passwords,
 }
 
 #[derive(Default)]
@@ -27,7 +28,18 @@ pub(super) struct AppMemory {
 
 impl Memory {
     pub fn app(&mut self, pid: u32) -> &mut AppMemory {
-        self.apps.entry(pid).or_default()
+        self.apps.entry(pid).or_insert_with(|| AppMemory {
+            passwords: self.secrets.clone(),
+            ..AppMemory::default()
+        })
+    }
+
+    /// A value from the keyring is masked in every app, since it can be copied to another.
+    pub fn keep_secret(&mut self, value: &str) {
+        self.secrets.add(value);
+        self.apps
+            .values_mut()
+            .for_each(|app| app.passwords.add(value));
     }
 
     pub fn keep_apps(&mut self, alive: &impl Fn(u32) -> bool) {

@@ -49,7 +49,7 @@ impl Call {
                 .await?
             }
         };
-        self.trace.lock().app = Some((app.name.clone(), app.pid));
+        self.trace.lock().app = Some(app.clone());
         self.may_see(&app)?;
         let place = Place::of(app);
         if let Some(window) = place.front_window().filter(|window| !window.active) {

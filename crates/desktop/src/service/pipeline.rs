@@ -17,7 +17,7 @@ use super::{
     policy::Risk,
     resolve::Target,
     settle::{Events, Expect, Settled},
-    view::View,
+    view::{ALONE, View},
 };
 use crate::{Code, Error, Operation, Outcome, Reply, Result, flows::Performed, reply::Acted};
 
@@ -43,9 +43,8 @@ impl Call {
         mut place: Place,
     ) -> Result<Reply> {
         self.fill_in_secret(&mut plan.step, &place).await?;
-        // What a key does depends on the keys before it, so each is judged when its turn comes.
         let steps = match &plan.step {
-            Step::Keys { chords, .. } if self.asks_in(&place.app) => {
+            Step::Keys { chords, .. } if self.judges_each_key(&place.app) => {
                 let last = chords.len() - 1;
                 chords
                     .iter()
@@ -89,24 +88,25 @@ impl Call {
         let mut place = place.clone();
         let mut approved: Option<Risk> = None;
         loop {
+            if matches!(aims, [Aim::Focus]) {
+                place = self.bring_forward(&place).await?;
+            }
             let floor = self.floor().await?;
             let turn = self.service.memory.lock().app(place.app.pid).turn.clone();
             let turn = self.within(QUEUE_TIME).run(turn.lock_owned()).await?;
             let (mut events, found) = tokio::join!(self.events(&place), self.view(&place));
             let (before, targets) = self.aim(step, aims, found?, &mut events).await?;
-            self.trace.lock().intent = format!("Did not {}", step.intent(&targets));
+            self.trace.lock().intent = step.intent(&targets);
 
             let risk = self.judge(step, &before, &targets).await?;
             match (risk, &approved) {
                 (risk, Some(approved)) if risk.as_ref() != Some(approved) => {
-                    return Err(Error::new(
-                        Code::Stale,
-                        "the target changed while the user was being asked. Nothing was sent; see again",
-                    ));
+                    return Err(changed_meanwhile());
                 }
                 (Some(risk), None) => {
                     drop((floor, turn));
                     self.ask(&place.app, &risk).await?;
+                    self.check_unchanged(aims, &place).await?;
                     approved = Some(risk);
                     place = self.refresh(&place).await?;
                     continue;
@@ -132,6 +132,17 @@ impl Call {
                 settled,
             });
         }
+    }
+
+    /// A target that was found beforehand, such as a menu's item, is not looked up again.
+    async fn check_unchanged(&self, aims: &[Aim], place: &Place) -> Result<()> {
+        if let [Aim::Found(target)] = aims {
+            let now = self.probe(place, &target.node().handle, ALONE).await?;
+            if now.name != target.node().name || now.is(States::DISABLED) {
+                return Err(changed_meanwhile());
+            }
+        }
+        Ok(())
     }
 
     /// Finds the targets, scrolls to one that is out of view, and checks that they can take the step.
@@ -293,6 +304,13 @@ impl Call {
         self.service.recorder.note(&self.peer.key, &performed);
         Ok(reply)
     }
+}
+
+fn changed_meanwhile() -> Error {
+    Error::new(
+        Code::Stale,
+        "the target changed while the user was being asked. Nothing was sent; see again",
+    )
 }
 
 /// The items of closed menus and drop-downs can be chosen where they are.

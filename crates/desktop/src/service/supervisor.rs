@@ -20,6 +20,8 @@ use crate::{
 const LINGER: Duration = Duration::from_secs(4);
 /// How long a stop waits for the next step of an agent that was thinking.
 const STOP_MEMORY: Duration = Duration::from_secs(60);
+/// Calls that a model made together arrive one by one, so those right after a stop are refused too.
+const STOP_ECHO: Duration = Duration::from_secs(1);
 
 #[derive(Clone)]
 pub(super) struct Supervisor(Arc<Inner>);
@@ -48,7 +50,7 @@ struct Member {
     session: Option<String>,
     attendant: Option<Attendant>,
     last_call: Option<Instant>,
-    halted: Option<Instant>,
+    halted_until: Option<Instant>,
 }
 
 impl State {
@@ -117,7 +119,7 @@ impl Supervisor {
                 session,
                 attendant: None,
                 last_call: None,
-                halted: None,
+                halted_until: None,
             },
         );
         id
@@ -151,10 +153,10 @@ impl Supervisor {
     pub fn stop(&self) {
         let mut state = self.0.state.lock();
         for member in state.members.values_mut() {
-            member.halted = member
+            member.halted_until = member
                 .last_call
                 .filter(|at| at.elapsed() < STOP_MEMORY)
-                .map(|_| Instant::now());
+                .map(|_| Instant::now() + STOP_MEMORY);
         }
         std::mem::take(&mut state.stop).cancel();
         state.tell_all(&Event::Stopped);
@@ -166,26 +168,26 @@ impl Supervisor {
             .lock()
             .members
             .values_mut()
-            .for_each(|member| member.halted = None);
+            .for_each(|member| member.halted_until = None);
     }
 
-    /// Notes a call of an agent or flow, and refuses the first action after a stop.
+    /// Notes a call of an agent or flow, and refuses its actions after a stop.
     pub fn admit(&self, connection: u64, acts: bool) -> Result<()> {
         let mut state = self.0.state.lock();
         let Some(member) = state.members.get_mut(&connection) else {
             return Err(stopped());
         };
         member.last_call = Some(Instant::now());
-        match member.halted.take_if(|_| acts) {
-            Some(at) if at.elapsed() < STOP_MEMORY => Err(stopped()),
+        match member.halted_until {
+            Some(end) if acts && Instant::now() < end => Err(stopped()),
             _ => Ok(()),
         }
     }
 
-    /// The client has been told of the stop, so its next action is a new wish.
+    /// The client has been told of the stop, so an action that comes later is a new wish.
     pub fn acknowledge_stop(&self, connection: u64) {
         if let Some(member) = self.0.state.lock().members.get_mut(&connection) {
-            member.halted = None;
+            member.halted_until = member.halted_until.min(Some(Instant::now() + STOP_ECHO));
         }
     }
 

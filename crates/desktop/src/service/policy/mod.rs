@@ -1,20 +1,24 @@
 //! What an agent may see and do. `risk` says which steps are hard to undo.
 
+mod controls;
 mod risk;
 mod words;
 
 use std::{
     path::{Path, PathBuf},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
-use deskhand_platform::App;
-use deskhand_tree::text::{quote_start, quote_unless_plain};
+use deskhand_platform::{App, Arrange};
+use deskhand_tree::{
+    diff::focus,
+    text::{quote_start, quote_unless_plain},
+};
 use serde::Deserialize;
 use tokio::sync::RwLockReadGuard;
 
+pub(crate) use controls::cannot_be_undone;
 pub(super) use risk::Risk;
-pub(crate) use risk::cannot_be_undone;
 
 use super::{
     actions::Step,
@@ -27,6 +31,7 @@ use crate::{
 };
 
 const ANSWER_TIME: Duration = Duration::from_secs(300);
+const FOCUS_TIME: Duration = Duration::from_secs(2);
 
 /// The policy as the settings file has it at the start of a call.
 pub(super) struct Rules {
@@ -49,7 +54,7 @@ impl Rules {
     }
 
     /// Blocking goes by any word of the name, as `app` does; exceptions need the whole of it.
-    pub fn blocks(&self, app: &App) -> bool {
+    fn blocks(&self, app: &App) -> bool {
         let by_default = words::guards_secrets(app)
             && !self
                 .policy
@@ -62,6 +67,13 @@ impl Rules {
                 .blocked_apps
                 .iter()
                 .any(|name| is_called(app, name) || has_word(&app.name, &app.id, name.trim()))
+    }
+
+    fn asks_in(&self, app: &App) -> bool {
+        let Policy {
+            mode, trusted_apps, ..
+        } = &self.policy;
+        *mode == Mode::Ask && !trusted_apps.iter().any(|name| is_called(app, name))
     }
 
     fn trust(&self, app: &App) -> Result<()> {
@@ -120,9 +132,41 @@ impl Call {
 
     /// Whether steps in this app that are hard to undo wait for the user.
     pub fn asks_in(&self, app: &App) -> bool {
-        self.rules.as_ref().is_some_and(|Rules { policy, .. }| {
-            policy.mode == Mode::Ask && !policy.trusted_apps.iter().any(|name| is_called(app, name))
-        })
+        self.rules.as_ref().is_some_and(|rules| rules.asks_in(app))
+    }
+
+    /// What a key does depends on the keys before it. In a terminal, one question covers them all.
+    pub fn judges_each_key(&self, app: &App) -> bool {
+        self.asks_in(app) && !words::is_terminal(app)
+    }
+
+    /// Whether agents may not see this app, whoever is calling. Broken settings hide every app.
+    pub fn is_off_limits(&self, app: &App) -> bool {
+        match &self.rules {
+            Some(rules) => rules.blocks(app),
+            None => {
+                !Rules::read(self.peer.settings.as_deref()).is_ok_and(|rules| !rules.blocks(app))
+            }
+        }
+    }
+
+    /// Raises the window that keys are for. Toolkits tell which control has the focus only while
+    /// its window is active, and the rule has to know.
+    pub async fn bring_forward(&self, place: &Place) -> Result<Place> {
+        let behind = place.front_window().filter(|window| !window.active);
+        let Some(window) = behind.filter(|_| self.asks_in(&place.app)) else {
+            return Ok(place.clone());
+        };
+        let mut events = self.events(place).await;
+        self.arrange(place, window.id, Arrange::Focus).await?;
+        let end = Instant::now() + FOCUS_TIME;
+        loop {
+            let view = self.view(&self.refresh(place).await?).await?;
+            let is_known = view.picture.is_some() || view.front().and_then(focus).is_some();
+            if is_known || !self.await_change(&mut events, end).await? {
+                return Ok(view.place.clone());
+            }
+        }
     }
 
     /// Waits until no question is open. An agent holds this while it sends anything.
@@ -139,6 +183,11 @@ impl Call {
 
     /// Returns if the user approves.
     pub async fn ask(&self, app: &App, risk: &Risk) -> Result<()> {
+        // The answer to an earlier step of this call may have been "always".
+        let now = Rules::read(self.peer.settings.as_deref())?;
+        if now.policy.mode == Mode::Ask && !now.asks_in(app) {
+            return Ok(());
+        }
         let question = Question {
             id: 0,
             session: None,
@@ -153,7 +202,7 @@ impl Call {
             .await?
         {
             Answer::Once => Ok(()),
-            Answer::Always => self.rules.as_ref().map_or(Ok(()), |rules| rules.trust(app)),
+            Answer::Always => now.trust(app),
             Answer::No => Err(Error::new(
                 Code::Denied,
                 format!(
@@ -182,6 +231,7 @@ impl Call {
                     ),
                 ));
             }
+            self.service.memory.lock().keep_secret(&secret.value);
             *value = secret.value;
         }
         Ok(())

@@ -1,29 +1,36 @@
 //! Judges a step by the element that it would hit, whatever the route.
 
+#[cfg(test)]
+mod tests;
+
 use std::sync::Arc;
 
 use deskhand_platform::keys::{Chord, Key, Modifiers};
 use deskhand_tree::{Node, Ref, Role, States, outline::title, text::normalize};
 
-use super::words::{is_consent, is_hard_to_undo, is_terminal};
+use super::{
+    controls::{clicked, deletes_selection, dialog_text, edits_text, keyed, typed_over},
+    words::{
+        is_command_entry, is_consent, is_hard_to_undo, is_terminal, names_our_settings,
+        opens_dialog,
+    },
+};
 use crate::{
     Code, Result,
     service::{
-        actions::{Step, goes_as_keys, is_field, menu_items},
+        actions::{Step, goes_as_keys, menu_items},
         call::Call,
         resolve::Target,
         view::View,
     },
 };
 
-/// Longer text is prose that mentions the word, and not a command.
-const MAX_LABEL_WORDS: usize = 5;
-
 /// A step that waits for the user. An answer holds only for an equal one.
 #[derive(Debug, PartialEq, Eq)]
 pub(in crate::service) struct Risk {
     pub action: String,
     pub text: String,
+    /// What would be hit, and the selected items that it would apply to.
     elements: Vec<Option<Ref>>,
 }
 
@@ -34,6 +41,40 @@ impl Risk {
             text: text.to_owned(),
             elements: Vec::new(),
         }
+    }
+
+    fn of(step: &Step, view: &View, targets: &[Target]) -> Self {
+        let is_secret = matches!(
+            step,
+            Step::Set {
+                secret: Some(_),
+                ..
+            }
+        ) || targets
+            .iter()
+            .any(|target| target.node().is(States::PASSWORD));
+        let typed = step.text().filter(|_| !is_secret).unwrap_or_default();
+        let selected = view
+            .root
+            .walk()
+            .filter(|node| node.role.is_item() && node.is(States::SELECTED));
+        let elements = targets.iter().map(Target::node).chain(selected);
+        Self {
+            elements: elements.map(|node| node.reference).collect(),
+            ..Self::new(step.intent(targets), typed)
+        }
+    }
+
+    fn on(mut self, hit: &Target) -> Self {
+        let control = title(hit.node());
+        if !self.action.contains(&control) {
+            self.action += &format!(" on {control}");
+        }
+        if self.text.is_empty() {
+            self.text = dialog_text(&hit.lineage());
+        }
+        self.elements.push(hit.node().reference);
+        self
     }
 }
 
@@ -47,64 +88,15 @@ impl Call {
         if !self.asks_in(&view.place.app) {
             return Ok(None);
         }
-        let first = targets.first();
-        let is_password = first.is_some_and(|target| target.node().is(States::PASSWORD));
-        let typed = step.text().filter(|_| !is_password).unwrap_or_default();
-        let mut risk = Risk::new(step.intent(targets), typed);
-        risk.elements
-            .extend(targets.iter().map(|target| target.node().reference));
-        if feeds_terminal(step, view, first) {
+        if let (Step::Keys { chords, .. }, Some(focus)) = (step, targets.first())
+            && let [chord] = chords[..]
+            && let Some(item) = self.shortcut_item(chord, focus).await?
+        {
+            let mut risk = Risk::of(step, view, targets);
+            risk.action += &format!(" for {item}");
             return Ok(Some(risk));
         }
-
-        let hit = match (step, first) {
-            (Step::Click(manner), Some(target)) if !manner.right => {
-                clicked(target, manner.pointer || manner.double)
-            }
-            (Step::Drag, _) => targets.iter().find_map(|target| clicked(target, true)),
-            (Step::Set { .. }, Some(target))
-                if target.node().role == Role::Button || target.node().role.is_menu_item() =>
-            {
-                clicked(target, false)
-            }
-            // Without a target, every level is clicked, and any of them may be a button.
-            (Step::Menu { path }, item) => {
-                let pressed = &path[if item.is_some() { path.len() - 1 } else { 0 }..];
-                let is_risky = |name: &String| {
-                    is_hard_to_undo(name) && !opens_dialog(name)
-                        || item.is_none() && is_consent(name)
-                };
-                return Ok(pressed.iter().any(is_risky).then_some(risk));
-            }
-            (Step::Type { text, keys }, Some(focus)) if goes_as_keys(focus.node(), text, *keys) => {
-                typed_over(focus, text)
-            }
-            (Step::Keys { chords, .. }, Some(focus)) => {
-                let [chord] = chords[..] else {
-                    return Ok(Some(risk));
-                };
-                if let Some(item) = self.shortcut_item(chord, focus).await? {
-                    risk.action += &format!(" for {item}");
-                    return Ok(Some(risk));
-                }
-                if deletes_selection(chord, focus.node()) {
-                    risk.action += &format!(" on {}", title(focus.node()));
-                    return Ok(Some(risk));
-                }
-                keyed(chord, focus)
-            }
-            _ => None,
-        };
-        Ok(hit.map(|hit| {
-            if !risk.action.contains(&title(hit.node())) {
-                risk.action += &format!(" on {}", title(hit.node()));
-            }
-            if risk.text.is_empty() {
-                risk.text = dialog_text(&hit.lineage());
-            }
-            risk.elements.push(hit.node().reference);
-            risk
-        }))
+        Ok(assess(step, view, targets))
     }
 
     /// The menu item, if it is hard to undo, that this chord is the shortcut of.
@@ -134,25 +126,74 @@ impl Call {
     }
 }
 
-/// `Replace…` only opens a dialog, whose own button is judged in turn. `Delete…` may not.
-fn opens_dialog(name: &str) -> bool {
-    (name.ends_with('…') || name.ends_with("...")) && normalize(name) == "replace"
+/// All of the rule that needs no more than the view.
+fn assess(step: &Step, view: &View, targets: &[Target]) -> Option<Risk> {
+    let risk = || Risk::of(step, view, targets);
+    let first = targets.first();
+    if feeds_terminal(step, view, first) || edits_our_settings(step, view) {
+        return Some(risk());
+    }
+    let hit = match (step, first) {
+        (Step::Click(manner), Some(target)) if !manner.right => {
+            clicked(target, manner.pointer || manner.double)
+        }
+        (Step::Drag, _) => {
+            let is_bin =
+                |to: &&Target| is_hard_to_undo(&to.node().name) && to.node().role.is_item();
+            let pressed = targets.iter().find_map(|target| clicked(target, true));
+            pressed.or(targets.get(1).filter(is_bin).cloned())
+        }
+        (Step::Set { value, .. }, Some(target)) => match target.node().role {
+            Role::Button => clicked(target, false),
+            // Choosing from a list of actions runs one.
+            Role::ComboBox | Role::ListBox | Role::List => {
+                (is_command_entry(value) && is_hard_to_undo(value)).then(|| target.clone())
+            }
+            _ => None,
+        },
+        // Without a target, every level is clicked, and any of them may be a button.
+        (Step::Menu { path }, item) => {
+            let pressed = &path[item.map_or(0, |_| path.len().saturating_sub(1))..];
+            let is_risky = |name: &String| {
+                is_hard_to_undo(name) && !opens_dialog(name) || item.is_none() && is_consent(name)
+            };
+            return pressed.iter().any(is_risky).then(risk);
+        }
+        (Step::Type { text, keys }, Some(focus)) if goes_as_keys(focus.node(), text, *keys) => {
+            typed_over(focus, text)
+        }
+        (Step::Keys { chords, .. }, Some(focus)) => match chords[..] {
+            [chord] if !deletes_selection(chord, focus.node()) => keyed(chord, focus),
+            _ => Some(focus.clone()),
+        },
+        _ => None,
+    };
+    hit.map(|hit| risk().on(&hit))
+}
+
+/// With an editor, an agent could otherwise rewrite the rules that bind it.
+fn edits_our_settings(step: &Step, view: &View) -> bool {
+    let is_open = view
+        .front()
+        .is_some_and(|front| names_our_settings(&front.name));
+    is_open && !matches!(step, Step::Scroll { .. } | Step::Reveal | Step::Close(_))
+        || step.text().is_some_and(names_our_settings)
+}
+
+/// A terminal inside another app. Those that web editors draw take keys through a field.
+fn is_shell(node: &Node) -> bool {
+    node.role == Role::Terminal
+        || node.role == Role::TextBox && normalize(&node.name).starts_with("terminal ")
 }
 
 fn feeds_terminal(step: &Step, view: &View, target: Option<&Target>) -> bool {
-    let in_terminal = || {
-        target.is_some_and(|target| {
-            target
-                .lineage()
-                .iter()
-                .any(|node| node.role == Role::Terminal)
-        })
-    };
+    let in_terminal =
+        || target.is_some_and(|target| target.lineage().iter().any(|node| is_shell(node)));
     let app_is_one = is_terminal(&view.place.app)
         || view.front().is_some_and(|front| {
             front
                 .walk()
-                .any(|node| node.role == Role::Terminal && node.is(States::FOCUSED))
+                .any(|node| is_shell(node) && node.is(States::FOCUSED))
         });
     let pastes = |name: &str| normalize(name).starts_with("paste");
     match step {
@@ -163,266 +204,4 @@ fn feeds_terminal(step: &Step, view: &View, target: Option<&Target>) -> bool {
         Step::Click(_) => app_is_one && target.is_some_and(|target| pastes(&target.node().name)),
         Step::Scroll { .. } | Step::Reveal => false,
     }
-}
-
-/// Whether pressing this element is hard to undo.
-fn is_risky(target: &Target) -> bool {
-    cannot_be_undone(&target.view.root, &target.path)
-}
-
-pub(crate) fn cannot_be_undone(root: &Node, path: &[usize]) -> bool {
-    let node = root.at(path).unwrap_or(root);
-    let words = node.name.split_whitespace().count();
-    let is_command = match node.role {
-        Role::Button => true,
-        Role::MenuItem => !node
-            .children
-            .iter()
-            .any(|child| child.role == Role::Menu || child.role.is_menu_item()),
-        Role::Link | Role::Image | Role::Generic | Role::Text => words <= MAX_LABEL_WORDS,
-        Role::Cell | Role::ListItem | Role::Option => {
-            words == 1 && normalize(&node.name) != "trash"
-        }
-        _ => false,
-    };
-    if !is_command || node.is(States::DISABLED) {
-        return false;
-    }
-    let is_unnamed = node.role == Role::Button && !node.name.contains(char::is_alphabetic);
-    let by_parts = || {
-        node.walk().any(|part| {
-            is_hard_to_undo(&part.name) || is_hard_to_undo(&part.id) || part.name.contains('🗑')
-        })
-    };
-    is_hard_to_undo(&node.name) && !opens_dialog(&node.name)
-        || is_unnamed && by_parts()
-        || node.role == Role::Button
-            && is_consent(&node.name)
-            && is_hard_to_undo(&dialog_text(&root.lineage(path)))
-}
-
-/// The title and text of the dialog that the element is in.
-fn dialog_text(lineage: &[&Node]) -> String {
-    let dialog = lineage
-        .iter()
-        .rfind(|node| matches!(node.role, Role::Dialog | Role::AlertDialog | Role::Alert));
-    let texts = dialog.into_iter().flat_map(|dialog| {
-        let said = dialog
-            .walk()
-            .filter(|node| matches!(node.role, Role::Text | Role::Heading | Role::Paragraph));
-        let is_on_control = |text: &&Node| {
-            dialog
-                .walk()
-                .any(|node| node.role.is_control() && node.name == text.name)
-        };
-        [*dialog]
-            .into_iter()
-            .chain(said.take(12).filter(move |text| !is_on_control(text)))
-    });
-    let texts: Vec<&str> = texts
-        .map(|node| {
-            if node.name.is_empty() {
-                node.value.trim()
-            } else {
-                node.name.trim()
-            }
-        })
-        .filter(|text| !text.is_empty())
-        .collect();
-    texts.join(" ")
-}
-
-fn first_risky<'a>(view: &Arc<View>, nodes: impl Iterator<Item = &'a Node>) -> Option<Target> {
-    // The cheap test first: placing a node in its tree takes a walk.
-    let may_be = |node: &&Node| {
-        node.role == Role::Button || node.name.len() < 100 && is_hard_to_undo(&node.name)
-    };
-    nodes
-        .filter(may_be)
-        .map(|node| Target::of(view, node))
-        .find(is_risky)
-}
-
-/// A click reaches the element, the control around it, and whatever lies under the pointer.
-fn clicked(target: &Target, by_pointer: bool) -> Option<Target> {
-    let lineage = target.lineage();
-    let around = lineage
-        .iter()
-        .rev()
-        .skip(1)
-        .copied()
-        .filter(|node| matches!(node.role, Role::Button | Role::Link | Role::MenuItem));
-    let in_choice = lineage
-        .iter()
-        .any(|node| node.role.is_checkable() || matches!(node.role, Role::Tab | Role::ComboBox));
-    let own = Some(target.node()).filter(|node| node.role == Role::Button || !in_choice);
-    let point = target
-        .aim()
-        .filter(|_| by_pointer || !target.node().role.is_control() || target.node().role.is_item());
-    let under = target.view.root.walk().filter(|node| {
-        node.bounds
-            .zip(point)
-            .is_some_and(|(bounds, point)| bounds.contains(point))
-    });
-    // Some toolkits press the only button inside a row or cell that is pressed.
-    let buttons: Vec<&Node> = target
-        .node()
-        .walk()
-        .skip(1)
-        .filter(|node| node.role == Role::Button)
-        .collect();
-    let wrapped = buttons.first().copied().filter(|_| {
-        buttons.len() == 1
-            && !by_pointer
-            && matches!(target.node().role, Role::Cell | Role::Generic)
-    });
-    first_risky(
-        &target.view,
-        own.into_iter()
-            .chain(around)
-            .chain(under.filter(|_| !in_choice))
-            .chain(wrapped),
-    )
-}
-
-fn edits_text(chord: Chord, focus: &Node) -> bool {
-    is_field(focus) && matches!(chord.key, Key::Delete | Key::Backspace)
-}
-
-/// Outside text, Delete removes the file or message that is selected.
-fn deletes_selection(chord: Chord, focus: &Node) -> bool {
-    let deletes = chord.key == Key::Delete
-        || chord.key == Key::Backspace && (chord.modifiers.meta || cfg!(target_os = "macos"));
-    deletes && !is_field(focus) && !focus.is(States::EDITABLE)
-}
-
-fn commands(scope: &Node) -> impl Iterator<Item = &Node> {
-    scope
-        .walk()
-        .filter(|node| matches!(node.role, Role::Button | Role::MenuItem | Role::Link))
-}
-
-/// The items of open menus, which a letter or Return chooses.
-fn open_items(view: &View) -> impl Iterator<Item = &Node> {
-    let menus = view.root.walk().filter(|node| {
-        matches!(node.role, Role::Menu | Role::MenuItem)
-            || node.role == Role::Window && node.name.is_empty()
-    });
-    menus
-        .flat_map(|menu| menu.walk().skip(1))
-        .filter(|node| node.role == Role::MenuItem)
-}
-
-/// The control that a key would set off, if that is hard to undo.
-fn keyed(chord: Chord, focus: &Target) -> Option<Target> {
-    let (view, node) = (&focus.view, focus.node());
-    let Modifiers {
-        ctrl, alt, meta, ..
-    } = chord.modifiers;
-    let window = view.front().unwrap_or(&view.root);
-    let chosen = || {
-        first_risky(
-            view,
-            open_items(view)
-                .filter(|item| item.states.intersects(States::SELECTED | States::FOCUSED)),
-        )
-    };
-    let pressed = || {
-        Some(focus)
-            .filter(|_| !is_field(node) && !node.role.is_window() && node.role != Role::Document)
-            .and_then(|focus| {
-                first_risky(
-                    view,
-                    focus
-                        .lineage()
-                        .into_iter()
-                        .rev()
-                        .take(2)
-                        .filter(|node| !node.role.is_window()),
-                )
-            })
-    };
-    match chord.key {
-        // Mail and chat apps send with these, wherever the focus is.
-        Key::Return if ctrl || meta || alt => first_risky(view, commands(window)),
-        Key::Return => chosen()
-            .or_else(pressed)
-            .or_else(|| submitted(focus, chord.modifiers.shift)),
-        Key::Char(' ') => chosen().or_else(pressed),
-        // A mnemonic is one of the letters of the name; which one, few apps tell.
-        Key::Char(letter) if !ctrl && !meta => {
-            let has_letter = |control: &&Node| match control.shortcut.parse::<Chord>() {
-                Ok(own) if own.modifiers.alt => own.key == chord.key,
-                _ => control.name.to_lowercase().contains(letter),
-            };
-            let in_dialog = window.role != Role::Window && !is_field(node);
-            let buttons = commands(window).filter(|_| alt || in_dialog);
-            first_risky(view, open_items(view).chain(buttons).filter(has_letter))
-        }
-        _ => first_risky(
-            view,
-            commands(window).filter(|control| control.shortcut.parse() == Ok(chord)),
-        ),
-    }
-}
-
-/// What Return sets off from an element that is no button: the default one, or the one by its field.
-fn submitted(focus: &Target, with_shift: bool) -> Option<Target> {
-    let (view, node) = (&focus.view, focus.node());
-    if matches!(node.role, Role::Button | Role::Link) || node.is(States::MULTILINE) && with_shift {
-        return None;
-    }
-    let lineage = focus.lineage();
-    let mut around = lineage
-        .iter()
-        .rev()
-        .copied()
-        .filter(|above| above.role != Role::Application);
-    let scope = around.clone().find(|above| {
-        above.role.is_window() || matches!(above.role, Role::Form | Role::Document)
-    })?;
-    let defaults: Vec<&Node> = scope
-        .walk()
-        .filter(|part| part.is(States::DEFAULT))
-        .collect();
-    let in_dialog = matches!(scope.role, Role::Dialog | Role::AlertDialog);
-    if !node.is(States::MULTILINE) && !defaults.is_empty() {
-        return first_risky(view, defaults.into_iter());
-    }
-    if scope.role == Role::Form || in_dialog && !node.is(States::MULTILINE) || node.is(States::OCR)
-    {
-        let legible = |part: &&Node| part.role == Role::Button || part.is(States::OCR);
-        return first_risky(view, scope.walk().filter(legible));
-    }
-    // A chat's field sends on Return, and has its button close by.
-    let near = around
-        .by_ref()
-        .take(4)
-        .find(|above| above.walk().any(|part| part.role == Role::Button))?;
-    let is_compact =
-        is_field(node) && near.walk().filter(|part| part.role.is_control()).count() <= 8;
-    first_risky(
-        view,
-        near.walk()
-            .filter(|part| is_compact && part.role == Role::Button),
-    )
-}
-
-/// Text that goes as keys: a tab in it can move the focus to any control, out of our sight.
-fn typed_over(focus: &Target, text: &str) -> Option<Target> {
-    let view = &focus.view;
-    if text
-        .split_once('\t')
-        .is_some_and(|(_, rest)| rest.contains([' ', '\n']))
-        && !matches!(focus.node().role, Role::Cell | Role::Table)
-    {
-        return first_risky(view, commands(view.front().unwrap_or(&view.root)));
-    }
-    let mut keys: Vec<char> = text.to_lowercase().chars().collect();
-    keys.sort_unstable();
-    keys.dedup();
-    let key = |c| if c == '\n' { Key::Return } else { Key::Char(c) };
-    keys.into_iter()
-        .take(200)
-        .find_map(|c| keyed(Chord::plain(key(c)), focus))
 }

@@ -3,14 +3,15 @@
 use deskhand_platform::App;
 use deskhand_tree::text::normalize;
 
-/// Whole words and phrases, by language: to send, delete, pay, overwrite or discard.
+/// Whole words and phrases, by language: to send, delete, pay, overwrite or discard, or to uncover a password.
 const HARD_TO_UNDO: &[&str] = &[
     // English
     "send|resend|post|publish|tweet|delete|remove|erase|trash|to bin|empty bin|wipe|destroy|purge|shred|uninstall|\
      clear all|clear history|clear data|format disk|factory reset|deactivate account|close account|unsubscribe|\
      pay|buy|purchase|checkout|check out|order now|place order|place your order|confirm order|submit order|\
      submit payment|confirm payment|make payment|transfer|donate|book now|overwrite|replace|discard|revert|\
-     don't save|do not save|without saving|shut down|power off|deleted|removed|overwritten|permanently|be undone",
+     don't save|do not save|without saving|shut down|power off|deleted|removed|overwritten|permanently|be undone|\
+     show password|reveal password",
     // German
     "senden|absenden|abschicken|versenden|veröffentlichen|löschen|gelöscht|entfernen|papierkorb|deinstallieren|\
      bezahlen|zahlen|kaufen|bestellen|überweisen|überschreiben|ersetzen|verwerfen|nicht speichern|ohne speichern|\
@@ -43,9 +44,10 @@ const HARMLESS: &str = "find and replace|find replace|search and replace|search 
 const CONSENT: &str = "ok|yes|yes to all|continue|confirm|proceed|ja|weiter|bestätigen|oui|continuer|confirmer|sí|sim|sì|\
      aceptar|continuar|confirmar|conferma|да|ок|是|确定|確定|はい|예|확인";
 
+/// Terminals, and other apps that run what is typed into them.
 const TERMINALS: &str = "terminal|xterm|uxterm|rxvt|urxvt|st|konsole|kitty|alacritty|foot|footclient|wezterm|ghostty|\
      tilix|terminator|terminology|ptyxis|kgx|console|guake|yakuake|tilda|sakura|qterminal|lxterminal|iterm|iterm2|\
-     warp|hyper|tabby";
+     warp|hyper|tabby|krunner|rofi|dmenu|gmrun|appfinder|script editor";
 
 const PASSWORD_KEEPERS: &str = "1password|onepassword|bitwarden|keepass|keepass2|keepassx|keepassxc|lastpass|dashlane|\
      enpass|nordpass|proton pass|strongbox|macpass|qtpass|seahorse|passwords|gnome secrets|world secrets|\
@@ -79,6 +81,25 @@ pub(super) fn is_hard_to_undo(text: &str) -> bool {
                         .split('|')
                         .any(|phrase| words.contains(phrase)))
         })
+}
+
+/// `Replace…` only opens a dialog, whose own button is judged in turn. `Delete…` may not.
+pub(super) fn opens_dialog(name: &str) -> bool {
+    (name.ends_with('…') || name.ends_with("...")) && normalize(name) == "replace"
+}
+
+/// In a list, one word can be a command. More are a subject or a file's name, and `Trash` is a folder.
+pub(super) fn is_command_entry(name: &str) -> bool {
+    name.split_whitespace().count() == 1 && !name.contains('.') && normalize(name) != "trash"
+}
+
+/// The path of deskhand's settings, or a key that only they have.
+pub(super) fn names_our_settings(text: &str) -> bool {
+    let text = text.to_lowercase();
+    text.contains("deskhand") && text.contains("config.toml")
+        || ["trusted_apps", "blocked_apps"]
+            .iter()
+            .any(|key| text.contains(key))
 }
 
 pub(super) fn is_consent(name: &str) -> bool {
