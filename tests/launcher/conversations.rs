@@ -39,8 +39,13 @@ fn follow_ups_queue_and_chats_pop_out_and_change_agent() {
     launcher.send("name a fine fish for me");
     let aside = model.turn();
     assert!(!aside.context().contains("heron"));
+    let answered_in_bar = |answer: &str| {
+        launcher.outline(answer, |outline| {
+            outline.contains(answer) && outline.matches("button \"Stop\"").count() == 1
+        })
+    };
     aside.say("The pike.");
-    launcher.answered("The pike.");
+    answered_in_bar("The pike.");
     desktop.press("ctrl+p");
     launcher.pick("claude", "Claude Code");
     launcher.send("and another");
@@ -48,7 +53,7 @@ fn follow_ups_queue_and_chats_pop_out_and_change_agent() {
     assert!(other.model().starts_with("claude") && other.prompt().contains("The pike."));
     other.say("The perch.");
     launcher.shows(&["takes over"]);
-    launcher.answered("The perch.");
+    answered_in_bar("The perch.");
     launcher.dismiss();
     three.say("It dances.");
     launcher.answered("It dances.");

@@ -42,7 +42,7 @@ fn apps_windows_menus_and_flows_need_no_account() {
     // A failure brings the bar back.
     launcher.open("super+j");
     launcher.pick("broken", "broken");
-    launcher.shows(&["label \"Cannot read", "version 99"]);
+    launcher.shows(&["text \"Cannot read", "version 99"]);
     launcher.keyboard_in(BAR);
 
     desktop.press("ctrl+l");

@@ -1,6 +1,9 @@
 //! The launcher on sway, whose own key bindings run `deskhand toggle`.
 
-use deskhand_testkit::{Desktop, find_ref, wait_for, wait_until};
+use std::fs;
+use std::process::Command;
+
+use deskhand_testkit::{Desktop, find_ref, run, wait_for, wait_until};
 use serde_json::json;
 
 use crate::driver::{BAR, Launcher, with_agent};
@@ -8,9 +11,23 @@ use crate::driver::{BAR, Launcher, with_agent};
 /// Stands in for a notification server.
 const NOTIFICATIONS: &str = include_str!("notifications.py");
 
+/// sway may run as another user, who cannot reach the adapters that tests share.
+fn bring_adapter_home(desktop: &Desktop) {
+    let packages = desktop.home().join(".local/share/deskhand/packages");
+    let shared = fs::read_link(&packages).unwrap();
+    fs::remove_file(&packages).unwrap();
+    desktop.write(packages.join("own"), "");
+    let copy = r#"cp -al "$0"/*codex* "$1" || cp -an "$0"/*codex* "$1""#;
+    run(Command::new("sh")
+        .args(["-c", copy])
+        .args([shared, packages]))
+    .ok();
+}
+
 #[test]
 fn a_sentence_changes_the_editor_on_sway() {
     let (desktop, model) = with_agent(Desktop::sway(), "codex", "");
+    bring_adapter_home(&desktop);
     // A headless seat has no keyboard but for as long as some program brings one.
     desktop.spawn(desktop.command("wtype").args(["-s", "900000"]));
     let server = desktop.write("notifications.py", NOTIFICATIONS);

@@ -6,7 +6,7 @@ use std::time::Instant;
 use egui::{Vec2, vec2};
 use winit::dpi::LogicalSize;
 use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
-use winit::window::{WindowAttributes, WindowId, WindowLevel};
+use winit::window::{Icon, WindowAttributes, WindowId, WindowLevel};
 
 use crate::Theme;
 use crate::app::{Error, Message};
@@ -209,7 +209,8 @@ impl Stage {
         if !self.windows.contains_key(&role) {
             let attributes = WindowAttributes::default()
                 .with_inner_size(LogicalSize::new(view::WINDOW.x, view::WINDOW.y))
-                .with_min_inner_size(LogicalSize::new(420.0, 360.0));
+                .with_min_inner_size(LogicalSize::new(420.0, 360.0))
+                .with_window_icon(icon());
             let attributes = self.desktop.attributes(attributes, false);
             let mut window = Window::new(
                 event_loop,
@@ -346,4 +347,15 @@ impl Stage {
         }
         resized.is_some()
     }
+}
+
+fn icon() -> Option<Icon> {
+    const SIDE: u32 = 64;
+    let pixels = view::mark(SIDE as usize, true)
+        .into_iter()
+        .flat_map(|pixel| {
+            let [alpha, red, green, blue] = pixel.to_be_bytes();
+            egui::Color32::from_rgba_premultiplied(red, green, blue, alpha).to_srgba_unmultiplied()
+        });
+    Icon::from_rgba(pixels.collect(), SIDE, SIDE).ok()
 }

@@ -41,6 +41,7 @@ impl Window {
         proxy: EventLoopProxy<Message>,
     ) -> Result<Self, Error> {
         let failed = |error: &dyn std::error::Error| Error::Window(error.to_string());
+        let title = attributes.title.clone();
         let native = Rc::new(
             event_loop
                 .create_window(attributes.with_visible(false))
@@ -75,7 +76,7 @@ impl Window {
             due: Some(Instant::now()),
             visible: false,
             canvas,
-            title: String::new(),
+            title,
             shapes: None,
             stale: true,
         })
@@ -152,7 +153,16 @@ impl Window {
         input.screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, size));
         // The caret is in the first frame, before the window system has confirmed the focus.
         input.focused |= !self.visible;
-        let output = self.context.run_ui(input, view);
+        let mut output = self.context.run_ui(input, view);
+        // egui leaves the window without a name.
+        let nodes = output
+            .platform_output
+            .accesskit_update
+            .iter_mut()
+            .flat_map(|update| &mut update.nodes);
+        for (_, node) in nodes.filter(|(_, node)| node.role() == egui::Role::Window) {
+            node.set_label(&*self.title);
+        }
         self.input
             .handle_platform_output(&self.native, output.platform_output);
         self.canvas.update_textures(output.textures_delta);
