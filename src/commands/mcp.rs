@@ -13,9 +13,13 @@ pub struct Arguments {
     /// Ties this server to one of deskhand's own conversations
     #[arg(long, hide = true)]
     session: Option<String>,
+    /// Lets that conversation see whether this server still runs
+    #[arg(long, hide = true)]
+    report: Option<std::path::PathBuf>,
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
+    let _alive = (arguments.report.as_deref()).and_then(deskhand_agent::server::sign_of_life);
     let desktop = Client::new(Caller::Agent {
         session: arguments.session,
     });

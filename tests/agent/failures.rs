@@ -38,6 +38,15 @@ fn a_refused_key(agent: &str) {
     );
 }
 
+#[test]
+fn a_model_error_that_codex_passes_off_as_its_answer_is_a_failure() {
+    let (desktop, model) = start("codex", "");
+    model.refuse(Some(400));
+    let output = desktop.deskhand(&["ask", "hello"]);
+    assert_eq!((output.code, &*output.stdout), (Some(1), ""), "{output}");
+    assert_holds(&output.stderr, &["Codex failed", "refused"]);
+}
+
 fn program(desktop: &Desktop, name: &str, script: &str) {
     let path = desktop.write(
         format!("bin/{name}"),
@@ -71,6 +80,8 @@ fn the_adapter_is_installed_on_first_use_once_node_and_npm_work() {
         ),
     );
     assert_holds(&message(), &["npm is not installed"]);
+    let finding = doctor(&desktop, "agent").to_string();
+    assert_holds(&finding, &["\"optional\":true", "setup download claude"]);
 
     program(
         &desktop,

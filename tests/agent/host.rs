@@ -125,7 +125,13 @@ fn chats_queue_cancel_and_change_model(agent: &str) {
     front.client.send(Request::Cancel { chat: id("a") });
     front.after("a", 2);
 
-    let other = models.last().map(|model| model.id.clone());
+    // Before it changes to a much older model, Codex has the current one sum the conversation up.
+    let other = if agent == "codex" {
+        models.get(1)
+    } else {
+        models.last()
+    };
+    let other = other.map(|model| model.id.clone());
     front.client.send(Request::Choose {
         chat: id("a"),
         agent: agent.into(),
@@ -223,7 +229,7 @@ fn kill_9_loses_no_message(agent: &str) {
     four.write("Before the agent died");
     front.view("a", |view| lines(view).contains(&"Before the agent died"));
     kill(only(&desktop, |words| {
-        words[0].ends_with(&format!("/{agent}"))
+        words[0].ends_with(&format!("/{agent}")) && !words.contains(&"auth".into())
     }));
     front.after("a", 4);
 
@@ -251,7 +257,7 @@ fn kill_9_loses_no_message(agent: &str) {
         "Without tools.",
         "four",
         "Before the agent died",
-        "agent_crashed",
+        "agent_failed",
         "five",
         "interrupted",
         "six",

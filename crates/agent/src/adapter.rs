@@ -91,15 +91,15 @@ pub(crate) struct Launch {
 }
 
 impl Launch {
-    /// `reports` is the folder in which a reach that fails leaves word of it.
+    /// `reports` is the folder in which servers show that they run, or why they do not.
     pub fn new(agent: &Agent, config: &Config, tag: &str, reports: &Path) -> Self {
-        let own = (OWN_SERVER, json!(["mcp", "--session", tag]));
+        let report = |name: &str| reports.join(name).display().to_string();
+        let own = json!(["mcp", "--session", tag, "--report", report(OWN_SERVER)]);
         let reaches = config.reaches.iter().map(|reach| {
-            let report = reports.join(&reach.name).display().to_string();
-            let args = json!(["reach", reach.name, "--report", report]);
+            let args = json!(["reach", reach.name, "--report", report(&reach.name)]);
             (reach.name.as_str(), args)
         });
-        let servers: Vec<_> = std::iter::once(own).chain(reaches).collect();
+        let servers: Vec<_> = std::iter::once((OWN_SERVER, own)).chain(reaches).collect();
         let shell = agent.settings.shell;
         let mut launch = match agent.builtin {
             Some(Builtin::Claude) => Self::claude(config, &servers, shell),

@@ -13,6 +13,7 @@ use crate::protocol::{
     ChatId, ChoiceKind, Entry, Event, FrontApp, MAX_PROMPT_BYTES, MAX_QUEUED, Notice, Outcome,
     Permission, Request, Update,
 };
+use crate::server;
 use crate::store::Upstream;
 use crate::transcript::Transcript;
 
@@ -229,6 +230,7 @@ impl Chat {
             && session.agent == agent
             && *session.config == config
             && !session.events.is_closed()
+            && !(self.started.as_ref()).is_some_and(|it| server::any_has_died(&it.reports))
         {
             return Ok(());
         }
@@ -253,6 +255,9 @@ impl Chat {
     }
 
     fn send(&mut self) {
+        if self.running.as_ref().is_some_and(|it| it.cancelled) {
+            return self.end(Outcome::Cancelled);
+        }
         self.set_progress(None);
         let (Some(session), Some(started), Some(running)) =
             (&self.session, &self.started, &mut self.running)
@@ -383,26 +388,27 @@ impl Chat {
             return;
         };
         running.cancelled = true;
-        match &self.session {
-            Some(session) if running.sent => {
-                session.send(Command::Cancel);
-                self.queue.clear();
-                self.transcript.drop_queue();
-                self.withdraw_questions();
-            }
-            _ => self.close(),
+        if running.sent && self.session.is_some() {
+            self.interrupt();
+        } else {
+            self.close();
         }
     }
 
     fn close(&mut self) {
-        if let Some(session) = &self.session {
-            session.send(Command::Cancel);
-        }
+        self.interrupt();
         self.dismiss();
+        self.end(Outcome::Cancelled);
+    }
+
+    fn interrupt(&mut self) {
+        let questions = self.withdraw_questions();
+        if let Some(session) = &self.session {
+            session.send(Command::Cancel(questions));
+        }
         self.queue.clear();
         if self.running.is_some() {
             self.transcript.drop_queue();
-            self.end(Outcome::Cancelled);
         }
     }
 
@@ -445,10 +451,12 @@ impl Chat {
         self.publish_questions();
     }
 
-    fn withdraw_questions(&mut self) {
-        if !std::mem::take(&mut self.questions).is_empty() {
+    fn withdraw_questions(&mut self) -> Vec<Reply> {
+        let replies: Vec<_> = self.questions.drain(..).map(|(_, reply)| reply).collect();
+        if !replies.is_empty() {
             self.publish_questions();
         }
+        replies
     }
 
     fn set_progress(&mut self, text: Option<String>) {

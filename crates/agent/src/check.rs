@@ -22,9 +22,13 @@ pub async fn agent(config: &Config, name: &str) -> Result<String, Notice> {
         && !package.is_installed(&config.data)
     {
         package.interpreter(&package.folder(&config.data)).await?;
-        return Ok(format!(
-            "{label} is not checked: its adapter will be installed on first use, or by `deskhand setup download {}`",
-            agent.name
+        return Err(Notice::error(
+            "not_installed",
+            format!("{label} is not checked, since its adapter is not installed yet."),
+            format!(
+                "The first request installs it, and so does `deskhand setup download {}`.",
+                agent.name
+            ),
         ));
     }
     let mut config = config.clone();

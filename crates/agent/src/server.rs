@@ -1,6 +1,8 @@
 //! Running other people's MCP servers: for an agent, or to try one out. An error here is a clause
 //! that says what went wrong.
 
+use std::fs::File;
+use std::path::Path;
 use std::time::Duration;
 
 use futures_util::StreamExt;
@@ -15,6 +17,7 @@ use crate::process::Process;
 use crate::text::one_line;
 
 const CALL_DEADLINE: Duration = Duration::from_secs(60);
+const ALIVE: &str = "alive";
 /// Claude Code hands its whole environment to every server.
 const AGENT_KEYS: [&str; 5] = [
     "ANTHROPIC_API_KEY",
@@ -33,8 +36,23 @@ pub fn command(program: impl AsRef<std::ffi::OsStr>) -> Command {
     command
 }
 
+/// Tells the session that a server runs, until the result is dropped or this process dies.
+pub fn sign_of_life(report: &Path) -> Option<File> {
+    let file = File::create(report.with_extension(ALIVE)).ok()?;
+    file.lock_shared().ok().map(|()| file)
+}
+
+/// Whether a server that once ran is gone. Codex never starts one again.
+pub(crate) fn any_has_died(reports: &Path) -> bool {
+    let files = std::fs::read_dir(reports).into_iter().flatten().flatten();
+    files
+        .map(|file| file.path())
+        .filter(|path| path.extension().is_some_and(|it| it == ALIVE))
+        .any(|path| File::open(path).is_ok_and(|file| file.try_lock().is_ok()))
+}
+
 /// Runs the server on this process's standard streams, and says why it ended.
-pub async fn relay(command: &mut Command) -> String {
+pub async fn relay(command: &mut Command, report: Option<&Path>) -> String {
     let (mut process, output) = match Process::spawn_in_our_group(command) {
         Ok(started) => started,
         Err(error) => return not_started(command, &error),
@@ -42,9 +60,11 @@ pub async fn relay(command: &mut Command) -> String {
     let mut output = BufReader::new(output);
     // Sooner than the agent would give up, which it does without a word.
     let seconds = SERVER_START_SECONDS - 5;
-    if (timeout(Duration::from_secs(seconds), output.fill_buf()).await).is_err() {
+    let Ok(first) = timeout(Duration::from_secs(seconds), output.fill_buf()).await else {
         return format!("it did not answer for {seconds} seconds");
-    }
+    };
+    let answered = first.is_ok_and(|bytes| !bytes.is_empty());
+    let _alive = report.filter(|_| answered).and_then(sign_of_life);
     let _ = tokio::io::copy_buf(&mut output, &mut tokio::io::stdout()).await;
     format!("it stopped ({})", process.epitaph().await)
 }

@@ -21,7 +21,10 @@ pub async fn findings() -> Vec<Finding> {
 }
 
 async fn agent(config: &Config) -> Finding {
-    finding("agent", check::agent(config, config.default_agent()).await)
+    match check::agent(config, config.default_agent()).await {
+        Err(notice) if notice.code == "not_installed" => finding("agent", Err(notice)).optional(),
+        result => finding("agent", result),
+    }
 }
 
 fn finding(check: &str, result: Result<String, Notice>) -> Finding {

@@ -71,7 +71,7 @@ async fn serve(arguments: Arguments) -> Result<(), Notice> {
         command(&arguments.name, &scratch).await
     };
     let why = match command.await {
-        Ok(mut command) => server::relay(&mut command).await,
+        Ok(mut command) => server::relay(&mut command, arguments.report.as_deref()).await,
         Err(notice) => notice.to_string(),
     };
     if let Some(report) = arguments.report {
@@ -168,7 +168,7 @@ async fn command(name: &str, scratch: &Path) -> Result<Command, Notice> {
 }
 
 fn not_working(name: &str, why: &str, remedy: &str) -> Notice {
-    let why = one_line(why.trim_start_matches("### Error"), 300);
+    let why = one_line(why.trim_start_matches("### Error"), 500);
     let why = why.trim_end_matches('.');
     let message = format!("The MCP server {name:?} does not work: {why}.");
     Notice::error("server_failed", message, remedy)

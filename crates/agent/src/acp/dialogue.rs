@@ -14,6 +14,7 @@ use super::{Command, Login, SessionEvent, Started, Task};
 use crate::adapter::{self, Launch};
 use crate::prompt;
 use crate::protocol::{Notice, Outcome};
+use crate::text::one_line;
 
 /// For everything but a prompt, which takes as long as the task does and can be cancelled.
 const REQUEST_DEADLINE: Duration = Duration::from_secs(60);
@@ -23,6 +24,8 @@ pub(super) enum Ending {
     Dismissed,
     Closed,
     Failed(Notice),
+    /// Codex resumes a session whose transcript is gone, and says so only at the first prompt.
+    Lost(Notice),
 }
 
 pub(super) struct Dialogue<'a> {
@@ -31,6 +34,8 @@ pub(super) struct Dialogue<'a> {
     incoming: UnboundedReceiver<Incoming>,
     listener: Listener<'a>,
     upstream: String,
+    /// The parameters for a new session, while a resumed one has yet to prove itself.
+    fallback: Option<Value>,
     /// For an agent that takes no system prompt, to go with the first prompt.
     instructions: Option<String>,
     models: Models,
@@ -49,6 +54,7 @@ impl<'a> Dialogue<'a> {
             incoming,
             listener: Listener::new(task, reports),
             upstream: String::new(),
+            fallback: None,
             instructions: None,
             models: Models::default(),
         }
@@ -75,12 +81,18 @@ impl<'a> Dialogue<'a> {
             };
             match command {
                 Some(Command::Prompt { blocks, model }) => {
-                    match self.turn(blocks, model, &mut commands).await {
-                        Ok(outcome) => self.task.emit(SessionEvent::Finished(outcome)),
-                        Err(ending) => return ending,
+                    let outcome = self.turn(blocks, model, &mut commands).await;
+                    match (outcome, self.fallback.take()) {
+                        (Ok(outcome), _) => self.task.emit(SessionEvent::Finished(outcome)),
+                        (Err(Ending::Lost(_)), Some(params)) => {
+                            if let Err(ending) = self.begin(launch, params).await {
+                                return ending;
+                            }
+                        }
+                        (Err(ending), _) => return ending,
                     }
                 }
-                Some(Command::Cancel) => {}
+                Some(Command::Cancel(_)) => {}
                 None => return Ending::Dismissed,
             }
         }
@@ -117,28 +129,32 @@ impl<'a> Dialogue<'a> {
         } else {
             (can["loadSession"] == true).then_some("session/load")
         };
-        let mut resumed = None;
         if let (Some(method), Some(upstream)) = (method, upstream) {
-            let mut params = params.clone();
-            params["sessionId"] = upstream.as_str().into();
-            match self.request(method, params).await? {
-                Ok(session) => (resumed, self.upstream) = (Some(session), upstream),
+            let mut resume = params.clone();
+            resume["sessionId"] = upstream.as_str().into();
+            match self.request(method, resume).await? {
+                Ok(session) => {
+                    (self.upstream, self.fallback) = (upstream, Some(params));
+                    return self.adopt(launch, &session).await;
+                }
                 // Agents disagree on how to say that they have lost a session.
                 Err(why) => tracing::debug!("not resumed: {why}"),
             }
         }
-        let session = match resumed {
-            Some(session) => session,
-            None => {
-                let session = self.require("session/new", params).await?;
-                let id = session["sessionId"].as_str();
-                self.upstream = id
-                    .ok_or_else(|| self.refusal("it named no session"))?
-                    .into();
-                session
-            }
-        };
-        self.models = Models::of(&session);
+        self.begin(launch, params).await
+    }
+
+    async fn begin(&mut self, launch: &Launch, params: Value) -> Result<(), Ending> {
+        let session = self.require("session/new", params).await?;
+        let id = session["sessionId"].as_str();
+        self.upstream = id
+            .ok_or_else(|| self.refusal("it named no session"))?
+            .into();
+        self.adopt(launch, &session).await
+    }
+
+    async fn adopt(&mut self, launch: &Launch, session: &Value) -> Result<(), Ending> {
+        self.models = Models::of(session);
         if let Some(mode) = launch.mode {
             let params = json!({"sessionId": self.upstream, "modeId": mode});
             self.require("session/set_mode", params).await?;
@@ -148,6 +164,7 @@ impl<'a> Dialogue<'a> {
             upstream: self.upstream.clone(),
             model: self.models.default.clone(),
             models: self.models.all.clone(),
+            reports: self.listener.reports.into(),
         }));
         Ok(())
     }
@@ -164,6 +181,7 @@ impl<'a> Dialogue<'a> {
         }
         self.overhear_backlog();
         self.listener.calls.clear();
+        self.listener.failure = None;
         let blocks = self.instructions.take().into_iter().chain(blocks);
         let blocks: Vec<_> = blocks.map(|block| text(&block)).collect();
         let connection = self.connection.clone();
@@ -173,8 +191,9 @@ impl<'a> Dialogue<'a> {
         let response = loop {
             tokio::select! {
                 biased;
-                Some(Command::Cancel) = commands.recv(), if give_up.is_none() => {
+                Some(Command::Cancel(questions)) = commands.recv(), if give_up.is_none() => {
                     connection.notify("session/cancel", json!({"sessionId": self.upstream}));
+                    drop(questions);
                     give_up = Some(Instant::now() + CANCEL_DEADLINE);
                 }
                 () = sleep_until(give_up.unwrap_or_else(Instant::now)), if give_up.is_some() => {
@@ -198,7 +217,13 @@ impl<'a> Dialogue<'a> {
             Some("cancelled") => return Ok(Outcome::Cancelled),
             Some("max_tokens" | "max_turn_requests") => "reached its limit for one turn",
             Some("refusal") => "declined to go on",
-            _ => return Ok(Outcome::Done),
+            _ => {
+                return match self.listener.failure.as_deref() {
+                    None => Ok(Outcome::Done),
+                    Some("") => Err(self.refusal("its model gave an error")),
+                    Some(why) => Err(self.refusal(&one_line(why, 500))),
+                };
+            }
         };
         self.task.emit(SessionEvent::Notice(Notice::error(
             "unfinished",
@@ -279,8 +304,14 @@ impl<'a> Dialogue<'a> {
     }
 
     fn refusal(&self, why: &str) -> Ending {
-        let why = why.trim_end_matches('.');
-        Ending::Failed(Notice::error(
+        let why = why
+            .trim_start_matches("Internal error: ")
+            .trim_end_matches('.');
+        let ending = match why.contains("thread not found") {
+            true => Ending::Lost,
+            false => Ending::Failed,
+        };
+        ending(Notice::error(
             "agent_failed",
             format!("{} failed: {why}.", self.task.agent.label),
             "Ask again to carry on. If it happens again, run `deskhand doctor`.",

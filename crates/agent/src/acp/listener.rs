@@ -15,12 +15,14 @@ use crate::text::one_line;
 
 pub(super) struct Listener<'a> {
     task: &'a Task,
-    reports: &'a Path,
+    pub reports: &'a Path,
     /// The servers whose failure the user has heard of.
     reported: HashSet<String>,
     pub login: Login,
     /// This turn's tool calls.
     pub calls: HashMap<String, Call>,
+    /// Codex ends a failed turn like any other, with the error as its answer. This is that text.
+    pub failure: Option<String>,
 }
 
 impl<'a> Listener<'a> {
@@ -31,6 +33,7 @@ impl<'a> Listener<'a> {
             reported: HashSet::new(),
             login: Login::Unknown,
             calls: HashMap::new(),
+            failure: None,
         }
     }
 
@@ -75,10 +78,25 @@ impl<'a> Listener<'a> {
 
     fn hear_update(&mut self, update: &Value) {
         let event = match update["sessionUpdate"].as_str().unwrap_or_default() {
-            "agent_message_chunk" => match update["content"]["text"].as_str() {
-                Some(text) if !text.is_empty() => SessionEvent::Text(text.into()),
-                _ => return,
-            },
+            "agent_message_chunk" => {
+                match (update["content"]["text"].as_str(), &mut self.failure) {
+                    (None | Some(""), _) => return,
+                    (Some(text), Some(failure)) => return failure.push_str(text),
+                    (Some(text), None) => SessionEvent::Text(text.into()),
+                }
+            }
+            "session_info_update" => {
+                let codex = &update["_meta"]["codex"];
+                if codex["threadStatus"]["type"] == "systemError" {
+                    self.failure = Some(String::new());
+                }
+                if codex["error"]["willRetry"] != true {
+                    return;
+                }
+                let why = codex["error"]["additionalDetails"].as_str();
+                let why = one_line(why.unwrap_or("no answer"), 200);
+                SessionEvent::Progress(Some(format!("Trying the model again: {why}")))
+            }
             "tool_call" | "tool_call_update" => {
                 let (id, call) = self.call(update);
                 let (call, passwords) = (call.line(), call.passwords());

@@ -7,6 +7,7 @@ mod models;
 mod tool_call;
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use tokio::process::Command as ProcessCommand;
@@ -27,12 +28,14 @@ pub(crate) enum Command {
         blocks: Vec<String>,
         model: Option<String>,
     },
-    Cancel,
+    /// With the open questions. An agent that had their refusal first would go on to its next step.
+    Cancel(Vec<Reply>),
 }
 
 pub(crate) enum SessionEvent {
     Progress(Option<String>),
-    /// Always before any prompt is taken up.
+    /// Always before any prompt is taken up. If it comes again, a new session has replaced one that
+    /// turned out to be lost, and the prompt must be sent again.
     Started(Started),
     Login(Login),
     Text(String),
@@ -62,6 +65,8 @@ pub(crate) struct Started {
     pub upstream: String,
     pub model: Option<String>,
     pub models: Vec<Named>,
+    /// The folder in which its MCP servers report.
+    pub reports: PathBuf,
 }
 
 /// The key or login that the agent says it has.
@@ -191,7 +196,7 @@ impl Task {
         };
         match ending {
             Ending::Dismissed => process.stop().await,
-            Ending::Failed(notice) => {
+            Ending::Failed(notice) | Ending::Lost(notice) => {
                 self.emit(SessionEvent::Failed(notice));
                 process.stop().await;
             }
