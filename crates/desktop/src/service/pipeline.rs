@@ -154,6 +154,7 @@ impl Call {
         events: &mut Events,
     ) -> Result<(Arc<View>, Vec<Target>)> {
         let end = Instant::now() + self.trace.lock().patience;
+        let mut sought = false;
         let mut revealed = matches!(step, Step::Reveal);
         loop {
             let attempt = async {
@@ -182,7 +183,15 @@ impl Call {
                     }
                     Some(hidden) => Some(not_showing(hidden.node())),
                 },
-                Err(error) => Some(error),
+                Err(error) => match (step, aims) {
+                    (Step::Reveal, [Aim::Element(selector)])
+                        if error.code == Code::NotFound
+                            && !std::mem::replace(&mut sought, true) =>
+                    {
+                        (!self.seek(&view, selector).await?).then_some(error)
+                    }
+                    _ => Some(error),
+                },
             };
             if let Some(error) = failure
                 && !(matches!(error.code, Code::NotFound | Code::Disabled)

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use deskhand_platform::Scope;
+use deskhand_platform::{Budget, Scope};
 use deskhand_tree::{
     Node, Point, Rect, Ref, Role, Selector, States,
     outline::{describe, mention},
@@ -11,7 +11,7 @@ use deskhand_tree::{
 };
 
 use super::{
-    apps,
+    apps::{self, Place},
     call::Call,
     checks::modal_over,
     refs::stale,
@@ -21,6 +21,8 @@ use crate::{Code, Error, Result};
 
 const MAX_LISTED: usize = 12;
 const NEAR_MISSES: usize = 4;
+/// How far a long list is read before all of it is.
+const NEAR_ITEMS: usize = 1000;
 
 /// An element in the view that it was found in.
 #[derive(Clone)]
@@ -121,12 +123,54 @@ impl Call {
         }
         let whole = match view.picture {
             Some(_) => view.clone(),
-            None => Arc::new(
-                self.view_within(&view.place, EVERYTHING, &self.deadline())
-                    .await?,
-            ),
+            None => Arc::new(self.view_holding(&view.place, selector, false).await?),
         };
         only(&whole, selector, selector.targets(&whole.root))
+    }
+
+    /// The whole app. Long lists are read further only if the selector could mean one of their
+    /// items, and only as far as the first matches unless `all` are wanted.
+    pub async fn view_holding(
+        &self,
+        place: &Place,
+        selector: &Selector,
+        all: bool,
+    ) -> Result<View> {
+        let mut view = self
+            .view_within(place, EVERYTHING, &self.deadline())
+            .await?;
+        let role = selector.steps.last().and_then(|step| step.role);
+        if role.is_some_and(|role| !role.is_item() && role != Role::CheckBox) {
+            return Ok(view);
+        }
+        for max_elements in [NEAR_ITEMS, EVERYTHING.max_elements] {
+            let is_cut =
+                |node: &&Node| node.more > 0 && node.children.iter().any(|it| it.role.is_item());
+            let cut = view.root.walk().filter(is_cut);
+            let cut: Vec<_> = cut.map(|list| list.handle.clone()).collect();
+            for list in cut {
+                if !all && !selector.targets(&view.root).is_empty() {
+                    return Ok(view);
+                }
+                let budget = Budget {
+                    max_elements,
+                    ..EVERYTHING
+                };
+                let scope = Scope::Element(list.clone());
+                let mut part = self
+                    .read_part(place, &scope, budget, &self.deadline())
+                    .await?;
+                view.root.walk_mut(&mut |node| {
+                    if node.handle == list {
+                        *node = std::mem::take(&mut part.root);
+                    }
+                });
+                if max_elements > NEAR_ITEMS {
+                    view.omitted.extend(part.omitted);
+                }
+            }
+        }
+        Ok(view)
     }
 
     /// The element of a ref that is not in the view. `None` if only the whole tree can vouch for it.
@@ -282,6 +326,13 @@ pub(super) fn not_found(view: &View, selector: &Selector) -> Error {
         message += " Near misses:";
         near.iter()
             .for_each(|node| message += &format!("\n  {}", describe(node)));
+    }
+    if view
+        .root
+        .walk()
+        .any(|node| node.role == Role::List && node.more > 0)
+    {
+        message += "\n(a list has items that it has not made yet: scroll --to looks through them)";
     }
     view.omitted
         .iter()

@@ -191,7 +191,15 @@ impl Call {
                 ErrorKind::Gone => Error::new(Code::Stale, "the element is gone; see again"),
                 _ => blame(place, error),
             })?;
-        self.admit_tree(place, &mut tree.root, &[])?;
+        // A block of cells holds only a part of each row, which says nothing of whose row it is.
+        let mut cells = match scope {
+            Scope::Cells { .. } => std::mem::take(&mut tree.root.children),
+            _ => Vec::new(),
+        };
+        for part in cells.iter_mut().chain([&mut tree.root]) {
+            self.admit_tree(place, part, &[])?;
+        }
+        tree.root.children.append(&mut cells);
         Ok(tree)
     }
 

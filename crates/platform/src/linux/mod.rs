@@ -59,12 +59,13 @@ pub async fn connect(deadline: &Deadline) -> Result<Backend> {
         windows,
         input,
         capture,
+        popups,
     } = match wayland {
         true => wayland::connect(atspi::Toplevels::new(connector.clone()), deadline).await?,
         false => x11::connect(deadline).await?,
     };
     let accessibility =
-        Arc::new(atspi::Atspi::start(connector, windows.clone(), wayland, deadline).await);
+        Arc::new(atspi::Atspi::start(connector, windows.clone(), popups, deadline).await);
     Ok(Backend {
         accessibility,
         windows,

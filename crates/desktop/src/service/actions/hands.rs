@@ -118,7 +118,7 @@ impl<'a> Hands<'a> {
             || !node.is(States::OCR) && self.has_focus(node, Duration::ZERO).await?
             || self.call.perform(node, Action::Focus).await?
                 && self.has_focus(node, FOCUS_TIME).await?
-            || self.focus_by_pointer(target).await?;
+            || self.focus_by_pointer(target, to).await?;
         if !focused {
             return Err(Error::new(
                 Code::Unsupported,
@@ -136,8 +136,8 @@ impl<'a> Hands<'a> {
         })
     }
 
-    /// Only where a click does nothing but that.
-    async fn focus_by_pointer(&self, target: &Target) -> Result<bool> {
+    /// Only where a click does nothing but that. Typing then goes on at the end of the text.
+    async fn focus_by_pointer(&self, target: &Target, to: Receiver) -> Result<bool> {
         let node = target.node();
         let takes_text = node.role.is_text_field()
             || node.is(States::EDITABLE)
@@ -152,7 +152,19 @@ impl<'a> Hands<'a> {
             count: 1,
         })
         .await?;
-        Ok(node.is(States::OCR) || self.has_focus(node, FOCUS_TIME).await?)
+        let focused = node.is(States::OCR) || self.has_focus(node, FOCUS_TIME).await?;
+        if focused
+            && node.role.is_text_field()
+            && (!node.value.is_empty() || node.is(States::FILLED))
+        {
+            let end = "mod+End".parse().map_err(Error::invalid)?;
+            self.call
+                .backend()
+                .input
+                .key(&end, to, &self.call.deadline())
+                .await?;
+        }
+        Ok(focused)
     }
 
     async fn has_focus(&self, node: &Node, patience: Duration) -> Result<bool> {

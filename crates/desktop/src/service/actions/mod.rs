@@ -7,6 +7,7 @@ mod click;
 mod hands;
 mod menu;
 mod scroll;
+mod seek;
 mod set;
 mod text;
 mod window;

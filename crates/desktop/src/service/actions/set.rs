@@ -123,7 +123,15 @@ impl Call {
         if is_drop_down && !value.is_empty() && node.value == value {
             return Ok(Expect::Nothing);
         }
-        let whole = self.probe(place, &node.handle, EVERYTHING).await?;
+        let wanted = normalize(value);
+        let has_it = |list: &Node| {
+            list.walk()
+                .any(|part| is_option(part) && normalize(&part.name) == wanted)
+        };
+        let mut whole = self.probe(place, &node.handle, EVERYTHING).await?;
+        if whole.more > 0 && !has_it(&whole) {
+            whole = self.seek_in(place, node, &has_it).await?.unwrap_or(whole);
+        }
         let options: Vec<&Node> = whole
             .walk()
             .skip(1)

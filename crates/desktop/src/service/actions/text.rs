@@ -120,9 +120,15 @@ impl Call {
     /// A Return that follows should go to the field that was filled. An app in the background is
     /// left there.
     async fn focus_in_passing(&self, target: &Target) -> Result<()> {
-        if target.view.place.app.frontmost && !target.node().is(States::FOCUSED) {
-            let _hands = self.hands(&target.view.place).await?;
-            self.perform(target.node(), Action::Focus).await?;
+        let (node, place) = (target.node(), &target.view.place);
+        if place.app.frontmost && !node.is(States::FOCUSED) {
+            let hands = self.hands(place).await?;
+            if !self.perform(node, Action::Focus).await?
+                && let Err(error) = hands.element(target).await
+                && matches!(error.code, Code::Stopped | Code::Unresponsive)
+            {
+                return Err(error);
+            }
         }
         Ok(())
     }

@@ -15,7 +15,7 @@ use super::{
     call::{CALL_TIME, Call},
     resolve::not_found,
     settle::POLL,
-    view::{EVERYTHING, SHOWING, View},
+    view::{SHOWING, View},
 };
 use crate::{
     Code, Error, Operation, Reply, Result,
@@ -93,10 +93,7 @@ impl Call {
         let place = self
             .place(Hints::new(&find.app, &find.window).with(selector.anchor()))
             .await?;
-        let mut view = Arc::new(
-            self.view_within(&place, EVERYTHING, &self.deadline())
-                .await?,
-        );
+        let mut view = Arc::new(self.view_holding(&place, &selector, true).await?);
         let mut found = selector.select(&view.root);
         if found.is_empty()
             && selector.cell().is_some()

@@ -9,7 +9,7 @@ use zbus::zvariant::{DynamicType, Value};
 use super::{
     mapping::{self, NativeStates, Setting},
     object::{
-        ACTION, COMPONENT, Interfaces, Object, PROPERTIES, SELECTION, TABLE, VALUE, optional,
+        ACTION, COMPONENT, Interfaces, Object, PROPERTIES, SELECTION, TABLE, TEXT, VALUE, optional,
         or_default,
     },
     quirks::Toolkit,
@@ -83,6 +83,7 @@ impl Target {
         };
         match self.act(names).await {
             Err(error) if error.kind != ErrorKind::Unsupported => Err(error),
+            Err(error) if toolkit.activates_on_click(self.role) => Err(error),
             Err(_) if self.role.is_item() || self.role == Role::Tab => self.select().await,
             Err(error) if toolkit.wraps_button(self.role) => match self.object.child(0).await? {
                 Some(inner) => Self::inspect(inner).await?.act(&["click"]).await,
@@ -109,10 +110,17 @@ impl Target {
         if self.states.has(State::Focused) {
             return Ok(());
         }
-        accepted(
-            send(&self.object, COMPONENT, "GrabFocus", &()).await?,
-            "focus",
-        )
+        let object = &self.object;
+        let is_field = self.role.is_text_field() && self.interfaces.has(TEXT);
+        let caret = match is_field {
+            true => optional(text::Caret::of(object, self.states).await)?,
+            false => None,
+        };
+        accepted(send(object, COMPONENT, "GrabFocus", &()).await?, "focus")?;
+        match caret {
+            Some(caret) => caret.restore(object).await,
+            None => Ok(()),
+        }
     }
 
     async fn set_number(&self, number: f64) -> Result<()> {

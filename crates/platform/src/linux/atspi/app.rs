@@ -16,8 +16,8 @@ use super::{
     table::Table,
 };
 use crate::{
-    Error, ErrorKind, Result, Window, WindowId,
-    linux::display::{app_hung, process},
+    Deadline, Error, ErrorKind, PATIENCE, Result, Window, WindowId,
+    linux::display::{Popups, app_hung, process},
 };
 
 /// A process, as the accessibility bus and the window system know it.
@@ -27,8 +27,8 @@ pub struct App<'a> {
     pub windows: Vec<Window>,
     /// The processes that have windows.
     pub windowed: Vec<u32>,
-    /// Apps are not told where their windows are.
-    pub wayland: bool,
+    /// `None` on Wayland, where apps are not told where their windows are.
+    pub popups: Option<Arc<dyn Popups>>,
 }
 
 /// A window, dialog or pop-up.
@@ -161,11 +161,16 @@ impl App<'_> {
                     .filter_map(|child| root.neighbour(child)),
             );
         }
-        let mut frames: Vec<Frame> = join_all(objects.into_iter().map(Frame::read))
-            .await
-            .into_iter()
-            .flatten()
-            .collect();
+        let has_popovers = roots.iter().any(|root| root.toolkit().is_window_relative());
+        let (frames, popups) = tokio::join!(
+            join_all(objects.into_iter().map(Frame::read)),
+            when(has_popovers, self.open_popups())
+        );
+        let mut frames: Vec<Frame> = frames.into_iter().flatten().collect();
+        for frame in &mut frames {
+            frame.context.popups = popups.clone().unwrap_or_default();
+        }
+        let wayland = self.popups.is_none();
         let outlines: Vec<_> = (frames.iter())
             .map(|frame| Outline {
                 title: &frame.title,
@@ -181,21 +186,36 @@ impl App<'_> {
                 continue;
             };
             (frame.window, frame.popup) = (Some(window.id), false);
+            if window.dialog
+                && frame.object.toolkit().hides_modality()
+                && let Some(popups) = &self.popups
+            {
+                let modal = popups.is_modal(window.id, &Deadline::after(PATIENCE)).await;
+                frame.context.modal = modal.unwrap_or(false);
+            }
             if let Some(extents) = frame.extents {
-                let unplaced = self.wayland && extents.x <= 0 && extents.y <= 0;
+                let unplaced = wayland && extents.x <= 0 && extents.y <= 0;
                 let relative = unplaced || frame.object.toolkit().is_window_relative();
                 frame.context.placement = Placement::new(extents, window.bounds, relative);
                 usual = frame.context.placement;
             }
         }
         for frame in frames.iter_mut().filter(|frame| frame.window.is_none()) {
-            frame.context.placement = if self.wayland {
+            frame.context.placement = if wayland {
                 usual
             } else {
                 usual.scale_only()
             };
         }
         Ok(frames)
+    }
+
+    async fn open_popups(&self) -> Result<Option<[Option<Rect>; 4]>> {
+        let Some(popups) = &self.popups else {
+            return Ok(None);
+        };
+        let open = popups.of(self.process.pid, &Deadline::after(PATIENCE)).await?;
+        Ok(Some(std::array::from_fn(|index| open.get(index).copied())))
     }
 
     /// The context that a walk from the top would give this element.
@@ -234,11 +254,12 @@ impl App<'_> {
         for facts in facts.into_iter().rev() {
             context = context.stand(facts).below;
         }
-        if matches!(context.setting.parent, Role::Table | Role::Tree)
+        if matches!(context.setting.parent, Role::Table | Role::Tree | Role::List)
             && !context.setting.in_web
             && let Some(table) = Table::of(&line[1]).await?
         {
-            context.cell = when(table.columns > 1, table.address_of(object)).await?;
+            context.cell = table.address_of(object).await?;
+            context.only_column = table.columns == 1;
         }
         Ok(context)
     }

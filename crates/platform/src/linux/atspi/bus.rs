@@ -137,7 +137,7 @@ impl Bus {
             true => near.clone(),
             false => Box::pin(self.peer(near.process(), &name)).await?,
         };
-        Ok(Object { peer, path })
+        Ok(Object::at(peer, path))
     }
 
     /// The connections to this name, made once. Its events count as those of `process`.

@@ -21,11 +21,15 @@ pub struct Context {
     pub scrolls: bool,
     /// Its place in the table that is its parent.
     pub cell: Option<CellAddress>,
+    /// That table has no other column.
+    pub only_column: bool,
+    /// Its window keeps the user from the app's others, although the toolkit does not say so.
+    pub modal: bool,
     parent: Option<Rect>,
     /// How far below their reported place the elements here really are.
     lowered: i32,
-    /// Where the app's open pop-up windows are.
-    pub popups: [Option<Rect>; 4],
+    /// Where the app's open pop-up windows are, if that is known.
+    pub popups: Option<[Option<Rect>; 4]>,
     /// Inside a popover whose window was not found. No bounds are better than wrong ones.
     lost: bool,
 }
@@ -67,6 +71,10 @@ impl Context {
         }
     }
 
+    pub fn may_have_popups(&self) -> bool {
+        self.popups.is_none_or(|[first, ..]| first.is_some())
+    }
+
     /// Whether an element whose states say that it is not showing can be scrolled to.
     pub fn hides_by_scrolling(&self, states: NativeStates) -> bool {
         self.scrolls && states.has(State::Visible) && self.setting.parent != Role::ScrollArea
@@ -98,7 +106,7 @@ impl Context {
         if let Some(own) = reported.filter(|_| facts.popover) {
             let placement = self
                 .placement
-                .in_popup(own, self.popups.iter().flatten().copied());
+                .in_popup(own, self.popups.into_iter().flatten().flatten());
             (self.placement, self.lost) =
                 (placement.unwrap_or(self.placement), placement.is_none());
         }
@@ -143,6 +151,8 @@ impl Context {
                 hidden: !showing,
                 scrolls: scrolls && !role.is_control() && role != Role::MenuBar,
                 cell: None,
+                only_column: false,
+                modal: false,
                 parent: extents,
                 ..self
             },

@@ -8,7 +8,9 @@ use tokio::try_join;
 use super::{
     context::{Context, Facts, Standing},
     mapping,
-    object::{ACTION, Address, Object, Part, or_default, when},
+    object::{ACTION, Address, Object, Part, TABLE, or_default, when},
+    quirks::Toolkit,
+    recycled::Items,
     table::Table,
 };
 use crate::Result;
@@ -46,6 +48,8 @@ pub struct Found {
     pub children: Vec<Child>,
     /// The context of its children.
     pub below: Context,
+    /// The role of its table, where it was read by itself and is in that table's only column.
+    pub only_column_of: Option<Role>,
 }
 
 pub async fn read(object: &Object, context: Context, wanted: Wanted) -> Result<Reading> {
@@ -61,7 +65,7 @@ pub async fn read(object: &Object, context: Context, wanted: Wanted) -> Result<R
     // Boxed, so that the many elements which end above do not pay for the size of the rest.
     Box::pin(async move {
         let facts = if may_show || wanted.itself {
-            object.facts_with(states).await?
+            object.facts_with(states, context.may_have_popups()).await?
         } else {
             Facts {
                 toolkit,
@@ -120,7 +124,13 @@ impl Element<'_> {
             when(!simple, self.children()),
             when(has_attributes, object.attributes())
         )?;
-        let role = mapping::aria_role(&attributes).unwrap_or(role);
+        let mut role = mapping::aria_role(&attributes).unwrap_or(role);
+        if role == Role::Table
+            && !self.is_web()
+            && or_default(object.property::<i32>(TABLE, "NColumns").await)? == 1
+        {
+            role = Role::List;
+        }
         if names.name.is_empty() {
             names.name = Box::pin(self.other_name(&names, &attributes)).await?;
         }
@@ -150,6 +160,9 @@ impl Element<'_> {
             ..Node::default()
         };
         node.states.set(States::HIDDEN, !self.standing.showing);
+        if self.context.modal {
+            node.states |= States::MODAL;
+        }
         if self.wanted.shortcuts && role.is_menu_item() && children.is_empty() {
             let binding: String = or_default(object.get(ACTION, "GetKeyBinding", &0).await)?;
             node.shortcut = mapping::shortcut(&binding, toolkit);
@@ -159,6 +172,7 @@ impl Element<'_> {
             node,
             children,
             below: self.standing.below,
+            only_column_of: None,
         })
     }
 
@@ -177,7 +191,12 @@ impl Element<'_> {
             | Role::Slider
             | Role::ProgressBar
             | Role::SpinButton => true,
-            Role::TextBox => self.is_web() || native == Native::PasswordText,
+            // Qt's text area holds a viewport, which would pass for what has the focus.
+            Role::TextBox => {
+                self.is_web()
+                    || native == Native::PasswordText
+                    || (toolkit == Toolkit::Qt && states.has(State::MultiLine))
+            }
             Role::Text => !self.is_web() || toolkit.has_text_objects(),
             Role::ComboBox if self.is_web() && !self.wanted.hidden => {
                 states.has(State::Expandable) && !states.has(State::Expanded) && !self.holds_field()
@@ -205,6 +224,13 @@ impl Element<'_> {
     /// The children of a collection, which may claim any number.
     async fn items(&self) -> Result<(Vec<Child>, u64)> {
         let object = self.object;
+        if object.toolkit().recycles_items() && self.context.setting.parent == Role::ScrollArea {
+            let items = Items::of(object).await?;
+            let hidden = self.wanted.hidden;
+            let listed: Vec<_> = items.listed(hidden).map(Object::address).collect();
+            let more = items.total(object).await? - listed.len();
+            return Ok((unread(listed), more as u64));
+        }
         if let Some(table) = Table::of(object).await? {
             return table.children(self.standing.below, self.wanted).await;
         }

@@ -1,14 +1,16 @@
 //! Trees and actions over AT-SPI.
 //!
-//! - Transport: `bus` finds an app, `peer` holds the connections to it, `object` makes the calls.
+//! - Transport: `bus` finds an app, `peer` holds the connections to it, `object` makes the calls
+//!   that `cache` has not answered already.
 //! - Pure: `mapping`, `context`, `placement` and `tidy`, with the toolkits' differences in `quirks`.
 //! - Reading: `scopes` starts a `walk`, which reads each `element`, by way of `naming`,
-//!   `contents` and `table`.
-//! - Acting: `actions` and `text`.
+//!   `contents`, `table` and `recycled`.
+//! - Acting: `actions`, `text` and `scrolling`.
 
 mod actions;
 mod app;
 mod bus;
+mod cache;
 mod contents;
 mod context;
 mod element;
@@ -18,6 +20,7 @@ mod object;
 mod peer;
 mod placement;
 mod quirks;
+mod recycled;
 mod scopes;
 mod scrolling;
 mod socket;
@@ -42,6 +45,7 @@ use self::{
     object::{Locator, Object, Part, TEXT},
     peer::gone,
 };
+use super::display::Popups;
 use crate::{
     Accessibility, Action, Budget, Deadline, Error, ErrorKind, Finding, PATIENCE, Result, Scope,
     TextPage, Tree, Windows,
@@ -54,7 +58,8 @@ pub struct Connector(Arc<tokio::sync::Mutex<Option<Arc<Bus>>>>);
 pub struct Atspi {
     connector: Connector,
     windows: Arc<dyn Windows>,
-    wayland: bool,
+    /// `None` on Wayland, which tells neither us nor the apps where a pop-up or a window is.
+    popups: Option<Arc<dyn Popups>>,
 }
 
 impl Connector {
@@ -72,10 +77,10 @@ impl Connector {
 
 impl Atspi {
     /// Switches accessibility on, so that apps started from now on offer their trees.
-    pub async fn start(
+    pub(super) async fn start(
         connector: Connector,
         windows: Arc<dyn Windows>,
-        wayland: bool,
+        popups: Option<Arc<dyn Popups>>,
         deadline: &Deadline,
     ) -> Self {
         if let Err(error) = connector.bus(deadline).await {
@@ -84,7 +89,7 @@ impl Atspi {
         Self {
             connector,
             windows,
-            wayland,
+            popups,
         }
     }
 
@@ -99,7 +104,7 @@ impl Atspi {
                 .filter(|app| app.pid == pid)
                 .flat_map(|app| app.windows)
                 .collect(),
-            wayland: self.wayland,
+            popups: self.popups.clone(),
         })
     }
 
@@ -277,7 +282,7 @@ async fn locate(bus: &Bus, handle: &Handle, deadline: &Deadline) -> Result<(Obje
     let peer = deadline
         .run(process.patiently(bus.peer(&process, &name)))
         .await??;
-    Ok((Object { peer, path }, part))
+    Ok((Object::at(peer, path), part))
 }
 
 /// The object that stands for a part right now.

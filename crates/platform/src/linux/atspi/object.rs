@@ -11,6 +11,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use zbus::zvariant::{DynamicType, OwnedObjectPath, OwnedValue, Type};
 
 use super::{
+    cache::{Cache, Item},
     context::Facts,
     mapping::NativeStates,
     peer::{Peer, gone},
@@ -42,6 +43,8 @@ pub type Address = (String, OwnedObjectPath);
 pub struct Object {
     pub peer: Arc<Peer>,
     pub path: OwnedObjectPath,
+    /// Set during a walk alone.
+    cache: Option<Arc<Cache>>,
 }
 
 pub struct Interfaces(Vec<String>);
@@ -88,7 +91,21 @@ impl Locator {
 impl Object {
     pub fn root(peer: Arc<Peer>) -> Self {
         let path = zbus::zvariant::ObjectPath::from_static_str_unchecked(ROOT).into();
-        Self { peer, path }
+        Self::at(peer, path)
+    }
+
+    pub fn at(peer: Arc<Peer>, path: OwnedObjectPath) -> Self {
+        Self { peer, path, cache: None }
+    }
+
+    pub fn with_cache(mut self, caches: &[Arc<Cache>]) -> Self {
+        let is_own = |cache: &&Arc<Cache>| Arc::ptr_eq(&cache.peer, &self.peer);
+        self.cache = caches.iter().find(is_own).cloned();
+        self
+    }
+
+    fn cached(&self) -> Option<&Item> {
+        self.cache.as_ref()?.get(&self.path)
     }
 
     pub fn is_root(&self) -> bool {
@@ -113,6 +130,7 @@ impl Object {
         (path.as_str() != NULL).then(|| Self {
             peer: self.peer.clone(),
             path,
+            cache: self.cache.clone(),
         })
     }
 
@@ -145,24 +163,30 @@ impl Object {
 
     /// `Gone` if the object is. Every object has states, so any refusal means that.
     pub async fn states(&self) -> Result<NativeStates> {
-        let words: Vec<u32> =
-            optional(self.get(ACCESSIBLE, "GetState", &()).await)?.ok_or_else(gone)?;
-        Some(NativeStates::from_words(&words))
+        let states = match self.cached() {
+            Some(item) => Some(item.states),
+            None => optional(self.get::<Vec<u32>>(ACCESSIBLE, "GetState", &()).await)?
+                .map(|words| NativeStates::from_words(&words)),
+        };
+        states
             .filter(|states| !states.has(State::Defunct))
             .ok_or_else(gone)
     }
 
     pub async fn role(&self) -> Result<Native> {
+ if let Some(item) = self.cached() { return Ok(item.role); }
         Ok(super::mapping::native_role(
             self.get(ACCESSIBLE, "GetRole", &()).await?,
         ))
     }
 
     pub async fn name(&self) -> Result<String> {
+ if let Some(item) = self.cached() { return Ok(item.name.clone()); }
         or_default(self.property(ACCESSIBLE, "Name").await)
     }
 
     pub async fn description(&self) -> Result<String> {
+ if let Some(item) = self.cached() { return Ok(item.description.clone()); }
         or_default(self.property(ACCESSIBLE, "Description").await)
     }
 
@@ -180,6 +204,10 @@ impl Object {
 
     /// Hangs an app that claims billions: where that can be, check the count first.
     pub async fn children(&self) -> Result<Vec<Address>> {
+        if let Some(children) = self.cached().and_then(|item| item.children.as_ref()) {
+            let address = |path: &OwnedObjectPath| (self.peer.name.clone(), path.clone());
+            return Ok(children.iter().map(address).collect());
+        }
         let mut children: Vec<Address> =
             or_default(self.get(ACCESSIBLE, "GetChildren", &()).await)?;
         children.retain(|(_, path)| path.as_str() != NULL);
@@ -229,16 +257,17 @@ impl Object {
     }
 
     pub async fn facts(&self) -> Result<Facts> {
-        self.facts_with(self.states().await?).await
+        self.facts_with(self.states().await?, true).await
     }
 
-    pub async fn facts_with(&self, states: NativeStates) -> Result<Facts> {
+    /// `popovers` is false where it is known that none is open.
+    pub async fn facts_with(&self, states: NativeStates, popovers: bool) -> Result<Facts> {
         let toolkit = self.toolkit();
         let (native, mut extents) = tokio::try_join!(self.role(), self.extents())?;
         if let Some(Point { x, y }) = extents
             .filter(|extents| !extents.is_empty())
             .map(Rect::center)
-            && toolkit.keeps_stale_extents(native)
+            && toolkit.keeps_stale_extents(native, states)
             && optional(
                 self.get(COMPONENT, "Contains", &(x, y, toolkit.coordinates()))
                     .await,
@@ -246,7 +275,7 @@ impl Object {
         {
             extents = Some(Rect::default());
         }
-        let popover = match toolkit.popover_mark(native) {
+        let popover = match toolkit.popover_mark(native).filter(|_| popovers) {
             Some(mark) => self.action_names().await?.iter().any(|name| name == mark),
             None => false,
         };

@@ -35,6 +35,11 @@ impl Process {
         })
     }
 
+    /// For a call that is known to take long. The next answer ends the excuse.
+    pub fn excuse_silence(&self, time: std::time::Duration) {
+        *lock(&self.heard) = Instant::now() + time;
+    }
+
     /// Runs `work` for as long as the process keeps answering.
     pub async fn patiently<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
         let silence = async {

@@ -87,10 +87,12 @@ impl Toolkit {
     }
 
     /// A GTK 4 page that was once in front keeps its states and extents. It only ceases to contain
-    /// its own centre. Controls are seldom pages, so they are spared the question.
-    pub fn keeps_stale_extents(self, native: Native) -> bool {
+    /// its own centre. Controls are seldom pages, so they are spared the question. The versions
+    /// that mark widgets as showing answer it wrongly.
+    pub fn keeps_stale_extents(self, native: Native, states: NativeStates) -> bool {
         use Native::*;
         self == Self::Gtk4
+            && !states.has(State::Showing)
             && matches!(
                 native,
                 Panel | Filler | Grouping | ScrollPane | Label | List
@@ -132,7 +134,7 @@ impl Toolkit {
         role == Role::Button
             && match self {
                 Self::Gtk4 => !states.has(State::Focusable),
-                Self::Qt => true,
+                Self::Qt => states.has(State::HasPopup) || states.has(State::Showing),
                 _ => false,
             }
     }
@@ -150,6 +152,32 @@ impl Toolkit {
     /// A check box in a GTK 3 row is a cell like any other, but for its `toggle` action.
     pub fn toggles_cells(self) -> bool {
         self == Self::Gtk3
+    }
+
+    /// A click on such a row can open it, which selecting it does not. Only the pointer does both.
+    pub fn activates_on_click(self, role: Role) -> bool {
+        matches!(self, Self::Gtk3 | Self::Gtk4) && matches!(role, Role::ListItem | Role::Option)
+    }
+
+    /// Qt calls no dialog modal, and presses the buttons behind one.
+    pub fn hides_modality(self) -> bool {
+        self == Self::Qt
+    }
+
+    /// Qt makes a new object, and keeps it for good, each time that it is asked for a header.
+    pub fn leaks_headers(self) -> bool {
+        self == Self::Qt
+    }
+
+    /// Whether one call that lists every element is cheaper than asking each. GTK 4 is slow to
+    /// answer and hides little; ATK's apps hide most of what they have; Qt lists nothing.
+    pub fn is_worth_listing(self, hidden: bool) -> bool {
+        self == Self::Gtk4 || (hidden && self.offers_socket())
+    }
+
+    /// See [`recycled`](super::recycled).
+    pub fn recycles_items(self) -> bool {
+        self == Self::Gtk4
     }
 
     pub fn captions_tabs(self) -> bool {

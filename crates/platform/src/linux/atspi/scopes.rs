@@ -8,6 +8,7 @@ use futures_util::future::join_all;
 
 use super::{
     app::{App, Frame},
+    cache::Cache,
     context::Standing,
     element::{self, Child, Found, Reading, Wanted},
     object::{Object, Part},
@@ -71,7 +72,15 @@ impl App<'_> {
         budget: Budget,
         deadline: &Deadline,
     ) -> Result<Tree> {
-        let mut walk = Walk::new(self.bus, budget, self.root_node());
+        let mut peers: Vec<_> = frames.iter().map(|frame| &frame.object.peer).collect();
+        peers.dedup_by_key(|peer| peer.name.clone());
+        let mut caches = Vec::new();
+        for peer in peers {
+            if peer.toolkit.is_worth_listing(budget.hidden) {
+                caches.extend(deadline.run(Cache::fetch(peer)).await?);
+            }
+        }
+        let mut walk = Walk::new(self.bus, budget, self.root_node()).with_caches(caches);
         // Pop-ups go last, so that a menu which is listed twice always stays under its title.
         for popups in [false, true] {
             for (order, frame) in frames.iter().enumerate() {
@@ -115,7 +124,10 @@ impl App<'_> {
             room: budget.max_elements,
         };
         match element::read(object, context, wanted).await? {
-            Reading::Found(found) => Ok(*found),
+            Reading::Found(mut found) => {
+                found.only_column_of = context.only_column.then_some(context.setting.parent);
+                Ok(*found)
+            }
             Reading::Passed { .. } => Err(gone()),
         }
     }
@@ -154,9 +166,14 @@ impl App<'_> {
         if budget.hidden && found.children.is_empty() && budget.max_depth > 0 {
             found = deadline.run(self.find(object, budget)).await??;
         }
+        let collection = found.only_column_of;
         let mut walk = Walk::below(self.bus, budget, object, found);
         walk.run(deadline).await?;
-        Ok(walk.finish())
+        let mut tree = walk.finish();
+        if let Some(collection) = collection {
+            tidy::make_item(&mut tree.root, collection);
+        }
+        Ok(tree)
     }
 
     pub async fn read_menus(
@@ -222,6 +239,7 @@ impl App<'_> {
                 node,
                 children,
                 below,
+                only_column_of: None,
             })
         };
         let found = deadline.run(listed).await??;

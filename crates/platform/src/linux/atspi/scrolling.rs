@@ -10,6 +10,7 @@ use zbus::zvariant::Value;
 use super::{
     actions::send,
     object::{COMPONENT, Object, PROPERTIES, VALUE, optional},
+    recycled::Items,
     table::Table,
 };
 use crate::{Error, Result};
@@ -21,7 +22,7 @@ pub async fn into_view(object: &Object) -> Result<()> {
     if optional(send(object, COMPONENT, "ScrollTo", &ANYWHERE).await)? == Some(true) {
         return Ok(());
     }
-    let place = object
+    let mut place = object
         .extents()
         .await?
         .filter(|extents| !extents.is_empty());
@@ -39,7 +40,13 @@ pub async fn into_view(object: &Object) -> Result<()> {
         if outer.is_root() {
             break;
         }
-        if level < 2
+        let role = outer.role().await?;
+        if place.is_none()
+            && object.toolkit().recycles_items()
+            && matches!(role, Native::List | Native::Table | Native::TreeTable)
+        {
+            place = Items::of(&outer).await?.place_of(&inner);
+        } else if level < 2
             && let Some(table) = Table::of(&outer).await?
         {
             let Some(at) = table
@@ -50,10 +57,14 @@ pub async fn into_view(object: &Object) -> Result<()> {
                 break;
             };
             share = Some(f64::from(at.row) / f64::from(table.rows.max(2) - 1));
-        } else if object.toolkit().may_scroll(outer.role().await?) {
+        } else if object.toolkit().may_scroll(role) {
             let view = outer.extents().await?.unwrap_or_default();
             let mut moved = false;
             for bar in bars(&outer).await? {
+                if place.is_none() && share.is_none() {
+                    place = bar.sweep(view, object).await?;
+                    moved |= place.is_some();
+                }
                 moved |= bar.reveal(view, place, share).await?;
             }
             if moved {
@@ -65,6 +76,19 @@ pub async fn into_view(object: &Object) -> Result<()> {
     Err(Error::unsupported(
         "the element offers no way to scroll to it through accessibility",
     ))
+}
+
+/// The height of all that an element in a scroll pane holds.
+pub async fn whole_height(object: &Object) -> Result<Option<f64>> {
+    let Some(pane) = object.parent().await?.and_then(|it| object.neighbour(it)) else {
+        return Ok(None);
+    };
+    let (bars, view) = try_join!(bars(&pane), object.extents())?;
+    let Some((bar, view)) = bars.iter().find(|bar| bar.vertical).zip(view) else {
+        return Ok(None);
+    };
+    let end = optional(bar.range.property::<f64>(VALUE, "MaximumValue").await)?;
+    Ok(end.map(|end| end + f64::from(view.height)))
 }
 
 struct Bar {
@@ -106,14 +130,47 @@ async fn bars(container: &Object) -> Result<Vec<Bar>> {
 }
 
 impl Bar {
-    /// Says whether the bar moved.
-    async fn reveal(&self, view: Rect, place: Option<Rect>, share: Option<f64>) -> Result<bool> {
+    /// Its value, and the least and the most.
+    async fn numbers(&self) -> Result<(f64, f64, f64)> {
         let number = |name| self.range.property::<f64>(VALUE, name);
-        let (now, min, max) = try_join!(
+        try_join!(
             number("CurrentValue"),
             number("MinimumValue"),
             number("MaximumValue")
-        )?;
+        )
+    }
+
+    async fn set(&self, value: f64) -> Result<bool> {
+        let body = (VALUE, "CurrentValue", Value::from(value));
+        send(&self.range, PROPERTIES, "Set", &body).await
+    }
+
+    /// Turns page after page until the element has a place, which GTK 3 tells only of what shows.
+    /// If it never has, the bar goes back to where it was.
+    async fn sweep(&self, view: Rect, object: &Object) -> Result<Option<Rect>> {
+        const MOST_PAGES: u16 = 500;
+        let (now, min, max) = self.numbers().await?;
+        let page = f64::from(if self.vertical { view.height } else { view.width });
+        if max <= min || object.toolkit().recycles_items() {
+            return Ok(None);
+        }
+        for turned in 0..MOST_PAGES {
+            let value = (min + f64::from(turned) * page).min(max);
+            self.set(value).await?;
+            let place = object.extents().await?.filter(|place| !place.is_empty());
+            if place.is_some() {
+                return Ok(place);
+            }
+            if value >= max {
+                break;
+            }
+        }
+        self.set(now).await.map(|_| None)
+    }
+
+    /// Says whether the bar moved.
+    async fn reveal(&self, view: Rect, place: Option<Rect>, share: Option<f64>) -> Result<bool> {
+        let (now, min, max) = self.numbers().await?;
         let span = |rect: Rect| {
             if self.vertical {
                 (rect.y, rect.bottom())
@@ -136,12 +193,6 @@ impl Bar {
         if wanted == now {
             return Ok(false);
         }
-        send(
-            &self.range,
-            PROPERTIES,
-            "Set",
-            &(VALUE, "CurrentValue", Value::from(wanted)),
-        )
-        .await
+        self.set(wanted).await
     }
 }

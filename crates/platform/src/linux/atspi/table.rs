@@ -70,10 +70,11 @@ impl<'a> Table<'a> {
         let (rows, columns) = if wanted.hidden {
             let columns = self.columns.min(MOST_SHOWING);
             let fit = wanted.room.min(MOST_HIDDEN_CELLS) as u32 / columns.max(1);
-            (
-                (0..self.rows.min(fit + 1)).collect(),
-                (0..columns).collect(),
-            )
+            let mut rows: BTreeSet<u32> = (0..self.rows.min(fit + 1)).collect();
+            if rows.len() < self.rows as usize {
+                rows.extend(self.showing(below).await?.0);
+            }
+            (rows.into_iter().collect(), (0..columns).collect())
         } else {
             self.showing(below).await?
         };
@@ -101,10 +102,24 @@ impl<'a> Table<'a> {
         if self.object.toolkit() == Toolkit::Qt && self.columns == 1 {
             return Ok(Vec::new());
         }
+        // As children they come first: after a corner, if the rows have headers too.
+        let first_child = match self.object.toolkit().leaks_headers() {
+            true => {
+                let lines = i64::from(self.rows) + 1;
+                let count = i64::from(self.object.child_count().await?);
+                let fits = |corner: &u32| count == lines * i64::from(self.columns + corner);
+                let Some(first) = (0..2).find(fits) else {
+                    return Ok(Vec::new());
+                };
+                Some(first)
+            }
+            false => None,
+        };
         let header = |column: u32| async move {
-            self.object
-                .related(TABLE, "GetColumnHeader", &(column as i32))
-                .await
+            match first_child {
+                Some(first) => self.object.child((first + column) as i32).await,
+                None => self.object.related(TABLE, "GetColumnHeader", &(column as i32)).await,
+            }
         };
         let headers = try_join_all(columns.iter().copied().map(header))
             .await?
@@ -126,7 +141,7 @@ impl<'a> Table<'a> {
         in_order(addresses, cell).await
     }
 
-    /// An empty cell costs two calls, and is left out unless it is asked for .
+    /// An empty cell costs two calls, and is left out unless it is asked for.
     pub async fn sheet_cells(
         &self,
         addresses: Vec<CellAddress>,

@@ -6,8 +6,8 @@ use tokio::try_join;
 
 use super::{
     actions::send,
-    mapping::{self, EMBEDDED},
-    object::{EDITABLE_TEXT, Object, TEXT, or_default},
+    mapping::{self, EMBEDDED, NativeStates},
+    object::{EDITABLE_TEXT, Object, TEXT, optional, or_default},
 };
 use crate::{Error, Result};
 
@@ -140,6 +140,43 @@ pub async fn select_all(object: &Object) -> Result<()> {
     match selection(object).await? {
         Some(range) if range == (0, end) => Ok(()),
         _ => Err(Error::unsupported("the app did not select the text")),
+    }
+}
+
+/// Where typing goes in a field. Taking the focus can move that, or select everything.
+pub struct Caret {
+    at: i32,
+    selected: Option<(i32, i32)>,
+}
+
+impl Caret {
+    /// A line that nobody has typed in has its caret at the start, and is continued at its end.
+    pub async fn of(object: &Object, states: NativeStates) -> Result<Self> {
+        let (at, selected, length) = try_join!(
+            object.property::<i32>(TEXT, "CaretOffset"),
+            selection(object),
+            object.character_count()
+        )?;
+        let unplaced = at < 0 || (at == 0 && !states.has(State::MultiLine));
+        Ok(Self {
+            at: if unplaced { offset(length) } else { at },
+            selected,
+        })
+    }
+
+    pub async fn restore(&self, object: &Object) -> Result<()> {
+        let (at, selected) = try_join!(
+            object.property::<i32>(TEXT, "CaretOffset"),
+            selection(object)
+        )?;
+        let sent = match (self.selected, selected) {
+            (Some(was), Some(is)) if was == is => return Ok(()),
+            (None, None) if at == self.at => return Ok(()),
+            (Some((from, to)), Some(_)) => send(object, TEXT, "SetSelection", &(0, from, to)).await,
+            (Some(range), None) => send(object, TEXT, "AddSelection", &range).await,
+            (None, _) => send(object, TEXT, "SetCaretOffset", &self.at).await,
+        };
+        optional(sent).map(drop)
     }
 }
 

@@ -121,15 +121,18 @@ fn list_single_column(table: &mut Node) {
         .iter_mut()
         .filter(|child| !child.cell.is_empty())
     {
-        item.cell.clear();
-        if item.role == Role::Cell {
-            item.role = if table.role == Role::Tree {
-                Role::TreeItem
-            } else {
-                Role::ListItem
-            };
-            item.name = std::mem::take(&mut item.value);
-        }
+        make_item(item, table.role);
+    }
+}
+
+pub fn make_item(item: &mut Node, collection: Role) {
+    item.cell.clear();
+    if item.role == Role::Cell {
+        item.role = match collection {
+            Role::Tree => Role::TreeItem,
+            _ => Role::ListItem,
+        };
+        item.name = std::mem::take(&mut item.value);
     }
 }
 

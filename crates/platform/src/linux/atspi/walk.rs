@@ -10,6 +10,7 @@ use futures_util::{StreamExt, stream::FuturesUnordered};
 
 use super::{
     bus::Bus,
+    cache::Cache,
     context::Context,
     element::{self, Child, Found, Reading, Wanted},
     object::{Address, Object, when},
@@ -27,10 +28,15 @@ const IN_FLIGHT: usize = 64;
 const PEEK_EDGE: usize = 3;
 const PEEK_DEPTH: usize = size_of::<Order>() / size_of::<u32>() - 1;
 
+/// A table that is met on the way gives this many of the cells that do not show, and counts the
+/// rest. Reading the table itself gives them all.
+const MOST_HIDDEN_CELLS: usize = 200;
+
 pub struct Walk<'a> {
     bus: &'a Bus,
     budget: Budget,
     shortcuts: bool,
+    caches: Arc<[Arc<Cache>]>,
     /// Every element found so far, each after its parent. The first is the root.
     slots: Vec<Slot>,
     queue: VecDeque<Visit>,
@@ -101,6 +107,7 @@ impl<'a> Walk<'a> {
                 ..budget
             },
             shortcuts: false,
+            caches: Arc::default(),
             seen: HashSet::from([root.handle.clone()]),
             slots: vec![Slot::new(root)],
             queue: VecDeque::new(),
@@ -119,6 +126,13 @@ impl<'a> Walk<'a> {
     pub fn with_shortcuts(self) -> Self {
         Self {
             shortcuts: true,
+            ..self
+        }
+    }
+
+    pub fn with_caches(self, caches: Vec<Arc<Cache>>) -> Self {
+        Self {
+            caches: caches.into(),
             ..self
         }
     }
@@ -153,6 +167,7 @@ impl<'a> Walk<'a> {
     }
 
     async fn drain(&mut self) {
+        let caches = self.caches.clone();
         let mut running = FuturesUnordered::new();
         loop {
             while running.len() < IN_FLIGHT
@@ -173,9 +188,10 @@ impl<'a> Walk<'a> {
                     itself: false,
                     hidden: self.budget.hidden,
                     shortcuts: self.shortcuts,
-                    room,
+                    room: match visit.context.setting.in_combo {
+ true => room, false => room.min(MOST_HIDDEN_CELLS) },
                 };
-                running.push(visit.read(self.bus, wanted));
+                running.push(visit.read(self.bus, &caches, wanted));
             }
             let Some((place, reading)) = running.next().await else {
                 return;
@@ -186,6 +202,7 @@ impl<'a> Walk<'a> {
                         node,
                         children,
                         below,
+                        ..
                     } = *found;
                     if let Some(slot) = self.insert(place, node) {
                         self.adopt(slot, place.depth + 1, &peer, children, below);
@@ -324,7 +341,7 @@ enum Outcome {
 }
 
 impl Visit {
-    async fn read(self, bus: &Bus, wanted: Wanted) -> (Place, Result<Outcome>) {
+    async fn read(self, bus: &Bus, caches: &[Arc<Cache>], wanted: Wanted) -> (Place, Result<Outcome>) {
         let Self {
             near,
             address,
@@ -333,7 +350,7 @@ impl Visit {
             peek,
         } = self;
         let outcome = async {
-            let object = bus.object(&near, address).await?;
+            let object = bus.object(&near, address).await?.with_cache(caches);
             let scrolled_away = match element::read(&object, context, wanted).await? {
                 Reading::Found(found) => return Ok(Outcome::Found(object.peer, found)),
                 Reading::Passed { scrolled_away } => scrolled_away,

@@ -7,17 +7,29 @@ mod worker;
 
 use std::{sync::Arc, time::Duration};
 
+use async_trait::async_trait;
 use deskhand_tree::{Point, Rect};
 use tokio::sync::broadcast;
 pub use worker::{Job, Worker};
 
-use crate::{Capture, Error, ErrorKind, Gesture, Input, Result, Screenshot, UserEvent, Windows};
+use crate::{Capture, Deadline, Error, ErrorKind, Gesture, Input, Result, Screenshot, UserEvent, Windows};
 
 /// The parts of a backend that come from the window system.
 pub struct Session {
     pub windows: Arc<dyn Windows>,
     pub input: Arc<dyn Input>,
     pub capture: Arc<dyn Capture>,
+    /// `None` where the window system does not tell.
+    pub popups: Option<Arc<dyn Popups>>,
+}
+
+#[async_trait]
+pub trait Popups: Send + Sync {
+    /// Where a process's open menus and popovers are on the screen, front to back.
+    async fn of(&self, pid: u32, deadline: &Deadline) -> Result<Vec<Rect>>;
+
+    /// Whether a dialog must be answered before its app's other windows take input.
+    async fn is_modal(&self, window: crate::WindowId, deadline: &Deadline) -> Result<bool>;
 }
 
 /// Typing waits for the app after this many characters, so a stop leaves no more than that queued.

@@ -47,6 +47,7 @@ pub async fn connect(toplevels: Toplevels, deadline: &Deadline) -> Result<Sessio
     let (devices, questions, screen) = Worker::start(()).run(deadline, open).await?;
     let shell = Arc::new(Shell::new(toplevels, questions)?);
     Ok(Session {
+        popups: None,
         input: Arc::new(WaylandInput::new(devices, shell.clone())),
         capture: Arc::new(Camera {
             screen: Worker::start(screen),

@@ -16,14 +16,14 @@ mod windows;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use deskhand_tree::Point;
+use deskhand_tree::{Point, Rect};
 use tokio_util::sync::CancellationToken;
 
 use self::input::XInput;
 pub use self::server::Server;
 use super::{
     desktop_entries::Catalog,
-    display::{Session, Worker},
+    display::{Popups, Session, Worker},
     ocr,
 };
 use crate::{
@@ -49,7 +49,8 @@ pub async fn connect(deadline: &Deadline) -> Result<Session> {
     Ok(Session {
         windows: screen.clone(),
         input: Arc::new(input),
-        capture: screen,
+        capture: screen.clone(),
+        popups: Some(screen),
     })
 }
 
@@ -104,6 +105,26 @@ impl Windows for Screen {
 }
 
 #[async_trait]
+impl Popups for Screen {
+    async fn of(&self, pid: u32, deadline: &Deadline) -> Result<Vec<Rect>> {
+        let work = move |x: &mut Server, _: &_| {
+            let popups = x.layers()?.into_iter().rev().filter(|layer| layer.popup);
+            let own = popups.filter(|layer| x.pid(layer.window).ok().flatten() == Some(pid));
+            Ok(own.map(|layer| layer.bounds).collect())
+        };
+        self.questions.run(deadline, work).await
+    }
+
+    async fn is_modal(&self, window: WindowId, deadline: &Deadline) -> Result<bool> {
+        let work = move |x: &mut Server, _: &_| {
+            let states = x.property(server::xid(window)?, x.atoms._NET_WM_STATE)?;
+            Ok(states.numbers()?.contains(&x.atoms._NET_WM_STATE_MODAL))
+        };
+        self.questions.run(deadline, work).await
+    }
+}
+
+#[async_trait]
 impl Capture for Screen {
     async fn screenshot(&self, window: WindowId, deadline: &Deadline) -> Result<Screenshot> {
         let work = move |x: &mut Server, job: &_| x.screenshot(server::xid(window)?, job);
@@ -130,7 +151,7 @@ impl Server {
             Ok(()) => Finding::passed("input", "keys and pointer by XTEST"),
             Err(error) => Finding::failed("input", error.message, "enable XTEST in the X server"),
         };
-        let pixels = match self.pixels(self.root, deskhand_tree::Rect::new(0, 0, 1, 1)) {
+        let pixels = match self.pixels(self.root, Rect::new(0, 0, 1, 1)) {
             Ok(_) => Finding::passed("screenshots", "from the X server"),
             Err(error) => Finding::failed("screenshots", error.message, "use a 24-bit screen"),
         };

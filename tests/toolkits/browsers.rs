@@ -1,0 +1,77 @@
+//! Chromium and Firefox.
+
+use deskhand_testkit::{Desktop, Options, Page};
+
+use crate::form::{Form, TITLE};
+
+const ROWS: usize = 700;
+
+/// No first-run pages, and no way out of loopback.
+const FIREFOX_SETTINGS: &str = r#"
+user_pref("browser.aboutwelcome.enabled", false);
+user_pref("browser.preonboarding.enabled", false);
+user_pref("browser.shell.checkDefaultBrowser", false);
+user_pref("browser.startup.homepage_override.mstone", "ignore");
+user_pref("datareporting.policy.dataSubmissionEnabled", false);
+user_pref("termsofuse.bypassNotification", true);
+user_pref("signon.rememberSignons", false);
+user_pref("dom.ipc.processPrelaunch.enabled", false);
+user_pref("network.dns.disabled", true);
+user_pref("network.captive-portal-service.enabled", false);
+user_pref("network.connectivity-service.enabled", false);
+"#;
+
+fn serve() -> Page {
+    Page::serve(TITLE, include_str!("apps/form.html"))
+}
+
+fn operate<'a>(desktop: &'a Desktop, page: &'a Page) -> Form<'a> {
+    let form = Form { desktop, page: Some(page) };
+    form.operate(ROWS);
+    form.read_table();
+    form.ok(&["menu", "File > Export"]);
+    form.expect("exported", 1);
+
+    form.ok(&["click", r#"button "Prompt""#]);
+    form.wait(r#"textbox "Your note""#);
+    form.ok(&["set", r#"textbox "Your note""#, "fragile"]);
+    form.ok(&["key", "Return"]);
+    form.expect("note", "fragile");
+    form
+}
+
+fn status(desktop: &Desktop, switch: &str) -> bool {
+    let get = [
+        "--print-reply",
+        "--dest=org.a11y.Bus",
+        "/org/a11y/bus",
+        "org.freedesktop.DBus.Properties.Get",
+        "string:org.a11y.Status",
+        &format!("string:{switch}"),
+    ];
+    desktop.run("dbus-send", &get).contains("true")
+}
+
+#[test]
+fn chromium_with_no_flag_on_a_desktop_whose_accessibility_was_off() {
+    let desktop = Desktop::with(Options { accessibility: false, ..Options::default() });
+    assert!(!status(&desktop, "IsEnabled"));
+    desktop.ok(&["apps"]);
+    assert!(status(&desktop, "IsEnabled"));
+
+    let page = serve();
+    desktop.chromium(&page);
+    operate(&desktop, &page);
+    // This one would make Orca speak.
+    assert!(!status(&desktop, "ScreenReaderEnabled"));
+}
+
+#[test]
+fn firefox() {
+    let desktop = Desktop::start();
+    let page = serve();
+    desktop.write("profile/user.js", FIREFOX_SETTINGS);
+    desktop.launch("firefox-esr", &["--profile", "profile", &page.url()], TITLE);
+    page.wait_until_loaded();
+    operate(&desktop, &page);
+}

@@ -1,0 +1,183 @@
+//! What is done to the order form, which `apps/` builds in each toolkit.
+
+use deskhand_testkit::{Desktop, Page, find_ref, nodes, wait_for};
+use serde_json::Value;
+
+pub const TITLE: &str = "Order form";
+
+pub struct Form<'a> {
+    pub desktop: &'a Desktop,
+    /// A native form keeps its state in a file.
+    pub page: Option<&'a Page>,
+}
+
+impl Form<'_> {
+    /// Everything that is the same in all toolkits.
+    pub fn operate(&self, rows: usize) {
+        self.read(rows);
+        self.press_buttons();
+        self.edit_text();
+        self.set_controls();
+        self.answer_modal_dialog();
+        self.scroll_to_targets();
+        self.point_in_moved_window();
+    }
+
+    #[track_caller]
+    pub fn ok(&self, args: &[&str]) -> String {
+        self.desktop.ok(args)
+    }
+
+    #[track_caller]
+    pub fn wait(&self, selector: &str) {
+        self.ok(&["wait", selector, "--timeout", "60"]);
+    }
+
+    /// Waits for a dialog to close and for the form to have the keyboard again.
+    #[track_caller]
+    pub fn wait_for_return(&self) {
+        self.ok(&["wait", "dialog", "--gone", "--timeout", "60"]);
+        self.desktop.focus(TITLE);
+    }
+
+    pub fn state(&self, key: &str) -> Value {
+        if let Some(page) = self.page {
+            return page.get(key);
+        }
+        let file = std::fs::read(self.desktop.home().join("state.json")).unwrap_or_default();
+        serde_json::from_slice::<Value>(&file).unwrap_or_default()[key].take()
+    }
+
+    #[track_caller]
+    pub fn expect(&self, key: &str, expected: impl Into<Value>) {
+        let expected = expected.into();
+        wait_for(&format!("{key} to be {expected}"), || match self.state(key) {
+            value if value == expected => Ok(()),
+            value => Err(format!("it is {value}")),
+        });
+    }
+
+    fn read(&self, rows: usize) {
+        self.wait(r#""Row 2""#);
+        let outline = self.ok(&["see"]);
+        for line in [
+            r#"textbox "Name""#,
+            r#"textbox "Secret""#,
+            r#"checkbox "Gift""#,
+            r#"combobox "Size" = "Small""#,
+            r#"slider "Volume" = "0" (0 to 100)"#,
+            r#"button "Locked" disabled"#,
+            r#""Row 1""#,
+            r#"tab "Shipping""#,
+            r#""Billing page""#,
+            // Thirty levels down.
+            r#""deep.txt""#,
+        ] {
+            find_ref(&outline, line);
+        }
+        for away in ["Row 500", "Agree", "Shipping page"] {
+            assert!(!outline.contains(away), "{away} in {outline}");
+        }
+        assert!(outline.len() < 5000, "{outline}");
+
+        let tree = self.desktop.json(&["see", "--format", "json"]);
+        let is_row = |node: &&Value| node["name"].as_str().is_some_and(|it| it.starts_with("Row "));
+        let counted = nodes(&tree["root"]).into_iter().any(|list| {
+            let children = list["children"].as_array().into_iter().flatten();
+            let shown = children.filter(is_row).count() as u64;
+            shown > 0 && shown + list["more"].as_u64().unwrap_or(0) == rows as u64
+        });
+        assert!(counted, "the rows do not add up to {rows}: {outline}");
+
+        let cut = self.ok(&["see", "--max-depth", "20"]);
+        assert!(!cut.contains("deep.txt") && cut.contains("cut at depth 20"), "{cut}");
+    }
+
+    fn press_buttons(&self) {
+        self.desktop.fails("disabled", &["click", r#"button "Locked""#]);
+        self.ok(&["click", r#"button "Send""#]);
+        self.expect("sent", 1);
+        assert!(self.state("locked").is_null());
+    }
+
+    fn edit_text(&self) {
+        let (name, notes) = (r#"textbox "Name""#, r#"textbox "Notes""#);
+        self.ok(&["set", name, "draft"]);
+        self.ok(&["set", name, "Grüße 日本"]);
+        self.expect("name", "Grüße 日本");
+        self.ok(&["set", notes, "one\ntwo"]);
+        self.expect("notes", "one\ntwo");
+
+        // Coming back to a field neither selects its text nor loses the place in it.
+        self.ok(&["type", " 🙂", "--into", name]);
+        self.ok(&["type", "!", "--keys"]);
+        self.expect("name", "Grüße 日本 🙂!");
+        assert_eq!(self.desktop.json(&["read", name])["text"], "Grüße 日本 🙂!");
+
+        // A text view's first action can be one that deletes a line.
+        self.ok(&["click", notes]);
+        self.ok(&["key", "ctrl+End"]);
+        self.ok(&["type", " three"]);
+        self.expect("notes", "one\ntwo three");
+
+        let reply = self.ok(&["set", r#"textbox "Secret""#, "hunter22"]);
+        self.expect("secret", "hunter22");
+        assert!(!(reply + &self.ok(&["see"])).contains("hunter22"));
+    }
+
+    fn set_controls(&self) {
+        for (target, value, key, expected) in [
+            (r#"checkbox "Gift""#, "true", "gift", Value::from(true)),
+            (r#"combobox "Size""#, "large", "size", "Large".into()),
+            (r#"spinbutton "Amount""#, "7", "amount", 7.into()),
+            (r#"slider "Volume""#, "35", "volume", 35.into()),
+        ] {
+            self.ok(&["set", target, value]);
+            self.expect(key, expected);
+        }
+        self.wait(r#"combobox ~"Large""#);
+        let missing = ["set", r#"combobox "Size""#, "Huge"];
+        let error = self.desktop.fails("not_found", &missing).to_string();
+        assert!(error.contains("Medium"), "{error}");
+
+        self.ok(&["click", r#"tab "Shipping""#]);
+        self.expect("tab", 1);
+        self.wait(r#""Shipping page""#);
+        assert_eq!(self.state("size"), "Large");
+    }
+
+    fn answer_modal_dialog(&self) {
+        self.ok(&["click", r#"button "Ask""#]);
+        self.wait(r#"dialog "Question" > textbox"#);
+        let behind = self.desktop.deskhand(&["click", r#"button "Send""#]);
+        assert_eq!(behind.code, Some(1), "{behind}");
+        self.ok(&["set", "dialog > textbox", "ye"]);
+        self.ok(&["type", "s", "--keys", "--into", "dialog > textbox"]);
+        self.ok(&["click", r#"dialog > button "OK""#]);
+        self.expect("answer", "yes");
+        assert_eq!(self.state("sent"), 1);
+        self.wait_for_return();
+    }
+
+    fn scroll_to_targets(&self) {
+        self.ok(&["click", r#"button "Agree""#]);
+        self.expect("agreed", 1);
+        self.ok(&["scroll", "--to", r#""Row 600""#]);
+        self.wait(r#""Row 600""#);
+        self.ok(&["click", r#""Row 600""#]);
+        self.expect("row", "Row 600");
+    }
+
+    fn point_in_moved_window(&self) {
+        self.ok(&["window", "move", "310,70"]);
+        self.ok(&["click", "--pointer", r#"button "Send""#]);
+        self.expect("sent", 2);
+    }
+
+    pub fn read_table(&self) {
+        assert_eq!(self.desktop.json(&["read", r#"cell "C2""#])["text"], if self.page.is_some() { "steel" } else { "brass" });
+        let rows = self.desktop.json(&["read", "table"])["rows"].take();
+        let rows = rows.as_array().expect("rows");
+        assert!(rows.contains(&serde_json::json!(["Nut", "40", "brass"])), "{rows:?}");
+    }
+}

@@ -1,0 +1,8 @@
+//! The same operations in every toolkit, judged by the app's own state.
+
+#![cfg(target_os = "linux")]
+
+mod browsers;
+mod form;
+mod native;
+mod office;

@@ -1,0 +1,127 @@
+//! GTK and Qt.
+
+use std::process::Command;
+
+use deskhand_testkit::{Desktop, Process, wait_until};
+
+use crate::form::{Form, TITLE};
+
+const ROWS: usize = 10_000;
+
+fn form_command(desktop: &Desktop, toolkit: &str, version: &str) -> Command {
+    let script = format!("{}/tests/toolkits/apps/{toolkit}_form.py", env!("CARGO_MANIFEST_DIR"));
+    let mut command = desktop.command("/usr/bin/python3");
+    command.args(["-B", &script, version]);
+    command
+}
+
+fn operate<'a>(desktop: &'a Desktop, command: &mut Command, file_name: &str) -> (Form<'a>, Process) {
+    let app = desktop.launch_command(command, TITLE);
+    let form = Form { desktop, page: None };
+    form.operate(ROWS);
+
+    form.ok(&["menu", "File > Export > As text"]);
+    form.expect("exported", 1);
+    form.ok(&["menu", "file > save"]);
+    form.wait(r#"dialog "Save order""#);
+    form.ok(&["set", &format!("dialog > {file_name}"), "Bestellung ü.txt"]);
+    form.ok(&["key", "Return"]);
+    form.expect("file", "Bestellung ü.txt");
+    form.wait_for_return();
+    (form, app)
+}
+
+/// Starts the form again at twice the size, where a toolkit's units are not the pointer's.
+fn point_at_double_scale(form: &Form<'_>, mut app: Process, command: &mut Command) {
+    app.kill();
+    wait_until("the form to close", || !form.desktop.has_window(TITLE));
+    command.env("GDK_SCALE", "2").env("QT_SCALE_FACTOR", "2");
+    form.desktop.launch_command(command, TITLE);
+    form.wait(r#"button "Send""#);
+    form.ok(&["window", "move", "230,10"]);
+    form.ok(&["click", "--pointer", r#"button "Send""#]);
+    form.expect("sent", 1);
+    form.ok(&["set", r#"combobox "Size""#, "Medium"]);
+    form.expect("size", "Medium");
+}
+
+fn accessibility_bus(desktop: &Desktop) -> String {
+    let call = ["--print-reply=literal", "--dest=org.a11y.Bus", "/org/a11y/bus", "org.a11y.Bus.GetAddress"];
+    desktop.run("dbus-send", &call).trim().to_owned()
+}
+
+#[test]
+fn gtk3() {
+    let desktop = Desktop::start();
+    let mut command = form_command(&desktop, "gtk", "3");
+    let (form, app) = operate(&desktop, &mut command, r#"textbox "Name""#);
+    form.read_table();
+    assert!(form.ok(&["menu"]).contains("ctrl+s"));
+    point_at_double_scale(&form, app, &mut command);
+}
+
+#[test]
+fn gtk4() {
+    let desktop = Desktop::start();
+    let mut command = form_command(&desktop, "gtk", "4");
+    let (form, app) = operate(&desktop, &mut command, r#"textbox "Name""#);
+    point_at_double_scale(&form, app, &mut command);
+}
+
+/// With GTK's theme, the process is on the bus twice, and its file dialog is in the second app.
+#[test]
+fn qt5_which_is_registered_twice_and_gets_no_call_that_crashes_it() {
+    let desktop = Desktop::start();
+    let bus = accessibility_bus(&desktop);
+    let calls = desktop.write("calls", "");
+    let mut monitor = desktop.command("dbus-monitor");
+    monitor.args(["--profile", "--address", &bus]);
+    monitor.args(["member=GetAll", "member=GetActions", "member=DoAction"]);
+    desktop.spawn(monitor.stdout(std::fs::File::create(&calls).unwrap()));
+
+    let mut command = form_command(&desktop, "qt", "5");
+    command.env("QT_QPA_PLATFORMTHEME", "gtk3");
+    let (form, app) = operate(&desktop, &mut command, r#"textbox "Name""#);
+    form.read_table();
+
+    let apps = desktop.run(
+        "dbus-send",
+        &[
+            &format!("--bus={bus}"),
+            "--print-reply",
+            "--dest=org.a11y.atspi.Registry",
+            "/org/a11y/atspi/accessible/root",
+            "org.a11y.atspi.Accessible.GetChildren",
+        ],
+    );
+    assert_eq!(apps.matches("struct").count(), 2, "{apps}");
+    let calls = std::fs::read_to_string(calls).unwrap();
+    assert!(calls.contains("DoAction") && !calls.contains("\tGetA"), "{calls}");
+    point_at_double_scale(&form, app, &mut command);
+}
+
+#[test]
+fn qt6() {
+    let desktop = Desktop::start();
+    let mut command = form_command(&desktop, "qt", "6");
+    let (form, app) = operate(&desktop, &mut command, r#"textbox "File name""#);
+    form.read_table();
+    form.ok(&["set", r#"cell "B2""#, "41"]);
+    form.expect("stock", "41");
+    assert!(form.ok(&["menu"]).contains("ctrl+s"));
+    point_at_double_scale(&form, app, &mut command);
+}
+
+#[test]
+fn a_real_editor_saves_through_its_modal_dialog() {
+    let desktop = Desktop::start();
+    desktop.launch("mousepad", &[], "Mousepad");
+    desktop.see_until("mousepad", "textbox");
+    desktop.ok(&["type", "Grüße\n日本語", "--into", "textbox"]);
+    desktop.ok(&["menu", "File > Save As"]);
+    let name = r#"dialog "Save As" > textbox "Name""#;
+    desktop.ok(&["wait", name, "--timeout", "60"]);
+    desktop.ok(&["set", name, "notes.txt"]);
+    desktop.ok(&["click", r#"dialog > button "Save""#]);
+    desktop.wait_for_file("notes.txt", "Grüße\n日本語");
+}
