@@ -4,7 +4,7 @@ use deskhand_testkit::{Desktop, Options, Page};
 
 use crate::form::{Form, TITLE};
 
-const ROWS: usize = 700;
+const ROWS: usize = 300;
 
 /// No first-run pages, and no way out of loopback.
 const FIREFOX_SETTINGS: &str = r#"

@@ -75,7 +75,7 @@ impl Form<'_> {
         ] {
             find_ref(&outline, line);
         }
-        for away in ["Row 500", "Agree", "Shipping page"] {
+        for away in ["Row 50", "Agree", "Shipping page"] {
             assert!(!outline.contains(away), "{away} in {outline}");
         }
         assert!(outline.len() < 5000, "{outline}");
@@ -162,10 +162,10 @@ impl Form<'_> {
     fn scroll_to_targets(&self) {
         self.ok(&["click", r#"button "Agree""#]);
         self.expect("agreed", 1);
-        self.ok(&["scroll", "--to", r#""Row 600""#]);
-        self.wait(r#""Row 600""#);
-        self.ok(&["click", r#""Row 600""#]);
-        self.expect("row", "Row 600");
+        self.ok(&["scroll", "--to", r#""Row 280""#]);
+        self.wait(r#""Row 280""#);
+        self.ok(&["click", r#""Row 280""#]);
+        self.expect("row", "Row 280");
     }
 
     fn point_in_moved_window(&self) {

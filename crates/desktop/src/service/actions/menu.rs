@@ -28,7 +28,7 @@ use crate::{
     },
 };
 
-const OPEN_TIME: Duration = Duration::from_secs(2);
+pub(super) const OPEN_TIME: Duration = Duration::from_secs(2);
 const MAX_LEVELS: usize = 12;
 
 /// An item of the menu bar, with the titles that lead to it.
@@ -184,7 +184,7 @@ impl Call {
     }
 
     /// Waits for an entry of this name to show. Of several, the last is in the newest menu.
-    pub(super) async fn await_item(
+    async fn await_item(
         &self,
         place: &Place,
         name: &str,
@@ -193,6 +193,7 @@ impl Call {
         let (wanted, end) = (normalize(name), Instant::now() + OPEN_TIME);
         let mut events = self.events(place).await;
         loop {
+            let is_last_look = Instant::now() >= end;
             let view = self.view(&self.refresh(place).await?).await?;
             let named = view
                 .root
@@ -206,7 +207,7 @@ impl Call {
                     ));
                 }
                 Some(entry) => return Ok(Target::of(&view, entry)),
-                None if self.await_change(&mut events, end).await? => {}
+                None if !is_last_look => drop(self.await_change(&mut events, end).await?),
                 None => {
                     let offered = view.root.walk().filter(|node| {
                         is_entry(node) && node.role != Role::Button && !node.name.is_empty()

@@ -3,6 +3,7 @@
 //! A route that is `Unsupported` has done nothing, so the next one is tried. Any other failure is
 //! final.
 
+mod choice;
 mod click;
 mod hands;
 mod menu;

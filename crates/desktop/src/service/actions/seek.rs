@@ -72,7 +72,9 @@ impl Call {
                     break;
                 }
                 let (known, filled) = (texts(&now), Instant::now() + FILL_TIME);
-                while texts(&now) == known && self.await_change(&mut events, filled).await? {
+                let mut is_last_look = false;
+                while texts(&now) == known && !is_last_look {
+                    is_last_look = !self.await_change(&mut events, filled).await?;
                     now = self.probe(place, &list.handle, EVERYTHING).await?;
                 }
                 if texts(&now) == known {

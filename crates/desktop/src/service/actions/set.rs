@@ -5,9 +5,9 @@ use deskhand_platform::{
     keys::{Chord, Key},
 };
 use deskhand_tree::{
-    Node, Role, States,
+    Role, States,
     outline::mention,
-    text::{normalize, quote_start},
+    text::normalize,
 };
 
 use super::{Manner, hands::midway, text::is_field};
@@ -17,11 +17,9 @@ use crate::{
         call::Call,
         resolve::Target,
         settle::{Expect, holds},
-        view::EVERYTHING,
     },
 };
 
-const MAX_LISTED: usize = 40;
 
 impl Call {
     pub(super) async fn set(
@@ -117,87 +115,6 @@ impl Call {
         }
     }
 
-    async fn set_choice(&self, target: &Target, value: &str) -> Result<Expect> {
-        let (node, place) = (target.node(), &target.view.place);
-        let is_drop_down = node.role == Role::ComboBox;
-        if is_drop_down && !value.is_empty() && node.value == value {
-            return Ok(Expect::Nothing);
-        }
-        let wanted = normalize(value);
-        let has_it = |list: &Node| {
-            list.walk()
-                .any(|part| is_option(part) && normalize(&part.name) == wanted)
-        };
-        let mut whole = self.probe(place, &node.handle, EVERYTHING).await?;
-        if whole.more > 0 && !has_it(&whole) {
-            whole = self.seek_in(place, node, &has_it).await?.unwrap_or(whole);
-        }
-        let options: Vec<&Node> = whole
-            .walk()
-            .skip(1)
-            .filter(|part| is_option(part))
-            .collect();
-        let field = node.walk().find(|part| is_drop_down && is_field(part));
-        let chosen = match (pick(node, &options, value), field) {
-            (Err(_), Some(field)) => {
-                return self
-                    .replace_text(&Target::of(&target.view, field), value)
-                    .await;
-            }
-            (Err(_), None) if is_drop_down && options.is_empty() => {
-                return self.pick_from_open(target, value).await;
-            }
-            (chosen, _) => chosen?,
-        };
-        if !is_drop_down && chosen.states.intersects(States::SELECTED | States::CHECKED) {
-            return Ok(Expect::Nothing);
-        }
-        if !self.perform(chosen, Action::Select).await? {
-            if is_drop_down {
-                return self.pick_from_open(target, &chosen.name).await;
-            }
-            let item = Target::grafted(&target.view, target.path.clone(), chosen.clone());
-            self.reveal(&item).await?;
-            let item = Target::grafted(
-                &target.view,
-                target.path.clone(),
-                self.probe(place, &chosen.handle, EVERYTHING).await?,
-            );
-            self.click(&item, Manner::default()).await?;
-        }
-        Ok(if is_drop_down {
-            Expect::Value(node.reference, chosen.name.clone())
-        } else {
-            Expect::Anything
-        })
-    }
-
-    /// Opens a drop-down and clicks the option, as a user would.
-    async fn pick_from_open(&self, target: &Target, value: &str) -> Result<Expect> {
-        let known: Vec<_> = target
-            .view
-            .root
-            .walk()
-            .filter(|_| !target.node().is(States::EXPANDED))
-            .map(|node| node.reference)
-            .collect();
-        if !target.node().is(States::EXPANDED) {
-            self.click(target, Manner::default()).await?;
-        }
-        let is_new_option = |node: &Node| is_option(node) && !known.contains(&node.reference);
-        let option = self
-            .await_item(&target.view.place, value, &is_new_option)
-            .await;
-        let option = self.close_on_failure(&target.view.place, 1, option).await?;
-        self.click(&option, Manner::default())
-            .await
-            .map_err(midway)?;
-        Ok(Expect::Value(
-            target.node().reference,
-            option.node().name.clone(),
-        ))
-    }
-
     async fn set_cell(&self, target: &Target, value: &str) -> Result<Expect> {
         let node = target.node();
         if let Some(control) = node
@@ -233,48 +150,5 @@ impl Call {
         } else {
             Expect::Anything
         })
-    }
-}
-
-fn is_option(node: &Node) -> bool {
-    use Role::*;
-    !node.name.is_empty()
-        && (node.role.is_menu_item()
-            || matches!(node.role, Option | ListItem | TreeItem | Tab | Radio))
-}
-
-fn pick<'a>(container: &Node, options: &[&'a Node], value: &str) -> Result<&'a Node> {
-    let wanted = normalize(value);
-    let exact = options.iter().find(|option| option.name == value);
-    match exact.or_else(|| {
-        options
-            .iter()
-            .find(|option| normalize(&option.name) == wanted)
-    }) {
-        Some(option) if option.is(States::DISABLED) => Err(Error::new(
-            Code::Disabled,
-            format!("{} is disabled", mention(option)),
-        )),
-        Some(option) => Ok(option),
-        None => {
-            let names: Vec<String> = options
-                .iter()
-                .take(MAX_LISTED)
-                .map(|option| quote_start(&option.name, 60))
-                .collect();
-            let rest = if options.len() > MAX_LISTED {
-                ", and more: see --under it"
-            } else {
-                ""
-            };
-            let (container, value) = (mention(container), quote_start(value, 60));
-            Err(Error::new(
-                Code::NotFound,
-                format!(
-                    "{container} has no option {value}. It has: {}{rest}",
-                    names.join(", ")
-                ),
-            ))
-        }
     }
 }

@@ -186,6 +186,10 @@ impl App<'_> {
                 continue;
             };
             (frame.window, frame.popup) = (Some(window.id), false);
+            frame.context.window = Some(match window.dialog {
+                true => Role::Dialog,
+                false => Role::Window,
+            });
             if window.dialog
                 && frame.object.toolkit().hides_modality()
                 && let Some(popups) = &self.popups

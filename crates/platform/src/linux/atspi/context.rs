@@ -25,6 +25,8 @@ pub struct Context {
     pub only_column: bool,
     /// Its window keeps the user from the app's others, although the toolkit does not say so.
     pub modal: bool,
+    /// What kind of window it is to the window system, if it is one.
+    pub window: Option<Role>,
     parent: Option<Rect>,
     /// How far below their reported place the elements here really are.
     lowered: i32,
@@ -71,10 +73,6 @@ impl Context {
         }
     }
 
-    pub fn may_have_popups(&self) -> bool {
-        self.popups.is_none_or(|[first, ..]| first.is_some())
-    }
-
     /// Whether an element whose states say that it is not showing can be scrolled to.
     pub fn hides_by_scrolling(&self, states: NativeStates) -> bool {
         self.scrolls && states.has(State::Visible) && self.setting.parent != Role::ScrollArea
@@ -109,6 +107,8 @@ impl Context {
                 .in_popup(own, self.popups.into_iter().flatten().flatten());
             (self.placement, self.lost) =
                 (placement.unwrap_or(self.placement), placement.is_none());
+            // Its elements are there a moment before its window is.
+            self.hidden |= self.lost && self.popups.is_some();
         }
         self.lowered = toolkit.lowered(native, reported, self.parent, self.lowered);
         let extents = reported.map(|extents| Rect {
@@ -153,6 +153,7 @@ impl Context {
                 cell: None,
                 only_column: false,
                 modal: false,
+                window: None,
                 parent: extents,
                 ..self
             },

@@ -65,7 +65,7 @@ pub async fn read(object: &Object, context: Context, wanted: Wanted) -> Result<R
     // Boxed, so that the many elements which end above do not pay for the size of the rest.
     Box::pin(async move {
         let facts = if may_show || wanted.itself {
-            object.facts_with(states, context.may_have_popups()).await?
+            object.facts_with(states).await?
         } else {
             Facts {
                 toolkit,
@@ -160,6 +160,10 @@ impl Element<'_> {
             ..Node::default()
         };
         node.states.set(States::HIDDEN, !self.standing.showing);
+        // Qt gives a window the role of whatever widget it is, and GTK 4 calls some dialogs frames.
+        if !matches!(role, Role::Dialog | Role::AlertDialog) {
+            node.role = self.context.window.unwrap_or(role);
+        }
         if self.context.modal {
             node.states |= States::MODAL;
         }

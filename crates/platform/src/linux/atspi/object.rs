@@ -257,11 +257,10 @@ impl Object {
     }
 
     pub async fn facts(&self) -> Result<Facts> {
-        self.facts_with(self.states().await?, true).await
+        self.facts_with(self.states().await?).await
     }
 
-    /// `popovers` is false where it is known that none is open.
-    pub async fn facts_with(&self, states: NativeStates, popovers: bool) -> Result<Facts> {
+    pub async fn facts_with(&self, states: NativeStates) -> Result<Facts> {
         let toolkit = self.toolkit();
         let (native, mut extents) = tokio::try_join!(self.role(), self.extents())?;
         if let Some(Point { x, y }) = extents
@@ -275,7 +274,9 @@ impl Object {
         {
             extents = Some(Rect::default());
         }
-        let popover = match toolkit.popover_mark(native).filter(|_| popovers) {
+        let children = self.cached().and_then(|item| item.children.as_ref());
+        let holds_any = children.is_none_or(|children| !children.is_empty());
+        let popover = match toolkit.popover_mark(native).filter(|_| holds_any) {
             Some(mark) => self.action_names().await?.iter().any(|name| name == mark),
             None => false,
         };

@@ -45,6 +45,7 @@ impl Placement {
 
     /// Centres an element in the pop-up window that is nearest to it in size.
     pub fn in_popup(self, element: Rect, popups: impl Iterator<Item = Rect>) -> Option<Self> {
+        const SHADOWS: f64 = 140.0;
         let scaled = self.scale_only().to_screen(element);
         let misfit = |popup: &Rect| {
             distance(
@@ -56,7 +57,8 @@ impl Placement {
                 scaled,
             )
         };
-        Some(self.centred(element, popups.min_by_key(misfit)?))
+        let fitting = popups.filter(|popup| misfit(popup) as f64 <= SHADOWS * self.scale);
+        Some(self.centred(element, fitting.min_by_key(misfit)?))
     }
 
     fn centred(self, element: Rect, window: Rect) -> Self {

@@ -95,7 +95,7 @@ impl Toolkit {
             && !states.has(State::Showing)
             && matches!(
                 native,
-                Panel | Filler | Grouping | ScrollPane | Label | List
+                Panel | Filler | Grouping | ScrollPane | Label | List | ListItem
             )
     }
 

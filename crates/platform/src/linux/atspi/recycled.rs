@@ -13,8 +13,7 @@ impl Items {
     pub async fn of(list: &Object) -> Result<Self> {
         let children = list.children().await?.into_iter();
         let items: Vec<_> = children.filter_map(|it| list.neighbour(it)).collect();
-        let places = try_join_all(items.iter().map(Object::extents)).await?;
-        let places = places.into_iter().map(|it| it.filter(|it| !it.is_empty()));
+        let places = try_join_all(items.iter().map(place).collect::<Vec<_>>()).await?;
         Ok(Self(items.into_iter().zip(places).collect()))
     }
 
@@ -30,7 +29,9 @@ impl Items {
         let Some(spacing) = self.spacing().filter(|_| recycles) else {
             return Ok(self.0.len());
         };
-        let height = scrolling::whole_height(list).await?.unwrap_or_default();
+        let (end, page) = scrolling::extent(list).await?.unwrap_or_default();
+        // Versions differ in whether the bar's range includes the last page.
+        let height = if end % spacing.pitch == 0.0 { end } else { end + page };
         let rows = (height / spacing.pitch).round() as usize;
         Ok(rows.saturating_mul(spacing.columns).max(self.0.len()))
     }
@@ -64,6 +65,15 @@ impl Items {
             columns,
             pitch,
         })
+    }
+}
+
+/// An item that has been scrolled away can keep its extents, which its facts see through.
+async fn place(item: &Object) -> Result<Option<Rect>> {
+    let is_placed = |extents: &Rect| !extents.is_empty();
+    match item.extents().await?.filter(is_placed) {
+        Some(_) => Ok(item.facts().await?.extents.filter(is_placed)),
+        None => Ok(None),
     }
 }
 

@@ -22,6 +22,8 @@ use crate::{Budget, Deadline, Error, Result, Tree, WindowId};
 /// How long after first contact a browser may still be building its tree.
 const WAKING: Duration = Duration::from_secs(3);
 const WAKING_POLL: Duration = Duration::from_millis(50);
+/// From here on, listing the whole app is cheaper than asking for the parts of one element.
+const MANY_CHILDREN: usize = 50;
 
 impl App<'_> {
     pub async fn read_all(
@@ -101,15 +103,11 @@ impl App<'_> {
                 .iter()
                 .any(|child| child.handle == *handle)
         });
-        tree.root.children.retain_mut(|child| {
+        tree.root.children.retain(|child| {
             let listed = tree
                 .windows
                 .iter()
                 .any(|(handle, _)| *handle == child.handle);
-            // Qt gives a window the role of whatever widget it is.
-            if listed && !child.role.is_window() {
-                child.role = Role::Window;
-            }
             listed || !tidy::is_empty(child)
         });
         Ok(tree)
@@ -167,7 +165,11 @@ impl App<'_> {
             found = deadline.run(self.find(object, budget)).await??;
         }
         let collection = found.only_column_of;
-        let mut walk = Walk::below(self.bus, budget, object, found);
+        let mut caches = Vec::new();
+        if found.children.len() > MANY_CHILDREN && budget.max_depth > 0 && object.toolkit().is_worth_listing(false) {
+            caches.extend(deadline.run(Cache::fetch(&object.peer)).await?);
+        }
+        let mut walk = Walk::below(self.bus, budget, object, found).with_caches(caches);
         walk.run(deadline).await?;
         let mut tree = walk.finish();
         if let Some(collection) = collection {

@@ -78,8 +78,8 @@ pub async fn into_view(object: &Object) -> Result<()> {
     ))
 }
 
-/// The height of all that an element in a scroll pane holds.
-pub async fn whole_height(object: &Object) -> Result<Option<f64>> {
+/// How far down an element in a scroll pane can be scrolled, and the height of one page of it.
+pub async fn extent(object: &Object) -> Result<Option<(f64, f64)>> {
     let Some(pane) = object.parent().await?.and_then(|it| object.neighbour(it)) else {
         return Ok(None);
     };
@@ -88,7 +88,7 @@ pub async fn whole_height(object: &Object) -> Result<Option<f64>> {
         return Ok(None);
     };
     let end = optional(bar.range.property::<f64>(VALUE, "MaximumValue").await)?;
-    Ok(end.map(|end| end + f64::from(view.height)))
+    Ok(end.map(|end| (end, f64::from(view.height))))
 }
 
 struct Bar {
