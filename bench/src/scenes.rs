@@ -9,14 +9,15 @@ use crate::bench::{App, Bench};
 
 type Scene = fn(&mut Bench);
 
-pub const ALL: [(&str, Scene); 7] = [
+pub const ALL: [(&str, Scene); 8] = [
     ("mousepad", mousepad),
     ("galculator", galculator),
     ("featherpad", featherpad),
     ("gnome-calculator", gnome_calculator),
     ("page", page),
-    ("big-page", big_page),
     ("calc", calc),
+    ("big-page", big_page),
+    ("whole-page", whole_page),
 ];
 
 const LETTER: &str = "Dear Ada,\nthanks for the notes on the engine.\n";
@@ -70,7 +71,6 @@ fn gnome_calculator(bench: &mut Bench) {
 fn page(bench: &mut Bench) {
     let (app, _page) = orders(bench, "3,000-node page", 3_000);
     bench.see(app, 8.0);
-    bench.see_all(app);
     bench.click(app, "Count");
     bench.beside_ocr(app);
     let steps = [
@@ -86,6 +86,11 @@ fn page(bench: &mut Bench) {
         click("button \"Preview\""),
     ];
     bench.task(app, steps, "Ada King, 12 Mill Lane, Leeds, Express, true");
+}
+
+fn whole_page(bench: &mut Bench) {
+    let (app, _page) = orders(bench, "3,000-node page", 3_000);
+    bench.see_all(app);
 }
 
 fn big_page(bench: &mut Bench) {
