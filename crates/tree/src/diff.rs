@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Node, Ref, States,
+    Node, Ref, Role, States,
     filter::Item,
     outline::{TOLD, excerpt, mention, title},
     text::{quote, quote_start},
@@ -45,6 +45,7 @@ pub fn diff(before: &Node, after: &Node) -> Vec<Change> {
         old: index(before),
         new: index(after),
         changes: Vec::new(),
+        rebuilt: HashMap::new(),
     };
     differ.removed(&old_items, &index_items(&new_items));
     differ.present(&new_items, &index_items(&old_items));
@@ -98,11 +99,20 @@ struct Differ<'a> {
     old: Index<'a>,
     new: Index<'a>,
     changes: Vec<Change>,
+    /// By the ref of each new group that is just like the one it replaces.
+    rebuilt: HashMap<Option<Ref>, &'a Node>,
 }
 
-impl Differ<'_> {
-    fn removed(&mut self, parent: &Item<'_>, shown_now: &Shown<'_>) {
-        for item in &parent.children {
+impl<'a> Differ<'a> {
+    fn removed(&mut self, parent: &Item<'a>, shown_now: &Shown<'_>) {
+        let siblings_now = twin(shown_now, parent.node).map(|now| &now.children);
+        for (place, item) in parent.children.iter().enumerate() {
+            if let Some(successor) = siblings_now.and_then(|now| now.get(place))
+                && self.is_rebuilt(item, successor)
+            {
+                self.rebuilt.insert(successor.node.reference, item.node);
+                continue;
+            }
             match (twin(shown_now, item.node), twin(&self.new, item.node)) {
                 (Some(_), _) => self.removed(item, shown_now),
                 // It is still there and has nothing left to say, as a label that was cleared.
@@ -127,6 +137,9 @@ impl Differ<'_> {
                 self.changed(was, item.node);
                 self.reordered(item, shown_before);
                 self.present(item, shown_before);
+            } else if let Some(&was) = self.rebuilt.get(&item.node.reference) {
+                let text = format!("~ {} rebuilt alike, with new refs", mention(item.node));
+                self.push(ChangeKind::Changed, item.node, Some(was), text);
             } else {
                 self.push(
                     ChangeKind::Added,
@@ -136,6 +149,25 @@ impl Differ<'_> {
                 );
             }
         }
+    }
+
+    /// Apps rebuild whole toolbars at every edit. A window that comes again is news, though.
+    fn is_rebuilt(&self, old: &Item<'_>, new: &Item<'_>) -> bool {
+        fn content<'a>(item: &Item<'a>) -> (Role, &'a str, &'a str, States, usize) {
+            let node = item.node;
+            (
+                node.role,
+                &node.name,
+                &node.value,
+                node.states,
+                item.children.len(),
+            )
+        }
+        twin(&self.new, old.node).is_none()
+            && twin(&self.old, new.node).is_none()
+            && !old.children.is_empty()
+            && !old.node.role.is_window()
+            && old.walk().map(content).eq(new.walk().map(content))
     }
 
     /// Sorting a list or dragging a row changes nothing but the order.

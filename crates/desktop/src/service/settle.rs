@@ -25,7 +25,7 @@ use crate::{Code, Result};
 pub(super) const POLL: Duration = Duration::from_millis(25);
 const EVENTLESS_POLL: Duration = Duration::from_millis(250);
 /// A gap this long ends a burst of events.
-const QUIET: Duration = Duration::from_millis(10);
+const QUIET: Duration = Duration::from_millis(6);
 const LONGEST_BURST: Duration = Duration::from_millis(250);
 /// An app that never rests, as with an animation, is reported as it is after this many more looks.
 const MAX_RESTLESS_LOOKS: usize = 3;

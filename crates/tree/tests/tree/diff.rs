@@ -65,6 +65,29 @@ fn a_new_order_is_a_change_also_inside_a_wrapper() {
     );
 }
 
+#[test]
+fn a_toolbar_that_is_rebuilt_alike_takes_one_line_and_a_dialog_is_told_whole() {
+    for (role, expected) in [
+        (
+            Role::Toolbar,
+            &["~ e13 toolbar \"Font\" rebuilt alike, with new refs"][..],
+        ),
+        (
+            Role::Dialog,
+            &[
+                "- e3 dialog \"Font\"",
+                "+ e13 dialog \"Font\"\n+   e14 button \"Bold\"",
+            ],
+        ),
+    ] {
+        let before = app([Node::new(role, "Font").with_children([button("Bold")])]);
+        let mut after = before.clone();
+        after.children[0].children[0]
+            .walk_mut(&mut |node| node.reference = node.reference.map(|old| Ref(old.0 + 10)));
+        assert_eq!(lines(&before, &after), expected);
+    }
+}
+
 proptest! {
     #![proptest_config(seeded())]
 
