@@ -34,7 +34,7 @@ fn nothing_is_approved_unasked_and_the_indicator_stops_the_turn() {
     };
     turn.start_call("click", delete.clone());
     asked();
-    desktop.type_text("y\n");
+    launcher.send("y");
     desktop.press("BackSpace");
     desktop.press("Escape");
     assert!(turn.result().contains("error[denied]"));

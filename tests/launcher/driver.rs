@@ -122,7 +122,8 @@ impl<'a> Launcher<'a> {
     /// Types into the field, and presses Enter.
     #[track_caller]
     pub fn send(&self, text: &str) {
-        self.desktop.type_text(&format!("{text}\n"));
+        self.desktop.type_text(text);
+        self.desktop.press("Return");
     }
 
     /// Types until `row` is listed, and presses Enter.

@@ -1,7 +1,7 @@
 //! The event loop: it feeds the model, and carries out the model's effects.
 
 use std::collections::HashSet;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use egui_winit::accesskit_winit;
 use winit::application::ApplicationHandler;
@@ -15,6 +15,9 @@ use crate::platform::{self, Desktop, TrayCommand};
 use crate::protocol::{ChatId, Event, PaneId, Request};
 use crate::stage::{Role, Stage};
 use crate::{Hotkey, Settings, keys};
+
+/// A compositor takes the focus and gives it back whenever a keyboard is added, even a virtual one.
+const FOCUS_GRACE: Duration = Duration::from_millis(100);
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -90,6 +93,7 @@ pub fn run<F: FnMut(Request)>(
         stage: None,
         modifiers: ModifiersState::empty(),
         held_from_before: HashSet::new(),
+        leaving: None,
         failure: None,
     };
     event_loop.run_app(&mut app).map_err(no_desktop)?;
@@ -104,6 +108,8 @@ struct App<F> {
     modifiers: ModifiersState,
     /// Keys that were down when a window got the keyboard: their repeats are not typing.
     held_from_before: HashSet<PhysicalKey>,
+    /// A window that has lost the keyboard, unless it has it back by then.
+    leaving: Option<(WindowId, Instant)>,
     failure: Option<Error>,
 }
 
@@ -167,6 +173,14 @@ impl<F: FnMut(Request)> App<F> {
         }
         stage.repaint_all();
         self.model.has_pane(id) && self.model.key(id, &chord)
+    }
+
+    fn focus_lost(&mut self, window: WindowId) {
+        let Some(stage) = &mut self.stage else { return };
+        if let Some((Role::Pane(id), _)) = stage.find(window) {
+            stage.take_in_typing(&mut self.model, id);
+            self.model.focus_lost(id);
+        }
     }
 
     fn tray(&mut self, command: TrayCommand) {
@@ -296,15 +310,15 @@ impl<F: FnMut(Request)> ApplicationHandler<Message> for App<F> {
             {
                 stage.focus_bar();
             }
-            (WindowEvent::Focused(_), Role::Pane(id)) => {
-                // The news may be old, or be about a grab that moved nothing.
-                if stage.has_focus(id, matches!(event, WindowEvent::Focused(true))) {
+            // The news may be old, or be about a grab that moved nothing.
+            (WindowEvent::Focused(reported), Role::Pane(id)) => match stage.has_focus(id) {
+                None if !reported => self.leaving = Some((window_id, Instant::now() + FOCUS_GRACE)),
+                Some(false) => self.focus_lost(window_id),
+                None | Some(true) => {
+                    self.leaving.take_if(|(left, _)| *left == window_id);
                     self.model.focus_gained(id);
-                } else {
-                    stage.take_in_typing(&mut self.model, id);
-                    self.model.focus_lost(id);
                 }
-            }
+            },
             (WindowEvent::CloseRequested, Role::Pane(id)) => self.model.act(id, Action::Dismiss),
             _ => {}
         }
@@ -320,6 +334,9 @@ impl<F: FnMut(Request)> ApplicationHandler<Message> for App<F> {
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        if let Some((window, _)) = self.leaving.take_if(|(_, due)| *due <= Instant::now()) {
+            self.focus_lost(window);
+        }
         let Some(stage) = &mut self.stage else { return };
         if self.model.tick(Instant::now()) {
             stage.repaint_all();
@@ -331,6 +348,7 @@ impl<F: FnMut(Request)> ApplicationHandler<Message> for App<F> {
             .iter()
             .filter_map(Stage::next_frame)
             .chain(self.model.deadline())
+            .chain(self.leaving.map(|(_, due)| due))
             .min();
         event_loop.set_control_flow(next.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }

@@ -167,9 +167,10 @@ impl Stage {
         }
     }
 
-    pub fn has_focus(&self, id: PaneId, reported: bool) -> bool {
-        let window = self.windows.get(&Role::Pane(id));
-        window.is_some_and(|window| self.desktop.has_focus(&window.native).unwrap_or(reported))
+    /// None where the desktop cannot be asked.
+    pub fn has_focus(&self, id: PaneId) -> Option<bool> {
+        self.desktop
+            .has_focus(&self.windows.get(&Role::Pane(id))?.native)
     }
 
     pub fn hide_bar(&mut self) {

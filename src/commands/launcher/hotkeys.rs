@@ -30,10 +30,14 @@ impl Hotkeys {
         let (ui, desktop) = (self.ui.clone(), self.desktop.clone());
         let listening = tokio::spawn(async move {
             if let Err(cause) = listen(&chords, &desktop).await {
-                ui.send(Event::HotkeyProblems(vec![HotkeyProblem {
-                    hotkey: Hotkey::Toggle,
-                    cause,
-                }]));
+                let problem = |&(hotkey, _): &(Hotkey, Chord)| {
+                    let cause = match hotkey {
+                        Hotkey::Toggle => cause.clone(),
+                        _ => format!("Bind a key to `deskhand toggle --{}`", hotkey.name()),
+                    };
+                    HotkeyProblem { hotkey, cause }
+                };
+                ui.send(Event::HotkeyProblems(chords.iter().map(problem).collect()));
             }
         });
         if let Some(old) = self.portal.replace(listening) {

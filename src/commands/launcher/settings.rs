@@ -1,6 +1,7 @@
 //! The launcher's share of the settings file: read, written and watched.
 
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use deskhand_desktop::{Result, settings};
 use deskhand_launcher::{Change, Event, Finding, Handle, Hotkeys, Settings, Theme};
@@ -80,18 +81,25 @@ impl File {
     /// broken, the last good settings stay.
     pub fn watch(&self, ui: Handle) -> Option<notify::RecommendedWatcher> {
         let file = self.clone();
-        let report = move || match file.read() {
-            Ok(tables) => {
-                ui.send(Event::Settings(tables.launcher()));
-                ui.send(Event::SettingsProblem(None));
+        let last = Arc::new(Mutex::new(None));
+        let report = move || {
+            let mut last = last.lock().unwrap_or_else(PoisonError::into_inner);
+            let now = file
+                .read()
+                .map(Tables::launcher)
+                .map_err(|error| error.message);
+            // A save stirs the folder before it replaces the file, and must not bring the old values back.
+            if last.replace(now.clone()).as_ref() == Some(&now) {
+                return;
             }
-            Err(error) => {
-                let problem = "The settings file cannot be used".into();
-                ui.send(Event::SettingsProblem(Some(Finding {
-                    problem,
-                    remedy: super::capitalised(&error.message),
-                })));
-            }
+            let problem = now
+                .map(|settings| ui.send(Event::Settings(settings)))
+                .err()
+                .map(|cause| Finding {
+                    problem: "The settings file cannot be used".into(),
+                    remedy: super::capitalised(&cause),
+                });
+            ui.send(Event::SettingsProblem(problem));
         };
         let changed = report.clone();
         let watching = || -> notify::Result<_> {
