@@ -29,7 +29,7 @@ fn operate<'a>(desktop: &'a Desktop, page: &'a Page) -> Form<'a> {
     let form = Form { desktop, page: Some(page) };
     form.operate(ROWS);
     form.read_table();
-    form.ok(&["menu", "File > Export"]);
+    form.ok(&["menu", "Order > Export"]);
     form.expect("exported", 1);
 
     form.ok(&["click", r#"button "Prompt""#]);

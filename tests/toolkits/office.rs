@@ -1,1 +1,110 @@
-//! LibreOffice.
+//! LibreOffice, judged by the files that it saves.
+
+use deskhand_testkit::{Desktop, find_ref, wait_for};
+use serde_json::json;
+
+/// No tips over the document, and no question about the format of a saved file.
+const SETTINGS: &str = r#"<oor:items xmlns:oor="http://openoffice.org/2001/registry">
+<item oor:path="/org.openoffice.Office.Common/Misc"><prop oor:name="ShowTipOfTheDay"><value>false</value></prop></item>
+<item oor:path="/org.openoffice.Setup/Product"><prop oor:name="ooSetupLastVersion"><value>99.0</value></prop></item>
+<item oor:path="/org.openoffice.Office.Common/Save/Document"><prop oor:name="WarnAlienFormat"><value>false</value></prop></item>
+</oor:items>"#;
+
+/// Opens a document in flat XML, whose saved form can be read without unpacking it.
+fn open(file: &str, kind: &str, body: &str) -> Desktop {
+    let mut desktop = Desktop::start();
+    desktop.set_env("SAL_USE_VCLPLUGIN", "gtk3");
+    desktop.write(".config/libreoffice/4/user/registrymodifications.xcu", SETTINGS);
+    let spaces = ["office", "table", "text"]
+        .map(|name| format!(r#"xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0""#))
+        .join(" ");
+    let document = format!(
+        r#"<?xml version="1.0"?><office:document {spaces} office:mimetype="application/vnd.oasis.opendocument.{kind}">
+        <office:body><office:{kind}>{body}</office:{kind}></office:body></office:document>"#
+    );
+    desktop.write(file, document);
+    desktop.launch("soffice", &["--nologo", "--norestore", file], file);
+    desktop
+}
+
+fn wait(desktop: &Desktop, selector: &str) {
+    desktop.ok(&["wait", selector, "--timeout", "60"]);
+}
+
+fn expect_saved(desktop: &Desktop, file: &str, parts: &[&str]) {
+    wait_for(&format!("{file} to be saved"), || {
+        let saved = std::fs::read_to_string(desktop.home().join(file)).unwrap_or_default();
+        let body = saved.split("<office:body>").nth(1).unwrap_or_default();
+        match parts.iter().find(|part| !body.contains(**part)) {
+            Some(part) => Err(format!("no {part} in {body:.3000}")),
+            None => Ok(()),
+        }
+    });
+}
+
+#[test]
+fn calc() {
+    let row = |number: u32| {
+        let (name, count) = (format!("<text:p>Part {number}</text:p>"), number * 10);
+        format!(
+            r#"<table:table-row><table:table-cell>{name}</table:table-cell>
+            <table:table-cell office:value-type="float" office:value="{count}"/></table:table-row>"#
+        )
+    };
+    let rows: String = (1..=150).map(row).collect();
+    let sheet = format!(r#"<table:table table:name="Stock">{rows}</table:table>"#);
+    let desktop = open("stock.fods", "spreadsheet", &sheet);
+    wait(&desktop, r#"cell "Part 2""#);
+
+    // The sheet claims two billion cells, and asking for them all would hang the app.
+    let outline = desktop.ok(&["see"]);
+    assert!(line_with(&outline, r#"A2 "Part 2""#).contains(r#"B2 "20""#));
+    assert!(!outline.contains("Part 100") && !outline.contains("partial"), "{outline}");
+    let page = desktop.json(&["read", "table", "--offset", "140"]);
+    assert_eq!(page["rows"][9], json!(["Part 150", "1500"]));
+    assert!(page["next"].is_null(), "{}", page["next"]);
+
+    // "Part" would be completed to "Part 1" if that were not undone.
+    for (cell, value) in [("B1", "2.5"), ("C1", "=SUM(B1:B3)"), ("A3", "Part"), ("AB400", "Grüße 日本")] {
+        desktop.ok(&["set", &format!("cell {cell:?}"), value]);
+    }
+    assert_eq!(desktop.json(&["read", r#"cell "C1""#])["text"], "52.5");
+    desktop.ok(&["menu", "File > Save"]);
+    let saved = ["of:=SUM([.B1:.B3])", r#"office:value="52.5""#, ">Part<", ">Grüße 日本<"];
+    expect_saved(&desktop, "stock.fods", &saved);
+    assert_eq!(desktop.json(&["read", r#"cell "AB400""#])["text"], "Grüße 日本");
+}
+
+fn line_with<'a>(outline: &'a str, cell: &str) -> &'a str {
+    let row = outline.lines().find(|line| line.contains(cell));
+    row.unwrap_or_else(|| panic!("no {cell} in {outline}"))
+}
+
+#[test]
+fn writer() {
+    let letter = "<text:p>Dear Ada,</text:p><text:p>the engine runs.</text:p>";
+    let desktop = open("letter.fodt", "text", letter);
+    let second = r#"paragraph "the engine runs.""#;
+    wait(&desktop, second);
+    let first = find_ref(&desktop.ok(&["see"]), "Dear Ada,");
+    desktop.ok(&["set", &first, "Liebe Grüße,"]);
+    desktop.ok(&["click", second]);
+    desktop.ok(&["key", "ctrl+End"]);
+    desktop.ok(&["type", " It counts 日本."]);
+
+    desktop.ok(&["menu", "Edit > Find and Replace"]);
+    wait(&desktop, r#"dialog > checkbox "Match case""#);
+    desktop.ok(&["set", r#"dialog > checkbox "Match case""#, "true"]);
+    desktop.ok(&["set", r#"dialog > textbox "Find""#, "engine"]);
+    desktop.ok(&["set", r#"dialog > textbox "Replace""#, "loom"]);
+    desktop.ok(&["click", r#"dialog > button "Replace""#]);
+    desktop.ok(&["click", r#"dialog > button "Replace""#]);
+    wait(&desktop, r#"paragraph ~"the loom""#);
+    desktop.ok(&["click", r#"dialog > button "Close""#]);
+
+    desktop.ok(&["menu", "File > Save As"]);
+    wait(&desktop, r#"dialog > textbox "Name""#);
+    desktop.ok(&["set", r#"dialog > textbox "Name""#, "reply.fodt"]);
+    desktop.ok(&["click", r#"dialog > button "Save""#]);
+    expect_saved(&desktop, "reply.fodt", &["Liebe Grüße,", "the loom runs. It counts 日本."]);
+}

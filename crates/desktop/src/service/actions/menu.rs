@@ -6,7 +6,7 @@ use std::{
 };
 
 use deskhand_platform::{
-    Action, Scope,
+    Action, Budget, Scope,
     keys::{Chord, Key},
 };
 use deskhand_tree::{
@@ -30,6 +30,7 @@ use crate::{
 
 pub(super) const OPEN_TIME: Duration = Duration::from_secs(2);
 const MAX_LEVELS: usize = 12;
+const TITLES: Budget = Budget { max_depth: 1, ..EVERYTHING };
 
 /// An item of the menu bar, with the titles that lead to it.
 pub(in crate::service) struct Item<'a> {
@@ -71,12 +72,31 @@ fn key(path: &[String]) -> Vec<String> {
 
 impl Call {
     pub(in crate::service) async fn menu_bar(&self, place: &Place) -> Result<Node> {
+        self.menu_bar_within(place, EVERYTHING).await
+    }
+
+    /// The bar with the items of the menu that a path starts in, or with all if it starts in none.
+    async fn menu_bar_for(&self, place: &Place, path: &[String]) -> Result<Node> {
+        if let Some(first) = path.first() {
+            let mut bar = self.menu_bar_within(place, TITLES).await?;
+            if let Some(title) = bar.children.iter_mut().find(|title| is_called(title, first)) {
+                *title = self.probe(place, &title.handle.clone(), EVERYTHING).await?;
+                let all = items(&bar, &[]);
+                if all.iter().any(|item| !item.opens_menu && key(&item.path) == key(path)) {
+                    return Ok(bar);
+                }
+            }
+        }
+        self.menu_bar(place).await
+    }
+
+    async fn menu_bar_within(&self, place: &Place, budget: Budget) -> Result<Node> {
         let scope = Scope::Menus {
             pid: place.app.pid,
             window: place.main_window().map(|window| window.id),
         };
         Ok(self
-            .read_part(place, &scope, EVERYTHING, &self.deadline())
+            .read_part(place, &scope, budget, &self.deadline())
             .await?
             .root)
     }
@@ -98,7 +118,7 @@ impl Call {
             ));
         }
         let place = self.place(Hints::new(&menu.app, &menu.window)).await?;
-        let bar = match self.menu_bar(&place).await {
+        let bar = match self.menu_bar_for(&place, &path).await {
             Err(error) if error.code == Code::Unsupported && path.is_empty() => {
                 let app = describe(&place.app);
                 return Err(Error::new(
@@ -140,10 +160,33 @@ impl Call {
                 || all
                     .iter()
                     .any(|item| is_unfilled(item) && wanted.starts_with(&key(&item.path))) => {}
+            None if path.len() > 1 && self.shows_other_menu(&place, &all, &path[0]).await? => {}
             None => return Err(no_such_item(&all, &path)),
         }
         self.carry_out(operation, Plan::new(Step::Menu { path }, aims), place)
             .await
+    }
+
+    /// Whether a menu of this name opens from outside the bar, as a page's or a toolbar's does.
+    async fn shows_other_menu(&self, place: &Place, bar: &[Item<'_>], title: &str) -> Result<bool> {
+        if bar.iter().any(|item| is_called(item.node, title)) {
+            return Ok(false);
+        }
+        let view = self.view(place).await?;
+        let mut entries = view.root.walk().filter(|node| is_entry(node));
+        Ok(entries.any(|node| is_called(node, title)))
+    }
+
+    /// Opens a menu of a bar that the app keeps out of sight.
+    async fn open_hidden_menu(&self, place: &Place, title: &str) -> Result<bool> {
+        let Ok(bar) = self.menu_bar_within(place, TITLES).await else {
+            return Ok(false);
+        };
+        let mut hidden = bar.children.iter().filter(|node| node.is(States::HIDDEN));
+        match hidden.find(|node| is_called(node, title)) {
+            Some(title) => self.perform(title, Action::Press).await,
+            None => Ok(false),
+        }
     }
 
     pub(super) async fn choose(
@@ -170,10 +213,10 @@ impl Call {
         }
         let mut expect = Expect::Anything;
         for (level, title) in path.iter().enumerate() {
-            let is_entry = |node: &Node| {
-                node.role.is_menu_item() || matches!(node.role, Role::Menu | Role::Button)
-            };
-            let entry = self.await_item(&view.place, title, &is_entry).await;
+            if level == 0 && self.open_hidden_menu(&view.place, title).await? {
+                continue;
+            }
+            let entry = self.await_item(&view.place, title).await;
             let entry = self.close_on_failure(&view.place, level, entry).await?;
             expect = self
                 .click(&entry, Manner::default())
@@ -188,7 +231,6 @@ impl Call {
         &self,
         place: &Place,
         name: &str,
-        is_entry: &(dyn Fn(&Node) -> bool + Sync),
     ) -> Result<Target> {
         let (wanted, end) = (normalize(name), Instant::now() + OPEN_TIME);
         let mut events = self.events(place).await;
@@ -248,6 +290,14 @@ impl Call {
         }
         result
     }
+}
+
+fn is_entry(node: &Node) -> bool {
+    node.role.is_menu_item() || matches!(node.role, Role::Menu | Role::Button)
+}
+
+fn is_called(node: &Node, title: &str) -> bool {
+    normalize(&node.name) == normalize(title)
 }
 
 fn is_unfilled(item: &Item<'_>) -> bool {

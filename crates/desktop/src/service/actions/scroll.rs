@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use deskhand_platform::{Action, Gesture};
+use deskhand_platform::{Action, Gesture, keys::{Chord, Key}};
 use deskhand_tree::{Node, Rect, Role, States};
 
 use crate::{
@@ -89,6 +89,18 @@ impl Call {
         {
             return Ok(Expect::Movement);
         }
+        // A spreadsheet's cursor goes anywhere, and the view follows it at the next arrow key.
+        if node.role == Role::Cell && node.is(States::EDITABLE) {
+            let hands = self.hands(place).await?;
+            let keyboard = hands.window(target.view.window_of(&target.path)).await?;
+            if self.perform(node, Action::Focus).await? {
+                keyboard.press(&[Key::Down, Key::Up].map(Chord::plain)).await?;
+                if !self.moved(target, None).await?.is(States::HIDDEN) {
+                    return Ok(Expect::Movement);
+                }
+            }
+            return Err(not_showing(node));
+        }
         let area = viewport(target);
         let (Some(frame), false) = (area.visible_bounds(), area.node().is(States::HIDDEN)) else {
             return Err(not_showing(node));
@@ -121,13 +133,15 @@ impl Call {
         let (place, end) = (&target.view.place, Instant::now() + SCROLL_TIME);
         let mut events = self.events(place).await;
         loop {
+            let is_last_look = Instant::now() >= end;
             let now = self.probe(place, &target.node().handle, ALONE).await?;
             if !now.is(States::HIDDEN)
                 || from.is_some() && now.bounds != from
-                || !self.await_change(&mut events, end).await?
+                || is_last_look
             {
                 return Ok(now);
             }
+            self.await_change(&mut events, end).await?;
         }
     }
 }

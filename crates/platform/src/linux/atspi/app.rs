@@ -11,7 +11,7 @@ use super::{
     bus::Bus,
     context::Context,
     object::{Object, when},
-    peer::{Process, gone},
+    peer::{GTK_PART, Process, gone},
     placement::{self, Outline, Placement},
     table::Table,
 };
@@ -160,6 +160,15 @@ impl App<'_> {
                     .into_iter()
                     .filter_map(|child| root.neighbour(child)),
             );
+        }
+        for object in &mut objects {
+            if object.toolkit().borrows_gtk_dialogs()
+                && let Ok(attributes) = object.attributes().await
+                && attributes.get("toolkit").is_some_and(|name| name == "gtk")
+            {
+                let name = format!("{}{GTK_PART}", object.peer.name);
+                object.peer = self.bus.peer(&self.process, &name).await?;
+            }
         }
         let has_popovers = roots.iter().any(|root| root.toolkit().is_window_relative());
         let (frames, popups) = tokio::join!(

@@ -12,7 +12,7 @@ use zbus::{Connection, zvariant::Value};
 use super::{
     lock,
     object::{ACCESSIBLE, Address, Object, PROPERTIES, ROOT},
-    peer::{Peer, Process},
+    peer::{GTK_PART, Peer, Process},
     socket,
 };
 use crate::{Error, ErrorKind, Result};
@@ -133,7 +133,7 @@ impl Bus {
 
     /// The object at an address that `near` gave. An embedded web view is another process's.
     pub async fn object(&self, near: &Arc<Peer>, (name, path): Address) -> Result<Object> {
-        let peer = match name == near.name || name.is_empty() {
+        let peer = match name == near.name || name == near.name.trim_end_matches(GTK_PART) || name.is_empty() {
             true => near.clone(),
             false => Box::pin(self.peer(near.process(), &name)).await?,
         };

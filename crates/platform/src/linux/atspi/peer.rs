@@ -122,6 +122,9 @@ impl Link {
     }
 }
 
+/// Ends the name of a peer that stands for the GTK dialogs of an app made with another toolkit.
+pub const GTK_PART: &str = "+gtk";
+
 /// One name on the accessibility bus.
 pub struct Peer {
     pub name: String,
@@ -141,7 +144,8 @@ impl Peer {
         process: &Arc<Process>,
         name: &str,
     ) -> Result<Arc<Self>> {
-        let destination = BusName::try_from(name.to_owned()).map_err(|_| gone())?;
+        let on_bus = name.trim_end_matches(GTK_PART);
+        let destination = BusName::try_from(on_bus.to_owned()).map_err(|_| gone())?;
         let shared = Link {
             connection: bus.clone(),
             destination: Some(destination),
@@ -149,7 +153,10 @@ impl Peer {
         };
         let (toolkit, version) =
             tokio::try_join!(shared.about("ToolkitName"), shared.about("Version"))?;
-        let toolkit = Toolkit::named(&toolkit, &version);
+        let toolkit = match name == on_bus {
+            true => Toolkit::named(&toolkit, &version),
+            false => Toolkit::Gtk3,
+        };
         let mut address = None;
         if toolkit.offers_socket() {
             let reply = shared
@@ -169,7 +176,7 @@ impl Peer {
             address: address.filter(|_| direct.is_some()),
             reading: direct.unwrap_or(shared),
             spare: Mutex::default(),
-            listener: listen(bus, name, process.changes.clone())
+            listener: listen(bus, on_bus, process.changes.clone())
                 .await
                 .map_err(from_dbus)?,
             met: Instant::now(),

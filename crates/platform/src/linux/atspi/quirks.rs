@@ -175,6 +175,11 @@ impl Toolkit {
         self == Self::Gtk4 || (hidden && self.offers_socket())
     }
 
+    /// Firefox's file dialogs are GTK's, and are listed among its own windows.
+    pub fn borrows_gtk_dialogs(self) -> bool {
+        self == Self::Gecko
+    }
+
     /// See [`recycled`](super::recycled).
     pub fn recycles_items(self) -> bool {
         self == Self::Gtk4

@@ -195,7 +195,12 @@ impl App<'_> {
                     ..budget
                 };
                 let found = deadline.run(self.find(&bar, budget)).await??;
-                let mut walk = Walk::below(self.bus, budget, &bar, found).with_shortcuts();
+                let mut caches = Vec::new();
+                if bar.toolkit().is_worth_listing(budget.max_depth > 1) && !bar.toolkit().is_browser() {
+                    caches.extend(deadline.run(Cache::fetch(&bar.peer)).await?);
+                }
+                let walk = Walk::below(self.bus, budget, &bar, found);
+                let mut walk = walk.with_caches(caches).with_shortcuts();
                 walk.run(deadline).await?;
                 return Ok(walk.finish());
             }
@@ -218,11 +223,20 @@ impl App<'_> {
             let context = self.context_of(object).await?;
             let (name, facts) = tokio::try_join!(object.name(), object.facts())?;
             let Standing { bounds, below, .. } = context.stand(facts);
-            let block = table.block(first, rows, columns);
-            let end = block.last().map_or(table.rows, |last| last.row + 1);
+            let is_single = (rows, columns) == (1, 1);
+            let (used_rows, used_columns) = match is_single {
+                true => (table.rows, table.columns),
+                false => table.used().await?,
+            };
+            let block = table.block(
+                first,
+                rows.min(used_rows.saturating_sub(first.row)),
+                columns.min(used_columns.saturating_sub(first.column)),
+            );
+            let end = block.last().map_or(used_rows, |last| last.row + 1);
             let children = if table.is_sheet() {
                 let cells = table
-                    .sheet_cells(block, below, (rows, columns) == (1, 1))
+                    .sheet_cells(block, below, is_single)
                     .await?;
                 cells
                     .into_iter()
@@ -234,7 +248,7 @@ impl App<'_> {
             let node = Node {
                 handle: object.handle(Part::Whole),
                 bounds,
-                more: (table.rows - end).into(),
+                more: (used_rows - end).into(),
                 ..Node::new(Role::Table, name)
             };
             Ok::<_, Error>(Found {

@@ -91,6 +91,28 @@ pub async fn extent(object: &Object) -> Result<Option<(f64, f64)>> {
     Ok(end.map(|end| (end, f64::from(view.height))))
 }
 
+/// The ends of the vertical and the horizontal bar that move a sheet, in rows and columns.
+pub async fn reach(sheet: &Object) -> Result<(Option<f64>, Option<f64>)> {
+    const LEVELS: usize = 3;
+    let mut inner = sheet.clone();
+    for _ in 0..LEVELS {
+        let Some(outer) = inner.parent().await?.and_then(|it| inner.neighbour(it)) else {
+            break;
+        };
+        if outer.role().await? == Native::ScrollPane {
+            let (mut rows, mut columns) = (None::<f64>, None::<f64>);
+            for bar in bars(&outer).await? {
+                let end = if bar.vertical { &mut rows } else { &mut columns };
+                let own = optional(bar.numbers().await)?.map(|(.., max)| max);
+                *end = own.filter(|own| *own > end.unwrap_or(0.0)).or(*end);
+            }
+            return Ok((rows, columns));
+        }
+        inner = outer;
+    }
+    Ok((None, None))
+}
+
 struct Bar {
     /// What has the value: the bar itself, or in GTK 4 its child.
     range: Object,
@@ -99,7 +121,7 @@ struct Bar {
 
 /// A container's own scroll bars. Qt wraps each in a plain widget.
 async fn bars(container: &Object) -> Result<Vec<Bar>> {
-    const MOST_PARTS: i32 = 8;
+    const MOST_PARTS: i32 = 16;
     let parts = async |parent: &Object| {
         let count = parent.child_count().await?;
         let parts =

@@ -12,6 +12,7 @@ use super::{
     mapping,
     object::{Object, Part, TABLE, TEXT, optional, or_default},
     quirks::Toolkit,
+    scrolling,
 };
 use crate::Result;
 
@@ -85,6 +86,16 @@ impl<'a> Table<'a> {
             children,
             u64::from(self.rows).saturating_sub(rows.len() as u64),
         ))
+    }
+
+    /// The rows and columns beyond which all is empty. A sheet's scroll bars reach a page past that.
+    pub async fn used(&self) -> Result<(u32, u32)> {
+        let (rows, columns) = match self.is_sheet() {
+            true => scrolling::reach(self.object).await?,
+            false => (None, None),
+        };
+        let within = |reach: Option<f64>, all: u32| reach.map_or(all, |it| all.min(it as u32));
+        Ok((within(rows, self.rows), within(columns, self.columns)))
     }
 
     /// The addresses in a block, as far as the table has them.
@@ -167,6 +178,7 @@ impl<'a> Table<'a> {
                 ..Node::default()
             };
             node.states.set(States::HIDDEN, !standing.showing);
+            node.states |= States::EDITABLE;
             node.set_value(&text.chars().take(MAX_VALUE_CHARS + 1).collect::<String>());
             Ok(Some(node))
         };

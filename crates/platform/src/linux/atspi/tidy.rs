@@ -75,6 +75,29 @@ pub fn into_reading_order(node: &mut Node) {
     }
 }
 
+/// Many forms do not say which label is a field's. One that ends in a colon names the next field.
+pub fn name_fields(node: &mut Node) {
+    fn first_part(mut node: &mut Node) -> &mut Node {
+        let shows = |child: &Node| !child.is(States::HIDDEN);
+        while node.role == Role::Generic
+            && let Some(index) = node.children.iter().position(shows)
+        {
+            node = &mut node.children[index];
+        }
+        node
+    }
+    let mut label = String::new();
+    for child in node.children.iter_mut().filter(|it| !it.is(States::HIDDEN)) {
+        let is_label = child.role == Role::Text && child.name.trim_end().ends_with(':');
+        let next = if is_label { child.name.clone() } else { String::new() };
+        let (text, field) = (std::mem::replace(&mut label, next), first_part(child));
+        let is_field = field.role.is_text_field() || matches!(field.role, Role::ComboBox | Role::Slider);
+        if is_field && field.name.is_empty() {
+            (field.name, field.label) = (text.clone(), text);
+        }
+    }
+}
+
 /// A cell's contents are its value, whether they came as its name or as its children.
 fn gather_cell(cell: &mut Node) {
     if !cell.value.is_empty() {

@@ -318,6 +318,7 @@ impl<'a> Walk<'a> {
             self.slots[index].node.children = children.collect();
             if self.slots[index].unordered {
                 tidy::into_reading_order(&mut self.slots[index].node);
+                tidy::name_fields(&mut self.slots[index].node);
             }
             if index > 0 {
                 tidy::tidy(&mut self.slots[index].node);
