@@ -1,6 +1,6 @@
 //! Chromium and Firefox.
 
-use deskhand_testkit::{Desktop, Options, Page};
+use deskhand_testkit::{Desktop, Options, Page, wait_until};
 
 use crate::form::{Form, TITLE};
 
@@ -25,8 +25,11 @@ fn serve() -> Page {
     Page::serve(TITLE, include_str!("apps/form.html"))
 }
 
-fn operate<'a>(desktop: &'a Desktop, page: &'a Page) -> Form<'a> {
-    let form = Form { desktop, page: Some(page) };
+fn operate(desktop: &Desktop, page: &Page) {
+    let form = Form {
+        desktop,
+        page: Some(page),
+    };
     form.operate(ROWS);
     form.read_table();
     form.ok(&["menu", "Order > Export"]);
@@ -37,7 +40,15 @@ fn operate<'a>(desktop: &'a Desktop, page: &'a Page) -> Form<'a> {
     form.ok(&["set", r#"textbox "Your note""#, "fragile"]);
     form.ok(&["key", "Return"]);
     form.expect("note", "fragile");
-    form
+
+    let invoice = desktop.write("invoice.txt", "paid");
+    form.wait(r#"button ~"Attach""#);
+    form.ok(&["click", r#"button ~"Attach""#]);
+    form.wait(r#"dialog ~"File""#);
+    form.ok(&["key", "ctrl+l"]);
+    form.ok(&["type", invoice.to_str().unwrap()]);
+    form.ok(&["key", "Return"]);
+    form.expect("file", "invoice.txt");
 }
 
 fn status(desktop: &Desktop, switch: &str) -> bool {
@@ -54,13 +65,24 @@ fn status(desktop: &Desktop, switch: &str) -> bool {
 
 #[test]
 fn chromium_with_no_flag_on_a_desktop_whose_accessibility_was_off() {
-    let desktop = Desktop::with(Options { accessibility: false, ..Options::default() });
+    let desktop = Desktop::with(Options {
+        accessibility: false,
+        ..Options::default()
+    });
     assert!(!status(&desktop, "IsEnabled"));
-    desktop.ok(&["apps"]);
+    let mut early = desktop.chromium(&Page::serve("Early", "Too soon"));
+    let outline = desktop.ok(&["see"]);
+    assert!(
+        outline.contains("no tree") && outline.contains("started again"),
+        "{outline}"
+    );
     assert!(status(&desktop, "IsEnabled"));
+    early.kill();
+    wait_until("the browser to close", || !desktop.has_window("Early"));
 
     let page = serve();
-    desktop.chromium(&page);
+    let mut again = desktop.chromium_command();
+    desktop.launch_command(again.args(["--user-data-dir=again", &page.url()]), TITLE);
     operate(&desktop, &page);
     // This one would make Orca speak.
     assert!(!status(&desktop, "ScreenReaderEnabled"));

@@ -9,15 +9,25 @@ use crate::form::{Form, TITLE};
 const ROWS: usize = 10_000;
 
 fn form_command(desktop: &Desktop, toolkit: &str, version: &str) -> Command {
-    let script = format!("{}/tests/toolkits/apps/{toolkit}_form.py", env!("CARGO_MANIFEST_DIR"));
+    let script = format!(
+        "{}/tests/toolkits/apps/{toolkit}_form.py",
+        env!("CARGO_MANIFEST_DIR")
+    );
     let mut command = desktop.command("/usr/bin/python3");
     command.args(["-B", &script, version]);
     command
 }
 
-fn operate<'a>(desktop: &'a Desktop, command: &mut Command, file_name: &str) -> (Form<'a>, Process) {
+fn operate<'a>(
+    desktop: &'a Desktop,
+    command: &mut Command,
+    file_name: &str,
+) -> (Form<'a>, Process) {
     let app = desktop.launch_command(command, TITLE);
-    let form = Form { desktop, page: None };
+    let form = Form {
+        desktop,
+        page: None,
+    };
     form.operate(ROWS);
 
     form.ok(&["menu", "File > Export > As text"]);
@@ -46,7 +56,12 @@ fn point_at_double_scale(form: &Form<'_>, mut app: Process, command: &mut Comman
 }
 
 fn accessibility_bus(desktop: &Desktop) -> String {
-    let call = ["--print-reply=literal", "--dest=org.a11y.Bus", "/org/a11y/bus", "org.a11y.Bus.GetAddress"];
+    let call = [
+        "--print-reply=literal",
+        "--dest=org.a11y.Bus",
+        "/org/a11y/bus",
+        "org.a11y.Bus.GetAddress",
+    ];
     desktop.run("dbus-send", &call).trim().to_owned()
 }
 
@@ -96,7 +111,10 @@ fn qt5_which_is_registered_twice_and_gets_no_call_that_crashes_it() {
     );
     assert_eq!(apps.matches("struct").count(), 2, "{apps}");
     let calls = std::fs::read_to_string(calls).unwrap();
-    assert!(calls.contains("DoAction") && !calls.contains("\tGetA"), "{calls}");
+    assert!(
+        calls.contains("DoAction") && !calls.contains("\tGetA"),
+        "{calls}"
+    );
     point_at_double_scale(&form, app, &mut command);
 }
 
@@ -124,4 +142,7 @@ fn a_real_editor_saves_through_its_modal_dialog() {
     desktop.ok(&["set", name, "notes.txt"]);
     desktop.ok(&["click", r#"dialog > button "Save""#]);
     desktop.wait_for_file("notes.txt", "Grüße\n日本語");
+    desktop.ok(&["wait", "dialog", "--gone", "--timeout", "60"]);
+    let reply = desktop.ok(&["menu", "File > Quit"]);
+    assert!(reply.contains("has quit"), "{reply}");
 }

@@ -122,7 +122,15 @@ impl Call {
                 .find(|app| app.frontmost)
                 .map(|app| app.pid);
             events.clear();
-            let expect = self.send(step, &before, &targets).await?;
+            let expect = match self.send(step, &before, &targets).await {
+                Err(error)
+                    if error.outcome == Outcome::Unknown
+                        && self.means_quit(&error, &place).await =>
+                {
+                    Expect::Anything
+                }
+                sent => sent?,
+            };
             let settled = self.settle(&before, &mut events, &expect, front).await;
             let settled = settled.map_err(|error| error.with_outcome(Outcome::Unknown))?;
             return Ok(Taken {

@@ -19,7 +19,7 @@ use super::{
     pixels::fingerprint,
     view::{SHOWING, View},
 };
-use crate::{Code, Result};
+use crate::{Code, Error, Result};
 
 /// For what sends no events: windows, pixels, and apps that forget to.
 pub(super) const POLL: Duration = Duration::from_millis(25);
@@ -197,7 +197,7 @@ impl Call {
             }
             let last = Instant::now() >= end;
             let mut settled = match self.compare(before, expect, front).await {
-                Err(error) if error.code == Code::NoApp => {
+                Err(error) if self.means_quit(&error, &before.place).await => {
                     let notes = vec![format!(
                         "{} has quit, or has closed its last window",
                         describe(&before.place.app)
@@ -228,6 +228,17 @@ impl Call {
             }
             restless += usize::from(done);
         }
+    }
+
+    /// An app that is quitting answers nothing more, and may take a while to go.
+    pub async fn means_quit(&self, error: &Error, place: &Place) -> bool {
+        let is_gone = |error: &Error| error.code == Code::NoApp;
+        is_gone(error)
+            || error.code == Code::Unresponsive
+                && self
+                    .refresh(place)
+                    .await
+                    .is_err_and(|error| is_gone(&error))
     }
 
     async fn compare(&self, before: &View, expect: &Expect, front: Option<u32>) -> Result<Settled> {

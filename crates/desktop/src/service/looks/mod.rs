@@ -181,13 +181,19 @@ fn is_whole(view: &View) -> bool {
 
 pub(super) fn outline_of(view: &View, offset: usize, all: bool) -> Reply {
     let note = view.picture.as_ref().map(|seen| {
-        let (what, file) = (if view.root.children.iter().all(|top| top.is(States::OCR)) { "app" } else { "canvas" }, seen.file.display());
+        let (what, file) = (if view.root.children.iter().all(|top| top.is(States::OCR)) { "app" } else if view.root.children.iter().any(|top| top.is(States::OCR)) { "dialog" } else { "canvas" }, seen.file.display());
         match &seen.unread {
             None => format!("(this {what} has no tree; its text was read from the screenshot {file} and may have errors. Refs, click --at and keys work)\n"),
             Some(cause) => format!("(this {what} has no tree, and its text cannot be read: {cause}. Its screenshot is {file}; click --at and keys work)\n"),
         }
     });
-    let note = note.unwrap_or_default();
+    let mut note = note.unwrap_or_default();
+    if !note.is_empty()
+        && view.root.children.iter().all(|top| top.is(States::OCR))
+        && cfg!(target_os = "linux")
+    {
+        note += "(a browser or Electron app gets its tree when it is started again)\n";
+    }
     let options = outline::Options {
         max_bytes: MAX_REPLY_BYTES.saturating_sub(note.len()),
         offset,

@@ -124,6 +124,11 @@ pub fn pair(frames: &[Outline], windows: &[Window]) -> Vec<Option<usize>> {
                 true if ours == theirs => 0,
                 true if ours.starts_with(theirs) || theirs.starts_with(ours) => 1,
                 _ if frame.popup => continue,
+                _ if ours.is_empty()
+                    && !frame.extents.is_none_or(|it| same_shape(it, window.bounds)) =>
+                {
+                    continue;
+                }
                 _ => 2,
             };
             let apart = frame
@@ -146,6 +151,12 @@ pub fn pair(frames: &[Outline], windows: &[Window]) -> Vec<Option<usize>> {
         }
     }
     paired
+}
+
+/// Whether one could be the other at some scale, with borders or a title bar.
+fn same_shape(a: Rect, b: Rect) -> bool {
+    let aspect = |rect: Rect| f64::from(rect.width.max(1)) / f64::from(rect.height.max(1));
+    (0.6..1.7).contains(&(aspect(a) / aspect(b)))
 }
 
 fn distance(a: Rect, b: Rect) -> u64 {

@@ -180,6 +180,11 @@ impl Toolkit {
         self == Self::Gecko
     }
 
+    /// Chromium's file dialogs are GTK's too, and are on no tree.
+    pub fn has_treeless_dialogs(self) -> bool {
+        self == Self::Chromium
+    }
+
     /// See [`recycled`](super::recycled).
     pub fn recycles_items(self) -> bool {
         self == Self::Gtk4

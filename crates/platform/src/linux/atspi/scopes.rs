@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use atspi_common::Role as Native;
-use deskhand_tree::{CellAddress, Handle, MAX_DEPTH, Node, Point, Role};
+use deskhand_tree::{CellAddress, Handle, MAX_DEPTH, Node, Point, Role, States};
 use futures_util::future::join_all;
 
 use super::{
@@ -17,7 +17,7 @@ use super::{
     tidy,
     walk::Walk,
 };
-use crate::{Budget, Deadline, Error, Result, Tree, WindowId};
+use crate::{Budget, Deadline, Error, Result, Tree, Window, WindowId};
 
 /// How long after first contact a browser may still be building its tree.
 const WAKING: Duration = Duration::from_secs(3);
@@ -110,6 +110,21 @@ impl App<'_> {
                 .any(|(handle, _)| *handle == child.handle);
             listed || !tidy::is_empty(child)
         });
+        if frames
+            .iter()
+            .any(|it| it.object.toolkit().has_treeless_dialogs())
+        {
+            let is_treeless = |window: &&Window| {
+                window.dialog
+                    && !window.title.is_empty()
+                    && frames.iter().all(|frame| frame.window != Some(window.id))
+            };
+            for window in self.windows.iter().filter(is_treeless) {
+                let node = treeless_dialog(window);
+                tree.windows.push((node.handle.clone(), window.id));
+                tree.root.children.push(node);
+            }
+        }
         Ok(tree)
     }
 
@@ -166,7 +181,10 @@ impl App<'_> {
         }
         let collection = found.only_column_of;
         let mut caches = Vec::new();
-        if found.children.len() > MANY_CHILDREN && budget.max_depth > 0 && object.toolkit().is_worth_listing(false) {
+        if found.children.len() > MANY_CHILDREN
+            && budget.max_depth > 0
+            && object.toolkit().is_worth_listing(false)
+        {
             caches.extend(deadline.run(Cache::fetch(&object.peer)).await?);
         }
         let mut walk = Walk::below(self.bus, budget, object, found).with_caches(caches);
@@ -196,7 +214,9 @@ impl App<'_> {
                 };
                 let found = deadline.run(self.find(&bar, budget)).await??;
                 let mut caches = Vec::new();
-                if bar.toolkit().is_worth_listing(budget.max_depth > 1) && !bar.toolkit().is_browser() {
+                if bar.toolkit().is_worth_listing(budget.max_depth > 1)
+                    && !bar.toolkit().is_browser()
+                {
                     caches.extend(deadline.run(Cache::fetch(&bar.peer)).await?);
                 }
                 let walk = Walk::below(self.bus, budget, &bar, found);
@@ -235,9 +255,7 @@ impl App<'_> {
             );
             let end = block.last().map_or(used_rows, |last| last.row + 1);
             let children = if table.is_sheet() {
-                let cells = table
-                    .sheet_cells(block, below, is_single)
-                    .await?;
+                let cells = table.sheet_cells(block, below, is_single).await?;
                 cells
                     .into_iter()
                     .map(|cell| Child::Read(Box::new(cell)))
@@ -310,6 +328,18 @@ impl App<'_> {
         }
         Ok(Some(object.handle(Part::Whole)))
     }
+}
+
+/// A dialog whose contents only its pixels can tell.
+fn treeless_dialog(window: &Window) -> Node {
+    let mut node = Node {
+        bounds: Some(window.bounds),
+        handle: Handle::new(format!("bare:{}", window.id.0)),
+        states: States::OCR | States::MODAL,
+        ..Node::new(Role::Dialog, &window.title)
+    };
+    node.states.set(States::ACTIVE, window.active);
+    node
 }
 
 /// Makes the calls by which Chromium knows that its tree is wanted.
