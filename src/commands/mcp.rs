@@ -3,13 +3,17 @@
 use std::process::ExitCode;
 
 use deskhand_desktop::{Caller, Client, Result};
-use deskhand_mcp::{Tools, serve};
+use deskhand_mcp::{MacosUse, Tools, serve};
+use deskhand_platform::{folders, ipc};
 
 use super::block_on;
 use crate::{output::Output, settings::Settings};
 
 #[derive(clap::Args)]
 pub struct Arguments {
+    /// Serve the nine tools of mcp-server-macos-use in place of deskhand's own
+    #[arg(long)]
+    macos_use: bool,
     /// Ties this server to one of deskhand's own conversations
     #[arg(long, hide = true)]
     session: Option<String>,
@@ -23,11 +27,27 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let desktop = Client::new(Caller::Agent {
         session: arguments.session,
     });
-    let served =
-        Settings::load().and_then(|_| block_on(serve(Tools::new(desktop.clone()), desktop)));
+    let served = Settings::load().and_then(|_| {
+        if arguments.macos_use {
+            block_on(serve_macos_use(desktop))
+        } else {
+            block_on(serve(Tools::new(desktop.clone()), desktop))
+        }
+    });
     // Standard output belongs to the protocol, even with `--json`.
     Ok(served.map_or_else(
         |error| Output { json: false }.fail(&error),
         |()| ExitCode::SUCCESS,
     ))
+}
+
+async fn serve_macos_use(desktop: Client) -> Result<()> {
+    let folder = folders::private(folders::runtime()?.join("macos-use"))?;
+    let tools = MacosUse::new(desktop.clone(), folder);
+    let served = tokio::select! {
+        served = serve(tools.clone(), desktop) => served,
+        () = ipc::termination() => Ok(()),
+    };
+    tools.clean_up();
+    served
 }

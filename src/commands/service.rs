@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 
 use deskhand_desktop::service;
+use deskhand_platform::PATIENCE;
 
 /// Trees are walked by recursion, to a bounded depth.
 const STACK_BYTES: usize = 16 << 20;
@@ -18,7 +19,8 @@ pub fn run() -> ExitCode {
         {
             Ok(runtime) => {
                 let served = runtime.block_on(service::run());
-                runtime.shutdown_background();
+                // The last task to go drops the backend, which undoes what it set in other apps.
+                runtime.shutdown_timeout(PATIENCE);
                 u8::from(served.is_err())
             }
             Err(error) => {

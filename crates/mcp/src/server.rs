@@ -36,6 +36,11 @@ pub trait Dialect: Send + Sync + 'static {
 
     fn tools(&self) -> Vec<ToolSpec>;
 
+    /// `call` also gets the names that are not listed, which are otherwise a protocol error.
+    fn answers_unknown_tools(&self) -> bool {
+        false
+    }
+
     /// `name` is that of one of the tools. The future is dropped if the client cancels or leaves.
     fn call(
         &self,
@@ -147,20 +152,19 @@ impl<D: Dialect> ServerHandler for Handler<D> {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> std::result::Result<CallToolResponse, ErrorData> {
-        let Some(tool) = self.tools.iter().find(|tool| tool.name == request.name) else {
+        let tool = self.tools.iter().find(|tool| tool.name == request.name);
+        if tool.is_none() && !self.dialect.answers_unknown_tools() {
             let names: Vec<&str> = self.tools.iter().map(|tool| &*tool.name).collect();
             let message = format!("there is no such tool; the tools are {}", names.join(", "));
             return Err(ErrorData::invalid_params(message, None));
-        };
+        }
         let call = async {
             if let Some(state) = &request.request_state {
                 return self.questions.resume(state, request.input_responses).await;
             }
             self.questions.attend(&context).await;
             if tool
-                .annotations
-                .as_ref()
-                .and_then(|hints| hints.read_only_hint)
+                .and_then(|tool| tool.annotations.as_ref()?.read_only_hint)
                 != Some(true)
             {
                 self.questions.abandon();

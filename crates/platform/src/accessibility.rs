@@ -111,5 +111,7 @@ pub enum Action {
     SetNumber(f64),
     /// Makes this option, item, cell or tab the chosen one of its container.
     Select,
+    /// Takes an item out of its container's selection.
+    Deselect,
     ScrollIntoView,
 }

@@ -45,6 +45,7 @@ impl Call {
             }
             Cell => self.set_cell(target, value).await,
             _ if is_field(node) => self.replace_text(target, value).await,
+            role if role.is_item() => self.set_selected(target, value).await,
             _ => Err(Error::new(
                 Code::Unsupported,
                 format!(
@@ -57,16 +58,7 @@ impl Call {
 
     async fn set_checked(&self, target: &Target, value: &str) -> Result<Expect> {
         let node = target.node();
-        let on = match normalize(value).as_str() {
-            "true" | "on" | "yes" | "1" | "checked" => true,
-            "false" | "off" | "no" | "0" | "unchecked" => false,
-            _ => {
-                return Err(Error::invalid(format!(
-                    "{} takes true or false",
-                    mention(node)
-                )));
-            }
-        };
+        let on = on_or_off(node, value)?;
         let state = States::CHECKED | States::PRESSED;
         if node.states.intersects(state) == on && !node.is(States::MIXED) {
             return Ok(Expect::Nothing);
@@ -79,6 +71,24 @@ impl Call {
         }
         self.click(target, Manner::default()).await?;
         Ok(Expect::State(node.reference, state, on))
+    }
+
+    async fn set_selected(&self, target: &Target, value: &str) -> Result<Expect> {
+        let node = target.node();
+        let on = on_or_off(node, value)?;
+        if node.is(States::SELECTED) == on {
+            return Ok(Expect::Nothing);
+        }
+        match on {
+            true if self.perform(node, Action::Select).await? => {}
+            true => drop(self.click(target, Manner::default()).await?),
+            false if self.perform(node, Action::Deselect).await? => {}
+            false => {
+                let message = format!("{} cannot be deselected; select another", mention(node));
+                return Err(Error::new(Code::Unsupported, message));
+            }
+        }
+        Ok(Expect::State(node.reference, States::SELECTED, on))
     }
 
     async fn set_number(&self, target: &Target, value: &str) -> Result<Expect> {
@@ -150,5 +160,16 @@ impl Call {
         } else {
             Expect::Anything
         })
+    }
+}
+
+fn on_or_off(node: &Node, value: &str) -> Result<bool> {
+    match normalize(value).as_str() {
+        "true" | "on" | "yes" | "1" | "checked" => Ok(true),
+        "false" | "off" | "no" | "0" | "unchecked" => Ok(false),
+        _ => Err(Error::invalid(format!(
+            "{} takes true or false",
+            mention(node)
+        ))),
     }
 }

@@ -71,8 +71,19 @@ impl Target {
             Action::SelectText => text::select_all(object).await,
             Action::SetNumber(number) => self.set_number(*number).await,
             Action::Select => self.select().await,
+            Action::Deselect => self.deselect().await,
             Action::ScrollIntoView => scrolling::into_view(object).await,
         }
+    }
+
+    async fn deselect(&self) -> Result<()> {
+        let parent = self.parent.as_ref().ok_or_else(|| missing("selection"))?;
+        if !parent.interfaces().await?.has(SELECTION) {
+            return Err(missing("selection"));
+        }
+        let index = self.object.index().await?;
+        let done = send(parent, SELECTION, "DeselectChild", &index).await?;
+        accepted(done, "selection")
     }
 
     async fn press(&self) -> Result<()> {

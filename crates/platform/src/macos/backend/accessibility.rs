@@ -142,6 +142,9 @@ impl Mac {
             "AXMainWindow",
         ];
         let mut found = self.first_contact(pid, deadline, || app.get_all(&names))?;
+        if found.role().is_empty() {
+            return Err(super::probe::no_tree().into());
+        }
         let is_own_window = |window: &Element| *window == app;
         if found["AXWindows"].elements().iter().any(is_own_window) {
             return Err(locked().into());

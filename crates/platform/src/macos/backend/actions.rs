@@ -46,6 +46,7 @@ impl Actor<'_> {
             }
             Action::SetNumber(number) => self.write(element, "AXValue", &Value::Number(*number)),
             Action::Select => self.select(element, &found),
+            Action::Deselect => self.write(element, "AXSelected", &Value::Flag(false)),
             Action::ScrollIntoView => or_else(self.act(element, &["AXScrollToVisible"]), || {
                 self.move_scroll_bar(element)
             }),
@@ -116,7 +117,11 @@ impl Actor<'_> {
     fn insert_text(&self, element: &Element, found: &Attributes, text: &str) -> Result<()> {
         or_else(self.focus(element, found), || Ok(()))?;
         self.require_settable(element, "AXSelectedText")?;
-        let state = || Ok(element.get_all(&["AXValue", SELECTION])?.0);
+        let state = || {
+            element
+                .get_all(&["AXValue", SELECTION])
+                .map(|found| found.0)
+        };
         let before = state()?;
         if !matches!(before[0].1, Value::Text(_)) {
             return Err(unsupported("its text cannot be read back"));

@@ -247,8 +247,7 @@ impl Mac {
     }
 
     pub(super) fn diagnose_input(&self, deadline: &Deadline) -> Finding {
-        if !self.system.is_granted(Permission::Accessibility) && self.require_permission().is_err()
-        {
+        if !self.witnesses_answer(None) {
             return self.failed_finding("input", Permission::Accessibility);
         }
         if let Err(error) = self.system.layout(false, deadline) {

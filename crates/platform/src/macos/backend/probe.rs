@@ -25,7 +25,7 @@ fn ask(pid: u32) -> Option<bool> {
 
 impl Mac {
     /// The verdict after `suspect` gave CannotComplete.
-    fn witnesses_answer(&self, suspect: Option<u32>) -> bool {
+    pub(super) fn witnesses_answer(&self, suspect: Option<u32>) -> bool {
         let apps = self.system.apps();
         let running = |id: &&str| apps.iter().find(|app| app.id == *id).map(|app| app.pid);
         let others = WITNESSES.iter().filter_map(running);
