@@ -4,7 +4,7 @@ mod commands;
 mod output;
 mod settings;
 
-use std::process::ExitCode;
+use std::{ffi::OsString, path::Path, process::ExitCode};
 
 use clap::{CommandFactory, Parser, Subcommand};
 use deskhand_desktop::{Error, Operation, Result};
@@ -99,8 +99,19 @@ fn run(command: Command, output: Output) -> Result<ExitCode> {
     }
 }
 
+/// Finder starts Deskhand.app with no arguments, and means the launcher.
+fn command_line() -> Vec<OsString> {
+    let mut words: Vec<_> = std::env::args_os().collect();
+    if let [program] = &words[..]
+        && Path::new(program).ends_with("Contents/MacOS/deskhand")
+    {
+        words.push("launcher".into());
+    }
+    words
+}
+
 fn main() -> ExitCode {
-    let cli = match Cli::try_parse() {
+    let cli = match Cli::try_parse_from(command_line()) {
         Ok(cli) => cli,
         Err(usage)
             if usage.use_stderr() && std::env::args_os().any(|argument| argument == "--json") =>

@@ -181,7 +181,7 @@ fn tray(proxy: EventLoopProxy<Message>) -> Result<TrayIcon, Box<dyn std::error::
             menu.append(&MenuItem::with_id(*label, label, true, None))?;
         }
     }
-    MenuEvent::set_event_handler(Some(move |event: MenuEvent| {
+    MenuEvent::set_event_handler(Some(Arc::new(move |event: MenuEvent| {
         if let Some((_, command)) = TRAY_MENU
             .into_iter()
             .flatten()
@@ -189,7 +189,7 @@ fn tray(proxy: EventLoopProxy<Message>) -> Result<TrayIcon, Box<dyn std::error::
         {
             let _ = proxy.send_event(Message::Tray(*command));
         }
-    }));
+    })));
     // A template image is only its alpha; the system colours it.
     let pixels = crate::view::mark(SIDE as usize, false)
         .into_iter()
