@@ -102,12 +102,23 @@ fn typing_ends_when_the_keyboard_moves_or_the_user_takes_over() {
 }
 
 #[test]
-fn a_paste_gives_the_clipboard_back() {
+fn a_paste_gives_the_clipboard_back_once_its_text_has_arrived() {
     let (mac, to) = editor();
     mac.state().devices.clipboard = "the user's".into();
-    mac.wait(mac.backend.input.paste("a\tb", to, &deadline()))
+    let (arrival, deadline) = (Arrival::default(), deadline());
+    std::thread::scope(|threads| {
+        threads.spawn(|| {
+            deskhand_testkit::wait_until("the text", || body(&mac) == "a\tb");
+            assert_eq!(mac.state().devices.clipboard, "a\tb");
+            arrival.confirm();
+        });
+        mac.wait(
+            mac.backend
+                .input
+                .paste("a\tb", to, arrival.clone(), &deadline),
+        )
         .unwrap();
-    assert_eq!(body(&mac), "a\tb");
+    });
     assert_eq!(mac.state().devices.clipboard, "the user's");
 }
 

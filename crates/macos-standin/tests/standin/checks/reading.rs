@@ -168,6 +168,7 @@ fn limits_cut_a_tree_and_say_so() {
     assert!(has(&few, "Near") && few.root.walk().any(|node: &Node| node.more > 0));
 
     // Time runs out while one element keeps the walk waiting.
+    let pid = mac.appkit();
     mac.state().app(pid).script = [vec![Err(world::NO_ANSWER)], vec![Ok(()); 6]].concat();
     let short = Deadline::after(std::time::Duration::from_millis(990));
     let late = mac

@@ -15,7 +15,7 @@ use super::{
     windows::key_window,
 };
 use crate::{
-    Button, Deadline, Error, ErrorKind, Finding, Gesture, Input, PATIENCE, Receiver, Result,
+    Arrival, Button, Deadline, Error, ErrorKind, Finding, Gesture, Input, Receiver, Result,
     UserEvent,
     keys::{Chord, Key, Modifiers},
 };
@@ -26,6 +26,9 @@ const POINTER_GAP: Duration = Duration::from_millis(15);
 
 /// An app takes a press for a drag only after several moves.
 const DRAG_STEPS: i32 = 12;
+
+/// For an app to read the clipboard, and again for the text to show: browsers read it twice.
+const PASTING: Duration = Duration::from_secs(6);
 
 const LINES_PER_NOTCH: i32 = 3;
 
@@ -51,11 +54,11 @@ impl Input for Shared {
         &self,
         text: &str,
         to: Receiver,
-        _: crate::Arrival,
+        arrival: Arrival,
         deadline: &Deadline,
     ) -> Result<()> {
         let text = text.to_owned();
-        self.sending(deadline, move |run| run.paste(&text, to))
+        self.sending(deadline, move |run| run.paste(&text, to, &arrival))
             .await
     }
 
@@ -152,7 +155,7 @@ impl Run<'_> {
         pressed.and(released.into_iter().collect())
     }
 
-    fn paste(&mut self, text: &str, to: Receiver) -> Result<()> {
+    fn paste(&mut self, text: &str, to: Receiver, arrival: &Arrival) -> Result<()> {
         let loan = self.mac.system.lend_clipboard(text, self.deadline)?;
         let modifiers = Modifiers {
             meta: true,
@@ -161,15 +164,16 @@ impl Run<'_> {
         let key = Key::Char('v');
         self.chord(&Chord { modifiers, key }, to)?;
         // Not cut short by a stop: the app would then paste what the user had copied.
-        let taken = eventually(PATIENCE, &Deadline::after(2 * PATIENCE), || {
-            Ok(loan.was_read())
-        });
+        let within = |limit, holds: &dyn Fn() -> bool| {
+            eventually(limit, &Deadline::after(2 * limit), || Ok(holds())) == Ok(true)
+        };
+        if !within(PASTING, &|| loan.was_read() || arrival.is_confirmed()) {
+            return Err(Error::failed("the app did not take the pasted text"));
+        }
+        within(PASTING, &|| arrival.is_confirmed());
         // Its answer says that it is through with the paste.
         let _ = self.mac.keyboard_check(to);
-        match taken {
-            Ok(true) => Ok(()),
-            _ => Err(Error::failed("the app did not take the pasted text")),
-        }
+        Ok(())
     }
 
     fn gesture(&mut self, gesture: Gesture) -> Result<()> {
