@@ -360,6 +360,6 @@ fn a_page_scrolls_by_the_documented_sign_and_to_what_is_clicked() {
             .any(|line| line.contains("Far down") && !line.ends_with("visible")),
         "{dump}"
     );
-    session.ok("click", on(&dump, "Far down", json!({})));
+    session.ok("click", json!({"element": "Far down"}));
     page.wait_for("pressed", true);
 }

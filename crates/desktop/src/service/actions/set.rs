@@ -4,11 +4,7 @@ use deskhand_platform::{
     Action,
     keys::{Chord, Key},
 };
-use deskhand_tree::{
-    Role, States,
-    outline::mention,
-    text::normalize,
-};
+use deskhand_tree::{Node, Role, States, outline::mention, text::normalize};
 
 use super::{Manner, hands::midway, text::is_field};
 use crate::{
@@ -19,7 +15,6 @@ use crate::{
         settle::{Expect, holds},
     },
 };
-
 
 impl Call {
     pub(super) async fn set(
