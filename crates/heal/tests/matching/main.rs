@@ -1,0 +1,5 @@
+//! The matcher, against changes whose right answer is known.
+
+mod cases;
+mod properties;
+mod table;

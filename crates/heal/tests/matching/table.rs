@@ -1,0 +1,39 @@
+//! Recall and false heals, in trees that were captured from real apps.
+
+use std::{fs, path::Path};
+
+use deskhand_heal::{Scenario, Scores, Tally, TreeFile, calibrate};
+
+#[test]
+fn real_trees_heal_well_and_seldom_wrongly() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/trees");
+    let calibrations = Vec::from_iter(fs::read_dir(folder).unwrap().map(|file| {
+        match TreeFile::parse(&fs::read(file.unwrap().path()).unwrap()).unwrap() {
+            TreeFile::Tree(tree) => calibrate(&tree, 20, 7),
+            TreeFile::Locators(_) => panic!("not a tree"),
+        }
+    }));
+    let pooled = |scenarios: &[Scenario]| -> Tally {
+        let mut scores = Scores::default();
+        for calibration in &calibrations {
+            scores += calibration.total(scenarios);
+        }
+        scores.balanced
+    };
+    for (scenarios, recall, precision, false_heals) in [
+        (&Scenario::REFERENCE[..], 0.98, 1.0, 0.0),
+        (&[Scenario::NoIds], 0.97, 0.99, 0.02),
+        (&[Scenario::ManyChanges], 0.95, 0.99, 0.02),
+    ] {
+        let tally = pooled(scenarios);
+        let holds = tally.recall().unwrap() >= recall
+            && tally.precision().unwrap() >= precision
+            && tally.false_heals_on_removed().unwrap() <= false_heals;
+        assert!(holds, "{scenarios:?}: {tally:?}");
+    }
+    for scenario in [Scenario::Decoy, Scenario::WrongWindow] {
+        let tally = pooled(&[scenario]);
+        let false_heals = tally.false_heals_on_removed().unwrap();
+        assert!(false_heals <= 0.01, "{scenario:?}: {tally:?}");
+    }
+}

@@ -1,0 +1,74 @@
+//! Agents save and run flows, and take over from one that has stopped.
+
+use deskhand_testkit::{Desktop, find_ref};
+use serde_json::json;
+
+use crate::{assert_holds, contents_of, record};
+
+#[test]
+fn an_agent_saves_what_worked_and_runs_it_again() {
+    let desktop = Desktop::start();
+    let inbox = desktop.inbox();
+    desktop.see_until("inbox", "Edsger");
+    let mut agent = desktop.mcp();
+    let outline = agent.ok("see", json!({"app": "inbox"}));
+    let subject = find_ref(&outline, r#"textbox "Subject""#);
+    agent.ok("set", json!({"target": subject, "value": "Lunch in Oslo"}));
+    assert!(agent.call("click", json!({"target": "\"Reply\""})).is_error);
+    agent.ok("find", json!({"selector": "button"}));
+    agent.ok("batch", json!({"steps": [{"op": "click", "target": "\"Star\""}]}));
+    let save = json!({"action": "save", "name": "Lunch", "set": {"city": "Oslo"}, "description": "Plans lunch"});
+    agent.ok("flow", save.clone());
+    let [flow, _] = contents_of(&desktop, "Lunch");
+    assert_eq!(flow.matches("[[step]]").count(), 2, "{flow}");
+    assert_holds(&flow, &["Lunch in ${city}"]);
+
+    agent.ok("click", json!({"target": "\"Open Ada\""}));
+    assert_holds(&agent.call("flow", save).text, &["already a flow"]);
+    let list = agent.ok("flow", json!({"action": "list"}));
+    assert_holds(&list, &[r#"Lunch: "Plans lunch" city="Oslo""#]);
+    let run = json!({"action": "run", "name": "lunch", "set": {"city": "Rome"}});
+    assert_holds(&agent.ok("flow", run), &["2 held"]);
+    inbox.wait_for("subject", "Lunch in Rome");
+    assert_eq!(inbox.settled("pressed"), ["Star", "Open Ada", "Star"]);
+
+    let by_path = agent.call("flow", json!({"action": "run", "name": "../Lunch"}));
+    assert_holds(&by_path.text, &["cannot name a flow"]);
+
+    // A flow is no way around the user's approval.
+    record(&desktop, &["purge"], "inbox", &[&["click", "button \"Delete\""]]);
+    let pressed = inbox.settled("pressed");
+    let refused = agent.call("flow", json!({"action": "run", "name": "purge"}));
+    assert!(refused.is_error, "{}", refused.text);
+    assert_holds(&refused.text, &["error[denied]"]);
+    assert_eq!(inbox.settled("pressed"), pressed);
+}
+
+#[test]
+fn assist_hands_the_remaining_steps_to_the_agent() {
+    let mut desktop = Desktop::start();
+    let model = desktop.scripted_model();
+    let inbox = desktop.inbox();
+    desktop.see_until("inbox", "Edsger");
+    let steps: [&[&str]; 3] = [
+        &["click", "\"Open Ada\""],
+        &["click", "\"Star\""],
+        &["set", "\"PIN\"", "hunter2-hunter2"],
+    ];
+    record(&desktop, &["star"], "inbox", &steps);
+    inbox.command(&["rename", "Star", "Favourite"]);
+
+    let run = ["flow", "run", "star", "--assist", "--timeout", "2", "--json"];
+    let run = [&run[..], &["--set", "password=hunter2-hunter2"]].concat();
+    let (mut turn, run) = model.turn_of(desktop.deskhand_in_background(&run));
+    let prompt = turn.prompt().to_owned();
+    assert_holds(&prompt, &["Star", "Favourite", "${password}"]);
+    assert!(!prompt.contains("Open Ada") && !turn.context().contains("hunter2"));
+    turn.ok("click", json!({"target": "\"Favourite\"", "app": "inbox"}));
+    turn.say("Done.");
+    let output = run.output();
+    assert_eq!(output.code, Some(0), "{output}");
+    assert_eq!(output.json()["assist"]["finished"], true);
+    let pressed = ["Open Ada", "Star", "Open Ada", "Favourite"];
+    assert_eq!(inbox.settled("pressed"), pressed);
+}
