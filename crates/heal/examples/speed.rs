@@ -53,6 +53,10 @@ fn rows(size: usize, changed: bool, title: fn(usize) -> String) -> Element {
     window([Element::new(Role::Table, "Orders").with_children(rows)].into_iter())
 }
 
+fn list(size: usize, name: impl Fn(usize) -> String) -> Element {
+    window((0..size).map(|row| placed(Role::Button, name(row), 0, row)))
+}
+
 /// The best of many short runs, which other load on the machine does not lengthen.
 fn milliseconds(work: impl Fn()) -> f64 {
     let runs = (0..60).map(|_| {
@@ -64,13 +68,19 @@ fn milliseconds(work: impl Fn()) -> f64 {
 }
 
 fn main() {
-    let shapes: [(&str, Shape); 3] = [
+    let shapes: [(&str, Shape); 5] = [
         ("Panels of buttons", panels),
         ("Rows that differ in one cell", |size, changed| {
             rows(size, changed, |number| format!("Order {number}"))
         }),
         ("Identical rows", |size, changed| {
             rows(size, changed, |_| "Untitled order".into())
+        }),
+        ("One list, shuffled", |size, changed| {
+            list(size, |row| format!("Photo {}", if changed { row * 7919 % size } else { row }))
+        }),
+        ("One list, all replaced", |size, changed| {
+            list(size, |row| format!("{} {row}", if changed { "Letter" } else { "Photo" }))
         }),
     ];
     println!(

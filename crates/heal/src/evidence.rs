@@ -71,7 +71,7 @@ macro_rules! evidence {
 // Points for: same, similar, one-sided, different.
 evidence! {
     role: [0, -15, 0, -60],
-    name: [55, 42, -12, -18],
+    name: [55, 42, -34, -18],
     /// The static text beside it.
     label: [20, 16, 0, -12],
     /// The nearest element with a name of its own, such as the first cell of its row.

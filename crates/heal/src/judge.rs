@@ -3,6 +3,7 @@
 //! These are rules and not a threshold: no amount of agreement in place and size makes up for a
 //! name that says otherwise, or for a row that is another row.
 
+use deskhand_tree::Role;
 use foldhash::HashMap;
 
 use crate::{
@@ -168,15 +169,17 @@ impl Judge<'_> {
             return require(is_known && !self.pairs.contested[old], Doubt::Rival);
         }
         let is_box = entry.family == Family::Container && agrees(evidence.descendants);
-        let is_nameless =
-            evidence.name == Some(Signal::OneSided) && (is_box || has_own_id(entry, evidence));
+        let is_nameless = evidence.name == Some(Signal::OneSided) && is_box;
         require(
             evidence.name.is_none() || agrees(evidence.name) || is_nameless,
             Doubt::Name,
         )?;
         self.check_surroundings(old, new)?;
         let has_contents = self.check_contents(old, new, evidence)?;
-        if !(entry.is_rare && evidence.name == SAME || has_contents && evidence.name != SIMILAR) {
+        let is_known = entry.is_rare && evidence.name == SAME
+            || has_contents && evidence.name != SIMILAR
+            || self.is_sole_rewording(old, new, evidence);
+        if !is_known {
             self.check_place(old, new, evidence)?;
         }
         let is_in_slot = evidence.parent != DIFFERENT && agrees(evidence.siblings);
@@ -186,6 +189,21 @@ impl Judge<'_> {
             Doubt::Role,
         )?;
         require(!self.pairs.contested[old], Doubt::Rival)
+    }
+
+    /// A control whose new name is as much its own as the old one was may move about in its group.
+    fn is_sole_rewording(&self, old: At, new: At, evidence: &Evidence) -> bool {
+        let (a, b) = (&self.pairs.trees[OLD][old], &self.pairs.trees[NEW][new]);
+        let (before, after) = (self.around[OLD][old].owner, self.around[NEW][new].owner);
+        let stays = match before.and_then(|owner| self.pairs.mates[OLD][owner]) {
+            Some(owner) => self.pairs.trees[NEW].contains(owner, new),
+            None => after.is_none_or(|owner| self.pairs.is_free(NEW, owner)),
+        };
+        a.family.is_control()
+            && a.is_rare
+            && b.is_rare
+            && (evidence.role, evidence.name) == (SAME, SIMILAR)
+            && stays
     }
 
     /// "Delete" in another row, or "City" in another group, is another control.
@@ -237,7 +255,12 @@ impl Judge<'_> {
             return Ok(has_lead && evidence.descendants.is_some());
         }
         // Look-alike cards are records, as rows are. A lone panel may fill with anything.
-        let is_record = is_item || !a.is_named() && self.twins.has_any(old) && a.end - old <= 40;
+        // A cell is known by its row and its place there, whatever it holds.
+        let is_in_known_row = a.element.role == Role::Cell
+            && a.lead.is_none()
+            && a.parent == self.around[OLD][old].item
+            && a.parent.is_some_and(|row| old_tree[row].lead.is_some());
+        let is_record = is_item && !is_in_known_row || !a.is_named() && !is_item && self.twins.has_any(old) && a.end - old <= 40;
         if has_lead && agrees(evidence.descendants) {
             return Ok(true);
         }
@@ -294,7 +317,7 @@ impl Judge<'_> {
         let is_enough = if evidence.name.is_some() || !needs_label {
             support >= 1 || agrees(evidence.descendants)
         } else {
-            (support >= 2 || evidence.siblings == SAME && evidence.size.is_none())
+            (support >= 2 || evidence.siblings == SAME && evidence.size != DIFFERENT)
                 && evidence.class != DIFFERENT
         };
         require(is_enough, Doubt::Moved)

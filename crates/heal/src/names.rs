@@ -3,9 +3,11 @@
 use crate::Signal;
 
 /// Words that turn a label into another command: "Save" and "Don't Save", "Close" and "Close All".
-const TURNING_WORDS: &str = "all and another as but can't cancel cannot clear delete disable \
-    discard don't dont empty erase every everyone everything except force forever never no non not \
-    off only other others permanently quit redo remove reset revert stop undo without \
+const TURNING_WORDS: &str = "above all and another as back backward backwards below but can't \
+    cancel cannot clear copy delete disable discard don't dont down draft empty erase every \
+    everyone everything except force forever hide in later left never next no non not off only \
+    other others out permanently preview previous quit redo remove reset revert right special stop \
+    undo up without \
     alle alles kein keine nicht löschen tout tous pas sans supprimer todo todos sin eliminar";
 
 /// Compares normalized names. `Similar` needs every word of the shorter one in the longer.
@@ -53,6 +55,12 @@ pub(crate) fn overlap(old: &str, new: &str) -> f32 {
     let few = || old.iter().take(32);
     let shared = few().filter(|word| new.contains(word)).count();
     shared as f32 / old.len().max(new.len()).clamp(1, 32) as f32
+}
+
+/// The starts of its words. A name shares one of these with any rewording of it.
+pub(crate) fn stems(name: &str) -> impl Iterator<Item = &str> {
+    let stems = words(name).into_iter().take(8);
+    stems.map(|word| word.char_indices().nth(3).map_or(word, |(end, _)| &word[..end]))
 }
 
 fn words(name: &str) -> Vec<&str> {

@@ -14,6 +14,8 @@ pub(crate) const NEW: usize = 1;
 
 /// How many descendants stand for all of them when two subtrees are compared.
 const SAMPLE: usize = 24;
+/// A move of up to this many pixels is none.
+const STILL: f32 = 5.0;
 
 pub(crate) struct Pairs<'a> {
     pub trees: [Index<'a>; 2],
@@ -280,20 +282,28 @@ impl<'a> Pairs<'a> {
             let bounds = self.bounds(parent, mate);
             bounds.filter(|_| self.trees[NEW].contains(mate, new))
         });
-        let distance = |origins: Option<(Rect, Rect)>| {
-            let along = [0, 1].map(|axis| {
-                let Axis { scale, shift } = self.frame[axis];
-                let shift =
-                    origins.map_or(shift, |(p, q)| span(q, axis).0 - span(p, axis).0 * scale);
-                (span(a, axis).0 * scale + shift - span(b, axis).0).abs()
-            });
-            along[0].max(along[1])
-        };
-        Some(match distance(None).min(distance(parents)) {
-            ..=5.0 => Signal::Same,
+        Some(match self.drift(a, b, None).min(self.drift(a, b, parents)) {
+            ..=STILL => Signal::Same,
             ..=40.0 => Signal::Similar,
             _ => Signal::Different,
         })
+    }
+
+    /// Whether it lies where it did, as seen from another old element and that one's counterpart.
+    pub fn keeps_offset(&self, old: At, new: At, from: At) -> bool {
+        let origins = self.mates[OLD][from].and_then(|mate| self.bounds(from, mate));
+        let pair = self.bounds(old, new).filter(|_| origins.is_some());
+        pair.is_some_and(|(a, b)| self.drift(a, b, origins) <= STILL)
+    }
+
+    /// How far it has moved, relative to a pair of origins or else to the window.
+    fn drift(&self, a: Rect, b: Rect, origins: Option<(Rect, Rect)>) -> f32 {
+        let along = [0, 1].map(|axis| {
+            let Axis { scale, shift } = self.frame[axis];
+            let shift = origins.map_or(shift, |(p, q)| span(q, axis).0 - span(p, axis).0 * scale);
+            (span(a, axis).0 * scale + shift - span(b, axis).0).abs()
+        });
+        along[0].max(along[1])
     }
 }
 

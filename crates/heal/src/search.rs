@@ -12,6 +12,7 @@ use crate::{
     Element, Evidence, Signal,
     evidence::agrees,
     index::{At, Entry, Family, hash},
+    names,
     pairs::{NEW, OLD, Pairs},
 };
 
@@ -57,6 +58,7 @@ pub(crate) fn pair<'a>(old: &'a Element, new: &'a Element) -> Pairs<'a> {
     pairs.join_by_contents();
     pairs.descend(Pass::Clear);
     pairs.join_strays();
+    pairs.join_reworded();
     pairs.join_by_contents();
     pairs.descend(Pass::Guess);
     pairs
@@ -129,6 +131,39 @@ impl Pairs<'_> {
             );
         }
         self.settle(self.weigh(ends), Pass::Clear);
+    }
+
+    /// Pairs controls that were both moved and reworded, where no other name comes close to either.
+    fn join_reworded(&mut self) {
+        let mut keyed = Vec::new();
+        for (side, free) in self.free().into_iter().enumerate() {
+            for at in free {
+                let entry = &self.trees[side][at];
+                if entry.family.is_control() && entry.is_named() {
+                    let stems = names::stems(self.vocabulary.text(entry.caption));
+                    keyed.extend(stems.map(|stem| (hash((entry.kind, stem)), side, at)));
+                }
+            }
+        }
+        let mut ends = Vec::new();
+        for_runs(keyed, |old, new| {
+            if old.len().max(new.len()) <= SMALL_POOL {
+                ends.extend(old.iter().flat_map(|&old| new.iter().map(move |&new| [old, new])));
+            }
+        });
+        ends.sort_unstable();
+        ends.dedup();
+        ends.retain(|&[old, new]| agrees(self.names(old, new)));
+        let mut claims: HashMap<(usize, At), usize> = HashMap::default();
+        for end in ends.iter().flat_map(|ends| ends.iter().copied().enumerate()) {
+            *claims.entry(end).or_default() += 1;
+        }
+        for ends in ends {
+            let is_sole = |(side, at)| claims[&(side, at)] == 1 && self.trees[side][at].is_rare;
+            if ends.into_iter().enumerate().all(is_sole) {
+                self.join(ends[OLD], ends[NEW]);
+            }
+        }
     }
 
     /// Goes down the tree, pairing what is unpaired under each pair.
@@ -221,7 +256,7 @@ impl Pairs<'_> {
         &self,
         pool: &Pool,
         key: impl Fn(usize, At) -> Option<u64>,
-        mut visit: impl FnMut(&[At], &[At]),
+        visit: impl FnMut(&[At], &[At]),
     ) {
         let mut keyed = Vec::with_capacity(pool[OLD].len() + pool[NEW].len());
         for side in [OLD, NEW] {
@@ -231,16 +266,7 @@ impl Pairs<'_> {
                     .filter_map(|&at| Some((key(side, at)?, side, at))),
             );
         }
-        keyed.sort_unstable();
-        let mut members = Vec::new();
-        for group in keyed.chunk_by(|a, b| a.0 == b.0) {
-            members.clear();
-            members.extend(group.iter().map(|member| member.2));
-            let (old, new) = members.split_at(group.partition_point(|member| member.1 == OLD));
-            if !old.is_empty() && !new.is_empty() {
-                visit(old, new);
-            }
-        }
+        for_runs(keyed, visit);
     }
 
     fn candidates(&self, pool: &Pool) -> Vec<Candidate> {
@@ -349,4 +375,18 @@ impl Pairs<'_> {
         }
         progress
     }
+}
+
+/// Visits the old and new elements of each key that has both. An entry is key, side and element.
+fn for_runs(mut keyed: Vec<(u64, usize, At)>, mut visit: impl FnMut(&[At], &[At])) {
+        keyed.sort_unstable();
+        let mut members = Vec::new();
+        for group in keyed.chunk_by(|a, b| a.0 == b.0) {
+            members.clear();
+            members.extend(group.iter().map(|member| member.2));
+            let (old, new) = members.split_at(group.partition_point(|member| member.1 == OLD));
+            if !old.is_empty() && !new.is_empty() {
+                visit(old, new);
+            }
+        }
 }

@@ -114,7 +114,11 @@ impl<'a> Twins<'a> {
         let has_rare_label = entry
             .label
             .is_some_and(|at| self.pairs.trees[OLD][at].is_rare);
-        if has_id || is_label_own && has_rare_label {
+        if has_id {
+            return true;
+        } else if self.fits_a_lost_twin(old, new, evidence) || self.left_its_cue_to_a_twin(old, new) {
+            return false;
+        } else if is_label_own && has_rare_label || self.has_own_words(old, new) {
             return true;
         }
         if [evidence.label, evidence.landmark].contains(&Some(Signal::Different)) {
@@ -134,6 +138,37 @@ impl<'a> Twins<'a> {
                 && (agrees(evidence.siblings) || evidence.position == Some(Signal::Same))
             || !entry.is_named() && is_size_own()
             || evidence.position == Some(Signal::Same) && self.nothing_slid(old)
+    }
+
+    fn has_own_words(&self, old: At, new: At) -> bool {
+        let [before, after] = &self.pairs.trees;
+        before[old].words != 0 && self.is_only(old, new, |a, b| before[a].words == after[b].words)
+    }
+
+    /// Reading order says that this one follows the label, and the screen that a twin is beside it.
+    fn left_its_cue_to_a_twin(&self, old: At, new: At) -> bool {
+        let entry = &self.pairs.trees[OLD][old];
+        let [_, after] = self.alike.of(OLD, old);
+        let Some(cue) = entry.label.or(entry.landmark).filter(|_| after.len() <= FEW) else {
+            return false;
+        };
+        let is_beside = |new: At| self.pairs.keeps_offset(old, new, cue);
+        let has_stayed = |twin: At| {
+            let mate = self.pairs.mates[NEW][twin];
+            mate.is_some_and(|mate| self.pairs.positions(mate, twin) == Some(Signal::Same))
+        };
+        !is_beside(new) && (after.iter()).any(|&twin| is_beside(twin) && !has_stayed(twin))
+    }
+
+    /// A twin that slid into this one's place takes over its label and neighbours, but not its size.
+    fn fits_a_lost_twin(&self, old: At, new: At, evidence: &Evidence) -> bool {
+        let [before, after] = self.alike.of(OLD, old);
+        let fits = |&twin: &At| {
+            self.pairs.is_free(OLD, twin) && self.pairs.sizes(twin, new) == Some(Signal::Same)
+        };
+        evidence.size != Some(Signal::Same)
+            && (after.len() + 1..=FEW).contains(&before.len())
+            && before.iter().any(fits)
     }
 
     /// Whether this pair, and no other that either could form with a twin, passes a test.

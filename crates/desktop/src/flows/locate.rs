@@ -46,7 +46,11 @@ pub(super) struct Rules {
 pub(super) fn cannot_be_undone(operation: &Operation, tree: &Node, path: &[usize]) -> bool {
     let presses =
         matches!(operation, Operation::Click(_) | Operation::Menu(_)) || activates_focus(operation);
-    presses && crate::service::cannot_be_undone(tree, path)
+    let is_under_such_a_title = matches!(operation, Operation::Menu(_))
+        && tree.lineage(path).iter().any(|title| {
+            crate::service::cannot_be_undone(&title.without_children(), &[])
+        });
+    is_under_such_a_title || presses && crate::service::cannot_be_undone(tree, path)
 }
 
 /// Keys whose meaning depends on which element has the keyboard.
@@ -156,7 +160,8 @@ pub(super) fn locate(
         let is_final = step.checks.irreversible
             || cannot_be_undone(&step.operation, &was.tree, path)
             || cannot_be_undone(&step.operation, &tree, new_path);
-        if is_final && (finding.reworded || matches!(finding.doubt, Some(Doubt::Name | Doubt::Row)))
+        // The titles above an item are part of its name: "Insert > Row" is not "Delete > Row".
+        if is_final && (is_menu || finding.reworded || matches!(finding.doubt, Some(Doubt::Name | Doubt::Row)))
         {
             return refuse("its name has changed, and this step cannot be undone");
         }

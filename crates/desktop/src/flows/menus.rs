@@ -4,36 +4,13 @@ use deskhand_tree::{Node, Role, selector::Path};
 
 use crate::reply::MenuEntry;
 
-fn is_title(node: &Node) -> bool {
-    (node.role.is_menu_item() || node.role == Role::Menu) && !node.name.trim().is_empty()
-}
-
-/// The menus around the item at `path`, and the item's place among them.
-pub(super) fn recorded(tree: &Node, path: &[usize]) -> Option<(Node, Path)> {
-    fn copy(node: &Node, titles: &mut Vec<String>, menus: &mut Node) {
-        let depth = titles.len();
-        if is_title(node) && titles.last() != Some(&node.name) {
-            titles.push(node.name.clone());
-            insert(menus, titles);
-        }
-        node.children
-            .iter()
-            .for_each(|child| copy(child, titles, menus));
-        titles.truncate(depth);
-    }
-    let lineage = tree.lineage(path);
-    let bar = lineage.iter().position(|node| node.role == Role::MenuBar)?;
-    let mut menus = listed(&[]);
-    copy(lineage[bar], &mut Vec::new(), &mut menus);
-    let mut titles: Vec<String> = lineage[bar..]
-        .iter()
-        .filter(|node| is_title(node))
-        .map(|node| node.name.clone())
-        .collect();
-    titles.dedup();
-    let path = insert(&mut menus, &titles);
+/// The menus, and the place in them of the item with these titles.
+pub(super) fn recorded(entries: &[MenuEntry], titles: &[String]) -> Option<(Node, Path)> {
     // Without the other items, one that was there all along could pass for a new name.
-    (path.len() > 1).then_some((menus, path))
+    entries.iter().find(|entry| entry.path == titles)?;
+    let mut menus = listed(entries);
+    let path = insert(&mut menus, titles);
+    Some((menus, path))
 }
 
 pub(super) fn listed(entries: &[MenuEntry]) -> Node {

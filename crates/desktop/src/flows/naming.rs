@@ -1,5 +1,6 @@
 //! A selector that a person can read, proved to pick one given element.
 
+use deskhand_heal::name_of;
 use deskhand_tree::{
     Node, Role, Selector,
     selector::{Name, Step},
@@ -54,12 +55,13 @@ pub(super) fn selector_for(tree: &Node, path: &[usize]) -> Option<String> {
 }
 
 fn step(node: &Node) -> Step {
-    let name = [&node.cell, &node.name, &node.label]
+    // A row of a list goes by what it says, and a cell that can be edited by its address.
+    let name = [name_of(node), &node.cell, &node.label]
         .into_iter()
         .find(|text| !text.trim().is_empty());
     let name = name.map(|name| match name.char_indices().nth(MAX_NAME_CHARS) {
-        Some((end, _)) if *name == node.name => Name::Contains(name[..end].to_owned()),
-        _ => Name::Is(name.clone()),
+        Some((end, _)) if name == name_of(node) => Name::Contains(name[..end].to_owned()),
+        _ => Name::Is(name.to_owned()),
     });
     Step {
         role: Some(node.role),

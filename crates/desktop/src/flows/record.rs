@@ -11,7 +11,7 @@ use super::{
     effects,
     flow::{inside_quotes, is_selector, targets, targets_mut, text_mut},
     locate::cannot_be_undone,
-    menus, naming,
+    naming,
     recorder::Take,
     store, template,
 };
@@ -311,11 +311,12 @@ fn other_window(take: &Take) -> Option<String> {
 fn placed(take: &Take, operation: &Operation) -> Option<(Node, Vec<Vec<usize>>)> {
     let tree = take.tree.as_ref()?;
     let targets = targets(operation);
+    let is_address = |target: &String| target.parse::<Selector>().is_ok_and(|it| it.cell().is_some());
     match operation {
         Operation::Open(_) | Operation::Wait(_) => None,
-        Operation::Menu(_) => {
-            menus::recorded(tree, take.paths.first()?).map(|(tree, path)| (tree, vec![path]))
-        }
+        Operation::Menu(_) => take.menus.clone().map(|(menus, path)| (menus, vec![path])),
+        // An address says which cell is meant, whatever is in it.
+        _ if targets.iter().any(is_address) => None,
         _ if !targets.is_empty()
             && targets.iter().all(|target| target.parse::<Pair>().is_err()) =>
         {

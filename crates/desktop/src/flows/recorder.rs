@@ -15,8 +15,9 @@ use super::{
     context::{conceal, conceal_in, drop_hidden, scrub},
     effects::Effects,
     flow::{MAX_STEPS, text_mut},
+    menus,
 };
-use crate::{Error, Operation, Reply, Result, operation::Type, service::ClientKey};
+use crate::{Error, Operation, Reply, Result, operation::Type, reply::MenuEntry, service::ClientKey};
 
 const MAX_CLIENTS: usize = 8;
 /// Past this many elements in one client's trees, its oldest steps are forgotten.
@@ -44,6 +45,8 @@ pub(crate) struct Take {
     pub app: String,
     pub tree: Option<Node>,
     pub paths: Vec<Path>,
+    /// For a choice from the menu bar: all its items, and which was chosen.
+    pub menus: Option<(Node, Path)>,
     /// Its text was a password, and has been dropped.
     pub secret: bool,
     pub effects: Effects,
@@ -100,6 +103,18 @@ impl Recorder {
             && let Some(oldest) = tapes.iter().position(|(_, tape)| tape.file.is_none())
         {
             tapes.remove(oldest);
+        }
+    }
+
+    /// Adds the menu bar to the step that was just noted, which chose the item with these titles.
+    pub fn note_menus(&self, client: &ClientKey, entries: &[MenuEntry], titles: &[String]) {
+        let mut tapes = self.0.lock();
+        let tape = tapes.iter_mut().find(|(key, _)| key == client);
+        if let Some((take, _)) = tape.and_then(|(_, tape)| tape.takes.back_mut())
+            && let Operation::Menu(menu) = &mut take.operation
+        {
+            menu.path = Some(titles.join(" > "));
+            take.menus = menus::recorded(entries, titles);
         }
     }
 
@@ -203,6 +218,7 @@ impl Tape {
                     app,
                     tree,
                     paths,
+                    menus: None,
                     secret,
                     effects,
                 },

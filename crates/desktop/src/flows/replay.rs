@@ -272,7 +272,14 @@ impl Replay<'_> {
                     .map(|snapshot| snapshot.root),
                 false => None,
             };
-            return match (self.client.run(operation).await, was) {
+            let reply = match self.client.run(operation).await {
+                Ok(Reply::Menu(_)) if !step.operation.only_looks() => Err(Error::new(
+                    Code::NotFound,
+                    "that item now opens a submenu; name one of its items",
+                )),
+                reply => reply,
+            };
+            return match (reply, was) {
                 (Err(error), Some(was)) if error.code == Code::NotFound && may_pass(&error) => {
                     self.heal_menu(step, was, rules, before).await
                 }

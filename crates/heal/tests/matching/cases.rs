@@ -68,6 +68,10 @@ fn a_control_is_found_after_a_redesign() {
             "group Shipping [textbox City], group Billing [generic [*textbox City]]",
         ),
         ("*button Close, button Close all", "button Close all, *button Close"),
+        (
+            "form [textbox Name, *button Save, button Undo]",
+            "toolbar [generic [*button Save order]], form [button Undo, textbox Name]",
+        ),
     ]);
 }
 
@@ -80,6 +84,10 @@ fn a_look_alike_is_not_taken_for_a_control_that_is_gone() {
         ("*button Print, button Undo", "button Print preview, button Undo"),
         ("*button Save #ok, button Undo", "button Discard #ok, button Undo"),
         ("*button Save, button Undo", "button Save here, button Save there, button Undo"),
+        (
+            "group Photos [*button Add, button Crop], group Users [button Invite]",
+            "group Photos [button Crop], group Users [button Invite, button Add user]",
+        ),
         ("*button Pay 5, button Undo", "button Pay 50, button Undo"),
         ("*button Notify, button Undo", "checkbox Notify me, button Undo"),
         ("*button Delete, button Undo", "text Delete, button Undo"),

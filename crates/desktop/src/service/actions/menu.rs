@@ -141,8 +141,8 @@ impl Call {
             .or(by_end.first().copied().filter(|_| by_end.len() == 1));
         let mut aims = Vec::new();
         match found {
-            _ if path.is_empty() => return Ok(listing(&all, &[])),
-            Some(item) if item.opens_menu => return Ok(listing(&all, &item.path)),
+            _ if path.is_empty() => return Ok(Reply::Menu(entries(&all, &[]))),
+            Some(item) if item.opens_menu => return Ok(Reply::Menu(entries(&all, &item.path))),
             Some(item) => {
                 path.clone_from(&item.path);
                 let view = View {
@@ -163,8 +163,11 @@ impl Call {
             None if path.len() > 1 && self.shows_other_menu(&place, &all, &path[0]).await? => {}
             None => return Err(no_such_item(&all, &path)),
         }
-        self.carry_out(operation, Plan::new(Step::Menu { path }, aims), place)
-            .await
+        let plan = Plan::new(Step::Menu { path: path.clone() }, aims);
+        let reply = self.carry_out(operation, plan, place).await?;
+        let recorder = &self.service.recorder;
+        recorder.note_menus(&self.peer.key, &entries(&all, &[]), &path);
+        Ok(reply)
     }
 
     /// Whether a menu of this name opens from outside the bar, as a page's or a toolbar's does.
@@ -307,7 +310,7 @@ fn is_unfilled(item: &Item<'_>) -> bool {
     is_submenu && !item.opens_menu
 }
 
-fn listing(all: &[Item<'_>], under: &[String]) -> Reply {
+fn entries(all: &[Item<'_>], under: &[String]) -> Vec<MenuEntry> {
     let leaves = all
         .iter()
         .filter(|item| !item.opens_menu && item.path.starts_with(under));
@@ -317,7 +320,7 @@ fn listing(all: &[Item<'_>], under: &[String]) -> Reply {
         enabled: !item.node.is(States::DISABLED),
         checked: item.node.is(States::CHECKED),
     };
-    Reply::Menu(leaves.map(entry).collect())
+    leaves.map(entry).collect()
 }
 
 fn no_such_item(all: &[Item<'_>], path: &[String]) -> Error {
