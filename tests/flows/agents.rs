@@ -16,7 +16,10 @@ fn an_agent_saves_what_worked_and_runs_it_again() {
     agent.ok("set", json!({"target": subject, "value": "Lunch in Oslo"}));
     assert!(agent.call("click", json!({"target": "\"Reply\""})).is_error);
     agent.ok("find", json!({"selector": "button"}));
-    agent.ok("batch", json!({"steps": [{"op": "click", "target": "\"Star\""}]}));
+    agent.ok(
+        "batch",
+        json!({"steps": [{"op": "click", "target": "\"Star\""}]}),
+    );
     let save = json!({"action": "save", "name": "Lunch", "set": {"city": "Oslo"}, "description": "Plans lunch"});
     agent.ok("flow", save.clone());
     let [flow, _] = contents_of(&desktop, "Lunch");
@@ -36,7 +39,12 @@ fn an_agent_saves_what_worked_and_runs_it_again() {
     assert_holds(&by_path.text, &["cannot name a flow"]);
 
     // A flow is no way around the user's approval.
-    record(&desktop, &["purge"], "inbox", &[&["click", "button \"Delete\""]]);
+    record(
+        &desktop,
+        &["purge"],
+        "inbox",
+        &[&["click", "button \"Delete\""]],
+    );
     let pressed = inbox.settled("pressed");
     let refused = agent.call("flow", json!({"action": "run", "name": "purge"}));
     assert!(refused.is_error, "{}", refused.text);
@@ -58,7 +66,15 @@ fn assist_hands_the_remaining_steps_to_the_agent() {
     record(&desktop, &["star"], "inbox", &steps);
     inbox.command(&["rename", "Star", "Favourite"]);
 
-    let run = ["flow", "run", "star", "--assist", "--timeout", "2", "--json"];
+    let run = [
+        "flow",
+        "run",
+        "star",
+        "--assist",
+        "--timeout",
+        "2",
+        "--json",
+    ];
     let run = [&run[..], &["--set", "password=hunter2-hunter2"]].concat();
     let (mut turn, run) = model.turn_of(desktop.deskhand_in_background(&run));
     let prompt = turn.prompt().to_owned();

@@ -34,7 +34,10 @@ fn a_byte_order_mark_and_crlf_change_nothing() {
         desktop.json(&["flow", "show", "greet.flow.toml"])
     };
     let clean = show(FLOW.into());
-    assert_eq!(clean["steps"][0]["operation"]["text"], "Dear ${name},\nhello");
+    assert_eq!(
+        clean["steps"][0]["operation"]["text"],
+        "Dear ${name},\nhello"
+    );
     let windows = format!("\u{feff}\n{FLOW}\n\n").replace('\n', "\r\n");
     assert_eq!(show(windows), clean);
     assert_eq!(show(FLOW.replace("\"type\"", "\"Type\"")), clean);
@@ -68,7 +71,10 @@ fn a_bad_flow_is_refused_with_the_place_or_the_limit() {
     refused(b"\xff\xfev\0", &["UTF-8"]);
     let with = |more: String| format!("{FLOW}{more}").into_bytes();
     refused(&with("#".repeat(2 << 20)), &["limit of 1 MB"]);
-    refused(&with("x = ".to_owned() + &"[".repeat(200_000)), &["line 14"]);
+    refused(
+        &with("x = ".to_owned() + &"[".repeat(200_000)),
+        &["line 14"],
+    );
     let steps = "[[step]]\nop = 'apps'\n".repeat(2000);
     refused(&with(steps), &["2001 steps", "2000"]);
 

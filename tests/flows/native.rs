@@ -63,14 +63,23 @@ fn rows_keys_and_hand_written_flows() {
     record(&desktop, &["space"], "inbox", &[&["key", "space"]]);
     inbox.wait_for("pressed", "Star");
     inbox.command(&["focus", "Delete"]);
-    ends(&desktop, &["space"], "stopped", "does not have the keyboard");
+    ends(
+        &desktop,
+        &["space"],
+        "stopped",
+        "does not have the keyboard",
+    );
     assert_eq!(inbox.settled("pressed"), ["Delete", "Star"]);
 
     // As Notepad saves it. A heal keeps the comments and the line ends.
     let steps: [&[&str]; 1] = [&["click", r#"button "Open Ada""#]];
     let flow = record(&desktop, &["open"], "inbox", &steps);
     let [file, context] = files_of(&desktop, "open");
-    fs::write(&file, format!("\u{feff}# Mine\n{flow}").replace('\n', "\r\n")).unwrap();
+    fs::write(
+        &file,
+        format!("\u{feff}# Mine\n{flow}").replace('\n', "\r\n"),
+    )
+    .unwrap();
     let text = fs::read_to_string(&context).unwrap();
     fs::write(&context, format!("\u{feff}{text}\r\n")).unwrap();
     desktop.ok(&["click", r#"button "Star""#]);
@@ -106,7 +115,10 @@ fn rows_keys_and_hand_written_flows() {
     desktop.write("suite/b.flow.toml", "version = 1\n[[step]\n");
     let output = desktop.deskhand(&["flow", "run", "suite", "--junit", "out/suite.xml"]);
     assert_eq!(output.code, Some(1), "{output}");
-    assert_holds(&output.stdout, &["b.flow.toml: line 2", "4 of 5 flows passed"]);
+    assert_holds(
+        &output.stdout,
+        &["b.flow.toml: line 2", "4 of 5 flows passed"],
+    );
     let query = "string(//testsuite[@errors=1]/@name)";
     let broken = desktop.run("xmllint", &["--xpath", query, "out/suite.xml"]);
     assert_eq!(broken.trim(), "b");

@@ -132,6 +132,11 @@ fn a_flow_replays_with_other_values(browser: &Browser) {
     });
     assert_eq!(browser.pressed(), json!([sent]));
     assert_eq!(contents_of(desktop, "order"), [flow, context]);
+
+    // A box that is checked already stays so.
+    browser.show(&ORDER.replace("name=gift", "name=gift checked"));
+    passes(desktop, &values);
+    assert_eq!(browser.pressed(), json!([sent]));
 }
 
 fn a_flow_heals_after_a_redesign(browser: &Browser) {
@@ -257,12 +262,17 @@ fn a_flow_waits_for_its_target_and_its_effect(browser: &Browser) {
     browser.show(&ORDER.replace("data-says=\"Order saved\"", "hidden"));
     let arguments = ["flow", "run", "save", "--timeout", "60"];
     let run = browser.desktop.deskhand_in_background(&arguments);
-    browser.page.eval("setTimeout(() => save.hidden = false, 700)");
+    browser
+        .page
+        .eval("setTimeout(() => save.hidden = false, 700)");
     browser.page.wait_for_eval("pressed.length", 1);
     assert_eq!(browser.page.eval("gift.checked"), false);
     browser.page.eval("said.textContent = 'Order saved'");
     run.output().ok();
-    assert_eq!(browser.page.eval("[pressed.length, gift.checked]"), json!([1, true]));
+    assert_eq!(
+        browser.page.eval("[pressed.length, gift.checked]"),
+        json!([1, true])
+    );
 }
 
 fn app_text_stays_text_in_reports(browser: &Browser) {
@@ -274,7 +284,10 @@ fn app_text_stays_text_in_reports(browser: &Browser) {
     browser.stops(&page, &reports, "<script>");
 
     let query = |path: &str| desktop.run("xmllint", &["--xpath", path, "odd.xml"]);
-    assert_holds(&query("string(//failure/@message)"), &["</text></svg><script>"]);
+    assert_holds(
+        &query("string(//failure/@message)"),
+        &["</text></svg><script>"],
+    );
     assert_eq!(query("count(//testcase)").trim(), "2");
     assert_eq!(query("count(//skipped)").trim(), "1");
     let html = std::fs::read_to_string(desktop.home().join("odd.html")).unwrap();

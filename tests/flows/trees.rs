@@ -49,12 +49,22 @@ fn heal_gives_a_verdict_for_each_old_element() {
     let repository = json!({"SchemaVersion": 1, "Locators": locators});
     desktop.write("app.locator.json", repository.to_string());
     desktop.write("new.json", window(&["Close", "Open", "Save"]));
-    let expected = json!([[[0], [2], "healed"], [[1], [1], "healed"], [[2], null, "gone"]]);
+    let expected = json!([
+        [[0], [2], "healed"],
+        [[1], [1], "healed"],
+        [[2], null, "gone"]
+    ]);
     assert_eq!(verdicts(&desktop, "app.locator.json", "new.json"), expected);
 
-    desktop.write("new.json", window(&["Open", "Save", "Close", "x\ngone \u{1b}[2J"]));
+    desktop.write(
+        "new.json",
+        window(&["Open", "Save", "Close", "x\ngone \u{1b}[2J"]),
+    );
     let text = desktop.ok(&["heal", "old.json", "new.json"]);
-    assert_holds(&text, &[r#""x\ngone \u{1b}[2J""#, "4 same, 0 healed, 1 suggested"]);
+    assert_holds(
+        &text,
+        &[r#""x\ngone \u{1b}[2J""#, "4 same, 0 healed, 1 suggested"],
+    );
 }
 
 #[test]
@@ -62,7 +72,10 @@ fn a_bad_tree_is_refused_with_the_place_or_the_limit() {
     let desktop = without_screen();
     desktop.write("good.json", window(&["Open"]));
     let refused = |part: &str| {
-        for command in [&["heal", "bad.json", "good.json"][..], &["calibrate", "bad.json"]] {
+        for command in [
+            &["heal", "bad.json", "good.json"][..],
+            &["calibrate", "bad.json"],
+        ] {
             let error = desktop.fails("invalid_file", command);
             assert_holds(error["message"].as_str().unwrap(), &["bad.json", part]);
         }
@@ -73,7 +86,10 @@ fn a_bad_tree_is_refused_with_the_place_or_the_limit() {
         (r#"{"ControlType": "Window", "Name": 7}"#.into(), "line 1"),
         (String::new(), "line 1"),
         (r#"{"size": 3}"#.into(), "not a tree"),
-        (r#"{"SchemaVersion": 2, "Locators": []}"#.into(), "version 2"),
+        (
+            r#"{"SchemaVersion": 2, "Locators": []}"#.into(),
+            "version 2",
+        ),
         (r#"{"Locators": [{"LocatorKey": "a"}]}"#.into(), "locator 1"),
         (nested(100_000), "200 levels"),
     ] {
@@ -114,7 +130,10 @@ fn a_live_app_is_written_healed_and_calibrated() {
         }
         pending.extend(children);
     }
-    assert_holds(&kinds.join("\n"), &[r#""Button" "Star""#, r#""Edit" "PIN""#]);
+    assert_holds(
+        &kinds.join("\n"),
+        &[r#""Button" "Star""#, r#""Edit" "PIN""#],
+    );
 
     inbox.command(&["remove", "Fetch"]);
     inbox.command(&["rename", "Star", "Star message"]);
@@ -130,5 +149,8 @@ fn a_live_app_is_written_healed_and_calibrated() {
     let [ours, theirs] = ["balanced", "baseline"].map(|name| &report["reference"][name]);
     assert_eq!(ours["precision"], 1.0);
     assert!(ours["recall"].as_f64() > theirs["recall"].as_f64());
-    assert_holds(&desktop.ok(&["calibrate", "json"]), &["The wrong window", "Recommended"]);
+    assert_holds(
+        &desktop.ok(&["calibrate", "json"]),
+        &["The wrong window", "Recommended"],
+    );
 }

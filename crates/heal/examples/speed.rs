@@ -77,10 +77,14 @@ fn main() {
             rows(size, changed, |_| "Untitled order".into())
         }),
         ("One list, shuffled", |size, changed| {
-            list(size, |row| format!("Photo {}", if changed { row * 7919 % size } else { row }))
+            list(size, |row| {
+                format!("Photo {}", if changed { row * 7919 % size } else { row })
+            })
         }),
         ("One list, all replaced", |size, changed| {
-            list(size, |row| format!("{} {row}", if changed { "Letter" } else { "Photo" }))
+            list(size, |row| {
+                format!("{} {row}", if changed { "Letter" } else { "Photo" })
+            })
         }),
     ];
     println!(

@@ -1,11 +1,17 @@
 //! A tree laid out in reading order, with what each element can be recognised by.
 
-use std::hash::{BuildHasher, Hash};
+use std::{
+    cell::OnceCell,
+    hash::{BuildHasher, Hash},
+};
 
 use deskhand_tree::{Rect, Role, text::normalize};
 use foldhash::{HashMap, quality::FixedState};
 
-use crate::Element;
+use crate::{
+    Element, Signal,
+    names::{self, Sketch},
+};
 
 /// An element's place in reading order.
 pub(crate) type At = usize;
@@ -22,7 +28,7 @@ pub(crate) fn hash(value: impl Hash) -> u64 {
 pub(crate) struct Vocabulary<'a> {
     by_spelling: HashMap<&'a str, Word>,
     by_hash: HashMap<u64, Word>,
-    texts: Vec<String>,
+    texts: Vec<(String, OnceCell<Sketch>)>,
 }
 
 impl<'a> Vocabulary<'a> {
@@ -30,7 +36,7 @@ impl<'a> Vocabulary<'a> {
         Self {
             by_spelling: HashMap::default(),
             by_hash: HashMap::from_iter([(hash(""), NO_WORD)]),
-            texts: vec![String::new()],
+            texts: vec![Default::default()],
         }
     }
 
@@ -41,14 +47,25 @@ impl<'a> Vocabulary<'a> {
         *self.by_spelling.entry(spelling).or_insert_with(|| {
             let text = normalize(spelling);
             *self.by_hash.entry(hash(text.as_str())).or_insert_with(|| {
-                self.texts.push(text);
+                self.texts.push((text, OnceCell::new()));
                 (self.texts.len() - 1) as Word
             })
         })
     }
 
     pub fn text(&self, word: Word) -> &str {
-        &self.texts[word as usize]
+        &self.texts[word as usize].0
+    }
+
+    pub fn compare(&self, old: Word, new: Word, is_data: bool) -> Signal {
+        let [before, after] = [old, new].map(|word| {
+            let (text, sketch) = &self.texts[word as usize];
+            *sketch.get_or_init(|| Sketch::of(text))
+        });
+        if before.rules_out(after) {
+            return Signal::Different;
+        }
+        names::compare(self.text(old), self.text(new), is_data)
     }
 }
 

@@ -260,7 +260,8 @@ impl Judge<'_> {
             && a.lead.is_none()
             && a.parent == self.around[OLD][old].item
             && a.parent.is_some_and(|row| old_tree[row].lead.is_some());
-        let is_record = is_item && !is_in_known_row || !a.is_named() && !is_item && self.twins.has_any(old) && a.end - old <= 40;
+        let is_record = is_item && !is_in_known_row
+            || !a.is_named() && !is_item && self.twins.has_any(old) && a.end - old <= 40;
         if has_lead && agrees(evidence.descendants) {
             return Ok(true);
         }

@@ -1,6 +1,10 @@
 //! Whether two names could be one label, reworded a little.
 
-use crate::Signal;
+use std::sync::LazyLock;
+
+use foldhash::HashSet;
+
+use crate::{Signal, index::hash};
 
 /// Words that turn a label into another command: "Save" and "Don't Save", "Close" and "Close All".
 const TURNING_WORDS: &str = "above all and another as back backward backwards below but can't \
@@ -59,12 +63,42 @@ pub(crate) fn overlap(old: &str, new: &str) -> f32 {
 
 /// The starts of its words. A name shares one of these with any rewording of it.
 pub(crate) fn stems(name: &str) -> impl Iterator<Item = &str> {
-    let stems = words(name).into_iter().take(8);
-    stems.map(|word| word.char_indices().nth(3).map_or(word, |(end, _)| &word[..end]))
+    words(name).into_iter().take(8).map(stem)
+}
+
+fn stem(word: &str) -> &str {
+    let end = word.char_indices().nth(3);
+    end.map_or(word, |(end, _)| &word[..end])
+}
+
+/// Enough of a name to rule out most others without comparing words.
+#[derive(Clone, Copy)]
+pub(crate) struct Sketch {
+    literals: u64,
+    letters: u64,
+    /// A bit for each stem.
+    stems: u64,
+}
+
+impl Sketch {
+    pub fn of(name: &str) -> Self {
+        let words = words(name);
+        Self {
+            literals: literals(&words).fold(0, |sum: u64, word| hash((sum, word))),
+            letters: letters(&words).map(u64::from).sum(),
+            stems: (words.iter()).fold(0, |bits: u64, word| bits | (1 << (hash(stem(word)) % 64))),
+        }
+    }
+
+    pub fn rules_out(self, other: Self) -> bool {
+        let shared = self.stems & other.stems;
+        self.literals != other.literals
+            || self.letters != other.letters && shared != self.stems && shared != other.stems
+    }
 }
 
 fn words(name: &str) -> Vec<&str> {
-    let is_punctuation = |c: char| ".,:;!?()[]\"“”«»*…".contains(c);
+    let is_punctuation = |c: char| !c.is_ascii_alphanumeric() && ".,:;!?()[]\"“”«»*…".contains(c);
     let is_shortcut = |word: &str| {
         ["ctrl+", "alt+", "cmd+"]
             .iter()
@@ -95,8 +129,9 @@ fn letters<'a>(words: &'a [&'a str]) -> impl Iterator<Item = char> {
 }
 
 fn is_turning(word: &str) -> bool {
-    let word = word.replace('’', "'");
-    TURNING_WORDS.split_whitespace().any(|known| known == word)
+    static WORDS: LazyLock<HashSet<&str>> =
+        LazyLock::new(|| TURNING_WORDS.split_whitespace().collect());
+    WORDS.contains(word.replace('’', "'").as_str())
 }
 
 /// A plural, or one letter of a longer word: color and colour, but not lock and block.
@@ -127,6 +162,7 @@ mod tests {
             ("your e-mail address", "email address"),
         ] {
             assert_eq!(compare(old, new, false), Signal::Similar, "{old} and {new}");
+            assert!(!Sketch::of(old).rules_out(Sketch::of(new)), "{old}, {new}");
         }
     }
 

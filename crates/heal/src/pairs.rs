@@ -6,7 +6,6 @@ use crate::{
     Element, Evidence, Signal,
     evidence::agrees,
     index::{At, Family, Index, Vocabulary},
-    names,
 };
 
 pub(crate) const OLD: usize = 0;
@@ -130,8 +129,8 @@ impl<'a> Pairs<'a> {
             (false, false) => None,
             _ if a.caption == b.caption => Some(Signal::Same),
             (true, true) => {
-                let [old, new] = [a, b].map(|entry| self.vocabulary.text(entry.caption));
-                Some(names::compare(old, new, a.family == Family::Item))
+                let is_data = a.family == Family::Item;
+                Some(self.vocabulary.compare(a.caption, b.caption, is_data))
             }
             // Toolkits differ in whether a field takes the text beside it for its name.
             _ => {
@@ -282,11 +281,13 @@ impl<'a> Pairs<'a> {
             let bounds = self.bounds(parent, mate);
             bounds.filter(|_| self.trees[NEW].contains(mate, new))
         });
-        Some(match self.drift(a, b, None).min(self.drift(a, b, parents)) {
-            ..=STILL => Signal::Same,
-            ..=40.0 => Signal::Similar,
-            _ => Signal::Different,
-        })
+        Some(
+            match self.drift(a, b, None).min(self.drift(a, b, parents)) {
+                ..=STILL => Signal::Same,
+                ..=40.0 => Signal::Similar,
+                _ => Signal::Different,
+            },
+        )
     }
 
     /// Whether it lies where it did, as seen from another old element and that one's counterpart.

@@ -148,14 +148,20 @@ impl Pairs<'_> {
         let mut ends = Vec::new();
         for_runs(keyed, |old, new| {
             if old.len().max(new.len()) <= SMALL_POOL {
-                ends.extend(old.iter().flat_map(|&old| new.iter().map(move |&new| [old, new])));
+                ends.extend(
+                    old.iter()
+                        .flat_map(|&old| new.iter().map(move |&new| [old, new])),
+                );
             }
         });
         ends.sort_unstable();
         ends.dedup();
         ends.retain(|&[old, new]| agrees(self.names(old, new)));
         let mut claims: HashMap<(usize, At), usize> = HashMap::default();
-        for end in ends.iter().flat_map(|ends| ends.iter().copied().enumerate()) {
+        for end in ends
+            .iter()
+            .flat_map(|ends| ends.iter().copied().enumerate())
+        {
             *claims.entry(end).or_default() += 1;
         }
         for ends in ends {
@@ -379,14 +385,14 @@ impl Pairs<'_> {
 
 /// Visits the old and new elements of each key that has both. An entry is key, side and element.
 fn for_runs(mut keyed: Vec<(u64, usize, At)>, mut visit: impl FnMut(&[At], &[At])) {
-        keyed.sort_unstable();
-        let mut members = Vec::new();
-        for group in keyed.chunk_by(|a, b| a.0 == b.0) {
-            members.clear();
-            members.extend(group.iter().map(|member| member.2));
-            let (old, new) = members.split_at(group.partition_point(|member| member.1 == OLD));
-            if !old.is_empty() && !new.is_empty() {
-                visit(old, new);
-            }
+    keyed.sort_unstable();
+    let mut members = Vec::new();
+    for group in keyed.chunk_by(|a, b| a.0 == b.0) {
+        members.clear();
+        members.extend(group.iter().map(|member| member.2));
+        let (old, new) = members.split_at(group.partition_point(|member| member.1 == OLD));
+        if !old.is_empty() && !new.is_empty() {
+            visit(old, new);
         }
+    }
 }

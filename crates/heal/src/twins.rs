@@ -116,7 +116,8 @@ impl<'a> Twins<'a> {
             .is_some_and(|at| self.pairs.trees[OLD][at].is_rare);
         if has_id {
             return true;
-        } else if self.fits_a_lost_twin(old, new, evidence) || self.left_its_cue_to_a_twin(old, new) {
+        } else if self.fits_a_lost_twin(old, new, evidence) || self.left_its_cue_to_a_twin(old, new)
+        {
             return false;
         } else if is_label_own && has_rare_label || self.has_own_words(old, new) {
             return true;
@@ -149,7 +150,11 @@ impl<'a> Twins<'a> {
     fn left_its_cue_to_a_twin(&self, old: At, new: At) -> bool {
         let entry = &self.pairs.trees[OLD][old];
         let [_, after] = self.alike.of(OLD, old);
-        let Some(cue) = entry.label.or(entry.landmark).filter(|_| after.len() <= FEW) else {
+        let Some(cue) = entry
+            .label
+            .or(entry.landmark)
+            .filter(|_| after.len() <= FEW)
+        else {
             return false;
         };
         let is_beside = |new: At| self.pairs.keeps_offset(old, new, cue);

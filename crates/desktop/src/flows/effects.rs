@@ -1,11 +1,10 @@
-//! What a step should cause: noted when it is recorded, and checked when it is replayed.
+//! What a step should cause: noted when it is recorded. `outstanding` checks it in a replay.
 
-use deskhand_heal::{is_rewording, name_of};
+use deskhand_heal::name_of;
 use deskhand_tree::{
     Node, Role, Selector, States,
     diff::{Change, ChangeKind},
-    selector::Name,
-    text::{normalize, quote},
+    text::quote,
 };
 use serde::{Deserialize, Serialize};
 
@@ -170,30 +169,6 @@ pub(super) fn shows(selector: &Selector, tree: &Node) -> bool {
         .into_iter()
         .filter_map(|path| tree.at(&path));
     matches.any(|node| !node.is(States::HIDDEN))
-}
-
-/// Whether the effect has come in another form: a window that is now a dialog, a message that has
-/// been reworded a little. It must not have been there before.
-pub(super) fn shows_reworded(selector: &Selector, before: &Node, after: &Node) -> bool {
-    let [step] = selector.steps.as_slice() else {
-        return false;
-    };
-    let Some(Name::Is(wanted)) = &step.name else {
-        return false;
-    };
-    let fits = |node: &&Node| {
-        step.role
-            .is_none_or(|role| role == node.role || role.is_window() && node.role.is_window())
-            && !node.is(States::HIDDEN)
-            && is_rewording(&normalize(wanted), &normalize(name_of(node)))
-    };
-    let was_there = |node: &Node| {
-        before
-            .walk()
-            .filter(fits)
-            .any(|old| name_of(old) == name_of(node))
-    };
-    after.walk().filter(fits).any(|node| !was_there(node))
 }
 
 #[cfg(test)]

@@ -47,9 +47,10 @@ pub(super) fn cannot_be_undone(operation: &Operation, tree: &Node, path: &[usize
     let presses =
         matches!(operation, Operation::Click(_) | Operation::Menu(_)) || activates_focus(operation);
     let is_under_such_a_title = matches!(operation, Operation::Menu(_))
-        && tree.lineage(path).iter().any(|title| {
-            crate::service::cannot_be_undone(&title.without_children(), &[])
-        });
+        && tree
+            .lineage(path)
+            .iter()
+            .any(|title| crate::service::cannot_be_undone(&title.without_children(), &[]));
     is_under_such_a_title || presses && crate::service::cannot_be_undone(tree, path)
 }
 
@@ -161,7 +162,10 @@ pub(super) fn locate(
             || cannot_be_undone(&step.operation, &was.tree, path)
             || cannot_be_undone(&step.operation, &tree, new_path);
         // The titles above an item are part of its name: "Insert > Row" is not "Delete > Row".
-        if is_final && (is_menu || finding.reworded || matches!(finding.doubt, Some(Doubt::Name | Doubt::Row)))
+        if is_final
+            && (is_menu
+                || finding.reworded
+                || matches!(finding.doubt, Some(Doubt::Name | Doubt::Row)))
         {
             return refuse("its name has changed, and this step cannot be undone");
         }

@@ -10,6 +10,7 @@ mod flow;
 mod locate;
 mod menus;
 mod naming;
+mod outstanding;
 mod record;
 mod recorder;
 mod replay;

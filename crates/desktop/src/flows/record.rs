@@ -311,7 +311,11 @@ fn other_window(take: &Take) -> Option<String> {
 fn placed(take: &Take, operation: &Operation) -> Option<(Node, Vec<Vec<usize>>)> {
     let tree = take.tree.as_ref()?;
     let targets = targets(operation);
-    let is_address = |target: &String| target.parse::<Selector>().is_ok_and(|it| it.cell().is_some());
+    let is_address = |target: &String| {
+        target
+            .parse::<Selector>()
+            .is_ok_and(|it| it.cell().is_some())
+    };
     match operation {
         Operation::Open(_) | Operation::Wait(_) => None,
         Operation::Menu(_) => take.menus.clone().map(|(menus, path)| (menus, vec![path])),

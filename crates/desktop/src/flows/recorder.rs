@@ -17,7 +17,9 @@ use super::{
     flow::{MAX_STEPS, text_mut},
     menus,
 };
-use crate::{Error, Operation, Reply, Result, operation::Type, reply::MenuEntry, service::ClientKey};
+use crate::{
+    Error, Operation, Reply, Result, operation::Type, reply::MenuEntry, service::ClientKey,
+};
 
 const MAX_CLIENTS: usize = 8;
 /// Past this many elements in one client's trees, its oldest steps are forgotten.

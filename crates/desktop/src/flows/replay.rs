@@ -3,22 +3,20 @@
 use std::time::{Duration, Instant};
 
 use deskhand_heal::{Caution, Signal};
-use deskhand_tree::{Node, Omission, Selector, Snapshot, States, diff::diff};
+use deskhand_tree::{Node, Omission, Snapshot, States};
 
 use super::{
     Match, PastHeal, Report, Status, Step, StepReport, Stored, Values,
     context::{self, Context, conceal, conceal_in},
-    effects::{has_change, shows, shows_reworded},
     flow::{targets, targets_mut, text_mut},
     locate::{Located, Recorded, Refusal, Rules, locate},
-    menus,
+    menus, outstanding,
     record::not_named_by,
     template,
 };
 use crate::{
     Client, Code, Error, Operation, Outcome, Reply, Result,
     operation::{Format, Menu, See},
-    reply::Acted,
 };
 
 const DEFAULT_WAIT: Duration = Duration::from_secs(10);
@@ -133,7 +131,8 @@ impl From<Refusal> for Halt {
 
 /// What came of sending a step.
 struct Sent {
-    reply: Reply,
+    /// None where the box that a click should check or uncheck was so already.
+    reply: Option<Reply>,
     before: Option<Node>,
     located: Option<Located>,
 }
@@ -235,6 +234,10 @@ impl Replay<'_> {
         } else {
             Status::Healed
         };
+        if sent.reply.is_none() {
+            report.note = Some("it was so already, and nothing was sent".into());
+            return Ok(());
+        }
         let Some(context) = context else {
             return Ok(());
         };
@@ -284,7 +287,7 @@ impl Replay<'_> {
                     self.heal_menu(step, was, rules, before).await
                 }
                 (reply, _) => Ok(Sent {
-                    reply: reply?,
+                    reply: Some(reply?),
                     before,
                     located: None,
                 }),
@@ -309,8 +312,17 @@ impl Replay<'_> {
             *app = Some(live.app.pid.to_string());
             window.take_if(|_| !located.arguments.is_empty());
         }
+        let is_done = |node: &Node| {
+            node.reference.map(|it| it.to_string()).as_ref() == located.arguments.first()
+                && step.checks.expect_checked == Some(node.is(States::CHECKED))
+        };
+        let is_done = !located.arguments.is_empty() && live.root.walk().any(is_done);
+        let reply = match is_done {
+            true => None,
+            false => Some(self.client.run(operation).await?),
+        };
         Ok(Sent {
-            reply: self.client.run(operation).await?,
+            reply,
             before: Some(live.root),
             located: Some(located),
         })
@@ -384,7 +396,7 @@ impl Replay<'_> {
             .run(Operation::Menu(Menu { path, ..menu }))
             .await?;
         Ok(Sent {
-            reply,
+            reply: Some(reply),
             before,
             located: Some(located),
         })
@@ -417,17 +429,19 @@ impl Replay<'_> {
 
     async fn await_effect(&self, step: &Step, sent: &Sent, limit: Duration) -> Result<()> {
         let (acted, pid) = match &sent.reply {
-            Reply::Acted(acted) => (Some(&**acted), Some(acted.app.pid)),
-            Reply::Outline(outline) => (None, Some(outline.app.pid)),
-            _ => (None, None),
+            Some(Reply::Acted(acted)) => (Some(&**acted), Some(acted.app.pid)),
+            Some(Reply::Outline(outline)) => (None, Some(outline.app.pid)),
+            Some(_) => (None, None),
+            None => return Ok(()),
         };
         let outcome = acted.map_or(Outcome::NoChange, |acted| acted.outcome);
         if outcome == Outcome::Unknown {
             return Err(Error::failed("the app did not confirm the action").with_outcome(outcome));
         }
         let mut pending = step.checks.clone();
-        pending.expect_change &=
-            !acted.is_some_and(|acted| has_change(&acted.changes) || was_so_already(step, acted));
+        if let Some(acted) = acted {
+            outstanding::strike_by_reply(&mut pending, step, acted);
+        }
         let patience = Patience::new(limit);
         while pending.expect_change
             || pending.expect_checked.is_some()
@@ -448,7 +462,9 @@ impl Replay<'_> {
                 Err(error) => return Err(error.with_outcome(outcome)),
             };
             let unmet = match &after {
-                Some(after) => unmet(&mut pending, sent.before.as_ref(), acted, after),
+                Some(after) => {
+                    outstanding::after_look(&mut pending, sent.before.as_ref(), acted, after)
+                }
                 None => Some("the app could not be read".to_owned()),
             };
             match unmet {
@@ -511,75 +527,4 @@ fn place(step: &Step) -> (Option<String>, Option<String>) {
         .place_mut()
         .map(|(app, window)| (app.take(), window.take()))
         .unwrap_or_default()
-}
-
-/// `set` changes nothing where the value is there already.
-fn was_so_already(step: &Step, acted: &Acted) -> bool {
-    let (Operation::Set(set), Some(target)) = (&step.operation, &acted.target) else {
-        return false;
-    };
-    !target.role.is_text_field()
-        || target.is(States::FILLED)
-        || set.value.as_ref() == Some(&target.value)
-}
-
-/// Strikes off the checks that now hold, and says what is still missing.
-fn unmet(
-    pending: &mut super::Checks,
-    before: Option<&Node>,
-    acted: Option<&Acted>,
-    after: &Node,
-) -> Option<String> {
-    let selector = |text: &String| text.parse::<Selector>().ok();
-    let changes = acted.map_or(&[][..], |acted| &acted.changes);
-    let appeared = |selector: &Selector| {
-        let mut flashed = changes
-            .iter()
-            .filter(|change| change.kind != deskhand_tree::diff::ChangeKind::Removed);
-        shows(selector, after)
-            || flashed.any(|change| shows(selector, &change.element))
-            || before.is_some_and(|before| shows_reworded(selector, before, after))
-    };
-    pending
-        .expect
-        .retain(|text| !selector(text).is_some_and(|selector| appeared(&selector)));
-    pending
-        .expect_gone
-        .retain(|text| selector(text).is_none_or(|selector| shows(&selector, after)));
-    pending.expect_change &= before.is_none_or(|before| !has_change(&diff(before, after)));
-    let reference = acted.and_then(|acted| acted.target.as_ref()?.reference);
-    let states = after
-        .walk()
-        .chain(changes.iter().map(|change| &change.element));
-    let target = states
-        .into_iter()
-        .find(|node| reference.is_some() && node.reference == reference);
-    pending
-        .expect_checked
-        .take_if(|wanted| target.is_some_and(|node| node.is(States::CHECKED) == *wanted));
-
-    let missing = pending
-        .expect
-        .first()
-        .map(|text| format!("{text} has not appeared"));
-    missing
-        .or_else(|| {
-            pending
-                .expect_gone
-                .first()
-                .map(|text| format!("{text} is still there"))
-        })
-        .or_else(|| {
-            pending.expect_checked.map(|on| {
-                format!(
-                    "the target is not {}",
-                    if on { "checked" } else { "unchecked" }
-                )
-            })
-        })
-        .or_else(|| {
-            pending
-                .expect_change
-                .then(|| "nothing has changed".to_owned())
-        })
 }

@@ -37,7 +37,11 @@ fn window(text: &str) -> (Element, Option<Vec<usize>>) {
 
 /// The old target must be found at the new one, or nowhere if the new text marks none.
 fn check(cases: &[(&str, &str)]) {
-    let around = |text: &str| window(&format!("heading Orders of this week, {text}, link Imprint"));
+    let around = |text: &str| {
+        window(&format!(
+            "heading Orders of this week, {text}, link Imprint"
+        ))
+    };
     let failures = cases.iter().filter_map(|(old, new)| {
         let ((before, target), (after, expected)) = (around(old), around(new));
         let matching = heal(&before, &after, Caution::Balanced);
@@ -52,13 +56,28 @@ fn check(cases: &[(&str, &str)]) {
 #[test]
 fn a_control_is_found_after_a_redesign() {
     check(&[
-        ("*button Save #a, button Undo", "button Undo, toolbar [generic [*button Save #b]]"),
-        ("*button Save, button Undo", "*button Save changes, button Undo"),
+        (
+            "*button Save #a, button Undo",
+            "button Undo, toolbar [generic [*button Save #b]]",
+        ),
+        (
+            "*button Save, button Undo",
+            "*button Save changes, button Undo",
+        ),
         ("*button Save, button Undo", "*link Save, button Undo"),
         ("*button Colour, button Undo", "*button Color…, button Undo"),
-        ("*button [text Save], button Undo", "button Undo, *button Save"),
-        ("text City, *textbox, text Street, textbox", "text Street, textbox, text City, *textbox"),
-        ("text City, *textbox, text Street, textbox", "text City, *textbox City, text Street, textbox Street"),
+        (
+            "*button [text Save], button Undo",
+            "button Undo, *button Save",
+        ),
+        (
+            "text City, *textbox, text Street, textbox",
+            "text Street, textbox, text City, *textbox",
+        ),
+        (
+            "text City, *textbox, text Street, textbox",
+            "text City, *textbox City, text Street, textbox Street",
+        ),
         (
             "text City, *textbox, text Street, textbox",
             "generic [text Country, textbox], generic [text City, *textbox], generic [text Street, textbox]",
@@ -67,7 +86,10 @@ fn a_control_is_found_after_a_redesign() {
             "group Billing [*textbox City], group Shipping [textbox City]",
             "group Shipping [textbox City], group Billing [generic [*textbox City]]",
         ),
-        ("*button Close, button Close all", "button Close all, *button Close"),
+        (
+            "*button Close, button Close all",
+            "button Close all, *button Close",
+        ),
         (
             "form [textbox Name, *button Save, button Undo]",
             "toolbar [generic [*button Save order]], form [button Undo, textbox Name]",
@@ -80,25 +102,49 @@ fn a_look_alike_is_not_taken_for_a_control_that_is_gone() {
     check(&[
         ("*button Minimize, button Maximize", "button Maximize"),
         ("*button Save, button Save draft", "button Save draft"),
-        ("*button Close, button Undo", "button Close all, button Undo"),
-        ("*button Print, button Undo", "button Print preview, button Undo"),
-        ("*button Save #ok, button Undo", "button Discard #ok, button Undo"),
-        ("*button Save, button Undo", "button Save here, button Save there, button Undo"),
+        (
+            "*button Close, button Undo",
+            "button Close all, button Undo",
+        ),
+        (
+            "*button Print, button Undo",
+            "button Print preview, button Undo",
+        ),
+        (
+            "*button Save #ok, button Undo",
+            "button Discard #ok, button Undo",
+        ),
+        (
+            "*button Save, button Undo",
+            "button Save here, button Save there, button Undo",
+        ),
         (
             "group Photos [*button Add, button Crop], group Users [button Invite]",
             "group Photos [button Crop], group Users [button Invite, button Add user]",
         ),
         ("*button Pay 5, button Undo", "button Pay 50, button Undo"),
-        ("*button Notify, button Undo", "checkbox Notify me, button Undo"),
+        (
+            "*button Notify, button Undo",
+            "checkbox Notify me, button Undo",
+        ),
         ("*button Delete, button Undo", "text Delete, button Undo"),
         ("*button, button, button", "button, button"),
-        ("text City, *textbox, text Street, textbox", "text Street, textbox"),
-        ("text City, *textbox, text Street, textbox", "text Phone, textbox, text Street, textbox"),
+        (
+            "text City, *textbox, text Street, textbox",
+            "text Street, textbox",
+        ),
+        (
+            "text City, *textbox, text Street, textbox",
+            "text Phone, textbox, text Street, textbox",
+        ),
         (
             "group Billing [*textbox City], group Shipping [textbox City]",
             "group Billing, group Shipping [textbox City]",
         ),
-        ("group Billing [*textbox City]", "group Shipping [textbox City]"),
+        (
+            "group Billing [*textbox City]",
+            "group Shipping [textbox City]",
+        ),
         (
             "dialog Save changes? [text Your draft is new, *button OK]",
             "dialog Erase disk? [text All will be lost, button OK]",

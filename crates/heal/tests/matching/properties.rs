@@ -10,7 +10,12 @@ fn tree() -> impl Strategy<Value = Element> {
     let names = &["", "", " ", "OK", "Save", "Save all", "Row 1", "…", "保存"][..];
     let sides = select(&[i32::MIN, -5, 0, 20, 100, i32::MAX][..]);
     let bounds = proptest::option::of(proptest::array::uniform4(sides));
-    let leaf = (select(Role::ALL), select(names), select(&["", "a", "b1"][..]), bounds);
+    let leaf = (
+        select(Role::ALL),
+        select(names),
+        select(&["", "a", "b1"][..]),
+        bounds,
+    );
     let leaf = leaf.prop_map(|(role, name, id, bounds)| Element {
         id: id.into(),
         bounds: bounds.map(|[x, y, width, height]| Rect::new(x, y, width, height)),

@@ -1,0 +1,105 @@
+//! Which of a replayed step's checks have not held yet.
+
+use deskhand_heal::{is_rewording, name_of};
+use deskhand_tree::{
+    Node, Selector, States,
+    diff::{ChangeKind, diff},
+    selector::Name,
+    text::normalize,
+};
+
+use super::{
+    Checks, Step,
+    effects::{has_change, shows},
+};
+use crate::{Operation, reply::Acted};
+
+/// Strikes off what the reply itself shows. That spares a look, and catches a passing message.
+pub(super) fn strike_by_reply(pending: &mut Checks, step: &Step, acted: &Acted) {
+    pending.expect_change &= !(has_change(&acted.changes) || was_so_already(step, acted));
+    for change in &acted.changes {
+        if matches!(change.kind, ChangeKind::Added | ChangeKind::Changed) {
+            strike_seen(pending, Some(acted), &change.element);
+        }
+    }
+}
+
+/// Strikes off what holds in the app now, and says what is still missing.
+pub(super) fn after_look(
+    pending: &mut Checks,
+    before: Option<&Node>,
+    acted: Option<&Acted>,
+    after: &Node,
+) -> Option<String> {
+    strike_seen(pending, acted, after);
+    if let Some(before) = before {
+        let is_reworded = |selector: Selector| shows_reworded(&selector, before, after);
+        pending
+            .expect
+            .retain(|text| !text.parse().is_ok_and(is_reworded));
+        pending.expect_change &= !has_change(&diff(before, after));
+    }
+    pending.expect_gone.retain(|text| is_shown(text, after));
+
+    if let Some(selector) = pending.expect.first() {
+        Some(format!("{selector} has not appeared"))
+    } else if let Some(selector) = pending.expect_gone.first() {
+        Some(format!("{selector} is still there"))
+    } else if let Some(checked) = pending.expect_checked {
+        let state = if checked { "checked" } else { "unchecked" };
+        Some(format!("the target is not {state}"))
+    } else {
+        pending.expect_change.then(|| "nothing has changed".into())
+    }
+}
+
+fn strike_seen(pending: &mut Checks, acted: Option<&Acted>, seen: &Node) {
+    pending.expect.retain(|text| !is_shown(text, seen));
+    let reference = acted.and_then(|acted| acted.target.as_ref()?.reference);
+    let is_target = |node: &&Node| reference.is_some() && node.reference == reference;
+    if let Some(target) = seen.walk().find(is_target) {
+        let is_checked = target.is(States::CHECKED);
+        pending
+            .expect_checked
+            .take_if(|wanted| *wanted == is_checked);
+    }
+}
+
+fn is_shown(selector: &str, tree: &Node) -> bool {
+    let selector = selector.parse::<Selector>();
+    selector.is_ok_and(|selector| shows(&selector, tree))
+}
+
+/// `set` changes nothing where the value is there already.
+fn was_so_already(step: &Step, acted: &Acted) -> bool {
+    let (Operation::Set(set), Some(target)) = (&step.operation, &acted.target) else {
+        return false;
+    };
+    !target.role.is_text_field()
+        || target.is(States::FILLED)
+        || set.value.as_ref() == Some(&target.value)
+}
+
+/// Whether the effect has come in another form: a window that is now a dialog, a message that has
+/// been reworded a little. It must not have been there before.
+fn shows_reworded(selector: &Selector, before: &Node, after: &Node) -> bool {
+    let [step] = selector.steps.as_slice() else {
+        return false;
+    };
+    let Some(Name::Is(wanted)) = &step.name else {
+        return false;
+    };
+    let fits = |node: &&Node| {
+        step.role
+            .is_none_or(|role| role == node.role || role.is_window() && node.role.is_window())
+            && !node.is(States::HIDDEN)
+            && is_rewording(&normalize(wanted), &normalize(name_of(node)))
+    };
+    let was_there = |node: &Node| {
+        before
+            .walk()
+            .filter(fits)
+            .any(|old| name_of(old) == name_of(node))
+    };
+    after.walk().filter(fits).any(|node| !was_there(node))
+}
