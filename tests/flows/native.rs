@@ -24,7 +24,7 @@ fn a_flow_opens_an_editor_and_saves_a_file() {
     }
     desktop.ok(&["flow", "save"]);
     desktop.wait_for_file("first.txt", "Grüße ${HOME}");
-    desktop.ok(&["menu", "File > Quit", "--app", "mousepad"]);
+    desktop.press("ctrl+q");
     deskhand_testkit::wait_until("the editor to quit", || !desktop.has_window("Mousepad"));
 
     // As if an earlier version had called the item so.
@@ -47,10 +47,10 @@ fn rows_keys_and_hand_written_flows() {
     let inbox = desktop.inbox();
     let outline = desktop.see_until("inbox", "Edsger");
 
-    let grace = find_ref(&outline, r#"cell "Grace""#);
+    let grace = find_ref(&outline, r#"listitem "Grace""#);
     let flow = record(&desktop, &["row"], "inbox", &[&["click", &grace]]);
-    assert_holds(&flow, &[r#"target = 'cell "Grace"'"#]);
-    desktop.ok(&["click", r#"cell "Ada""#]);
+    assert_holds(&flow, &[r#"target = 'listitem "Grace"'"#]);
+    desktop.ok(&["click", r#"listitem "Ada""#]);
     inbox.command(&["prepend", "Barbara"]);
     passes(&desktop, &["row"]);
     inbox.wait_for("chosen", "Grace");

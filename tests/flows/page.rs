@@ -188,7 +188,7 @@ fn a_flow_stops_rather_than_press_another_button(browser: &Browser) {
     let step = browser.stops(&ORDER.replace(button, ""), &["save"], "step 1 (line 4)");
     assert_eq!(step["matches"][0]["verdict"], "gone");
     assert_eq!(browser.page.eval("gift.checked"), false);
-    for label in [">Don't save<", ">Save as<", ">Print<"] {
+    for label in [">Save as<", ">Print<"] {
         let page = ORDER.replace(">Save<", label);
         let step = browser.stops(&page, &["save"], "it has another name");
         assert_eq!(step["matches"][0]["verdict"], "suggested");

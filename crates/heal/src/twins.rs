@@ -158,22 +158,36 @@ impl<'a> Twins<'a> {
             return false;
         };
         let is_beside = |new: At| self.pairs.keeps_offset(old, new, cue);
-        let has_stayed = |twin: At| {
-            let mate = self.pairs.mates[NEW][twin];
-            mate.is_some_and(|mate| self.pairs.positions(mate, twin) == Some(Signal::Same))
-        };
-        !is_beside(new) && (after.iter()).any(|&twin| is_beside(twin) && !has_stayed(twin))
+        !is_beside(new)
+            && (after.iter()).any(|&twin| is_beside(twin) && !self.has_stayed(NEW, twin))
     }
 
-    /// A twin that slid into this one's place takes over its label and neighbours, but not its size.
+    /// A twin that slid into this one's place takes over its label and neighbours. Only its size, or
+    /// a label that it had itself, shows that it did not.
     fn fits_a_lost_twin(&self, old: At, new: At, evidence: &Evidence) -> bool {
+        let tree = &self.pairs.trees[OLD];
         let [before, after] = self.alike.of(OLD, old);
-        let fits = |&twin: &At| {
-            self.pairs.is_free(OLD, twin) && self.pairs.sizes(twin, new) == Some(Signal::Same)
+        let may_have_slid = |twin: At| {
+            tree[old].label.is_some()
+                && tree[twin].label.is_none()
+                && (tree[twin].landmark, tree[twin].words) == (tree[old].landmark, tree[old].words)
+                && !before
+                    .last()
+                    .is_some_and(|&last| self.has_stayed(OLD, last))
         };
-        evidence.size != Some(Signal::Same)
-            && (after.len() + 1..=FEW).contains(&before.len())
-            && before.iter().any(fits)
+        let fits = |&twin: &At| {
+            self.pairs.is_free(OLD, twin)
+                && self.pairs.sizes(twin, new) == Some(Signal::Same)
+                && (evidence.size != Some(Signal::Same) || may_have_slid(twin))
+        };
+        (after.len() + 1..=FEW).contains(&before.len()) && before.iter().any(fits)
+    }
+
+    fn has_stayed(&self, side: usize, at: At) -> bool {
+        self.pairs.mates[side][at].is_some_and(|mate| {
+            let (old, new) = if side == OLD { (at, mate) } else { (mate, at) };
+            self.pairs.positions(old, new) == Some(Signal::Same)
+        })
     }
 
     /// Whether this pair, and no other that either could form with a twin, passes a test.
@@ -188,13 +202,11 @@ impl<'a> Twins<'a> {
     /// When one of several is removed, the next may slide into its place. That is ruled out where
     /// the last of them stayed where it was.
     fn nothing_slid(&self, old: At) -> bool {
-        let stayed = |at: At| {
-            let mate = self.pairs.mates[OLD][at];
-            mate.is_some_and(|mate| self.pairs.positions(at, mate) == Some(Signal::Same))
-        };
         let [before, after] = self.identical.of(OLD, old);
         before.len() <= FEW
             && after.len() <= before.len()
-            && before.last().is_some_and(|&last| stayed(last))
+            && before
+                .last()
+                .is_some_and(|&last| self.has_stayed(OLD, last))
     }
 }

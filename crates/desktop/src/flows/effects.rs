@@ -127,7 +127,10 @@ pub(super) fn expected(take: &Take, next: Option<&Take>, entered: &[&str]) -> Ch
         checks.expect_checked = effects.checked;
     }
     if checks == Checks::default() && !enters_text {
-        let is_passing = |text: &&String| text.ends_with('…') || text.ends_with("...");
+        // Neither "Saving…" nor a count, such as "3 items", says that the step has worked.
+        let is_passing = |text: &&String| {
+            text.ends_with('…') || text.ends_with("...") || text.starts_with(char::is_numeric)
+        };
         let texts = effects.texts.iter().filter(|text| !is_passing(text));
         checks
             .expect
