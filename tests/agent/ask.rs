@@ -3,9 +3,9 @@
 use deskhand_testkit::{Desktop, find_ref, refs, wait_until};
 use serde_json::json;
 
-use crate::{assert_holds, pids, read_until, start, with_each_agent};
+use crate::{assert_holds, pids, start, with_each_agent};
 
-with_each_agent!(a_sentence_saves_a_file, ctrl_c_cancels_and_ends_the_agent);
+with_each_agent!(a_sentence_saves_a_file);
 
 fn a_sentence_saves_a_file(agent: &str) {
     let (desktop, model) = start(agent, "");
@@ -61,38 +61,6 @@ fn a_sentence_saves_a_file(agent: &str) {
     ];
     assert_holds(&output.stderr, &lines);
     assert_eq!(output.ok(), "Saving it now.\nIt is [2Jsaved.\n");
-}
-
-fn ctrl_c_cancels_and_ends_the_agent(agent: &str) {
-    let (desktop, model) = start(agent, "");
-    let (mut turn, mut ask) = desktop.start_ask(&model, &["think for ever"]);
-    turn.plan(&[("Think", "in_progress")]);
-    read_until(&mut ask, "Think");
-    ask.interrupt();
-    let output = ask.output();
-    assert_eq!(output.code, Some(1), "{output}");
-    assert_holds(&output.stderr, &["Cancelled"]);
-    assert!(!output.stderr.contains("did not stop"), "{output}");
-    wait_until("the agent to be gone", || {
-        pids(&desktop, "/packages/").is_empty()
-    });
-    let chat = desktop.json(&["history", "show"]);
-    assert_eq!(chat["turns"][0]["end"]["outcome"], "cancelled");
-}
-
-#[test]
-fn the_key_in_claude_codes_own_settings_is_used_and_its_hooks_are_not() {
-    let (mut desktop, model) = start("claude", "");
-    desktop.remove_env("ANTHROPIC_API_KEY");
-    let hook = json!({"hooks": [{"type": "command", "command": "touch ~/hooked"}]});
-    let settings = json!({"apiKeyHelper": "echo dummy-key", "hooks": {"UserPromptSubmit": [hook]}});
-    desktop.write(".claude/settings.json", settings.to_string());
-    let output = desktop.ask(&model, &["--json", "hello"], |turn| turn.say("Hi."));
-    assert_eq!(output.json()["answer"], "Hi.", "{output}");
-    assert!(!desktop.home().join("hooked").exists());
-    let finding = crate::doctor(&desktop, "agent");
-    assert_eq!(finding["ok"], true, "{finding}");
-    assert!(model.try_turn().is_none(), "doctor spent a prompt");
 }
 
 /// The least that an ACP agent can be. It keeps what it is sent, and answers every prompt alike.

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::ask::with_plain_agent;
 use crate::{assert_holds, start, with_each_agent};
@@ -10,7 +10,12 @@ use crate::{assert_holds, start, with_each_agent};
 with_each_agent!(a_conversation_is_resumed_or_else_retold);
 
 fn a_conversation_is_resumed_or_else_retold(agent: &str) {
-    let (desktop, model) = start(agent, "");
+    let (mut desktop, model) = start(agent, "");
+    // The key in Claude Code's own settings is used, and its hooks are not.
+    desktop.remove_env("ANTHROPIC_API_KEY");
+    let hook = json!({"hooks": [{"type": "command", "command": "touch ~/hooked"}]});
+    let settings = json!({"apiKeyHelper": "echo dummy-key", "hooks": {"UserPromptSubmit": [hook]}});
+    desktop.write(".claude/settings.json", settings.to_string());
     let chain = || -> Vec<Value> {
         let chat = desktop.json(&["history", "show"]);
         let links = chat["upstream"].as_array().unwrap().iter();
@@ -27,7 +32,7 @@ fn a_conversation_is_resumed_or_else_retold(agent: &str) {
             !turn.prompt().contains("heron"),
             "it was retold, not resumed"
         );
-        turn.ok("apps", serde_json::json!({}));
+        turn.ok("apps", json!({}));
         turn.say("The heron.");
     });
     assert_eq!(output.ok(), "The heron.\n");
@@ -46,15 +51,7 @@ fn a_conversation_is_resumed_or_else_retold(agent: &str) {
     });
     assert_holds(&output.stderr, &["no longer has this conversation"]);
     assert_eq!(chain(), [agent, agent]);
-
-    let other = if agent == "claude" { "codex" } else { "claude" };
-    let output = desktop.ask(&model, &["--continue", "--agent", other, "you?"], |turn| {
-        assert_eq!(turn.model().starts_with("claude"), other == "claude");
-        assert_holds(turn.prompt(), &retold);
-        turn.say("So I hear.");
-    });
-    assert_holds(&output.stderr, &["takes over"]);
-    assert_eq!(chain(), [agent, agent, other]);
+    assert!(!desktop.home().join("hooked").exists());
 }
 
 #[test]

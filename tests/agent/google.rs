@@ -32,6 +32,12 @@ fn stand_in(events: Arc<Mutex<Vec<Value>>>) -> Server {
             }),
             ("GET", "userinfo") => json!({"email": "ada@example.org", "verified_email": true}),
             ("GET", "calendarList") => json!({"items": [{"id": "primary", "summary": "Ada"}]}),
+            // Drive's description of the document, and Docs' content.
+            ("GET", "menu") => json!({
+                "mimeType": "application/vnd.google-apps.document",
+                "body": {"content": [{"paragraph": {"elements": [{"textRun": {"content": "Soup"}}]}}]},
+            }),
+            ("GET", "A1") => json!({"values": [["12 guests"]]}),
             ("GET", "events") => json!({"items": *events}),
             ("POST", "events") => {
                 let mut event = request.body.clone();
@@ -52,7 +58,7 @@ fn a_calendar_event_is_read_and_one_is_created_after_a_question() {
     let events = Arc::new(Mutex::new(vec![dentist]));
     let google = stand_in(events.clone());
     let url = google.url();
-    let (desktop, model) = start("claude", "");
+    let (desktop, model) = start("codex", "");
     Desktop::install_packages(&["google"]);
     let shim = desktop.write("shim/sitecustomize.py", REDIRECT);
     let port = TcpListener::bind("127.0.0.1:0")
@@ -61,7 +67,7 @@ fn a_calendar_event_is_read_and_one_is_created_after_a_question() {
         .unwrap()
         .port();
     let settings = desktop.configure(&format!(
-        "[google]\nemail = 'old@example.org'\n[google.env]\nPYTHONPATH = {:?}\nSTAND_IN = '{url}'\n\
+        "agent = 'codex'\n[google]\nemail = 'old@example.org'\n[google.env]\nPYTHONPATH = {:?}\nSTAND_IN = '{url}'\n\
          BROWSER = 'true'\nWORKSPACE_MCP_PORT = '{port}'\nOAUTHLIB_INSECURE_TRANSPORT = '1'",
         shim.parent().unwrap()
     ));
@@ -116,6 +122,13 @@ fn a_calendar_event_is_read_and_one_is_created_after_a_question() {
             9
         );
         assert_holds(&turn.call("google__get_events", json!({})), &["Dentist"]);
+        let document = turn.call("google__get_doc_content", json!({"document_id": "menu"}));
+        assert_holds(&document, &["Soup"]);
+        let cell = json!({"spreadsheet_id": "guests", "range_name": "A1"});
+        assert_holds(
+            &turn.call("google__read_sheet_values", cell),
+            &["12 guests"],
+        );
         let lunch = json!({
             "action": "create", "summary": format!("Lunch with {agent}"),
             "start_time": "2040-01-05T12:00:00Z", "end_time": "2040-01-05T13:00:00Z",
@@ -139,6 +152,7 @@ fn a_calendar_event_is_read_and_one_is_created_after_a_question() {
     }
     let finding = doctor(&desktop, "reach google");
     assert_eq!(finding["ok"], true, "{finding}");
+    assert!(model.try_turn().is_none(), "doctor spent a prompt");
 }
 
 #[test]

@@ -10,9 +10,12 @@ use deskhand_testkit::{Desktop, PATIENCE, is_running, wait_until};
 use serde_json::json;
 
 use crate::ask::with_plain_agent;
-use crate::{assert_holds, pids, read_until, start, with_each_agent};
+use crate::{assert_holds, pids, read_until, start, wait_for_the_agents_to_end, with_each_agent};
 
-with_each_agent!(chats_queue_cancel_and_change_model, kill_9_loses_no_message);
+with_each_agent!(
+    chats_queue_cancel_and_change_model,
+    kill_9_of_the_adapter_or_the_host_loses_no_message
+);
 
 struct FrontEnd {
     client: HostClient,
@@ -106,7 +109,12 @@ fn chats_queue_cancel_and_change_model(agent: &str) {
         view.queue == ["two", "three"] && lines(view) == ["one", "Half"]
     });
 
-    // Another chat runs meanwhile, and this one is closed to other processes.
+    // Another chat runs meanwhile with its own agent, and this one is closed to other processes.
+    front.client.send(Request::Choose {
+        chat: id("b"),
+        agent: "codex".into(),
+        model: None,
+    });
     front.prompt("b", "aside");
     let aside = model.turn();
     assert!(!aside.context().contains("Half"));
@@ -165,9 +173,7 @@ fn chats_queue_cancel_and_change_model(agent: &str) {
     );
 
     drop(front);
-    wait_until("the agents to leave with the host", || {
-        pids(&desktop, "/packages/").is_empty()
-    });
+    wait_for_the_agents_to_end(&desktop);
 }
 
 /// The desktop's one process that has arguments, and whose command line matches.
@@ -179,26 +185,30 @@ fn only(desktop: &Desktop, matches: impl Fn(&[String]) -> bool) -> u32 {
     found[0].0
 }
 
-fn kill_9_loses_no_message(agent: &str) {
+fn kill(desktop: &Desktop, pid: u32) {
+    desktop.run("sh", &["-c", &format!("kill -9 {pid}")]);
+    wait_until("it to die", || !is_running(pid));
+}
+
+/// Whether an agent that was killed had saved its own session is up to it.
+fn lines_after_kills(view: &ChatView) -> Vec<&str> {
+    let mut lines = lines(view);
+    lines.retain(|line| *line != "session_lost");
+    lines
+}
+
+fn kill_9_of_the_adapter_or_the_host_loses_no_message(agent: &str) {
     let (desktop, model) = start(agent, "");
-    let kill = |pid: u32| {
-        desktop.run("sh", &["-c", &format!("kill -9 {pid}")]);
-        wait_until("it to die", || !is_running(pid));
-    };
-    let wait_for_the_agent_to_end = || {
-        wait_until("the agent to be gone", || {
-            pids(&desktop, "/packages/").is_empty()
-        });
-    };
     let mut front = FrontEnd::new(&desktop);
     front.prompt("a", "one");
     let mut one = model.turn();
     one.write("Before the adapter died");
     front.view("a", |view| view.entries.len() == 2);
-    kill(only(&desktop, |words| {
-        words[1].ends_with("-acp/dist/index.js")
-    }));
-    wait_for_the_agent_to_end();
+    kill(
+        &desktop,
+        only(&desktop, |words| words[1].ends_with("-acp/dist/index.js")),
+    );
+    wait_for_the_agents_to_end(&desktop);
     front.after("a", 1);
 
     front.prompt("a", "two");
@@ -208,43 +218,14 @@ fn kill_9_loses_no_message(agent: &str) {
     front.view("a", |view| {
         lines(view).contains(&"Before the host died") && view.queue.len() == 1
     });
-    kill(only(&desktop, |words| words[1] == "host"));
-    wait_for_the_agent_to_end();
+    kill(&desktop, only(&desktop, |words| words[1] == "host"));
+    wait_for_the_agents_to_end(&desktop);
     front.until(|front| matches!(front.others.last(), Some(Event::HostGone { .. })));
 
     front.client.send(Request::Open { chat: id("a") });
     front.after("a", 2);
     front.prompt("a", "three");
-    let mut three = model.turn();
-    three.ok("apps", json!({}));
-    kill(desktop.service());
-    three.ok("apps", json!({}));
-    kill(only(&desktop, |words| words[1] == "mcp"));
-    three.say("Without tools.");
-    front.after("a", 3);
-
-    front.prompt("a", "four");
-    let mut four = model.turn();
-    assert_holds(&four.call("apps", json!({})), &["No app has a window"]);
-    four.write("Before the agent died");
-    front.view("a", |view| lines(view).contains(&"Before the agent died"));
-    kill(only(&desktop, |words| {
-        words[0].ends_with(&format!("/{agent}")) && !words.contains(&"auth".into())
-    }));
-    front.after("a", 4);
-
-    let (mut five, mut ask) = desktop.start_ask(&model, &["--continue", "five"]);
-    five.plan(&[("Carry on", "in_progress")]);
-    read_until(&mut ask, "Carry on");
-    kill(ask.pid());
-    wait_for_the_agent_to_end();
-
-    front.prompt("a", "six");
     model.turn().say("Back.");
-    let view = front.after("a", 6);
-    let mut lines = lines(&view);
-    // Whether an agent that was killed had saved its own session is up to it.
-    lines.retain(|line| *line != "session_lost");
     let expected = [
         "one",
         "Before the adapter died",
@@ -254,17 +235,60 @@ fn kill_9_loses_no_message(agent: &str) {
         "interrupted",
         "not_sent",
         "three",
-        "Without tools.",
-        "four",
-        "Before the agent died",
-        "agent_failed",
-        "five",
-        "interrupted",
-        "six",
         "Back.",
     ];
-    assert_eq!(lines, expected);
+    assert_eq!(lines_after_kills(&front.after("a", 3)), expected);
     assert_holds(&desktop.ok(&["history", "show"]), &["Not sent: queued"]);
+}
+
+#[test]
+fn kill_9_of_ask_the_service_the_tools_or_the_agent_loses_no_message() {
+    let (desktop, model) = start("codex", "");
+    let (mut one, mut ask) = desktop.start_ask(&model, &["one"]);
+    one.write("Before ask died");
+    one.plan(&[("Carry on", "in_progress")]);
+    read_until(&mut ask, "Carry on");
+    kill(&desktop, ask.pid());
+    wait_for_the_agents_to_end(&desktop);
+    let chat = desktop.json(&["history", "show"])["chat"].take();
+    let chat = chat.as_str().unwrap();
+
+    let mut front = FrontEnd::new(&desktop);
+    front.prompt(chat, "two");
+    let mut two = model.turn();
+    two.ok("apps", json!({}));
+    kill(&desktop, desktop.service());
+    assert_holds(&two.call("apps", json!({})), &["No app has a window"]);
+    kill(&desktop, only(&desktop, |words| words[1] == "mcp"));
+    two.say("Without tools.");
+    front.after(chat, 2);
+
+    front.prompt(chat, "three");
+    let mut three = model.turn();
+    assert_holds(&three.call("apps", json!({})), &["No app has a window"]);
+    three.write("Before the agent died");
+    front.view(chat, |view| lines(view).contains(&"Before the agent died"));
+    kill(
+        &desktop,
+        only(&desktop, |words| words[0].ends_with("/codex")),
+    );
+    front.after(chat, 3);
+
+    front.prompt(chat, "four");
+    model.turn().say("Back.");
+    let expected = [
+        "one",
+        "Before ask died",
+        "interrupted",
+        "two",
+        "Without tools.",
+        "three",
+        "Before the agent died",
+        "agent_failed",
+        "four",
+        "Back.",
+    ];
+    assert_eq!(lines_after_kills(&front.after(chat, 4)), expected);
 }
 
 #[test]

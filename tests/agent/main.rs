@@ -74,6 +74,17 @@ fn pids(desktop: &Desktop, needle: &str) -> Vec<u32> {
     processes.map(|(pid, _)| pid).collect()
 }
 
+/// An agent that outlived whatever started it would go on acting with nobody watching.
+#[track_caller]
+fn wait_for_the_agents_to_end(desktop: &Desktop) {
+    wait_for("the agents to end", || {
+        match pids(desktop, "/packages/")[..] {
+            [] => Ok(()),
+            _ => Err(format!("{:?}", desktop.processes())),
+        }
+    });
+}
+
 #[track_caller]
 fn assert_holds(text: &str, parts: &[&str]) {
     for part in parts {

@@ -5,13 +5,16 @@ use std::fs;
 use deskhand_testkit::{Desktop, Page, binary, find_ref, wait_for};
 use serde_json::json;
 
-use crate::{assert_holds, doctor, pids, read_until, start, type_line, with_each_agent};
+use crate::{
+    assert_holds, doctor, pids, read_until, start, type_line, wait_for_the_agents_to_end,
+    with_each_agent,
+};
 
-with_each_agent!(own_servers_are_asked_about_and_a_broken_one_is_reported);
+with_each_agent!(own_servers_are_asked_about_and_ctrl_c_cancels);
 
 #[test]
 fn one_conversation_reads_a_pages_dom_and_types_it_into_a_native_app() {
-    let (desktop, model) = start("claude", "");
+    let (desktop, model) = start("codex", "");
     Desktop::install_packages(&["browser"]);
     let page = Page::serve(
         "Orders",
@@ -27,7 +30,9 @@ fn one_conversation_reads_a_pages_dom_and_types_it_into_a_native_app() {
     });
     let port = port.lines().next().unwrap();
 
-    let settings = desktop.configure("# mine\nagent = 'claude'\n");
+    let settings = desktop.configure("# mine\nagent = 'codex'\n");
+    let no_extension = desktop.fails("failed", &["setup", "browser"]).to_string();
+    assert_holds(&no_extension, &["Extension not found"]);
     assert_holds(
         &desktop.ok(&["setup", "browser", "--endpoint", port]),
         &["Chrome answers"],
@@ -41,8 +46,17 @@ fn one_conversation_reads_a_pages_dom_and_types_it_into_a_native_app() {
     desktop.see_until("mousepad", "textbox");
 
     let mut typed = String::new();
-    for args in [["--agent", "claude"], ["--agent=codex", "--continue"]] {
-        let (mut turn, ask) = desktop.start_ask(&model, &[args[0], args[1], "note the order"]);
+    for args in [
+        &["note the order"][..],
+        &["--continue", "--agent", "claude", "again"],
+    ] {
+        let (mut turn, mut ask) = desktop.start_ask(&model, args);
+        let takes_over = !typed.is_empty();
+        assert_eq!(turn.model().starts_with("claude"), takes_over);
+        assert_eq!(
+            turn.prompt().contains("User: \"note the order\""),
+            takes_over
+        );
         assert_holds(&turn.context(), &["The browser tools: the DOM"]);
         assert!(!turn.context().contains("The google tools"));
         let dom = turn.call("browser__browser_snapshot", json!({}));
@@ -58,19 +72,24 @@ fn one_conversation_reads_a_pages_dom_and_types_it_into_a_native_app() {
 
         // With its input closed, `ask` has nobody to ask.
         turn.start_call("browser__browser_click", json!({"target": "button"}));
-        let mut ask = ask;
         drop(ask.child.stdin.take());
-        assert_holds(
-            &read_until(&mut ask, "nobody to ask"),
-            &["✓ browser: snapshot", "use browser: click?"],
-        );
-        ask.interrupt();
-        ask.output();
+        turn.result();
+        turn.say("Noted.");
+        let output = ask.output();
+        let lines = [
+            "✓ browser: snapshot",
+            "use browser: click?",
+            "nobody to ask",
+        ];
+        assert_holds(&output.stderr, &lines);
+        assert_eq!(output.stderr.contains("Claude Code takes over"), takes_over);
         assert!(page.history("clicked").is_empty());
-        // The agent may have brought the refusal before it was cancelled.
-        drop(turn);
-        while model.try_turn().is_some() {}
     }
+    let chain = desktop.json(&["history", "show"])["upstream"].take();
+    assert_eq!(
+        [&chain[0]["agent"], &chain[1]["agent"]],
+        ["codex", "claude"]
+    );
 
     chromium.kill();
     let finding = doctor(&desktop, "reach browser");
@@ -81,11 +100,11 @@ fn one_conversation_reads_a_pages_dom_and_types_it_into_a_native_app() {
     desktop.ok(&["setup", "browser", "--remove"]);
     assert_eq!(
         fs::read_to_string(&settings).unwrap(),
-        "# mine\nagent = 'claude'\n"
+        "# mine\nagent = 'codex'\n"
     );
 }
 
-fn own_servers_are_asked_about_and_a_broken_one_is_reported(agent: &str) {
+fn own_servers_are_asked_about_and_ctrl_c_cancels(agent: &str) {
     let servers = format!(
         r#"[mcp_servers.mine]
         command = ["sh", "-c", 'env >"$HOME/server-env"; exec "$0" mcp', {:?}]
@@ -118,17 +137,29 @@ fn own_servers_are_asked_about_and_a_broken_one_is_reported(agent: &str) {
     let env = fs::read_to_string(desktop.home().join("server-env")).unwrap();
     assert!(env.contains("TOKEN=token-of-mine") && !env.contains("ANTHROPIC_API_KEY"));
     assert_eq!(pids(&desktop, "token-of-mine"), [0; 0]);
-    turn.say("Done.");
-    assert_eq!(ask.output().ok(), "Done.\n");
+
+    turn.start_call("mine__see", json!({}));
+    read_until(&mut ask, "[N] no:");
+    ask.interrupt();
+    let said = read_until(&mut ask, "Cancelled");
+    assert!(
+        said.contains("(withdrawn)") && !said.contains("did not stop"),
+        "{said}"
+    );
+    assert_eq!(ask.output().code, Some(1));
+    wait_for_the_agents_to_end(&desktop);
+    let chat = desktop.json(&["history", "show"]);
+    assert_eq!(chat["turns"][0]["end"]["outcome"], "cancelled");
+    drop(turn);
 
     if agent == "codex" {
-        assert_holds(
-            &doctor(&desktop, "reach mine").to_string(),
-            &["\"ok\":true", "tools"],
-        );
-        assert_holds(
-            &doctor(&desktop, "reach broken").to_string(),
-            &["\"ok\":false", "no licence"],
-        );
+        let report = desktop.deskhand(&["doctor"]).stdout;
+        let lines = [
+            "agent: Codex opens a session",
+            "reach mine: it offers",
+            "reach broken",
+            "no licence",
+        ];
+        assert_holds(&report, &lines);
     }
 }

@@ -29,7 +29,8 @@ impl Reach {
             BROWSER,
             "the DOM of pages in the user's own, logged-in Chrome. Use them when the window is a \
              web page and the tree falls short: long or hidden content, attributes, other tabs. \
-             Their refs are not deskhand's.",
+             Their refs are not deskhand's. A result over 30 KB is cut, so on a large page use \
+             browser_find, or give browser_snapshot a target or a depth.",
             &[
                 "browser_snapshot",
                 "browser_find",

@@ -36,6 +36,8 @@ pub struct ServerSettings {
 pub struct BrowserSettings {
     /// Chrome's debugging endpoint. Without one, Playwright's extension makes the connection.
     pub endpoint: Option<String>,
+    /// More variables for the server, such as `PLAYWRIGHT_MCP_EXECUTABLE_PATH`.
+    pub env: BTreeMap<String, String>,
 }
 
 /// `[google]`: Docs, Sheets and Calendar through `workspace-mcp`.

@@ -64,7 +64,7 @@ impl Questions {
                 let (title, detail) = (&permission.title, detail.collect::<String>());
                 let always = choice(permission, ChoiceKind::AllowAlways);
                 let text = format!("Let the agent use {title}?{detail}");
-                (text, always.map(|_| "always in this conversation"))
+                (text, always.map(|_| "always for this tool"))
             }
         };
         let always = always.map(|always| format!(" [a] {always},"));

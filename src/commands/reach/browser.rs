@@ -33,7 +33,7 @@ pub async fn setup(arguments: Arguments, output: Output) -> Result<(), Notice> {
     if arguments.remove {
         return super::remove(BROWSER, output);
     }
-    host::settings()?;
+    let env = host::settings()?.browser.unwrap_or_default().env;
     super::install(&PLAYWRIGHT).await?;
     if arguments.endpoint.is_none() {
         Screen::default().note(EXTENSION_STEPS);
@@ -47,7 +47,7 @@ pub async fn setup(arguments: Arguments, output: Output) -> Result<(), Notice> {
         Screen::default().note("Connecting. If Chrome asks, allow it.");
     }
     let endpoint = arguments.endpoint;
-    let settings = BrowserSettings { endpoint };
+    let settings = BrowserSettings { endpoint, env };
     let found = check(&settings).await?;
     super::save_setting(BROWSER, "endpoint", settings.endpoint.as_deref())?;
     let text = format!("The browser is set up: {found}.");
@@ -88,6 +88,7 @@ pub(super) async fn command(settings: &BrowserSettings, scratch: &Path) -> Resul
     if let Ok(token) = std::fs::read_to_string(token_file()?) {
         command.env(TOKEN_VARIABLE, token);
     }
+    command.envs(&settings.env);
     Ok(command)
 }
 

@@ -66,13 +66,11 @@ impl Call {
 
     /// The texts that this call has put into password fields.
     pub fn passwords(&self) -> Vec<String> {
-        let Some((OWN_SERVER, tool)) = self.mcp_tool() else {
-            return Vec::new();
-        };
+        let steps = self.arguments().get("steps");
         let (mut arguments, mut passwords) = (self.arguments(), Vec::new());
         for line in self.output().lines() {
-            if let Some((number, _)) = step(line).filter(|_| tool == "batch") {
-                arguments = &self.arguments()["steps"][number.saturating_sub(1)];
+            if let (Some(steps), Some((number, _))) = (steps, step(line)) {
+                arguments = &steps[number.saturating_sub(1)];
             } else if line == PASSWORD_NOTE {
                 passwords.extend(entered_text(arguments));
             }
