@@ -17,7 +17,7 @@ PATH = "/org/freedesktop/portal/desktop"
 PORTAL = "org.freedesktop.portal."
 MUTTER = "org.gnome.Mutter.RemoteDesktop"
 KEYBOARD, POINTER = 1, 2
-STREAM = 44
+STREAM, WIDTH, HEIGHT = 44, 1024, 700
 
 # Each method's argument types, and its result's.
 INTERFACES = {
@@ -114,7 +114,7 @@ def start(session):
         "clipboard_enabled": Variant("b", session.clipboard),
     }
     if session.screen:
-        about = {"size": Variant("(ii)", (1600, 1000))}
+        about = {"size": Variant("(ii)", (WIDTH, HEIGHT))}
         results["streams"] = Variant("a(ua{sv})", [(STREAM, about)])
     if session.options.get("persist_mode") == 2:
         user["tokens"] += 1
@@ -159,7 +159,8 @@ def notify(session, method, values):
     if method == "NotifyPointerMotionAbsolute":
         # mutter's own absolute motion needs PipeWire.
         stream, x, y = values
-        assert session.screen and stream == STREAM and 0 <= x < 1600 and 0 <= y < 1000
+        assert session.screen and stream == STREAM, "no such stream"
+        assert 0 <= x < WIDTH and 0 <= y < HEIGHT, "outside the stream"
         if not session.pointer:
             session.forward("NotifyPointerMotionRelative", "dd", -9999, -9999)
         left, top = session.pointer or (0, 0)

@@ -46,6 +46,16 @@ impl<'a> Portal<'a> {
     }
 }
 
+fn maximise(desktop: &Desktop) {
+    desktop.ok(&["key", "super+Up"]);
+    wait_until("the window to fill the screen", || {
+        desktop
+            .json(&["apps"])
+            .to_string()
+            .contains(r#""width":1024,"height":700"#)
+    });
+}
+
 #[test]
 fn keys_pointer_and_screenshots_need_consent_once() {
     let desktop = Desktop::mutter();
@@ -85,10 +95,7 @@ fn keys_pointer_and_screenshots_need_consent_once() {
         &refusal(&desktop, "unsupported", &["screenshot"]),
         &["Maximise"],
     );
-    desktop.ok(&["key", "super+Up"]);
-    wait_until("the editor to be maximised", || {
-        desktop.json(&["apps"]).to_string().contains("1600")
-    });
+    maximise(&desktop);
     desktop.ok(&menu);
     desktop.see_until("mousepad", "Find and Replace");
     desktop.ok(&["key", "Escape"]);
@@ -96,7 +103,7 @@ fn keys_pointer_and_screenshots_need_consent_once() {
     // mutter alone takes no screenshots, so the stand-in hands out this one, at twice the scale.
     desktop.run(
         "convert",
-        &["-size", "3200x2000", "xc:#102030", "screen.png"],
+        &["-size", "2048x1400", "xc:#102030", "screen.png"],
     );
     let picture = desktop.json(&["screenshot"]);
     let image = image::open(picture["path"].as_str().unwrap())
@@ -104,7 +111,7 @@ fn keys_pointer_and_screenshots_need_consent_once() {
         .into_rgb8();
     assert_eq!(
         (image.dimensions(), image[(0, 0)].0),
-        ((3200, 2000), [16, 32, 48])
+        ((2048, 1400), [16, 32, 48])
     );
     assert_eq!(picture["scale"], 0.5);
     assert!(!desktop.home().join("Screen shot.png").exists());
@@ -119,7 +126,9 @@ fn a_form_is_filled_through_the_portal() {
     let desktop = Desktop::mutter();
     let portal = Portal::start(&desktop);
     portal.user("answer allow");
-    tasks::sign_up(&desktop);
+    let page = tasks::sign_up(&desktop);
+    maximise(&desktop);
+    tasks::point(&desktop, &page);
     assert_eq!(portal.recorded("asked").len(), 1);
 }
 

@@ -79,19 +79,7 @@ fn a_form_is_filled_and_the_users_clipboard_survives() {
     desktop.ok(&["type", "--keys", &text, "--into", r#"textbox "About you""#]);
     page.wait_for_eval("about.value", text);
 
-    page.replace(
-        r#"<div style="height: 9000px" onwheel="report({wheel: Math.sign(event.deltaY)})">
-        <p><button onmousedown="report({from: true})">From</button>
-        <p><button onmouseup="report({to: true})" oncontextmenu="report({menu: true}); return false">To</button>"#,
-    );
-    desktop.see_until("chromium", r#"button "To""#);
-    desktop.ok(&["drag", r#"button "From""#, r#"button "To""#]);
-    page.wait_for("from", true);
-    page.wait_for("to", true);
-    desktop.ok(&["click", "--pointer", "--right", r#"button "To""#]);
-    page.wait_for("menu", true);
-    desktop.ok(&["scroll", "down", "--target", "800,600"]);
-    page.wait_for_eval("scrollY > 0", true);
+    tasks::point(&desktop, &page);
 }
 
 #[test]

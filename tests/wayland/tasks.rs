@@ -69,3 +69,20 @@ pub fn sign_up(desktop: &Desktop) -> Page {
     assert!(!mcp.transcript.contains(PASSWORD));
     page
 }
+
+/// Drags, clicks with the right button and turns the wheel, in the browser that shows the page.
+pub fn point(desktop: &Desktop, page: &Page) {
+    page.replace(
+        r#"<div style="height: 9000px">
+        <p><button onmousedown="report({from: true})">From</button>
+        <p><button onmouseup="report({to: true})" oncontextmenu="report({menu: true}); return false">To</button>"#,
+    );
+    desktop.see_until("chromium", r#"button "To""#);
+    desktop.ok(&["drag", r#"button "From""#, r#"button "To""#]);
+    page.wait_for("from", true);
+    page.wait_for("to", true);
+    desktop.ok(&["click", "--pointer", "--right", r#"button "To""#]);
+    page.wait_for("menu", true);
+    desktop.ok(&["scroll", "down", "--target", "800,600"]);
+    page.wait_for_eval("scrollY > 0", true);
+}

@@ -32,7 +32,8 @@ impl Desktop {
         desktop
     }
 
-    /// Starts GNOME's compositor without its shell, with a screen of 1600x1000 and XWayland.
+    /// Starts GNOME's compositor without its shell, with XWayland. The screen is only 1024x700,
+    /// since it is drawn in software.
     #[track_caller]
     pub fn mutter() -> Self {
         let mut desktop = Self::with(Options {
@@ -45,7 +46,7 @@ impl Desktop {
             "--wayland",
             "--sm-disable",
             "--virtual-monitor",
-            "1600x1000",
+            "1024x700",
         ]);
         // It ends when the command that it started does.
         desktop.spawn(mutter.args([

@@ -23,7 +23,8 @@ use crate::{
 /// For a window to come up, or the launcher's bar to go.
 pub(in crate::service) const MAKE_WAY_TIME: Duration = Duration::from_millis(1500);
 const FOCUS_TIME: Duration = Duration::from_secs(2);
-const TIME_PER_CHARACTER: Duration = Duration::from_millis(50);
+/// Far more than is usual: half a text is worse than a slow one, and a hung app is noticed sooner.
+const TIME_PER_CHARACTER: Duration = Duration::from_secs(1);
 /// Longer text is pasted.
 const MAX_TYPED_CHARS: usize = 100;
 

@@ -360,7 +360,7 @@ async fn wake(frames: &[Frame]) {
 
 /// The shallowest menu bar in a window, looking only through its plain containers. One that shows
 /// is preferred, but an app may hide its only one.
-async fn menu_bar(frame: &Object) -> Result<Option<Object>> {
+pub async fn menu_bar(frame: &Object) -> Result<Option<Object>> {
     const MOST_LEVELS: usize = 12;
     let mut level = vec![frame.clone()];
     let mut hidden = None;

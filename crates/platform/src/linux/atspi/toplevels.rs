@@ -17,6 +17,7 @@ use super::{
     bus::Bus,
     from_bus, lock,
     object::{Object, Part},
+    scopes::menu_bar,
 };
 use crate::{Deadline, Result, Window, WindowId};
 
@@ -81,15 +82,18 @@ impl Toplevels {
     }
 
     fn refresh(&self, bus: &Arc<Bus>, name: &str, pid: u32) -> Option<tokio::task::JoinHandle<()>> {
-        if std::mem::replace(
-            &mut lock(&self.known).entry(name.into()).or_default().asking,
-            true,
-        ) {
-            return None;
-        }
+        let was_active = {
+            let mut known = lock(&self.known);
+            let app = known.entry(name.into()).or_default();
+            if std::mem::replace(&mut app.asking, true) {
+                return None;
+            }
+            let mut windows = app.windows.iter().map(|it| &it.window);
+            windows.find(|window| window.active).map(|window| window.id)
+        };
         let (bus, name, known) = (bus.clone(), name.to_owned(), self.known.clone());
         Some(tokio::spawn(async move {
-            let windows = read(&bus, &name, pid).await.unwrap_or_default();
+            let windows = read(&bus, &name, pid, was_active).await.unwrap_or_default();
             if let Some(app) = lock(&known).get_mut(&name) {
                 *app = Known {
                     windows,
@@ -100,21 +104,58 @@ impl Toplevels {
     }
 }
 
-async fn read(bus: &Bus, name: &str, pid: u32) -> Result<Vec<Toplevel>> {
+async fn read(
+    bus: &Bus,
+    name: &str,
+    pid: u32,
+    was_active: Option<WindowId>,
+) -> Result<Vec<Toplevel>> {
     let root = Object::root(bus.peer(&bus.process(pid), name).await?);
     let (app_name, children) = try_join!(root.name(), root.children())?;
-    let frames = children
+    let frames: Vec<_> = children
         .into_iter()
-        .filter_map(|child| root.neighbour(child));
-    let windows = join_all(frames.map(window).collect::<Vec<_>>()).await;
-    let windows = windows.into_iter().flatten().flatten();
+        .filter_map(|child| root.neighbour(child))
+        .collect();
+    let windows = join_all(frames.iter().cloned().map(window).collect::<Vec<_>>()).await;
+    let mut windows: Vec<_> = windows.into_iter().flatten().flatten().collect();
+    // A window stops calling itself active while its own menu has the keyboard.
+    if windows.iter().all(|window| !window.active)
+        && let Some(last) = windows.iter_mut().find(|it| Some(it.id) == was_active)
+    {
+        let open = join_all(frames.into_iter().map(has_open_menu).collect::<Vec<_>>()).await;
+        last.active = open.contains(&Ok(true));
+    }
     Ok(windows
+        .into_iter()
         .map(|window| Toplevel {
             pid,
             app_name: app_name.clone(),
             window,
         })
         .collect())
+}
+
+/// Whether a frame is a pop-up menu, or has a menu bar with a chosen title.
+async fn has_open_menu(frame: Object) -> Result<bool> {
+    if !frame.states().await?.has(State::Showing) {
+        return Ok(false);
+    }
+    let bar = menu_bar(&frame).await?;
+    let parent = bar.as_ref().unwrap_or(&frame);
+    for child in parent.children().await? {
+        let Some(child) = parent.neighbour(child) else {
+            continue;
+        };
+        let (role, states) = try_join!(child.role(), child.states())?;
+        let is_open = match bar {
+            Some(_) => states.has(State::Selected),
+            None => role == Native::Menu && states.has(State::Showing),
+        };
+        if is_open {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 async fn window(frame: Object) -> Result<Option<Window>> {
