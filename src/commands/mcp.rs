@@ -24,9 +24,8 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let _alive = (arguments.report.as_deref()).and_then(deskhand_agent::server::sign_of_life);
-    let desktop = Client::new(Caller::Agent {
-        session: arguments.session,
-    });
+    let session = arguments.session;
+    let desktop = Client::checking(Caller::Agent { session }, || Settings::load().map(drop));
     let served = Settings::load().and_then(|_| {
         if arguments.macos_use {
             block_on(serve_macos_use(desktop))

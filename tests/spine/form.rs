@@ -99,7 +99,10 @@ async fn a_form_is_filled_and_submitted_and_its_password_is_in_no_reply() {
     assert_eq!(page.history("form").len(), 1);
 
     session
-        .call("see", json!({"all": true, "format": "json"}))
+        .call(
+            "see",
+            json!({"under": "document", "all": true, "format": "json"}),
+        )
         .await;
     session.call("find", json!({"selector": "textbox"})).await;
     assert!(session.heard.contains("Zoë 日本"));

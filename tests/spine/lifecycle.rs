@@ -124,6 +124,8 @@ fn activity(pid: u32) -> (u64, u64) {
         .flatten();
     let statuses: String = threads
         .flat_map(|thread| std::fs::read_to_string(thread.path().join("status")))
+        // The pool that zbus connects on keeps a thread, which checks its queue twice a second.
+        .filter(|status| !status.starts_with("Name:\tblocking-"))
         .collect();
     let wakes = statuses
         .lines()

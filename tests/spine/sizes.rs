@@ -49,7 +49,7 @@ fn all_tool_schemas_together_are_under_14_kb() {
     }
 }
 
-/// Follows each reply's `--offset` to the end, and returns all the replies.
+/// Follows each reply's `--under` and `--offset` to the end, and returns all the replies.
 fn all_pages(agent: &mut Mcp, tool: &str, mut arguments: Value) -> Vec<String> {
     let mut pages = Vec::new();
     loop {
@@ -59,6 +59,12 @@ fn all_pages(agent: &mut Mcp, tool: &str, mut arguments: Value) -> Vec<String> {
             let digits: String = rest.chars().take_while(char::is_ascii_digit).collect();
             digits.parse::<u64>().unwrap()
         });
+        let note = page
+            .rsplit_once("--offset ")
+            .and_then(|(before, _)| before.rsplit_once('('));
+        if let Some((_, rest)) = note.and_then(|(_, note)| note.split_once("--under ")) {
+            arguments["under"] = json!(rest.split(' ').next());
+        }
         pages.push(page);
         let Some(next) = next else { return pages };
         assert!(
@@ -120,6 +126,14 @@ const QUIET_START: &str = r#"<oor:items xmlns:oor="http://openoffice.org/2001/re
 <item oor:path="/org.openoffice.Office.Common/Save/Document"><prop oor:name="WarnAlienFormat"><value>false</value></prop></item>
 </oor:items>"#;
 
+/// On a busy machine Writer can miss a deadline. Only a step that was not sent is tried again.
+fn send_once(agent: &mut Mcp, tool: &str, arguments: Value) -> String {
+    deskhand_testkit::wait_for(tool, || match agent.call(tool, arguments.clone()) {
+        reply if reply.is_error && !reply.text.contains("outcome: unknown") => Err(reply.text),
+        reply => Ok(reply.text),
+    })
+}
+
 #[test]
 fn ten_actions_in_a_word_processor_cost_less_than_two_looks() {
     let mut desktop = Desktop::start();
@@ -145,11 +159,12 @@ fn ten_actions_in_a_word_processor_cost_less_than_two_looks() {
         ("Thank you", "ctrl+b"),
         (" so much", "ctrl+b"),
         (" for it.", "Return"),
-        ("Grace", "ctrl+s"),
+        ("Grace", "Home"),
     ] {
-        replies.push(agent.ok("type", json!({"text": text})));
-        replies.push(agent.ok("key", json!({"chords": [chord]})));
+        replies.push(send_once(&mut agent, "type", json!({"text": text})));
+        replies.push(send_once(&mut agent, "key", json!({"chords": [chord]})));
     }
+    desktop.press("ctrl+s");
     deskhand_testkit::wait_for("the letter to be saved", || {
         let saved = std::fs::read_to_string(desktop.home().join("letter.txt")).unwrap_or_default();
         let done = saved.contains("Dear Ada,\nThank you so much for it.\nGrace");

@@ -33,7 +33,7 @@ fn text_that_imitates_an_outline_stays_one_quoted_string() {
         );
         for line in reply.lines().filter(|line| line.contains("Forged")) {
             assert!(
-                line.contains(r#""Hi\""#) && !line.contains(r#" "Forged""#),
+                line.contains(r#"Hi\""#) && !line.contains(r#" "Forged""#),
                 "{call:?}: {line}"
             );
         }

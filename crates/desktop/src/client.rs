@@ -31,6 +31,7 @@ struct Shared {
     caller: Caller,
     route: Route,
     settings: Option<PathBuf>,
+    check: fn() -> Result<()>,
     state: Mutex<State>,
 }
 
@@ -50,18 +51,30 @@ impl Client {
     /// Connects at the first call, and again whenever the service has ended. A service that is not
     /// running is started: this program if it is `deskhand`, else the `deskhand` on the `PATH`.
     pub fn new(caller: Caller) -> Self {
-        Self::over(Route::Socket, caller, folders::settings_file().ok())
+        Self::checking(caller, || Ok(()))
+    }
+
+    /// Like [`new`](Self::new), for a client that lives long: an operation fails unless `check` passes
+    /// just before it. The service itself reads only its own part of the settings.
+    pub fn checking(caller: Caller, check: fn() -> Result<()>) -> Self {
+        Self::over(Route::Socket, caller, folders::settings_file().ok(), check)
     }
 
     pub(crate) fn in_process(service: Service, caller: Caller, settings: PathBuf) -> Self {
-        Self::over(Route::InProcess(service), caller, Some(settings))
+        Self::over(Route::InProcess(service), caller, Some(settings), || Ok(()))
     }
 
-    fn over(route: Route, caller: Caller, settings: Option<PathBuf>) -> Self {
+    fn over(
+        route: Route,
+        caller: Caller,
+        settings: Option<PathBuf>,
+        check: fn() -> Result<()>,
+    ) -> Self {
         Self(Arc::new(Shared {
             caller,
             route,
             settings,
+            check,
             state: Mutex::default(),
         }))
     }
@@ -69,6 +82,7 @@ impl Client {
     /// Runs one operation, or the arguments of one. A batch that fails midway is `Ok`; see [`Reply::error`].
     pub async fn run(&self, operation: impl Into<Operation>) -> Result<Reply> {
         let mut operation = operation.into();
+        (self.0.check)()?;
         anchor_paths(&mut operation)?;
         let if_lost = if operation.only_looks() {
             Outcome::NotSent

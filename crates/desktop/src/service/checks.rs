@@ -3,7 +3,7 @@
 
 use deskhand_tree::{Node, Role, States, outline::mention};
 
-use super::{resolve::Target, view::View};
+use super::resolve::Target;
 use crate::{Code, Error, Result};
 
 /// What an action needs of its target.
@@ -79,40 +79,4 @@ pub(super) fn modal_over<'a>(root: &'a Node, path: &[usize]) -> Option<&'a Node>
         (true, false) if top.role != Role::Window => None,
         (_, false) => others.next_back(),
     }
-}
-
-/// Catches a list of bare buttons whose labels have moved on by one, which refs cannot know of.
-pub(super) fn check_unshifted(target: &Target, shown: &View) -> Result<()> {
-    let (node, now) = (target.node(), &target.view.root);
-    let Some(was) = shown
-        .root
-        .walk()
-        .find(|old| old.reference == node.reference)
-    else {
-        return Ok(());
-    };
-    let passed_on = |from: &Node, to: &Node, name: &str| {
-        let had_it = |other: &Node| {
-            from.walk()
-                .any(|old| old.reference == other.reference && old.name == name)
-        };
-        to.walk().any(|other| {
-            other.role == node.role
-                && other.reference != node.reference
-                && other.name == name
-                && !had_it(other)
-        })
-    };
-    if node.role.is_control()
-        && was.name != node.name
-        && (passed_on(&shown.root, now, &was.name) || passed_on(now, &shown.root, &node.name))
-    {
-        let message = format!(
-            "{} has become {}, since the items have moved. Nothing was sent; see again",
-            mention(was),
-            mention(node)
-        );
-        return Err(Error::new(Code::Stale, message));
-    }
-    Ok(())
 }

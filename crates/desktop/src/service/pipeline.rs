@@ -13,7 +13,7 @@ use super::{
     actions::{Aim, Plan, Step},
     apps::Place,
     call::{Call, QUEUE_TIME},
-    checks::{check, check_unshifted},
+    checks::check,
     policy::Risk,
     resolve::Target,
     settle::{Events, Expect, Settled},
@@ -213,16 +213,7 @@ impl Call {
 
     async fn target(&self, aim: &Aim, view: &Arc<View>) -> Result<Option<Target>> {
         Ok(match aim {
-            Aim::Element(selector) => {
-                let target = self.resolve(view, selector).await?;
-                if let Some(shown) = self
-                    .baseline(&view.place)
-                    .filter(|_| selector.as_ref_only().is_some())
-                {
-                    check_unshifted(&target, &shown).inspect_err(|_| drop(self.remember(view)))?;
-                }
-                Some(target)
-            }
+            Aim::Element(selector) => Some(self.resolve(view, selector).await?),
             Aim::Point(point) => Some(self.resolve_point(view, *point).await),
             Aim::Focus => {
                 let in_popup = view

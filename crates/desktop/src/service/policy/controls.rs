@@ -165,10 +165,16 @@ pub(super) fn keyed(chord: Chord, focus: &Target) -> Option<Target> {
     } = chord.modifiers;
     let window = view.front().unwrap_or(&view.root);
     let chosen = || {
+        let is_marked = |item: &Node| item.states.intersects(States::SELECTED | States::FOCUSED);
+        // GTK 3 does not tell which item is highlighted, so it may be any. A page's menus do tell.
+        let is_told = open_items(view).any(|item| is_marked(item) && !item.is(States::EXPANDED))
+            || focus
+                .lineage()
+                .iter()
+                .any(|above| above.role == Role::Document);
         first_risky(
             view,
-            open_items(view)
-                .filter(|item| item.states.intersects(States::SELECTED | States::FOCUSED)),
+            open_items(view).filter(|item| !is_told || is_marked(item)),
         )
     };
     let pressed = || {

@@ -8,13 +8,15 @@ use std::{
 };
 
 use deskhand_platform::{WindowId, folders};
-use deskhand_tree::{Handle, Node, Ref, Role};
+use deskhand_tree::{Handle, Node, Ref, Role, text::quote_unless_plain};
 
 use crate::{Code, Error, Result};
 
 mod anchors;
+mod labels;
 
 use anchors::anchors;
+use labels::Label;
 
 /// Numbers are taken from the counter's file in blocks, to spare it a write for each.
 const SPARE_NUMBERS: u64 = 50;
@@ -27,8 +29,9 @@ pub(super) struct Refs {
     numbers: Range<u64>,
     apps: HashMap<u32, HashMap<Handle, Entry>>,
     owners: HashMap<Ref, (u32, Handle)>,
-    /// The first refs of apps that have quit, so that an error can say what happened.
-    exits: VecDeque<Vec<Ref>>,
+    names: HashMap<u32, String>,
+    /// The apps that have quit and their first refs, so that an error can say what happened.
+    exits: VecDeque<(String, Vec<Ref>)>,
     clock: u64,
 }
 
@@ -38,6 +41,7 @@ struct Entry {
     role: Role,
     /// Stands for the item that the element belongs to; see [`anchors`].
     anchor: Option<u64>,
+    label: Option<Label>,
     window: Option<WindowId>,
     seen: u64,
 }
@@ -58,6 +62,7 @@ impl Refs {
             numbers: 0..0,
             apps: HashMap::new(),
             owners: HashMap::new(),
+            names: HashMap::new(),
             exits: VecDeque::new(),
             clock: 0,
         }
@@ -74,12 +79,16 @@ impl Refs {
                 anchored: entry.anchor.is_some(),
             })
         });
-        known.ok_or_else(
-            || match self.exits.iter().any(|refs| refs.contains(&reference)) {
-                true => super::apps::has_quit(&format!("the app of {reference}")),
-                false => stale(reference),
-            },
-        )
+        known.ok_or_else(|| {
+            match self
+                .exits
+                .iter()
+                .find(|(_, refs)| refs.contains(&reference))
+            {
+                Some((app, _)) => super::apps::has_quit(&format!("the app of {reference}, {app},")),
+                None => stale(reference),
+            }
+        })
     }
 
     /// Gives each node of an app's tree, or of a part of it, its ref.
@@ -91,6 +100,15 @@ impl Refs {
     ) -> Result<()> {
         self.clock += 1;
         let mut entries = self.apps.remove(&pid).unwrap_or_default();
+        let is_whole = root.role == Role::Application;
+        if is_whole {
+            self.names.insert(pid, root.name.clone());
+            for handle in labels::shifted(&entries, root) {
+                if let Some(entry) = entries.remove(&handle) {
+                    self.owners.remove(&entry.reference);
+                }
+            }
+        }
         let above = entries
             .get(&root.handle)
             .map_or((None, None), |entry| (entry.anchor, entry.window));
@@ -99,6 +117,7 @@ impl Refs {
             entries: &mut entries,
             pid,
             windows,
+            is_whole,
             wanted: root.walk().count() as u64,
         };
         let result = pass.visit(root, above.0, above.1);
@@ -119,13 +138,16 @@ impl Refs {
     }
 
     pub fn keep_apps(&mut self, alive: &impl Fn(u32) -> bool) {
-        for (_, entries) in self.apps.extract_if(|&pid, _| !alive(pid)) {
+        for (pid, entries) in self.apps.extract_if(|&pid, _| !alive(pid)) {
             let mut refs: Vec<Ref> = entries.values().map(|entry| entry.reference).collect();
             refs.iter()
                 .for_each(|reference| drop(self.owners.remove(reference)));
             refs.sort_unstable();
             self.exits.truncate(REMEMBERED_EXITS);
-            self.exits.push_front(refs.into_iter().take(5000).collect());
+            let name = self.names.remove(&pid).unwrap_or_default();
+            let app = format!("{} (pid {pid})", quote_unless_plain(&name));
+            self.exits
+                .push_front((app, refs.into_iter().take(5000).collect()));
         }
     }
 
@@ -167,6 +189,8 @@ struct Pass<'a> {
     entries: &'a mut HashMap<Handle, Entry>,
     pid: u32,
     windows: &'a [(Handle, WindowId)],
+    /// It is over an app's tree, and not a part of it.
+    is_whole: bool,
     /// The nodes that are yet to be visited.
     wanted: u64,
 }
@@ -199,6 +223,10 @@ impl Pass<'_> {
             reference,
             role: node.role,
             anchor: anchor_kept,
+            label: match self.is_whole {
+                true => Label::of(node, self.refs.clock),
+                false => same.and_then(|old| old.label),
+            },
             window,
             seen: self.refs.clock,
         };
@@ -291,6 +319,26 @@ mod tests {
         let mut refs = Refs::new(folder.path().join("count"));
         let lunch = first_delete(&mut refs, &[("Ada", "Lunch"), ("Ada", "Invoice")]);
         assert_ne!(first_delete(&mut refs, &[("Ada", "Invoice")]), lunch);
+    }
+
+    #[test]
+    fn a_button_keeps_its_ref_when_renamed_but_not_when_labels_move_along() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut refs = Refs::new(folder.path().join("count"));
+        let mut first = |labels: &[&str]| {
+            let buttons = labels.iter().zip(0..).map(|(label, place): (_, u8)| Node {
+                handle: Handle::new(place.to_string()),
+                ..Node::new(Role::Button, *label)
+            });
+            let mut app = Node::new(Role::Application, "Contacts").with_children(buttons);
+            refs.assign(1, &mut app, &[]).unwrap();
+            app.children[0].reference
+        };
+        let adas = first(&["Ada", "Grace"]);
+        assert_eq!(first(&["Ada (2)", "Grace"]), adas);
+        let barbaras = first(&["Barbara", "Ada (2)"]);
+        assert_ne!(barbaras, adas);
+        assert_ne!(first(&["Ada (2)"]), barbaras);
     }
 
     #[test]

@@ -183,6 +183,19 @@ fn return_is_judged_by_the_button_that_it_sets_off() {
 }
 
 #[test]
+fn return_in_an_open_menu_may_choose_any_item_unless_one_is_marked() {
+    let menu = |marks| {
+        let items = [
+            node(MenuItem, "Flag").with_states(marks),
+            node(MenuItem, "Delete"),
+        ];
+        window([node(MenuItem, "Message").with_children(items)])
+    };
+    assert!(asks(&menu(States::empty()), &key("Return"), "window"));
+    assert!(!asks(&menu(States::SELECTED), &key("Return"), "window"));
+}
+
+#[test]
 fn the_delete_key_is_harmless_only_in_text() {
     let view = window([node(TextBox, "Search"), node(ListItem, "Holiday photos")]);
     assert!(!asks(&view, &key("Delete"), "textbox"));
