@@ -19,9 +19,15 @@ def main() -> None:
     processor = WhisperProcessor.from_pretrained(repository)
     model = WhisperForConditionalGeneration.from_pretrained(repository)
     for file in files:
-        raw = subprocess.check_output(["sox", file, "-t", "f32", "-r", str(RATE), "-c", "1", "-"])
-        features = processor(np.frombuffer(raw, np.float32), sampling_rate=RATE, return_tensors="pt")
-        [text] = processor.batch_decode(model.generate(features.input_features), skip_special_tokens=True)
+        raw = subprocess.check_output(
+            ["sox", file, "-t", "f32", "-r", str(RATE), "-c", "1", "-"]
+        )
+        features = processor(
+            np.frombuffer(raw, np.float32), sampling_rate=RATE, return_tensors="pt"
+        )
+        [text] = processor.batch_decode(
+            model.generate(features.input_features), skip_special_tokens=True
+        )
         print(f"{Path(file).stem}\t{text.strip()}", flush=True)
 
 

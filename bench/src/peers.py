@@ -24,7 +24,11 @@ DOUBLED = re.compile(r"^(.+) \1$")
 
 
 def application(pid: int) -> Any:
-    return next(app for app in pyatspi.Registry.getDesktop(0) if app and app.get_process_id() == pid)
+    return next(
+        app
+        for app in pyatspi.Registry.getDesktop(0)
+        if app and app.get_process_id() == pid
+    )
 
 
 def overlap(node: Any, clip: Box | None) -> Box | None:
@@ -49,7 +53,9 @@ def cells(table: Any, clip: Box | None) -> Iterator[str]:
     for row in range(200):
         for column in range(50):
             cell = table.getAccessibleAt(row, column)
-            if not cell.getState().contains(pyatspi.STATE_SHOWING) or not overlap(cell, clip):
+            if not cell.getState().contains(pyatspi.STATE_SHOWING) or not overlap(
+                cell, clip
+            ):
                 if column == 0:
                     return
                 break
@@ -82,10 +88,17 @@ def words(node: Any, shown: Any, clip: Box | None) -> Iterator[str]:
 def walk(pid: int, everything: bool) -> list[str]:
     app = application(pid)
     # GTK 4 sets SHOWING on its windows only.
-    is_gtk4 = app.get_toolkit_name() == "GTK" and app.get_toolkit_version().startswith("4")
+    is_gtk4 = app.get_toolkit_name() == "GTK" and app.get_toolkit_version().startswith(
+        "4"
+    )
     shown = pyatspi.STATE_VISIBLE if is_gtk4 else pyatspi.STATE_SHOWING
     windows = [window for window in app if window.getState().contains(shown)]
-    return [word for window in windows for word in words(window, None if everything else shown, None) if word]
+    return [
+        word
+        for window in windows
+        for word in words(window, None if everything else shown, None)
+        if word
+    ]
 
 
 def answer(tool: str, pid: int) -> Any:

@@ -79,7 +79,10 @@ impl Cua {
 
     /// The time of the click alone, without the look that its token needs or the one that shows its effect.
     pub fn click(&mut self, pid: u32, needle: &str) -> Sample {
-        let tree = self.see(pid);
+        let patient = json!({
+            "pid": pid, "include_screenshot": false, "timeout_ms": 60_000, "max_elements": 400,
+        });
+        let tree = self.0.ok("get_window_state", patient);
         let between = |text: &str, before, after| {
             Some(text.split_once(before)?.1.split(after).next()?.to_owned())
         };

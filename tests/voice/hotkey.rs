@@ -159,6 +159,12 @@ fn a_missing_or_muted_microphone_is_explained() {
     assert!(finding["ok"] == false && finding["optional"] == true);
     assert!(finding["remedy"].to_string().contains("voice.microphone"));
 
+    desktop.configure(&settings(""));
+    let unplugged = desktop.write(".asoundrc", "pcm.!default { type hw card 31 }");
+    let detail = doctor(&desktop, "microphone")["detail"].to_string();
+    assert!(detail.contains("no microphone could be opened"), "{detail}");
+    fs::remove_file(unplugged).unwrap();
+
     connect_microphone(&desktop);
     desktop.configure(&settings("microphone = \"pulseaudio\""));
     assert_eq!(doctor(&desktop, "microphone")["ok"], true);

@@ -38,7 +38,8 @@ impl Audio {
             }
             Self::from_wav(bytes).map_err(|cause| {
                 std::io::Error::other(format!(
-                    "it is not uncompressed WAV ({cause}); convert it with `ffmpeg -i FILE out.wav`"
+                    "it is not WAV with integer or 32-bit float samples ({cause}); \
+                     convert it with `ffmpeg -i FILE out.wav`"
                 ))
             })
         };

@@ -34,8 +34,15 @@ pub(crate) fn record(name: Option<&str>, recording: &Arc<Recording>) {
     }
 }
 
+fn host() -> cpal::Host {
+    // ALSA would print several lines for each device that it cannot open.
+    #[cfg(target_os = "linux")]
+    let _ = alsa::Output::local_error_handler();
+    cpal::default_host()
+}
+
 fn devices() -> Result<Vec<(String, Device)>, Error> {
-    let devices = cpal::default_host().input_devices().map_err(explain)?;
+    let devices = host().input_devices().map_err(explain)?;
     let named =
         devices.filter_map(|device| Some((device.description().ok()?.name().into(), device)));
     Ok(named.collect())
@@ -43,7 +50,7 @@ fn devices() -> Result<Vec<(String, Device)>, Error> {
 
 fn choose(wanted: Option<&str>) -> Result<Device, Error> {
     let Some(wanted) = wanted else {
-        let default = cpal::default_host().default_input_device();
+        let default = host().default_input_device();
         return default.ok_or_else(|| Error::NoMicrophone("the system has none".into()));
     };
     let part = wanted.trim().to_lowercase();
