@@ -131,10 +131,17 @@ impl From<Refusal> for Halt {
 
 /// What came of sending a step.
 struct Sent {
-    /// None where the box that a click should check or uncheck was so already.
-    reply: Option<Reply>,
+    delivery: Delivery,
     before: Option<Node>,
     located: Option<Located>,
+}
+
+enum Delivery {
+    Replied(Box<Reply>),
+    /// The app was too busy to answer, so only the step's effect can tell.
+    Unconfirmed,
+    /// The box that a click should check or uncheck was so already.
+    Needless,
 }
 
 /// Paces the looks at an app while a condition does not hold yet.
@@ -234,7 +241,7 @@ impl Replay<'_> {
         } else {
             Status::Healed
         };
-        if sent.reply.is_none() {
+        if matches!(sent.delivery, Delivery::Needless) {
             report.note = Some("it was so already, and nothing was sent".into());
             return Ok(());
         }
@@ -275,19 +282,12 @@ impl Replay<'_> {
                     .map(|snapshot| snapshot.root),
                 false => None,
             };
-            let reply = match self.client.run(operation).await {
-                Ok(Reply::Menu(_)) if !step.operation.only_looks() => Err(Error::new(
-                    Code::NotFound,
-                    "that item now opens a submenu; name one of its items",
-                )),
-                reply => reply,
-            };
-            return match (reply, was) {
+            return match (self.send(step, operation).await, was) {
                 (Err(error), Some(was)) if error.code == Code::NotFound && may_pass(&error) => {
                     self.heal_menu(step, was, rules, before).await
                 }
-                (reply, _) => Ok(Sent {
-                    reply: Some(reply?),
+                (delivery, _) => Ok(Sent {
+                    delivery: delivery?,
                     before,
                     located: None,
                 }),
@@ -317,15 +317,32 @@ impl Replay<'_> {
                 && step.checks.expect_checked == Some(node.is(States::CHECKED))
         };
         let is_done = !located.arguments.is_empty() && live.root.walk().any(is_done);
-        let reply = match is_done {
-            true => None,
-            false => Some(self.client.run(operation).await?),
+        let delivery = match is_done {
+            true => Delivery::Needless,
+            false => self.send(step, operation).await?,
         };
         Ok(Sent {
-            reply,
+            delivery,
             before: Some(live.root),
             located: Some(located),
         })
+    }
+
+    async fn send(&self, step: &Step, operation: Operation) -> Result<Delivery> {
+        match self.client.run(operation).await {
+            Ok(Reply::Menu(_)) if !step.operation.only_looks() => Err(Error::new(
+                Code::NotFound,
+                "that item now opens a submenu; name one of its items",
+            )),
+            Ok(reply) => Ok(Delivery::Replied(Box::new(reply))),
+            Err(error)
+                if (error.code, error.outcome) == (Code::Unresponsive, Outcome::Unknown)
+                    && !step.checks.expect.is_empty() =>
+            {
+                Ok(Delivery::Unconfirmed)
+            }
+            Err(error) => Err(error),
+        }
     }
 
     async fn find(
@@ -391,12 +408,9 @@ impl Replay<'_> {
         };
         let located = locate(step, was, &menus::listed(&entries), rules)?;
         let path = located.arguments.first().cloned();
-        let reply = self
-            .client
-            .run(Operation::Menu(Menu { path, ..menu }))
-            .await?;
+        let operation = Operation::Menu(Menu { path, ..menu });
         Ok(Sent {
-            reply: Some(reply),
+            delivery: self.send(step, operation).await?,
             before,
             located: Some(located),
         })
@@ -428,16 +442,19 @@ impl Replay<'_> {
     }
 
     async fn await_effect(&self, step: &Step, sent: &Sent, limit: Duration) -> Result<()> {
-        let (acted, pid) = match &sent.reply {
-            Some(Reply::Acted(acted)) => (Some(&**acted), Some(acted.app.pid)),
-            Some(Reply::Outline(outline)) => (None, Some(outline.app.pid)),
-            Some(_) => (None, None),
-            None => return Ok(()),
+        let (acted, pid, outcome) = match &sent.delivery {
+            Delivery::Replied(reply) => match &**reply {
+                Reply::Acted(acted) if acted.outcome == Outcome::Unknown => {
+                    let error = Error::failed("the app did not confirm the action");
+                    return Err(error.with_outcome(Outcome::Unknown));
+                }
+                Reply::Acted(acted) => (Some(&**acted), Some(acted.app.pid), acted.outcome),
+                Reply::Outline(outline) => (None, Some(outline.app.pid), Outcome::NoChange),
+                _ => (None, None, Outcome::NoChange),
+            },
+            Delivery::Unconfirmed => (None, None, Outcome::Unknown),
+            Delivery::Needless => return Ok(()),
         };
-        let outcome = acted.map_or(Outcome::NoChange, |acted| acted.outcome);
-        if outcome == Outcome::Unknown {
-            return Err(Error::failed("the app did not confirm the action").with_outcome(outcome));
-        }
         let mut pending = step.checks.clone();
         if let Some(acted) = acted {
             outstanding::strike_by_reply(&mut pending, step, acted);

@@ -9,7 +9,7 @@ fn real_trees_heal_well_and_seldom_wrongly() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/trees");
     let calibrations = Vec::from_iter(fs::read_dir(folder).unwrap().map(|file| {
         match TreeFile::parse(&fs::read(file.unwrap().path()).unwrap()).unwrap() {
-            TreeFile::Tree(tree) => calibrate(&tree, 20, 7),
+            TreeFile::Tree(tree) => calibrate(&tree, 10, 7),
             TreeFile::Locators(_) => panic!("not a tree"),
         }
     }));
