@@ -11,6 +11,8 @@ use crate::fake::Mac;
 trait Subject {
     /// The JSON reply to a command line, or its error.
     fn try_run(&self, words: &[&str]) -> Value;
+    /// The text of `see`, or its error.
+    fn see(&self) -> String;
     /// Has the app change itself: `rename BUTTON LABEL`, `remove BUTTON` or `note TEXT`.
     fn command(&self, words: &[&str]);
     /// The app's own record of the controls that were pressed.
@@ -41,12 +43,9 @@ trait Subject {
 
     #[track_caller]
     fn see_until(&self, needle: &str) -> String {
-        wait_for(needle, || {
-            let reply = self.try_run(&["see", "--app", "inbox"]);
-            let outline = reply["outline"]
-                .as_str()
-                .filter(|outline| outline.contains(needle));
-            outline.map(String::from).ok_or(reply.to_string())
+        wait_for(needle, || match self.see() {
+            outline if outline.contains(needle) => Ok(outline),
+            other => Err(other),
         })
     }
 }
@@ -56,6 +55,10 @@ struct OnLinux(Inbox, Desktop);
 impl Subject for OnLinux {
     fn try_run(&self, words: &[&str]) -> Value {
         self.1.deskhand(&[words, &["--json"]].concat()).json()
+    }
+
+    fn see(&self) -> String {
+        self.1.deskhand(&["see", "--app", "inbox"]).text()
     }
 
     fn command(&self, words: &[&str]) {
@@ -93,6 +96,11 @@ impl Subject for OnMacos {
             .1
             .wait(self.0.run(operation(&format!("'{}'", words.join("' '")))));
         reply.map_or_else(|error| json!({ "error": error }), |reply| reply.to_json())
+    }
+
+    fn see(&self) -> String {
+        let reply = self.1.wait(self.0.run(operation("see")));
+        reply.map_or_else(|error| error.to_string(), |reply| reply.to_string())
     }
 
     fn command(&self, words: &[&str]) {
@@ -253,6 +261,7 @@ fn secrets(app: &impl Subject) {
     let replies = [
         app.run(&["set", &pin, SECRET]),
         app.run(&["type", SECRET, "--into", &pin]),
+        app.see().into(),
         app.run(&["see", "--all"]),
         app.run(&["see", "--format", "json"]),
         app.run(&["see", "--format", "uitree"]),
@@ -263,5 +272,5 @@ fn secrets(app: &impl Subject) {
     for reply in replies {
         assert!(!reply.to_string().contains(SECRET), "{reply}");
     }
-    assert!(app.has_stored("PIN") && !app.has_stored(SECRET));
+    assert!(app.has_stored("Typed into") && !app.has_stored(SECRET));
 }
