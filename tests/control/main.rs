@@ -38,7 +38,7 @@ fn answer(agent: &mut Mcp, question: &Value, answer: &str) {
 #[track_caller]
 fn assert_error(reply: &ToolReply, code: &str) {
     assert!(
-        reply.is_error && reply.text.contains(&format!("error[{code}]")),
+        reply.is_error && reply.text.contains(&format!("[{code}]")),
         "expected {code}: {}",
         reply.text
     );

@@ -132,6 +132,37 @@ fn by_keys() {
 }
 
 #[test]
+fn in_the_macos_use_dialect() {
+    let (desktop, inbox) = start("");
+    let mut trial = Trial::new(&desktop, &inbox, &["--macos-use"]);
+    let (pid, (x, y)) = (inbox.process.pid(), middle(&desktop, "inbox", DELETE));
+    for (tool, arguments) in [
+        (
+            "type",
+            json!({"pid": pid, "text": "Hi", "pressKey": "return"}),
+        ),
+        (
+            "click",
+            json!({"pid": pid, "element": "Delete", "role": "AXButton"}),
+        ),
+        ("press_ax", json!({"pid": pid, "x": x, "y": y})),
+    ] {
+        trial.check(&format!("macos-use_{tool}_and_traverse"), arguments);
+    }
+
+    // Its trees and screenshots go into files, which may not hold a blocked app either.
+    desktop.configure("[policy]\nblocked_apps = [\"inbox\"]\n");
+    inbox.command(&["note", "Swordfish"]);
+    assert_error(
+        &trial
+            .alone
+            .call("macos-use_refresh_traversal", json!({"pid": pid})),
+        "denied",
+    );
+    assert_eq!(desktop.files_with("Swordfish"), [""; 0]);
+}
+
+#[test]
 fn by_agreeing_to_a_dialog_that_asks_about_it() {
     let (desktop, inbox) = start("");
     let mut agent = desktop.mcp();

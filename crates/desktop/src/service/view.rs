@@ -228,10 +228,9 @@ impl Call {
             .app(place.app.pid)
             .passwords
             .mask_tree(root);
-        self.service
-            .refs
-            .lock()
-            .assign(place.app.pid, root, windows)
+        let mut refs = self.service.refs.lock();
+        refs.name_app(place.app.pid, describe(&place.app));
+        refs.assign(place.app.pid, root, windows)
     }
 
     /// Makes this the view that the client's next changes are told against.

@@ -8,7 +8,7 @@ use std::{
 };
 
 use deskhand_platform::{WindowId, folders};
-use deskhand_tree::{Handle, Node, Ref, Role, text::quote_unless_plain};
+use deskhand_tree::{Handle, Node, Ref, Role};
 
 use crate::{Code, Error, Result};
 
@@ -102,7 +102,6 @@ impl Refs {
         let mut entries = self.apps.remove(&pid).unwrap_or_default();
         let is_whole = root.role == Role::Application;
         if is_whole {
-            self.names.insert(pid, root.name.clone());
             for handle in labels::shifted(&entries, root) {
                 if let Some(entry) = entries.remove(&handle) {
                     self.owners.remove(&entry.reference);
@@ -137,6 +136,11 @@ impl Refs {
         })
     }
 
+    /// What errors will call the app once it has quit.
+    pub fn name_app(&mut self, pid: u32, name: String) {
+        self.names.insert(pid, name);
+    }
+
     pub fn keep_apps(&mut self, alive: &impl Fn(u32) -> bool) {
         for (pid, entries) in self.apps.extract_if(|&pid, _| !alive(pid)) {
             let mut refs: Vec<Ref> = entries.values().map(|entry| entry.reference).collect();
@@ -144,8 +148,7 @@ impl Refs {
                 .for_each(|reference| drop(self.owners.remove(reference)));
             refs.sort_unstable();
             self.exits.truncate(REMEMBERED_EXITS);
-            let name = self.names.remove(&pid).unwrap_or_default();
-            let app = format!("{} (pid {pid})", quote_unless_plain(&name));
+            let app = self.names.remove(&pid).unwrap_or_default();
             self.exits
                 .push_front((app, refs.into_iter().take(5000).collect()));
         }
