@@ -112,6 +112,8 @@ pub(crate) struct Entry<'a> {
     pub key: usize,
     /// It has a caption, and neither tree has two of its kind with that caption.
     pub is_rare: bool,
+    /// Neither tree has another of its kind with its caption, or with none if it has none.
+    pub is_sole: bool,
     pub has_unique_id: bool,
     /// A digest of all the captions in it, which wrappers do not alter. Zero for none.
     pub words: u64,
@@ -188,7 +190,8 @@ impl<'a> Index<'a> {
             for entry in &mut tree.0 {
                 let id = entry.element.id.as_str();
                 entry.has_unique_id = !id.is_empty() && ids[id] == [1, 1];
-                entry.is_rare = entry.is_named() && counts[entry.key].iter().all(|&n| n <= 1);
+                entry.is_sole = counts[entry.key].iter().all(|&n| n <= 1);
+                entry.is_rare = entry.is_named() && entry.is_sole;
             }
             tree.find_leads(&vocabulary);
             tree.find_cues();
@@ -221,6 +224,7 @@ impl<'a> Index<'a> {
             caption,
             key: 0,
             is_rare: false,
+            is_sole: false,
             has_unique_id: false,
             words: u64::from(caption),
             shape: kind,

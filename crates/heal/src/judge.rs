@@ -298,7 +298,12 @@ impl Judge<'_> {
             let is_labelled = needs_label && has_rare_label && evidence.label == SAME;
             let is_alone = entry.is_rare || !entry.is_named() || evidence.landmark != DIFFERENT;
             let is_filled = entry.is_rare && evidence.descendants == SIMILAR;
-            return require(has_id && is_alone || is_labelled || is_filled, Doubt::Moved);
+            // An editor's one text area is itself, whichever of the panels around it is which.
+            let is_in_place = needs_label
+                && entry.is_sole
+                && [evidence.role, evidence.parent, evidence.position] == [SAME; 3];
+            let is_known = has_id && is_alone || is_labelled || is_filled || is_in_place;
+            return require(is_known, Doubt::Moved);
         }
         if !entry.is_rare {
             // A wrapper without a counterpart may be another card of a list.
