@@ -39,7 +39,9 @@ fn the_bar_takes_every_key_and_gives_the_keyboard_back() {
     launcher.shows(&["Restore draft not one key is lost"]);
     launcher.dismiss();
 
-    let pid = launcher.process.pid();
+    launcher.outline("nothing while hidden", |outline| !outline.contains("textbox"));
+
+let pid = launcher.process.pid();
     let item = format!("--dest=org.kde.StatusNotifierItem-{pid}-1");
     let activate = "org.kde.StatusNotifierItem.Activate";
     desktop.run(
@@ -75,6 +77,8 @@ fn wakings(pid: u32) -> Vec<String> {
     let threads = fs::read_dir(format!("/proc/{pid}/task")).unwrap().flatten();
     let statuses: String = threads
         .filter_map(|thread| fs::read_to_string(thread.path().join("status")).ok())
+// The thread pool under zbus keeps one thread, which looks for work twice a second.
+.filter(|status| !status.starts_with("Name:\tblocking-"))
         .collect();
     statuses
         .lines()

@@ -133,8 +133,7 @@ impl Stage {
         if let Some(window) = self.windows.get_mut(&role) {
             self.desktop.show_panel(&window.native);
             window.visible = true;
-            window.exposed();
-            window.paint();
+            window.exposed(); window.paint(); window.repaint();
         }
     }
 
@@ -183,7 +182,7 @@ impl Stage {
         } else if let Some(bar) = self.windows.get_mut(&BAR).filter(|bar| bar.visible) {
             self.desktop.return_focus(&bar.native);
             self.desktop.hide_panel(&bar.native);
-            bar.visible = false;
+            bar.visible = false; bar.repaint();
         }
     }
 
@@ -251,7 +250,7 @@ impl Stage {
     pub fn draw_what_is_due(&mut self, model: &mut Model) {
         if let Some(indicator) = self.windows.get_mut(&Role::Indicator) {
             if indicator.visible && model.acting.is_none() {
-                indicator.visible = false;
+                indicator.visible = false; indicator.repaint();
                 self.desktop.hide_panel(&indicator.native);
             } else if !indicator.visible && model.acting.is_some() {
                 self.place(Role::Indicator);
@@ -268,7 +267,7 @@ impl Stage {
         let mut due = Vec::new();
         for (role, window) in &mut self.windows {
             if window.due.take_if(|due| *due <= now).is_some()
-                && (window.visible || (*role == BAR && resting))
+                && (window.visible || window.readable || (*role == BAR && resting))
             {
                 due.push(*role);
             }

@@ -226,7 +226,7 @@ fn state(view: &ChatView) -> ui::ChatState {
     };
     let question = |permission: &host::Permission| ui::Question {
         id: permission.id,
-        title: permission.title.clone(),
+        title: format!("Let the agent use {}?", permission.title),
         detail: permission.detail.clone(),
         choices: permission.choices.iter().map(choice).collect(),
     };

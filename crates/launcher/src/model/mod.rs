@@ -282,7 +282,7 @@ impl Model {
 
     pub fn model_name(&self, id: PaneId) -> Option<&str> {
         let state = &self.chat(id).state;
-        let chosen = state.model.as_ref()?;
+        let chosen = state.model.as_ref().filter(|model| *model != "default")?;
         let known = state.models.iter().find(|model| model.id == *chosen);
         Some(known.map_or(chosen, |model| &model.label))
     }
