@@ -34,7 +34,7 @@ pub fn show(ui: &mut Ui, id: &str, chat: &Chat, lines: f32, actions: &mut Vec<Ac
 viewport.top()
     });
 // Following the end moves the content only after it has been laid out.
-if (shown.state.offset.y - shown.inner).abs() > 1.0 { ui.ctx().request_repaint(); }
+if (shown.state.unclamped_offset().y - shown.inner).abs() > 1.0 { ui.ctx().request_repaint(); }
     shown.content_size.y
 }
 
