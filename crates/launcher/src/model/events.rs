@@ -5,6 +5,8 @@ use crate::Hotkey;
 use crate::protocol::*;
 
 const BAR: PaneId = PaneId::BAR;
+/// After this long without a key, the user is no longer typing.
+const TYPING_PAUSE: std::time::Duration = std::time::Duration::from_secs(3);
 
 impl Model {
     pub fn event(&mut self, event: Event) {
@@ -99,7 +101,13 @@ impl Model {
                 }
             }
             Event::Acting(acting) => {
-                if let Some(acting) = &acting {
+                // The rest of a follow-up must not land in the app. A step that needs keys takes the focus itself.
+                let typing = !self.pane(BAR).text().is_empty()
+                    && self.typed_at.is_some_and(|at| at.elapsed() < TYPING_PAUSE);
+                if let Some(acting) = acting
+                    .as_ref()
+                    .filter(|acting| acting.needs_screen || !typing)
+                {
                     self.make_way(acting.needs_screen);
                 }
                 self.acting = acting;

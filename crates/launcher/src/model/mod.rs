@@ -196,6 +196,7 @@ pub struct Model {
     in_flight: Option<(PaneId, String)>,
     /// The bar is up only to ask a question.
     interrupted: bool,
+    typed_at: Option<std::time::Instant>,
     /// The toggle hotkey came before the agent host had named the latest conversation.
     toggled_early: bool,
     new_chat_id: fn() -> ChatId,
@@ -220,6 +221,7 @@ impl Model {
             shelved: String::new(),
             in_flight: None,
             interrupted: false,
+            typed_at: None,
             toggled_early: false,
             new_chat_id,
             panes_made: 0,

@@ -229,6 +229,20 @@ fn the_bar_gets_out_of_the_pointers_way_and_comes_back_with_the_answer() {
 }
 
 #[test]
+fn someone_typing_a_follow_up_keeps_the_keyboard() {
+    let mut model = Model::opened();
+    model.start_turn("tidy up");
+    for (text, presence) in [("and th", Presence::Focused), ("", Presence::Watching)] {
+        model.typed(BAR, text.into());
+        model.event(Event::Acting(Some(Acting {
+            app: "Mousepad".into(),
+            needs_screen: false,
+        })));
+        assert_eq!(model.presence, presence);
+    }
+}
+
+#[test]
 fn an_idle_bar_makes_way_for_another_chats_agent() {
     let mut model = Model::opened();
     model.event(Event::Acting(Some(Acting {

@@ -157,7 +157,8 @@ fn every_state_is_drawn_and_can_be_read_aloud() {
             (ID, BAR)
         };
         let mut spoken = String::new();
-        for _ in 0..3 {
+        // The bar takes two passes to find its height.
+        for last in [false, false, true] {
             let input = RawInput {
                 screen_rect: Some(Rect::from_min_size(Pos2::ZERO, size)),
                 focused: true,
@@ -174,7 +175,9 @@ fn every_state_is_drawn_and_can_be_read_aloud() {
                 )
             });
             canvas.update_textures(frame.textures_delta);
-            canvas.paint(&context, frame.shapes, [size.x as usize, size.y as usize]);
+            if last {
+                canvas.paint(&context, frame.shapes, [size.x as usize, size.y as usize]);
+            }
             let nodes = frame.platform_output.accesskit_update.unwrap().nodes;
             spoken = nodes
                 .iter()
