@@ -73,8 +73,7 @@ impl Bench {
             ("cua-driver", cua),
             target,
         );
-        let outline = self.call("see", app, json!({}));
-        self.check(app, "showing", &outline);
+        self.check(app, "showing", |bench| bench.call("see", app, json!({})));
     }
 
     pub fn see_all(&mut self, app: App) {
@@ -99,8 +98,7 @@ impl Bench {
             faster,
             8.0,
         );
-        let tree = self.whole_output(&as_json);
-        self.check(app, "everything", &tree);
+        self.check(app, "everything", |bench| bench.whole_output(&as_json));
     }
 
     /// Clicks a button that changes what the app shows. pyatspi confirms that every click did.
@@ -150,8 +148,7 @@ impl Bench {
             self.row(4, cells, ratio <= 12.0);
             self.note_profile(4, &work, many);
         }
-        let outline = self.call("see", large, json!({}));
-        self.check(large, "showing", &outline);
+        self.check(large, "showing", |it| it.call("see", large, json!({})));
 
         let peak = deskhand_testkit::kilobytes(self.desktop.service(), "VmHWM") / 1000;
         self.row(
@@ -166,9 +163,7 @@ impl Bench {
         let mut read = self.call("see", app, json!({})).len();
         let mut whole = read;
         for (tool, arguments) in steps {
-            let reply = self.call(tool, app, arguments);
-            eprintln!("{reply}");
-            read += reply.len();
+            read += self.call(tool, app, arguments).len();
             whole += self
                 .onlooker
                 .ok("see", json!({"app": app.pid.to_string()}))
@@ -282,13 +277,16 @@ impl Bench {
     }
 
     /// Counts what pyatspi finds and our reply lacks. Only letters and digits count, as escapes differ.
-    fn check(&mut self, app: App, scope: &str, reply: &str) {
+    fn check(&mut self, app: App, scope: &str, look: impl FnOnce(&mut Self) -> String) {
         let plain = |text: &str| -> String {
             let text = text.replace("\\n", "").to_lowercase();
             text.chars().filter(|c| c.is_alphanumeric()).collect()
         };
-        let reply = plain(reply);
+        // Some texts change by themselves, such as the memory figure in the name of a browser's tab.
+        let before = self.libraries.words(scope, app.pid);
+        let reply = plain(&look(self));
         let mut words = self.libraries.words(scope, app.pid);
+        words.retain(|word| before.contains(word));
         words.sort();
         words.dedup();
         words.retain(|word| !plain(word).is_empty());

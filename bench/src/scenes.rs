@@ -71,7 +71,6 @@ fn gnome_calculator(bench: &mut Bench) {
 fn page(bench: &mut Bench) {
     let (app, _page) = orders(bench, "3,000-node page", 3_000);
     bench.see(app, 8.0);
-    bench.beside_ocr(app);
     let steps = [
         set("textbox \"Name\"", "Ada"),
         set("textbox \"Street\"", "12 Mill Lane"),
@@ -86,6 +85,7 @@ fn page(bench: &mut Bench) {
     ];
     bench.task(app, steps, "Ada King, 12 Mill Lane, Leeds, Express, true");
     bench.click(app, "Count");
+    bench.beside_ocr(app);
 }
 
 fn whole_page(bench: &mut Bench) {

@@ -89,7 +89,7 @@ fn nothing_hangs_leaks_or_is_done_to_the_wrong_element() {
                     for count in counts.take_while(|&count| count <= operations) {
                         let apps = pids.lock().unwrap().clone();
                         client.step(&apps);
-                        if count % CALM == 0 {
+                        if count.is_multiple_of(CALM) {
                             tick.send(count).unwrap();
                         }
                     }
@@ -104,7 +104,7 @@ fn nothing_hangs_leaks_or_is_done_to_the_wrong_element() {
             if count >= operations / 3 {
                 warm.get_or_insert_with(memory);
             }
-            if count / CALM % 3 == 0 {
+            if (count / CALM).is_multiple_of(3) {
                 let index = lasting.len() + random.below(apps.len() - lasting.len());
                 assert!(
                     apps[index].process.is_running(),

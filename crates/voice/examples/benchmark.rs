@@ -11,9 +11,7 @@ use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
 use deskhand_voice::{Audio, Event, Settings, Voice};
-use whisper_rs::{
-    FullParams, SamplingStrategy, WhisperContext, WhisperContextParameters, WhisperState,
-};
+use whisper_rs::{FullParams, SamplingStrategy, WhisperContext, WhisperState};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -80,12 +78,8 @@ fn main() -> Result<()> {
     let voice = Voice::new(settings, models.into());
     voice.transcribe(Audio::read_wav(&cases[0].1)?, drop)?;
     let model = voice.model_file()?.ok_or("no model")?;
-    // whisper.cpp's own default, which its Rust bindings turn off.
-    let stock_context = WhisperContextParameters {
-        flash_attn: true,
-        ..Default::default()
-    };
-    let mut state = WhisperContext::new_with_params(&model, stock_context)?.create_state()?;
+    // These leave out flash attention, which on a CPU would only slow the stock settings down.
+    let mut state = WhisperContext::new_with_params(&model, Default::default())?.create_state()?;
 
     let [mut stock, mut at_once, mut live] = <[Score; 3]>::default();
     for (said, file) in &cases {
