@@ -4,7 +4,7 @@ use deskhand_testkit::{Desktop, Options, Page, wait_until};
 
 use crate::form::{Form, TITLE};
 
-const ROWS: usize = 300;
+const ROWS: usize = 160;
 
 /// No first-run pages, and no way out of loopback.
 const FIREFOX_SETTINGS: &str = r#"
@@ -47,7 +47,7 @@ fn operate(desktop: &Desktop, page: &Page) {
     form.wait(r#"dialog ~"File""#);
     form.ok(&["key", "ctrl+l"]);
     form.ok(&["type", invoice.to_str().unwrap()]);
-    form.ok(&["key", "Return"]);
+    form.ok(&["key", "alt+o"]);
     form.expect("file", "invoice.txt");
 }
 

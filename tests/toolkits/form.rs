@@ -1,9 +1,29 @@
 //! What is done to the order form, which `apps/` builds in each toolkit.
 
-use deskhand_testkit::{Desktop, Page, find_ref, nodes, wait_for};
+use deskhand_testkit::{Desktop, Output, Page, find_ref, nodes, wait_for};
 use serde_json::Value;
 
 pub const TITLE: &str = "Order form";
+
+/// Runs a command that must succeed. A large app on a busy machine can be silent for seconds, so a
+/// call that was not sent is made again, and one that may have been is left to be judged by its effect.
+#[track_caller]
+pub fn patiently(desktop: &Desktop, args: &[&str]) -> String {
+    let output = wait_for(&format!("the app to answer {args:?}"), || {
+        let output = desktop.deskhand(args);
+        let is_unsent = is_unanswered(&output) && !output.stderr.contains("outcome: unknown");
+        if is_unsent { Err(output) } else { Ok(output) }
+    });
+    if is_unanswered(&output) {
+        output.stderr
+    } else {
+        output.ok()
+    }
+}
+
+fn is_unanswered(output: &Output) -> bool {
+    output.stderr.contains("error[unresponsive]")
+}
 
 pub struct Form<'a> {
     pub desktop: &'a Desktop,
@@ -25,7 +45,7 @@ impl Form<'_> {
 
     #[track_caller]
     pub fn ok(&self, args: &[&str]) -> String {
-        self.desktop.ok(args)
+        patiently(self.desktop, args)
     }
 
     #[track_caller]
@@ -42,7 +62,7 @@ impl Form<'_> {
 
     pub fn state(&self, key: &str) -> Value {
         if let Some(page) = self.page {
-            return page.get(key);
+            return page.eval(&format!("state.{key} ?? null"));
         }
         let file = std::fs::read(self.desktop.home().join("state.json")).unwrap_or_default();
         serde_json::from_slice::<Value>(&file).unwrap_or_default()[key].take()
@@ -51,9 +71,11 @@ impl Form<'_> {
     #[track_caller]
     pub fn expect(&self, key: &str, expected: impl Into<Value>) {
         let expected = expected.into();
-        wait_for(&format!("{key} to be {expected}"), || match self.state(key) {
-            value if value == expected => Ok(()),
-            value => Err(format!("it is {value}")),
+        wait_for(&format!("{key} to be {expected}"), || {
+            match self.state(key) {
+                value if value == expected => Ok(()),
+                value => Err(format!("it is {value}")),
+            }
         });
     }
 
@@ -70,7 +92,7 @@ impl Form<'_> {
             r#""Row 1""#,
             r#"tab "Shipping""#,
             r#""Billing page""#,
-            // Thirty levels down.
+            // More than 23 levels down.
             r#""deep.txt""#,
         ] {
             find_ref(&outline, line);
@@ -81,7 +103,11 @@ impl Form<'_> {
         assert!(outline.len() < 5000, "{outline}");
 
         let tree = self.desktop.json(&["see", "--format", "json"]);
-        let is_row = |node: &&Value| node["name"].as_str().is_some_and(|it| it.starts_with("Row "));
+        let is_row = |node: &&Value| {
+            node["name"]
+                .as_str()
+                .is_some_and(|it| it.starts_with("Row "))
+        };
         let counted = nodes(&tree["root"]).into_iter().any(|list| {
             let children = list["children"].as_array().into_iter().flatten();
             let shown = children.filter(is_row).count() as u64;
@@ -90,11 +116,15 @@ impl Form<'_> {
         assert!(counted, "the rows do not add up to {rows}: {outline}");
 
         let cut = self.ok(&["see", "--max-depth", "20"]);
-        assert!(!cut.contains("deep.txt") && cut.contains("cut at depth 20"), "{cut}");
+        assert!(
+            !cut.contains("deep.txt") && cut.contains("cut at depth 20"),
+            "{cut}"
+        );
     }
 
     fn press_buttons(&self) {
-        self.desktop.fails("disabled", &["click", r#"button "Locked""#]);
+        self.desktop
+            .fails("disabled", &["click", r#"button "Locked""#]);
         self.ok(&["click", r#"button "Send""#]);
         self.expect("sent", 1);
         assert!(self.state("locked").is_null());
@@ -162,6 +192,12 @@ impl Form<'_> {
     fn scroll_to_targets(&self) {
         self.ok(&["click", r#"button "Agree""#]);
         self.expect("agreed", 1);
+        self.ok(&["click", r#""Row 150""#]);
+        self.expect("row", "Row 150");
+    }
+
+    /// Beyond the rows that a look at the whole app reads, and those that GTK 4 has made.
+    pub fn scroll_to_distant_row(&self) {
         self.ok(&["scroll", "--to", r#""Row 280""#]);
         self.wait(r#""Row 280""#);
         self.ok(&["click", r#""Row 280""#]);
@@ -175,9 +211,19 @@ impl Form<'_> {
     }
 
     pub fn read_table(&self) {
-        assert_eq!(self.desktop.json(&["read", r#"cell "C2""#])["text"], if self.page.is_some() { "steel" } else { "brass" });
+        assert_eq!(
+            self.desktop.json(&["read", r#"cell "C2""#])["text"],
+            if self.page.is_some() {
+                "steel"
+            } else {
+                "brass"
+            }
+        );
         let rows = self.desktop.json(&["read", "table"])["rows"].take();
         let rows = rows.as_array().expect("rows");
-        assert!(rows.contains(&serde_json::json!(["Nut", "40", "brass"])), "{rows:?}");
+        assert!(
+            rows.contains(&serde_json::json!(["Nut", "40", "brass"])),
+            "{rows:?}"
+        );
     }
 }

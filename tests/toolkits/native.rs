@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use deskhand_testkit::{Desktop, Process, wait_until};
+use deskhand_testkit::{Desktop, Process, is_running, wait_until};
 
 use crate::form::{Form, TITLE};
 
@@ -72,6 +72,7 @@ fn gtk3() {
     let (form, app) = operate(&desktop, &mut command, r#"textbox "Name""#);
     form.read_table();
     assert!(form.ok(&["menu"]).contains("ctrl+s"));
+    form.scroll_to_distant_row();
     point_at_double_scale(&form, app, &mut command);
 }
 
@@ -80,6 +81,7 @@ fn gtk4() {
     let desktop = Desktop::start();
     let mut command = form_command(&desktop, "gtk", "4");
     let (form, app) = operate(&desktop, &mut command, r#"textbox "Name""#);
+    form.scroll_to_distant_row();
     point_at_double_scale(&form, app, &mut command);
 }
 
@@ -139,7 +141,15 @@ fn a_real_editor_saves_through_its_modal_dialog() {
     desktop.ok(&["menu", "File > Save As"]);
     let name = r#"dialog "Save As" > textbox "Name""#;
     desktop.ok(&["wait", name, "--timeout", "60"]);
-    desktop.ok(&["set", name, "notes.txt"]);
+    desktop.ok(&["set", name, "notes"]);
+
+    // The dialog runs inside the call that opened it, and must go on taking keys without the caller.
+    let service = desktop.service();
+    desktop.run("kill", &["-KILL", &service.to_string()]);
+    wait_until("the service to end", || !is_running(service));
+    desktop.focus("Save As");
+    desktop.type_text(".txt");
+    desktop.see_until("mousepad", r#"= "notes.txt""#);
     desktop.ok(&["click", r#"dialog > button "Save""#]);
     desktop.wait_for_file("notes.txt", "Grüße\n日本語");
     desktop.ok(&["wait", "dialog", "--gone", "--timeout", "60"]);

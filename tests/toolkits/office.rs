@@ -3,6 +3,8 @@
 use deskhand_testkit::{Desktop, find_ref, wait_for};
 use serde_json::json;
 
+use crate::form::patiently;
+
 /// No tips over the document, and no question about the format of a saved file.
 const SETTINGS: &str = r#"<oor:items xmlns:oor="http://openoffice.org/2001/registry">
 <item oor:path="/org.openoffice.Office.Common/Misc"><prop oor:name="ShowTipOfTheDay"><value>false</value></prop></item>
@@ -14,7 +16,10 @@ const SETTINGS: &str = r#"<oor:items xmlns:oor="http://openoffice.org/2001/regis
 fn open(file: &str, kind: &str, body: &str) -> Desktop {
     let mut desktop = Desktop::start();
     desktop.set_env("SAL_USE_VCLPLUGIN", "gtk3");
-    desktop.write(".config/libreoffice/4/user/registrymodifications.xcu", SETTINGS);
+    desktop.write(
+        ".config/libreoffice/4/user/registrymodifications.xcu",
+        SETTINGS,
+    );
     let spaces = ["office", "table", "text"]
         .map(|name| format!(r#"xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0""#))
         .join(" ");
@@ -28,7 +33,7 @@ fn open(file: &str, kind: &str, body: &str) -> Desktop {
 }
 
 fn wait(desktop: &Desktop, selector: &str) {
-    desktop.ok(&["wait", selector, "--timeout", "60"]);
+    patiently(desktop, &["wait", selector, "--timeout", "60"]);
 }
 
 fn expect_saved(desktop: &Desktop, file: &str, parts: &[&str]) {
@@ -57,22 +62,38 @@ fn calc() {
     wait(&desktop, r#"cell "Part 2""#);
 
     // The sheet claims two billion cells, and asking for them all would hang the app.
-    let outline = desktop.ok(&["see"]);
+    let outline = patiently(&desktop, &["see"]);
     assert!(line_with(&outline, r#"A2 "Part 2""#).contains(r#"B2 "20""#));
-    assert!(!outline.contains("Part 100") && !outline.contains("partial"), "{outline}");
+    assert!(
+        !outline.contains("Part 100") && !outline.contains("partial"),
+        "{outline}"
+    );
     let page = desktop.json(&["read", "table", "--offset", "140"]);
     assert_eq!(page["rows"][9], json!(["Part 150", "1500"]));
     assert!(page["next"].is_null(), "{}", page["next"]);
 
     // "Part" would be completed to "Part 1" if that were not undone.
-    for (cell, value) in [("B1", "2.5"), ("C1", "=SUM(B1:B3)"), ("A3", "Part"), ("AB400", "Grüße 日本")] {
-        desktop.ok(&["set", &format!("cell {cell:?}"), value]);
+    for (cell, value) in [
+        ("B1", "2.5"),
+        ("C1", "=SUM(B1:B3)"),
+        ("A3", "Part"),
+        ("AB400", "Grüße 日本"),
+    ] {
+        patiently(&desktop, &["set", &format!("cell {cell:?}"), value]);
     }
     assert_eq!(desktop.json(&["read", r#"cell "C1""#])["text"], "52.5");
-    desktop.ok(&["menu", "File > Save"]);
-    let saved = ["of:=SUM([.B1:.B3])", r#"office:value="52.5""#, ">Part<", ">Grüße 日本<"];
+    patiently(&desktop, &["menu", "File > Save"]);
+    let saved = [
+        "of:=SUM([.B1:.B3])",
+        r#"office:value="52.5""#,
+        ">Part<",
+        ">Grüße 日本<",
+    ];
     expect_saved(&desktop, "stock.fods", &saved);
-    assert_eq!(desktop.json(&["read", r#"cell "AB400""#])["text"], "Grüße 日本");
+    assert_eq!(
+        desktop.json(&["read", r#"cell "AB400""#])["text"],
+        "Grüße 日本"
+    );
 }
 
 fn line_with<'a>(outline: &'a str, cell: &str) -> &'a str {
@@ -86,25 +107,35 @@ fn writer() {
     let desktop = open("letter.fodt", "text", letter);
     let second = r#"paragraph "the engine runs.""#;
     wait(&desktop, second);
-    let first = find_ref(&desktop.ok(&["see"]), "Dear Ada,");
-    desktop.ok(&["set", &first, "Liebe Grüße,"]);
-    desktop.ok(&["click", second]);
-    desktop.ok(&["key", "ctrl+End"]);
-    desktop.ok(&["type", " It counts 日本."]);
+    let first = find_ref(&patiently(&desktop, &["see"]), "Dear Ada,");
+    patiently(&desktop, &["set", &first, "Liebe Grüße,"]);
+    patiently(&desktop, &["click", second]);
+    patiently(&desktop, &["key", "ctrl+End"]);
+    patiently(&desktop, &["type", " It counts 日本."]);
 
-    desktop.ok(&["menu", "Edit > Find and Replace"]);
+    patiently(&desktop, &["menu", "Edit > Find and Replace"]);
     wait(&desktop, r#"dialog > checkbox "Match case""#);
-    desktop.ok(&["set", r#"dialog > checkbox "Match case""#, "true"]);
-    desktop.ok(&["set", r#"dialog > textbox "Find""#, "engine"]);
-    desktop.ok(&["set", r#"dialog > textbox "Replace""#, "loom"]);
-    desktop.ok(&["click", r#"dialog > button "Replace""#]);
-    desktop.ok(&["click", r#"dialog > button "Replace""#]);
+    patiently(
+        &desktop,
+        &["set", r#"dialog > checkbox "Match case""#, "true"],
+    );
+    patiently(&desktop, &["set", r#"dialog > textbox "Find""#, "engine"]);
+    patiently(&desktop, &["set", r#"dialog > textbox "Replace""#, "loom"]);
+    patiently(&desktop, &["click", r#"dialog > button "Replace""#]);
+    patiently(&desktop, &["click", r#"dialog > button "Replace""#]);
     wait(&desktop, r#"paragraph ~"the loom""#);
-    desktop.ok(&["click", r#"dialog > button "Close""#]);
+    patiently(&desktop, &["click", r#"dialog > button "Close""#]);
 
-    desktop.ok(&["menu", "File > Save As"]);
+    patiently(&desktop, &["menu", "File > Save As"]);
     wait(&desktop, r#"dialog > textbox "Name""#);
-    desktop.ok(&["set", r#"dialog > textbox "Name""#, "reply.fodt"]);
-    desktop.ok(&["click", r#"dialog > button "Save""#]);
-    expect_saved(&desktop, "reply.fodt", &["Liebe Grüße,", "the loom runs. It counts 日本."]);
+    patiently(
+        &desktop,
+        &["set", r#"dialog > textbox "Name""#, "reply.fodt"],
+    );
+    patiently(&desktop, &["click", r#"dialog > button "Save""#]);
+    expect_saved(
+        &desktop,
+        "reply.fodt",
+        &["Liebe Grüße,", "the loom runs. It counts 日本."],
+    );
 }

@@ -50,6 +50,7 @@ def run_modal(dialog, accepted):
         dialog.destroy()
 
     dialog.add_buttons("Cancel", Gtk.ResponseType.CANCEL, "OK", Gtk.ResponseType.OK)
+    dialog.set_default_response(Gtk.ResponseType.OK)
     if FOUR:
         dialog.connect("response", finish)
         dialog.present()

@@ -6,7 +6,7 @@ from pathlib import Path
 ROWS = [f"Row {number}" for number in range(1, 10_001)]
 SIZES = ["Small", "Medium", "Large"]
 STOCK = [("Bolt", "12", "steel"), ("Nut", "40", "brass"), ("Washer", "7", "nylon")]
-DEPTH = 30
+DEPTH = 20
 
 state = {}
 

@@ -332,7 +332,7 @@ pub(super) fn not_found(view: &View, selector: &Selector) -> Error {
         .walk()
         .any(|node| node.role == Role::List && node.more > 0)
     {
-        message += "\n(a list has items that it has not made yet: scroll --to looks through them)";
+        message += "\n(a list has more items: scroll --to looks through them)";
     }
     view.omitted
         .iter()

@@ -22,7 +22,10 @@ const WRAPPERS: &[&str] = &[
 
 /// The entries, read again when one of their folders changes.
 #[derive(Default)]
-pub struct Catalog(Mutex<(Vec<Option<SystemTime>>, Arc<[Entry]>)>);
+pub struct Catalog(Mutex<(Stamps, Arc<[Entry]>)>);
+
+/// When each folder was last changed.
+type Stamps = Vec<Option<SystemTime>>;
 
 struct Entry {
     app: InstalledApp,

@@ -7,6 +7,7 @@ use tokio::try_join;
 use zbus::zvariant::{DynamicType, Value};
 
 use super::{
+    acting::Acting,
     mapping::{self, NativeStates, Setting},
     object::{
         ACTION, COMPONENT, Interfaces, Object, PROPERTIES, SELECTION, TABLE, TEXT, VALUE, optional,
@@ -219,7 +220,7 @@ pub async fn send(
 ) -> Result<bool> {
     /// Long enough for any answer that is not held up by a dialog, if the app is idle.
     const GRACE: std::time::Duration = std::time::Duration::from_millis(40);
-    let acting = object.peer.acting().await?;
+    let acting = Acting::start(&object.peer).await?;
     let alive = async {
         tokio::time::sleep(GRACE).await;
         object.peer.reading.ping().await?;
@@ -235,7 +236,7 @@ pub async fn send(
         // An app may well end on an action, before it answers.
         Err(error) if error == super::peer::closed() => Ok(true),
         Err(error) if error.kind == ErrorKind::Failed => Err(error.after_sending()),
-        Err(error) => Err(error),
+        Err(error) => Err(object.explain(error).await),
     }
 }
 

@@ -214,11 +214,7 @@ impl App<'_> {
             }
         }
         for frame in frames.iter_mut().filter(|frame| frame.window.is_none()) {
-            frame.context.placement = if wayland {
-                usual
-            } else {
-                usual.scale_only()
-            };
+            frame.context.placement = if wayland { usual } else { usual.scale_only() };
         }
         Ok(frames)
     }
@@ -227,7 +223,9 @@ impl App<'_> {
         let Some(popups) = &self.popups else {
             return Ok(None);
         };
-        let open = popups.of(self.process.pid, &Deadline::after(PATIENCE)).await?;
+        let open = popups
+            .of(self.process.pid, &Deadline::after(PATIENCE))
+            .await?;
         Ok(Some(std::array::from_fn(|index| open.get(index).copied())))
     }
 
@@ -267,8 +265,10 @@ impl App<'_> {
         for facts in facts.into_iter().rev() {
             context = context.stand(facts).below;
         }
-        if matches!(context.setting.parent, Role::Table | Role::Tree | Role::List)
-            && !context.setting.in_web
+        if matches!(
+            context.setting.parent,
+            Role::Table | Role::Tree | Role::List
+        ) && !context.setting.in_web
             && let Some(table) = Table::of(&line[1]).await?
         {
             context.cell = table.address_of(object).await?;

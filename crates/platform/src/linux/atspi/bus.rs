@@ -44,12 +44,15 @@ const EVENTS: &[&str] = &[
     "window:",
 ];
 
+/// Filled by whoever first needs the peer, while the others wait.
+type PeerCell = Arc<OnceCell<Arc<Peer>>>;
+
 pub struct Bus {
     connection: Connection,
     /// The process behind each registered name.
     owners: Mutex<HashMap<String, u32>>,
     processes: Mutex<HashMap<u32, Arc<Process>>>,
-    peers: Mutex<HashMap<(u32, String), Arc<OnceCell<Arc<Peer>>>>>,
+    peers: Mutex<HashMap<(u32, String), PeerCell>>,
 }
 
 impl Bus {
@@ -133,7 +136,10 @@ impl Bus {
 
     /// The object at an address that `near` gave. An embedded web view is another process's.
     pub async fn object(&self, near: &Arc<Peer>, (name, path): Address) -> Result<Object> {
-        let peer = match name == near.name || name == near.name.trim_end_matches(GTK_PART) || name.is_empty() {
+        let peer = match name == near.name
+            || name == near.name.trim_end_matches(GTK_PART)
+            || name.is_empty()
+        {
             true => near.clone(),
             false => Box::pin(self.peer(near.process(), &name)).await?,
         };
@@ -175,7 +181,7 @@ async fn open() -> zbus::Result<Connection> {
         Ok(address) if !address.is_empty() => address,
         _ => from_launcher?,
     };
-    socket::connect(&address, false).await
+    Ok(socket::connect(&address, false).await?.0)
 }
 
 pub fn broken(cause: impl std::fmt::Display) -> Error {

@@ -50,7 +50,9 @@ impl Cache {
     pub async fn fetch(peer: &Arc<Peer>) -> Option<Arc<Self>> {
         let path = ObjectPath::from_static_str_unchecked("/org/a11y/atspi/cache");
         peer.process().excuse_silence(LISTING_TIME);
-        let call = peer.reading.call(&path, "org.a11y.atspi.Cache", "GetItems", &());
+        let call = peer
+            .reading
+            .call(&path, "org.a11y.atspi.Cache", "GetItems", &());
         let body = call.await.ok()?.body();
         Some(Arc::new(Self {
             peer: peer.clone(),

@@ -97,11 +97,13 @@ impl Context {
         let popup = matches!(role, Role::Menu | Role::Tooltip)
             || role.is_window()
             || native == Native::Menu;
-        if popup || facts.popover {
+        // A window has the mark of a popover too.
+        let popover = facts.popover && self.window.is_none();
+        if popup || popover {
             (self.clip, self.scrolls, self.lowered) = (None, false, 0);
         }
         let reported = facts.extents.filter(|extents| !extents.is_empty());
-        if let Some(own) = reported.filter(|_| facts.popover) {
+        if let Some(own) = reported.filter(|_| popover) {
             let placement = self
                 .placement
                 .in_popup(own, self.popups.into_iter().flatten().flatten());
@@ -138,11 +140,19 @@ impl Context {
             in_page: self.setting.in_page || native == Native::DocumentWeb,
         };
         let in_list = matches!(self.setting.parent, Role::List | Role::ListBox);
+        // A row can be wider than its list, and its middle then lies outside.
+        let own_clip = self
+            .clip
+            .filter(|_| role.is_item() && !toolkit.is_browser());
+        let visible = extents
+            .zip(own_clip)
+            .and_then(|(own, clip)| own.intersection(clip));
         Standing {
             role,
             showing,
             scrolled_away: clipped || (sizeless && in_list),
-            bounds: extents
+            bounds: visible
+                .or(extents)
                 .filter(|_| !self.lost)
                 .map(|extents| self.placement.to_screen(extents)),
             below: Self {

@@ -5,8 +5,9 @@
 //! - Pure: `mapping`, `context`, `placement` and `tidy`, with the toolkits' differences in `quirks`.
 //! - Reading: `scopes` starts a `walk`, which reads each `element`, by way of `naming`,
 //!   `contents`, `table` and `recycled`.
-//! - Acting: `actions`, `text` and `scrolling`.
+//! - Acting: `actions`, `text` and `scrolling`, on a link from `acting`.
 
+mod acting;
 mod actions;
 mod app;
 mod bus;

@@ -95,7 +95,11 @@ impl Object {
     }
 
     pub fn at(peer: Arc<Peer>, path: OwnedObjectPath) -> Self {
-        Self { peer, path, cache: None }
+        Self {
+            peer,
+            path,
+            cache: None,
+        }
     }
 
     pub fn with_cache(mut self, caches: &[Arc<Cache>]) -> Self {
@@ -144,12 +148,27 @@ impl Object {
         method: &'static str,
         body: &(impl Serialize + DynamicType),
     ) -> Result<R> {
-        let reply = self
-            .peer
-            .reading
-            .call(&self.path, interface, method, body)
-            .await?;
+        let link = &self.peer.reading;
+        let reply = match link.call(&self.path, interface, method, body).await {
+            Err(error) if interface != ACCESSIBLE => return Err(self.explain(error).await),
+            reply => reply?,
+        };
         reply.body().deserialize().map_err(|_| malformed(method))
+    }
+
+    /// Qt refuses a call that it does not have as if the object were gone.
+    pub async fn explain(&self, error: Error) -> Error {
+        let is_doubtful = error == gone() && self.toolkit() == Toolkit::Qt;
+        let link = &self.peer.reading;
+        if is_doubtful
+            && link
+                .call(&self.path, ACCESSIBLE, "GetRole", &())
+                .await
+                .is_ok()
+        {
+            return Error::unsupported("the app does not have the call");
+        }
+        error
     }
 
     pub async fn property<R: TryFrom<OwnedValue>>(
@@ -174,19 +193,25 @@ impl Object {
     }
 
     pub async fn role(&self) -> Result<Native> {
- if let Some(item) = self.cached() { return Ok(item.role); }
+        if let Some(item) = self.cached() {
+            return Ok(item.role);
+        }
         Ok(super::mapping::native_role(
             self.get(ACCESSIBLE, "GetRole", &()).await?,
         ))
     }
 
     pub async fn name(&self) -> Result<String> {
- if let Some(item) = self.cached() { return Ok(item.name.clone()); }
+        if let Some(item) = self.cached() {
+            return Ok(item.name.clone());
+        }
         or_default(self.property(ACCESSIBLE, "Name").await)
     }
 
     pub async fn description(&self) -> Result<String> {
- if let Some(item) = self.cached() { return Ok(item.description.clone()); }
+        if let Some(item) = self.cached() {
+            return Ok(item.description.clone());
+        }
         or_default(self.property(ACCESSIBLE, "Description").await)
     }
 

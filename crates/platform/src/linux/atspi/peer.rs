@@ -1,6 +1,9 @@
 //! The connections to one app, its events, and whether it still answers.
 
-use std::sync::{Arc, Mutex};
+use std::{
+    os::fd::OwnedFd,
+    sync::{Arc, Mutex},
+};
 
 use futures_util::StreamExt;
 use tokio::{sync::watch, task::AbortHandle, time::Instant};
@@ -69,6 +72,8 @@ pub struct Link {
     connection: Connection,
     /// `None` on a direct connection.
     destination: Option<BusName<'static>>,
+    /// Of a direct connection.
+    pub socket: Option<Arc<OwnedFd>>,
     process: Arc<Process>,
 }
 
@@ -114,8 +119,10 @@ impl Link {
     }
 
     async fn direct(&self, address: &str) -> zbus::Result<Self> {
+        let (connection, socket) = socket::connect(address, true).await?;
         Ok(Self {
-            connection: socket::connect(address, true).await?,
+            connection,
+            socket: Some(Arc::new(socket)),
             destination: None,
             process: self.process.clone(),
         })
@@ -133,7 +140,7 @@ pub struct Peer {
     /// The app's own socket, where it has one that can be reached.
     address: Option<String>,
     /// Idle direct links for actions. Each new one leaks memory in the app, so they are kept.
-    spare: Mutex<Vec<Link>>,
+    pub spare: Mutex<Vec<Link>>,
     listener: AbortHandle,
     pub met: Instant,
 }
@@ -149,6 +156,7 @@ impl Peer {
         let shared = Link {
             connection: bus.clone(),
             destination: Some(destination),
+            socket: None,
             process: process.clone(),
         };
         let (toolkit, version) =
@@ -195,46 +203,18 @@ impl Peer {
         self.address.is_some()
     }
 
-    /// A link for one action. An action that opens a modal dialog blocks the link that it came on
-    /// until the dialog closes, so it must not be the one that reads the dialog.
-    pub async fn acting(self: &Arc<Self>) -> Result<Acting> {
-        let spare = lock(&self.spare).pop();
-        let link = match (spare, &self.address) {
-            (Some(link), _) => link,
-            (None, Some(address)) => self.reading.direct(address).await.map_err(from_dbus)?,
-            (None, None) => self.reading.clone(),
-        };
-        Ok(Acting {
-            link,
-            peer: self.clone(),
-        })
+    /// A link beside the one that reads, where the app offers more than one.
+    pub async fn another_link(&self) -> Result<Link> {
+        match &self.address {
+            Some(address) => self.reading.direct(address).await.map_err(from_dbus),
+            None => Ok(self.reading.clone()),
+        }
     }
 }
 
 impl Drop for Peer {
     fn drop(&mut self) {
         self.listener.abort();
-    }
-}
-
-/// A borrowed link, which goes back to its peer once the app answers on it again.
-pub struct Acting {
-    pub link: Link,
-    peer: Arc<Peer>,
-}
-
-impl Drop for Acting {
-    fn drop(&mut self) {
-        let (link, peer) = (self.link.clone(), self.peer.clone());
-        if peer.is_direct()
-            && let Ok(runtime) = tokio::runtime::Handle::try_current()
-        {
-            runtime.spawn(async move {
-                if link.ping().await.is_ok() {
-                    lock(&peer.spare).push(link);
-                }
-            });
-        }
     }
 }
 

@@ -31,7 +31,11 @@ impl Items {
         };
         let (end, page) = scrolling::extent(list).await?.unwrap_or_default();
         // Versions differ in whether the bar's range includes the last page.
-        let height = if end % spacing.pitch == 0.0 { end } else { end + page };
+        let height = if end % spacing.pitch == 0.0 {
+            end
+        } else {
+            end + page
+        };
         let rows = (height / spacing.pitch).round() as usize;
         Ok(rows.saturating_mul(spacing.columns).max(self.0.len()))
     }

@@ -108,7 +108,10 @@ impl App<'_> {
                 .windows
                 .iter()
                 .any(|(handle, _)| *handle == child.handle);
-            listed || !tidy::is_empty(child)
+            // Qt lists a dialog of its own, with nothing in it, beside the native one that it shows.
+            let is_hollow =
+                child.role == Role::Dialog && child.children.is_empty() && child.more == 0;
+            listed || !(is_hollow || tidy::is_empty(child))
         });
         if frames
             .iter()

@@ -102,7 +102,11 @@ pub async fn reach(sheet: &Object) -> Result<(Option<f64>, Option<f64>)> {
         if outer.role().await? == Native::ScrollPane {
             let (mut rows, mut columns) = (None::<f64>, None::<f64>);
             for bar in bars(&outer).await? {
-                let end = if bar.vertical { &mut rows } else { &mut columns };
+                let end = if bar.vertical {
+                    &mut rows
+                } else {
+                    &mut columns
+                };
                 let own = optional(bar.numbers().await)?.map(|(.., max)| max);
                 *end = own.filter(|own| *own > end.unwrap_or(0.0)).or(*end);
             }
@@ -172,7 +176,11 @@ impl Bar {
     async fn sweep(&self, view: Rect, object: &Object) -> Result<Option<Rect>> {
         const MOST_PAGES: u16 = 500;
         let (now, min, max) = self.numbers().await?;
-        let page = f64::from(if self.vertical { view.height } else { view.width });
+        let page = f64::from(if self.vertical {
+            view.height
+        } else {
+            view.width
+        });
         if max <= min || object.toolkit().recycles_items() {
             return Ok(None);
         }

@@ -6,7 +6,7 @@
 use std::{
     io,
     os::{
-        fd::{BorrowedFd, OwnedFd},
+        fd::{AsFd, BorrowedFd, OwnedFd},
         unix::ffi::OsStrExt,
     },
 };
@@ -14,7 +14,7 @@ use std::{
 use async_trait::async_trait;
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt, BufReader},
-    net::{UnixStream, unix::OwnedReadHalf},
+    net::UnixStream,
     sync::mpsc,
 };
 use tokio_util::sync::{CancellationToken, DropGuard};
@@ -31,7 +31,7 @@ const QUEUED_MESSAGES: usize = 1024;
 
 /// Connects to a bus, or directly to an app. Only a local socket is accepted: other kinds of
 /// address would let an app make us run a program or reach another machine.
-pub async fn connect(address: &str, direct: bool) -> zbus::Result<Connection> {
+pub async fn connect(address: &str, direct: bool) -> zbus::Result<(Connection, OwnedFd)> {
     let address: Address = address.split(';').next().unwrap_or_default().parse()?;
     let stream = match address.transport() {
         Transport::Unix(unix) => match unix.path() {
@@ -44,7 +44,9 @@ pub async fn connect(address: &str, direct: bool) -> zbus::Result<Connection> {
         },
         _ => return Err(zbus::Error::Unsupported),
     };
-    let (read, mut write) = stream.into_split();
+    let socket = stream.as_fd().try_clone_to_owned()?;
+    // The stream's own halves would shut the socket down for everyone who holds it.
+    let (read, mut write) = tokio::io::split(stream);
     let (queue, mut queued) = mpsc::channel::<Vec<u8>>(QUEUED_MESSAGES);
     let dropped = CancellationToken::new();
     tokio::spawn(dropped.clone().run_until_cancelled_owned(async move {
@@ -71,11 +73,11 @@ pub async fn connect(address: &str, direct: bool) -> zbus::Result<Connection> {
             executor.tick().await;
         }
     }));
-    Ok(connection)
+    Ok((connection, socket))
 }
 
 #[derive(Debug)]
-struct Reader(BufReader<OwnedReadHalf>);
+struct Reader(BufReader<tokio::io::ReadHalf<UnixStream>>);
 
 #[async_trait]
 impl ReadHalf for Reader {

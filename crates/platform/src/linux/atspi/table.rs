@@ -129,7 +129,11 @@ impl<'a> Table<'a> {
         let header = |column: u32| async move {
             match first_child {
                 Some(first) => self.object.child((first + column) as i32).await,
-                None => self.object.related(TABLE, "GetColumnHeader", &(column as i32)).await,
+                None => {
+                    self.object
+                        .related(TABLE, "GetColumnHeader", &(column as i32))
+                        .await
+                }
             }
         };
         let headers = try_join_all(columns.iter().copied().map(header))

@@ -89,9 +89,14 @@ pub fn name_fields(node: &mut Node) {
     let mut label = String::new();
     for child in node.children.iter_mut().filter(|it| !it.is(States::HIDDEN)) {
         let is_label = child.role == Role::Text && child.name.trim_end().ends_with(':');
-        let next = if is_label { child.name.clone() } else { String::new() };
+        let next = if is_label {
+            child.name.clone()
+        } else {
+            String::new()
+        };
         let (text, field) = (std::mem::replace(&mut label, next), first_part(child));
-        let is_field = field.role.is_text_field() || matches!(field.role, Role::ComboBox | Role::Slider);
+        let is_field =
+            field.role.is_text_field() || matches!(field.role, Role::ComboBox | Role::Slider);
         if is_field && field.name.is_empty() {
             (field.name, field.label) = (text.clone(), text);
         }

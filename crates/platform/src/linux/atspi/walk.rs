@@ -189,7 +189,9 @@ impl<'a> Walk<'a> {
                     hidden: self.budget.hidden,
                     shortcuts: self.shortcuts,
                     room: match visit.context.setting.in_combo {
- true => room, false => room.min(MOST_HIDDEN_CELLS) },
+                        true => room,
+                        false => room.min(MOST_HIDDEN_CELLS),
+                    },
                 };
                 running.push(visit.read(self.bus, &caches, wanted));
             }
@@ -342,7 +344,12 @@ enum Outcome {
 }
 
 impl Visit {
-    async fn read(self, bus: &Bus, caches: &[Arc<Cache>], wanted: Wanted) -> (Place, Result<Outcome>) {
+    async fn read(
+        self,
+        bus: &Bus,
+        caches: &[Arc<Cache>],
+        wanted: Wanted,
+    ) -> (Place, Result<Outcome>) {
         let Self {
             near,
             address,
