@@ -14,6 +14,10 @@ fn the_bar_takes_every_key_and_gives_the_keyboard_back() {
     let inbox = desktop.inbox();
     let launcher = Launcher::start(&desktop);
     assert!(!launcher.is_showing());
+    // The keyboard waits two seconds for the bar, and an unoptimised first frame can take longer.
+    launcher.open("super+j");
+    launcher.dismiss();
+    launcher.keyboard_in("Inbox");
 
     desktop.xdotool(&[
         "key",
@@ -39,9 +43,11 @@ fn the_bar_takes_every_key_and_gives_the_keyboard_back() {
     launcher.shows(&["Restore draft not one key is lost"]);
     launcher.dismiss();
 
-    launcher.outline("nothing while hidden", |outline| !outline.contains("textbox"));
+    launcher.outline("nothing while hidden", |outline| {
+        !outline.contains("textbox")
+    });
 
-let pid = launcher.process.pid();
+    let pid = launcher.process.pid();
     let item = format!("--dest=org.kde.StatusNotifierItem-{pid}-1");
     let activate = "org.kde.StatusNotifierItem.Activate";
     desktop.run(
@@ -77,8 +83,8 @@ fn wakings(pid: u32) -> Vec<String> {
     let threads = fs::read_dir(format!("/proc/{pid}/task")).unwrap().flatten();
     let statuses: String = threads
         .filter_map(|thread| fs::read_to_string(thread.path().join("status")).ok())
-// The thread pool under zbus keeps one thread, which looks for work twice a second.
-.filter(|status| !status.starts_with("Name:\tblocking-"))
+        // The thread pool under zbus keeps one thread, which looks for work twice a second.
+        .filter(|status| !status.starts_with("Name:\tblocking-"))
         .collect();
     statuses
         .lines()
