@@ -63,7 +63,14 @@ impl Look {
             );
         }
         let is_popup = |node: &Node| {
-            node.role == Role::Menu
+            let has_items = || {
+                node.children
+                    .iter()
+                    .filter(shows)
+                    .any(|child| child.role.is_menu_item())
+            };
+            // GTK's open menu is a bare window, or the item that opened it.
+            node.role != Role::MenuBar && has_items()
                 || node.class == "AXPopover"
                 || node.role == Role::ComboBox && node.is(States::EXPANDED)
         };
@@ -225,4 +232,31 @@ fn ax_role(node: &Node) -> (&str, &'static str) {
         node.class.starts_with("AX") && node.class.chars().all(|c| c.is_ascii_alphabetic());
     let own = is_plain && !matches!(node.role, Generic | Separator);
     (if own { &node.class } else { usual }, description)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_open_menu_is_noticed_in_any_shape_and_a_closed_one_is_not() {
+        let holding = |role, child| Node::new(role, "").with_children([child]);
+        let has_popup = |top| {
+            let root = holding(Role::Application, top);
+            Look::of(
+                &Snapshot {
+                    root,
+                    ..Snapshot::default()
+                },
+                Duration::ZERO,
+            )
+            .has_popup
+        };
+        let item = || Node::new(Role::MenuItem, "Copy");
+        let bar = |inner| holding(Role::MenuBar, holding(Role::MenuItem, inner));
+        assert!(has_popup(holding(Role::Menu, item())));
+        assert!(has_popup(holding(Role::Window, item())));
+        assert!(has_popup(bar(item())));
+        assert!(!has_popup(bar(item().with_states(States::HIDDEN))));
+    }
 }
