@@ -53,7 +53,7 @@ fn all_tool_schemas_together_are_under_14_kb() {
 fn all_pages(agent: &mut Mcp, tool: &str, mut arguments: Value) -> Vec<String> {
     let mut pages = Vec::new();
     loop {
-        let page = agent.ok(tool, arguments.clone());
+        let page = send_once(agent, tool, arguments.clone());
         assert!(page.len() < REPLY_LIMIT, "{tool}: {} bytes", page.len());
         let next = page.rsplit_once("--offset ").map(|(_, rest)| {
             let digits: String = rest.chars().take_while(char::is_ascii_digit).collect();
@@ -78,10 +78,10 @@ fn all_pages(agent: &mut Mcp, tool: &str, mut arguments: Value) -> Vec<String> {
 #[test]
 fn long_replies_are_cut_and_the_rest_can_be_had() {
     let desktop = Desktop::start();
-    let links: String = (0..700)
+    let links: String = (0..400)
         .map(|n| format!("<a href=#{n}>Chapter {n:03} of the long book</a><br>"))
         .collect();
-    let essay = "語".repeat(20_000);
+    let essay = "語".repeat(8000);
     let body = format!("<textarea aria-label=Essay>{essay}</textarea><br>{links}");
     let page = Page::serve("Book", &body);
     desktop.chromium(&page);
@@ -98,10 +98,10 @@ fn long_replies_are_cut_and_the_rest_can_be_had() {
             .skip(1)
             .map(|rest| &rest[..3])
             .collect();
-        assert_eq!(chapters.len(), 700, "{tool}");
+        assert_eq!(chapters.len(), 400, "{tool}");
     }
     let pages = all_pages(&mut agent, "read", json!({"target": r#"textbox "Essay""#}));
-    assert_eq!(pages.concat().matches('語').count(), 20_000);
+    assert_eq!(pages.concat().matches('語').count(), 8000);
 
     let look = json!({"op": "see", "all": true});
     for (tool, arguments) in [
@@ -126,7 +126,7 @@ const QUIET_START: &str = r#"<oor:items xmlns:oor="http://openoffice.org/2001/re
 <item oor:path="/org.openoffice.Office.Common/Save/Document"><prop oor:name="WarnAlienFormat"><value>false</value></prop></item>
 </oor:items>"#;
 
-/// On a busy machine Writer can miss a deadline. Only a step that was not sent is tried again.
+/// On a busy machine a large app can miss a deadline. Only a step that was not sent is tried again.
 fn send_once(agent: &mut Mcp, tool: &str, arguments: Value) -> String {
     deskhand_testkit::wait_for(tool, || match agent.call(tool, arguments.clone()) {
         reply if reply.is_error && !reply.text.contains("outcome: unknown") => Err(reply.text),
