@@ -6,7 +6,7 @@ use std::{
 };
 
 use deskhand_tree::{Rect, Role, text::normalize};
-use foldhash::{HashMap, quality::FixedState};
+use foldhash::{HashMap, HashMapExt, quality::FixedState};
 
 use crate::{
     Element, Signal,
@@ -32,12 +32,15 @@ pub(crate) struct Vocabulary<'a> {
 }
 
 impl<'a> Vocabulary<'a> {
-    fn new() -> Self {
-        Self {
-            by_spelling: HashMap::default(),
-            by_hash: HashMap::from_iter([(hash(""), NO_WORD)]),
-            texts: vec![Default::default()],
-        }
+    fn with_capacity(names: usize) -> Self {
+        let mut vocabulary = Self {
+            by_spelling: HashMap::with_capacity(names),
+            by_hash: HashMap::with_capacity(names),
+            texts: Vec::with_capacity(names),
+        };
+        vocabulary.by_hash.insert(hash(""), NO_WORD);
+        vocabulary.texts.push(Default::default());
+        vocabulary
     }
 
     fn word(&mut self, spelling: &'a str) -> Word {
@@ -163,13 +166,14 @@ impl<'a> std::ops::Deref for Index<'a> {
 impl<'a> Index<'a> {
     /// Indexes two trees together, since rarity is judged across both.
     pub fn both(old: &'a Element, new: &'a Element) -> ([Self; 2], Vocabulary<'a>, usize) {
-        let mut vocabulary = Vocabulary::new();
+        let size = old.walk().count();
+        let mut vocabulary = Vocabulary::with_capacity(size);
         let mut trees = [old, new].map(|root| {
-            let mut index = Self(Vec::with_capacity(root.walk().count()));
+            let mut index = Self(Vec::with_capacity(size + size / 8));
             index.push(root, None, None, &mut vocabulary);
             index
         });
-        let mut keys = HashMap::default();
+        let mut keys = HashMap::with_capacity(vocabulary.texts.len());
         let mut counts: Vec<[u32; 2]> = Vec::new();
         for (side, tree) in trees.iter_mut().enumerate() {
             for entry in &mut tree.0 {

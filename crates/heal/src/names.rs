@@ -34,7 +34,9 @@ pub(crate) fn compare(old: &str, new: &str, is_data: bool) -> Signal {
     let mut wanted = short.iter().peekable();
     let mut added = 0;
     for word in &long {
-        let agrees = |other: &&&str| *other == word || !is_data && is_respelled(other, word);
+        let agrees = |other: &&&str| {
+            letters(&[**other]).eq(letters(&[*word])) || !is_data && is_respelled(other, word)
+        };
         if wanted.next_if(agrees).is_none() {
             added += 1;
             if is_turning(word) || added > short.len().max(2) {
@@ -62,13 +64,15 @@ pub(crate) fn overlap(old: &str, new: &str) -> f32 {
 }
 
 /// The starts of its words. A name shares one of these with any rewording of it.
-pub(crate) fn stems(name: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn stems(name: &str) -> impl Iterator<Item = u64> {
     words(name).into_iter().take(8).map(stem)
 }
 
-fn stem(word: &str) -> &str {
-    let end = word.char_indices().nth(3);
-    end.map_or(word, |(end, _)| &word[..end])
+fn stem(word: &str) -> u64 {
+    let word = [word];
+    letters(&word)
+        .take(3)
+        .fold(0, |sum: u64, letter| hash((sum, letter)))
 }
 
 /// Enough of a name to rule out most others without comparing words.
@@ -86,7 +90,7 @@ impl Sketch {
         Self {
             literals: literals(&words).fold(0, |sum: u64, word| hash((sum, word))),
             letters: letters(&words).map(u64::from).sum(),
-            stems: (words.iter()).fold(0, |bits: u64, word| bits | (1 << (hash(stem(word)) % 64))),
+            stems: (words.iter()).fold(0, |bits: u64, word| bits | (1 << (stem(word) % 64))),
         }
     }
 

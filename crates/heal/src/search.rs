@@ -183,7 +183,7 @@ impl Pairs<'_> {
                     break;
                 }
                 let progress = self.join_alike(&pool)
-                    || pass != Pass::Exact && self.settle(self.candidates(&pool), pass);
+                    || pass != Pass::Exact && self.settle(self.candidates(&pool, pass), pass);
                 if !progress {
                     break;
                 }
@@ -275,7 +275,7 @@ impl Pairs<'_> {
         for_runs(keyed, visit);
     }
 
-    fn candidates(&self, pool: &Pool) -> Vec<Candidate> {
+    fn candidates(&self, pool: &Pool, pass: Pass) -> Vec<Candidate> {
         let keys: [fn(&Entry) -> Option<u64>; 4] = [
             |entry| Some(hash(entry.family)),
             |entry| Some(hash(entry.key)),
@@ -304,6 +304,13 @@ impl Pairs<'_> {
                     }
                 },
             );
+        }
+        // Only a guess pairs leaves whose names differ, and in a large pool they are most of the work.
+        if !is_small && pass != Pass::Guess {
+            ends.retain(|&[old, new]| {
+                self.trees[OLD][old].end > old + 1
+                    || self.names(old, new) != Some(Signal::Different)
+            });
         }
         self.weigh(ends)
     }
