@@ -4,7 +4,7 @@ use std::process::Command;
 
 use deskhand_testkit::{Desktop, Process, is_running, wait_until};
 
-use crate::form::{Form, TITLE};
+use crate::form::{Form, TITLE, patiently};
 
 const ROWS: usize = 10_000;
 
@@ -135,13 +135,13 @@ fn qt6() {
 #[test]
 fn a_real_editor_saves_through_its_modal_dialog() {
     let desktop = Desktop::start();
-    desktop.launch("mousepad", &[], "Mousepad");
+    let editor = desktop.launch("mousepad", &[], "Mousepad");
     desktop.see_until("mousepad", "textbox");
-    desktop.ok(&["type", "Grüße\n日本語", "--into", "textbox"]);
-    desktop.ok(&["menu", "File > Save As"]);
+    patiently(&desktop, &["type", "Grüße\n日本語", "--into", "textbox"]);
+    patiently(&desktop, &["menu", "File > Save As"]);
     let name = r#"dialog "Save As" > textbox "Name""#;
-    desktop.ok(&["wait", name, "--timeout", "60"]);
-    desktop.ok(&["set", name, "notes"]);
+    patiently(&desktop, &["wait", name, "--timeout", "60"]);
+    patiently(&desktop, &["set", name, "notes"]);
 
     // The dialog runs inside the call that opened it, and must go on taking keys without the caller.
     let service = desktop.service();
@@ -150,9 +150,9 @@ fn a_real_editor_saves_through_its_modal_dialog() {
     desktop.focus("Save As");
     desktop.type_text(".txt");
     desktop.see_until("mousepad", r#"= "notes.txt""#);
-    desktop.ok(&["click", r#"dialog > button "Save""#]);
+    patiently(&desktop, &["click", r#"dialog > button "Save""#]);
     desktop.wait_for_file("notes.txt", "Grüße\n日本語");
-    desktop.ok(&["wait", "dialog", "--gone", "--timeout", "60"]);
-    let reply = desktop.ok(&["menu", "File > Quit"]);
-    assert!(reply.contains("has quit"), "{reply}");
+    patiently(&desktop, &["wait", "dialog", "--gone", "--timeout", "60"]);
+    patiently(&desktop, &["menu", "File > Quit"]);
+    wait_until("the editor to quit", || !editor.is_running());
 }

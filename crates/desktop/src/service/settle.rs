@@ -234,7 +234,7 @@ impl Call {
     pub async fn means_quit(&self, error: &Error, place: &Place) -> bool {
         let is_gone = |error: &Error| error.code == Code::NoApp;
         is_gone(error)
-            || error.code == Code::Unresponsive
+            || matches!(error.code, Code::Unresponsive | Code::NoTree)
                 && self
                     .refresh(place)
                     .await

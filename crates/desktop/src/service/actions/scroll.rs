@@ -5,7 +5,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use deskhand_platform::{Action, Gesture, keys::{Chord, Key}};
+use deskhand_platform::{
+    Action, Gesture,
+    keys::{Chord, Key},
+};
 use deskhand_tree::{Node, Rect, Role, States};
 
 use crate::{
@@ -94,7 +97,9 @@ impl Call {
             let hands = self.hands(place).await?;
             let keyboard = hands.window(target.view.window_of(&target.path)).await?;
             if self.perform(node, Action::Focus).await? {
-                keyboard.press(&[Key::Down, Key::Up].map(Chord::plain)).await?;
+                keyboard
+                    .press(&[Key::Down, Key::Up].map(Chord::plain))
+                    .await?;
                 if !self.moved(target, None).await?.is(States::HIDDEN) {
                     return Ok(Expect::Movement);
                 }
@@ -105,9 +110,10 @@ impl Call {
         let (Some(frame), false) = (area.visible_bounds(), area.node().is(States::HIDDEN)) else {
             return Err(not_showing(node));
         };
-        let mut bounds = node.bounds;
+        let mut bounds = self.probe(place, &node.handle, ALONE).await?.bounds;
+        let mut notch = NOTCH;
         for _ in 0..MAX_TURNS {
-            let Some((right, down)) = bounds.and_then(|bounds| notches_towards(frame, bounds))
+            let Some((right, down)) = bounds.and_then(|at| notches_towards(frame, at, notch))
             else {
                 break;
             };
@@ -123,6 +129,11 @@ impl Call {
             if !now.is(States::HIDDEN) {
                 return Ok(Expect::Movement);
             }
+            // An app that scrolls smoothly has not arrived yet, so the guess only halves each turn.
+            if let Some((was, is)) = bounds.zip(now.bounds).filter(|_| down != 0) {
+                let seen = f64::from(was.y.abs_diff(is.y)) / f64::from(down.abs());
+                notch = seen.max(notch / 2.0).max(1.0);
+            }
             bounds = now.bounds.filter(|&now| Some(now) != bounds);
         }
         Err(not_showing(node))
@@ -135,10 +146,7 @@ impl Call {
         loop {
             let is_last_look = Instant::now() >= end;
             let now = self.probe(place, &target.node().handle, ALONE).await?;
-            if !now.is(States::HIDDEN)
-                || from.is_some() && now.bounds != from
-                || is_last_look
-            {
+            if !now.is(States::HIDDEN) || from.is_some() && now.bounds != from || is_last_look {
                 return Ok(now);
             }
             self.await_change(&mut events, end).await?;
@@ -160,7 +168,7 @@ fn viewport(target: &Target) -> Target {
 }
 
 /// `None` where scrolling cannot help: it has no place, or is hidden right where it is.
-fn notches_towards(frame: Rect, bounds: Rect) -> Option<(i32, i32)> {
+fn notches_towards(frame: Rect, bounds: Rect, notch: f64) -> Option<(i32, i32)> {
     if bounds.is_empty() || bounds.intersection(frame).is_some() {
         return None;
     }
@@ -170,7 +178,7 @@ fn notches_towards(frame: Rect, bounds: Rect) -> Option<(i32, i32)> {
         } else {
             at.saturating_sub(end).max(0)
         };
-        ((f64::from(beyond) / NOTCH) as i32 + beyond.signum()).clamp(-MAX_NOTCHES, MAX_NOTCHES)
+        ((f64::from(beyond) / notch) as i32 + beyond.signum()).clamp(-MAX_NOTCHES, MAX_NOTCHES)
     };
     let at = bounds.center();
     Some((

@@ -73,6 +73,13 @@ impl Context {
         }
     }
 
+    /// GTK 3's viewport says that it is not showing once it has been scrolled by a page.
+    pub fn may_be_viewport(&self, toolkit: Toolkit, states: NativeStates) -> bool {
+        toolkit == Toolkit::Gtk3
+            && self.setting.parent == Role::ScrollArea
+            && states.has(State::Visible)
+    }
+
     /// Whether an element whose states say that it is not showing can be scrolled to.
     pub fn hides_by_scrolling(&self, states: NativeStates) -> bool {
         self.scrolls && states.has(State::Visible) && self.setting.parent != Role::ScrollArea
@@ -121,7 +128,9 @@ impl Context {
             .zip(self.clip)
             .is_some_and(|(extents, clip)| extents.intersection(clip).is_none());
         let sizeless = facts.extents.is_some() && extents.is_none() && toolkit.hides_by_size(role);
-        let showing = !self.hidden && toolkit.may_be_showing(states) && !clipped && !sizeless;
+        let may_show = toolkit.may_be_showing(states)
+            || (native == Native::Viewport && self.may_be_viewport(toolkit, states));
+        let showing = !self.hidden && may_show && !clipped && !sizeless;
 
         let collection = matches!(role, Role::List | Role::ListBox | Role::Table | Role::Tree);
         let clips = toolkit.clips(native) || (collection && !toolkit.is_browser());

@@ -56,7 +56,7 @@ pub async fn read(object: &Object, context: Context, wanted: Wanted) -> Result<R
     let toolkit = object.toolkit();
     let states = object.states().await?;
     let keep = wanted.itself || wanted.hidden;
-    let may_show = toolkit.may_be_showing(states);
+    let may_show = toolkit.may_be_showing(states) || context.may_be_viewport(toolkit, states);
     if !keep && !may_show {
         return Ok(Reading::Passed {
             scrolled_away: context.hides_by_scrolling(states),
@@ -160,8 +160,8 @@ impl Element<'_> {
             ..Node::default()
         };
         node.states.set(States::HIDDEN, !self.standing.showing);
-        // Qt gives a window the role of whatever widget it is, and GTK 4 calls some dialogs frames.
-        if !matches!(role, Role::Dialog | Role::AlertDialog) {
+        // Qt gives a window the role of whatever widget it is, and GTK 4 gives some dialogs none.
+        if !role.is_window() {
             node.role = self.context.window.unwrap_or(role);
         }
         if self.context.modal {

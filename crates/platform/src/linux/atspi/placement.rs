@@ -136,7 +136,8 @@ pub fn pair(frames: &[Outline], windows: &[Window]) -> Vec<Option<usize>> {
                 .map_or(u64::MAX, |extents| distance(extents, window.bounds));
             pairs.push((
                 title,
-                frame.active != window.active,
+                // Where the titles differ, the windows are changing and so is the focus.
+                title < 2 && frame.active != window.active,
                 apart,
                 frame_index,
                 window_index,
