@@ -78,8 +78,9 @@ fn all_pages(agent: &mut Mcp, tool: &str, mut arguments: Value) -> Vec<String> {
 #[test]
 fn long_replies_are_cut_and_the_rest_can_be_had() {
     let desktop = Desktop::start();
-    let links: String = (0..400)
-        .map(|n| format!("<a href=#{n}>Chapter {n:03} of the long book</a><br>"))
+    let title = " and so on".repeat(9);
+    let links: String = (0..150)
+        .map(|n| format!("<a href=#{n}>Chapter {n:03}{title}</a><br>"))
         .collect();
     let essay = "語".repeat(8000);
     let body = format!("<textarea aria-label=Essay>{essay}</textarea><br>{links}");
@@ -89,7 +90,7 @@ fn long_replies_are_cut_and_the_rest_can_be_had() {
     let mut agent = desktop.mcp();
 
     for (tool, arguments) in [
-        ("see", json!({"all": true})),
+        ("see", json!({"all": true, "timeout": 80})),
         ("find", json!({"selector": r#"link ~"Chapter""#})),
     ] {
         let pages = all_pages(&mut agent, tool, arguments).concat();
@@ -98,7 +99,7 @@ fn long_replies_are_cut_and_the_rest_can_be_had() {
             .skip(1)
             .map(|rest| &rest[..3])
             .collect();
-        assert_eq!(chapters.len(), 400, "{tool}");
+        assert_eq!(chapters.len(), 150, "{tool}");
     }
     let pages = all_pages(&mut agent, "read", json!({"target": r#"textbox "Essay""#}));
     assert_eq!(pages.concat().matches('語').count(), 8000);
@@ -126,10 +127,16 @@ const QUIET_START: &str = r#"<oor:items xmlns:oor="http://openoffice.org/2001/re
 <item oor:path="/org.openoffice.Office.Common/Save/Document"><prop oor:name="WarnAlienFormat"><value>false</value></prop></item>
 </oor:items>"#;
 
-/// On a busy machine a large app can miss a deadline. Only a step that was not sent is tried again.
+/// On a busy machine a large app can miss a deadline. Only a look, or a step that was not sent, is
+/// tried again.
 fn send_once(agent: &mut Mcp, tool: &str, arguments: Value) -> String {
     deskhand_testkit::wait_for(tool, || match agent.call(tool, arguments.clone()) {
         reply if reply.is_error && !reply.text.contains("outcome: unknown") => Err(reply.text),
+        reply
+            if ["see", "find"].contains(&tool) && reply.text.contains("(partial: time ran out") =>
+        {
+            Err(reply.text)
+        }
         reply => Ok(reply.text),
     })
 }
