@@ -79,7 +79,9 @@ class Session:
             self.emit("Clipboard", name, "su", *body.unpack())
         elif name == "SelectionOwnerChanged":
             change = body.get_child_value(0)
-            renamed = {k.replace("-", "_"): change.lookup_value(k) for k in change.unpack()}
+            renamed = {
+                k.replace("-", "_"): change.lookup_value(k) for k in change.unpack()
+            }
             self.emit("Clipboard", name, "a{sv}", renamed)
 
 

@@ -225,13 +225,7 @@ impl Devices {
         let is_chromium = || focus.xid.is_none() && process::is_chromium(focus.pid);
         if let Some(keyboard) = &mut plugged.keyboard {
             let keyboard = &mut (keyboard, &mut plugged.link);
-            let mut typist = Typist {
-                keyboard,
-                shell,
-                runtime,
-                to,
-                job,
-            };
+            let mut typist = Typist::new(keyboard, shell, runtime, to, job);
             let (text, arrival) = match typing {
                 Typing::Paste(text, arrival) => (text, arrival),
                 // It drops a key whose character takes more than 16 bits.
@@ -251,13 +245,7 @@ impl Devices {
         }
         let session = runtime.block_on(shell.remote.session(job.deadline()))?;
         let keyboard = &mut (&*session, &*runtime);
-        let mut typist = Typist {
-            keyboard,
-            shell,
-            runtime,
-            to,
-            job,
-        };
+        let mut typist = Typist::new(keyboard, shell, runtime, to, job);
         match typing {
             Typing::Paste(text, arrival) => {
                 typist.paste(text, Some(arrival), session.clipboard()?, is_terminal())

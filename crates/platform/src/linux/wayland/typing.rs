@@ -28,14 +28,30 @@ pub trait Keyboard {
 }
 
 pub struct Typist<'a> {
-    pub keyboard: &'a mut dyn Keyboard,
-    pub shell: &'a Shell,
-    pub runtime: &'a Handle,
-    pub to: Receiver,
-    pub job: &'a Job,
+    keyboard: &'a mut dyn Keyboard,
+    shell: &'a Shell,
+    runtime: &'a Handle,
+    to: Receiver,
+    job: &'a Job,
 }
 
-impl Typist<'_> {
+impl<'a> Typist<'a> {
+    pub fn new(
+        keyboard: &'a mut dyn Keyboard,
+        shell: &'a Shell,
+        runtime: &'a Handle,
+        to: Receiver,
+        job: &'a Job,
+    ) -> Self {
+        Self {
+            keyboard,
+            shell,
+            runtime,
+            to,
+            job,
+        }
+    }
+
     pub fn send(&mut self, held: &[Keysym], keysyms: &[Keysym]) -> Result<()> {
         if keysyms.is_empty() {
             return Ok(());

@@ -168,8 +168,17 @@ impl<'a> Typist<'a> {
         })
     }
 
-    /// Presses and releases in one write, so that nothing can leave a key held.
+    /// The server serves nobody else meanwhile, so the focus cannot move between the check and the key.
     fn strike(&mut self, stroke: &Stroke) -> Result<()> {
+        self.x.link.grab_server()?;
+        let queued = self.queue(stroke);
+        self.x.link.ungrab_server()?;
+        self.x.link.flush()?;
+        queued
+    }
+
+    /// Presses and releases go in one write, so that nothing can leave a key held.
+    fn queue(&mut self, stroke: &Stroke) -> Result<()> {
         self.check()?;
         self.job.sending()?;
         if stroke.group != self.group {
@@ -179,7 +188,7 @@ impl<'a> Typist<'a> {
         keys().try_for_each(|key| self.devices.watch.send(KEY_PRESS_EVENT, *key))?;
         (keys().rev()).try_for_each(|key| self.devices.watch.send(KEY_RELEASE_EVENT, *key))?;
         self.ahead += 1;
-        Ok(self.x.link.flush()?)
+        Ok(())
     }
 
     fn check(&mut self) -> Result<()> {
