@@ -23,7 +23,7 @@ pub async fn agent(config: &Config, name: &str) -> Result<String, Notice> {
     {
         package.interpreter(&package.folder(&config.data)).await?;
         return Err(Notice::error(
-            "not_installed",
+            "not_checked",
             format!("{label} is not checked, since its adapter is not installed yet."),
             format!(
                 "The first request installs it, and so does `deskhand setup download {}`.",
@@ -51,6 +51,11 @@ pub async fn agent(config: &Config, name: &str) -> Result<String, Notice> {
         (Some(notice), _) => Err(notice),
         (None, Login::Missing) => Err(adapter::not_logged_in(&agent)),
         (None, Login::Present(login)) => Ok(format!("{label} opens a session ({login})")),
+        (None, Login::Unknown) if agent.builtin.is_some() => Err(Notice::error(
+            "not_checked",
+            format!("{label} opens a session, but did not say in time whether it is logged in."),
+            "Run `deskhand doctor` again when the machine is less busy.",
+        )),
         (None, Login::Unknown) => Ok(format!("{label} opens a session")),
     }
 }

@@ -22,7 +22,7 @@ pub async fn findings() -> Vec<Finding> {
 
 async fn agent(config: &Config) -> Finding {
     match check::agent(config, config.default_agent()).await {
-        Err(notice) if notice.code == "not_installed" => finding("agent", Err(notice)).optional(),
+        Err(notice) if notice.code == "not_checked" => finding("agent", Err(notice)).optional(),
         result => finding("agent", result),
     }
 }
