@@ -81,7 +81,7 @@ impl Form<'_> {
 
     fn read(&self, rows: usize) {
         self.wait(r#""Row 2""#);
-        let outline = self.ok(&["see"]);
+        let outline = self.ok(&["see", "--timeout", "80"]);
         for line in [
             r#"textbox "Name""#,
             r#"textbox "Secret""#,
@@ -102,7 +102,9 @@ impl Form<'_> {
         }
         assert!(outline.len() < 5000, "{outline}");
 
-        let tree = self.desktop.json(&["see", "--format", "json"]);
+        let tree = self
+            .desktop
+            .json(&["see", "--timeout", "80", "--format", "json"]);
         let is_row = |node: &&Value| {
             node["name"]
                 .as_str()
@@ -115,7 +117,7 @@ impl Form<'_> {
         });
         assert!(counted, "the rows do not add up to {rows}: {outline}");
 
-        let cut = self.ok(&["see", "--max-depth", "20"]);
+        let cut = self.ok(&["see", "--timeout", "80", "--max-depth", "20"]);
         assert!(
             !cut.contains("deep.txt") && cut.contains("cut at depth 20"),
             "{cut}"
@@ -152,7 +154,7 @@ impl Form<'_> {
 
         let reply = self.ok(&["set", r#"textbox "Secret""#, "hunter22"]);
         self.expect("secret", "hunter22");
-        assert!(!(reply + &self.ok(&["see"])).contains("hunter22"));
+        assert!(!(reply + &self.ok(&["see", "--timeout", "80"])).contains("hunter22"));
     }
 
     fn set_controls(&self) {

@@ -62,7 +62,7 @@ fn calc() {
     wait(&desktop, r#"cell "Part 2""#);
 
     // The sheet claims two billion cells, and asking for them all would hang the app.
-    let outline = patiently(&desktop, &["see"]);
+    let outline = patiently(&desktop, &["see", "--timeout", "80"]);
     assert!(line_with(&outline, r#"A2 "Part 2""#).contains(r#"B2 "20""#));
     assert!(
         !outline.contains("Part 100") && !outline.contains("partial"),
@@ -107,7 +107,10 @@ fn writer() {
     let desktop = open("letter.fodt", "text", letter);
     let second = r#"paragraph "the engine runs.""#;
     wait(&desktop, second);
-    let first = find_ref(&patiently(&desktop, &["see"]), "Dear Ada,");
+    let first = find_ref(
+        &patiently(&desktop, &["see", "--timeout", "80"]),
+        "Dear Ada,",
+    );
     patiently(&desktop, &["set", &first, "Liebe Grüße,"]);
     patiently(&desktop, &["click", second]);
     patiently(&desktop, &["key", "ctrl+End"]);
