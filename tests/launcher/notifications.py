@@ -6,7 +6,9 @@ from pathlib import Path
 from gi.repository import Gio, GLib
 
 NAME, PATH = "org.freedesktop.Notifications", "/org/freedesktop/Notifications"
-NOTIFY = "".join(f'<arg type="{kind}"/>' for kind in "s u s s s as a{sv} i".split())
+NOTIFY = "".join(
+    f'<arg type="{kind}"/>' for kind in ["s", "u", "s", "s", "s", "as", "a{sv}", "i"]
+)
 INTERFACE = f"""<node><interface name="{NAME}">
   <method name="Notify">{NOTIFY}<arg type="u" direction="out"/></method>
   <method name="CloseNotification"><arg type="u"/></method>
