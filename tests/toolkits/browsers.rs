@@ -81,6 +81,11 @@ fn chromium_with_no_flag_on_a_desktop_whose_accessibility_was_off() {
     wait_until("the browser to close", || !desktop.has_window("Early"));
 
     let page = serve();
+    // Or it offers to save the form's password, in a dialog of its own.
+    desktop.write(
+        "again/Default/Preferences",
+        r#"{"credentials_enable_service": false}"#,
+    );
     let mut again = desktop.chromium_command();
     desktop.launch_command(again.args(["--user-data-dir=again", &page.url()]), TITLE);
     operate(&desktop, &page);

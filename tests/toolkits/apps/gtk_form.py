@@ -79,7 +79,9 @@ def table(titles, rows):
         store.append(row)
     view = Gtk.TreeView(model=store, headers_visible=len(titles) > 1)
     for index, title in enumerate(titles):
-        view.append_column(Gtk.TreeViewColumn(title, Gtk.CellRendererText(), text=index))
+        view.append_column(
+            Gtk.TreeViewColumn(title, Gtk.CellRendererText(), text=index)
+        )
     return view
 
 
@@ -92,12 +94,17 @@ def long_list():
     watch(selection, "selection-changed", "row", lambda: ROWS[selection.get_selected()])
     factory = Gtk.SignalListItemFactory()
     factory.connect("setup", lambda _, item: item.set_child(Gtk.Label()))
-    factory.connect("bind", lambda _, item: item.get_child().set_text(ROWS[item.get_position()]))
+    factory.connect(
+        "bind", lambda _, item: item.get_child().set_text(ROWS[item.get_position()])
+    )
     return Gtk.ListView(model=selection, factory=factory)
 
 
 def menus(app, window):
-    for name, handler in [("save", lambda: save(window)), ("export", lambda: count("exported"))]:
+    for name, handler in [
+        ("save", lambda: save(window)),
+        ("export", lambda: count("exported")),
+    ]:
         action = Gio.SimpleAction(name=name)
         action.connect("activate", lambda *_, handler=handler: handler())
         app.add_action(action)
@@ -111,7 +118,9 @@ def menus(app, window):
 
 
 def build(app):
-    window = Gtk.ApplicationWindow(application=app, title="Order form", show_menubar=True)
+    window = Gtk.ApplicationWindow(
+        application=app, title="Order form", show_menubar=True
+    )
     window.set_default_size(460, -1)
     menus(app, window)
     name, notes, gift = Gtk.Entry(), Gtk.TextView(), Gtk.CheckButton(label="Gift")
@@ -151,7 +160,12 @@ def build(app):
         labelled("Notes", notes, scrolled(notes, 50)),
         box(gift, labelled("Size", size), labelled("Amount", amount)),
         labelled("Volume", volume),
-        box(button("Send", lambda: count("sent")), locked, button("Ask", lambda: ask(window)), deep),
+        box(
+            button("Send", lambda: count("sent")),
+            locked,
+            button("Ask", lambda: ask(window)),
+            deep,
+        ),
         box(scrolled(long_list(), 110), scrolled(terms, 110)),
         box(tabs, *[] if FOUR else [table(["Part", "Count", "Made of"], STOCK)]),
         vertical=True,
