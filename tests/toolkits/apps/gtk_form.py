@@ -3,12 +3,11 @@
 import sys
 
 import gi
-
 from state import DEPTH, ROWS, SIZES, STOCK, count, report
 
 FOUR = sys.argv[1] == "4"
 gi.require_version("Gtk", f"{sys.argv[1]}.0")
-from gi.repository import Gio, Gtk  # noqa: E402
+from gi.repository import Gio, Gtk
 
 
 def box(*children, vertical=False):
