@@ -127,11 +127,20 @@ fn no_message_is_lost_to_kill_9_of_any_process() {
 
     let _launcher = begin(&launcher, "launcher");
     kill_9(&desktop, |word| word == "launcher");
-let all_gone = || wait_until("the host and its agents to leave with their launcher", || {
-let theirs = |word: &String| word == "host" || word.contains("/packages/");
-!desktop.processes().iter().any(|(_, words)| words.iter().any(theirs)) });
-all_gone();
-let restart = || {
+    let all_gone = || {
+        wait_until(
+            "the host and its agents to leave with their launcher",
+            || {
+                let theirs = |word: &String| word == "host" || word.contains("/packages/");
+                !desktop
+                    .processes()
+                    .iter()
+                    .any(|(_, words)| words.iter().any(theirs))
+            },
+        )
+    };
+    all_gone();
+    let restart = || {
         let launcher = Launcher::start(&desktop);
         launcher.open("super+backslash");
         launcher.shows(&["button \"Copy\""]);
@@ -148,7 +157,7 @@ let restart = || {
 
     // The agent has lost the conversation, so it is told it again.
     desktop.ok(&["launcher", "--quit"]);
-all_gone();
+    all_gone();
     fs::remove_dir_all(desktop.home().join(".codex/sessions")).unwrap();
     launcher = restart();
     launcher.send("and now");

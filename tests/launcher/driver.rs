@@ -76,9 +76,11 @@ impl<'a> Launcher<'a> {
         let pid = self.process.pid().to_string();
         wait_for(&format!("the launcher to show {what}"), || {
             assert!(self.process.is_running(), "the launcher has ended");
-            let mut see = self.desktop.deskhand_command(&["see", "--all", "--app", &pid]);
-// Some tests break the settings.
-let output = run(see.env("XDG_CONFIG_HOME", self.desktop.home().join("no-settings")));
+            let mut see = self
+                .desktop
+                .deskhand_command(&["see", "--all", "--app", &pid]);
+            // Some tests break the settings.
+            let output = run(see.env("XDG_CONFIG_HOME", self.desktop.home().join("no-settings")));
             if output.code == Some(0) && wanted(&output.stdout) {
                 Ok(output.stdout)
             } else {

@@ -60,8 +60,16 @@ impl User {
     /// `deskhand transcribe ARGS`, with the machine's network settings.
     fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(binary());
-        command.arg("transcribe").args(args).current_dir(self.home());
-        for folder in ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "HF_HOME", "HF_HUB_CACHE"] {
+        command
+            .arg("transcribe")
+            .args(args)
+            .current_dir(self.home());
+        for folder in [
+            "XDG_CONFIG_HOME",
+            "XDG_DATA_HOME",
+            "HF_HOME",
+            "HF_HUB_CACHE",
+        ] {
             command.env(folder, self.home());
         }
         command

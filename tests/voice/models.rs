@@ -22,7 +22,14 @@ fn checkpoint() -> PathBuf {
         if !folder.join(name).exists() {
             let url = format!("https://huggingface.co/openai/whisper-tiny.en/resolve/main/{name}");
             let mut curl = Command::new("curl");
-            curl.args(["-fsSL", "--retry", "3", "--max-time", "600", "--create-dirs"]);
+            curl.args([
+                "-fsSL",
+                "--retry",
+                "3",
+                "--max-time",
+                "600",
+                "--create-dirs",
+            ]);
             curl.arg("-o").arg(folder.join("part")).arg(&url);
             assert!(curl.status().unwrap().success(), "cannot download {url}");
             fs::rename(folder.join("part"), folder.join(name)).unwrap();
@@ -41,7 +48,12 @@ fn answer(stream: TcpStream, folder: &Path, starts: &Mutex<Vec<usize>>) -> io::R
     let Some(name) = name else {
         return write!(&stream, "HTTP/1.1 404 Not Found\r\n\r\n");
     };
-    let range = |line: &String| line.strip_prefix("range: bytes=")?.strip_suffix('-')?.parse().ok();
+    let range = |line: &String| {
+        line.strip_prefix("range: bytes=")?
+            .strip_suffix('-')?
+            .parse()
+            .ok()
+    };
     let start: usize = head.iter().find_map(range).unwrap_or(0);
     let body = &fs::read(folder.join(name))?[start..];
     let (status, length) = (if start == 0 { 200 } else { 206 }, body.len());
@@ -90,7 +102,9 @@ fn an_interrupted_download_goes_on_and_gives_the_same_model() {
     assert!(message.contains("try again"), "{message}");
 
     let mut stalled = using("tiny.en").stderr(Stdio::null()).spawn().unwrap();
-    let part = converted.with_extension("download").join("1/model.safetensors");
+    let part = converted
+        .with_extension("download")
+        .join("1/model.safetensors");
     wait_until("the second part", || {
         fs::metadata(&part).is_ok_and(|part| part.len() == 2 * PART as u64)
     });

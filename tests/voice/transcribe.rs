@@ -19,7 +19,10 @@ fn the_text_is_that_of_the_reference_implementation() {
         files += &format!("{file} ");
         whole += &format!("{reference} ");
     }
-    user.sox("--combine=concatenate".as_ref(), &format!("{files} all.wav"));
+    user.sox(
+        "--combine=concatenate".as_ref(),
+        &format!("{files} all.wav"),
+    );
     assert_eq!(words(&user.transcribe("all.wav").ok()), words(&whole));
 }
 
@@ -33,7 +36,11 @@ fn any_usual_rate_depth_and_channel_count_gives_the_same_text() {
         "-r 96000 -b 32 it.wav vol 0.05",
     ] {
         user.sox(&clip("save"), kind);
-        assert_eq!(words(&user.transcribe("it.wav").ok()), words(SAVE), "{kind}");
+        assert_eq!(
+            words(&user.transcribe("it.wav").ok()),
+            words(SAVE),
+            "{kind}"
+        );
     }
 
     let mut piped = user.command(&["-", "--model", model(), "--json"]);
@@ -78,7 +85,10 @@ fn a_bad_file_or_language_is_named_with_the_next_step() {
         (".", "directory"),
     ] {
         let message = user.fails("invalid_file", &mut user.command(&[file]));
-        assert!(message.contains(file) && message.contains(advice), "{message}");
+        assert!(
+            message.contains(file) && message.contains(advice),
+            "{message}"
+        );
     }
     for (language, advice) in [("klingon", "such as \"en\""), ("German", "only English")] {
         let mut command = user.command(&["save.wav", "--model", model(), "--language", language]);

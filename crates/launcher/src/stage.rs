@@ -133,7 +133,9 @@ impl Stage {
         if let Some(window) = self.windows.get_mut(&role) {
             self.desktop.show_panel(&window.native);
             window.visible = true;
-            window.exposed(); window.paint(); window.repaint();
+            window.exposed();
+            window.paint();
+            window.repaint();
         }
     }
 
@@ -182,7 +184,8 @@ impl Stage {
         } else if let Some(bar) = self.windows.get_mut(&BAR).filter(|bar| bar.visible) {
             self.desktop.return_focus(&bar.native);
             self.desktop.hide_panel(&bar.native);
-            bar.visible = false; bar.repaint();
+            bar.visible = false;
+            bar.repaint();
         }
     }
 
@@ -250,7 +253,8 @@ impl Stage {
     pub fn draw_what_is_due(&mut self, model: &mut Model) {
         if let Some(indicator) = self.windows.get_mut(&Role::Indicator) {
             if indicator.visible && model.acting.is_none() {
-                indicator.visible = false; indicator.repaint();
+                indicator.visible = false;
+                indicator.repaint();
                 self.desktop.hide_panel(&indicator.native);
             } else if !indicator.visible && model.acting.is_some() {
                 self.place(Role::Indicator);

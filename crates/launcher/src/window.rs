@@ -24,8 +24,8 @@ pub struct Window {
     /// When the next frame is wanted.
     pub due: Option<Instant>,
     pub visible: bool,
- /// Its accessibility tree has content, which the next pass takes away if it is hidden.
- pub readable: bool,
+    /// Its accessibility tree has content, which the next pass takes away if it is hidden.
+    pub readable: bool,
     pub size: PhysicalSize<u32>,
     canvas: Canvas,
     title: String,
@@ -77,7 +77,8 @@ impl Window {
             native,
             context,
             due: Some(Instant::now()),
-            visible: false, readable: false,
+            visible: false,
+            readable: false,
             canvas,
             title,
             shapes: None,
@@ -157,10 +158,10 @@ impl Window {
         // The caret is in the first frame, before the window system has confirmed the focus.
         input.focused |= !self.visible;
         let mut output = self.context.run_ui(input, view);
-if let Some(update) = &mut output.platform_output.accesskit_update {
-self.mend_tree(update);
-}
-self.readable = self.visible;
+        if let Some(update) = &mut output.platform_output.accesskit_update {
+            self.mend_tree(update);
+        }
+        self.readable = self.visible;
         self.input
             .handle_platform_output(&self.native, output.platform_output);
         self.canvas.update_textures(output.textures_delta);
@@ -175,17 +176,20 @@ self.readable = self.visible;
         self.due = delay.and_then(|delay| Instant::now().checked_add(delay));
     }
 
-/// Names the window, which egui does not, and empties it while it is hidden.
-fn mend_tree(&self, update: &mut TreeUpdate) {
-    let root = update.nodes.iter_mut().find(|(_, node)| node.role() == Role::Window);
-    let Some((id, root)) = root else { return };
-    root.set_label(&*self.title);
-    if !self.visible {
-        root.clear_children();
-        update.focus = *id;
-        update.nodes.retain(|(id, _)| *id == update.focus);
+    /// Names the window, which egui does not, and empties it while it is hidden.
+    fn mend_tree(&self, update: &mut TreeUpdate) {
+        let root = update
+            .nodes
+            .iter_mut()
+            .find(|(_, node)| node.role() == Role::Window);
+        let Some((id, root)) = root else { return };
+        root.set_label(&*self.title);
+        if !self.visible {
+            root.clear_children();
+            update.focus = *id;
+            update.nodes.retain(|(id, _)| *id == update.focus);
+        }
     }
-}
 
     /// Paints the last pass, and shows it if the window is showing.
     pub fn paint(&mut self) {

@@ -163,10 +163,7 @@ impl<D: Dialect> ServerHandler for Handler<D> {
                 return self.questions.resume(state, request.input_responses).await;
             }
             self.questions.attend(&context).await;
-            if tool
-                .and_then(|tool| tool.annotations.as_ref()?.read_only_hint)
-                != Some(true)
-            {
+            if tool.and_then(|tool| tool.annotations.as_ref()?.read_only_hint) != Some(true) {
                 self.questions.abandon();
             }
             let (dialect, arguments) =

@@ -19,22 +19,26 @@ pub fn show(ui: &mut Ui, id: &str, chat: &Chat, lines: f32, actions: &mut Vec<Ac
         .auto_shrink(false)
         .animated(false)
         .stick_to_bottom(true);
-    let shown = area.min_scrolled_height(0.0).show_viewport(ui, |ui, viewport| {
-        egui::Frame::new()
-            .inner_margin(vec2(20.0, 16.0))
-            .show(ui, |ui| {
-                ui.set_width(ui.available_width());
-                entries(ui, chat, actions);
-            });
-        if lines.is_infinite() {
-            ui.scroll_to_cursor(Some(egui::Align::BOTTOM));
-        } else if lines != 0.0 {
-            ui.scroll_with_delta(vec2(0.0, -lines * LINE));
-        }
-viewport.top()
-    });
-// Following the end moves the content only after it has been laid out.
-if (shown.state.unclamped_offset().y - shown.inner).abs() > 1.0 { ui.ctx().request_repaint(); }
+    let shown = area
+        .min_scrolled_height(0.0)
+        .show_viewport(ui, |ui, viewport| {
+            egui::Frame::new()
+                .inner_margin(vec2(20.0, 16.0))
+                .show(ui, |ui| {
+                    ui.set_width(ui.available_width());
+                    entries(ui, chat, actions);
+                });
+            if lines.is_infinite() {
+                ui.scroll_to_cursor(Some(egui::Align::BOTTOM));
+            } else if lines != 0.0 {
+                ui.scroll_with_delta(vec2(0.0, -lines * LINE));
+            }
+            viewport.top()
+        });
+    // Following the end moves the content only after it has been laid out.
+    if (shown.state.unclamped_offset().y - shown.inner).abs() > 1.0 {
+        ui.ctx().request_repaint();
+    }
     shown.content_size.y
 }
 

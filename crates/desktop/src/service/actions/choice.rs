@@ -64,7 +64,8 @@ impl Call {
     async fn with_options(&self, container: &Target, value: &str) -> Result<Node> {
         let (node, place) = (container.node(), &container.view.place);
         let has_it = |list: &Node| {
-            pick(list, &options_in(list), value).map_or_else(|error| error.code != Code::NotFound, |_| true)
+            pick(list, &options_in(list), value)
+                .map_or_else(|error| error.code != Code::NotFound, |_| true)
         };
         let whole = self.probe(place, &node.handle, EVERYTHING).await?;
         if whole.more == 0 || has_it(&whole) {
@@ -78,9 +79,12 @@ impl Call {
         let mut item = in_list(option.clone());
         if option.is(States::HIDDEN) {
             self.reveal(&item).await?;
-            let now = self.probe(&list.view.place, &option.handle, EVERYTHING).await?;
+            let now = self
+                .probe(&list.view.place, &option.handle, EVERYTHING)
+                .await?;
             if now.name != option.name {
-                let message = "the list changed while it was scrolled. Nothing was chosen; try again";
+                let message =
+                    "the list changed while it was scrolled. Nothing was chosen; try again";
                 return Err(Error::new(Code::Stale, message));
             }
             item = in_list(now);
@@ -100,7 +104,12 @@ impl Call {
             // On Wayland, some toolkits' pop-ups have no known place.
             Err(error) if error.code == Code::Unsupported => {
                 let keys = keys_to(&options, chosen).ok_or(error)?;
-                self.hands(place).await?.window(None).await?.press(&keys).await
+                self.hands(place)
+                    .await?
+                    .window(None)
+                    .await?
+                    .press(&keys)
+                    .await
             }
             other => other.map(drop),
         }
@@ -152,7 +161,11 @@ fn keys_to(options: &[&Node], chosen: &Node) -> Option<Vec<Chord>> {
 }
 
 fn options_in(container: &Node) -> Vec<&Node> {
-    container.walk().skip(1).filter(|it| is_option(it)).collect()
+    container
+        .walk()
+        .skip(1)
+        .filter(|it| is_option(it))
+        .collect()
 }
 
 fn is_option(node: &Node) -> bool {

@@ -30,7 +30,10 @@ use crate::{
 
 pub(super) const OPEN_TIME: Duration = Duration::from_secs(2);
 const MAX_LEVELS: usize = 12;
-const TITLES: Budget = Budget { max_depth: 1, ..EVERYTHING };
+const TITLES: Budget = Budget {
+    max_depth: 1,
+    ..EVERYTHING
+};
 
 /// An item of the menu bar, with the titles that lead to it.
 pub(in crate::service) struct Item<'a> {
@@ -79,10 +82,17 @@ impl Call {
     async fn menu_bar_for(&self, place: &Place, path: &[String]) -> Result<Node> {
         if let Some(first) = path.first() {
             let mut bar = self.menu_bar_within(place, TITLES).await?;
-            if let Some(title) = bar.children.iter_mut().find(|title| is_called(title, first)) {
+            if let Some(title) = bar
+                .children
+                .iter_mut()
+                .find(|title| is_called(title, first))
+            {
                 *title = self.probe(place, &title.handle.clone(), EVERYTHING).await?;
                 let all = items(&bar, &[]);
-                if all.iter().any(|item| !item.opens_menu && key(&item.path) == key(path)) {
+                if all
+                    .iter()
+                    .any(|item| !item.opens_menu && key(&item.path) == key(path))
+                {
                     return Ok(bar);
                 }
             }
@@ -230,11 +240,7 @@ impl Call {
     }
 
     /// Waits for an entry of this name to show. Of several, the last is in the newest menu.
-    async fn await_item(
-        &self,
-        place: &Place,
-        name: &str,
-    ) -> Result<Target> {
+    async fn await_item(&self, place: &Place, name: &str) -> Result<Target> {
         let (wanted, end) = (normalize(name), Instant::now() + OPEN_TIME);
         let mut events = self.events(place).await;
         loop {

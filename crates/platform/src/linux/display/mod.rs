@@ -12,7 +12,9 @@ use deskhand_tree::{Point, Rect};
 use tokio::sync::broadcast;
 pub use worker::{Job, Worker};
 
-use crate::{Capture, Deadline, Error, ErrorKind, Gesture, Input, Result, Screenshot, UserEvent, Windows};
+use crate::{
+    Capture, Deadline, Error, ErrorKind, Gesture, Input, Result, Screenshot, UserEvent, Windows,
+};
 
 /// The parts of a backend that come from the window system.
 pub struct Session {
