@@ -152,9 +152,10 @@ fn a_missing_or_muted_microphone_is_explained() {
     let settings = |voice| format!("agent = \"none\"\n[voice]\n{voice}");
     desktop.configure(&settings("microphone = \"Absent\""));
     let launcher = Launcher::start(&desktop);
-    desktop.xdotool(&["keydown", HOTKEY]);
+    // The commands that stand in for the hotkey where a compositor has none.
+    desktop.ok(&["toggle", "--press"]);
     launcher.wait_for_text("No microphone is named \"Absent\"");
-    desktop.xdotool(&["keyup", HOTKEY]);
+    desktop.ok(&["toggle", "--release"]);
     let finding = doctor(&desktop, "microphone");
     assert!(finding["ok"] == false && finding["optional"] == true);
     assert!(finding["remedy"].to_string().contains("voice.microphone"));
