@@ -121,17 +121,22 @@ pub(super) fn called<'a>(apps: &'a [App], name: &str) -> Vec<&'a App> {
 }
 
 impl Call {
-    /// Front to back, with the titles that this caller may not see removed.
+    /// Front to back, with the titles that this caller may not see removed, and passwords masked.
     pub async fn running(&self) -> Result<Vec<App>> {
         let mut apps = self.backend().windows.apps(&self.deadline()).await?;
         let alive =
             |pid| apps.iter().any(|app| app.pid == pid) || self.service.supervisor.is_launcher(pid);
         self.service.refs.lock().keep_apps(&alive);
         self.service.memory.lock().keep_apps(&alive);
-        for app in apps.iter_mut().filter(|app| self.may_see(app).is_err()) {
-            app.windows
-                .iter_mut()
-                .for_each(|window| window.title.clear());
+        for app in &mut apps {
+            let is_hidden = self.may_see(app).is_err();
+            let mut memory = self.service.memory.lock();
+            for window in &mut app.windows {
+                if is_hidden {
+                    window.title.clear();
+                }
+                memory.app(app.pid).passwords.blot_out(&mut window.title);
+            }
         }
         Ok(apps)
     }
@@ -164,7 +169,7 @@ impl Call {
 
     pub async fn place(&self, hints: Hints<'_>) -> Result<Place> {
         let apps = self.running().await?;
-        let place = match hints {
+        let mut place = match hints {
             Hints {
                 reference: Some(reference),
                 ..
@@ -196,7 +201,20 @@ impl Call {
         };
         self.trace.lock().app = Some(place.app.clone());
         self.may_see(&place.app)?;
+        if let (Some(point), None, None) = (hints.point, hints.reference, place.window) {
+            place.window = self.other_window_at(&place, point).await;
+        }
         Ok(place)
+    }
+
+    /// The app's window at a point, if a look at the place would leave that window out.
+    async fn other_window_at(&self, place: &Place, point: Point) -> Option<WindowId> {
+        let (windows, deadline) = (&self.backend().windows, self.deadline());
+        let hit = windows.window_at(point, &deadline).await.ok()??.window?;
+        let is_full = |window: &Window| window.id == hit && !window.dialog;
+        let is_other =
+            place.app.windows.iter().any(is_full) && !place.main_window().is_some_and(is_full);
+        is_other.then_some(hit)
     }
 
     /// The same place as it is now.

@@ -16,7 +16,7 @@ use parking_lot::Mutex;
 
 use super::{
     apps::Place,
-    call::Call,
+    call::{Call, QUEUE_TIME},
     memory::shows_password,
     view::{SHOWING, Seen, View},
 };
@@ -88,7 +88,7 @@ impl Call {
         if self.rules.is_some() {
             self.keep_passwords_unseen(&place).await?;
         }
-        let Screenshot { image, bounds } = self.capture(&place, window, &self.deadline()).await?;
+        let Screenshot { image, bounds } = self.capture_in_turn(&place, window).await?;
         let mut path = self.service.pictures.keep(&image)?;
         if let Some(out) = &request.out {
             self.save_as(&path, out)?;
@@ -170,6 +170,23 @@ impl Call {
                 format!("cannot write {}: {error}", out.display()),
             )
         })
+    }
+
+    /// Raising a covered window moves the focus, so it waits for others' input and for questions.
+    /// Not for use within an action, which holds the floor already.
+    async fn capture_in_turn(&self, place: &Place, window: WindowId) -> Result<Screenshot> {
+        self.trace.lock().pixels = true;
+        let capture = &self.backend().capture;
+        match capture.screenshot(window, &self.deadline()).await {
+            Err(error) if error.kind == ErrorKind::Unsupported && self.may_act().is_ok() => {}
+            other => return Ok(other?),
+        }
+        let _floor = self.floor().await?;
+        let _hands = self
+            .within(QUEUE_TIME)
+            .run(self.service.hands.lock())
+            .await?;
+        self.capture(place, window, &self.deadline()).await
     }
 
     pub async fn capture(

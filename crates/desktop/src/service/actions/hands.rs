@@ -227,6 +227,18 @@ impl<'a> Hands<'a> {
                 format!("the point {at} is {what}. Nothing was sent; move that or this window"),
             ));
         }
+        if call.asks_in(&self.place.app)
+            && hit
+                .and_then(|hit| hit.window)
+                .is_some_and(|hit| is_unread(target, hit))
+        {
+            return Err(Error::new(
+                Code::Covered,
+                format!(
+                    "the point {at} is in another of the app's windows. Nothing was sent; name that one with window"
+                ),
+            ));
+        }
         if target.point.is_none() && !node.is(States::OCR) {
             self.check_uncovered(target, at).await?;
         }
@@ -345,6 +357,13 @@ impl Keyboard<'_> {
             never = watch => never,
         }
     }
+}
+
+/// Whether the target's view lacks this window, so that the policy has judged nothing in it.
+fn is_unread(target: &Target, window: WindowId) -> bool {
+    let view = &target.view;
+    let is_read = (0..view.root.children.len()).any(|top| view.window_of(&[top]) == Some(window));
+    !is_read && (target.path.is_empty() || view.skipped.contains(&window))
 }
 
 /// Marks a failure that came after an earlier part of the same action was sent.

@@ -22,6 +22,7 @@ use crate::{
         apps::{Hints, Place, describe},
         call::Call,
         checks::modal_over,
+        policy::{asks_about_entry, cannot_be_undone},
         resolve::Target,
         settle::Expect,
         view::{EVERYTHING, View},
@@ -229,7 +230,8 @@ impl Call {
             if level == 0 && self.open_hidden_menu(&view.place, title).await? {
                 continue;
             }
-            let entry = self.await_item(&view.place, title).await;
+            let entry = self.await_item(view, title).await;
+            let entry = entry.and_then(|entry| self.unless_unasked(view, title, entry));
             let entry = self.close_on_failure(&view.place, level, entry).await?;
             expect = self
                 .click(&entry, Manner::default())
@@ -239,8 +241,24 @@ impl Call {
         Ok(expect)
     }
 
-    /// Waits for an entry of this name to show. Of several, the last is in the newest menu.
-    async fn await_item(&self, place: &Place, name: &str) -> Result<Target> {
+    /// An entry that came up after the path was judged may be more than its title told.
+    fn unless_unasked(&self, judged: &Arc<View>, title: &str, entry: Target) -> Result<Target> {
+        if self.asks_in(&judged.place.app)
+            && cannot_be_undone(&entry.view.root, &entry.path)
+            && !asks_about_entry(judged, title)
+        {
+            let title = quote_start(title, 80);
+            let message = format!(
+                "{title} needs the user's approval. Use click to reach it, so that they are asked"
+            );
+            return Err(Error::new(Code::Denied, message));
+        }
+        Ok(entry)
+    }
+
+    /// Waits for an entry of this name to show. Of several items, the last is in the newest menu.
+    async fn await_item(&self, before: &View, name: &str) -> Result<Target> {
+        let place = &before.place;
         let (wanted, end) = (normalize(name), Instant::now() + OPEN_TIME);
         let mut events = self.events(place).await;
         loop {
@@ -250,7 +268,11 @@ impl Call {
                 .root
                 .walk()
                 .filter(|node| is_entry(node) && normalize(&node.name) == wanted);
-            match named.max_by_key(|node| node.role.is_menu_item()) {
+            let entry = match named.max_by_key(|node| node.role.is_menu_item()) {
+                Some(last) if last.role == Role::Button => Some(only_button(before, &view, name)?),
+                other => other,
+            };
+            match entry {
                 Some(entry) if entry.is(States::DISABLED) => {
                     return Err(Error::new(
                         Code::Disabled,
@@ -286,9 +308,12 @@ impl Call {
         result: Result<T>,
     ) -> Result<T> {
         if levels > 0
-            && result
-                .as_ref()
-                .is_err_and(|error| matches!(error.code, Code::NotFound | Code::Disabled))
+            && result.as_ref().is_err_and(|error| {
+                matches!(
+                    error.code,
+                    Code::NotFound | Code::Disabled | Code::Denied | Code::Ambiguous
+                )
+            })
         {
             self.hands(place)
                 .await?
@@ -298,6 +323,26 @@ impl Call {
                 .await?;
         }
         result
+    }
+}
+
+/// The one button of this name, or else the one that has come up since `before`.
+fn only_button<'a>(before: &View, now: &'a View, name: &str) -> Result<&'a Node> {
+    let is_named = |node: &Node| node.role == Role::Button && is_called(node, name);
+    // GTK 4 wraps a menu's button in another of the same name.
+    let is_innermost = |node: &&Node| is_named(node) && !node.walk().skip(1).any(is_named);
+    let mut buttons: Vec<&Node> = now.root.walk().filter(is_innermost).collect();
+    let count = buttons.len();
+    if count > 1 {
+        buttons.retain(|new| before.root.walk().all(|old| old.reference != new.reference));
+    }
+    match buttons[..] {
+        [only] => Ok(only),
+        _ => {
+            let name = quote_start(name, 80);
+            let message = format!("{count} buttons are called {name}. Use click with one's ref");
+            Err(Error::new(Code::Ambiguous, message))
+        }
     }
 }
 

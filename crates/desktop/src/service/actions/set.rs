@@ -135,6 +135,17 @@ impl Call {
             ));
         }
         if !self.perform(node, Action::SetText(value.into())).await? {
+            // Only a sheet's cell says that it is editable. Elsewhere, Delete may remove the item.
+            let in_sheet = node.is(States::EDITABLE);
+            if value.is_empty() && !in_sheet {
+                return Err(Error::new(
+                    Code::Unsupported,
+                    format!(
+                        "{} cannot be cleared with set, since Delete might remove its row. Open its editor with a double click",
+                        mention(node)
+                    ),
+                ));
+            }
             self.perform(node, Action::Select).await?;
             let keyboard = self
                 .hands(&target.view.place)
@@ -143,11 +154,10 @@ impl Call {
                 .await?;
             keyboard.type_keys(value).await?;
             // Delete drops what autocompletion has proposed, or clears the cell.
-            let finish = [Chord::plain(Key::Delete), Chord::plain(Key::Return)];
-            keyboard
-                .press(&finish[..if value.is_empty() { 1 } else { 2 }])
-                .await
-                .map_err(midway)?;
+            let delete = in_sheet.then_some(Key::Delete);
+            let enter = (!value.is_empty()).then_some(Key::Return);
+            let finish: Vec<Chord> = delete.into_iter().chain(enter).map(Chord::plain).collect();
+            keyboard.press(&finish).await.map_err(midway)?;
         }
         // A formula or a formatted number does not read back as it was entered.
         Ok(if value.starts_with(char::is_alphabetic) {

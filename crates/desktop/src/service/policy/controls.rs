@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use deskhand_platform::keys::{Chord, Key, Modifiers};
-use deskhand_tree::{Node, Role, States};
+use deskhand_tree::{Node, Role, States, text::normalize};
 
 use super::words::{is_command_entry, is_consent, is_hard_to_undo, opens_dialog};
 use crate::service::{actions::is_field, resolve::Target, view::View};
@@ -146,6 +146,13 @@ fn commands(scope: &Node) -> impl Iterator<Item = &Node> {
         .filter(|node| matches!(node.role, Role::Button | Role::MenuItem | Role::Link))
 }
 
+/// A control that is showing and that a title in a menu path could mean, if it is hard to undo.
+pub(super) fn named_entry(view: &Arc<View>, title: &str) -> Option<Target> {
+    let wanted = normalize(title);
+    let is_meant = |node: &&Node| node.role != Role::Link && normalize(&node.name) == wanted;
+    first_risky(view, commands(&view.root).filter(is_meant))
+}
+
 /// The items of open menus, which a letter or Return chooses.
 fn open_items(view: &View) -> impl Iterator<Item = &Node> {
     let menus = view.root.walk().filter(|node| {
@@ -258,21 +265,47 @@ fn submitted(focus: &Target, with_shift: bool) -> Option<Target> {
     )
 }
 
-/// Text that goes as keys: a tab in it can move the focus to any control, out of our sight.
+/// In a spreadsheet, Tab and Return only move to another cell. Its empty cells are in no tree.
+fn is_in_sheet(focus: &Target) -> bool {
+    let node = focus.node();
+    let in_document = || focus.lineage().iter().any(|it| it.role == Role::Document);
+    match node.role {
+        Role::Cell => node.is(States::EDITABLE),
+        Role::Table => node
+            .walk()
+            .find(|part| part.role == Role::Cell)
+            .map_or_else(in_document, |cell| cell.is(States::EDITABLE)),
+        _ => false,
+    }
+}
+
+/// Text that goes as keys. Out of our sight, a tab in it can move the focus to any control, and
+/// one key can open a dialog that the next confirms.
 pub(super) fn typed_over(focus: &Target, text: &str) -> Option<Target> {
-    let view = &focus.view;
-    if text
-        .split_once('\t')
-        .is_some_and(|(_, rest)| rest.contains([' ', '\n']))
-        && !matches!(focus.node().role, Role::Cell | Role::Table)
+    let (view, node) = (&focus.view, focus.node());
+    let in_sheet = is_in_sheet(focus);
+    let presses_after = |keys: &[char]| {
+        !in_sheet
+            && text
+                .split_once(keys)
+                .is_some_and(|(_, rest)| rest.contains([' ', '\n']))
+    };
+    if presses_after(&['\t'])
+        && let Some(hit) = first_risky(view, commands(view.front().unwrap_or(&view.root)))
     {
-        return first_risky(view, commands(view.front().unwrap_or(&view.root)));
+        return Some(hit);
     }
     let mut keys: Vec<char> = text.to_lowercase().chars().collect();
     keys.sort_unstable();
     keys.dedup();
     let key = |c| if c == '\n' { Key::Return } else { Key::Char(c) };
+    let takes_lines = is_field(node) && (node.is(States::MULTILINE) || !node.role.is_text_field());
+    let presses_twice = match node.role {
+        Role::Button | Role::MenuItem => presses_after(&[' ', '\n']),
+        _ => !takes_lines && presses_after(&['\n']),
+    };
     keys.into_iter()
         .take(200)
         .find_map(|c| keyed(Chord::plain(key(c)), focus))
+        .or_else(|| presses_twice.then(|| focus.clone()))
 }

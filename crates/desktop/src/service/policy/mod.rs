@@ -18,7 +18,7 @@ use serde::Deserialize;
 use tokio::sync::RwLockReadGuard;
 
 pub(crate) use controls::cannot_be_undone;
-pub(super) use risk::Risk;
+pub(super) use risk::{Risk, asks_about_entry};
 
 use super::{
     actions::Step,

@@ -9,7 +9,9 @@ use deskhand_platform::keys::{Chord, Key, Modifiers};
 use deskhand_tree::{Node, Ref, Role, States, outline::title, text::normalize};
 
 use super::{
-    controls::{clicked, deletes_selection, dialog_text, edits_text, keyed, typed_over},
+    controls::{
+        clicked, deletes_selection, dialog_text, edits_text, keyed, named_entry, typed_over,
+    },
     words::{
         is_command_entry, is_consent, is_hard_to_undo, is_terminal, names_our_settings,
         opens_dialog,
@@ -18,7 +20,7 @@ use super::{
 use crate::{
     Code, Result,
     service::{
-        actions::{Step, goes_as_keys, menu_items},
+        actions::{Step, goes_as_keys, is_field, menu_items},
         call::Call,
         resolve::Target,
         view::View,
@@ -120,14 +122,12 @@ impl Call {
             .iter()
             .map(|item| item.node)
             .filter(|item| item.shortcut.parse() == Ok(chord));
-        Ok(bound
-            .find(|item| is_hard_to_undo(&item.name) && !opens_dialog(&item.name))
-            .map(title))
+        Ok(bound.find(|item| is_final(&item.name)).map(title))
     }
 }
 
 /// All of the rule that needs no more than the view.
-fn assess(step: &Step, view: &View, targets: &[Target]) -> Option<Risk> {
+fn assess(step: &Step, view: &Arc<View>, targets: &[Target]) -> Option<Risk> {
     let risk = || Risk::of(step, view, targets);
     let first = targets.first();
     if feeds_terminal(step, view, first) || edits_our_settings(step, view) {
@@ -146,18 +146,31 @@ fn assess(step: &Step, view: &View, targets: &[Target]) -> Option<Risk> {
         (Step::Set { value, .. }, Some(target)) => match target.node().role {
             Role::Button => clicked(target, false),
             // Choosing from a list of actions runs one.
-            Role::ComboBox | Role::ListBox | Role::List => {
+            Role::ComboBox | Role::ListBox | Role::List | Role::Tree => {
                 (is_command_entry(value) && is_hard_to_undo(value)).then(|| target.clone())
             }
+            // Outside a sheet, the keys may reach the list and not an editor.
+            Role::Cell => {
+                let takes_value = |part: &Node| {
+                    part.is(States::EDITABLE) || is_field(part) || part.role.is_checkable()
+                };
+                (!target.node().walk().any(takes_value))
+                    .then(|| typed_over(target, &format!("{value}\n")))
+                    .flatten()
+            }
+            role if role.is_item() => clicked(target, false),
             _ => None,
         },
+        (Step::Menu { path }, Some(_)) => {
+            return path.last().is_some_and(|name| is_final(name)).then(risk);
+        }
         // Without a target, every level is clicked, and any of them may be a button.
-        (Step::Menu { path }, item) => {
-            let pressed = &path[item.map_or(0, |_| path.len().saturating_sub(1))..];
-            let is_risky = |name: &String| {
-                is_hard_to_undo(name) && !opens_dialog(name) || item.is_none() && is_consent(name)
-            };
-            return pressed.iter().any(is_risky).then(risk);
+        (Step::Menu { path }, None) => {
+            let shown = path.iter().find_map(|name| named_entry(view, name));
+            if shown.is_none() && path.iter().any(|name| asks_about_entry(view, name)) {
+                return Some(risk());
+            }
+            shown
         }
         (Step::Type { text, keys }, Some(focus)) if goes_as_keys(focus.node(), text, *keys) => {
             typed_over(focus, text)
@@ -169,6 +182,15 @@ fn assess(step: &Step, view: &View, targets: &[Target]) -> Option<Risk> {
         _ => None,
     };
     hit.map(|hit| risk().on(&hit))
+}
+
+fn is_final(name: &str) -> bool {
+    is_hard_to_undo(name) && !opens_dialog(name)
+}
+
+/// Whether a menu path that is clicked level by level is asked about for this title.
+pub(in crate::service) fn asks_about_entry(view: &Arc<View>, name: &str) -> bool {
+    is_final(name) || is_consent(name) || named_entry(view, name).is_some()
 }
 
 /// With an editor, an agent could otherwise rewrite the rules that bind it.

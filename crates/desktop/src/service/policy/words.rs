@@ -90,7 +90,8 @@ pub(super) fn opens_dialog(name: &str) -> bool {
 
 /// In a list, one word can be a command. More are a subject or a file's name, and `Trash` is a folder.
 pub(super) fn is_command_entry(name: &str) -> bool {
-    name.split_whitespace().count() == 1 && !name.contains('.') && normalize(name) != "trash"
+    let name = normalize(name);
+    name.split_whitespace().count() == 1 && !name.contains('.') && name != "trash"
 }
 
 /// The path of deskhand's settings, or a key that only they have.

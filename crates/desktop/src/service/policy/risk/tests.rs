@@ -290,3 +290,59 @@ fn an_answer_does_not_carry_over_to_another_selection() {
     assert_eq!(with_selected(0), with_selected(0));
     assert_ne!(with_selected(0), with_selected(1));
 }
+
+#[test]
+fn a_menu_path_is_judged_by_the_button_that_it_would_press() {
+    let view = window(["Replace", "🗑", "Star"].map(|name| node(Button, name)));
+    for (name, asked) in [("Replace...", true), ("🗑", true), ("Star", false)] {
+        let path = vec![name.into()];
+        let risk = assess(&Step::Menu { path }, &view, &[]);
+        assert_eq!(risk.is_some(), asked, "{name}");
+    }
+}
+
+#[test]
+fn set_is_no_way_around_a_command_in_a_list() {
+    let view = window([
+        node(ComboBox, ""),
+        node(ListItem, "Delete"),
+        node(ListItem, "Ada"),
+    ]);
+    assert!(asks(&view, &set("Delete..."), "combobox"));
+    assert!(asks(&view, &set("true"), r#"listitem "Delete""#));
+    assert!(!asks(&view, &set("true"), r#"listitem "Ada""#));
+}
+
+#[test]
+fn typing_past_a_tab_or_return_is_free_only_in_sheets_and_multiline_fields() {
+    let table = |states| {
+        window([
+            node(Cell, "Ada").with_states(states),
+            node(Button, "Delete"),
+        ])
+    };
+    assert!(asks(&table(States::empty()), &typing("\t "), "cell"));
+    assert!(!asks(
+        &table(States::EDITABLE),
+        &typing("a\tb c\nd\te\n"),
+        "cell"
+    ));
+
+    let field = |states| window([node(TextBox, "").with_states(states)]);
+    assert!(asks(&field(States::empty()), &typing("\n\n"), "textbox"));
+    assert!(!asks(
+        &field(States::empty()),
+        &typing("Ada King\n"),
+        "textbox"
+    ));
+    let lines = Step::Type {
+        text: "a\n\nb c\n".into(),
+        keys: true,
+    };
+    assert!(!asks(&field(States::MULTILINE), &lines, "textbox"));
+    assert!(asks(
+        &window([node(Button, "Leave")]),
+        &typing("  "),
+        "button"
+    ));
+}
