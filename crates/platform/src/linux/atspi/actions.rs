@@ -136,7 +136,8 @@ impl Target {
     }
 
     async fn set_number(&self, number: f64) -> Result<()> {
-        if !self.interfaces.has(VALUE) {
+        let is_silent = self.role == Role::SpinButton && self.object.toolkit().spins_silently();
+        if !self.interfaces.has(VALUE) || is_silent {
             return Err(missing("number"));
         }
         let current = || self.object.property::<f64>(VALUE, "CurrentValue");

@@ -266,6 +266,11 @@ impl Toolkit {
         self == Self::Chromium
     }
 
+    /// Firefox puts a number into its field without telling the page.
+    pub fn spins_silently(self) -> bool {
+        self == Self::Gecko
+    }
+
     /// Firefox accepts edits and drops them.
     pub fn edits_text(self) -> bool {
         self != Self::Gecko
