@@ -100,5 +100,10 @@ fn firefox() {
     desktop.write("profile/user.js", FIREFOX_SETTINGS);
     desktop.launch("firefox-esr", &["--profile", "profile", &page.url()], TITLE);
     page.wait_until_loaded();
-    operate(&desktop, &page);
+    let form = Form {
+        desktop: &desktop,
+        page: Some(&page),
+    };
+    form.fill_in(ROWS);
+    form.read_table();
 }

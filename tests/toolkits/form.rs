@@ -34,13 +34,17 @@ pub struct Form<'a> {
 impl Form<'_> {
     /// Everything that is the same in all toolkits.
     pub fn operate(&self, rows: usize) {
+        self.fill_in(rows);
+        self.scroll_to_targets();
+        self.point_in_moved_window();
+    }
+
+    pub fn fill_in(&self, rows: usize) {
         self.read(rows);
         self.press_buttons();
         self.edit_text();
         self.set_controls();
         self.answer_modal_dialog();
-        self.scroll_to_targets();
-        self.point_in_moved_window();
     }
 
     #[track_caller]

@@ -25,6 +25,7 @@ pub struct Target {
     object: Object,
     parent: Option<Object>,
     role: Role,
+    in_combo: bool,
     states: NativeStates,
     interfaces: Interfaces,
 }
@@ -44,6 +45,7 @@ impl Target {
         {
             setting.in_combo = combo_of(parent).await?.is_some();
         }
+        let in_combo = setting.in_combo;
         let role = match mapping::role(native, states, setting) {
             Role::Menu => Role::MenuItem,
             role => role,
@@ -52,6 +54,7 @@ impl Target {
             object,
             parent,
             role,
+            in_combo,
             states,
             interfaces,
         })
@@ -60,6 +63,9 @@ impl Target {
     pub async fn perform(&self, action: &Action) -> Result<()> {
         let object = &self.object;
         match action {
+            Action::Press | Action::Select if self.in_combo && object.toolkit().sets_silently() => {
+                Err(missing("selection"))
+            }
             Action::Press => self.press().await,
             Action::Activate if self.role.is_item() && !object.toolkit().is_browser() => {
                 self.act(&["activate"]).await
@@ -136,7 +142,7 @@ impl Target {
     }
 
     async fn set_number(&self, number: f64) -> Result<()> {
-        let is_silent = self.role == Role::SpinButton && self.object.toolkit().spins_silently();
+        let is_silent = self.role == Role::SpinButton && self.object.toolkit().sets_silently();
         if !self.interfaces.has(VALUE) || is_silent {
             return Err(missing("number"));
         }

@@ -266,8 +266,8 @@ impl Toolkit {
         self == Self::Chromium
     }
 
-    /// Firefox puts a number into its field without telling the page.
-    pub fn spins_silently(self) -> bool {
+    /// Firefox changes a number field or a drop-down without telling the page.
+    pub fn sets_silently(self) -> bool {
         self == Self::Gecko
     }
 
