@@ -2,7 +2,7 @@
 
 use deskhand_heal::{is_rewording, name_of};
 use deskhand_tree::{
-    Node, Selector, States,
+    Node, Role, Selector, States,
     diff::{ChangeKind, diff},
     selector::Name,
     text::normalize,
@@ -93,7 +93,11 @@ fn shows_reworded(selector: &Selector, before: &Node, after: &Node) -> bool {
         step.role
             .is_none_or(|role| role == node.role || role.is_window() && node.role.is_window())
             && !node.is(States::HIDDEN)
-            && is_rewording(&normalize(wanted), &normalize(name_of(node)))
+            && {
+                let (wanted, name) = (normalize(wanted), normalize(name_of(node)));
+                is_rewording(&wanted, &name)
+                    || node.role == Role::Dialog && is_retitled(&wanted, &name)
+            }
     };
     let was_there = |node: &Node| {
         before
@@ -102,4 +106,11 @@ fn shows_reworded(selector: &Selector, before: &Node, after: &Node) -> bool {
             .any(|old| name_of(old) == name_of(node))
     };
     after.walk().filter(fits).any(|node| !was_there(node))
+}
+
+/// Titles that end alike, in two fifths of their length: "Editor Preferences", "Notes Preferences".
+fn is_retitled(old: &str, new: &str) -> bool {
+    let words = old.rsplit(' ').zip(new.rsplit(' '));
+    let shared = words.take_while(|(old, new)| old == new);
+    shared.map(|(word, _)| word.len()).sum::<usize>() * 5 >= old.len().max(new.len()) * 2
 }
