@@ -26,6 +26,7 @@ INTERFACES = {
         "CreateSession": ("a{sv}", "o"),
         "SelectDevices": ("o a{sv}", "o"),
         "Start": ("o s a{sv}", "o"),
+        "NotifyKeyboardKeycode": ("o a{sv} i u", ""),
         "NotifyKeyboardKeysym": ("o a{sv} i u", ""),
         "NotifyPointerMotionAbsolute": ("o a{sv} u d d", ""),
         "NotifyPointerButton": ("o a{sv} i u", ""),
@@ -68,6 +69,13 @@ class Session:
         body = Variant(f"(o{types})", (self.path, *values))
         bus.emit_signal(self.owner, PATH, PORTAL + interface, name, body)
 
+    def connect(self):
+        path = "/" + MUTTER.replace(".", "/")
+        made = bus.call_sync(MUTTER, path, MUTTER, "CreateSession", None, None, 0, -1)
+        self.remote = made[0]
+        bus.signal_subscribe(MUTTER, None, None, self.remote, None, 0, self.relay)
+        self.forward("Start")
+
     def forward(self, method, types="", *values):
         body = Variant(f"({types})", values)
         return bus.call_with_unix_fd_list_sync(
@@ -83,6 +91,18 @@ class Session:
                 k.replace("-", "_"): change.lookup_value(k) for k in change.unpack()
             }
             self.emit("Clipboard", name, "a{sv}", renamed)
+
+
+keyboard = Session("", "")
+
+
+def press(keysyms):
+    """Plays the user's own keyboard."""
+    if not keyboard.remote:
+        keyboard.connect()
+    for keysym in keysyms:
+        for pressed in True, False:
+            keyboard.forward("NotifyKeyboardKeysym", "ub", keysym, pressed)
 
 
 def record(kind, value=None):
@@ -104,11 +124,7 @@ def start(session):
     if token not in tokens and not consents():
         return None
     tokens.discard(token)
-    path = "/" + MUTTER.replace(".", "/")
-    created = bus.call_sync(MUTTER, path, MUTTER, "CreateSession", None, None, 0, -1)
-    session.remote = created[0]
-    bus.signal_subscribe(MUTTER, None, None, session.remote, None, 0, session.relay)
-    session.forward("Start")
+    session.connect()
     if session.clipboard:
         session.forward("EnableClipboard", "a{sv}", {})
     results = {
@@ -221,6 +237,10 @@ def on_user(*_):
     command, *words = sys.stdin.readline().split()
     if command == "answer":
         user["answer"] = words[0]
+    elif command == "press":
+        press([{"Shift": 0xFFE1, "Escape": 0xFF1B}[words[0]]])
+    elif command == "enter":
+        press([*map(ord, " ".join(words)), 0xFF0D])
     elif command == "revoke":
         tokens.clear()
         for session in filter(lambda it: it.remote, sessions.values()):

@@ -4,8 +4,8 @@ use std::fs;
 use std::io::Write;
 use std::process::Stdio;
 
-use deskhand_testkit::{Desktop, Process, assert_holds, wait_until};
-use serde_json::Value;
+use deskhand_testkit::{Desktop, Process, assert_holds, find_ref, wait_until};
+use serde_json::{Value, json};
 
 use crate::{UNICODE, editor, findings, refusal, tasks};
 
@@ -26,7 +26,8 @@ impl<'a> Portal<'a> {
         portal
     }
 
-    /// Plays the user: `answer allow`, `answer deny`, `revoke`, `Activated ID` or `Deactivated ID`.
+    /// Plays the user: `answer allow`, `answer deny`, `revoke`, `Activated ID`, `Deactivated ID`,
+    /// or on mutter `press KEY` and `enter TEXT`.
     fn user(&self, line: &str) {
         let done = self.recorded("done").len();
         writeln!(self.process.child.stdin.as_ref().unwrap(), "{line}").unwrap();
@@ -155,4 +156,68 @@ fn a_hotkey_of_the_portal_shows_and_hides_the_bar() {
         portal.user("Deactivated toggle");
         wait_until("the bar to follow its hotkey", || is_up() == shown);
     }
+}
+
+#[test]
+fn text_and_shortcuts_arrive_while_a_layout_without_latin_letters_is_active() {
+    let desktop = Desktop::mutter_with_layouts(Some("ru+gb:2"));
+    let portal = Portal::start(&desktop);
+    portal.user("answer allow");
+    portal.user("press Shift");
+    editor(&desktop, "wayland");
+    wait_until("the layouts to be loaded", || {
+        desktop.run("xmodmap", &["-pke"]).contains("Cyrillic_ya")
+    });
+    let text = format!("Hello, Ada\n2026\n{UNICODE}");
+    desktop.ok(&["type", "--keys", &text]);
+    let refused = desktop.fails("unsupported", &["key", "x"]).to_string();
+    assert_holds(&refused, &["keyboard layout", "Use type"]);
+    desktop.ok(&["key", "ctrl+s"]);
+    desktop.wait_for_file("notes.txt", &text);
+}
+
+#[test]
+fn a_sentence_in_the_bar_changes_the_editor_on_mutter() {
+    let mut desktop = Desktop::mutter();
+    let model = desktop.scripted_model();
+    desktop.configure("agent = \"codex\"\n[voice]\nenabled = false\n");
+    desktop.write(".local/share/deskhand/launcher-has-run", "");
+    let portal = Portal::start(&desktop);
+    portal.user("answer allow");
+    // A headless seat has no keyboard before its first key.
+    portal.user("press Shift");
+    editor(&desktop, "wayland");
+    let launcher = desktop.spawn(&mut desktop.deskhand_command(&["launcher"]));
+    let launcher = launcher.pid().to_string();
+    wait_until("the hotkeys to be bound", || {
+        !portal.recorded("bound").is_empty()
+    });
+    let in_front = |app: &str| {
+        wait_until(&format!("{app} to have the keyboard"), || {
+            let outline = desktop.deskhand(&["see", "--app", app]).stdout;
+            (outline.lines()).any(|line| line.contains("textbox") && line.contains(" focused"))
+        });
+    };
+    in_front("mousepad");
+
+    portal.user("Activated ask");
+    portal.user("Deactivated ask");
+    desktop.see_until(&launcher, "In Mousepad");
+    in_front(&launcher);
+    portal.user("enter Greet Ada and save the file");
+    let mut turn = model.turn();
+    assert_holds(turn.prompt(), &["notes.txt", "Greet Ada and save the file"]);
+    let document = find_ref(&turn.ok("see", json!({})), "textbox");
+    turn.ok(
+        "type",
+        json!({"text": "Hello, Ada", "into": document, "keys": true}),
+    );
+    turn.ok("key", json!({"chords": ["ctrl+s"]}));
+    desktop.wait_for_file("notes.txt", "Hello, Ada");
+    turn.say("I have greeted her.");
+
+    desktop.see_until(&launcher, "I have greeted her.");
+    in_front(&launcher);
+    portal.user("press Escape");
+    in_front("mousepad");
 }

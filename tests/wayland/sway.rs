@@ -16,9 +16,20 @@ fn the_editor_and_the_calculator_work_by_refs_keys_and_pointer() {
     assert_holds(&desktop.ok(&["see"]), &["galculator"]);
 
     // Extents are relative to a window that is now somewhere else, on a screen of twice the pixels.
+    desktop.ok(&["window", "move", "100,100"]);
+    let floating = desktop.sway_window("galculator");
+    assert_eq!(floating["type"], "floating_con");
     desktop.swaymsg("output * resolution 2400x1600 scale 2");
+    desktop.ok(&["window", "move", "900,600"]);
+    assert_holds(
+        &refusal(&desktop, "failed", &["click", "--pointer", r#"button "=""#]),
+        &["is not on the screen", "move or resize"],
+    );
     desktop.ok(&["window", "move", "500,300"]);
-    assert_eq!(desktop.sway_window("galculator")["type"], "floating_con");
+    assert_eq!(
+        desktop.sway_window("galculator")["window_rect"],
+        floating["window_rect"]
+    );
     for key in ["7", "*", "6", "="] {
         desktop.ok(&["click", "--pointer", &format!("button {key:?}")]);
     }

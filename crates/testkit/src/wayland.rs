@@ -36,10 +36,21 @@ impl Desktop {
     /// since it is drawn in software.
     #[track_caller]
     pub fn mutter() -> Self {
+        Self::mutter_with_layouts(None)
+    }
+
+    /// With keyboard layouts as XKB combines them, such as `ru+gb:2`. The first is active.
+    #[track_caller]
+    pub fn mutter_with_layouts(layouts: Option<&str>) -> Self {
         let mut desktop = Self::with(Options {
             screen: None,
             ..Options::default()
         });
+        // Without its shell, mutter always loads the layout of this name.
+        if let Some(layouts) = layouts {
+            let symbols = format!(r#"default xkb_symbols "basic" {{ include "{layouts}" }};"#);
+            desktop.write(".config/xkb/symbols/us", symbols);
+        }
         let mut mutter = desktop.command("mutter");
         mutter.args([
             "--headless",

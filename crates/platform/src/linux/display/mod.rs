@@ -130,5 +130,7 @@ pub fn drag_path(from: Point, to: Point) -> impl Iterator<Item = Point> {
 pub const DRAG_PAUSE: Duration = Duration::from_millis(17);
 
 pub fn off_screen(point: Point) -> Error {
-    Error::failed(format!("{point} is not on the screen"))
+    Error::failed(format!(
+        "{point} is not on the screen. Nothing was sent; move or resize the window so that it is"
+    ))
 }

@@ -12,8 +12,11 @@ use super::{
     keyboard::VirtualKeyboard,
     link::Link,
     pointer::{Stage, VirtualPointer},
-    portal::remote_desktop,
-    typing::Typist,
+    portal::{
+        keyboard::{PortalKeyboard, has_key},
+        remote_desktop,
+    },
+    typing::{SPELLING, Typist},
     windows::{Focus, Shell},
 };
 use crate::{
@@ -244,21 +247,26 @@ impl Devices {
             return typist.paste(text, Some(arrival), clipboard, is_terminal());
         }
         let session = runtime.block_on(shell.remote.session(job.deadline()))?;
-        let keyboard = &mut (&*session, &*runtime);
+        let layouts = runtime.block_on(shell.layouts(job.deadline()));
+        let has_key = |c| has_key(layouts.as_ref(), c);
+        let keyboard = &mut PortalKeyboard {
+            session: &session,
+            runtime,
+            layouts: layouts.as_ref(),
+        };
         let mut typist = Typist::new(keyboard, shell, runtime, to, job);
         match typing {
             Typing::Paste(text, arrival) => {
                 typist.paste(text, Some(arrival), session.clipboard()?, is_terminal())
             }
-            // The portal drops characters that the user's layout lacks.
-            Typing::Text(text) if is_chromium() => {
-                typist.text(text, |c| c.is_ascii(), Typist::spell)
+            Typing::Text(text) if is_chromium() && SPELLING.chars().all(has_key) => {
+                typist.text(text, has_key, Typist::spell)
             }
-            Typing::Text(text) if !text.is_ascii() => {
+            Typing::Text(text) if !text.chars().all(has_key) => {
                 let clipboard = session.clipboard()?;
                 for piece in text.split_inclusive(['\n', '\t']) {
                     let (run, key) = piece.split_at(piece.trim_end_matches(['\n', '\t']).len());
-                    match run.is_ascii() {
+                    match run.chars().all(has_key) {
                         true => typist.send(&[], &keysyms::of_text(run)?)?,
                         false => typist.paste(run, None, clipboard, is_terminal())?,
                     }

@@ -15,7 +15,7 @@ use crate::{
     Arrange, Error, ErrorKind, PATIENCE, Result, Window, WindowId,
     linux::{
         desktop_entries::Owned,
-        display::{Job, window_gone},
+        display::{Job, process, window_gone},
     },
 };
 
@@ -24,6 +24,9 @@ const GET_TREE: u32 = 4;
 
 /// The hidden workspace that stands in for minimising.
 const SCRATCHPAD: &str = "__i3_scratch";
+
+/// How long an app may take to draw itself at a new size.
+const REDRAW_WAIT: Duration = Duration::from_millis(500);
 
 #[derive(Clone)]
 pub struct Sway(PathBuf);
@@ -113,6 +116,12 @@ impl Sway {
         let now = || Ok::<_, Error>(self.scene()?.view(id)?.owned.window.clone());
         let becomes =
             |wanted: &dyn Fn(&Window) -> bool| job.until(PATIENCE, || Ok(wanted(&now()?)));
+        // sway reports a size as soon as it has asked for it, before the app has taken it.
+        let pid = view.owned.pid;
+        let redrawn = || match process::is_stopped(pid) {
+            true => Ok(false),
+            false => process::wait_until_idle(pid, REDRAW_WAIT, job, || now().map(drop)),
+        };
         if change != Arrange::Focus {
             job.sending()?;
         }
@@ -132,10 +141,19 @@ impl Sway {
             }
             // A tile has no place or size of its own, so it floats first.
             Arrange::Move(_) | Arrange::Resize { .. } if matches!(view.height, 0 | usize::MAX) => {
+                redrawn()?;
                 run("fullscreen disable, floating enable")?;
-                job.until(Duration::from_millis(500), || Ok(now()?.bounds != before))?;
+                job.until(REDRAW_WAIT, || Ok(now()?.bounds != before))?;
                 if matches!(self.scene()?.view(id)?.height, 0 | usize::MAX) {
                     return Err(Error::failed("sway did not let the window float"));
+                }
+                // A floating window gets the size that its app draws, and a slow app may still be
+                // drawing one that it had as a tile.
+                let Rect { width, height, .. } = now()?.bounds;
+                redrawn()?;
+                let drawn = now()?.bounds;
+                if (drawn.width, drawn.height) != (width, height) {
+                    self.arrange(id, Arrange::Resize { width, height }, job)?;
                 }
                 return self.arrange(id, change, job);
             }
@@ -154,6 +172,9 @@ impl Sway {
                 })?
             }
         };
+        if matches!(change, Arrange::Maximize | Arrange::Resize { .. }) {
+            redrawn()?;
+        }
         held.then_some(())
             .ok_or_else(|| Error::failed("sway did not do it; the screen may be locked"))
     }

@@ -14,6 +14,9 @@ use crate::{
 /// How long an app may take to hear that it has the keyboard again, as after a consent dialog.
 const FOCUS_WAIT: Duration = Duration::from_secs(1);
 
+/// The keys that [`Typist::spell`] uses.
+pub const SPELLING: &str = "u0123456789abcdef ";
+
 pub trait Keyboard {
     /// Presses and releases the first of `coming`, with modifiers held around it.
     fn strike(&mut self, held: &[Keysym], coming: &[Keysym]) -> Result<()>;
@@ -68,7 +71,7 @@ impl<'a> Typist<'a> {
     pub fn text(
         &mut self,
         text: &str,
-        has_key: fn(char) -> bool,
+        has_key: impl Fn(char) -> bool,
         otherwise: impl Fn(&mut Self, &str) -> Result<()>,
     ) -> Result<()> {
         let characters: Vec<_> = text.chars().collect();

@@ -1,6 +1,7 @@
 //! The desktop portals, by which GNOME and KDE let a program act with the user's consent.
 
 mod clipboard;
+pub(super) mod keyboard;
 pub(super) mod remote_desktop;
 pub(super) mod screenshot;
 pub mod shortcuts;

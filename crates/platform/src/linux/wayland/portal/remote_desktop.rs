@@ -24,7 +24,7 @@ use zbus::zvariant::{DynamicType, OwnedObjectPath};
 use super::{Options, Portal, REMEDY, Results, SESSION, clipboard, field, still_asking};
 use crate::{
     Deadline, Error, ErrorKind, Result, folders,
-    linux::wayland::{clipboard::Clipboard, pointer::Pointer, typing::Keyboard},
+    linux::wayland::{clipboard::Clipboard, pointer::Pointer},
 };
 
 const SCREEN_CAST: &str = "org.freedesktop.portal.ScreenCast";
@@ -182,42 +182,41 @@ impl Session {
             closed,
         };
         // Compositors plug the keyboard in at its first key, and apps need a moment to notice it.
-        session.strike(&[], Keysym::Shift_L).await?;
+        session.strike(&[Key::Named(Keysym::Shift_L)]).await?;
         Ok(Arc::new(session))
     }
 
     pub fn clipboard(&self) -> Result<&Clipboard> {
         self.clipboard.as_ref().ok_or_else(|| {
             Error::unsupported(
-                "on this desktop, text beyond ASCII goes by the clipboard, which its portal does not \
-                 share. Use set, or allow clipboard access when the desktop asks",
+                "on this desktop, text that is not in all your keyboard layouts goes by the \
+                 clipboard, which its portal does not share. Use set, or allow clipboard access when the desktop asks",
             )
         })
     }
 
-    async fn strike(&self, held: &[Keysym], keysym: Keysym) -> Result<()> {
-        let keys = || held.iter().chain([&keysym]);
+    /// Presses the keys in order, and releases them in reverse.
+    pub async fn strike(&self, keys: &[Key]) -> Result<()> {
         let mut outcome = Ok(());
-        for key in keys() {
+        for key in keys {
             if outcome.is_ok() {
                 outcome = self.key(*key, true).await;
             }
         }
         // Whatever failed, every key is let go.
-        for key in keys().rev() {
+        for key in keys.iter().rev() {
             outcome = outcome.and(self.key(*key, false).await);
         }
         outcome
     }
 
-    async fn key(&self, keysym: Keysym, pressed: bool) -> Result<()> {
-        let arguments = (
-            &self.path,
-            Options::new(),
-            keysym.raw().cast_signed(),
-            u32::from(pressed),
-        );
-        self.notify("NotifyKeyboardKeysym", &arguments).await
+    async fn key(&self, key: Key, pressed: bool) -> Result<()> {
+        let (method, number) = match key {
+            Key::Named(keysym) => ("NotifyKeyboardKeysym", keysym.raw().cast_signed()),
+            Key::Placed(code) => ("NotifyKeyboardKeycode", code),
+        };
+        let arguments = (&self.path, Options::new(), number, u32::from(pressed));
+        self.notify(method, &arguments).await
     }
 
     /// After a failure, the next call opens a new session.
@@ -263,15 +262,11 @@ impl Pointer for (&Session, &Handle) {
     }
 }
 
-impl Keyboard for (&Session, &Handle) {
-    fn strike(&mut self, held: &[Keysym], coming: &[Keysym]) -> Result<()> {
-        self.1.block_on(self.0.strike(held, coming[0]))
-    }
-
-    /// Each key has been answered already.
-    fn round_trip(&mut self) -> Result<()> {
-        Ok(())
-    }
+#[derive(Clone, Copy)]
+pub enum Key {
+    Named(Keysym),
+    /// By its evdev code.
+    Placed(i32),
 }
 
 /// The token that spares the user the dialog next time. Each is good for one use.
