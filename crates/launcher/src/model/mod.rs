@@ -2,6 +2,7 @@
 //! leaves [`Effect`]s for the windows to carry out.
 
 mod actions;
+mod chats;
 mod events;
 mod input;
 mod matching;
@@ -14,6 +15,7 @@ mod voice;
 use std::collections::{BTreeMap, HashMap};
 
 pub use actions::Action;
+pub use chats::Chat;
 pub use input::shortcut;
 pub use rows::{Accessory, Glyph, Icon, Row};
 pub use voice::Voice;
@@ -64,42 +66,6 @@ pub enum Page {
     NameFlow,
     /// Asks for the first parameter that has no value yet.
     FillFlow(Flow, Vec<(String, String)>),
-}
-
-#[derive(Default)]
-pub struct Chat {
-    pub entries: Vec<Entry>,
-    pub state: ChatState,
-    /// A prompt that was sent and has not come back as an entry yet.
-    pub pending: Option<String>,
-    /// It has been asked something, though its entries may still be on their way.
-    pub started: bool,
-}
-
-impl Chat {
-    pub fn busy(&self) -> bool {
-        self.state.busy || self.pending.is_some()
-    }
-
-    pub fn last_turn(&self) -> &[Entry] {
-        let is_prompt = |entry: &Entry| matches!(entry, Entry::Prompt(_));
-        &self.entries[self.entries.iter().rposition(is_prompt).unwrap_or(0)..]
-    }
-
-    pub fn last_answer(&self) -> Option<String> {
-        let parts = self.last_turn().iter().filter_map(|entry| match entry {
-            Entry::Answer(text) => Some(text.trim()),
-            _ => None,
-        });
-        Some(parts.collect::<Vec<_>>().join("\n\n")).filter(|text| !text.is_empty())
-    }
-
-    pub fn title(&self) -> &str {
-        match self.entries.first() {
-            Some(Entry::Prompt(text)) => text.lines().next().unwrap_or_default(),
-            _ => "New chat",
-        }
-    }
 }
 
 /// What one window shows.
@@ -266,97 +232,8 @@ impl Model {
         desktop.map(|question| (question, true)).or_else(agent)
     }
 
-    fn agent_id(&self, id: PaneId) -> &str {
-        match &*self.chat(id).state.agent {
-            "" => &self.catalog.default_agent,
-            chosen => chosen,
-        }
-    }
-
-    pub fn agent_name(&self, id: PaneId) -> &str {
-        let known = self
-            .catalog
-            .agents
-            .iter()
-            .find(|agent| agent.id == self.agent_id(id));
-        known.map_or("the agent", |agent| &agent.label)
-    }
-
-    pub fn model_name(&self, id: PaneId) -> Option<&str> {
-        let state = &self.chat(id).state;
-        let chosen = state.model.as_ref().filter(|model| *model != "default")?;
-        let known = state.models.iter().find(|model| model.id == *chosen);
-        Some(known.map_or(chosen, |model| &model.label))
-    }
-
     fn request(&mut self, request: Request) {
         self.effects.push(Effect::Request(request));
-    }
-
-    fn pane_of(&self, chat: &ChatId) -> Option<PaneId> {
-        self.panes
-            .iter()
-            .find(|(_, pane)| pane.chat == *chat)
-            .map(|(id, _)| *id)
-    }
-
-    fn fresh_chat(&mut self) -> ChatId {
-        let chat = self.spare.take().unwrap_or_else(self.new_chat_id);
-        self.chats.entry(chat.clone()).or_default();
-        self.request(Request::Chat(chat.clone(), ChatRequest::Warm));
-        chat
-    }
-
-    /// Puts a stored or running conversation in the pane, or raises the window that has it.
-    fn open_chat(&mut self, id: PaneId, chat: ChatId) {
-        match self.pane_of(&chat) {
-            Some(other) if other == id => self.go(id, Page::Main),
-            Some(other) => {
-                self.go(id, Page::Main);
-                self.hide_bar();
-                self.raise(other);
-            }
-            None => {
-                if !self.chats.contains_key(&chat) {
-                    self.request(Request::Chat(chat.clone(), ChatRequest::Open));
-                }
-                self.chats.entry(chat.clone()).or_default().started = true;
-                if id == PaneId::BAR {
-                    self.last = Some(chat.clone());
-                }
-                self.switch(id, chat);
-            }
-        }
-    }
-
-    fn new_chat(&mut self, id: PaneId) {
-        if self.chat(id).started {
-            let chat = self.fresh_chat();
-            self.switch(id, chat);
-        }
-        self.go(id, Page::Main);
-    }
-
-    fn switch(&mut self, id: PaneId, chat: ChatId) {
-        let left = std::mem::replace(&mut self.pane_mut(id).chat, chat);
-        self.go(id, Page::Main);
-        self.release(left);
-    }
-
-    /// Lets go of a chat that no pane shows. One that is working goes on until its turn ends.
-    fn release(&mut self, id: ChatId) {
-        let Some(chat) = self.chats.get(&id) else {
-            return;
-        };
-        if self.pane_of(&id).is_some() || chat.busy() || !chat.state.queue.is_empty() {
-            return;
-        }
-        if !chat.started && self.spare.as_ref().is_none_or(|spare| *spare == id) {
-            self.spare = Some(id);
-        } else {
-            self.chats.remove(&id);
-            self.request(Request::Chat(id, ChatRequest::Close));
-        }
     }
 
     fn go(&mut self, id: PaneId, page: Page) {

@@ -1,5 +1,8 @@
 //! One open conversation: its queue, its running turn, and the agent that serves it.
 
+mod hearing;
+mod session;
+
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
@@ -8,13 +11,10 @@ use tokio::task::JoinHandle;
 
 use crate::acp::{Command, Reply, Session, SessionEvent, Started};
 use crate::host::Shared;
-use crate::prompt;
 use crate::protocol::{
     ChatId, ChoiceKind, Entry, Event, FrontApp, MAX_PROMPT_BYTES, MAX_QUEUED, Notice, Outcome,
     Permission, Request, Update,
 };
-use crate::server;
-use crate::store::Upstream;
 use crate::transcript::Transcript;
 
 pub(crate) enum Message {
@@ -218,163 +218,6 @@ impl Chat {
         Ok(())
     }
 
-    /// Starts the chosen agent under the current settings, unless that is what is running.
-    fn ensure_session(&mut self, install: bool) -> Result<(), Notice> {
-        let config = self.shared.config()?;
-        if self.transcript.now.agent.is_empty() {
-            self.transcript.now.agent = config.default_agent().into();
-        }
-        let agent = config.agent(&self.transcript.now.agent)?;
-        self.transcript.now.agent.clone_from(&agent.name);
-        if let Some(session) = &self.session
-            && session.agent == agent
-            && *session.config == config
-            && !session.events.is_closed()
-            && !(self.started.as_ref()).is_some_and(|it| server::any_has_died(&it.reports))
-        {
-            return Ok(());
-        }
-        self.dismiss();
-        if install || (agent.package()).is_none_or(|package| package.is_installed(&config.data)) {
-            let last = self.transcript.now.upstream.last();
-            let upstream = (last.filter(|link| link.agent == agent.name))
-                .map(|link| link.session.clone())
-                .filter(|session| Some(session) != self.dead.as_ref());
-            let after = self.stopping.take();
-            self.session = Some(Session::start(agent, Arc::new(config), upstream, after));
-        }
-        self.publish_agent();
-        Ok(())
-    }
-
-    fn dismiss(&mut self) {
-        (self.started, self.progress) = (None, None);
-        if let Some(session) = self.session.take() {
-            self.stopping = Some(session.stop());
-        }
-    }
-
-    fn send(&mut self) {
-        if self.running.as_ref().is_some_and(|it| it.cancelled) {
-            return self.end(Outcome::Cancelled);
-        }
-        self.set_progress(None);
-        let (Some(session), Some(started), Some(running)) =
-            (&self.session, &self.started, &mut self.running)
-        else {
-            return;
-        };
-        let link = Upstream {
-            agent: session.agent.name.clone(),
-            session: started.upstream.clone(),
-        };
-        let mut blocks = Vec::new();
-        let previous = self.transcript.now.upstream.last().cloned();
-        if previous.as_ref() != Some(&link) {
-            if let Some(previous) = previous {
-                blocks.extend(prompt::recap(&self.transcript.now.entries[..running.index]));
-                let label = &session.agent.label;
-                let (code, what) = if previous.agent == link.agent {
-                    (
-                        "session_lost",
-                        "no longer has this conversation, and starts",
-                    )
-                } else {
-                    ("agent_changed", "takes over")
-                };
-                let message = format!("{label} {what} from the recent transcript.");
-                self.transcript.notice(Notice::info(code, message));
-            }
-            self.transcript.add_upstream(link);
-        }
-        blocks.extend(running.prompt.front.as_ref().map(prompt::front_app));
-        blocks.push(running.prompt.text.clone());
-        // The choice may have moved to another agent while this one was starting.
-        let chosen = &self.transcript.now;
-        let model = (chosen.model.clone()).filter(|_| chosen.agent == session.agent.name);
-        let model = model.or_else(|| session.agent.settings.model.clone());
-        session.send(Command::Prompt { blocks, model });
-        running.sent = true;
-    }
-
-    fn hear(&mut self, event: SessionEvent) {
-        match event {
-            SessionEvent::Progress(text) => self.set_progress(text),
-            SessionEvent::Started(started) => {
-                self.started = Some(started);
-                self.publish_agent();
-                self.send();
-            }
-            SessionEvent::Login(_) => {}
-            SessionEvent::Notice(notice) => self.transcript.notice(notice),
-            SessionEvent::Text(text) => {
-                self.at_work();
-                self.transcript.add_text(&text);
-            }
-            SessionEvent::Tool { id, call } => {
-                let end = self.transcript.now.entries.len();
-                if let Some(running) = self.at_work() {
-                    let index = *running.tools.entry(id).or_insert(end);
-                    self.transcript.put(index, Entry::Tool(call));
-                }
-            }
-            SessionEvent::Password(password) => self.transcript.hide(password),
-            SessionEvent::Plan(steps) => {
-                let end = self.transcript.now.entries.len();
-                if let Some(running) = self.running.as_mut()
-                    && (running.plan.is_some() || !steps.is_empty())
-                {
-                    let index = *running.plan.get_or_insert(end);
-                    self.transcript.put(index, Entry::Plan { steps });
-                }
-            }
-            SessionEvent::Permission {
-                title,
-                detail,
-                choices,
-                reply,
-            } => {
-                if self.at_work().is_some_and(|running| !running.cancelled) {
-                    self.asked += 1;
-                    let permission = Permission {
-                        id: self.asked,
-                        title,
-                        detail,
-                        choices,
-                    };
-                    self.questions.push((permission, reply));
-                    self.publish_questions();
-                }
-            }
-            SessionEvent::Finished(outcome) => self.finished(outcome),
-            SessionEvent::Failed(notice) => self.fail(notice),
-        }
-    }
-
-    fn at_work(&mut self) -> Option<&mut Running> {
-        if self.progress.is_some() {
-            self.set_progress(None);
-        }
-        let running = self.running.as_mut()?;
-        running.answered = true;
-        Some(running)
-    }
-
-    fn finished(&mut self, outcome: Outcome) {
-        let silent = (self.running.as_ref()).is_some_and(|it| !it.answered && !it.cancelled);
-        if !silent || outcome != Outcome::Done {
-            return self.end(outcome);
-        }
-        // A damaged session ends every turn at once, with nothing said.
-        self.dead = self.started.as_ref().map(|it| it.upstream.clone());
-        let remedy = "Ask again, and a new session will take over the conversation.";
-        self.fail(Notice::error(
-            "no_answer",
-            "The agent gave no answer.",
-            remedy,
-        ));
-    }
-
     fn fail(&mut self, notice: Notice) {
         self.dismiss();
         if self.running.is_some() {
@@ -474,24 +317,5 @@ impl Chat {
     fn publish_questions(&self) {
         let open = self.questions.iter().map(|(it, _)| it.clone()).collect();
         self.transcript.emit(Update::Permissions { open });
-    }
-
-    fn publish_agent(&self) {
-        let chosen = &self.transcript.now;
-        let agent = match (chosen.agent.as_str(), self.shared.config()) {
-            ("", Ok(config)) => config.default_agent().into(),
-            (agent, _) => agent.to_string(),
-        };
-        let session = self.session.as_ref().filter(|it| it.agent.name == agent);
-        let started = session.and(self.started.as_ref());
-        let model = (chosen.model.clone())
-            .or_else(|| session?.agent.settings.model.clone())
-            .or_else(|| started?.model.clone());
-        let models = started.map(|it| it.models.clone()).unwrap_or_default();
-        self.transcript.emit(Update::Agent {
-            agent,
-            model,
-            models,
-        });
     }
 }
