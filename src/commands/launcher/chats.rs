@@ -10,7 +10,8 @@ use deskhand_agent::{ChatView, HostClient};
 use deskhand_launcher::{self as ui, ChatRequest, Event, Handle};
 use tokio::sync::mpsc;
 
-use super::desktop::{Desktop, when};
+use super::activity::when;
+use super::desktop::Desktop;
 
 const HISTORY_ROWS: usize = 200;
 

@@ -5,21 +5,17 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use deskhand_agent::protocol::FrontApp;
-use deskhand_desktop::log::{self, Log};
 use deskhand_desktop::{
-    self as service, Answer, App, Attendant, Caller, Client, InstalledApp, Operation, Reply,
-    Result, operation,
+    self as service, App, Caller, Client, InstalledApp, Operation, Reply, Result, operation,
 };
-use deskhand_launcher::{self as ui, Consent, Event, Handle, Hotkey, PaneId};
+use deskhand_launcher::{self as ui, Event, Handle, Hotkey, PaneId};
 use deskhand_platform::folders;
-use jiff::Timestamp;
 use tokio::sync::Mutex;
 use tokio::time::timeout;
 
 use super::{capitalised, failure};
 use crate::commands::doctor;
 
-const LOG_ROWS: usize = 300;
 /// The bar does not wait longer for the name of the app in front.
 const GLANCE: Duration = Duration::from_millis(150);
 /// Nor does a prompt, which is sent without it.
@@ -51,7 +47,7 @@ impl Desktop {
             opened: Arc::default(),
             first_run: marker.as_ref().is_ok_and(|marker| !marker.exists()),
         };
-        desktop.spawn(Self::attend);
+        desktop.spawn(super::questions::attend);
         desktop.spawn(async |desktop| {
             let _ = desktop.list_installed().await;
             let _ = desktop.list_windows().await;
@@ -79,29 +75,6 @@ impl Desktop {
                 _ => {}
             }
         });
-    }
-
-    async fn attend(self) -> Result<()> {
-        let mut events = loop {
-            match self.person.attend(Attendant::Launcher).await {
-                Ok(events) => break events,
-                // The findings say why; a permission may yet be granted.
-                Err(_) => tokio::time::sleep(LOOKUP).await,
-            }
-        };
-        while let Some(event) = events.recv().await {
-            self.ui.send(match event {
-                service::Event::Question(asked) => Event::Question(question(asked)),
-                service::Event::Withdrawn { question } => Event::QuestionClosed { id: question },
-                service::Event::Acting { app, screen, .. } => Event::Acting(Some(ui::Acting {
-                    app,
-                    needs_screen: screen,
-                })),
-                service::Event::Idle => Event::Acting(None),
-                service::Event::Stopped => Event::Stopped,
-            });
-        }
-        Ok(())
     }
 
     /// Sends `doctor`'s findings, and returns whether there are any. Checking the agent starts one,
@@ -305,34 +278,8 @@ impl Desktop {
         });
     }
 
-    pub fn approve(&self, question: u64, consent: Consent) {
-        let answer = match consent {
-            Consent::Once => Answer::Once,
-            Consent::Always => Answer::Always,
-            Consent::No => Answer::No,
-        };
-        self.spawn(async move |desktop| desktop.person.answer(question, answer).await);
-    }
-
     pub fn stop(&self) {
         self.spawn(async |desktop| desktop.person.stop().await);
-    }
-
-    pub fn read_log(&self, clear_first: bool) {
-        self.spawn(async move |desktop| {
-            let log = Log::open()?;
-            if clear_first {
-                log.clear()?;
-            }
-            desktop.ui.send(Event::Log(
-                log.last(LOG_ROWS)?
-                    .into_iter()
-                    .rev()
-                    .map(log_line)
-                    .collect(),
-            ));
-            Ok(())
-        });
     }
 }
 
@@ -341,70 +288,4 @@ async fn running(client: &Client) -> Result<Vec<App>> {
         Reply::Apps(apps) => Ok(apps),
         _ => Ok(Vec::new()),
     }
-}
-
-fn question(asked: service::Question) -> ui::Question {
-    let choice = |label: String, consent| ui::Choice {
-        id: String::new(),
-        label,
-        consent,
-    };
-    ui::Question {
-        id: asked.id,
-        choices: vec![
-            choice("Allow once".into(), Consent::Once),
-            choice(format!("Always in {}", asked.app), Consent::Always),
-            choice("No".into(), Consent::No),
-        ],
-        detail: asked.text.clone(),
-        title: service::Question {
-            text: String::new(),
-            ..asked
-        }
-        .to_string(),
-    }
-}
-
-fn log_line(entry: log::Entry) -> ui::LogLine {
-    let worked = matches!(&*entry.result, "ok" | "changed" | "no_change");
-    let handed = format!(
-        "{} bytes{} to the agent",
-        entry.bytes,
-        if entry.pixels { " and pixels" } else { "" }
-    );
-    let who = match &*entry.caller {
-        "agent" => &handed,
-        "flow" => "by a flow",
-        _ => "by you",
-    };
-    let result = if matches!(&*entry.result, "ok" | "changed") {
-        String::new()
-    } else {
-        entry.result.replace('_', " ")
-    };
-    let parts = [&*entry.app, &result, who]
-        .into_iter()
-        .filter(|part| !part.is_empty());
-    ui::LogLine {
-        when: when(entry.time),
-        detail: parts.collect::<Vec<_>>().join(" · "),
-        action: if entry.summary.is_empty() {
-            capitalised(&entry.operation)
-        } else {
-            entry.summary
-        },
-        failed: !worked,
-    }
-}
-
-/// As short as its age allows.
-pub fn when(time: Timestamp) -> String {
-    let now = jiff::ZonedDateTime::now();
-    let time = time.to_zoned_datetime(now.time_zone().clone());
-    let format = match () {
-        () if time.date() == now.date() => "%H:%M",
-        () if time.year() == now.year() => "%-d %b, %H:%M",
-        () => "%-d %b %Y",
-    };
-    time.strftime(format).to_string()
 }

@@ -1,10 +1,12 @@
 //! `deskhand launcher` and `deskhand toggle`: the launcher, wired to the agent host, the desktop
 //! service, the microphone and the settings.
 
+mod activity;
 mod chats;
 mod desktop;
 mod flows;
 mod hotkeys;
+mod questions;
 mod remote;
 mod settings;
 mod voice;
@@ -127,9 +129,11 @@ impl Wiring {
             Request::FocusWindow { pid, title } => desktop.focus(pid, title),
             Request::ListMenu { pid } => desktop.list_menu(pid),
             Request::ClickMenu { pid, path } => desktop.click_menu(pid, path),
-            Request::ReadLog => desktop.read_log(false),
-            Request::ClearLog => desktop.read_log(true),
-            Request::Approve { question, consent } => desktop.approve(question, consent),
+            Request::ReadLog => activity::read(desktop, false),
+            Request::ClearLog => activity::read(desktop, true),
+            Request::Approve { question, consent } => {
+                questions::approve(desktop, question, consent)
+            }
             Request::Stop => desktop.stop(),
             Request::RunFlow { name, values } => flows::run(desktop, name, values),
             Request::SaveFlow { chat, name } => {

@@ -2,12 +2,17 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
 use deskhand_desktop::{Result, settings};
 use deskhand_launcher::{Change, Event, Finding, Handle, Hotkeys, Settings, Theme};
 use deskhand_platform::folders;
-use notify::{RecursiveMode, Watcher};
+use notify::event::{AccessKind, AccessMode, ModifyKind};
+use notify::{EventKind, RecursiveMode, Watcher};
 use serde::Deserialize;
+
+/// Midway through a save the file may be missing, which would read as the defaults.
+const SAVING: Duration = Duration::from_millis(50);
 
 /// `[launcher]`
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -105,8 +110,8 @@ impl File {
         let watching = || -> notify::Result<_> {
             let mut watcher =
                 notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-                    // Reading the file is an event too.
-                    if event.is_ok_and(|event| !event.kind.is_access()) {
+                    if event.is_ok_and(|event| may_end_a_save(event.kind)) {
+                        std::thread::sleep(SAVING);
                         changed();
                     }
                 })?;
@@ -126,5 +131,14 @@ impl File {
         });
         report();
         watcher.ok()
+    }
+}
+
+fn may_end_a_save(kind: EventKind) -> bool {
+    match kind {
+        EventKind::Access(access) => access == AccessKind::Close(AccessMode::Write),
+        // A file that is saved in place is emptied first. Only Linux says when it is closed.
+        EventKind::Modify(ModifyKind::Data(_)) => !cfg!(target_os = "linux"),
+        _ => true,
     }
 }
