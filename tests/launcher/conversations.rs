@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use deskhand_testkit::{Desktop, is_running, wait_until};
+use deskhand_testkit::{Desktop, assert_holds, is_running, wait_until};
 use serde_json::json;
 
 use crate::driver::{BAR, Launcher, with_agent};
@@ -117,7 +117,14 @@ fn no_message_is_lost_to_kill_9_of_any_process() {
     turn.say("It came back.");
     launcher.answered("It came back.");
 
-    let _agent = begin(&launcher, "agent");
+    let mut turn = begin(&launcher, "tools");
+    kill_9(&desktop, |word| word == "mcp");
+    turn.call("apps", json!({}));
+    turn.say("They are gone.");
+    launcher.answered("They are gone.");
+
+    let mut turn = begin(&launcher, "agent");
+    assert_holds(&turn.call("apps", json!({})), &["No app has a window"]);
     kill_9(&desktop, |word| word.ends_with("-acp/dist/index.js"));
     launcher.answered("Codex stopped");
 

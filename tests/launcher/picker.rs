@@ -1,6 +1,7 @@
 //! What the bar does with no agent.
 
 use deskhand_testkit::{Desktop, wait_until};
+use serde_json::Value;
 
 use crate::driver::{BAR, Launcher, NO_VOICE};
 
@@ -22,22 +23,37 @@ fn apps_windows_menus_and_flows_need_no_account() {
     let inbox = desktop.inbox();
     let launcher = Launcher::start(&desktop);
 
+    // Until it is in the log, an operation may still move the focus, which would hide the bar.
+    let finished = |what: &str| {
+        wait_until(what, || {
+            let log = desktop.json(&["log"]);
+            let named = |entry: &Value| {
+                entry["operation"] == what || entry["summary"].to_string().contains(what)
+            };
+            log["entries"].as_array().unwrap().iter().any(named)
+        })
+    };
+
     launcher.open("super+j");
     launcher.pick("glcltr", "Galculator");
     launcher.keyboard_in("galculator");
+    finished("open");
 
     launcher.open("super+j");
     launcher.pick("inb", "Inbox");
     launcher.keyboard_in("Inbox");
+    finished("window");
 
     launcher.open("super+j");
     launcher.pick(">fla", "Flag Message");
     inbox.wait_for("pressed", "Flag");
+    finished("Flag");
 
     launcher.open("super+j");
     launcher.pick("retit", "retitle");
     launcher.send("Minutes");
     inbox.wait_for("subject", "Minutes");
+    finished("set");
 
     // A failure brings the bar back.
     launcher.open("super+j");

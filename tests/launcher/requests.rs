@@ -7,15 +7,15 @@ use crate::driver::{BAR, Launcher, with_agent};
 
 #[test]
 fn claude_code_changes_the_editor_in_front() {
-    a_sentence_changes_the_editor("claude");
+    a_sentence_changes_the_editor("claude", |_, _| {});
 }
 
 #[test]
 fn codex_changes_the_editor_in_front() {
-    a_sentence_changes_the_editor("codex");
+    a_sentence_changes_the_editor("codex", copy_the_answer_and_repeat_the_turn);
 }
 
-fn a_sentence_changes_the_editor(agent: &str) {
+fn a_sentence_changes_the_editor(agent: &str, then: fn(&Desktop, &Launcher)) {
     let (desktop, model) = with_agent(Desktop::start(), agent, "");
     desktop.write("notes.txt", "");
     let editor = desktop.launch("mousepad", &["notes.txt"], "notes.txt");
@@ -54,6 +54,11 @@ fn a_sentence_changes_the_editor(agent: &str) {
     launcher.answered("I have greeted her, こんにちは 🎉");
 
     launcher.keyboard_in(BAR);
+    then(&desktop, &launcher);
+    assert!(model.try_turn().is_none(), "nothing more needs a model");
+}
+
+fn copy_the_answer_and_repeat_the_turn(desktop: &Desktop, launcher: &Launcher) {
     desktop.press("ctrl+shift+c");
     launcher.shows(&["Copied"]);
     let copied = desktop.run("xclip", &["-o", "-selection", "clipboard"]);
@@ -68,5 +73,4 @@ fn a_sentence_changes_the_editor(agent: &str) {
     launcher.open("super+j");
     launcher.pick("greet", "greeting 2 steps");
     desktop.wait_for_file("notes.txt", "Hello, AdaHello, Ada");
-    assert!(model.try_turn().is_none(), "a flow needs no model");
 }
