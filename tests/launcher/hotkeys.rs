@@ -83,8 +83,6 @@ fn wakings(pid: u32) -> Vec<String> {
     let threads = fs::read_dir(format!("/proc/{pid}/task")).unwrap().flatten();
     let statuses: String = threads
         .filter_map(|thread| fs::read_to_string(thread.path().join("status")).ok())
-        // The thread pool under zbus keeps one thread, which looks for work twice a second.
-        .filter(|status| !status.starts_with("Name:\tblocking-"))
         .collect();
     statuses
         .lines()

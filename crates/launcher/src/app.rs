@@ -284,10 +284,7 @@ impl<F: FnMut(Request)> ApplicationHandler<Message> for App<F> {
         };
         let mut used = false;
         match (&event, role) {
-            (WindowEvent::RedrawRequested, _) => {
-                window.exposed();
-                return window.paint();
-            }
+            (WindowEvent::RedrawRequested, _) => return window.present(),
             (WindowEvent::ModifiersChanged(modifiers), _) => self.modifiers = modifiers.state(),
             (WindowEvent::ThemeChanged(winit::window::Theme::Dark), _) => {
                 stage.system_theme = egui::Theme::Dark

@@ -8,14 +8,26 @@ use std::collections::HashMap;
 use egui::epaint::{ClippedShape, ImageData, Primitive, Vertex};
 use egui::{Color32, ColorImage, Context, Pos2, Rect, TextureId, TexturesDelta, Vec2};
 
-/// Pixels are premultiplied `0xAARRGGBB`, as window systems take them.
 #[derive(Default)]
 pub struct Canvas {
+    pub frame: Frame,
+    textures: HashMap<TextureId, ColorImage>,
+}
+
+/// Pixels are premultiplied `0xAARRGGBB`, as window systems take them.
+#[derive(Default)]
+pub struct Frame {
     pub size: [usize; 2],
     pub pixels: Vec<u32>,
     scale: f32,
     shapes: Vec<ClippedShape>,
-    textures: HashMap<TextureId, ColorImage>,
+}
+
+impl Frame {
+    /// Makes the next painting start afresh.
+    pub fn forget(&mut self) {
+        self.shapes.clear();
+    }
 }
 
 impl Canvas {
@@ -34,7 +46,7 @@ impl Canvas {
                     }
                     _ => {
                         self.textures.insert(id, ColorImage::clone(image));
-                        self.shapes.clear();
+                        self.frame.forget();
                     }
                 }
             }
@@ -51,28 +63,28 @@ impl Canvas {
         shapes: Vec<ClippedShape>,
         size: [usize; 2],
     ) -> bool {
-        let scale = context.pixels_per_point();
+        let (frame, scale) = (&mut self.frame, context.pixels_per_point());
         let whole = Rect::from_min_size(Pos2::ZERO, Vec2::new(size[0] as f32, size[1] as f32));
-        let damage = if (size, scale) != (self.size, self.scale) || self.shapes.is_empty() {
-            (self.size, self.scale) = (size, scale);
-            self.pixels.resize(size[0] * size[1], 0);
+        let damage = if (size, scale) != (frame.size, frame.scale) || frame.shapes.is_empty() {
+            (frame.size, frame.scale) = (size, scale);
+            frame.pixels.resize(size[0] * size[1], 0);
             whole
         } else {
-            (changed_area(&self.shapes, &shapes) * scale)
+            (changed_area(&frame.shapes, &shapes) * scale)
                 .expand(2.0)
                 .intersect(whole)
         };
-        self.shapes = shapes;
+        frame.shapes = shapes;
         if !damage.is_positive() {
             return false;
         }
         let damage = Rect::from_min_max(damage.min.floor(), damage.max.ceil());
         for y in damage.top() as usize..damage.bottom() as usize {
-            self.pixels[y * size[0]..][damage.left() as usize..damage.right() as usize].fill(0);
+            frame.pixels[y * size[0]..][damage.left() as usize..damage.right() as usize].fill(0);
         }
         let touches =
             |shape: &&ClippedShape| (bounds(shape) * scale).expand(2.0).intersects(damage);
-        let shapes = self.shapes.iter().filter(touches).cloned().collect();
+        let shapes = frame.shapes.iter().filter(touches).cloned().collect();
         for clipped in context.tessellate(shapes, scale) {
             let Primitive::Mesh(mesh) = &clipped.primitive else {
                 continue;
@@ -90,7 +102,7 @@ impl Canvas {
                         ..vertex
                     }
                 });
-                fill_triangle(&mut self.pixels, size[0], clip, triangle, texture);
+                fill_triangle(&mut frame.pixels, size[0], clip, triangle, texture);
             }
         }
         true
@@ -280,7 +292,7 @@ mod tests {
         let mut canvas = Canvas::default();
         draw(&mut canvas, &Context::default(), &[]);
         for y in 5..27 {
-            assert_eq!(canvas.pixels[y * 64..][5..59], [0xff7f_7f7f; 54]);
+            assert_eq!(canvas.frame.pixels[y * 64..][5..59], [0xff7f_7f7f; 54]);
         }
     }
 
@@ -297,7 +309,7 @@ mod tests {
             let mut fresh = Canvas::default();
             draw(&mut fresh, &Context::default(), circles);
             assert!(draw(&mut canvas, &context, circles));
-            assert!(canvas.pixels == fresh.pixels, "{circles:?}");
+            assert!(canvas.frame.pixels == fresh.frame.pixels, "{circles:?}");
             assert!(!draw(&mut canvas, &context, circles), "nothing changed");
         }
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Instant;
 
 use egui::{Vec2, vec2};
-use winit::dpi::LogicalSize;
+use winit::dpi::{LogicalSize, PhysicalSize};
 use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
 use winit::window::{Icon, WindowAttributes, WindowId, WindowLevel};
 
@@ -13,6 +13,7 @@ use crate::app::{Error, Message};
 use crate::model::{Model, Presence};
 use crate::platform::Desktop;
 use crate::protocol::PaneId;
+use crate::ready::{Ready, Scene};
 use crate::view::{self, Styler};
 use crate::window::Window;
 
@@ -31,6 +32,7 @@ pub struct Stage {
     styler: Styler,
     /// Outlives the bar's window where that is made anew each time, and keeps its glyphs.
     bar_state: Option<(egui::Context, crate::raster::Canvas)>,
+    ready: Ready,
     /// How far the user has dragged the bar from its place, in points.
     bar_offset: Vec2,
     proxy: EventLoopProxy<Message>,
@@ -54,6 +56,7 @@ impl Stage {
             },
             styler: Styler::new(),
             bar_state: None,
+            ready: Ready::default(),
             bar_offset: Vec2::ZERO,
             proxy,
         };
@@ -65,6 +68,7 @@ impl Stage {
                 "deskhand is acting",
                 view::INDICATOR,
             )?;
+            stage.place(BAR);
             stage.draw(model, BAR);
         }
         Ok(stage)
@@ -122,19 +126,49 @@ impl Stage {
         }
         if self.windows.get(&BAR).is_some_and(|bar| !bar.visible) {
             self.place(BAR);
-            self.draw(model, BAR);
+            if !(self.desktop.hides_windows() && self.recall_frame(model)) {
+                self.draw(model, BAR);
+            }
             self.reveal(BAR);
         }
         self.focus_bar();
         Ok(())
     }
 
+    /// Returns whether the bar had a frame ready for what it is to show.
+    fn recall_frame(&mut self, model: &Model) -> bool {
+        let theme = self.theme(model);
+        let Some(bar) = self.windows.get_mut(&BAR) else {
+            return false;
+        };
+        let found = self.ready.recall(Scene::of(model, theme, bar.scale()), bar);
+        if found {
+            let size = bar.frame_size();
+            self.resize_bar(size);
+        }
+        found
+    }
+
+    /// Returns whether the size is a new one.
+    fn resize_bar(&mut self, size: PhysicalSize<u32>) -> bool {
+        let Some(bar) = self.windows.get_mut(&BAR).filter(|bar| bar.size != size) else {
+            return false;
+        };
+        bar.size = size;
+        self.desktop.resize_panel(&bar.native, size);
+        true
+    }
+
     fn reveal(&mut self, role: Role) {
         if let Some(window) = self.windows.get_mut(&role) {
-            self.desktop.show_panel(&window.native);
+            // Elsewhere its first frame has put it on the screen.
+            if self.desktop.hides_windows() {
+                self.desktop.show_panel(&window.native);
+                window.present();
+                #[cfg(target_os = "linux")]
+                self.desktop.flush(&window.native, window.size);
+            }
             window.visible = true;
-            window.exposed();
-            window.paint();
             window.repaint();
         }
     }
@@ -283,21 +317,31 @@ impl Stage {
         if self.pass(model, role) {
             self.pass(model, role);
         }
+        let theme = self.theme(model);
         if let Some(window) = self.windows.get_mut(&role) {
+            if role == BAR {
+                self.ready
+                    .turn_to(Scene::of(model, theme, window.scale()), window);
+            }
             window.paint();
         }
     }
 
-    /// Returns whether the bar changed its size, and so needs another.
-    fn pass(&mut self, model: &mut Model, role: Role) -> bool {
-        let Some(window) = self.windows.get_mut(&role) else {
-            return false;
-        };
-        window.context.set_theme(match model.settings.theme {
+    fn theme(&self, model: &Model) -> egui::Theme {
+        match model.settings.theme {
             Theme::System => self.system_theme,
             Theme::Light => egui::Theme::Light,
             Theme::Dark => egui::Theme::Dark,
-        });
+        }
+    }
+
+    /// Returns whether it changed the bar's size or the model, and so needs another.
+    fn pass(&mut self, model: &mut Model, role: Role) -> bool {
+        let theme = self.theme(model);
+        let Some(window) = self.windows.get_mut(&role) else {
+            return false;
+        };
+        window.context.set_theme(theme);
         let radius = self.desktop.corner_radius();
         let id = match role {
             Role::Pane(id) if model.has_pane(id) => id,
@@ -307,7 +351,7 @@ impl Stage {
                     model.acting.as_ref().map_or("", |acting| &acting.app),
                     false,
                 );
-                window.pass(|ui| stop |= view::indicator(ui, app, radius));
+                window.pass(false, |ui| stop |= view::indicator(ui, app, radius));
                 if stop {
                     model.stop_everything();
                 }
@@ -315,7 +359,7 @@ impl Stage {
             }
         };
         let mut output = view::Output::default();
-        window.pass(|ui| {
+        window.pass(role == BAR && model.presence != Presence::Watching, |ui| {
             view::pane(
                 ui,
                 model,
@@ -330,11 +374,6 @@ impl Stage {
         let size = output
             .height
             .map(|height| LogicalSize::new(view::BAR.x, height).to_physical(window.scale().into()));
-        let resized = size.filter(|size| *size != window.size);
-        if let Some(size) = resized {
-            window.size = size;
-            self.desktop.resize_panel(&window.native, size);
-        }
         if let Some(distance) = output.dragged {
             if self.desktop.hides_windows() {
                 self.bar_offset += distance;
@@ -343,13 +382,14 @@ impl Stage {
                 let _ = window.native.drag_window();
             }
         }
+        let again = size.is_some_and(|size| self.resize_bar(size)) || !output.actions.is_empty();
         for action in output.actions {
             if model.has_pane(id) {
                 model.act(id, action);
                 self.repaint_all();
             }
         }
-        resized.is_some()
+        again
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 use std::rc::Rc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use egui::accesskit::{Role, TreeUpdate};
 use egui::epaint::ClippedShape;
@@ -13,7 +13,12 @@ use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
 use winit::window::{Window as Native, WindowAttributes};
 
 use crate::app::{Error, Message};
-use crate::raster::Canvas;
+use crate::raster::{Canvas, Frame};
+
+/// The least time between two frames that the view asks for.
+const FRAME: Duration = Duration::from_millis(12);
+/// An animation waits this many times as long as its last pass took, which spares a slow machine.
+const ANIMATION_REST: u32 = 10;
 
 pub struct Window {
     // These two borrow from the native window, so they are dropped before it.
@@ -30,7 +35,7 @@ pub struct Window {
     canvas: Canvas,
     title: String,
     shapes: Option<Vec<ClippedShape>>,
-    /// The screen lacks some of the canvas.
+    /// The surface lacks some of the canvas.
     stale: bool,
 }
 
@@ -102,11 +107,6 @@ impl Window {
         self.due = Some(Instant::now());
     }
 
-    /// The window system has lost the pixels.
-    pub fn exposed(&mut self) {
-        self.stale = true;
-    }
-
     pub fn feed(&mut self, event: &WindowEvent) {
         if matches!(
             event,
@@ -150,13 +150,14 @@ impl Window {
         self.native.scale_factor() as f32
     }
 
-    /// Runs the view over the input so far. Paints nothing.
-    pub fn pass(&mut self, view: impl FnMut(&mut Ui)) {
+    /// Runs the view over the input so far. Paints nothing. With `caret`, the window is drawn as if
+    /// it had the keyboard, which the window system may be yet to confirm.
+    pub fn pass(&mut self, caret: bool, view: impl FnMut(&mut Ui)) {
         let mut input = self.input.take_egui_input(&self.native);
         let size = Vec2::new(self.size.width as f32, self.size.height as f32) / self.scale();
         input.screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, size));
-        // The caret is in the first frame, before the window system has confirmed the focus.
-        input.focused |= !self.visible;
+        input.focused |= caret;
+        let started = Instant::now();
         let mut output = self.context.run_ui(input, view);
         if let Some(update) = &mut output.platform_output.accesskit_update {
             self.mend_tree(update);
@@ -170,9 +171,10 @@ impl Window {
             .viewport_output
             .get(&ViewportId::ROOT)
             .map(|viewport| viewport.repaint_delay);
-        let delay = delay
-            .filter(|_| self.visible)
-            .map(|delay| delay.max(std::time::Duration::from_millis(12)));
+        let delay = delay.filter(|_| self.visible).map(|delay| match delay {
+            Duration::ZERO => FRAME,
+            _ => delay.max(FRAME).max(started.elapsed() * ANIMATION_REST),
+        });
         self.due = delay.and_then(|delay| Instant::now().checked_add(delay));
     }
 
@@ -191,27 +193,47 @@ impl Window {
         }
     }
 
-    /// Paints the last pass, and shows it if the window is showing.
+    /// Exchanges the window's frame for another.
+    pub fn swap_frame(&mut self, other: &mut Frame) {
+        std::mem::swap(&mut self.canvas.frame, other);
+        self.stale = true;
+    }
+
+    pub fn frame_size(&self) -> PhysicalSize<u32> {
+        self.canvas.frame.size.map(|side| side as u32).into()
+    }
+
+    /// Paints the last pass. A hidden window is given the pixels too, and so is quicker to show.
     pub fn paint(&mut self) {
-        let (Some(width), Some(height)) = (
-            NonZeroU32::new(self.size.width),
-            NonZeroU32::new(self.size.height),
-        ) else {
-            return;
-        };
-        let size = [width.get() as usize, height.get() as usize];
+        let size = [self.size.width as usize, self.size.height as usize];
         if let Some(shapes) = self.shapes.take() {
             self.stale |= self.canvas.paint(&self.context, shapes, size);
         }
-        if self.visible && self.stale && self.canvas.size == size {
-            let shown = self.surface.resize(width, height).and_then(|()| {
-                let mut buffer = self.surface.buffer_mut()?;
-                buffer.copy_from_slice(&self.canvas.pixels);
-                buffer.present()
-            });
-            self.stale = shown
-                .inspect_err(|error| tracing::warn!("cannot show a frame: {error}"))
-                .is_err();
+        if self.stale {
+            self.present();
         }
+    }
+
+    /// Hands the frame to the window system, unless it is of a size that the window no longer has.
+    pub fn present(&mut self) {
+        let frame = &self.canvas.frame;
+        let size = [self.size.width, self.size.height];
+        let [Some(width), Some(height)] = size.map(NonZeroU32::new) else {
+            return;
+        };
+        if frame.size != size.map(|side| side as usize) {
+            return;
+        }
+        let shown = self.surface.resize(width, height).and_then(|()| {
+            let mut buffer = self.surface.buffer_mut()?;
+            // At age 1 it holds what was presented last.
+            if self.stale || buffer.age() != 1 {
+                buffer.copy_from_slice(&frame.pixels);
+            }
+            buffer.present()
+        });
+        self.stale = shown
+            .inspect_err(|error| tracing::warn!("cannot show a frame: {error}"))
+            .is_err();
     }
 }

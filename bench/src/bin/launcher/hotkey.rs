@@ -100,6 +100,13 @@ pub fn run() {
     let mut ours = Contender::learn(&screen, &hotkey);
     let mut rofi = Contender::learn(&screen, &start_rofi);
     for _ in 0..ROUNDS {
+        // As it ends it moves the focus, which would hide the bar.
+        wait_until("rofi to end", || {
+            let processes = desktop.processes();
+            !processes
+                .iter()
+                .any(|(_, words)| words.iter().any(|word| word == "drun"))
+        });
         ours.round(&screen);
         rofi.round(&screen);
     }

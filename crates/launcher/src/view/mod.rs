@@ -219,5 +219,5 @@ pub fn mark(side: usize, tile: bool) -> Vec<u32> {
     let mut canvas = crate::raster::Canvas::default();
     canvas.update_textures(output.textures_delta);
     canvas.paint(&context, output.shapes, [side; 2]);
-    canvas.pixels
+    canvas.frame.pixels
 }

@@ -190,8 +190,8 @@ fn every_state_is_drawn_and_can_be_read_aloud() {
             spoken.contains(expected),
             "{name} lacks {expected:?}:\n{spoken}"
         );
-        let [width, height] = canvas.size;
-        let green = canvas.pixels[height / 2 * width + 3] >> 8 & 0xff;
+        let [width, height] = canvas.frame.size;
+        let green = canvas.frame.pixels[height / 2 * width + 3] >> 8 & 0xff;
         assert_eq!(
             green < 128,
             theme == Theme::Dark,
@@ -199,6 +199,7 @@ fn every_state_is_drawn_and_can_be_read_aloud() {
         );
         if let Some(folder) = &pictures {
             let bytes: Vec<u8> = canvas
+                .frame
                 .pixels
                 .iter()
                 .flat_map(|pixel| pixel.rotate_left(8).to_be_bytes())

@@ -13,12 +13,10 @@ use x11rb::CURRENT_TIME;
 use x11rb::connection::Connection;
 use x11rb::protocol::Event as XEvent;
 use x11rb::protocol::xkb::{self, ConnectionExt as _, PerClientFlag};
-use x11rb::protocol::xproto::{
-    Allow, ConnectionExt, Grab, GrabMode, Keycode, Mapping, ModMask, Window,
-};
-use x11rb::rust_connection::RustConnection;
+use x11rb::protocol::xproto::{Allow, ConnectionExt, Grab, GrabMode, Keycode, Mapping, ModMask};
 
-use super::x11::Fallible;
+use super::front::Watch;
+use super::x11::{Fallible, Server};
 use crate::app::Message;
 use crate::{Chord, Event, Hotkey, HotkeyProblem};
 
@@ -31,15 +29,18 @@ pub struct Hotkeys {
 }
 
 struct Grabs {
-    connection: RustConnection,
-    root: Window,
+    server: Arc<Server>,
     /// Each wanted chord, with its key where the layout has one.
     wanted: Mutex<Vec<(Hotkey, Chord, Option<Keycode>)>>,
 }
 
 impl Hotkeys {
-    pub fn start(proxy: EventLoopProxy<Message>) -> Fallible<Self> {
-        let (connection, screen) = x11rb::connect(None)?;
+    pub fn start(
+        server: Arc<Server>,
+        front: Arc<Watch>,
+        proxy: EventLoopProxy<Message>,
+    ) -> Fallible<Self> {
+        let connection = &server.connection;
         // Otherwise a held key repeats as releases and presses.
         let (repeat, none) = (PerClientFlag::DETECTABLE_AUTO_REPEAT, Default::default());
         connection.xkb_use_extension(1, 0)?.reply()?;
@@ -53,18 +54,17 @@ impl Hotkeys {
                 none,
             )?
             .reply()?;
-        let root = connection.setup().roots[screen].root;
         let grabs = Arc::new(Grabs {
-            connection,
-            root,
+            server,
             wanted: Mutex::default(),
         });
         let (handled, inbox) = mpsc::channel();
         let listener = grabs.clone();
         std::thread::spawn(move || {
-            if let Err(error) = listener.listen(&proxy, &inbox) {
+            if let Err(error) = listener.listen(&front, &proxy, &inbox) {
                 tracing::debug!("hotkeys ended: {error}");
                 let _ = listener
+                    .server
                     .connection
                     .ungrab_keyboard(CURRENT_TIME)
                     .map(|cookie| cookie.check());
@@ -113,11 +113,12 @@ impl Grabs {
     }
 
     fn grab(&self) -> Fallible<Vec<HotkeyProblem>> {
-        let (x, mut wanted) = (&self.connection, self.wanted());
+        let (x, mut wanted) = (&self.server.connection, self.wanted());
         let (first, last) = (x.setup().min_keycode, x.setup().max_keycode);
         let layout = x.get_keyboard_mapping(first, last - first + 1)?.reply()?;
         let levels = usize::from(layout.keysyms_per_keycode);
-        x.ungrab_key(Grab::ANY, self.root, ModMask::ANY)?.check()?;
+        x.ungrab_key(Grab::ANY, self.server.root, ModMask::ANY)?
+            .check()?;
         let mut problems = Vec::new();
         for (hotkey, chord, keycode) in wanted.iter_mut() {
             let places = layout
@@ -147,7 +148,7 @@ impl Grabs {
             for modifiers in masks {
                 if x.grab_key(
                     false,
-                    self.root,
+                    self.server.root,
                     modifiers,
                     key,
                     GrabMode::ASYNC,
@@ -157,7 +158,7 @@ impl Grabs {
                 .is_err()
                 {
                     masks.iter().try_for_each(|modifiers| {
-                        x.ungrab_key(key, self.root, *modifiers).map(drop)
+                        x.ungrab_key(key, self.server.root, *modifiers).map(drop)
                     })?;
                     problems.push(crate::platform::taken(*hotkey, chord));
                     break;
@@ -180,6 +181,7 @@ impl Grabs {
 
     fn listen(
         &self,
+        front: &Watch,
         proxy: &EventLoopProxy<Message>,
         handled: &mpsc::Receiver<()>,
     ) -> Fallible<()> {
@@ -190,7 +192,7 @@ impl Grabs {
         };
         let mut held = None;
         loop {
-            let allow = match (self.connection.wait_for_event()?, held) {
+            let allow = match (self.server.connection.wait_for_event()?, held) {
                 (XEvent::KeyPress(press), None) => {
                     match self.hotkey(press.detail, press.state.into()) {
                         Some(hotkey) => {
@@ -219,12 +221,18 @@ impl Grabs {
                     self.grab()?;
                     continue;
                 }
+                // In order with the keys, so the app in front is known by the time of a hotkey.
+                (XEvent::PropertyNotify(change), _) => {
+                    front.property_changed(&change);
+                    continue;
+                }
                 _ => continue,
             };
-            self.connection
+            self.server
+                .connection
                 .allow_events(allow, CURRENT_TIME)?
                 .ignore_error();
-            self.connection.flush()?;
+            self.server.connection.flush()?;
         }
     }
 }

@@ -1,6 +1,7 @@
 //! X11 and Wayland. A Wayland client can neither place, hide nor focus a window, nor bind a key, so
 //! there the bar is a new window each time and most of these methods have nothing to do.
 
+mod front;
 mod hotkeys;
 mod notification;
 mod session;
@@ -34,8 +35,12 @@ impl Desktop {
         session::follow_theme(proxy.clone());
         let notification =
             (!event_loop.is_x11()).then(|| notification::Notification::new(proxy.clone()));
-        let connect =
-            || x11::Fallible::Ok((x11::Screen::connect()?, hotkeys::Hotkeys::start(proxy)?));
+        let connect = || {
+            let server = x11::Server::connect()?;
+            let front = front::Watch::start(server.clone())?;
+            let hotkeys = hotkeys::Hotkeys::start(server.clone(), front.clone(), proxy)?;
+            x11::Fallible::Ok((x11::Screen::new(server, front), hotkeys))
+        };
         let x11 = event_loop.is_x11().then(connect).transpose();
         Ok(Self {
             notification,
@@ -87,12 +92,12 @@ impl Desktop {
 
     /// Notes the app in front, unless that is the launcher.
     pub fn look(&mut self) -> Option<Front> {
-        self.on_x11(x11::Screen::look).flatten()
+        self.x11.as_mut()?.0.look()
     }
 
     /// The monitor of the app that was last noted, and its units to a point.
     pub fn monitor(&self, window: &Window) -> Option<(Rect, f32)> {
-        let centre = self.x11.as_ref()?.0.front_centre;
+        let screen = &self.x11.as_ref()?.0;
         let monitors = window.available_monitors().map(|monitor| {
             let (corner, size) = (
                 monitor.position().cast::<f32>(),
@@ -104,7 +109,12 @@ impl Desktop {
             );
             (area, monitor.scale_factor() as f32)
         });
-        monitors.min_by(|(a, _), (b, _)| {
+        let monitors: Vec<_> = monitors.collect();
+        if let [only] = monitors[..] {
+            return Some(only);
+        }
+        let centre = screen.front_centre().unwrap_or_default();
+        monitors.into_iter().min_by(|(a, _), (b, _)| {
             a.distance_to_pos(centre)
                 .total_cmp(&b.distance_to_pos(centre))
         })
@@ -117,6 +127,8 @@ impl Desktop {
             // With no window manager in between, showing and focusing take no round trip to one.
             attributes
                 .with_override_redirect(true)
+                // Otherwise winit reads and writes its size hints at every change of size.
+                .with_resizable(true)
                 .with_transparent(true)
                 .with_x11_window_type(vec![WindowType::Utility])
         } else {
@@ -151,12 +163,18 @@ impl Desktop {
     /// Shows it without giving it the keyboard.
     pub fn show_panel(&mut self, window: &Window) {
         window.set_visible(true);
-        // The reply to this proves that the server has mapped it, which focusing needs.
-        let _ = window.inner_size();
+    }
+
+    /// Sends a frame that was presented now, and not at the event loop's next turn. winit has no
+    /// call for that alone, so this asks for the size that the panel has.
+    pub fn flush(&self, window: &Window, size: PhysicalSize<u32>) {
+        let _ = window.request_inner_size(size);
     }
 
     pub fn hide_panel(&mut self, window: &Window) {
         window.set_visible(false);
+        // Waits for the server, lest this overtake a later showing on the other connection.
+        let _ = window.inner_size();
     }
 
     pub fn focus_panel(&mut self, window: &Window) {

@@ -1,123 +1,139 @@
-//! The keyboard focus and the shape of a panel on X11.
+//! The keyboard focus and the shape of a panel on X11. Showing one waits for no reply.
+
+use std::collections::HashMap;
+use std::sync::Arc;
 
 use egui::{Pos2, pos2};
 use winit::dpi::{PhysicalPosition, PhysicalSize};
-use x11rb::connection::Connection;
+use x11rb::connection::{Connection, SequenceNumber};
+use x11rb::cookie::Cookie;
 use x11rb::protocol::shape::{ConnectionExt as _, SK, SO};
 use x11rb::protocol::xproto::{
-    AtomEnum, ClipOrdering, ConfigureWindowAux, ConnectionExt, InputFocus, Rectangle, StackMode,
-    Window,
+    ClipOrdering, ConfigureWindowAux, ConnectionExt, GetInputFocusReply, InputFocus, Rectangle,
+    StackMode, Window,
 };
 use x11rb::rust_connection::RustConnection;
 
+use super::front::Watch;
 use crate::Front;
 
 pub type Fallible<T> = Result<T, Box<dyn std::error::Error>>;
 
 x11rb::atom_manager! {
-    Atoms: AtomsCookie { _NET_ACTIVE_WINDOW, _NET_WM_PID, }
+    pub Atoms: AtomsCookie { _NET_ACTIVE_WINDOW, _NET_WM_PID, }
 }
 
-pub struct Screen {
-    connection: RustConnection,
-    root: Window,
-    atoms: Atoms,
-    /// Who had the keyboard before the bar.
-    lender: Window,
-    front_pid: Option<u32>,
-    /// The middle of the front window; with none, the pointer.
-    pub front_centre: Pos2,
+/// The focus and the hotkeys share one connection, so the server lets no key through before it has
+/// moved the focus.
+pub struct Server {
+    pub connection: RustConnection,
+    pub root: Window,
+    pub atoms: Atoms,
 }
 
-impl Screen {
-    pub fn connect() -> Fallible<Self> {
+impl Server {
+    pub fn connect() -> Fallible<Arc<Self>> {
         let (connection, screen) = x11rb::connect(None)?;
         let atoms = Atoms::new(&connection)?.reply()?;
         let root = connection.setup().roots[screen].root;
-        Ok(Self {
+        Ok(Arc::new(Self {
             connection,
             root,
             atoms,
-            lender: root,
-            front_pid: None,
-            front_centre: Pos2::ZERO,
-        })
-    }
-
-    fn number(&self, window: Window, property: u32) -> Fallible<Option<u32>> {
-        let reply = self
-            .connection
-            .get_property(false, window, property, AtomEnum::ANY, 0, 1)?
-            .reply()?;
-        Ok(reply
-            .value32()
-            .and_then(|mut values| values.next())
-            .filter(|value| *value != 0))
-    }
-
-    pub fn look(&mut self) -> Fallible<Option<Front>> {
-        let x = &self.connection;
-        let Some(window) = self.number(self.root, self.atoms._NET_ACTIVE_WINDOW)? else {
-            if self.front_pid.is_none() {
-                let pointer = x.query_pointer(self.root)?.reply()?;
-                self.front_centre = pos2(pointer.root_x.into(), pointer.root_y.into());
-            }
-            return Ok(None);
-        };
-        let (size, corner) = (
-            x.get_geometry(window)?,
-            x.translate_coordinates(window, self.root, 0, 0)?,
-        );
-        let class = x.get_property(false, window, AtomEnum::WM_CLASS, AtomEnum::STRING, 0, 64)?;
-        let pid = self
-            .number(window, self.atoms._NET_WM_PID)?
-            .filter(|pid| *pid != std::process::id());
-        let (size, corner, class) = (size.reply()?, corner.reply()?, class.reply()?);
-        let middle = |start: i16, length: u16| f32::from(start) + f32::from(length) / 2.0;
-        self.front_centre = pos2(
-            middle(corner.dst_x, size.width),
-            middle(corner.dst_y, size.height),
-        );
-        self.front_pid = pid.or(self.front_pid);
-        let name = String::from_utf8_lossy(
-            class
-                .value
-                .split(|byte| *byte == 0)
-                .nth(1)
-                .unwrap_or_default(),
-        );
-        Ok(pid.map(|pid| Front {
-            pid,
-            name: name.into(),
-            icon: None,
         }))
+    }
+}
+
+pub struct Screen {
+    server: Arc<Server>,
+    front: Arc<Watch>,
+    /// Who had the keyboard before the bar.
+    lender: Window,
+    /// The request that asked who that is. Its reply is read when it is needed.
+    lender_asked: Option<SequenceNumber>,
+    front_pid: Option<u32>,
+    front_window: Option<Window>,
+    corners: HashMap<Window, PhysicalPosition<i32>>,
+}
+
+impl Screen {
+    pub fn new(server: Arc<Server>, front: Arc<Watch>) -> Self {
+        Self {
+            lender: server.root,
+            lender_asked: None,
+            server,
+            front,
+            front_pid: None,
+            front_window: None,
+            corners: HashMap::new(),
+        }
+    }
+
+    pub fn look(&mut self) -> Option<Front> {
+        let active = self.front.noted()?;
+        self.front_window = Some(active.window);
+        self.front_pid = active.app.as_ref().map(|app| app.pid).or(self.front_pid);
+        active.app
+    }
+
+    /// The middle of the front window; with none, the pointer.
+    pub fn front_centre(&self) -> Fallible<Pos2> {
+        let (x, root) = (&self.server.connection, self.server.root);
+        if let Some(window) = self.front_window {
+            let (size, corner) = (
+                x.get_geometry(window)?,
+                x.translate_coordinates(window, root, 0, 0)?,
+            );
+            if let (Ok(size), Ok(corner)) = (size.reply(), corner.reply()) {
+                let middle = |start: i16, length: u16| f32::from(start) + f32::from(length) / 2.0;
+                return Ok(pos2(
+                    middle(corner.dst_x, size.width),
+                    middle(corner.dst_y, size.height),
+                ));
+            }
+        }
+        let pointer = x.query_pointer(root)?.reply()?;
+        Ok(pos2(pointer.root_x.into(), pointer.root_y.into()))
     }
 
     pub fn still_in_front(&self) -> Fallible<bool> {
-        let Some(window) = self.number(self.root, self.atoms._NET_ACTIVE_WINDOW)? else {
-            return Ok(true);
-        };
-        Ok(self.number(window, self.atoms._NET_WM_PID)? == self.front_pid)
+        let active = self.front.ask()?;
+        Ok(active.is_none_or(|active| active.app.map(|app| app.pid) == self.front_pid))
     }
 
     pub fn focus(&self) -> Fallible<Window> {
-        Ok(self.connection.get_input_focus()?.reply()?.focus)
+        Ok(self.server.connection.get_input_focus()?.reply()?.focus)
     }
 
     pub fn take_focus(&mut self, panel: Window) -> Fallible<()> {
-        let holder = self.focus()?;
-        if holder != panel {
-            self.lender = holder;
-            let top = ConfigureWindowAux::new().stack_mode(StackMode::ABOVE);
-            self.connection
-                .configure_window(panel, &top)?
-                .ignore_error();
-            self.give_focus(panel)?;
+        self.learn_lender(panel)?;
+        let x = &self.server.connection;
+        let holder = x.get_input_focus()?;
+        self.lender_asked = Some(holder.sequence_number());
+        // Dropping it would discard the reply.
+        std::mem::forget(holder);
+        // Only a mapped window can have the focus, and winit's request may not have been read yet.
+        x.map_window(panel)?.ignore_error();
+        let top = ConfigureWindowAux::new().stack_mode(StackMode::ABOVE);
+        x.configure_window(panel, &top)?.ignore_error();
+        x.set_input_focus(InputFocus::POINTER_ROOT, panel, x11rb::CURRENT_TIME)?
+            .ignore_error();
+        Ok(x.flush()?)
+    }
+
+    fn learn_lender(&mut self, panel: Window) -> Fallible<()> {
+        if let Some(request) = self.lender_asked.take() {
+            let reply: GetInputFocusReply =
+                Cookie::new(&self.server.connection, request).reply()?;
+            if reply.focus != panel {
+                self.lender = reply.focus;
+            }
         }
         Ok(())
     }
 
-    pub fn return_focus(&self, panel: Window) -> Fallible<()> {
+    pub fn return_focus(&mut self, panel: Window) -> Fallible<()> {
+        self.learn_lender(panel)?;
         if self.focus()? == panel && self.give_focus(self.lender).is_err() {
             // It has closed. With the focus nowhere, the window manager picks the next window.
             self.give_focus(InputFocus::POINTER_ROOT.into())?;
@@ -126,17 +142,23 @@ impl Screen {
     }
 
     fn give_focus(&self, window: Window) -> Fallible<()> {
-        Ok(self
-            .connection
-            .set_input_focus(InputFocus::POINTER_ROOT, window, x11rb::CURRENT_TIME)?
-            .check()?)
+        let x = &self.server.connection;
+        Ok(
+            x.set_input_focus(InputFocus::POINTER_ROOT, window, x11rb::CURRENT_TIME)?
+                .check()?,
+        )
     }
 
-    pub fn move_to(&self, panel: Window, corner: PhysicalPosition<i32>) -> Fallible<()> {
-        Ok(self
-            .connection
-            .configure_window(panel, &ConfigureWindowAux::new().x(corner.x).y(corner.y))?
-            .check()?)
+    /// Waits for the server if the place is new, so that winit cannot show it in the old one.
+    pub fn move_to(&mut self, panel: Window, corner: PhysicalPosition<i32>) -> Fallible<()> {
+        if self.corners.insert(panel, corner) != Some(corner) {
+            let place = ConfigureWindowAux::new().x(corner.x).y(corner.y);
+            self.server
+                .connection
+                .configure_window(panel, &place)?
+                .check()?;
+        }
+        Ok(())
     }
 
     /// Without a compositor, transparent pixels would show black.
@@ -162,7 +184,8 @@ impl Screen {
             }
         });
         let bands: Vec<_> = bands.collect();
-        self.connection
+        self.server
+            .connection
             .shape_rectangles(
                 SO::SET,
                 SK::BOUNDING,
@@ -173,6 +196,6 @@ impl Screen {
                 &bands,
             )?
             .ignore_error();
-        Ok(self.connection.flush()?)
+        Ok(self.server.connection.flush()?)
     }
 }
