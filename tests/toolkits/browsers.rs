@@ -30,8 +30,10 @@ fn operate(desktop: &Desktop, page: &Page) {
         desktop,
         page: Some(page),
     };
-    form.operate(ROWS);
+    form.browse(ROWS);
     form.read_table();
+    use_web_controls(&form);
+    form.fill_in();
     form.ok(&["menu", "Order > Export"]);
     form.expect("exported", 1);
 
@@ -49,6 +51,24 @@ fn operate(desktop: &Desktop, page: &Page) {
     form.ok(&["type", invoice.to_str().unwrap()]);
     form.ok(&["key", "alt+o"]);
     form.expect("file", "invoice.txt");
+}
+
+/// Controls for which a browser accepts a call and drops it, or hides it from the page.
+fn use_web_controls(form: &Form<'_>) {
+    for (target, value, key, expected) in [
+        (r#"listbox "Colour""#, "Blue", "colour", "Blue"),
+        (r#"slider "Zoom""#, "8", "zoom", "8"),
+        (r#"spinbutton ~"Day""#, "24", "due", "2026-03-24"),
+        // Its middle is its inner item.
+        (r#"tree "Folders""#, "Archive", "folder", "archive"),
+    ] {
+        form.ok(&["set", target, value]);
+        form.expect(key, expected);
+    }
+    form.ok(&["click", r#"button "Share""#]);
+    form.expect("shared", 1);
+    form.ok(&["type", "nuts\n", "--into", r#"combobox "Find part""#]);
+    form.expect("sought", "nuts");
 }
 
 fn status(desktop: &Desktop, switch: &str) -> bool {
@@ -100,10 +120,5 @@ fn firefox() {
     desktop.write("profile/user.js", FIREFOX_SETTINGS);
     desktop.launch("firefox-esr", &["--profile", "profile", &page.url()], TITLE);
     page.wait_until_loaded();
-    let form = Form {
-        desktop: &desktop,
-        page: Some(&page),
-    };
-    form.fill_in(ROWS);
-    form.read_table();
+    operate(&desktop, &page);
 }

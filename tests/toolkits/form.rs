@@ -5,20 +5,39 @@ use serde_json::Value;
 
 pub const TITLE: &str = "Order form";
 
-/// Runs a command that must succeed. A large app on a busy machine can be silent for seconds, so a
-/// call that was not sent is made again, and one that may have been is left to be judged by its effect.
+/// A large app on a busy machine can be silent for seconds, so a call that was not sent is made again.
 #[track_caller]
-pub fn patiently(desktop: &Desktop, args: &[&str]) -> String {
-    let output = wait_for(&format!("the app to answer {args:?}"), || {
+fn answer(desktop: &Desktop, args: &[&str]) -> Output {
+    wait_for(&format!("the app to answer {args:?}"), || {
         let output = desktop.deskhand(args);
         let is_unsent = is_unanswered(&output) && !output.stderr.contains("outcome: unknown");
         if is_unsent { Err(output) } else { Ok(output) }
-    });
+    })
+}
+
+/// Runs a command that must succeed. One that may have been sent is left to be judged by its effect.
+#[track_caller]
+pub fn patiently(desktop: &Desktop, args: &[&str]) -> String {
+    let output = answer(desktop, args);
     if is_unanswered(&output) {
         output.stderr
     } else {
         output.ok()
     }
+}
+
+/// The `--json` reply of a command that only looks.
+#[track_caller]
+pub fn look(desktop: &Desktop, args: &[&str]) -> Value {
+    wait_for(&format!("the app to answer {args:?}"), || {
+        let output = desktop.deskhand(&[args, &["--json"]].concat());
+        let reply = output.json();
+        if reply["error"]["code"] == "unresponsive" {
+            return Err(output);
+        }
+        assert_eq!(output.code, Some(0), "{output}");
+        Ok(reply)
+    })
 }
 
 fn is_unanswered(output: &Output) -> bool {
@@ -32,24 +51,36 @@ pub struct Form<'a> {
 }
 
 impl Form<'_> {
-    /// Everything that is the same in all toolkits.
-    pub fn operate(&self, rows: usize) {
-        self.fill_in(rows);
+    /// What is the same in all toolkits on the first tab, which has the lists.
+    pub fn browse(&self, rows: usize) {
+        self.read(rows);
         self.scroll_to_targets();
-        self.point_in_moved_window();
     }
 
-    pub fn fill_in(&self, rows: usize) {
-        self.read(rows);
+    /// The rest, on the second tab. Each step reads the window twice, and there it is smaller.
+    pub fn fill_in(&self) {
+        self.turn_the_page();
         self.press_buttons();
         self.edit_text();
         self.set_controls();
         self.answer_modal_dialog();
+        self.point_in_moved_window();
     }
 
     #[track_caller]
     pub fn ok(&self, args: &[&str]) -> String {
         patiently(self.desktop, args)
+    }
+
+    /// The message of a command that must fail with this code.
+    #[track_caller]
+    pub fn fails(&self, code: &str, args: &[&str]) -> String {
+        let output = answer(self.desktop, args);
+        assert!(
+            output.stderr.contains(&format!("error[{code}]")),
+            "{output}"
+        );
+        output.stderr
     }
 
     #[track_caller]
@@ -106,9 +137,10 @@ impl Form<'_> {
         }
         assert!(outline.len() < 5000, "{outline}");
 
-        let tree = self
-            .desktop
-            .json(&["see", "--timeout", "80", "--format", "json"]);
+        let tree = look(
+            self.desktop,
+            &["see", "--timeout", "80", "--format", "json"],
+        );
         let is_row = |node: &&Value| {
             node["name"]
                 .as_str()
@@ -129,8 +161,7 @@ impl Form<'_> {
     }
 
     fn press_buttons(&self) {
-        self.desktop
-            .fails("disabled", &["click", r#"button "Locked""#]);
+        self.fails("disabled", &["click", r#"button "Locked""#]);
         self.ok(&["click", r#"button "Send""#]);
         self.expect("sent", 1);
         assert!(self.state("locked").is_null());
@@ -148,7 +179,10 @@ impl Form<'_> {
         self.ok(&["type", " 🙂", "--into", name]);
         self.ok(&["type", "!", "--keys"]);
         self.expect("name", "Grüße 日本 🙂!");
-        assert_eq!(self.desktop.json(&["read", name])["text"], "Grüße 日本 🙂!");
+        assert_eq!(
+            look(self.desktop, &["read", name])["text"],
+            "Grüße 日本 🙂!"
+        );
 
         // A text view's first action can be one that deletes a line.
         self.ok(&["click", notes]);
@@ -173,19 +207,21 @@ impl Form<'_> {
         }
         self.wait(r#"combobox ~"Large""#);
         let missing = ["set", r#"combobox "Size""#, "Huge"];
-        let error = self.desktop.fails("not_found", &missing).to_string();
+        let error = self.fails("not_found", &missing);
         assert!(error.contains("Medium"), "{error}");
+        assert_eq!(self.state("size"), "Large");
+    }
 
+    fn turn_the_page(&self) {
         self.ok(&["click", r#"tab "Shipping""#]);
         self.expect("tab", 1);
         self.wait(r#""Shipping page""#);
-        assert_eq!(self.state("size"), "Large");
     }
 
     fn answer_modal_dialog(&self) {
         self.ok(&["click", r#"button "Ask""#]);
         self.wait(r#"dialog "Question" > textbox"#);
-        let behind = self.desktop.deskhand(&["click", r#"button "Send""#]);
+        let behind = answer(self.desktop, &["click", r#"button "Send""#]);
         assert_eq!(behind.code, Some(1), "{behind}");
         self.ok(&["set", "dialog > textbox", "ye"]);
         self.ok(&["type", "s", "--keys", "--into", "dialog > textbox"]);
@@ -218,14 +254,14 @@ impl Form<'_> {
 
     pub fn read_table(&self) {
         assert_eq!(
-            self.desktop.json(&["read", r#"cell "C2""#])["text"],
+            look(self.desktop, &["read", r#"cell "C2""#])["text"],
             if self.page.is_some() {
                 "steel"
             } else {
                 "brass"
             }
         );
-        let rows = self.desktop.json(&["read", "table"])["rows"].take();
+        let rows = look(self.desktop, &["read", "table"])["rows"].take();
         let rows = rows.as_array().expect("rows");
         assert!(
             rows.contains(&serde_json::json!(["Nut", "40", "brass"])),

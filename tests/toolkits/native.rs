@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use deskhand_testkit::{Desktop, Process, is_running, wait_until};
+use deskhand_testkit::{Desktop, Process, find_ref, is_running, wait_until};
 
 use crate::form::{Form, TITLE, patiently};
 
@@ -18,17 +18,21 @@ fn form_command(desktop: &Desktop, toolkit: &str, version: &str) -> Command {
     command
 }
 
+/// `first_tab` does what is particular to the toolkit.
 fn operate<'a>(
     desktop: &'a Desktop,
     command: &mut Command,
     file_name: &str,
+    first_tab: fn(&Form<'_>),
 ) -> (Form<'a>, Process) {
     let app = desktop.launch_command(command, TITLE);
     let form = Form {
         desktop,
         page: None,
     };
-    form.operate(ROWS);
+    form.browse(ROWS);
+    first_tab(&form);
+    form.fill_in();
 
     form.ok(&["menu", "File > Export > As text"]);
     form.expect("exported", 1);
@@ -55,6 +59,25 @@ fn point_at_double_scale(form: &Form<'_>, mut app: Process, command: &mut Comman
     form.expect("size", "Medium");
 }
 
+/// Qt makes a tree's items anew at each look, and calls the fields in a group box by its title.
+fn use_tree_and_group_box(form: &Form<'_>) {
+    let outline = form.ok(&["see", "--timeout", "80"]);
+    let archive = find_ref(&outline, r#"treeitem "Archive""#);
+    let reply = form.ok(&["set", r#"spinbutton "Weight""#, "3"]);
+    form.expect("weight", 3);
+    assert!(
+        !reply.contains("treeitem") && !reply.contains("exactly"),
+        "{reply}"
+    );
+    form.ok(&["click", &archive]);
+    form.expect("folder", "Archive");
+
+    form.ok(&["click", "--right", &archive]);
+    form.wait(r#"menuitem "As text""#);
+    form.ok(&["menu", "As text"]);
+    form.expect("context", 1);
+}
+
 fn accessibility_bus(desktop: &Desktop) -> String {
     let call = [
         "--print-reply=literal",
@@ -69,10 +92,11 @@ fn accessibility_bus(desktop: &Desktop) -> String {
 fn gtk3() {
     let desktop = Desktop::start();
     let mut command = form_command(&desktop, "gtk", "3");
-    let (form, app) = operate(&desktop, &mut command, r#"textbox "Name""#);
-    form.read_table();
+    let (form, app) = operate(&desktop, &mut command, r#"textbox "Name""#, |form| {
+        form.read_table();
+        form.scroll_to_distant_row();
+    });
     assert!(form.ok(&["menu"]).contains("ctrl+s"));
-    form.scroll_to_distant_row();
     point_at_double_scale(&form, app, &mut command);
 }
 
@@ -80,8 +104,12 @@ fn gtk3() {
 fn gtk4() {
     let desktop = Desktop::start();
     let mut command = form_command(&desktop, "gtk", "4");
-    let (form, app) = operate(&desktop, &mut command, r#"textbox "Name""#);
-    form.scroll_to_distant_row();
+    let (form, app) = operate(&desktop, &mut command, r#"textbox "Name""#, |form| {
+        form.scroll_to_distant_row();
+        form.ok(&["set", r#"combobox "Units""#, "Imperial"]);
+        form.expect("units", "Imperial");
+        form.wait(r#"combobox ~"Imperial""#);
+    });
     point_at_double_scale(&form, app, &mut command);
 }
 
@@ -98,8 +126,10 @@ fn qt5_which_is_registered_twice_and_gets_no_call_that_crashes_it() {
 
     let mut command = form_command(&desktop, "qt", "5");
     command.env("QT_QPA_PLATFORMTHEME", "gtk3");
-    let (form, app) = operate(&desktop, &mut command, r#"textbox "Name""#);
-    form.read_table();
+    let (form, app) = operate(&desktop, &mut command, r#"textbox "Name""#, |form| {
+        form.read_table();
+        use_tree_and_group_box(form);
+    });
 
     let apps = desktop.run(
         "dbus-send",
@@ -124,10 +154,11 @@ fn qt5_which_is_registered_twice_and_gets_no_call_that_crashes_it() {
 fn qt6() {
     let desktop = Desktop::start();
     let mut command = form_command(&desktop, "qt", "6");
-    let (form, app) = operate(&desktop, &mut command, r#"textbox "File name""#);
-    form.read_table();
-    form.ok(&["set", r#"cell "B2""#, "41"]);
-    form.expect("stock", "41");
+    let (form, app) = operate(&desktop, &mut command, r#"textbox "File name""#, |form| {
+        form.read_table();
+        form.ok(&["set", r#"cell "B2""#, "41"]);
+        form.expect("stock", "41");
+    });
     assert!(form.ok(&["menu"]).contains("ctrl+s"));
     point_at_double_scale(&form, app, &mut command);
 }

@@ -3,7 +3,7 @@
 use deskhand_testkit::{Desktop, find_ref, wait_for};
 use serde_json::json;
 
-use crate::form::patiently;
+use crate::form::{look, patiently};
 
 /// No tips over the document, and no question about the format of a saved file.
 const SETTINGS: &str = r#"<oor:items xmlns:oor="http://openoffice.org/2001/registry">
@@ -68,7 +68,7 @@ fn calc() {
         !outline.contains("Part 100") && !outline.contains("partial"),
         "{outline}"
     );
-    let page = desktop.json(&["read", "table", "--offset", "140"]);
+    let page = look(&desktop, &["read", "table", "--offset", "140"]);
     assert_eq!(page["rows"][9], json!(["Part 150", "1500"]));
     assert!(page["next"].is_null(), "{}", page["next"]);
 
@@ -81,7 +81,7 @@ fn calc() {
     ] {
         patiently(&desktop, &["set", &format!("cell {cell:?}"), value]);
     }
-    assert_eq!(desktop.json(&["read", r#"cell "C1""#])["text"], "52.5");
+    assert_eq!(look(&desktop, &["read", r#"cell "C1""#])["text"], "52.5");
     patiently(&desktop, &["menu", "File > Save"]);
     let saved = [
         "of:=SUM([.B1:.B3])",
@@ -91,7 +91,7 @@ fn calc() {
     ];
     expect_saved(&desktop, "stock.fods", &saved);
     assert_eq!(
-        desktop.json(&["read", r#"cell "AB400""#])["text"],
+        look(&desktop, &["read", r#"cell "AB400""#])["text"],
         "Grüße 日本"
     );
 }

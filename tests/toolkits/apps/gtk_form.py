@@ -99,6 +99,19 @@ def long_list():
     return Gtk.ListView(model=selection, factory=factory)
 
 
+def drop_down_row():
+    """A drop-down as GNOME's settings have them."""
+    gi.require_version("Adw", "1")
+    from gi.repository import Adw
+
+    units = ["Metric", "Imperial"]
+    row = Adw.ComboRow(title="Units", model=Gtk.StringList.new(units))
+    watch(row, "notify::selected", "units", lambda: units[row.get_selected()])
+    rows = Gtk.ListBox()
+    rows.append(row)
+    return rows
+
+
 def menus(app, window):
     for name, handler in [
         ("save", lambda: save(window)),
@@ -150,9 +163,15 @@ def build(app):
         deep = box(deep)
     lines = [Gtk.Label(label=f"Term {number}") for number in range(40)]
     terms = box(*lines, button("Agree", lambda: count("agreed")), vertical=True)
+    billing = box(
+        box(Gtk.Label(label="Billing page"), deep),
+        box(scrolled(long_list(), 110), scrolled(terms, 110)),
+        drop_down_row() if FOUR else table(["Part", "Count", "Made of"], STOCK),
+        vertical=True,
+    )
     tabs = Gtk.Notebook()
-    for title in ["Billing", "Shipping"]:
-        tabs.append_page(Gtk.Label(label=f"{title} page"), Gtk.Label(label=title))
+    tabs.append_page(billing, Gtk.Label(label="Billing"))
+    tabs.append_page(Gtk.Label(label="Shipping page"), Gtk.Label(label="Shipping"))
     tabs.connect("switch-page", lambda _, _page, index: report("tab", index))
     form = box(
         box(labelled("Name", name), labelled("Secret", secret)),
@@ -163,10 +182,8 @@ def build(app):
             button("Send", lambda: count("sent")),
             locked,
             button("Ask", lambda: ask(window)),
-            deep,
         ),
-        box(scrolled(long_list(), 110), scrolled(terms, 110)),
-        box(tabs, *[] if FOUR else [table(["Part", "Count", "Made of"], STOCK)]),
+        tabs,
         vertical=True,
     )
     holding(window, form)

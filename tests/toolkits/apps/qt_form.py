@@ -42,6 +42,14 @@ def save():
     report("file", Path(path).name)
 
 
+def show_context_menu(point):
+    menu = W.QMenu()
+    # The menu bar has an item of the same name.
+    menu.addAction("As text")
+    if menu.exec(folders.mapToGlobal(point)):
+        count("context")
+
+
 application = W.QApplication(["order-form"])
 window = W.QMainWindow(windowTitle="Order form")
 file = window.menuBar().addMenu("&File")
@@ -73,16 +81,32 @@ rows.currentTextChanged.connect(lambda text: report("row", text))
 terms = W.QScrollArea(maximumHeight=110)
 lines = [W.QLabel(f"Term {number}") for number in range(40)]
 terms.setWidget(box(*lines, button("Agree", lambda: count("agreed")), vertical=True))
-tabs = W.QTabWidget()
-for title in ["Billing", "Shipping"]:
-    tabs.addTab(W.QLabel(f"{title} page"), title)
-tabs.currentChanged.connect(lambda index: report("tab", index))
 stock = W.QTableWidget(len(STOCK), 3, minimumWidth=330, maximumHeight=125)
 stock.setHorizontalHeaderLabels(["Part", "Count", "Made of"])
 for row, part in enumerate(STOCK):
     for column, text in enumerate(part):
         stock.setItem(row, column, W.QTableWidgetItem(text))
 stock.itemChanged.connect(lambda item: report("stock", item.text()))
+folders = W.QTreeWidget(maximumWidth=120, maximumHeight=125, headerHidden=True)
+folders.addTopLevelItems([W.QTreeWidgetItem([text]) for text in ["Inbox", "Archive"]])
+folders.itemClicked.connect(lambda item: report("folder", item.text(0)))
+folders.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+folders.customContextMenuRequested.connect(show_context_menu)
+parcel = W.QGroupBox("Parcel")
+weight = W.QSpinBox(suffix=" kg")
+weight.valueChanged.connect(lambda value: report("weight", value))
+W.QHBoxLayout(parcel).addWidget(W.QLabel("Weight:"))
+parcel.layout().addWidget(weight)
+billing = box(
+    box(W.QLabel("Billing page"), deep, parcel),
+    box(rows, terms),
+    box(folders, stock),
+    vertical=True,
+)
+tabs = W.QTabWidget()
+tabs.addTab(billing, "Billing")
+tabs.addTab(W.QLabel("Shipping page"), "Shipping")
+tabs.currentChanged.connect(lambda index: report("tab", index))
 
 window.setCentralWidget(
     box(
@@ -90,9 +114,8 @@ window.setCentralWidget(
         labelled("Notes", notes),
         box(gift, labelled("Size", size), labelled("Amount", amount)),
         labelled("Volume", volume),
-        box(button("Send", lambda: count("sent")), locked, button("Ask", ask), deep),
-        box(rows, terms),
-        box(tabs, stock),
+        box(button("Send", lambda: count("sent")), locked, button("Ask", ask)),
+        tabs,
         vertical=True,
     )
 )

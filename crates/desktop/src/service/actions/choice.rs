@@ -36,7 +36,8 @@ impl Call {
                     .replace_text(&Target::of(&target.view, field), value)
                     .await;
             }
-            (Err(_), None) if is_drop_down && options.is_empty() => {
+            // Until it opens, it has no options, or only the one that it shows.
+            (Err(_), None) if is_drop_down && options.len() <= 1 => {
                 return self.pick_from_open(target, value).await;
             }
             (chosen, _) => chosen?,

@@ -6,7 +6,7 @@ use deskhand_platform::{
     Action, Arrange, Arrival, Button, ErrorKind, Gesture, Receiver, WindowHit, WindowId,
     keys::Chord,
 };
-use deskhand_tree::{Node, Point, Role, States, outline::mention};
+use deskhand_tree::{Node, Point, Rect, Role, States, outline::mention};
 use tokio::sync::MutexGuard;
 
 use crate::{
@@ -169,23 +169,17 @@ impl<'a> Hands<'a> {
     }
 
     async fn has_focus(&self, node: &Node, patience: Duration) -> Result<bool> {
-        let end = Instant::now() + patience;
-        let mut events = self.call.events(self.place).await;
-        loop {
-            let now = self.call.probe(self.place, &node.handle, SHOWING).await?;
-            if now.walk().any(|part| part.is(States::FOCUSED)) {
-                return Ok(true);
-            }
-            if !self.call.await_change(&mut events, end).await? {
-                return Ok(false);
-            }
-        }
+        let is_focused = |now: &Node| now.walk().any(|part| part.is(States::FOCUSED));
+        let now = self
+            .call
+            .watch(self.place, node, SHOWING, patience, &is_focused);
+        Ok(is_focused(&now.await?))
     }
 
     /// The point at which the pointer meets this target, with nothing over it.
     pub async fn clear_way(&self, target: &Target) -> Result<Point> {
         let (call, node) = (self.call, target.node());
-        let at = target.aim().ok_or_else(|| {
+        let at = own_point(target).ok_or_else(|| {
             Error::new(
                 Code::Unsupported,
                 format!(
@@ -262,8 +256,12 @@ impl<'a> Hands<'a> {
             .lineage()
             .iter()
             .any(|node| node.role.is_menu_item() || matches!(node.role, Role::Menu | Role::Option));
+        // By handle, since an option that was read by itself is in the view twice.
+        let is_hit = lineage
+            .iter()
+            .any(|node| node.handle == target.node().handle);
         match lineage.iter().skip(shared + 1).find(is_other) {
-            Some(other) if shared < target.path.len() && !in_popup => Err(Error::new(
+            Some(other) if !is_hit && !in_popup => Err(Error::new(
                 Code::Covered,
                 format!(
                     "{} is under {}. Nothing was sent",
@@ -273,6 +271,11 @@ impl<'a> Hands<'a> {
             )),
             _ => Ok(()),
         }
+    }
+
+    pub async fn turn_wheel(&self, over: &Target, (right, down): (i32, i32)) -> Result<()> {
+        let at = self.clear_way(over).await?;
+        self.point(Gesture::Wheel { at, right, down }).await
     }
 
     pub async fn point(&self, gesture: Gesture) -> Result<()> {
@@ -357,6 +360,30 @@ impl Keyboard<'_> {
             never = watch => never,
         }
     }
+}
+
+/// The middle of a row can be one of its buttons, and that of an open tree item one of its items.
+fn own_point(target: &Target) -> Option<Point> {
+    const INSET: i32 = 8;
+    let (middle, node) = (target.aim()?, target.node());
+    if target.point.is_some() || !node.role.is_item() || node.role == Role::Cell {
+        return Some(middle);
+    }
+    let holds_items = |part: &Node| part.walk().any(|it| it.role == Role::TreeItem);
+    let inner: Vec<Rect> = (node.walk().skip(1))
+        .filter(|part| (part.role.is_control() || holds_items(part)) && !part.is(States::HIDDEN))
+        .filter_map(|part| part.bounds)
+        .collect();
+    let own = target.visible_bounds()?;
+    let columns = [4, 2, 6, 1, 7].map(|eighths| own.x.saturating_add(own.width / 8 * eighths));
+    let others = [middle.y, own.y.saturating_add(INSET)]
+        .into_iter()
+        .flat_map(|y| columns.map(|x| Point { x, y }));
+    let is_free = |at: &Point| own.contains(*at) && !inner.iter().any(|it| it.contains(*at));
+    std::iter::once(middle)
+        .chain(others)
+        .find(is_free)
+        .or(Some(middle))
 }
 
 /// Whether the target's view lacks this window, so that the policy has judged nothing in it.

@@ -146,13 +146,14 @@ impl Call {
             .iter()
             .filter(|item| key(&item.path).ends_with(&wanted))
             .collect();
-        let found = all
-            .iter()
-            .find(|item| key(&item.path) == wanted)
-            .or(by_end.first().copied().filter(|_| by_end.len() == 1));
+        let exact = all.iter().find(|item| key(&item.path) == wanted);
+        // An open context menu goes before an item of the same name somewhere in the bar.
+        let is_elsewhere = exact.is_none() && self.starts_outside(&place, &all, &path).await?;
+        let found = exact.or(by_end.first().copied().filter(|_| by_end.len() == 1));
         let mut aims = Vec::new();
         match found {
             _ if path.is_empty() => return Ok(Reply::Menu(entries(&all, &[]))),
+            _ if is_elsewhere => {}
             Some(item) if item.opens_menu => return Ok(Reply::Menu(entries(&all, &item.path))),
             Some(item) => {
                 path.clone_from(&item.path);
@@ -171,7 +172,6 @@ impl Call {
                 || all
                     .iter()
                     .any(|item| is_unfilled(item) && wanted.starts_with(&key(&item.path))) => {}
-            None if path.len() > 1 && self.shows_other_menu(&place, &all, &path[0]).await? => {}
             None => return Err(no_such_item(&all, &path)),
         }
         let plan = Plan::new(Step::Menu { path: path.clone() }, aims);
@@ -181,14 +181,25 @@ impl Call {
         Ok(reply)
     }
 
-    /// Whether a menu of this name opens from outside the bar, as a page's or a toolbar's does.
-    async fn shows_other_menu(&self, place: &Place, bar: &[Item<'_>], title: &str) -> Result<bool> {
-        if bar.iter().any(|item| is_called(item.node, title)) {
+    /// Whether a path starts outside the bar: in an open menu, or at a page's or a toolbar's button.
+    async fn starts_outside(
+        &self,
+        place: &Place,
+        bar: &[Item<'_>],
+        path: &[String],
+    ) -> Result<bool> {
+        let Some(title) = path.first().filter(|_| !bar.is_empty()) else {
+            return Ok(false);
+        };
+        let called = || bar.iter().filter(|item| is_called(item.node, title));
+        if called().any(|item| item.path.len() == 1) {
             return Ok(false);
         }
+        let may_be_button = path.len() > 1 && called().next().is_none();
         let view = self.view(place).await?;
         let mut entries = view.root.walk().filter(|node| is_entry(node));
-        Ok(entries.any(|node| is_called(node, title)))
+        Ok(entries
+            .any(|node| is_called(node, title) && (may_be_button || node.role.is_menu_item())))
     }
 
     /// Opens a menu of a bar that the app keeps out of sight.
@@ -220,6 +231,11 @@ impl Call {
                     Code::Disabled,
                     format!("the menus are behind {dialog}, which must be answered first"),
                 ));
+            }
+            if let Some(shown) = view.root.walk().find(|node| node.handle == item.handle) {
+                return self
+                    .click(&Target::of(view, shown), Manner::default())
+                    .await;
             }
             if self.perform(item, Action::Press).await? {
                 return Ok(after_pressing(item));

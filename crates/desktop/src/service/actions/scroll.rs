@@ -1,12 +1,9 @@
 //! `scroll`, and bringing a target into view.
 
-use std::{
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{sync::Arc, time::Duration};
 
 use deskhand_platform::{
-    Action, Gesture,
+    Action,
     keys::{Chord, Key},
 };
 use deskhand_tree::{Node, Rect, Role, States};
@@ -63,20 +60,14 @@ impl Call {
             target.ok_or_else(|| Error::new(Code::NotFound, "the app has no window to scroll"))?;
         let page = viewport(&target).visible_bounds().unwrap_or_default();
         let notches = |extent: i32| ((f64::from(extent) * pages / NOTCH) as i32).max(1);
-        let (right, down) = match direction {
+        let turn = match direction {
             Direction::Up => (0, -notches(page.height)),
             Direction::Down => (0, notches(page.height)),
             Direction::Left => (-notches(page.width), 0),
             Direction::Right => (notches(page.width), 0),
         };
         let hands = self.hands(&view.place).await?;
-        hands
-            .point(Gesture::Wheel {
-                at: hands.clear_way(&target).await?,
-                right,
-                down,
-            })
-            .await?;
+        hands.turn_wheel(&target, turn).await?;
         Ok(Expect::Movement)
     }
 
@@ -118,13 +109,7 @@ impl Call {
                 break;
             };
             let hands = self.hands(place).await?;
-            hands
-                .point(Gesture::Wheel {
-                    at: hands.clear_way(&area).await?,
-                    right,
-                    down,
-                })
-                .await?;
+            hands.turn_wheel(&area, (right, down)).await?;
             let now = self.moved(target, bounds).await?;
             if !now.is(States::HIDDEN) {
                 return Ok(Expect::Movement);
@@ -141,16 +126,11 @@ impl Call {
 
     /// The target once it shows or has left the place `from`, or when time is up.
     async fn moved(&self, target: &Target, from: Option<Rect>) -> Result<Node> {
-        let (place, end) = (&target.view.place, Instant::now() + SCROLL_TIME);
-        let mut events = self.events(place).await;
-        loop {
-            let is_last_look = Instant::now() >= end;
-            let now = self.probe(place, &target.node().handle, ALONE).await?;
-            if !now.is(States::HIDDEN) || from.is_some() && now.bounds != from || is_last_look {
-                return Ok(now);
-            }
-            self.await_change(&mut events, end).await?;
-        }
+        let has_moved =
+            |now: &Node| !now.is(States::HIDDEN) || from.is_some() && now.bounds != from;
+        let (place, node) = (&target.view.place, target.node());
+        self.watch(place, node, ALONE, SCROLL_TIME, &has_moved)
+            .await
     }
 }
 

@@ -59,7 +59,6 @@ impl Call {
         is_there: &(dyn Fn(&Node) -> bool + Sync),
     ) -> Result<Option<Node>> {
         let end = Instant::now() + SEEK_TIME;
-        let mut events = self.events(place).await;
         let mut now = self.probe(place, &list.handle, EVERYTHING).await?;
         for downwards in [true, false] {
             while !is_there(&now) && now.more > 0 && Instant::now() < end {
@@ -71,12 +70,11 @@ impl Call {
                 if !self.perform(edge, Action::ScrollIntoView).await? {
                     break;
                 }
-                let (known, filled) = (texts(&now), Instant::now() + FILL_TIME);
-                let mut is_last_look = false;
-                while texts(&now) == known && !is_last_look {
-                    is_last_look = !self.await_change(&mut events, filled).await?;
-                    now = self.probe(place, &list.handle, EVERYTHING).await?;
-                }
+                let known = texts(&now);
+                let has_more = |now: &Node| texts(now) != known;
+                now = self
+                    .watch(place, list, EVERYTHING, FILL_TIME, &has_more)
+                    .await?;
                 if texts(&now) == known {
                     break;
                 }

@@ -1,5 +1,7 @@
 //! `set`: the route depends on what kind of thing the target is.
 
+use std::time::Duration;
+
 use deskhand_platform::{
     Action,
     keys::{Chord, Key},
@@ -13,8 +15,13 @@ use crate::{
         call::Call,
         resolve::Target,
         settle::{Expect, holds},
+        view::ALONE,
     },
 };
+
+/// How long a slider may take to follow an arrow key.
+const STEP_TIME: Duration = Duration::from_secs(2);
+const MAX_STEPS: f64 = 500.0;
 
 impl Call {
     pub(super) async fn set(
@@ -41,13 +48,21 @@ impl Call {
             Cell => self.set_cell(target, value).await,
             _ if is_field(node) => self.replace_text(target, value).await,
             role if role.is_item() => self.set_selected(target, value).await,
-            _ => Err(Error::new(
-                Code::Unsupported,
-                format!(
-                    "{} has no value to set. Use click, or type with keys",
-                    mention(node)
-                ),
-            )),
+            _ => {
+                let fields: Vec<_> = node
+                    .children
+                    .iter()
+                    .filter(|it| is_field(it))
+                    .take(6)
+                    .map(mention)
+                    .collect();
+                let advice = match fields.is_empty() {
+                    true => "Use click, or type with keys".into(),
+                    false => format!("Set its parts: {}", fields.join(", ")),
+                };
+                let message = format!("{} has no value to set. {advice}", mention(node));
+                Err(Error::new(Code::Unsupported, message))
+            }
         }
     }
 
@@ -79,7 +94,10 @@ impl Call {
             true => drop(self.click(target, Manner::default()).await?),
             false if self.perform(node, Action::Deselect).await? => {}
             false => {
-                let message = format!("{} cannot be deselected; select another", mention(node));
+                let message = format!(
+                    "{} cannot be deselected with set. Click it, or select another",
+                    mention(node)
+                );
                 return Err(Error::new(Code::Unsupported, message));
             }
         }
@@ -88,12 +106,7 @@ impl Call {
 
     async fn set_number(&self, target: &Target, value: &str) -> Result<Expect> {
         let node = target.node();
-        let number = value
-            .trim()
-            .parse::<f64>()
-            .ok()
-            .filter(|number| number.is_finite());
-        match (number, node.range) {
+        match (number_in(value), node.range) {
             (Some(number), Some(range))
                 if range.min < range.max && !(range.min..=range.max).contains(&number) =>
             {
@@ -106,18 +119,46 @@ impl Call {
             }
             (Some(_), _) if holds(node, value) => Ok(Expect::Nothing),
             (Some(number), _) if self.perform(node, Action::SetNumber(number)).await? => {
-                Ok(Expect::Value(node.reference, value.into()))
+                // One that shows a unit does not read back as the bare number.
+                Ok(match number_in(&node.value) {
+                    None if !node.value.is_empty() => Expect::Anything,
+                    _ => Expect::Value(node.reference, value.into()),
+                })
             }
             _ if node.role == Role::SpinButton => self.replace_text(target, value).await,
-            (Some(_), _) => Err(Error::new(
-                Code::Unsupported,
-                format!(
-                    "{} cannot be set. Click it and use the arrow keys, or drag it",
-                    mention(node)
-                ),
-            )),
+            (Some(number), _) => {
+                self.step_to(target, number).await?;
+                Ok(Expect::Value(node.reference, value.into()))
+            }
             (None, _) => Err(Error::invalid(format!("{} takes a number", mention(node)))),
         }
+    }
+
+    /// Moves a slider by arrow keys. The first press shows how far, and which way, one goes.
+    async fn step_to(&self, target: &Target, wanted: f64) -> Result<()> {
+        let (node, place) = (target.node(), &target.view.place);
+        let stuck = || {
+            let message = format!("arrow keys do not take {} there. Drag it", mention(node));
+            Error::new(Code::Unsupported, message)
+        };
+        let before = number_in(&node.value).ok_or_else(stuck)?;
+        let [forth, back] = match wanted > before {
+            true => [Key::Right, Key::Left],
+            false => [Key::Left, Key::Right],
+        };
+        let keyboard = self.hands(place).await?.element(target).await?;
+        keyboard.press(&[Chord::plain(forth)]).await?;
+        let the_rest = async {
+            let has_moved = |now: &Node| now.value != node.value;
+            let now = self
+                .watch(place, node, ALONE, STEP_TIME, &has_moved)
+                .await?;
+            let steps = number_in(&now.value).map(|now| ((wanted - now) / (now - before)).round());
+            let steps = steps.filter(|it| it.abs() <= MAX_STEPS).ok_or_else(stuck)?;
+            let arrow = Chord::plain(if steps > 0.0 { forth } else { back });
+            keyboard.press(&vec![arrow; steps.abs() as usize]).await
+        };
+        the_rest.await.map_err(midway)
     }
 
     async fn set_cell(&self, target: &Target, value: &str) -> Result<Expect> {
@@ -166,6 +207,10 @@ impl Call {
             Expect::Anything
         })
     }
+}
+
+fn number_in(text: &str) -> Option<f64> {
+    text.trim().parse().ok().filter(|it: &f64| it.is_finite())
 }
 
 fn on_or_off(node: &Node, value: &str) -> Result<bool> {

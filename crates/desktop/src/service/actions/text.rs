@@ -35,8 +35,11 @@ pub(in crate::service) fn is_field(node: &Node) -> bool {
 
 /// Whether typing this goes as key events, in which a new line is Return and a tab is Tab.
 pub(in crate::service) fn goes_as_keys(node: &Node, text: &str, forced: bool) -> bool {
-    let one_line = node.role.is_text_field() && !node.is(States::MULTILINE);
-    forced || !is_field(node) || one_line && text.contains(['\n', '\t'])
+    forced || !is_field(node) || holds_one_line(node) && text.contains(['\n', '\t'])
+}
+
+pub(in crate::service) fn holds_one_line(node: &Node) -> bool {
+    (node.role.is_text_field() || node.role == Role::ComboBox) && !node.is(States::MULTILINE)
 }
 
 impl Call {
@@ -90,7 +93,7 @@ impl Call {
 
     pub(super) async fn replace_text(&self, target: &Target, text: &str) -> Result<Expect> {
         let node = target.node();
-        if !node.is(States::MULTILINE) && node.role.is_text_field() && text.contains('\n') {
+        if holds_one_line(node) && text.contains('\n') {
             return Err(Error::invalid(format!(
                 "{} holds one line. Set it, then press Return with key",
                 mention(node)

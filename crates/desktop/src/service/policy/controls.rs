@@ -6,7 +6,11 @@ use deskhand_platform::keys::{Chord, Key, Modifiers};
 use deskhand_tree::{Node, Role, States, text::normalize};
 
 use super::words::{is_command_entry, is_consent, is_hard_to_undo, opens_dialog};
-use crate::service::{actions::is_field, resolve::Target, view::View};
+use crate::service::{
+    actions::{holds_one_line, is_field},
+    resolve::Target,
+    view::View,
+};
 
 /// Longer text is prose that mentions the word, and not a command.
 const MAX_LABEL_WORDS: usize = 5;
@@ -40,16 +44,22 @@ pub(crate) fn cannot_be_undone(root: &Node, path: &[usize]) -> bool {
     };
     is_hard_to_undo(&node.name) && !opens_dialog(&node.name)
         || is_unnamed && by_parts()
-        || node.role == Role::Button
+        || may_be_button(node)
             && is_consent(&node.name)
             && is_hard_to_undo(&dialog_text(&root.lineage(path)))
 }
 
-/// The title and text of the dialog that the element is in.
+/// Pixels do not tell a button's caption from other text.
+fn may_be_button(node: &Node) -> bool {
+    node.role == Role::Button || node.is(States::OCR) && node.role == Role::Text
+}
+
+/// The title and text of the dialog that the element is in. Any window without a tree may be one.
 pub(super) fn dialog_text(lineage: &[&Node]) -> String {
-    let dialog = lineage
-        .iter()
-        .rfind(|node| matches!(node.role, Role::Dialog | Role::AlertDialog | Role::Alert));
+    let dialog = lineage.iter().rfind(|node| {
+        matches!(node.role, Role::Dialog | Role::AlertDialog | Role::Alert)
+            || node.role.is_window() && node.is(States::OCR)
+    });
     let texts = dialog.into_iter().flat_map(|dialog| {
         let said = dialog
             .walk()
@@ -78,9 +88,8 @@ pub(super) fn dialog_text(lineage: &[&Node]) -> String {
 
 fn first_risky<'a>(view: &Arc<View>, nodes: impl Iterator<Item = &'a Node>) -> Option<Target> {
     // The cheap test first: placing a node in its tree takes a walk.
-    let may_be = |node: &&Node| {
-        node.role == Role::Button || node.name.len() < 100 && is_hard_to_undo(&node.name)
-    };
+    let may_be =
+        |node: &&Node| may_be_button(node) || node.name.len() < 100 && is_hard_to_undo(&node.name);
     nodes
         .filter(may_be)
         .map(|node| Target::of(view, node))
@@ -299,7 +308,7 @@ pub(super) fn typed_over(focus: &Target, text: &str) -> Option<Target> {
     keys.sort_unstable();
     keys.dedup();
     let key = |c| if c == '\n' { Key::Return } else { Key::Char(c) };
-    let takes_lines = is_field(node) && (node.is(States::MULTILINE) || !node.role.is_text_field());
+    let takes_lines = is_field(node) && !holds_one_line(node);
     let presses_twice = match node.role {
         Role::Button | Role::MenuItem => presses_after(&[' ', '\n']),
         _ => !takes_lines && presses_after(&['\n']),

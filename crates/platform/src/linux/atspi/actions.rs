@@ -11,7 +11,7 @@ use super::{
     mapping::{self, NativeStates, Setting},
     object::{
         ACTION, COMPONENT, Interfaces, Object, PROPERTIES, SELECTION, TABLE, TEXT, VALUE, optional,
-        or_default,
+        or_default, when,
     },
     quirks::Toolkit,
     scrolling,
@@ -85,7 +85,7 @@ impl Target {
 
     async fn deselect(&self) -> Result<()> {
         let parent = self.parent.as_ref().ok_or_else(|| missing("selection"))?;
-        if !parent.interfaces().await?.has(SELECTION) {
+        if self.object.toolkit().sets_silently() || !parent.interfaces().await?.has(SELECTION) {
             return Err(missing("selection"));
         }
         let index = self.object.index().await?;
@@ -95,6 +95,11 @@ impl Target {
 
     async fn press(&self) -> Result<()> {
         let toolkit = self.object.toolkit();
+        if toolkit.needs_the_pointer(self.role, self.states)
+            || toolkit.leaves_menus_open() && self.is_in_open_menu().await?
+        {
+            return Err(missing("action"));
+        }
         let names = match self.role {
             Role::Cell if toolkit.toggles_cells() => &["toggle"],
             role => toolkit.press_actions(role),
@@ -108,6 +113,15 @@ impl Target {
                 None => Err(error),
             },
             other => other,
+        }
+    }
+
+    async fn is_in_open_menu(&self) -> Result<bool> {
+        match &self.parent {
+            Some(parent) if self.states.has(State::Showing) => {
+                Ok(parent.role().await? == Native::PopupMenu)
+            }
+            _ => Ok(false),
         }
     }
 
@@ -142,8 +156,9 @@ impl Target {
     }
 
     async fn set_number(&self, number: f64) -> Result<()> {
-        let is_silent = self.role == Role::SpinButton && self.object.toolkit().sets_silently();
-        if !self.interfaces.has(VALUE) || is_silent {
+        let toolkit = self.object.toolkit();
+        let attributes = when(toolkit.is_browser(), self.object.attributes()).await?;
+        if !self.interfaces.has(VALUE) || !toolkit.takes_number(self.role, attributes.get("tag")) {
             return Err(missing("number"));
         }
         let current = || self.object.property::<f64>(VALUE, "CurrentValue");
@@ -156,22 +171,21 @@ impl Target {
         )
         .await?;
         // A browser's page takes the value later.
-        let unmoved = !self.object.toolkit().is_browser()
-            && current().await.is_ok_and(|after| after == before);
+        let unmoved = !toolkit.is_browser() && current().await.is_ok_and(|after| after == before);
         accepted(before == number || !unmoved, "number")
     }
 
     async fn select(&self) -> Result<()> {
         let (object, toolkit) = (&self.object, self.object.toolkit());
-        if toolkit == Toolkit::Chromium {
+        // A page hears of a click, and not of a change to the selection.
+        if toolkit.is_browser() {
             return self.act(&["select", "click", "doDefault"]).await;
         }
         let parent = self.parent.as_ref().ok_or_else(|| missing("selection"))?;
         if self.role == Role::Option && toolkit == Toolkit::Gtk3 {
             return self.act(&["click"]).await;
         }
-        if !toolkit.is_browser()
-            && let Some(table) = Table::of(parent).await?
+        if let Some(table) = Table::of(parent).await?
             && !table.is_sheet()
         {
             let at = table

@@ -10,6 +10,7 @@ use tokio::try_join;
 use super::{
     bus::Bus,
     context::Context,
+    menus,
     object::{Object, when},
     peer::{GTK_PART, Process, gone},
     placement::{self, Outline, Placement},
@@ -160,6 +161,7 @@ impl App<'_> {
                     .into_iter()
                     .filter_map(|child| root.neighbour(child)),
             );
+            objects.extend(menus::open(root).await);
         }
         for object in &mut objects {
             if object.toolkit().borrows_gtk_dialogs()

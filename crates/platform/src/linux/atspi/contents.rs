@@ -6,7 +6,7 @@ use tokio::try_join;
 use super::{
     element::{Child, Element},
     mapping::{self, EMBEDDED},
-    naming::caption,
+    naming::shown_choice,
     object::{ACTION, Part, SELECTION, TEXT, VALUE, optional, or_default},
     quirks::Toolkit,
     text,
@@ -112,7 +112,7 @@ impl Element<'_> {
             chosen = list.related(SELECTION, "GetSelectedChild", &0).await?;
         }
         match (self.facts.toolkit, chosen) {
-            (Toolkit::Gtk4, _) => node.set_value(&caption(object).await?),
+            (Toolkit::Gtk4, _) => node.set_value(&shown_choice(object).await?),
             (_, Some(option)) => node.set_value(&option.name().await?),
             (Toolkit::Qt, None) => node.set_value(&object.name().await?),
             (_, None) if has_text => self.read_text(node).await?,
@@ -121,7 +121,7 @@ impl Element<'_> {
         // Qt and GTK 3 name a combo box after its choice.
         if !web && node.name == node.value {
             node.name = if node.label.is_empty() {
-                object.description().await?
+                self.facts.toolkit.correct_tip(object.description().await?)
             } else {
                 node.label.clone()
             };

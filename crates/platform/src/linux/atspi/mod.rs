@@ -4,7 +4,7 @@
 //!   that `cache` has not answered already.
 //! - Pure: `mapping`, `context`, `placement` and `tidy`, with the toolkits' differences in `quirks`.
 //! - Reading: `scopes` starts a `walk`, which reads each `element`, by way of `naming`,
-//!   `contents`, `table` and `recycled`.
+//!   `contents`, `table`, `menus` and `recycled`.
 //! - Acting: `actions`, `text` and `scrolling`, on a link from `acting`.
 
 mod acting;
@@ -16,6 +16,7 @@ mod contents;
 mod context;
 mod element;
 mod mapping;
+mod menus;
 mod naming;
 mod object;
 mod peer;

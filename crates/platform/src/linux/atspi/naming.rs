@@ -35,15 +35,20 @@ impl Element<'_> {
             // A label's name repeats its text and the value of the field inside it.
             || (native == Native::Label && self.context.setting.in_page);
         let is_field = role.is_text_field()
-            || matches!(role, Role::ComboBox | Role::Slider | Role::ProgressBar)
-            || (self.is_web() && matches!(role, Role::CheckBox | Role::Radio));
+            || matches!(role, Role::ComboBox | Role::Slider | Role::ProgressBar);
         let (name, labeller) = try_join!(
             when(!nameless, object.name()),
             when(is_field, object.labeller())
         )?;
-        let name = toolkit.correct_name(role, mapping::plain(&name));
+        let mut name = toolkit.correct_name(role, mapping::plain(&name));
         let label = match labeller {
             Some(_) if self.is_web() => name.clone(),
+            Some(group) if labels_many(&group).await? => {
+                if name == label_text(&group).await {
+                    name.clear();
+                }
+                String::new()
+            }
             Some(labeller) => label_text(&labeller).await,
             None => String::new(),
         };
@@ -71,8 +76,8 @@ impl Element<'_> {
             || (role == Role::Tab && self.facts.toolkit.captions_tabs());
         let label = async {
             match object.labeller().await? {
-                Some(labeller) => Ok(label_text(&labeller).await),
-                None => Ok(String::new()),
+                Some(labeller) if !labels_many(&labeller).await? => Ok(label_text(&labeller).await),
+                _ => Ok(String::new()),
             }
         };
         let (label, caption, description, own) = try_join!(
@@ -90,7 +95,7 @@ impl Element<'_> {
         let found = [
             label,
             caption,
-            description,
+            self.facts.toolkit.correct_tip(description),
             hint.cloned().unwrap_or_default(),
         ];
         match found.into_iter().find(|name| !name.trim().is_empty()) {
@@ -114,6 +119,13 @@ impl Element<'_> {
     }
 }
 
+/// Whether this is a group box whose title would be the name of several fields.
+async fn labels_many(labeller: &Object) -> Result<bool> {
+    Ok(labeller.toolkit().names_after_groups()
+        && labeller.role().await? != Native::Label
+        && labeller.child_count().await? > 1)
+}
+
 async fn label_text(labeller: &Object) -> String {
     labeller
         .toolkit()
@@ -121,21 +133,11 @@ async fn label_text(labeller: &Object) -> String {
 }
 
 /// The shallowest labels that show inside a control, outside any menu or list that it opens.
-pub async fn caption(object: &Object) -> Result<String> {
+async fn caption(object: &Object) -> Result<String> {
     let mut level = vec![object.clone()];
     for _ in 0..CAPTION_LEVELS {
-        let children = try_join_all(level.iter().map(Object::children))
-            .await?
-            .into_iter()
-            .flatten();
-        let children: Vec<_> = children
-            .filter_map(|child| object.neighbour(child))
-            .take(CAPTION_WIDTH)
-            .collect();
-        let roles = try_join_all(children.iter().map(Object::role)).await?;
         let mut labels = Vec::new();
-        level.clear();
-        for (child, role) in children.into_iter().zip(roles) {
+        for (child, role) in parts_of(&std::mem::take(&mut level)).await? {
             match role {
                 Native::Label => {
                     let (name, extents, states) =
@@ -165,4 +167,35 @@ pub async fn caption(object: &Object) -> Result<String> {
         }
     }
     Ok(String::new())
+}
+
+/// What a GTK 4 drop-down shows. One that is a row with a title shows it in a list of one item.
+pub async fn shown_choice(drop_down: &Object) -> Result<String> {
+    const LEVELS: usize = 3;
+    let mut level = vec![drop_down.clone()];
+    for _ in 0..LEVELS {
+        for (part, role) in parts_of(&std::mem::take(&mut level)).await? {
+            match role {
+                Native::Panel => level.push(part),
+                Native::List => {
+                    if let Some(item) = part.child(0).await? {
+                        return caption(&item).await;
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+    caption(drop_down).await
+}
+
+/// The first children of these elements, with their roles.
+async fn parts_of(parents: &[Object]) -> Result<Vec<(Object, Native)>> {
+    let children = try_join_all(parents.iter().map(Object::children)).await?;
+    let children: Vec<_> = (parents.iter().zip(children))
+        .flat_map(|(parent, children)| children.into_iter().filter_map(|it| parent.neighbour(it)))
+        .take(CAPTION_WIDTH)
+        .collect();
+    let roles = try_join_all(children.iter().map(Object::role)).await?;
+    Ok(children.into_iter().zip(roles).collect())
 }

@@ -67,9 +67,10 @@ pub struct Locator {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Part {
     Whole,
-    /// A spreadsheet's cell, whose own object lives only for a moment.
+    /// A cell of a spreadsheet or of a Qt tree, whose own object lives only for a moment.
     Cell(CellAddress),
-    /// The text before the child with this index, where text has no object of its own.
+    /// The text before the child with this index, where text has no object of its own. In a Qt
+    /// tree, the header of this column.
     Run(usize),
 }
 

@@ -16,6 +16,7 @@ use zbus::{
 
 use super::{
     lock,
+    menus::Shown,
     object::{ACCESSIBLE, APPLICATION, PROPERTIES, ROOT},
     quirks::Toolkit,
     socket,
@@ -141,6 +142,7 @@ pub struct Peer {
     address: Option<String>,
     /// Idle direct links for actions. Each new one leaks memory in the app, so they are kept.
     pub spare: Mutex<Vec<Link>>,
+    pub shown: Shown,
     listener: AbortHandle,
     pub met: Instant,
 }
@@ -178,13 +180,16 @@ impl Peer {
             Some(address) => shared.direct(address).await.ok(),
             None => None,
         };
+        let shown = Shown::default();
+        let noted = toolkit.lists_no_popups().then(|| shown.clone());
         Ok(Arc::new(Self {
+            shown,
             name: name.to_owned(),
             toolkit,
             address: address.filter(|_| direct.is_some()),
             reading: direct.unwrap_or(shared),
             spare: Mutex::default(),
-            listener: listen(bus, on_bus, process.changes.clone())
+            listener: listen(bus, on_bus, process.changes.clone(), noted)
                 .await
                 .map_err(from_dbus)?,
             met: Instant::now(),
@@ -222,6 +227,7 @@ async fn listen(
     bus: &Connection,
     name: &str,
     changes: watch::Sender<()>,
+    shown: Option<Shown>,
 ) -> zbus::Result<AbortHandle> {
     let rule = MatchRule::builder()
         .msg_type(Type::Signal)
@@ -230,6 +236,9 @@ async fn listen(
     let mut signals = MessageStream::for_match_rule(rule, bus, Some(1024)).await?;
     let task = tokio::spawn(async move {
         while let Some(Ok(signal)) = signals.next().await {
+            if let Some(shown) = &shown {
+                shown.note(&signal);
+            }
             if is_change(&signal) {
                 changes.send_replace(());
             }

@@ -14,7 +14,6 @@ pub enum Toolkit {
     /// Electron too.
     Chromium,
     Gecko,
-
     Other,
 }
 
@@ -26,7 +25,6 @@ impl Toolkit {
             "qt" => Self::Qt,
             "chromium" => Self::Chromium,
             "gecko" => Self::Gecko,
-
             _ => Self::Other,
         }
     }
@@ -62,8 +60,7 @@ impl Toolkit {
     }
 
     /// Whether children outside this element's extents are out of sight. Qt and GTK 4 call what is
-    /// scrolled away showing. A page's elements
-    /// can overflow, but browsers get the state right.
+    /// scrolled away showing. A page's elements can overflow, but browsers get the state right.
     pub fn clips(self, native: Native) -> bool {
         match self {
             Self::Chromium | Self::Gecko => false,
@@ -164,6 +161,39 @@ impl Toolkit {
         self == Self::Qt
     }
 
+    /// Qt makes a new object each time that it is asked for a cell or a header of a tree view.
+    pub fn remakes_tree_cells(self) -> bool {
+        self == Self::Qt
+    }
+
+    /// See [`menus`](super::menus).
+    pub fn lists_no_popups(self) -> bool {
+        self == Self::Qt
+    }
+
+    /// Qt's action leaves an open menu open, and an app that waits for the menu's result gets none.
+    pub fn leaves_menus_open(self) -> bool {
+        self == Self::Qt
+    }
+
+    /// Qt names and labels each widget in a group box after the box.
+    pub fn names_after_groups(self) -> bool {
+        self == Self::Qt
+    }
+
+    /// Qt passes on the markup of a tool tip.
+    pub fn correct_tip(self, tip: String) -> String {
+        if self != Self::Qt || !tip.starts_with('<') {
+            return tip;
+        }
+        let body = tip.find("<body").map_or(&*tip, |start| &tip[start..]);
+        let texts = body.split('<').filter_map(|part| part.split_once('>'));
+        let words: Vec<_> = texts
+            .flat_map(|(_, text)| text.split_whitespace())
+            .collect();
+        words.join(" ")
+    }
+
     /// Qt makes a new object, and keeps it for good, each time that it is asked for a header.
     pub fn leaks_headers(self) -> bool {
         self == Self::Qt
@@ -195,7 +225,8 @@ impl Toolkit {
     }
 
     /// GTK 4 names a widget after its type, a tab "Tab", and says a button's caption twice. Qt names
-    /// a tab list after its current tab. Menu items are padded for their shortcuts.
+    /// a tab list after its current tab. Menu items are padded for their shortcuts. Firefox puts
+    /// a list's bullet in the name of its item.
     pub fn correct_name(self, role: Role, name: String) -> String {
         let is_type = |name: &str| {
             let humps = name
@@ -226,6 +257,9 @@ impl Toolkit {
                     && half.is_some_and(|(a, b)| b.strip_prefix(' ') == Some(a)) =>
             {
                 name[..name.len() / 2].to_owned()
+            }
+            (Self::Gecko, Role::Option | Role::TreeItem | Role::Tab | Role::MenuItem) => {
+                name.trim_start_matches(['•', '◦', '▪']).trim().to_owned()
             }
             _ if role.is_menu_item() => name.trim().to_owned(),
             _ => name,
@@ -266,9 +300,19 @@ impl Toolkit {
         self == Self::Chromium
     }
 
-    /// Firefox changes a number field or a drop-down without telling the page.
+    /// Firefox changes a number field, a drop-down or a selection without telling the page.
     pub fn sets_silently(self) -> bool {
         self == Self::Gecko
+    }
+
+    /// Browsers accept a number for a control that a page has built itself, and drop it.
+    pub fn takes_number(self, role: Role, tag: Option<&String>) -> bool {
+        tag.is_none_or(|tag| tag == "input") && !(role == Role::SpinButton && self.sets_silently())
+    }
+
+    /// Firefox's press has no `pointerdown` event, which is what opens many a page's menu.
+    pub fn needs_the_pointer(self, role: Role, states: NativeStates) -> bool {
+        self == Self::Gecko && role == Role::Button && states.has(State::HasPopup)
     }
 
     /// Firefox accepts edits and drops them.
@@ -297,8 +341,7 @@ impl Toolkit {
             Role::TextBox | Role::SearchBox | Role::SpinButton | Role::Terminal | Role::Slider => {
                 &[]
             }
-            Role::Option if self.is_browser() => &["select", "click"],
-            role if role.is_item() && self.is_browser() => &["click"],
+            role if role.is_item() && self.is_browser() => &["select", "click"],
             Role::Option if self == Self::Gtk3 => &["click"],
             role if role.is_item() => &[],
             role if role.is_control() || role == Role::ColumnHeader => &[
@@ -329,5 +372,12 @@ mod tests {
         assert_eq!(Toolkit::named("gtk", "3.24.38"), Toolkit::Gtk3);
         assert_eq!(Toolkit::named("GTK", "4.8.3"), Toolkit::Gtk4);
         assert_eq!(Toolkit::named("J2SE-access-bridge", ""), Toolkit::Other);
+    }
+
+    #[test]
+    fn a_qt_tool_tip_loses_its_markup() {
+        let tip = "<html><head><style>p { margin: 0 }</style></head><body><p>Count\nthe <b>words</b></p></body></html>";
+        assert_eq!(Toolkit::Qt.correct_tip(tip.into()), "Count the words");
+        assert_eq!(Toolkit::Qt.correct_tip("a < b".into()), "a < b");
     }
 }

@@ -257,15 +257,7 @@ impl App<'_> {
                 columns.min(used_columns.saturating_sub(first.column)),
             );
             let end = block.last().map_or(used_rows, |last| last.row + 1);
-            let children = if table.is_sheet() {
-                let cells = table.sheet_cells(block, below, is_single).await?;
-                cells
-                    .into_iter()
-                    .map(|cell| Child::Read(Box::new(cell)))
-                    .collect()
-            } else {
-                table.cells(block).await?
-            };
+            let children = table.cells(block, below, is_single).await?;
             let node = Node {
                 handle: object.handle(Part::Whole),
                 bounds,

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeSet, ops::Range};
 
+use atspi_common::Role as Native;
 use deskhand_tree::{CellAddress, MAX_VALUE_CHARS, Node, Point, Rect, Role, States};
 use futures_util::{StreamExt, TryStreamExt, future::try_join_all, stream};
 use tokio::try_join;
@@ -10,7 +11,7 @@ use super::{
     context::Context,
     element::{Child, Wanted},
     mapping,
-    object::{Object, Part, TABLE, TEXT, optional, or_default},
+    object::{Object, Part, TABLE, TEXT, optional, or_default, when},
     quirks::Toolkit,
     scrolling,
 };
@@ -30,6 +31,8 @@ pub struct Table<'a> {
     object: &'a Object,
     pub rows: u32,
     pub columns: u32,
+    /// Its cells and headers are other objects each time, so they are known by their place.
+    remakes_cells: bool,
 }
 
 impl<'a> Table<'a> {
@@ -38,12 +41,15 @@ impl<'a> Table<'a> {
             return Ok(None);
         }
         let count = |name| object.property::<i32>(TABLE, name);
-        let size = optional(try_join!(count("NRows"), count("NColumns")))?;
-        Ok(size.and_then(|(rows, columns)| {
+        let is_tree = async { Ok(object.role().await? == Native::Tree) };
+        let remakes = when(object.toolkit().remakes_tree_cells(), is_tree);
+        let facts = optional(try_join!(count("NRows"), count("NColumns"), remakes))?;
+        Ok(facts.and_then(|(rows, columns, remakes_cells)| {
             Some(Self {
                 object,
                 rows: rows.try_into().ok()?,
                 columns: columns.try_into().ok()?,
+                remakes_cells,
             })
         }))
     }
@@ -57,16 +63,7 @@ impl<'a> Table<'a> {
     pub async fn children(&self, below: Context, wanted: Wanted) -> Result<(Vec<Child>, u64)> {
         if self.is_sheet() {
             let (rows, columns) = self.showing(below).await?;
-            let cells = self
-                .sheet_cells(grid(&rows, &columns), below, false)
-                .await?;
-            return Ok((
-                cells
-                    .into_iter()
-                    .map(|cell| Child::Read(Box::new(cell)))
-                    .collect(),
-                0,
-            ));
+            return Ok((self.cells(grid(&rows, &columns), below, false).await?, 0));
         }
         let (rows, columns) = if wanted.hidden {
             let columns = self.columns.min(MOST_SHOWING);
@@ -79,9 +76,14 @@ impl<'a> Table<'a> {
         } else {
             self.showing(below).await?
         };
-        let (mut children, cells) =
-            try_join!(self.headers(&columns), self.cells(grid(&rows, &columns)))?;
+        let (mut children, cells) = try_join!(
+            self.headers(&columns, below),
+            self.cells(grid(&rows, &columns), below, true)
+        )?;
         children.extend(cells);
+        children.retain(|child| {
+            wanted.hidden || !matches!(child, Child::Read(node) if node.is(States::HIDDEN))
+        });
         Ok((
             children,
             u64::from(self.rows).saturating_sub(rows.len() as u64),
@@ -108,7 +110,7 @@ impl<'a> Table<'a> {
         grid(&span(first.row, rows, self.rows), &columns)
     }
 
-    async fn headers(&self, columns: &[u32]) -> Result<Vec<Child>> {
+    async fn headers(&self, columns: &[u32], below: Context) -> Result<Vec<Child>> {
         // Qt makes up a header for a plain list.
         if self.object.toolkit() == Toolkit::Qt && self.columns == 1 {
             return Ok(Vec::new());
@@ -127,66 +129,74 @@ impl<'a> Table<'a> {
             false => None,
         };
         let header = |column: u32| async move {
-            match first_child {
-                Some(first) => self.object.child((first + column) as i32).await,
+            let header = match first_child {
+                Some(first) => self.object.child((first + column) as i32).await?,
                 None => {
                     self.object
                         .related(TABLE, "GetColumnHeader", &(column as i32))
-                        .await
+                        .await?
                 }
-            }
+            };
+            Ok(match header {
+                Some(header) if self.remakes_cells => {
+                    let part = Part::Run(column as usize);
+                    let (node, name) = try_join!(self.part(&header, part, below), header.name())?;
+                    Some(Child::Read(Box::new(Node { name, ..node })))
+                }
+                header => header.map(|header| Child::Unread(header.address(), None)),
+            })
         };
-        let headers = try_join_all(columns.iter().copied().map(header))
-            .await?
-            .into_iter()
-            .flatten();
-        Ok(headers
-            .map(|header| Child::Unread(header.address(), None))
-            .collect())
+        in_order(columns.to_vec(), header).await
     }
 
-    pub async fn cells(&self, addresses: Vec<CellAddress>) -> Result<Vec<Child>> {
-        let cell = |at| async move {
-            Ok(self
-                .object
-                .cell(at)
-                .await?
-                .map(|cell| Child::Unread(cell.address(), Some(at))))
-        };
-        in_order(addresses, cell).await
-    }
-
-    /// An empty cell costs two calls, and is left out unless it is asked for.
-    pub async fn sheet_cells(
+    /// A sheet's empty cell costs two calls, and is left out unless it is to be kept.
+    pub async fn cells(
         &self,
         addresses: Vec<CellAddress>,
-        context: Context,
+        below: Context,
         keep_empty: bool,
-    ) -> Result<Vec<Node>> {
+    ) -> Result<Vec<Child>> {
         let cell = |at| async move {
             let Some(cell) = self.object.cell(at).await? else {
                 return Ok(None);
             };
-            let text: String = or_default(cell.get(TEXT, "GetText", &(0, -1)).await)?;
-            if text.is_empty() && !keep_empty {
+            let text: String = match self.is_sheet() {
+                true => or_default(cell.get(TEXT, "GetText", &(0, -1)).await)?,
+                false if self.remakes_cells => cell.name().await?,
+                false => return Ok(Some(Child::Unread(cell.address(), Some(at)))),
+            };
+            if self.is_sheet() && text.is_empty() && !keep_empty {
                 return Ok(None);
             }
-            let facts = cell.facts().await?;
-            let standing = context.stand(facts);
-            let mut node = Node {
-                role: Role::Cell,
-                cell: at.to_string(),
-                handle: self.object.handle(Part::Cell(at)),
-                bounds: standing.bounds,
-                states: mapping::states(facts.native, Role::Cell, facts.states),
-                ..Node::default()
-            };
-            node.states.set(States::HIDDEN, !standing.showing);
-            node.states |= States::EDITABLE;
-            node.set_value(&text.chars().take(MAX_VALUE_CHARS + 1).collect::<String>());
-            Ok(Some(node))
+            let mut node = self.part(&cell, Part::Cell(at), below).await?;
+            node.states.set(States::EDITABLE, self.is_sheet());
+            let text: String = text.chars().take(MAX_VALUE_CHARS + 1).collect();
+            if node.role == Role::Option {
+                node.name = text;
+            } else if self.columns == 1 {
+                (node.role, node.name) = (Role::TreeItem, text);
+            } else {
+                (node.role, node.cell) = (Role::Cell, at.to_string());
+                node.set_value(&text);
+            }
+            Ok(Some(Child::Read(Box::new(node))))
         };
         in_order(addresses, cell).await
+    }
+
+    /// A node without its text, for an object that is of no use later.
+    async fn part(&self, object: &Object, part: Part, below: Context) -> Result<Node> {
+        let facts = object.facts().await?;
+        let standing = below.stand(facts);
+        let mut states = mapping::states(facts.native, standing.role, facts.states);
+        states.set(States::HIDDEN, !standing.showing);
+        Ok(Node {
+            role: standing.role,
+            handle: self.object.handle(part),
+            bounds: standing.bounds,
+            states,
+            ..Node::default()
+        })
     }
 
     /// The rows and columns that show. Cells that do not show have no extents to search by, so
@@ -321,11 +331,11 @@ fn grid(rows: &[u32], columns: &[u32]) -> Vec<CellAddress> {
     rows.iter().flat_map(row).collect()
 }
 
-async fn in_order<T, F: Future<Output = Result<Option<T>>>>(
-    addresses: Vec<CellAddress>,
-    read: impl Fn(CellAddress) -> F,
-) -> Result<Vec<T>> {
-    let cells: Vec<_> = stream::iter(addresses)
+async fn in_order<Place, F: Future<Output = Result<Option<Child>>>>(
+    places: Vec<Place>,
+    read: impl Fn(Place) -> F,
+) -> Result<Vec<Child>> {
+    let cells: Vec<_> = stream::iter(places)
         .map(read)
         .buffered(CELLS_IN_FLIGHT)
         .try_collect()

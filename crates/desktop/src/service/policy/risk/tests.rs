@@ -346,3 +346,17 @@ fn typing_past_a_tab_or_return_is_free_only_in_sheets_and_multiline_fields() {
         "button"
     ));
 }
+
+#[test]
+fn a_yes_in_pixels_goes_by_the_text_of_its_window() {
+    for (question, asked) in [
+        ("Delete all of the 12 files for good?", true),
+        ("Open it?", false),
+    ] {
+        let texts = [question, "Yes", "No"].map(|text| node(Text, text).with_states(States::OCR));
+        let bare = node(Window, "Question").with_states(States::OCR);
+        let view = view_of("Files", bare.with_children(texts));
+        assert_eq!(asks(&view, &click(), r#""Yes""#), asked, "{question}");
+        assert!(!asks(&view, &click(), r#""No""#));
+    }
+}

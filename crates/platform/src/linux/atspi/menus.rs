@@ -1,0 +1,54 @@
+//! Qt's context menus. No element has one as its child, and only an event tells of it.
+
+use std::sync::{Arc, Mutex};
+
+use atspi_common::Role as Native;
+use futures_util::future::join_all;
+use zbus::{Message, zvariant::OwnedObjectPath};
+
+use super::{lock, object::Object};
+
+/// A dialog brings up many widgets at once. An open menu is among the last that came.
+const MOST_KEPT: usize = 32;
+
+/// The elements that have come up, and are not known to be something other than a menu.
+#[derive(Clone, Default)]
+pub struct Shown(Arc<Mutex<Vec<OwnedObjectPath>>>);
+
+impl Shown {
+    pub fn note(&self, signal: &Message) {
+        let (header, body) = (signal.header(), signal.body());
+        if header.member().is_some_and(|name| name == "StateChanged")
+            && let Ok((("showing", on), _)) = body.data().deserialize::<(&str, i32)>()
+            && let Some(path) = header.path()
+        {
+            let mut shown = lock(&self.0);
+            shown.retain(|it| it.as_str() != path.as_str());
+            if on != 0 {
+                shown.push(path.clone().into());
+            }
+            if shown.len() > MOST_KEPT {
+                shown.remove(0);
+            }
+        }
+    }
+}
+
+/// The open menus of the app that has this root.
+pub async fn open(root: &Object) -> Vec<Object> {
+    let shown = &root.peer.shown.0;
+    let paths = lock(shown).clone();
+    let objects = paths
+        .into_iter()
+        .map(|path| Object::at(root.peer.clone(), path));
+    let objects: Vec<_> = objects.collect();
+    let roles = join_all(objects.iter().map(Object::role)).await;
+    let mut menus = Vec::new();
+    for (object, role) in objects.into_iter().zip(roles) {
+        match role {
+            Ok(Native::PopupMenu) => menus.push(object),
+            _ => lock(shown).retain(|path| *path != object.path),
+        }
+    }
+    menus
+}
