@@ -1,11 +1,15 @@
-//! Compares the time to match whole trees with the baseline's time for 30 locators.
+//! Compares the time to match whole trees with the baseline's time for 30 locators, and gives
+//! the memory that matching takes.
 //!
 //! `cargo run --release -p deskhand-heal --example speed`
 
-use std::{hint::black_box, time::Instant};
+use std::{env, fs, hint::black_box, process::Command, time::Instant};
 
 use deskhand_heal::{Baseline, Caution, Element, heal};
 use deskhand_tree::{Rect, Role};
+
+const SIZES: [usize; 2] = [3_000, 30_000];
+const ROUNDS: usize = 30;
 
 /// A window of about `size` elements. `changed` rewords, removes and moves some of them.
 type Shape = fn(size: usize, changed: bool) -> Element;
@@ -57,55 +61,97 @@ fn list(size: usize, name: impl Fn(usize) -> String) -> Element {
     window((0..size).map(|row| placed(Role::Button, name(row), 0, row)))
 }
 
-/// The best of many short runs, which other load on the machine does not lengthen.
-fn milliseconds(work: impl Fn()) -> f64 {
-    let runs = (0..60).map(|_| {
-        let start = Instant::now();
-        work();
-        start.elapsed().as_secs_f64() * 1000.0
-    });
-    runs.fold(f64::INFINITY, f64::min)
+const SHAPES: [(&str, Shape); 5] = [
+    ("Panels of buttons", panels),
+    ("Rows that differ in one cell", |size, changed| {
+        rows(size, changed, |number| format!("Order {number}"))
+    }),
+    ("Identical rows", |size, changed| {
+        rows(size, changed, |_| "Untitled order".into())
+    }),
+    ("One list, shuffled", |size, changed| {
+        list(size, |row| {
+            format!("Photo {}", if changed { row * 7919 % size } else { row })
+        })
+    }),
+    ("One list, all replaced", |size, changed| {
+        list(size, |row| {
+            format!("{} {row}", if changed { "Letter" } else { "Photo" })
+        })
+    }),
+];
+
+/// The mean time of one of `count` runs in a row.
+fn milliseconds(count: usize, work: impl Fn()) -> f64 {
+    let start = Instant::now();
+    (0..count).for_each(|_| work());
+    start.elapsed().as_secs_f64() * 1000.0 / count as f64
 }
 
-fn main() {
-    let shapes: [(&str, Shape); 5] = [
-        ("Panels of buttons", panels),
-        ("Rows that differ in one cell", |size, changed| {
-            rows(size, changed, |number| format!("Order {number}"))
-        }),
-        ("Identical rows", |size, changed| {
-            rows(size, changed, |_| "Untitled order".into())
-        }),
-        ("One list, shuffled", |size, changed| {
-            list(size, |row| {
-                format!("Photo {}", if changed { row * 7919 % size } else { row })
-            })
-        }),
-        ("One list, all replaced", |size, changed| {
-            list(size, |row| {
-                format!("{} {row}", if changed { "Letter" } else { "Photo" })
-            })
-        }),
-    ];
-    println!(
-        "| Tree | Baseline, 30 locators | 3,000 elements | Ratio | 30,000 elements | Growth |"
-    );
-    println!("|---|---|---|---|---|---|");
-    for (title, shape) in shapes {
-        let [small, large] = [3_000, 30_000].map(|size| {
-            let (old, new) = (shape(size, false), shape(size, true));
-            milliseconds(|| drop(black_box(heal(&old, &new, Caution::Balanced))))
-        });
-        let (old, new) = (shape(3_000, false), shape(3_000, true));
-        let baseline = milliseconds(|| {
-            let baseline = Baseline::new(&old, &new);
+/// The times of the baseline and of both sizes, each the best of its rounds. A round matches as
+/// many elements at one size as at the other, so that other load disturbs both alike.
+fn best_times(shape: Shape) -> [f64; 3] {
+    let trees = SIZES.map(|size| (size, shape(size, false), shape(size, true)));
+    let rounds = (0..ROUNDS).map(|_| {
+        let baseline = milliseconds(1, || {
+            let baseline = Baseline::new(&trees[0].1, &trees[0].2);
             for locator in 0..30 {
                 black_box(baseline.locate(locator * 97 + 2));
             }
         });
-        let (ratio, growth) = (small / baseline, large / small);
+        let [small, large] = trees.each_ref().map(|(size, old, new)| {
+            milliseconds(SIZES[1] / size, || {
+                drop(black_box(heal(old, new, Caution::Balanced)))
+            })
+        });
+        [baseline, small, large]
+    });
+    rounds.fold([f64::INFINITY; 3], |best, round| {
+        [0, 1, 2].map(|at| best[at].min(round[at]))
+    })
+}
+
+/// A figure of `/proc/self/status`. Only Linux has them.
+fn megabytes(figure: &str) -> Option<f64> {
+    let status = fs::read_to_string("/proc/self/status").ok()?;
+    let line = status.lines().find(|line| line.starts_with(figure))?;
+    Some(line.split_whitespace().nth(1)?.parse::<f64>().ok()? / 1024.0)
+}
+
+/// How far one match raises the peak of resident memory above that of the two trees.
+fn print_peak(shape: Shape, size: usize) {
+    let (old, new) = (shape(size, false), shape(size, true));
+    let before = megabytes("VmHWM");
+    black_box(heal(&old, &new, Caution::Balanced));
+    match before.zip(megabytes("VmHWM")) {
+        Some((before, after)) => print!("{:.1} MB", after - before),
+        None => print!("unknown"),
+    }
+}
+
+/// Asks a new process, whose heap holds nothing that earlier runs have freed.
+fn peak(shape: usize, size: usize) -> String {
+    let mut command = Command::new(env::current_exe().expect("this program has a path"));
+    command.args([shape, size].map(|number| number.to_string()));
+    let output = command.output().expect("this program starts again");
+    String::from_utf8_lossy(&output.stdout).into_owned()
+}
+
+fn main() {
+    let numbers = Vec::from_iter(env::args().filter_map(|word| word.parse::<usize>().ok()));
+    if let [shape, size] = numbers[..] {
+        return print_peak(SHAPES[shape].1, size);
+    }
+    println!(
+        "| Tree | Baseline, 30 locators | 3,000 elements | 30,000 elements | Growth | Peak memory |"
+    );
+    println!("|---|---|---|---|---|---|");
+    for (number, (title, shape)) in SHAPES.into_iter().enumerate() {
+        let [baseline, small, large] = best_times(shape);
+        let growth = large / small;
+        let peaks = SIZES.map(|size| peak(number, size)).join(", ");
         println!(
-            "| {title} | {baseline:.1} ms | {small:.1} ms | {ratio:.2} | {large:.0} ms | {growth:.1}× |"
+            "| {title} | {baseline:.1} ms | {small:.1} ms | {large:.0} ms | {growth:.1}× | {peaks} |"
         );
     }
 }

@@ -108,7 +108,7 @@ impl Tracked {
         let salt = rng.u64(..);
         self.for_each(&mut |tracked| {
             let element = &mut tracked.element;
-            let mut rng = Rng::with_seed(crate::index::hash((salt, &element.name)));
+            let mut rng = Rng::with_seed(crate::vocabulary::hash((salt, &element.name)));
             let is_title = element.role.is_window() || element.role == Role::Document;
             if !element.name.trim().is_empty() && (is_title || rng.u8(..5) > 0) {
                 element.name = (0..8).map(|_| rng.lowercase()).collect();

@@ -328,7 +328,10 @@ impl Trial {
                 (&mut scores.strict, &strict),
             ] {
                 let outcome = matching.outcomes[target];
-                tally.count(truth, outcome.new.filter(|_| outcome.verdict.is_found()));
+                tally.count(
+                    truth,
+                    outcome.new.get().filter(|_| outcome.verdict.is_found()),
+                );
             }
             scores.baseline.count(truth, baseline.locate(target));
         }

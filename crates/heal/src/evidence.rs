@@ -19,9 +19,9 @@ impl Signal {
         if same { Self::Same } else { Self::Different }
     }
 
-    /// Compares two optional strings, where empty means absent.
-    pub(crate) fn of_text(old: &str, new: &str) -> Option<Self> {
-        match (old.is_empty(), new.is_empty()) {
+    /// Compares two texts, or their digests, where empty or zero means absent.
+    pub(crate) fn of_text<T: Default + PartialEq>(old: T, new: T) -> Option<Self> {
+        match (old == T::default(), new == T::default()) {
             (true, true) => None,
             (false, false) => Some(Self::of(old == new)),
             _ => Some(Self::OneSided),
@@ -90,19 +90,24 @@ evidence! {
     window: [0, 0, 0, 0],
 }
 
+impl Evidence {
+    /// The names of what is the same, then of what is similar, and so on.
+    pub fn by_signal(&self) -> impl Iterator<Item = (Signal, Vec<&'static str>)> {
+        use Signal::*;
+        [Same, Similar, OneSided, Different]
+            .into_iter()
+            .filter_map(|wanted| {
+                let signals = self.signals().filter(|&(_, signal)| signal == wanted);
+                let names = Vec::from_iter(signals.map(|(name, _)| name));
+                (!names.is_empty()).then_some((wanted, names))
+            })
+    }
+}
+
 impl fmt::Display for Evidence {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let all = [
-            Signal::Same,
-            Signal::Similar,
-            Signal::OneSided,
-            Signal::Different,
-        ];
-        let groups = all.into_iter().filter_map(|wanted| {
-            let signals = self.signals().filter(|&(_, signal)| signal == wanted);
-            let names: Vec<_> = signals.map(|(name, _)| name).collect();
-            (!names.is_empty()).then(|| format!("{wanted}: {}", names.join(", ")))
-        });
-        f.write_str(&groups.collect::<Vec<_>>().join("; "))
+        let groups =
+            (self.by_signal()).map(|(signal, names)| format!("{signal}: {}", names.join(", ")));
+        f.write_str(&Vec::from_iter(groups).join("; "))
     }
 }

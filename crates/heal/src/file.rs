@@ -74,7 +74,10 @@ impl TreeFile {
     pub fn parse(bytes: &[u8]) -> Result<Self, FileError> {
         let text = checked_json(bytes)?;
         let marks: Marks = from_json(text)?;
-        if let Some(version) = marks.version.filter(|version| *version != 1) {
+        if let Some(version) = marks
+            .version
+            .filter(|version| version.as_f64() != Some(1.0))
+        {
             return Err(FileError::Version(version));
         }
         if marks.locators.is_some() {

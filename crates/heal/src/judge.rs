@@ -9,7 +9,8 @@ use foldhash::HashMap;
 use crate::{
     Caution, Doubt, Evidence, Outcome, Signal, Verdict,
     evidence::agrees,
-    index::{At, Entry, Family},
+    index::{Entry, Family, Index},
+    links::{At, Link},
     pairs::{NEW, OLD, Pairs},
     scope::Scopes,
     twins::Twins,
@@ -19,17 +20,20 @@ const SAME: Option<Signal> = Some(Signal::Same);
 const SIMILAR: Option<Signal> = Some(Signal::Similar);
 const DIFFERENT: Option<Signal> = Some(Signal::Different);
 
+/// How many counterparts are brought into the cache at a time.
+const BATCH: usize = 32;
+
 /// The ancestors that give an element its meaning.
 #[derive(Clone, Copy, Default)]
 struct Surroundings {
-    scope: Option<At>,
-    item: Option<At>,
+    scope: Link,
+    item: Link,
     /// The nearest named group, menu or control within the scope.
-    owner: Option<At>,
+    owner: Link,
 }
 
 struct Judge<'a> {
-    pairs: &'a Pairs<'a>,
+    pairs: &'a Pairs,
     caution: Caution,
     twins: Twins<'a>,
     around: [Vec<Surroundings>; 2],
@@ -47,8 +51,12 @@ pub(crate) fn judge(pairs: &Pairs, caution: Caution) -> Vec<Outcome> {
         windows: HashMap::default(),
         outcomes: Vec::with_capacity(pairs.trees[OLD].len()),
     };
-    for (old, mate) in pairs.mates[OLD].iter().enumerate() {
-        if let Some(new) = mate.filter(|_| pairs.trees[OLD][old].is_scope()) {
+    for old in 0..pairs.trees[OLD].len() {
+        if old % BATCH == 0 {
+            judge.fetch(old);
+        }
+        let mate = pairs.mate(OLD, old);
+        if let Some(new) = mate.filter(|_| pairs.trees[OLD][old].is_scope) {
             judge.windows.insert(old, scopes.compare(pairs, old, new));
         }
         let outcome = mate.map_or_else(Outcome::gone, |new| judge.outcome(old, new));
@@ -57,28 +65,39 @@ pub(crate) fn judge(pairs: &Pairs, caution: Caution) -> Vec<Outcome> {
     judge.outcomes
 }
 
-fn surroundings(tree: &[Entry]) -> Vec<Surroundings> {
-    let mut all: Vec<Surroundings> = Vec::with_capacity(tree.len());
-    for entry in tree {
-        let mut around = entry.parent.map(|at| all[at]).unwrap_or_default();
-        match entry.parent.map(|at| &tree[at]) {
-            Some(parent) if parent.is_scope() => {
-                (around.scope, around.owner) = (entry.parent, None)
-            }
-            Some(parent) if parent.family == Family::Item => around.item = entry.parent,
-            Some(parent) if parent.is_named() && parent.parent.is_some() => {
-                around.owner = entry.parent;
-            }
-            _ => {}
+fn surroundings(tree: &Index) -> Vec<Surroundings> {
+    let mut all = vec![Surroundings::default(); tree.len()];
+    for parent in (0..tree.len()).filter(|&at| tree.size(at) > 1) {
+        let (entry, mut around) = (&tree[parent], all[parent]);
+        if entry.is_scope {
+            (around.scope, around.owner) = (Link::to(parent), Link::default());
+        } else if entry.family == Family::Item {
+            around.item = Link::to(parent);
+        } else if entry.is_named() && parent != 0 {
+            around.owner = Link::to(parent);
         }
-        all.push(around);
+        tree.children(parent).for_each(|child| all[child] = around);
     }
     all
 }
 
 impl Judge<'_> {
+    /// Reads the counterparts of the next elements. In a list that was sorted anew they lie all over
+    /// memory, and loads in a short loop overlap where those of each verdict would not.
+    fn fetch(&self, from: At) {
+        let [before, after] = &self.pairs.trees;
+        let batch = from..before.len().min(from + BATCH);
+        for new in batch.filter_map(|old| self.pairs.mate(OLD, old)) {
+            let [previous, next] = [new.saturating_sub(1), (new + 1).min(after.len() - 1)];
+            let entries = [previous, new, next].map(|at| after[at].caption);
+            let details = (after.details[new].id, after.details[new].bounds);
+            let links = (after.end(new), self.pairs.mate(NEW, new));
+            std::hint::black_box((entries, details, links, self.around[NEW][new]));
+        }
+    }
+
     fn outcome(&self, old: At, new: At) -> Outcome {
-        let (a, b) = (&self.pairs.trees[OLD][old], &self.pairs.trees[NEW][new]);
+        let [before, after] = &self.pairs.trees;
         let mut evidence = self.pairs.evidence(old, new);
         evidence.window = self.window(old, new);
         let doubt = self.doubt(old, new, &evidence).err();
@@ -95,12 +114,12 @@ impl Judge<'_> {
         let unchanged = [role, name, id, class, parent, position]
             .into_iter()
             .all(holds)
-            && a.element.name == b.element.name
-            && (a.index == b.index || agrees(evidence.siblings));
+            && before.details[old].name == after.details[new].name
+            && (before.rank(old) == after.rank(new) || agrees(evidence.siblings));
         let reworded = self.is_reworded(old, &evidence);
         let doubt = doubt.or((reworded && self.caution == Caution::Strict).then_some(Doubt::Name));
         Outcome {
-            new: Some(new),
+            new: Link::to(new),
             verdict: match doubt {
                 Some(_) => Verdict::Suggested,
                 None if unchanged => Verdict::Same,
@@ -116,28 +135,28 @@ impl Judge<'_> {
     fn is_reworded(&self, old: At, evidence: &Evidence) -> bool {
         let entry = &self.pairs.trees[OLD][old];
         let changed = |signal: Option<Signal>| signal.is_some_and(|signal| signal != Signal::Same);
-        let lead = entry.lead.filter(|_| !entry.is_scope() && !entry.is_rare);
-        let lead = lead.and_then(|lead| self.pairs.names(lead, self.pairs.mates[OLD][lead]?));
+        let lead = entry.lead().filter(|_| !entry.is_scope && !entry.is_rare);
+        let lead = lead.and_then(|lead| self.pairs.names(lead, self.pairs.mate(OLD, lead)?));
         let is_record = entry.family == Family::Item || self.twins.has_any(old);
         let home = self
             .pairs
             .home(OLD, old)
             .filter(|_| !entry.is_rare && entry.is_named());
-        changed(evidence.name) && !entry.is_scope()
+        changed(evidence.name) && !entry.is_scope
             || !entry.is_named() && entry.family.is_control() && changed(evidence.label)
-            || self.twins.has_any(old) && entry.lead.is_none() && evidence.landmark == SIMILAR
+            || self.twins.has_any(old) && entry.lead().is_none() && evidence.landmark == SIMILAR
             || is_record && changed(lead)
-            || [self.around[OLD][old].item, home]
+            || [self.around[OLD][old].item.get(), home]
                 .iter()
                 .flatten()
                 .any(|&at| self.outcomes[at].reworded)
     }
 
     fn window(&self, old: At, new: At) -> Option<Signal> {
-        let outer = self.around[OLD][old].scope.map(|scope| {
-            let inside = self.pairs.mates[OLD][scope].is_some_and(|mate| {
-                let in_other_window = self.around[NEW][new].scope.is_some_and(|around| {
-                    around != mate && self.pairs.trees[NEW][around].element.role.is_window()
+        let outer = self.around[OLD][old].scope.get().map(|scope| {
+            let inside = self.pairs.mate(OLD, scope).is_some_and(|mate| {
+                let in_other_window = self.around[NEW][new].scope.get().is_some_and(|around| {
+                    around != mate && self.pairs.trees[NEW][around].role.is_window()
                 });
                 self.pairs.trees[NEW].contains(mate, new) && !in_other_window
             });
@@ -156,15 +175,15 @@ impl Judge<'_> {
         outcome.verdict.is_found()
             || outcome.doubt == Some(Doubt::Rival)
                 && agrees(outcome.evidence.descendants)
-                && self.pairs.trees[OLD][old].lead.is_some()
+                && self.pairs.trees[OLD][old].lead().is_some()
     }
 
     fn doubt(&self, old: At, new: At, evidence: &Evidence) -> Result<(), Doubt> {
         let entry = &self.pairs.trees[OLD][old];
         require(evidence.window != DIFFERENT, Doubt::Window)?;
-        if entry.is_scope() || entry.parent.is_none() {
+        if entry.is_scope || old == 0 {
             let is_known = entry.is_rare
-                || entry.lead.is_some()
+                || entry.lead().is_some()
                 || self.twins.are_told_apart(old, new, evidence);
             return require(is_known && !self.pairs.contested[old], Doubt::Rival);
         }
@@ -194,8 +213,11 @@ impl Judge<'_> {
     /// A control whose new name is as much its own as the old one was may move about in its group.
     fn is_sole_rewording(&self, old: At, new: At, evidence: &Evidence) -> bool {
         let (a, b) = (&self.pairs.trees[OLD][old], &self.pairs.trees[NEW][new]);
-        let (before, after) = (self.around[OLD][old].owner, self.around[NEW][new].owner);
-        let stays = match before.and_then(|owner| self.pairs.mates[OLD][owner]) {
+        let (before, after) = (
+            self.around[OLD][old].owner.get(),
+            self.around[NEW][new].owner.get(),
+        );
+        let stays = match before.and_then(|owner| self.pairs.mate(OLD, owner)) {
             Some(owner) => self.pairs.trees[NEW].contains(owner, new),
             None => after.is_none_or(|owner| self.pairs.is_free(NEW, owner)),
         };
@@ -211,27 +233,33 @@ impl Judge<'_> {
         let [old_tree, new_tree] = &self.pairs.trees;
         let (before, after) = (self.around[OLD][old], self.around[NEW][new]);
         let holds = |outer: At| {
-            let mate = self.pairs.mates[OLD][outer];
+            let mate = self.pairs.mate(OLD, outer);
             self.is_trusted(outer) && mate.is_some_and(|mate| new_tree.contains(mate, new))
         };
         // An item that says nothing else is only layout, as around the links of a navigation bar.
         let old_item = before
             .item
+            .get()
             .filter(|&at| !old_tree[at].says_only(old_tree[old].caption));
         let new_item = after
             .item
+            .get()
             .filter(|&at| !new_tree[at].says_only(new_tree[new].caption));
         require(
-            old_item.map_or(new_item.is_none() || before.item.is_some_and(holds), holds),
+            old_item.map_or(
+                new_item.is_none() || before.item.get().is_some_and(holds),
+                holds,
+            ),
             Doubt::Row,
         )?;
-        let Some(owner) = before.owner.filter(|&owner| !holds(owner)) else {
+        let Some(owner) = before.owner.get().filter(|&owner| !holds(owner)) else {
             return Ok(());
         };
         let is_part =
             old_tree[old].family == Family::Content && old_tree[owner].family.is_control();
         let is_replaced = after
             .owner
+            .get()
             .is_some_and(|other| !self.pairs.survives(NEW, other))
             && !self.pairs.survives(OLD, owner);
         require(!is_part && !is_replaced, Doubt::Group)
@@ -247,21 +275,23 @@ impl Judge<'_> {
         }
         let stays = |side: usize, lead: Option<At>, other: At| {
             let lead = lead.filter(|&lead| self.pairs.survives(side, lead));
-            let mate = lead.and_then(|lead| self.pairs.mates[side][lead]);
+            let mate = lead.and_then(|lead| self.pairs.mate(side, lead));
             mate.is_some_and(|mate| self.pairs.trees[1 - side].contains(other, mate))
         };
-        let has_lead = stays(OLD, a.lead, new) || stays(NEW, b.lead, old);
+        let has_lead = stays(OLD, a.lead(), new) || stays(NEW, b.lead(), old);
         if a.words == b.words || evidence.descendants.is_none() {
             return Ok(has_lead && evidence.descendants.is_some());
         }
         // Look-alike cards are records, as rows are. A lone panel may fill with anything.
         // A cell is known by its row and its place there, whatever it holds.
-        let is_in_known_row = a.element.role == Role::Cell
-            && a.lead.is_none()
-            && a.parent == self.around[OLD][old].item
-            && a.parent.is_some_and(|row| old_tree[row].lead.is_some());
+        let is_in_known_row = a.role == Role::Cell
+            && a.lead().is_none()
+            && old_tree.parent(old) == self.around[OLD][old].item.get()
+            && old_tree
+                .parent(old)
+                .is_some_and(|row| old_tree[row].lead().is_some());
         let is_record = is_item && !is_in_known_row
-            || !a.is_named() && !is_item && self.twins.has_any(old) && a.end - old <= 40;
+            || !a.is_named() && !is_item && self.twins.has_any(old) && old_tree.size(old) <= 40;
         if has_lead && agrees(evidence.descendants) {
             return Ok(true);
         }
@@ -274,10 +304,10 @@ impl Judge<'_> {
         require(
             !is_record
                 || is_known
-                || only_grew_or_shrank && !(is_item && a.lead.is_some() && !has_lead),
+                || only_grew_or_shrank && !(is_item && a.lead().is_some() && !has_lead),
             Doubt::Contents,
         )?;
-        Ok(!is_record && a.lead.is_some() && agrees(evidence.descendants))
+        Ok(!is_record && a.lead().is_some() && agrees(evidence.descendants))
     }
 
     /// For what has no name of its own to go by, a changed one, or one that others have too.
@@ -293,7 +323,7 @@ impl Judge<'_> {
         let is_home = evidence.parent != DIFFERENT && home.is_none_or(|home| self.is_trusted(home));
         if !is_home {
             let has_rare_label = entry
-                .label
+                .label()
                 .is_some_and(|at| self.pairs.trees[OLD][at].is_rare);
             let is_labelled = needs_label && has_rare_label && evidence.label == SAME;
             let is_alone = entry.is_rare || !entry.is_named() || evidence.landmark != DIFFERENT;
@@ -330,9 +360,8 @@ impl Judge<'_> {
     }
 }
 
-/// Ids with digits are often a position or a counter, and pass to whatever comes next.
 pub(crate) fn has_own_id(entry: &Entry, evidence: &Evidence) -> bool {
-    evidence.id == SAME && entry.has_unique_id && !entry.element.id.contains(char::is_numeric)
+    evidence.id == SAME && entry.has_own_id
 }
 
 fn require(holds: bool, doubt: Doubt) -> Result<(), Doubt> {

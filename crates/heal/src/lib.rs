@@ -18,8 +18,9 @@
 //! assert!(!matching.find(&[1]).unwrap().verdict.is_found());
 //! ```
 //!
-//! Inside, `index` prepares both trees, `search` proposes pairs from the evidence that `pairs`
-//! gathers, and `judge` accepts or doubts each, with the help of `scope` and `twins`.
+//! Inside, `index` prepares both trees with `links` and `vocabulary`, `search` proposes pairs from
+//! the evidence that `pairs` gathers, and `judge` accepts or doubts each, with the help of `scope`
+//! and `twins`.
 
 mod ablation;
 mod baseline;
@@ -29,6 +30,7 @@ mod evidence;
 mod file;
 mod index;
 mod judge;
+mod links;
 mod locators;
 mod matching;
 mod names;
@@ -37,6 +39,7 @@ mod scope;
 mod search;
 mod twins;
 mod uitree;
+mod vocabulary;
 
 pub use baseline::Baseline;
 pub use calibration::{Calibration, Scenario, ScenarioScores, Scores, Tally, calibrate};

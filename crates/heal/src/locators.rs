@@ -8,8 +8,7 @@ use deskhand_tree::{Rect, text::normalize};
 use foldhash::{HashMap, HashSet};
 
 use crate::{
-    Caution, Doubt, Element, Evidence, Finding, Signal, Verdict, evidence::agrees, index::At,
-    matching::path, names,
+    Caution, Doubt, Element, Evidence, Finding, Signal, Verdict, evidence::agrees, links::At, names,
 };
 
 const SAME: Option<Signal> = Some(Signal::Same);
@@ -64,6 +63,16 @@ pub(crate) fn place(root: &Element) -> Vec<Placed<'_>> {
     all
 }
 
+fn path(placed: &[Placed], mut at: At) -> Vec<usize> {
+    let mut path = Vec::new();
+    while let Some(parent) = placed[at].parent {
+        path.push(placed[at].index);
+        at = parent;
+    }
+    path.reverse();
+    path
+}
+
 struct Claim {
     new: At,
     evidence: Evidence,
@@ -89,7 +98,6 @@ pub fn heal_locators(locators: &[Locator], new: &Element, caution: Caution) -> V
         .collect();
     let is_elsewhere = named.iter().filter(|&&found| found).count() * 2 < named.len();
 
-    let places: Vec<_> = placed.iter().map(|p| (p.parent, p.index)).collect();
     let findings = claims.into_iter().enumerate().map(|(number, claim)| {
         let evidence = claim
             .as_ref()
@@ -107,7 +115,7 @@ pub fn heal_locators(locators: &[Locator], new: &Element, caution: Caution) -> V
                 Some(_) if unchanged => Verdict::Same,
                 Some(_) => Verdict::Healed,
             },
-            new: claim.map(|claim| path(&places, claim.new)),
+            new: claim.map(|claim| path(&placed, claim.new)),
             doubt,
             reworded: evidence.name.is_some_and(|name| name != Signal::Same),
             evidence,
@@ -207,8 +215,8 @@ fn compare(locator: &Locator, name: &str, new: &Placed, new_name: &str) -> Evide
             Some(Signal::Different) => Some(names::compare(name, new_name, old.role.is_item())),
             other => other,
         },
-        id: Signal::of_text(&old.id, &new.element.id),
-        class: Signal::of_text(&old.class, &new.element.class),
+        id: Signal::of_text(&*old.id, &new.element.id),
+        class: Signal::of_text(&*old.class, &new.element.class),
         parent: Some(Signal::of(locator.parent_type == new.parent_type)),
         siblings: (locator.count > 0)
             .then(|| Signal::of((locator.index, locator.count) == (new.index, new.count))),

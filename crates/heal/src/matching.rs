@@ -4,7 +4,12 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Element, Evidence, index::At, judge::judge, search::pair};
+use crate::{
+    Element, Evidence,
+    judge::judge,
+    links::{At, Link, Links},
+    search::pair,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -111,7 +116,7 @@ pub struct Finding {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Outcome {
-    pub new: Option<At>,
+    pub new: Link,
     pub verdict: Verdict,
     pub doubt: Option<Doubt>,
     pub reworded: bool,
@@ -121,7 +126,7 @@ pub(crate) struct Outcome {
 impl Outcome {
     pub fn gone() -> Self {
         Self {
-            new: None,
+            new: Link::default(),
             verdict: Verdict::Gone,
             doubt: None,
             reworded: false,
@@ -133,8 +138,7 @@ impl Outcome {
 /// A one-to-one match of two trees.
 pub struct Matching {
     pub(crate) outcomes: Vec<Outcome>,
-    /// For each tree, each element's parent and its index there.
-    places: [Vec<(Option<At>, usize)>; 2],
+    links: [Links; 2],
 }
 
 /// Matches all of `old` to `new`.
@@ -142,11 +146,7 @@ pub fn heal(old: &Element, new: &Element, caution: Caution) -> Matching {
     let pairs = pair(old, new);
     Matching {
         outcomes: judge(&pairs, caution),
-        places: (pairs.trees.each_ref()).map(|tree| {
-            tree.iter()
-                .map(|entry| (entry.parent, entry.index))
-                .collect()
-        }),
+        links: pairs.trees.map(|tree| tree.links),
     }
 }
 
@@ -159,7 +159,7 @@ impl Matching {
     /// The finding for the old element at this path.
     pub fn find(&self, path: &[usize]) -> Option<Finding> {
         let old = path.iter().try_fold(0, |parent, &index| {
-            (parent..self.outcomes.len()).find(|&at| self.places[0][at] == (Some(parent), index))
+            self.links[0].children(parent).nth(index)
         })?;
         Some(self.finding(old))
     }
@@ -167,22 +167,12 @@ impl Matching {
     fn finding(&self, old: At) -> Finding {
         let outcome = self.outcomes[old];
         Finding {
-            old: path(&self.places[0], old),
-            new: outcome.new.map(|new| path(&self.places[1], new)),
+            old: self.links[0].path(old),
+            new: outcome.new.get().map(|new| self.links[1].path(new)),
             verdict: outcome.verdict,
             doubt: outcome.doubt,
             reworded: outcome.reworded,
             evidence: outcome.evidence,
         }
     }
-}
-
-pub(crate) fn path(places: &[(Option<At>, usize)], mut at: At) -> Vec<usize> {
-    let mut path = Vec::new();
-    while let (Some(parent), index) = places[at] {
-        path.push(index);
-        at = parent;
-    }
-    path.reverse();
-    path
 }

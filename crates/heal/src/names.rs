@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use foldhash::HashSet;
 
-use crate::{Signal, index::hash};
+use crate::{Signal, vocabulary::hash};
 
 /// Words that turn a label into another command: "Save" and "Don't Save", "Close" and "Close All".
 const TURNING_WORDS: &str = "above all and another as back backward backwards below but can't \

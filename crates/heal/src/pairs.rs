@@ -5,7 +5,9 @@ use deskhand_tree::Rect;
 use crate::{
     Element, Evidence, Signal,
     evidence::agrees,
-    index::{At, Family, Index, Vocabulary},
+    index::{Family, Index},
+    links::{At, Link},
+    vocabulary::Vocabulary,
 };
 
 pub(crate) const OLD: usize = 0;
@@ -16,13 +18,13 @@ const SAMPLE: usize = 24;
 /// A move of up to this many pixels is none.
 const STILL: f32 = 5.0;
 
-pub(crate) struct Pairs<'a> {
-    pub trees: [Index<'a>; 2],
-    pub vocabulary: Vocabulary<'a>,
-    /// How many distinct keys the entries of both trees have.
-    pub keys: usize,
+pub(crate) struct Pairs {
+    pub trees: [Index; 2],
+    pub vocabulary: Vocabulary,
     /// For each side, each element's counterpart on the other.
-    pub mates: [Vec<Option<At>>; 2],
+    mates: [Vec<Link>; 2],
+    /// For each side, whether that counterpart goes by the same name, or nearly.
+    survivors: [Vec<bool>; 2],
     /// By old element: another candidate fitted about as well.
     pub contested: Vec<bool>,
     /// How the window as a whole was moved and scaled, along x and y.
@@ -42,11 +44,13 @@ enum Neighbour {
     Unknown,
 }
 
-impl<'a> Pairs<'a> {
-    pub fn new(old: &'a Element, new: &'a Element) -> Self {
+impl Pairs {
+    /// Starts with the pairs of rare names.
+    pub fn new(old: &Element, new: &Element) -> Self {
         let (trees, vocabulary, keys) = Index::both(old, new);
-        Self {
-            mates: [OLD, NEW].map(|side| vec![None; trees[side].len()]),
+        let mut pairs = Self {
+            mates: [OLD, NEW].map(|side| vec![Link::default(); trees[side].len()]),
+            survivors: [OLD, NEW].map(|side| vec![false; trees[side].len()]),
             contested: vec![false; trees[OLD].len()],
             frame: [Axis {
                 scale: 1.0,
@@ -54,17 +58,37 @@ impl<'a> Pairs<'a> {
             }; 2],
             trees,
             vocabulary,
-            keys,
+        };
+        for (old, new) in keys.rare_pairs() {
+            pairs.link(old, new, true);
         }
+        pairs
     }
 
     pub fn join(&mut self, old: At, new: At) {
-        self.mates[OLD][old] = Some(new);
-        self.mates[NEW][new] = Some(old);
+        self.link(old, new, agrees(self.names(old, new)));
+    }
+
+    fn link(&mut self, old: At, new: At, survives: bool) {
+        for (side, at, mate) in [(OLD, old, new), (NEW, new, old)] {
+            self.mates[side][at] = Link::to(mate);
+            self.survivors[side][at] = survives;
+        }
+    }
+
+    pub fn mate(&self, side: usize, at: At) -> Option<At> {
+        self.mates[side][at].get()
     }
 
     pub fn is_free(&self, side: usize, at: At) -> bool {
-        self.mates[side][at].is_none()
+        self.mate(side, at).is_none()
+    }
+
+    /// Also true of the root.
+    pub fn has_paired_parent(&self, side: usize, at: At) -> bool {
+        self.trees[side]
+            .parent(at)
+            .is_none_or(|parent| !self.is_free(side, parent))
     }
 
     /// The nearest ancestor that has a counterpart, by its place in the old tree.
@@ -75,15 +99,16 @@ impl<'a> Pairs<'a> {
     }
 
     fn in_old(&self, side: usize, at: At) -> Option<At> {
-        self.mates[side][at].map(|mate| if side == OLD { at } else { mate })
+        self.mate(side, at)
+            .map(|mate| if side == OLD { at } else { mate })
     }
 
     /// Takes the frame from the pairs so far, by medians, which single moves do not disturb.
     pub fn measure_frame(&mut self) {
-        let bounds = |side: usize, at: At| self.trees[side][at].element.bounds;
         let step = self.trees[OLD].len().div_ceil(500);
-        let rects: Vec<(Rect, Rect)> = (self.mates[OLD].iter().enumerate().step_by(step))
-            .filter_map(|(old, new)| bounds(OLD, old).zip(bounds(NEW, (*new)?)))
+        let rects: Vec<(Rect, Rect)> = (0..self.trees[OLD].len())
+            .step_by(step)
+            .filter_map(|old| self.bounds(old, self.mate(OLD, old)?))
             .collect();
         for (axis, frame) in self.frame.iter_mut().enumerate() {
             let spans = || rects.iter().map(|&(a, b)| (span(a, axis), span(b, axis)));
@@ -96,9 +121,8 @@ impl<'a> Pairs<'a> {
     pub fn evidence(&self, old: At, new: At) -> Evidence {
         let (a, b) = (&self.trees[OLD][old], &self.trees[NEW][new]);
         let same_home = self.home(OLD, old) == self.home(NEW, new);
-        let direct = [(OLD, a.parent), (NEW, b.parent)]
-            .iter()
-            .all(|&(side, parent)| parent.is_none_or(|parent| !self.is_free(side, parent)));
+        let direct = self.has_paired_parent(OLD, old) && self.has_paired_parent(NEW, new);
+        let (was, is) = (&self.trees[OLD].details[old], &self.trees[NEW].details[new]);
         Evidence {
             role: Some(match a.kind == b.kind {
                 true => Signal::Same,
@@ -106,10 +130,10 @@ impl<'a> Pairs<'a> {
                 false => Signal::Different,
             }),
             name: self.names(old, new),
-            label: self.cues(a.label, b.label),
-            landmark: self.cues(a.landmark, b.landmark),
-            id: Signal::of_text(&a.element.id, &b.element.id),
-            class: Signal::of_text(&a.element.class, &b.element.class),
+            label: self.cues(a.label(), b.label()),
+            landmark: self.cues(a.landmark(), b.landmark()),
+            id: Signal::of_text(was.id, is.id),
+            class: Signal::of_text(was.class, is.class),
             parent: Some(match same_home {
                 true if direct => Signal::Same,
                 true => Signal::Similar,
@@ -135,8 +159,8 @@ impl<'a> Pairs<'a> {
             // Toolkits differ in whether a field takes the text beside it for its name.
             _ => {
                 let label = |side: usize, at: Option<At>| at.map(|at| self.trees[side][at].caption);
-                let borrowed = label(OLD, a.label) == Some(b.caption)
-                    || label(NEW, b.label) == Some(a.caption);
+                let borrowed = label(OLD, a.label()) == Some(b.caption)
+                    || label(NEW, b.label()) == Some(a.caption);
                 Some(match borrowed && a.family.is_control() {
                     true => Signal::Similar,
                     false => Signal::OneSided,
@@ -152,7 +176,7 @@ impl<'a> Pairs<'a> {
         };
         if self.trees[OLD][old].caption == self.trees[NEW][new].caption {
             Some(Signal::Same)
-        } else if self.mates[OLD][old] == Some(new) {
+        } else if self.mate(OLD, old) == Some(new) {
             self.names(old, new)
         } else {
             Some(match self.survives(OLD, old) == self.survives(NEW, new) {
@@ -164,10 +188,7 @@ impl<'a> Pairs<'a> {
 
     /// Whether an element has a counterpart that goes by the same name, or nearly.
     pub fn survives(&self, side: usize, at: At) -> bool {
-        self.mates[side][at].is_some_and(|mate| {
-            let (old, new) = if side == OLD { (at, mate) } else { (mate, at) };
-            agrees(self.names(old, new))
-        })
+        self.survivors[side][at]
     }
 
     fn siblings(&self, old: At, new: At, same_home: bool) -> Signal {
@@ -183,15 +204,15 @@ impl<'a> Pairs<'a> {
     /// The nearest sibling with a counterpart, seen through wrappers that have none.
     fn neighbour(&self, side: usize, mut at: At, forward: bool) -> Neighbour {
         let tree = &self.trees[side];
-        let is_wrapper = |at: At| self.is_free(side, at) && tree[at].element.children.len() == 1;
-        while let Some(wrapper) = tree[at].parent.filter(|&parent| is_wrapper(parent)) {
+        let is_wrapper = |at: At| self.is_free(side, at) && tree.has_one_child(at);
+        while let Some(wrapper) = tree.parent(at).filter(|&parent| is_wrapper(parent)) {
             at = wrapper;
         }
         for _ in 0..3 {
             let sibling = if forward {
                 tree.next(at)
             } else {
-                tree[at].previous
+                tree.previous(at)
             };
             let Some(sibling) = sibling else {
                 return Neighbour::Edge;
@@ -206,12 +227,16 @@ impl<'a> Pairs<'a> {
     }
 
     fn descendants(&self, old: At, new: At) -> Option<Signal> {
-        let (a, b) = (&self.trees[OLD][old], &self.trees[NEW][new]);
-        if a.family == Family::Field || a.end == old + 1 && b.end == new + 1 {
+        let [before, after] = &self.trees;
+        let (a, b) = (&before[old], &after[new]);
+        if a.family == Family::Field || before.size(old) == 1 && after.size(new) == 1 {
             return None;
         }
         if a.words == b.words {
-            return match (a.words, a.shape == b.shape) {
+            return match (
+                a.words,
+                before.details[old].shape == after.details[new].shape,
+            ) {
                 (0, _) => None,
                 (_, true) => Some(Signal::Same),
                 _ => Some(Signal::Similar),
@@ -230,21 +255,21 @@ impl<'a> Pairs<'a> {
     /// The share of the text in an element that is found again in `other`. Rare text weighs more.
     pub fn kept(&self, side: usize, at: At, other: At) -> Option<f32> {
         let (tree, opposite) = (&self.trees[side], &self.trees[1 - side]);
-        let inside = at + 1..tree[at].end;
+        let inside = at + 1..tree.end(at);
         // Odd, so that it does not fall in step with rows of two or four.
         let step = (inside.len() / SAMPLE) | 1;
         let sample = inside
             .step_by(step)
-            .chain(tree[at].lead.filter(|_| step > 1));
+            .chain(tree[at].lead().filter(|_| step > 1));
         let (mut kept, mut total) = (0.0, 0.0);
         for inner in sample.filter(|&inner| tree[inner].is_named()) {
             let entry = &tree[inner];
-            let length = self.vocabulary.text(entry.caption).len().min(8) as f32;
+            let length = self.vocabulary.length(entry.caption).min(8) as f32;
             let weight = if entry.is_rare { length } else { length / 4.0 };
             total += weight;
-            let found = match self.mates[side][inner] {
+            let found = match self.mate(side, inner) {
                 Some(mate) => opposite.contains(other, mate) && self.survives(side, inner),
-                None => (other + 1..opposite[other].end)
+                None => (other + 1..opposite.end(other))
                     .take(SAMPLE)
                     .any(|twin| opposite[twin].key == entry.key),
             };
@@ -254,8 +279,8 @@ impl<'a> Pairs<'a> {
     }
 
     fn bounds(&self, old: At, new: At) -> Option<(Rect, Rect)> {
-        let old = self.trees[OLD][old].element.bounds;
-        old.zip(self.trees[NEW][new].element.bounds)
+        let old = self.trees[OLD].details[old].bounds;
+        old.zip(self.trees[NEW].details[new].bounds)
     }
 
     pub fn sizes(&self, old: At, new: At) -> Option<Signal> {
@@ -276,8 +301,8 @@ impl<'a> Pairs<'a> {
 
     pub fn positions(&self, old: At, new: At) -> Option<Signal> {
         let (a, b) = self.bounds(old, new)?;
-        let parents = self.trees[OLD][old].parent.and_then(|parent| {
-            let mate = self.mates[OLD][parent]?;
+        let parents = self.trees[OLD].parent(old).and_then(|parent| {
+            let mate = self.mate(OLD, parent)?;
             let bounds = self.bounds(parent, mate);
             bounds.filter(|_| self.trees[NEW].contains(mate, new))
         });
@@ -292,7 +317,9 @@ impl<'a> Pairs<'a> {
 
     /// Whether it lies where it did, as seen from another old element and that one's counterpart.
     pub fn keeps_offset(&self, old: At, new: At, from: At) -> bool {
-        let origins = self.mates[OLD][from].and_then(|mate| self.bounds(from, mate));
+        let origins = self
+            .mate(OLD, from)
+            .and_then(|mate| self.bounds(from, mate));
         let pair = self.bounds(old, new).filter(|_| origins.is_some());
         pair.is_some_and(|(a, b)| self.drift(a, b, origins) <= STILL)
     }

@@ -6,7 +6,8 @@ use deskhand_tree::Role;
 
 use crate::{
     Signal,
-    index::{At, Family},
+    index::Family,
+    links::At,
     names,
     pairs::{NEW, OLD, Pairs},
 };
@@ -50,7 +51,7 @@ impl Scopes {
         // Adding to a window, or taking from it, leaves it the same one; replacing does not.
         let share = before.share().max(after.share());
         let is_empty = before.total == 0.0 || after.total == 0.0;
-        let is_dialog = matches!(a.element.role, Role::Dialog | Role::AlertDialog);
+        let is_dialog = matches!(a.role, Role::Dialog | Role::AlertDialog);
         let title = pairs.names(old, new);
         let [was, is] = [a, b].map(|entry| pairs.vocabulary.text(entry.caption));
         let is_same = match title {
@@ -75,14 +76,15 @@ fn text_inside(pairs: &Pairs, side: usize) -> Vec<Text> {
     let tree = &pairs.trees[side];
     let mut inside = vec![Text::default(); tree.len()];
     let mut rows = inside.clone();
-    for (at, entry) in tree.iter().enumerate().rev() {
+    for at in (0..tree.len()).rev() {
+        let entry = &tree[at];
         inside[at].add(rows[at], BULK);
-        let Some(parent) = entry.parent else { break };
+        let Some(parent) = tree.parent(at) else { break };
         let mut text = inside[at];
         // The text on a control only repeats its name.
-        let is_echo = tree[parent].caption == entry.caption && !tree[parent].is_scope();
+        let is_echo = tree[parent].caption == entry.caption && !tree[parent].is_scope;
         if entry.is_named() && !is_echo {
-            let weight = pairs.vocabulary.text(entry.caption).len().clamp(4, 24) as f32;
+            let weight = pairs.vocabulary.length(entry.caption).clamp(4, 24) as f32;
             text.total += weight;
             text.kept += if pairs.survives(side, at) {
                 weight
@@ -92,9 +94,9 @@ fn text_inside(pairs: &Pairs, side: usize) -> Vec<Text> {
         }
         if entry.family == Family::Item {
             rows[parent].add(text, f32::INFINITY);
-        } else if entry.is_scope() || entry.element.role == Role::MenuBar {
+        } else if entry.is_scope || entry.role == Role::MenuBar {
             inside[parent].add(text, BULK);
-        } else if entry.element.control_type != "TitleBar" {
+        } else if !entry.is_title_bar {
             inside[parent].add(text, f32::INFINITY);
         }
     }

@@ -11,9 +11,11 @@ use foldhash::HashMap;
 use crate::{
     Element, Evidence, Signal,
     evidence::agrees,
-    index::{At, Entry, Family, hash},
+    index::{Details, Entry, Family},
+    links::At,
     names,
     pairs::{NEW, OLD, Pairs},
+    vocabulary::hash,
 };
 
 /// The fewest points that make a proposal.
@@ -27,6 +29,10 @@ const REACH: usize = 3;
 
 /// Unpaired elements of each side, in reading order.
 type Pool = [Vec<At>; 2];
+
+/// Gives the elements that are worth comparing the same number.
+type Grouping = fn(&Entry, &Details) -> Option<u64>;
+const BY_ID: Grouping = |_, details| (details.id != 0).then_some(details.id);
 
 struct Candidate {
     ends: [At; 2],
@@ -44,9 +50,8 @@ enum Pass {
     Guess,
 }
 
-pub(crate) fn pair<'a>(old: &'a Element, new: &'a Element) -> Pairs<'a> {
+pub(crate) fn pair(old: &Element, new: &Element) -> Pairs {
     let mut pairs = Pairs::new(old, new);
-    pairs.join_rare();
     pairs.measure_frame();
     if pairs.trees[OLD][0].kind == pairs.trees[NEW][0].kind
         && pairs.is_free(OLD, 0)
@@ -64,19 +69,7 @@ pub(crate) fn pair<'a>(old: &'a Element, new: &'a Element) -> Pairs<'a> {
     pairs
 }
 
-impl Pairs<'_> {
-    fn join_rare(&mut self) {
-        let mut by_key = vec![None; self.keys];
-        for (at, entry) in self.trees[NEW].iter().enumerate() {
-            by_key[entry.key] = entry.is_rare.then_some(at);
-        }
-        for old in 0..self.trees[OLD].len() {
-            if let Some(new) = by_key[self.trees[OLD][old].key] {
-                self.join(old, new);
-            }
-        }
-    }
-
+impl Pairs {
     fn free(&self) -> Pool {
         [OLD, NEW].map(|side| {
             let all = 0..self.trees[side].len();
@@ -88,21 +81,17 @@ impl Pairs<'_> {
     fn join_by_contents(&mut self) {
         let (old_tree, new_tree) = (&self.trees[OLD], &self.trees[NEW]);
         let mut ends = Vec::new();
-        for (old, entry) in old_tree.iter().enumerate() {
-            if !self.is_free(OLD, old) {
-                continue;
-            }
-            let size = entry.end - old;
-            let starts = [old + 1, old + size / 2, entry.end - 1].map(|from| {
-                let mut near = (from.max(old + 1)..entry.end).take(8);
-                near.find_map(|inner| self.mates[OLD][inner])
+        for old in (0..old_tree.len()).filter(|&old| self.is_free(OLD, old)) {
+            let (size, end) = (old_tree.size(old), old_tree.end(old));
+            let starts = [old + 1, old + size / 2, end - 1].map(|from| {
+                let mut near = (from.max(old + 1)..end).take(8);
+                near.find_map(|inner| self.mate(OLD, inner))
             });
-            let lead = entry.lead.and_then(|lead| self.mates[OLD][lead]);
+            let lead = old_tree[old].lead().and_then(|lead| self.mate(OLD, lead));
             for inner in starts.into_iter().chain([lead]).flatten() {
-                let fits =
-                    |&new: &At| self.is_free(NEW, new) && new_tree[new].end - new >= size / 8;
+                let fits = |&new: &At| self.is_free(NEW, new) && new_tree.size(new) >= size / 8;
                 let outer = new_tree.ancestors(inner).filter(fits).take(6);
-                let outer = outer.take_while(|&new| new_tree[new].end - new <= size * 8);
+                let outer = outer.take_while(|&new| new_tree.size(new) <= size * 8);
                 ends.extend(outer.map(|new| [old, new]));
             }
         }
@@ -113,16 +102,16 @@ impl Pairs<'_> {
 
     /// Pairs what moved to another parent, or changed its kind, by a name or an id that is left over.
     fn join_strays(&mut self) {
-        let keys: [fn(&Entry) -> Option<u64>; 2] = [
-            |entry| (entry.is_named()).then(|| hash((entry.family, entry.caption))),
-            |entry| (!entry.element.id.is_empty()).then(|| hash(&entry.element.id)),
+        let keys: [Grouping; 2] = [
+            |entry, _| (entry.is_named()).then(|| hash((entry.family, entry.caption))),
+            BY_ID,
         ];
         let pool = self.free();
         let mut ends = Vec::new();
         for key in keys {
             self.for_groups(
                 &pool,
-                |side, at| key(&self.trees[side][at]),
+                |side, at| key(&self.trees[side][at], &self.trees[side].details[at]),
                 |old, new| {
                     if let (&[old], &[new]) = (old, new) {
                         ends.push([old, new]);
@@ -175,8 +164,9 @@ impl Pairs<'_> {
     /// Goes down the tree, pairing what is unpaired under each pair.
     fn descend(&mut self, pass: Pass) {
         let mut pool = Pool::default();
-        let homes = (0..self.trees[OLD].len()).map(Some);
-        for home in std::iter::once(None).chain(homes) {
+        let tree = &self.trees[OLD];
+        let homes = Vec::from_iter((0..tree.len()).filter(|&at| tree.size(at) > 1));
+        for home in std::iter::once(None).chain(homes.into_iter().map(Some)) {
             // Each pair that is made gives its siblings a neighbour to go by.
             for _ in 0..4 {
                 if !self.fill(&mut pool, home) {
@@ -195,10 +185,10 @@ impl Pairs<'_> {
     fn fill(&self, pool: &mut Pool, home: Option<At>) -> bool {
         for side in [OLD, NEW] {
             let tree = &self.trees[side];
-            let top = home.map(|old| self.mates[OLD][old].map(|new| [old, new][side]));
+            let top = home.map(|old| self.mate(OLD, old).map(|new| [old, new][side]));
             let (mut at, end) = match top {
                 None => (0, tree.len()),
-                Some(Some(top)) => (top + 1, tree[top].end),
+                Some(Some(top)) => (top + 1, tree.end(top)),
                 Some(None) => return false,
             };
             pool[side].clear();
@@ -207,7 +197,7 @@ impl Pairs<'_> {
                 pool[side].extend(is_free.then_some(at));
                 // The parts of a row or a control wait until it is paired itself.
                 let is_open = is_free && tree[at].family == Family::Container;
-                at = if is_open { at + 1 } else { tree[at].end };
+                at = if is_open { at + 1 } else { tree.end(at) };
             }
             if pool[side].is_empty() {
                 return false;
@@ -220,17 +210,16 @@ impl Pairs<'_> {
     fn join_alike(&mut self, pool: &Pool) -> bool {
         let key = |side: usize, at: At| {
             let (tree, entry) = (&self.trees[side], &self.trees[side][at]);
-            let is_child = entry
-                .parent
-                .is_none_or(|parent| !self.is_free(side, parent));
-            let cues = [entry.label, entry.landmark].map(|cue| cue.map(|cue| tree[cue].caption));
-            let cues = Some(cues).filter(|_| entry.lead.is_none());
+            let is_child = self.has_paired_parent(side, at);
+            let cues =
+                [entry.label(), entry.landmark()].map(|cue| cue.map(|cue| tree[cue].caption));
+            let cues = Some(cues).filter(|_| entry.lead().is_none());
             is_child.then(|| {
                 hash((
                     entry.key,
                     entry.words,
-                    entry.shape,
-                    &entry.element.class,
+                    tree.details[at].shape,
+                    tree.details[at].class,
                     cues,
                 ))
             })
@@ -238,7 +227,7 @@ impl Pairs<'_> {
         let mut ends = Vec::new();
         self.for_groups(pool, key, |old, new| {
             let pairs = || old.iter().copied().zip(new.iter().copied());
-            let id = |side: usize, at: At| &self.trees[side][at].element.id;
+            let id = |side: usize, at: At| self.trees[side].details[at].id;
             let reordered = |(a, b): (At, At)| {
                 let is_elsewhere = || new.iter().any(|&other| id(NEW, other) == id(OLD, a));
                 self.sizes(a, b).is_some_and(|size| size != Signal::Same)
@@ -276,18 +265,18 @@ impl Pairs<'_> {
     }
 
     fn candidates(&self, pool: &Pool, pass: Pass) -> Vec<Candidate> {
-        let keys: [fn(&Entry) -> Option<u64>; 4] = [
-            |entry| Some(hash(entry.family)),
-            |entry| Some(hash(entry.key)),
-            |entry| (entry.words != 0).then_some(entry.words),
-            |entry| (!entry.element.id.is_empty()).then(|| hash(&entry.element.id)),
+        let keys: [Grouping; 4] = [
+            |entry, _| Some(hash(entry.family)),
+            |entry, _| Some(hash(entry.key)),
+            |entry, _| (entry.words != 0).then_some(entry.words),
+            BY_ID,
         ];
         let is_small = pool.iter().all(|side| side.len() <= SMALL_POOL);
         let mut ends = Vec::new();
         for key in &keys[..if is_small { 1 } else { keys.len() }] {
             self.for_groups(
                 pool,
-                |side, at| key(&self.trees[side][at]),
+                |side, at| key(&self.trees[side][at], &self.trees[side].details[at]),
                 |old, new| {
                     let few = old.len().max(new.len()) <= SMALL_POOL;
                     for (rank, &at) in old.iter().enumerate() {
@@ -308,8 +297,7 @@ impl Pairs<'_> {
         // Only a guess pairs leaves whose names differ, and in a large pool they are most of the work.
         if !is_small && pass != Pass::Guess {
             ends.retain(|&[old, new]| {
-                self.trees[OLD][old].end > old + 1
-                    || self.names(old, new) != Some(Signal::Different)
+                self.trees[OLD].size(old) > 1 || self.names(old, new) != Some(Signal::Different)
             });
         }
         self.weigh(ends)
@@ -318,7 +306,7 @@ impl Pairs<'_> {
     /// Where an old element would be, going by the last paired one before it.
     fn expected(&self, old: At) -> Option<At> {
         let mut before = (0..old).rev().take(32);
-        before.find_map(|at| Some(self.mates[OLD][at]? + old - at))
+        before.find_map(|at| Some(self.mate(OLD, at)? + old - at))
     }
 
     fn weigh(&self, mut ends: Vec<[At; 2]>) -> Vec<Candidate> {
@@ -333,7 +321,8 @@ impl Pairs<'_> {
             let is_known = evidence.id == Some(Signal::Same)
                 || agrees(evidence.name)
                 || agrees(evidence.descendants);
-            let points = evidence.points() + if a.index == b.index { 2 } else { 0 };
+            let keeps_rank = self.trees[OLD].rank(old) == self.trees[NEW].rank(new);
+            let points = evidence.points() + if keeps_rank { 2 } else { 0 };
             (points >= ENOUGH && (is_known || a.kind == b.kind)).then_some(Candidate {
                 ends,
                 points,

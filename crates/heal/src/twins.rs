@@ -5,65 +5,93 @@ use foldhash::HashMap;
 use crate::{
     Evidence, Signal,
     evidence::agrees,
-    index::{At, hash},
     judge::has_own_id,
+    links::At,
     pairs::{NEW, OLD, Pairs},
+    vocabulary::hash,
 };
 
 /// Among more look-alikes than this, a size or a place singles out none.
 const FEW: usize = 12;
 
-/// The elements of both trees, divided into groups.
+/// The elements of both trees, divided into groups. Group 0 is empty.
 struct Groups {
-    group_of: [Vec<usize>; 2],
-    rank: [Vec<usize>; 2],
-    members: Vec<[Vec<At>; 2]>,
+    group_of: [Vec<u32>; 2],
+    /// Each side's elements, group after group and in reading order within each.
+    members: [Vec<At>; 2],
+    /// Where each group starts among those, and lastly where they end.
+    starts: Vec<[u32; 2]>,
 }
 
 impl Groups {
     /// Elements without a key are in no group.
     fn new(pairs: &Pairs, key: impl Fn(usize, At) -> Option<u64>) -> Self {
-        let blank = || [OLD, NEW].map(|side| vec![0; pairs.trees[side].len()]);
-        let mut groups = Self {
-            group_of: blank(),
-            rank: blank(),
-            members: vec![Default::default()],
-        };
         let mut numbers = HashMap::default();
-        for side in [OLD, NEW] {
-            for at in 0..pairs.trees[side].len() {
-                let Some(key) = key(side, at) else { continue };
-                let group = *numbers.entry(key).or_insert_with(|| {
-                    groups.members.push(Default::default());
-                    groups.members.len() - 1
-                });
-                groups.group_of[side][at] = group;
-                groups.rank[side][at] = groups.members[group][side].len();
-                groups.members[group][side].push(at);
+        let mut starts = vec![[0; 2]];
+        let group_of = [OLD, NEW].map(|side| {
+            let size = pairs.trees[side].len();
+            let keyed = Vec::from_iter((0..size).filter_map(|at| Some((at, key(side, at)?))));
+            if side == OLD {
+                numbers.reserve(keyed.len());
             }
+            let mut group_of = vec![0; size];
+            for (at, key) in keyed {
+                group_of[at] = *numbers.entry(key).or_insert_with(|| {
+                    starts.push([0; 2]);
+                    starts.len() as u32 - 1
+                });
+                starts[group_of[at] as usize][side] += 1;
+            }
+            group_of
+        });
+        drop(numbers);
+        // A counting sort: each count becomes its group's end, and moves back as that is filled.
+        starts.push([0; 2]);
+        let members = [OLD, NEW].map(|side| {
+            let mut total = 0;
+            for start in &mut starts {
+                total += start[side];
+                start[side] = total;
+            }
+            let mut members = vec![0; total as usize];
+            let groups = group_of[side].iter().enumerate().rev();
+            for (at, &group) in groups.filter(|&(_, &group)| group != 0) {
+                let start = &mut starts[group as usize][side];
+                *start -= 1;
+                members[*start as usize] = at;
+            }
+            members
+        });
+        Self {
+            group_of,
+            members,
+            starts,
         }
-        groups
     }
 
-    fn of(&self, side: usize, at: At) -> &[Vec<At>; 2] {
-        &self.members[self.group_of[side][at]]
+    /// The old and the new members of an element's group.
+    fn of(&self, side: usize, at: At) -> [&[At]; 2] {
+        let group = self.group_of[side][at] as usize;
+        let (start, end) = (self.starts[group], self.starts[group + 1]);
+        [OLD, NEW].map(|side| &self.members[side][start[side] as usize..end[side] as usize])
     }
 
     fn has_several(&self, side: usize, at: At) -> bool {
-        self.of(side, at).iter().any(|members| members.len() > 1)
+        self.group_of[side][at] != 0 && self.of(side, at).iter().any(|all| all.len() > 1)
     }
 
     /// The same one of as many as before.
     fn keeps_rank(&self, old: At, new: At) -> bool {
         let [before, after] = self.of(OLD, old);
-        self.group_of[OLD][old] == self.group_of[NEW][new]
-            && before.len() == after.len()
-            && self.rank[OLD][old] == self.rank[NEW][new]
+        before.len() == after.len()
+            && before
+                .binary_search(&old)
+                .is_ok_and(|rank| after[rank] == new)
     }
 }
 
 pub(crate) struct Twins<'a> {
-    pairs: &'a Pairs<'a>,
+    pairs: &'a Pairs,
     /// Same parent, kind and name.
     alike: Groups,
     /// And the same contents, label and landmark.
@@ -71,9 +99,9 @@ pub(crate) struct Twins<'a> {
 }
 
 impl<'a> Twins<'a> {
-    pub fn new(pairs: &'a Pairs<'a>) -> Self {
+    pub fn new(pairs: &'a Pairs) -> Self {
         // A reworded element still counts among those that it was like.
-        let as_before = |side: usize, at: At| match pairs.mates[side][at] {
+        let as_before = |side: usize, at: At| match pairs.mate(side, at) {
             Some(old) if side == NEW && pairs.survives(NEW, at) => &pairs.trees[OLD][old],
             _ => &pairs.trees[side][at],
         };
@@ -86,7 +114,7 @@ impl<'a> Twins<'a> {
                 let entry = &pairs.trees[side][at];
                 let caption = |cue: Option<At>| cue.map(|cue| as_before(side, cue).caption);
                 let words = if entry.is_named() { 0 } else { entry.words };
-                let cues = [entry.label, entry.landmark].map(caption);
+                let cues = [entry.label(), entry.landmark()].map(caption);
                 hash((alike.group_of[side][at], words, cues))
             })
         });
@@ -108,11 +136,11 @@ impl<'a> Twins<'a> {
         let entry = &self.pairs.trees[OLD][old];
         let has_id = has_own_id(entry, evidence);
         let is_label_own = self.is_only(old, new, |a, b| {
-            let [a, b] = [(OLD, a), (NEW, b)].map(|(side, at)| self.pairs.trees[side][at].label);
+            let [a, b] = [(OLD, a), (NEW, b)].map(|(side, at)| self.pairs.trees[side][at].label());
             agrees(self.pairs.cues(a, b))
         });
         let has_rare_label = entry
-            .label
+            .label()
             .is_some_and(|at| self.pairs.trees[OLD][at].is_rare);
         if has_id {
             return true;
@@ -151,8 +179,8 @@ impl<'a> Twins<'a> {
         let entry = &self.pairs.trees[OLD][old];
         let [_, after] = self.alike.of(OLD, old);
         let Some(cue) = entry
-            .label
-            .or(entry.landmark)
+            .label()
+            .or(entry.landmark())
             .filter(|_| after.len() <= FEW)
         else {
             return false;
@@ -168,9 +196,10 @@ impl<'a> Twins<'a> {
         let tree = &self.pairs.trees[OLD];
         let [before, after] = self.alike.of(OLD, old);
         let may_have_slid = |twin: At| {
-            tree[old].label.is_some()
-                && tree[twin].label.is_none()
-                && (tree[twin].landmark, tree[twin].words) == (tree[old].landmark, tree[old].words)
+            tree[old].label().is_some()
+                && tree[twin].label().is_none()
+                && (tree[twin].landmark(), tree[twin].words)
+                    == (tree[old].landmark(), tree[old].words)
                 && !before
                     .last()
                     .is_some_and(|&last| self.has_stayed(OLD, last))
@@ -184,7 +213,7 @@ impl<'a> Twins<'a> {
     }
 
     fn has_stayed(&self, side: usize, at: At) -> bool {
-        self.pairs.mates[side][at].is_some_and(|mate| {
+        self.pairs.mate(side, at).is_some_and(|mate| {
             let (old, new) = if side == OLD { (at, mate) } else { (mate, at) };
             self.pairs.positions(old, new) == Some(Signal::Same)
         })
