@@ -1,9 +1,9 @@
 //! Agents save and run flows, and take over from one that has stopped.
 
-use deskhand_testkit::{Desktop, find_ref};
+use deskhand_testkit::{Desktop, assert_holds, find_ref};
 use serde_json::json;
 
-use crate::{assert_holds, contents_of, record};
+use crate::{contents_of, record};
 
 #[test]
 fn an_agent_saves_what_worked_and_runs_it_again() {
@@ -35,6 +35,10 @@ fn an_agent_saves_what_worked_and_runs_it_again() {
     inbox.wait_for("subject", "Lunch in Rome");
     assert_eq!(inbox.settled("pressed"), ["Star", "Open Ada", "Star"]);
 
+    for kind in ["resources", "prompts"] {
+        let reply = agent.request(&format!("{kind}/list"), json!({}));
+        assert_eq!(reply["result"][kind], json!([]), "{reply}");
+    }
     let by_path = agent.call("flow", json!({"action": "run", "name": "../Lunch"}));
     assert_holds(&by_path.text, &["cannot name a flow"]);
 

@@ -1,8 +1,6 @@
 //! Flow files as people write them, and as they should not.
 
-use deskhand_testkit::{Desktop, Options};
-
-use crate::assert_holds;
+use deskhand_testkit::{Desktop, Options, assert_holds};
 
 const FLOW: &str = r#"version = 1
 description = "Greets someone"
@@ -90,6 +88,18 @@ fn a_bad_flow_is_refused_with_the_place_or_the_limit() {
     let error = desktop.fails("invalid_argument", &unknown);
     assert_holds(error["message"].as_str().unwrap(), &["it has: name"]);
     desktop.fails("not_found", &["flow", "run", "nothing"]);
+    let beyond = ["flow", "run", "./good", "--accept", "2"];
+    let error = desktop.fails("invalid_argument", &beyond);
+    assert_holds(error["message"].as_str().unwrap(), &["no step 2"]);
+
+    let other = desktop.write("Cargo.toml", "[package]");
+    for command in ["delete", "record"] {
+        desktop.fails("invalid_argument", &["flow", command, "Cargo.toml"]);
+    }
+    assert_eq!(std::fs::read_to_string(other).unwrap(), "[package]");
+    desktop.ok(&["flow", "delete", "./bad"]);
+    assert!(!desktop.home().join("bad.context.json").exists());
+
     let shard = desktop.deskhand(&["flow", "run", ".", "--shard", "0/2"]);
     assert_eq!(shard.code, Some(2), "{shard}");
 }

@@ -11,7 +11,7 @@ mod trees;
 
 use std::path::PathBuf;
 
-use deskhand_testkit::Desktop;
+use deskhand_testkit::{Desktop, assert_holds};
 use serde_json::Value;
 
 /// Records these commands, each in `app`, and gives the text of the flow.
@@ -61,11 +61,4 @@ fn files_of(desktop: &Desktop, name: &str) -> [PathBuf; 2] {
 #[track_caller]
 fn contents_of(desktop: &Desktop, name: &str) -> [String; 2] {
     files_of(desktop, name).map(|file| std::fs::read_to_string(file).unwrap())
-}
-
-#[track_caller]
-fn assert_holds(text: &str, parts: &[&str]) {
-    for part in parts {
-        assert!(text.contains(part), "no {part:?} in:\n{text}");
-    }
 }

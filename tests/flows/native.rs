@@ -2,16 +2,17 @@
 
 use std::fs;
 
-use deskhand_testkit::{Desktop, find_ref};
+use deskhand_testkit::{Desktop, assert_holds, find_ref, is_running, wait_until};
 use serde_json::{Value, json};
 
-use crate::{assert_holds, contents_of, ends, files_of, passes, record, statuses};
+use crate::{contents_of, ends, files_of, passes, record, statuses};
 
 #[test]
 fn a_flow_opens_an_editor_and_saves_a_file() {
     let desktop = Desktop::start();
     desktop.ok(&["flow", "record", "note", "--set", "file=first.txt"]);
-    desktop.ok(&["open", "mousepad", "--timeout", "90"]);
+    let opened = desktop.json(&["open", "mousepad", "--timeout", "90"]);
+    let editor = opened["app"]["pid"].as_u64().unwrap() as u32;
     for step in [
         &["type", "Grüße ${HOME}"][..],
         &["menu", "File > Save As"],
@@ -24,8 +25,9 @@ fn a_flow_opens_an_editor_and_saves_a_file() {
     }
     desktop.ok(&["flow", "save"]);
     desktop.wait_for_file("first.txt", "Grüße ${HOME}");
+    desktop.focus("first.txt");
     desktop.press("ctrl+q");
-    deskhand_testkit::wait_until("the editor to quit", || !desktop.has_window("Mousepad"));
+    wait_until("the editor to quit", || !is_running(editor));
 
     // As if an earlier version had called the item so.
     for file in files_of(&desktop, "note") {

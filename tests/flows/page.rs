@@ -1,9 +1,9 @@
 //! Flows that were recorded on a page, after the page has been redesigned.
 
-use deskhand_testkit::{Desktop, Page, find_ref};
+use deskhand_testkit::{Desktop, Page, assert_holds, find_ref};
 use serde_json::{Value, json};
 
-use crate::{assert_holds, contents_of, ends, passes, record, statuses};
+use crate::{contents_of, ends, passes, record, statuses};
 
 const PASSWORD: &str = "correct-horse-42";
 
@@ -96,7 +96,7 @@ fn a_flow_replays_with_other_values(browser: &Browser) {
     let outline = desktop.see_until("chromium", "Gift wrap");
     desktop.ok(&["flow", "record", "order", "--set", "name=Grace Hopper"]);
     let name = find_ref(&outline, r#"textbox "Name""#);
-    desktop.ok(&["set", &name, "Grace Hopper"]);
+    desktop.ok(&["set", &name, "Grace Hopper", "--app", "chromium"]);
     desktop.ok(&["see"]);
     desktop.fails("ambiguous", &["click", "checkbox"]);
     desktop.ok(&["type", PASSWORD, "--into", r#"textbox "PIN""#]);
@@ -106,6 +106,7 @@ fn a_flow_replays_with_other_values(browser: &Browser) {
 
     let [flow, context] = contents_of(desktop, "order");
     assert_eq!(flow.matches("[[step]]").count(), 4, "{flow}");
+    assert_eq!(flow.matches("\napp = ").count(), 1, "{flow}");
     let lines = [
         "version = 1\n",
         "name = \"Grace Hopper\"\n",

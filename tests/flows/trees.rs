@@ -1,9 +1,9 @@
 //! Tree files: `see --format uitree`, `heal` and `calibrate`.
 
-use deskhand_testkit::Desktop;
+use deskhand_testkit::{Desktop, assert_holds};
 use serde_json::{Value, json};
 
-use crate::{assert_holds, files::without_screen};
+use crate::files::without_screen;
 
 fn button(name: &str, index: usize, count: usize) -> Value {
     json!({

@@ -9,7 +9,10 @@ use deskhand_heal::{Evidence, name_of};
 use deskhand_tree::{Node, Role, States, selector::Path};
 use serde::{Deserialize, Serialize};
 
-use super::template::{self, Values};
+use super::{
+    step::inside_quotes,
+    template::{self, Values},
+};
 
 pub(super) const VERSION: u32 = 1;
 const MAX_HISTORY: usize = 20;
@@ -155,6 +158,20 @@ pub(super) fn has_hidden_target(tree: &Node, paths: &[Path]) -> bool {
     paths
         .iter()
         .any(|path| tree.at(path).is_some_and(|node| node.is(States::HIDDEN)))
+}
+
+/// Entered text that a selector names is meant as it is, whatever is entered another time.
+pub(super) fn not_named_by(targets: &[String], entered: &Values) -> Values {
+    let is_named = |text: &String| {
+        targets
+            .iter()
+            .any(|target| target.contains(&inside_quotes(text)))
+    };
+    entered
+        .iter()
+        .filter(|(_, text)| !is_named(text))
+        .map(|(name, text)| (name.clone(), text.clone()))
+        .collect()
 }
 
 /// Puts placeholders where the app repeats what the flow entered, so that the text is not stored,

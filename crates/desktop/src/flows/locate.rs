@@ -8,8 +8,8 @@ use deskhand_tree::{
 use super::{
     Drawing, Match, Step,
     context::{drop_hidden, has_hidden_target, scrub},
-    flow::targets,
     menus, naming,
+    step::targets,
 };
 use crate::{Operation, operation::Pair};
 

@@ -4,26 +4,29 @@
 //! [`save`] and [`save_turn`] make a [`Flow`] of them, [`Stored`] keeps it on disk with the trees
 //! that it saw, and [`run`] replays it, healing where it must, and gives a [`Report`].
 
+mod compose;
 mod context;
 mod effects;
 mod flow;
+mod lasting;
 mod locate;
 mod menus;
 mod naming;
-mod outstanding;
 mod record;
 mod recorder;
 mod replay;
 mod report;
+mod step;
 mod store;
 mod template;
 
 pub use context::PastHeal;
-pub use flow::{Checks, Flow, Parameter, Step};
+pub use flow::{Flow, Parameter};
 pub use record::{SaveOptions, cancel, record, save, save_turn};
 pub(crate) use recorder::{Performed, Recorder, RecorderReply, RecorderRequest};
 pub use replay::{RunOptions, run};
 use report::Drawing;
 pub use report::{Match, Report, Status, StepReport, html, junit};
+pub use step::{Checks, Step};
 pub use store::{Stored, Summary, file_for, file_named, files_in, list, name_of, read};
 pub use template::Values;

@@ -14,8 +14,9 @@ use super::{
     Values,
     context::{conceal, conceal_in, drop_hidden, scrub},
     effects::Effects,
-    flow::{MAX_STEPS, text_mut},
+    flow::MAX_STEPS,
     menus,
+    step::text_mut,
 };
 use crate::{
     Error, Operation, Reply, Result, operation::Type, reply::MenuEntry, service::ClientKey,

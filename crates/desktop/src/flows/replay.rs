@@ -1,29 +1,29 @@
 //! Running a flow: wait for each target, act once, wait for the effect, and only then store a heal.
 
+mod delivery;
+mod effect;
+mod outstanding;
+mod patience;
+
 use std::time::{Duration, Instant};
 
-use deskhand_heal::{Caution, Signal};
-use deskhand_tree::{Node, Omission, Snapshot, States};
+use deskhand_heal::Caution;
+use deskhand_tree::{Node, Snapshot};
 
 use super::{
     Match, PastHeal, Report, Status, Step, StepReport, Stored, Values,
-    context::{self, Context, conceal, conceal_in},
-    flow::{targets, targets_mut, text_mut},
-    locate::{Located, Recorded, Refusal, Rules, locate},
-    menus, outstanding,
-    record::not_named_by,
+    context::{self, Context, conceal, not_named_by},
+    locate::{Located, Recorded, Refusal, Rules},
+    step::{targets, targets_mut, text_mut},
     template,
 };
 use crate::{
     Client, Code, Error, Operation, Outcome, Reply, Result,
-    operation::{Format, Menu, See},
+    operation::{Format, See},
 };
+use delivery::Delivery;
 
 const DEFAULT_WAIT: Duration = Duration::from_secs(10);
-/// An app that is still drawing can look like one that was redesigned, so a heal must last.
-const STEADY: Duration = Duration::from_millis(150);
-/// How long a target gets to come into view before it is sought among what is scrolled away.
-const BEFORE_HIDDEN: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Debug, Default)]
 pub struct RunOptions {
@@ -48,6 +48,12 @@ pub async fn run(client: &Client, stored: &mut Stored, options: &RunOptions) -> 
         .filter(|(name, _)| is_secret(name))
         .map(|(_, value)| value.clone())
         .collect();
+    let count = stored.flow.steps.len();
+    if let Some(number) = options.accept.iter().find(|&it| !(1..=count).contains(it)) {
+        return Err(Error::invalid(format!(
+            "there is no step {number} to accept; the flow has steps 1 to {count}"
+        )));
+    }
     let lost = |step: &Step| {
         step.checks
             .context
@@ -129,56 +135,6 @@ impl From<Refusal> for Halt {
     }
 }
 
-/// What came of sending a step.
-struct Sent {
-    delivery: Delivery,
-    before: Option<Node>,
-    located: Option<Located>,
-}
-
-enum Delivery {
-    Replied(Box<Reply>),
-    /// The app was too busy to answer, so only the step's effect can tell.
-    Unconfirmed,
-    /// The box that a click should check or uncheck was so already.
-    Needless,
-}
-
-/// Paces the looks at an app while a condition does not hold yet.
-struct Patience {
-    start: Instant,
-    limit: Duration,
-}
-
-impl Patience {
-    fn new(limit: Duration) -> Self {
-        Self {
-            start: Instant::now(),
-            limit,
-        }
-    }
-
-    async fn again(&self) -> bool {
-        let waited = self.start.elapsed();
-        let Some(left) = self.limit.checked_sub(waited) else {
-            return false;
-        };
-        let pause = (waited / 4).clamp(Duration::from_millis(20), Duration::from_millis(400));
-        tokio::time::sleep(pause.min(left)).await;
-        true
-    }
-}
-
-/// Nothing was sent, and the app may yet get there.
-fn may_pass(error: &Error) -> bool {
-    use Code::*;
-    error.outcome == Outcome::NotSent
-        && matches!(
-            error.code,
-            NotFound | Ambiguous | Stale | Disabled | NoApp | NoTree | Unresponsive | Covered
-        )
-}
-
 impl Replay<'_> {
     async fn step(
         &mut self,
@@ -220,15 +176,7 @@ impl Replay<'_> {
             .or(self.options.timeout)
             .unwrap_or(DEFAULT_WAIT);
 
-        let patience = Patience::new(limit);
-        let sent = loop {
-            let seek_hidden = patience.start.elapsed() >= BEFORE_HIDDEN.min(limit / 2);
-            let waits_itself = matches!(step.operation, Operation::Open(_) | Operation::Wait(_));
-            match self.attempt(&step, was.as_ref(), rules, seek_hidden).await {
-                Err(halt) if !waits_itself && may_pass(&halt.error) && patience.again().await => {}
-                sent => break sent?,
-            }
-        };
+        let sent = self.deliver(&step, was.as_ref(), rules, limit).await?;
         report.matches = sent
             .located
             .as_ref()
@@ -263,170 +211,6 @@ impl Replay<'_> {
         Ok(())
     }
 
-    async fn attempt(
-        &self,
-        step: &Step,
-        was: Option<&Recorded>,
-        rules: Rules,
-        seek_hidden: bool,
-    ) -> std::result::Result<Sent, Halt> {
-        let mut operation = step.operation.clone();
-        let is_menu = matches!(operation, Operation::Menu(_));
-        let Some(was) = was.filter(|_| !is_menu) else {
-            let needs_before = step.checks.expect_change || !step.checks.expect.is_empty();
-            let before = match needs_before && !matches!(operation, Operation::Open(_)) {
-                true => self
-                    .look(step, false)
-                    .await
-                    .ok()
-                    .map(|snapshot| snapshot.root),
-                false => None,
-            };
-            return match (self.send(step, operation).await, was) {
-                (Err(error), Some(was)) if error.code == Code::NotFound && may_pass(&error) => {
-                    self.heal_menu(step, was, rules, before).await
-                }
-                (delivery, _) => Ok(Sent {
-                    delivery: delivery?,
-                    before,
-                    located: None,
-                }),
-            };
-        };
-        let (mut live, mut located) = self.find(step, was, rules, seek_hidden).await?;
-        if !located.heals.is_empty() {
-            tokio::time::sleep(STEADY).await;
-            let first = located.arguments;
-            (live, located) = self.find(step, was, rules, seek_hidden).await?;
-            if located.arguments != first {
-                return Err(Error::new(Code::Stale, "the app keeps replacing the target").into());
-            }
-        }
-        for ((_, target), argument) in targets_mut(&mut operation)
-            .into_iter()
-            .zip(&located.arguments)
-        {
-            target.clone_from(argument);
-        }
-        if let Some((app, window)) = operation.place_mut() {
-            *app = Some(live.app.pid.to_string());
-            window.take_if(|_| !located.arguments.is_empty());
-        }
-        let is_done = |node: &Node| {
-            node.reference.map(|it| it.to_string()).as_ref() == located.arguments.first()
-                && step.checks.expect_checked == Some(node.is(States::CHECKED))
-        };
-        let is_done = !located.arguments.is_empty() && live.root.walk().any(is_done);
-        let delivery = match is_done {
-            true => Delivery::Needless,
-            false => self.send(step, operation).await?,
-        };
-        Ok(Sent {
-            delivery,
-            before: Some(live.root),
-            located: Some(located),
-        })
-    }
-
-    async fn send(&self, step: &Step, operation: Operation) -> Result<Delivery> {
-        match self.client.run(operation).await {
-            Ok(Reply::Menu(_)) if !step.operation.only_looks() => Err(Error::new(
-                Code::NotFound,
-                "that item now opens a submenu; name one of its items",
-            )),
-            Ok(reply) => Ok(Delivery::Replied(Box::new(reply))),
-            Err(error)
-                if (error.code, error.outcome) == (Code::Unresponsive, Outcome::Unknown)
-                    && !step.checks.expect.is_empty() =>
-            {
-                Ok(Delivery::Unconfirmed)
-            }
-            Err(error) => Err(error),
-        }
-    }
-
-    async fn find(
-        &self,
-        step: &Step,
-        was: &Recorded,
-        rules: Rules,
-        seek_hidden: bool,
-    ) -> std::result::Result<(Snapshot, Located), Halt> {
-        let mut live = self.look(step, was.needs_hidden()).await?;
-        conceal_in(&mut live.root, &self.secrets);
-        let located = match locate(step, was, &live.root, rules) {
-            Err(refusal)
-                if seek_hidden && !was.needs_hidden() && !targets(&step.operation).is_empty() =>
-            {
-                live = self.look(step, true).await?;
-                conceal_in(&mut live.root, &self.secrets);
-                // Its like on another tab has another parent, or other neighbours.
-                let is_scrolled_away = |located: &Located| {
-                    located.heals.iter().all(|heal| {
-                        let evidence = heal.evidence;
-                        evidence.name.is_none_or(|name| name == Signal::Same)
-                            && evidence.parent != Some(Signal::Different)
-                    })
-                };
-                locate(step, was, &live.root, rules)
-                    .ok()
-                    .filter(is_scrolled_away)
-                    .ok_or(refusal)?
-            }
-            located => located?,
-        };
-        let is_partial = live
-            .omitted
-            .iter()
-            .any(|omission| !matches!(omission, Omission::Window { .. }));
-        if is_partial && located.written != targets(&step.operation) && !located.written.is_empty()
-        {
-            return Err(Error::new(
-                Code::NotFound,
-                "the app's tree was read only in part, which is too little to heal by",
-            )
-            .into());
-        }
-        Ok((live, located))
-    }
-
-    async fn heal_menu(
-        &self,
-        step: &Step,
-        was: &Recorded,
-        rules: Rules,
-        before: Option<Node>,
-    ) -> std::result::Result<Sent, Halt> {
-        let (app, window) = place(step);
-        let menu = Menu {
-            path: None,
-            app,
-            window,
-        };
-        let Reply::Menu(entries) = self.client.run(Operation::Menu(menu.clone())).await? else {
-            return Err(Error::failed("the app's menus could not be listed").into());
-        };
-        let located = locate(step, was, &menus::listed(&entries), rules)?;
-        let path = located.arguments.first().cloned();
-        let operation = Operation::Menu(Menu { path, ..menu });
-        Ok(Sent {
-            delivery: self.send(step, operation).await?,
-            before,
-            located: Some(located),
-        })
-    }
-
-    async fn look(&self, step: &Step, all: bool) -> Result<Snapshot> {
-        let (app, window) = place(step);
-        self.see(See {
-            all,
-            app,
-            window,
-            ..See::default()
-        })
-        .await
-    }
-
     async fn see(&self, see: See) -> Result<Snapshot> {
         match self
             .client
@@ -441,61 +225,7 @@ impl Replay<'_> {
         }
     }
 
-    async fn await_effect(&self, step: &Step, sent: &Sent, limit: Duration) -> Result<()> {
-        let (acted, pid, outcome) = match &sent.delivery {
-            Delivery::Replied(reply) => match &**reply {
-                Reply::Acted(acted) if acted.outcome == Outcome::Unknown => {
-                    let error = Error::failed("the app did not confirm the action");
-                    return Err(error.with_outcome(Outcome::Unknown));
-                }
-                Reply::Acted(acted) => (Some(&**acted), Some(acted.app.pid), acted.outcome),
-                Reply::Outline(outline) => (None, Some(outline.app.pid), Outcome::NoChange),
-                _ => (None, None, Outcome::NoChange),
-            },
-            Delivery::Unconfirmed => (None, None, Outcome::Unknown),
-            Delivery::Needless => return Ok(()),
-        };
-        let mut pending = step.checks.clone();
-        if let Some(acted) = acted {
-            outstanding::strike_by_reply(&mut pending, step, acted);
-        }
-        let patience = Patience::new(limit);
-        while pending.expect_change
-            || pending.expect_checked.is_some()
-            || !(pending.expect.is_empty() && pending.expect_gone.is_empty())
-        {
-            let app = pid.map(|pid| pid.to_string()).or(place(step).0);
-            let after = match self
-                .see(See {
-                    app,
-                    ..See::default()
-                })
-                .await
-            {
-                Ok(snapshot) => Some(snapshot.root),
-                // An app that has quit shows nothing.
-                Err(error) if error.code == Code::NoApp => Some(Node::default()),
-                Err(error) if may_pass(&error) => None,
-                Err(error) => return Err(error.with_outcome(outcome)),
-            };
-            let unmet = match &after {
-                Some(after) => {
-                    outstanding::after_look(&mut pending, sent.before.as_ref(), acted, after)
-                }
-                None => Some("the app could not be read".to_owned()),
-            };
-            match unmet {
-                None => break,
-                Some(_) if patience.again().await => {}
-                Some(what) => {
-                    let message = format!("the step was sent, but after {:.0?} {what}", limit);
-                    return Err(Error::new(Code::Timeout, message).with_outcome(outcome));
-                }
-            }
-        }
-        Ok(())
-    }
-
+    /// Makes the healed targets, and the tree that they were found in, the step's own.
     fn store(
         &self,
         stored: &mut Stored,
@@ -536,12 +266,4 @@ impl Replay<'_> {
             conceal(text, &self.secrets);
         }
     }
-}
-
-fn place(step: &Step) -> (Option<String>, Option<String>) {
-    let mut operation = step.operation.clone();
-    operation
-        .place_mut()
-        .map(|(app, window)| (app.take(), window.take()))
-        .unwrap_or_default()
 }

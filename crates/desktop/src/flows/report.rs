@@ -11,6 +11,7 @@ use crate::Error;
 
 mod html;
 mod junit;
+mod sketch;
 
 pub use html::html;
 pub use junit::junit;

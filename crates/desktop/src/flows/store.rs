@@ -15,7 +15,7 @@ use toml_edit::DocumentMut;
 use super::{
     Flow, Parameter, PastHeal, Step,
     context::{self, Contexts},
-    flow::targets_mut,
+    step::targets_mut,
 };
 use crate::{Code, Error, Result};
 
@@ -138,15 +138,33 @@ pub fn file_named(name: &str) -> Result<PathBuf> {
         .unwrap_or(exact))
 }
 
-/// A path as it is, and anything else as the name of one of the user's flows.
+/// A path, which may lack the suffix, and anything else as the name of one of the user's flows.
 pub fn file_for(name_or_path: &str) -> Result<PathBuf> {
     let is_path = name_or_path.contains(std::path::is_separator)
         || name_or_path.to_lowercase().ends_with(".toml")
         || matches!(name_or_path, "." | "..");
-    match is_path {
-        true => Ok(std::path::absolute(name_or_path)?),
-        false => file_named(name_or_path),
+    if !is_path {
+        return file_named(name_or_path);
     }
+    let path = std::path::absolute(name_or_path)?;
+    let is_bare = path.extension().is_none() && !path.exists();
+    Ok(if is_bare {
+        path.with_extension(&SUFFIX[1..])
+    } else {
+        path
+    })
+}
+
+/// Keeps a slip in a path from replacing or deleting a file that is no flow.
+pub(super) fn refuse_other_file(file: &Path) -> Result<()> {
+    let has_suffix = file.to_string_lossy().to_lowercase().ends_with(SUFFIX);
+    if has_suffix || !file.exists() || read_flow(file).is_ok() {
+        return Ok(());
+    }
+    Err(Error::invalid(format!(
+        "{} is not a flow, and was left as it is; name a file that ends in {SUFFIX}",
+        file.display()
+    )))
 }
 
 pub fn name_of(file: &Path) -> String {
@@ -188,6 +206,7 @@ impl Stored {
     }
 
     pub fn delete(file: &Path) -> Result<()> {
+        refuse_other_file(file)?;
         fs::remove_file(file).map_err(|error| missing(file, error))?;
         match fs::remove_file(context_file(file)) {
             Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error.into()),

@@ -1,12 +1,10 @@
-//! One page, with no scripts or links, that draws each heal: the recorded window beside the live one.
+//! One page, which loads nothing and has no scripts, that draws each heal: old beside new.
 
 use std::fmt;
 
-use deskhand_tree::{Node, Rect, Role, States, outline::title};
+use deskhand_heal::Verdict;
 
-use super::{Escaped, Match, Report};
-
-const MAX_SHAPES: usize = 1500;
+use super::{Escaped, Match, Report, Status, sketch::sketches};
 
 const HEAD: &str = r#"<!doctype html>
 <html lang="en">
@@ -16,17 +14,27 @@ const HEAD: &str = r#"<!doctype html>
 <title>deskhand flow report</title>
 <style>
 :root { color-scheme: light dark; font: 15px/1.5 system-ui, sans-serif }
-body { max-width: 75rem; margin: 2rem auto; padding: 0 1rem }
-li { padding: .4rem 0; border-top: 1px solid #8884; overflow-wrap: anywhere }
-b { display: inline-block; min-width: 4.5rem }
-.held { color: #2a8a4a } .healed { color: #2878d0 } .skipped { color: #888 }
-.stopped, .failed, .gone, .suggested { color: #d2452f }
-.pair { display: grid; grid-template-columns: 1fr 1fr; gap: 1rem }
-figure { margin: .5rem 0; min-width: 0 }
-figure > svg { width: 100%; max-height: 28rem; background: #8881 }
-rect { fill: none; stroke: #8888; vector-effect: non-scaling-stroke }
-rect.target { fill: currentColor; fill-opacity: .2; stroke: currentColor; stroke-width: 3 }
+body { max-width: 75rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }
+h2 { margin: 2rem 0 0 } p { margin: .4rem 0 }
+th, td { padding: .2rem 1.5rem .2rem 0; text-align: left }
+li { padding: .5rem 0; border-top: 1px solid #8884 }
+li > b { display: inline-block; min-width: 5rem }
+.held, .passed, .same { color: #2a8a4a } .healed, .similar { color: #2f80d8 }
+.stopped, .failed, .gone, .suggested, .different { color: #d9503a }
+.skipped, .one_sided, small { color: #888 }
+.pair { display: grid; grid-template-columns: repeat(auto-fit, minmax(18rem, 1fr)); gap: 0 1rem }
+figure { display: grid; grid-template: 1fr auto / 88% 1fr; gap: 0 .3rem; margin: .4rem 0 }
+figcaption { grid-column: span 2 }
+.view, .list { width: 100%; box-sizing: border-box; border: 1px solid #8886; background: #8881 }
+.list { padding: .4rem .8rem }
+.map { width: 100%; max-height: 6rem }
+.map > .shown { fill: #8885 }
+rect { fill: none; stroke: #888a; vector-effect: non-scaling-stroke }
+rect.target { fill: currentColor; fill-opacity: .15; stroke: currentColor; stroke-width: 2.5 }
+rect.gone { fill: none; stroke-dasharray: 5 4 }
 text { fill: CanvasText; font-size: 12px; dominant-baseline: central }
+text.field { fill: #888; font-style: italic }
+.signals span { padding: 0 .5rem; border: 1px solid; border-radius: 1rem; font-size: 13px; display: inline-block }
 </style>
 <h1>Flow report</h1>"#;
 
@@ -34,32 +42,56 @@ pub fn html(reports: &[Report]) -> String {
     fmt::from_fn(|f| {
         let passed = reports.iter().filter(|report| report.passed).count();
         writeln!(f, "{HEAD}\n<p>{passed} of {} passed.</p>", reports.len())?;
-        reports.iter().try_for_each(|report| section(f, report))?;
+        overview(f, reports)?;
+        let mut numbered = reports.iter().enumerate();
+        numbered.try_for_each(|(number, report)| section(f, number, report))?;
         writeln!(f, "</html>")
     })
     .to_string()
 }
 
-fn section(f: &mut fmt::Formatter<'_>, report: &Report) -> fmt::Result {
+fn overview(f: &mut fmt::Formatter<'_>, reports: &[Report]) -> fmt::Result {
     writeln!(
         f,
-        "<h2>{}</h2>\n<p>{}</p>\n<ol>",
-        Escaped(&report.name),
-        Escaped(report.summary())
+        "<table><tr><th>Flow<th>Result<th>Steps<th>Held<th>Healed<th>Seconds"
     )?;
-    for step in &report.steps {
-        let status = step.status;
+    for (number, report) in reports.iter().enumerate() {
+        let result = match report.halt() {
+            Some(step) => step.status.to_string(),
+            None if report.passed => "passed".into(),
+            None => "failed".into(),
+        };
+        write!(
+            f,
+            r##"<tr><td><a href="#flow-{number}">{}</a>"##,
+            Escaped(&report.name)
+        )?;
+        let [held, healed] = [Status::Held, Status::Healed].map(|status| report.count(status));
+        let (steps, seconds) = (report.steps.len(), report.seconds);
         writeln!(
             f,
-            r#"<li><b class="{status}">{status}</b> <code>{}</code>"#,
-            Escaped(&step.step)
+            r#"<td class="{result}">{result}<td>{steps}<td>{held}<td>{healed}<td>{seconds:.1}"#
         )?;
-        for note in step
-            .error
-            .iter()
-            .map(|error| &error.message)
-            .chain(&step.note)
-        {
+    }
+    writeln!(f, "</table>")
+}
+
+fn section(f: &mut fmt::Formatter<'_>, number: usize, report: &Report) -> fmt::Result {
+    writeln!(
+        f,
+        r#"<h2 id="flow-{number}">{}</h2>"#,
+        Escaped(&report.name)
+    )?;
+    writeln!(f, "<small>{}</small>", Escaped(report.file.display()))?;
+    writeln!(f, "<p>{}</p>\n<ol>", Escaped(report.summary()))?;
+    for step in &report.steps {
+        let (status, text) = (step.status, Escaped(&step.step));
+        writeln!(
+            f,
+            r#"<li><b class="{status}">{status}</b> <code>{text}</code>"#
+        )?;
+        let error = step.error.as_ref().map(|error| &error.message);
+        for note in error.into_iter().chain(&step.note) {
             writeln!(f, "<p>{}</p>", Escaped(note))?;
         }
         step.matches.iter().try_for_each(|found| pair(f, found))?;
@@ -69,84 +101,33 @@ fn section(f: &mut fmt::Formatter<'_>, report: &Report) -> fmt::Result {
 }
 
 fn pair(f: &mut fmt::Formatter<'_>, found: &Match) -> fmt::Result {
-    let (drawing, verdict) = (&found.drawing, found.verdict);
-    write!(
-        f,
-        r#"<div class="pair"><figure><figcaption>Recorded: <code>{}</code></figcaption>"#,
-        Escaped(&found.was)
-    )?;
-    draw(f, &drawing.old, Some(&drawing.old_path), "held")?;
-    let now = Escaped(found.now.as_deref().unwrap_or_default());
-    write!(
-        f,
-        "</figure><figure><figcaption>Now, {verdict}: <code>{now}</code></figcaption>"
-    )?;
-    draw(
-        f,
-        &drawing.new,
-        drawing.new_path.as_deref(),
-        &verdict.to_string(),
-    )?;
-    writeln!(f, "</figure></div><p>{}</p>", Escaped(found.evidence))
-}
-
-/// The target's window as boxes; or its siblings as a list, where nothing has a place.
-fn draw(
-    f: &mut fmt::Formatter<'_>,
-    tree: &Node,
-    path: Option<&[usize]>,
-    class: &str,
-) -> fmt::Result {
-    let target = path.and_then(|path| tree.at(path));
-    let is_target = |node: &Node| target.is_some_and(|target| std::ptr::eq(target, node));
-    let window = tree
-        .children
-        .get(path.and_then(<[_]>::first).copied().unwrap_or(0));
-    let Some((window, frame)) = window.and_then(|window| Some((window, window.bounds?))) else {
-        let parent = path
-            .and_then(|path| tree.at(path.split_last()?.1))
-            .unwrap_or(tree);
-        for node in parent.children.iter().take(MAX_SHAPES) {
-            let class = if is_target(node) { class } else { "skipped" };
-            write!(f, r#"<div class="{class}">{}</div>"#, Escaped(title(node)))?;
-        }
-        return Ok(());
+    let [old, new] = sketches(&found.drawing, found.verdict);
+    let (was, now) = (
+        Escaped(&found.was),
+        Escaped(found.now.as_deref().unwrap_or_default()),
+    );
+    let caption = match found.verdict {
+        Verdict::Gone => "Now: gone",
+        Verdict::Suggested => "Nearest, and not acted on:",
+        Verdict::Same | Verdict::Healed => "Now:",
     };
-    let place = |Rect {
-                     x,
-                     y,
-                     width,
-                     height,
-                 }| format!(r#"x="{x}" y="{y}" width="{width}" height="{height}""#);
-    write!(
+    writeln!(f, r#"<div class="pair">"#)?;
+    writeln!(
         f,
-        r#"<svg role="img" viewBox="{} {} {} {}">"#,
-        frame.x, frame.y, frame.width, frame.height
+        "<figure><figcaption>Recorded: <code>{was}</code></figcaption>{old}</figure>"
     )?;
-    let is_drawn = |node: &&Node| {
-        !node.is(States::HIDDEN)
-            && (node.role.is_control() || node.role.is_window() || !node.name.is_empty())
-    };
-    for node in window.walk().filter(is_drawn).take(MAX_SHAPES) {
-        let Some(bounds) = node.bounds.and_then(|bounds| bounds.intersection(frame)) else {
-            continue;
-        };
-        if node.role != Role::Text {
-            write!(f, "<rect {}/>", place(bounds))?;
-        }
-        // A nested drawing clips its text.
-        if node.walk().skip(1).all(|inner| inner.name.is_empty()) {
-            let name: String = node.name.chars().take(120).collect();
-            write!(
-                f,
-                r#"<svg {}><text x="3" y="50%">{}</text></svg>"#,
-                place(bounds),
-                Escaped(name)
-            )?;
-        }
+    writeln!(
+        f,
+        "<figure><figcaption>{caption} <code>{now}</code></figcaption>{new}</figure>"
+    )?;
+    writeln!(f, r#"</div><p class="signals">"#)?;
+    for (signal, names) in found.evidence.by_signal() {
+        let class = serde_json::json!(signal);
+        writeln!(
+            f,
+            "<span class={class}>{signal}: {}</span>",
+            names.join(", ")
+        )?;
     }
-    if let Some(bounds) = target.and_then(|target| target.bounds) {
-        write!(f, r#"<rect class="target {class}" {}/>"#, place(bounds))?;
-    }
-    write!(f, "</svg>")
+    writeln!(f, "</p>")
 }

@@ -2,17 +2,20 @@
 
 use deskhand_heal::{is_rewording, name_of};
 use deskhand_tree::{
-    Node, Role, Selector, States,
+    Node, Selector, States,
     diff::{ChangeKind, diff},
     selector::Name,
     text::normalize,
 };
 
-use super::{
-    Checks, Step,
-    effects::{has_change, shows},
+use crate::{
+    Operation,
+    flows::{
+        Checks, Step,
+        effects::{has_change, shows},
+    },
+    reply::Acted,
 };
-use crate::{Operation, reply::Acted};
 
 /// Strikes off what the reply itself shows. That spares a look, and catches a passing message.
 pub(super) fn strike_by_reply(pending: &mut Checks, step: &Step, acted: &Acted) {
@@ -89,15 +92,14 @@ fn shows_reworded(selector: &Selector, before: &Node, after: &Node) -> bool {
     let Some(Name::Is(wanted)) = &step.name else {
         return false;
     };
+    let (wanted, app) = (normalize(wanted), normalize(&after.name));
     let fits = |node: &&Node| {
+        let name = || normalize(name_of(node));
         step.role
             .is_none_or(|role| role == node.role || role.is_window() && node.role.is_window())
             && !node.is(States::HIDDEN)
-            && {
-                let (wanted, name) = (normalize(wanted), normalize(name_of(node)));
-                is_rewording(&wanted, &name)
-                    || node.role == Role::Dialog && is_retitled(&wanted, &name)
-            }
+            && (is_rewording(&wanted, &name())
+                || node.role.is_window() && is_retitled(&wanted, &name(), &app))
     };
     let was_there = |node: &Node| {
         before
@@ -108,9 +110,46 @@ fn shows_reworded(selector: &Selector, before: &Node, after: &Node) -> bool {
     after.walk().filter(fits).any(|node| !was_there(node))
 }
 
-/// Titles that end alike, in two fifths of their length: "Editor Preferences", "Notes Preferences".
-fn is_retitled(old: &str, new: &str) -> bool {
-    let words = old.rsplit(' ').zip(new.rsplit(' '));
-    let shared = words.take_while(|(old, new)| old == new);
-    shared.map(|(word, _)| word.len()).sum::<usize>() * 5 >= old.len().max(new.len()) * 2
+/// An app may put its name where a title had other words for it: "File Manager Preferences"
+/// becomes "Thunar Preferences".
+fn is_retitled(old: &str, new: &str, app: &str) -> bool {
+    let subject = new
+        .strip_prefix(app)
+        .and_then(|rest| rest.strip_prefix(' '));
+    subject.is_some_and(|subject| is_rewording(old, subject))
+}
+
+#[cfg(test)]
+mod tests {
+    use deskhand_tree::Role;
+
+    use super::*;
+
+    fn thunar(dialogs: &[&str]) -> Node {
+        Node {
+            children: Vec::from_iter(dialogs.iter().map(|&it| Node::new(Role::Dialog, it))),
+            ..Node::new(Role::Application, "Thunar")
+        }
+    }
+
+    #[test]
+    fn a_dialog_counts_if_it_is_new_and_its_title_means_the_same() {
+        for (expected, shown, counts) in [
+            ("File Manager Preferences", "Thunar Preferences", true),
+            ("Preferences", "Thunar Preferences", true),
+            ("Colour Settings", "Color Settings", true),
+            ("File Manager Preferences", "Thunar Shortcuts", false),
+            ("Save Changes", "Discard Changes", false),
+            ("Open File", "Save File", false),
+        ] {
+            let selector = format!("dialog {expected:?}").parse().unwrap();
+            let after = thunar(&[shown]);
+            assert_eq!(
+                shows_reworded(&selector, &thunar(&[]), &after),
+                counts,
+                "{shown}"
+            );
+            assert!(!shows_reworded(&selector, &after, &after), "{shown}");
+        }
+    }
 }
