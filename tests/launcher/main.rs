@@ -4,6 +4,7 @@
 
 mod approval;
 mod conversations;
+mod display;
 mod driver;
 mod hotkeys;
 mod picker;
