@@ -1,6 +1,6 @@
 //! A list of rows with one selected.
 
-use egui::{Align2, Color32, Rect, Role, ScrollArea, Sense, Ui, Vec2, WidgetInfo, pos2, vec2};
+use egui::{Align2, Color32, Id, Rect, Role, ScrollArea, Sense, Ui, Vec2, WidgetInfo, pos2, vec2};
 
 use super::glyphs;
 use super::theme::{palette, regular, strong};
@@ -18,6 +18,13 @@ pub const SHORTEST: f32 = 5.0 + HEADING + ROW + MARGIN;
 
 /// Returns the index of a row that was clicked.
 pub fn show(ui: &mut Ui, rows: &[Row], selected: usize, reveal: bool) -> Option<usize> {
+    // A pointer that only happens to rest here must not light a second row.
+    let moved = ui.input(|input| input.pointer.delta() != Vec2::ZERO);
+    let pointing = ui.data_mut(|data| {
+        let pointing = data.get_temp_mut_or_default::<bool>(Id::unique("pointing"));
+        *pointing = !reveal && (*pointing || moved);
+        *pointing
+    });
     let mut clicked = None;
     ScrollArea::vertical()
         .id_salt("rows")
@@ -74,7 +81,7 @@ pub fn show(ui: &mut Ui, rows: &[Row], selected: usize, reveal: bool) -> Option<
                     node.set_description(row.note.as_deref().unwrap_or(row.verb));
                 });
                 let colours = palette(ui.ctx());
-                let fill = match (index == selected, response.hovered()) {
+                let fill = match (index == selected, pointing && response.hovered()) {
                     (true, _) => colours.selected,
                     (false, true) => colours.hovered,
                     (false, false) => Color32::TRANSPARENT,

@@ -216,3 +216,24 @@ fn every_state_is_drawn_and_can_be_read_aloud() {
         }
     }
 }
+
+#[test]
+fn only_a_pointer_that_has_moved_lights_its_row() {
+    let (mut model, context) = (Model::opened(), Styler::new().context());
+    let mut lights_a_row = |y: f32| {
+        let input = RawInput {
+            screen_rect: Some(Rect::from_min_size(Pos2::ZERO, BAR)),
+            events: vec![egui::Event::PointerMoved(pos2(300.0, y))],
+            ..RawInput::default()
+        };
+        let frame = context.run_ui(input, |ui| {
+            pane(ui, &mut model, ID, 0, &mut Output::default())
+        });
+        Canvas::default().update_textures(frame.textures_delta);
+        frame.shapes.iter().any(|clipped| {
+            matches!(&clipped.shape, egui::Shape::Rect(rect) if rect.fill == palette(&context).hovered)
+        })
+    };
+    let lit = [250.0, 250.0, 250.0, 252.0, 252.0].map(&mut lights_a_row);
+    assert_eq!(lit, [false, false, false, true, true]);
+}
