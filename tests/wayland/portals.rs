@@ -216,7 +216,11 @@ fn a_sentence_in_the_bar_changes_the_editor_on_mutter() {
     desktop.wait_for_file("notes.txt", "Hello, Ada");
     turn.say("I have greeted her.");
 
-    desktop.see_until(&launcher, "I have greeted her.");
+    // Until then, Escape would stop the agent and leave the bar up.
+    wait_until("the turn to end", || {
+        let bar = desktop.see_until(&launcher, "I have greeted her.");
+        !bar.contains(r#"button "Stop""#)
+    });
     in_front(&launcher);
     portal.user("press Escape");
     in_front("mousepad");
