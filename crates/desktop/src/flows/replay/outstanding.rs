@@ -110,13 +110,14 @@ fn shows_reworded(selector: &Selector, before: &Node, after: &Node) -> bool {
     after.walk().filter(fits).any(|node| !was_there(node))
 }
 
-/// An app may put its name where a title had other words for it: "File Manager Preferences"
-/// becomes "Thunar Preferences".
+/// Titles that differ by words of the app's name: in Thunar File Manager, "File Manager
+/// Preferences" became "Thunar Preferences".
 fn is_retitled(old: &str, new: &str, app: &str) -> bool {
-    let subject = new
-        .strip_prefix(app)
-        .and_then(|rest| rest.strip_prefix(' '));
-    subject.is_some_and(|subject| is_rewording(old, subject))
+    let [old, new] = [old, new].map(|title| {
+        let is_own = |word: &&str| app.split(' ').all(|part| part != *word);
+        Vec::from_iter(title.split(' ').filter(is_own)).join(" ")
+    });
+    !old.is_empty() && is_rewording(&old, &new)
 }
 
 #[cfg(test)]
@@ -128,7 +129,7 @@ mod tests {
     fn thunar(dialogs: &[&str]) -> Node {
         Node {
             children: Vec::from_iter(dialogs.iter().map(|&it| Node::new(Role::Dialog, it))),
-            ..Node::new(Role::Application, "Thunar")
+            ..Node::new(Role::Application, "Thunar File Manager")
         }
     }
 
@@ -139,6 +140,7 @@ mod tests {
             ("Preferences", "Thunar Preferences", true),
             ("Colour Settings", "Color Settings", true),
             ("File Manager Preferences", "Thunar Shortcuts", false),
+            ("File Manager", "Thunar", false),
             ("Save Changes", "Discard Changes", false),
             ("Open File", "Save File", false),
         ] {
