@@ -121,7 +121,9 @@ impl Element<'_> {
         // Qt and GTK 3 name a combo box after its choice.
         if !web && node.name == node.value {
             node.name = if node.label.is_empty() {
-                self.facts.toolkit.correct_tip(object.description().await?)
+                self.facts
+                    .toolkit
+                    .name_from_tip(node.role, object.description().await?)
             } else {
                 node.label.clone()
             };

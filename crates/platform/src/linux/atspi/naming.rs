@@ -95,7 +95,7 @@ impl Element<'_> {
         let found = [
             label,
             caption,
-            self.facts.toolkit.correct_tip(description),
+            self.facts.toolkit.name_from_tip(role, description),
             hint.cloned().unwrap_or_default(),
         ];
         match found.into_iter().find(|name| !name.trim().is_empty()) {

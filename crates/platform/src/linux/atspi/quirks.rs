@@ -181,17 +181,23 @@ impl Toolkit {
         self == Self::Qt
     }
 
-    /// Qt passes on the markup of a tool tip.
-    pub fn correct_tip(self, tip: String) -> String {
-        if self != Self::Qt || !tip.starts_with('<') {
+    /// A tool tip as a name. Qt passes on its markup, and a sentence there only explains a field,
+    /// which the text before it names better.
+    pub fn name_from_tip(self, role: Role, mut tip: String) -> String {
+        if self != Self::Qt {
             return tip;
         }
-        let body = tip.find("<body").map_or(&*tip, |start| &tip[start..]);
-        let texts = body.split('<').filter_map(|part| part.split_once('>'));
-        let words: Vec<_> = texts
-            .flat_map(|(_, text)| text.split_whitespace())
-            .collect();
-        words.join(" ")
+        if tip.starts_with('<') {
+            let body = &tip[tip.find("<body").unwrap_or(0)..];
+            let texts = body.split('<').filter_map(|part| part.split_once('>'));
+            let words = texts.flat_map(|(_, text)| text.split_whitespace());
+            tip = words.collect::<Vec<_>>().join(" ");
+        }
+        let is_field = role.is_text_field() || matches!(role, Role::ComboBox | Role::Slider);
+        if is_field && tip.ends_with('.') && !tip.ends_with("...") {
+            tip.clear();
+        }
+        tip
     }
 
     /// Qt makes a new object, and keeps it for good, each time that it is asked for a header.
@@ -377,7 +383,8 @@ mod tests {
     #[test]
     fn a_qt_tool_tip_loses_its_markup() {
         let tip = "<html><head><style>p { margin: 0 }</style></head><body><p>Count\nthe <b>words</b></p></body></html>";
-        assert_eq!(Toolkit::Qt.correct_tip(tip.into()), "Count the words");
-        assert_eq!(Toolkit::Qt.correct_tip("a < b".into()), "a < b");
+        let name = |tip: &str| Toolkit::Qt.name_from_tip(Role::Button, tip.into());
+        assert_eq!(name(tip), "Count the words");
+        assert_eq!(name("a < b"), "a < b");
     }
 }
