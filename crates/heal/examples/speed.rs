@@ -142,6 +142,9 @@ fn main() {
     if let [shape, size] = numbers[..] {
         return print_peak(SHAPES[shape].1, size);
     }
+    // After freeing a block this large, glibc keeps its heap between runs at both sizes. Otherwise it
+    // does so only at the small one, and the large one alone pays for fresh pages.
+    drop(black_box(vec![0_u8; 30 << 20]));
     println!(
         "| Tree | Baseline, 30 locators | 3,000 elements | 30,000 elements | Growth | Peak memory |"
     );
