@@ -57,6 +57,19 @@ impl Bench {
         App { name, pid }
     }
 
+    /// A browser goes on building a large page's tree for seconds after the page has loaded.
+    pub fn wait_for_items(&self, app: App, count: usize) {
+        wait_for("the whole list", || {
+            let outline = self
+                .desktop
+                .deskhand(&["see", "--app", &app.pid.to_string()])
+                .text();
+            let unseen = count - outline.matches(" listitem").count();
+            let is_whole = outline.contains(&format!("({unseen} more items"));
+            is_whole.then_some(()).ok_or(outline)
+        });
+    }
+
     pub fn close_apps(&mut self) {
         self.apps.drain(..).for_each(|mut app| app.kill());
     }
@@ -189,9 +202,13 @@ impl Bench {
         );
     }
 
-    pub fn beside_ocr(&mut self, app: App) {
+    /// `change` redraws the window before each round, or deskhand would reuse the text that it read.
+    pub fn beside_ocr(&mut self, app: App, (tool, change): (&str, Value)) {
         let [tree, pixels] = race(|turn| match turn {
-            0 => self.timed("see", app, json!({})),
+            0 => {
+                self.call(tool, app, change.clone());
+                self.timed("see", app, json!({}))
+            }
             _ => self.timed("screenshot", app, json!({"ocr": true})),
         });
         self.compare(

@@ -33,7 +33,7 @@ fn mousepad(bench: &mut Bench) {
     let app = bench.adopt("mousepad", process, "Dear Ada");
     bench.see(app, 8.0);
     bench.see_all(app);
-    bench.beside_ocr(app);
+    bench.beside_ocr(app, ("type", json!({"text": "more "})));
 }
 
 /// mousepad shows no button, so GTK 3's click is measured here.
@@ -56,6 +56,11 @@ fn featherpad(bench: &mut Bench) {
 }
 
 fn gnome_calculator(bench: &mut Bench) {
+    // It would download currency rates.
+    let offline = "[org/gnome/calculator]\nrefresh-interval=0\n";
+    bench
+        .desktop
+        .write(".config/glib-2.0/settings/keyfile", offline);
     let process = bench.desktop.launch("gnome-calculator", &[], "Calculator");
     let app = bench.adopt("gnome-calculator (GTK 4)", process, "button \"7");
     bench.see(app, 8.0);
@@ -85,7 +90,7 @@ fn page(bench: &mut Bench) {
     ];
     bench.task(app, steps, "Ada King, 12 Mill Lane, Leeds, Express, true");
     bench.click(app, "Count");
-    bench.beside_ocr(app);
+    bench.beside_ocr(app, click("button \"Count\""));
 }
 
 fn whole_page(bench: &mut Bench) {
@@ -173,5 +178,7 @@ fn orders(bench: &mut Bench, name: &'static str, nodes: usize) -> (App, Page) {
         .arg(page.url());
     let process = bench.desktop.launch_command(&mut chromium, name);
     page.wait_until_loaded();
-    (bench.adopt(name, process, "Track 5"), page)
+    let app = bench.adopt(name, process, "Track 5");
+    bench.wait_for_items(app, nodes / NODES_AN_ORDER);
+    (app, page)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use deskhand_testkit::{Desktop, Mcp, Options, Page};
+use deskhand_testkit::{Desktop, Mcp, Options, Page, wait_for};
 use serde_json::{Value, json};
 
 const REPLY_LIMIT: usize = 16_000;
@@ -118,6 +118,38 @@ fn long_replies_are_cut_and_the_rest_can_be_had() {
         let size = agent.call(tool, arguments).text.len();
         assert!(size < REPLY_LIMIT, "{tool}: {size} bytes");
     }
+    // The browser searches the one, and the other is bisected.
+    for length in [200, 1600] {
+        a_long_list_gives_what_shows_and_counts_the_rest(&desktop, &page, length);
+    }
+}
+
+fn a_long_list_gives_what_shows_and_counts_the_rest(desktop: &Desktop, page: &Page, length: usize) {
+    let items: String = (0..length)
+        .map(|n| format!(r#"<li id=item{n} style="height: 100px">Item {n} of {length}"#))
+        .collect();
+    let pinned = r#"<li><button style="position: fixed; top: 0; right: 0">Pinned</button>"#;
+    page.replace(&format!("<ul>{items}{pinned}</ul>"));
+    page.eval("item100.scrollIntoView(); scrollBy(0, 5)");
+    let whole_rows = page.eval("Math.floor(innerHeight / 100)").as_u64().unwrap() as usize;
+    wait_for("the rows that show", || {
+        let outline = desktop.deskhand(&["see", "--app", "chromium"]).text();
+        let shown: Vec<usize> = (outline.split("\"Item ").skip(1))
+            .filter_map(|rest| rest.split_once(&format!(" of {length}"))?.0.parse().ok())
+            .collect();
+        let expected = |rows: usize| {
+            let counted = format!("({} more items", length + 1 - rows);
+            outline.contains(&counted)
+                && shown
+                    .iter()
+                    .copied()
+                    .take(whole_rows)
+                    .eq(100..100 + whole_rows)
+        };
+        let is_right = (expected(whole_rows + 1) || expected(whole_rows + 2))
+            && outline.contains(r#"button "Pinned""#);
+        is_right.then_some(()).ok_or(outline)
+    });
 }
 
 /// Keeps the tip of the day and the release notes from covering the document.
@@ -130,7 +162,7 @@ const QUIET_START: &str = r#"<oor:items xmlns:oor="http://openoffice.org/2001/re
 /// On a busy machine a large app can miss a deadline. Only a look, or a step that was not sent, is
 /// tried again.
 fn send_once(agent: &mut Mcp, tool: &str, arguments: Value) -> String {
-    deskhand_testkit::wait_for(tool, || match agent.call(tool, arguments.clone()) {
+    wait_for(tool, || match agent.call(tool, arguments.clone()) {
         reply if reply.is_error && !reply.text.contains("outcome: unknown") => Err(reply.text),
         reply
             if ["see", "find"].contains(&tool) && reply.text.contains("(partial: time ran out") =>
@@ -172,7 +204,7 @@ fn ten_actions_in_a_word_processor_cost_less_than_two_looks() {
         replies.push(send_once(&mut agent, "key", json!({"chords": [chord]})));
     }
     desktop.press("ctrl+s");
-    deskhand_testkit::wait_for("the letter to be saved", || {
+    wait_for("the letter to be saved", || {
         let saved = std::fs::read_to_string(desktop.home().join("letter.txt")).unwrap_or_default();
         let done = saved.contains("Dear Ada,\nThank you so much for it.\nGrace");
         done.then_some(()).ok_or(saved)

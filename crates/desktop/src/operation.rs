@@ -153,6 +153,10 @@ in_app! {
         #[arg(long)]
         #[serde(default, skip_serializing_if = "is_default")]
         pub offset: Option<usize>,
+        /// Seconds. Default: 15
+        #[arg(long)]
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub timeout: Option<Seconds>,
     }
 
     pub struct Read {

@@ -4,7 +4,7 @@ use std::{collections::HashMap, sync::Arc};
 
 use deskhand_tree::Node;
 
-use super::{ClientKey, view::View};
+use super::{ClientKey, baseline::Baseline};
 
 /// Shorter passwords would be found inside ordinary words.
 const MIN_SEARCHED_CHARS: usize = 6;
@@ -20,7 +20,7 @@ pub(super) struct Memory {
 #[derive(Default)]
 pub(super) struct AppMemory {
     /// What each client was last shown.
-    pub baselines: HashMap<ClientKey, Arc<View>>,
+    pub baselines: HashMap<ClientKey, Baseline>,
     /// Held from an action's first look to its last, so that its diff is its own.
     pub turn: Arc<tokio::sync::Mutex<()>>,
     pub passwords: Passwords,

@@ -6,6 +6,7 @@
 
 mod actions;
 mod apps;
+mod baseline;
 mod call;
 mod checks;
 mod host;

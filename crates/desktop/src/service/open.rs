@@ -10,7 +10,7 @@ use super::{
     call::Call,
     policy::Risk,
     settle::POLL,
-    view::SHOWING,
+    view::{SHOWING, View},
 };
 use crate::{Code, Error, Operation, Reply, Result, flows::Performed, operation::Open};
 
@@ -58,9 +58,11 @@ impl Call {
                 _ => {}
             }
         }
-        let view = self.view(&self.refresh(&place).await?).await?;
-        self.remember(&view);
-        let reply = super::looks::outline_of(&view, 0, false);
+        let focused = self.refresh(&place).await?;
+        let (events, view) = tokio::join!(self.events(&focused), self.view(&focused));
+        let view = view?;
+        self.remember(view.clone(), events);
+        let reply = super::looks::outline_of(View::clone(&view), 0, false);
         let performed = Performed {
             operation,
             app: &place.name(),

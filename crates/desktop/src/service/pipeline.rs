@@ -27,6 +27,7 @@ struct Taken {
     targets: Vec<Target>,
     expect: Expect,
     settled: Settled,
+    events: Events,
 }
 
 impl Call {
@@ -80,6 +81,7 @@ impl Call {
                 changed,
                 ..next.settled
             };
+            taken.events = next.events;
         }
         self.report(operation, &plan.step, taken)
     }
@@ -94,7 +96,15 @@ impl Call {
             let floor = self.floor().await?;
             let turn = self.service.memory.lock().app(place.app.pid).turn.clone();
             let turn = self.within(QUEUE_TIME).run(turn.lock_owned()).await?;
-            let (mut events, found) = tokio::join!(self.events(&place), self.view(&place));
+            let look = async {
+                if approved.is_none()
+                    && let Some(view) = self.still_valid_view(step, aims, &place).await
+                {
+                    return Ok(view);
+                }
+                self.view(&place).await
+            };
+            let (mut events, found) = tokio::join!(self.events(&place), look);
             let (before, targets) = self.aim(step, aims, found?, &mut events).await?;
             self.trace.lock().intent = step.intent(&targets);
 
@@ -138,6 +148,7 @@ impl Call {
                 targets,
                 expect,
                 settled,
+                events,
             });
         }
     }
@@ -238,6 +249,7 @@ impl Call {
             targets,
             expect,
             settled,
+            events,
         } = taken;
         let Settled {
             after,
@@ -247,13 +259,13 @@ impl Call {
             unmet,
         } = settled;
         let shown = self
-            .baseline(&before.place)
+            .last_shown(&before.place)
             .filter(|shown| shown.skipped == before.skipped && shown.place.ocr == before.place.ocr);
         let earlier = shown
             .map(|shown| diff(&shown.root, &before.root))
             .unwrap_or_default();
-        if let Some(after) = &after {
-            self.remember(after);
+        if let Some(after) = after {
+            self.remember(after, events);
         }
         let target = targets.first().map(Target::node);
         let secret = step.text().is_some() && target.is_some_and(|node| node.is(States::PASSWORD));

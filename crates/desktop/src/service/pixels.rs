@@ -120,7 +120,7 @@ impl Call {
             text = Some(if view.root.children.is_empty() {
                 "No text was found.".into()
             } else {
-                outline::outline(&view.snapshot(), options)
+                outline::outline(&view.into_snapshot(), options)
             });
         }
         let (width, height) = image.dimensions();

@@ -1,6 +1,6 @@
 //! Finds the one element that a target means.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use deskhand_platform::{Budget, Scope};
 use deskhand_tree::{
@@ -12,7 +12,7 @@ use deskhand_tree::{
 
 use super::{
     apps::{self, Place},
-    call::Call,
+    call::{CALL_TIME, Call},
     checks::modal_over,
     refs::stale,
     view::{ALONE, EVERYTHING, View},
@@ -123,21 +123,25 @@ impl Call {
         }
         let whole = match view.picture {
             Some(_) => view.clone(),
-            None => Arc::new(self.view_holding(&view.place, selector, false).await?),
+            None => Arc::new(
+                self.view_holding(&view.place, selector, false, CALL_TIME)
+                    .await?,
+            ),
         };
         only(&whole, selector, selector.targets(&whole.root))
     }
 
     /// The whole app. Long lists are read further only if the selector could mean one of their
-    /// items, and only as far as the first matches unless `all` are wanted.
+    /// items, and only as far as the first matches unless `all` are wanted. Each read has `limit`.
     pub async fn view_holding(
         &self,
         place: &Place,
         selector: &Selector,
         all: bool,
+        limit: Duration,
     ) -> Result<View> {
         let mut view = self
-            .view_within(place, EVERYTHING, &self.deadline())
+            .view_within(place, EVERYTHING, &self.within(limit))
             .await?;
         let role = selector.steps.last().and_then(|step| step.role);
         if role.is_some_and(|role| !role.is_item() && role != Role::CheckBox) {
@@ -158,7 +162,7 @@ impl Call {
                 };
                 let scope = Scope::Element(list.clone());
                 let mut part = self
-                    .read_part(place, &scope, budget, &self.deadline())
+                    .read_part(place, &scope, budget, &self.within(limit))
                     .await?;
                 view.root.walk_mut(&mut |node| {
                     if node.handle == list {

@@ -25,7 +25,7 @@ use crate::{Code, Error, Result};
 pub(super) const POLL: Duration = Duration::from_millis(25);
 const EVENTLESS_POLL: Duration = Duration::from_millis(250);
 /// A gap this long ends a burst of events.
-const QUIET: Duration = Duration::from_millis(6);
+const QUIET: Duration = Duration::from_millis(4);
 const LONGEST_BURST: Duration = Duration::from_millis(250);
 /// An app that never rests, as with an animation, is reported as it is after this many more looks.
 const MAX_RESTLESS_LOOKS: usize = 3;
@@ -121,6 +121,7 @@ pub(super) struct Settled {
 }
 
 /// An app's events. Without them, waiting falls back to looking again.
+#[derive(Clone)]
 pub(super) struct Events(Option<watch::Receiver<()>>);
 
 impl Events {
@@ -132,6 +133,13 @@ impl Events {
         self.0
             .as_ref()
             .is_some_and(|events| events.has_changed().unwrap_or(false))
+    }
+
+    /// The app is known to have sent none.
+    pub fn is_calm(&self) -> bool {
+        self.0
+            .as_ref()
+            .is_some_and(|events| matches!(events.has_changed(), Ok(false)))
     }
 
     async fn next(&mut self, limit: Duration) -> bool {

@@ -49,12 +49,19 @@ pub(super) struct Seen {
 }
 
 impl View {
-    pub fn snapshot(&self) -> Snapshot {
+    pub fn into_snapshot(self) -> Snapshot {
         Snapshot {
             app: self.place.name(),
-            root: self.root.clone(),
-            omitted: self.omitted.clone(),
+            root: self.root,
+            omitted: self.omitted,
         }
+    }
+
+    /// Nothing is missing from the windows that were read.
+    pub fn is_whole(&self) -> bool {
+        self.omitted
+            .iter()
+            .all(|omission| matches!(omission, Omission::Window { .. }))
     }
 
     /// The system's window for the element at `path`. `None` for a pop-up.
@@ -163,11 +170,7 @@ impl Call {
             picture: None,
         };
         order_windows(&mut view);
-        let complete = view
-            .omitted
-            .iter()
-            .all(|omission| matches!(omission, Omission::Window { .. }));
-        if place.ocr || complete {
+        if place.ocr || view.is_whole() {
             self.add_text_from_pixels(&mut view, deadline).await?;
         }
         self.admit_tree(place, &mut view.root, &view.windows)?;
@@ -231,26 +234,6 @@ impl Call {
         let mut refs = self.service.refs.lock();
         refs.name_app(place.app.pid, describe(&place.app));
         refs.assign(place.app.pid, root, windows)
-    }
-
-    /// Makes this the view that the client's next changes are told against.
-    pub fn remember(&self, view: &Arc<View>) -> Option<Arc<View>> {
-        self.service
-            .memory
-            .lock()
-            .app(view.place.app.pid)
-            .baselines
-            .insert(self.peer.key.clone(), view.clone())
-    }
-
-    pub fn baseline(&self, place: &Place) -> Option<Arc<View>> {
-        self.service
-            .memory
-            .lock()
-            .app(place.app.pid)
-            .baselines
-            .get(&self.peer.key)
-            .cloned()
     }
 }
 

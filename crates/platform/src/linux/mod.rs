@@ -49,7 +49,17 @@ pub fn desktop_key() -> Result<String> {
 
 /// Runs the program. Only macOS needs the main thread for itself.
 pub fn run_main(program: impl FnOnce() -> u8 + Send + 'static) -> u8 {
+    #[cfg(target_env = "gnu")]
+    share_one_heap();
     program()
+}
+
+/// glibc gives each thread a heap of its own, and each would grow to hold the largest tree.
+#[cfg(target_env = "gnu")]
+#[allow(unsafe_code)]
+fn share_one_heap() {
+    // SAFETY: it takes two numbers, and no other thread has been started to allocate meanwhile.
+    unsafe { libc::mallopt(libc::M_ARENA_MAX, 1) };
 }
 
 pub async fn connect(deadline: &Deadline) -> Result<Backend> {

@@ -48,28 +48,16 @@ impl Call {
                 Hints::new(&see.app, &see.window).with(under.as_ref().and_then(Selector::anchor)),
             )
             .await?;
-        let deadline = self.within(see.timeout.map_or(CALL_TIME, Duration::from));
+        let limit = see.timeout.map_or(CALL_TIME, Duration::from);
         let mut view = match &under {
-            None => self.view_within(&place, budget, &deadline).await?,
-            Some(selector) => {
-                let target = self.resolve(&self.view(&place).await?, selector).await?;
-                let node = target.node();
-                let mut view = View {
-                    root: node.clone(),
-                    omitted: Vec::new(),
-                    ..View::clone(&target.view)
-                };
-                if !node.walk().any(|part| part.is(States::OCR)) {
-                    // The outline sends the reader here for the items that are scrolled away.
-                    let hidden = see.all
-                        || node.more > 0
-                        || node.is(States::HIDDEN)
-                        || node.children.is_empty();
-                    let scope = Scope::Element(node.handle.clone());
-                    let part = self
-                        .read_part(&place, &scope, Budget { hidden, ..budget }, &deadline)
-                        .await?;
-                    (view.root, view.omitted, view.picture) = (part.root, part.omitted, None);
+            Some(selector) => self.view_under(&place, selector, budget, limit).await?,
+            None => {
+                let deadline = self.within(limit);
+                let look = self.view_within(&place, budget, &deadline);
+                let (events, view) = tokio::join!(self.events(&place), look);
+                let view = view?;
+                if budget == SHOWING && view.is_whole() {
+                    self.remember(Arc::new(view.clone()), events);
                 }
                 view
             }
@@ -77,15 +65,44 @@ impl Call {
         if see.format != Format::Outline && under.is_none() {
             view.root.name.clone_from(&view.place.app.name);
         }
-        let reply = match see.format {
-            Format::Outline => outline_of(&view, see.offset.unwrap_or(0), see.all),
-            Format::Json => Reply::Tree(Box::new(view.snapshot())),
-            Format::Uitree => Reply::UiTree(Box::new(view.snapshot())),
+        Ok(match see.format {
+            Format::Outline => outline_of(view, see.offset.unwrap_or(0), see.all),
+            Format::Json => Reply::Tree(Box::new(view.into_snapshot())),
+            Format::Uitree => Reply::UiTree(Box::new(view.into_snapshot())),
+        })
+    }
+
+    /// A view whose root is the element that `selector` means.
+    async fn view_under(
+        &self,
+        place: &Place,
+        selector: &Selector,
+        budget: Budget,
+        limit: Duration,
+    ) -> Result<View> {
+        let target = self.resolve(&self.view(place).await?, selector).await?;
+        let node = target.node();
+        let mut view = View {
+            root: node.clone(),
+            omitted: Vec::new(),
+            ..View::clone(&target.view)
         };
-        if under.is_none() && budget == SHOWING && is_whole(&view) {
-            self.remember(&Arc::new(view));
+        if !node.walk().any(|part| part.is(States::OCR)) {
+            // The outline sends the reader here for the items that are scrolled away.
+            let hidden = budget.hidden
+                || node.more > 0
+                || node.is(States::HIDDEN)
+                || node.children.is_empty();
+            let (scope, budget) = (
+                Scope::Element(node.handle.clone()),
+                Budget { hidden, ..budget },
+            );
+            let part = self
+                .read_part(place, &scope, budget, &self.within(limit))
+                .await?;
+            (view.root, view.omitted, view.picture) = (part.root, part.omitted, None);
         }
-        Ok(reply)
+        Ok(view)
     }
 
     pub async fn find(&self, find: &Find) -> Result<Reply> {
@@ -93,7 +110,8 @@ impl Call {
         let place = self
             .place(Hints::new(&find.app, &find.window).with(selector.anchor()))
             .await?;
-        let mut view = Arc::new(self.view_holding(&place, &selector, true).await?);
+        let limit = find.timeout.map_or(CALL_TIME, Duration::from);
+        let mut view = Arc::new(self.view_holding(&place, &selector, true, limit).await?);
         let mut found = selector.select(&view.root);
         if found.is_empty()
             && selector.cell().is_some()
@@ -127,7 +145,7 @@ impl Call {
             let failure = match look.await {
                 Ok((mut events, view)) => {
                     let found = selector.select(&view.root);
-                    if found.is_empty() == wait.gone && (!wait.gone || is_whole(&view)) {
+                    if found.is_empty() == wait.gone && (!wait.gone || view.is_whole()) {
                         let reply = Reply::Matches(matches(&view, &found, 0));
                         let targets = &found[..found.len().min(1)];
                         let performed = Performed {
@@ -173,27 +191,8 @@ impl Call {
     }
 }
 
-fn is_whole(view: &View) -> bool {
-    view.omitted
-        .iter()
-        .all(|omission| matches!(omission, Omission::Window { .. }))
-}
-
-pub(super) fn outline_of(view: &View, offset: usize, all: bool) -> Reply {
-    let note = view.picture.as_ref().map(|seen| {
-        let (what, file) = (if view.root.children.iter().all(|top| top.is(States::OCR)) { "app" } else if view.root.children.iter().any(|top| top.is(States::OCR)) { "dialog" } else { "canvas" }, seen.file.display());
-        match &seen.unread {
-            None => format!("(this {what} has no tree; its text was read from the screenshot {file} and may have errors. Refs, click --at and keys work)\n"),
-            Some(cause) => format!("(this {what} has no tree, and its text cannot be read: {cause}. Its screenshot is {file}; click --at and keys work)\n"),
-        }
-    });
-    let mut note = note.unwrap_or_default();
-    if !note.is_empty()
-        && view.root.children.iter().all(|top| top.is(States::OCR))
-        && cfg!(target_os = "linux")
-    {
-        note += "(a browser or Electron app gets its tree when it is started again)\n";
-    }
+pub(super) fn outline_of(view: View, offset: usize, all: bool) -> Reply {
+    let note = pixels_note(&view).unwrap_or_default();
     let options = outline::Options {
         max_bytes: MAX_REPLY_BYTES.saturating_sub(note.len()),
         offset,
@@ -201,9 +200,34 @@ pub(super) fn outline_of(view: &View, offset: usize, all: bool) -> Reply {
     };
     Reply::Outline(Outline {
         app: view.place.name(),
-        outline: outline::outline(&view.snapshot(), options) + &note,
         screenshot: view.picture.as_ref().map(|seen| seen.file.clone()),
+        outline: outline::outline(&view.into_snapshot(), options) + &note,
     })
+}
+
+/// Says which part of the view was read from pixels, if any was.
+fn pixels_note(view: &View) -> Option<String> {
+    let seen = view.picture.as_ref()?;
+    let (tops, file) = (&view.root.children, seen.file.display());
+    let what = match tops.iter().filter(|top| top.is(States::OCR)).count() {
+        count if count == tops.len() => "app",
+        0 => "canvas",
+        _ => "dialog",
+    };
+    let mut note = match &seen.unread {
+        None => format!(
+            "(this {what} has no tree; its text was read from the screenshot {file} and may have \
+             errors. Refs, click --at and keys work)\n"
+        ),
+        Some(cause) => format!(
+            "(this {what} has no tree, and its text cannot be read: {cause}. Its screenshot is \
+             {file}; click --at and keys work)\n"
+        ),
+    };
+    if what == "app" && cfg!(target_os = "linux") {
+        note += "(a browser or Electron app gets its tree when it is started again)\n";
+    }
+    Some(note)
 }
 
 fn matches(view: &View, found: &[Path], offset: usize) -> Matches {

@@ -1,6 +1,6 @@
 //! `read`
 
-use deskhand_platform::{ErrorKind, Scope};
+use deskhand_platform::{ErrorKind, Scope, Tree};
 use deskhand_tree::{CellAddress, Node, Role, Selector, States, outline::mention, text::quote};
 
 use crate::{
@@ -48,6 +48,12 @@ impl Call {
         }))
     }
 
+    async fn read_whole(&self, place: &Place, node: &Node) -> Result<Tree> {
+        let scope = Scope::Element(node.handle.clone());
+        self.read_part(place, &scope, EVERYTHING, &self.deadline())
+            .await
+    }
+
     async fn read_text(&self, place: &Place, node: &Node, offset: usize) -> Result<Page> {
         if node.length.is_some() {
             let start = offset.saturating_sub(MARGIN_CHARS);
@@ -89,14 +95,7 @@ impl Call {
         {
             all_text(node)
         } else {
-            let tree = self
-                .read_part(
-                    place,
-                    &Scope::Element(node.handle.clone()),
-                    EVERYTHING,
-                    &self.deadline(),
-                )
-                .await?;
+            let tree = self.read_whole(place, node).await?;
             omitted = tree.omitted;
             all_text(&tree.root)
         };
@@ -138,14 +137,7 @@ impl Call {
                 (rows, total, tree.omitted)
             }
             Err(error) if error.code == Code::Unsupported => {
-                let tree = self
-                    .read_part(
-                        place,
-                        &Scope::Element(table.handle.clone()),
-                        EVERYTHING,
-                        &self.deadline(),
-                    )
-                    .await?;
+                let tree = self.read_whole(place, table).await?;
                 let rows: Vec<&Node> = tree
                     .root
                     .walk()

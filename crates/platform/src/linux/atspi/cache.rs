@@ -6,7 +6,8 @@
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use atspi_common::Role as Native;
-use zbus::zvariant::{ObjectPath, OwnedObjectPath};
+use serde::Deserialize;
+use zbus::zvariant::{ObjectPath, OwnedObjectPath, Signature, Type};
 
 use super::{
     mapping::{NativeStates, native_role},
@@ -32,6 +33,41 @@ type Listed<'a> = (
     Vec<u32>,
 );
 
+/// What is kept of a [`Listed`] while the rest are parsed, which is a third of its size.
+#[derive(Deserialize)]
+#[serde(from = "Listed<'a>", bound(deserialize = "'de: 'a"))]
+struct Entry<'a> {
+    path: ObjectPath<'a>,
+    parent: ObjectPath<'a>,
+    index: i32,
+    child_count: i32,
+    name: &'a str,
+    role: Native,
+    description: &'a str,
+    states: NativeStates,
+}
+
+impl Type for Entry<'_> {
+    const SIGNATURE: &'static Signature = <Listed<'static>>::SIGNATURE;
+}
+
+impl<'a> From<Listed<'a>> for Entry<'a> {
+    fn from(listed: Listed<'a>) -> Self {
+        let ((_, path), _, (_, parent), index, child_count, _, name, role, description, states) =
+            listed;
+        Self {
+            path,
+            parent,
+            index,
+            child_count,
+            name,
+            role: native_role(role),
+            description,
+            states: NativeStates::from_words(&states),
+        }
+    }
+}
+
 pub struct Cache {
     pub peer: Arc<Peer>,
     items: HashMap<OwnedObjectPath, Item>,
@@ -56,7 +92,7 @@ impl Cache {
         let body = call.await.ok()?.body();
         Some(Arc::new(Self {
             peer: peer.clone(),
-            items: index(&body.deserialize::<Vec<Listed<'_>>>().ok()?),
+            items: index(&body.deserialize::<Vec<Entry<'_>>>().ok()?),
         }))
     }
 
@@ -65,26 +101,69 @@ impl Cache {
     }
 }
 
-fn index(listed: &[Listed<'_>]) -> HashMap<OwnedObjectPath, Item> {
-    let mut families: HashMap<&str, Vec<(i32, &ObjectPath<'_>)>> = HashMap::new();
-    for ((_, path), _, (_, parent), index, ..) in listed {
-        let family = families.entry(parent.as_str()).or_default();
-        family.push((*index, path));
+fn index(entries: &[Entry<'_>]) -> HashMap<OwnedObjectPath, Item> {
+    let mut families: HashMap<&str, Vec<&Entry<'_>>> = HashMap::new();
+    for entry in entries {
+        families
+            .entry(entry.parent.as_str())
+            .or_default()
+            .push(entry);
     }
-    let owned = |path: &ObjectPath<'_>| OwnedObjectPath::from(path.to_owned());
-    let mut items = HashMap::with_capacity(listed.len());
-    for ((_, path), _, _, _, count, _, name, role, description, states) in listed {
-        let mut family = families.remove(path.as_str()).unwrap_or_default();
-        family.sort_unstable_by_key(|(index, _)| *index);
-        let complete = *count >= 0 && family.iter().map(|(index, _)| *index).eq(0..*count);
+    let owned = |entry: &Entry<'_>| OwnedObjectPath::from(entry.path.to_owned());
+    let mut items = HashMap::with_capacity(entries.len());
+    for entry in entries {
+        let mut family = families.remove(entry.path.as_str()).unwrap_or_default();
+        family.sort_unstable_by_key(|child| child.index);
+        let indices = family.iter().map(|child| child.index);
+        let complete = entry.child_count >= 0 && indices.eq(0..entry.child_count);
         let item = Item {
-            role: native_role(*role),
-            states: NativeStates::from_words(states),
-            name: (*name).to_owned(),
-            description: (*description).to_owned(),
-            children: complete.then(|| family.iter().map(|(_, path)| owned(path)).collect()),
+            role: entry.role,
+            states: entry.states,
+            name: entry.name.to_owned(),
+            description: entry.description.to_owned(),
+            children: complete.then(|| family.into_iter().map(owned).collect()),
         };
-        items.insert(owned(path), item);
+        items.insert(owned(entry), item);
     }
     items
+}
+
+#[cfg(test)]
+mod tests {
+    use zbus::zvariant::{LE, serialized::Context, to_bytes};
+
+    use super::*;
+
+    #[test]
+    fn children_are_known_only_where_all_are_listed() {
+        let at = |path| ("", ObjectPath::from_static_str_unchecked(path));
+        let listed = |path, parent, index, count| -> Listed<'_> {
+            (
+                at(path),
+                at("/"),
+                at(parent),
+                index,
+                count,
+                vec!["x"],
+                path,
+                43,
+                "",
+                vec![0, 0],
+            )
+        };
+        let app = vec![
+            listed("/a", "/", 0, 2),
+            listed("/c", "/a", 1, 1),
+            listed("/b", "/a", 0, 0),
+        ];
+        let bytes = to_bytes(Context::new_dbus(LE, 0), &app).unwrap();
+        let items = index(&bytes.deserialize::<Vec<Entry<'_>>>().unwrap().0);
+        let path = |path| OwnedObjectPath::from(at(path).1);
+        assert_eq!(
+            items[&path("/a")].children,
+            Some(vec![path("/b"), path("/c")])
+        );
+        assert_eq!(items[&path("/c")].children, None);
+        assert_eq!(items[&path("/b")].name, "/b");
+    }
 }

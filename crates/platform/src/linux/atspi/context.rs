@@ -27,6 +27,8 @@ pub struct Context {
     pub modal: bool,
     /// What kind of window it is to the window system, if it is one.
     pub window: Option<Role>,
+    /// The visible area of the web page that it is in, in the toolkit's coordinates.
+    pub page: Option<Rect>,
     parent: Option<Rect>,
     /// How far below their reported place the elements here really are.
     lowered: i32,
@@ -173,6 +175,10 @@ impl Context {
                 only_column: false,
                 modal: false,
                 window: None,
+                page: match native {
+                    Native::DocumentWeb => self.page.or(extents),
+                    _ => self.page,
+                },
                 parent: extents,
                 ..self
             },

@@ -11,6 +11,7 @@ use super::{
     object::{ACTION, Address, Object, Part, TABLE, or_default, when},
     quirks::Toolkit,
     recycled::Items,
+    sifting,
     table::Table,
 };
 use crate::Result;
@@ -216,6 +217,15 @@ impl Element<'_> {
         let collection = matches!(role, Role::Table | Role::Tree | Role::List | Role::ListBox);
         if !self.is_web() && (collection || states.has(State::ManagesDescendants)) {
             return Box::pin(self.items()).await;
+        }
+        if matches!(role, Role::List | Role::Table)
+            && toolkit.is_browser()
+            && self.standing.showing
+            && !self.wanted.hidden
+            && let Some((items, more)) =
+                Box::pin(sifting::showing_items(object, self.context.page)).await?
+        {
+            return Ok((unread(items), more));
         }
         Ok((unread(object.children().await?), 0))
     }

@@ -4,7 +4,7 @@
 //!   that `cache` has not answered already.
 //! - Pure: `mapping`, `context`, `placement` and `tidy`, with the toolkits' differences in `quirks`.
 //! - Reading: `scopes` starts a `walk`, which reads each `element`, by way of `naming`,
-//!   `contents`, `table`, `menus` and `recycled`.
+//!   `contents`, `table`, `menus`, `sifting` and `recycled`.
 //! - Acting: `actions`, `text` and `scrolling`, on a link from `acting`.
 
 mod acting;
@@ -25,6 +25,7 @@ mod quirks;
 mod recycled;
 mod scopes;
 mod scrolling;
+mod sifting;
 mod socket;
 mod table;
 mod text;

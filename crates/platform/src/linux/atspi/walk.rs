@@ -25,7 +25,7 @@ const IN_FLIGHT: usize = 64;
 /// A page's fixed bar or cookie banner shows while the header or footer that holds it is scrolled
 /// away. Asking every element would take seconds, so those at the edges of a container are looked
 /// into, this many at each end and this deep.
-const PEEK_EDGE: usize = 3;
+pub const PEEK_EDGE: usize = 3;
 const PEEK_DEPTH: usize = size_of::<Order>() / size_of::<u32>() - 1;
 
 /// A table that is met on the way gives this many of the cells that do not show, and counts the
@@ -69,7 +69,8 @@ struct Place {
 struct Visit {
     near: Arc<Peer>,
     address: Address,
-    context: Context,
+    /// Shared by siblings, of which thousands can be waiting.
+    context: Arc<Context>,
     place: Place,
     /// Look inside it even if it is hidden.
     peek: bool,
@@ -146,7 +147,7 @@ impl<'a> Walk<'a> {
         self.queue.push_back(Visit {
             near: object.peer.clone(),
             address: object.address(),
-            context,
+            context: Arc::new(context),
             place,
             peek: false,
         });
@@ -270,14 +271,16 @@ impl<'a> Walk<'a> {
             Role::Generic | Role::Group | Role::Window | Role::Dialog
         );
         self.slots[parent].unordered = container && !below.setting.in_page;
-        let count = children.len();
+        let (count, shared) = (children.len(), Arc::new(below));
         for (order, child) in children.into_iter().enumerate() {
             let place = Place::new(parent, order, depth);
             match child {
                 Child::Read(node) => drop(self.insert(place, *node)),
                 Child::Unread(address, cell) => {
-                    let mut context = below;
-                    context.cell = cell;
+                    let mut context = shared.clone();
+                    if cell != below.cell {
+                        Arc::make_mut(&mut context).cell = cell;
+                    }
                     let peek = below.setting.in_page && at_edge(order, count);
                     self.queue.push_back(Visit {
                         near: peer.clone(),
@@ -306,6 +309,8 @@ impl<'a> Walk<'a> {
 
     /// Leaves the root as it is, so that a block of one column stays cells.
     pub fn finish_cells(mut self) -> Tree {
+        // Freed before the tree is built, which lowers the peak of memory.
+        (self.caches, self.seen, self.queue) = Default::default();
         if self.unreadable > 0 {
             self.omitted.push(Omission::Unreadable {
                 count: self.unreadable,
@@ -359,7 +364,7 @@ impl Visit {
         } = self;
         let outcome = async {
             let object = bus.object(&near, address).await?.with_cache(caches);
-            let scrolled_away = match element::read(&object, context, wanted).await? {
+            let scrolled_away = match element::read(&object, *context, wanted).await? {
                 Reading::Found(found) => return Ok(Outcome::Found(object.peer, found)),
                 Reading::Passed { scrolled_away } => scrolled_away,
             };
@@ -381,7 +386,7 @@ impl Visit {
                 Self {
                     near: object.peer.clone(),
                     address,
-                    context,
+                    context: context.clone(),
                     place,
                     peek,
                 }
