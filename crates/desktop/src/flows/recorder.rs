@@ -1,6 +1,6 @@
 //! The service's side of recording: each client's recent steps, in memory only.
 //!
-//! An agent's steps are always kept, since "Save as flow" comes afterwards. A person's are kept
+//! An agent's latest steps are always kept, since "Save as flow" comes afterwards. A person's are kept
 //! only between `flow record` and `flow save`.
 
 use std::{collections::VecDeque, path::PathBuf};
@@ -23,6 +23,8 @@ use crate::{
 };
 
 const MAX_CLIENTS: usize = 8;
+/// The steps that are kept of an agent that nobody has asked to record.
+const RECENT_STEPS: usize = 200;
 /// Past this many elements in one client's trees, its oldest steps are forgotten.
 const MAX_NODES: usize = 300_000;
 
@@ -228,7 +230,11 @@ impl Tape {
                 size,
             ));
         }
-        while self.takes.len() > MAX_STEPS
+        let most_steps = match self.file {
+            Some(_) => MAX_STEPS,
+            None => RECENT_STEPS,
+        };
+        while self.takes.len() > most_steps
             || self.takes.iter().map(|(_, size)| size).sum::<usize>() > MAX_NODES
         {
             self.forgotten = self.takes.pop_front().map(|(take, _)| take.at);
