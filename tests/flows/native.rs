@@ -60,6 +60,11 @@ fn rows_keys_and_hand_written_flows() {
     let flow = record(&desktop, &["menu"], "inbox", &[&["menu", "Delete"]]);
     assert_holds(&flow, &["Message > Delete", "irreversible = true"]);
 
+    // As recorded in a context menu, which is not open now.
+    let bare = "version = 1\napp = 'inbox'\n[[step]]\nop = 'menu'\npath = 'Flag'\n";
+    desktop.write("bare.flow.toml", bare);
+    ends(&desktop, &["bare.flow.toml"], "stopped", "Message > Flag");
+
     // Space presses whatever has the keyboard.
     inbox.command(&["focus", "Star"]);
     record(&desktop, &["space"], "inbox", &[&["key", "space"]]);

@@ -1,6 +1,6 @@
 //! A ref names one element for as long as that lives, and never another.
 
-use deskhand_testkit::{Desktop, Page, find_ref};
+use deskhand_testkit::{Desktop, Page, find_ref, wait_for};
 use serde_json::json;
 
 #[test]
@@ -101,4 +101,31 @@ fn a_ref_stays_with_its_item_when_a_page_shifts_or_reuses_its_rows() {
     desktop.fails("stale", &["click", &buttons[0]]);
     page.eval("0");
     assert_eq!(page.history("opened"), ["Grace"]);
+
+    // A click on a control that is in no row may reuse the last look, but not past these changes.
+    for change in ["star.remove()", "star.disabled = true", "ask.showModal()"] {
+        page.replace(
+            r#"<button id=star onclick="report({opened: 'Star'})">Star</button>
+            <dialog id=ask>Sure?</dialog>"#,
+        );
+        let star = wait_for("the new button", || {
+            let outline = desktop.see_until("chromium", r#"button "Star""#);
+            let is_new = !outline.contains("Changed") && !outline.contains(r#""Star" disabled"#);
+            is_new
+                .then(|| find_ref(&outline, r#"button "Star""#))
+                .ok_or(outline)
+        });
+        page.eval(&format!(
+            "{change}; (ask.open ? ask : document.body).append('Changed')"
+        ));
+        let seen = json!({"selector": r#"~"Changed""#, "timeout": 60});
+        desktop.mcp().ok("wait", seen);
+        assert_eq!(
+            desktop.deskhand(&["click", &star]).code,
+            Some(1),
+            "{change}"
+        );
+        page.eval("0");
+        assert!(page.history("opened").is_empty(), "{change}");
+    }
 }

@@ -14,6 +14,7 @@ use crate::{
     service::{
         apps::{Place, describe},
         call::{CALL_TIME, Call, QUEUE_TIME},
+        cannot_be_undone,
         resolve::Target,
         settle::POLL,
         view::SHOWING,
@@ -370,8 +371,10 @@ fn own_point(target: &Target) -> Option<Point> {
         return Some(middle);
     }
     let holds_items = |part: &Node| part.walk().any(|it| it.role == Role::TreeItem);
+    // The policy has judged only what lies in the middle.
+    let acts = |part: &Node| part.role.is_control() || cannot_be_undone(part, &[]);
     let inner: Vec<Rect> = (node.walk().skip(1))
-        .filter(|part| (part.role.is_control() || holds_items(part)) && !part.is(States::HIDDEN))
+        .filter(|part| (acts(part) || holds_items(part)) && !part.is(States::HIDDEN))
         .filter_map(|part| part.bounds)
         .collect();
     let own = target.visible_bounds()?;

@@ -20,7 +20,7 @@ use crate::{
 };
 
 /// How long a slider may take to follow an arrow key.
-const STEP_TIME: Duration = Duration::from_secs(2);
+const STEP_TIME: Duration = Duration::from_secs(6);
 const MAX_STEPS: f64 = 500.0;
 
 impl Call {
