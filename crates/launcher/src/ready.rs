@@ -25,6 +25,7 @@ struct Content {
     text: String,
     question: Option<u64>,
     notice: bool,
+    busy: bool,
 }
 
 impl Scene {
@@ -36,6 +37,7 @@ impl Scene {
             text: pane.text().into(),
             question: model.question(PaneId::BAR).map(|(asked, _)| asked.id),
             notice: pane.notice.is_some(),
+            busy: model.chat(PaneId::BAR).busy(),
         };
         let empty = content.page == Page::Main
             && content.text.is_empty()

@@ -1,7 +1,7 @@
 //! Between the launcher and the desktop service.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
 use deskhand_agent::protocol::FrontApp;
@@ -32,6 +32,8 @@ pub struct Desktop {
     ailing: Arc<AtomicBool>,
     /// The user has had the bar open.
     opened: Arc<AtomicBool>,
+    /// How often the bar has asked which app is in front.
+    bar_looks: Arc<AtomicU64>,
     first_run: bool,
 }
 
@@ -45,6 +47,7 @@ impl Desktop {
             installed: Arc::default(),
             ailing: Arc::default(),
             opened: Arc::default(),
+            bar_looks: Arc::default(),
             first_run: marker.as_ref().is_ok_and(|marker| !marker.exists()),
         };
         desktop.spawn(super::questions::attend);
@@ -115,6 +118,8 @@ impl Desktop {
     /// A failure here is in the findings already.
     pub fn look(&self, pane: PaneId, pid: Option<u32>) {
         self.opened.store(true, Ordering::Relaxed);
+        let own_look =
+            (pane == PaneId::BAR).then(|| self.bar_looks.fetch_add(1, Ordering::Relaxed) + 1);
         self.spawn(async move |desktop| {
             let running = desktop.list_windows().await.unwrap_or_default();
             let app = match running.into_iter().find(|app| Some(app.pid) == pid) {
@@ -122,10 +127,11 @@ impl Desktop {
                 None => desktop.person.front().await.ok().flatten(),
             };
             if let Some(app) = app {
-                desktop.ui.send(Event::Front {
-                    pane,
-                    front: desktop.front(&app).await,
-                });
+                let front = desktop.front(&app).await;
+                // By now the bar may have been opened again, over another app.
+                if own_look.is_none_or(|own| own == desktop.bar_looks.load(Ordering::Relaxed)) {
+                    desktop.ui.send(Event::Front { pane, front });
+                }
             }
             if pane == PaneId::BAR {
                 desktop.ui.send(Event::Flows(super::flows::list()));
