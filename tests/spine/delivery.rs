@@ -1,6 +1,6 @@
 //! An action is sent once or not at all, and the reply says which.
 
-use deskhand_testkit::{Desktop, Page, find_ref};
+use deskhand_testkit::{Desktop, Page, find_ref, wait_for, wait_until};
 use serde_json::json;
 
 #[test]
@@ -35,13 +35,19 @@ fn a_browser_is_not_taken_at_its_word() {
     desktop.fails("disabled", &["click", &find_ref(&outline, "Soon off")]);
     desktop.fails("stale", &["click", &find_ref(&outline, "Soon gone")]);
 
-    // The first press may move the focus; the second has no effect at all.
+    // The first press may move the focus, and the browser adds its memory use to the tab's name
+    // whenever it likes. Sooner or later a press has no effect at all.
     let inert = find_ref(&outline, "Inert");
-    desktop.ok(&["click", &inert]);
-    let again = desktop.json(&["click", &inert]);
-    assert_eq!(again["outcome"], "no_change", "{again}");
-    deskhand_testkit::wait_until("both presses", || page.history("pressed").len() >= 2);
-    assert_eq!(page.history("pressed"), ["Inert", "Inert"]);
+    let mut presses = 0;
+    wait_for("a press that changes nothing", || {
+        presses += 1;
+        let reply = desktop.json(&["click", &inert]);
+        (reply["outcome"] == "no_change")
+            .then_some(())
+            .ok_or(reply.to_string())
+    });
+    wait_until("every press", || page.history("pressed").len() >= presses);
+    assert_eq!(page.history("pressed"), vec!["Inert"; presses]);
 }
 
 #[test]
