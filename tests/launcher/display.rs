@@ -63,7 +63,7 @@ fn korean_is_composed_in_a_bar_of_twice_the_size() {
 
     // Shift+Space switches between Korean and Latin, and commits the syllable. Until then,
     // Backspace takes off one of its letters.
-    let steps: [(&[&str], &str); 7] = [
+    let steps: [(&[&str], &str); 11] = [
         (&["shift+space", "g"], "ㅎ"),
         (&["k"], "하"),
         (&["s"], "한"),
@@ -71,6 +71,11 @@ fn korean_is_composed_in_a_bar_of_twice_the_size() {
         (&["shift+space"], "하"),
         (&["shift+space", "s"], "하ㄴ"),
         (&["k"], "하나"),
+        // IBus can pass Return on before it commits, so the test leaves nothing to commit.
+        (&["g"], "하낳"),
+        (&["k"], "하나하"),
+        (&["BackSpace"], "하나ㅎ"),
+        (&["BackSpace"], "하나"),
     ];
     for (keys, text) in steps {
         keys.iter().for_each(|key| desktop.press(key));
