@@ -57,10 +57,8 @@ fn featherpad(bench: &mut Bench) {
 
 fn gnome_calculator(bench: &mut Bench) {
     // It would download currency rates.
-    let offline = "[org/gnome/calculator]\nrefresh-interval=0\n";
-    bench
-        .desktop
-        .write(".config/glib-2.0/settings/keyfile", offline);
+    let offline = ["set", "org.gnome.calculator", "refresh-interval", "0"];
+    bench.desktop.run("gsettings", &offline);
     let process = bench.desktop.launch("gnome-calculator", &[], "Calculator");
     let app = bench.adopt("gnome-calculator (GTK 4)", process, "button \"7");
     bench.see(app, 8.0);
