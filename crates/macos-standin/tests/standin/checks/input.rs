@@ -43,12 +43,12 @@ fn keys_pressed(mac: &Mac) -> Vec<u16> {
 #[test]
 fn chords_and_text_mean_the_same_on_any_layout() {
     const COMMAND: u16 = 55;
-    for (layouts, q) in [
-        ([US; 2], 12),
-        ([FRENCH; 2], 0),
-        ([RUSSIAN; 2], 12),
-        ([DVORAK; 2], 7),
-        ([DVORAK, US], 12),
+    for (layouts, q, equals) in [
+        ([US; 2], 12, 24),
+        ([FRENCH; 2], 0, 44),
+        ([RUSSIAN; 2], 12, 24),
+        ([DVORAK; 2], 7, 30),
+        ([DVORAK, US], 12, 24),
     ] {
         let (mac, to) = editor();
         mac.state().devices.layouts = layouts;
@@ -62,6 +62,7 @@ fn chords_and_text_mean_the_same_on_any_layout() {
             keys_pressed(&mac)
         };
         assert_eq!(press("cmd+q"), [COMMAND, q]);
+        assert_eq!(press("cmd+plus"), [56, COMMAND, equals]);
         assert_eq!(press("shift+F5"), [56, 96]);
         assert_eq!(press("Escape"), [backend::ESCAPE]);
 

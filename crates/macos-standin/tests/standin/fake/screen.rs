@@ -163,10 +163,12 @@ impl System for Screen {
                     shift,
                     option: false,
                 };
-                [
-                    cap(character, false),
-                    cap(character.to_uppercase().next().unwrap(), true),
-                ]
+                let shifted = match character {
+                    _ if command => character,
+                    '=' => '+',
+                    _ => character.to_uppercase().next().unwrap(),
+                };
+                [cap(character, false), cap(shifted, true)]
             });
         Ok(caps.collect())
     }

@@ -123,9 +123,11 @@ impl Run<'_> {
     }
 
     fn chord(&mut self, chord: &Chord, to: Receiver) -> Result<()> {
-        let layout = (self.mac.system).layout(chord.modifiers.meta, self.deadline)?;
+        let layout = |command| self.mac.system.layout(command, self.deadline);
+        let commanded = chord.modifiers.meta.then(|| layout(true)).transpose()?;
+        let stroke = keyboard::chord(chord, &layout(false)?, &commanded.unwrap_or_default());
         let missing = || Error::failed(format!("this keyboard has no key for {chord}"));
-        self.stroke(keyboard::chord(chord, &layout).ok_or_else(missing)?, to)
+        self.stroke(stroke.ok_or_else(missing)?, to)
     }
 
     fn stroke(&mut self, Stroke { code, held, text }: Stroke, to: Receiver) -> Result<()> {

@@ -42,8 +42,9 @@ pub struct Stroke {
     pub text: Option<char>,
 }
 
-/// `None` if the keyboard has no such key.
-pub fn chord(chord: &Chord, layout: &[KeyCap]) -> Option<Stroke> {
+/// `None` if the keyboard has no such key. `commanded` is the layout while Command is held, and is
+/// empty if the chord is without it.
+pub fn chord(chord: &Chord, layout: &[KeyCap], commanded: &[KeyCap]) -> Option<Stroke> {
     let (mut held, text) = (chord.modifiers, None);
     if let Some((_, code)) = fixed_keys().find(|(key, _)| *key == chord.key) {
         return Some(Stroke { code, held, text });
@@ -55,11 +56,29 @@ pub fn chord(chord: &Chord, layout: &[KeyCap]) -> Option<Stroke> {
         let upper = wanted.to_uppercase().next().filter(|_| held.shift);
         return Some(character(upper.unwrap_or(wanted), layout));
     }
-    let cap = layout.iter().find(|cap| cap.character == wanted)?;
+    let cap = key_cap(wanted, layout, commanded)?;
     held.shift |= cap.shift;
     held.alt |= cap.option;
     let code = cap.code;
     Some(Stroke { code, held, text })
+}
+
+/// With Command held, most layouts ignore Shift, and so have no `+`. It is then Shift with the key
+/// that has `=`, wherever Command has put that.
+fn key_cap(wanted: char, layout: &[KeyCap], commanded: &[KeyCap]) -> Option<KeyCap> {
+    let commanded_key = |character| {
+        let mut caps = commanded.iter().filter(|cap| !cap.option);
+        caps.find(|cap| cap.character == character).copied()
+    };
+    commanded_key(wanted).or_else(|| {
+        let cap = *layout.iter().find(|cap| cap.character == wanted)?;
+        let is_bare = |other: &&KeyCap| other.code == cap.code && !other.shift && !other.option;
+        let moved = (layout.iter().find(is_bare)).and_then(|bare| commanded_key(bare.character));
+        Some(KeyCap {
+            code: moved.unwrap_or(cap).code,
+            ..cap
+        })
+    })
 }
 
 /// The event carries the character itself. It also names the key that has it, where there is one,
