@@ -1,8 +1,8 @@
 //! What real apps are known to do to a reader.
 
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
-use deskhand_tree::{Omission, Role};
+use deskhand_tree::{CellAddress, Omission, Role};
 
 use crate::{
     backend::system::Session,
@@ -161,4 +161,24 @@ fn what_has_gone_is_gone() {
         ErrorKind::Gone
     );
     assert_eq!(mac.state().done, []);
+}
+
+#[test]
+fn a_row_that_time_cuts_short_is_left_for_the_next_page() {
+    let mac = Mac::new();
+    let pid = mac.start([scroll_area(100, table("Mail", [row("Ada"), row("Grace")]))]);
+    let cells = Scope::Cells {
+        table: mac.handle(pid, "Mail"),
+        first: CellAddress { row: 0, column: 0 },
+        rows: 2,
+        columns: 1,
+    };
+    let (_, messages) = mac.counting(|| mac.read(&cells, EVERYTHING).unwrap());
+    // The last message, for the text of the last cell, takes the rest of the time.
+    mac.state().app(pid).script = [vec![Err(NO_ANSWER)], vec![Ok(()); messages - 1]].concat();
+    let short = Deadline::after(Duration::from_millis(990));
+    let page = mac.backend.accessibility.read(&cells, EVERYTHING, &short);
+    let page = mac.wait(page).unwrap();
+    assert_eq!(page.omitted, [Omission::Timeout]);
+    assert!(page.root.more > 0 && page.root.children.len() as u64 + page.root.more == 2);
 }

@@ -19,6 +19,9 @@ pub const OF_COLLECTIONS: &[&str] = &["AXVisibleRows", "AXVisibleChildren", "AXH
 /// Fewer items than this cost less to read than to search.
 const LONG: usize = 100;
 
+/// How deep in a cell its text is looked for.
+const CELL_DEPTH: usize = 8;
+
 pub struct Rows {
     /// Each with whether it is scrolled away.
     pub children: Vec<(Element, bool)>,
@@ -88,14 +91,6 @@ impl Mac {
         budget: Budget,
         deadline: &Deadline,
     ) -> Result<Tree> {
-        let walk = |max_depth| {
-            let budget = Budget {
-                hidden: true,
-                max_depth,
-                ..budget
-            };
-            Walk::new(self, pid, budget, deadline)
-        };
         let place = Place::of(table, deadline)?;
         let alone = Budget {
             max_depth: 0,
@@ -111,31 +106,39 @@ impl Mac {
             parent: Role::Row,
             ..place.inside(&tree.root)
         };
+        let in_cell = Budget {
+            hidden: true,
+            max_depth: CELL_DEPTH,
+            ..budget
+        };
         let (total, limit) = (table.count("AXRows")?, budget.max_elements);
         let page = table.page("AXRows", first.row as usize, rows as usize)?;
         let mut next_row = first.row;
         for row in page {
-            if deadline.remaining().is_zero() {
-                tree.omitted.push(Omission::Timeout);
-                break;
-            } else if tree.root.children.len() >= limit {
+            if tree.root.children.len() >= limit {
                 tree.omitted.push(Omission::MaxElements { limit });
                 break;
             }
             let cells = row.page("AXChildren", first.column as usize, columns as usize)?;
+            let mut nodes = Vec::new();
             for (column, cell) in (first.column..).zip(cells) {
-                let read = walk(8).element(&cell, in_row)?;
-                let mut node = read.root;
-                let row = next_row;
+                if deadline.remaining().is_zero() {
+                    break;
+                }
+                let read = Walk::new(self, pid, in_cell, deadline).element(&cell, in_row)?;
+                let (mut node, row) = (read.root, next_row);
                 node.cell = CellAddress { row, column }.to_string();
                 if node.value.is_empty() {
                     node.set_value(&contents(&node));
                 }
-                if read.omitted.contains(&Omission::Timeout) {
-                    break;
-                }
-                tree.root.children.push(node);
+                nodes.push(node);
             }
+            // The row may be incomplete, so it is left for the next page.
+            if deadline.remaining().is_zero() {
+                tree.omitted.push(Omission::Timeout);
+                break;
+            }
+            tree.root.children.extend(nodes);
             next_row += 1;
         }
         tree.root.more = total.saturating_sub(next_row as usize) as u64;
