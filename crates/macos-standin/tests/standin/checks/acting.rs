@@ -105,12 +105,14 @@ fn a_press_with_no_answer_is_done_if_the_app_lives_and_else_unknown() {
     let pid = mac.start([
         button("Modal").on_press(|_, _| Err(NO_ANSWER)),
         button("Fails").on_press(|_, _| Err(AXError::Failure)),
+        button("Cuts off").on_press(|_, _| Err(AXError::CannotComplete)),
         button("Hangs").on_press(|state, id| {
             state.app(state.widgets[id].pid).error = Some(NO_ANSWER);
             Err(NO_ANSWER)
         }),
     ]);
-    let handles = ["Modal", "Fails", "Hangs"].map(|name| mac.handle(pid, name));
+    let names = ["Modal", "Fails", "Cuts off", "Hangs"];
+    let handles = names.map(|name| mac.handle(pid, name));
     let results = handles.map(|handle| {
         mac.perform(&handle, Action::Press)
             .map_err(|e| (e.kind, e.sent))
@@ -120,8 +122,9 @@ fn a_press_with_no_answer_is_done_if_the_app_lives_and_else_unknown() {
         [
             Ok(()),
             Err((ErrorKind::Failed, true)),
+            Err((ErrorKind::Failed, true)),
             Err((ErrorKind::Unresponsive, true))
         ]
     );
-    assert_eq!(mac.state().got("AXPress"), ["Modal", "Fails", "Hangs"]);
+    assert_eq!(mac.state().got("AXPress"), names);
 }

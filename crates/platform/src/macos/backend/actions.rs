@@ -219,11 +219,11 @@ impl Actor<'_> {
     }
 
     fn after_sending(&self, fault: Fault) -> Fault {
-        let mut error = self.mac.explain(self.pid, fault).after_sending();
-        if error.kind == ErrorKind::Unsupported {
-            error.kind = ErrorKind::Failed;
+        let mut error = self.mac.explain(self.pid, fault);
+        if matches!(error.kind, ErrorKind::Unsupported | ErrorKind::NoTree) {
+            error = Error::failed("the app did not confirm the action; look whether it happened");
         }
-        error.into()
+        error.after_sending().into()
     }
 }
 

@@ -128,6 +128,12 @@ pub async fn launch(app: &str, deadline: &Deadline) -> Result<Option<u32>> {
         let output = output.map_err(|error| Error::failed(format!("cannot run open: {error}")))?;
         if output.status.success() {
             return Ok(pid_of(app, &deadline.at_most(PATIENCE)).await);
+        } else if path.is_absolute() && path.exists() {
+            let (app, why) = (quote(app), String::from_utf8_lossy(&output.stderr));
+            return Err(Error::failed(format!(
+                "macOS did not open {app}: {}",
+                quote(why.trim())
+            )));
         }
     }
     let missing = || Error::new(ErrorKind::Gone, format!("there is no app {}", quote(app)));
