@@ -30,6 +30,9 @@ const DRAG_STEPS: i32 = 12;
 /// For an app to read the clipboard, and again for the text to show: browsers read it twice.
 const PASTING: Duration = Duration::from_secs(6);
 
+/// For a busy app to get to the keys of a paste.
+const CATCHING_UP: Duration = Duration::from_secs(20);
+
 const LINES_PER_NOTCH: i32 = 3;
 
 #[async_trait]
@@ -169,8 +172,12 @@ impl Run<'_> {
         let within = |limit, holds: &dyn Fn() -> bool| {
             eventually(limit, &Deadline::after(2 * limit), || Ok(holds())) == Ok(true)
         };
+        let is_busy = || Element::application(to.pid).get("AXRole") == Err(Fault::Silent);
+        within(CATCHING_UP, &|| arrival.is_confirmed() || !is_busy());
         if !within(PASTING, &|| loan.was_read() || arrival.is_confirmed()) {
-            return Err(Error::failed("the app did not take the pasted text"));
+            return Err(Error::failed(
+                "the app did not take the pasted text; look whether a text field has the focus",
+            ));
         }
         within(PASTING, &|| arrival.is_confirmed());
         // Its answer says that it is through with the paste.
