@@ -93,7 +93,7 @@ fn the_service_types_where_a_write_reports_success_and_does_nothing() {
     let mac = Mac::new();
     mac.catalyst();
     let service = deskhand_desktop::Service::new(mac.backend.clone(), mac.folder.path());
-    let set = super::permission::operation(r#"set 'textbox "Message"' 'Zoë 日本'"#);
+    let set = operation(r#"set 'textbox "Message"' 'Zoë 日本'"#);
     let reply = mac.wait(service.client(deskhand_desktop::Caller::Person).run(set));
     assert_eq!(reply.unwrap().to_json()["outcome"], "changed");
     assert_eq!(mac.state().widget("Message").text("AXValue"), "Zoë 日本");

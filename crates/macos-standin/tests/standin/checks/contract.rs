@@ -5,8 +5,7 @@ use deskhand_desktop::{Caller, Client, Service};
 use deskhand_testkit::{Desktop, Inbox, find_ref, wait_for};
 use serde_json::{Value, json};
 
-use super::permission::operation;
-use crate::fake::Mac;
+use crate::fake::{Mac, operation};
 
 trait Subject {
     /// The JSON reply to a command line, or its error.

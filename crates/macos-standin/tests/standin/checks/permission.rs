@@ -1,6 +1,6 @@
 //! Only a broken permission sends the user to System Settings.
 
-use deskhand_desktop::{Caller, Operation, Service};
+use deskhand_desktop::{Caller, Service};
 
 use crate::{
     backend::system::{Permission, TextLine},
@@ -107,12 +107,6 @@ fn an_app_with_no_tree_goes_to_pixels_with_no_nag() {
         assert_eq!(state.devices.events[0], backend::system::Event::Move(at));
         assert_eq!(state.devices.prompts, []);
     }
-}
-
-pub fn operation(line: &str) -> Operation {
-    deskhand_desktop::operation::parse_steps(line)
-        .unwrap()
-        .remove(0)
 }
 
 #[test]

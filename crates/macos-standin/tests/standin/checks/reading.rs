@@ -128,7 +128,7 @@ fn chromes_switch_is_set_once_and_is_off_again_when_the_service_has_ended() {
     let pid = mac.chrome();
     let service = deskhand_desktop::Service::new(mac.backend.clone(), mac.folder.path());
     let client = service.client(deskhand_desktop::Caller::Flow);
-    let see = deskhand_desktop::Operation::See(Default::default());
+    let see = operation("see");
     assert!(
         mac.wait(client.run(see))
             .unwrap()

@@ -9,6 +9,7 @@ pub mod world;
 
 use std::sync::{Arc, MutexGuard};
 
+use deskhand_desktop::{Operation, operation::parse_steps};
 use deskhand_testkit::{PATIENCE, wait_until};
 use deskhand_tree::{Handle, MAX_DEPTH, Node};
 use tempfile::TempDir;
@@ -127,6 +128,10 @@ impl Mac {
         let result = work();
         (result, self.state().messages - before)
     }
+}
+
+pub fn operation(line: &str) -> Operation {
+    parse_steps(line).unwrap().remove(0)
 }
 
 pub fn whole(pid: u32) -> Scope {

@@ -9,8 +9,11 @@ use super::{
     element::{Element, Fault},
     lock, locked,
     place::Place,
+    probe::no_tree,
     quirks,
+    value::Value,
     walk::Walk,
+    windows::key_window,
 };
 use crate::{
     Accessibility, Action, Budget, Deadline, Error, Finding, Result, Scope, TextPage, Tree,
@@ -57,7 +60,7 @@ impl Accessibility for Shared {
             let names = ["AXRole", "AXSubrole", "AXValue"];
             let found = mac.on_element(&handle, |_, element| element.get_all(&names))?;
             match &found["AXValue"] {
-                super::value::Value::Text(text) if !describe::is_secure(&found) => Ok(TextPage {
+                Value::Text(text) if !describe::is_secure(&found) => Ok(TextPage {
                     text: text.chars().skip(offset).take(limit).collect(),
                     total: text.chars().count(),
                 }),
@@ -143,7 +146,7 @@ impl Mac {
         ];
         let mut found = self.first_contact(pid, deadline, || app.get_all(&names))?;
         if found.role().is_empty() {
-            return Err(super::probe::no_tree().into());
+            return Err(no_tree().into());
         }
         let is_own_window = |window: &Element| *window == app;
         if found["AXWindows"].elements().iter().any(is_own_window) {
@@ -164,7 +167,7 @@ impl Mac {
         let mut tree = Walk::new(self, pid, budget, deadline).below(root, &app, children)?;
 
         let mut handles = lock(&self.handles);
-        let key = super::windows::key_window(&found).filter(|_| found["AXFrontmost"].is_true());
+        let key = key_window(&found).filter(|_| found["AXFrontmost"].is_true());
         let key = key.map(|window| handles.name(pid, window));
         let ids = ids.iter().map(|(w, id)| (handles.name(pid, w), *id));
         let was_read = |handle: &Handle| tree.root.children.iter().any(|c| c.handle == *handle);
@@ -174,7 +177,7 @@ impl Mac {
             child.states.set(States::ACTIVE, active);
         }
         if tree.omitted.is_empty() && quirks::shows_only_frames(&tree.root) {
-            return Err(super::probe::no_tree().into());
+            return Err(no_tree().into());
         }
         Ok(tree)
     }

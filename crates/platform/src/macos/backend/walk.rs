@@ -273,21 +273,14 @@ impl<'a> Walk<'a> {
             text_of(label.filter(|_| !visited.node.role.is_window())?)
         });
         let labels: Vec<_> = labels.collect();
-        for (
-            Visited {
-                node,
-                last_resort_name,
-                ..
-            },
-            label,
-        ) in self.visited.iter_mut().zip(labels)
-        {
+        for (visited, label) in self.visited.iter_mut().zip(labels) {
+            let node = &mut visited.node;
             node.label = label.unwrap_or_default();
             if node.name.is_empty() {
                 node.name.clone_from(&node.label);
             }
             if node.name.is_empty() && (node.role.is_control() || node.role == Role::Image) {
-                node.name = std::mem::take(last_resort_name);
+                node.name = std::mem::take(&mut visited.last_resort_name);
             }
         }
     }

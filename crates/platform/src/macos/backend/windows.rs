@@ -42,7 +42,7 @@ struct WindowList {
     /// `active` marks the window that has the keyboard when the app does.
     windows: Vec<(Element, Window)>,
     on_screen: Vec<WindowId>,
-    asked: Instant,
+    fresh_until: Instant,
 }
 
 /// The window of an app that has its keyboard. While a sheet has it, that is the main window.
@@ -124,8 +124,9 @@ impl Mac {
                 let on_screen = on_screen(&surfaces, pid);
                 let in_use = Some(pid) == front || lock(&self.observers).watches(pid);
                 let lists = &lock(&self.window_lists).lists;
-                let fresh =
-                    |old: &WindowList| old.on_screen == on_screen && old.asked.elapsed() < FRESH;
+                let fresh = |old: &WindowList| {
+                    old.on_screen == on_screen && Instant::now() < old.fresh_until
+                };
                 if in_use || !lists.get(&pid).is_some_and(fresh) {
                     threads.spawn(move || self.refresh(pid, on_screen));
                 }
@@ -175,7 +176,7 @@ impl Mac {
         let list = WindowList {
             windows: told.or(old).unwrap_or_default(),
             on_screen,
-            asked: Instant::now(),
+            fresh_until: Instant::now() + FRESH,
         };
         lists.insert(pid, list);
     }
@@ -242,7 +243,7 @@ impl Mac {
         // What is about to be done to it outdates the list.
         let mut lists = lock(&self.window_lists);
         let element = lists.lists.get_mut(&pid).and_then(|list| {
-            list.on_screen = vec![WindowId::default()];
+            list.fresh_until = Instant::now();
             let found = list.windows.iter().find(|(_, window)| window.id == id);
             found.map(|(element, _)| element.clone())
         });
