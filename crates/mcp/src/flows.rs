@@ -12,6 +12,8 @@ use serde_json::{Map, Value};
 use crate::{ToolOutput, ToolSpec, schema};
 
 pub(crate) const NAME: &str = "flow";
+const DESCRIPTION: &str = "Flows are saved steps that replay in one call. List them, run one, or, \
+    if the user asks, save your actions since the last save as a new one";
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -39,27 +41,17 @@ enum Action {
 pub(crate) fn spec() -> ToolSpec {
     ToolSpec {
         name: NAME.into(),
-        description:
-            "Flows are saved steps that replay in one call. List them, run one, or, if the user \
-                      asks, save your actions since the last save as a new one"
-                .into(),
+        description: DESCRIPTION.into(),
         schema: schema::of::<Arguments>(),
         read_only: false,
     }
 }
 
 pub(crate) async fn call(desktop: &Client, arguments: Map<String, Value>) -> Result<ToolOutput> {
-    let arguments: Arguments = serde_json::from_value(arguments.into()).map_err(|error| {
-        let cause: String = error.to_string().chars().take(1000).collect();
-        Error::invalid(format!("the arguments do not fit {NAME}: {cause}"))
-    })?;
-    let file = || {
-        flows::file_named(
-            arguments
-                .name
-                .as_deref()
-                .ok_or_else(|| Error::invalid("give the flow's name"))?,
-        )
+    let arguments: Arguments = schema::parse(NAME, arguments)?;
+    let file = || match &arguments.name {
+        Some(name) => flows::file_named(name),
+        None => Err(Error::invalid("give the flow's name")),
     };
     let as_text = |value: &Value| {
         value

@@ -1,7 +1,19 @@
-//! Tool schemas, with nothing in them that a model does not need.
+//! Tool schemas, with nothing in them that a model does not need, and the arguments that fit them.
 
+use deskhand_desktop::{Error, Result};
 use schemars::{JsonSchema, generate::SchemaSettings};
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
+
+/// The cause of a misfit repeats the argument, which may be huge.
+const MAX_CAUSE_CHARS: usize = 1000;
+
+pub(crate) fn parse<T: DeserializeOwned>(tool: &str, arguments: Map<String, Value>) -> Result<T> {
+    serde_json::from_value(arguments.into()).map_err(|error| {
+        let cause: String = error.to_string().chars().take(MAX_CAUSE_CHARS).collect();
+        Error::invalid(format!("the arguments do not fit {tool}: {cause}"))
+    })
+}
 
 /// The JSON schema of `T`, with no references, nulls or number formats.
 pub(crate) fn of<T: JsonSchema>() -> Map<String, Value> {

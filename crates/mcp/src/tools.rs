@@ -27,10 +27,7 @@ impl Tools {
             return flows::call(&self.desktop, arguments).await;
         }
         arguments.insert("op".into(), name.into());
-        let operation: Operation = serde_json::from_value(arguments.into()).map_err(|error| {
-            let cause: String = error.to_string().chars().take(1000).collect();
-            Error::invalid(format!("the arguments do not fit {name}: {cause}"))
-        })?;
+        let operation: Operation = schema::parse(name, arguments)?;
         let mut reply = self.desktop.run(operation).await?;
         let images = fit_pictures(&mut reply)?;
         let text = reply.to_string();

@@ -72,25 +72,18 @@ fn key(name: &str) -> Option<String> {
         return Some(name.to_owned());
     }
     let code = name.parse::<u16>().ok();
-    let mut named = NAMED.iter().filter(|(own, ours, others)| {
-        Some(*own) == code || ours.eq_ignore_ascii_case(name) || others.contains(&name)
-    });
-    let mut function_keys = (1..).map(|number| format!("f{number}")).zip(FUNCTION_KEYS);
-    let printed = || {
-        US_LAYOUT
-            .chars()
-            .nth(code?.into())
-            .filter(|key| *key != ' ')
-    };
-    (named.next().map(|(_, ours, _)| (*ours).to_owned()))
-        .or_else(|| {
-            Some(
-                function_keys
-                    .find(|(key, own)| key == name || Some(*own) == code)?
-                    .0,
-            )
-        })
-        .or_else(|| printed().map(String::from))
+    for (own, ours, others) in NAMED {
+        if Some(*own) == code || ours.eq_ignore_ascii_case(name) || others.contains(&name) {
+            return Some((*ours).to_owned());
+        }
+    }
+    for (ours, own) in (1..).map(|number| format!("f{number}")).zip(FUNCTION_KEYS) {
+        if Some(own) == code || ours == name {
+            return Some(ours);
+        }
+    }
+    let printed = US_LAYOUT.chars().nth(code?.into())?;
+    (printed != ' ').then(|| printed.into())
 }
 
 #[cfg(test)]

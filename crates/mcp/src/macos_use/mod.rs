@@ -81,8 +81,7 @@ impl MacosUse {
 
     async fn open(&self, identifier: &str, report: &mut Report) -> Result<()> {
         let app = identifier.to_owned();
-        let open = Operation::Open(Open { app, timeout: None });
-        match self.desktop.run(open).await? {
+        match self.desktop.run(Open { app, timeout: None }).await? {
             Reply::Outline(opened) => self.refresh(opened.app.pid, report).await,
             _ => Err(wrong_reply()),
         }
@@ -151,7 +150,7 @@ impl MacosUse {
             return Ok(());
         }
         let (app, window) = (Some(pid.to_string()), None);
-        let batch = Operation::Batch(Batch { steps, app, window });
+        let batch = Batch { steps, app, window };
         let Reply::Batch(done) = self.desktop.run(batch).await? else {
             return Err(wrong_reply());
         };
@@ -196,11 +195,7 @@ impl MacosUse {
 
     async fn see(&self, pid: u32, see: See) -> Result<Snapshot> {
         let (app, format) = (Some(pid.to_string()), Format::Json);
-        match self
-            .desktop
-            .run(Operation::See(See { app, format, ..see }))
-            .await?
-        {
+        match self.desktop.run(See { app, format, ..see }).await? {
             Reply::Tree(tree) => Ok(*tree),
             _ => Err(wrong_reply()),
         }
@@ -211,7 +206,7 @@ impl MacosUse {
             app: Some(pid.to_string()),
             ..Screenshot::default()
         };
-        match self.desktop.run(Operation::Screenshot(screenshot)).await {
+        match self.desktop.run(screenshot).await {
             Ok(Reply::Screenshot(picture)) => Some(picture),
             _ => None,
         }
