@@ -6,7 +6,7 @@
 
 use std::{
     collections::HashMap,
-    sync::{Mutex, MutexGuard, OnceLock, PoisonError},
+    sync::{Mutex, MutexGuard, PoisonError},
 };
 
 use deskhand_desktop::{Answer, Attendant, Client, Code, Error, Event, Outcome, Question};
@@ -20,7 +20,7 @@ use rmcp::{
 };
 use serde_json::{Value, json};
 use tokio::{
-    sync::{mpsc::UnboundedReceiver, watch},
+    sync::{OnceCell, mpsc::UnboundedReceiver, watch},
     task::JoinSet,
 };
 
@@ -38,7 +38,7 @@ pub enum Progress {
 
 pub struct Questions {
     desktop: Client,
-    attending: OnceLock<()>,
+    attending: OnceCell<()>,
     /// The open question, until a call carries it to the client. The service asks one at a time.
     unsent: watch::Sender<Option<Question>>,
     /// The calls that have carried a question, by its id.
@@ -49,7 +49,7 @@ impl Questions {
     pub fn new(desktop: Client) -> Self {
         Self {
             desktop,
-            attending: OnceLock::new(),
+            attending: OnceCell::new(),
             unsent: watch::Sender::new(None),
             waiting: Mutex::default(),
         }
@@ -60,23 +60,21 @@ impl Questions {
         let elicitation = context
             .client_capabilities()
             .and_then(|all| all.elicitation);
-        if elicitation.is_some_and(|modes| modes.supports_form())
-            && self.attending.set(()).is_ok()
-            && let Ok(events) = self.desktop.attend(Attendant::Client).await
-        {
-            if context
-                .protocol_version()
-                .is_none_or(|version| version.has_initialize())
-            {
-                tokio::spawn(ask_by_request(
-                    events,
-                    context.peer.clone(),
-                    self.desktop.clone(),
-                ));
-            } else {
-                tokio::spawn(keep_for_a_call(events, self.unsent.clone()));
-            }
+        if elicitation.is_some_and(|modes| modes.supports_form()) {
+            // After a failure or a cancelled call, the next call offers again.
+            let _ = self.attending.get_or_try_init(|| self.offer(context)).await;
         }
+    }
+
+    async fn offer(&self, context: &RequestContext<RoleServer>) -> Result<(), Error> {
+        let events = self.desktop.attend(Attendant::Client).await?;
+        if (context.protocol_version()).is_none_or(|version| version.has_initialize()) {
+            let (peer, desktop) = (context.peer.clone(), self.desktop.clone());
+            tokio::spawn(ask_by_request(events, peer, desktop));
+        } else {
+            tokio::spawn(keep_for_a_call(events, self.unsent.clone()));
+        }
+        Ok(())
     }
 
     pub async fn start(&self, call: impl Future<Output = ToolOutput> + Send + 'static) -> Progress {
