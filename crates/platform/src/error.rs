@@ -1,5 +1,7 @@
 //! What can go wrong below the seam.
 
+use deskhand_tree::Point;
+
 pub type Result<T> = std::result::Result<T, Error>;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -48,6 +50,12 @@ impl Error {
 
     pub fn unsupported(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Unsupported, message)
+    }
+
+    pub fn off_screen(point: Point) -> Self {
+        Self::failed(format!(
+            "{point} is not on the screen. Nothing was sent; move or resize the window so that it is"
+        ))
     }
 
     #[must_use]

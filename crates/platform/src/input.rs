@@ -85,6 +85,16 @@ pub enum Gesture {
     },
 }
 
+impl Gesture {
+    /// Where the pointer starts and ends.
+    pub fn ends(self) -> (Point, Point) {
+        match self {
+            Self::Click { at, .. } | Self::Wheel { at, .. } => (at, at),
+            Self::Drag { from, to } => (from, to),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Button {
     Left,

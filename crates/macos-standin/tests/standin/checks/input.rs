@@ -177,6 +177,10 @@ fn gestures_become_the_events_that_apps_expect() {
         }),
         (true, wheel.into())
     );
+    let off = Point { x: 1440, y: 400 };
+    for (from, to) in [(at, off), (off, to)] {
+        assert_eq!(send(Gesture::Drag { from, to }), (false, Vec::new()));
+    }
     let (done, events) = send(Gesture::Drag { from: at, to });
     assert!(done && events.len() > 10 && events.ends_with(&[Event::Drag(to), left(to, false, 1)]));
 

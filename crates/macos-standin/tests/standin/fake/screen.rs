@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use deskhand_tree::Rect;
+use deskhand_tree::{Point, Rect};
 use tokio::sync::broadcast;
 
 use super::{
@@ -127,6 +127,11 @@ impl System for Screen {
                 .ok_or(AXError::Failure)
         });
         number.ok().map(|number| WindowId(number as u64))
+    }
+
+    fn is_on_screen(&self, point: Point) -> bool {
+        let menu_bar = Rect::new(0, 0, 1440, 25);
+        menu_bar.contains(point) || DISPLAYS.iter().any(|area| area.contains(point))
     }
 
     fn work_areas(&self, _: &Deadline) -> Result<Vec<Rect>> {

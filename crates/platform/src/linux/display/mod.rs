@@ -12,9 +12,7 @@ use deskhand_tree::{Point, Rect};
 use tokio::sync::broadcast;
 pub use worker::{Job, Worker};
 
-use crate::{
-    Capture, Deadline, Error, ErrorKind, Gesture, Input, Result, Screenshot, UserEvent, Windows,
-};
+use crate::{Capture, Deadline, Error, ErrorKind, Input, Result, Screenshot, UserEvent, Windows};
 
 /// The parts of a backend that come from the window system.
 pub struct Session {
@@ -107,14 +105,6 @@ impl User {
     }
 }
 
-/// Where the pointer starts and ends.
-pub fn ends(gesture: Gesture) -> (Point, Point) {
-    match gesture {
-        Gesture::Click { at, .. } | Gesture::Wheel { at, .. } => (at, at),
-        Gesture::Drag { from, to } => (from, to),
-    }
-}
-
 /// The points that a drag passes through after `from`. Toolkits begin a drag only after several
 /// moves, and a drop target wants one more after the pointer has arrived.
 pub fn drag_path(from: Point, to: Point) -> impl Iterator<Item = Point> {
@@ -128,9 +118,3 @@ pub fn drag_path(from: Point, to: Point) -> impl Iterator<Item = Point> {
 
 /// The time between the moves of a drag: a frame, since toolkits merge faster ones.
 pub const DRAG_PAUSE: Duration = Duration::from_millis(17);
-
-pub fn off_screen(point: Point) -> Error {
-    Error::failed(format!(
-        "{point} is not on the screen. Nothing was sent; move or resize the window so that it is"
-    ))
-}

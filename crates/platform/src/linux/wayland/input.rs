@@ -22,7 +22,7 @@ use super::{
 use crate::{
     Arrival, Deadline, Error, Gesture, Input, Receiver, Result, UserEvent,
     keys::Chord,
-    linux::display::{Job, Worker, ends, focus_lost, keysyms, off_screen, process},
+    linux::display::{Job, Worker, focus_lost, keysyms, process},
 };
 
 pub struct WaylandInput {
@@ -130,7 +130,7 @@ impl WaylandInput {
     }
 
     async fn stage(&self, gesture: Gesture, deadline: &Deadline) -> Result<Stage> {
-        let (start, end) = ends(gesture);
+        let (start, end) = gesture.ends();
         let Some(scene) = self.shell.scene(deadline).await? else {
             self.shell.front_at(end, deadline).await?;
             let (owned, screen) = self.shell.front_at(start, deadline).await?;
@@ -141,7 +141,7 @@ impl WaylandInput {
         };
         let shown = |point: &_| scene.outputs.iter().any(|(_, area)| area.contains(*point));
         if let Some(point) = [start, end].into_iter().find(|point| !shown(point)) {
-            return Err(off_screen(point));
+            return Err(Error::off_screen(point));
         }
         Ok(Stage {
             screen: scene.screen,

@@ -12,7 +12,7 @@ use wayland_protocols_wlr::virtual_pointer::v1::client::{
 use super::link::{Link, now};
 use crate::{
     Button, Gesture, Result,
-    linux::display::{DRAG_PAUSE, Job, drag_path, ends, process},
+    linux::display::{DRAG_PAUSE, Job, drag_path, process},
 };
 
 const LEFT: u32 = 0x110;
@@ -45,7 +45,7 @@ pub struct Stage {
 
 impl Stage {
     pub fn perform(&self, pointer: &mut dyn Pointer, gesture: Gesture, job: &Job) -> Result<()> {
-        let (start, _) = ends(gesture);
+        let (start, _) = gesture.ends();
         job.check()?;
         // XWayland adds the move that enters a window to the place where it ends. Only a second
         // move corrects that, and compositors drop one that goes nowhere.

@@ -30,9 +30,7 @@ use crate::{
     keys::Chord,
     linux::{
         desktop_entries::Catalog,
-        display::{
-            DRAG_PAUSE, Job, User, Worker, drag_path, ends, keysyms, off_screen, terminal_paste,
-        },
+        display::{DRAG_PAUSE, Job, User, Worker, drag_path, keysyms, terminal_paste},
     },
 };
 
@@ -133,10 +131,10 @@ impl Devices {
 
     fn point(&self, gesture: Gesture, job: &Job) -> Result<()> {
         let user = User::new(self.watch.subscribe());
-        let (start, end) = ends(gesture);
+        let (start, end) = gesture.ends();
         let screen = self.x.geometry(self.x.root)?;
         if let Some(point) = [start, end].into_iter().find(|it| !screen.contains(*it)) {
-            return Err(off_screen(point));
+            return Err(Error::off_screen(point));
         }
         self.x.try_keyboard()?;
         self.x.wait_for_free_hands(job)?;

@@ -192,9 +192,14 @@ impl Run<'_> {
             down,
             click,
         };
-        let (Gesture::Click { at, .. }
-        | Gesture::Wheel { at, .. }
-        | Gesture::Drag { from: at, .. }) = gesture;
+        let (at, end) = gesture.ends();
+        // macOS would move the pointer to the nearest edge, and click whatever is there.
+        if let Some(point) = [at, end]
+            .into_iter()
+            .find(|it| !self.mac.system.is_on_screen(*it))
+        {
+            return Err(Error::off_screen(point));
+        }
         self.check()?;
         self.post(Event::Move(at))?;
         self.check()?;

@@ -27,6 +27,8 @@ pub trait System: Send + Sync {
     fn surfaces(&self) -> Vec<Surface>;
     /// Costs a message to the window's app.
     fn window_id(&self, window: &AXUIElement) -> Option<WindowId>;
+    /// Whether a display shows this point.
+    fn is_on_screen(&self, point: Point) -> bool;
     /// Each display, without its menu bar and Dock.
     fn work_areas(&self, deadline: &Deadline) -> Result<Vec<Rect>>;
 

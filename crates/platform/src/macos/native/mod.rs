@@ -13,7 +13,7 @@ mod tap;
 use std::ffi::{CStr, c_void};
 
 use async_trait::async_trait;
-use deskhand_tree::Rect;
+use deskhand_tree::{Point, Rect};
 pub use main_thread::run_main;
 use objc2::rc::autoreleasepool;
 use objc2_application_services::AXUIElement;
@@ -64,6 +64,10 @@ impl System for Native {
 
     fn window_id(&self, window: &AXUIElement) -> Option<WindowId> {
         screen::window_id(window)
+    }
+
+    fn is_on_screen(&self, point: Point) -> bool {
+        screen::is_on_screen(point)
     }
 
     fn work_areas(&self, deadline: &Deadline) -> Result<Vec<Rect>> {

@@ -2,12 +2,12 @@
 
 use std::{ffi::c_void, sync::LazyLock};
 
-use deskhand_tree::Rect;
+use deskhand_tree::{Point, Rect};
 use objc2::MainThreadMarker;
 use objc2_app_kit::NSScreen;
 use objc2_application_services::{AXError, AXUIElement};
 use objc2_core_foundation::{
-    CFBoolean, CFDictionary, CFNumber, CFRetained, CFString, CFType, CGRect, ConcreteType,
+    CFBoolean, CFDictionary, CFNumber, CFRetained, CFString, CFType, CGPoint, CGRect, ConcreteType,
 };
 use objc2_core_graphics::{
     CGRectMakeWithDictionaryRepresentation, CGSessionCopyCurrentDictionary,
@@ -98,6 +98,18 @@ pub fn window_id(window: &AXUIElement) -> Option<WindowId> {
     // SAFETY: both references outlive the call.
     let error = unsafe { (*GET_WINDOW)?(window, &mut number) };
     (error == AXError::Success && number != 0).then_some(WindowId(number.into()))
+}
+
+/// Asks CoreGraphics, since AppKit's list of screens goes stale in a process that is not an app.
+pub fn is_on_screen(point: Point) -> bool {
+    #[link(name = "CoreGraphics", kind = "framework")]
+    unsafe extern "C" {
+        fn CGGetDisplaysWithPoint(at: CGPoint, room: u32, ids: &mut u32, count: &mut u32) -> i32;
+    }
+    let (at, mut count) = (CGPoint::new(point.x.into(), point.y.into()), 0);
+    // SAFETY: there is room for the one id that is asked for.
+    let error = unsafe { CGGetDisplaysWithPoint(at, 1, &mut 0, &mut count) };
+    error == 0 && count > 0
 }
 
 /// AppKit counts upwards from the bottom of the first display.
