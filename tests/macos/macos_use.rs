@@ -196,7 +196,10 @@ fn a_gtk_app_is_driven_through_the_tools_and_their_files() {
         ([0o600; 2], 0o700)
     );
 
+    desktop.xdotool(&["mousemove", "3", "400"]);
     let clicked = session.ok("click", star.clone());
+    let pointer = desktop.xdotool(&["getmouselocation"]);
+    assert!(pointer.starts_with("x:3 y:400 "), "{pointer}");
     assert_eq!(
         clicked.line("summary"),
         format!("Clicked at ({x},{y}). 1 modified.")

@@ -125,6 +125,11 @@ impl Client {
         }
     }
 
+    /// Takes the pointer back to where the user had it, unless they have moved it since deskhand did.
+    pub async fn return_pointer(&self) -> Result<()> {
+        self.call(Request::ReturnPointer).await.map(drop)
+    }
+
     /// Offers to put questions to the user, for as long as this client lives, even across a
     /// restart of the service.
     pub async fn attend(&self, attendant: Attendant) -> Result<mpsc::UnboundedReceiver<Event>> {

@@ -50,6 +50,7 @@ pub(crate) enum Request {
     Front,
     Installed,
     Diagnose,
+    ReturnPointer,
     Attend(Attendant),
     Answer { question: u64, answer: Answer },
     Stop,

@@ -33,6 +33,10 @@ pub trait Input: Send + Sync {
 
     async fn pointer(&self, gesture: Gesture, deadline: &Deadline) -> Result<()>;
 
+    /// Takes the pointer back to where the user had it before the latest gestures. It stays if they
+    /// have moved it since, or if the system does not tell where it is.
+    async fn return_pointer(&self, deadline: &Deadline) -> Result<()>;
+
     /// What the user does, without what this backend sends itself. Watched only while a receiver
     /// lives.
     fn user_events(&self) -> broadcast::Receiver<UserEvent>;
@@ -92,6 +96,27 @@ impl Gesture {
             Self::Click { at, .. } | Self::Wheel { at, .. } => (at, at),
             Self::Drag { from, to } => (from, to),
         }
+    }
+}
+
+/// A backend's memory for [`Input::return_pointer`]. `now` is where the pointer is.
+#[derive(Debug, Default)]
+pub struct PointerTrip {
+    home: Option<Point>,
+    left_at: Option<Point>,
+}
+
+impl PointerTrip {
+    /// Call it before each gesture.
+    pub fn extend(&mut self, now: Point, gesture: Gesture) {
+        self.home = self.way_home(now).or(Some(now));
+        self.left_at = Some(gesture.ends().1);
+    }
+
+    /// Ends the trip.
+    pub fn way_home(&mut self, now: Point) -> Option<Point> {
+        let Self { home, left_at } = std::mem::take(self);
+        home.filter(|_| left_at == Some(now))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, path::PathBuf, sync::Arc, time::Duration};
 
-use deskhand_platform::Deadline;
+use deskhand_platform::{Deadline, PATIENCE};
 use futures_util::{SinkExt, StreamExt};
 use tokio::{
     io::{AsyncRead, AsyncWrite},
@@ -229,6 +229,11 @@ async fn answer(
                 backend.accessibility.diagnose(&deadline)
             );
             return Ok(Response::Findings([display, trees].concat()));
+        }
+        Request::ReturnPointer => {
+            let deadline = Deadline::stoppable(PATIENCE, stop);
+            let _queue = deadline.run(service.hands.lock()).await?;
+            service.backend.input.return_pointer(&deadline).await?;
         }
         Request::Recorder(request) => {
             return service

@@ -63,7 +63,14 @@ impl MacosUse {
         let done = match &request.action {
             Action::Open(identifier) => self.open(identifier, &mut report).await,
             Action::Refresh => self.refresh(request.pid, &mut report).await,
-            _ => self.act(&request, &mut report).await,
+            _ => {
+                let done = self.act(&request, &mut report).await;
+                // A submenu closes when the pointer leaves it.
+                if !report.has_popup() {
+                    let _ = self.desktop.return_pointer().await;
+                }
+                done
+            }
         };
         match done {
             // These are answered in one line, with no file.
@@ -125,7 +132,6 @@ impl MacosUse {
                 Err(error) => report.traversal_error = Some(error),
             }
         }
-        let has_popup = report.look().is_some_and(|look| look.has_popup);
         let is_third =
             |app: &App| app.pid != pid && user_app.as_ref().is_none_or(|u| u.pid != app.pid);
         if let Some(other) = self.desktop.front().await?.filter(is_third) {
@@ -138,7 +144,7 @@ impl MacosUse {
             report.picture = self.picture(pid).await;
         }
         // A menu closes when its app leaves the front.
-        if let Some(app) = user_app.filter(|_| !has_popup) {
+        if let Some(app) = user_app.filter(|_| !report.has_popup()) {
             let _ = self.desktop.run(focus(app.pid)).await;
         }
         Ok(())

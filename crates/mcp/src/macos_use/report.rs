@@ -55,7 +55,11 @@ impl Report {
         }
     }
 
-    pub fn look(&self) -> Option<&Look> {
+    pub fn has_popup(&self) -> bool {
+        self.look().is_some_and(|look| look.has_popup)
+    }
+
+    fn look(&self) -> Option<&Look> {
         match &self.body {
             Body::Nothing => None,
             Body::Full(look) => Some(look),

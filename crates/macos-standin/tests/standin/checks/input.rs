@@ -192,3 +192,33 @@ fn gestures_become_the_events_that_apps_expect() {
     let (done, events) = send(Gesture::Drag { from: at, to });
     assert!(!done && events.ends_with(&[Event::Drag(at), left(at, false, 1)]));
 }
+
+#[test]
+fn the_pointer_goes_back_unless_the_user_has_moved_it() {
+    let mac = Mac::new();
+    let [home, first, second, elsewhere] = [100, 200, 300, 400].map(|x| Point { x, y: 100 });
+    let input = &mac.backend.input;
+    let click = |at| {
+        let (button, count) = (Button::Left, 1);
+        let gesture = Gesture::Click { at, button, count };
+        mac.wait(input.pointer(gesture, &deadline())).unwrap();
+    };
+    let user_moves = |to| mac.state().devices.pointer = to;
+    let returned = || {
+        mac.wait(input.return_pointer(&deadline())).unwrap();
+        mac.state().devices.pointer
+    };
+    user_moves(home);
+    click(first);
+    click(second);
+    assert_eq!(returned(), home);
+
+    click(first);
+    user_moves(elsewhere);
+    assert_eq!(returned(), elsewhere);
+
+    click(first);
+    user_moves(home);
+    click(second);
+    assert_eq!(returned(), home);
+}

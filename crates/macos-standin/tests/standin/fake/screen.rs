@@ -37,6 +37,7 @@ pub struct Devices {
     pub prompts: Vec<Permission>,
     /// The layout, and the one that applies while Command is held.
     pub layouts: [&'static str; 2],
+    pub pointer: Point,
     pub events: Vec<Event>,
     pub after_each_event: Option<Hook>,
     pub user: broadcast::Sender<UserEvent>,
@@ -52,6 +53,7 @@ impl Default for Devices {
             granted: vec![Permission::Accessibility, Permission::ScreenRecording],
             prompts: Vec::new(),
             layouts: [US; 2],
+            pointer: Point { x: 0, y: 0 },
             events: Vec::new(),
             after_each_event: None,
             user: broadcast::Sender::new(8),
@@ -178,6 +180,10 @@ impl System for Screen {
         Ok(caps.collect())
     }
 
+    fn pointer(&self) -> Option<Point> {
+        Some(self.0.state().devices.pointer)
+    }
+
     fn post(&self, event: Event) -> Result<()> {
         let mut state = self.0.state();
         // Without the permission an event vanishes, with no error.
@@ -287,6 +293,7 @@ impl State {
                 }
                 let _ = self.perform(id, "AXPress");
             }
+            (Event::Move(at) | Event::Drag(at), _) => self.devices.pointer = at,
             _ => {}
         }
     }

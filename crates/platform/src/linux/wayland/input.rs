@@ -191,6 +191,11 @@ impl Input for WaylandInput {
         self.worker.run(deadline, work).await
     }
 
+    /// Wayland does not tell where the pointer is.
+    async fn return_pointer(&self, _: &Deadline) -> Result<()> {
+        Ok(())
+    }
+
     fn user_events(&self) -> broadcast::Receiver<UserEvent> {
         self.users.subscribe()
     }

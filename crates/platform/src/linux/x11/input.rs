@@ -26,7 +26,8 @@ use x11rb::{
 
 use super::{clipboard::Clipboard, keyboard::Typist, server::Server, watch::Watch};
 use crate::{
-    Arrival, Button, Deadline, Error, Gesture, Input, PATIENCE, Receiver, Result, UserEvent,
+    Arrival, Button, Deadline, Error, Gesture, Input, PATIENCE, PointerTrip, Receiver, Result,
+    UserEvent,
     keys::Chord,
     linux::{
         desktop_entries::Catalog,
@@ -46,6 +47,7 @@ pub struct Devices {
     pub unseen: Window,
     /// Spare keys that still have a meaning of ours.
     pub borrowed: RefCell<Vec<Keycode>>,
+    trip: RefCell<PointerTrip>,
     clipboard: Clipboard,
     catalog: Arc<Catalog>,
 }
@@ -60,6 +62,7 @@ impl XInput {
             x,
             watch: watch.clone(),
             borrowed: RefCell::default(),
+            trip: RefCell::default(),
             clipboard: Clipboard::start(holds_clipboard.clone())?,
             catalog,
         });
@@ -102,6 +105,14 @@ impl Input for XInput {
         self.worker.run(deadline, work).await
     }
 
+    async fn return_pointer(&self, deadline: &Deadline) -> Result<()> {
+        let work = |it: &mut Devices, _: &Job| {
+            let home = it.trip.borrow_mut().way_home(it.position()?);
+            home.map_or(Ok(()), |home| it.move_to(home))
+        };
+        self.worker.run(deadline, work).await
+    }
+
     fn user_events(&self) -> broadcast::Receiver<UserEvent> {
         self.watch.subscribe()
     }
@@ -139,6 +150,7 @@ impl Devices {
         self.x.try_keyboard()?;
         self.x.wait_for_free_hands(job)?;
         job.check()?;
+        self.trip.borrow_mut().extend(self.position()?, gesture);
         self.move_to(start)?;
         let proceed = || user.check().and_then(|()| job.sending());
         let click = |button: u8, count: u32| {
@@ -196,6 +208,12 @@ impl Devices {
         let missing =
             || Error::unsupported(format!("the pointer's button {logical} is switched off"));
         Ok(found.ok_or_else(missing)?.0)
+    }
+
+    fn position(&self) -> Result<Point> {
+        let pointer = self.x.link.query_pointer(self.x.root)?.reply()?;
+        let (x, y) = (pointer.root_x.into(), pointer.root_y.into());
+        Ok(Point { x, y })
     }
 
     fn move_to(&self, point: Point) -> Result<()> {

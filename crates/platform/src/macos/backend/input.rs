@@ -11,6 +11,7 @@ use super::{
     element::{Element, Fault},
     eventually,
     keyboard::{self, Stroke},
+    lock,
     system::{Event, Permission},
     windows::key_window,
 };
@@ -68,6 +69,14 @@ impl Input for Shared {
     async fn pointer(&self, gesture: Gesture, deadline: &Deadline) -> Result<()> {
         self.sending(deadline, move |run| run.gesture(gesture))
             .await
+    }
+
+    async fn return_pointer(&self, deadline: &Deadline) -> Result<()> {
+        self.blocking(deadline, |mac, _| {
+            let home = (mac.system.pointer()).and_then(|now| lock(&mac.trip).way_home(now));
+            home.map_or(Ok(()), |home| mac.system.post(Event::Move(home)))
+        })
+        .await
     }
 
     fn user_events(&self) -> broadcast::Receiver<UserEvent> {
@@ -201,6 +210,9 @@ impl Run<'_> {
             return Err(Error::off_screen(point));
         }
         self.check()?;
+        if let Some(now) = self.mac.system.pointer() {
+            lock(&self.mac.trip).extend(now, gesture);
+        }
         self.post(Event::Move(at))?;
         self.check()?;
         match gesture {

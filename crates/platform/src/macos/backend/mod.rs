@@ -33,7 +33,7 @@ pub use keyboard::ESCAPE;
 use system::{Session, System};
 
 use super::sys;
-use crate::{Backend, Deadline, Error, ErrorKind, Result};
+use crate::{Backend, Deadline, Error, ErrorKind, PointerTrip, Result};
 
 /// How often a state that sends no event is read again.
 const POLL: Duration = Duration::from_millis(20);
@@ -49,6 +49,7 @@ pub fn connect(system: Arc<dyn System>) -> Result<Backend> {
         observers: Mutex::default(),
         awakened: Mutex::default(),
         window_lists: Mutex::default(),
+        trip: Mutex::default(),
         requested: Mutex::default(),
     })));
     Ok(Backend {
@@ -66,6 +67,7 @@ struct Mac {
     observers: Mutex<observers::Observers>,
     awakened: Mutex<quirks::Awakened>,
     window_lists: Mutex<windows::WindowLists>,
+    trip: Mutex<PointerTrip>,
     /// The permissions for which the system's prompt was shown.
     requested: Mutex<Vec<system::Permission>>,
 }

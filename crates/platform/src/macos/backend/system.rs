@@ -42,6 +42,7 @@ pub trait System: Send + Sync {
     /// The keys of the current layout, then those of its Latin fallback. Some layouts change while
     /// Command is held.
     fn layout(&self, command: bool, deadline: &Deadline) -> Result<Vec<KeyCap>>;
+    fn pointer(&self) -> Option<Point>;
     fn post(&self, event: Event) -> Result<()>;
     fn user_events(&self) -> broadcast::Receiver<UserEvent>;
     fn can_watch_user(&self, deadline: &Deadline) -> bool;

@@ -1,4 +1,4 @@
-//! Posting one event.
+//! Posting one event, and where the pointer is.
 
 use deskhand_tree::Point;
 use objc2_core_foundation::{CFRetained, CGPoint};
@@ -11,6 +11,13 @@ use crate::{Button, Error, Result, keys::Modifiers, macos::backend::system::Even
 
 /// In the user data of each event of ours, by which the tap tells it from the user's.
 pub const MARK: i64 = i64::from_be_bytes(*b"deskhand");
+
+/// An event with no source is made at the pointer.
+pub fn pointer() -> Option<Point> {
+    let at = CGEvent::location(Some(&*CGEvent::new(None)?));
+    let (x, y) = (at.x.round() as i32, at.y.round() as i32);
+    Some(Point { x, y })
+}
 
 pub fn post(event: Event) -> Result<()> {
     let made = make(event).ok_or_else(|| Error::failed("macOS refused to make an input event"))?;

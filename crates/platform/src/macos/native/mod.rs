@@ -90,6 +90,10 @@ impl System for Native {
         main_thread::call(deadline, move |main| layout::key_caps(main, command))
     }
 
+    fn pointer(&self) -> Option<Point> {
+        events::pointer()
+    }
+
     fn post(&self, event: Event) -> Result<()> {
         events::post(event)
     }
