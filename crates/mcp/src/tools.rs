@@ -3,7 +3,7 @@
 use std::{io::Cursor, path::Path};
 
 use deskhand_desktop::{Client, Error, Operation, Reply, Result, reply::MAX_REPLY_BYTES};
-use image::{GenericImageView, ImageFormat, imageops::FilterType};
+use image::{GenericImageView, ImageFormat, ImageResult, imageops::FilterType};
 use serde_json::{Map, Value, json};
 
 use crate::{Dialect, ToolOutput, ToolSpec, flows, schema};
@@ -29,8 +29,17 @@ impl Tools {
         arguments.insert("op".into(), name.into());
         let operation: Operation = schema::parse(name, arguments)?;
         let mut reply = self.desktop.run(operation).await?;
-        let images = fit_pictures(&mut reply)?;
-        let text = reply.to_string();
+        let pictures = fit_pictures(&mut reply);
+        let (mut text, mut images) = (reply.to_string(), Vec::new());
+        // A lost picture must not hide what the other steps of a batch have done.
+        for (picture, number) in pictures.into_iter().zip(1..) {
+            match picture {
+                Ok(png) => images.push(png),
+                Err(error) => {
+                    text += &format!("\n(picture {number} is lost: {error}; take it again)")
+                }
+            }
+        }
         if matches!(reply, Reply::Tree(_) | Reply::UiTree(_)) && text.len() > MAX_REPLY_BYTES {
             return Err(Error::invalid(
                 "as JSON this tree is larger than a reply may be; narrow it with under, max_depth \
@@ -95,25 +104,19 @@ fn operation_tool(variant: &Value) -> Option<ToolSpec> {
 }
 
 /// Gives the reply's pictures at a size that models accept, and makes the reply describe those.
-fn fit_pictures(reply: &mut Reply) -> Result<Vec<Vec<u8>>> {
+fn fit_pictures(reply: &mut Reply) -> Vec<ImageResult<Vec<u8>>> {
     match reply {
-        Reply::Screenshot(picture) => {
-            let (png, width, height) = fit(&picture.path).map_err(Error::failed)?;
+        Reply::Screenshot(picture) => vec![fit(&picture.path).map(|(png, width, height)| {
             picture.scale *= f64::from(picture.width) / f64::from(width);
             (picture.width, picture.height) = (width, height);
-            Ok(vec![png])
-        }
-        Reply::Batch(batch) => Ok(batch
-            .steps
-            .iter_mut()
-            .map(fit_pictures)
-            .collect::<Result<Vec<_>>>()?
-            .concat()),
-        _ => Ok(Vec::new()),
+            png
+        })],
+        Reply::Batch(batch) => batch.steps.iter_mut().flat_map(fit_pictures).collect(),
+        _ => Vec::new(),
     }
 }
 
-fn fit(file: &Path) -> image::ImageResult<(Vec<u8>, u32, u32)> {
+fn fit(file: &Path) -> ImageResult<(Vec<u8>, u32, u32)> {
     let png = std::fs::read(file)?;
     let image = image::load_from_memory(&png)?;
     let (width, height) = image.dimensions();
