@@ -97,6 +97,15 @@ impl Node {
         self.states.contains(states)
     }
 
+    /// It is of a kind whose contents the wheel moves.
+    pub fn scrolls(&self) -> bool {
+        use Role::*;
+        matches!(
+            self.role,
+            ScrollArea | Document | List | ListBox | Table | Tree | Terminal
+        ) || self.is(States::MULTILINE)
+    }
+
     /// This node and all below it, in reading order.
     pub fn walk(&self) -> impl Iterator<Item = &Node> {
         let mut pending = vec![self];

@@ -4,7 +4,7 @@ use deskhand_desktop::{
     Code, Error, Operation, Result,
     operation::{Click, Direction, Key, Pair, Scroll, Set, Type},
 };
-use deskhand_tree::{Point, Rect, Role, States};
+use deskhand_tree::{Node, Point, Rect, Role, States};
 
 use super::{
     arguments::{Action, Request, Sought, Spot},
@@ -46,7 +46,7 @@ impl Plan {
                     },
                 )?
             }
-            Action::Scroll { at, down, right } => Self::scroll(look, at.point(), *down, *right),
+            Action::Scroll { at, down, right } => Self::scroll(look, at.point(), *down, *right)?,
             Action::SetValue(spot, value) => {
                 let is_field = |role: Role| role.is_text_field() || role == Role::ComboBox;
                 let field = at(look, *spot, is_field)?;
@@ -126,26 +126,32 @@ impl Plan {
         })
     }
 
-    fn scroll(look: &Look, at: Point, down: i32, right: i32) -> Self {
-        use Role::*;
-        let scrolls =
-            |e: &&Element| e.node.role.is_window() || matches!(e.node.role, ScrollArea | Document);
+    /// `scroll` counts in pages of what shows of the innermost area.
+    fn scroll(look: &Look, at: Point, down: i32, right: i32) -> Result<Self> {
+        let is_area =
+            |node: &Node| node.scrolls() || node.role.is_window() || node.role == Role::Menu;
         let areas = look
             .elements
             .iter()
-            .filter(scrolls)
-            .filter_map(|e| e.bounds);
-        let page = areas
-            .filter(|area| area.contains(at))
-            .min_by_key(|area| size(*area));
-        let page = page.unwrap_or_default();
+            .filter(|e| e.visible && is_area(&e.node));
+        let areas = areas
+            .filter_map(|e| e.bounds)
+            .filter(|area| area.contains(at));
+        let page = areas.reduce(|outer, inner| outer.intersection(inner).unwrap_or(inner));
+        let page = page.ok_or_else(|| {
+            Error::new(
+                Code::NotFound,
+                format!("the app shows nothing to scroll at ({at})"),
+            )
+        })?;
         let turns = [
             (down, page.height, Direction::Down, Direction::Up),
             (right, page.width, Direction::Right, Direction::Left),
         ];
         let turns = turns.into_iter().filter(|(lines, ..)| *lines != 0);
         let steps = turns.map(|(lines, extent, forwards, backwards)| {
-            let pages = f64::from(lines).abs() * LINE_POINTS / f64::from(extent);
+            // It rounds down, so half a notch more gives the nearest whole one.
+            let pages = (f64::from(lines).abs() + 1.5) * LINE_POINTS / f64::from(extent);
             Operation::Scroll(Scroll {
                 direction: Some(if lines > 0 { forwards } else { backwards }),
                 pages: Some(pages.min(MAX_PAGES)),
@@ -153,11 +159,11 @@ impl Plan {
                 ..Scroll::default()
             })
         });
-        Self {
+        Ok(Self {
             steps: steps.collect(),
             is_sure: true,
             ..Self::default()
-        }
+        })
     }
 }
 
@@ -290,5 +296,37 @@ fn named<'a>(look: &'a Look, text: &str, role: Option<&str>) -> Result<&'a Eleme
 fn prefer(found: &mut Vec<&Element>, better: impl Fn(&Element) -> bool) {
     if found.iter().any(|element| better(element)) {
         found.retain(|element| better(element));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use deskhand_tree::Snapshot;
+
+    use super::*;
+
+    #[test]
+    fn lines_become_pages_of_what_shows_of_the_area_under_the_point() {
+        let area = |role, y, height| Node {
+            bounds: Some(Rect::new(0, y, 500, height)),
+            ..Node::new(role, "")
+        };
+        let window = area(Role::Window, 0, 600).with_children([area(Role::List, 300, 5000)]);
+        let root = Node::new(Role::Application, "").with_children([window]);
+        let tree = Snapshot {
+            root,
+            ..Snapshot::default()
+        };
+        let look = Look::of(&tree, Duration::ZERO);
+        let pages = |x, y| match &Plan::scroll(&look, Point { x, y }, 6, 0).ok()?.steps[..] {
+            [Operation::Scroll(scroll)] => scroll.pages,
+            other => panic!("{other:?}"),
+        };
+        assert_eq!(
+            [pages(10, 100), pages(10, 400), pages(900, 100)],
+            [Some(0.5), Some(1.0), None]
+        );
     }
 }

@@ -26,14 +26,6 @@ const SCROLL_TIME: Duration = Duration::from_secs(1);
 const MAX_TURNS: usize = 30;
 const MAX_NOTCHES: i32 = 200;
 
-fn scrolls(node: &Node) -> bool {
-    use Role::*;
-    matches!(
-        node.role,
-        ScrollArea | Document | List | ListBox | Table | Tree | Terminal
-    ) || node.is(States::MULTILINE)
-}
-
 impl Call {
     pub(super) async fn scroll(
         &self,
@@ -49,7 +41,7 @@ impl Call {
         let largest = view.front().map(|front| {
             front
                 .walk()
-                .filter(|node| scrolls(node))
+                .filter(|node| node.scrolls())
                 .max_by_key(area)
                 .unwrap_or(front)
         });
@@ -139,7 +131,7 @@ fn viewport(target: &Target) -> Target {
     let lineage = target.lineage();
     let depth = lineage
         .iter()
-        .rposition(|node| scrolls(node) && !node.is(States::HIDDEN))
+        .rposition(|node| node.scrolls() && !node.is(States::HIDDEN))
         .unwrap_or(1);
     Target::new(
         &target.view,
