@@ -132,6 +132,10 @@ impl MacosUse {
                 Err(error) => report.traversal_error = Some(error),
             }
         }
+        // Whatever is in front now is the user's own choice, and none of the caller's business.
+        if (report.error.as_ref()).is_some_and(|error| error.code == Code::Interrupted) {
+            return Ok(());
+        }
         let is_third =
             |app: &App| app.pid != pid && user_app.as_ref().is_none_or(|u| u.pid != app.pid);
         if let Some(other) = self.desktop.front().await?.filter(is_third) {
