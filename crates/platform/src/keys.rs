@@ -77,6 +77,19 @@ impl Chord {
         }
     }
 
+    /// Moves the caret to the end of a field. On a Mac, End only scrolls.
+    pub fn end_of_text() -> Self {
+        let key = if cfg!(target_os = "macos") {
+            Key::Down
+        } else {
+            Key::End
+        };
+        Self {
+            key,
+            ..Self::shortcut(' ')
+        }
+    }
+
     /// With the platform's modifier for shortcuts.
     pub fn shortcut(letter: char) -> Self {
         let meta = cfg!(target_os = "macos");

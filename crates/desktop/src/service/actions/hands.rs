@@ -159,7 +159,7 @@ impl<'a> Hands<'a> {
             && node.role.is_text_field()
             && (!node.value.is_empty() || node.is(States::FILLED))
         {
-            let end = "mod+End".parse().map_err(Error::invalid)?;
+            let end = Chord::end_of_text();
             self.call
                 .backend()
                 .input
