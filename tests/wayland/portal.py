@@ -61,6 +61,7 @@ class Session:
     options: dict = field(default_factory=dict)
     screen: bool = False
     clipboard: bool = False
+    reads: int = 0
     bound: bool = False
     remote: str = ""
     pointer: tuple = ()
@@ -196,6 +197,11 @@ def selection(session, method, values):
     if method == "SetSelection":
         types = {"mime-types": Variant("as", values[0]["mime_types"])}
         return session.forward(method, "a{sv}", types)
+    if method == "SelectionRead":
+        session.reads += 1
+        if session.reads % 2:
+            # mutter does this now and then, to a read that closely follows another.
+            raise GLib.Error("Tried to read in parallel")
     types = {"SelectionRead": "s", "SelectionWrite": "u", "SelectionWriteDone": "ub"}
     return session.forward(method, types[method], *values)
 

@@ -3,10 +3,12 @@
 use std::{
     os::fd::OwnedFd,
     sync::{Arc, Weak},
+    time::Duration,
 };
 
 use async_trait::async_trait;
 use futures_util::StreamExt;
+use tokio::time::sleep;
 use zbus::{
     Message, MessageStream,
     zvariant::{self, OwnedObjectPath, Value},
@@ -19,6 +21,7 @@ use crate::{
 };
 
 const INTERFACE: &str = "org.freedesktop.portal.Clipboard";
+const READ_AGAIN: Duration = Duration::from_millis(5);
 
 struct Selection {
     portal: Arc<Portal>,
@@ -45,11 +48,16 @@ pub(super) async fn request(portal: Arc<Portal>, session: OwnedObjectPath) -> Re
 #[async_trait]
 impl Exchange for Selection {
     async fn read(&self, kind: &str) -> Result<OwnedFd> {
-        descriptor(
-            self.portal
-                .call(INTERFACE, "SelectionRead", &(&self.session, kind))
-                .await?,
-        )
+        let arguments = (&self.session, kind);
+        loop {
+            let reply = self.portal.call(INTERFACE, "SelectionRead", &arguments);
+            match reply.await {
+                // mutter allows one read at a time, and notes the end of one only after its pipe
+                // has closed. The caller's deadline ends this wait.
+                Err(error) if error.message.contains("read in parallel") => sleep(READ_AGAIN).await,
+                reply => return descriptor(reply?),
+            }
+        }
     }
 
     async fn offer(&self, types: Vec<String>) -> Result<()> {
