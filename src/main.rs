@@ -1,7 +1,9 @@
 //! The command line. It parses, reads the settings and wires the crates together.
 
+mod agent;
 mod commands;
 mod output;
+mod screen;
 mod settings;
 
 use std::{ffi::OsString, path::Path, process::ExitCode};

@@ -7,9 +7,9 @@ use deskhand_agent::Store;
 use deskhand_agent::protocol::{ChatId, Notice};
 use serde_json::{Value, json};
 
-use super::ask::screen::{describe, inert};
-use super::host;
+use crate::agent;
 use crate::output::Output;
+use crate::screen::{describe, inert};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -36,11 +36,11 @@ enum Action {
 }
 
 pub fn run(arguments: Arguments, output: Output) -> deskhand_desktop::Result<ExitCode> {
-    host::finish(async { history(arguments, output) })
+    agent::finish(async { history(arguments, output) })
 }
 
 fn history(arguments: Arguments, output: Output) -> Result<(), Notice> {
-    let store = Store::open(&host::data()?)?;
+    let store = Store::open(&agent::data()?)?;
     let (value, text) = match arguments.action.unwrap_or(Action::List) {
         Action::List => list(&store, "", arguments.limit)?,
         Action::Search { words } => list(&store, &words.join(" "), arguments.limit)?,

@@ -1,24 +1,16 @@
-//! `deskhand host`, and the settings as the agent layer wants them.
+//! `deskhand host`
 
-use std::io;
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use deskhand_agent::protocol::{Event, Notice};
-use deskhand_agent::{Config, Host, write_event};
-use deskhand_desktop::{Code, Error};
-use deskhand_platform::{SESSION_VARIABLES, folders};
+use deskhand_agent::{Host, write_event};
+use deskhand_desktop::Error;
 
-use crate::settings::Settings;
+use crate::agent::{config, data, finish};
 
 /// Serves the launcher on the standard streams, until it closes them.
 pub fn run() -> Result<ExitCode, Error> {
     finish(serve())
-}
-
-/// Runs one of the agent layer's commands.
-pub fn finish(work: impl Future<Output = Result<(), Notice>>) -> Result<ExitCode, Error> {
-    super::block_on(async { work.await.map(|()| ExitCode::SUCCESS).map_err(failure) })
 }
 
 async fn serve() -> Result<(), Notice> {
@@ -36,62 +28,4 @@ async fn serve() -> Result<(), Notice> {
         let _ = write_event(&mut output, &event).await;
     }
     Ok(())
-}
-
-pub fn data() -> Result<PathBuf, Notice> {
-    folders::data().map_err(unusable)
-}
-
-pub fn unusable(error: io::Error) -> Notice {
-    let remedy = "Check the free disk space and the permissions.";
-    Notice::error("io", format!("A file could not be used: {error}."), remedy)
-}
-
-pub fn settings() -> Result<Settings, Notice> {
-    Settings::load().map_err(bad_settings)
-}
-
-pub fn bad_settings(error: Error) -> Notice {
-    Notice {
-        remedy: None,
-        ..Notice::error("bad_settings", error.message, "")
-    }
-}
-
-/// A notice as the command line's error.
-fn failure(notice: Notice) -> Error {
-    let code = match notice.code.as_str() {
-        "bad_settings" => Code::InvalidSettings,
-        "bad_client" => Code::InvalidFile,
-        "not_found" => Code::NotFound,
-        "stopped" => Code::Stopped,
-        "empty_prompt" | "too_long" | "incomplete" | "unknown_agent" | "unknown_model" => {
-            Code::InvalidArgument
-        }
-        "io" | "store_failed" | "store_too_new" | "server_failed" | "busy" => Code::Failed,
-        _ => Code::Agent,
-    };
-    Error::new(code, notice.to_string())
-}
-
-pub fn config() -> Result<Config, Notice> {
-    let settings = settings()?;
-    let variables = (SESSION_VARIABLES.iter())
-        .chain(&["HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"])
-        .filter_map(|name| Some((name.to_string(), std::env::var(name).ok()?)));
-    Ok(Config {
-        data: data()?,
-        program: program()?,
-        variables: variables.collect(),
-        reaches: super::reach::list(&settings)?,
-        default_agent: settings.agent,
-        agents: settings.agents,
-    })
-}
-
-/// Remembered, because once an update replaces the binary, Linux names the old one "(deleted)".
-fn program() -> Result<PathBuf, Notice> {
-    static PROGRAM: std::sync::OnceLock<PathBuf> = std::sync::OnceLock::new();
-    let now = std::env::current_exe().map_err(unusable)?;
-    Ok(PROGRAM.get_or_init(|| now).clone())
 }

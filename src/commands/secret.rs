@@ -45,7 +45,7 @@ pub fn run(command: Command, output: Output) -> Result<ExitCode> {
 
 /// One line, from the terminal without echo or from a pipe. A secret is never an argument, since
 /// other users can list those.
-pub fn read_unseen(prompt: &str) -> io::Result<String> {
+fn read_unseen(prompt: &str) -> io::Result<String> {
     if io::stdin().is_terminal() {
         let terminal = console::Term::stderr();
         terminal.write_str(prompt)?;

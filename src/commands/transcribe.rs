@@ -1,10 +1,10 @@
-//! `deskhand transcribe`, and the voice's part of `deskhand doctor`.
+//! `deskhand transcribe`
 
 use std::io::{IsTerminal, Write, stderr};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use deskhand_desktop::{Code, Error, Finding, Result};
+use deskhand_desktop::{Code, Error, Result};
 use deskhand_platform::folders;
 use deskhand_voice::{self as voice, Audio, Event, Voice};
 use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
@@ -56,32 +56,6 @@ pub fn voice(settings: voice::Settings) -> Result<Voice> {
     Ok(Voice::new(settings, folders::data()?.join("models")))
 }
 
-/// Records nothing and downloads nothing.
-pub fn findings(settings: voice::Settings) -> Vec<Finding> {
-    if !settings.enabled {
-        return Vec::new();
-    }
-    let finding = |check, result: Result<String>| match result {
-        Ok(detail) => Finding::passed(check, detail),
-        Err(Error { message, .. }) => {
-            let (cause, remedy) = message.rsplit_once("; ").unwrap_or((&message, ""));
-            Finding::failed(check, cause, remedy).optional()
-        }
-    };
-    let microphone = voice::microphone_name(settings.microphone.as_deref()).map_err(explain);
-    let model = voice(settings).and_then(|voice| {
-        let name = voice.model_name().map_err(explain)?;
-        Ok(match voice.check_model().map_err(explain)? {
-            true => name.into(),
-            false => format!("{name}, which will be fetched or converted when it is first used"),
-        })
-    });
-    vec![
-        finding("microphone", microphone),
-        finding("speech model", model),
-    ]
-}
-
 fn progress(total: u64) -> ProgressBar {
     const TITLE: &str = "Downloading the speech model";
     if !stderr().is_terminal() {
@@ -93,7 +67,7 @@ fn progress(total: u64) -> ProgressBar {
         .with_message(TITLE)
 }
 
-fn explain(error: voice::Error) -> Error {
+pub fn explain(error: voice::Error) -> Error {
     use voice::Error::*;
     let code = match error {
         NoSpeech => Code::NoSpeech,

@@ -1,8 +1,6 @@
 //! `deskhand ask`: one turn of a conversation, in the terminal.
 
-mod checks;
 mod questions;
-pub mod screen;
 
 use std::collections::VecDeque;
 use std::process::ExitCode;
@@ -15,12 +13,12 @@ use deskhand_desktop::{Attendant, Caller, Client};
 use serde_json::json;
 use tokio::sync::mpsc::{self, UnboundedReceiver};
 
-pub use checks::findings;
 use questions::{Answered, Asked, Questions};
-use screen::{Screen, describe};
 
-use super::{history, host};
+use super::history;
+use crate::agent;
 use crate::output::Output;
+use crate::screen::{Screen, describe};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -42,12 +40,12 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, output: Output) -> deskhand_desktop::Result<ExitCode> {
-    host::finish(ask(arguments, output))
+    agent::finish(ask(arguments, output))
 }
 
 async fn ask(arguments: Arguments, output: Output) -> Result<(), Notice> {
-    let config = host::config()?;
-    let (mut host, mut events) = Host::start(&config.data, host::config)?;
+    let config = agent::config()?;
+    let (mut host, mut events) = Host::start(&config.data, agent::config)?;
     let chat = match (arguments.latest, arguments.chat) {
         (false, None) => ChatId::random(),
         (_, chat) => history::existing(host.store(), chat)?,

@@ -7,7 +7,7 @@ use deskhand_agent::protocol::{ChoiceKind, Permission};
 use deskhand_desktop::{Answer, Question};
 use tokio::sync::oneshot;
 
-use super::screen::Screen;
+use crate::screen::Screen;
 
 pub enum Asked {
     Agent(Permission),

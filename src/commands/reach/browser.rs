@@ -9,8 +9,11 @@ use deskhand_agent::settings::BrowserSettings;
 use serde_json::json;
 use tokio::process::Command;
 
-use super::{Screen, host, not_working, unusable};
+use super::not_working;
+use super::setup::{ask_line, remove, save_setting, write_secret};
+use crate::agent::{self, unusable};
 use crate::output::Output;
+use crate::screen::Screen;
 
 const TOKEN_VARIABLE: &str = "PLAYWRIGHT_MCP_EXTENSION_TOKEN";
 
@@ -31,25 +34,25 @@ pub struct Arguments {
 
 pub async fn setup(arguments: Arguments, output: Output) -> Result<(), Notice> {
     if arguments.remove {
-        return super::remove(BROWSER, output);
+        return remove(BROWSER, output);
     }
-    let env = host::settings()?.browser.unwrap_or_default().env;
+    let env = agent::settings()?.browser.unwrap_or_default().env;
     super::install(&PLAYWRIGHT).await?;
     if arguments.endpoint.is_none() {
         Screen::default().note(EXTENSION_STEPS);
         let token = (std::env::var(TOKEN_VARIABLE).ok())
-            .or_else(|| super::ask_line("Paste the token, or just press Enter:"));
+            .or_else(|| ask_line("Paste the token, or just press Enter:"));
         if let Some(token) = token {
             // The extension shows it as an assignment.
             let token = token.trim_start_matches(&format!("{TOKEN_VARIABLE}="));
-            super::write_secret(&token_file()?, token)?;
+            write_secret(&token_file()?, token)?;
         }
         Screen::default().note("Connecting. If Chrome asks, allow it.");
     }
     let endpoint = arguments.endpoint;
     let settings = BrowserSettings { endpoint, env };
     let found = check(&settings).await?;
-    super::save_setting(BROWSER, "endpoint", settings.endpoint.as_deref())?;
+    save_setting(BROWSER, "endpoint", settings.endpoint.as_deref())?;
     let text = format!("The browser is set up: {found}.");
     output.print(text, || json!({"reach": BROWSER, "detail": found}));
     Ok(())

@@ -12,8 +12,11 @@ use deskhand_agent::settings::GoogleSettings;
 use serde_json::{Value, json};
 use tokio::process::Command;
 
-use super::{Screen, host, not_working, private_folder};
+use super::setup::{ask_line, remove, save_setting, write_secret};
+use super::{not_working, private_folder};
+use crate::agent;
 use crate::output::Output;
+use crate::screen::Screen;
 
 const MAX_CLIENT_BYTES: u64 = 64 << 10;
 const CONSENT_DEADLINE: Duration = Duration::from_secs(10 * 60);
@@ -41,9 +44,9 @@ pub struct Arguments {
 
 pub async fn setup(arguments: Arguments, output: Output) -> Result<(), Notice> {
     if arguments.remove {
-        return super::remove(GOOGLE, output);
+        return remove(GOOGLE, output);
     }
-    let before = host::settings()?.google;
+    let before = agent::settings()?.google;
     let missing = |what: &str| {
         let remedy = "Run `deskhand setup google --client FILE --email ADDRESS`.";
         Notice::error("incomplete", format!("{what} is needed."), remedy)
@@ -51,7 +54,7 @@ pub async fn setup(arguments: Arguments, output: Output) -> Result<(), Notice> {
     let mut file = arguments.client;
     if file.is_none() && !client_file()?.exists() {
         Screen::default().note(CLIENT_STEPS);
-        let typed = super::ask_line("The downloaded file:");
+        let typed = ask_line("The downloaded file:");
         file = Some(typed_path(
             &typed.ok_or_else(|| missing("An OAuth client"))?,
         ));
@@ -59,7 +62,7 @@ pub async fn setup(arguments: Arguments, output: Output) -> Result<(), Notice> {
     let client = file.as_deref().map(read_client).transpose()?;
     let email = (arguments.email)
         .or_else(|| Some(before.as_ref()?.email.clone()))
-        .or_else(|| super::ask_line("Your Google account's address:"))
+        .or_else(|| ask_line("Your Google account's address:"))
         .filter(|email| email.contains('@'))
         .ok_or_else(|| missing("Your Google account's address"))?;
     let settings = GoogleSettings {
@@ -67,13 +70,13 @@ pub async fn setup(arguments: Arguments, output: Output) -> Result<(), Notice> {
         env: before.map(|it| it.env).unwrap_or_default(),
     };
     if let Some(client) = client {
-        super::write_secret(&client_file()?, &client.to_string())?;
+        write_secret(&client_file()?, &client.to_string())?;
     }
 
     super::install(&WORKSPACE).await?;
     let signed_in = sign_in(&mut command(&settings).await?, &private_folder(GOOGLE)?).await;
     signed_in.map_err(|why| not_working(GOOGLE, &why, REMEDY))?;
-    super::save_setting(GOOGLE, "email", Some(&settings.email))?;
+    save_setting(GOOGLE, "email", Some(&settings.email))?;
     let text = format!("Google Workspace is set up for {}.", settings.email);
     output.print(text, || json!({"reach": GOOGLE, "email": settings.email}));
     Ok(())

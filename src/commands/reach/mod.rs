@@ -4,9 +4,9 @@
 
 mod browser;
 mod google;
+pub mod setup;
 
 use std::ffi::OsString;
-use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Mutex;
@@ -17,12 +17,10 @@ use deskhand_agent::server::{self, Probe};
 use deskhand_agent::text::one_line;
 use deskhand_agent::{OWN_SERVER, Package, Reach};
 use deskhand_platform::folders;
-use serde_json::json;
 use tokio::process::Command;
 
-use super::ask::screen::Screen;
-use super::host::{self, unusable};
-use crate::output::Output;
+use crate::agent::{self, unusable};
+use crate::screen::Screen;
 use crate::settings::Settings;
 
 #[derive(clap::Args)]
@@ -33,31 +31,8 @@ pub struct Arguments {
     report: Option<PathBuf>,
 }
 
-#[derive(clap::Subcommand)]
-pub enum Setup {
-    /// Give the agent the DOM of pages in your own Chrome
-    Browser(browser::Arguments),
-    /// Give the agent your Google Docs, Sheets and Calendar
-    Google(google::Arguments),
-    /// Install an agent's adapter or a reach's server now, rather than on first use
-    Download {
-        #[arg(required = true, value_parser = ["claude", "codex", BROWSER, GOOGLE])]
-        names: Vec<String>,
-    },
-}
-
-pub fn setup(setup: Setup, output: Output) -> deskhand_desktop::Result<ExitCode> {
-    host::finish(async {
-        match setup {
-            Setup::Browser(arguments) => browser::setup(arguments, output).await,
-            Setup::Google(arguments) => google::setup(arguments, output).await,
-            Setup::Download { names } => download(&names, output).await,
-        }
-    })
-}
-
 pub fn run(arguments: Arguments) -> deskhand_desktop::Result<ExitCode> {
-    host::finish(serve(arguments))
+    agent::finish(serve(arguments))
 }
 
 async fn serve(arguments: Arguments) -> Result<(), Notice> {
@@ -78,18 +53,6 @@ async fn serve(arguments: Arguments) -> Result<(), Notice> {
         let _ = std::fs::write(report, &why);
     }
     Err(not_working(&arguments.name, &why, "Run `deskhand doctor`."))
-}
-
-async fn download(names: &[String], output: Output) -> Result<(), Notice> {
-    let mut installed = Vec::new();
-    let packages = names.iter().map(String::as_str);
-    for package in packages.filter_map(deskhand_agent::reach::package) {
-        install(package).await?;
-        installed.push(format!("{} {}", package.name, package.version));
-    }
-    let text = format!("Installed: {}.", installed.join(", "));
-    output.print(text, || json!({"installed": installed}));
-    Ok(())
 }
 
 /// The reaches that are set up.
@@ -129,7 +92,7 @@ pub fn list(settings: &Settings) -> Result<Vec<Reach>, Notice> {
 
 /// Starts the server and, where there is a harmless one, makes a call.
 pub async fn check(name: &str) -> Result<String, Notice> {
-    let settings = host::settings()?;
+    let settings = agent::settings()?;
     match (name, &settings.browser, &settings.google) {
         (BROWSER, Some(browser), _) => browser::check(browser).await,
         (GOOGLE, _, Some(google)) => google::check(google).await,
@@ -149,7 +112,7 @@ pub async fn check(name: &str) -> Result<String, Notice> {
 }
 
 async fn command(name: &str, scratch: &Path) -> Result<Command, Notice> {
-    let settings = host::settings()?;
+    let settings = agent::settings()?;
     match (name, &settings.browser, &settings.google) {
         (BROWSER, Some(browser), _) => browser::command(browser, scratch).await,
         (GOOGLE, _, Some(google)) => google::command(google).await,
@@ -181,12 +144,12 @@ async fn install(package: &Package) -> Result<Vec<OsString>, Notice> {
             screen.progress(Some(&text));
         }
     };
-    package.command(&host::data()?, &progress).await
+    package.command(&agent::data()?, &progress).await
 }
 
 /// An agent would not wait for a download, so only `setup` installs a reach.
 async fn installed(package: &Package, name: &str) -> Result<Command, Notice> {
-    if !package.is_installed(&host::data()?) {
+    if !package.is_installed(&agent::data()?) {
         let message = format!("{} {} is not installed.", package.name, package.version);
         let remedy = format!("Run `deskhand setup download {name}`.");
         return Err(Notice::error("not_installed", message, remedy));
@@ -199,48 +162,5 @@ async fn installed(package: &Package, name: &str) -> Result<Command, Notice> {
 
 /// Where a reach keeps its secrets.
 fn private_folder(name: &str) -> Result<PathBuf, Notice> {
-    folders::private(host::data()?.join(name)).map_err(unusable)
-}
-
-fn write_secret(path: &Path, secret: &str) -> Result<(), Notice> {
-    let file = folders::private_file()
-        .write(true)
-        .truncate(true)
-        .open(path);
-    (file.and_then(|mut file| file.write_all(secret.as_bytes()))).map_err(unusable)
-}
-
-/// Asks for a line, if there is a terminal to ask in.
-fn ask_line(question: &str) -> Option<String> {
-    let mut line = String::new();
-    if io::stdin().is_terminal() {
-        Screen::default().prompt(question);
-        io::stdin().read_line(&mut line).ok()?;
-    }
-    Some(line.trim().to_string()).filter(|line| !line.is_empty())
-}
-
-fn remove(name: &str, output: Output) -> Result<(), Notice> {
-    edit_settings(|settings| drop(settings.remove(name)))?;
-    std::fs::remove_dir_all(private_folder(name)?).map_err(unusable)?;
-    let text = format!("Removed the {name} reach and its secrets.");
-    output.print(text, || json!({"removed": name}));
-    Ok(())
-}
-
-/// Sets or, with no value, removes one key of a reach's table.
-fn save_setting(table: &str, key: &str, value: Option<&str>) -> Result<(), Notice> {
-    edit_settings(|settings| {
-        let table = settings.entry(table).or_insert_with(toml_edit::table);
-        match (table.as_table_like_mut(), value) {
-            (Some(table), Some(value)) => drop(table.insert(key, toml_edit::value(value))),
-            (Some(table), None) => drop(table.remove(key)),
-            (None, _) => {}
-        }
-    })
-}
-
-fn edit_settings(change: impl FnOnce(&mut toml_edit::DocumentMut)) -> Result<(), Notice> {
-    let file = folders::settings_file().map_err(unusable)?;
-    deskhand_desktop::settings::edit(&file, change).map_err(host::bad_settings)
+    folders::private(agent::data()?.join(name)).map_err(unusable)
 }

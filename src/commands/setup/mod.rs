@@ -25,7 +25,7 @@ pub enum Command {
     /// Print the entry that adds deskhand to an MCP client, or write it into the client's settings
     Mcp(McpArguments),
     #[command(flatten)]
-    Reach(super::reach::Setup),
+    Reach(super::reach::setup::Command),
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -50,7 +50,7 @@ pub fn run(command: Command, output: Output) -> Result<ExitCode> {
     match command {
         Command::Login { switch } => login(switch, output),
         Command::Mcp(arguments) => mcp(&arguments, output),
-        Command::Reach(reach) => super::reach::setup(reach, output),
+        Command::Reach(reach) => super::reach::setup::run(reach, output),
     }
 }
 

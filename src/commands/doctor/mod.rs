@@ -1,5 +1,8 @@
 //! `deskhand doctor`
 
+mod agents;
+mod voice;
+
 use std::process::ExitCode;
 
 use deskhand_desktop::{Caller, Client, Code, Finding, Result};
@@ -12,7 +15,7 @@ pub fn run(output: Output) -> Result<ExitCode> {
     let mut findings = block_on(async { Ok(findings().await) })?;
     // This loads the speech model, which the launcher's own check must not do.
     if let Ok(settings) = Settings::load() {
-        findings.extend(super::transcribe::findings(settings.voice));
+        findings.extend(voice::findings(settings.voice));
     }
     let ok = findings
         .iter()
@@ -30,7 +33,7 @@ pub fn run(output: Output) -> Result<ExitCode> {
 pub async fn findings() -> Vec<Finding> {
     let mut findings = desktop_findings().await;
     match Settings::load() {
-        Ok(_) => findings.extend(super::ask::findings().await),
+        Ok(_) => findings.extend(agents::findings().await),
         Err(error) => findings.push(Finding::failed("settings", error.message, "")),
     }
     findings

@@ -3,12 +3,14 @@
 use deskhand_agent::protocol::Notice;
 use deskhand_agent::{Config, check};
 use deskhand_platform::Finding;
+use futures_util::future::join_all;
 
-use crate::commands::{host, reach};
+use crate::agent;
+use crate::commands::reach;
 
 /// Opens a session with the default agent, without a prompt, and starts every reach.
 pub async fn findings() -> Vec<Finding> {
-    let config = match host::config() {
+    let config = match agent::config() {
         Ok(config) => config,
         Err(notice) => return vec![finding("agent", Err(notice))],
     };
@@ -16,11 +18,11 @@ pub async fn findings() -> Vec<Finding> {
         let check = format!("reach {}", it.name);
         finding(&check, reach::check(&it.name).await).optional()
     });
-    let (agent, reaches) = tokio::join!(agent(&config), futures_util::future::join_all(reaches));
+    let (agent, reaches) = tokio::join!(default_agent(&config), join_all(reaches));
     std::iter::once(agent).chain(reaches).collect()
 }
 
-async fn agent(config: &Config) -> Finding {
+async fn default_agent(config: &Config) -> Finding {
     match check::agent(config, config.default_agent()).await {
         Err(notice) if notice.code == "not_checked" => finding("agent", Err(notice)).optional(),
         result => finding("agent", result),

@@ -1,0 +1,93 @@
+//! `deskhand setup browser`, `google` and `download`, and what the first two share.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use deskhand_agent::protocol::Notice;
+use deskhand_agent::reach::{BROWSER, GOOGLE};
+use deskhand_platform::folders;
+use serde_json::json;
+
+use super::{browser, google, install, private_folder};
+use crate::agent::{self, unusable};
+use crate::output::Output;
+use crate::screen::Screen;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Give the agent the DOM of pages in your own Chrome
+    Browser(browser::Arguments),
+    /// Give the agent your Google Docs, Sheets and Calendar
+    Google(google::Arguments),
+    /// Install an agent's adapter or a reach's server now, rather than on first use
+    Download {
+        #[arg(required = true, value_parser = ["claude", "codex", BROWSER, GOOGLE])]
+        names: Vec<String>,
+    },
+}
+
+pub fn run(command: Command, output: Output) -> deskhand_desktop::Result<ExitCode> {
+    agent::finish(async {
+        match command {
+            Command::Browser(arguments) => browser::setup(arguments, output).await,
+            Command::Google(arguments) => google::setup(arguments, output).await,
+            Command::Download { names } => download(&names, output).await,
+        }
+    })
+}
+
+async fn download(names: &[String], output: Output) -> Result<(), Notice> {
+    let mut installed = Vec::new();
+    let packages = names.iter().map(String::as_str);
+    for package in packages.filter_map(deskhand_agent::reach::package) {
+        install(package).await?;
+        installed.push(format!("{} {}", package.name, package.version));
+    }
+    let text = format!("Installed: {}.", installed.join(", "));
+    output.print(text, || json!({"installed": installed}));
+    Ok(())
+}
+
+pub(super) fn write_secret(path: &Path, secret: &str) -> Result<(), Notice> {
+    let file = folders::private_file()
+        .write(true)
+        .truncate(true)
+        .open(path);
+    (file.and_then(|mut file| file.write_all(secret.as_bytes()))).map_err(unusable)
+}
+
+/// Asks for a line, if there is a terminal to ask in.
+pub(super) fn ask_line(question: &str) -> Option<String> {
+    let mut line = String::new();
+    if io::stdin().is_terminal() {
+        Screen::default().prompt(question);
+        io::stdin().read_line(&mut line).ok()?;
+    }
+    Some(line.trim().to_string()).filter(|line| !line.is_empty())
+}
+
+pub(super) fn remove(name: &str, output: Output) -> Result<(), Notice> {
+    edit_settings(|settings| drop(settings.remove(name)))?;
+    std::fs::remove_dir_all(private_folder(name)?).map_err(unusable)?;
+    let text = format!("Removed the {name} reach and its secrets.");
+    output.print(text, || json!({"removed": name}));
+    Ok(())
+}
+
+/// Sets or, with no value, removes one key of a reach's table.
+pub(super) fn save_setting(table: &str, key: &str, value: Option<&str>) -> Result<(), Notice> {
+    edit_settings(|settings| {
+        let table = settings.entry(table).or_insert_with(toml_edit::table);
+        match (table.as_table_like_mut(), value) {
+            (Some(table), Some(value)) => drop(table.insert(key, toml_edit::value(value))),
+            (Some(table), None) => drop(table.remove(key)),
+            (None, _) => {}
+        }
+    })
+}
+
+fn edit_settings(change: impl FnOnce(&mut toml_edit::DocumentMut)) -> Result<(), Notice> {
+    let file = folders::settings_file().map_err(unusable)?;
+    deskhand_desktop::settings::edit(&file, change).map_err(agent::bad_settings)
+}
