@@ -4,10 +4,11 @@ use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use deskhand_agent::Config;
 use deskhand_agent::protocol::Notice;
-use deskhand_desktop::{Code, Error};
+use deskhand_agent::{Config, PasswordSigns};
+use deskhand_desktop::{Code, Error, operation, reply};
 use deskhand_platform::{SESSION_VARIABLES, folders};
+use serde_json::{Value, json};
 
 use crate::commands::{block_on, reach};
 use crate::settings::Settings;
@@ -65,7 +66,16 @@ pub fn config() -> Result<Config, Notice> {
         reaches: reach::list(&settings)?,
         default_agent: settings.agent,
         agents: settings.agents,
+        password_signs: PasswordSigns {
+            note: reply::PASSWORD_NOTE,
+            parse_step,
+        },
     })
+}
+
+fn parse_step(line: &str) -> Option<Value> {
+    let steps = operation::parse_steps(&json!([line]).to_string()).ok()?;
+    Some(json!(steps.first()?))
 }
 
 /// Remembered, because once an update replaces the binary, Linux names the old one "(deleted)".

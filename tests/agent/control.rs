@@ -11,11 +11,14 @@ fn a_risky_step_is_asked_in_the_terminal_and_a_stop_cancels_the_turn() {
     let inbox = desktop.inbox();
     desktop.see_until("inbox", "button \"Delete\"");
 
-    let (mut turn, mut ask) = desktop.start_ask(&model, &["enter hunter2-secret and clean up"]);
+    let (mut turn, mut ask) =
+        desktop.start_ask(&model, &["enter hunter2-secret, then 1-hunter2-secret"]);
     let outline = turn.ok("see", json!({}));
     let field = find_ref(&outline, "\"PIN\"");
     turn.ok("set", json!({"target": field, "value": "hunter2-secret"}));
     inbox.wait_for("pin", "hunter2-secret");
+    let step = format!("set {field} '1-hunter2-secret'");
+    turn.ok("batch", json!({"steps": ["apps", step]}));
     turn.write("I entered hunter2-secret.");
     let delete = json!({"target": find_ref(&outline, "button \"Delete\"")});
 
@@ -41,7 +44,7 @@ fn a_risky_step_is_asked_in_the_terminal_and_a_stop_cancels_the_turn() {
     assert_eq!(inbox.settled("pressed"), ["Delete"]);
 
     let shown = desktop.ok(&["history", "show"]);
-    assert_holds(&shown, &["> enter •••• and clean up", "I entered ••••."]);
+    assert_holds(&shown, &["> enter ••••, then ••••", "I entered ••••."]);
     // The app has it, and so has Claude Code's own transcript.
     let mut files = desktop.files_with("hunter2");
     files.retain(|file| file.contains("deskhand/"));

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use serde_json::Value;
+
 use crate::adapter::Builtin;
 use crate::protocol::{Named, Notice};
 use crate::settings::AgentSettings;
@@ -18,6 +20,23 @@ pub struct Config {
     pub default_agent: Option<String>,
     pub agents: BTreeMap<String, AgentSettings>,
     pub reaches: Vec<Reach>,
+    pub password_signs: PasswordSigns,
+}
+
+/// What it takes to tell from a call of our own server that it entered a password.
+#[derive(Clone, Copy, Debug)]
+pub struct PasswordSigns {
+    /// The note that a reply has for it, in brackets on a line of its own.
+    pub note: &'static str,
+    /// The arguments of a batch's step that is written as a command line.
+    pub parse_step: fn(&str) -> Option<Value>,
+}
+
+/// The addresses of functions cannot be compared.
+impl PartialEq for PasswordSigns {
+    fn eq(&self, other: &Self) -> bool {
+        self.note == other.note
+    }
 }
 
 /// An MCP server other than our own. Agents start it as `deskhand reach NAME`, which keeps its

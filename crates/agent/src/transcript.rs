@@ -1,7 +1,7 @@
 //! One conversation's record. Every change is stored before the front end hears of it, so whatever
 //! the user has seen survives the death of any process.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -24,7 +24,8 @@ pub(crate) struct Transcript {
     /// Whether the user has been told that this turn is not being saved.
     complained: bool,
     /// What the agent has put into password fields, which a request or an answer may spell out.
-    passwords: BTreeSet<String>,
+    /// The longest come first, since one may hold another.
+    passwords: Vec<String>,
 }
 
 impl Transcript {
@@ -35,7 +36,7 @@ impl Transcript {
             shared,
             claim: None,
             complained: false,
-            passwords: BTreeSet::new(),
+            passwords: Vec::new(),
         }
     }
 
@@ -189,7 +190,9 @@ impl Transcript {
 
     /// Erases a password from the conversation, now and at the end of every turn.
     pub fn hide(&mut self, password: String) {
-        if password.chars().count() >= MIN_HIDDEN_CHARS && self.passwords.insert(password) {
+        if password.chars().count() >= MIN_HIDDEN_CHARS && !self.passwords.contains(&password) {
+            self.passwords.push(password);
+            self.passwords.sort_by_key(|it| Reverse(it.len()));
             self.erase_passwords();
         }
     }
@@ -210,7 +213,7 @@ impl Transcript {
                     .collect(),
             };
             for text in texts {
-                for password in self.passwords.iter().rev() {
+                for password in &self.passwords {
                     *text = text.replace(password, "••••");
                 }
             }

@@ -14,6 +14,10 @@ mod text;
 /// No text reply is longer than this, except a whole tree asked for as JSON.
 pub const MAX_REPLY_BYTES: usize = 15_000;
 
+/// The note on text that went into a password field. The agent layer erases that text from the
+/// conversation.
+pub const PASSWORD_NOTE: &str = "a password field's contents cannot be seen";
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]

@@ -98,8 +98,9 @@ impl<'a> Listener<'a> {
                 SessionEvent::Progress(Some(format!("Trying the model again: {why}")))
             }
             "tool_call" | "tool_call_update" => {
+                let signs = self.task.config.password_signs;
                 let (id, call) = self.call(update);
-                let (call, passwords) = (call.line(), call.passwords());
+                let (call, passwords) = (call.line(), call.passwords(signs));
                 for password in passwords {
                     self.task.emit(SessionEvent::Password(password));
                 }

@@ -3,13 +3,12 @@
 use serde_json::{Map, Value};
 
 use crate::adapter::OWN_SERVER;
+use crate::config::PasswordSigns;
 use crate::protocol::{Choice, ChoiceKind, Status, ToolCall};
 use crate::text::{one_line, shorten};
 
 const LINE_CHARS: usize = 160;
 const DETAIL_CHARS: usize = 20_000;
-/// The desktop service's note on text that went into a password field.
-const PASSWORD_NOTE: &str = "(a password field's contents cannot be seen)";
 
 /// A tool call's fields so far. Each update replaces those that it has.
 #[derive(Default)]
@@ -65,14 +64,16 @@ impl Call {
     }
 
     /// The texts that this call has put into password fields.
-    pub fn passwords(&self) -> Vec<String> {
+    pub fn passwords(&self, signs: PasswordSigns) -> Vec<String> {
+        let note = format!("({})", signs.note);
         let steps = self.arguments().get("steps");
         let (mut arguments, mut passwords) = (self.arguments(), Vec::new());
         for line in self.output().lines() {
             if let (Some(steps), Some((number, _))) = (steps, step(line)) {
                 arguments = &steps[number.saturating_sub(1)];
-            } else if line == PASSWORD_NOTE {
-                passwords.extend(entered_text(arguments));
+            } else if line == note {
+                let parsed = arguments.as_str().and_then(signs.parse_step);
+                passwords.extend(entered_text(parsed.as_ref().unwrap_or(arguments)));
             }
         }
         passwords
@@ -167,6 +168,7 @@ fn step(line: &str) -> Option<(usize, &str)> {
 fn entered_text(arguments: &Value) -> Option<String> {
     match arguments.get("text").or(arguments.get("value"))? {
         Value::String(text) => Some(text.trim_end_matches('\n').into()),
+        Value::Null => None,
         number => Some(number.to_string()),
     }
 }
@@ -281,13 +283,20 @@ mod tests {
 
     #[test]
     fn only_what_went_into_a_password_field_is_a_password() {
+        let signs = PasswordSigns {
+            note: "unseen",
+            parse_step: |line| Some(json!({"text": line.strip_prefix("type ")?})),
+        };
         let mut call = Call::default();
         call.update(&json!({
             "title": "mcp__deskhand__batch",
-            "rawInput": {"steps": [{"text": "Ada"}, {"value": 123456}, {"text": "hunter2\n"}]},
-            "rawOutput": format!("1. Typed\n2. Set\n{PASSWORD_NOTE}\n3. Typed\n{PASSWORD_NOTE}"),
+            "rawInput": {"steps": [
+                {"text": "Ada"}, {"value": 123456}, {"text": "hunter2\n"}, "type swordfish",
+                {"value": null, "secret": "mail"},
+            ]},
+            "rawOutput": "1. Typed\n2. Set\n(unseen)\n3. Typed\n(unseen)\n4. Typed\n(unseen)\n5. Set\n(unseen)",
         }));
-        assert_eq!(call.passwords(), ["123456", "hunter2"]);
+        assert_eq!(call.passwords(signs), ["123456", "hunter2", "swordfish"]);
     }
 
     #[test]

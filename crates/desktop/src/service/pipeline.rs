@@ -284,8 +284,7 @@ impl Call {
             _ => {}
         }
         if secret {
-            // The agent layer goes by these words to keep the text out of the conversation.
-            notes.push("a password field's contents cannot be seen".into());
+            notes.push(crate::reply::PASSWORD_NOTE.into());
         }
         let app = before.place.name();
         let reply = Reply::Acted(Box::new(Acted {
