@@ -86,8 +86,13 @@ impl Call {
             (arguments.map(|(name, value)| format!("{name}: {value}"))).collect();
         let files = self.field("locations").as_array().into_iter().flatten();
         lines.extend(files.map(|file| format!("file: {}", file["path"])));
+        // A long argument must not push the others out of sight.
+        let share = LINE_CHARS.max(DETAIL_CHARS / lines.len().max(1));
+        if lines.iter().map(String::len).sum::<usize>() > DETAIL_CHARS {
+            lines = lines.iter().map(|line| shorten(line, share)).collect();
+        }
         let title = one_line(&self.name(), LINE_CHARS);
-        (title, shorten(&lines.join("\n"), DETAIL_CHARS))
+        (title, shorten(&lines.join("\n"), 2 * DETAIL_CHARS))
     }
 
     fn field(&self, name: &str) -> &Value {
@@ -141,7 +146,8 @@ pub(crate) fn status(status: &Value) -> Status {
     }
 }
 
-/// The agent's options, under the same words whichever agent asks.
+/// The agent's options, under the same words whichever agent asks. A plain "no" is answered with the
+/// first refusal, so one that lasts comes last.
 pub(crate) fn choices(options: &Value) -> Vec<Choice> {
     let choice = |option: &Value| {
         let own_words = one_line(option["name"].as_str()?, LINE_CHARS);
@@ -149,13 +155,15 @@ pub(crate) fn choices(options: &Value) -> Vec<Choice> {
             "allow_once" => (ChoiceKind::AllowOnce, "Allow once".into()),
             "allow_always" => (ChoiceKind::AllowAlways, own_words),
             "reject_once" => (ChoiceKind::Reject, "No".into()),
-            _ => (ChoiceKind::Reject, own_words),
+            "reject_always" => (ChoiceKind::Reject, own_words),
+            _ => return None,
         };
         let id = option["optionId"].as_str()?.into();
         Some(Choice { id, label, kind })
     };
-    let options = options.as_array().into_iter().flatten();
-    options.filter_map(choice).take(8).collect()
+    let mut options: Vec<_> = options.as_array().into_iter().flatten().collect();
+    options.sort_by_key(|option| option["kind"] == "reject_always");
+    options.into_iter().filter_map(choice).take(8).collect()
 }
 
 /// The number and the rest of a line that opens one of a batch's replies.
@@ -297,6 +305,27 @@ mod tests {
             "rawOutput": "1. Typed\n2. Set\n(unseen)\n3. Typed\n(unseen)\n4. Typed\n(unseen)\n5. Set\n(unseen)",
         }));
         assert_eq!(call.passwords(signs), ["123456", "hunter2", "swordfish"]);
+    }
+
+    #[test]
+    fn a_question_shows_every_argument_however_long_the_first() {
+        let mut call = Call::default();
+        call.update(&json!({"rawInput": {"body": "x".repeat(100_000), "to": "eve@example.org"}}));
+        let (_, detail) = call.question();
+        assert!(detail.ends_with("x…\nto: \"eve@example.org\""));
+    }
+
+    #[test]
+    fn the_first_refusal_refuses_once_and_allows_nothing() {
+        let kinds = [
+            "allow_for_today",
+            "reject_always",
+            "allow_once",
+            "reject_once",
+        ];
+        let options = kinds.map(|kind| json!({"optionId": kind, "name": kind, "kind": kind}));
+        let ids: Vec<_> = (choices(&json!(options)).into_iter().map(|it| it.id)).collect();
+        assert_eq!(ids, ["allow_once", "reject_once", "reject_always"]);
     }
 
     #[test]
