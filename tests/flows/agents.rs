@@ -68,7 +68,7 @@ fn assist_hands_the_remaining_steps_to_the_agent() {
         &["set", "\"PIN\"", "hunter2-hunter2"],
     ];
     record(&desktop, &["star"], "inbox", &steps);
-    inbox.command(&["rename", "Star", "Favourite"]);
+    inbox.command(&["rename", "Star", "Favourite @notes.txt"]);
 
     let run = [
         "flow",
@@ -82,13 +82,13 @@ fn assist_hands_the_remaining_steps_to_the_agent() {
     let run = [&run[..], &["--set", "password=hunter2-hunter2"]].concat();
     let (mut turn, run) = model.turn_of(desktop.deskhand_in_background(&run));
     let prompt = turn.prompt().to_owned();
-    assert_holds(&prompt, &["Star", "Favourite", "${password}"]);
+    assert_holds(&prompt, &["Star", r"Favourite \u0040notes", "${password}"]);
     assert!(!prompt.contains("Open Ada") && !turn.context().contains("hunter2"));
-    turn.ok("click", json!({"target": "\"Favourite\"", "app": "inbox"}));
+    turn.ok("click", json!({"target": "~\"Favourite\"", "app": "inbox"}));
     turn.say("Done.");
     let output = run.output();
     assert_eq!(output.code, Some(0), "{output}");
     assert_eq!(output.json()["assist"]["finished"], true);
-    let pressed = ["Open Ada", "Star", "Open Ada", "Favourite"];
+    let pressed = ["Open Ada", "Star", "Open Ada", "Favourite @notes.txt"];
     assert_eq!(inbox.settled("pressed"), pressed);
 }

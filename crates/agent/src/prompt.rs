@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use crate::config::Reach;
 use crate::protocol::{Entry, FrontApp, Status};
-use crate::text::shorten;
+use crate::text::{escape_mentions, shorten};
 
 /// How much of a transcript a new session is given.
 const RECAP_ENTRIES: usize = 40;
@@ -64,19 +64,10 @@ fn recap_line(entry: &Entry) -> Option<String> {
     Some(format!("{who}: {}", quote(text)))
 }
 
-/// A JSON string. Claude Code attaches the file that ` @path` names, and a web page chooses its own
-/// window title, so an `@` that could begin a word is escaped too.
+/// A JSON string. A web page chooses its own window title, so it must name no file.
 fn quote(text: &str) -> String {
-    let json = serde_json::Value::from(shorten(text, RECAP_ENTRY_CHARS)).to_string();
-    let mut quoted = String::new();
-    for c in json.chars() {
-        if c == '@' && !quoted.ends_with(|before: char| before.is_ascii_alphanumeric()) {
-            quoted.push_str("\\u0040");
-        } else {
-            quoted.push(c);
-        }
-    }
-    quoted
+    let json = serde_json::Value::from(shorten(text, RECAP_ENTRY_CHARS));
+    escape_mentions(&json.to_string())
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! Making other programs' text fit to show.
+//! Making other programs' text fit to show, or to put into a prompt.
 
 /// At most `limit` characters on one line, with no control characters.
 pub fn one_line(text: &str, limit: usize) -> String {
@@ -13,4 +13,18 @@ pub fn shorten(text: &str, limit: usize) -> String {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.into(),
     }
+}
+
+/// The same JSON with no `@` that could begin a word. Claude Code attaches the file that ` @path`
+/// in a prompt names.
+pub fn escape_mentions(json: &str) -> String {
+    let mut escaped = String::new();
+    for c in json.chars() {
+        if c == '@' && !escaped.ends_with(|before: char| before.is_ascii_alphanumeric()) {
+            escaped.push_str("\\u0040");
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped
 }
