@@ -71,6 +71,10 @@ while read -r line; do
   case $line in
     *'"initialize"'*) result='{"protocolVersion":1}' ;;
     *'"session/new"'*) result="{\"sessionId\":\"s$$\"}" ;;
+    *'"session/set_mode"'*) result='{}' ;;
+    *'"session/set_model"'*)
+      echo "{\"jsonrpc\":\"2.0\",\"id\":$id,\"error\":{\"code\":-32601,\"message\":\"no\"}}"
+      continue ;;
     *'"session/prompt"'*'hang"'* | *'"session/cancel"'*) continue ;;
     *'"session/prompt"'*'silence"'*) result='{"stopReason":"end_turn"}' ;;
     *'"session/prompt"'*)
@@ -109,6 +113,10 @@ fn any_acp_agent_can_be_named_in_the_settings() {
             "first words",
         ],
     );
+
+    // A model that it lacks is not kept as the conversation's.
+    let with_model = ["ask", "--continue", "--model", "huge", "think"];
+    desktop.fails("invalid_argument", &with_model);
 
     // It cannot resume, so it is given the transcript.
     desktop.ok(&["ask", "--continue", "second"]);

@@ -71,15 +71,7 @@ fn the_adapter_is_installed_on_first_use_once_node_and_npm_work() {
     assert_holds(&message(), &["bin/node is 18.19"]);
 
     let node = format!("[ \"$1\" = --version ] && exec echo v22.1.0\n{PLAIN_AGENT}");
-    let answers_modes = "*'\"session/set_mode\"'*) result='{}' ;;\n*) continue";
-    program(
-        &desktop,
-        "node",
-        &node.replace(
-            "*) continue ;;\n  esac",
-            &format!("{answers_modes} ;;\nesac"),
-        ),
-    );
+    program(&desktop, "node", &node);
     assert_holds(&message(), &["npm is not installed"]);
     let finding = doctor(&desktop, "agent").to_string();
     assert_holds(&finding, &["\"optional\":true", "setup download claude"]);

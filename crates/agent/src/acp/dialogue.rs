@@ -10,7 +10,7 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 use super::connection::{Connection, Failure, Incoming};
 use super::listener::Listener;
 use super::models::Models;
-use super::{Command, Login, SessionEvent, Started, Task};
+use super::{Command, Login, SessionEvent, Started, Task, UNKNOWN_MODEL};
 use crate::adapter::{self, Launch};
 use crate::prompt;
 use crate::protocol::{Notice, Outcome};
@@ -175,10 +175,7 @@ impl<'a> Dialogue<'a> {
         model: Option<String>,
         commands: &mut UnboundedReceiver<Command>,
     ) -> Result<Outcome, Ending> {
-        if let Err(notice) = self.choose_model(model).await? {
-            self.task.emit(SessionEvent::Notice(notice));
-            return Ok(Outcome::Failed);
-        }
+        self.choose_model(model).await?;
         self.overhear_backlog();
         self.listener.calls.clear();
         self.listener.failure = None;
@@ -233,10 +230,11 @@ impl<'a> Dialogue<'a> {
         Ok(Outcome::Failed)
     }
 
-    async fn choose_model(&mut self, model: Option<String>) -> Result<Result<(), Notice>, Ending> {
+    /// A refusal ends the session, which may not yet have been told the conversation so far.
+    async fn choose_model(&mut self, model: Option<String>) -> Result<(), Ending> {
         let wanted = model.or_else(|| self.models.default.clone());
         let Some(wanted) = wanted.filter(|it| Some(it) != self.models.current.as_ref()) else {
-            return Ok(Ok(()));
+            return Ok(());
         };
         let (session, option) = (&self.upstream, &self.models.option);
         let (method, params) = match option {
@@ -251,11 +249,11 @@ impl<'a> Dialogue<'a> {
         };
         if self.request(method, params).await?.is_ok() {
             self.models.current = Some(wanted);
-            return Ok(Ok(()));
+            return Ok(());
         }
         let ids: Vec<_> = self.models.all.iter().map(|it| it.id.as_str()).collect();
-        Ok(Err(Notice::error(
-            "unknown_model",
+        Err(Ending::Failed(Notice::error(
+            UNKNOWN_MODEL,
             format!("{} has no model {wanted:?}.", self.task.agent.label),
             match ids.as_slice() {
                 [] => "It offers no choice of model, so name none.".into(),

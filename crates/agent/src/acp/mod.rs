@@ -23,6 +23,9 @@ use crate::process::Process;
 use crate::protocol::{Choice, Named, Notice, Outcome, PlanStep, ToolCall, random_name};
 use dialogue::{Dialogue, Ending};
 
+/// The code of the failure when the agent does not have the model that was chosen.
+pub(crate) const UNKNOWN_MODEL: &str = "unknown_model";
+
 pub(crate) enum Command {
     Prompt {
         blocks: Vec<String>,

@@ -1,7 +1,7 @@
 //! What the agent's events do to the running turn.
 
 use super::{Chat, Running};
-use crate::acp::SessionEvent;
+use crate::acp::{SessionEvent, UNKNOWN_MODEL};
 use crate::protocol::{Entry, Notice, Outcome, Permission};
 
 impl Chat {
@@ -55,7 +55,15 @@ impl Chat {
                 }
             }
             SessionEvent::Finished(outcome) => self.finished(outcome),
-            SessionEvent::Failed(notice) => self.fail(notice),
+            SessionEvent::Failed(notice) => {
+                // Otherwise every later turn of the conversation would ask for it again.
+                if notice.code == UNKNOWN_MODEL {
+                    let agent = self.transcript.now.agent.clone();
+                    self.transcript.choose(agent, None);
+                    self.publish_agent();
+                }
+                self.fail(notice);
+            }
         }
     }
 
