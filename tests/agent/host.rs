@@ -311,6 +311,22 @@ fn the_launcher_and_the_terminal_share_a_conversation() {
 }
 
 #[test]
+fn a_change_to_a_servers_command_applies_from_the_next_turn() {
+    let desktop = with_plain_agent();
+    let read = |file| std::fs::read_to_string(desktop.home().join(file)).unwrap();
+    let settings = read(".config/deskhand/config.toml");
+    let mut front = FrontEnd::new(&desktop);
+    for (turn, program, sessions) in [(1, "old", 1), (2, "old", 1), (3, "new", 2)] {
+        desktop.configure(&format!(
+            "{settings}\n[mcp_servers.mine]\ncommand = ['{program}']"
+        ));
+        front.prompt("a", "hello");
+        front.after("a", turn);
+        assert_eq!(read("heard").matches("session/new").count(), sessions);
+    }
+}
+
+#[test]
 fn a_bad_request_is_refused_and_the_host_lives_on() {
     let desktop = Desktop::start();
     let mut host = desktop.deskhand_in_background(&["host"]);

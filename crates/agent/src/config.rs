@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use crate::adapter::Builtin;
 use crate::protocol::{Named, Notice};
+use crate::reach::Reach;
 use crate::settings::AgentSettings;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -37,17 +38,6 @@ impl PartialEq for PasswordSigns {
     fn eq(&self, other: &Self) -> bool {
         self.note == other.note
     }
-}
-
-/// An MCP server other than our own. Agents start it as `deskhand reach NAME`, which keeps its
-/// secrets out of their settings and process arguments.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Reach {
-    pub name: String,
-    /// When the agent should use it.
-    pub about: Option<String>,
-    /// Tools that run without a question.
-    pub allow: Vec<String>,
 }
 
 impl Config {

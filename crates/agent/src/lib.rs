@@ -28,7 +28,7 @@ mod view;
 
 pub use adapter::OWN_SERVER;
 pub use client::HostClient;
-pub use config::{Agent, Config, PasswordSigns, Reach};
+pub use config::{Agent, Config, PasswordSigns};
 pub use host::{Host, write_event};
 pub use package::Package;
 pub use store::{Conversation, Store, Upstream};

@@ -21,7 +21,7 @@ const USUAL_FOLDERS: [&str; 2] = ["/opt/homebrew/bin", "/usr/local/bin"];
 
 #[derive(Debug, PartialEq)]
 pub struct Package {
-    pub label: &'static str,
+    pub(crate) label: &'static str,
     pub name: &'static str,
     pub version: &'static str,
     /// Roughly, once installed.
@@ -59,7 +59,7 @@ const PYTHON: Interpreter = Interpreter {
 };
 
 impl Package {
-    pub fn folder(&self, data: &Path) -> PathBuf {
+    pub(crate) fn folder(&self, data: &Path) -> PathBuf {
         let name = self.name.trim_start_matches('@').replace('/', "-");
         data.join("packages")
             .join(format!("{name}-{}", self.version))

@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use crate::config::Reach;
 use crate::protocol::{Entry, FrontApp, Status};
+use crate::reach::Reach;
 use crate::text::{escape_mentions, shorten};
 
 /// How much of a transcript a new session is given.

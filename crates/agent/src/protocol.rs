@@ -12,9 +12,9 @@ use serde::{Deserialize, Serialize};
 /// The longest line that either side accepts.
 pub const MAX_LINE_BYTES: usize = 4 << 20;
 /// The longest prompt.
-pub const MAX_PROMPT_BYTES: usize = 64 << 10;
+pub(crate) const MAX_PROMPT_BYTES: usize = 64 << 10;
 /// How many follow-ups can wait while a turn runs.
-pub const MAX_QUEUED: usize = 10;
+pub(crate) const MAX_QUEUED: usize = 10;
 
 /// Names a conversation. The front end makes it up, so a new chat needs no round trip; nothing is
 /// stored until the first prompt.

@@ -1,7 +1,8 @@
-//! The two reaches that deskhand can set up: what to install, and what to tell the agent.
+//! MCP servers other than our own. For the two that deskhand can set up: what to install, and what
+//! to tell the agent.
 
-use crate::config::Reach;
 use crate::package::{Package, Registry};
+use crate::settings::{BrowserSettings, GoogleSettings, ServerSettings};
 
 pub const BROWSER: &str = "browser";
 pub const GOOGLE: &str = "google";
@@ -22,11 +23,32 @@ pub const WORKSPACE: Package = Package {
     registry: Registry::PyPi,
 };
 
+/// Agents start it as `deskhand reach NAME`, which keeps its secrets out of their settings and
+/// process arguments.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reach {
+    pub name: String,
+    /// When the agent should use it.
+    pub(crate) about: Option<String>,
+    /// Tools that run without a question.
+    pub(crate) allow: Vec<String>,
+    /// A change here starts the agent, and so the server, again.
+    pub kind: Kind,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Kind {
+    Browser(BrowserSettings),
+    Google(GoogleSettings),
+    Custom(ServerSettings),
+}
+
 impl Reach {
     /// Pre-approves reading the page. Not the network log, which holds the user's session tokens.
-    pub fn browser() -> Self {
+    pub fn browser(settings: &BrowserSettings) -> Self {
         Self::new(
             BROWSER,
+            Kind::Browser(settings.clone()),
             "the DOM of pages in the user's own, logged-in Chrome. Use them when the window is a \
              web page and the tree falls short: long or hidden content, attributes, other tabs. \
              Their refs are not deskhand's. A result over 30 KB is cut, so on a large page use \
@@ -39,9 +61,11 @@ impl Reach {
         )
     }
 
-    pub fn google(email: &str) -> Self {
+    pub fn google(settings: &GoogleSettings) -> Self {
+        let email = &settings.email;
         Self::new(
             GOOGLE,
+            Kind::Google(settings.clone()),
             &format!(
                 "Google Docs, Sheets and Calendar of {email}. Use them instead of the page when \
                  the window shows one of those, or the request is about one. A document's id is \
@@ -56,11 +80,21 @@ impl Reach {
         )
     }
 
-    fn new(name: &str, about: &str, allow: &[&str]) -> Self {
+    pub fn custom(name: &str, settings: &ServerSettings) -> Self {
+        Self {
+            name: name.into(),
+            about: settings.about.clone(),
+            allow: settings.allow.clone(),
+            kind: Kind::Custom(settings.clone()),
+        }
+    }
+
+    fn new(name: &str, kind: Kind, about: &str, allow: &[&str]) -> Self {
         Self {
             name: name.into(),
             about: Some(about.into()),
             allow: allow.iter().map(|tool| tool.to_string()).collect(),
+            kind,
         }
     }
 }

@@ -101,9 +101,24 @@ impl Probe {
         Ok(probe)
     }
 
-    pub async fn count_tools(&mut self) -> Result<usize, String> {
-        let list = self.request("tools/list", json!({})).await?;
-        Ok(list["tools"].as_array().map_or(0, Vec::len))
+    /// Starts the server, counts its tools and stops it.
+    pub async fn count_tools(command: &mut Command) -> Result<usize, String> {
+        let mut probe = Self::start(command).await?;
+        let list = probe.request("tools/list", json!({})).await;
+        probe.stop().await;
+        Ok(list?["tools"].as_array().map_or(0, Vec::len))
+    }
+
+    /// Starts the server, makes one [`call`](Self::call) and stops it.
+    pub async fn call_once(
+        command: &mut Command,
+        tool: &str,
+        arguments: Value,
+    ) -> Result<String, String> {
+        let mut probe = Self::start(command).await?;
+        let result = probe.call(tool, arguments).await;
+        probe.stop().await;
+        result
     }
 
     /// The text of the result, or all the text of the tool's error.

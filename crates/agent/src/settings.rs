@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 /// `[agents.NAME]`: another ACP agent, or changes to the built-in `claude` or `codex`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct AgentSettings {
     /// The program and its arguments. For a built-in agent it replaces the installed adapter.
@@ -18,7 +18,7 @@ pub struct AgentSettings {
 }
 
 /// `[mcp_servers.NAME]`: an MCP server that every agent is given.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ServerSettings {
     /// The program and its arguments.
@@ -31,7 +31,7 @@ pub struct ServerSettings {
 }
 
 /// `[browser]`: pages' DOM through Playwright's MCP server.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct BrowserSettings {
     /// Chrome's debugging endpoint. Without one, Playwright's extension makes the connection.
@@ -41,7 +41,7 @@ pub struct BrowserSettings {
 }
 
 /// `[google]`: Docs, Sheets and Calendar through `workspace-mcp`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct GoogleSettings {
     pub email: String,

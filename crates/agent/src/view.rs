@@ -1,11 +1,9 @@
 //! A chat as a front end shows it.
 
-use serde::Serialize;
-
 use crate::protocol::{Entry, Named, Permission, Turn, Update};
 
 /// The sum of a chat's [`Update`]s.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct ChatView {
     pub entries: Vec<Entry>,
     pub turns: Vec<Turn>,

@@ -16,7 +16,7 @@ pub async fn findings() -> Vec<Finding> {
     };
     let reaches = config.reaches.iter().map(async |it| {
         let check = format!("reach {}", it.name);
-        finding(&check, reach::check(&it.name).await).optional()
+        finding(&check, reach::check(it).await).optional()
     });
     let (agent, reaches) = tokio::join!(default_agent(&config), join_all(reaches));
     std::iter::once(agent).chain(reaches).collect()

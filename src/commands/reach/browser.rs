@@ -61,19 +61,14 @@ pub async fn setup(arguments: Arguments, output: Output) -> Result<(), Notice> {
 pub(super) async fn check(settings: &BrowserSettings) -> Result<String, Notice> {
     let scratch = tempfile::tempdir().map_err(unusable)?;
     let mut command = command(settings, scratch.path()).await?;
-    let tabs = async {
-        let mut probe = Probe::start(&mut command).await?;
-        let tabs = probe.call("browser_tabs", json!({"action": "list"})).await;
-        probe.stop().await;
-        tabs
-    };
+    let tabs = Probe::call_once(&mut command, "browser_tabs", json!({"action": "list"})).await;
     let remedy = match settings.endpoint {
         Some(_) => {
             "Start Chrome with --remote-debugging-port=PORT and a --user-data-dir, then run `deskhand setup browser --endpoint PORT`."
         }
         None => "Open Chrome, add Playwright's extension, and run `deskhand setup browser` again.",
     };
-    (tabs.await).map_err(|why| not_working(BROWSER, &why, remedy))?;
+    tabs.map_err(|why| not_working(BROWSER, &why, remedy))?;
     let route = settings.endpoint.as_deref().unwrap_or("the extension");
     Ok(format!("Chrome answers through {route}"))
 }

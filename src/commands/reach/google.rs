@@ -18,6 +18,8 @@ use crate::agent;
 use crate::output::Output;
 use crate::screen::Screen;
 
+/// It only reads, and needs a sign-in.
+const HARMLESS_TOOL: &str = "list_calendars";
 const MAX_CLIENT_BYTES: u64 = 64 << 10;
 const CONSENT_DEADLINE: Duration = Duration::from_secs(10 * 60);
 const REMEDY: &str = "Check that the project has the Docs, Sheets, Drive and Calendar APIs enabled, then run `deskhand setup google` again.";
@@ -86,13 +88,7 @@ pub(super) async fn check(settings: &GoogleSettings) -> Result<String, Notice> {
     let mut command = command(settings).await?;
     // Without a sign-in the server opens Google's consent page, which a check should not do.
     command.env("BROWSER", "true");
-    let calendars = async {
-        let mut probe = Probe::start(&mut command).await?;
-        let calendars = list_calendars(&mut probe).await;
-        probe.stop().await;
-        calendars
-    };
-    match calendars.await {
+    match Probe::call_once(&mut command, HARMLESS_TOOL, json!({})).await {
         Ok(_) => Ok(format!("it reads the calendars of {}", settings.email)),
         Err(why) if consent_address(&why).is_some() => Err(not_working(
             GOOGLE,
@@ -124,7 +120,7 @@ pub(super) async fn command(settings: &GoogleSettings) -> Result<Command, Notice
 /// The server itself receives Google's redirect, so it runs until the user has consented.
 async fn sign_in(command: &mut Command, folder: &Path) -> Result<(), String> {
     let mut probe = Probe::start(command).await?;
-    let mut result = list_calendars(&mut probe).await;
+    let mut result = probe.call(HARMLESS_TOOL, json!({})).await;
     if let Some(address) = result.as_ref().err().and_then(|why| consent_address(why)) {
         let (before, started) = (last_sign_in(folder), Instant::now());
         let mut screen = Screen::default();
@@ -136,14 +132,10 @@ async fn sign_in(command: &mut Command, folder: &Path) -> Result<(), String> {
             }
             tokio::time::sleep(Duration::from_millis(300)).await;
         }
-        result = list_calendars(&mut probe).await;
+        result = probe.call(HARMLESS_TOOL, json!({})).await;
     }
     probe.stop().await;
     result.map(drop)
-}
-
-async fn list_calendars(probe: &mut Probe) -> Result<String, String> {
-    probe.call("list_calendars", json!({})).await
 }
 
 fn consent_address(reply: &str) -> Option<&str> {

@@ -12,10 +12,11 @@ use std::process::ExitCode;
 use std::sync::Mutex;
 
 use deskhand_agent::protocol::Notice;
-use deskhand_agent::reach::{BROWSER, GOOGLE};
+use deskhand_agent::reach::{Kind, Reach};
 use deskhand_agent::server::{self, Probe};
+use deskhand_agent::settings::ServerSettings;
 use deskhand_agent::text::one_line;
-use deskhand_agent::{OWN_SERVER, Package, Reach};
+use deskhand_agent::{OWN_SERVER, Package};
 use deskhand_platform::folders;
 use tokio::process::Command;
 
@@ -58,8 +59,8 @@ async fn serve(arguments: Arguments) -> Result<(), Notice> {
 /// The reaches that are set up.
 pub fn list(settings: &Settings) -> Result<Vec<Reach>, Notice> {
     let mut reaches = Vec::new();
-    reaches.extend(settings.browser.as_ref().map(|_| Reach::browser()));
-    reaches.extend(settings.google.as_ref().map(|it| Reach::google(&it.email)));
+    reaches.extend(settings.browser.as_ref().map(Reach::browser));
+    reaches.extend(settings.google.as_ref().map(Reach::google));
     for (name, server) in &settings.mcp_servers {
         // Agents join the name to each tool's with `__`, and pre-approve by the result.
         let is_plain = |part: &str| {
@@ -77,11 +78,7 @@ pub fn list(settings: &Settings) -> Result<Vec<Reach>, Notice> {
         } else if server.command.is_empty() {
             "Give it command = [\"program\", \"argument\"]."
         } else {
-            reaches.push(Reach {
-                name: name.clone(),
-                about: server.about.clone(),
-                allow: server.allow.clone(),
-            });
+            reaches.push(Reach::custom(name, server));
             continue;
         };
         let message = format!("The MCP server {name:?} in the settings cannot be used.");
@@ -91,19 +88,12 @@ pub fn list(settings: &Settings) -> Result<Vec<Reach>, Notice> {
 }
 
 /// Starts the server and, where there is a harmless one, makes a call.
-pub async fn check(name: &str) -> Result<String, Notice> {
-    let settings = agent::settings()?;
-    match (name, &settings.browser, &settings.google) {
-        (BROWSER, Some(browser), _) => browser::check(browser).await,
-        (GOOGLE, _, Some(google)) => google::check(google).await,
-        _ => {
-            let tried = async |mut command| {
-                let mut probe = Probe::start(&mut command).await?;
-                let tools = probe.count_tools().await;
-                probe.stop().await;
-                tools
-            };
-            let tools = tried(command(name, Path::new(".")).await?).await;
+pub async fn check(Reach { name, kind, .. }: &Reach) -> Result<String, Notice> {
+    match kind {
+        Kind::Browser(settings) => browser::check(settings).await,
+        Kind::Google(settings) => google::check(settings).await,
+        Kind::Custom(settings) => {
+            let tools = Probe::count_tools(&mut custom_command(settings)).await;
             let remedy = format!("Correct [mcp_servers.{name}] in the settings, or remove it.");
             let tools = tools.map_err(|why| not_working(name, &why, &remedy))?;
             Ok(format!("it offers {tools} tools"))
@@ -112,22 +102,23 @@ pub async fn check(name: &str) -> Result<String, Notice> {
 }
 
 async fn command(name: &str, scratch: &Path) -> Result<Command, Notice> {
-    let settings = agent::settings()?;
-    match (name, &settings.browser, &settings.google) {
-        (BROWSER, Some(browser), _) => browser::command(browser, scratch).await,
-        (GOOGLE, _, Some(google)) => google::command(google).await,
-        _ => {
-            let server = settings.mcp_servers.get(name);
-            let words = server.and_then(|server| server.command.split_first());
-            let (Some(server), Some((program, arguments))) = (server, words) else {
-                let message = format!("The settings have no MCP server {name:?}.");
-                return Err(Notice::error("not_found", message, "Add it again."));
-            };
-            let mut command = server::command(program);
-            command.args(arguments).envs(&server.env);
-            Ok(command)
-        }
+    let reaches = list(&agent::settings()?)?;
+    let Some(reach) = reaches.iter().find(|reach| reach.name == name) else {
+        let message = format!("The settings have no MCP server {name:?}.");
+        return Err(Notice::error("not_found", message, "Add it again."));
+    };
+    match &reach.kind {
+        Kind::Browser(settings) => browser::command(settings, scratch).await,
+        Kind::Google(settings) => google::command(settings).await,
+        Kind::Custom(settings) => Ok(custom_command(settings)),
     }
+}
+
+/// [`list`] has refused an empty command.
+fn custom_command(settings: &ServerSettings) -> Command {
+    let mut command = server::command(&settings.command[0]);
+    command.args(&settings.command[1..]).envs(&settings.env);
+    command
 }
 
 fn not_working(name: &str, why: &str, remedy: &str) -> Notice {
