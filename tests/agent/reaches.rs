@@ -14,7 +14,8 @@ with_each_agent!(own_servers_are_asked_about_and_ctrl_c_cancels);
 
 #[test]
 fn one_conversation_reads_a_pages_dom_and_types_it_into_a_native_app() {
-    let (desktop, model) = start("codex", "");
+    let (mut desktop, model) = start("codex", "");
+    desktop.set_env("PLAYWRIGHT_MCP_EXTENSION_TOKEN", "untried-token");
     Desktop::install_packages(&["browser"]);
     let page = Page::serve(
         "Orders",
@@ -33,6 +34,7 @@ fn one_conversation_reads_a_pages_dom_and_types_it_into_a_native_app() {
     let settings = desktop.configure("# mine\nagent = 'codex'\n");
     let no_extension = desktop.fails("failed", &["setup", "browser"]).to_string();
     assert_holds(&no_extension, &["Extension not found"]);
+    assert_eq!(desktop.files_with("untried-token"), [""; 0]);
     assert_holds(
         &desktop.ok(&["setup", "browser", "--endpoint", port]),
         &["Chrome answers"],

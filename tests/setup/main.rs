@@ -3,6 +3,7 @@
 #![cfg(target_os = "linux")]
 
 mod clients;
+mod reaches;
 mod system;
 
 use deskhand_testkit::{Desktop, Options};

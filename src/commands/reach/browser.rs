@@ -36,26 +36,35 @@ pub async fn setup(arguments: Arguments, output: Output) -> Result<(), Notice> {
     if arguments.remove {
         return remove(BROWSER, output);
     }
-    let env = agent::settings()?.browser.unwrap_or_default().env;
+    let mut env = agent::settings()?.browser.unwrap_or_default().env;
     super::install(&PLAYWRIGHT).await?;
-    if arguments.endpoint.is_none() {
-        Screen::default().note(EXTENSION_STEPS);
-        let token = (std::env::var(TOKEN_VARIABLE).ok())
-            .or_else(|| ask_line("Paste the token, or just press Enter:"));
-        if let Some(token) = token {
-            // The extension shows it as an assignment.
-            let token = token.trim_start_matches(&format!("{TOKEN_VARIABLE}="));
-            write_secret(&token_file()?, token)?;
-        }
-        Screen::default().note("Connecting. If Chrome asks, allow it.");
-    }
     let endpoint = arguments.endpoint;
+    let token = endpoint.is_none().then(ask_token).flatten();
+    // It takes the place of the saved token only once it has worked.
+    if let Some(token) = &token {
+        env.entry(TOKEN_VARIABLE.into()).or_insert(token.clone());
+    }
     let settings = BrowserSettings { endpoint, env };
     let found = check(&settings).await?;
+    if let Some(token) = token {
+        write_secret(&token_file()?, &token)?;
+    }
     save_setting(BROWSER, "endpoint", settings.endpoint.as_deref())?;
     let text = format!("The browser is set up: {found}.");
     output.print(text, || json!({"reach": BROWSER, "detail": found}));
     Ok(())
+}
+
+fn ask_token() -> Option<String> {
+    let mut screen = Screen::default();
+    screen.note(EXTENSION_STEPS);
+    let token = (std::env::var(TOKEN_VARIABLE).ok())
+        .filter(|token| !token.trim().is_empty())
+        .or_else(|| ask_line("Paste the token, or just press Enter:"));
+    screen.note("Connecting. If Chrome asks, allow it.");
+    // The extension shows it as an assignment.
+    let assignment = format!("{TOKEN_VARIABLE}=");
+    Some(token?.trim().trim_start_matches(&assignment).into())
 }
 
 pub(super) async fn check(settings: &BrowserSettings) -> Result<String, Notice> {

@@ -1,12 +1,16 @@
 //! `deskhand setup browser`, `google` and `download`, and what the first two share.
 
+use std::collections::BTreeMap;
+use std::fs;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
 use deskhand_agent::protocol::Notice;
 use deskhand_agent::reach::{BROWSER, GOOGLE};
+use deskhand_desktop::settings;
 use deskhand_platform::folders;
+use serde::de::IgnoredAny;
 use serde_json::json;
 
 use super::{browser, google, install, private_folder};
@@ -67,11 +71,26 @@ pub(super) fn ask_line(question: &str) -> Option<String> {
     Some(line.trim().to_string()).filter(|line| !line.is_empty())
 }
 
+/// Takes away the reach's table and its secrets, of which a failed set-up may have left some.
 pub(super) fn remove(name: &str, output: Output) -> Result<(), Notice> {
-    edit_settings(|settings| drop(settings.remove(name)))?;
-    std::fs::remove_dir_all(private_folder(name)?).map_err(unusable)?;
-    let text = format!("Removed the {name} reach and its secrets.");
-    output.print(text, || json!({"removed": name}));
+    let file = folders::settings_file().map_err(unusable)?;
+    let tables: BTreeMap<String, IgnoredAny> =
+        settings::read(&file).map_err(agent::bad_settings)?;
+    let was_set_up = tables.contains_key(name);
+    if was_set_up {
+        edit_settings(|settings| drop(settings.remove(name)))?;
+    }
+    let folder = private_folder(name)?;
+    let had_secrets = fs::read_dir(&folder).map_err(unusable)?.next().is_some();
+    fs::remove_dir_all(folder).map_err(unusable)?;
+    let text = match (was_set_up, had_secrets) {
+        (true, true) => format!("Removed the {name} reach and its secrets."),
+        (true, false) => format!("Removed the {name} reach."),
+        (false, true) => format!("The {name} reach was not set up. Removed its secrets."),
+        (false, false) => format!("The {name} reach is not set up."),
+    };
+    let changed = was_set_up || had_secrets;
+    output.print(text, || json!({"reach": name, "changed": changed}));
     Ok(())
 }
 
@@ -89,5 +108,5 @@ pub(super) fn save_setting(table: &str, key: &str, value: Option<&str>) -> Resul
 
 fn edit_settings(change: impl FnOnce(&mut toml_edit::DocumentMut)) -> Result<(), Notice> {
     let file = folders::settings_file().map_err(unusable)?;
-    deskhand_desktop::settings::edit(&file, change).map_err(agent::bad_settings)
+    settings::edit(&file, change).map_err(agent::bad_settings)
 }
