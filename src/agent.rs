@@ -57,7 +57,7 @@ fn failure(notice: Notice) -> Error {
 pub fn config() -> Result<Config, Notice> {
     let settings = settings()?;
     let variables = (SESSION_VARIABLES.iter())
-        .chain(&["HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"])
+        .chain(&["HOME"])
         .filter_map(|name| Some((name.to_string(), std::env::var(name).ok()?)));
     Ok(Config {
         data: data()?,

@@ -49,6 +49,7 @@ fn apps_through(desktop: &Desktop, entry: &Value) -> String {
     let mut server = desktop.command(entry["command"].as_str().unwrap());
     server.args(words("args").unwrap());
     if let Ok(passed) = words("env_vars") {
+        assert!(passed.contains(&"AT_SPI_BUS_ADDRESS".into()), "{passed:?}");
         let kept = |name: &String| {
             passed.contains(name) || ["HOME", "PATH", "PRIVATE_DESKTOP"].contains(&name.as_str())
         };

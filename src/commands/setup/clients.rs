@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use deskhand_platform::SESSION_VARIABLES;
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use toml_edit::{Array, DocumentMut, Item, Table, TableLike};
@@ -9,22 +10,6 @@ use toml_edit::{Array, DocumentMut, Item, Table, TableLike};
 use super::{folder_from, user_config};
 
 const NAME: &str = "deskhand";
-
-/// How a server finds the desktop, which Codex hides from it unless told otherwise.
-const DESKTOP_VARIABLES: &[&str] = &[
-    "DBUS_SESSION_BUS_ADDRESS",
-    "DISPLAY",
-    "HYPRLAND_INSTANCE_SIGNATURE",
-    "SWAYSOCK",
-    "WAYLAND_DISPLAY",
-    "XAUTHORITY",
-    "XDG_CONFIG_HOME",
-    "XDG_CURRENT_DESKTOP",
-    "XDG_DATA_DIRS",
-    "XDG_DATA_HOME",
-    "XDG_RUNTIME_DIR",
-    "XDG_SESSION_TYPE",
-];
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Client {
@@ -131,7 +116,8 @@ fn add_to_toml(root: &mut Table, program: &str) -> Result<(), String> {
     }
     let list = |words: &[&str]| toml_edit::value(Array::from_iter(words.iter().copied()));
     entry.entry("args").or_insert(list(&["mcp"]));
-    entry.entry("env_vars").or_insert(list(DESKTOP_VARIABLES));
+    // Codex hides the desktop from a server unless told otherwise.
+    entry.entry("env_vars").or_insert(list(SESSION_VARIABLES));
     Ok(())
 }
 
