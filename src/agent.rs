@@ -4,9 +4,9 @@ use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use deskhand_agent::protocol::Notice;
+use deskhand_agent::protocol::{FrontApp, Notice};
 use deskhand_agent::{Config, PasswordSigns};
-use deskhand_desktop::{Code, Error, operation, reply};
+use deskhand_desktop::{App, Code, Error, operation, reply};
 use deskhand_platform::{SESSION_VARIABLES, folders};
 use serde_json::{Value, json};
 
@@ -83,4 +83,15 @@ fn program() -> Result<PathBuf, Notice> {
     static PROGRAM: std::sync::OnceLock<PathBuf> = std::sync::OnceLock::new();
     let now = std::env::current_exe().map_err(unusable)?;
     Ok(PROGRAM.get_or_init(|| now).clone())
+}
+
+/// What a prompt says of the app that it is about.
+pub fn front_app(app: App) -> FrontApp {
+    let window = app.windows.iter().find(|window| window.active);
+    let window = window.or(app.windows.first());
+    FrontApp {
+        window: (window.map(|it| it.title.clone())).filter(|title| !title.is_empty()),
+        name: app.name,
+        pid: app.pid,
+    }
 }

@@ -152,10 +152,13 @@ fn a_missing_or_muted_microphone_is_explained() {
     let settings = |voice| format!("agent = \"none\"\n[voice]\n{voice}");
     desktop.configure(&settings("microphone = \"Absent\""));
     let launcher = Launcher::start(&desktop);
+    // While the file is broken, the last good settings hold.
+    desktop.configure("[voice");
     // The commands that stand in for the hotkey where a compositor has none.
     desktop.ok(&["toggle", "--press"]);
     launcher.wait_for_text("No microphone is named \"Absent\"");
     desktop.ok(&["toggle", "--release"]);
+    desktop.configure(&settings("microphone = \"Absent\""));
     let finding = doctor(&desktop, "microphone");
     assert!(finding["ok"] == false && finding["optional"] == true);
     assert!(finding["remedy"].to_string().contains("voice.microphone"));

@@ -160,14 +160,7 @@ impl Terminal {
                 error.message
             ));
         };
-        let app = app.map_err(complain).ok()??;
-        let window = app.windows.iter().find(|window| window.active);
-        let window = window.or(app.windows.first());
-        Some(FrontApp {
-            window: (window.map(|it| it.title.clone())).filter(|title| !title.is_empty()),
-            name: app.name,
-            pid: app.pid,
-        })
+        app.map_err(complain).ok()?.map(agent::front_app)
     }
 
     /// The turn's outcome, once it is over.

@@ -14,6 +14,7 @@ use tokio::sync::Mutex;
 use tokio::time::timeout;
 
 use super::{capitalised, failure};
+use crate::agent::front_app;
 use crate::commands::doctor;
 
 /// The bar does not wait longer for the name of the app in front.
@@ -186,7 +187,8 @@ impl Desktop {
         Ok(apps)
     }
 
-    /// Lifts an earlier stop, and describes the app that a prompt is about.
+    /// Lifts an earlier stop, and describes the app that a prompt is about. If that app has quit,
+    /// no other takes its place.
     pub async fn begin_request(&self, pid: Option<u32>) -> Option<FrontApp> {
         let lookup = async {
             self.person.resume().await.ok()?;
@@ -199,20 +201,8 @@ impl Desktop {
                 .ok()?
                 .into_iter()
                 .find(|app| Some(app.pid) == pid)
-                .or(front)
         };
-        let app = timeout(LOOKUP, lookup).await.ok()??;
-        let window = app
-            .windows
-            .into_iter()
-            .next()
-            .map(|window| window.title)
-            .filter(|title| !title.is_empty());
-        Some(FrontApp {
-            name: app.name,
-            pid: app.pid,
-            window,
-        })
+        timeout(LOOKUP, lookup).await.ok()?.map(front_app)
     }
 
     fn operate(&self, operation: Operation) {

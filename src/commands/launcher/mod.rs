@@ -141,9 +141,7 @@ impl Wiring {
             }
             Request::OpenLink(url) => self.report(open_link(&url)),
 
-            Request::Listen => self
-                .voice
-                .listen(self.file.read().unwrap_or_default().voice),
+            Request::Listen => self.voice.listen(self.file.voice()),
             Request::Transcribe => self.voice.finish(),
             Request::Discard => self.voice.discard(),
 

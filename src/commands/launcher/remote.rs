@@ -1,6 +1,5 @@
 //! The launcher's socket, which makes it one to a desktop and lets commands stand in for hotkeys.
 
-use std::io::Read;
 use std::process::{Command, ExitCode, Stdio};
 use std::time::Duration;
 
@@ -118,8 +117,7 @@ async fn start() -> Result<()> {
     let mut child = ipc::detach(&mut command).spawn()?;
     while address.connect().await.is_err() {
         if child.try_wait()?.is_some_and(|status| !status.success()) {
-            let mut cause = String::new();
-            std::fs::File::open(&errors)?.read_to_string(&mut cause)?;
+            let cause = std::fs::read_to_string(&errors)?;
             return Err(Error::failed(format!(
                 "the launcher did not start: {}",
                 cause.trim()

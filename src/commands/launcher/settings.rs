@@ -1,7 +1,7 @@
 //! The launcher's share of the settings file: read, written and watched.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use deskhand_desktop::{Result, settings};
@@ -42,23 +42,40 @@ impl Tables {
 }
 
 #[derive(Clone)]
-pub struct File(PathBuf);
+pub struct File {
+    path: PathBuf,
+    last_good_voice: Arc<Mutex<deskhand_voice::Settings>>,
+}
 
 impl File {
     pub fn find() -> Result<Self> {
-        Ok(Self(folders::settings_file()?))
+        Ok(Self {
+            path: folders::settings_file()?,
+            last_good_voice: Arc::default(),
+        })
     }
 
     pub fn read(&self) -> Result<Tables> {
-        settings::read(&self.0)
+        let tables: Tables = settings::read(&self.path)?;
+        self.lock_voice().clone_from(&tables.voice);
+        Ok(tables)
+    }
+
+    /// A broken file must not bring in the default microphone, or download the default model.
+    pub fn voice(&self) -> deskhand_voice::Settings {
+        (self.read()).map_or_else(|_| self.lock_voice().clone(), |tables| tables.voice)
+    }
+
+    fn lock_voice(&self) -> MutexGuard<'_, deskhand_voice::Settings> {
+        (self.last_good_voice.lock()).unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Its path, once it exists.
     pub fn made(&self) -> Result<&Path> {
-        if !self.0.exists() {
-            settings::edit(&self.0, |_| {})?;
+        if !self.path.exists() {
+            settings::edit(&self.path, |_| {})?;
         }
-        Ok(&self.0)
+        Ok(&self.path)
     }
 
     pub fn save(&self, change: Change) -> Result<()> {
@@ -73,7 +90,7 @@ impl File {
         };
         // This proves too that each of the three is a table.
         self.read()?;
-        settings::edit(&self.0, |document| {
+        settings::edit(&self.path, |document| {
             let item = &mut document.entry(table).or_insert_with(toml_edit::table)[key];
             if let Some(old) = item.as_value() {
                 *value.decor_mut() = old.decor().clone();
@@ -116,8 +133,8 @@ impl File {
                     }
                 })?;
             // Editors save by renaming, so it is folders that are watched; a link's target's too.
-            let target = std::fs::canonicalize(&self.0).ok();
-            for folder in [Some(&self.0), target.as_ref()]
+            let target = std::fs::canonicalize(&self.path).ok();
+            for folder in [Some(&self.path), target.as_ref()]
                 .into_iter()
                 .filter_map(|path| path?.parent())
             {

@@ -4,9 +4,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use deskhand_launcher::{Dictation, Event, Handle, Notice};
-use deskhand_platform::folders;
 use deskhand_voice::{self as voice, Listening, Voice};
 use tokio::task::JoinHandle;
+
+use crate::commands::transcribe;
 
 const METER_STEP: Duration = Duration::from_millis(50);
 
@@ -30,14 +31,12 @@ impl Dictaphone {
         self.discard();
         let ui = self.ui.clone();
         let tell = move |news| ui.send(Event::Dictation(news));
-        let models = match folders::data() {
-            Ok(folder) => folder.join("models"),
-            Err(error) => return tell(Dictation::Failed(Notice::failure(error.to_string()))),
+        let kept = self.voice.take().filter(|(old, _)| *old == settings);
+        let voice = match kept.map_or_else(|| transcribe::voice(settings.clone()), |it| Ok(it.1)) {
+            Ok(voice) => voice,
+            Err(error) => return tell(Dictation::Failed(super::failure(&error))),
         };
-        self.voice.take_if(|(old, _)| *old != settings);
-        let (_, voice) = self
-            .voice
-            .get_or_insert_with(|| (settings.clone(), Voice::new(settings, models)));
+        let (_, voice) = self.voice.insert((settings, voice));
         let meter = tell.clone();
         let listening = Arc::new(voice.listen(move |event| {
             tell(match event {
