@@ -42,6 +42,21 @@ enum Step {
     Settle(Range<usize>, usize),
 }
 
+/// The words up to a pause.
+struct Draft {
+    /// The frames at which its speech ends, and the sound that was read.
+    speech_end: usize,
+    clip_end: usize,
+    words: String,
+}
+
+impl Draft {
+    /// Whether it holds all of this speech, and none of the piece that starts at `next`.
+    fn is_text_of(&self, speech: &Range<usize>, next: Option<usize>) -> bool {
+        covers(self.clip_end, speech) && next.is_none_or(|next| self.speech_end <= next)
+    }
+}
+
 impl Engine {
     pub fn new(settings: Settings, models: PathBuf) -> Self {
         Self {
@@ -64,7 +79,7 @@ impl Engine {
         self.model_file()?;
         let mut activity = Activity::default();
         let (mut settled, mut text) = (0, String::new());
-        let mut draft: Option<(usize, String)> = None;
+        let mut draft: Option<Draft> = None;
         loop {
             // In this order, so that a recording is never taken as ended with sound unseen.
             let ended = recording.has_ended()?;
@@ -83,7 +98,10 @@ impl Engine {
                 Step::Draft(speech) => (speech, None),
                 Step::Settle(speech, next) => (speech, Some(next)),
             };
-            if !draft.as_ref().is_some_and(|(end, _)| covers(*end, &speech)) {
+            if !draft
+                .as_ref()
+                .is_some_and(|it| it.is_text_of(&speech, next))
+            {
                 let end = (speech.end + MARGIN).min(next.unwrap_or(activity.len()));
                 let frames = speech.start.saturating_sub(MARGIN).max(settled)..end;
                 let outdated =
@@ -94,11 +112,15 @@ impl Engine {
                 if !words.is_empty() {
                     report(Event::Partial(joined(&text, &words)));
                 }
-                draft = Some((end, words));
+                draft = Some(Draft {
+                    speech_end: speech.end,
+                    clip_end: end,
+                    words,
+                });
             }
             match next {
                 Some(next) => {
-                    text = joined(&text, &draft.take().unwrap_or_default().1);
+                    text = joined(&text, &draft.take().map(|it| it.words).unwrap_or_default());
                     settled = next;
                 }
                 None => recording.wait_for_more(&activity),
@@ -229,6 +251,24 @@ mod tests {
         assert_eq!(step(2.05, false), Step::Wait);
         assert_eq!(step(2.2, false), Step::Draft(25..100));
         assert_eq!(step(2.4, true), Step::Settle(25..100, 120));
+    }
+
+    #[test]
+    fn a_draft_that_reaches_past_a_cut_is_not_used_so_no_word_comes_twice() {
+        let spans = [(1.0, 6.0), (8.0, 19.0), (19.3, 24.0), (24.14, 27.0)];
+        let Step::Draft(drafted) = next_step(&talking(&spans, 24.13), 0, false) else {
+            panic!("no draft");
+        };
+        let draft = Draft {
+            speech_end: drafted.end,
+            clip_end: drafted.end + PAUSE,
+            words: String::new(),
+        };
+        assert!(draft.is_text_of(&drafted, Some(drafted.end + BREATH / 2)));
+        let Step::Settle(speech, cut) = next_step(&talking(&spans, 26.0), 0, false) else {
+            panic!("no cut");
+        };
+        assert!(cut < drafted.end && !draft.is_text_of(&speech, Some(cut)));
     }
 
     #[test]
