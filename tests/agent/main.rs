@@ -13,7 +13,7 @@ mod reaches;
 use std::io::Read;
 
 use deskhand_testkit::model::Model;
-use deskhand_testkit::{Desktop, Process, wait_for};
+use deskhand_testkit::{Desktop, Process, assert_holds, wait_for};
 
 /// Runs a test once with each built-in agent.
 macro_rules! with_each_agent {
@@ -83,13 +83,6 @@ fn wait_for_the_agents_to_end(desktop: &Desktop) {
             _ => Err(format!("{:?}", desktop.processes())),
         }
     });
-}
-
-#[track_caller]
-fn assert_holds(text: &str, parts: &[&str]) {
-    for part in parts {
-        assert!(text.contains(part), "no {part:?} in:\n{text}");
-    }
 }
 
 /// One finding of `deskhand doctor`.

@@ -218,7 +218,10 @@ async fn run(mut command: Command) -> Result<(), String> {
         return Ok(());
     }
     let said = String::from_utf8_lossy(&[output.stderr, output.stdout].concat()).into_owned();
-    Err(text::one_line(&said, 400))
+    match said.trim() {
+        "" => Err(format!("its installer failed ({})", output.status)),
+        said => Err(text::one_line(said, 400)),
+    }
 }
 
 async fn version_of(program: &Path) -> Option<(u32, u32)> {

@@ -21,6 +21,7 @@ use crate::adapter::Launch;
 use crate::config::{Agent, Config};
 use crate::process::Process;
 use crate::protocol::{Choice, Named, Notice, Outcome, PlanStep, ToolCall, random_name};
+use crate::store::unwritable;
 use dialogue::{Dialogue, Ending};
 
 /// The code of the failure when the agent does not have the model that was chosen.
@@ -168,9 +169,12 @@ impl Task {
 
         // Always the same folder, since Claude Code files its sessions under it.
         let folder = self.config.data.join("agent");
-        let reports = std::fs::create_dir_all(&folder)
-            .and_then(|()| tempfile::Builder::new().prefix("deskhand-").tempdir())
-            .map_err(|error| crate::store::unwritable(&folder, &error))?;
+        std::fs::create_dir_all(&folder).map_err(|error| unwritable(&folder, &error))?;
+        let reports =
+            (tempfile::Builder::new().prefix("deskhand-").tempdir()).map_err(|error| {
+                let message = format!("Could not make a temporary folder: {error}.");
+                Notice::error("io", message, "Check TMPDIR and the free disk space.")
+            })?;
         let launch = Launch::new(&self.agent, &self.config, &self.tag, reports.path());
         let mut command = ProcessCommand::new(&words[0]);
         command.args(&words[1..]).envs(&launch.env);
