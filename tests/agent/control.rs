@@ -12,12 +12,12 @@ fn a_risky_step_is_asked_in_the_terminal_and_a_stop_cancels_the_turn() {
     desktop.see_until("inbox", "button \"Delete\"");
 
     let (mut turn, mut ask) =
-        desktop.start_ask(&model, &["enter hunter2-secret, then 1-hunter2-secret"]);
+        desktop.start_ask(&model, &["enter hunter2-secret, then hunter2 again"]);
     let outline = turn.ok("see", json!({}));
     let field = find_ref(&outline, "\"PIN\"");
     turn.ok("set", json!({"target": field, "value": "hunter2-secret"}));
     inbox.wait_for("pin", "hunter2-secret");
-    let step = format!("set {field} '1-hunter2-secret'");
+    let step = format!("set {field} 'hunter2 again'");
     turn.ok("batch", json!({"steps": ["apps", step]}));
     turn.write("I entered hunter2-secret.");
     let delete = json!({"target": find_ref(&outline, "button \"Delete\"")});
