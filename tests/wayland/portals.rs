@@ -160,17 +160,14 @@ fn a_hotkey_of_the_portal_shows_and_hides_the_bar() {
 
 #[test]
 fn text_and_shortcuts_arrive_while_a_layout_without_latin_letters_is_active() {
-    let desktop = Desktop::mutter_with_layouts(Some("ru+gb:2"));
+    let desktop = Desktop::mutter_with("ru+gb:2", &["--no-x11"]);
     let portal = Portal::start(&desktop);
     portal.user("answer allow");
     portal.user("press Shift");
     editor(&desktop, "wayland");
-    wait_until("the layouts to be loaded", || {
-        desktop.run("xmodmap", &["-pke"]).contains("Cyrillic_ya")
-    });
     let text = format!("Hello, Ada\n2026\n{UNICODE}");
-    desktop.ok(&["type", "--keys", &text]);
-    let refused = desktop.fails("unsupported", &["key", "x"]).to_string();
+    desktop.ok(&["type", "--keys", &text.replace('\n', "\r\n")]);
+    let refused = refusal(&desktop, "unsupported", &["key", "x"]);
     assert_holds(&refused, &["keyboard layout", "Use type"]);
     desktop.ok(&["key", "ctrl+s"]);
     desktop.wait_for_file("notes.txt", &text);

@@ -36,23 +36,24 @@ impl Desktop {
     /// since it is drawn in software.
     #[track_caller]
     pub fn mutter() -> Self {
-        Self::mutter_with_layouts(None)
+        Self::mutter_with("", &[])
     }
 
-    /// With keyboard layouts as XKB combines them, such as `ru+gb:2`. The first is active.
+    /// With keyboard layouts as XKB combines them, such as `ru+gb:2`, of which the first is active;
+    /// and with more of mutter's flags.
     #[track_caller]
-    pub fn mutter_with_layouts(layouts: Option<&str>) -> Self {
+    pub fn mutter_with(layouts: &str, flags: &[&str]) -> Self {
         let mut desktop = Self::with(Options {
             screen: None,
             ..Options::default()
         });
         // Without its shell, mutter always loads the layout of this name.
-        if let Some(layouts) = layouts {
+        if !layouts.is_empty() {
             let symbols = format!(r#"default xkb_symbols "basic" {{ include "{layouts}" }};"#);
             desktop.write(".config/xkb/symbols/us", symbols);
         }
         let mut mutter = desktop.command("mutter");
-        mutter.args([
+        mutter.args(flags).args([
             "--headless",
             "--wayland",
             "--sm-disable",

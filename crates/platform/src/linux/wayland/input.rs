@@ -10,6 +10,7 @@ use super::{
     clipboard::Clipboard,
     data_control,
     keyboard::VirtualKeyboard,
+    layouts::Layouts,
     link::Link,
     pointer::{Stage, VirtualPointer},
     portal::{
@@ -252,12 +253,12 @@ impl Devices {
             return typist.paste(text, Some(arrival), clipboard, is_terminal());
         }
         let session = runtime.block_on(shell.remote.session(job.deadline()))?;
-        let layouts = runtime.block_on(shell.layouts(job.deadline()));
-        let has_key = |c| has_key(layouts.as_ref(), c);
+        let layouts = Layouts::read(job)?;
+        let has_key = |c| has_key(&layouts, c);
         let keyboard = &mut PortalKeyboard {
             session: &session,
             runtime,
-            layouts: layouts.as_ref(),
+            layouts: &layouts,
         };
         let mut typist = Typist::new(keyboard, shell, runtime, to, job);
         match typing {
@@ -269,8 +270,9 @@ impl Devices {
             }
             Typing::Text(text) if !text.chars().all(has_key) => {
                 let clipboard = session.clipboard()?;
-                for piece in text.split_inclusive(['\n', '\t']) {
-                    let (run, key) = piece.split_at(piece.trim_end_matches(['\n', '\t']).len());
+                let keys = ['\n', '\r', '\t'];
+                for piece in text.replace("\r\n", "\n").split_inclusive(keys) {
+                    let (run, key) = piece.split_at(piece.trim_end_matches(keys).len());
                     match run.chars().all(has_key) {
                         true => typist.send(&[], &keysyms::of_text(run)?)?,
                         false => typist.paste(run, None, clipboard, is_terminal())?,

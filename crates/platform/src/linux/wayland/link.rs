@@ -53,6 +53,7 @@ pub struct Events {
     pub copying: Copying,
     pub outputs: Vec<Output>,
     pub has_keyboard: bool,
+    pub keymap: String,
     /// Bound once, since it cannot be released.
     pub shm: Option<WlShm>,
 }

@@ -15,6 +15,7 @@ mod data_control;
 mod diagnose;
 mod input;
 mod keyboard;
+mod layouts;
 mod link;
 mod outputs;
 mod places;

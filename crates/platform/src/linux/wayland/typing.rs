@@ -18,6 +18,11 @@ const FOCUS_WAIT: Duration = Duration::from_secs(1);
 pub const SPELLING: &str = "u0123456789abcdef ";
 
 pub trait Keyboard {
+    /// Refuses a key that would not arrive.
+    fn check(&self, _held: &[Keysym], _keysym: Keysym) -> Result<()> {
+        Ok(())
+    }
+
     /// Presses and releases the first of `coming`, with modifiers held around it.
     fn strike(&mut self, held: &[Keysym], coming: &[Keysym]) -> Result<()>;
 
@@ -59,6 +64,7 @@ impl<'a> Typist<'a> {
         if keysyms.is_empty() {
             return Ok(());
         }
+        (keysyms.iter()).try_for_each(|keysym| self.keyboard.check(held, *keysym))?;
         self.catch_up()?;
         if !self.job.until(FOCUS_WAIT, || self.has_focus())? {
             return Err(focus_lost());
@@ -104,9 +110,15 @@ impl<'a> Typist<'a> {
         in_terminal: bool,
     ) -> Result<()> {
         let (runtime, job) = (self.runtime, self.job);
-        let held = [Keysym::Control_L, Keysym::Shift_L];
+        let (held, key): (&[_], _) = if in_terminal {
+            (&[Keysym::Control_L, Keysym::Shift_L], Keysym::v)
+        } else if self.keyboard.check(&[Keysym::Control_L], Keysym::v).is_ok() {
+            (&[Keysym::Control_L], Keysym::v)
+        } else {
+            (&[Keysym::Shift_L], Keysym::Insert)
+        };
         runtime.block_on(clipboard.lend(text, job.deadline()))?;
-        let pressed = self.send(&held[..=usize::from(in_terminal)], &[Keysym::v]);
+        let pressed = self.send(held, &[key]);
         let unsent = pressed.is_err();
         let taken = pressed.and_then(|()| {
             paste::wait_until_taken(job, arrival, || clipboard.last_read(), || self.catch_up())

@@ -42,14 +42,6 @@ struct Sources {
     xwayland: Option<x11::Server>,
 }
 
-impl Sources {
-    fn join_xwayland(&mut self, is_running: bool) {
-        if is_running && self.xwayland.is_none() {
-            self.xwayland = x11::Server::connect().ok();
-        }
-    }
-}
-
 /// A window that only its app tells of.
 pub struct Native {
     pub owned: Owned,
@@ -108,16 +100,6 @@ impl Shell {
             .get_or_try_init(|| x11::connect(&deadline))
             .await
             .ok()
-    }
-
-    /// XWayland has the compositor's keymap. Which layout is active, only the app in front is told.
-    pub async fn layouts(&self, deadline: &Deadline) -> Option<x11::Layouts> {
-        let has_xwayland = self.xwayland(deadline).await.is_some();
-        let read = move |it: &mut Sources, _: &Job| {
-            it.join_xwayland(has_xwayland);
-            it.xwayland.as_ref().map(x11::Layouts::read).transpose()
-        };
-        self.questions.run(deadline, read).await.ok().flatten()
     }
 
     pub fn xwayland_holds_clipboard(&self) -> bool {
@@ -238,7 +220,9 @@ impl Shell {
     async fn native(&self, x11_apps: &[App], deadline: &Deadline) -> Result<Vec<Native>> {
         let has_xwayland = self.xwayland.initialized();
         let survey = move |it: &mut Sources, _: &Job| {
-            it.join_xwayland(has_xwayland);
+            if has_xwayland && it.xwayland.is_none() {
+                it.xwayland = x11::Server::connect().ok();
+            }
             Layout::read(&mut it.link, it.xwayland.as_ref())
         };
         let (all, layout) = tokio::join!(

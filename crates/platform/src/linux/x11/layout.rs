@@ -31,16 +31,12 @@ pub struct Layout {
 impl Layout {
     /// Where several groups have a keysym, the `current` one is preferred.
     pub fn read(x: &Server, current: u8) -> Result<Self> {
-        Ok(Self::of(&Self::ask(x)?, current))
-    }
-
-    fn ask(x: &Server) -> Result<GetMapReply> {
         let parts = MapPart::KEY_TYPES | MapPart::KEY_SYMS | MapPart::MODIFIER_MAP;
         let (keyboard, none) = (ID::USE_CORE_KBD.into(), MapPart::from(0u16));
         let virtuals = VMod::from(0u16);
         #[rustfmt::skip]
         let asked = x.link.xkb_get_map(keyboard, parts, none, 0, 0, 0, 0, 0, 0, 0, 0, virtuals, 0, 0, 0, 0, 0, 0);
-        Ok(asked?.reply()?)
+        Ok(Self::of(&asked?.reply()?, current))
     }
 
     fn of(reply: &GetMapReply, current: u8) -> Self {
@@ -118,32 +114,5 @@ impl Layout {
         self.strokes.retain(|_, stroke| !keys.contains(&stroke.key));
         self.spare.retain(|key| !keys.contains(key));
         self.spare.extend(keys);
-    }
-}
-
-/// The user's layouts, where it is not known which of them is active.
-pub struct Layouts([Layout; 4]);
-
-impl Layouts {
-    pub fn read(x: &Server) -> Result<Self> {
-        x.link.xkb_use_extension(1, 0)?.reply()?;
-        let map = Layout::ask(x)?;
-        Ok(Self([0, 1, 2, 3].map(|group| Layout::of(&map, group))))
-    }
-
-    fn strokes(&self, keysym: Keysym) -> impl Iterator<Item = &Stroke> {
-        let each = (0..).zip(&self.0);
-        each.filter_map(move |(group, layout)| layout.stroke(keysym).filter(|it| it.group == group))
-    }
-
-    /// With one modifier at most, which is as many as compositors add by themselves.
-    pub fn all_have(&self, keysym: Keysym) -> bool {
-        self.strokes(keysym).filter(|it| it.held.len() < 2).count() == self.0.len()
-    }
-
-    /// The keys to press, in order, if the layouts that have this keysym agree on them.
-    pub fn keys(&self, keysym: Keysym) -> Option<Vec<Keycode>> {
-        let mut ways = (self.strokes(keysym)).map(|it| [&it.held[..], &[it.key]].concat());
-        ways.next().filter(|first| ways.all(|way| way == *first))
     }
 }

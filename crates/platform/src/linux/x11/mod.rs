@@ -20,7 +20,7 @@ use deskhand_tree::{Point, Rect};
 use tokio_util::sync::CancellationToken;
 
 use self::input::XInput;
-pub use self::{layout::Layouts, server::Server};
+pub use self::server::Server;
 use super::{
     desktop_entries::Catalog,
     display::{Popups, Session, Worker},
