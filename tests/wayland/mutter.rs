@@ -43,6 +43,8 @@ fn an_xwayland_app_takes_everything() {
     desktop.wait_for_file("notes.txt", UNICODE);
     desktop.ok(&["window", "move", "300,200"]);
     assert_holds(&desktop.ok(&["screenshot", "--ocr"]), &["Document"]);
+    // In the screen's corner, it must not be taken for a Wayland app, which always says it is there.
+    desktop.ok(&["window", "maximize"]);
     desktop.ok(&["click", "--pointer", r#"menuitem "Search""#]);
     desktop.see_until("mousepad", "Find and Replace");
 }

@@ -105,6 +105,12 @@ fn xwayland_apps_work_beside_native_ones() {
     desktop.ok(&["type", "--keys", UNICODE, "--app", "mousepad"]);
     desktop.ok(&["key", "7", "--app", "galculator"]);
     desktop.see_until("galculator", r#"= "7""#);
+    // Narrower than the calculator can be, and then wider again, with no wait for it to follow.
+    for (width, shown) in [(200, "74"), (1100, "744")] {
+        desktop.swaymsg(&format!("[app_id=galculator] resize set width {width} px"));
+        desktop.ok(&["click", "--pointer", r#"button "4""#]);
+        desktop.see_until("galculator", &format!("= {shown:?}"));
+    }
     desktop.ok(&["key", "ctrl+s", "--app", "mousepad"]);
     desktop.wait_for_file("notes.txt", UNICODE);
     desktop.ok(&["click", "--pointer", r#"menuitem "Search""#]);

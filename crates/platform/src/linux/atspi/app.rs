@@ -1,16 +1,16 @@
 //! One app's top-level elements, and the way from an element up to them.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use atspi_common::{Role as Native, State};
 use deskhand_tree::{MAX_DEPTH, Point, Rect, Role};
 use futures_util::future::{join_all, try_join_all};
-use tokio::try_join;
+use tokio::{time::Instant, try_join};
 
 use super::{
     bus::Bus,
     context::Context,
-    menus,
+    lock, menus,
     object::{Object, when},
     peer::{GTK_PART, Process, gone},
     placement::{self, Outline, Placement},
@@ -20,6 +20,10 @@ use crate::{
     Deadline, Error, ErrorKind, PATIENCE, Result, Window, WindowId,
     linux::display::{Popups, app_hung, process},
 };
+
+/// How long an app may take to lay itself out at a new size.
+const RESIZE_WAIT: Duration = Duration::from_secs(1);
+const RESIZE_POLL: Duration = Duration::from_millis(20);
 
 /// A process, as the accessibility bus and the window system know it.
 pub struct App<'a> {
@@ -208,17 +212,43 @@ impl App<'_> {
                 let modal = popups.is_modal(window.id, &Deadline::after(PATIENCE)).await;
                 frame.context.modal = modal.unwrap_or(false);
             }
-            if let Some(extents) = frame.extents {
-                let unplaced = wayland && extents.x <= 0 && extents.y <= 0;
-                let relative = unplaced || frame.object.toolkit().is_window_relative();
-                frame.context.placement = Placement::new(extents, window.bounds, relative);
-                usual = frame.context.placement;
+            if let Some(mut extents) = frame.extents {
+                let unplaced = wayland && placement::is_unplaced(extents, window.bounds);
+                if unplaced && !window.minimized {
+                    extents = self.once_resized(&frame.object, extents, window).await;
+                }
+                usual = match unplaced || frame.object.toolkit().is_window_relative() {
+                    true => Placement::relative(extents, window.bounds),
+                    false => Placement::absolute(extents, window.bounds),
+                };
+                (frame.extents, frame.context.placement) = (Some(extents), usual);
             }
         }
         for frame in frames.iter_mut().filter(|frame| frame.window.is_none()) {
             frame.context.placement = if wayland { usual } else { usual.scale_only() };
         }
         Ok(frames)
+    }
+
+    /// A compositor reports a size as soon as it has asked for it, and until the app has taken it,
+    /// its elements are not where they will be. A size that the app declines is waited for once.
+    async fn once_resized(&self, frame: &Object, mut extents: Rect, window: &Window) -> Rect {
+        let (misfits, end) = (&self.process.misfits, Instant::now() + RESIZE_WAIT);
+        let size = |rect: Rect| Rect { x: 0, y: 0, ..rect };
+        while !placement::is_snug(extents, window.bounds) {
+            let sizes = (size(extents), size(window.bounds));
+            if lock(misfits).get(&window.id) == Some(&sizes) || Instant::now() > end {
+                lock(misfits).insert(window.id, sizes);
+                return extents;
+            }
+            tokio::time::sleep(RESIZE_POLL).await;
+            match frame.extents().await {
+                Ok(Some(now)) if !now.is_empty() => extents = now,
+                _ => break,
+            }
+        }
+        lock(misfits).remove(&window.id);
+        extents
     }
 
     async fn open_popups(&self) -> Result<Option<[Option<Rect>; 4]>> {

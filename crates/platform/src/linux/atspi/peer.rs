@@ -1,10 +1,12 @@
 //! The connections to one app, its events, and whether it still answers.
 
 use std::{
+    collections::HashMap,
     os::fd::OwnedFd,
     sync::{Arc, Mutex},
 };
 
+use deskhand_tree::Rect;
 use futures_util::StreamExt;
 use tokio::{sync::watch, task::AbortHandle, time::Instant};
 use zbus::{
@@ -21,12 +23,14 @@ use super::{
     quirks::Toolkit,
     socket,
 };
-use crate::{Error, ErrorKind, PATIENCE, Result};
+use crate::{Error, ErrorKind, PATIENCE, Result, WindowId};
 
 /// What all connections to one process share.
 pub struct Process {
     pub pid: u32,
     pub changes: watch::Sender<()>,
+    /// The frame and bounds of each window whose app did not take the size that it was given.
+    pub misfits: Mutex<HashMap<WindowId, (Rect, Rect)>>,
     heard: Mutex<Instant>,
 }
 
@@ -35,6 +39,7 @@ impl Process {
         Arc::new(Self {
             pid,
             changes: watch::Sender::new(()),
+            misfits: Mutex::default(),
             heard: Mutex::new(Instant::now()),
         })
     }

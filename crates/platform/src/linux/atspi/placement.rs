@@ -4,6 +4,11 @@ use deskhand_tree::{Point, Rect};
 
 use crate::Window;
 
+/// The most that a window's borders, its title bar and its shadows add to a length.
+const BORDERS: i32 = 24;
+const TITLE_BAR: i32 = 64;
+const SHADOWS: i32 = 140;
+
 /// Maps a toolkit's coordinates within one window to the screen's.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Placement {
@@ -21,31 +26,54 @@ impl Default for Placement {
 }
 
 impl Placement {
-    /// `frame` is where the toolkit says that `window` is. A toolkit that scales reports its own
-    /// units, so the scale is the ratio of the widths, which borders and shadows blur a little.
-    pub fn new(frame: Rect, window: Rect, relative: bool) -> Self {
-        const BORDERS: i32 = 24;
-        let ratio = |outer: i32, inner: i32| f64::from(outer) / f64::from(inner.max(1));
-        let scale = match window.width.saturating_sub(frame.width) {
-            ..=BORDERS => 1.0,
-            _ if ratio(window.height, frame.height) < 1.1 => 1.0,
-            _ if relative => ratio(window.width, frame.width).round().max(1.0),
-            _ => (ratio(window.width, frame.width) * 4.0).round() / 4.0,
+    /// `frame` is where the toolkit says that `window` is on the screen. A toolkit that scales
+    /// reports its own units, so the scale is the ratio of the widths, which borders blur a little.
+    pub fn absolute(frame: Rect, window: Rect) -> Self {
+        let is_larger = window.width.saturating_sub(frame.width) > BORDERS
+            && ratio(window.height, frame.height) >= 1.1;
+        Self::scaled(match is_larger {
+            true => in_quarters(ratio(window.width, frame.width)),
+            false => 1.0,
+        })
+    }
+
+    /// For a toolkit that knows only its window's size. That size can be another than the window
+    /// system's, as in a tile that the app cannot fill or fit, so a scale must explain both sides.
+    pub fn relative(frame: Rect, window: Rect) -> Self {
+        let explains = |scale: &f64| {
+            let is_near = |outer: i32, inner: i32, slack: i32| {
+                (f64::from(outer) / scale - f64::from(inner)).abs() <= f64::from(slack)
+            };
+            is_near(window.width, frame.width, BORDERS)
+                && is_near(window.height, frame.height, TITLE_BAR)
         };
-        let scaled = Self {
+        let wider = ratio(window.width, frame.width).max(1.0);
+        let scales = [1.0, wider.round(), in_quarters(wider)];
+        let scaled = Self::scaled(scales.into_iter().find(explains).unwrap_or(1.0));
+
+        // A smaller frame is centred, and so is one with a shadow. What is more hangs over the end.
+        let mut shown = scaled.to_screen(frame);
+        let (wide, high) = excess(shown, window);
+        let shadow = Some(wide.min(high)).filter(|it| (0..=SHADOWS).contains(it));
+        let shadow = shadow.unwrap_or(0);
+        if wide > shadow + BORDERS {
+            shown.width = window.width + shadow;
+        }
+        if high > shadow + BORDERS {
+            shown.height = window.height + shadow;
+        }
+        scaled.centred(shown, window)
+    }
+
+    fn scaled(scale: f64) -> Self {
+        Self {
             scale,
             ..Self::default()
-        };
-        if !relative {
-            return scaled;
         }
-        // Whichever of the two includes a border or shadow, they share their centre.
-        scaled.centred(frame, window)
     }
 
     /// Centres an element in the pop-up window that is nearest to it in size.
     pub fn in_popup(self, element: Rect, popups: impl Iterator<Item = Rect>) -> Option<Self> {
-        const SHADOWS: f64 = 140.0;
         let scaled = self.scale_only().to_screen(element);
         let misfit = |popup: &Rect| {
             distance(
@@ -57,15 +85,13 @@ impl Placement {
                 scaled,
             )
         };
-        let fitting = popups.filter(|popup| misfit(popup) as f64 <= SHADOWS * self.scale);
-        Some(self.centred(element, fitting.min_by_key(misfit)?))
+        let fitting =
+            popups.filter(|popup| misfit(popup) as f64 <= f64::from(SHADOWS) * self.scale);
+        Some(self.centred(scaled, fitting.min_by_key(misfit)?))
     }
 
-    fn centred(self, element: Rect, window: Rect) -> Self {
-        let (from, to) = (
-            self.scale_only().to_screen(element).center(),
-            window.center(),
-        );
+    fn centred(self, scaled: Rect, window: Rect) -> Self {
+        let (from, to) = (scaled.center(), window.center());
         Self {
             shift: Point {
                 x: to.x.saturating_sub(from.x),
@@ -101,6 +127,35 @@ impl Placement {
             y: unscaled(point.y, self.shift.y),
         }
     }
+}
+
+fn ratio(outer: i32, inner: i32) -> f64 {
+    f64::from(outer) / f64::from(inner.max(1))
+}
+
+fn in_quarters(scale: f64) -> f64 {
+    (scale * 4.0).round() / 4.0
+}
+
+/// How much wider and higher a frame is than its window.
+fn excess(frame: Rect, window: Rect) -> (i32, i32) {
+    (
+        frame.width.saturating_sub(window.width),
+        frame.height.saturating_sub(window.height),
+    )
+}
+
+/// Whether their sizes differ by no more than a border or a shadow all round.
+pub fn is_snug(frame: Rect, window: Rect) -> bool {
+    let (wide, high) = excess(frame, window);
+    wide.abs_diff(high) <= BORDERS.unsigned_abs() && (-BORDERS..=SHADOWS).contains(&wide)
+}
+
+/// A Wayland app says that it is at the screen's corner. An X11 app that is really there, with its
+/// title bar, ends where its window does.
+pub fn is_unplaced(frame: Rect, window: Rect) -> bool {
+    let edges = |rect: Rect| (rect.x, rect.right(), rect.bottom());
+    frame.x <= 0 && frame.y <= 0 && edges(frame) != edges(window)
 }
 
 /// What a toolkit tells of one of its top-level elements.
@@ -177,49 +232,40 @@ fn distance(a: Rect, b: Rect) -> u64 {
 mod tests {
     use super::*;
 
-    #[test]
-    fn scaled_and_relative_extents_land_on_the_screen() {
+    type Sides = (i32, i32, i32, i32);
+
+    #[track_caller]
+    fn check(place: fn(Rect, Rect) -> Placement, frame: Sides, window: Sides, expected: Sides) {
         let button = Rect::new(110, 60, 40, 20);
-        for (frame, window, relative, expected) in [
-            (
-                (99, 30, 402, 325),
-                (100, 50, 400, 300),
-                false,
-                (110, 60, 40, 20),
-            ),
-            (
-                (99, 40, 401, 312),
-                (200, 100, 800, 600),
-                false,
-                (220, 120, 80, 40),
-            ),
-            (
-                (100, 50, 400, 300),
-                (150, 75, 600, 450),
-                false,
-                (165, 90, 60, 30),
-            ),
-            (
-                (0, 0, 400, 300),
-                (500, 200, 410, 310),
-                true,
-                (615, 265, 40, 20),
-            ),
-            (
-                (0, 0, 400, 300),
-                (500, 200, 820, 620),
-                true,
-                (730, 330, 80, 40),
-            ),
-        ] {
-            let rect = |(x, y, width, height)| Rect::new(x, y, width, height);
-            let placement = Placement::new(rect(frame), rect(window), relative);
-            assert_eq!(placement.to_screen(button), rect(expected));
-            assert_eq!(
-                placement.to_toolkit(rect(expected).center()),
-                button.center()
-            );
-        }
+        let [frame, window, expected] =
+            [frame, window, expected].map(|(x, y, width, height)| Rect::new(x, y, width, height));
+        let placement = place(frame, window);
+        assert_eq!(placement.to_screen(button), expected);
+        assert_eq!(placement.to_toolkit(expected.center()), button.center());
+    }
+
+    #[test]
+    fn extents_on_the_screen_are_only_scaled() {
+        let lands = |frame, window, at| check(Placement::absolute, frame, window, at);
+        lands((99, 30, 402, 325), (100, 50, 400, 300), (110, 60, 40, 20));
+        lands((99, 40, 401, 312), (200, 100, 800, 600), (220, 120, 80, 40));
+        lands((100, 50, 400, 300), (150, 75, 600, 450), (165, 90, 60, 30));
+    }
+
+    #[test]
+    fn relative_extents_land_in_their_window_whatever_its_size() {
+        let lands = |size: (i32, i32), at| {
+            let window = (500, 200, size.0, size.1);
+            check(Placement::relative, (0, 0, 400, 300), window, at);
+        };
+        // With a border, with a shadow, and at two scales.
+        lands((410, 310), (615, 265, 40, 20));
+        lands((348, 248), (584, 234, 40, 20));
+        lands((820, 620), (730, 330, 80, 40));
+        lands((600, 450), (665, 290, 60, 30));
+        // In a tile that is too large, and in one that is too narrow.
+        lands((800, 1000), (810, 610, 40, 20));
+        lands((300, 300), (610, 260, 40, 20));
     }
 
     #[test]
