@@ -138,11 +138,15 @@ fn a_hotkey_of_the_portal_shows_and_hides_the_bar() {
     let desktop = Desktop::sway();
     let portal = Portal::start(&desktop);
     portal.user("answer allow");
+    desktop.configure("[hotkeys]\nask = 'pause'\nchat = 'ctrl+alt+shift+.'\n");
     desktop.spawn(&mut desktop.deskhand_command(&["launcher"]));
     wait_until("the hotkeys to be bound", || {
         !portal.recorded("bound").is_empty()
     });
-    assert_eq!(portal.recorded("bound")[0]["toggle"], "LOGO+backslash");
+    assert_eq!(
+        portal.recorded("bound")[0],
+        json!({"toggle": "LOGO+backslash", "ask": "Pause", "chat": "CTRL+ALT+SHIFT+period"})
+    );
     assert_holds(&findings(&desktop), &["by the GlobalShortcuts portal"]);
 
     let is_up = || {

@@ -127,15 +127,6 @@ impl Chord {
         }
     }
 
-    /// The key as X11 and Wayland name it.
-    pub fn keysym_name(&self) -> String {
-        match (self.named(), function_key(&self.key)) {
-            (Some((_, name, ..)), _) => (*name).into(),
-            (_, Some(number)) => format!("F{number}"),
-            _ => self.key.clone(),
-        }
-    }
-
     fn modifiers<'a>(&self, names: [&'a str; 4]) -> impl Iterator<Item = &'a str> + use<'a> {
         let held = [self.logo, self.ctrl, self.alt, self.shift];
         names

@@ -80,13 +80,16 @@ impl Hotkeys {
 #[cfg(target_os = "linux")]
 async fn listen(chords: &[(Hotkey, Chord)], desktop: &Desktop) -> Result<(), String> {
     use deskhand_platform::linux::shortcuts::{self, Shortcut};
-    let wanted = chords.iter().filter_map(|(hotkey, chord)| {
-        let chord = chord.to_string().parse().ok()?;
-        Some(Shortcut {
-            id: hotkey.name().into(),
-            description: hotkey.purpose().into(),
-            chord,
-        })
+    let wanted = chords.iter().map(|(hotkey, chord)| Shortcut {
+        id: hotkey.name().into(),
+        description: hotkey.purpose().into(),
+        modifiers: deskhand_platform::keys::Modifiers {
+            ctrl: chord.ctrl,
+            alt: chord.alt,
+            shift: chord.shift,
+            meta: chord.logo,
+        },
+        keysym: chord.keysym(),
     });
     // The desktop may ask the user first.
     let deadline = deskhand_platform::Deadline::after(std::time::Duration::from_secs(600));

@@ -1,10 +1,11 @@
 //! Hotkeys on Wayland, by the GlobalShortcuts portal.
 
 use futures_util::StreamExt;
+use xkeysym::Keysym;
 use zbus::{MessageStream, zvariant::OwnedObjectPath};
 
 use super::{Options, Portal, Results, field, member, still_asking};
-use crate::{Deadline, Error, ErrorKind, Result, keys::Chord, linux::display::keysyms};
+use crate::{Deadline, Error, ErrorKind, Result, keys::Modifiers};
 
 pub(in crate::linux::wayland) const INTERFACE: &str = "org.freedesktop.portal.GlobalShortcuts";
 
@@ -13,8 +14,9 @@ pub struct Shortcut {
     /// The desktop remembers the user's choice of keys under this name.
     pub id: String,
     pub description: String,
-    /// A suggestion, which the user can change in the desktop's dialog.
-    pub chord: Chord,
+    /// With `keysym`, a suggestion, which the user can change in the desktop's dialog.
+    pub modifiers: Modifiers,
+    pub keysym: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,23 +56,15 @@ pub async fn bind(shortcuts: &[Shortcut], deadline: &Deadline) -> Result<Shortcu
 async fn negotiate(portal: &Portal, shortcuts: &[Shortcut]) -> Result<Shortcuts> {
     let session = portal.create_session(INTERFACE).await?;
     let signals = portal.signals(INTERFACE).await?;
-    let wanted: Vec<_> = (shortcuts.iter())
-        .map(
-            |Shortcut {
-                 id,
-                 description,
-                 chord,
-             }| {
-                (
-                    id,
-                    Options::from([
-                        ("description", description.into()),
-                        ("preferred_trigger", trigger(chord).into()),
-                    ]),
-                )
-            },
-        )
-        .collect();
+    let wanted = shortcuts.iter().map(|it| {
+        let keys = trigger(it.modifiers, Keysym::new(it.keysym));
+        let options = Options::from([
+            ("description", (&it.description).into()),
+            ("preferred_trigger", keys.into()),
+        ]);
+        (&it.id, options)
+    });
+    let wanted: Vec<_> = wanted.collect();
     let asked = portal.request((INTERFACE, "BindShortcuts"), Options::new(), |it| {
         (&session, wanted, "", it)
     });
@@ -121,8 +115,7 @@ pub fn binding_advice() -> String {
 }
 
 /// A chord as the XDG shortcuts specification writes it.
-fn trigger(chord: &Chord) -> String {
-    let held = chord.modifiers;
+fn trigger(held: Modifiers, keysym: Keysym) -> String {
     let names = [
         (held.ctrl, "CTRL+"),
         (held.alt, "ALT+"),
@@ -134,24 +127,8 @@ fn trigger(chord: &Chord) -> String {
         .filter(|(on, _)| *on)
         .map(|(_, name)| *name)
         .collect();
-    let keysym = keysyms::of_key(chord.key);
     match keysym.name().and_then(|name| name.strip_prefix("XK_")) {
         Some(name) => format!("{modifiers}{name}"),
         None => format!("{modifiers}{:#x}", keysym.raw()),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_trigger_names_its_key_by_keysym() {
-        for (chord, written) in [
-            ("ctrl+alt+Space", "CTRL+ALT+space"),
-            ("super+shift+.", "SHIFT+LOGO+period"),
-        ] {
-            assert_eq!(trigger(&chord.parse().unwrap()), written);
-        }
     }
 }
