@@ -86,6 +86,10 @@ fn a_sentence_changes_the_editor_on_sway() {
     turn.say("I have greeted her.");
     launcher.answered("I have greeted her.");
     focused(BAR);
+    keys(&[
+        "-M", "ctrl", "-M", "shift", "c", "-m", "shift", "-m", "ctrl",
+    ]);
+    launcher.shows(&["Copied"]);
 
     keys(&["Go on", "-k", "Return"]);
     let mut turn = model.turn();
@@ -102,4 +106,6 @@ fn a_sentence_changes_the_editor_on_sway() {
     keys(&["-k", "Escape"]);
     focused("Mousepad");
     wait_until("the bar to go", || desktop.sway_windows().len() == 1);
+    // The window that it was copied in has closed.
+    assert_eq!(desktop.run("wl-paste", &["-n"]), "I have greeted her.");
 }

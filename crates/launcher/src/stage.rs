@@ -13,6 +13,7 @@ use crate::app::{Error, Message};
 use crate::model::{Model, Presence};
 use crate::platform::Desktop;
 use crate::protocol::PaneId;
+use crate::raster::Canvas;
 use crate::ready::{Ready, Scene};
 use crate::view::{self, Styler};
 use crate::window::Window;
@@ -31,7 +32,9 @@ pub struct Stage {
     pub system_theme: egui::Theme,
     styler: Styler,
     /// Outlives the bar's window where that is made anew each time, and keeps its glyphs.
-    bar_state: Option<(egui::Context, crate::raster::Canvas)>,
+    bar_state: Option<(egui::Context, Canvas)>,
+    /// Of the window that was last closed after a copy.
+    clipboard: Option<egui_winit::State>,
     ready: Ready,
     /// How far the user has dragged the bar from its place, in points.
     bar_offset: Vec2,
@@ -56,6 +59,7 @@ impl Stage {
             },
             styler: Styler::new(),
             bar_state: None,
+            clipboard: None,
             ready: Ready::default(),
             bar_offset: Vec2::ZERO,
             proxy,
@@ -210,11 +214,7 @@ impl Stage {
 
     pub fn hide_bar(&mut self) {
         if !self.desktop.hides_windows() {
-            self.bar_state = self
-                .windows
-                .remove(&BAR)
-                .map(Window::close)
-                .or(self.bar_state.take());
+            self.bar_state = self.close(BAR).or(self.bar_state.take());
         } else if let Some(bar) = self.windows.get_mut(&BAR).filter(|bar| bar.visible) {
             self.desktop.return_focus(&bar.native);
             self.desktop.hide_panel(&bar.native);
@@ -265,7 +265,15 @@ impl Stage {
     }
 
     pub fn close_window(&mut self, id: PaneId) {
-        self.windows.remove(&Role::Pane(id));
+        self.close(Role::Pane(id));
+    }
+
+    fn close(&mut self, role: Role) -> Option<(egui::Context, Canvas)> {
+        let remains = self.windows.remove(&role)?.close();
+        if remains.clipboard.is_some() && !self.desktop.hides_windows() {
+            self.clipboard = remains.clipboard;
+        }
+        Some(remains.drawing)
     }
 
     pub fn copy(&mut self, id: PaneId, text: String) {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use egui::accesskit::{Role, TreeUpdate};
 use egui::epaint::ClippedShape;
-use egui::{Context, Ui, Vec2, ViewportId};
+use egui::{Context, OutputCommand, Ui, Vec2, ViewportId};
 use winit::dpi::PhysicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
@@ -37,6 +37,15 @@ pub struct Window {
     shapes: Option<Vec<ClippedShape>>,
     /// The surface lacks some of the canvas.
     stale: bool,
+    has_copied: bool,
+}
+
+/// What can outlast a window.
+pub struct Remains {
+    /// What another window needs to carry on where this one stopped.
+    pub drawing: (Context, Canvas),
+    /// On Wayland, what was copied in the window is on the clipboard for as long as this lives.
+    pub clipboard: Option<egui_winit::State>,
 }
 
 impl Window {
@@ -88,12 +97,16 @@ impl Window {
             title,
             shapes: None,
             stale: true,
+            has_copied: false,
         })
     }
 
-    /// Returns what another window needs to carry on where this one stopped.
-    pub fn close(self) -> (Context, Canvas) {
-        (self.context, self.canvas)
+    pub fn close(mut self) -> Remains {
+        self.input.accesskit = None;
+        Remains {
+            drawing: (self.context, self.canvas),
+            clipboard: self.has_copied.then_some(self.input),
+        }
     }
 
     pub fn set_title(&mut self, title: String) {
@@ -143,6 +156,7 @@ impl Window {
     }
 
     pub fn copy(&mut self, text: String) {
+        self.has_copied = true;
         self.input.set_clipboard_text(text);
     }
 
@@ -163,6 +177,8 @@ impl Window {
             self.mend_tree(update);
         }
         self.readable = self.visible;
+        let copies = |command| matches!(command, &OutputCommand::CopyText(_));
+        self.has_copied |= output.platform_output.commands.iter().any(copies);
         self.input
             .handle_platform_output(&self.native, output.platform_output);
         self.canvas.update_textures(output.textures_delta);
