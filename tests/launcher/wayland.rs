@@ -3,7 +3,8 @@
 use std::fs;
 use std::process::Command;
 
-use deskhand_testkit::{Desktop, find_ref, run, wait_for, wait_until};
+use deskhand_testkit::model::greeting;
+use deskhand_testkit::{Desktop, run, wait_for, wait_until};
 use serde_json::json;
 
 use crate::driver::{BAR, Launcher, with_agent};
@@ -69,22 +70,9 @@ fn a_sentence_changes_the_editor_on_sway() {
     keys(&["-M", "logo", "j", "-m", "logo"]);
     assert_eq!(focused(BAR)["type"], "floating_con");
     launcher.shows(&["In Mousepad"]);
-    keys(&["Greet Ada and save the file", "-k", "Return"]);
-
-    let mut turn = model.turn();
-    assert!(
-        turn.prompt().contains("notes.txt")
-            && turn.prompt().ends_with("Greet Ada and save the file")
-    );
-    let document = find_ref(&turn.ok("see", json!({})), "textbox");
-    turn.ok(
-        "type",
-        json!({"text": "Hello, Ada", "into": document, "keys": true}),
-    );
-    turn.ok("key", json!({"chords": ["ctrl+s"]}));
-    desktop.wait_for_file("notes.txt", "Hello, Ada");
-    turn.say("I have greeted her.");
-    launcher.answered("I have greeted her.");
+    keys(&[greeting::REQUEST, "-k", "Return"]);
+    greeting::play(&desktop, &model);
+    launcher.answered(greeting::ANSWER);
     focused(BAR);
     keys(&[
         "-M", "ctrl", "-M", "shift", "c", "-m", "shift", "-m", "ctrl",
@@ -107,5 +95,5 @@ fn a_sentence_changes_the_editor_on_sway() {
     focused("Mousepad");
     wait_until("the bar to go", || desktop.sway_windows().len() == 1);
     // The window that it was copied in has closed.
-    assert_eq!(desktop.run("wl-paste", &["-n"]), "I have greeted her.");
+    assert_eq!(desktop.run("wl-paste", &["-n"]), greeting::ANSWER);
 }

@@ -8,7 +8,7 @@ use crate::{UNICODE, editor, findings, refusal, tasks};
 fn accessibility_works_and_the_rest_is_refused_with_its_remedy() {
     let desktop = Desktop::mutter();
     tasks::write_and_save_as(&desktop);
-    tasks::multiply(&desktop, &[]);
+    tasks::multiply(&desktop);
     assert_holds(&desktop.ok(&["apps"]), &["galculator", "saved.txt"]);
 
     let no_portal = ["RemoteDesktop portal", "install"];

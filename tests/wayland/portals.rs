@@ -4,7 +4,8 @@ use std::fs;
 use std::io::Write;
 use std::process::Stdio;
 
-use deskhand_testkit::{Desktop, Process, assert_holds, find_ref, wait_until};
+use deskhand_testkit::model::greeting;
+use deskhand_testkit::{Desktop, Process, assert_holds, wait_until};
 use serde_json::{Value, json};
 
 use crate::{UNICODE, editor, findings, refusal, tasks};
@@ -205,21 +206,12 @@ fn a_sentence_in_the_bar_changes_the_editor_on_mutter() {
     portal.user("Deactivated ask");
     desktop.see_until(&launcher, "In Mousepad");
     in_front(&launcher);
-    portal.user("enter Greet Ada and save the file");
-    let mut turn = model.turn();
-    assert_holds(turn.prompt(), &["notes.txt", "Greet Ada and save the file"]);
-    let document = find_ref(&turn.ok("see", json!({})), "textbox");
-    turn.ok(
-        "type",
-        json!({"text": "Hello, Ada", "into": document, "keys": true}),
-    );
-    turn.ok("key", json!({"chords": ["ctrl+s"]}));
-    desktop.wait_for_file("notes.txt", "Hello, Ada");
-    turn.say("I have greeted her.");
+    portal.user(&format!("enter {}", greeting::REQUEST));
+    greeting::play(&desktop, &model);
 
     // Until then, Escape would stop the agent and leave the bar up.
     wait_until("the turn to end", || {
-        let bar = desktop.see_until(&launcher, "I have greeted her.");
+        let bar = desktop.see_until(&launcher, greeting::ANSWER);
         !bar.contains(r#"button "Stop""#)
     });
     in_front(&launcher);

@@ -10,7 +10,7 @@ use crate::{UNICODE, editor, findings, refusal, tasks};
 fn the_editor_and_the_calculator_work_by_refs_keys_and_pointer() {
     let desktop = Desktop::sway();
     tasks::write_and_save_as(&desktop);
-    tasks::multiply(&desktop, &[]);
+    tasks::multiply(&desktop);
     let apps = desktop.json(&["apps"]).to_string();
     assert_holds(&apps, &["galculator", "saved.txt"]);
     assert_holds(&desktop.ok(&["see"]), &["galculator"]);

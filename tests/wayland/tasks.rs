@@ -28,14 +28,14 @@ pub fn write_and_save_as(desktop: &Desktop) {
     desktop.wait_for_file("saved.txt", "Grüße 日本語");
 }
 
-/// Leaves the calculator in front, showing 408. `flags` are for `click`.
-pub fn multiply(desktop: &Desktop, flags: &[&str]) {
+/// Leaves the calculator in front, showing 408.
+pub fn multiply(desktop: &Desktop) {
     desktop.spawn(desktop.command("galculator").env("GDK_BACKEND", "wayland"));
     let outline = desktop.see_until("galculator", r#"button "=""#);
     let mut reply = String::new();
     for key in ["1", "2", "*", "3", "4", "="] {
         let button = find_ref(&outline, &format!("button {key:?}"));
-        reply = desktop.ok(&[&["click", &button], flags].concat());
+        reply = desktop.ok(&["click", &button]);
         assert!(reply.lines().count() <= 6, "{reply}");
     }
     assert!(reply.contains(r#""408""#), "{reply}");

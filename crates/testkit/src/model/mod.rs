@@ -17,6 +17,7 @@
 //! Where something else sends the prompt, such as the launcher, [`Model::turn`] waits for it.
 
 mod adapters;
+pub mod greeting;
 pub mod http;
 mod wire;
 
