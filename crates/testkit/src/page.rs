@@ -5,8 +5,8 @@ use std::process::Command;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use serde_json::{Map, Value};
-use tiny_http::{Header, Request, Response, Server};
 
+use crate::model::http::{Request, Server};
 use crate::{Desktop, Process, wait_for};
 
 /// `report` is synchronous, so reports keep their order and arrive even if the page then blocks.
@@ -39,30 +39,26 @@ struct Shared {
 /// A page whose handlers can call `report({key: value})`, and in which a test can run an expression.
 pub struct Page {
     title: String,
-    server: Arc<Server>,
+    server: Server,
     shared: Arc<Mutex<Shared>>,
 }
 
 impl Page {
     /// Serves a document with this title and body, at every path.
     pub fn serve(title: &str, body: &str) -> Self {
+        let shared = Arc::<Mutex<Shared>>::default();
+        let state = shared.clone();
         let page = Self {
             title: title.into(),
-            server: Arc::new(Server::http("127.0.0.1:0").expect("a free port")),
-            shared: Arc::default(),
+            server: Server::start(move |request| answer(request, &state)),
+            shared,
         };
         page.set_body(body);
-        let (server, shared) = (page.server.clone(), page.shared.clone());
-        std::thread::spawn(move || {
-            for request in server.incoming_requests() {
-                answer(request, &shared);
-            }
-        });
         page
     }
 
     pub fn url(&self) -> String {
-        format!("http://{}/", self.server.server_addr())
+        self.server.url() + "/"
     }
 
     pub fn title(&self) -> &str {
@@ -138,7 +134,7 @@ impl Page {
             self.shared().listener.take().ok_or("it is not open")
         });
         prepare(&mut self.shared());
-        (listener.respond(Response::from_string(code))).expect("the browser is connected");
+        listener.respond_with(200, "text/plain; charset=utf-8", code);
     }
 
     fn set_body(&self, body: &str) {
@@ -153,17 +149,11 @@ impl Page {
     }
 }
 
-impl Drop for Page {
-    fn drop(&mut self) {
-        self.server.unblock();
-    }
-}
-
 fn answer(mut request: Request, shared: &Mutex<Shared>) {
-    let body: Value = serde_json::from_reader(request.as_reader()).unwrap_or_default();
+    let body = request.body.take();
     let mut shared = shared.lock().expect("the test did not panic");
     let mut html = String::new();
-    match request.url() {
+    match &*request.path {
         "/next" => {
             shared.listener = Some(request);
             return;
@@ -177,9 +167,7 @@ fn answer(mut request: Request, shared: &Mutex<Shared>) {
         _ => html.clone_from(&shared.html),
     }
     drop(shared);
-    let kind = Header::from_bytes("Content-Type", "text/html; charset=utf-8").expect("ASCII");
-    // A browser may hang up on a request, such as the one for its icon.
-    let _ = request.respond(Response::from_string(html).with_header(kind));
+    request.respond_with(200, "text/html; charset=utf-8", &html);
 }
 
 impl Desktop {

@@ -1,4 +1,4 @@
-//! A JSON server on loopback whose responses can be streamed or held back. One request a connection.
+//! A server on loopback whose responses can be streamed or held back. One request a connection.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
@@ -74,9 +74,13 @@ impl Request {
         })
     }
 
-    pub fn respond(mut self, status: u16, body: &Value) {
-        self.begin(status, "application/json");
-        self.send(&body.to_string());
+    pub fn respond(self, status: u16, body: &Value) {
+        self.respond_with(status, "application/json", &body.to_string());
+    }
+
+    pub(crate) fn respond_with(mut self, status: u16, kind: &str, body: &str) {
+        self.begin(status, kind);
+        self.send(body);
     }
 
     pub(super) fn begin(&mut self, status: u16, kind: &str) {
