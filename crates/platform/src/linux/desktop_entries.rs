@@ -5,14 +5,14 @@ use std::{
     env, fs,
     path::{Path, PathBuf},
     process::{Command, Stdio},
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex},
     time::SystemTime,
 };
 
 use deskhand_tree::text::quote_start;
 use freedesktop_desktop_entry::{DesktopEntry, Iter, current_desktop, get_languages_from_env};
 
-use super::display::process;
+use super::{display::process, lock};
 use crate::{App, Error, ErrorKind, InstalledApp, Result, Window, ipc};
 
 /// Programs that start many different apps, so their name tells none of them.
@@ -129,7 +129,7 @@ impl Catalog {
         let folders: Vec<_> = data_folders().map(|it| it.join("applications")).collect();
         let changed = |folder: &PathBuf| fs::metadata(folder).ok()?.modified().ok();
         let stamps: Vec<_> = folders.iter().map(changed).collect();
-        let mut cached = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut cached = lock(&self.0);
         if cached.0 != stamps {
             *cached = (stamps, read_entries(folders).into());
         }

@@ -1,13 +1,13 @@
 //! Linux: AT-SPI for trees, and X11 or Wayland for windows, input and pixels.
 
-pub mod atspi;
+mod atspi;
 mod desktop_entries;
 mod display;
 mod ocr;
 mod wayland;
 mod x11;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use self::wayland::portal::shortcuts;
 use crate::{Backend, Deadline, Error, ErrorKind, Result};
@@ -82,4 +82,9 @@ pub async fn connect(deadline: &Deadline) -> Result<Backend> {
         input,
         capture,
     })
+}
+
+/// No code panics while it holds one of these locks.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

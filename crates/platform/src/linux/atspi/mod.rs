@@ -33,7 +33,7 @@ mod tidy;
 mod toplevels;
 mod walk;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use atspi_common::Role as Native;
@@ -48,7 +48,7 @@ use self::{
     object::{Locator, Object, Part, TEXT},
     peer::gone,
 };
-use super::display::Popups;
+use super::{display::Popups, lock};
 use crate::{
     Accessibility, Action, Budget, Deadline, Error, ErrorKind, Finding, PATIENCE, Result, Scope,
     TextPage, Tree, Windows,
@@ -298,9 +298,4 @@ async fn narrow(object: &Object, part: Part) -> Result<Object> {
 
 fn is_running(pid: u32) -> bool {
     std::path::Path::new(&format!("/proc/{pid}/exe")).exists()
-}
-
-/// No code panics while it holds one of these locks.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -3,7 +3,7 @@
 use std::{fs, path::Path, time::Duration};
 
 use super::{Job, app_hung};
-use crate::{PATIENCE, Result};
+use crate::{ErrorKind, PATIENCE, Result};
 
 /// An app that draws all the time never rests, so it is given this long instead.
 const BUSY_APP_WAIT: Duration = Duration::from_millis(60);
@@ -73,4 +73,13 @@ pub fn wait_until_idle(
 /// [`wait_until_idle`], for where going on too early does no harm.
 pub fn let_catch_up(pid: u32, job: &Job, round_trip: impl FnMut() -> Result<()>) -> Result<()> {
     wait_until_idle(pid, BUSY_APP_WAIT, job, round_trip).map(drop)
+}
+
+/// Before a screenshot: a window that was just raised has yet to draw itself. A hung one is shown
+/// as it is.
+pub fn let_draw(pid: u32, job: &Job, round_trip: impl FnMut() -> Result<()>) -> Result<()> {
+    match let_catch_up(pid, job, round_trip) {
+        Err(error) if error.kind == ErrorKind::Unresponsive => Ok(()),
+        other => other,
+    }
 }

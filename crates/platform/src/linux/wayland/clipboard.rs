@@ -2,7 +2,7 @@
 
 use std::{
     os::fd::OwnedFd,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, MutexGuard},
     time::Instant,
 };
 
@@ -15,9 +15,12 @@ use tokio::{
 
 use crate::{
     Deadline, Error, ErrorKind, PATIENCE, Result,
-    linux::display::{
-        MAX_CLIPBOARD_BYTES, SECRET_FORMAT,
-        paste::{LATE_PASTE, OWNER_WAIT, QUIET},
+    linux::{
+        display::{
+            MAX_CLIPBOARD_BYTES, SECRET_FORMAT,
+            paste::{LATE_PASTE, OWNER_WAIT, QUIET},
+        },
+        lock,
     },
 };
 
@@ -87,7 +90,7 @@ impl Contents {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 }
 

@@ -2,18 +2,16 @@
 
 use std::{
     os::fd::{AsFd, OwnedFd},
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex},
 };
 
 use async_trait::async_trait;
 use tokio::runtime::Handle;
 use wayland_client::{
-    Connection, Dispatch, Proxy, QueueHandle, delegate_noop, event_created_child,
+    Connection, Dispatch, Proxy, QueueHandle, delegate_dispatch, delegate_noop,
+    event_created_child,
     globals::{GlobalListContents, registry_queue_init},
-    protocol::{
-        wl_registry::{self, WlRegistry},
-        wl_seat::WlSeat,
-    },
+    protocol::{wl_registry::WlRegistry, wl_seat::WlSeat},
 };
 use wayland_protocols_wlr::data_control::v1::client::{
     zwlr_data_control_device_v1::{self as device, ZwlrDataControlDeviceV1 as Device},
@@ -24,9 +22,9 @@ use wayland_protocols_wlr::data_control::v1::client::{
 
 use super::{
     clipboard::{Clipboard, Contents, Exchange, Owner},
-    link::{self, hung_up},
+    link::{self, Registry, hung_up},
 };
-use crate::{Error, Result};
+use crate::{Error, Result, linux::lock};
 
 /// The types that an offer has listed.
 type Types = Mutex<Vec<String>>;
@@ -172,21 +170,6 @@ impl Dispatch<Source, ()> for Listener {
     }
 }
 
-impl Dispatch<WlRegistry, GlobalListContents> for Listener {
-    fn event(
-        _: &mut Self,
-        _: &WlRegistry,
-        _: wl_registry::Event,
-        _: &GlobalListContents,
-        _: &Connection,
-        _: &QueueHandle<Self>,
-    ) {
-    }
-}
-
+delegate_dispatch!(Listener: [WlRegistry: GlobalListContents] => Registry);
 delegate_noop!(Listener: ignore WlSeat);
 delegate_noop!(Listener: Manager);
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}

@@ -3,7 +3,7 @@
 use std::{env, fmt::Display, fs::File, io, os::unix::net::UnixStream, path::PathBuf};
 
 use wayland_client::{
-    Connection, Dispatch, EventQueue, Proxy, QueueHandle, WEnum, delegate_noop,
+    Connection, Dispatch, EventQueue, Proxy, QueueHandle, WEnum, delegate_dispatch, delegate_noop,
     globals::{GlobalList, GlobalListContents, registry_queue_init},
     protocol::{
         wl_buffer::WlBuffer,
@@ -146,14 +146,19 @@ pub fn now() -> u32 {
     (time.tv_sec * 1000 + time.tv_nsec / 1_000_000) as u32
 }
 
-impl Dispatch<WlRegistry, GlobalListContents> for Events {
+/// Ignores the registry's events, which the list of globals follows by itself.
+pub struct Registry;
+
+impl<S: Dispatch<WlRegistry, GlobalListContents>> Dispatch<WlRegistry, GlobalListContents, S>
+    for Registry
+{
     fn event(
-        _: &mut Self,
+        _: &mut S,
         _: &WlRegistry,
         _: wl_registry::Event,
         _: &GlobalListContents,
         _: &Connection,
-        _: &QueueHandle<Self>,
+        _: &QueueHandle<S>,
     ) {
     }
 }
@@ -176,6 +181,7 @@ impl Dispatch<WlSeat, ()> for Events {
     }
 }
 
+delegate_dispatch!(Events: [WlRegistry: GlobalListContents] => Registry);
 delegate_noop!(Events: ignore WlShm);
 delegate_noop!(Events: ignore WlBuffer);
 delegate_noop!(Events: WlShmPool);

@@ -21,7 +21,7 @@ use super::{
     sway::{Scene, Sway, View},
 };
 use crate::{
-    Error, ErrorKind, PATIENCE, Result, RgbImage, Screenshot, WindowId,
+    Error, PATIENCE, Result, RgbImage, Screenshot, WindowId,
     linux::display::{Job, blank, process},
 };
 
@@ -42,11 +42,7 @@ struct Shape {
 }
 
 pub fn window(link: &mut Link, sway: &Sway, id: WindowId, job: &Job) -> Result<Screenshot> {
-    // A window that was just raised has yet to draw itself. A hung one is shown as it is.
-    match process::let_catch_up(sway.scene()?.view(id)?.owned.pid, job, || link.round_trip()) {
-        Err(error) if error.kind != ErrorKind::Unresponsive => return Err(error),
-        _ => {}
-    }
+    process::let_draw(sway.scene()?.view(id)?.owned.pid, job, || link.round_trip())?;
     let scene = sway.scene()?;
     let view = scene.view(id)?;
     let in_front =
@@ -87,7 +83,7 @@ fn covers<'a>(scene: &'a Scene, view: &'a View) -> impl Iterator<Item = Rect> + 
     let above = scene
         .views
         .iter()
-        .filter(|it| it.visible && it.height > view.height);
+        .filter(|it| it.visible && it.layer > view.layer);
     above.filter_map(|it| it.outer.intersection(view.owned.window.bounds))
 }
 

@@ -191,7 +191,7 @@ impl Server {
         Ok(held)
     }
 
-    fn has_state(&self, window: Window, state: Atom) -> Result<bool> {
+    pub fn has_state(&self, window: Window, state: Atom) -> Result<bool> {
         Ok(self
             .property(window, self.atoms._NET_WM_STATE)?
             .numbers()?

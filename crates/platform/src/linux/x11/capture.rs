@@ -8,7 +8,7 @@ use x11rb::{
 
 use super::server::{Server, unless_gone};
 use crate::{
-    Error, ErrorKind, Result, RgbImage, Screenshot,
+    Error, Result, RgbImage, Screenshot,
     linux::display::{Job, blank, process},
 };
 
@@ -27,11 +27,7 @@ impl Server {
             ));
         }
         if let Some(pid) = self.pid(window)? {
-            // A window that was just raised has yet to draw itself. A hung one is shown as it is.
-            match process::let_catch_up(pid, job, || self.round_trip()) {
-                Err(error) if error.kind != ErrorKind::Unresponsive => return Err(error),
-                _ => {}
-            }
+            process::let_draw(pid, job, || self.round_trip())?;
         }
         let whole = self.geometry(window)?;
         let bounds = (self.bounds(window)?.intersection(self.geometry(self.root)?))

@@ -117,8 +117,7 @@ impl Popups for Screen {
 
     async fn is_modal(&self, window: WindowId, deadline: &Deadline) -> Result<bool> {
         let work = move |x: &mut Server, _: &_| {
-            let states = x.property(server::xid(window)?, x.atoms._NET_WM_STATE)?;
-            Ok(states.numbers()?.contains(&x.atoms._NET_WM_STATE_MODAL))
+            x.has_state(server::xid(window)?, x.atoms._NET_WM_STATE_MODAL)
         };
         self.questions.run(deadline, work).await
     }

@@ -3,7 +3,7 @@
 use std::{
     collections::VecDeque,
     sync::{
-        Arc, Mutex, MutexGuard, PoisonError,
+        Arc, Mutex, MutexGuard,
         atomic::{AtomicU32, Ordering},
     },
     time::{Duration, Instant},
@@ -27,7 +27,7 @@ use x11rb::{
 use xkeysym::Keysym;
 
 use super::server::Server;
-use crate::{Result, UserEvent};
+use crate::{Result, UserEvent, linux::lock};
 
 /// A window manager can hold our events back for a moment, but not for this long.
 const ECHO_WAIT: Duration = Duration::from_secs(5);
@@ -194,6 +194,6 @@ impl Watch {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 }

@@ -5,7 +5,7 @@ use std::{
     io::{self, Write},
     path::PathBuf,
     sync::{
-        Arc, Mutex, MutexGuard, PoisonError,
+        Arc, Mutex, MutexGuard,
         atomic::{AtomicBool, Ordering},
     },
     time::Duration,
@@ -24,7 +24,10 @@ use zbus::zvariant::{DynamicType, OwnedObjectPath};
 use super::{Options, Portal, REMEDY, Results, SESSION, clipboard, field, still_asking};
 use crate::{
     Deadline, Error, ErrorKind, Result, folders,
-    linux::wayland::{clipboard::Clipboard, pointer::Pointer},
+    linux::{
+        lock,
+        wayland::{clipboard::Clipboard, pointer::Pointer},
+    },
 };
 
 const SCREEN_CAST: &str = "org.freedesktop.portal.ScreenCast";
@@ -109,7 +112,7 @@ impl RemoteDesktop {
     }
 
     fn opening(&self) -> MutexGuard<'_, Option<Opening>> {
-        self.opening.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.opening)
     }
 }
 

@@ -9,7 +9,7 @@ mod serve;
 
 use std::{
     sync::{
-        Arc, Mutex, MutexGuard, PoisonError,
+        Arc, Mutex, MutexGuard,
         atomic::{AtomicBool, Ordering},
     },
     time::Instant,
@@ -23,7 +23,10 @@ use x11rb::{
 use super::server::Server;
 use crate::{
     Arrival, Result,
-    linux::display::{Job, clipboard_not_saved, paste},
+    linux::{
+        display::{Job, clipboard_not_saved, paste},
+        lock,
+    },
 };
 
 /// The clipboard's contents in one format.
@@ -202,6 +205,6 @@ impl Owner {
     }
 
     fn contents(&self) -> MutexGuard<'_, Contents> {
-        self.contents.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.contents)
     }
 }
