@@ -46,8 +46,21 @@ pub struct View {
     pub visible: bool,
     /// With its border and title bar.
     pub outer: Rect,
-    /// Higher is nearer: tiles, then floating windows in their order, then a full-screen one.
-    pub height: usize,
+    pub layer: Layer,
+}
+
+/// From back to front.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Layer {
+    Tiled,
+    Floating(usize),
+    FullScreen,
+}
+
+impl View {
+    fn floats(&self) -> bool {
+        matches!(self.layer, Layer::Floating(_))
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -131,20 +144,19 @@ impl Sway {
             Arrange::Minimize => {
                 run("move scratchpad").and_then(|()| becomes(&|it| it.minimized))?
             }
-            Arrange::Maximize if view.height == usize::MAX => true,
+            Arrange::Maximize if view.layer == Layer::FullScreen => true,
             Arrange::Maximize => {
                 run("fullscreen enable")?;
-                job.until(
-                    PATIENCE,
-                    || Ok(self.scene()?.view(id)?.height == usize::MAX),
-                )?
+                job.until(PATIENCE, || {
+                    Ok(self.scene()?.view(id)?.layer == Layer::FullScreen)
+                })?
             }
             // A tile has no place or size of its own, so it floats first.
-            Arrange::Move(_) | Arrange::Resize { .. } if matches!(view.height, 0 | usize::MAX) => {
+            Arrange::Move(_) | Arrange::Resize { .. } if !view.floats() => {
                 redrawn()?;
                 run("fullscreen disable, floating enable")?;
                 job.until(REDRAW_WAIT, || Ok(now()?.bounds != before))?;
-                if matches!(self.scene()?.view(id)?.height, 0 | usize::MAX) {
+                if !self.scene()?.view(id)?.floats() {
                     return Err(Error::failed("sway did not let the window float"));
                 }
                 // A floating window gets the size that its app draws, and a slow app may still be
@@ -228,7 +240,7 @@ impl Scene {
             .iter()
             .filter_map(|it| Some((it.name.clone()?, it.rect)));
         let mut views = Vec::new();
-        root.collect(0, false, &mut views);
+        root.collect(Layer::Tiled, false, &mut views);
         // sway does not say which Wayland windows are dialogs, but it floats them.
         let ages: Vec<_> = views
             .iter()
@@ -236,7 +248,7 @@ impl Scene {
             .collect();
         for view in views
             .iter_mut()
-            .filter(|it| it.xid.is_none() && !matches!(it.height, 0 | usize::MAX))
+            .filter(|it| it.xid.is_none() && it.floats())
         {
             let Owned { pid, window, .. } = &mut view.owned;
             window.dialog = ages
@@ -261,33 +273,34 @@ impl Scene {
             .views
             .iter()
             .filter(|view| view.visible && view.outer.contains(point));
-        there.max_by_key(|view| view.height)
+        there.max_by_key(|view| view.layer)
     }
 }
 
 impl Node {
-    fn collect(&self, height: usize, hidden: bool, views: &mut Vec<View>) {
+    fn collect(&self, layer: Layer, hidden: bool, views: &mut Vec<View>) {
         let workspace = self.kind == "workspace";
         let hidden = hidden || (workspace && self.name.as_deref() == Some(SCRATCHPAD));
         // Workspaces always claim to be full screen.
-        let height = if self.fullscreen_mode != 0 && !workspace {
-            usize::MAX
+        let layer = if self.fullscreen_mode != 0 && !workspace {
+            Layer::FullScreen
         } else {
-            height
+            layer
         };
         if let Some(pid) = self.pid {
-            views.push(self.view(pid, height, hidden));
+            views.push(self.view(pid, layer, hidden));
         }
-        let tiles = self.nodes.iter().map(|node| (height, node));
-        let mut children: Vec<_> = tiles.chain((1..).zip(&self.floating_nodes)).collect();
+        let tiles = self.nodes.iter().map(|node| (layer, node));
+        let floating = (0..).map(Layer::Floating).zip(&self.floating_nodes);
+        let mut children: Vec<_> = tiles.chain(floating).collect();
         let recency = |node: &Node| self.focus.iter().position(|id| *id == node.id);
         children.sort_by_key(|(_, node)| recency(node).unwrap_or(usize::MAX));
-        for (height, child) in children {
-            child.collect(height, hidden, views);
+        for (layer, child) in children {
+            child.collect(layer, hidden, views);
         }
     }
 
-    fn view(&self, pid: u32, height: usize, minimized: bool) -> View {
+    fn view(&self, pid: u32, layer: Layer, minimized: bool) -> View {
         let (rect, inner, bar) = (self.rect, self.window_rect, self.deco_rect.height);
         let X11Properties {
             instance,
@@ -324,7 +337,7 @@ impl Node {
                 height: rect.height + bar,
                 ..rect
             },
-            height,
+            layer,
         }
     }
 }
