@@ -35,7 +35,6 @@ impl Target {
         let states = object.states().await?;
         let (native, interfaces, parent) =
             try_join!(object.role(), object.interfaces(), object.parent())?;
-        let parent = parent.and_then(|parent| object.neighbour(parent));
         let mut setting = Setting {
             in_web: object.toolkit().is_browser(),
             ..Setting::default()
@@ -223,7 +222,7 @@ impl Target {
 
 /// The combo box whose list this is.
 async fn combo_of(list: &Object) -> Result<Option<Object>> {
-    let Some(owner) = list.parent().await?.and_then(|owner| list.neighbour(owner)) else {
+    let Some(owner) = list.parent().await? else {
         return Ok(None);
     };
     Ok((or_default(owner.role().await.map(Some))? == Some(Native::ComboBox)).then_some(owner))

@@ -110,12 +110,7 @@ impl App<'_> {
         let has_our_title = |entry: &'r (String, u32)| async move {
             let titles = async {
                 let root = Object::root(self.bus.peer(&self.bus.process(entry.1), &entry.0).await?);
-                let frames: Vec<_> = root
-                    .children()
-                    .await?
-                    .into_iter()
-                    .filter_map(|frame| root.neighbour(frame))
-                    .collect();
+                let frames = root.own_children().await?;
                 try_join_all(frames.iter().map(Object::name)).await
             };
             let titles = tokio::time::timeout(crate::PATIENCE / 2, titles)
@@ -159,12 +154,7 @@ impl App<'_> {
     pub async fn frames(&self, roots: &[Object]) -> Result<Vec<Frame>> {
         let mut objects = Vec::new();
         for root in roots {
-            objects.extend(
-                root.children()
-                    .await?
-                    .into_iter()
-                    .filter_map(|child| root.neighbour(child)),
-            );
+            objects.extend(root.own_children().await?);
             objects.extend(menus::open(root).await);
         }
         for object in &mut objects {
@@ -268,7 +258,7 @@ impl App<'_> {
         let mut root = None;
         while root.is_none() && line.len() <= MAX_DEPTH {
             let last = &line[line.len() - 1];
-            let Some(parent) = last.parent().await? else {
+            let Some(parent) = last.parent_address().await? else {
                 break;
             };
             let parent = self.bus.object(&last.peer, parent).await?;

@@ -1,7 +1,6 @@
 //! Reads what an element holds: its text, number or choice.
 
 use deskhand_tree::{MAX_VALUE_CHARS, Node, Range, Role, States};
-use tokio::try_join;
 
 use super::{
     element::{Child, Element},
@@ -68,22 +67,16 @@ impl Element<'_> {
 
     async fn read_number(&self, node: &mut Node) -> Result<()> {
         let interfaces = self.object.interfaces().await?;
-        if interfaces.has(VALUE) {
-            let number = |name| self.object.property::<f64>(VALUE, name);
-            let numbers = try_join!(
-                number("CurrentValue"),
-                number("MinimumValue"),
-                number("MaximumValue")
-            );
-            if let Some((value, min, max)) = optional(numbers)? {
-                // Browsers keep single precision, whose noise would show in double.
-                node.value = if value.fract() == 0.0 {
-                    value.to_string()
-                } else {
-                    (value as f32).to_string()
-                };
-                node.range = (min < max && (max - min).is_finite()).then_some(Range { min, max });
-            }
+        if interfaces.has(VALUE)
+            && let Some((value, min, max)) = optional(self.object.numbers().await)?
+        {
+            // Browsers keep single precision, whose noise would show in double.
+            node.value = if value.fract() == 0.0 {
+                value.to_string()
+            } else {
+                (value as f32).to_string()
+            };
+            node.range = (min < max && (max - min).is_finite()).then_some(Range { min, max });
         }
         if self.standing.role == Role::SpinButton && interfaces.has(TEXT) {
             let (text, _) = or_default(self.object.text(0, MAX_VALUE_CHARS).await)?;

@@ -105,11 +105,7 @@ impl Element<'_> {
                 && role == Role::Button
                 && self.context.setting.parent == Role::Generic =>
             {
-                match object
-                    .parent()
-                    .await?
-                    .and_then(|parent| object.neighbour(parent))
-                {
+                match object.parent().await? {
                     Some(parent) => parent.description().await,
                     None => Ok(String::new()),
                 }
@@ -191,11 +187,8 @@ pub async fn shown_choice(drop_down: &Object) -> Result<String> {
 
 /// The first children of these elements, with their roles.
 async fn parts_of(parents: &[Object]) -> Result<Vec<(Object, Native)>> {
-    let children = try_join_all(parents.iter().map(Object::children)).await?;
-    let children: Vec<_> = (parents.iter().zip(children))
-        .flat_map(|(parent, children)| children.into_iter().filter_map(|it| parent.neighbour(it)))
-        .take(CAPTION_WIDTH)
-        .collect();
+    let children = try_join_all(parents.iter().map(Object::own_children)).await?;
+    let children: Vec<_> = children.into_iter().flatten().take(CAPTION_WIDTH).collect();
     let roles = try_join_all(children.iter().map(Object::role)).await?;
     Ok(children.into_iter().zip(roles).collect())
 }

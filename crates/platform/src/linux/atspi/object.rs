@@ -240,6 +240,12 @@ impl Object {
         Ok(children)
     }
 
+    /// [`children`](Self::children), where they are all of this connection.
+    pub async fn own_children(&self) -> Result<Vec<Self>> {
+        let children = self.children().await?.into_iter();
+        Ok(children.filter_map(|child| self.neighbour(child)).collect())
+    }
+
     /// The object that a method returns, if the method exists and returns one.
     pub async fn related(
         &self,
@@ -255,9 +261,14 @@ impl Object {
         self.related(ACCESSIBLE, "GetChildAtIndex", &index).await
     }
 
-    pub async fn parent(&self) -> Result<Option<Address>> {
+    pub async fn parent_address(&self) -> Result<Option<Address>> {
         let parent: Option<Address> = optional(self.property(ACCESSIBLE, "Parent").await)?;
         Ok(parent.filter(|(_, path)| path.as_str() != NULL))
+    }
+
+    pub async fn parent(&self) -> Result<Option<Self>> {
+        let address = self.parent_address().await?;
+        Ok(address.and_then(|address| self.neighbour(address)))
     }
 
     pub async fn index(&self) -> Result<i32> {
@@ -333,6 +344,16 @@ impl Object {
         Ok(labels
             .flat_map(|(_, targets)| targets)
             .find_map(|target| self.neighbour(target)))
+    }
+
+    /// Its value, and the least and the most.
+    pub async fn numbers(&self) -> Result<(f64, f64, f64)> {
+        let number = |name| self.property::<f64>(VALUE, name);
+        tokio::try_join!(
+            number("CurrentValue"),
+            number("MinimumValue"),
+            number("MaximumValue")
+        )
     }
 
     pub async fn character_count(&self) -> Result<usize> {

@@ -11,8 +11,7 @@ pub struct Items(Vec<(Object, Option<Rect>)>);
 
 impl Items {
     pub async fn of(list: &Object) -> Result<Self> {
-        let children = list.children().await?.into_iter();
-        let items: Vec<_> = children.filter_map(|it| list.neighbour(it)).collect();
+        let items = list.own_children().await?;
         let places = try_join_all(items.iter().map(place).collect::<Vec<_>>()).await?;
         Ok(Self(items.into_iter().zip(places).collect()))
     }

@@ -360,18 +360,8 @@ pub async fn menu_bar(frame: &Object) -> Result<Option<Object>> {
     let mut level = vec![frame.clone()];
     let mut hidden = None;
     for _ in 0..MOST_LEVELS {
-        let mut children = Vec::new();
-        for (parent, listed) in level
-            .iter()
-            .zip(join_all(level.iter().map(Object::children)).await)
-        {
-            children.extend(
-                listed
-                    .into_iter()
-                    .flatten()
-                    .filter_map(|child| parent.neighbour(child)),
-            );
-        }
+        let listed = join_all(level.iter().map(Object::own_children)).await;
+        let children: Vec<_> = listed.into_iter().flatten().flatten().collect();
         let roles = join_all(children.iter().map(Object::role)).await;
         level.clear();
         for (child, role) in children.into_iter().zip(roles) {

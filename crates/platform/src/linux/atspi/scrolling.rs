@@ -30,11 +30,7 @@ pub async fn into_view(object: &Object) -> Result<()> {
     let mut share = None;
     let mut inner = object.clone();
     for level in 0..MAX_DEPTH {
-        let Some(outer) = inner
-            .parent()
-            .await?
-            .and_then(|parent| inner.neighbour(parent))
-        else {
+        let Some(outer) = inner.parent().await? else {
             break;
         };
         if outer.is_root() {
@@ -80,7 +76,7 @@ pub async fn into_view(object: &Object) -> Result<()> {
 
 /// How far down an element in a scroll pane can be scrolled, and the height of one page of it.
 pub async fn extent(object: &Object) -> Result<Option<(f64, f64)>> {
-    let Some(pane) = object.parent().await?.and_then(|it| object.neighbour(it)) else {
+    let Some(pane) = object.parent().await? else {
         return Ok(None);
     };
     let (bars, view) = try_join!(bars(&pane), object.extents())?;
@@ -96,7 +92,7 @@ pub async fn reach(sheet: &Object) -> Result<(Option<f64>, Option<f64>)> {
     const LEVELS: usize = 3;
     let mut inner = sheet.clone();
     for _ in 0..LEVELS {
-        let Some(outer) = inner.parent().await?.and_then(|it| inner.neighbour(it)) else {
+        let Some(outer) = inner.parent().await? else {
             break;
         };
         if outer.role().await? == Native::ScrollPane {
@@ -107,7 +103,7 @@ pub async fn reach(sheet: &Object) -> Result<(Option<f64>, Option<f64>)> {
                 } else {
                     &mut columns
                 };
-                let own = optional(bar.numbers().await)?.map(|(.., max)| max);
+                let own = optional(bar.range.numbers().await)?.map(|(.., max)| max);
                 *end = own.filter(|own| *own > end.unwrap_or(0.0)).or(*end);
             }
             return Ok((rows, columns));
@@ -156,16 +152,6 @@ async fn bars(container: &Object) -> Result<Vec<Bar>> {
 }
 
 impl Bar {
-    /// Its value, and the least and the most.
-    async fn numbers(&self) -> Result<(f64, f64, f64)> {
-        let number = |name| self.range.property::<f64>(VALUE, name);
-        try_join!(
-            number("CurrentValue"),
-            number("MinimumValue"),
-            number("MaximumValue")
-        )
-    }
-
     async fn set(&self, value: f64) -> Result<bool> {
         let body = (VALUE, "CurrentValue", Value::from(value));
         send(&self.range, PROPERTIES, "Set", &body).await
@@ -175,7 +161,7 @@ impl Bar {
     /// If it never has, the bar goes back to where it was.
     async fn sweep(&self, view: Rect, object: &Object) -> Result<Option<Rect>> {
         const MOST_PAGES: u16 = 500;
-        let (now, min, max) = self.numbers().await?;
+        let (now, min, max) = self.range.numbers().await?;
         let page = f64::from(if self.vertical {
             view.height
         } else {
@@ -200,7 +186,7 @@ impl Bar {
 
     /// Says whether the bar moved.
     async fn reveal(&self, view: Rect, place: Option<Rect>, share: Option<f64>) -> Result<bool> {
-        let (now, min, max) = self.numbers().await?;
+        let (now, min, max) = self.range.numbers().await?;
         let span = |rect: Rect| {
             if self.vertical {
                 (rect.y, rect.bottom())

@@ -111,11 +111,7 @@ async fn read(
     was_active: Option<WindowId>,
 ) -> Result<Vec<Toplevel>> {
     let root = Object::root(bus.peer(&bus.process(pid), name).await?);
-    let (app_name, children) = try_join!(root.name(), root.children())?;
-    let frames: Vec<_> = children
-        .into_iter()
-        .filter_map(|child| root.neighbour(child))
-        .collect();
+    let (app_name, frames) = try_join!(root.name(), root.own_children())?;
     let windows = join_all(frames.iter().cloned().map(window).collect::<Vec<_>>()).await;
     let mut windows: Vec<_> = windows.into_iter().flatten().flatten().collect();
     // A window stops calling itself active while its own menu has the keyboard.
@@ -142,10 +138,7 @@ async fn has_open_menu(frame: Object) -> Result<bool> {
     }
     let bar = menu_bar(&frame).await?;
     let parent = bar.as_ref().unwrap_or(&frame);
-    for child in parent.children().await? {
-        let Some(child) = parent.neighbour(child) else {
-            continue;
-        };
+    for child in parent.own_children().await? {
         let (role, states) = try_join!(child.role(), child.states())?;
         let is_open = match bar {
             Some(_) => states.has(State::Selected),
