@@ -48,8 +48,8 @@ async fn languages(deadline: &Deadline) -> Result<String> {
         0 => Err(Error::unsupported(format!(
             "Tesseract has no language; {REMEDY}"
         ))),
-        1..=MAX_LANGUAGES => Ok(names.join("+")),
-        _ => Ok("eng".into()),
+        count if count > MAX_LANGUAGES && names.contains(&"eng") => Ok("eng".into()),
+        _ => Ok(names.join("+")),
     }
 }
 
