@@ -254,7 +254,7 @@ impl Devices {
         }
         let session = runtime.block_on(shell.remote.session(job.deadline()))?;
         let layouts = Layouts::read(job)?;
-        let has_key = |c| has_key(&layouts, c);
+        let has_key = has_key(&layouts);
         let keyboard = &mut PortalKeyboard {
             session: &session,
             runtime,

@@ -1,5 +1,7 @@
 //! The portal's keyboard, which silently drops a keysym that the active layout lacks.
 
+use std::{fs, path::Path};
+
 use tokio::runtime::Handle;
 use xkeysym::Keysym;
 
@@ -15,9 +17,19 @@ pub struct PortalKeyboard<'a> {
     pub layouts: &'a Layouts,
 }
 
-/// Whether a character arrives as a key, whichever layout is active.
-pub fn has_key(layouts: &Layouts, c: char) -> bool {
-    c.is_ascii() && (c.is_control() || layouts.all_have(Keysym::from_char(c)))
+/// A test of whether a character arrives as a key, whichever layout is active.
+pub fn has_key(layouts: &Layouts) -> impl Fn(char) -> bool + Copy {
+    let locked = shows_caps_lock(Path::new("/sys/class/leds"));
+    move |c| c.is_ascii() && (c.is_control() || !locked && layouts.all_have(Keysym::from_char(c)))
+}
+
+/// Caps Lock changes what the portal's keys type, and only the keyboard's light tells of it.
+fn shows_caps_lock(lights: &Path) -> bool {
+    let mut lights = fs::read_dir(lights).into_iter().flatten().flatten();
+    lights.any(|light| {
+        light.file_name().to_string_lossy().ends_with("::capslock")
+            && fs::read_to_string(light.path().join("brightness")).is_ok_and(|it| it.trim() != "0")
+    })
 }
 
 impl PortalKeyboard<'_> {
@@ -61,5 +73,25 @@ impl Keyboard for PortalKeyboard<'_> {
     /// Each key has been answered already.
     fn round_trip(&mut self) -> Result<()> {
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn caps_lock_is_on_if_any_keyboard_shows_it() {
+        let lights = tempfile::tempdir().unwrap();
+        for (name, brightness, shown) in [
+            ("input3::numlock", "1\n", false),
+            ("input3::capslock", "0\n", false),
+            ("input7::capslock", "1\n", true),
+        ] {
+            let light = lights.path().join(name);
+            fs::create_dir(&light).unwrap();
+            fs::write(light.join("brightness"), brightness).unwrap();
+            assert_eq!(shows_caps_lock(lights.path()), shown, "{name}");
+        }
     }
 }

@@ -192,8 +192,9 @@ impl Session {
     pub fn clipboard(&self) -> Result<&Clipboard> {
         self.clipboard.as_ref().ok_or_else(|| {
             Error::unsupported(
-                "on this desktop, text that is not in all your keyboard layouts goes by the \
-                 clipboard, which its portal does not share. Use set, or allow clipboard access when the desktop asks",
+                "on this desktop, text goes by the clipboard if Caps Lock is on or one of your \
+                 keyboard layouts lacks it, and its portal does not share the clipboard. Use set, \
+                 or allow clipboard access when the desktop asks",
             )
         })
     }
