@@ -4,7 +4,7 @@ use std::fs;
 use std::process::Command;
 
 use deskhand_testkit::model::greeting;
-use deskhand_testkit::{Desktop, run, wait_for, wait_until};
+use deskhand_testkit::{Desktop, assert_holds, run, wait_for, wait_until};
 use serde_json::json;
 
 use crate::driver::{BAR, Launcher, with_agent};
@@ -53,10 +53,10 @@ fn a_sentence_changes_the_editor_on_sway() {
     focused("Mousepad");
     let launcher = Launcher::start(&desktop);
     let report = launcher.reports(|report| report["problems"]["toggle"].is_string());
-    assert!(
-        report.to_string().contains("exec deskhand toggle"),
-        "{report}"
-    );
+    let rule = "for_window [app_id=deskhand] focus";
+    assert_holds(&report.to_string(), &["exec deskhand toggle", rule]);
+    desktop.swaymsg(rule);
+    desktop.swaymsg("fullscreen enable");
 
     let program = desktop
         .deskhand_command(&[])

@@ -103,7 +103,9 @@ pub fn binding_advice() -> String {
         .unwrap_or_default()
         .to_lowercase();
     let advice = if desktop.contains("sway") || std::env::var_os("SWAYSOCK").is_some() {
-        "add this line to ~/.config/sway/config: bindsym Mod4+backslash exec deskhand toggle"
+        // Without the second, the bar would open behind a full-screen window.
+        "add two lines to ~/.config/sway/config: `bindsym Mod4+backslash exec deskhand toggle` and \
+         `for_window [app_id=deskhand] focus`"
     } else if desktop.contains("hyprland") {
         "add this line to hyprland.conf: bind = SUPER, backslash, exec, deskhand toggle"
     } else if desktop.contains("gnome") {
