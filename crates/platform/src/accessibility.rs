@@ -106,8 +106,6 @@ pub enum Action {
     /// Replaces the selection, or inserts at the caret, and leaves the caret after the new text.
     /// Read back in the same way.
     InsertText(String),
-    /// Selects all of a field's text.
-    SelectText,
     SetNumber(f64),
     /// Makes this option, item, cell or tab the chosen one of its container.
     Select,

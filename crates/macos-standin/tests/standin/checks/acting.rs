@@ -22,9 +22,6 @@ fn each_action_reaches_the_app() {
     perform("Title", Action::InsertText(" 💾".into()));
     perform("Title", Action::InsertText("!".into()));
     assert_eq!(title(), "Engines 💾!");
-    perform("Title", Action::SelectText);
-    perform("Title", Action::InsertText("Looms".into()));
-    assert_eq!(title(), "Looms");
     perform("Title", Action::SetText("Notes".into()));
     assert_eq!(title(), "Notes");
     perform("Author:", Action::Focus);

@@ -74,7 +74,6 @@ impl Target {
             Action::Focus => self.focus().await,
             Action::SetText(new) => text::replace(object, new).await,
             Action::InsertText(new) => text::insert(object, new).await,
-            Action::SelectText => text::select_all(object).await,
             Action::SetNumber(number) => self.set_number(*number).await,
             Action::Select => self.select().await,
             Action::Deselect => self.deselect().await,

@@ -125,24 +125,6 @@ pub async fn insert(object: &Object, text: &str) -> Result<()> {
     Ok(())
 }
 
-pub async fn select_all(object: &Object) -> Result<()> {
-    if !object.interfaces().await?.has(TEXT) {
-        return Err(Error::unsupported("the element has no text"));
-    }
-    let end = offset(object.character_count().await?);
-    if end == 0 {
-        return Ok(());
-    }
-    match selection(object).await? {
-        Some(_) => send(object, TEXT, "SetSelection", &(0, 0, end)).await?,
-        None => send(object, TEXT, "AddSelection", &(0, end)).await?,
-    };
-    match selection(object).await? {
-        Some(range) if range == (0, end) => Ok(()),
-        _ => Err(Error::unsupported("the app did not select the text")),
-    }
-}
-
 /// Where typing goes in a field. Taking the focus can move that, or select everything.
 pub struct Caret {
     at: i32,

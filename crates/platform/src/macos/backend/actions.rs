@@ -39,11 +39,6 @@ impl Actor<'_> {
             }
             Action::SetText(text) => self.set_text(element, &found, text),
             Action::InsertText(text) => self.insert_text(element, &found, text),
-            Action::SelectText => {
-                self.focus(element, &found)?;
-                let all = Value::Range(CFRange::new(0, utf16_length(&found)));
-                self.write(element, SELECTION, &all)
-            }
             Action::SetNumber(number) => self.write(element, "AXValue", &Value::Number(*number)),
             Action::Select => self.select(element, &found),
             Action::Deselect => self.write(element, "AXSelected", &Value::Flag(false)),
