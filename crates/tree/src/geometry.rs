@@ -47,6 +47,10 @@ impl Rect {
         self.width <= 0 || self.height <= 0
     }
 
+    pub fn area(self) -> i64 {
+        i64::from(self.width) * i64::from(self.height)
+    }
+
     pub fn center(self) -> Point {
         Point {
             x: self.x.saturating_add(self.width / 2),

@@ -129,6 +129,11 @@ impl Node {
             .try_fold(self, |node, &index| node.children.get(index))
     }
 
+    pub fn at_mut(&mut self, path: &[usize]) -> Option<&mut Node> {
+        path.iter()
+            .try_fold(self, |node, &index| node.children.get_mut(index))
+    }
+
     /// The child indices that lead to the first node that is `wanted`.
     pub fn path_to(&self, wanted: &impl Fn(&Node) -> bool) -> Option<Vec<usize>> {
         if wanted(self) {

@@ -48,6 +48,13 @@ pub enum Omission {
     },
 }
 
+impl Omission {
+    /// Something is missing from a window that was read.
+    pub fn is_cut(&self) -> bool {
+        !matches!(self, Self::Window { .. })
+    }
+}
+
 impl fmt::Display for Omission {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -42,6 +42,20 @@ pub(crate) struct Performed<'a> {
     pub reply: &'a Reply,
 }
 
+impl<'a> Performed<'a> {
+    /// A step that was aimed at no element, and needed no look.
+    pub fn on_app(operation: &'a Operation, app: &'a AppName, reply: &'a Reply) -> Self {
+        Self {
+            operation,
+            app,
+            before: None,
+            targets: &[],
+            secret: false,
+            reply,
+        }
+    }
+}
+
 /// A step as it happened, without passwords or fields' contents.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Take {

@@ -5,6 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use deskhand_platform::Deadline;
 use deskhand_tree::{Node, Role};
 
 use super::{
@@ -13,8 +14,9 @@ use super::{
     call::Call,
     resolve::Target,
     settle::Events,
-    view::{ALONE, View},
+    view::{ALONE, SHOWING, View},
 };
+use crate::Result;
 
 /// What an app changes without an event would pass for the next action's effect, so an old look
 /// is not trusted.
@@ -44,6 +46,16 @@ impl Baseline {
 }
 
 impl Call {
+    /// Reads what is showing, for a client that will be given it.
+    pub async fn view_to_show(&self, place: &Place, deadline: &Deadline) -> Result<View> {
+        let look = self.view_within(place, SHOWING, deadline);
+        let (events, view) = self.watched(place, look).await?;
+        if view.is_whole() {
+            self.remember(Arc::new(view.clone()), events);
+        }
+        Ok(view)
+    }
+
     /// Makes this the view that the client's next changes are told against.
     pub fn remember(&self, view: Arc<View>, events: Events) {
         let mut memory = self.service.memory.lock();

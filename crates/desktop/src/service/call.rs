@@ -11,6 +11,7 @@ use super::{Shared, policy::Rules, session::Peer, supervisor::Acting};
 use crate::{
     Caller, Code, Error, Operation, Outcome, Reply, Result,
     error::stopped,
+    flows::Performed,
     log::{Entry, FORMAT_VERSION},
     operation::Batch,
     reply::Steps,
@@ -91,6 +92,11 @@ impl Call {
                 screen,
             ));
         }
+    }
+
+    /// Keeps a step that worked, for a flow.
+    pub fn record(&self, performed: &Performed<'_>) {
+        self.service.recorder.note(&self.peer.key, performed);
     }
 
     pub async fn run(&self, operation: Operation) -> Result<Reply> {

@@ -8,9 +8,10 @@ use deskhand_tree::text::{quote_start, quote_unless_plain};
 use super::{
     apps::{Place, called, goes_by, has_word, is_called},
     call::Call,
+    looks::outline_of,
     policy::Risk,
     settle::POLL,
-    view::{SHOWING, View},
+    view::SHOWING,
 };
 use crate::{Code, Error, Operation, Reply, Result, flows::Performed, operation::Open};
 
@@ -59,19 +60,9 @@ impl Call {
             }
         }
         let focused = self.refresh(&place).await?;
-        let (events, view) = tokio::join!(self.events(&focused), self.view(&focused));
-        let view = view?;
-        self.remember(view.clone(), events);
-        let reply = super::looks::outline_of(View::clone(&view), 0, false);
-        let performed = Performed {
-            operation,
-            app: &place.name(),
-            before: None,
-            targets: &[],
-            secret: false,
-            reply: &reply,
-        };
-        self.service.recorder.note(&self.peer.key, &performed);
+        let view = self.view_to_show(&focused, &self.deadline()).await?;
+        let reply = outline_of(view, 0, false);
+        self.record(&Performed::on_app(operation, &place.name(), &reply));
         Ok(reply)
     }
 

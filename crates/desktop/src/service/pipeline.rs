@@ -104,8 +104,8 @@ impl Call {
                 }
                 self.view(&place).await
             };
-            let (mut events, found) = tokio::join!(self.events(&place), look);
-            let (before, targets) = self.aim(step, aims, found?, &mut events).await?;
+            let (mut events, found) = self.watched(&place, look).await?;
+            let (before, targets) = self.aim(step, aims, found, &mut events).await?;
             self.trace.lock().intent = step.intent(&targets);
 
             let risk = self.judge(step, &before, &targets).await?;
@@ -320,7 +320,7 @@ impl Call {
             secret,
             reply: &reply,
         };
-        self.service.recorder.note(&self.peer.key, &performed);
+        self.record(&performed);
         Ok(reply)
     }
 }

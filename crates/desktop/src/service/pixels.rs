@@ -271,10 +271,9 @@ impl Call {
             }),
             ..Node::new(Role::Text, text).with_states(States::OCR)
         });
-        path.iter()
-            .fold(&mut view.root, |node, &index| &mut node.children[index])
-            .children
-            .extend(nodes);
+        if let Some(unread) = view.root.at_mut(&path) {
+            unread.children.extend(nodes);
+        }
         view.picture = Some(seen);
         Ok(())
     }
@@ -354,11 +353,7 @@ fn unread_area(view: &View) -> Option<Vec<usize>> {
     if view.place.ocr || front.is(States::OCR) {
         return Some(path);
     }
-    let area = |node: &Node| {
-        node.bounds.map_or(0, |bounds| {
-            i64::from(bounds.width) * i64::from(bounds.height)
-        })
-    };
+    let area = |node: &Node| node.bounds.map_or(0, Rect::area);
     let is_blank = |node: &&Node| {
         node.role == Role::Canvas && node.children.is_empty() && !node.is(States::HIDDEN)
     };

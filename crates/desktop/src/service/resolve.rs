@@ -54,12 +54,10 @@ impl Target {
     /// An element that the view lacks, as a child of the one at `parent`.
     pub fn grafted(view: &View, mut parent: Path, node: Node) -> Self {
         let mut view = view.clone();
-        let siblings = &mut parent
-            .iter()
-            .fold(&mut view.root, |node, &index| &mut node.children[index])
-            .children;
-        parent.push(siblings.len());
-        siblings.push(node);
+        if let Some(Node { children, .. }) = view.root.at_mut(&parent) {
+            parent.push(children.len());
+            children.push(node);
+        }
         Self::new(&Arc::new(view), parent)
     }
 
@@ -248,15 +246,11 @@ impl Call {
             .flatten()
             .and_then(|handle| view.root.walk().find(|node| node.handle == handle));
         let under = |node: &&Node| node.bounds.is_some_and(|bounds| bounds.contains(point));
-        let area = |node: &&Node| {
-            node.bounds
-                .map(|bounds| i64::from(bounds.width) * i64::from(bounds.height))
-        };
         let around = hit.or(view.front().filter(under)).unwrap_or(&view.root);
         let node = around
             .walk()
             .filter(under)
-            .min_by_key(area)
+            .min_by_key(|node| node.bounds.map(Rect::area))
             .unwrap_or(around);
         Target {
             point: Some(point),

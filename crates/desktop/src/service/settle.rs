@@ -176,6 +176,16 @@ impl Call {
         events
     }
 
+    /// Subscribes to the app's events while `look` runs, which spares a first look the wait.
+    pub async fn watched<T>(
+        &self,
+        place: &Place,
+        look: impl Future<Output = Result<T>>,
+    ) -> Result<(Events, T)> {
+        let (events, seen) = tokio::join!(self.events(place), look);
+        Ok((events, seen?))
+    }
+
     /// Waits until the app may have changed, but not past `end`. False if that has passed already.
     pub async fn await_change(&self, events: &mut Events, end: Instant) -> Result<bool> {
         let left = end.saturating_duration_since(Instant::now());

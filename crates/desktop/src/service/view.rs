@@ -49,6 +49,18 @@ pub(super) struct Seen {
 }
 
 impl View {
+    /// A view of nothing but this element.
+    pub fn of(place: Place, root: Node) -> Self {
+        Self {
+            place,
+            root,
+            omitted: Vec::new(),
+            windows: Vec::new(),
+            skipped: Vec::new(),
+            picture: None,
+        }
+    }
+
     pub fn into_snapshot(self) -> Snapshot {
         Snapshot {
             app: self.place.name(),
@@ -59,9 +71,7 @@ impl View {
 
     /// Nothing is missing from the windows that were read.
     pub fn is_whole(&self) -> bool {
-        self.omitted
-            .iter()
-            .all(|omission| matches!(omission, Omission::Window { .. }))
+        !self.omitted.iter().any(Omission::is_cut)
     }
 
     /// The system's window for the element at `path`. `None` for a pop-up.

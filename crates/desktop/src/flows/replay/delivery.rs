@@ -179,10 +179,7 @@ impl Replay<'_> {
             }
             located => located?,
         };
-        let is_partial = live
-            .omitted
-            .iter()
-            .any(|omission| !matches!(omission, Omission::Window { .. }));
+        let is_partial = live.omitted.iter().any(Omission::is_cut);
         if is_partial && located.written != targets(&step.operation) && !located.written.is_empty()
         {
             return Err(Error::new(

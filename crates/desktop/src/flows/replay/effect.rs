@@ -25,10 +25,6 @@ impl Replay<'_> {
     ) -> Result<()> {
         let (acted, pid, outcome) = match &sent.delivery {
             Delivery::Replied(reply) => match &**reply {
-                Reply::Acted(acted) if acted.outcome == Outcome::Unknown => {
-                    let error = Error::failed("the app did not confirm the action");
-                    return Err(error.with_outcome(Outcome::Unknown));
-                }
                 Reply::Acted(acted) => (Some(&**acted), Some(acted.app.pid), acted.outcome),
                 Reply::Outline(outline) => (None, Some(outline.app.pid), Outcome::NoChange),
                 _ => (None, None, Outcome::NoChange),

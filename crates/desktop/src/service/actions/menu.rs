@@ -157,14 +157,7 @@ impl Call {
             Some(item) if item.opens_menu => return Ok(Reply::Menu(entries(&all, &item.path))),
             Some(item) => {
                 path.clone_from(&item.path);
-                let view = View {
-                    place: place.clone(),
-                    root: item.node.clone(),
-                    omitted: Vec::new(),
-                    windows: Vec::new(),
-                    skipped: Vec::new(),
-                    picture: None,
-                };
+                let view = View::of(place.clone(), item.node.clone());
                 aims.push(Aim::Found(Target::new(&Arc::new(view), Vec::new())));
             }
             // Some menus are filled only when they open, and some open from a button.

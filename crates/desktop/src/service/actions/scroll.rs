@@ -34,15 +34,11 @@ impl Call {
         direction: Direction,
         pages: f64,
     ) -> Result<Expect> {
-        let area = |node: &&Node| {
-            node.bounds
-                .map(|bounds| i64::from(bounds.width) * i64::from(bounds.height))
-        };
         let largest = view.front().map(|front| {
             front
                 .walk()
                 .filter(|node| node.scrolls())
-                .max_by_key(area)
+                .max_by_key(|node| node.bounds.map(Rect::area))
                 .unwrap_or(front)
         });
         let target = within

@@ -90,15 +90,7 @@ impl Call {
             earlier: Vec::new(),
             notes: notes.collect(),
         }));
-        let performed = Performed {
-            operation,
-            app: &app,
-            before: None,
-            targets: &[],
-            secret: false,
-            reply: &reply,
-        };
-        self.service.recorder.note(&self.peer.key, &performed);
+        self.record(&Performed::on_app(operation, &app, &reply));
         Ok(reply)
     }
 

@@ -8,7 +8,7 @@ use std::{
 };
 
 use deskhand_platform::{Budget, Scope};
-use deskhand_tree::{MAX_DEPTH, Node, Omission, Selector, States, outline, selector::Path};
+use deskhand_tree::{MAX_DEPTH, Node, Selector, States, outline, selector::Path};
 
 use super::{
     apps::{Hints, Place},
@@ -51,15 +51,10 @@ impl Call {
         let limit = see.timeout.map_or(CALL_TIME, Duration::from);
         let mut view = match &under {
             Some(selector) => self.view_under(&place, selector, budget, limit).await?,
+            None if budget == SHOWING => self.view_to_show(&place, &self.within(limit)).await?,
             None => {
-                let deadline = self.within(limit);
-                let look = self.view_within(&place, budget, &deadline);
-                let (events, view) = tokio::join!(self.events(&place), look);
-                let view = view?;
-                if budget == SHOWING && view.is_whole() {
-                    self.remember(Arc::new(view.clone()), events);
-                }
-                view
+                self.view_within(&place, budget, &self.within(limit))
+                    .await?
             }
         };
         if see.format != Format::Outline && under.is_none() {
@@ -156,7 +151,7 @@ impl Call {
                             secret: false,
                             reply: &reply,
                         };
-                        self.service.recorder.note(&self.peer.key, &performed);
+                        self.record(&performed);
                         return Ok(reply);
                     }
                     pinned = Some(view.place.clone());
@@ -248,7 +243,7 @@ fn matches(view: &View, found: &[Path], offset: usize) -> Matches {
     let omitted = view
         .omitted
         .iter()
-        .filter(|omission| !matches!(omission, Omission::Window { .. }))
+        .filter(|omission| omission.is_cut())
         .cloned()
         .collect();
     Matches {

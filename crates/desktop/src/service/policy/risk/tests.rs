@@ -24,17 +24,11 @@ fn view_of(app: &str, window: Node) -> Arc<View> {
         count += 1;
         node.reference = Some(Ref(count));
     });
-    Arc::new(View {
-        place: Place::of(App {
-            name: app.into(),
-            ..App::default()
-        }),
-        root,
-        omitted: Vec::new(),
-        windows: Vec::new(),
-        skipped: Vec::new(),
-        picture: None,
-    })
+    let app = App {
+        name: app.into(),
+        ..App::default()
+    };
+    Arc::new(View::of(Place::of(app), root))
 }
 
 fn window(children: impl IntoIterator<Item = Node>) -> Arc<View> {
