@@ -14,6 +14,7 @@ use super::{
     apps::{self, Place},
     call::{CALL_TIME, Call},
     checks::modal_over,
+    pixels::is_from_pixels,
     refs::stale,
     view::{ALONE, EVERYTHING, View},
 };
@@ -178,7 +179,7 @@ impl Call {
     /// The element of a ref that is not in the view. `None` if only the whole tree can vouch for it.
     async fn unseen(&self, view: &View, reference: Ref) -> Result<Option<Target>> {
         let known = self.service.refs.lock().get(reference)?;
-        if known.handle.as_str().starts_with("ocr") || known.handle.as_str().starts_with("bare") {
+        if is_from_pixels(&known.handle) {
             return Err(stale(reference));
         }
         let node = match self.probe(&view.place, &known.handle, ALONE).await {

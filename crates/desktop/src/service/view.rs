@@ -3,11 +3,12 @@
 use std::{path::PathBuf, sync::Arc};
 
 use deskhand_platform::{Budget, Deadline, ErrorKind, Scope, Tree, WindowId};
-use deskhand_tree::{Handle, MAX_DEPTH, Node, Omission, Role, Snapshot, States};
+use deskhand_tree::{Handle, MAX_DEPTH, Node, Omission, Snapshot, States};
 
 use super::{
     apps::{Place, describe, has_quit},
     call::Call,
+    pixels::bare_window,
 };
 use crate::{Code, Error, Result};
 
@@ -260,28 +261,6 @@ fn blame(place: &Place, error: deskhand_platform::Error) -> Error {
         ),
         _ => error.into(),
     }
-}
-
-/// What the window system knows of an app that has no tree.
-fn bare_window(place: &Place) -> Tree {
-    let mut tree = Tree {
-        root: Node::new(Role::Application, &place.app.name),
-        ..Tree::default()
-    };
-    tree.root.handle = Handle::new("bare");
-    if let Some(window) = place.front_window() {
-        let handle = Handle::new(format!("bare:{}", window.id.0));
-        let mut node = Node {
-            bounds: Some(window.bounds),
-            handle: handle.clone(),
-            ..Node::new(Role::Window, &window.title)
-        };
-        node.states = States::OCR;
-        node.states.set(States::ACTIVE, window.active);
-        tree.root.children.push(node);
-        tree.windows.push((handle, window.id));
-    }
-    tree
 }
 
 /// The main window comes first. A dialog that was asked for by title stands alone.
