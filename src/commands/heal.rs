@@ -6,7 +6,7 @@ use std::{
     process::ExitCode,
 };
 
-use deskhand_desktop::{Code, Error, Result, flows};
+use deskhand_desktop::{Code, Error, Result, files};
 use deskhand_heal::{
     Caution, Element, Finding, MAX_FILE_BYTES, TreeFile, Verdict, heal, heal_locators,
 };
@@ -122,7 +122,7 @@ fn describe(f: &mut fmt::Formatter<'_>, row: &Row, new: &Element) -> fmt::Result
 }
 
 fn read(file: &Path) -> Result<TreeFile> {
-    let bytes = flows::read(file, MAX_FILE_BYTES).map_err(|error| unreadable(file, error))?;
+    let bytes = files::read(file, MAX_FILE_BYTES).map_err(|error| unreadable(file, error))?;
     TreeFile::parse(&bytes).map_err(|error| unreadable(file, error))
 }
 

@@ -18,6 +18,7 @@
 mod client;
 mod control;
 mod error;
+pub mod files;
 pub mod flows;
 pub mod log;
 pub mod operation;

@@ -1,15 +1,11 @@
 //! The settings file, and the parts of it that the service obeys.
 
-use std::{
-    fs,
-    io::{self, Read, Write},
-    path::Path,
-};
+use std::{io, path::Path};
 
 use serde::{Deserialize, Deserializer, de::DeserializeOwned, de::Error as _};
 use toml_edit::DocumentMut;
 
-use crate::{Code, Error, Result};
+use crate::{Code, Error, Result, files};
 
 const MAX_BYTES: u64 = 1 << 20;
 
@@ -72,25 +68,14 @@ pub fn read<T: DeserializeOwned>(file: &Path) -> Result<T> {
 pub fn edit(file: &Path, change: impl FnOnce(&mut DocumentMut)) -> Result<()> {
     let mut document: DocumentMut = text(file)?.parse().map_err(|error| broken(file, error))?;
     change(&mut document);
-    // People keep their settings as links into a repository.
-    let file = fs::canonicalize(file).unwrap_or_else(|_| file.to_owned());
-    let write = || -> io::Result<()> {
-        let folder = file.parent().unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
-        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-        draft.write_all(document.to_string().as_bytes())?;
-        draft.as_file().sync_all()?;
-        draft.persist(&file).map(drop).map_err(io::Error::from)
-    };
-    write().map_err(|error| Error::failed(format!("cannot write {}: {error}", file.display())))
+    files::save(file, document.to_string().as_bytes())
 }
 
 fn text(file: &Path) -> Result<String> {
-    let mut text = String::new();
-    match fs::File::open(file).and_then(|open| open.take(MAX_BYTES + 1).read_to_string(&mut text)) {
-        Ok(size) if size as u64 > MAX_BYTES => Err(broken(file, "it is larger than 1 MiB")),
-        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(broken(file, error)),
-        _ => Ok(text),
+    match files::read(file, MAX_BYTES) {
+        Ok(bytes) => String::from_utf8(bytes).map_err(|_| broken(file, "it is not UTF-8 text")),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(String::new()),
+        Err(error) => Err(broken(file, error)),
     }
 }
 

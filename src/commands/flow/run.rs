@@ -8,7 +8,7 @@ use std::{
 };
 
 use deskhand_desktop::{
-    Caller, Client, Code, Error, Result,
+    Caller, Client, Code, Error, Result, files,
     flows::{self, Report, RunOptions, Stored, Values},
     operation::Seconds,
 };
@@ -209,7 +209,7 @@ fn values(arguments: &Arguments) -> Result<Values> {
         let unreadable =
             |cause: String| Error::new(Code::InvalidFile, format!("cannot read {file}: {cause}"));
         let bytes =
-            flows::read(Path::new(file), 1 << 20).map_err(|error| unreadable(error.to_string()))?;
+            files::read(Path::new(file), 1 << 20).map_err(|error| unreadable(error.to_string()))?;
         let text = deskhand_heal::decode(&bytes).map_err(|error| unreadable(error.to_string()))?;
         values.insert(name.clone(), text.trim_end_matches(['\r', '\n']).to_owned());
     }

@@ -28,5 +28,5 @@ pub use replay::{RunOptions, run};
 use report::Drawing;
 pub use report::{Match, Report, Status, StepReport, html, junit};
 pub use step::{Checks, Step};
-pub use store::{Stored, Summary, file_for, file_named, files_in, list, name_of, read};
+pub use store::{Stored, Summary, file_for, file_named, files_in, list, name_of};
 pub use template::Values;

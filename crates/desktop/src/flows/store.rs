@@ -1,8 +1,7 @@
 //! Flows on disk: `NAME.flow.toml`, with `NAME.context.json` beside it.
 
 use std::{
-    fmt, fs,
-    io::{self, Read, Write},
+    fmt, fs, io,
     path::{Path, PathBuf},
 };
 
@@ -17,7 +16,7 @@ use super::{
     context::{self, Contexts},
     step::targets_mut,
 };
-use crate::{Code, Error, Result};
+use crate::{Code, Error, Result, files};
 
 const SUFFIX: &str = ".flow.toml";
 const MAX_FLOW_BYTES: u64 = 1 << 20;
@@ -220,7 +219,8 @@ impl Stored {
 
     /// Rewrites the targets and context of one step, and keeps the file's comments and layout.
     pub(super) fn update(&mut self, index: usize, mut healed: Step) -> Result<()> {
-        let bytes = read(&self.file, MAX_FLOW_BYTES).map_err(|error| missing(&self.file, error))?;
+        let bytes =
+            files::read(&self.file, MAX_FLOW_BYTES).map_err(|error| missing(&self.file, error))?;
         let text = decode(&bytes).map_err(|error| unreadable(&self.file, error))?;
         if read_flow(&self.file)? != self.flow {
             return Err(Error::failed("the flow's file was edited during the run"));
@@ -259,13 +259,13 @@ impl Stored {
         }
         let write_contexts = |contexts: &Contexts| {
             let json = serde_json::to_vec(contexts).map_err(Error::failed)?;
-            write_whole(&context_file(&self.file), &json)
+            files::save(&context_file(&self.file), &json)
         };
         let mut contexts = read_contexts(&self.file).unwrap_or_default();
         contexts.steps.extend(self.contexts.steps.clone());
         contexts.trees.extend(self.contexts.trees.clone());
         write_contexts(&contexts)?;
-        write_whole(&self.file, text.as_bytes())?;
+        files::save(&self.file, text.as_bytes())?;
         let steps = &self.flow.steps;
         contexts.retain(|name| {
             steps
@@ -277,7 +277,7 @@ impl Stored {
 }
 
 fn read_flow(file: &Path) -> Result<Flow> {
-    let bytes = read(file, MAX_FLOW_BYTES).map_err(|error| missing(file, error))?;
+    let bytes = files::read(file, MAX_FLOW_BYTES).map_err(|error| missing(file, error))?;
     let text = decode(&bytes).map_err(|error| unreadable(file, error))?;
     Flow::parse(&text.replace("\r\n", "\n")).map_err(|cause| unreadable(file, cause))
 }
@@ -289,7 +289,7 @@ fn read_contexts(flow: &Path) -> Result<Contexts> {
         version: u32,
     }
     let file = context_file(flow);
-    let bytes = match read(&file, MAX_FILE_BYTES) {
+    let bytes = match files::read(&file, MAX_FILE_BYTES) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Contexts::default()),
         bytes => bytes.map_err(|error| unreadable(&file, error))?,
     };
@@ -303,37 +303,6 @@ fn read_contexts(flow: &Path) -> Result<Contexts> {
             deskhand_heal::FileError::Version(other.into()),
         )),
     }
-}
-
-/// Reads a file of at most `limit` bytes.
-pub fn read(file: &Path, limit: u64) -> io::Result<Vec<u8>> {
-    let (open, mut bytes) = (fs::File::open(file)?, Vec::new());
-    if open.metadata()?.len() > limit
-        || open.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit
-    {
-        return Err(io::Error::other(format!(
-            "it is larger than the limit of {} MB",
-            limit >> 20
-        )));
-    }
-    Ok(bytes)
-}
-
-/// Replaces a file at one stroke. One that is a link into a repository stays so.
-fn write_whole(file: &Path, bytes: &[u8]) -> Result<()> {
-    let file = fs::canonicalize(file).unwrap_or_else(|_| file.to_owned());
-    let write = || -> io::Result<()> {
-        let folder = file.parent().unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
-        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-        draft.write_all(bytes)?;
-        if let Ok(old) = fs::metadata(&file) {
-            draft.as_file().set_permissions(old.permissions())?;
-        }
-        draft.as_file().sync_all()?;
-        draft.persist(&file).map(drop).map_err(io::Error::from)
-    };
-    write().map_err(|error| Error::failed(format!("cannot write {}: {error}", file.display())))
 }
 
 fn missing(file: &Path, error: io::Error) -> Error {
