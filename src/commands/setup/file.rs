@@ -1,8 +1,10 @@
 //! Changing another program's file while leaving the rest of it as it was.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
+
+use deskhand_desktop::files;
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
@@ -28,25 +30,6 @@ pub fn rewrite(
         new = new.replace("\r\n", "\n").replace('\n', "\r\n");
     }
     new.insert_str(0, &saved[..saved.len() - old.len()]);
-    replace(path, &new).map_err(|error| explain(error.to_string()))?;
+    files::replace(path, new.as_bytes()).map_err(|error| explain(error.to_string()))?;
     Ok(true)
-}
-
-/// Writes in one step, so that a crash or a full disk leaves the old file whole.
-pub fn replace(path: &Path, text: &str) -> io::Result<()> {
-    // People keep their settings in a repository and link to them.
-    let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
-    let folder = path.parent().unwrap_or(Path::new("."));
-    fs::create_dir_all(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    if let Ok(old) = fs::metadata(&path) {
-        if old.permissions().readonly() {
-            return Err(io::Error::other("it is read-only"));
-        }
-        file.as_file().set_permissions(old.permissions())?;
-    }
-    file.write_all(text.as_bytes())?;
-    file.as_file().sync_all()?;
-    file.persist(path)?;
-    Ok(())
 }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{env, fs, io};
 
-use deskhand_desktop::{Code, Error, Result};
+use deskhand_desktop::{Code, Error, Result, files};
 use serde_json::json;
 
 use crate::output::Output;
@@ -57,7 +57,7 @@ pub fn run(command: Command, output: Output) -> Result<ExitCode> {
 fn login(switch: Option<Switch>, output: Output) -> Result<ExitCode> {
     let item = login::item_file(&home()?);
     let changed = match switch {
-        Some(Switch::On) => file::replace(&item, &login::item(&program()?)),
+        Some(Switch::On) => files::replace(&item, login::item(&program()?).as_bytes()),
         Some(Switch::Off) => fs::remove_file(&item),
         None => Ok(()),
     };
