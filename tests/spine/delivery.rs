@@ -17,6 +17,11 @@ fn a_disabled_or_removed_native_button_is_not_reported_as_pressed() {
         }
     }
     inbox.assert_untouched();
+
+    // A path may start at a button, and one that opens no menu has still been pressed.
+    let error = desktop.fails("not_found", &["menu", "Open Ada > Forward"]);
+    assert_eq!(error["outcome"], "unknown");
+    assert_eq!(inbox.settled("pressed"), ["Open Ada"]);
 }
 
 /// Browsers answer "done" to a press of any button, whatever became of it.

@@ -230,6 +230,12 @@ in_app! {
         /// Titles joined by >. A path to a submenu lists that
         #[serde(default, skip_serializing_if = "is_default")]
         pub path: Option<String>,
+        /// The path may not be just the end of one in the menu bar. Flows set this, so that an entry
+        /// of a context menu that has not opened cannot come to mean the bar's item of that name.
+        #[arg(skip)]
+        #[schemars(skip)]
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub whole: bool,
     }
 
     pub struct Scroll {

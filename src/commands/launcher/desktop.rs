@@ -244,7 +244,7 @@ impl Desktop {
         self.operate(Operation::Menu(operation::Menu {
             app: Some(pid.to_string()),
             path: Some(path),
-            window: None,
+            ..Default::default()
         }));
     }
 

@@ -37,6 +37,7 @@ pub(super) fn lasting_operation(take: &Take, app_name: &str) -> Result<Option<Op
         |node: &Node| node.role.is_item() || node.role.is_control() && !is_field(node);
     match &mut operation {
         Operation::Open(open) if is_pid(&open.app) => open.app.clone_from(&take.app),
+        Operation::Menu(menu) => menu.whole = false,
         Operation::Wait(wait) if has_ref(&wait.selector) => return Ok(None),
         Operation::Click(click) if click.at.is_some() && node(0).is_some_and(is_pressable) => {
             (click.target, click.at, click.pointer) = (selector(0), None, true);

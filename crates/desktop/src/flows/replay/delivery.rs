@@ -3,10 +3,7 @@
 use std::time::Duration;
 
 use deskhand_heal::Signal;
-use deskhand_tree::{
-    Node, Omission, Snapshot, States,
-    text::{normalize, quote},
-};
+use deskhand_tree::{Node, Omission, Snapshot, States};
 
 use super::{
     Halt, Replay,
@@ -73,9 +70,6 @@ impl Replay<'_> {
     ) -> std::result::Result<Sent, Halt> {
         let mut operation = step.operation.clone();
         let is_menu = matches!(operation, Operation::Menu(_));
-        if let (Operation::Menu(menu), None) = (&operation, was) {
-            self.check_menu_is_meant(step, menu).await?;
-        }
         let Some(was) = was.filter(|_| !is_menu) else {
             let needs_before = step.checks.expect_change || !step.checks.expect.is_empty();
             let before = match needs_before && !matches!(operation, Operation::Open(_)) {
@@ -132,7 +126,10 @@ impl Replay<'_> {
         })
     }
 
-    async fn send(&self, step: &Step, operation: Operation) -> Result<Delivery> {
+    async fn send(&self, step: &Step, mut operation: Operation) -> Result<Delivery> {
+        if let Operation::Menu(menu) = &mut operation {
+            menu.whole = true;
+        }
         match self.client.run(operation).await {
             Ok(Reply::Menu(_)) if !step.operation.only_looks() => Err(Error::new(
                 Code::NotFound,
@@ -191,39 +188,6 @@ impl Replay<'_> {
         Ok((live, located))
     }
 
-    /// `menu` takes a path for the end of one in the bar. An entry of a context menu that has not
-    /// opened must not come to mean the bar's item of that name.
-    async fn check_menu_is_meant(&self, step: &Step, menu: &Menu) -> Result<()> {
-        let Some(path) = &menu.path else {
-            return Ok(());
-        };
-        let titles = |path: &str| path.split('>').map(normalize).collect::<Vec<_>>();
-        let wanted = titles(path);
-        let listing = Menu {
-            path: None,
-            ..menu.clone()
-        };
-        let mut paths: Vec<_> = match self.client.run(Operation::Menu(listing)).await {
-            Ok(Reply::Menu(entries)) => entries.iter().map(|it| it.path.join(" > ")).collect(),
-            Err(error) if error.code != Code::NotFound => return Err(error),
-            _ => Vec::new(),
-        };
-        paths.retain(|path| titles(path).ends_with(&wanted));
-        if paths.is_empty() || paths.iter().any(|path| titles(path) == wanted) {
-            return Ok(());
-        }
-        let is_entry = |node: &Node| node.role.is_menu_item() && normalize(&node.name) == wanted[0];
-        if self.look(step, false).await?.root.walk().any(is_entry) {
-            return Ok(());
-        }
-        let message = format!(
-            "no open menu has {}. For the menu bar's item, give its whole path: {}",
-            quote(path),
-            quote(&paths[0])
-        );
-        Err(Error::new(Code::NotFound, message))
-    }
-
     async fn heal_menu(
         &self,
         step: &Step,
@@ -233,9 +197,9 @@ impl Replay<'_> {
     ) -> std::result::Result<Sent, Halt> {
         let (app, window) = place(&step.operation);
         let menu = Menu {
-            path: None,
             app,
             window,
+            ..Menu::default()
         };
         let Reply::Menu(entries) = self.client.run(Operation::Menu(menu.clone())).await? else {
             return Err(Error::failed("the app's menus could not be listed").into());
