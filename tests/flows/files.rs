@@ -92,6 +92,16 @@ fn a_bad_flow_is_refused_with_the_place_or_the_limit() {
     let error = desktop.fails("invalid_argument", &beyond);
     assert_holds(error["message"].as_str().unwrap(), &["no step 2"]);
 
+    // Here step 1 would fail for want of a display, so the mistake is found before that.
+    for step in [
+        "op = 'key'\nchords = 'ctrl+nokey'",
+        "op = 'window'\naction = 'move'",
+    ] {
+        desktop.write("late.flow.toml", with(format!("[[step]]\n{step}")));
+        let error = desktop.fails("invalid_argument", &["flow", "run", "late.flow.toml"]);
+        assert_holds(error["message"].as_str().unwrap(), &["line 14, step 2"]);
+    }
+
     let other = desktop.write("Cargo.toml", "[package]");
     for command in ["delete", "record"] {
         desktop.fails("invalid_argument", &["flow", command, "Cargo.toml"]);

@@ -20,6 +20,7 @@ use super::{
 use crate::{
     Client, Code, Error, Operation, Outcome, Reply, Result,
     operation::{Format, See},
+    service::validate,
 };
 use delivery::Delivery;
 
@@ -43,7 +44,7 @@ pub struct RunOptions {
 pub async fn run(client: &Client, stored: &mut Stored, options: &RunOptions) -> Result<Report> {
     let values = stored.flow.values(&options.values)?;
     let is_secret = |name: &String| stored.flow.parameters[name].secret;
-    let secrets = values
+    let secrets: Vec<String> = values
         .iter()
         .filter(|(name, _)| is_secret(name))
         .map(|(_, value)| value.clone())
@@ -71,6 +72,14 @@ pub async fn run(client: &Client, stored: &mut Stored, options: &RunOptions) -> 
                 stored.name(),
             ),
         ));
+    }
+    for (step, number) in stored.flow.steps.iter().zip(1..) {
+        if let Err(error) = validate(&step.filled(&values).operation) {
+            let (file, line) = (stored.file.display(), step.line);
+            let mut message = format!("{file}, line {line}, step {number}: {}", error.message);
+            conceal(&mut message, &secrets);
+            return Err(Error { message, ..error });
+        }
     }
     let mut replay = Replay {
         client,

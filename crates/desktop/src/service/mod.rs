@@ -33,6 +33,7 @@ use parking_lot::Mutex;
 use tokio::{io::DuplexStream, sync::watch};
 use tokio_util::sync::CancellationToken;
 
+pub(crate) use actions::validate;
 pub(crate) use host::{Started, is_host};
 pub use host::{declare_host, run};
 pub(crate) use policy::cannot_be_undone;

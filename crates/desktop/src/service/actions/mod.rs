@@ -26,7 +26,8 @@ use deskhand_tree::{Node, States};
 pub(super) use click::Manner;
 pub(super) use hands::MAKE_WAY_TIME;
 pub(super) use menu::items as menu_items;
-pub(super) use plan::{Aim, Plan, names_its_app, validate};
+pub(crate) use plan::validate;
+pub(super) use plan::{Aim, Plan, names_its_app};
 pub(super) use step::Step;
 pub(super) use text::{goes_as_keys, holds_one_line, is_field};
 

@@ -2,7 +2,7 @@
 
 use deskhand_tree::{Point, Selector};
 
-use super::{Manner, Step, text};
+use super::{Manner, Step, menu, text, window};
 use crate::{
     Error, Operation, Result,
     operation::{Direction, Pair},
@@ -177,11 +177,15 @@ fn looked_for(operation: &Operation) -> Option<&String> {
 }
 
 /// Finds what is wrong with an operation's arguments, without touching any app.
-pub(in crate::service) fn validate(operation: &Operation) -> Result<()> {
+pub(crate) fn validate(operation: &Operation) -> Result<()> {
     looked_for(operation)
         .map(|text| text.parse::<Selector>())
         .transpose()?;
-    Plan::of(operation).map(drop)
+    match operation {
+        Operation::Menu(request) => menu::titles(request).map(drop),
+        Operation::Window(request) => window::arrangement(request).map(drop),
+        _ => Plan::of(operation).map(drop),
+    }
 }
 
 /// It has a ref or a point, which says what app it is about.

@@ -3,14 +3,43 @@
 use deskhand_platform::{Arrange, WindowId};
 use deskhand_tree::text::quote_start;
 
-use super::{Plan, Step};
+use super::{Plan, Step, hands::midway};
 use crate::{
     Code, Error, Operation, Outcome, Reply, Result,
     flows::Performed,
     operation::{self, Pair, WindowAction},
     reply::Acted,
-    service::{apps::Hints, call::Call, settle::Expect},
+    service::{
+        apps::{Hints, Place},
+        call::Call,
+        settle::Expect,
+    },
 };
+
+/// The change that is asked for, and the word for having made it.
+pub(super) fn arrangement(request: &operation::Window) -> Result<(Arrange, &'static str)> {
+    Ok(match (request.action, request.to) {
+        (WindowAction::Move, Some(to)) => (Arrange::Move(to.into()), "Moved"),
+        (WindowAction::Resize, Some(Pair(width @ 1.., height @ 1..))) => {
+            (Arrange::Resize { width, height }, "Resized")
+        }
+        (WindowAction::Move, None) => {
+            return Err(Error::invalid(
+                "move needs the place of the top left corner, as X,Y",
+            ));
+        }
+        (WindowAction::Resize, _) => {
+            return Err(Error::invalid(
+                "resize needs a size of at least 1,1, as WIDTH,HEIGHT",
+            ));
+        }
+        (_, Some(_)) => return Err(Error::invalid("only move and resize take numbers")),
+        (WindowAction::Focus, None) => (Arrange::Focus, "Focused"),
+        (WindowAction::Minimize, None) => (Arrange::Minimize, "Minimized"),
+        (WindowAction::Maximize, None) => (Arrange::Maximize, "Maximized"),
+        (WindowAction::Close, None) => (Arrange::Close, "Closed"),
+    })
+}
 
 impl Call {
     /// Only closing looks at the tree, so the rest works on a hung app too.
@@ -19,27 +48,7 @@ impl Call {
         operation: &Operation,
         request: &operation::Window,
     ) -> Result<Reply> {
-        let (change, verb) = match (request.action, request.to) {
-            (WindowAction::Move, Some(to)) => (Arrange::Move(to.into()), "Moved"),
-            (WindowAction::Resize, Some(Pair(width @ 1.., height @ 1..))) => {
-                (Arrange::Resize { width, height }, "Resized")
-            }
-            (WindowAction::Move, None) => {
-                return Err(Error::invalid(
-                    "move needs the place of the top left corner, as X,Y",
-                ));
-            }
-            (WindowAction::Resize, _) => {
-                return Err(Error::invalid(
-                    "resize needs a size of at least 1,1, as WIDTH,HEIGHT",
-                ));
-            }
-            (_, Some(_)) => return Err(Error::invalid("only move and resize take numbers")),
-            (WindowAction::Focus, None) => (Arrange::Focus, "Focused"),
-            (WindowAction::Minimize, None) => (Arrange::Minimize, "Minimized"),
-            (WindowAction::Maximize, None) => (Arrange::Maximize, "Maximized"),
-            (WindowAction::Close, None) => (Arrange::Close, "Closed"),
-        };
+        let (change, verb) = arrangement(request)?;
         let place = self
             .place(Hints::new(&request.app, &request.window))
             .await?;
@@ -61,7 +70,7 @@ impl Call {
         let after = self
             .refresh(&place)
             .await
-            .map_err(super::hands::midway)?
+            .map_err(midway)?
             .app
             .windows
             .into_iter()
@@ -97,7 +106,7 @@ impl Call {
     /// Waits its turn, so that it cannot pull the focus from under another client's keys.
     pub(in crate::service) async fn arrange(
         &self,
-        place: &crate::service::apps::Place,
+        place: &Place,
         window: WindowId,
         change: Arrange,
     ) -> Result<()> {
