@@ -87,6 +87,10 @@ fn a_typed_password_is_in_no_reply_and_no_file() {
             "set",
             json!({"target": r#"button "Archive""#, "value": PASSWORD}),
         ),
+        (
+            "set",
+            json!({"target": pin, "value": format!("\t{PASSWORD}")}),
+        ),
         ("type", json!({"into": pin, "text": PASSWORD, "kyes": true})),
     ] {
         assert!(agent.call(tool, arguments).is_error);

@@ -39,7 +39,8 @@ pub(in crate::service) fn goes_as_keys(node: &Node, text: &str, forced: bool) ->
 }
 
 pub(in crate::service) fn holds_one_line(node: &Node) -> bool {
-    (node.role.is_text_field() || node.role == Role::ComboBox) && !node.is(States::MULTILINE)
+    node.is(States::PASSWORD)
+        || (node.role.is_text_field() || node.role == Role::ComboBox) && !node.is(States::MULTILINE)
 }
 
 impl Call {
@@ -96,6 +97,13 @@ impl Call {
         if holds_one_line(node) && text.contains('\n') {
             return Err(Error::invalid(format!(
                 "{} holds one line. Set it, then press Return with key",
+                mention(node)
+            )));
+        }
+        // A password is never pasted, and the Tab key would take the rest of it elsewhere.
+        if node.is(States::PASSWORD) && text.contains('\t') {
+            return Err(Error::invalid(format!(
+                "{} takes no tab. Set it, then press Tab with key",
                 mention(node)
             )));
         }

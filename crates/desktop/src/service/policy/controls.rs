@@ -288,9 +288,20 @@ fn is_in_sheet(focus: &Target) -> bool {
     }
 }
 
-/// Text that goes as keys. Out of our sight, a tab in it can move the focus to any control, and
+/// Text that goes as keys. Text in pixels and a list's cell may first be clicked, to focus them.
+pub(super) fn typed_into(target: &Target, text: &str) -> Option<Target> {
+    let node = target.node();
+    let may_be_clicked = match node.role {
+        Role::Cell => !node.states.intersects(States::EDITABLE | States::FOCUSED),
+        role => node.is(States::OCR) && !role.is_window(),
+    };
+    let pressed = may_be_clicked.then(|| clicked(target, true)).flatten();
+    pressed.or_else(|| typed_over(target, text))
+}
+
+/// Out of our sight, a tab in the text can move the focus to any control, and
 /// one key can open a dialog that the next confirms.
-pub(super) fn typed_over(focus: &Target, text: &str) -> Option<Target> {
+fn typed_over(focus: &Target, text: &str) -> Option<Target> {
     let (view, node) = (&focus.view, focus.node());
     let in_sheet = is_in_sheet(focus);
     let presses_after = |keys: &[char]| {

@@ -10,7 +10,7 @@ use deskhand_tree::{Node, Ref, Role, States, outline::title, text::normalize};
 
 use super::{
     controls::{
-        clicked, deletes_selection, dialog_text, edits_text, keyed, named_entry, typed_over,
+        clicked, deletes_selection, dialog_text, edits_text, keyed, named_entry, typed_into,
     },
     words::{
         is_command_entry, is_consent, is_hard_to_undo, is_terminal, names_our_settings,
@@ -155,7 +155,7 @@ fn assess(step: &Step, view: &Arc<View>, targets: &[Target]) -> Option<Risk> {
                     part.is(States::EDITABLE) || is_field(part) || part.role.is_checkable()
                 };
                 (!target.node().walk().any(takes_value))
-                    .then(|| typed_over(target, &format!("{value}\n")))
+                    .then(|| typed_into(target, &format!("{value}\n")))
                     .flatten()
             }
             role if role.is_item() => clicked(target, false),
@@ -173,7 +173,7 @@ fn assess(step: &Step, view: &Arc<View>, targets: &[Target]) -> Option<Risk> {
             shown
         }
         (Step::Type { text, keys }, Some(focus)) if goes_as_keys(focus.node(), text, *keys) => {
-            typed_over(focus, text)
+            typed_into(focus, text)
         }
         (Step::Keys { chords, .. }, Some(focus)) => match chords[..] {
             [chord] if !deletes_selection(chord, focus.node()) => keyed(chord, focus),

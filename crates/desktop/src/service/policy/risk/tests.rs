@@ -354,3 +354,17 @@ fn a_yes_in_pixels_goes_by_the_text_of_its_window() {
         assert!(!asks(&view, &click(), r#""No""#));
     }
 }
+
+#[test]
+fn typing_is_judged_by_the_click_that_would_focus_its_target() {
+    let texts = ["Delete", "Search"].map(|text| node(Text, text).with_states(States::OCR));
+    let bare = node(Window, "Files").with_states(States::OCR);
+    let view = view_of("Files", bare.with_children(texts));
+    assert!(asks(&view, &typing("x"), r#""Delete""#));
+    assert!(!asks(&view, &typing("x"), r#""Search""#));
+    assert!(!asks(&view, &typing("x"), "window"));
+
+    let cell = |states| window([node(Cell, "Delete").with_states(states)]);
+    assert!(asks(&cell(States::empty()), &typing("x"), "cell"));
+    assert!(!asks(&cell(States::EDITABLE), &typing("x"), "cell"));
+}
