@@ -13,7 +13,7 @@ use super::{
     settle::POLL,
     view::SHOWING,
 };
-use crate::{Code, Error, Operation, Reply, Result, flows::Performed, operation::Open};
+use crate::{Code, Error, Operation, Outcome, Reply, Result, flows::Performed, operation::Open};
 
 const WINDOW_TIME: Duration = Duration::from_secs(30);
 /// A tree can come a little after its window.
@@ -122,8 +122,19 @@ impl Call {
                 error.into()
             }
         })?;
+        let shown = self.await_window(&coming, pid, before, limit).await;
+        shown.map_err(|error| error.with_outcome(Outcome::Unknown))
+    }
 
-        let end = Instant::now() + limit;
+    /// The app that has been started as `pid`, once it has a window that none had `before`.
+    async fn await_window(
+        &self,
+        coming: &App,
+        pid: Option<u32>,
+        before: &[App],
+        limit: Duration,
+    ) -> Result<App> {
+        let start = Instant::now();
         let is_new = |app: &&App| {
             app.windows.iter().any(|window| {
                 before
@@ -145,21 +156,19 @@ impl Call {
             let stranger = || {
                 apps.iter()
                     .filter(is_new)
-                    .find(|app| app.frontmost && Instant::now() + limit > end + TREE_TIME)
+                    .find(|app| app.frontmost && start.elapsed() > TREE_TIME)
             };
             if let Some(app) = fresh.find(|app| is_it(app)).or_else(stranger)
                 && self.await_tree(app).await?
             {
                 return Ok(app.clone());
             }
-            if Instant::now() >= end {
+            if start.elapsed() >= limit {
                 let (name, seconds) = (quote_unless_plain(&coming.name), limit.as_secs_f32());
                 let message = format!(
                     "{name} was started and showed no window in {seconds} s. Check with apps before you open it again"
                 );
-                return Err(
-                    Error::new(Code::Timeout, message).with_outcome(crate::Outcome::Unknown)
-                );
+                return Err(Error::new(Code::Timeout, message));
             }
             self.pause(POLL).await?;
         }

@@ -137,9 +137,9 @@ impl Call {
             if let Some(option) = view.root.walk().find(is_new) {
                 let mut list = Target::of(&view, option);
                 list.path.pop();
-                while matches!(list.node().role, Role::Generic | Role::Group) {
-                    list.path.pop();
-                }
+                while matches!(list.node().role, Role::Generic | Role::Group)
+                    && list.path.pop().is_some()
+                {}
                 return Ok(list);
             }
             if is_last_look {

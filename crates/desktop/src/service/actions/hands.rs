@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use deskhand_platform::{
-    Action, Arrange, Arrival, Button, ErrorKind, Gesture, Receiver, WindowHit, WindowId,
+    Action, Arrange, Arrival, Button, ErrorKind, Gesture, Receiver, Window, WindowHit, WindowId,
     keys::Chord,
 };
 use deskhand_tree::{Node, Point, Rect, Role, States, outline::mention};
@@ -92,11 +92,7 @@ impl<'a> Hands<'a> {
 
     async fn raise(&self, window: Option<WindowId>) -> Result<Receiver> {
         let now = self.call.refresh(self.place).await?;
-        let windows = &now.app.windows;
-        let wanted = windows
-            .iter()
-            .find(|own| Some(own.id) == window)
-            .or(now.front_window());
+        let wanted = window_for_keys(self.place, &now, window)?;
         if let Some(wanted) = wanted.filter(|wanted| !wanted.active) {
             self.call
                 .backend()
@@ -363,6 +359,24 @@ impl Keyboard<'_> {
     }
 }
 
+/// The window that was meant, else the front one. Keys for one that has closed while they waited
+/// for their turn must not go to the next.
+fn window_for_keys<'a>(
+    then: &Place,
+    now: &'a Place,
+    window: Option<WindowId>,
+) -> Result<Option<&'a Window>> {
+    let is_meant = |own: &&Window| Some(own.id) == window.or(then.window);
+    let meant = now.app.windows.iter().find(is_meant);
+    if meant.is_none() && then.app.windows.iter().any(|own| is_meant(&own)) {
+        return Err(Error::new(
+            Code::Stale,
+            "the window has closed, so no keys were sent; see again",
+        ));
+    }
+    Ok(meant.or(now.front_window()))
+}
+
 /// The middle of a row can be one of its buttons, and that of an open tree item one of its items.
 fn own_point(target: &Target) -> Option<Point> {
     const INSET: i32 = 8;
@@ -399,4 +413,33 @@ fn is_unread(target: &Target, window: WindowId) -> bool {
 /// Marks a failure that came after an earlier part of the same action was sent.
 pub(super) fn midway(error: Error) -> Error {
     error.with_outcome(Outcome::Unknown)
+}
+
+#[cfg(test)]
+mod tests {
+    use deskhand_platform::App;
+
+    use super::*;
+
+    #[test]
+    fn keys_for_a_window_that_has_closed_go_to_no_other() {
+        let place = |ids: &[u64]| {
+            let window = |&id| Window {
+                id: WindowId(id),
+                ..Window::default()
+            };
+            Place::of(App {
+                windows: ids.iter().map(window).collect(),
+                ..App::default()
+            })
+        };
+        let receiver = |now: &[u64], meant: Option<u64>| {
+            window_for_keys(&place(&[1, 2]), &place(now), meant.map(WindowId))
+                .map(|window| window.map(|window| window.id.0))
+                .map_err(|error| error.code)
+        };
+        assert_eq!(receiver(&[1, 2], Some(2)), Ok(Some(2)));
+        assert_eq!(receiver(&[1], Some(2)), Err(Code::Stale));
+        assert_eq!(receiver(&[2], None), Ok(Some(2)));
+    }
 }
