@@ -130,12 +130,12 @@ impl Call {
         self.service.memory.lock().keep_apps(&alive);
         for app in &mut apps {
             let is_hidden = self.may_see(app).is_err();
-            let mut memory = self.service.memory.lock();
+            let passwords = self.passwords(app);
             for window in &mut app.windows {
                 if is_hidden {
                     window.title.clear();
                 }
-                memory.app(app.pid).passwords.blot_out(&mut window.title);
+                passwords.blot_out(&mut window.title);
             }
         }
         Ok(apps)

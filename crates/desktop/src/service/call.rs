@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-use super::{Shared, policy::Rules, session::Peer, supervisor::Acting};
+use super::{Shared, memory::Passwords, policy::Rules, session::Peer, supervisor::Acting};
 use crate::{
     Caller, Code, Error, Operation, Outcome, Reply, Result,
     error::stopped,
@@ -92,6 +92,11 @@ impl Call {
                 screen,
             ));
         }
+    }
+
+    /// What must be masked in this app's text.
+    pub fn passwords(&self, app: &App) -> Passwords {
+        self.service.memory.lock().passwords(app.pid)
     }
 
     /// Keeps a step that worked, for a flow.

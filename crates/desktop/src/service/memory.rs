@@ -1,6 +1,6 @@
 //! What the service remembers about each running app, until that quits.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{cmp::Reverse, collections::HashMap, sync::Arc};
 
 use deskhand_tree::Node;
 
@@ -14,7 +14,7 @@ const MASK: &str = "••••";
 #[derive(Default)]
 pub(super) struct Memory {
     apps: HashMap<u32, AppMemory>,
-    secrets: Passwords,
+    secrets: Vec<String>,
 }
 
 #[derive(Default)]
@@ -23,23 +23,34 @@ pub(super) struct AppMemory {
     pub baselines: HashMap<ClientKey, Baseline>,
     /// Held from an action's first look to its last, so that its diff is its own.
     pub turn: Arc<tokio::sync::Mutex<()>>,
-    pub passwords: Passwords,
+    passwords: Vec<String>,
 }
 
 impl Memory {
     pub fn app(&mut self, pid: u32) -> &mut AppMemory {
-        self.apps.entry(pid).or_insert_with(|| AppMemory {
-            passwords: self.secrets.clone(),
-            ..AppMemory::default()
-        })
+        self.apps.entry(pid).or_default()
     }
 
     /// A value from the keyring is masked in every app, since it can be copied to another.
     pub fn keep_secret(&mut self, value: &str) {
-        self.secrets.add(value);
-        self.apps
-            .values_mut()
-            .for_each(|app| app.passwords.add(value));
+        keep(&mut self.secrets, value);
+    }
+
+    pub fn keep_password(&mut self, pid: u32, password: &str) {
+        keep(&mut self.app(pid).passwords, password);
+    }
+
+    /// What to mask in this app.
+    pub fn passwords(&self, pid: u32) -> Passwords {
+        let typed = self
+            .apps
+            .get(&pid)
+            .into_iter()
+            .flat_map(|app| &app.passwords);
+        let mut all = Vec::from_iter(self.secrets.iter().chain(typed).cloned());
+        // One that is part of another must not leave the rest of that one showing.
+        all.sort_by_key(|password| Reverse(password.len()));
+        Passwords(all)
     }
 
     pub fn keep_apps(&mut self, alive: &impl Fn(u32) -> bool) {
@@ -53,20 +64,19 @@ impl Memory {
     }
 }
 
+fn keep(passwords: &mut Vec<String>, password: &str) {
+    let password = password.trim_end_matches(['\n', '\t']).to_owned();
+    if !password.is_empty() && !passwords.contains(&password) {
+        passwords.insert(0, password);
+        passwords.truncate(MAX_PASSWORDS);
+    }
+}
+
 /// What was put into the app's password fields. A "show password" button turns such a field into
 /// a plain one, which the backend would read.
-#[derive(Clone, Default)]
 pub(super) struct Passwords(Vec<String>);
 
 impl Passwords {
-    pub fn add(&mut self, password: &str) {
-        let password = password.trim_end_matches('\n').to_owned();
-        if !password.is_empty() && !self.0.contains(&password) {
-            self.0.truncate(MAX_PASSWORDS);
-            self.0.insert(0, password);
-        }
-    }
-
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -100,4 +110,20 @@ impl Passwords {
 pub(super) fn shows_password(root: &Node) -> bool {
     root.walk()
         .any(|node| node.value.contains(MASK) || node.name.contains(MASK))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nothing_that_is_typed_later_uncovers_a_stored_secret() {
+        let mut memory = Memory::default();
+        memory.keep_secret("correct-horse");
+        (0..100).for_each(|guess| memory.keep_password(7, &format!("guess {guess}")));
+        memory.keep_password(7, "correct");
+        let mut text = "Yours is correct-horse".to_owned();
+        memory.passwords(7).blot_out(&mut text);
+        assert_eq!(text, "Yours is •••••••••••••");
+    }
 }

@@ -236,12 +236,7 @@ impl Call {
         root: &mut Node,
         windows: &[(Handle, WindowId)],
     ) -> Result<()> {
-        self.service
-            .memory
-            .lock()
-            .app(place.app.pid)
-            .passwords
-            .mask_tree(root);
+        self.passwords(&place.app).mask_tree(root);
         let mut refs = self.service.refs.lock();
         refs.name_app(place.app.pid, describe(&place.app));
         refs.assign(place.app.pid, root, windows)

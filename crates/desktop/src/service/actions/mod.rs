@@ -45,12 +45,8 @@ impl Call {
         if let (Some(text), [target]) = (step.text(), targets)
             && target.node().is(States::PASSWORD)
         {
-            self.service
-                .memory
-                .lock()
-                .app(view.place.app.pid)
-                .passwords
-                .add(text);
+            let mut memory = self.service.memory.lock();
+            memory.keep_password(view.place.app.pid, text);
         }
         match (step, targets) {
             (Step::Click(manner), [target]) => self.click(target, *manner).await,

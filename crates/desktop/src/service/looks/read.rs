@@ -69,12 +69,7 @@ impl Call {
                 .await
             {
                 Ok(mut own) => {
-                    self.service
-                        .memory
-                        .lock()
-                        .app(place.app.pid)
-                        .passwords
-                        .blot_out(&mut own.text);
+                    self.passwords(&place.app).blot_out(&mut own.text);
                     return Ok(text_page(
                         own.text.chars().skip(offset - start),
                         offset,

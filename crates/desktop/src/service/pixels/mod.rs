@@ -138,13 +138,7 @@ impl Call {
     }
 
     async fn keep_passwords_unseen(&self, place: &Place) -> Result<()> {
-        let has_any = !self
-            .service
-            .memory
-            .lock()
-            .app(place.app.pid)
-            .passwords
-            .is_empty();
+        let has_any = !self.passwords(&place.app).is_empty();
         if has_any && shows_password(&self.view(place).await?.root) {
             return Err(Error::new(
                 Code::Denied,

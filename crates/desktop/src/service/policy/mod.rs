@@ -87,10 +87,10 @@ impl Rules {
         };
         settings::edit(file, |document| {
             let policy = document.entry("policy").or_insert_with(toml_edit::table);
-            let trusted = &mut policy["trusted_apps"];
-            if let Some(list) = trusted
-                .or_insert(toml_edit::value(toml_edit::Array::new()))
-                .as_array_mut()
+            if let Some(trusted) = policy.get_mut("trusted_apps")
+                && let Some(list) = trusted
+                    .or_insert(toml_edit::value(toml_edit::Array::new()))
+                    .as_array_mut()
             {
                 list.push(name);
             }
