@@ -35,6 +35,15 @@ pub enum Name {
     Contains(String),
 }
 
+impl Step {
+    fn cell(&self) -> Option<CellAddress> {
+        match (self.role, &self.name) {
+            (Some(Role::Cell), Some(Name::Is(name))) => name.parse().ok(),
+            _ => None,
+        }
+    }
+}
+
 impl Name {
     pub fn text(&self) -> &str {
         match self {
@@ -66,14 +75,7 @@ impl Selector {
 
     /// The address, where it ends in the likes of `cell "B2"`.
     pub fn cell(&self) -> Option<CellAddress> {
-        match self.steps.last()? {
-            Step {
-                role: Some(Role::Cell),
-                name: Some(Name::Is(name)),
-                ..
-            } => name.parse().ok(),
-            _ => None,
-        }
+        self.steps.last()?.cell()
     }
 
     /// All matches, in reading order.
@@ -85,6 +87,7 @@ impl Selector {
             let mut search = Search {
                 step,
                 wanted,
+                cell: step.cell(),
                 scopes: scopes.as_ref(),
                 found: Vec::new(),
             };
@@ -147,6 +150,7 @@ fn prefer(found: &mut Vec<(Path, &Node)>, better: impl Fn(&Node) -> bool) {
 struct Search<'a> {
     step: &'a Step,
     wanted: Option<String>,
+    cell: Option<CellAddress>,
     scopes: Option<&'a HashSet<Path>>,
     found: Vec<Path>,
 }
@@ -184,6 +188,10 @@ impl Search<'_> {
             return [&node.name, &node.value]
                 .iter()
                 .any(|text| normalize(text).contains(wanted));
+        }
+        // In a sheet, "Q1" is a place, even while that is empty and another cell says "Q1".
+        if self.cell.is_some() && !node.cell.is_empty() && node.is(States::EDITABLE) {
+            return node.cell.parse().ok() == self.cell;
         }
         // A cell or a paragraph has no name but what it says.
         let says = matches!(node.role, Role::Cell | Role::Paragraph | Role::Status);

@@ -59,6 +59,22 @@ fn a_showing_control_goes_before_its_caption_and_its_hidden_twin() {
 }
 
 #[test]
+fn an_address_in_a_sheet_never_means_a_cell_that_merely_says_it() {
+    let heading = |states| {
+        app([Node {
+            cell: "B1".into(),
+            value: "Q1".into(),
+            ..Node::new(Role::Cell, "").with_states(states)
+        }])
+    };
+    let sheet = heading(States::EDITABLE);
+    assert_eq!(targets(&sheet, "cell \"Q1\""), [0; 0]);
+    assert_eq!(targets(&sheet, "cell \"B1\""), [3]);
+    assert_eq!(targets(&sheet, "cell ~\"Q1\""), [3]);
+    assert_eq!(targets(&heading(States::empty()), "cell \"Q1\""), [3]);
+}
+
+#[test]
 fn a_malformed_selector_is_refused_with_its_cause() {
     for (selector, cause) in [
         ("", "no ref, role, name or id"),
