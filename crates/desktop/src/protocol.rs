@@ -88,3 +88,23 @@ pub(crate) enum Response {
 pub(crate) fn line(message: &impl Serialize) -> Result<String> {
     serde_json::to_string(message).map_err(crate::Error::invalid)
 }
+
+#[cfg(test)]
+mod tests {
+    use deskhand_tree::{Node, Range, Role};
+
+    use super::*;
+
+    #[test]
+    fn a_control_without_an_upper_limit_can_be_sent() {
+        let stepper = Node {
+            range: Some(Range {
+                min: 0.0,
+                max: f64::INFINITY,
+            }),
+            ..Node::new(Role::SpinButton, "Copies")
+        };
+        let received: Node = serde_json::from_str(&line(&stepper).unwrap()).unwrap();
+        assert_eq!(received, Node::new(Role::SpinButton, "Copies"));
+    }
+}

@@ -42,7 +42,7 @@ pub struct Node {
     /// The address of a table's cell, such as `B2`. Its contents are the value.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub cell: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "is_unbounded")]
     pub range: Option<Range>,
     #[serde(default, skip_serializing_if = "States::is_empty")]
     pub states: States,
@@ -59,6 +59,11 @@ pub struct Node {
 
 fn is_zero(count: &u64) -> bool {
     *count == 0
+}
+
+/// JSON has no infinity, and the `null` in its place would make the whole tree unreadable.
+fn is_unbounded(range: &Option<Range>) -> bool {
+    range.is_none_or(|range| !(range.min.is_finite() && range.max.is_finite()))
 }
 
 impl Node {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Node;
+use crate::{Node, text::quote_start};
 
 /// The form that `see --format json` prints.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -81,7 +81,7 @@ impl fmt::Display for Omission {
                 write!(
                     f,
                     "another window: see --window {}",
-                    crate::text::quote(title)
+                    quote_start(title, 100)
                 )
             }
         }

@@ -1,5 +1,5 @@
 use deskhand_tree::{
-    Node, Role, States,
+    Node, Omission, Role, States,
     outline::{Options, outline},
 };
 use proptest::prelude::*;
@@ -56,6 +56,20 @@ fn a_long_list_leaves_room_for_what_follows_it() {
         text.contains("more items: see --under e3 --offset "),
         "{text}"
     );
+}
+
+#[test]
+fn another_window_with_an_endless_title_does_not_break_the_budget() {
+    let mut snapshot = snapshot(app([button("Done")]));
+    let title = "x".repeat(50_000);
+    snapshot.omitted.push(Omission::Window { title });
+    let options = Options {
+        max_bytes: 1000,
+        offset: 0,
+        all: false,
+    };
+    let text = outline(&snapshot, options);
+    assert!(text.len() <= 1000 && text.contains("Done"), "{text}");
 }
 
 #[test]
