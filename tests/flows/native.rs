@@ -78,6 +78,14 @@ fn rows_keys_and_hand_written_flows() {
     );
     assert_eq!(inbox.settled("pressed"), ["Delete", "Star"]);
 
+    // Keys that spell a password are as secret as text, and a filled field shows no change.
+    desktop.ok(&["set", "\"PIN\"", ""]);
+    let flow = record(&desktop, &["pin"], "inbox", &[&["key", "q", "z", "q", "z"]]);
+    assert_holds(&flow, &["text = \"${password}\"", "expect_change = true"]);
+    assert!(!flow.contains("chords"), "{flow}");
+    passes(&desktop, &["pin", "--set", "password=-more"]);
+    inbox.wait_for("pin", "qzqz-more");
+
     // As Notepad saves it. A heal keeps the comments and the line ends.
     let steps: [&[&str]; 1] = [&["click", r#"button "Open Ada""#]];
     let flow = record(&desktop, &["open"], "inbox", &steps);

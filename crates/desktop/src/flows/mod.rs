@@ -12,6 +12,7 @@ mod lasting;
 mod locate;
 mod menus;
 mod naming;
+mod password;
 mod record;
 mod recorder;
 mod replay;

@@ -16,11 +16,9 @@ use super::{
     effects::Effects,
     flow::MAX_STEPS,
     menus,
-    step::text_mut,
+    password::without_password,
 };
-use crate::{
-    Error, Operation, Reply, Result, operation::Type, reply::MenuEntry, service::ClientKey,
-};
+use crate::{Error, Operation, Reply, Result, reply::MenuEntry, service::ClientKey};
 
 const MAX_CLIENTS: usize = 8;
 /// The steps that are kept of an agent that nobody has asked to record.
@@ -37,7 +35,7 @@ pub(crate) struct Performed<'a> {
     /// The paths in `before` of the element that was acted on, then of a drag's end. For `type`
     /// and `key` without a target, the element that had the focus, if any.
     pub targets: &'a [Vec<usize>],
-    /// The operation's text went into a password field.
+    /// The target is a password field.
     pub secret: bool,
     pub reply: &'a Reply,
 }
@@ -211,16 +209,28 @@ fn remove(tapes: &mut Vec<(ClientKey, Tape)>, client: &ClientKey) -> Option<Tape
 
 impl Tape {
     fn add(&mut self, performed: &Performed<'_>) {
-        for (operation, password) in without_password(performed) {
+        let parts = match performed.secret {
+            true => without_password(performed.operation),
+            false => vec![(performed.operation.clone(), None)],
+        };
+        let last = parts.len().saturating_sub(1);
+        for (index, (operation, password)) in parts.into_iter().enumerate() {
             let secret = password.is_some();
             self.passwords.extend(password);
-            let mut paths = performed.targets.to_vec();
+            // A later part goes wherever the earlier ones have left the keyboard.
+            let mut paths = match index {
+                0 => performed.targets.to_vec(),
+                _ => Vec::new(),
+            };
             let mut tree = performed.before.map(scrub);
             if let Some(tree) = &mut tree {
                 drop_hidden(tree, &mut paths);
                 conceal_in(tree, &self.passwords);
             }
-            let mut effects = Effects::of(performed);
+            let mut effects = match index == last {
+                true => Effects::of(performed),
+                false => Effects::default(),
+            };
             effects
                 .texts
                 .iter_mut()
@@ -254,35 +264,4 @@ impl Tape {
             self.forgotten = self.takes.pop_front().map(|(take, _)| take.at);
         }
     }
-}
-
-/// The operation with no password in it, and the password. Characters that were pressed as keys
-/// become a `type` step, followed by the other keys.
-fn without_password(performed: &Performed<'_>) -> Vec<(Operation, Option<String>)> {
-    let mut operation = performed.operation.clone();
-    if !performed.secret {
-        return vec![(operation, None)];
-    }
-    let Operation::Key(key) = &mut operation else {
-        let password = text_mut(&mut operation).map(std::mem::take);
-        return vec![(operation, password)];
-    };
-    let is_command = |chord: &String| {
-        let chord = chord.to_lowercase();
-        ["return", "enter", "tab", "escape", "esc", "shift+tab"].contains(&chord.as_str())
-            || ["ctrl+", "mod+", "cmd+"]
-                .iter()
-                .any(|modifier| chord.starts_with(modifier))
-    };
-    let (commands, characters): (Vec<_>, Vec<_>) = key.chords.drain(..).partition(is_command);
-    let typing = Type {
-        app: key.app.clone(),
-        window: key.window.clone(),
-        ..Type::default()
-    };
-    let typing =
-        (!characters.is_empty()).then(|| (Operation::Type(typing), Some(characters.concat())));
-    key.chords = commands;
-    let rest = (!key.chords.is_empty()).then_some((operation, None));
-    typing.into_iter().chain(rest).collect()
 }

@@ -268,7 +268,7 @@ impl Call {
             self.remember(after, events);
         }
         let target = targets.first().map(Target::node);
-        let secret = step.text().is_some() && target.is_some_and(|node| node.is(States::PASSWORD));
+        let secret = target.is_some_and(|node| node.is(States::PASSWORD));
         match expect {
             Expect::Nothing => notes.push("it was so already, and nothing was sent".into()),
             Expect::Value(..) | Expect::State(..) if unmet && !changed => {
@@ -283,7 +283,7 @@ impl Call {
             }
             _ => {}
         }
-        if secret {
+        if secret && step.text().is_some() {
             notes.push(crate::reply::PASSWORD_NOTE.into());
         }
         let app = before.place.name();

@@ -19,7 +19,7 @@ use crate::{
 
 /// Strikes off what the reply itself shows. That spares a look, and catches a passing message.
 pub(super) fn strike_by_reply(pending: &mut Checks, step: &Step, acted: &Acted) {
-    pending.expect_change &= !(has_change(&acted.changes) || was_so_already(step, acted));
+    pending.expect_change &= !(has_change(&acted.changes) || may_show_no_change(step, acted));
     for change in &acted.changes {
         if matches!(change.kind, ChangeKind::Added | ChangeKind::Changed) {
             strike_seen(pending, Some(acted), &change.element);
@@ -73,14 +73,19 @@ fn is_shown(selector: &str, tree: &Node) -> bool {
     selector.is_ok_and(|selector| shows(&selector, tree))
 }
 
-/// `set` changes nothing where the value is there already.
-fn was_so_already(step: &Step, acted: &Acted) -> bool {
-    let (Operation::Set(set), Some(target)) = (&step.operation, &acted.target) else {
+/// `set` changes nothing where the value is there already, and a password field that was filled
+/// looks the same whatever goes into it.
+fn may_show_no_change(step: &Step, acted: &Acted) -> bool {
+    let Some(target) = &acted.target else {
         return false;
     };
-    !target.role.is_text_field()
-        || target.is(States::FILLED)
-        || set.value.as_ref() == Some(&target.value)
+    match &step.operation {
+        Operation::Type(_) | Operation::Set(_) if target.is(States::FILLED) => true,
+        Operation::Set(set) => {
+            !target.role.is_text_field() || set.value.as_ref() == Some(&target.value)
+        }
+        _ => false,
+    }
 }
 
 /// Whether the effect has come in another form: a window that is now a dialog, a message that has
