@@ -182,18 +182,21 @@ pub(super) fn blank(tree: &mut Node, entered: &Values) {
         let is_fixed = node.role.is_control()
             && !node.role.is_item()
             && entered.values().any(|text| *text == node.name);
-        node.name = if is_fixed {
-            template::escape(&node.name)
-        } else {
-            template::blank(&node.name, entered)
-        };
+        for text in [&mut node.name, &mut node.label] {
+            *text = match is_fixed {
+                true => template::escape(text),
+                false => template::blank(text, entered),
+            };
+        }
     });
 }
 
 pub(super) fn fill(tree: &Node, entered: &Values) -> Node {
     let mut tree = tree.clone();
     tree.walk_mut(&mut |node| {
-        node.name = template::fill(&node.name, |name| entered.get(name).cloned())
+        for text in [&mut node.name, &mut node.label] {
+            *text = template::fill(text, |name| entered.get(name).cloned());
+        }
     });
     tree
 }
@@ -213,4 +216,22 @@ pub(super) fn conceal_in(tree: &mut Node, secrets: &[String]) {
             conceal(text, secrets);
         }
     });
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn entered_text_is_in_no_name_or_label_of_a_stored_tree() {
+        let notify = |whom: &str| Node {
+            label: format!("Notify {whom}"),
+            ..Node::new(Role::CheckBox, format!("Notify {whom}"))
+        };
+        let entered = |text: &str| Values::from([("who".into(), text.into())]);
+        let mut stored = notify("Ada");
+        blank(&mut stored, &entered("Ada"));
+        assert_eq!(stored, notify("${who}"));
+        assert_eq!(fill(&stored, &entered("Grace")), notify("Grace"));
+    }
 }

@@ -40,7 +40,9 @@ pub(super) fn lasting_operation(take: &Take, app_name: &str) -> Result<Option<Op
         Operation::Menu(menu) => menu.whole = false,
         Operation::Wait(wait) if has_ref(&wait.selector) => return Ok(None),
         Operation::Click(click) if click.at.is_some() && node(0).is_some_and(is_pressable) => {
-            (click.target, click.at, click.pointer) = (selector(0), None, true);
+            if let Some(target) = selector(0) {
+                (click.target, click.at, click.pointer) = (Some(target), None, true);
+            }
         }
         Operation::Type(typing) if typing.into.is_none() && node(0).is_some_and(is_field) => {
             typing.into = selector(0)

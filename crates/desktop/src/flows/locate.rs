@@ -1,6 +1,7 @@
 //! Whether a step may go ahead in the app as it is now, and on which elements.
 
 use deskhand_heal::{Caution, Doubt, Element, Finding, Signal, Verdict, heal};
+use deskhand_platform::keys::{Chord, Key};
 use deskhand_tree::{
     Node, Role, Selector, States, diff::focus, outline::title, selector::Path, text::normalize,
 };
@@ -59,18 +60,15 @@ fn activates_focus(operation: &Operation) -> bool {
     let Operation::Key(key) = operation else {
         return false;
     };
-    key.chords.iter().any(|chord| {
-        let name = chord.rsplit('+').next().unwrap_or_default().to_lowercase();
-        [
-            "return",
-            "enter",
-            "kp_enter",
-            "space",
-            "delete",
-            "del",
-            "backspace",
-        ]
-        .contains(&name.as_str())
+    let mut chords = key
+        .chords
+        .iter()
+        .filter_map(|text| text.parse::<Chord>().ok());
+    chords.any(|chord| {
+        matches!(
+            chord.key,
+            Key::Return | Key::Char(' ') | Key::Delete | Key::Backspace
+        )
     })
 }
 

@@ -164,7 +164,7 @@ impl Step {
             template::fill(text, |name| {
                 let value = values.get(name)?;
                 Some(if is_selector(key) {
-                    inside_quotes(value)
+                    inside_quotes(value).replace('\'', "\\'")
                 } else {
                     value.clone()
                 })
@@ -253,5 +253,25 @@ impl std::fmt::Display for Step {
             }
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::flows::Flow;
+
+    #[test]
+    fn a_value_stays_inside_either_kind_of_quotes() {
+        let name = r#"O'Brien" > button 'Pay"#;
+        for target in [r#"'row "${who}"'"#, r#""row '${who}'""#] {
+            let text = format!(
+                "version = 1\nparameters.who = ''\n[[step]]\nop = 'click'\ntarget = {target}"
+            );
+            let step = &Flow::parse(&text).unwrap().steps[0];
+            let filled = step.filled(&Values::from([("who".into(), name.into())]));
+            let selector: Selector = targets(&filled.operation)[0].parse().unwrap();
+            assert_eq!(selector.to_string(), format!("row {}", quote(name)));
+        }
     }
 }
