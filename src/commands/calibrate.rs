@@ -2,10 +2,7 @@
 
 use std::{fmt, path::PathBuf, process::ExitCode};
 
-use deskhand_desktop::{
-    Caller, Client, Code, Error, Operation, Reply, Result,
-    operation::{Format, See},
-};
+use deskhand_desktop::{Caller, Client, Result, operation::See};
 use deskhand_heal::{Calibration, Caution, Element, Scenario, Scores, Tally, calibrate};
 use deskhand_tree::text::quote_unless_plain;
 use serde_json::json;
@@ -67,18 +64,12 @@ pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
 
 fn live_tree(app: Option<String>, window: Option<String>) -> Result<(String, Element)> {
     let see = See {
-        format: Format::Json,
         app,
         window,
         ..See::default()
     };
-    match block_on(Client::new(Caller::Person).run(Operation::See(see)))? {
-        Reply::Tree(snapshot) => Ok((snapshot.app.name, Element::from(&snapshot.root))),
-        _ => Err(Error::new(
-            Code::NoTree,
-            "the app gave no tree; `deskhand doctor` may say why",
-        )),
-    }
+    let snapshot = block_on(Client::new(Caller::Person).snapshot(see))?;
+    Ok((snapshot.app.name, Element::from(&snapshot.root)))
 }
 
 fn table(f: &mut fmt::Formatter<'_>, name: &str, calibration: &Calibration) -> fmt::Result {

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use deskhand_desktop::{
     Caller, Client, Code, Error, Operation, Reply, Result,
-    operation::{Click, Format, Open, See, Wait},
+    operation::{Click, Open, See, Wait},
 };
 use deskhand_tree::{Node, Role, text::normalize};
 use serde_json::{Value, json};
@@ -49,12 +49,9 @@ impl Demo {
         let app = Some(self.open().await?.to_string());
         let see = See {
             app: app.clone(),
-            format: Format::Json,
             ..See::default()
         };
-        let Reply::Tree(calculator) = self.desktop.run(Operation::See(see)).await? else {
-            return Err(Error::failed("the calculator gave no tree"));
-        };
+        let calculator = self.desktop.snapshot(see).await?;
         let (a, b) = FACTORS;
         // Not every calculator has a key that clears it, and a new one needs none.
         let clear = button(&calculator.root, 'C').ok();

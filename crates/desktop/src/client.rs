@@ -7,11 +7,13 @@ use std::{
 };
 
 use deskhand_platform::{App, Finding, InstalledApp, folders};
+use deskhand_tree::Snapshot;
 use tokio::sync::{Mutex, mpsc};
 
 use crate::{
     Answer, Attendant, Caller, Error, Event, Operation, Outcome, Reply, Result, Service,
     flows::{RecorderReply, RecorderRequest},
+    operation::{Format, See},
     protocol::{Request, Response, ToService},
 };
 
@@ -101,6 +103,15 @@ impl Client {
         }
     }
 
+    /// Runs `see`, and gives the tree itself, whatever format was asked for.
+    pub async fn snapshot(&self, see: See) -> Result<Snapshot> {
+        let format = Format::Json;
+        match self.run(See { format, ..see }).await? {
+            Reply::Tree(snapshot) => Ok(*snapshot),
+            _ => Err(out_of_step()),
+        }
+    }
+
     /// The app in front, passing over deskhand's own windows. For an agent, an app that is off
     /// limits has no window titles.
     pub async fn front(&self) -> Result<Option<App>> {
@@ -110,6 +121,7 @@ impl Client {
         }
     }
 
+    /// The apps that `open` can start.
     pub async fn installed(&self) -> Result<Vec<InstalledApp>> {
         match self.call(Request::Installed).await? {
             Response::Installed(apps) => Ok(apps),

@@ -5,6 +5,7 @@ use std::fmt;
 use deskhand_tree::text::{quote_start, quote_unless_plain};
 use serde::{Deserialize, Serialize};
 
+/// On whose behalf a client calls, which decides whether the policy binds it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Caller {
@@ -28,6 +29,7 @@ pub enum Attendant {
     Client,
 }
 
+/// What an [`Attendant`] is told.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Event {
@@ -77,6 +79,7 @@ impl fmt::Display for Question {
     }
 }
 
+/// The user's answer to a [`Question`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Answer {

@@ -7,14 +7,17 @@ use serde::{Deserialize, Serialize};
 
 use crate::Outcome;
 
+/// The result of an operation.
 pub type Result<T> = std::result::Result<T, Error>;
 
+/// Why an operation failed. `Display` gives it as the command line does.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[error("error[{code}]: {message}{}", .outcome.caution())]
 pub struct Error {
     pub code: Code,
     /// The cause, near misses and the next step.
     pub message: String,
+    /// Whether anything reached the app.
     pub outcome: Outcome,
 }
 
@@ -23,9 +26,13 @@ pub struct Error {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Code {
+    /// Nothing matches. The message lists near misses.
     NotFound,
+    /// Several things match. The message lists them.
     Ambiguous,
+    /// A ref's element is gone, or shows another item.
     Stale,
+    /// The target is disabled, read-only, or behind a modal dialog.
     Disabled,
     /// The app has quit, or there is no such app.
     NoApp,
@@ -38,6 +45,7 @@ pub enum Code {
     Unsupported,
     /// Another window is over the point that would be clicked.
     Covered,
+    /// The policy or the user refused it.
     Denied,
     Stopped,
     /// The user took over, or the focus moved.
@@ -73,10 +81,12 @@ impl Error {
         }
     }
 
+    /// A failure that has no code of its own.
     pub fn failed(message: impl fmt::Display) -> Self {
         Self::new(Code::Failed, message.to_string())
     }
 
+    /// A wrong argument.
     pub fn invalid(message: impl fmt::Display) -> Self {
         Self::new(Code::InvalidArgument, message.to_string())
     }

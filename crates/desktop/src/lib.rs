@@ -5,15 +5,38 @@
 //! holds the refs, applies the policy to agents, and sends each action once.
 //!
 //! ```no_run
-//! use deskhand_desktop::{Caller, Client, operation::Click};
+//! use deskhand_desktop::{
+//!     Caller, Client, Code,
+//!     operation::{Click, Menu, Open, See, Set, Type, Wait},
+//! };
 //!
-//! # async fn save() -> deskhand_desktop::Result<()> {
+//! # async fn write_a_note() -> deskhand_desktop::Result<()> {
 //! let desktop = Client::new(Caller::Person);
-//! let click = Click { target: Some(r#"button "Save""#.into()), ..Click::default() };
-//! println!("{}", desktop.run(click).await?);
+//! desktop.run(Open::new("mousepad")).await?;
+//! desktop.run(Type::new("Dear Ada,").in_app("mousepad")).await?;
+//! desktop.run(Menu::new("File > Save As")).await?;
+//! desktop.run(Wait::new("dialog")).await?;
+//! desktop.run(Set::new(r#"textbox "Name""#, "notes.txt")).await?;
+//!
+//! // A reply prints as it does on the command line, and an error's code is stable.
+//! match desktop.run(Click::new(r#"button "Save""#)).await {
+//!     Ok(reply) => println!("{reply}"),
+//!     Err(error) if error.code == Code::Disabled => println!("There is nothing to save."),
+//!     Err(error) => return Err(error),
+//! }
+//!
+//! let snapshot = desktop.snapshot(See::default()).await?;
+//! println!("{} elements", snapshot.root.walk().count());
 //! # Ok(())
 //! # }
 //! ```
+//!
+//! - A target is a ref or a [selector](tree::selector). Put text from elsewhere into one with
+//!   [`quote`](tree::text::quote).
+//! - Repeat a failed action only if its [`outcome`](Error::outcome) is [`Outcome::NotSent`].
+//! - Calls need a Tokio runtime, and `deskhand` on the `PATH` to host the service.
+//! - A program that passes on a model's wishes is a [`Caller::Agent`], so that the policy binds it.
+//! - [`flows`] records operations and replays them.
 
 mod client;
 mod control;
@@ -30,7 +53,8 @@ pub mod settings;
 
 pub use client::Client;
 pub use control::{Answer, Attendant, Caller, Event, Question};
-pub use deskhand_platform::{App, Finding, InstalledApp, Window};
+pub use deskhand_heal as heal;
+pub use deskhand_platform::{App, Finding, InstalledApp, Window, WindowId};
 pub use deskhand_tree as tree;
 pub use error::{Code, Error, Result};
 pub use operation::Operation;

@@ -1,6 +1,10 @@
 //! The operations. One definition of each feeds the command line, MCP and flows.
 //!
-//! Doc comments here are the help and the tool descriptions, which share a budget of 14 KB.
+//! Each has a struct of arguments, which [`Client::run`](crate::Client::run) takes as it is. `new`
+//! gives the usual form, and the other fields are set as in `Click { double: true, ..Click::new("e9") }`.
+
+// Doc comments here are the help and the tool descriptions, which share a budget of 14 KB. What is
+// for rustdoc alone is under `cfg_attr(doc)`.
 
 use std::path::PathBuf;
 
@@ -8,6 +12,7 @@ use clap::{Args, Subcommand, ValueEnum};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+mod build;
 mod steps;
 mod values;
 
@@ -65,6 +70,7 @@ macro_rules! from_arguments {
 /// Declares the arguments of an operation that happens in one app.
 macro_rules! in_app {
     ($(pub struct $name:ident { $($fields:tt)* })*) => {$(
+        #[cfg_attr(doc, doc = concat!("The arguments of [`Operation::", stringify!($name), "`]."))]
         #[derive(Clone, Debug, Default, PartialEq, Args, Serialize, Deserialize, JsonSchema)]
         #[serde(deny_unknown_fields)]
         pub struct $name {
@@ -77,6 +83,14 @@ macro_rules! in_app {
             #[arg(long)]
             #[serde(default, skip_serializing_if = "is_default")]
             pub window: Option<String>,
+        }
+
+        impl $name {
+            /// In the app with this name, id or pid, and not in the frontmost.
+            #[must_use]
+            pub fn in_app(self, app: impl ToString) -> Self {
+                Self { app: Some(app.to_string()), ..self }
+            }
         }
     )*
 
@@ -99,10 +113,12 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
+#[cfg_attr(doc, doc = "The arguments of [`Operation::Apps`].")]
 #[derive(Clone, Debug, Default, PartialEq, Args, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Apps {}
 
+#[cfg_attr(doc, doc = "The arguments of [`Operation::Open`].")]
 #[derive(Clone, Debug, Default, PartialEq, Args, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Open {
@@ -297,6 +313,7 @@ in_app! {
     }
 }
 
+#[cfg_attr(doc, doc = "The arguments of [`Operation::Batch`].")]
 #[derive(Clone, Debug, Default, PartialEq, Args, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Batch {
@@ -363,6 +380,7 @@ pub enum WindowAction {
 }
 
 impl Operation {
+    /// As the command line, MCP and flows spell it.
     pub fn name(&self) -> &'static str {
         match self {
             Self::Apps(_) => "apps",

@@ -18,6 +18,7 @@ pub const MAX_REPLY_BYTES: usize = 15_000;
 /// conversation.
 pub const PASSWORD_NOTE: &str = "a password field's contents cannot be seen";
 
+/// What an operation answers.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -35,11 +36,13 @@ pub enum Reply {
     Page(Page),
     /// From `menu` without an item.
     Menu(Vec<MenuEntry>),
+    /// From every action.
     Acted(Box<Acted>),
     Screenshot(Picture),
     Batch(Steps),
 }
 
+/// An app as text, one element a line.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Outline {
     pub app: AppName,
@@ -49,6 +52,7 @@ pub struct Outline {
     pub screenshot: Option<PathBuf>,
 }
 
+/// A page of the elements that a selector matches.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Matches {
     pub app: AppName,
@@ -61,6 +65,7 @@ pub struct Matches {
     pub omitted: Vec<Omission>,
 }
 
+/// A page of an element's text, or of a table's rows.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Page {
     #[serde(rename = "ref")]
@@ -80,6 +85,7 @@ pub struct Page {
     pub omitted: Vec<Omission>,
 }
 
+/// An item of the menu bar.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MenuEntry {
     /// The titles, from the menu bar's down to the item's.
@@ -97,6 +103,7 @@ impl MenuEntry {
     }
 }
 
+/// Whether an action was sent, and whether anything came of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
@@ -127,6 +134,7 @@ pub struct Acted {
     pub notes: Vec<String>,
 }
 
+/// A screenshot of one window.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Picture {
     pub app: AppName,
@@ -143,6 +151,7 @@ pub struct Picture {
     pub outline: Option<String>,
 }
 
+/// How far a batch got.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Steps {
     /// The replies of the steps that worked.
@@ -169,6 +178,7 @@ impl Reply {
         }
     }
 
+    /// What `--json` prints.
     pub fn to_json(&self) -> Value {
         match self {
             Self::Apps(apps) => json!({ "apps": apps }),

@@ -8,7 +8,7 @@ mod patience;
 use std::time::{Duration, Instant};
 
 use deskhand_heal::Caution;
-use deskhand_tree::{Node, Snapshot};
+use deskhand_tree::Node;
 
 use super::{
     Match, PastHeal, Report, Status, Step, StepReport, Stored, Values,
@@ -17,11 +17,7 @@ use super::{
     step::{targets, targets_mut, text_mut},
     template,
 };
-use crate::{
-    Client, Code, Error, Operation, Outcome, Reply, Result,
-    operation::{Format, See},
-    service::validate,
-};
+use crate::{Client, Code, Error, Outcome, Result, service::validate};
 use delivery::Delivery;
 
 const DEFAULT_WAIT: Duration = Duration::from_secs(10);
@@ -218,20 +214,6 @@ impl Replay<'_> {
         self.entered
             .extend(enters.zip(text_mut(&mut step.operation).map(std::mem::take)));
         Ok(())
-    }
-
-    async fn see(&self, see: See) -> Result<Snapshot> {
-        match self
-            .client
-            .run(Operation::See(See {
-                format: Format::Json,
-                ..see
-            }))
-            .await?
-        {
-            Reply::Tree(snapshot) => Ok(*snapshot),
-            _ => Err(Error::new(Code::NoTree, "the app gave no tree")),
-        }
     }
 
     /// Makes the healed targets, and the tree that they were found in, the step's own.

@@ -19,7 +19,7 @@ use std::{
 
 use deskhand_desktop::{
     App, Client, Code, Error, Operation, Reply, Result,
-    operation::{Batch, Format, Open, Screenshot, See, Window},
+    operation::{Batch, Open, Screenshot, See, Window},
     reply::Picture,
 };
 use deskhand_tree::{Snapshot, States};
@@ -204,11 +204,8 @@ impl MacosUse {
     }
 
     async fn see(&self, pid: u32, see: See) -> Result<Snapshot> {
-        let (app, format) = (Some(pid.to_string()), Format::Json);
-        match self.desktop.run(See { app, format, ..see }).await? {
-            Reply::Tree(tree) => Ok(*tree),
-            _ => Err(wrong_reply()),
-        }
+        let app = Some(pid.to_string());
+        self.desktop.snapshot(See { app, ..see }).await
     }
 
     async fn picture(&self, pid: u32) -> Option<Picture> {

@@ -216,12 +216,13 @@ impl Replay<'_> {
 
     async fn look(&self, step: &Step, all: bool) -> Result<Snapshot> {
         let (app, window) = place(&step.operation);
-        self.see(See {
-            all,
-            app,
-            window,
-            ..See::default()
-        })
-        .await
+        self.client
+            .snapshot(See {
+                all,
+                app,
+                window,
+                ..See::default()
+            })
+            .await
     }
 }

@@ -43,7 +43,8 @@ impl Replay<'_> {
         {
             let app = pid.map(|pid| pid.to_string()).or(place(&step.operation).0);
             let after = match self
-                .see(See {
+                .client
+                .snapshot(See {
                     app,
                     ..See::default()
                 })
