@@ -1,6 +1,5 @@
 //! Questions reach the user of the official SDK's client, on an old and on the newest protocol.
 
-use std::process::Stdio;
 use std::sync::Mutex;
 
 use deskhand_testkit::{Desktop, PATIENCE, wait_until};
@@ -11,6 +10,7 @@ use rmcp::model::{
 use rmcp::service::{ClientLifecycleMode, ClientServiceExt, RequestContext, RunningService};
 use rmcp::{ClientHandler, ErrorData, RoleClient};
 use serde_json::{Value, json};
+use tokio::process::Command;
 
 use crate::start;
 
@@ -47,12 +47,7 @@ async fn connect(
     desktop: &Desktop,
     lifecycle: ClientLifecycleMode,
 ) -> RunningService<RoleClient, User> {
-    let mut server = tokio::process::Command::from(desktop.deskhand_command(&["mcp"]));
-    let mut server = server
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()
-        .unwrap();
+    let mut server = Command::from(desktop.mcp_server(&[])).spawn().unwrap();
     let pipes = (server.stdout.take().unwrap(), server.stdin.take().unwrap());
     User::default()
         .serve_with_lifecycle(pipes, lifecycle)

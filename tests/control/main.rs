@@ -24,8 +24,7 @@ fn start(settings: &str) -> (Desktop, Inbox) {
 
 /// An MCP client that can put questions to its user.
 fn attended(desktop: &Desktop, options: &[&str]) -> Mcp {
-    let mut server = desktop.deskhand_command(&[&["mcp"], options].concat());
-    desktop.mcp_with(&mut server, json!({"elicitation": {}}))
+    desktop.mcp_with(&mut desktop.mcp_server(options), json!({"elicitation": {}}))
 }
 
 fn answer(agent: &mut Mcp, question: &Value, answer: &str) {

@@ -15,10 +15,9 @@ struct Trial<'a> {
 
 impl<'a> Trial<'a> {
     fn new(desktop: &Desktop, inbox: &'a Inbox, options: &[&str]) -> Self {
-        let mut server = desktop.deskhand_command(&[&["mcp"], options].concat());
         Self {
             inbox,
-            alone: desktop.mcp_with(&mut server, json!({})),
+            alone: desktop.mcp_with(&mut desktop.mcp_server(options), json!({})),
             attended: attended(desktop, options),
         }
     }

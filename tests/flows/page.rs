@@ -293,10 +293,10 @@ fn app_text_stays_text_in_reports(browser: &Browser) {
     assert_eq!(query("count(//skipped)").trim(), "1");
     let html = std::fs::read_to_string(desktop.home().join("odd.html")).unwrap();
     let parsed = browser.page.eval(&format!(
-        "report = new DOMParser().parseFromString({}, 'text/html');
-        [report.scripts.length, [...report.querySelectorAll('text')].some((it) => it.textContent == {})]",
+        "parsed = new DOMParser().parseFromString({}, 'text/html');
+        [parsed.scripts.length, [...parsed.querySelectorAll('text')].some((it) => it.textContent == {})]",
         json!(html),
         json!(label),
-    ).replace("report", "parsed"));
+    ));
     assert_eq!(parsed, json!([0, true]));
 }

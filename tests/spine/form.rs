@@ -1,12 +1,11 @@
 //! A web form, filled through the official Rust SDK's MCP client.
 
-use std::process::Stdio;
-
 use deskhand_testkit::{Desktop, PATIENCE, Page, find_ref};
 use rmcp::model::CallToolRequestParams;
 use rmcp::service::RunningService;
 use rmcp::{RoleClient, ServiceExt};
 use serde_json::{Value, json};
+use tokio::process::Command;
 
 const PASSWORD: &str = "tr0ub4dor-Zq";
 
@@ -42,12 +41,7 @@ async fn a_form_is_filled_and_submitted_and_its_password_is_in_no_reply() {
     let page = Page::serve("Sign up", FORM);
     desktop.chromium(&page);
 
-    let mut server = tokio::process::Command::from(desktop.deskhand_command(&["mcp"]));
-    let mut server = server
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()
-        .unwrap();
+    let mut server = Command::from(desktop.mcp_server(&[])).spawn().unwrap();
     let pipes = (server.stdout.take().unwrap(), server.stdin.take().unwrap());
     let mut session = Session {
         client: ().serve(pipes).await.unwrap(),

@@ -38,6 +38,13 @@ impl Desktop {
         self.mcp_with(&mut self.deskhand_command(&["mcp"]), json!({}))
     }
 
+    /// `deskhand mcp` with these options, and with pipes for a client to talk through.
+    pub fn mcp_server(&self, options: &[&str]) -> Command {
+        let mut server = self.deskhand_command(&[&["mcp"], options].concat());
+        server.stdin(Stdio::piped()).stdout(Stdio::piped());
+        server
+    }
+
     /// Connects to any server, declaring these client capabilities.
     #[track_caller]
     pub fn mcp_with(&self, server: &mut Command, capabilities: Value) -> Mcp {
