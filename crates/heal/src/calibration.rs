@@ -245,13 +245,13 @@ pub fn calibrate(tree: &Element, max_targets: usize, seed: u64) -> Calibration {
     };
 
     let mut scenarios = Vec::new();
-    let mut further = [Scores::default(); 4];
+    let [mut no_ids, mut many_changes, mut wrong_window] = [Scores::default(); 3];
     for (scenario, change) in Scenario::REFERENCE.into_iter().zip(REFERENCE_CHANGES) {
         let scores = single(&whole, change, &spread(&with_ids), &mut rng);
         scenarios.push(ScenarioScores { scenario, scores });
-        further[0] += single(&bare, change, &targets, &mut rng);
+        no_ids += single(&bare, change, &targets, &mut rng);
     }
-    further[2] = single(&whole, Change::Replace, &targets, &mut rng);
+    let decoy = single(&whole, Change::Replace, &targets, &mut rng);
     for _ in 0..ROUNDS {
         let mut plan = HashMap::default();
         for &at in &controls {
@@ -259,12 +259,13 @@ pub fn calibrate(tree: &Element, max_targets: usize, seed: u64) -> Calibration {
                 plan.insert(at, MIXED_CHANGES[rng.usize(..MIXED_CHANGES.len())]);
             }
         }
-        further[1] += whole.run(&targets, &mut rng, |tree, rng| {
+        many_changes += whole.run(&targets, &mut rng, |tree, rng| {
             tree.apply(&|at| plan.get(&at).copied(), rng);
             tree.scale(1.25);
         });
-        further[3] += whole.run(&targets, &mut rng, Tracked::disguise);
+        wrong_window += whole.run(&targets, &mut rng, Tracked::disguise);
     }
+    let further = [no_ids, many_changes, decoy, wrong_window];
     let further = Scenario::FURTHER.into_iter().zip(further);
     scenarios.extend(further.map(|(scenario, scores)| ScenarioScores { scenario, scores }));
 
