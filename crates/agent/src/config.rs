@@ -27,7 +27,8 @@ pub struct Config {
 /// What it takes to tell from a call of our own server that it entered a password.
 #[derive(Clone, Copy, Debug)]
 pub struct PasswordSigns {
-    /// The note that a reply has for it, in brackets on a line of its own.
+    /// The note that a reply has for it, in brackets on a line of its own. A batch's reply has
+    /// `(NOTE: step 2, 5)`.
     pub note: &'static str,
     /// The arguments of a batch's step that is written as a command line.
     pub parse_step: fn(&str) -> Option<Value>,

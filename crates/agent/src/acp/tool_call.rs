@@ -31,10 +31,9 @@ impl Call {
         let title = match self.mcp_tool() {
             Some((OWN_SERVER, tool)) => {
                 let actions: Vec<_> = match tool {
-                    "batch" => (lines
-                        .clone()
-                        .filter_map(|line| split_outcome(step(line)?.1)))
-                    .collect(),
+                    "batch" => {
+                        (lines.clone().filter_map(|line| split_outcome(step(line)?))).collect()
+                    }
                     _ => lines.clone().take(1).filter_map(split_outcome).collect(),
                 };
                 if status == Status::Done && !actions.is_empty() {
@@ -49,9 +48,7 @@ impl Call {
         };
         if status == Status::Failed {
             let message = lines.clone().find_map(|line| {
-                let coded = step(line)
-                    .map_or(line, |(_, rest)| rest)
-                    .strip_prefix("error[")?;
+                let coded = step(line).unwrap_or(line).strip_prefix("error[")?;
                 Some(coded.split_once("]:")?.1)
             });
             detail = message.or(lines.clone().next());
@@ -65,18 +62,22 @@ impl Call {
 
     /// The texts that this call has put into password fields.
     pub fn passwords(&self, signs: PasswordSigns) -> Vec<String> {
-        let note = format!("({})", signs.note);
-        let steps = self.arguments().get("steps");
-        let (mut arguments, mut passwords) = (self.arguments(), Vec::new());
-        for line in self.output().lines() {
-            if let (Some(steps), Some((number, _))) = (steps, step(line)) {
-                arguments = &steps[number.saturating_sub(1)];
-            } else if line == note {
-                let parsed = arguments.as_str().and_then(signs.parse_step);
-                passwords.extend(entered_text(parsed.as_ref().unwrap_or(arguments)));
-            }
-        }
-        passwords
+        let (output, arguments) = (self.output(), self.arguments());
+        let mut notes = (output.lines()).filter_map(|line| {
+            line.strip_prefix('(')?
+                .strip_prefix(signs.note)?
+                .strip_suffix(')')
+        });
+        let Some(steps) = arguments.get("steps") else {
+            return Vec::from_iter(notes.next().and_then(|_| entered_text(arguments)));
+        };
+        let numbers = notes.find_map(|note| note.strip_prefix(": step "));
+        let entered = |number: &str| {
+            let step = &steps[number.parse::<usize>().ok()?.checked_sub(1)?];
+            let parsed = step.as_str().and_then(signs.parse_step);
+            entered_text(parsed.as_ref().unwrap_or(step))
+        };
+        Vec::from_iter(numbers.unwrap_or_default().split(", ").filter_map(entered))
     }
 
     /// What the user is asked to allow: a title, and every argument.
@@ -166,10 +167,10 @@ pub(crate) fn choices(options: &Value) -> Vec<Choice> {
     options.into_iter().filter_map(choice).take(8).collect()
 }
 
-/// The number and the rest of a line that opens one of a batch's replies.
-fn step(line: &str) -> Option<(usize, &str)> {
+/// The rest of a line that opens one of a batch's replies with its number.
+fn step(line: &str) -> Option<&str> {
     let (number, rest) = line.split_once(". ")?;
-    Some((number.parse().ok()?, rest))
+    number.parse::<usize>().is_ok().then_some(rest)
 }
 
 /// The text of a `type` or the value of a `set`.
@@ -302,7 +303,7 @@ mod tests {
                 {"text": "Ada"}, {"value": 123456}, {"text": "hunter2\n"}, "type swordfish",
                 {"value": null, "secret": "mail"},
             ]},
-            "rawOutput": "1. Typed\n2. Set\n(unseen)\n3. Typed\n(unseen)\n4. Typed\n(unseen)\n5. Set\n(unseen)",
+            "rawOutput": "(steps 1 to 4 were done)\n5. Set\n(unseen)\n(unseen: step 2, 3, 4, 5)",
         }));
         assert_eq!(call.passwords(signs), ["123456", "hunter2", "swordfish"]);
     }

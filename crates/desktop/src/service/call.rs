@@ -14,7 +14,7 @@ use crate::{
     flows::Performed,
     log::{Entry, FORMAT_VERSION},
     operation::Batch,
-    reply::Steps,
+    reply::{PASSWORD_NOTE, Steps},
 };
 
 const MAX_STEPS: usize = 500;
@@ -43,6 +43,8 @@ pub(super) struct Trace {
     /// What was about to be done, for the log's entry of a failure.
     pub intent: String,
     pub pixels: bool,
+    /// The step's text is meant for a password field.
+    pub has_password: bool,
     /// How long a target may take to appear.
     pub patience: Duration,
     acting: Option<Acting>,
@@ -178,6 +180,11 @@ impl Call {
         }
         if self.rules.is_some() || !operation.only_looks() {
             self.log(operation, &result);
+        }
+        if let Err(error) = &mut result
+            && self.trace.lock().has_password
+        {
+            error.message += &format!("\n({PASSWORD_NOTE})");
         }
         result
     }

@@ -107,6 +107,7 @@ impl Call {
             let (mut events, found) = self.watched(&place, look).await?;
             let (before, targets) = self.aim(step, aims, found, &mut events).await?;
             self.trace.lock().intent = step.intent(&targets);
+            self.trace.lock().has_password = step.password(&targets).is_some();
 
             let risk = self.judge(step, &before, &targets).await?;
             match (risk, &approved) {
@@ -283,7 +284,7 @@ impl Call {
             }
             _ => {}
         }
-        if secret && step.text().is_some() {
+        if step.password(&targets).is_some() {
             notes.push(crate::reply::PASSWORD_NOTE.into());
         }
         let app = before.place.name();

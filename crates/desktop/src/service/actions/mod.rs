@@ -42,11 +42,9 @@ impl Call {
         targets: &[Target],
     ) -> Result<Expect> {
         self.deadline().check()?;
-        if let (Some(text), [target]) = (step.text(), targets)
-            && target.node().is(States::PASSWORD)
-        {
+        if let Some(password) = step.password(targets) {
             let mut memory = self.service.memory.lock();
-            memory.keep_password(view.place.app.pid, text);
+            memory.keep_password(view.place.app.pid, password);
         }
         match (step, targets) {
             (Step::Click(manner), [target]) => self.click(target, *manner).await,

@@ -67,6 +67,12 @@ impl Step {
         }
     }
 
+    /// Its text, if that goes into a password field.
+    pub fn password(&self, targets: &[Target]) -> Option<&str> {
+        self.text()
+            .filter(|_| matches!(targets, [field] if field.node().is(States::PASSWORD)))
+    }
+
     /// Such as `click button "Save"`.
     pub fn intent(&self, targets: &[Target]) -> String {
         let (verb, _, object) = self.words(targets);
