@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use deskhand_testkit::Desktop;
 
 use crate::ask::PLAIN_AGENT;
-use crate::{assert_holds, doctor, start, with_each_agent};
+use crate::{assert_holds, start, with_each_agent};
 
 with_each_agent!(no_login, a_refused_key);
 
@@ -21,7 +21,7 @@ fn no_login(agent: &str) {
     desktop.write(".codex/config.toml", codex);
     let error = desktop.fails("agent", &["ask", "hello"]);
     assert_holds(&error.to_string(), &["has no key or login", "_API_KEY"]);
-    let finding = doctor(&desktop, "agent");
+    let finding = desktop.doctor("agent");
     assert_eq!(finding["ok"], false, "{finding}");
     // Claude's adapter gives up on finding its login when the machine is busy, and doctor says so.
     if agent == "codex" {
@@ -65,7 +65,7 @@ fn the_adapter_is_installed_on_first_use_once_node_and_npm_work() {
         &message(),
         &["Node.js 20.10 or later", "not installed", "nodejs.org"],
     );
-    assert_eq!(doctor(&desktop, "agent")["ok"], false);
+    assert_eq!(desktop.doctor("agent")["ok"], false);
 
     program(&desktop, "node", "echo v18.19.0");
     assert_holds(&message(), &["bin/node is 18.19"]);
@@ -73,7 +73,7 @@ fn the_adapter_is_installed_on_first_use_once_node_and_npm_work() {
     let node = format!("[ \"$1\" = --version ] && exec echo v22.1.0\n{PLAIN_AGENT}");
     program(&desktop, "node", &node);
     assert_holds(&message(), &["npm is not installed"]);
-    let finding = doctor(&desktop, "agent").to_string();
+    let finding = desktop.doctor("agent").to_string();
     assert_holds(&finding, &["\"optional\":true", "setup download claude"]);
 
     program(

@@ -9,7 +9,7 @@ use deskhand_testkit::Desktop;
 use deskhand_testkit::model::http::Server;
 use serde_json::{Value, json};
 
-use crate::{assert_holds, doctor, pids, read_until, start, type_line};
+use crate::{assert_holds, pids, read_until, start, type_line};
 
 const SECRET: &str = "the-client-secret";
 
@@ -150,7 +150,7 @@ fn a_calendar_event_is_read_and_one_is_created_after_a_question() {
         turn.say("Booked.");
         ask.output().ok();
     }
-    let finding = doctor(&desktop, "reach google");
+    let finding = desktop.doctor("reach google");
     assert_eq!(finding["ok"], true, "{finding}");
     assert!(model.try_turn().is_none(), "doctor spent a prompt");
 }

@@ -84,14 +84,3 @@ fn wait_for_the_agents_to_end(desktop: &Desktop) {
         }
     });
 }
-
-/// One finding of `deskhand doctor`.
-#[track_caller]
-fn doctor(desktop: &Desktop, check: &str) -> serde_json::Value {
-    let report = desktop.deskhand(&["doctor", "--json"]).json();
-    let mut findings = report["checks"].as_array().into_iter().flatten();
-    let found = findings.find(|finding| finding["check"] == check);
-    found
-        .unwrap_or_else(|| panic!("no {check} in {report}"))
-        .clone()
-}

@@ -6,8 +6,7 @@ use deskhand_testkit::{Desktop, Page, binary, find_ref, wait_for};
 use serde_json::json;
 
 use crate::{
-    assert_holds, doctor, pids, read_until, start, type_line, wait_for_the_agents_to_end,
-    with_each_agent,
+    assert_holds, pids, read_until, start, type_line, wait_for_the_agents_to_end, with_each_agent,
 };
 
 with_each_agent!(own_servers_are_asked_about_and_ctrl_c_cancels);
@@ -94,7 +93,7 @@ fn one_conversation_reads_a_pages_dom_and_types_it_into_a_native_app() {
     );
 
     chromium.kill();
-    let finding = doctor(&desktop, "reach browser");
+    let finding = desktop.doctor("reach browser");
     assert_holds(
         &finding.to_string(),
         &["\"ok\":false", "--remote-debugging-port"],

@@ -3,7 +3,7 @@
 use std::fs;
 
 use deskhand_testkit::{Desktop, Process, run, wait_for, wait_until};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::{SAVE, clip, model, words};
 
@@ -83,12 +83,6 @@ fn configure(desktop: &Desktop, more: &str) {
     desktop.configure(&format!("agent = \"codex\"\n[voice]\n{voice}"));
 }
 
-fn doctor(desktop: &Desktop, check: &str) -> Value {
-    let mut report = desktop.deskhand(&["doctor", "--json"]).json();
-    let mut findings = report["checks"].as_array_mut().unwrap().iter_mut();
-    findings.find(|it| it["check"] == check).unwrap().take()
-}
-
 #[test]
 fn a_spoken_sentence_reaches_the_agent_and_nothing_else_does() {
     let mut desktop = Desktop::start();
@@ -159,19 +153,19 @@ fn a_missing_or_muted_microphone_is_explained() {
     launcher.wait_for_text("No microphone is named \"Absent\"");
     desktop.ok(&["toggle", "--release"]);
     desktop.configure(&settings("microphone = \"Absent\""));
-    let finding = doctor(&desktop, "microphone");
+    let finding = desktop.doctor("microphone");
     assert!(finding["ok"] == false && finding["optional"] == true);
     assert!(finding["remedy"].to_string().contains("voice.microphone"));
 
     desktop.configure(&settings(""));
     let unplugged = desktop.write(".asoundrc", "pcm.!default { type hw card 31 }");
-    let detail = doctor(&desktop, "microphone")["detail"].to_string();
+    let detail = desktop.doctor("microphone")["detail"].to_string();
     assert!(detail.contains("no microphone could be opened"), "{detail}");
     fs::remove_file(unplugged).unwrap();
 
     connect_microphone(&desktop);
     desktop.configure(&settings("microphone = \"pulseaudio\""));
-    assert_eq!(doctor(&desktop, "microphone")["ok"], true);
+    assert_eq!(desktop.doctor("microphone")["ok"], true);
     launcher.hold_and_play("-n", "trim 0 0.1");
     launcher.release();
     launcher.wait_for_text("unmute it");

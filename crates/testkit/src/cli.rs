@@ -65,6 +65,17 @@ impl Desktop {
         error
     }
 
+    /// What `doctor` finds in one of its checks.
+    #[track_caller]
+    pub fn doctor(&self, check: &str) -> Value {
+        let report = self.deskhand(&["doctor", "--json"]).json();
+        let mut findings = report["checks"].as_array().into_iter().flatten();
+        let found = findings.find(|finding| finding["check"] == check);
+        found
+            .unwrap_or_else(|| panic!("no {check} in {report}"))
+            .clone()
+    }
+
     /// The process id of the desktop's service, once there is exactly one.
     #[track_caller]
     pub fn service(&self) -> u32 {
