@@ -1,6 +1,6 @@
 //! Apps with no tree, and screenshots.
 
-use deskhand_testkit::{Desktop, assert_holds, find_ref};
+use deskhand_testkit::{Desktop, Process, assert_holds, find_ref};
 use serde_json::json;
 
 use crate::xterm;
@@ -93,6 +93,38 @@ fn an_opengl_window_is_pictured_for_a_model_and_takes_keys() {
     assert!(gears.wait().success());
 }
 
+fn cover_with_red(desktop: &Desktop) -> Process {
+    let look = ["-bg", "#ff0000", "-geometry", "200x70+0+0", "-T", "Red"];
+    let arguments = [&look[..], &["-e", "sleep", "infinity"]].concat();
+    desktop.launch("xterm", &arguments, "Red")
+}
+
+#[track_caller]
+fn screenshot_without_red(desktop: &Desktop, flags: &[&str]) -> String {
+    let command = ["screenshot", "--app", "inbox", "--out", "inbox.png"];
+    let text = desktop.ok(&[&command[..], flags].concat());
+    let picture = image::open(desktop.home().join("inbox.png")).unwrap();
+    let is_clean = picture.into_rgb8().pixels().all(|it| it.0 != [255, 0, 0]);
+    assert!(is_clean, "it shows the other window");
+    text
+}
+
+#[test]
+fn a_raised_window_that_has_not_drawn_itself_shows_nothing_of_another() {
+    let desktop = Desktop::start();
+    let inbox = desktop.inbox();
+    desktop.see_until("inbox", "Star");
+    cover_with_red(&desktop);
+    inbox.process.stop();
+    screenshot_without_red(&desktop, &[]);
+    inbox.process.resume();
+    inbox.command(&["settle"]);
+
+    desktop.ok(&["window", "minimize", "--app", "inbox"]);
+    inbox.process.stop();
+    screenshot_without_red(&desktop, &[]);
+}
+
 #[test]
 fn pixels_are_taken_only_for_want_of_a_tree_and_show_only_their_window() {
     let mut desktop = Desktop::start();
@@ -110,27 +142,8 @@ fn pixels_are_taken_only_for_want_of_a_tree_and_show_only_their_window() {
     );
 
     desktop.ok(&["window", "move", "100,100"]);
-    xterm(
-        &desktop,
-        "Red",
-        "70x30+50+50",
-        r"printf '\033]11;#ff0000\007'; exec sleep infinity",
-    );
-    let text = desktop.ok(&[
-        "screenshot",
-        "--app",
-        "inbox",
-        "--ocr",
-        "--out",
-        "inbox.png",
-    ]);
-    let picture = image::open(desktop.home().join("inbox.png"))
-        .unwrap()
-        .into_rgb8();
-    assert!(
-        picture.pixels().all(|it| it.0 != [255, 0, 0]),
-        "it shows the window above"
-    );
+    cover_with_red(&desktop);
+    let text = screenshot_without_red(&desktop, &["--ocr"]);
     desktop.ok(&["click", &find_ref(&text, "Open Grace")]);
     assert_eq!(inbox.settled("pressed"), ["Star", "Open Grace"]);
 

@@ -7,7 +7,7 @@ use x11rb::{
     CURRENT_TIME,
     protocol::xproto::{
         Atom, ClientMessageEvent, ConfigureWindowAux, ConnectionExt as _, EventMask, InputFocus,
-        MapState, StackMode, Window,
+        StackMode, Window,
     },
 };
 
@@ -95,8 +95,7 @@ impl Server {
                 .check()?;
         }
         let focused = job.until(MANAGER_WAIT, || {
-            let shown = self.link.get_window_attributes(window)?.reply()?.map_state;
-            Ok(shown == MapState::VIEWABLE && self.active_window()? == Some(window))
+            Ok(self.is_viewable(window)? && self.active_window()? == Some(window))
         })?;
         if focused {
             // The focus can come before the raise. A window that is kept on top never gives way.

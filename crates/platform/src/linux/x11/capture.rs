@@ -3,7 +3,7 @@
 use deskhand_tree::Rect;
 use x11rb::{
     connection::Connection,
-    protocol::xproto::{ConnectionExt as _, ImageFormat, ImageOrder, MapState, Window},
+    protocol::xproto::{ConnectionExt as _, ImageFormat, ImageOrder, Window},
 };
 
 use super::server::{Server, unless_gone};
@@ -21,7 +21,7 @@ struct Cover {
 
 impl Server {
     pub fn screenshot(&self, window: Window, job: &Job) -> Result<Screenshot> {
-        if self.link.get_window_attributes(window)?.reply()?.map_state != MapState::VIEWABLE {
+        if !self.is_viewable(window)? {
             return Err(Error::unsupported(
                 "the window is minimised or on another workspace",
             ));
@@ -32,21 +32,14 @@ impl Server {
         let whole = self.geometry(window)?;
         let bounds = (self.bounds(window)?.intersection(self.geometry(self.root)?))
             .ok_or_else(|| Error::failed("the window is off the screen; move it back first"))?;
-        // A compositor keeps each window's pixels apart. Without one, a covered part holds the
-        // pixels of what covers it.
-        let compositor = self.atom(&format!("_NET_WM_CM_S{}", self.screen))?;
-        let composited = self.link.get_selection_owner(compositor)?.reply()?.owner != x11rb::NONE;
-        let covers = || {
-            if composited {
-                Ok(Vec::new())
-            } else {
-                self.covers(window)
-            }
-        };
-        let before = covers()?;
-        if before.iter().any(|cover| cover.gives_way) && self.pid_in_front()? != self.pid(window)? {
+        let before = self.hidden_parts(window)?;
+        if !before.is_empty()
+            && self.is_buried(window)?
+            && self.pid_in_front()? != self.pid(window)?
+        {
             return Err(Error::unsupported("another window covers this one"));
         }
+        let undrawn = self.await_repaint(window, job)?;
         let inside = Rect {
             x: bounds.x - whole.x,
             y: bounds.y - whole.y,
@@ -54,10 +47,22 @@ impl Server {
         };
         let image = self.pixels(window, inside)?;
         let mut screenshot = Screenshot { image, bounds };
-        for cover in before.into_iter().chain(covers()?) {
-            blank(&mut screenshot, cover.bounds);
+        for foreign in [undrawn, before, self.hidden_parts(window)?].concat() {
+            blank(&mut screenshot, foreign);
         }
         Ok(screenshot)
+    }
+
+    /// Where a window holds pixels that are not its own. A compositor keeps each window's apart.
+    pub fn hidden_parts(&self, window: Window) -> Result<Vec<Rect>> {
+        let compositor = self.atom(&format!("_NET_WM_CM_S{}", self.screen))?;
+        if self.link.get_selection_owner(compositor)?.reply()?.owner != x11rb::NONE {
+            return Ok(Vec::new());
+        }
+        if !self.is_viewable(window)? {
+            return Ok(vec![self.bounds(window)?]);
+        }
+        Ok(self.covers(window)?.iter().map(|it| it.bounds).collect())
     }
 
     fn pid_in_front(&self) -> Result<Option<u32>> {

@@ -9,6 +9,7 @@ mod clipboard;
 mod input;
 mod keyboard;
 mod layout;
+mod repaint;
 mod server;
 mod watch;
 mod windows;
@@ -80,7 +81,14 @@ impl Windows for Screen {
     }
 
     async fn arrange(&self, window: WindowId, change: Arrange, deadline: &Deadline) -> Result<()> {
-        let work = move |x: &mut Server, job: &_| x.arrange(server::xid(window)?, change, job);
+        let work = move |x: &mut Server, job: &_| {
+            let window = server::xid(window)?;
+            if change == Arrange::Focus {
+                // A server that reports no damage can still raise a window.
+                let _ = x.watch_repaint(window);
+            }
+            x.arrange(window, change, job)
+        };
         self.slow_work.run(deadline, work).await
     }
 

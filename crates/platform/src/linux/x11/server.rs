@@ -10,12 +10,13 @@ use x11rb::{
         res::{ClientIdMask, ClientIdSpec, ConnectionExt as _},
         xproto::{
             Atom, AtomEnum, ConnectionExt as _, CreateWindowAux, EventMask, GetPropertyReply,
-            Window, WindowClass,
+            MapState, Window, WindowClass,
         },
     },
     rust_connection::RustConnection,
 };
 
+use super::repaint::Repaint;
 use crate::{Error, ErrorKind, Result, WindowId, linux::display::window_gone};
 
 x11rb::atom_manager! {
@@ -43,6 +44,7 @@ pub struct Server {
     pub root: Window,
     pub screen: usize,
     pub atoms: Atoms,
+    pub(super) repaint: Option<Repaint>,
 }
 
 /// A property that has been asked for, so that many can travel together.
@@ -86,6 +88,7 @@ impl Server {
             root,
             screen,
             atoms,
+            repaint: None,
         })
     }
 
@@ -112,6 +115,10 @@ impl Server {
         let (size, origin) = (size.reply()?, origin.reply()?);
         let (x, y) = (origin.dst_x.into(), origin.dst_y.into());
         Ok(Rect::new(x, y, size.width.into(), size.height.into()))
+    }
+
+    pub fn is_viewable(&self, window: Window) -> Result<bool> {
+        Ok(self.link.get_window_attributes(window)?.reply()?.map_state == MapState::VIEWABLE)
     }
 
     /// The process behind a window. The server's word comes first: an app in a sandbox does not
