@@ -1,6 +1,6 @@
 //! Apps with no tree, and screenshots.
 
-use deskhand_testkit::{Desktop, Process, assert_holds, find_ref};
+use deskhand_testkit::{Desktop, Process, assert_holds, find_ref, wait_until};
 use serde_json::json;
 
 use crate::xterm;
@@ -112,10 +112,15 @@ fn screenshot_without_red(desktop: &Desktop, flags: &[&str]) -> String {
 #[test]
 fn a_raised_window_that_has_not_drawn_itself_shows_nothing_of_another() {
     let desktop = Desktop::start();
-    let inbox = desktop.inbox();
+    let mut inbox = desktop.inbox();
     desktop.see_until("inbox", "Star");
+    desktop.ok(&["window", "move", "100,100"]);
     cover_with_red(&desktop);
     inbox.process.stop();
+    screenshot_without_red(&desktop, &[]);
+
+    // What it has yet to draw is remembered when it is covered again.
+    xterm(&desktop, "Small", "8x1+150+150", "exec sleep infinity");
     screenshot_without_red(&desktop, &[]);
     inbox.process.resume();
     inbox.command(&["settle"]);
@@ -123,6 +128,12 @@ fn a_raised_window_that_has_not_drawn_itself_shows_nothing_of_another() {
     desktop.ok(&["window", "minimize", "--app", "inbox"]);
     inbox.process.stop();
     screenshot_without_red(&desktop, &[]);
+
+    // The server gives the next app's window the same id.
+    inbox.process.kill();
+    wait_until("the window to close", || !desktop.has_window("Inbox"));
+    let _again = desktop.inbox();
+    assert_holds(&screenshot_without_red(&desktop, &["--ocr"]), &["Grace"]);
 }
 
 #[test]

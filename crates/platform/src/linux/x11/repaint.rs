@@ -1,7 +1,7 @@
 //! Without a compositor, a raised window holds the pixels of what covered it until its app has
 //! drawn there again. The server's damage reports tell when that is.
 
-use std::time::Instant;
+use std::{mem, time::Instant};
 
 use deskhand_tree::Rect;
 use x11rb::{
@@ -17,9 +17,8 @@ use x11rb::{
 use super::server::Server;
 use crate::{PATIENCE, Result, linux::display::Job};
 
-/// The window that was last raised from under another.
+/// A window that was raised from under another.
 pub struct Repaint {
-    window: Window,
     damage: damage::Damage,
     /// What the app has yet to draw, from the window's corner.
     undrawn: xfixes::Region,
@@ -35,58 +34,81 @@ impl Server {
         }
         self.link.xfixes_query_version(2, 0)?.reply()?;
         self.link.damage_query_version(1, 1)?.reply()?;
-        if let Some(last) = self.repaint.take() {
-            self.link.damage_destroy(last.damage)?;
-            self.link.xfixes_destroy_region(last.undrawn)?;
-        }
-        self.drop_reports()?;
-        let (damage, undrawn) = (self.link.generate_id()?, self.link.generate_id()?);
-        let whole = self.geometry(window)?;
-        (self.link).xfixes_create_region(undrawn, &from_corner(&covers, whole))?;
-        (self
-            .link
-            .damage_create(damage, window, ReportLevel::NON_EMPTY)?)
-        .check()?;
-        self.repaint = Some(Repaint {
-            window,
+        self.forget_repainted()?;
+        let covered = from_corner(&covers, self.geometry(window)?);
+        let link = &self.link;
+        let undrawn = link.generate_id()?;
+        link.xfixes_create_region(undrawn, &covered)?;
+        let damage = match self.repaints.remove(&window) {
+            Some(earlier) => {
+                link.xfixes_union_region(earlier.undrawn, undrawn, undrawn)?;
+                link.xfixes_destroy_region(earlier.undrawn)?;
+                earlier.damage
+            }
+            None => {
+                let damage = link.generate_id()?;
+                link.damage_create(damage, window, ReportLevel::NON_EMPTY)?;
+                damage
+            }
+        };
+        let repaint = Repaint {
             damage,
             undrawn,
             since: Instant::now(),
-        });
-        Ok(())
+        };
+        self.repaints.insert(window, repaint);
+        self.round_trip()
     }
 
     /// Waits for a raised window to draw itself. Gives the areas of the screen where it has not.
     pub fn await_repaint(&self, window: Window, job: &Job) -> Result<Vec<Rect>> {
-        let Some(repaint) = self.repaint.as_ref().filter(|it| it.window == window) else {
+        let Some(repaint) = self.repaints.get(&window) else {
             return Ok(Vec::new());
         };
+        let screen = self.geometry(self.root)?;
         let mut undrawn = Vec::new();
         job.until(PATIENCE.saturating_sub(repaint.since.elapsed()), || {
-            undrawn = self.undrawn(repaint)?;
+            let whole = self.geometry(window)?;
+            let shown = self.bounds(window)?.intersection(screen);
+            let on_screen = |part: &Rectangle| {
+                let (x, y) = (whole.x + i32::from(part.x), whole.y + i32::from(part.y));
+                Rect::new(x, y, part.width.into(), part.height.into()).intersection(shown?)
+            };
+            let still_covered = from_corner(&self.hidden_parts(window)?, whole);
+            let parts = self.undrawn(repaint, &still_covered)?;
+            undrawn = parts.iter().filter_map(on_screen).collect();
             Ok(undrawn.is_empty())
         })?;
-        self.drop_reports()?;
         Ok(undrawn)
     }
 
-    fn undrawn(&self, repaint: &Repaint) -> Result<Vec<Rect>> {
+    fn undrawn(&self, repaint: &Repaint, except: &[Rectangle]) -> Result<Vec<Rectangle>> {
         let link = &self.link;
-        let whole = self.geometry(repaint.window)?;
-        let still_covered = from_corner(&self.hidden_parts(repaint.window)?, whole);
+        // Nothing else reads this connection's events, so the reports would pile up.
+        while link.poll_for_event()?.is_some() {}
         let owned = RegionWrapper::create_region(link, &[])?;
         let scratch = owned.region();
-        link.damage_subtract(repaint.damage, NONE, scratch)?;
+        let drawn = link.damage_subtract(repaint.damage, NONE, scratch)?;
+        // The window has closed, though a new one may have its id.
+        if drawn.check().is_err() {
+            return Ok(Vec::new());
+        }
         link.xfixes_subtract_region(repaint.undrawn, scratch, repaint.undrawn)?;
-        link.xfixes_set_region(scratch, &still_covered)?;
+        link.xfixes_set_region(scratch, except)?;
         link.xfixes_subtract_region(repaint.undrawn, scratch, scratch)?;
-        let parts = link.xfixes_fetch_region(scratch)?.reply()?;
-        let shown = (self.bounds(repaint.window)?).intersection(self.geometry(self.root)?);
-        let on_screen = |part: &Rectangle| {
-            let (x, y) = (whole.x + i32::from(part.x), whole.y + i32::from(part.y));
-            Rect::new(x, y, part.width.into(), part.height.into()).intersection(shown?)
-        };
-        Ok(parts.rectangles.iter().filter_map(on_screen).collect())
+        Ok(link.xfixes_fetch_region(scratch)?.reply()?.rectangles)
+    }
+
+    fn forget_repainted(&mut self) -> Result<()> {
+        for (window, repaint) in mem::take(&mut self.repaints) {
+            if self.undrawn(&repaint, &[])?.is_empty() {
+                self.link.damage_destroy(repaint.damage)?.ignore_error();
+                self.link.xfixes_destroy_region(repaint.undrawn)?;
+            } else {
+                self.repaints.insert(window, repaint);
+            }
+        }
+        Ok(())
     }
 
     /// The server stores such a window apart from the screen, so its app need not draw again.
@@ -95,12 +117,6 @@ impl Server {
         let depth = self.link.get_geometry(window)?.reply()?.depth;
         Ok(attributes.backing_store != BackingStore::NOT_USEFUL
             || depth != self.link.setup().roots[self.screen].root_depth)
-    }
-
-    /// Nothing else reads this connection's events, so they would pile up.
-    fn drop_reports(&self) -> Result<()> {
-        while self.link.poll_for_event()?.is_some() {}
-        Ok(())
     }
 }
 

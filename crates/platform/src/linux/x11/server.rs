@@ -1,5 +1,7 @@
 //! A connection to the X server, and the small questions that every part asks of it.
 
+use std::collections::HashMap;
+
 use deskhand_tree::Rect;
 use x11rb::{
     connection::Connection,
@@ -44,7 +46,7 @@ pub struct Server {
     pub root: Window,
     pub screen: usize,
     pub atoms: Atoms,
-    pub(super) repaint: Option<Repaint>,
+    pub(super) repaints: HashMap<Window, Repaint>,
 }
 
 /// A property that has been asked for, so that many can travel together.
@@ -88,7 +90,7 @@ impl Server {
             root,
             screen,
             atoms,
-            repaint: None,
+            repaints: HashMap::new(),
         })
     }
 
