@@ -103,6 +103,10 @@ fn an_old_entry_gets_the_new_path_and_keeps_the_rest_even_behind_a_link() {
     );
     assert!(link.is_symlink());
     assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+
+    fs::remove_file(&real).unwrap();
+    desktop.ok(&["setup", "mcp", "codex", "--write"]);
+    assert!(link.is_symlink() && real.is_file());
 }
 
 #[test]
@@ -123,6 +127,18 @@ fn settings_that_cannot_be_understood_are_left_alone() {
             "mcpServers",
         ),
         ("cursor", ".cursor/mcp.json", b"[]", "object"),
+        (
+            "cursor",
+            ".cursor/mcp.json",
+            br#"{"mcpServers": {"deskhand": {"command": "env", "args": ["deskhand", "mcp"]}}}"#,
+            "--remove",
+        ),
+        (
+            "codex",
+            ".codex/config.toml",
+            b"[mcp_servers.deskhand]\ncommand = 'env'\nargs = ['deskhand', 'mcp']\n",
+            "--remove",
+        ),
         ("cursor", ".cursor/mcp.json", b"\xff\xfe{\0}\0", "UTF-8"),
         ("cursor", ".cursor/mcp.json", deep.as_bytes(), "nesting"),
         ("codex", ".codex/config.toml", b"model = \n", "line 1"),

@@ -25,7 +25,9 @@ pub fn read(file: &Path, limit: u64) -> io::Result<Vec<u8>> {
 /// Replaces a file in one step, so that a crash or a full disk leaves the old one whole. It keeps
 /// its permissions, and one that is a link into a repository stays so.
 pub fn replace(file: &Path, bytes: &[u8]) -> io::Result<()> {
-    let file = fs::canonicalize(file).unwrap_or_else(|_| file.to_owned());
+    let file = fs::canonicalize(file)
+        .or_else(|_| fs::read_link(file).map(|missing| file.with_file_name(missing)))
+        .unwrap_or_else(|_| file.to_owned());
     let folder = file.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
     let mut draft = tempfile::NamedTempFile::new_in(folder)?;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use deskhand_platform::SESSION_VARIABLES;
 use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
+use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 use toml_edit::{Array, DocumentMut, Item, Table, TableLike};
 
 use super::{folder_from, user_config};
@@ -42,6 +42,10 @@ impl Client {
             let entry = (root.object_value_or_create(key))
                 .and_then(|servers| servers.object_value_or_create(NAME))
                 .ok_or(format!("`{key}` or its `{NAME}` is not an object"))?;
+            if let Some(args) = entry.array_value("args") {
+                let first = args.elements().first().and_then(CstNode::as_string_lit);
+                starts_the_server(first.and_then(|it| it.decoded_value().ok()).as_deref())?;
+            }
             if self != Self::Zed {
                 keep_or_add(&entry, "type", "stdio".into());
             }
@@ -93,6 +97,13 @@ fn edit_json(
     Ok(Some(document.to_string()).filter(|after| *after != before))
 }
 
+/// An entry's arguments are kept, so they must be ours and not those of a wrapper such as `env`.
+fn starts_the_server(first_argument: Option<&str>) -> Result<(), String> {
+    (first_argument == Some("mcp")).then_some(()).ok_or(format!(
+        "the `args` of its `{NAME}` entry do not start with \"mcp\"; --remove drops that entry"
+    ))
+}
+
 fn keep_or_add(entry: &CstObject, key: &str, value: CstInputValue) {
     if entry.get(key).is_none() {
         entry.append(key, value);
@@ -111,6 +122,9 @@ fn edit_toml(
 
 fn add_to_toml(root: &mut Table, program: &str) -> Result<(), String> {
     let entry = table_in(table_in(root, Client::Codex.servers_key())?, NAME)?;
+    if let Some(args) = entry.get("args").and_then(Item::as_array) {
+        starts_the_server(args.get(0).and_then(|first| first.as_str()))?;
+    }
     if entry.get("command").and_then(Item::as_str) != Some(program) {
         entry.insert("command", toml_edit::value(program));
     }
