@@ -8,6 +8,8 @@ use std::{
 
 use deskhand_desktop::{Code, Error};
 use serde_json::{Value, json};
+use tracing::Level;
+use tracing_subscriber::{filter::Targets, fmt, prelude::*};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Output {
@@ -42,6 +44,15 @@ impl Output {
             _ => ExitCode::FAILURE,
         }
     }
+}
+
+/// For the processes that keep running. Warnings are always shown.
+pub fn log_to_stderr(verbose: bool) {
+    let level = if verbose { Level::DEBUG } else { Level::WARN };
+    tracing_subscriber::registry()
+        .with(fmt::layer().with_writer(stderr).log_internal_errors(false))
+        .with(Targets::new().with_target("deskhand", level))
+        .init();
 }
 
 fn print_line(line: impl Display) {

@@ -9,6 +9,7 @@ use deskhand_platform::PATIENCE;
 const STACK_BYTES: usize = 16 << 20;
 
 pub fn run() -> ExitCode {
+    crate::output::log_to_stderr(false);
     ExitCode::from(deskhand_platform::run_main(|| {
         let mut runtime = tokio::runtime::Builder::new_multi_thread();
         match runtime

@@ -19,8 +19,6 @@ use deskhand_launcher::{Event, Handle, Notice, Options, Request};
 use deskhand_platform::ipc;
 use serde_json::json;
 use tokio::sync::mpsc;
-use tracing::Level;
-use tracing_subscriber::{filter::Targets, prelude::*};
 
 use crate::output::Output;
 pub use remote::{Toggle, toggle};
@@ -46,19 +44,7 @@ pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
         .enable_all()
         .build()?;
 
-    let level = if arguments.verbose {
-        Level::DEBUG
-    } else {
-        Level::WARN
-    };
-    tracing_subscriber::registry()
-        .with(
-            tracing_subscriber::fmt::layer()
-                .with_writer(std::io::stderr)
-                .log_internal_errors(false),
-        )
-        .with(Targets::new().with_target("deskhand", level))
-        .init();
+    crate::output::log_to_stderr(arguments.verbose);
     let entered = runtime.enter();
     let Some(listener) = remote::address()?.listen()? else {
         drop(entered);
