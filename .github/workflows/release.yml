@@ -17,9 +17,6 @@ jobs:
         runner: [ubuntu-22.04, ubuntu-22.04-arm, macos-15, macos-15-intel]
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 60
-    env:
-      # whisper.cpp would otherwise use every instruction that the runner's processor has.
-      GGML_NATIVE: "OFF"
     steps:
       - uses: actions/checkout@v4
         with:
