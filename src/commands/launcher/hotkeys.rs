@@ -95,11 +95,21 @@ async fn listen(chords: &[(Hotkey, Chord)], desktop: &Desktop) -> Result<(), Str
     let deadline = deskhand_platform::Deadline::after(std::time::Duration::from_secs(600));
     let bound = shortcuts::bind(&wanted.collect::<Vec<_>>(), &deadline).await;
     let mut bound = bound.map_err(|error| super::capitalised(&error.message))?;
+    let named = |id: &String| Hotkey::ALL.into_iter().find(|hotkey| hotkey.name() == id);
+    if !bound.unbound.is_empty() {
+        let cause = "The desktop did not bind it. Give it a key in the desktop's settings.";
+        let problems = bound
+            .unbound
+            .iter()
+            .filter_map(named)
+            .map(|hotkey| HotkeyProblem {
+                hotkey,
+                cause: cause.into(),
+            });
+        desktop.ui.send(Event::HotkeyProblems(problems.collect()));
+    }
     while let Some(event) = bound.next().await {
-        match Hotkey::ALL
-            .into_iter()
-            .find(|hotkey| hotkey.name() == event.id)
-        {
+        match named(&event.id) {
             Some(hotkey) if event.pressed => desktop.press(hotkey).await,
             Some(hotkey) => desktop.ui.send(Event::Released { hotkey }),
             None => {}

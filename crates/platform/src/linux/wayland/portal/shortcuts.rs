@@ -1,10 +1,13 @@
 //! Hotkeys on Wayland, by the GlobalShortcuts portal.
 
-use futures_util::StreamExt;
+use futures_util::{
+    StreamExt,
+    stream::{Select, select},
+};
 use xkeysym::Keysym;
 use zbus::{MessageStream, zvariant::OwnedObjectPath};
 
-use super::{Options, Portal, Results, field, member, still_asking};
+use super::{Options, Portal, Results, SESSION, field, member, still_asking};
 use crate::{Deadline, Error, ErrorKind, Result, keys::Modifiers};
 
 pub(in crate::linux::wayland) const INTERFACE: &str = "org.freedesktop.portal.GlobalShortcuts";
@@ -27,8 +30,10 @@ pub struct ShortcutEvent {
 
 /// The hotkeys work for as long as this lives.
 pub struct Shortcuts {
+    /// The ids of those that the desktop left out.
+    pub unbound: Vec<String>,
     session: OwnedObjectPath,
-    signals: MessageStream,
+    signals: Select<MessageStream, MessageStream>,
 }
 
 /// The desktop may ask the user first. An error says how to bind the keys by hand.
@@ -55,7 +60,10 @@ pub async fn bind(shortcuts: &[Shortcut], deadline: &Deadline) -> Result<Shortcu
 
 async fn negotiate(portal: &Portal, shortcuts: &[Shortcut]) -> Result<Shortcuts> {
     let session = portal.create_session(INTERFACE).await?;
-    let signals = portal.signals(INTERFACE).await?;
+    let signals = select(
+        portal.signals(INTERFACE).await?,
+        portal.signals(SESSION).await?,
+    );
     let wanted = shortcuts.iter().map(|it| {
         let keys = trigger(it.modifiers, Keysym::new(it.keysym));
         let options = Options::from([
@@ -69,20 +77,29 @@ async fn negotiate(portal: &Portal, shortcuts: &[Shortcut]) -> Result<Shortcuts>
         (&session, wanted, "", it)
     });
     let bound: Option<Vec<(String, Results)>> = field(&mut asked.await?, "shortcuts");
-    if bound.is_some_and(|bound| bound.is_empty()) {
+    if bound.as_ref().is_some_and(Vec::is_empty) {
         return Err(Error::new(
             ErrorKind::NoPermission,
             "the desktop bound no hotkey",
         ));
     }
-    Ok(Shortcuts { session, signals })
+    let mut unbound: Vec<_> = shortcuts.iter().map(|it| it.id.clone()).collect();
+    unbound.retain(|id| (bound.as_ref()).is_some_and(|bound| bound.iter().all(|it| it.0 != *id)));
+    Ok(Shortcuts {
+        unbound,
+        session,
+        signals,
+    })
 }
 
 impl Shortcuts {
-    /// `None` when the session bus has ended.
+    /// `None` when the desktop has taken the hotkeys back, or the session bus has ended.
     pub async fn next(&mut self) -> Option<ShortcutEvent> {
         loop {
             let signal = self.signals.next().await?.ok()?;
+            if member(&signal) == "Closed" && signal.header().path() == Some(&self.session) {
+                return None;
+            }
             if let Ok((session, id, _, _)) = signal
                 .body()
                 .deserialize::<(OwnedObjectPath, String, u64, Results)>()
