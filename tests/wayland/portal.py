@@ -17,6 +17,7 @@ PATH = "/org/freedesktop/portal/desktop"
 PORTAL = "org.freedesktop.portal."
 MUTTER = "org.gnome.Mutter.RemoteDesktop"
 KEYBOARD, POINTER = 1, 2
+ACTIVE_WINDOW = 8
 STREAM, WIDTH, HEIGHT = 44, 1024, 700
 
 # Each method's argument types, and its result's.
@@ -52,6 +53,7 @@ sessions = {}
 registered = set()
 tokens = set()
 user = {"answer": "deny", "tokens": 0}
+properties = {"version": 2, "AvailableTargets": 0}
 
 
 @dataclass
@@ -149,7 +151,9 @@ def request(sender, method, arguments):
         sessions[path] = Session(path, sender)
         return {"session_handle": Variant("s", path)}
     if method == "Screenshot":
-        assert "target" not in arguments[1], "version 2 has no targets"
+        target = arguments[1].get("target", 0)
+        assert target & properties["AvailableTargets"] == target, "no such target"
+        record("target", target)
         file = Path(shutil.copy("screen.png", "Screen shot.png")).resolve()
         return {"uri": Variant("s", file.as_uri())}
     session = sessions[arguments[0]]
@@ -162,6 +166,7 @@ def request(sender, method, arguments):
         bound = [
             (name, {"description": Variant("s", it["description"])})
             for name, it in arguments[1]
+            if name != user.get("omit")
         ]
         return {"shortcuts": Variant("a(sa{sv})", bound)} if consents() else None
     if method == "SelectSources":
@@ -239,18 +244,25 @@ def on_call(_bus, sender, _path, interface, method, arguments, call):
         call.return_dbus_error(PORTAL + "Error.Failed", str(error))
 
 
+def on_get(_bus, _sender, _path, _interface, name):
+    return Variant("u", properties[name])
+
+
 def on_user(*_):
     command, *words = sys.stdin.readline().split()
-    if command == "answer":
-        user["answer"] = words[0]
+    if command in ("answer", "omit"):
+        user[command] = words[0]
+    elif command == "upgrade":
+        properties.update(version=3, AvailableTargets=ACTIVE_WINDOW)
     elif command == "press":
         press([{"Shift": 0xFFE1, "Escape": 0xFF1B}[words[0]]])
     elif command == "enter":
         press([*map(ord, " ".join(words)), 0xFF0D])
     elif command == "revoke":
         tokens.clear()
-        for session in filter(lambda it: it.remote, sessions.values()):
-            session.forward("Stop")
+        for session in filter(lambda it: it.remote or it.bound, sessions.values()):
+            if session.remote:
+                session.forward("Stop")
             details = Variant("(a{sv})", ({},))
             bus.emit_signal(
                 session.owner, session.path, PORTAL + "Session", "Closed", details
@@ -264,7 +276,7 @@ def on_user(*_):
 
 
 def describe(interface):
-    xml = '<property name="version" type="u" access="read"/>'
+    xml = "".join(f'<property name="{it}" type="u" access="read"/>' for it in properties)
     for method, (takes, gives) in INTERFACES[interface].items():
         arguments = [f'<arg type="{it}" direction="in"/>' for it in takes.split()]
         arguments += [f'<arg type="{it}" direction="out"/>' for it in gives]
@@ -275,7 +287,7 @@ def describe(interface):
 
 nodes = [describe(interface) for interface in INTERFACES]
 for node in nodes:
-    bus.register_object(PATH, node.interfaces[0], on_call, lambda *_: Variant("u", 2))
+    bus.register_object(PATH, node.interfaces[0], on_call, on_get)
 Gio.bus_own_name_on_connection(bus, PORTAL + "Desktop", 0, lambda *_: record("ready"))
 GLib.io_add_watch(sys.stdin, GLib.PRIORITY_DEFAULT, GLib.IO_IN, on_user)
 GLib.MainLoop().run()

@@ -28,7 +28,7 @@ impl<'a> Portal<'a> {
     }
 
     /// Plays the user: `answer allow`, `answer deny`, `revoke`, `Activated ID`, `Deactivated ID`,
-    /// or on mutter `press KEY` and `enter TEXT`.
+    /// `omit ID`, `upgrade` to a portal that pictures one window, or on mutter `press KEY` and `enter TEXT`.
     fn user(&self, line: &str) {
         let done = self.recorded("done").len();
         writeln!(self.process.child.stdin.as_ref().unwrap(), "{line}").unwrap();
@@ -97,6 +97,11 @@ fn keys_pointer_and_screenshots_need_consent_once() {
         &refusal(&desktop, "unsupported", &["screenshot"]),
         &["Maximise"],
     );
+    portal.user("upgrade");
+    desktop.run("convert", &["-size", "64x48", "xc:#102030", "screen.png"]);
+    assert_eq!(desktop.json(&["screenshot"])["width"], 64);
+    assert_eq!(portal.recorded("target"), [8]);
+
     maximise(&desktop);
     desktop.ok(&menu);
     desktop.see_until("mousepad", "Find and Replace");
@@ -117,10 +122,34 @@ fn keys_pointer_and_screenshots_need_consent_once() {
     );
     assert_eq!(picture["scale"], 0.5);
     assert!(!desktop.home().join("Screen shot.png").exists());
+    desktop.write("screen.png", "not a picture");
+    desktop.fails("failed", &["screenshot"]);
+    assert!(!desktop.home().join("Screen shot.png").exists());
 
     portal.user("answer deny");
     portal.user("revoke");
     refusal(&desktop, "no_permission", &["key", "ctrl+a"]);
+}
+
+#[test]
+fn nothing_is_pasted_over_a_password_and_no_key_follows_a_stall() {
+    let desktop = Desktop::mutter();
+    let portal = Portal::start(&desktop);
+    portal.user("answer allow");
+    portal.user("press Shift");
+    // Copied before the portal's session starts, so the portal does not say what is there.
+    let marked = ["--type", "x-kde-passwordManagerHint", "secret"];
+    let mut copy = desktop.spawn(desktop.command("wl-copy").args(marked));
+    assert!(copy.wait().success());
+    let inbox = desktop.inbox();
+    desktop.see_until("inbox", "focused");
+    let refused = refusal(&desktop, "unsupported", &["type", "--keys", "Жук"]);
+    assert_holds(&refused, &["holds a password"]);
+
+    inbox.command(&["focus", "Fetch"]);
+    desktop.fails("unresponsive", &["key", "Return", "Return"]);
+    desktop.write("fetched", "");
+    assert_eq!(inbox.settled("pressed"), ["Fetch"]);
 }
 
 #[test]
@@ -139,11 +168,17 @@ fn a_hotkey_of_the_portal_shows_and_hides_the_bar() {
     let desktop = Desktop::sway();
     let portal = Portal::start(&desktop);
     portal.user("answer allow");
+    portal.user("omit chat");
     desktop.configure("[hotkeys]\nask = 'pause'\nchat = 'ctrl+alt+shift+.'\n");
-    desktop.spawn(&mut desktop.deskhand_command(&["launcher"]));
-    wait_until("the hotkeys to be bound", || {
-        !portal.recorded("bound").is_empty()
-    });
+    let printed = desktop.home().join("printed");
+    let mut launcher = desktop.deskhand_command(&["launcher"]);
+    desktop.spawn(launcher.stdout(fs::File::create(&printed).unwrap()));
+    let says = |words: &str| {
+        wait_until(words, || {
+            fs::read_to_string(&printed).unwrap().contains(words)
+        });
+    };
+    says("The chat hotkey is not working: The desktop did not bind it");
     assert_eq!(
         portal.recorded("bound")[0],
         json!({"toggle": "LOGO+backslash", "ask": "Pause", "chat": "CTRL+ALT+SHIFT+period"})
@@ -161,6 +196,8 @@ fn a_hotkey_of_the_portal_shows_and_hides_the_bar() {
         portal.user("Deactivated toggle");
         wait_until("the bar to follow its hotkey", || is_up() == shown);
     }
+    portal.user("revoke");
+    says("taken the hotkeys back");
 }
 
 #[test]

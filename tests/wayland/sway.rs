@@ -65,6 +65,20 @@ fn the_editor_and_the_calculator_work_by_refs_keys_and_pointer() {
 }
 
 #[test]
+fn a_dialog_lies_over_its_full_screen_window() {
+    let desktop = Desktop::sway();
+    editor(&desktop, "wayland");
+    desktop.ok(&["window", "maximize"]);
+    desktop.ok(&["menu", "Search > Go to"]);
+    assert_eq!(desktop.sway_window("Go To")["type"], "floating_con");
+    desktop.see_until("mousepad", "Line number");
+    let text = desktop.ok(&["screenshot", "--window", "Go To", "--ocr"]);
+    assert_holds(&text, &["Line number"]);
+    desktop.ok(&["click", "--pointer", r#"button "Cancel""#]);
+    wait_until("the dialog to close", || desktop.sway_windows().len() == 1);
+}
+
+#[test]
 fn a_form_is_filled_and_the_users_clipboard_survives() {
     let desktop = Desktop::sway();
     let mut copy = desktop.command("wl-copy");

@@ -23,6 +23,11 @@ pub trait Windows: Send + Sync {
     /// What a click at this point would land on, menus and tool tips included.
     async fn window_at(&self, point: Point, deadline: &Deadline) -> Result<Option<WindowHit>>;
 
+    /// Whether the order of [`apps`](Self::apps) is known beyond the one that has the keyboard.
+    fn knows_order(&self) -> bool {
+        true
+    }
+
     /// Returns when the display has ended.
     async fn closed(&self);
 

@@ -33,7 +33,12 @@ impl Desktop {
         // Only the system's Python has the system's GTK bindings.
         let mut command = self.command("/usr/bin/python3");
         command.arg(script).args([name, title, note]);
-        let process = self.launch_command(command.stdin(Stdio::piped()), title);
+        let process = self.spawn(command.stdin(Stdio::piped()));
+        if command.get_envs().any(|(it, _)| it == "WAYLAND_DISPLAY") {
+            self.see_until(name, note);
+        } else {
+            self.focus(title);
+        }
         let record = self.home().join(format!("{name}.record"));
         Inbox { process, record }
     }

@@ -159,12 +159,12 @@ impl Call {
     }
 
     fn frontmost<'a>(&self, apps: &'a [App]) -> Option<&'a App> {
-        let mut others = apps.iter().filter(|app| !self.is_own(app));
-        let showing = |app: &&App| app.windows.iter().any(|window| !window.minimized);
-        others
-            .clone()
-            .find(|app| app.frontmost)
-            .or_else(|| others.find(showing))
+        let others = apps.iter().filter(|app| !self.is_own(app));
+        let mut showing = (others.clone()).filter(|app| app.windows.iter().any(|it| !it.minimized));
+        others.clone().find(|app| app.frontmost).or_else(|| {
+            let first = showing.next();
+            first.filter(|_| self.backend().windows.knows_order() || showing.next().is_none())
+        })
     }
 
     pub async fn place(&self, hints: Hints<'_>) -> Result<Place> {

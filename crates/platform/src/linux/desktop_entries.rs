@@ -41,6 +41,7 @@ struct Entry {
 }
 
 /// A window, with what the window system knows of its owner.
+#[derive(Clone)]
 pub struct Owned {
     pub pid: u32,
     /// Its window class or app id, the most specific first.

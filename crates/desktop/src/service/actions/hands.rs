@@ -317,7 +317,7 @@ impl Keyboard<'_> {
     }
 
     /// Puts text into a field as text: a tab in it does not move on, and a new line does not send.
-    /// A password never goes through the clipboard.
+    /// A password is typed, however long it is.
     pub async fn insert(&self, text: &str, field: &Node) -> Result<()> {
         let has_commands = text.contains(['\n', '\t']);
         if !field.is(States::PASSWORD) && (has_commands || text.chars().count() > MAX_TYPED_CHARS) {

@@ -4,7 +4,7 @@ use std::{
     collections::HashMap,
     hash::{DefaultHasher, Hash, Hasher},
     sync::{Arc, Mutex},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use atspi_common::{Role as Native, State};
@@ -31,6 +31,8 @@ pub struct Toplevel {
     pub app_name: String,
     /// Its bounds start at 0,0.
     pub window: Window,
+    /// Its app does not answer, so this is how it was last seen.
+    pub outdated: bool,
 }
 
 #[derive(Clone)]
@@ -43,7 +45,7 @@ pub struct Toplevels {
 #[derive(Default)]
 struct Known {
     windows: Vec<Toplevel>,
-    asking: bool,
+    asked: Option<Instant>,
 }
 
 impl Toplevels {
@@ -67,14 +69,15 @@ impl Toplevels {
             .await?;
 
         let known = lock(&self.known);
-        let answered = known.values().filter(|app| !app.asking);
+        let answered = known.values().filter(|app| app.asked.is_none());
         let focus_is_known = answered
             .flat_map(|app| &app.windows)
             .any(|it| it.window.active);
         let mut all = Vec::new();
         for app in apps.iter().filter_map(|(name, _)| known.get(name)) {
             all.extend(app.windows.iter().cloned().map(|mut it| {
-                it.window.active &= !(app.asking && focus_is_known);
+                it.window.active &= !(app.asked.is_some() && focus_is_known);
+                it.outdated = app.asked.is_some_and(|at| at.elapsed() >= APP_WAIT);
                 it
             }));
         }
@@ -85,9 +88,10 @@ impl Toplevels {
         let was_active = {
             let mut known = lock(&self.known);
             let app = known.entry(name.into()).or_default();
-            if std::mem::replace(&mut app.asking, true) {
+            if app.asked.is_some() {
                 return None;
             }
+            app.asked = Some(Instant::now());
             let mut windows = app.windows.iter().map(|it| &it.window);
             windows.find(|window| window.active).map(|window| window.id)
         };
@@ -97,7 +101,7 @@ impl Toplevels {
             if let Some(app) = lock(&known).get_mut(&name) {
                 *app = Known {
                     windows,
-                    asking: false,
+                    asked: None,
                 };
             }
         }))
@@ -127,6 +131,7 @@ async fn read(
             pid,
             app_name: app_name.clone(),
             window,
+            outdated: false,
         })
         .collect())
 }

@@ -175,7 +175,10 @@ impl Clipboard {
             Owner::Another(types) => (types.clone(), false),
             Owner::Unknown => (USUAL_TYPES.map(String::from).to_vec(), true),
         };
-        if types.iter().any(|kind| kind == SECRET_FORMAT) {
+        let is_marked = |mark: Vec<u8>| !mark.is_empty();
+        if types.iter().any(|kind| kind == SECRET_FORMAT)
+            || (guessed && self.fetch(SECRET_FORMAT, 1).await.is_ok_and(is_marked))
+        {
             return Err(not_saved("it holds a password"));
         }
         types.retain(|kind| !COMMANDS.contains(&kind.as_str()));

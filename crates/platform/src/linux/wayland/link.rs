@@ -84,9 +84,13 @@ pub fn hung_up(cause: impl Display) -> Error {
 /// With the compositor's process.
 pub fn connection() -> Result<(Connection, Option<u32>)> {
     let stream = UnixStream::connect(socket()).map_err(unreachable)?;
-    let peer = rustix::net::sockopt::socket_peercred(&stream).ok();
-    let pid = peer.map(|peer| peer.pid.as_raw_pid().cast_unsigned());
+    let pid = peer_pid(&stream);
     Ok((Connection::from_socket(stream).map_err(unreachable)?, pid))
+}
+
+pub fn peer_pid(socket: &UnixStream) -> Option<u32> {
+    let peer = rustix::net::sockopt::socket_peercred(socket).ok()?;
+    Some(peer.pid.as_raw_pid().cast_unsigned())
 }
 
 impl Link {

@@ -42,6 +42,21 @@ struct Shape {
 }
 
 pub fn window(link: &mut Link, sway: &Sway, id: WindowId, job: &Job) -> Result<Screenshot> {
+    let mut taken = None;
+    job.until(PATIENCE, || {
+        taken = window_at_rest(link, sway, id, job)?;
+        Ok(taken.is_some())
+    })?;
+    taken.ok_or_else(|| Error::failed("the window moved while its picture was taken; try again"))
+}
+
+/// `None` if it moved meanwhile. A new window does, when sway first draws its title bar.
+fn window_at_rest(
+    link: &mut Link,
+    sway: &Sway,
+    id: WindowId,
+    job: &Job,
+) -> Result<Option<Screenshot>> {
     process::let_draw(sway.scene()?.view(id)?.owned.pid, job, || link.round_trip())?;
     let scene = sway.scene()?;
     let view = scene.view(id)?;
@@ -67,16 +82,14 @@ pub fn window(link: &mut Link, sway: &Sway, id: WindowId, job: &Job) -> Result<S
 
     let after = sway.scene()?;
     let now = after.view(id)?;
-    if !now.visible || now.outer != view.outer {
-        return Err(Error::failed(
-            "the window moved while its picture was taken; try again",
-        ));
+    if !now.visible || now.owned.window.bounds != view.owned.window.bounds {
+        return Ok(None);
     }
     let mut screenshot = Screenshot { image, bounds };
     for cover in covers(&scene, view).chain(covers(&after, now)) {
         blank(&mut screenshot, cover);
     }
-    Ok(screenshot)
+    Ok(Some(screenshot))
 }
 
 fn covers<'a>(scene: &'a Scene, view: &'a View) -> impl Iterator<Item = Rect> + 'a {

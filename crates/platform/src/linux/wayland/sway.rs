@@ -11,6 +11,7 @@ use std::{
 use deskhand_tree::{Point, Rect};
 use serde::{Deserialize, de::DeserializeOwned};
 
+use super::link::peer_pid;
 use crate::{
     Arrange, Error, ErrorKind, PATIENCE, Result, Window, WindowId,
     linux::{
@@ -49,12 +50,12 @@ pub struct View {
     pub layer: Layer,
 }
 
-/// From back to front.
+/// From back to front. Beside a full-screen window only its dialogs are visible, and over it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Layer {
     Tiled,
-    Floating(usize),
     FullScreen,
+    Floating(usize),
 }
 
 impl View {
@@ -112,8 +113,10 @@ impl Sway {
         let mut sockets = usual
             .into_iter()
             .chain(env::var_os("SWAYSOCK").map(PathBuf::from));
+        // A compositor that runs in a window of sway inherits sway's variable.
+        let is_its = |socket| pid.is_none_or(|pid| peer_pid(&socket) == Some(pid));
         sockets
-            .find(|path| UnixStream::connect(path).is_ok())
+            .find(|path| UnixStream::connect(path).is_ok_and(is_its))
             .map(Self)
     }
 

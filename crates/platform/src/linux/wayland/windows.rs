@@ -1,6 +1,6 @@
 //! Windows: from sway, or else from the apps themselves and from XWayland.
 
-use std::{env, sync::Arc, time::Duration};
+use std::{cmp::Reverse, env, sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use deskhand_tree::{Point, Rect};
@@ -20,10 +20,12 @@ use crate::{
     linux::{
         atspi::Toplevels,
         desktop_entries::{Catalog, Owned},
-        display::{Job, Session, Worker, window_gone},
+        display::{Job, Session, Worker, app_hung, window_gone},
         x11,
     },
 };
+
+const POLL: Duration = Duration::from_millis(20);
 
 pub struct Shell {
     pub sway: Option<Sway>,
@@ -47,6 +49,7 @@ pub struct Native {
     pub owned: Owned,
     /// The screen, if the window's place on it is known. Otherwise its bounds start at 0,0.
     pub screen: Option<Rect>,
+    outdated: bool,
 }
 
 /// Who can tell about a window.
@@ -137,6 +140,7 @@ impl Shell {
             Some(Native {
                 owned,
                 screen: Some(screen),
+                outdated: false,
             }) if owned.window.bounds.contains(point) => Ok((owned, screen)),
             _ => Err(no_places("aiming the pointer there")),
         }
@@ -155,7 +159,7 @@ impl Shell {
             if let Some(focus) = self.focus(deadline).await? {
                 return Ok(focus.window == id);
             }
-            sleep(Duration::from_millis(20)).await;
+            sleep(POLL).await;
         }
         Ok(false)
     }
@@ -192,7 +196,16 @@ impl Shell {
                 }));
             }
         }
-        let native = self.native(&x11_apps, deadline).await?.into_iter();
+        // A stalled app cannot say that it has lost the keyboard, perhaps to one with no tree.
+        let patience = deadline.at_most(PATIENCE * 2);
+        let native = loop {
+            let native = self.native(&x11_apps, deadline).await?;
+            match (native.iter()).find(|it| it.outdated && it.owned.window.active) {
+                Some(it) if patience.check().is_err() => return Err(app_hung(it.owned.pid)),
+                Some(_) => sleep(POLL).await,
+                None => break native.into_iter(),
+            }
+        };
         let mut claims: Vec<_> = native.filter_map(|it| focus(it.owned, None)).collect();
         // While two apps claim it, one has yet to hear that it lost it.
         let agreed = claims.iter().all(|claim| claim.pid == claims[0].pid);
@@ -243,6 +256,7 @@ impl Shell {
                     window: it.window,
                 },
                 screen: place.and(layout).map(|layout| layout.screen),
+                outdated: it.outdated,
             }
         });
         let mut windows: Vec<_> = placed.collect();
@@ -255,9 +269,14 @@ impl Shell {
 impl Windows for Shell {
     async fn apps(&self, deadline: &Deadline) -> Result<Vec<App>> {
         if let Some(scene) = self.scene(deadline).await? {
-            return Ok(self
-                .catalog
-                .apps(scene.views.into_iter().map(|view| view.owned).collect()));
+            let windows = scene.views.iter().map(|view| view.owned.clone());
+            let mut apps = self.catalog.apps(windows.collect());
+            // A floating window lies over the others, whichever was used last.
+            let height = |id| scene.view(id).ok().map(|it| (it.visible, it.layer));
+            for app in &mut apps {
+                app.windows.sort_by_key(|window| Reverse(height(window.id)));
+            }
+            return Ok(apps);
         }
         let mut apps = self.x11_apps(deadline).await;
         let native = self.native(&apps, deadline).await?.into_iter();
@@ -317,6 +336,10 @@ impl Windows for Shell {
                 }))
             }
         }
+    }
+
+    fn knows_order(&self) -> bool {
+        self.sway.is_some()
     }
 
     async fn closed(&self) {

@@ -1,6 +1,6 @@
 //! Pixels by the Screenshot portal.
 
-use std::{ffi::OsStr, fs, os::unix::ffi::OsStrExt};
+use std::{ffi::OsStr, fs, os::unix::ffi::OsStrExt, sync::Arc};
 
 use deskhand_tree::Rect;
 
@@ -15,7 +15,7 @@ pub const INTERFACE: &str = "org.freedesktop.portal.Screenshot";
 const ACTIVE_WINDOW: u32 = 8;
 
 /// Only the newest portals can picture one window.
-pub async fn active_window(portal: &Portal, deadline: &Deadline) -> Result<RgbImage> {
+pub async fn active_window(portal: &Arc<Portal>, deadline: &Deadline) -> Result<RgbImage> {
     let targets = portal.number(INTERFACE, "AvailableTargets", deadline).await;
     if targets.is_none_or(|targets| targets & ACTIVE_WINDOW == 0) {
         return Err(no_places("a screenshot of this window"));
@@ -30,7 +30,7 @@ pub async fn active_window(portal: &Portal, deadline: &Deadline) -> Result<RgbIm
 
 /// A part of the only screen.
 pub async fn area(
-    portal: &Portal,
+    portal: &Arc<Portal>,
     area: Rect,
     screen: Rect,
     deadline: &Deadline,
@@ -46,17 +46,28 @@ pub async fn area(
     Ok(image::imageops::crop_imm(&whole, x, y, width, height).to_image())
 }
 
-async fn take(portal: &Portal, options: Options<'_>, deadline: &Deadline) -> Result<RgbImage> {
+async fn take(
+    portal: &Arc<Portal>,
+    options: Options<'static>,
+    deadline: &Deadline,
+) -> Result<RgbImage> {
+    // It outlives the deadline, since a late consent still makes a file that must be removed.
+    let taking = tokio::spawn(take_and_remove(portal.clone(), options));
+    let taken = deadline.run(taking).await.map_err(still_asking)?;
+    taken.map_err(failed)?
+}
+
+async fn take_and_remove(portal: Arc<Portal>, options: Options<'static>) -> Result<RgbImage> {
     let asked = portal.request((INTERFACE, "Screenshot"), options, |it| ("", it));
-    let mut results = deadline.run(asked).await.map_err(still_asking)??;
+    let mut results = asked.await?;
     let uri: String = field(&mut results, "uri").unwrap_or_default();
     let path = uri
         .strip_prefix("file://")
         .ok_or_else(|| failed("it named no file"))?;
     let path: Vec<u8> = percent_encoding::percent_decode_str(path).collect();
     let path = OsStr::from_bytes(&path);
-    let image = image::open(path).map_err(failed)?.into_rgb8();
+    let image = image::open(path);
     // The desktop saved it for us, usually among the user's own pictures.
     let _ = fs::remove_file(path);
-    Ok(image)
+    Ok(image.map_err(failed)?.into_rgb8())
 }
