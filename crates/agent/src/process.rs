@@ -2,10 +2,11 @@
 
 use std::io;
 use std::process::Stdio;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::StreamExt;
+use parking_lot::Mutex;
 use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
@@ -66,8 +67,7 @@ impl Process {
         };
         self.kill();
         let _ = timeout(moment, &mut self.listener).await;
-        let words = self.last_words.lock();
-        match words.unwrap_or_else(PoisonError::into_inner).as_str() {
+        match self.last_words.lock().as_str() {
             "" => how,
             words => format!("{how}; {words}"),
         }
@@ -107,7 +107,7 @@ async fn keep_last_words(errors: tokio::process::ChildStderr, last: Arc<Mutex<St
     while let Some(Ok(line)) = lines.next().await {
         let line = one_line(&String::from_utf8_lossy(&line), 300);
         tracing::debug!("child: {line}");
-        let mut last = last.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut last = last.lock();
         if !line.is_empty() && (is_error(&line) || !is_error(&last)) {
             *last = line;
         }

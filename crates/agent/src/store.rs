@@ -3,10 +3,10 @@
 use std::fmt::Display;
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use jiff::Timestamp;
+use parking_lot::Mutex;
 use rusqlite::types::Type;
 use rusqlite::{Connection, OptionalExtension, Row, TransactionBehavior, params};
 use serde::Serialize;
@@ -239,9 +239,7 @@ impl Store {
         &self,
         work: impl FnOnce(&mut Connection) -> rusqlite::Result<T>,
     ) -> Result<T, Notice> {
-        let connection = self.connection.lock();
-        let mut db: MutexGuard<_> = connection.unwrap_or_else(PoisonError::into_inner);
-        work(&mut db).map_err(|error| unwritable(&self.folder, &error))
+        work(&mut self.connection.lock()).map_err(|error| unwritable(&self.folder, &error))
     }
 }
 

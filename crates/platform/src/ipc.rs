@@ -4,8 +4,8 @@ use std::{
     fs::{self, File, TryLockError},
     io,
     os::unix::process::CommandExt,
-    path::PathBuf,
-    process::Command,
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
 };
 
 use tokio::net::UnixListener;
@@ -27,6 +27,18 @@ impl Address {
     /// A file that belongs to the same socket, such as its owner's error output.
     pub fn file(&self, extension: &str) -> PathBuf {
         self.0.with_added_extension(extension)
+    }
+
+    /// Runs `program` in the background to listen here. Its error output goes to the `log` file.
+    pub fn owner(&self, program: &Path) -> io::Result<Command> {
+        let log = folders::private_file()
+            .write(true)
+            .truncate(true)
+            .open(self.file("log"))?;
+        let mut command = Command::new(program);
+        command.current_dir("/").stdin(Stdio::null()).stderr(log);
+        detach(&mut command);
+        Ok(command)
     }
 
     pub async fn connect(&self) -> io::Result<Stream> {

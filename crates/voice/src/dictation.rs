@@ -6,7 +6,9 @@
 
 use std::ops::Range;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
 
 use crate::activity::{Activity, FRAMES_A_SECOND};
 use crate::model::Source;
@@ -141,10 +143,7 @@ impl Engine {
         outdated: impl Fn() -> bool + Clone + 'static,
         report: &mut dyn FnMut(Event),
     ) -> Result<Option<String>, Error> {
-        let mut slot = self
-            .recognizer
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
+        let mut slot = self.recognizer.lock();
         let recognizer = match &mut *slot {
             Some(recognizer) => recognizer,
             None => {

@@ -1,7 +1,8 @@
 //! The sound of one request, shared by the threads that record, transcribe and end it.
 
 use std::ops::Range;
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+
+use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use crate::activity::Activity;
 use crate::audio::{Audio, RATES, decibels};
@@ -96,14 +97,14 @@ impl Recording {
 
     /// Blocks until no more sound is wanted.
     pub fn wait_for_end(&self) {
-        drop((self.changed).wait_while(self.state(), |state| state.stage == Stage::Open));
+        (self.changed).wait_while(&mut self.state(), |state| state.stage == Stage::Open);
     }
 
     /// Blocks until there is sound that `activity` has not seen, or the recording has ended.
     pub fn wait_for_more(&self, activity: &Activity) {
-        drop(self.changed.wait_while(self.state(), |state| {
+        self.changed.wait_while(&mut self.state(), |state| {
             state.stage == Stage::Open && !activity.is_behind(&state.audio)
-        }));
+        });
     }
 
     pub fn catch_up(&self, activity: &mut Activity) {
@@ -135,6 +136,6 @@ impl Recording {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        self.state.lock()
     }
 }

@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::process::Command;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use deskhand_agent::protocol::{self as host, ChatId, Update};
 use deskhand_agent::{ChatView, HostClient};
 use deskhand_launcher::{self as ui, ChatRequest, Event, Handle};
+use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::mpsc;
 
 use super::activity::when;
@@ -21,7 +22,7 @@ struct Views(Arc<Mutex<HashMap<ChatId, ChatView>>>);
 
 impl Views {
     fn lock(&self) -> MutexGuard<'_, HashMap<ChatId, ChatView>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock()
     }
 }
 

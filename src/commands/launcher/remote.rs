@@ -1,11 +1,11 @@
 //! The launcher's socket, which makes it one to a desktop and lets commands stand in for hotkeys.
 
-use std::process::{Command, ExitCode, Stdio};
+use std::process::{ExitCode, Stdio};
 use std::time::Duration;
 
 use deskhand_desktop::{Error, Result};
 use deskhand_launcher::{Event, Handle, Hotkey};
-use deskhand_platform::{folders, ipc};
+use deskhand_platform::ipc;
 use serde_json::json;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::time::{sleep, timeout};
@@ -101,23 +101,11 @@ pub fn toggle(arguments: Toggle, output: Output) -> Result<ExitCode> {
 
 async fn start() -> Result<()> {
     let address = address()?;
-    let errors = address.file("log");
-    let mut command = Command::new(std::env::current_exe()?);
-    command
-        .arg("launcher")
-        .current_dir("/")
-        .stdin(Stdio::null())
-        .stdout(Stdio::null());
-    command.stderr(
-        folders::private_file()
-            .write(true)
-            .truncate(true)
-            .open(&errors)?,
-    );
-    let mut child = ipc::detach(&mut command).spawn()?;
+    let mut command = address.owner(&std::env::current_exe()?)?;
+    let mut child = command.arg("launcher").stdout(Stdio::null()).spawn()?;
     while address.connect().await.is_err() {
         if child.try_wait()?.is_some_and(|status| !status.success()) {
-            let cause = std::fs::read_to_string(&errors)?;
+            let cause = std::fs::read_to_string(address.file("log"))?;
             return Err(Error::failed(format!(
                 "the launcher did not start: {}",
                 cause.trim()

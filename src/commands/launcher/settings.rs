@@ -1,7 +1,7 @@
 //! The launcher's share of the settings file: read, written and watched.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use deskhand_desktop::{Result, settings};
@@ -9,6 +9,7 @@ use deskhand_launcher::{Change, Event, Finding, Handle, Hotkeys, Settings, Theme
 use deskhand_platform::folders;
 use notify::event::{AccessKind, AccessMode, ModifyKind};
 use notify::{EventKind, RecursiveMode, Watcher};
+use parking_lot::{Mutex, MutexGuard};
 use serde::Deserialize;
 
 /// Midway through a save the file may be missing, which would read as the defaults.
@@ -67,7 +68,7 @@ impl File {
     }
 
     fn lock_voice(&self) -> MutexGuard<'_, deskhand_voice::Settings> {
-        (self.last_good_voice.lock()).unwrap_or_else(PoisonError::into_inner)
+        self.last_good_voice.lock()
     }
 
     /// Its path, once it exists.
@@ -105,7 +106,7 @@ impl File {
         let file = self.clone();
         let last = Arc::new(Mutex::new(None));
         let report = move || {
-            let mut last = last.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut last = last.lock();
             let now = file
                 .read()
                 .map(Tables::launcher)

@@ -1,13 +1,8 @@
 //! Finds the service of this desktop, and starts it where there is none.
 
-use std::{
-    env, fs,
-    path::PathBuf,
-    process::{Command, Stdio},
-    time::Duration,
-};
+use std::{env, fs, path::PathBuf, process::Stdio, time::Duration};
 
-use deskhand_platform::{folders, ipc};
+use deskhand_platform::ipc;
 use tokio::{
     io::{AsyncBufReadExt, BufReader},
     time::{sleep, timeout},
@@ -47,20 +42,8 @@ pub(super) async fn connect(replace: bool) -> Result<Lines> {
 /// The service reports on its standard output how its start went.
 async fn start(address: &ipc::Address) -> Result<Started> {
     let program = program()?;
-    let errors = address.file("log");
-    let mut command = Command::new(&program);
-    command
-        .arg("service")
-        .current_dir("/")
-        .stdin(Stdio::null())
-        .stdout(Stdio::piped());
-    command.stderr(
-        folders::private_file()
-            .write(true)
-            .truncate(true)
-            .open(&errors)?,
-    );
-    ipc::detach(&mut command);
+    let mut command = address.owner(&program)?;
+    command.arg("service").stdout(Stdio::piped());
     let mut child = tokio::process::Command::from(command)
         .spawn()
         .map_err(|error| {
@@ -75,7 +58,7 @@ async fn start(address: &ipc::Address) -> Result<Started> {
     }
     tokio::spawn(async move { child.wait().await });
     serde_json::from_str(&report).unwrap_or_else(|_| {
-        let cause = fs::read_to_string(errors).unwrap_or_default();
+        let cause = fs::read_to_string(address.file("log")).unwrap_or_default();
         Err(Error::failed(format!(
             "the desktop service did not start: {}",
             cause.trim()

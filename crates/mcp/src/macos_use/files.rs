@@ -5,13 +5,13 @@ use std::{
     fs,
     io::{self, Cursor, Write},
     path::PathBuf,
-    sync::{Mutex, MutexGuard, PoisonError},
     time::{Duration, UNIX_EPOCH},
 };
 
 use deskhand_desktop::reply::Picture;
 use deskhand_tree::Point;
 use image::{ImageFormat, ImageResult, Rgb};
+use parking_lot::{Mutex, MutexGuard};
 use tempfile::TempPath;
 
 const KEPT_FILES: usize = 100;
@@ -80,7 +80,7 @@ impl Files {
     }
 
     fn kept(&self) -> MutexGuard<'_, VecDeque<TempPath>> {
-        self.kept.lock().unwrap_or_else(PoisonError::into_inner)
+        self.kept.lock()
     }
 }
 

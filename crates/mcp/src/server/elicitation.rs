@@ -4,12 +4,10 @@
 //! tool call with `input_required`, and the client calls again with the answer. The operation waits
 //! in between, so that no step of it is sent twice.
 
-use std::{
-    collections::HashMap,
-    sync::{Mutex, MutexGuard, PoisonError},
-};
+use std::collections::HashMap;
 
 use deskhand_desktop::{Answer, Attendant, Client, Code, Error, Event, Outcome, Question};
+use parking_lot::{Mutex, MutexGuard};
 use rmcp::{
     Peer, RoleServer,
     model::{
@@ -139,7 +137,7 @@ impl Questions {
     }
 
     fn waiting(&self) -> MutexGuard<'_, HashMap<u64, Running>> {
-        self.waiting.lock().unwrap_or_else(PoisonError::into_inner)
+        self.waiting.lock()
     }
 }
 

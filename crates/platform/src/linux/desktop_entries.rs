@@ -5,14 +5,15 @@ use std::{
     env, fs,
     path::{Path, PathBuf},
     process::{Command, Stdio},
-    sync::{Arc, Mutex},
+    sync::Arc,
     time::SystemTime,
 };
 
 use deskhand_tree::text::quote_start;
 use freedesktop_desktop_entry::{DesktopEntry, Iter, current_desktop, get_languages_from_env};
+use parking_lot::Mutex;
 
-use super::{display::process, lock};
+use super::display::process;
 use crate::{App, Error, ErrorKind, InstalledApp, Result, Window, ipc};
 
 /// Programs that start many different apps, so their name tells none of them.
@@ -130,7 +131,7 @@ impl Catalog {
         let folders: Vec<_> = data_folders().map(|it| it.join("applications")).collect();
         let changed = |folder: &PathBuf| fs::metadata(folder).ok()?.modified().ok();
         let stamps: Vec<_> = folders.iter().map(changed).collect();
-        let mut cached = lock(&self.0);
+        let mut cached = self.0.lock();
         if cached.0 != stamps {
             *cached = (stamps, read_entries(folders).into());
         }

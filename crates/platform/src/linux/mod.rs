@@ -7,7 +7,7 @@ mod ocr;
 mod wayland;
 mod x11;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 pub use self::wayland::portal::shortcuts;
 use crate::{Backend, Deadline, Error, ErrorKind, Result};
@@ -82,9 +82,4 @@ pub async fn connect(deadline: &Deadline) -> Result<Backend> {
         input,
         capture,
     })
-}
-
-/// No code panics while it holds one of these locks.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,7 +1,8 @@
 //! The app in front on X11. It is noted when it changes, so a hotkey need not ask the server.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use x11rb::protocol::xproto::{
     AtomEnum, ChangeWindowAttributesAux, ConnectionExt, EventMask, PropertyNotifyEvent, Window,
 };
@@ -45,16 +46,13 @@ impl Watch {
 
     /// As of the last event that was read.
     pub fn noted(&self) -> Option<Active> {
-        self.active
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .clone()
+        self.active.lock().clone()
     }
 
     fn note(&self) {
         // It fails for a window that has closed.
         let active = self.ask().ok().flatten();
-        *self.active.lock().unwrap_or_else(PoisonError::into_inner) = active;
+        *self.active.lock() = active;
     }
 
     pub fn ask(&self) -> Fallible<Option<Active>> {

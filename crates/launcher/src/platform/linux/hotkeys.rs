@@ -5,9 +5,10 @@
 //! the hotkey's release; the first other key ends the grab and is delivered as usual.
 //! (The `global-hotkey` crate does neither, and polls.)
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
+use parking_lot::{Mutex, MutexGuard};
 use winit::event_loop::EventLoopProxy;
 use x11rb::CURRENT_TIME;
 use x11rb::connection::Connection;
@@ -109,7 +110,7 @@ fn mask(chord: &Chord) -> u16 {
 
 impl Grabs {
     fn wanted(&self) -> MutexGuard<'_, Vec<(Hotkey, Chord, Option<Keycode>)>> {
-        self.wanted.lock().unwrap_or_else(PoisonError::into_inner)
+        self.wanted.lock()
     }
 
     fn grab(&self) -> Fallible<Vec<HotkeyProblem>> {

@@ -3,12 +3,13 @@
 
 mod appkit;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Instant;
 
 use egui::{Pos2, Rect};
 use global_hotkey::hotkey::HotKey;
 use global_hotkey::{GlobalHotKeyEvent, GlobalHotKeyManager, HotKeyState};
+use parking_lot::Mutex;
 use tray_icon::menu::{Menu, MenuEvent, MenuItem, PredefinedMenuItem};
 use tray_icon::{TrayIcon, TrayIconBuilder};
 use winit::dpi::{LogicalPosition, PhysicalSize};
@@ -48,7 +49,7 @@ impl Desktop {
         let bound = Arc::<Mutex<Vec<(Hotkey, HotKey)>>>::default();
         let (known, sender) = (bound.clone(), proxy.clone());
         GlobalHotKeyEvent::set_event_handler(Some(move |event: GlobalHotKeyEvent| {
-            let known = known.lock().unwrap_or_else(PoisonError::into_inner);
+            let known = known.lock();
             if let Some(&(hotkey, _)) = known.iter().find(|(_, key)| key.id() == event.id) {
                 let _ = sender.send_event(match event.state {
                     HotKeyState::Pressed => Message::Hotkey(hotkey, Instant::now()),
@@ -77,7 +78,7 @@ impl Desktop {
     }
 
     pub fn bind(&mut self, chords: &[(Hotkey, Chord)]) -> Option<Vec<HotkeyProblem>> {
-        let mut bound = self.bound.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut bound = self.bound.lock();
         for (_, key) in bound.drain(..) {
             let _ = self.manager.unregister(key);
         }

@@ -10,7 +10,6 @@ use atspi_common::State;
 use tokio::process::{Child, Command};
 
 use super::{
-    lock,
     object::{Address, Object},
     peer::{Link, Peer},
 };
@@ -33,7 +32,7 @@ impl Acting {
             true => Some(Object::root(peer.clone()).children().await?),
             false => None,
         };
-        let spare = lock(&peer.spare).pop();
+        let spare = peer.spare.lock().pop();
         let link = match spare {
             Some(link) => link,
             None => peer.another_link().await?,
@@ -56,7 +55,7 @@ impl Drop for Acting {
                 if let Some(windows) = windows {
                     outlast_dialog(&peer, &link, &windows).await;
                 }
-                lock(&peer.spare).push(link);
+                peer.spare.lock().push(link);
             });
         }
     }

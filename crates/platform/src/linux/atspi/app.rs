@@ -10,7 +10,7 @@ use tokio::{time::Instant, try_join};
 use super::{
     bus::Bus,
     context::Context,
-    lock, menus,
+    menus,
     object::{Object, when},
     peer::{GTK_PART, Process, gone},
     placement::{self, Outline, Placement},
@@ -227,8 +227,8 @@ impl App<'_> {
         let size = |rect: Rect| Rect { x: 0, y: 0, ..rect };
         while !placement::is_snug(extents, window.bounds) {
             let sizes = (size(extents), size(window.bounds));
-            if lock(misfits).get(&window.id) == Some(&sizes) || Instant::now() > end {
-                lock(misfits).insert(window.id, sizes);
+            if misfits.lock().get(&window.id) == Some(&sizes) || Instant::now() > end {
+                misfits.lock().insert(window.id, sizes);
                 return extents;
             }
             tokio::time::sleep(RESIZE_POLL).await;
@@ -237,7 +237,7 @@ impl App<'_> {
                 _ => break,
             }
         }
-        lock(misfits).remove(&window.id);
+        misfits.lock().remove(&window.id);
         extents
     }
 

@@ -1,16 +1,13 @@
 //! The accessibility bus: reaching it, and finding a process's connections on it.
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, Mutex},
-};
+use std::{collections::HashMap, sync::Arc};
 
 use futures_util::future::{join_all, try_join_all};
+use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 use zbus::{Connection, zvariant::Value};
 
 use super::{
-    lock,
     object::{ACCESSIBLE, Address, Object, PROPERTIES, ROOT},
     peer::{GTK_PART, Peer, Process},
     socket,
@@ -93,14 +90,14 @@ impl Bus {
 
         let listed = |pid: &u32| apps.iter().any(|(_, owner)| owner == pid);
         let alive = |pid: &u32| listed(pid) || super::is_running(*pid);
-        *lock(&self.owners) = apps.iter().cloned().collect();
-        lock(&self.processes).retain(|pid, _| alive(pid));
-        lock(&self.peers).retain(|(pid, _), _| alive(pid));
+        *self.owners.lock() = apps.iter().cloned().collect();
+        self.processes.lock().retain(|pid, _| alive(pid));
+        self.peers.lock().retain(|(pid, _), _| alive(pid));
         Ok(apps)
     }
 
     async fn with_owner(&self, name: String) -> Option<(String, u32)> {
-        if let Some(&pid) = lock(&self.owners).get(&name) {
+        if let Some(&pid) = self.owners.lock().get(&name) {
             return Some((name, pid));
         }
         let (daemon, path) = (Some("org.freedesktop.DBus"), "/org/freedesktop/DBus");
@@ -116,7 +113,7 @@ impl Bus {
     }
 
     pub fn process(&self, pid: u32) -> Arc<Process> {
-        let mut processes = lock(&self.processes);
+        let mut processes = self.processes.lock();
         processes
             .entry(pid)
             .or_insert_with(|| Process::new(pid))
@@ -124,14 +121,14 @@ impl Bus {
     }
 
     pub fn knows(&self, pid: u32) -> bool {
-        let peers = lock(&self.peers);
+        let peers = self.peers.lock();
         peers
             .iter()
             .any(|((owner, _), peer)| *owner == pid && peer.initialized())
     }
 
     pub fn has_met(&self, pid: u32, name: &str) -> bool {
-        lock(&self.peers).contains_key(&(pid, name.to_owned()))
+        self.peers.lock().contains_key(&(pid, name.to_owned()))
     }
 
     /// The object at an address that `near` gave. An embedded web view is another process's.
@@ -149,7 +146,7 @@ impl Bus {
     /// The connections to this name, made once. Its events count as those of `process`.
     pub async fn peer(&self, process: &Arc<Process>, name: &str) -> Result<Arc<Peer>> {
         let cell = {
-            let mut peers = lock(&self.peers);
+            let mut peers = self.peers.lock();
             let cell = peers.entry((process.pid, name.to_owned())).or_default();
             if cell.get().is_some_and(|peer| peer.is_closed()) {
                 *cell = Arc::default();

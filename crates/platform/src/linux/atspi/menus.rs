@@ -1,12 +1,13 @@
 //! Qt's context menus. No element has one as its child, and only an event tells of it.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use atspi_common::Role as Native;
 use futures_util::future::join_all;
+use parking_lot::Mutex;
 use zbus::{Message, zvariant::OwnedObjectPath};
 
-use super::{lock, object::Object};
+use super::object::Object;
 
 /// A dialog brings up many widgets at once. An open menu is among the last that came.
 const MOST_KEPT: usize = 32;
@@ -22,7 +23,7 @@ impl Shown {
             && let Ok((("showing", on), _)) = body.data().deserialize::<(&str, i32)>()
             && let Some(path) = header.path()
         {
-            let mut shown = lock(&self.0);
+            let mut shown = self.0.lock();
             shown.retain(|it| it.as_str() != path.as_str());
             if on != 0 {
                 shown.push(path.clone().into());
@@ -37,7 +38,7 @@ impl Shown {
 /// The open menus of the app that has this root.
 pub async fn open(root: &Object) -> Vec<Object> {
     let shown = &root.peer.shown.0;
-    let paths = lock(shown).clone();
+    let paths = shown.lock().clone();
     let objects = paths
         .into_iter()
         .map(|path| Object::at(root.peer.clone(), path));
@@ -47,7 +48,7 @@ pub async fn open(root: &Object) -> Vec<Object> {
     for (object, role) in objects.into_iter().zip(roles) {
         match role {
             Ok(Native::PopupMenu) => menus.push(object),
-            _ => lock(shown).retain(|path| *path != object.path),
+            _ => shown.lock().retain(|path| *path != object.path),
         }
     }
     menus

@@ -48,7 +48,7 @@ use self::{
     object::{Locator, Object, Part, TEXT},
     peer::gone,
 };
-use super::{display::Popups, lock};
+use super::display::Popups;
 use crate::{
     Accessibility, Action, Budget, Deadline, Error, ErrorKind, Finding, PATIENCE, Result, Scope,
     TextPage, Tree, Windows,

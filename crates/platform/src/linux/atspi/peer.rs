@@ -1,13 +1,10 @@
 //! The connections to one app, its events, and whether it still answers.
 
-use std::{
-    collections::HashMap,
-    os::fd::OwnedFd,
-    sync::{Arc, Mutex},
-};
+use std::{collections::HashMap, os::fd::OwnedFd, sync::Arc};
 
 use deskhand_tree::Rect;
 use futures_util::StreamExt;
+use parking_lot::Mutex;
 use tokio::{sync::watch, task::AbortHandle, time::Instant};
 use zbus::{
     Connection, MatchRule, Message, MessageStream,
@@ -17,7 +14,6 @@ use zbus::{
 };
 
 use super::{
-    lock,
     menus::Shown,
     object::{ACCESSIBLE, APPLICATION, PROPERTIES, ROOT},
     quirks::Toolkit,
@@ -46,7 +42,7 @@ impl Process {
 
     /// For a call that is known to take long. The next answer ends the excuse.
     pub fn excuse_silence(&self, time: std::time::Duration) {
-        *lock(&self.heard) = Instant::now() + time;
+        *self.heard.lock() = Instant::now() + time;
     }
 
     /// Runs `work` for as long as the process keeps answering.
@@ -55,7 +51,7 @@ impl Process {
             let mut since = Instant::now();
             loop {
                 tokio::time::sleep_until(since + PATIENCE).await;
-                match *lock(&self.heard) {
+                match *self.heard.lock() {
                     heard if heard > since => since = heard,
                     _ => break,
                 }
@@ -97,7 +93,7 @@ impl Link {
         let reply = (self.connection)
             .call_method(destination, path, Some(interface), method, body)
             .await;
-        *lock(&self.process.heard) = Instant::now();
+        *self.process.heard.lock() = Instant::now();
         reply.map_err(from_dbus)
     }
 

@@ -3,19 +3,20 @@
 use std::{
     collections::HashMap,
     hash::{DefaultHasher, Hash, Hasher},
-    sync::{Arc, Mutex},
+    sync::Arc,
     time::{Duration, Instant},
 };
 
 use atspi_common::{Role as Native, State};
 use deskhand_tree::Rect;
 use futures_util::future::join_all;
+use parking_lot::Mutex;
 use tokio::try_join;
 
 use super::{
     Connector,
     bus::Bus,
-    from_bus, lock,
+    from_bus,
     object::{Object, Part},
     scopes::menu_bar,
 };
@@ -59,7 +60,9 @@ impl Toplevels {
     pub async fn list(&self, deadline: &Deadline) -> Result<Vec<Toplevel>> {
         let bus = self.connector.bus(deadline).await?;
         let apps = from_bus(bus.registered(), deadline).await?;
-        lock(&self.known).retain(|name, _| apps.iter().any(|(it, _)| it == name));
+        self.known
+            .lock()
+            .retain(|name, _| apps.iter().any(|(it, _)| it == name));
         let asked: Vec<_> = apps
             .iter()
             .filter_map(|(name, pid)| self.refresh(&bus, name, *pid))
@@ -68,7 +71,7 @@ impl Toplevels {
             .run(tokio::time::timeout(APP_WAIT, join_all(asked)))
             .await?;
 
-        let known = lock(&self.known);
+        let known = self.known.lock();
         let answered = known.values().filter(|app| app.asked.is_none());
         let focus_is_known = answered
             .flat_map(|app| &app.windows)
@@ -86,7 +89,7 @@ impl Toplevels {
 
     fn refresh(&self, bus: &Arc<Bus>, name: &str, pid: u32) -> Option<tokio::task::JoinHandle<()>> {
         let was_active = {
-            let mut known = lock(&self.known);
+            let mut known = self.known.lock();
             let app = known.entry(name.into()).or_default();
             if app.asked.is_some() {
                 return None;
@@ -98,7 +101,7 @@ impl Toplevels {
         let (bus, name, known) = (bus.clone(), name.to_owned(), self.known.clone());
         Some(tokio::spawn(async move {
             let windows = read(&bus, &name, pid, was_active).await.unwrap_or_default();
-            if let Some(app) = lock(&known).get_mut(&name) {
+            if let Some(app) = known.lock().get_mut(&name) {
                 *app = Known {
                     windows,
                     asked: None,

@@ -9,10 +9,9 @@ use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use deskhand_tree::{Point, Rect};
-use tokio::sync::broadcast;
 pub use worker::{Job, Worker};
 
-use crate::{Capture, Deadline, Error, ErrorKind, Input, Result, Screenshot, UserEvent, Windows};
+use crate::{Capture, Deadline, Error, ErrorKind, Input, Result, Screenshot, Windows};
 
 /// The parts of a backend that come from the window system.
 pub struct Session {
@@ -60,16 +59,6 @@ pub fn app_hung(pid: u32) -> Error {
     )
 }
 
-pub fn clipboard_not_saved(cause: &str) -> Error {
-    Error::unsupported(format!(
-        "pasting would lose what is on the clipboard, because {cause}; type by keys instead"
-    ))
-}
-
-pub fn terminal_paste() -> Error {
-    Error::unsupported("terminals share no key for pasting; type by keys instead")
-}
-
 /// Paints over the part of a screenshot that shows this area of the screen.
 pub fn blank(screenshot: &mut Screenshot, area: Rect) {
     let Screenshot { image, bounds } = screenshot;
@@ -84,24 +73,6 @@ pub fn blank(screenshot: &mut Screenshot, area: Rect) {
         for x in span(area.x - bounds.x, area.right() - bounds.x, image.width()) {
             image.put_pixel(x, y, image::Rgb([128; 3]));
         }
-    }
-}
-
-/// What the user does during one call.
-pub struct User(broadcast::Receiver<UserEvent>);
-
-impl User {
-    pub fn new(events: broadcast::Receiver<UserEvent>) -> Self {
-        Self(events)
-    }
-
-    pub fn check(&self) -> Result<()> {
-        if self.0.is_empty() {
-            return Ok(());
-        }
-        Err(interrupted(
-            "the user pressed a key or a button, so no more input was sent",
-        ))
     }
 }
 

@@ -1,12 +1,9 @@
 //! Lending the clipboard for a paste: every format is copied first, and offered again afterwards.
 
-use std::{
-    os::fd::OwnedFd,
-    sync::{Arc, Mutex, MutexGuard},
-    time::Instant,
-};
+use std::{os::fd::OwnedFd, sync::Arc, time::Instant};
 
 use async_trait::async_trait;
+use parking_lot::{Mutex, MutexGuard};
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     net::unix::pipe,
@@ -15,12 +12,9 @@ use tokio::{
 
 use crate::{
     Deadline, Error, ErrorKind, PATIENCE, Result,
-    linux::{
-        display::{
-            MAX_CLIPBOARD_BYTES, SECRET_FORMAT,
-            paste::{LATE_PASTE, OWNER_WAIT, QUIET},
-        },
-        lock,
+    linux::display::{
+        MAX_CLIPBOARD_BYTES, SECRET_FORMAT,
+        paste::{LATE_PASTE, OWNER_WAIT, QUIET},
     },
 };
 
@@ -90,7 +84,7 @@ impl Contents {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        lock(&self.0)
+        self.0.lock()
     }
 }
 

@@ -2,10 +2,11 @@
 
 use std::{
     os::fd::{AsFd, OwnedFd},
-    sync::{Arc, Mutex},
+    sync::Arc,
 };
 
 use async_trait::async_trait;
+use parking_lot::Mutex;
 use tokio::runtime::Handle;
 use wayland_client::{
     Connection, Dispatch, Proxy, QueueHandle, delegate_dispatch, delegate_noop,
@@ -24,7 +25,7 @@ use super::{
     clipboard::{Clipboard, Contents, Exchange, Owner},
     link::{self, Registry, hung_up},
 };
-use crate::{Error, Result, linux::lock};
+use crate::{Error, Result};
 
 /// The types that an offer has listed.
 type Types = Mutex<Vec<String>>;
@@ -82,7 +83,7 @@ pub fn connect(runtime: Handle) -> Result<Clipboard> {
 impl Exchange for Control {
     async fn read(&self, kind: &str) -> Result<OwnedFd> {
         let (reader, writer) = std::io::pipe().map_err(|error| Error::failed(error.to_string()))?;
-        if let Some(offer) = &lock(&self.selection).offer {
+        if let Some(offer) = &self.selection.lock().offer {
             offer.receive(kind.into(), writer.as_fd());
         }
         self.connection.flush().map_err(hung_up)?;
@@ -92,7 +93,7 @@ impl Exchange for Control {
     async fn offer(&self, types: Vec<String>) -> Result<()> {
         let source = self.manager.create_data_source(&self.queue, ());
         types.into_iter().for_each(|kind| source.offer(kind));
-        lock(&self.selection).ours = Some(source.clone());
+        self.selection.lock().ours = Some(source.clone());
         self.device.set_selection(Some(&source));
         self.connection.flush().map_err(hung_up)
     }
@@ -110,12 +111,12 @@ impl Dispatch<Device, ()> for Listener {
         let device::Event::Selection { id } = event else {
             return;
         };
-        let mut selection = lock(&listener.selection);
+        let mut selection = listener.selection.lock();
         if selection.ours.is_none() {
             let types = id
                 .as_ref()
                 .and_then(Proxy::data::<Types>)
-                .map(|types| lock(types).clone());
+                .map(|types| types.lock().clone());
             listener
                 .contents
                 .set_owner(Owner::Another(types.unwrap_or_default()));
@@ -138,7 +139,7 @@ impl Dispatch<Offer, Types> for Listener {
         _: &QueueHandle<Self>,
     ) {
         if let offer::Event::Offer { mime_type } = event {
-            lock(types).push(mime_type);
+            types.lock().push(mime_type);
         }
     }
 }
@@ -160,7 +161,9 @@ impl Dispatch<Source, ()> for Listener {
                     .spawn(async move { contents.serve(&mime_type, fd).await });
             }
             source::Event::Cancelled => {
-                lock(&listener.selection)
+                listener
+                    .selection
+                    .lock()
                     .ours
                     .take_if(|ours| *ours == *source);
                 source.destroy();

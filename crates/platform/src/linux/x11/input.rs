@@ -24,14 +24,19 @@ use x11rb::{
     },
 };
 
-use super::{clipboard::Clipboard, keyboard::Typist, server::Server, watch::Watch};
+use super::{
+    clipboard::Clipboard,
+    keyboard::Typist,
+    server::Server,
+    watch::{User, Watch},
+};
 use crate::{
     Arrival, Button, Deadline, Error, Gesture, Input, PATIENCE, PointerTrip, Receiver, Result,
     UserEvent,
     keys::Chord,
     linux::{
         desktop_entries::Catalog,
-        display::{DRAG_PAUSE, Job, User, Worker, drag_path, keysyms, terminal_paste},
+        display::{DRAG_PAUSE, Job, Worker, drag_path, keysyms},
     },
 };
 
@@ -130,7 +135,9 @@ impl Devices {
             .catalog
             .is_terminal(to.pid, &classes.transpose()?.unwrap_or_default())
         {
-            return Err(terminal_paste());
+            return Err(Error::unsupported(
+                "terminals share no key for pasting; type by keys instead",
+            ));
         }
         let mut loan = self.clipboard.lend(text, to.pid, job)?;
         // The app must hear of the new owner first, or it pastes what it remembers.

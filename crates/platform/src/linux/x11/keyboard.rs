@@ -23,13 +23,12 @@ use super::{
     input::Devices,
     layout::{Layout, Stroke},
     server::{Server, unless_gone},
+    watch::User,
 };
 use crate::{
     Error, PATIENCE, Receiver, Result, WindowId,
     keys::Chord,
-    linux::display::{
-        CHARACTERS_AHEAD, Job, User, app_hung, focus_lost, interrupted, keysyms, process,
-    },
+    linux::display::{CHARACTERS_AHEAD, Job, app_hung, focus_lost, interrupted, keysyms, process},
 };
 
 /// Giving up halfway leaves half a text, so an app that has begun to take it is given longer.

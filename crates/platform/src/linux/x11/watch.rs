@@ -3,12 +3,13 @@
 use std::{
     collections::VecDeque,
     sync::{
-        Arc, Mutex, MutexGuard,
+        Arc,
         atomic::{AtomicU32, Ordering},
     },
     time::{Duration, Instant},
 };
 
+use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::broadcast;
 use tokio_util::sync::CancellationToken;
 use x11rb::{
@@ -27,7 +28,7 @@ use x11rb::{
 use xkeysym::Keysym;
 
 use super::server::Server;
-use crate::{Result, UserEvent, linux::lock};
+use crate::{Result, UserEvent, linux::display::interrupted};
 
 /// A window manager can hold our events back for a moment, but not for this long.
 const ECHO_WAIT: Duration = Duration::from_secs(5);
@@ -54,6 +55,24 @@ struct Echo {
     code: u8,
     request: SequenceNumber,
     sent: Instant,
+}
+
+/// What the user does during one call.
+pub struct User(broadcast::Receiver<UserEvent>);
+
+impl User {
+    pub fn new(events: broadcast::Receiver<UserEvent>) -> Self {
+        Self(events)
+    }
+
+    pub fn check(&self) -> Result<()> {
+        if self.0.is_empty() {
+            return Ok(());
+        }
+        Err(interrupted(
+            "the user pressed a key or a button, so no more input was sent",
+        ))
+    }
 }
 
 impl Watch {
@@ -194,6 +213,6 @@ impl Watch {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        lock(&self.state)
+        self.state.lock()
     }
 }

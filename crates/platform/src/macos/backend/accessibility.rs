@@ -7,7 +7,7 @@ use tokio::sync::watch;
 use super::{
     Mac, Shared, actions, describe,
     element::{Element, Fault},
-    lock, locked,
+    locked,
     place::Place,
     probe::no_tree,
     quirks,
@@ -88,7 +88,7 @@ impl Accessibility for Shared {
     ) -> Result<Option<Handle>> {
         self.reading(deadline, move |mac, deadline| {
             let found = mac.in_app(pid, || hit_test(pid, point, deadline))?;
-            Ok(found.map(|element| lock(&mac.handles).name(pid, &element)))
+            Ok(found.map(|element| mac.handles.lock().name(pid, &element)))
         })
         .await
     }
@@ -123,7 +123,7 @@ impl Mac {
         handle: &Handle,
         work: impl FnOnce(u32, &Element) -> std::result::Result<T, Fault>,
     ) -> Result<T> {
-        let (pid, element) = lock(&self.handles).find(handle)?;
+        let (pid, element) = self.handles.lock().find(handle)?;
         self.in_app(pid, || work(pid, &element))
     }
 
@@ -166,7 +166,7 @@ impl Mac {
         found.role().clone_into(&mut root.class);
         let mut tree = Walk::new(self, pid, budget, deadline).below(root, &app, children)?;
 
-        let mut handles = lock(&self.handles);
+        let mut handles = self.handles.lock();
         let key = key_window(&found).filter(|_| found["AXFrontmost"].is_true());
         let key = key.map(|window| handles.name(pid, window));
         let ids = ids.iter().map(|(w, id)| (handles.name(pid, w), *id));

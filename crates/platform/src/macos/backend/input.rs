@@ -11,7 +11,6 @@ use super::{
     element::{Element, Fault},
     eventually,
     keyboard::{self, Stroke},
-    lock,
     system::{Event, Permission},
     windows::key_window,
 };
@@ -73,7 +72,7 @@ impl Input for Shared {
 
     async fn return_pointer(&self, deadline: &Deadline) -> Result<()> {
         self.blocking(deadline, |mac, _| {
-            let home = (mac.system.pointer()).and_then(|now| lock(&mac.trip).way_home(now));
+            let home = (mac.system.pointer()).and_then(|now| mac.trip.lock().way_home(now));
             home.map_or(Ok(()), |home| mac.system.post(Event::Move(home)))
         })
         .await
@@ -211,7 +210,7 @@ impl Run<'_> {
         }
         self.check()?;
         if let Some(now) = self.mac.system.pointer() {
-            lock(&self.mac.trip).extend(now, gesture);
+            self.mac.trip.lock().extend(now, gesture);
         }
         self.post(Event::Move(at))?;
         self.check()?;

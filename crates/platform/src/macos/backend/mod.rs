@@ -23,13 +23,11 @@ mod value;
 mod walk;
 mod windows;
 
-use std::{
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use element::{Element, Fault, MESSAGING_TIMEOUT};
 pub use keyboard::ESCAPE;
+use parking_lot::Mutex;
 use system::{Session, System};
 
 use super::sys;
@@ -127,10 +125,6 @@ fn eventually(
         std::thread::sleep(POLL);
     }
     Ok(true)
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn locked() -> Error {

@@ -4,19 +4,16 @@ use std::{
     collections::{BTreeMap, HashMap},
     ffi::c_void,
     ptr::{self, NonNull},
-    sync::{
-        Mutex,
-        atomic::{AtomicUsize, Ordering},
-    },
+    sync::atomic::{AtomicUsize, Ordering},
 };
 
 use objc2_core_foundation::{CFRetained, CFRunLoop, CFString, kCFRunLoopDefaultMode};
+use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use super::{
     Mac,
     element::{Element, Fault, Result, message},
-    lock,
     sys::{AXObserver, AXUIElement},
 };
 use crate::Deadline;
@@ -60,7 +57,7 @@ unsafe extern "C-unwind" fn notified(
     _: NonNull<CFString>,
     key: *mut c_void,
 ) {
-    if let Some(signal) = lock(&SIGNALS).get(&key.addr()) {
+    if let Some(signal) = SIGNALS.lock().get(&key.addr()) {
         signal.send_replace(());
     }
 }
@@ -98,7 +95,7 @@ impl Observer {
         let raw = unsafe { CFRetained::from_raw(NonNull::new(raw).ok_or(Fault::Unsupported)?) };
         let key = NEXT_KEY.fetch_add(1, Ordering::Relaxed);
         let signal = watch::Sender::new(());
-        lock(&SIGNALS).insert(key, signal.clone());
+        SIGNALS.lock().insert(key, signal.clone());
         Ok(Self { raw, key, signal })
     }
 
@@ -126,13 +123,13 @@ impl Observer {
 
 impl Drop for Observer {
     fn drop(&mut self) {
-        lock(&SIGNALS).remove(&self.key);
+        SIGNALS.lock().remove(&self.key);
     }
 }
 
 impl Mac {
     pub(super) fn observe(&self, pid: u32, deadline: &Deadline) -> Result<watch::Receiver<()>> {
-        if let Some(observer) = lock(&self.observers).0.get(&pid) {
+        if let Some(observer) = self.observers.lock().0.get(&pid) {
             return Ok(observer.signal.subscribe());
         }
         let (observer, app) = (Observer::new(pid)?, Element::application(pid));
@@ -140,7 +137,7 @@ impl Mac {
             deadline.check()?;
             self.first_contact(pid, deadline, || observer.register(&app, name))?;
         }
-        let mut observers = lock(&self.observers);
+        let mut observers = self.observers.lock();
         let kept = observers.0.entry(pid).or_insert_with(|| {
             observer.start();
             observer

@@ -6,7 +6,7 @@ use deskhand_tree::text::quote;
 use super::{
     Mac,
     element::{Element, Fault},
-    handles, lock,
+    handles,
     system::Permission,
 };
 use crate::{Error, ErrorKind, Finding};
@@ -87,7 +87,7 @@ impl Mac {
     /// The error for work that needs a missing permission. The first one shows the system's prompt.
     pub(super) fn refusal(&self, permission: Permission) -> Error {
         let (cause, remedy) = self.advice(permission);
-        let mut requested = lock(&self.requested);
+        let mut requested = self.requested.lock();
         if !requested.contains(&permission) {
             requested.push(permission);
             self.system.request(permission);

@@ -11,7 +11,6 @@ use deskhand_tree::{Node, Role};
 use super::{
     Mac,
     element::{Element, Fault, Result},
-    lock,
     system::RunningApp,
     value::Value,
     walk::Walk,
@@ -105,7 +104,7 @@ impl Mac {
     pub(super) fn awaken(&self, pid: u32, has_window: bool, deadline: &Deadline) -> Result<bool> {
         let app = Element::application(pid);
         let is_new = {
-            let awakened = &mut lock(&self.awakened).0;
+            let awakened = &mut self.awakened.lock().0;
             !awakened.contains_key(&pid) && awakened.insert(pid, Awake::default()).is_none()
         };
         if is_new
@@ -118,9 +117,9 @@ impl Mac {
                 building: Some(Instant::now() + TREE_BUILDING),
                 enhanced: name == ENHANCED,
             };
-            lock(&self.awakened).0.insert(pid, awake);
+            self.awakened.lock().0.insert(pid, awake);
         }
-        let building = lock(&self.awakened).0.get(&pid).and_then(|a| a.building);
+        let building = self.awakened.lock().0.get(&pid).and_then(|a| a.building);
         let left = building.map(|end| end.saturating_duration_since(Instant::now()));
         let Some(left) = left.filter(|left| has_window && !left.is_zero()) else {
             return Ok(false);
@@ -129,7 +128,7 @@ impl Mac {
         let waiting = deadline.at_most(left.min(deadline.remaining() * 4 / 5));
         while waiting.check().is_ok() {
             if self.has_page(pid, &app, &waiting)? {
-                let awakened = &mut lock(&self.awakened).0;
+                let awakened = &mut self.awakened.lock().0;
                 awakened.entry(pid).or_default().building = None;
                 break;
             }

@@ -11,7 +11,6 @@ use super::{
     Mac,
     describe::{self, COMMON, OF_MENU_ITEMS, OF_WINDOWS},
     element::{Element, Fault, Result},
-    lock,
     place::{Place, is_flat_wrapper},
     table,
     value::{Attributes, Batch, Value},
@@ -287,7 +286,7 @@ impl<'a> Walk<'a> {
 
     /// Children come after their parents, so going backwards finds each node complete.
     fn assemble(self) -> Tree {
-        let mut handles = lock(&self.mac.handles);
+        let mut handles = self.mac.handles.lock();
         let mut children: Vec<Vec<(usize, Node)>> = vec![Vec::new(); self.visited.len()];
         let mut root = Node::default();
         for visited in self.visited.into_iter().rev() {

@@ -13,7 +13,6 @@ use deskhand_tree::Point;
 use super::{
     Mac, Shared,
     element::Element,
-    lock,
     system::{RunningApp, Session, Surface},
     value::Attributes,
 };
@@ -122,8 +121,8 @@ impl Mac {
         std::thread::scope(|threads| {
             for &RunningApp { pid, .. } in &running {
                 let on_screen = on_screen(&surfaces, pid);
-                let in_use = Some(pid) == front || lock(&self.observers).watches(pid);
-                let lists = &lock(&self.window_lists).lists;
+                let in_use = Some(pid) == front || self.observers.lock().watches(pid);
+                let lists = &self.window_lists.lock().lists;
                 let fresh = |old: &WindowList| {
                     old.on_screen == on_screen && Instant::now() < old.fresh_until
                 };
@@ -132,7 +131,7 @@ impl Mac {
                 }
             }
         });
-        let lists = &lock(&self.window_lists).lists;
+        let lists = &self.window_lists.lock().lists;
         let describe = |app: RunningApp| {
             let frontmost = Some(app.pid) == front;
             let told = lists.get(&app.pid).map_or(&[][..], |list| &list.windows);
@@ -160,18 +159,18 @@ impl Mac {
 
     fn forget_ended(&self, running: &[RunningApp]) {
         let now: HashMap<_, _> = running.iter().map(|app| (app.pid, app.started)).collect();
-        let before = std::mem::replace(&mut lock(&self.window_lists).started, now.clone());
+        let before = std::mem::replace(&mut self.window_lists.lock().started, now.clone());
         for (pid, _) in before.into_iter().filter(|(p, at)| now.get(p) != Some(at)) {
-            lock(&self.window_lists).lists.remove(&pid);
-            lock(&self.handles).forget(pid);
-            lock(&self.observers).forget(pid);
-            lock(&self.awakened).forget(pid);
+            self.window_lists.lock().lists.remove(&pid);
+            self.handles.lock().forget(pid);
+            self.observers.lock().forget(pid);
+            self.awakened.lock().forget(pid);
         }
     }
 
     fn refresh(&self, pid: u32, on_screen: Vec<WindowId>) {
         let told = self.ask_for_windows(pid);
-        let lists = &mut lock(&self.window_lists).lists;
+        let lists = &mut self.window_lists.lock().lists;
         let old = lists.remove(&pid).map(|list| list.windows);
         let list = WindowList {
             windows: told.or(old).unwrap_or_default(),
@@ -228,7 +227,7 @@ impl Mac {
     }
 
     pub(super) fn window_id(&self, pid: u32, window: &Element) -> Option<WindowId> {
-        let known = lock(&self.window_lists).lists.get(&pid).and_then(|list| {
+        let known = self.window_lists.lock().lists.get(&pid).and_then(|list| {
             let found = list.windows.iter().find(|(known, _)| known == window);
             found.map(|(_, window)| window.id)
         });
@@ -241,7 +240,7 @@ impl Mac {
         let has_it = |app: &&App| app.windows.iter().any(|window| window.id == id);
         let pid = apps.iter().find(has_it)?.pid;
         // What is about to be done to it outdates the list.
-        let mut lists = lock(&self.window_lists);
+        let mut lists = self.window_lists.lock();
         let element = lists.lists.get_mut(&pid).and_then(|list| {
             list.fresh_until = Instant::now();
             let found = list.windows.iter().find(|(_, window)| window.id == id);
@@ -267,7 +266,7 @@ impl Mac {
             let owned = stack.iter().find(|surface| Some(surface.pid) == owner);
             hit = owned.or_else(|| stack.iter().find(|surface| !is_overlay(surface)))?;
         }
-        let lists = &lock(&self.window_lists).lists;
+        let lists = &self.window_lists.lock().lists;
         let told = lists.get(&hit.pid).map_or(&[][..], |list| &list.windows);
         let is_window = match told {
             [] => hit.layer < DOCK_LAYER,

@@ -5,7 +5,7 @@ use std::{
     io::{self, Write},
     path::PathBuf,
     sync::{
-        Arc, Mutex, MutexGuard,
+        Arc,
         atomic::{AtomicBool, Ordering},
     },
     time::Duration,
@@ -15,6 +15,7 @@ use futures_util::{
     FutureExt, StreamExt,
     future::{BoxFuture, Shared},
 };
+use parking_lot::{Mutex, MutexGuard};
 use serde::{Deserialize, Serialize};
 use tokio::runtime::Handle;
 use wayland_client::protocol::wl_pointer::Axis;
@@ -24,10 +25,7 @@ use zbus::zvariant::{DynamicType, OwnedObjectPath};
 use super::{Options, Portal, REMEDY, Results, SESSION, clipboard, field, still_asking};
 use crate::{
     Deadline, Error, ErrorKind, Result, folders,
-    linux::{
-        lock,
-        wayland::{clipboard::Clipboard, pointer::Pointer},
-    },
+    linux::wayland::{clipboard::Clipboard, pointer::Pointer},
 };
 
 const SCREEN_CAST: &str = "org.freedesktop.portal.ScreenCast";
@@ -112,7 +110,7 @@ impl RemoteDesktop {
     }
 
     fn opening(&self) -> MutexGuard<'_, Option<Opening>> {
-        lock(&self.opening)
+        self.opening.lock()
     }
 }
 

@@ -9,12 +9,13 @@ mod serve;
 
 use std::{
     sync::{
-        Arc, Mutex, MutexGuard,
+        Arc,
         atomic::{AtomicBool, Ordering},
     },
     time::Instant,
 };
 
+use parking_lot::{Mutex, MutexGuard};
 use x11rb::{
     CURRENT_TIME, NONE,
     protocol::xproto::{Atom, AtomEnum, ConnectionExt as _, Window},
@@ -23,10 +24,7 @@ use x11rb::{
 use super::server::Server;
 use crate::{
     Arrival, Result,
-    linux::{
-        display::{Job, clipboard_not_saved, paste},
-        lock,
-    },
+    linux::display::{Job, paste},
 };
 
 /// The clipboard's contents in one format.
@@ -88,7 +86,7 @@ impl Clipboard {
             _ => save::every_format(job)?,
         };
         if owner.current()? != previous {
-            return Err(clipboard_not_saved("it has just changed"));
+            return Err(save::not_saved("it has just changed"));
         }
         let atoms = &owner.x.atoms;
         let format = |target, kind, bytes: &[u8]| Format {
@@ -135,7 +133,7 @@ impl Loan<'_> {
     /// Call just before the key that pastes. A read until now was only the app's curiosity.
     pub fn expect_taking(&mut self) -> Result<()> {
         if self.owner.current()? != self.owner.window {
-            return Err(clipboard_not_saved("another program keeps taking it over"));
+            return Err(save::not_saved("another program keeps taking it over"));
         }
         if let Some(offer) = &mut self.owner.contents().offer {
             offer.taken = None;
@@ -205,6 +203,6 @@ impl Owner {
     }
 
     fn contents(&self) -> MutexGuard<'_, Contents> {
-        lock(&self.contents)
+        self.contents.lock()
     }
 }

@@ -13,10 +13,8 @@ use x11rb::{
 
 use super::{Format, Server};
 use crate::{
-    Result,
-    linux::display::{
-        Job, MAX_CLIPBOARD_BYTES, SECRET_FORMAT, clipboard_not_saved, paste::OWNER_WAIT,
-    },
+    Error, Result,
+    linux::display::{Job, MAX_CLIPBOARD_BYTES, SECRET_FORMAT, paste::OWNER_WAIT},
 };
 
 struct Reader<'a> {
@@ -40,7 +38,7 @@ pub fn every_format(job: &Job) -> Result<Vec<Format>> {
         room: MAX_CLIPBOARD_BYTES,
     };
     let list = reader.read(atoms.TARGETS)?;
-    let list = list.ok_or_else(|| clipboard_not_saved("its owner does not list its formats"))?;
+    let list = list.ok_or_else(|| not_saved("its owner does not list its formats"))?;
     let targets: Vec<_> = list
         .bytes
         .as_chunks()
@@ -49,7 +47,7 @@ pub fn every_format(job: &Job) -> Result<Vec<Format>> {
         .map(|it| Atom::from_ne_bytes(*it))
         .collect();
     if targets.contains(&secret) {
-        return Err(clipboard_not_saved("it holds a password"));
+        return Err(not_saved("it holds a password"));
     }
     // These are commands, or name something that ends with the owner.
     let not_data = [
@@ -116,7 +114,7 @@ impl Reader<'_> {
             .get_property(true, self.window, name, AtomEnum::ANY, 0, words)?
             .reply()?;
         if reply.bytes_after > 0 {
-            return Err(clipboard_not_saved("it is too large to keep"));
+            return Err(not_saved("it is too large to keep"));
         }
         self.room = self.room.saturating_sub(reply.value.len());
         Ok(reply)
@@ -134,6 +132,12 @@ impl Reader<'_> {
                 }
                 Ok(found.is_some())
             })?;
-        found.ok_or_else(|| clipboard_not_saved("its owner does not answer"))
+        found.ok_or_else(|| not_saved("its owner does not answer"))
     }
+}
+
+pub(super) fn not_saved(cause: &str) -> Error {
+    Error::unsupported(format!(
+        "pasting would lose what is on the clipboard, because {cause}; type by keys instead"
+    ))
 }
