@@ -276,7 +276,9 @@ def on_user(*_):
 
 
 def describe(interface):
-    xml = "".join(f'<property name="{it}" type="u" access="read"/>' for it in properties)
+    xml = "".join(
+        f'<property name="{it}" type="u" access="read"/>' for it in properties
+    )
     for method, (takes, gives) in INTERFACES[interface].items():
         arguments = [f'<arg type="{it}" direction="in"/>' for it in takes.split()]
         arguments += [f'<arg type="{it}" direction="out"/>' for it in gives]
