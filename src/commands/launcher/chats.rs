@@ -8,7 +8,7 @@ use std::sync::Arc;
 use deskhand_agent::protocol::{self as host, ChatId, Update};
 use deskhand_agent::{ChatView, HostClient};
 use deskhand_launcher::{self as ui, ChatRequest, Event, Handle};
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use tokio::sync::mpsc;
 
 use super::activity::when;
@@ -17,14 +17,7 @@ use super::desktop::Desktop;
 const HISTORY_ROWS: usize = 200;
 
 /// Each chat that the launcher holds.
-#[derive(Clone, Default)]
-struct Views(Arc<Mutex<HashMap<ChatId, ChatView>>>);
-
-impl Views {
-    fn lock(&self) -> MutexGuard<'_, HashMap<ChatId, ChatView>> {
-        self.0.lock()
-    }
-}
+type Views = Arc<Mutex<HashMap<ChatId, ChatView>>>;
 
 pub struct Chats {
     views: Views,

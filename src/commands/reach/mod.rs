@@ -9,7 +9,6 @@ pub mod setup;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::Mutex;
 
 use deskhand_agent::protocol::Notice;
 use deskhand_agent::reach::{Kind, Reach};
@@ -18,6 +17,7 @@ use deskhand_agent::settings::ServerSettings;
 use deskhand_agent::text::one_line;
 use deskhand_agent::{OWN_SERVER, Package};
 use deskhand_platform::folders;
+use parking_lot::Mutex;
 use tokio::process::Command;
 
 use crate::agent::{self, unusable};
@@ -130,11 +130,7 @@ fn not_working(name: &str, why: &str, remedy: &str) -> Notice {
 
 async fn install(package: &Package) -> Result<Vec<OsString>, Notice> {
     let screen = Mutex::new(Screen::default());
-    let progress = |text: String| {
-        if let Ok(mut screen) = screen.lock() {
-            screen.progress(Some(&text));
-        }
-    };
+    let progress = |text: String| screen.lock().progress(Some(&text));
     package.command(&agent::data()?, &progress).await
 }
 
