@@ -54,6 +54,9 @@ fn a_bad_flow_is_refused_with_the_place_or_the_limit() {
     for (from, to, parts) in [
         ("version = 1", "version = 2", &["version 2", "update"][..]),
         ("version = 1", "", &["version = 1"]),
+        ("= 1", "=\u{a0}1", &["line 1", "no-break space"]),
+        ("= 1", "= 1\u{a0}", &["line 1", "no-break space"]),
+        ("\"Ada\"", "“Ada”", &["line 6", "curly quote"]),
         ("[[step]]", "[[step]", &["line 8"]),
         ("\"type\"", "\"tipe\"", &["line 8, step 1", "tipe"]),
         ("into =", "in =", &["step 1", "`in`"]),

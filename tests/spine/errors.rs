@@ -149,6 +149,8 @@ fn bad_targets_arguments_and_settings_send_nothing() {
     for (settings, cause) in [
         ("[policy\n", "line 1"),
         ("[policy]\nmode = \"asks\"\n", "read-only"),
+        ("[policy]\nmode = “ask”\n", "curly quote"),
+        ("[policy]\nmode\u{a0}= \"ask\"\n", "no-break space"),
         ("[policy]\nmoed = \"ask\"\n", "moed"),
         ("[polciy]\nmode = \"read-only\"\n", "polciy"),
     ] {

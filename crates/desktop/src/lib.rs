@@ -44,6 +44,7 @@ mod error;
 pub mod files;
 pub mod flows;
 pub mod log;
+mod lookalike;
 pub mod operation;
 mod protocol;
 pub mod reply;

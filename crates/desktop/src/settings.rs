@@ -5,7 +5,7 @@ use std::{io, path::Path};
 use serde::{Deserialize, Deserializer, de::DeserializeOwned, de::Error as _};
 use toml_edit::DocumentMut;
 
-use crate::{Code, Error, Result, files};
+use crate::{Code, Error, Result, files, lookalike};
 
 const MAX_BYTES: u64 = 1 << 20;
 
@@ -61,7 +61,11 @@ impl Default for ServiceSettings {
 
 /// Reads a settings file as `T`. A missing file is an empty one.
 pub fn read<T: DeserializeOwned>(file: &Path) -> Result<T> {
-    toml::from_str(&text(file)?).map_err(|error| broken(file, error))
+    let text = text(file)?;
+    toml::from_str(&text).map_err(|error| {
+        let hint = lookalike::hint(&text, error.span());
+        broken(file, error.to_string().trim_end().to_owned() + hint)
+    })
 }
 
 /// Changes a settings file, and keeps its comments and layout. A crash leaves the old file whole.

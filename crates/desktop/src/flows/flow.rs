@@ -13,7 +13,7 @@ use super::{
     step::fields,
     template::{self, Values},
 };
-use crate::{Error, Result};
+use crate::{Error, Result, lookalike};
 
 const VERSION: i64 = 1;
 pub(super) const MAX_STEPS: usize = 2000;
@@ -64,7 +64,8 @@ impl Flow {
         let line = |offset: usize| 1 + breaks.partition_point(|&at| at < offset);
         let located = |error: toml::de::Error| {
             let at = line(error.span().unwrap_or_default().start);
-            format!("line {at}: {}", error.message())
+            let hint = lookalike::hint(text, error.span());
+            format!("line {at}: {}{hint}", error.message())
         };
         match toml::from_str::<Versioned>(text).map_err(located)?.version {
             Some(VERSION) => {}
