@@ -29,6 +29,11 @@ jobs:
       - name: Check that the tag is the version
         if: github.ref_type == 'tag'
         run: test "$(target/release/deskhand --version)" = "deskhand ${GITHUB_REF_NAME#v}"
+      # In a build of the whole workspace, another crate can turn on a feature that the library lacks.
+      - name: Check that the library builds alone
+        run: cargo doc --package deskhand-desktop --no-deps --locked
+        env:
+          RUSTDOCFLAGS: -Dwarnings
       - run: scripts/package target/release/deskhand dist
       - name: Try the package
         if: runner.os == 'Linux'
