@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use parking_lot::{Condvar, Mutex, MutexGuard};
+use parking_lot::{Condvar, Mutex};
 
 use crate::activity::Activity;
 use crate::audio::{Audio, RATES, decibels};
@@ -40,13 +40,13 @@ impl Recording {
     /// A recording that is already complete.
     pub fn of(audio: Audio) -> Self {
         let recording = Self::default();
-        recording.state().audio = audio;
+        recording.state.lock().audio = audio;
         recording.finish();
         recording
     }
 
     pub fn append(&self, rate: u32, samples: &[f32]) {
-        let mut state = self.state();
+        let mut state = self.state.lock();
         if state.stage != Stage::Open || !RATES.contains(&rate) {
             return;
         }
@@ -61,7 +61,7 @@ impl Recording {
     }
 
     pub fn finish(&self) {
-        let mut state = self.state();
+        let mut state = self.state.lock();
         if state.stage == Stage::Open {
             state.stage = Stage::Finished;
         }
@@ -69,7 +69,7 @@ impl Recording {
     }
 
     pub fn fail(&self, error: Error) {
-        let mut state = self.state();
+        let mut state = self.state.lock();
         if state.stage == Stage::Open {
             state.failure = Some(error);
             state.stage = Stage::Finished;
@@ -78,16 +78,16 @@ impl Recording {
     }
 
     pub fn cancel(&self) {
-        self.state().stage = Stage::Cancelled;
+        self.state.lock().stage = Stage::Cancelled;
         self.changed.notify_all();
     }
 
     pub fn is_cancelled(&self) -> bool {
-        self.state().stage == Stage::Cancelled
+        self.state.lock().stage == Stage::Cancelled
     }
 
     pub fn level(&self) -> f32 {
-        let state = self.state();
+        let state = self.state.lock();
         if state.stage == Stage::Open {
             state.level
         } else {
@@ -97,23 +97,23 @@ impl Recording {
 
     /// Blocks until no more sound is wanted.
     pub fn wait_for_end(&self) {
-        (self.changed).wait_while(&mut self.state(), |state| state.stage == Stage::Open);
+        (self.changed).wait_while(&mut self.state.lock(), |state| state.stage == Stage::Open);
     }
 
     /// Blocks until there is sound that `activity` has not seen, or the recording has ended.
     pub fn wait_for_more(&self, activity: &Activity) {
-        self.changed.wait_while(&mut self.state(), |state| {
+        self.changed.wait_while(&mut self.state.lock(), |state| {
             state.stage == Stage::Open && !activity.is_behind(&state.audio)
         });
     }
 
     pub fn catch_up(&self, activity: &mut Activity) {
-        activity.catch_up(&self.state().audio);
+        activity.catch_up(&self.state.lock().audio);
     }
 
     /// Whether all the sound is there, or why the request is over.
     pub fn has_ended(&self) -> Result<bool, Error> {
-        let mut state = self.state();
+        let mut state = self.state.lock();
         if let Some(failure) = state.failure.take() {
             return Err(failure);
         }
@@ -126,16 +126,12 @@ impl Recording {
 
     /// A copy of these frames of the sound.
     pub fn clip(&self, frames: Range<usize>) -> Audio {
-        let audio = &self.state().audio;
+        let audio = &self.state.lock().audio;
         let at =
             |frame: usize| (frame * Activity::frame_length(audio.rate)).min(audio.samples.len());
         Audio {
             rate: audio.rate,
             samples: audio.samples[at(frames.start)..at(frames.end)].to_vec(),
         }
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock()
     }
 }

@@ -9,7 +9,7 @@ use deskhand_launcher::{Change, Event, Finding, Handle, Hotkeys, Settings, Theme
 use deskhand_platform::folders;
 use notify::event::{AccessKind, AccessMode, ModifyKind};
 use notify::{EventKind, RecursiveMode, Watcher};
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use serde::Deserialize;
 
 /// Midway through a save the file may be missing, which would read as the defaults.
@@ -58,17 +58,16 @@ impl File {
 
     pub fn read(&self) -> Result<Tables> {
         let tables: Tables = settings::read(&self.path)?;
-        self.lock_voice().clone_from(&tables.voice);
+        self.last_good_voice.lock().clone_from(&tables.voice);
         Ok(tables)
     }
 
     /// A broken file must not bring in the default microphone, or download the default model.
     pub fn voice(&self) -> deskhand_voice::Settings {
-        (self.read()).map_or_else(|_| self.lock_voice().clone(), |tables| tables.voice)
-    }
-
-    fn lock_voice(&self) -> MutexGuard<'_, deskhand_voice::Settings> {
-        self.last_good_voice.lock()
+        (self.read()).map_or_else(
+            |_| self.last_good_voice.lock().clone(),
+            |tables| tables.voice,
+        )
     }
 
     /// Its path, once it exists.

@@ -11,7 +11,7 @@ use std::{
 use deskhand_desktop::reply::Picture;
 use deskhand_tree::Point;
 use image::{ImageFormat, ImageResult, Rgb};
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use tempfile::TempPath;
 
 const KEPT_FILES: usize = 100;
@@ -35,7 +35,7 @@ impl Files {
     }
 
     pub fn clear(&self) {
-        self.kept().clear();
+        self.kept.lock().clear();
     }
 
     /// Writes `<milliseconds>_<tool>.txt`, and the same name with `.png` if there is a picture.
@@ -64,7 +64,7 @@ impl Files {
             .tempfile_in(&self.folder)?;
         file.write_all(bytes)?;
         let path = file.path().to_owned();
-        let mut kept = self.kept();
+        let mut kept = self.kept.lock();
         kept.push_front(file.into_temp_path());
         kept.truncate(KEPT_FILES);
         Ok(path)
@@ -77,10 +77,6 @@ impl Files {
                 let _ = fs::remove_file(file.path());
             }
         }
-    }
-
-    fn kept(&self) -> MutexGuard<'_, VecDeque<TempPath>> {
-        self.kept.lock()
     }
 }
 

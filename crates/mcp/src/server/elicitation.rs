@@ -7,7 +7,7 @@
 use std::collections::HashMap;
 
 use deskhand_desktop::{Answer, Attendant, Client, Code, Error, Event, Outcome, Question};
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use rmcp::{
     Peer, RoleServer,
     model::{
@@ -86,7 +86,7 @@ impl Questions {
         let Some((question, running)) = state
             .parse::<u64>()
             .ok()
-            .and_then(|id| self.waiting().remove_entry(&id))
+            .and_then(|id| self.waiting.lock().remove_entry(&id))
         else {
             let gone = "that question is no longer open, and its step was not sent";
             return Progress::Done(Error::new(Code::Stale, gone).into());
@@ -102,14 +102,14 @@ impl Questions {
 
     /// Ends the calls whose answer never came. An open question would hold up every later action.
     pub fn abandon(&self) {
-        self.waiting().clear();
+        self.waiting.lock().clear();
     }
 
     async fn follow(&self, mut running: Running) -> Progress {
         let mut unsent = self.unsent.subscribe();
         loop {
             if let Some(question) = self.take_unsent() {
-                self.waiting().insert(question.id, running);
+                self.waiting.lock().insert(question.id, running);
                 let requests = [(FIELD.to_owned(), InputRequest::Elicitation(form(&question)))];
                 let state = question.id.to_string();
                 return Progress::Asking(InputRequiredResult::new(
@@ -134,10 +134,6 @@ impl Questions {
             false
         });
         taken
-    }
-
-    fn waiting(&self) -> MutexGuard<'_, HashMap<u64, Running>> {
-        self.waiting.lock()
     }
 }
 

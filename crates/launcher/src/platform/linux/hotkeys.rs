@@ -8,7 +8,7 @@
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use winit::event_loop::EventLoopProxy;
 use x11rb::CURRENT_TIME;
 use x11rb::connection::Connection;
@@ -75,7 +75,7 @@ impl Hotkeys {
     }
 
     pub fn bind(&self, chords: &[(Hotkey, Chord)]) -> Vec<HotkeyProblem> {
-        *self.grabs.wanted() = chords
+        *self.grabs.wanted.lock() = chords
             .iter()
             .map(|(hotkey, chord)| (*hotkey, chord.clone(), None))
             .collect();
@@ -109,12 +109,8 @@ fn mask(chord: &Chord) -> u16 {
 }
 
 impl Grabs {
-    fn wanted(&self) -> MutexGuard<'_, Vec<(Hotkey, Chord, Option<Keycode>)>> {
-        self.wanted.lock()
-    }
-
     fn grab(&self) -> Fallible<Vec<HotkeyProblem>> {
-        let (x, mut wanted) = (&self.server.connection, self.wanted());
+        let (x, mut wanted) = (&self.server.connection, self.wanted.lock());
         let (first, last) = (x.setup().min_keycode, x.setup().max_keycode);
         let layout = x.get_keyboard_mapping(first, last - first + 1)?.reply()?;
         let levels = usize::from(layout.keysyms_per_keycode);
@@ -173,7 +169,7 @@ impl Grabs {
     fn hotkey(&self, key: Keycode, state: u16) -> Option<Hotkey> {
         let state =
             state & u16::from(ModMask::CONTROL | ModMask::M1 | ModMask::SHIFT | ModMask::M4);
-        let wanted = self.wanted();
+        let wanted = self.wanted.lock();
         wanted
             .iter()
             .find(|(_, chord, keycode)| *keycode == Some(key) && mask(chord) == state)

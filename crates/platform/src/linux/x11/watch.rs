@@ -9,7 +9,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use tokio::sync::broadcast;
 use tokio_util::sync::CancellationToken;
 use x11rb::{
@@ -101,14 +101,14 @@ impl Watch {
     }
 
     pub fn subscribe(&self) -> broadcast::Receiver<UserEvent> {
-        let mut state = self.state();
+        let mut state = self.state.lock();
         let _ = self.listen(&mut state, true);
         self.users.subscribe()
     }
 
     /// Queues a press or a release; the caller flushes.
     pub fn send(&self, kind: u8, code: u8) -> Result<()> {
-        let mut state = self.state();
+        let mut state = self.state.lock();
         let sent = self
             .x
             .link
@@ -172,12 +172,12 @@ impl Watch {
         if let Some(seen) = seen {
             let _ = self.users.send(seen);
         }
-        let mut state = self.state();
+        let mut state = self.state.lock();
         self.listen(&mut state, self.users.receiver_count() > 0)
     }
 
     fn is_ours(&self, kind: u8, code: u32, request: SequenceNumber) -> bool {
-        let echoes = &mut self.state().echoes;
+        let echoes = &mut self.state.lock().echoes;
         let found = echoes.iter().position(|echo| {
             (echo.kind, u32::from(echo.code)) == (kind, code)
                 && echo.request <= request
@@ -210,9 +210,5 @@ impl Watch {
             }],
         )?;
         Ok(link.flush()?)
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock()
     }
 }

@@ -15,7 +15,7 @@ use futures_util::{
     FutureExt, StreamExt,
     future::{BoxFuture, Shared},
 };
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tokio::runtime::Handle;
 use wayland_client::protocol::wl_pointer::Axis;
@@ -85,7 +85,7 @@ impl RemoteDesktop {
             it.as_ref()
                 .map_or(true, |it| it.closed.load(Ordering::SeqCst))
         };
-        let current = self.opening().clone();
+        let current = self.opening.lock().clone();
         let opening =
             match current.filter(|it| !it.clone().now_or_never().is_some_and(|it| over(&it))) {
                 Some(opening) => opening,
@@ -94,23 +94,19 @@ impl RemoteDesktop {
                     let opening = async { task.await.map_err(super::failed)? }
                         .boxed()
                         .shared();
-                    self.opening().insert(opening).clone()
+                    self.opening.lock().insert(opening).clone()
                 }
             };
         deadline.run(opening).await.map_err(still_asking)?
     }
 
     pub fn holds_clipboard(&self) -> bool {
-        let opening = self.opening();
+        let opening = self.opening.lock();
         let session = opening.as_ref().and_then(|it| it.peek()?.as_ref().ok());
         session.is_some_and(|it| {
             !it.closed.load(Ordering::SeqCst)
                 && it.clipboard.as_ref().is_some_and(|it| it.is_holding())
         })
-    }
-
-    fn opening(&self) -> MutexGuard<'_, Option<Opening>> {
-        self.opening.lock()
     }
 }
 

@@ -15,7 +15,7 @@ use std::{
     time::Instant,
 };
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use x11rb::{
     CURRENT_TIME, NONE,
     protocol::xproto::{Atom, AtomEnum, ConnectionExt as _, Window},
@@ -82,7 +82,7 @@ impl Clipboard {
         let previous = owner.current()?;
         let saved = match previous {
             NONE => Vec::new(),
-            ours if ours == owner.window => owner.contents().users.clone(),
+            ours if ours == owner.window => owner.contents.lock().users.clone(),
             _ => save::every_format(job)?,
         };
         if owner.current()? != previous {
@@ -104,7 +104,7 @@ impl Clipboard {
             let latin = AtomEnum::STRING.into();
             formats.push(format(latin, latin, text.as_bytes()));
         }
-        let mut contents = owner.contents();
+        let mut contents = owner.contents.lock();
         owner.holding.store(!saved.is_empty(), Ordering::SeqCst);
         *contents = Contents {
             users: saved,
@@ -135,7 +135,7 @@ impl Loan<'_> {
         if self.owner.current()? != self.owner.window {
             return Err(save::not_saved("another program keeps taking it over"));
         }
-        if let Some(offer) = &mut self.owner.contents().offer {
+        if let Some(offer) = &mut self.owner.contents.lock().offer {
             offer.taken = None;
         }
         Ok(())
@@ -151,7 +151,7 @@ impl Loan<'_> {
         paste::wait_until_taken(
             job,
             Some(arrival),
-            || self.owner.contents().offer.as_ref()?.taken,
+            || self.owner.contents.lock().offer.as_ref()?.taken,
             catch_up,
         )?;
         self.awaited = false;
@@ -161,7 +161,7 @@ impl Loan<'_> {
 
 impl Drop for Loan<'_> {
     fn drop(&mut self) {
-        let mut contents = self.owner.contents();
+        let mut contents = self.owner.contents.lock();
         // A late app must get our text, never what the user copied.
         if let (true, Some(offer)) = (self.awaited, &mut contents.offer) {
             offer.expires = Some(Instant::now() + paste::LATE_PASTE);
@@ -200,9 +200,5 @@ impl Owner {
             .link
             .set_selection_owner(window, self.x.atoms.CLIPBOARD, CURRENT_TIME)?
             .check()?)
-    }
-
-    fn contents(&self) -> MutexGuard<'_, Contents> {
-        self.contents.lock()
     }
 }

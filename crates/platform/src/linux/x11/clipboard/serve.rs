@@ -70,7 +70,7 @@ impl Owner {
             }
             Event::DestroyNotify(gone) => transfers.retain(|place, _| place.0 != gone.window),
             Event::SelectionClear(_) => {
-                let mut contents = self.contents();
+                let mut contents = self.contents.lock();
                 if self.current()? != self.window {
                     contents.users.clear();
                     self.holding.store(false, Ordering::SeqCst);
@@ -89,7 +89,7 @@ impl Owner {
     ) -> Result<bool> {
         let (link, atoms) = (&self.x.link, &self.x.atoms);
         let asker = self.x.pid(request.requestor)?;
-        let mut contents = self.contents();
+        let mut contents = self.contents.lock();
         if let Some(offer) = &contents.offer
             && let Some(expires) = offer.expires
             && (Instant::now() > expires
