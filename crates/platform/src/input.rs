@@ -1,12 +1,16 @@
 //! Synthetic keys and pointer events. The service sends one call at a time.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, Ordering},
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::{Duration, Instant},
 };
 
 use async_trait::async_trait;
 use deskhand_tree::Point;
+use parking_lot::Mutex;
 use tokio::sync::broadcast;
 
 use crate::{Deadline, Result, WindowId, keys::Chord};
@@ -41,6 +45,10 @@ pub trait Input: Send + Sync {
     /// lives.
     fn user_events(&self) -> broadcast::Receiver<UserEvent>;
 
+    /// How long ago the user last pressed a key other than a modifier; zero while it is held. It
+    /// needs no watcher to be started, and does not block. `None` where the system does not tell.
+    fn since_user_key(&self) -> Option<Duration>;
+
     /// Since a paste, the user's clipboard lives in this process, and would end with it.
     fn holds_clipboard(&self) -> bool {
         false
@@ -59,6 +67,22 @@ impl Arrival {
 
     pub fn is_confirmed(&self) -> bool {
         self.0.load(Ordering::SeqCst)
+    }
+}
+
+/// Tells our keys from the user's by their time, where the system reports both alike.
+#[derive(Debug, Default)]
+pub struct OwnKeys(Mutex<Option<Instant>>);
+
+impl OwnKeys {
+    /// Call it with each key that is sent. The system may take `delay` to report it.
+    pub fn sent(&self, delay: Duration) {
+        *self.0.lock() = Some(Instant::now() + delay);
+    }
+
+    /// Whether a key that was pressed this long ago came after all of ours.
+    pub fn ended_before(&self, ago: Duration) -> bool {
+        self.0.lock().is_none_or(|last| ago < last.elapsed())
     }
 }
 

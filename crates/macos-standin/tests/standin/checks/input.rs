@@ -103,6 +103,23 @@ fn typing_ends_when_the_keyboard_moves_or_the_user_takes_over() {
 }
 
 #[test]
+fn the_users_last_key_is_told_from_ours() {
+    let (mac, to) = editor();
+    let input = &mac.backend.input;
+    let user_types = || mac.state().devices.last_key_down = Some(std::time::Instant::now());
+    assert_eq!(input.since_user_key(), None);
+    user_types();
+    assert!(input.since_user_key().is_some());
+
+    mac.wait(input.text("ours", to, &deadline())).unwrap();
+    assert_eq!(input.since_user_key(), None);
+    deskhand_testkit::wait_until("a later key to count", || {
+        user_types();
+        input.since_user_key().is_some()
+    });
+}
+
+#[test]
 fn a_paste_gives_the_clipboard_back_once_its_text_has_arrived() {
     let (mac, to) = editor();
     mac.state().devices.clipboard = "the user's".into();

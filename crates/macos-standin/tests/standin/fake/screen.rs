@@ -1,6 +1,9 @@
 //! All of the stand-in Mac that is not AX: processes, the window server, input and pixels.
 
-use std::sync::Arc;
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use async_trait::async_trait;
 use deskhand_tree::{Point, Rect};
@@ -41,6 +44,7 @@ pub struct Devices {
     pub events: Vec<Event>,
     pub after_each_event: Option<Hook>,
     pub user: broadcast::Sender<UserEvent>,
+    pub last_key_down: Option<Instant>,
     pub clipboard: String,
     clipboard_was_read: bool,
     pub text_on_screen: Vec<TextLine>,
@@ -57,6 +61,7 @@ impl Default for Devices {
             events: Vec::new(),
             after_each_event: None,
             user: broadcast::Sender::new(8),
+            last_key_down: None,
             clipboard: String::new(),
             clipboard_was_read: false,
             text_on_screen: Vec::new(),
@@ -189,6 +194,9 @@ impl System for Screen {
         // Without the permission an event vanishes, with no error.
         if state.denial.is_none() {
             state.devices.events.push(event);
+            if let Event::Key { down: true, .. } = event {
+                state.devices.last_key_down = Some(Instant::now());
+            }
             state.receive(event);
         }
         if let Some(mut hook) = state.devices.after_each_event.take() {
@@ -200,6 +208,10 @@ impl System for Screen {
 
     fn user_events(&self) -> broadcast::Receiver<UserEvent> {
         self.0.state().devices.user.subscribe()
+    }
+
+    fn since_key_down(&self) -> Option<Duration> {
+        Some(self.0.state().devices.last_key_down?.elapsed())
     }
 
     fn can_watch_user(&self, _: &Deadline) -> bool {

@@ -1,6 +1,9 @@
 //! Choosing the way by which input reaches a window.
 
-use std::sync::{Arc, OnceLock};
+use std::{
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
 
 use async_trait::async_trait;
 use tokio::{runtime::Handle, sync::broadcast};
@@ -199,6 +202,12 @@ impl Input for WaylandInput {
 
     fn user_events(&self) -> broadcast::Receiver<UserEvent> {
         self.users.subscribe()
+    }
+
+    /// Only XWayland tells, of the keys that go to its windows.
+    fn since_user_key(&self) -> Option<Duration> {
+        let ago = self.shell.connected_xwayland()?.input.since_user_key()?;
+        self.shell.own_keys.ended_before(ago).then_some(ago)
     }
 
     fn holds_clipboard(&self) -> bool {

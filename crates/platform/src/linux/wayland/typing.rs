@@ -14,6 +14,9 @@ use crate::{
 /// How long an app may take to hear that it has the keyboard again, as after a consent dialog.
 const FOCUS_WAIT: Duration = Duration::from_secs(1);
 
+/// How long a key may take through the portal and the compositor.
+const DELIVERY_TIME: Duration = Duration::from_millis(200);
+
 /// The keys that [`Typist::spell`] uses.
 pub const SPELLING: &str = "u0123456789abcdef ";
 
@@ -145,6 +148,7 @@ impl<'a> Typist<'a> {
                 }
             }
             self.job.sending()?;
+            self.shell.own_keys.sent(DELIVERY_TIME);
             self.keyboard.strike(held, &keysyms[at..])?;
         }
         Ok(())

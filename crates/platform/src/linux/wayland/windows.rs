@@ -15,8 +15,8 @@ use super::{
     sway::{Scene, Sway},
 };
 use crate::{
-    App, Arrange, Deadline, Error, Finding, InstalledApp, PATIENCE, Receiver, Result, WindowHit,
-    WindowId, Windows,
+    App, Arrange, Deadline, Error, Finding, InstalledApp, OwnKeys, PATIENCE, Receiver, Result,
+    WindowHit, WindowId, Windows,
     linux::{
         atspi::Toplevels,
         desktop_entries::{Catalog, Owned},
@@ -33,6 +33,8 @@ pub struct Shell {
     pub portal: Arc<Portal>,
     pub remote: RemoteDesktop,
     pub catalog: Catalog,
+    /// XWayland takes keys that we send through the compositor for the user's.
+    pub own_keys: OwnKeys,
     toplevels: Toplevels,
     xwayland: OnceCell<Session>,
     questions: Worker<Sources>,
@@ -85,6 +87,7 @@ impl Shell {
             remote: RemoteDesktop::new(portal.clone()),
             portal,
             catalog: Catalog::default(),
+            own_keys: OwnKeys::default(),
             toplevels,
             xwayland: OnceCell::new(),
             questions: Worker::start(Sources {
@@ -103,6 +106,10 @@ impl Shell {
             .get_or_try_init(|| x11::connect(&deadline))
             .await
             .ok()
+    }
+
+    pub fn connected_xwayland(&self) -> Option<&Session> {
+        self.xwayland.get()
     }
 
     pub fn xwayland_holds_clipboard(&self) -> bool {
@@ -269,6 +276,10 @@ impl Shell {
 impl Windows for Shell {
     async fn apps(&self, deadline: &Deadline) -> Result<Vec<App>> {
         if let Some(scene) = self.scene(deadline).await? {
+            if scene.views.iter().any(|view| view.xid.is_some()) {
+                // It is running, then, and can tell when the user types into its windows.
+                self.xwayland(deadline).await;
+            }
             let windows = scene.views.iter().map(|view| view.owned.clone());
             let mut apps = self.catalog.apps(windows.collect());
             // A floating window lies over the others, whichever was used last.

@@ -7,6 +7,7 @@ use std::{
         atomic::{AtomicBool, Ordering},
     },
     thread,
+    time::Duration,
 };
 
 use async_trait::async_trait;
@@ -120,6 +121,10 @@ impl Input for XInput {
 
     fn user_events(&self) -> broadcast::Receiver<UserEvent> {
         self.watch.subscribe()
+    }
+
+    fn since_user_key(&self) -> Option<Duration> {
+        self.watch.since_user_key()
     }
 
     fn holds_clipboard(&self) -> bool {

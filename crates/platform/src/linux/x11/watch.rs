@@ -17,6 +17,7 @@ use x11rb::{
     connection::{Connection, SequenceNumber},
     protocol::{
         Event,
+        sync::ConnectionExt as _,
         xinput::{self, ConnectionExt as _, XIEventMask},
         xproto::{
             BUTTON_PRESS_EVENT, ChangeWindowAttributesAux, ConnectionExt as _, EventMask,
@@ -33,6 +34,9 @@ use crate::{Result, UserEvent, linux::display::interrupted};
 /// A window manager can hold our events back for a moment, but not for this long.
 const ECHO_WAIT: Duration = Duration::from_secs(5);
 
+/// The counter of the core keyboard, which is always device 3.
+const KEYBOARD_IDLE_TIME: &[u8] = b"DEVICEIDLETIME 3";
+
 /// Tells our presses from the user's by what we sent. The device would not do: on-screen keyboards
 /// and remote desktops use XTEST too.
 pub struct Watch {
@@ -47,6 +51,10 @@ pub struct Watch {
 struct State {
     listening: bool,
     echoes: VecDeque<Echo>,
+    /// When the user last used a key other than a modifier.
+    last_key: Option<Instant>,
+    /// That key is still down, and so repeats.
+    key_held: bool,
 }
 
 /// A press of ours that the server has yet to report.
@@ -89,6 +97,9 @@ impl Watch {
             pings: AtomicU32::new(0),
             answered: AtomicU32::new(0),
         });
+        // A server without these extensions still shows windows; `doctor` says what it lacks.
+        let _ = watch.select_events(false);
+        watch.state.lock().last_key = watch.last_key_before_start().unwrap_or_default();
         let reader = watch.clone();
         std::thread::spawn(move || {
             while let Ok((event, request)) = reader.x.link.wait_for_event_with_sequence() {
@@ -104,6 +115,27 @@ impl Watch {
         let mut state = self.state.lock();
         let _ = self.listen(&mut state, true);
         self.users.subscribe()
+    }
+
+    pub fn since_user_key(&self) -> Option<Duration> {
+        let state = self.state.lock();
+        match state.key_held {
+            true => Some(Duration::ZERO),
+            false => state.last_key.map(|at| at.elapsed()),
+        }
+    }
+
+    /// The server counts each device's idle time, which covers the keys that came before we
+    /// listened. Any key counts here, since it does not say which it was.
+    fn last_key_before_start(&self) -> Result<Option<Instant>> {
+        let link = &self.x.link;
+        link.sync_initialize(3, 1)?.reply()?;
+        let counters = link.sync_list_system_counters()?.reply()?.counters;
+        let Some(keyboard) = counters.iter().find(|it| it.name == KEYBOARD_IDLE_TIME) else {
+            return Ok(None);
+        };
+        let idle = (link.sync_query_counter(keyboard.counter)?.reply()?).counter_value;
+        Ok(Instant::now().checked_sub(Duration::from_millis(idle.lo.into())))
     }
 
     /// Queues a press or a release; the caller flushes.
@@ -154,12 +186,22 @@ impl Watch {
                     .link
                     .get_keyboard_mapping(press.detail as u8, 1)?
                     .reply()?;
-                let escape = meaning.keysyms.first() == Some(&Keysym::Escape.raw());
-                Some(if escape {
-                    UserEvent::Escape
-                } else {
-                    UserEvent::Other
+                let keysym = Keysym::new(meaning.keysyms.first().copied().unwrap_or_default());
+                if !keysym.is_modifier_key() {
+                    let mut state = self.state.lock();
+                    (state.last_key, state.key_held) = (Some(Instant::now()), true);
+                }
+                Some(match keysym {
+                    Keysym::Escape => UserEvent::Escape,
+                    _ => UserEvent::Other,
                 })
+            }
+            Event::XinputRawKeyRelease(_) => {
+                let mut state = self.state.lock();
+                if std::mem::take(&mut state.key_held) {
+                    state.last_key = Some(Instant::now());
+                }
+                None
             }
             Event::XinputRawButtonPress(press)
                 if !self.is_ours(BUTTON_PRESS_EVENT, press.detail, request) =>
@@ -190,11 +232,17 @@ impl Watch {
         if std::mem::replace(&mut state.listening, on) == on {
             return Ok(());
         }
-        let (mut answers, mut presses) = (EventMask::NO_EVENT, XIEventMask::from(0u32));
-        if on {
+        self.select_events(on)
+    }
+
+    /// Keys are always heard, and the rest only if `all`.
+    fn select_events(&self, all: bool) -> Result<()> {
+        let mut answers = EventMask::NO_EVENT;
+        let mut presses = XIEventMask::RAW_KEY_PRESS | XIEventMask::RAW_KEY_RELEASE;
+        if all {
             // GTK answers a ping to the first, and Qt to the second.
             answers = EventMask::SUBSTRUCTURE_NOTIFY | EventMask::STRUCTURE_NOTIFY;
-            presses = XIEventMask::RAW_KEY_PRESS | XIEventMask::RAW_BUTTON_PRESS;
+            presses |= XIEventMask::RAW_BUTTON_PRESS;
         }
         let Server { link, root, .. } = &*self.x;
         link.change_window_attributes(

@@ -24,6 +24,9 @@ use crate::{
 const KEY_GAP: Duration = Duration::from_millis(2);
 const POINTER_GAP: Duration = Duration::from_millis(15);
 
+/// How long the window server may take to count a key that we posted.
+const DELIVERY_TIME: Duration = Duration::from_millis(50);
+
 /// An app takes a press for a drag only after several moves.
 const DRAG_STEPS: i32 = 12;
 
@@ -81,6 +84,11 @@ impl Input for Shared {
     fn user_events(&self) -> broadcast::Receiver<UserEvent> {
         self.0.system.user_events()
     }
+
+    fn since_user_key(&self) -> Option<Duration> {
+        let ago = self.0.system.since_key_down()?;
+        self.0.own_keys.ended_before(ago).then_some(ago)
+    }
 }
 
 impl Shared {
@@ -124,6 +132,9 @@ impl Run<'_> {
     }
 
     fn post(&mut self, event: Event) -> Result<()> {
+        if let Event::Key { .. } = event {
+            self.mac.own_keys.sent(DELIVERY_TIME);
+        }
         self.mac.system.post(event)?;
         self.sent = true;
         sleep(match event {

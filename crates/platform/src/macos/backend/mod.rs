@@ -31,7 +31,7 @@ use parking_lot::Mutex;
 use system::{Session, System};
 
 use super::sys;
-use crate::{Backend, Deadline, Error, ErrorKind, PointerTrip, Result};
+use crate::{Backend, Deadline, Error, ErrorKind, OwnKeys, PointerTrip, Result};
 
 /// How often a state that sends no event is read again.
 const POLL: Duration = Duration::from_millis(20);
@@ -48,6 +48,7 @@ pub fn connect(system: Arc<dyn System>) -> Result<Backend> {
         awakened: Mutex::default(),
         window_lists: Mutex::default(),
         trip: Mutex::default(),
+        own_keys: OwnKeys::default(),
         requested: Mutex::default(),
     })));
     Ok(Backend {
@@ -66,6 +67,7 @@ struct Mac {
     awakened: Mutex<quirks::Awakened>,
     window_lists: Mutex<windows::WindowLists>,
     trip: Mutex<PointerTrip>,
+    own_keys: OwnKeys,
     /// The permissions for which the system's prompt was shown.
     requested: Mutex<Vec<system::Permission>>,
 }

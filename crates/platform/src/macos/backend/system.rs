@@ -1,6 +1,9 @@
 //! What the backend needs of macOS besides AX, as plain data.
 
-use std::{path::PathBuf, time::SystemTime};
+use std::{
+    path::PathBuf,
+    time::{Duration, SystemTime},
+};
 
 use async_trait::async_trait;
 use deskhand_tree::{Point, Rect};
@@ -45,6 +48,8 @@ pub trait System: Send + Sync {
     fn pointer(&self) -> Option<Point>;
     fn post(&self, event: Event) -> Result<()>;
     fn user_events(&self) -> broadcast::Receiver<UserEvent>;
+    /// Since a key other than a modifier went down, ours too. It needs no permission.
+    fn since_key_down(&self) -> Option<Duration>;
     fn can_watch_user(&self, deadline: &Deadline) -> bool;
     fn lend_clipboard(&self, text: &str, deadline: &Deadline) -> Result<Box<dyn ClipboardLoan>>;
 

@@ -1,4 +1,6 @@
-//! Posting one event, and where the pointer is.
+//! Posting one event, where the pointer is, and when a key last went down.
+
+use std::time::Duration;
 
 use deskhand_tree::Point;
 use objc2_core_foundation::{CFRetained, CGPoint};
@@ -17,6 +19,12 @@ pub fn pointer() -> Option<Point> {
     let at = CGEvent::location(Some(&*CGEvent::new(None)?));
     let (x, y) = (at.x.round() as i32, at.y.round() as i32);
     Some(Point { x, y })
+}
+
+pub fn since_key_down() -> Option<Duration> {
+    let state = CGEventSourceStateID::HIDSystemState;
+    let seconds = CGEventSource::seconds_since_last_event_type(state, CGEventType::KeyDown);
+    Duration::try_from_secs_f64(seconds).ok()
 }
 
 pub fn post(event: Event) -> Result<()> {

@@ -10,7 +10,10 @@ mod pixels;
 mod screen;
 mod tap;
 
-use std::ffi::{CStr, c_void};
+use std::{
+    ffi::{CStr, c_void},
+    time::Duration,
+};
 
 use async_trait::async_trait;
 use deskhand_tree::{Point, Rect};
@@ -100,6 +103,10 @@ impl System for Native {
 
     fn user_events(&self) -> broadcast::Receiver<UserEvent> {
         tap::subscribe()
+    }
+
+    fn since_key_down(&self) -> Option<Duration> {
+        events::since_key_down()
     }
 
     fn can_watch_user(&self, deadline: &Deadline) -> bool {
