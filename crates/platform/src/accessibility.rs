@@ -1,6 +1,6 @@
 //! Reading and operating an app's tree.
 
-use std::time::Duration;
+use std::{ops::Range, time::Duration};
 
 use async_trait::async_trait;
 use deskhand_tree::{CellAddress, Handle, Node, Omission, Point};
@@ -26,6 +26,14 @@ pub trait Accessibility: Send + Sync {
         limit: usize,
         deadline: &Deadline,
     ) -> Result<TextPage>;
+
+    /// A field's whole text, in the characters that [`Action::ReplaceText`] counts. `Unsupported`
+    /// as for [`text`](Self::text).
+    async fn field_text(&self, element: &Handle, deadline: &Deadline) -> Result<FieldText>;
+
+    /// The selected text that typing into this element would replace, even where the selection
+    /// goes on into other paragraphs. Empty if there is none.
+    async fn selected_text(&self, element: &Handle, deadline: &Deadline) -> Result<String>;
 
     /// Sends an action once, and does not wait for the app to settle. `Unsupported` promises that
     /// nothing happened, and the caller then uses keys or the pointer. An action that blocks in
@@ -91,6 +99,14 @@ pub struct TextPage {
     pub total: usize,
 }
 
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct FieldText {
+    pub text: String,
+    /// The offsets at which the formatting changes, a link or a block starts or ends, or a picture
+    /// stands, in order. `None` if the app does not tell.
+    pub boundaries: Option<Vec<usize>>,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
     /// What a plain click does: press, toggle, open a menu, choose a row or a tab. Only an action
@@ -101,11 +117,19 @@ pub enum Action {
     ShowMenu,
     /// Gives it the keyboard focus within its window.
     Focus,
-    /// Replaces the whole text. A write that reads back as having done nothing is `Unsupported`.
+    /// Replaces the whole text, which the app's Undo may not take back. A write that reads back as
+    /// having done nothing is `Unsupported`.
     SetText(String),
+    /// `SetText` for an empty field that may hide its text without saying so. `Unsupported` unless
+    /// it turns out to.
+    SetHiddenText(String),
     /// Replaces the selection, or inserts at the caret, and leaves the caret after the new text.
-    /// Read back in the same way.
+    /// Read back in the same way, and also `Unsupported` where it would spoil the app's Undo.
     InsertText(String),
+    /// `InsertText` in place of these characters.
+    ReplaceText(Range<usize>, String),
+    /// Selects these characters, or puts the caret at an empty range, and sees that it holds.
+    SelectText(Range<usize>),
     SetNumber(f64),
     /// Makes this option, item, cell or tab the chosen one of its container.
     Select,

@@ -96,6 +96,12 @@ pub fn detach(command: &mut Command) -> &mut Command {
     command.process_group(0)
 }
 
+/// Whether a process of that id exists, even one without a window.
+pub fn is_running(pid: u32) -> bool {
+    let pid = pid.try_into().ok().and_then(rustix::process::Pid::from_raw);
+    pid.is_some_and(|pid| rustix::process::test_kill_process(pid) != Err(rustix::io::Errno::SRCH))
+}
+
 /// Returns when the process is asked to end.
 pub async fn termination() {
     use tokio::signal::unix::{SignalKind, signal};

@@ -53,6 +53,9 @@ pub struct Node {
     pub more: u64,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub children: Vec<Node>,
+    /// A web page's address. It stays in the service, since it can hold a token.
+    #[serde(skip)]
+    pub url: String,
     #[serde(skip)]
     pub handle: Handle,
 }
@@ -168,6 +171,7 @@ impl Node {
             class: self.class.clone(),
             shortcut: self.shortcut.clone(),
             cell: self.cell.clone(),
+            url: self.url.clone(),
             handle: self.handle.clone(),
             children: Vec::new(),
             ..*self

@@ -42,6 +42,11 @@ pub enum Omission {
     Unreadable {
         count: usize,
     },
+    /// Text that only pixels can tell, in a window that would have to be raised for them.
+    Covered {
+        pid: u32,
+        title: String,
+    },
     /// Another window of the app.
     Window {
         title: String,
@@ -77,6 +82,12 @@ impl fmt::Display for Omission {
                     "partial: the app did not answer for {count} elements; see again"
                 )
             }
+            Self::Covered { pid, title } => write!(
+                f,
+                "partial: its text must be read from its pixels, and it is covered or minimised. \
+                 A look raises no window; to raise it: window focus --app {pid} --window {}",
+                quote_start(title, 100)
+            ),
             Self::Window { title } => {
                 write!(
                     f,

@@ -33,6 +33,8 @@ bitflags::bitflags! {
         const UNSTABLE_ID = 1 << 20;
         /// Read from pixels, not from a tree.
         const OCR = 1 << 21;
+        /// A password or a card number in it can be read on the screen, so no agent gets its picture.
+        const UNCOVERED = 1 << 22;
     }
 }
 

@@ -149,6 +149,7 @@ impl Token {
             Attribute::Text(text) => CFString::from_str(&text).into(),
             Attribute::Units(units) => create(Contents::String(units)),
             Attribute::Styled(text) => create(Contents::Styled(CFString::from_str(text))),
+            Attribute::Url(url) => create(Contents::Url(CFString::from_str(url))),
             Attribute::Number(number) => CFNumber::new_f64(number).into(),
             Attribute::Flag(flag) => CFBoolean::new(flag).retain().into(),
             Attribute::Point(x, y) => pack(AXValueType::CGPoint, CGPoint::new(x.into(), y.into())),

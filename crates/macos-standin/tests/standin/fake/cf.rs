@@ -26,6 +26,7 @@ pub enum Contents {
     Number(f64),
     String(Vec<u16>),
     Styled(CFRetained<CFString>),
+    Url(CFRetained<CFString>),
     Array(Vec<CFRetained<CFType>>),
     RunLoop,
     Element(Token),
@@ -103,6 +104,7 @@ exported! {
     fn CFStringGetTypeID() -> CFTypeID { 4 }
     fn CFAttributedStringGetTypeID() -> CFTypeID { 5 }
     fn CFArrayGetTypeID() -> CFTypeID { 6 }
+    fn CFURLGetTypeID() -> CFTypeID { 10 }
 
     fn CFGetTypeID(object: &Object) -> CFTypeID {
         match object.contents {
@@ -112,6 +114,7 @@ exported! {
             Contents::String(_) => 4,
             Contents::Styled(_) => 5,
             Contents::Array(_) => 6,
+            Contents::Url(_) => 10,
             Contents::Element(_) => ELEMENT,
             Contents::Value(_) => VALUE,
             Contents::RunLoop | Contents::Observer(_) | Contents::Source(_) => 7,
@@ -195,6 +198,8 @@ exported! {
     }
 
     fn CFAttributedStringGetString(text: &CFType) -> &CFString { inside!(text, Styled) }
+
+    fn CFURLGetString(url: &CFType) -> &CFString { inside!(url, Url) }
 
     fn CFRunLoopGetMain() -> &'static Object { &MAIN_LOOP }
 

@@ -20,6 +20,7 @@ pub enum Attribute {
     /// A string that need not be valid UTF-16.
     Units(Vec<u16>),
     Styled(&'static str),
+    Url(&'static str),
     Number(f64),
     Flag(bool),
     Point(i32, i32),

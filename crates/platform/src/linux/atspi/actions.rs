@@ -8,6 +8,7 @@ use zbus::zvariant::{DynamicType, Value};
 
 use super::{
     acting::Acting,
+    editing::Editor,
     mapping::{self, NativeStates, Setting},
     object::{
         ACTION, COMPONENT, Interfaces, Object, PROPERTIES, SELECTION, TABLE, TEXT, VALUE, optional,
@@ -72,8 +73,13 @@ impl Target {
             Action::Activate => Err(missing("double click")),
             Action::ShowMenu => self.act(&["showContextMenu", "menu.popup", "menu"]).await,
             Action::Focus => self.focus().await,
-            Action::SetText(new) => text::replace(object, new).await,
-            Action::InsertText(new) => text::insert(object, new).await,
+            Action::SetText(new) => Editor::of(object, new).await?.set(new).await,
+            Action::SetHiddenText(new) => Editor::of(object, new).await?.set_hidden(new).await,
+            Action::InsertText(new) => Editor::of(object, new).await?.insert(new).await,
+            Action::ReplaceText(range, new) => {
+                Editor::of(object, new).await?.replace(range, new).await
+            }
+            Action::SelectText(range) => text::select(object, range).await,
             Action::SetNumber(number) => self.set_number(*number).await,
             Action::Select => self.select().await,
             Action::Deselect => self.deselect().await,

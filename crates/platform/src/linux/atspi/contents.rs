@@ -37,15 +37,20 @@ impl Element<'_> {
 
     async fn read_text(&self, node: &mut Node) -> Result<()> {
         if node.is(States::PASSWORD) {
-            node.states.set(
-                States::FILLED,
-                or_default(self.object.character_count().await)? > 0,
-            );
+            let is_filled = or_default(self.object.character_count().await)? > 0;
+            let is_plain = is_filled && text::is_drawn_plain(self.object).await?;
+            node.states.set(States::FILLED, is_filled);
+            node.states.set(States::UNCOVERED, is_plain);
             return Ok(());
         }
         let (text, total) = or_default(text::page(self.object, 0, MAX_VALUE_CHARS).await)?;
+        if self.facts.toolkit.masks_unannounced(self.facts.states)
+            && text::is_drawn_masked(self.object, &text).await?
+        {
+            node.states |= States::PASSWORD;
+        }
         node.set_value(&text);
-        if total > MAX_VALUE_CHARS {
+        if total > MAX_VALUE_CHARS && !node.is(States::PASSWORD) {
             node.length = Some(total);
         }
         Ok(())

@@ -161,6 +161,13 @@ impl Element<'_> {
             ..Node::default()
         };
         node.states.set(States::HIDDEN, !self.standing.showing);
+        // A page can give a password field another role, such as a combo box's.
+        if (attributes.get("text-input-type")).is_some_and(|kind| kind == "password") {
+            node.states |= States::PASSWORD;
+        }
+        if matches!(native, Native::DocumentWeb | Native::DocumentFrame) {
+            node.url = Box::pin(object.url()).await?;
+        }
         // Qt gives a window the role of whatever widget it is, and GTK 4 gives some dialogs none.
         if !role.is_window() {
             node.role = self.context.window.unwrap_or(role);

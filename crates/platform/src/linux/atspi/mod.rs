@@ -4,8 +4,8 @@
 //!   that `cache` has not answered already.
 //! - Pure: `mapping`, `context`, `placement` and `tidy`, with the toolkits' differences in `quirks`.
 //! - Reading: `scopes` starts a `walk`, which reads each `element`, by way of `naming`,
-//!   `contents`, `table`, `menus`, `sifting` and `recycled`.
-//! - Acting: `actions`, `text` and `scrolling`, on a link from `acting`.
+//!   `contents`, `layout`, `table`, `menus`, `sifting` and `recycled`.
+//! - Acting: `actions`, `text`, `editing` and `scrolling`, on a link from `acting`.
 
 mod acting;
 mod actions;
@@ -14,7 +14,9 @@ mod bus;
 mod cache;
 mod contents;
 mod context;
+mod editing;
 mod element;
+mod layout;
 mod mapping;
 mod menus;
 mod naming;
@@ -45,13 +47,14 @@ use self::{
     actions::Target,
     app::App,
     bus::Bus,
+    layout::Layout,
     object::{Locator, Object, Part, TEXT},
     peer::gone,
 };
 use super::display::Popups;
 use crate::{
-    Accessibility, Action, Budget, Deadline, Error, ErrorKind, Finding, PATIENCE, Result, Scope,
-    TextPage, Tree, Windows,
+    Accessibility, Action, Budget, Deadline, Error, ErrorKind, FieldText, Finding, PATIENCE,
+    Result, Scope, TextPage, Tree, Windows,
 };
 
 /// The way to the accessibility bus. If that does not work, or ends, each later call tries again.
@@ -127,6 +130,30 @@ impl Atspi {
         Ok((app, roots))
     }
 
+    /// Calls `read` with an element that has text of its own, and is no password field.
+    async fn with_text<T, F: Future<Output = Result<T>>>(
+        &self,
+        element: &Handle,
+        deadline: &Deadline,
+        read: impl FnOnce(Object) -> F,
+    ) -> Result<T> {
+        let bus = self.connector.bus(deadline).await?;
+        let (object, part) = locate(&bus, element, deadline).await?;
+        let read = async {
+            let object = narrow(&object, part).await?;
+            object.states().await?;
+            let (role, interfaces) = tokio::try_join!(object.role(), object.interfaces())?;
+            if role == Native::PasswordText || !interfaces.has(TEXT) || matches!(part, Part::Run(_))
+            {
+                return Err(Error::unsupported(
+                    "the element has no text that can be read",
+                ));
+            }
+            read(object).await
+        };
+        deadline.run(object.peer.process().patiently(read)).await?
+    }
+
     async fn read_app(
         &self,
         bus: &Bus,
@@ -189,22 +216,27 @@ impl Accessibility for Atspi {
         limit: usize,
         deadline: &Deadline,
     ) -> Result<TextPage> {
-        let bus = self.connector.bus(deadline).await?;
-        let (object, part) = locate(&bus, element, deadline).await?;
-        let read = async {
-            let object = narrow(&object, part).await?;
-            object.states().await?;
-            let (role, interfaces) = tokio::try_join!(object.role(), object.interfaces())?;
-            if role == Native::PasswordText || !interfaces.has(TEXT) || matches!(part, Part::Run(_))
-            {
-                return Err(Error::unsupported(
-                    "the element has no text that can be read",
-                ));
-            }
+        let read = async |object: Object| {
             let (text, total) = text::page(&object, offset, limit).await?;
             Ok(TextPage { text, total })
         };
-        deadline.run(object.peer.process().patiently(read)).await?
+        self.with_text(element, deadline, read).await
+    }
+
+    async fn field_text(&self, element: &Handle, deadline: &Deadline) -> Result<FieldText> {
+        let read = async |object: Object| {
+            let layout = Layout::of(&object).await?;
+            Ok(FieldText {
+                text: layout.text(),
+                boundaries: Some(layout.boundaries().await?),
+            })
+        };
+        self.with_text(element, deadline, read).await
+    }
+
+    async fn selected_text(&self, element: &Handle, deadline: &Deadline) -> Result<String> {
+        let read = async |object: Object| text::selected(&object).await;
+        self.with_text(element, deadline, read).await
     }
 
     async fn perform(&self, element: &Handle, action: &Action, deadline: &Deadline) -> Result<()> {

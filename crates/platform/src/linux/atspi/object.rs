@@ -27,6 +27,7 @@ pub const ACCESSIBLE: &str = "org.a11y.atspi.Accessible";
 pub const ACTION: &str = "org.a11y.atspi.Action";
 pub const APPLICATION: &str = "org.a11y.atspi.Application";
 pub const COMPONENT: &str = "org.a11y.atspi.Component";
+const DOCUMENT: &str = "org.a11y.atspi.Document";
 pub const EDITABLE_TEXT: &str = "org.a11y.atspi.EditableText";
 pub const SELECTION: &str = "org.a11y.atspi.Selection";
 pub const TABLE: &str = "org.a11y.atspi.Table";
@@ -34,6 +35,8 @@ pub const TEXT: &str = "org.a11y.atspi.Text";
 pub const VALUE: &str = "org.a11y.atspi.Value";
 
 const LABELLED_BY: u32 = 2;
+pub const FLOWS_TO: u32 = 10;
+pub const FLOWS_FROM: u32 = 11;
 const MOST_ACTIONS: i32 = 32;
 
 /// A name on the bus and a path there.
@@ -336,12 +339,16 @@ impl Object {
 
     /// The element that labels this one.
     pub async fn labeller(&self) -> Result<Option<Self>> {
+        self.relative(LABELLED_BY).await
+    }
+
+    /// The first element to which this one has that relation.
+    pub async fn relative(&self, relation: u32) -> Result<Option<Self>> {
         let relations: Vec<(u32, Vec<Address>)> =
             or_default(self.get(ACCESSIBLE, "GetRelationSet", &()).await)?;
-        let labels = relations
+        Ok(relations
             .into_iter()
-            .filter(|(kind, _)| *kind == LABELLED_BY);
-        Ok(labels
+            .filter(|(kind, _)| *kind == relation)
             .flat_map(|(_, targets)| targets)
             .find_map(|target| self.neighbour(target)))
     }
@@ -375,6 +382,21 @@ impl Object {
                 .await?,
             total,
         ))
+    }
+
+    /// The start and end of its selected text.
+    pub async fn selection(&self) -> Result<Option<(i32, i32)>> {
+        if or_default(self.get::<i32>(TEXT, "GetNSelections", &()).await)? < 1 {
+            return Ok(None);
+        }
+        let (start, end): (i32, i32) = or_default(self.get(TEXT, "GetSelection", &0).await)?;
+        Ok((start != end).then_some((start.min(end), start.max(end))))
+    }
+
+    /// A web page's address, or nothing.
+    pub async fn url(&self) -> Result<String> {
+        let attribute = self.toolkit().url_attribute();
+        or_default(self.get(DOCUMENT, "GetAttributeValue", &attribute).await)
     }
 
     /// One call a name: `GetActions` gives translated or wrong names, and aborts older bridges.

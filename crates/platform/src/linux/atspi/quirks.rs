@@ -326,6 +326,43 @@ impl Toolkit {
         self != Self::Gecko
     }
 
+    /// GTK 4 gives a masked entry the role of any other, and its real text. Only what it draws tells.
+    pub fn masks_unannounced(self, states: NativeStates) -> bool {
+        self == Self::Gtk4 && !states.has(State::MultiLine)
+    }
+
+    /// Qt edits a line by setting all of its text, which empties the history.
+    pub fn edits_clear_undo(self, native: Native, states: NativeStates) -> bool {
+        self == Self::Qt && native != Native::PasswordText && !states.has(State::MultiLine)
+    }
+
+    /// A GTK 3 entry keeps no history, and would autocomplete a text that is inserted in part.
+    pub fn has_no_undo(self, native: Native, states: NativeStates) -> bool {
+        self == Self::Gtk3 && native != Native::Paragraph && !states.has(State::MultiLine)
+    }
+
+    /// GTK 4's text view never answers a call that selects.
+    pub fn selects_text(self) -> bool {
+        self != Self::Gtk4
+    }
+
+    /// Firefox goes on to select the child whose mark follows the selection.
+    pub fn selects_next_child(self) -> bool {
+        self == Self::Gecko
+    }
+
+    /// Chromium converts a selection's offsets from UTF-16 twice, so each emoji before it takes one off.
+    pub fn miscounts_selection(self) -> bool {
+        self == Self::Chromium
+    }
+
+    pub fn url_attribute(self) -> &'static str {
+        match self {
+            Self::Gecko => "DocURL",
+            _ => "URI",
+        }
+    }
+
     /// `InsertText` takes a length in bytes, but Qt cuts the text to that many UTF-16 units.
     pub fn insertion_length(self, text: &str) -> usize {
         match self {

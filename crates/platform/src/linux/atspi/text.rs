@@ -1,20 +1,24 @@
-//! Reading and editing an element's text.
+//! Reading an element's text, and its caret and selection.
+
+use std::{ops::Range, time::Duration};
 
 use atspi_common::{Role as Native, State};
-use futures_util::future::BoxFuture;
-use tokio::try_join;
+use tokio::{time::Instant, try_join};
 
 use super::{
     actions::send,
+    editing::offset,
+    layout::{Layout, Span},
     mapping::{self, EMBEDDED, NativeStates},
-    object::{EDITABLE_TEXT, Object, TEXT, optional, or_default},
+    object::{FLOWS_FROM, FLOWS_TO, Object, TEXT, optional, or_default},
 };
 use crate::{Error, Result};
 
-/// How deep the paragraphs and spans of a rich text field are followed.
-const MOST_NESTING: usize = 8;
-/// The most characters that are put together from a rich text field's parts.
-const MOST_RICH_CHARS: usize = 1 << 20;
+/// How long a browser's page may take to follow a change of the selection.
+const SELECTION_TIME: Duration = Duration::from_secs(2);
+const SELECTION_POLL: Duration = Duration::from_millis(10);
+/// How far a selection is followed each way through a document's paragraphs.
+const MOST_PARAGRAPHS: usize = 2000;
 
 /// Up to `limit` characters from `offset`, and the whole text's length.
 pub async fn page(object: &Object, offset: usize, limit: usize) -> Result<(String, usize)> {
@@ -24,105 +28,120 @@ pub async fn page(object: &Object, offset: usize, limit: usize) -> Result<(Strin
     if !in_parts || !object.toolkit().is_browser() {
         return Ok((mapping::plain(&text), total));
     }
-    let whole = flattened(object, MOST_NESTING).await?;
+    let whole = Layout::of(object).await?.text();
     Ok((
         whole.chars().skip(offset).take(limit).collect(),
         whole.chars().count(),
     ))
 }
 
-/// The text with each child's text in the place of its mark.
-fn flattened(object: &Object, depth: usize) -> BoxFuture<'_, Result<String>> {
-    Box::pin(async move {
-        let (text, _) = or_default(object.text(0, MOST_RICH_CHARS).await)?;
-        let mut whole = String::new();
-        for (index, run) in (-1..).zip(text.split(EMBEDDED)) {
-            let link = match index {
-                0.. if depth > 0 => {
-                    object
-                        .related("org.a11y.atspi.Hypertext", "GetLink", &index)
-                        .await?
-                }
-                _ => None,
-            };
-            if let Some(link) = link
-                && let Some(child) = link
-                    .related("org.a11y.atspi.Hyperlink", "GetObject", &0)
-                    .await?
-                && let (role, interfaces) = try_join!(child.role(), child.interfaces())?
-                && role != Native::PasswordText
-                && interfaces.has(TEXT)
-            {
-                let block = matches!(
-                    role,
-                    Native::Paragraph | Native::Section | Native::Heading | Native::ListItem
-                );
-                if block && !whole.is_empty() && !whole.ends_with('\n') {
-                    whole.push('\n');
-                }
-                whole += &flattened(&child, depth - 1).await?;
-            }
-            whole += &mapping::plain(run);
-        }
-        Ok(whole)
-    })
+/// Whether a field draws something else than this text, which is its own.
+pub async fn is_drawn_masked(object: &Object, text: &str) -> Result<bool> {
+    // The mask's own character could be in the text, and is never a letter or a digit.
+    let mut characters = (0..).zip(text.chars());
+    let letter = characters.clone().find(|(_, c)| c.is_alphanumeric());
+    let Some((at, own)): Option<(i32, char)> = letter.or(characters.next()) else {
+        return Ok(false);
+    };
+    let drawn = drawn_at(object, at).await?;
+    Ok(!drawn.is_empty() && !drawn.contains(own) && !drawn.contains(char::is_alphanumeric))
 }
 
-pub async fn replace(object: &Object, text: &str) -> Result<()> {
-    let secret = check_editable(object, text).await?;
-    let before = contents(object, secret).await?;
-    send(object, EDITABLE_TEXT, "SetTextContents", &text).await?;
-    let after = contents(object, secret)
-        .await
-        .map_err(Error::after_sending)?;
-    let as_wanted = after.0 == text || (secret && after.1 == text.chars().count());
-    if after == before && !as_wanted {
-        return Err(ignored());
-    }
-    // Typing goes on at the end, as it would after a user had typed this.
-    let _ = send(object, TEXT, "SetCaretOffset", &offset(after.1)).await;
-    Ok(())
+/// Whether a password field shows its text, as one with an eye button can.
+pub async fn is_drawn_plain(object: &Object) -> Result<bool> {
+    let drawn = drawn_at(object, 0).await?;
+    Ok(drawn.contains(|c: char| c.is_alphanumeric() || c.is_ascii_punctuation() && c != '*'))
 }
 
-pub async fn insert(object: &Object, text: &str) -> Result<()> {
-    check_editable(object, text).await?;
-    let (mut length, selected, caret) = try_join!(
-        object.character_count(),
-        selection(object),
-        object.property::<i32>(TEXT, "CaretOffset")
+async fn drawn_at(object: &Object, at: i32) -> Result<String> {
+    const BY_CHARACTER: u32 = 0;
+    let (drawn, ..): (String, i32, i32) = or_default(
+        object
+            .get(TEXT, "GetStringAtOffset", &(at, BY_CHARACTER))
+            .await,
     )?;
-    let mut at = if caret < 0 { offset(length) } else { caret };
-    if let Some((start, end)) = selected {
-        send(object, EDITABLE_TEXT, "DeleteText", &(start, end)).await?;
-        let left = object
-            .character_count()
-            .await
-            .map_err(Error::after_sending)?;
-        if left == length {
-            return Err(ignored());
+    Ok(drawn)
+}
+
+pub async fn selected(object: &Object) -> Result<String> {
+    let mut lines = vec![own_selected(object).await?];
+    if object.role().await? != Native::Paragraph || object.toolkit().is_browser() {
+        return Ok(lines.concat());
+    }
+    for relation in [FLOWS_FROM, FLOWS_TO] {
+        let mut paragraph = object.clone();
+        for _ in 0..MOST_PARAGRAPHS {
+            let Some(next) = paragraph.relative(relation).await? else {
+                break;
+            };
+            let text = own_selected(&next).await?;
+            // An empty paragraph has no selection, even in the middle of one.
+            if text.is_empty() && or_default(next.character_count().await)? > 0 {
+                break;
+            }
+            lines.insert(if relation == FLOWS_TO { lines.len() } else { 0 }, text);
+            paragraph = next;
         }
-        (at, length) = (start, left);
     }
-    let size = offset(object.toolkit().insertion_length(text));
-    send(object, EDITABLE_TEXT, "InsertText", &(at, text, size)).await?;
-    let grown = object
-        .character_count()
-        .await
-        .map_err(Error::after_sending)?
-        .saturating_sub(length);
-    if grown == 0 && !text.is_empty() {
-        return Err(ignored());
+    Ok(lines.join("\n").trim_matches('\n').to_owned())
+}
+
+async fn own_selected(object: &Object) -> Result<String> {
+    if object.selection().await?.is_none() {
+        return Ok(String::new());
     }
-    let end = at.saturating_add(offset(grown));
-    // Moving a caret that is already there would drop a completion that the app has offered.
-    if object
-        .property::<i32>(TEXT, "CaretOffset")
-        .await
-        .is_ok_and(|caret| caret != end)
-    {
-        let _ = send(object, TEXT, "SetCaretOffset", &end).await;
+    let layout = Layout::of(object).await?;
+    let [_, selection] = layout.selection().await?;
+    Ok(layout.slice(selection.unwrap_or_default()))
+}
+
+pub async fn select(field: &Object, range: &Range<usize>) -> Result<()> {
+    let refused = || Error::unsupported("the app does not let this text be selected");
+    let layout = Layout::of(field).await?;
+    let span = layout.span(range).ok_or_else(refused)?;
+    let Span {
+        object,
+        start,
+        mut end,
+        ..
+    } = span;
+    let toolkit = object.toolkit();
+    // A browser takes a place before a mark for one inside that child.
+    if toolkit.is_browser() && span.is_before_mark {
+        if !span.ends_in_mark {
+            return Err(refused());
+        }
+        end -= i32::from(toolkit.selects_next_child());
     }
-    Ok(())
+    let before = layout.selection().await?;
+    let accepted = match object.selection().await? {
+        _ if range.is_empty() => send(object, TEXT, "SetCaretOffset", &start).await?,
+        _ if !toolkit.selects_text() => false,
+        None if !toolkit.is_browser() => send(object, TEXT, "AddSelection", &(start, end)).await?,
+        _ => send(object, TEXT, "SetSelection", &(0, start, end)).await?,
+    };
+    // The line breaks between blocks belong to no object, so none reports them as selected.
+    let is_near = |a: usize, b: usize| layout.slice(a.min(b)..a.max(b)).chars().all(|c| c == '\n');
+    let is_wanted =
+        |now: &Range<usize>| is_near(range.start, now.start) && is_near(range.end, now.end);
+    let give_up = Instant::now() + SELECTION_TIME;
+    let mut last = before.clone();
+    while accepted && Instant::now() < give_up {
+        let now = layout.selection().await?;
+        let holds = match range.is_empty() {
+            true => now[0].is_none() && object.property::<i32>(TEXT, "CaretOffset").await? == start,
+            false => now.iter().flatten().any(is_wanted),
+        };
+        if holds {
+            return Ok(());
+        } else if now[0].is_some() && now != before && now == last {
+            // The app has selected something else.
+            break;
+        }
+        last = now;
+        tokio::time::sleep(SELECTION_POLL).await;
+    }
+    Err(refused())
 }
 
 /// Where typing goes in a field. Taking the focus can move that, or select everything.
@@ -136,7 +155,7 @@ impl Caret {
     pub async fn of(object: &Object, states: NativeStates) -> Result<Self> {
         let (at, selected, length) = try_join!(
             object.property::<i32>(TEXT, "CaretOffset"),
-            selection(object),
+            object.selection(),
             object.character_count()
         )?;
         let unplaced = at < 0 || (at == 0 && !states.has(State::MultiLine));
@@ -149,7 +168,7 @@ impl Caret {
     pub async fn restore(&self, object: &Object) -> Result<()> {
         let (at, selected) = try_join!(
             object.property::<i32>(TEXT, "CaretOffset"),
-            selection(object)
+            object.selection()
         )?;
         let sent = match (self.selected, selected) {
             (Some(was), Some(is)) if was == is => return Ok(()),
@@ -160,45 +179,4 @@ impl Caret {
         };
         optional(sent).map(drop)
     }
-}
-
-async fn selection(object: &Object) -> Result<Option<(i32, i32)>> {
-    if or_default(object.get::<i32>(TEXT, "GetNSelections", &()).await)? < 1 {
-        return Ok(None);
-    }
-    let (start, end): (i32, i32) = or_default(object.get(TEXT, "GetSelection", &0).await)?;
-    Ok((start != end).then_some((start.min(end), start.max(end))))
-}
-
-/// Says whether the field holds a password.
-async fn check_editable(object: &Object, text: &str) -> Result<bool> {
-    let (states, role, interfaces) =
-        try_join!(object.states(), object.role(), object.interfaces())?;
-    if text.contains('\0') {
-        // D-Bus would drop the connection.
-        return Err(Error::failed(
-            "the text has a NUL character, which no field can hold",
-        ));
-    }
-    let editable =
-        states.has(State::Editable) && !states.has(State::ReadOnly) && states.is_enabled();
-    if !editable || !interfaces.has(EDITABLE_TEXT) || !object.toolkit().edits_text() {
-        return Err(Error::unsupported(
-            "the element's text cannot be edited directly",
-        ));
-    }
-    Ok(role == Native::PasswordText)
-}
-
-/// The text and its length; of a password, only the length.
-async fn contents(object: &Object, secret: bool) -> Result<(String, usize)> {
-    object.text(0, if secret { 0 } else { usize::MAX }).await
-}
-
-fn offset(count: usize) -> i32 {
-    count.try_into().unwrap_or(i32::MAX)
-}
-
-fn ignored() -> Error {
-    Error::unsupported("the app ignored the edit")
 }

@@ -16,8 +16,8 @@ use super::{
     windows::key_window,
 };
 use crate::{
-    Accessibility, Action, Budget, Deadline, Error, Finding, Result, Scope, TextPage, Tree,
-    WindowId,
+    Accessibility, Action, Budget, Deadline, Error, FieldText, Finding, Result, Scope, TextPage,
+    Tree, WindowId,
 };
 
 #[async_trait]
@@ -66,6 +66,24 @@ impl Accessibility for Shared {
                 }),
                 _ => Err(Error::unsupported("it has no text that may be read")),
             }
+        })
+        .await
+    }
+
+    async fn field_text(&self, element: &Handle, deadline: &Deadline) -> Result<FieldText> {
+        let TextPage { text, .. } = self.text(element, 0, usize::MAX, deadline).await?;
+        Ok(FieldText {
+            text,
+            boundaries: None,
+        })
+    }
+
+    async fn selected_text(&self, element: &Handle, deadline: &Deadline) -> Result<String> {
+        let handle = element.clone();
+        self.reading(deadline, move |mac, _| {
+            let names = ["AXRole", "AXSelectedText"];
+            let found = mac.on_element(&handle, |_, element| element.get_all(&names))?;
+            Ok(found["AXSelectedText"].text().to_owned())
         })
         .await
     }

@@ -1,7 +1,7 @@
 //! AX actions and attribute writes. Whatever can be asked is asked before anything is sent, and a
 //! write counts only once it reads back.
 
-use std::time::Duration;
+use std::{ops::Range, time::Duration};
 
 use deskhand_tree::MAX_DEPTH;
 use objc2_core_foundation::CFRange;
@@ -34,11 +34,23 @@ impl Actor<'_> {
             Action::Activate => self.act(element, &["AXOpen"]),
             Action::ShowMenu => self.act(element, &["AXShowMenu"]),
             Action::Focus => self.focus(element, &found),
-            Action::SetText(_) | Action::InsertText(_) if describe::is_secure(&found) => {
+            Action::SetHiddenText(_) => Err(unsupported("a field that hides its text says so")),
+            Action::SetText(_) | Action::InsertText(_) | Action::ReplaceText(..)
+                if describe::is_secure(&found) =>
+            {
                 Err(unsupported("a password field cannot be read back"))
             }
             Action::SetText(text) => self.set_text(element, &found, text),
             Action::InsertText(text) => self.insert_text(element, &found, text),
+            // No app promises that Undo takes back a write, and a document has the most to lose.
+            Action::ReplaceText(..) if found.role() == "AXTextArea" => {
+                Err(unsupported("a document is edited by keys"))
+            }
+            Action::ReplaceText(range, text) => {
+                self.select_text(element, &found, range)?;
+                self.insert_text(element, &element.get_all(&names)?, text)
+            }
+            Action::SelectText(range) => self.select_text(element, &found, range),
             Action::SetNumber(number) => self.write(element, "AXValue", &Value::Number(*number)),
             Action::Select => self.select(element, &found),
             Action::Deselect => self.write(element, "AXSelected", &Value::Flag(false)),
@@ -123,6 +135,25 @@ impl Actor<'_> {
         }
         let text = Value::Text(text.to_owned());
         self.confirmed(element, "AXSelectedText", &text, || Ok(state()? != before))
+    }
+
+    fn select_text(
+        &self,
+        element: &Element,
+        found: &Attributes,
+        range: &Range<usize>,
+    ) -> Result<()> {
+        or_else(self.focus(element, found), || Ok(()))?;
+        let units = |count| {
+            let characters = found["AXValue"].text().chars().take(count);
+            characters.map(char::len_utf16).sum::<usize>().cast_signed()
+        };
+        let (start, end) = (units(range.start), units(range.end));
+        let wanted = Value::Range(CFRange::new(start, end - start));
+        self.require_settable(element, SELECTION)?;
+        self.confirmed(element, SELECTION, &wanted, || {
+            Ok(element.get(SELECTION)? == wanted)
+        })
     }
 
     /// AppKit's rows and controls have no action for it, but their scroll bar can be set.

@@ -28,6 +28,7 @@ pub const COMMON: &[&str] = &[
     "AXDisclosing",
     "AXMinValue",
     "AXMaxValue",
+    "AXURL",
 ];
 
 pub const OF_WINDOWS: &[&str] = &["AXModal", "AXMinimized", "AXDefaultButton"];
@@ -47,6 +48,9 @@ pub fn describe(found: &Attributes, parent: Role) -> Node {
     node.id = first_text(found, &["AXDOMIdentifier", "AXIdentifier"]);
     node.states = states(found, node.role);
     node.states.set(States::UNSTABLE_ID, is_generated(&node.id));
+    if node.role == Role::Document {
+        found["AXURL"].text().clone_into(&mut node.url);
+    }
     if node.name.is_empty() {
         node.name = roles::title_bar_button(found.subrole())
             .unwrap_or_default()

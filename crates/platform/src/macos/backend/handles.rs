@@ -1,6 +1,6 @@
 //! The names under which elements cross the seam.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, time::SystemTime};
 
 use deskhand_tree::Handle;
 
@@ -11,7 +11,6 @@ use crate::{Error, ErrorKind, Result};
 const CAPACITY: usize = 200_000;
 
 /// Keeps each element alive, and never gives its number to another.
-#[derive(Default)]
 pub struct Handles {
     numbers: HashMap<Element, u64>,
     entries: HashMap<u64, Entry>,
@@ -23,6 +22,18 @@ struct Entry {
     /// The app in whose tree it was found. A web page's own pid may be a helper's.
     pid: u32,
     seen: u64,
+}
+
+impl Default for Handles {
+    /// Numbers start at the present time in microseconds, so that a later service gives out none of these.
+    fn default() -> Self {
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+        Self {
+            numbers: HashMap::new(),
+            entries: HashMap::new(),
+            clock: now.as_micros() as u64,
+        }
+    }
 }
 
 impl Handles {

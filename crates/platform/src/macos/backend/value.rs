@@ -4,7 +4,7 @@ use std::ptr::NonNull;
 
 use deskhand_tree::Rect;
 use objc2_core_foundation::{
-    CFArray, CFAttributedString, CFBoolean, CFNumber, CFRange, CFRetained, CFString, CFType,
+    CFArray, CFAttributedString, CFBoolean, CFNumber, CFRange, CFRetained, CFString, CFType, CFURL,
     CGPoint, CGSize, Type,
 };
 
@@ -48,6 +48,8 @@ impl Value {
         } else if let Some(styled) = value.downcast_ref::<CFAttributedString>() {
             let text = styled.string();
             text.map_or(Self::Absent, |text| Self::Text(text.to_string()))
+        } else if let Some(url) = value.downcast_ref::<CFURL>() {
+            Self::Text(url.string().to_string())
         } else {
             Self::Absent
         }

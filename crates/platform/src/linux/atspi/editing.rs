@@ -1,0 +1,189 @@
+//! Changing a field's text directly, without keys.
+
+use std::ops::Range;
+
+use atspi_common::{Role as Native, State};
+use tokio::try_join;
+
+use super::{
+    actions::send,
+    layout::Layout,
+    mapping::NativeStates,
+    object::{EDITABLE_TEXT, Object, TEXT},
+    text,
+};
+use crate::{Error, Result};
+
+/// A field that takes direct edits.
+pub struct Editor<'a> {
+    object: &'a Object,
+    role: Native,
+    states: NativeStates,
+}
+
+impl<'a> Editor<'a> {
+    /// `Unsupported` unless `text` can be written into this element.
+    pub async fn of(object: &'a Object, text: &str) -> Result<Self> {
+        let (states, role, interfaces) =
+            try_join!(object.states(), object.role(), object.interfaces())?;
+        if text.contains('\0') {
+            // D-Bus would drop the connection.
+            return Err(Error::failed(
+                "the text has a NUL character, which no field can hold",
+            ));
+        }
+        let editable =
+            states.has(State::Editable) && !states.has(State::ReadOnly) && states.is_enabled();
+        if !editable || !interfaces.has(EDITABLE_TEXT) || !object.toolkit().edits_text() {
+            return Err(Error::unsupported(
+                "the element's text cannot be edited directly",
+            ));
+        }
+        Ok(Self {
+            object,
+            role,
+            states,
+        })
+    }
+
+    pub async fn set(&self, text: &str) -> Result<()> {
+        let secret = self.role == Native::PasswordText;
+        // Of a password, only the length is read.
+        let contents = || self.object.text(0, if secret { 0 } else { usize::MAX });
+        let before = contents().await?;
+        send(self.object, EDITABLE_TEXT, "SetTextContents", &text).await?;
+        let after = contents().await.map_err(Error::after_sending)?;
+        let as_wanted = after.0 == text || (secret && after.1 == text.chars().count());
+        if after == before && !as_wanted {
+            return Err(ignored());
+        }
+        // Typing goes on at the end, as it would after a user had typed this.
+        self.put_caret(offset(after.1)).await;
+        Ok(())
+    }
+
+    /// An empty field draws nothing, so a character is tried in it first.
+    pub async fn set_hidden(&self, text: &str) -> Result<()> {
+        const TRIAL: &str = "0";
+        let object = self.object;
+        if object.toolkit().masks_unannounced(self.states) && object.character_count().await? == 0 {
+            self.set(TRIAL).await?;
+            let is_masked = text::is_drawn_masked(object, TRIAL).await;
+            let is_masked = is_masked.map_err(Error::after_sending)?;
+            self.set(if is_masked { text } else { "" }).await?;
+            if is_masked {
+                return Ok(());
+            }
+        }
+        Err(Error::unsupported("the field does not hide its text"))
+    }
+
+    pub async fn insert(&self, text: &str) -> Result<()> {
+        let (length, selected, caret) = try_join!(
+            self.object.character_count(),
+            self.object.selection(),
+            self.object.property::<i32>(TEXT, "CaretOffset")
+        )?;
+        let at = if caret < 0 { offset(length) } else { caret };
+        let (start, end) = selected.unwrap_or((at, at));
+        self.splice(start..end, text).await
+    }
+
+    pub async fn replace(&self, range: &Range<usize>, text: &str) -> Result<()> {
+        let layout = Layout::of(self.object).await?;
+        if self.object.toolkit().has_no_undo(self.role, self.states) {
+            let length = layout.text().chars().count();
+            let whole = layout.slice(0..range.start) + text + &layout.slice(range.end..length);
+            return self.set(&whole).await;
+        }
+        let span = layout.span(range).ok_or_else(ignored)?;
+        self.splice(span.start..span.end, text).await
+    }
+
+    /// Puts `text` in place of a range that is counted as the app counts.
+    async fn splice(&self, range: Range<i32>, text: &str) -> Result<()> {
+        if self
+            .object
+            .toolkit()
+            .edits_clear_undo(self.role, self.states)
+        {
+            return Err(Error::unsupported("a direct edit could not be undone"));
+        }
+        // New text takes the formatting of the text before it, so it goes in while the old is still
+        // there. A field of one line has no formatting, and may have no room for both.
+        let added = if self.states.has(State::MultiLine) {
+            let added = self.add(range.end, text).await?;
+            let removed = self.remove(&range).await;
+            removed.map_err(|error| if added > 0 { half_done(error) } else { error })?;
+            added
+        } else {
+            self.remove(&range).await?;
+            let added = self.add(range.start, text).await;
+            added.map_err(|error| {
+                if range.is_empty() {
+                    error
+                } else {
+                    half_done(error)
+                }
+            })?
+        };
+        self.put_caret(range.start.saturating_add(added)).await;
+        Ok(())
+    }
+
+    /// Gives the length that the text has in the app.
+    async fn add(&self, at: i32, text: &str) -> Result<i32> {
+        if text.is_empty() {
+            return Ok(0);
+        }
+        let size = offset(self.object.toolkit().insertion_length(text));
+        let (before, after) = self.measured("InsertText", &(at, text, size)).await?;
+        Ok(offset(after.saturating_sub(before)))
+    }
+
+    async fn remove(&self, range: &Range<i32>) -> Result<()> {
+        if !range.is_empty() {
+            self.measured("DeleteText", &(range.start, range.end))
+                .await?;
+        }
+        Ok(())
+    }
+
+    /// Sends an edit, and gives the text's length before and after. Apps' answers prove nothing.
+    async fn measured(
+        &self,
+        method: &'static str,
+        body: &(impl serde::Serialize + zbus::zvariant::DynamicType + Sync),
+    ) -> Result<(usize, usize)> {
+        let before = self.object.character_count().await?;
+        send(self.object, EDITABLE_TEXT, method, body).await?;
+        match self.object.character_count().await {
+            Ok(after) if after == before => Err(ignored()),
+            after => Ok((before, after.map_err(Error::after_sending)?)),
+        }
+    }
+
+    /// Moving a caret that is already there would drop a completion that the app has offered.
+    async fn put_caret(&self, at: i32) {
+        let caret = self.object.property::<i32>(TEXT, "CaretOffset").await;
+        if caret.is_ok_and(|caret| caret != at) {
+            let _ = send(self.object, TEXT, "SetCaretOffset", &at).await;
+        }
+    }
+}
+
+pub fn offset(count: usize) -> i32 {
+    count.try_into().unwrap_or(i32::MAX)
+}
+
+fn ignored() -> Error {
+    Error::unsupported("the app ignored the edit")
+}
+
+fn half_done(error: Error) -> Error {
+    let message = format!(
+        "only half of the edit was made, which Undo takes back: {}",
+        error.message
+    );
+    Error::failed(message).after_sending()
+}

@@ -1,0 +1,315 @@
+//! A field's text as one string, and where in the app each of its characters lies.
+//!
+//! A browser spreads rich text over nested objects, each with a mark in its parent's text. Qt,
+//! LibreOffice and Firefox count an emoji as two.
+
+use std::{collections::HashMap, ops::Range};
+
+use atspi_common::Role as Native;
+use futures_util::future::{BoxFuture, try_join_all};
+use tokio::try_join;
+
+use super::{
+    mapping::EMBEDDED,
+    object::{Object, TEXT, or_default},
+};
+use crate::{Error, Result};
+
+/// How deep the paragraphs and spans of a rich text field are followed.
+const MOST_NESTING: usize = 16;
+const MOST_CHARS: usize = 4 << 20;
+/// Only a highlighted program has more runs of formatting, and its editor colours it anew.
+const MOST_RUNS: usize = 1000;
+/// Firefox puts this after a character that it counts as two.
+const PADDING: char = '\u{feff}';
+
+#[derive(Default)]
+pub struct Layout {
+    text: Vec<char>,
+    parts: Vec<Part>,
+    pieces: Vec<Piece>,
+    /// A block has begun or ended since the last piece.
+    new_line: bool,
+}
+
+/// An object that holds some of the text.
+struct Part {
+    object: Object,
+    /// The part that holds this one, and the offset of its mark there.
+    parent: Option<Place>,
+    length: i32,
+    /// The offsets of its children's marks.
+    marks: Vec<i32>,
+    /// The offsets of the characters that UTF-16 takes two units for.
+    wide: Vec<i32>,
+}
+
+/// Characters that lie side by side in one part. The line break between two blocks is in none.
+struct Piece {
+    part: usize,
+    start: usize,
+    /// The app's offset before each character, and after the last.
+    offsets: Vec<i32>,
+}
+
+#[derive(Clone, Copy)]
+struct Place {
+    part: usize,
+    offset: i32,
+}
+
+/// A range as the app counts it.
+pub struct Span<'a> {
+    pub object: &'a Object,
+    pub start: i32,
+    pub end: i32,
+    /// A child's mark follows it.
+    pub is_before_mark: bool,
+    /// Its own last character is a child's mark.
+    pub ends_in_mark: bool,
+}
+
+impl Piece {
+    fn end(&self) -> usize {
+        self.start + self.offsets.len() - 1
+    }
+
+    fn place(&self, at: usize) -> Option<Place> {
+        let offset = *self.offsets.get(at.checked_sub(self.start)?)?;
+        let part = self.part;
+        Some(Place { part, offset })
+    }
+
+    /// The characters that lie within these offsets of the app's.
+    fn within(&self, (start, end): (i32, i32)) -> Range<usize> {
+        let index = |offset| self.start + self.offsets.partition_point(|&own| own < offset);
+        index(start).min(self.end())..index(end).min(self.end())
+    }
+}
+
+impl Layout {
+    pub async fn of(object: &Object) -> Result<Self> {
+        let mut layout = Self::default();
+        layout.add(object.clone(), None, MOST_NESTING).await?;
+        Ok(layout)
+    }
+
+    pub fn text(&self) -> String {
+        self.text.iter().collect()
+    }
+
+    fn add(
+        &mut self,
+        object: Object,
+        parent: Option<Place>,
+        depth: usize,
+    ) -> BoxFuture<'_, Result<()>> {
+        Box::pin(async move {
+            let (text, length) = object.text(0, MOST_CHARS).await?;
+            if length + self.text.len() > MOST_CHARS {
+                return Err(Error::failed(
+                    "the field has more than 4 million characters, which is too many to work on",
+                ));
+            }
+            let counts_units = text.chars().count() != length;
+            let width = |c: char| {
+                if counts_units {
+                    c.len_utf16() as i32
+                } else {
+                    1
+                }
+            };
+            let part = self.parts.len();
+            self.parts.push(Part {
+                object: object.clone(),
+                parent,
+                length: length as i32,
+                marks: Vec::new(),
+                wide: (0..)
+                    .zip(text.chars())
+                    .filter(|(_, c)| c.len_utf16() == 2)
+                    .map(|(at, _)| at)
+                    .collect(),
+            });
+            let mut offset = 0;
+            for (index, run) in (-1..).zip(text.split(EMBEDDED)) {
+                if index >= 0 {
+                    let is_followed = depth > 0 && object.toolkit().is_browser();
+                    if is_followed && let Some((child, is_block)) = embedded(&object, index).await?
+                    {
+                        self.end_line(is_block);
+                        self.add(child, Some(Place { part, offset }), depth - 1)
+                            .await?;
+                        self.end_line(is_block);
+                    }
+                    self.parts[part].marks.push(offset);
+                    offset += 1;
+                }
+                if !run.is_empty() || text.is_empty() {
+                    offset = self.add_piece(Place { part, offset }, run, width);
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// Gives the app's offset after the piece.
+    fn add_piece(&mut self, at: Place, run: &str, width: impl Fn(char) -> i32) -> i32 {
+        if std::mem::take(&mut self.new_line) && !self.pieces.is_empty() {
+            self.text.push('\n');
+        }
+        let (start, mut offset) = (self.text.len(), at.offset);
+        let mut offsets = Vec::new();
+        for c in run.chars() {
+            if c != PADDING {
+                offsets.push(offset);
+                self.text.push(c);
+            }
+            offset += width(c);
+        }
+        offsets.push(offset);
+        self.pieces.push(Piece {
+            part: at.part,
+            start,
+            offsets,
+        });
+        offset
+    }
+
+    /// A `<br>` at the end of a block, as in an empty paragraph, makes no line of its own.
+    fn end_line(&mut self, is_block: bool) {
+        if is_block
+            && !std::mem::replace(&mut self.new_line, true)
+            && let Some(last) = self.pieces.last_mut()
+            && last.offsets.len() > 1
+            && self.text.pop_if(|c| *c == '\n').is_some()
+        {
+            last.offsets.pop();
+        }
+    }
+
+    /// `None` unless one object holds all of the range, as its own text or as whole children. A
+    /// picture at either end is left out.
+    pub fn span(&self, range: &Range<usize>) -> Option<Span<'_>> {
+        let first_at = |at| self.pieces.iter().find_map(|piece| piece.place(at));
+        let last_at = |at| self.pieces.iter().rev().find_map(|piece| piece.place(at));
+        let end = first_at(range.end)?;
+        let start = match range.is_empty() {
+            true => end,
+            false => last_at(range.start)?,
+        };
+        // A place at the edge of a part is also beside that part's mark.
+        let starts = std::iter::successors(Some(start), |place| {
+            self.parts[place.part].parent.filter(|_| place.offset == 0)
+        });
+        let ends = std::iter::successors(Some(end), |place| {
+            let Part { parent, length, .. } = self.parts[place.part];
+            let mark = parent.filter(|_| place.offset == length)?;
+            let offset = mark.offset + 1;
+            Some(Place { offset, ..mark })
+        });
+        let (start, end) = starts
+            .flat_map(|start| ends.clone().map(move |end| (start, end)))
+            .find(|(start, end)| start.part == end.part)?;
+        let marks = &self.parts[end.part].marks;
+        (range.is_empty() || start.offset < end.offset).then(|| Span {
+            object: &self.parts[start.part].object,
+            start: start.offset,
+            end: end.offset,
+            is_before_mark: marks.contains(&end.offset),
+            ends_in_mark: !range.is_empty() && marks.contains(&(end.offset - 1)),
+        })
+    }
+
+    /// See [`FieldText::boundaries`](crate::FieldText::boundaries).
+    pub async fn boundaries(&self) -> Result<Vec<usize>> {
+        let runs = try_join_all(self.parts.iter().map(run_ends)).await?;
+        let mut all = Vec::new();
+        for piece in &self.pieces {
+            let ends = runs[piece.part].iter();
+            all.extend([piece.start, piece.end()]);
+            all.extend(ends.map(|&end| piece.within((end, end)).start));
+        }
+        all.retain(|at| (1..self.text.len()).contains(at));
+        all.sort_unstable();
+        all.dedup();
+        Ok(all)
+    }
+
+    /// The characters that are selected, from the first to the last, by two readings of the app's
+    /// answer. The second is for [`Toolkit::miscounts_selection`](super::quirks::Toolkit).
+    pub async fn selection(&self) -> Result<[Option<Range<usize>>; 2]> {
+        let selections = self.parts.iter().map(|part| part.object.selection());
+        let selections = try_join_all(selections).await?;
+        Ok([false, true].map(|recounts| {
+            let selected = self.pieces.iter().filter_map(|piece| {
+                let Part { object, wide, .. } = &self.parts[piece.part];
+                let recounts = recounts && object.toolkit().miscounts_selection();
+                let own = |at: i32| {
+                    let lost = if recounts {
+                        wide.partition_point(|&wide| wide < at)
+                    } else {
+                        0
+                    };
+                    at.saturating_add(lost as i32)
+                };
+                let (start, end) = selections[piece.part]?;
+                Some(piece.within((own(start), own(end)))).filter(|range| !range.is_empty())
+            });
+            selected.reduce(|first, next| first.start..next.end)
+        }))
+    }
+
+    pub fn slice(&self, range: Range<usize>) -> String {
+        self.text.get(range).unwrap_or_default().iter().collect()
+    }
+}
+
+/// The child at the mark with this index, if its text is part of its parent's, and whether it
+/// stands on lines of its own.
+async fn embedded(parent: &Object, index: i32) -> Result<Option<(Object, bool)>> {
+    let link = parent.related("org.a11y.atspi.Hypertext", "GetLink", &index);
+    let Some(link) = link.await? else {
+        return Ok(None);
+    };
+    let child = link.related("org.a11y.atspi.Hyperlink", "GetObject", &0);
+    let Some(child) = child.await? else {
+        return Ok(None);
+    };
+    let (role, interfaces, attributes) =
+        try_join!(child.role(), child.interfaces(), child.attributes())?;
+    let attribute = |name| attributes.get(name).map_or("", String::as_str);
+    // A field within the text may hold a password, and a picture's text only describes it.
+    let is_apart = role == Native::PasswordText || matches!(attribute("tag"), "input" | "img");
+    let is_block = match attribute("display") {
+        "" => matches!(
+            role,
+            Native::Paragraph | Native::Section | Native::Heading | Native::ListItem
+        ),
+        display => !display.starts_with("inline"),
+    };
+    Ok((interfaces.has(TEXT) && !is_apart).then_some((child, is_block)))
+}
+
+/// The app's offsets at which the formatting changes.
+async fn run_ends(part: &Part) -> Result<Vec<i32>> {
+    type Run = (HashMap<String, String>, i32, i32);
+    let (mut ends, mut at, mut last) = (Vec::new(), 0, None);
+    for _ in 0..MOST_RUNS {
+        if at >= part.length {
+            return Ok(ends);
+        }
+        let run = part.object.get(TEXT, "GetAttributeRun", &(at, false)).await;
+        let (mut format, _, end): Run = or_default(run)?;
+        // A spelling checker's marks are no formatting.
+        format.retain(|name, _| !matches!(name.as_str(), "invalid" | "text-spelling"));
+        if last
+            .replace(format.clone())
+            .is_some_and(|last| last != format)
+        {
+            ends.push(at);
+        }
+        at = if end > at { end } else { part.length };
+    }
+    Ok(Vec::new())
+}
