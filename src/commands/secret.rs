@@ -19,8 +19,17 @@ pub enum Command {
     Set {
         name: String,
         /// The only app that it may be filled into, by its whole name or id
+        #[arg(long, required_unless_present = "site")]
+        app: Option<String>,
+        /// A site that it may be filled into, such as login.example.com. May be repeated
         #[arg(long)]
-        app: String,
+        site: Vec<String>,
+    },
+    /// Let a stored password be filled into one more site
+    Allow {
+        name: String,
+        #[arg(long)]
+        site: String,
     },
     /// Remove a stored password
     Remove { name: String },
@@ -28,11 +37,25 @@ pub enum Command {
 
 pub fn run(command: Command, output: Output) -> Result<ExitCode> {
     match command {
-        Command::Set { name, app } => {
-            block_on(secrets::store(&name, &app, &read_unseen("Password: ")?))?;
+        Command::Set { name, app, site } => {
+            let sites = site.iter().map(|site| secrets::typed_site(site));
+            let sites = sites.collect::<Result<Vec<_>>>()?;
+            let (value, owner) = (
+                read_unseen("Password: ")?,
+                app.as_deref().unwrap_or_default(),
+            );
+            block_on(secrets::store_for_sites(&name, owner, &sites, &value))?;
+            let places = Vec::from_iter(app.iter().chain(&sites).cloned());
             output.print(
-                format!("Stored {name} for {app}."),
-                || json!({ "name": name, "app": app }),
+                format!("Stored {name} for {}.", places.join(", ")),
+                || json!({ "name": name, "app": app, "sites": sites }),
+            );
+        }
+        Command::Allow { name, site } => {
+            let site = block_on(secrets::allow(&name, &site))?;
+            output.print(
+                format!("Allowed {name} on {site}."),
+                || json!({ "name": name, "site": site }),
             );
         }
         Command::Remove { name } => {

@@ -93,7 +93,7 @@ impl Client {
         };
         match self
             .0
-            .connection(true)
+            .connection()
             .await?
             .call(Request::Run(operation), if_lost)
             .await?
@@ -166,6 +166,20 @@ impl Client {
             .map(drop)
     }
 
+    /// Says that the user has typed in this program and will go on, or that they have finished.
+    /// Agents and flows leave them the keyboard meanwhile.
+    pub async fn typing(&self, is_typing: bool) -> Result<()> {
+        self.call(Request::Typing(is_typing)).await.map(drop)
+    }
+
+    /// How long ago the user last pressed a key, where the system tells.
+    pub async fn since_user_key(&self) -> Result<Option<Duration>> {
+        match self.call(Request::SinceUserKey).await? {
+            Response::Since(since) => Ok(since),
+            _ => Err(out_of_step()),
+        }
+    }
+
     /// Ends whatever is running, before its next input event. An agent that is between two steps
     /// has its next action refused.
     pub async fn stop(&self) -> Result<()> {
@@ -186,7 +200,7 @@ impl Client {
 
     async fn call(&self, request: Request) -> Result<Response> {
         self.0
-            .connection(true)
+            .connection()
             .await?
             .call(request, Outcome::NotSent)
             .await
@@ -194,7 +208,7 @@ impl Client {
 }
 
 impl Shared {
-    async fn connection(&self, replace: bool) -> Result<Arc<Connection>> {
+    async fn connection(&self) -> Result<Arc<Connection>> {
         let mut state = self.state.lock().await;
         if let Some(open) = state
             .connection
@@ -204,9 +218,9 @@ impl Shared {
             return Ok(open.clone());
         }
         let lines = match &self.route {
-            Route::Socket => start::connect(replace).await?,
+            Route::Socket => start::connect().await?,
             Route::InProcess(service) => connection::greet(service.duplex(), false)
-                .await
+                .await?
                 .ok_or_else(out_of_step)?,
         };
         let introduction = ToService::Introduce {
@@ -226,11 +240,7 @@ impl Shared {
 
 async fn stay_connected(client: Weak<Shared>) {
     while let Some(shared) = client.upgrade() {
-        // An attendant that replaced the service would fight the newer client for ever.
-        let closed = shared
-            .connection(false)
-            .await
-            .map(|connection| connection.closed().clone());
+        let closed = (shared.connection().await).map(|connection| connection.closed().clone());
         drop(shared);
         match closed {
             Ok(closed) => closed.cancelled().await,

@@ -310,6 +310,11 @@ in_app! {
         #[arg(long)]
         #[serde(default, skip_serializing_if = "is_default")]
         pub ocr: bool,
+        /// Fail where the window would have to be raised, for a picture that only goes with a look.
+        #[arg(skip)]
+        #[schemars(skip)]
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub in_place: bool,
     }
 }
 

@@ -1,7 +1,7 @@
 //! What a client and the service say to each other: one JSON value a line.
 //!
-//! The client's first line is a `hello`. Its form never changes, so that any version can ask any
-//! other to make way. The socket is `service-<display>.sock` in the runtime folder.
+//! The client's first line is a `hello`. Its form never changes, so that any version can ask an
+//! older one to make way. The socket is `service-<display>.sock` in the runtime folder.
 
 use std::{path::PathBuf, time::Duration};
 
@@ -24,7 +24,7 @@ pub(crate) const HEARTBEAT: Duration = Duration::from_secs(1);
 pub(crate) enum ToService {
     Hello {
         version: String,
-        /// A service of another version should make way.
+        /// A service of an older version should make way.
         #[serde(default)]
         replace: bool,
     },
@@ -53,6 +53,8 @@ pub(crate) enum Request {
     ReturnPointer,
     Attend(Attendant),
     Answer { question: u64, answer: Answer },
+    Typing(bool),
+    SinceUserKey,
     Stop,
     Resume,
     Recorder(RecorderRequest),
@@ -64,7 +66,7 @@ pub(crate) enum ToClient {
     Welcome,
     /// The service is ending; start another.
     Retiring,
-    /// The line was not understood, and the connection ends.
+    /// The line was not understood or the client is too old, and the connection ends.
     Refused(String),
     Working,
     Done {
@@ -82,6 +84,7 @@ pub(crate) enum Response {
     Installed(Vec<InstalledApp>),
     Findings(Vec<Finding>),
     Recorder(RecorderReply),
+    Since(Option<Duration>),
     Done,
 }
 

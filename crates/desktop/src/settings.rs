@@ -15,11 +15,30 @@ const MAX_BYTES: u64 = 1 << 20;
 pub struct Policy {
     pub mode: Mode,
     /// Closed to agents, besides password managers and credential prompts.
+    #[serde(deserialize_with = "single_names")]
     pub blocked_apps: Vec<String>,
     /// Taken off the built-in list of blocked apps.
     pub unblocked_apps: Vec<String>,
     /// Apps in which nothing is asked.
     pub trusted_apps: Vec<String>,
+}
+
+/// Two names in one entry would match no app, and leave both open.
+fn single_names<'de, D: Deserializer<'de>>(input: D) -> std::result::Result<Vec<String>, D::Error> {
+    let is_separator = |c| ",;|\"“”\n\t，、；".contains(c);
+    let names = Vec::<String>::deserialize(input)?;
+    match names.iter().find(|name| name.contains(is_separator)) {
+        Some(joined) => {
+            let parts = joined
+                .split(is_separator)
+                .map(|part| part.trim_matches([' ', '\'']));
+            let parts: Vec<&str> = parts.filter(|part| !part.is_empty()).collect();
+            Err(D::Error::custom(format!(
+                "{joined:?} is not the name of one app. Give each its own quotes: {parts:?}"
+            )))
+        }
+        None => Ok(names),
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -97,6 +97,8 @@ pub enum Event {
     },
     /// An agent or a flow is acting, or with `None` no longer is.
     Acting(Option<Acting>),
+    /// When the user last pressed a key, in any app. `None` if that is not known.
+    LastKey(Option<std::time::Instant>),
     /// The user stopped all action from outside the launcher.
     Stopped,
 
@@ -149,6 +151,10 @@ pub enum Request {
         question: u64,
         consent: Consent,
     },
+    /// The user has typed in a field and not yet sent or left it, or now has.
+    Typing(bool),
+    /// Asks for [`Event::LastKey`].
+    LastKey,
     /// Ends all action on the desktop.
     Stop,
 

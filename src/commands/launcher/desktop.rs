@@ -65,6 +65,23 @@ impl Desktop {
         desktop
     }
 
+    /// A service that cannot be reached runs no step either, so that is no failure.
+    pub fn typing(&self, is_typing: bool) {
+        let person = self.person.clone();
+        tokio::spawn(async move { person.typing(is_typing).await });
+    }
+
+    pub fn last_key(&self) {
+        self.spawn(async move |desktop| {
+            let asked = std::time::Instant::now();
+            let since = desktop.person.since_user_key().await.ok().flatten();
+            desktop
+                .ui
+                .send(Event::LastKey(since.and_then(|ago| asked.checked_sub(ago))));
+            Ok(())
+        });
+    }
+
     /// Does the work in the background, and shows its failure.
     pub fn spawn<F: Future<Output = Result<()>> + Send + 'static>(
         &self,

@@ -120,6 +120,8 @@ impl Wiring {
             Request::Approve { question, consent } => {
                 questions::approve(desktop, question, consent)
             }
+            Request::Typing(is_typing) => desktop.typing(is_typing),
+            Request::LastKey => desktop.last_key(),
             Request::Stop => desktop.stop(),
             Request::RunFlow { name, values } => flows::run(desktop, name, values),
             Request::SaveFlow { chat, name } => {

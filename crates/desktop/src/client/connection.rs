@@ -55,19 +55,24 @@ impl Events {
 }
 
 /// Says hello. `None` if the service is making way for another.
-pub(super) async fn greet(stream: impl Transport + 'static, replace: bool) -> Option<Lines> {
+pub(super) async fn greet(
+    stream: impl Transport + 'static,
+    replace: bool,
+) -> Result<Option<Lines>> {
     let mut lines: Lines = Framed::new(Box::new(stream), LinesCodec::new());
-    lines
-        .send(
-            line(&ToService::Hello {
-                version: VERSION.to_owned(),
-                replace,
-            })
-            .ok()?,
-        )
-        .await
-        .ok()?;
-    matches!(parse(&lines.next().await?.ok()?)?, ToClient::Welcome).then_some(lines)
+    let hello = line(&ToService::Hello {
+        version: VERSION.to_owned(),
+        replace,
+    })?;
+    let answer = async {
+        lines.send(hello).await.ok()?;
+        parse(&lines.next().await?.ok()?)
+    };
+    match answer.await {
+        Some(ToClient::Welcome) => Ok(Some(lines)),
+        Some(ToClient::Refused(why)) => Err(Error::failed(why)),
+        _ => Ok(None),
+    }
 }
 
 fn parse(line: &str) -> Option<ToClient> {

@@ -15,19 +15,19 @@ use crate::{Error, Result, protocol::SOCKET, service::Started};
 const HANDOVER_PAUSE: Duration = Duration::from_millis(20);
 const MAX_REPLACEMENTS: usize = 3;
 
-pub(super) async fn connect(replace: bool) -> Result<Lines> {
+pub(super) async fn connect() -> Result<Lines> {
     let address = ipc::Address::of(SOCKET)?;
     let attempts = async {
         let mut started = 0;
         loop {
             if let Ok(stream) = address.connect().await
-                && let Some(lines) = greet(stream, replace).await
+                && let Some(lines) = greet(stream, true).await?
             {
                 return Ok(lines);
             }
             if started == MAX_REPLACEMENTS {
                 return Err(Error::failed(
-                    "the installed deskhand is another version than this program; start this program again",
+                    "the installed deskhand is older than this program; update it",
                 ));
             }
             match start(&address).await? {

@@ -1,4 +1,4 @@
-//! Taking the password out of a step that was aimed at a password field.
+//! Taking the passwords out of a step.
 
 use deskhand_platform::keys::{self, Chord};
 
@@ -11,36 +11,46 @@ use crate::{
 /// A step, and the password that it would enter.
 type Part = (Operation, Option<String>);
 
-/// Steps that do the same once they are given the passwords. Characters become a `type` step,
-/// even if they were pressed as keys, and other keys a `key` step, even if they were typed.
-pub(super) fn without_password(operation: &Operation) -> Vec<Part> {
+/// Steps that do the same once they are given the passwords. A password becomes a `type` step,
+/// even if it was pressed as keys, and the keys after it a `key` step, even if they were typed.
+/// For `secret`, see [`Performed`](super::Performed).
+pub(super) fn without_passwords(operation: &Operation, secret: &[bool]) -> Vec<Part> {
+    let is_secret = |index: usize| secret.get(index).or(secret.last()) == Some(&true);
     match operation {
         Operation::Key(key) => {
-            let alike = |a: &String, b: &String| character(a).is_some() == character(b).is_some();
-            let runs = key.chords.chunk_by(alike);
-            runs.map(|chords| run_of(key, chords)).collect()
+            let chords = key.chords.iter().enumerate();
+            let marked =
+                chords.map(|(index, chord)| (chord, character(chord).filter(|_| is_secret(index))));
+            let marked = Vec::from_iter(marked);
+            let runs = marked.chunk_by(|a, b| a.1.is_some() == b.1.is_some());
+            runs.map(|run| run_of(key, run)).collect()
         }
         Operation::Type(typing) => {
-            let password = typing.text.trim_end_matches(['\r', '\n', '\t']);
-            if password.is_empty() {
-                return vec![(operation.clone(), None)];
+            let text = typing.text.replace("\r\n", "\n").replace('\r', "\n");
+            // Text that went into its field as text is one part, whatever it holds.
+            if secret.len() == 1 && text.trim_end_matches(['\t', '\n']).contains(['\t', '\n']) {
+                return vec![(
+                    Type {
+                        text: String::new(),
+                        ..typing.clone()
+                    }
+                    .into(),
+                    Some(text),
+                )];
             }
-            let keys = typing.text[password.len()..].replace("\r\n", "\n");
-            let chords = keys
-                .chars()
-                .map(|c| if c == '\t' { "Tab" } else { "Return" });
-            let pressing = Key {
-                chords: chords.map(str::to_owned).collect(),
-                app: typing.app.clone(),
-                window: typing.window.clone(),
-            };
-            let typing = Type {
-                text: String::new(),
-                ..typing.clone()
-            };
-            let typed = (typing.into(), Some(password.to_owned()));
-            let pressed = (!keys.is_empty()).then(|| (pressing.into(), None));
-            std::iter::once(typed).chain(pressed).collect()
+            let stretches = text.split_inclusive(['\t', '\n']).enumerate();
+            let parts = stretches.flat_map(|(index, text)| {
+                let into = typing.into.clone().filter(|_| index == 0);
+                stretch_of(
+                    Type {
+                        text: text.to_owned(),
+                        into,
+                        ..typing.clone()
+                    },
+                    is_secret(index),
+                )
+            });
+            parts.collect()
         }
         other => {
             let mut operation = other.clone();
@@ -51,10 +61,28 @@ pub(super) fn without_password(operation: &Operation) -> Vec<Part> {
     }
 }
 
-/// The step for chords of which all are characters, or none is.
-fn run_of(key: &Key, chords: &[String]) -> Part {
+/// The steps for text that has a tab or a line break at most at its end.
+fn stretch_of(mut typing: Type, is_secret: bool) -> Vec<Part> {
+    let password = typing.text.trim_end_matches(['\n', '\t']).to_owned();
+    if !is_secret || password.is_empty() {
+        return vec![(typing.into(), None)];
+    }
+    let last = std::mem::take(&mut typing.text).split_off(password.len());
+    let pressing = Key {
+        chords: vec![if last == "\t" { "Tab" } else { "Return" }.to_owned()],
+        app: typing.app.clone(),
+        window: typing.window.clone(),
+    };
+    let pressed = (!last.is_empty()).then(|| (pressing.into(), None));
+    std::iter::once((typing.into(), Some(password)))
+        .chain(pressed)
+        .collect()
+}
+
+/// The step for chords of which all are a password's characters, or none is.
+fn run_of(key: &Key, run: &[(&String, Option<char>)]) -> Part {
     let (app, window) = (key.app.clone(), key.window.clone());
-    match chords.iter().map(|chord| character(chord)).collect() {
+    match run.iter().map(|(_, character)| *character).collect() {
         Some(password) => {
             let typing = Type {
                 app,
@@ -64,7 +92,7 @@ fn run_of(key: &Key, chords: &[String]) -> Part {
             (typing.into(), Some(password))
         }
         None => {
-            let chords = chords.to_vec();
+            let chords = run.iter().map(|(chord, _)| (*chord).clone()).collect();
             (
                 Key {
                     chords,
@@ -111,10 +139,32 @@ mod tests {
             ("set e1 ''", "set e1 ''", None),
             ("key Backspace", "key Backspace", None),
         ] {
-            let parts = without_password(&parse_steps(step).unwrap()[0]);
+            let parts = without_passwords(&parse_steps(step).unwrap()[0], &[true]);
             let (operations, passwords): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
             assert_eq!(operations, parse_steps(steps).unwrap(), "{step}");
             assert_eq!(passwords.into_iter().flatten().next().as_deref(), password);
+        }
+    }
+
+    #[test]
+    fn a_name_that_tabs_into_a_password_stays() {
+        let (yes, no) = (true, false);
+        for (step, secret, steps) in [
+            (
+                "key a Tab 4 2 Tab b",
+                &[no, no, yes, yes, yes, no][..],
+                "key a Tab\ntype ''\nkey Tab b",
+            ),
+            (
+                r#"{"op": "type", "into": "e1", "text": "Ada\t42\n"}"#,
+                &[no, yes],
+                "{\"op\": \"type\", \"into\": \"e1\", \"text\": \"Ada\\t\"}\ntype ''\nkey Return",
+            ),
+        ] {
+            let parts = without_passwords(&parse_steps(step).unwrap()[0], secret);
+            let (operations, passwords): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
+            assert_eq!(operations, parse_steps(steps).unwrap(), "{step}");
+            assert_eq!(passwords, [None, Some("42".into()), None]);
         }
     }
 }

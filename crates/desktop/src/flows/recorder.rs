@@ -16,7 +16,7 @@ use super::{
     effects::Effects,
     flow::MAX_STEPS,
     menus,
-    password::without_password,
+    password::without_passwords,
 };
 use crate::{Error, Operation, Reply, Result, reply::MenuEntry, service::ClientKey};
 
@@ -35,8 +35,9 @@ pub(crate) struct Performed<'a> {
     /// The paths in `before` of the element that was acted on, then of a drag's end. For `type`
     /// and `key` without a target, the element that had the focus, if any.
     pub targets: &'a [Vec<usize>],
-    /// The target is a password field.
-    pub secret: bool,
+    /// Whether each part of its input is secret: each chord of `key`, each stretch of `type` up to
+    /// and including a tab or a line break, or the value of `set`.
+    pub secret: &'a [bool],
     pub reply: &'a Reply,
 }
 
@@ -48,7 +49,7 @@ impl<'a> Performed<'a> {
             app,
             before: None,
             targets: &[],
-            secret: false,
+            secret: &[],
             reply,
         }
     }
@@ -195,10 +196,7 @@ impl Recorder {
 
     /// The service stays up while this holds.
     pub fn is_recording(&self) -> bool {
-        self.0
-            .lock()
-            .iter()
-            .any(|(key, _)| *key == ClientKey::Person)
+        self.0.lock().iter().any(|(_, tape)| tape.file.is_some())
     }
 }
 
@@ -209,8 +207,8 @@ fn remove(tapes: &mut Vec<(ClientKey, Tape)>, client: &ClientKey) -> Option<Tape
 
 impl Tape {
     fn add(&mut self, performed: &Performed<'_>) {
-        let parts = match performed.secret {
-            true => without_password(performed.operation),
+        let parts = match performed.secret.contains(&true) {
+            true => without_passwords(performed.operation, performed.secret),
             false => vec![(performed.operation.clone(), None)],
         };
         let last = parts.len().saturating_sub(1);

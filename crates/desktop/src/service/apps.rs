@@ -1,6 +1,6 @@
 //! Works out which app and window an operation is about.
 
-use deskhand_platform::{App, Window, WindowId};
+use deskhand_platform::{App, Window, WindowId, ipc};
 use deskhand_tree::{
     AppName, Point, Ref,
     text::{quote_start, quote_unless_plain},
@@ -124,8 +124,9 @@ impl Call {
     /// Front to back, with the titles that this caller may not see removed, and passwords masked.
     pub async fn running(&self) -> Result<Vec<App>> {
         let mut apps = self.backend().windows.apps(&self.deadline()).await?;
-        let alive =
-            |pid| apps.iter().any(|app| app.pid == pid) || self.service.supervisor.is_launcher(pid);
+        // An app that has hidden its windows is in no list.
+        let alive = |pid| apps.iter().any(|app| app.pid == pid) || ipc::is_running(pid);
+        self.service.masks.lock().keep_apps(&alive);
         self.service.refs.lock().keep_apps(&alive);
         self.service.memory.lock().keep_apps(&alive);
         for app in &mut apps {
@@ -203,6 +204,10 @@ impl Call {
         self.may_see(&place.app)?;
         if let (Some(point), None, None) = (hints.point, hints.reference, place.window) {
             place.window = self.other_window_at(&place, point).await;
+        }
+        if self.may_hold_consent(&place.app) {
+            // Reading it refuses a dialog that asks for a permission.
+            self.view(&place).await?;
         }
         Ok(place)
     }
@@ -283,6 +288,7 @@ impl Call {
             && self.peer.caller != Caller::Person
             && hit.is_some_and(|hit| self.service.supervisor.is_launcher(hit.pid))
         {
+            self.await_pause_in_typing().await?;
             self.announce(front, true);
             hit = self.window_under_bar(point).await?;
         }

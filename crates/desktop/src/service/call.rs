@@ -3,11 +3,12 @@
 use std::{sync::Arc, time::Duration};
 
 use deskhand_platform::{App, Backend, Deadline};
+use deskhand_tree::Handle;
 use parking_lot::Mutex;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-use super::{Shared, memory::Passwords, policy::Rules, session::Peer, supervisor::Acting};
+use super::{Shared, masks::Passwords, policy::Rules, session::Peer, supervisor::Acting};
 use crate::{
     Caller, Code, Error, Operation, Outcome, Reply, Result,
     error::stopped,
@@ -45,9 +46,21 @@ pub(super) struct Trace {
     pub pixels: bool,
     /// The step's text is meant for a password field.
     pub has_password: bool,
+    /// What got each chord of `key`, each part of `type` up to a tab or a line break, or the value of `set`.
+    pub receivers: Vec<Receiver>,
+    /// The user has said yes to the step.
+    pub is_approved: bool,
     /// How long a target may take to appear.
     pub patience: Duration,
     acting: Option<Acting>,
+}
+
+#[derive(Clone)]
+pub(super) struct Receiver {
+    pub handle: Handle,
+    pub text: String,
+    /// It is a password field, or the text has a card number.
+    pub is_secret: bool,
 }
 
 impl Call {
@@ -98,7 +111,7 @@ impl Call {
 
     /// What must be masked in this app's text.
     pub fn passwords(&self, app: &App) -> Passwords {
-        self.service.memory.lock().passwords(app.pid)
+        self.service.masks.lock().passwords(app.pid)
     }
 
     /// Keeps a step that worked, for a flow.
@@ -177,6 +190,16 @@ impl Call {
             self.service
                 .supervisor
                 .acknowledge_stop(self.peer.connection);
+        }
+        if let (Some(_), Ok(reply)) = (&self.rules, &result) {
+            let (mut memory, trace) = (self.service.memory.lock(), self.trace.lock());
+            let shown = memory.shown(&self.peer.key);
+            shown.add_reply(reply);
+            let entered = trace
+                .receivers
+                .iter()
+                .filter(|receiver| !receiver.is_secret);
+            entered.for_each(|receiver| shown.add_text(&receiver.text));
         }
         if self.rules.is_some() || !operation.only_looks() {
             self.log(operation, &result);

@@ -62,7 +62,7 @@ pub(super) fn is_superseded() -> bool {
         })
 }
 
-/// Serves this desktop until it is idle, its display ends, or another version replaces it.
+/// Serves this desktop until it is idle, its display ends, or a newer version replaces it.
 pub async fn run() -> Result<()> {
     LazyLock::force(&PROGRAM);
     let started = start().await;
@@ -106,7 +106,7 @@ async fn start() -> Result<Option<(Service, ipc::Listener)>> {
         return Ok(None);
     };
     let backend = deskhand_platform::connect(&Deadline::after(CONNECT_TIME)).await?;
-    let service = Service::with_folders(backend, &folders::data()?, address.file("screenshots"));
+    let service = Service::with_folders(backend, &folders::data()?, |name| address.file(name));
     service.0.pictures.clear();
     Ok(Some((service, listener)))
 }

@@ -11,8 +11,10 @@ mod call;
 mod checks;
 mod host;
 mod looks;
+mod masks;
 mod memory;
 mod open;
+mod phrases;
 mod pipeline;
 mod pixels;
 mod policy;
@@ -21,6 +23,7 @@ mod resolve;
 mod session;
 mod settle;
 mod supervisor;
+mod typing;
 mod view;
 
 use std::{
@@ -49,13 +52,17 @@ struct Shared {
     folder: PathBuf,
     refs: Mutex<refs::Refs>,
     memory: Mutex<memory::Memory>,
+    masks: Mutex<masks::Masks>,
     pictures: pixels::Pictures,
     /// The one queue for synthetic input.
     hands: tokio::sync::Mutex<()>,
     supervisor: supervisor::Supervisor,
+    typing: typing::Typing,
     recorder: Recorder,
     log: Log,
     connections: watch::Sender<usize>,
+    /// Read while an action or a flow runs, which keeps a newer version from replacing the service.
+    busy: tokio::sync::RwLock<()>,
     retire: CancellationToken,
 }
 
@@ -71,17 +78,22 @@ impl Service {
     /// Keeps its log, its count of refs and its screenshots in `folder`, which must exist. Its
     /// clients' settings are the `config.toml` there.
     pub fn new(backend: Backend, folder: &Path) -> Self {
-        Self::with_folders(backend, folder, folder.join("screenshots"))
+        Self::with_folders(backend, folder, |name| folder.join(name))
     }
 
-    fn with_folders(backend: Backend, data: &Path, screenshots: PathBuf) -> Self {
+    /// `passing` gives the path of a file that need last only as long as the desktop.
+    fn with_folders(backend: Backend, data: &Path, passing: impl Fn(&str) -> PathBuf) -> Self {
+        let counter = refs::Counter::new([data.join("next-ref"), passing("refs")]);
         Self(Arc::new(Shared {
             supervisor: supervisor::Supervisor::new(backend.input.clone()),
             backend,
             folder: data.to_owned(),
-            refs: Mutex::new(refs::Refs::new(data.join("next-ref"))),
+            refs: Mutex::new(refs::Refs::new(counter)),
             memory: Mutex::default(),
-            pictures: pixels::Pictures::new(screenshots),
+            masks: Mutex::new(masks::Masks::new(passing("masks"))),
+            pictures: pixels::Pictures::new(passing("screenshots")),
+            typing: typing::Typing::default(),
+            busy: tokio::sync::RwLock::default(),
             hands: tokio::sync::Mutex::default(),
             recorder: Recorder::default(),
             log: Log::within(data),

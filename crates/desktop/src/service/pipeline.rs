@@ -3,16 +3,12 @@
 
 use std::{sync::Arc, time::Instant};
 
-use deskhand_tree::{
-    Node, Role, States,
-    diff::{diff, focus},
-    outline::mention,
-};
+use deskhand_tree::{Node, Role, States, diff::diff, outline::mention};
 
 use super::{
     actions::{Aim, Plan, Step},
     apps::Place,
-    call::{Call, QUEUE_TIME},
+    call::{Call, QUEUE_TIME, Receiver},
     checks::check,
     policy::Risk,
     resolve::Target,
@@ -28,11 +24,13 @@ struct Taken {
     expect: Expect,
     settled: Settled,
     events: Events,
+    receivers: Vec<Receiver>,
 }
 
 impl Call {
     pub async fn act(&self, operation: &Operation) -> Result<Reply> {
         let plan = Plan::of(operation)?;
+        self.trace.lock().has_password = plan.step.has_password(&plan.aims, &[]);
         let place = self.place(plan.hints()).await?;
         self.carry_out(operation, plan, place).await
     }
@@ -82,6 +80,7 @@ impl Call {
                 ..next.settled
             };
             taken.events = next.events;
+            taken.receivers.extend(next.receivers);
         }
         self.report(operation, &plan.step, taken)
     }
@@ -89,6 +88,8 @@ impl Call {
     async fn take(&self, step: &Step, aims: &[Aim], place: &Place) -> Result<Taken> {
         let mut place = place.clone();
         let mut approved: Option<Risk> = None;
+        // Closing a window needs none of its text.
+        let mut may_raise = !matches!(step, Step::Close(_));
         loop {
             if matches!(aims, [Aim::Focus]) {
                 place = self.bring_forward(&place).await?;
@@ -105,12 +106,25 @@ impl Call {
                 self.view(&place).await
             };
             let (mut events, found) = self.watched(&place, look).await?;
+            if found.covered().is_some() && std::mem::take(&mut may_raise) {
+                drop((floor, turn));
+                self.uncover(&found).await?;
+                place = self.refresh(&place).await?;
+                continue;
+            }
             let (before, targets) = self.aim(step, aims, found, &mut events).await?;
             self.trace.lock().intent = step.intent(&targets);
-            self.trace.lock().has_password = step.password(&targets).is_some();
+            self.trace.lock().has_password = step.has_password(aims, &targets);
 
             let risk = self.judge(step, &before, &targets).await?;
             match (risk, &approved) {
+                // They began while the app was being read. A question would take the keyboard too.
+                _ if self.is_user_typing() => {
+                    drop((floor, turn));
+                    self.await_pause_in_typing().await?;
+                    place = self.refresh(&place).await?;
+                    continue;
+                }
                 (risk, Some(approved)) if risk.as_ref() != Some(approved) => {
                     return Err(changed_meanwhile());
                 }
@@ -125,6 +139,7 @@ impl Call {
                 _ => {}
             }
 
+            self.trace.lock().is_approved = approved.is_some();
             self.announce(&place.app, false);
             let front = self
                 .running()
@@ -150,6 +165,7 @@ impl Call {
                 expect,
                 settled,
                 events,
+                receivers: self.trace.lock().receivers.clone(),
             });
         }
     }
@@ -227,21 +243,29 @@ impl Call {
         Ok(match aim {
             Aim::Element(selector) => Some(self.resolve(view, selector).await?),
             Aim::Point(point) => Some(self.resolve_point(view, *point).await),
-            Aim::Focus => {
-                let in_popup = view
-                    .root
-                    .children
-                    .iter()
-                    .filter(|top| !top.role.is_window())
-                    .find_map(focus);
-                let front = view.front();
-                in_popup
-                    .or(front.and_then(focus))
-                    .or(front)
-                    .map(|node| Target::of(view, node))
-            }
+            Aim::Focus => Target::focus(view),
             Aim::Found(target) => Some(target.clone()),
         })
+    }
+
+    /// Which parts of a step's input are secret. Some fields show that they mask their text, or hold a
+    /// card number, only once it is in them.
+    fn find_secrets(
+        &self,
+        place: &Place,
+        receivers: Vec<Receiver>,
+        after: Option<&View>,
+    ) -> Vec<bool> {
+        let nodes = after.into_iter().flat_map(|view| view.root.walk());
+        let fields = Vec::from_iter(nodes.filter(|node| node.is(States::PASSWORD)));
+        let is_secret = |receiver: Receiver| {
+            let is_masked = fields.iter().any(|field| field.handle == receiver.handle);
+            if is_masked {
+                (self.service.masks.lock()).keep_password(place.app.pid, &receiver.text);
+            }
+            is_masked || receiver.is_secret
+        };
+        receivers.into_iter().map(is_secret).collect()
     }
 
     fn report(&self, operation: &Operation, step: &Step, taken: Taken) -> Result<Reply> {
@@ -251,6 +275,7 @@ impl Call {
             expect,
             settled,
             events,
+            receivers,
         } = taken;
         let Settled {
             after,
@@ -265,28 +290,33 @@ impl Call {
         let earlier = shown
             .map(|shown| diff(&shown.root, &before.root))
             .unwrap_or_default();
+        let secret = self.find_secrets(&before.place, receivers, after.as_deref());
         if let Some(after) = after {
             self.remember(after, events);
         }
         let target = targets.first().map(Target::node);
-        let secret = target.is_some_and(|node| node.is(States::PASSWORD));
         match expect {
             Expect::Nothing => notes.push("it was so already, and nothing was sent".into()),
-            Expect::Value(..) | Expect::State(..) if unmet && !changed => {
+            Expect::Value(..) | Expect::State(..) | Expect::Checked { .. } if unmet && !changed => {
                 let message = format!(
                     "{} did not take the value",
                     target.map(mention).unwrap_or_default()
                 );
                 return Err(Error::failed(message).with_outcome(Outcome::NoChange));
             }
-            Expect::Value(..) | Expect::State(..) if unmet => {
+            Expect::Value(..) | Expect::State(..) | Expect::Checked { .. } if unmet => {
                 notes.push("it does not hold exactly what was asked for".into())
             }
             _ => {}
         }
-        if step.password(&targets).is_some() {
+        let has_secret = secret.contains(&true);
+        if has_secret && step.text().is_some() {
             notes.push(crate::reply::PASSWORD_NOTE.into());
         }
+        let summary = match step {
+            Step::Keys { .. } if has_secret => "Pressed keys in a password field".into(),
+            _ => step.summary(&targets),
+        };
         let app = before.place.name();
         let reply = Reply::Acted(Box::new(Acted {
             outcome: if changed {
@@ -294,7 +324,7 @@ impl Call {
             } else {
                 Outcome::NoChange
             },
-            summary: step.summary(&targets),
+            summary,
             app: app.clone(),
             target: target.map(Node::without_children),
             changes,
@@ -318,7 +348,7 @@ impl Call {
             app: &app,
             before: Some(&tree.root),
             targets: &paths,
-            secret,
+            secret: &secret,
             reply: &reply,
         };
         self.record(&performed);

@@ -5,6 +5,7 @@ use std::{sync::Arc, time::Duration};
 use deskhand_platform::{Budget, Scope};
 use deskhand_tree::{
     Node, Point, Rect, Ref, Role, Selector, States,
+    diff::focus,
     outline::{describe, mention},
     selector::Path,
     text::normalize,
@@ -50,6 +51,18 @@ impl Target {
                 .path_to(&|other| std::ptr::eq(other, node))
                 .unwrap_or_default(),
         )
+    }
+
+    /// What has the keyboard, or else the window.
+    pub fn focus(view: &Arc<View>) -> Option<Self> {
+        let mut popups = view
+            .root
+            .children
+            .iter()
+            .filter(|top| !top.role.is_window());
+        let front = view.front();
+        let node = popups.find_map(focus).or(front.and_then(focus)).or(front);
+        node.map(|node| Self::of(view, node))
     }
 
     /// An element that the view lacks, as a child of the one at `parent`.
@@ -105,6 +118,16 @@ impl Call {
         let found = selector.targets(&view.root);
         if !found.is_empty() {
             return only(view, selector, found);
+        }
+        if let Some(covered) = view
+            .covered()
+            .filter(|_| view.front().is_some_and(|it| it.is(States::OCR)))
+        {
+            let app = apps::describe(&view.place.app);
+            return Err(Error::new(
+                Code::Covered,
+                format!("{app} was not read ({covered})"),
+            ));
         }
         if let Some(reference) = selector.anchor()
             && !view

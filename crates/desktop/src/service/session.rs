@@ -1,8 +1,9 @@
 //! Serves one connection.
 
-use std::{collections::HashMap, path::PathBuf, sync::Arc, time::Duration};
+use std::{cmp::Ordering, collections::HashMap, path::PathBuf, sync::Arc, time::Duration};
 
 use deskhand_platform::{Deadline, PATIENCE};
+use deskhand_tree::text::quote_unless_plain;
 use futures_util::{SinkExt, StreamExt};
 use tokio::{
     io::{AsyncRead, AsyncWrite},
@@ -82,6 +83,8 @@ pub(super) async fn serve(
     let (outbox, outgoing) = mpsc::unbounded_channel();
     if let Ok(Some(peer)) = timeout(GREETING_TIME, greet(&service, &mut wire, outbox, pid)).await {
         let peer = Arc::new(peer);
+        // A flow is under way between its steps too.
+        let _busy = (peer.caller == Caller::Flow).then(|| service.busy.try_read());
         converse(&service, &peer, wire, outgoing).await;
         if peer.key != ClientKey::Person {
             service.memory.lock().forget_client(&peer.key);
@@ -89,6 +92,59 @@ pub(super) async fn serve(
         service.recorder.forget(&peer.key);
     }
     service.connections.send_modify(|open| *open -= 1);
+}
+
+/// A client's version beside this service's.
+#[derive(PartialEq, Eq)]
+enum Age {
+    Older,
+    Same,
+    Newer,
+}
+
+impl Age {
+    fn of(version: &str) -> Self {
+        let parsed = |text| semver::Version::parse(text).ok();
+        match parsed(version).cmp(&parsed(VERSION)) {
+            Ordering::Less => Self::Older,
+            Ordering::Equal => Self::Same,
+            Ordering::Greater => Self::Newer,
+        }
+    }
+}
+
+impl Shared {
+    /// A busy service goes on and serves the newer client too, which may have come to save the
+    /// recording. A later client replaces it.
+    fn retire_unless_busy(&self) {
+        if let Ok(_idle) = self.busy.try_write()
+            && !self.recorder.is_recording()
+        {
+            self.retire.cancel();
+        }
+    }
+}
+
+/// Tells an older client why it is not served.
+async fn turn_away(
+    wire: &mut Wire<impl AsyncRead + AsyncWrite + Unpin>,
+    version: &str,
+) -> Option<Peer> {
+    let why = format!(
+        "this program has deskhand {}, and the desktop service is the newer {VERSION}. Start this program again, or update it",
+        quote_unless_plain(version)
+    );
+    // That version takes a refusal for a hung service, and shows only the errors of calls.
+    if version != "0.1.0" {
+        return wire.refuse(Some(why)).await;
+    }
+    wire.send(&ToClient::Welcome).await?;
+    loop {
+        if let ToService::Call { id, .. } = wire.receive().await?.ok()? {
+            let result = Box::new(Err(Error::failed(&why)));
+            wire.send(&ToClient::Done { id, result }).await?;
+        }
+    }
 }
 
 async fn greet(
@@ -99,12 +155,15 @@ async fn greet(
 ) -> Option<Peer> {
     match wire.receive().await? {
         Ok(ToService::Hello { version, replace }) => {
-            if service.retire.is_cancelled()
-                || replace && (version != VERSION || host::is_superseded())
-            {
+            let age = Age::of(&version);
+            if replace && (age == Age::Newer || age == Age::Same && host::is_superseded()) {
+                service.retire_unless_busy();
+            }
+            if service.retire.is_cancelled() {
                 wire.send(&ToClient::Retiring).await;
-                service.retire.cancel();
                 return None;
+            } else if age == Age::Older {
+                return turn_away(wire, &version).await;
             }
             wire.send(&ToClient::Welcome).await?;
         }
@@ -203,6 +262,15 @@ async fn answer(
     let supervisor = &service.supervisor;
     match request {
         Request::Run(operation) => {
+            let _busy = match operation.only_looks() {
+                true => None,
+                false => Some(service.busy.read().await),
+            };
+            if service.retire.is_cancelled() {
+                return Err(Error::failed(
+                    "the desktop service is being replaced; try again",
+                ));
+            }
             return Call::new(&service, &peer, stop)?
                 .run(operation)
                 .await
@@ -246,6 +314,10 @@ async fn answer(
             if !supervisor.answer(peer.connection, question, answer) {
                 return Err(Error::new(Code::Stale, "that question is no longer open"));
             }
+        }
+        Request::Typing(is_typing) => service.typing.report(is_typing),
+        Request::SinceUserKey => {
+            return Ok(Response::Since(service.backend.input.since_user_key()));
         }
         Request::Stop => supervisor.stop(),
         Request::Resume => supervisor.resume(),

@@ -45,15 +45,20 @@ pub(super) enum Expect {
     Value(Option<Ref>, String),
     Typed(Option<Ref>, String),
     State(Option<Ref>, States, bool),
+    /// The action has watched its own effect, which may lie beyond what a view holds.
+    Checked {
+        changed: bool,
+        met: bool,
+    },
 }
 
 impl Expect {
     fn patience(&self) -> Duration {
         Duration::from_millis(match self {
-            Self::Nothing => 0,
+            Self::Nothing | Self::Checked { met: false, .. } => 0,
             Self::Little => 100,
             // GTK 4 animates a press for 250 ms before it acts.
-            Self::Anything | Self::Movement => 700,
+            Self::Anything | Self::Movement | Self::Checked { .. } => 700,
             Self::Value(..) | Self::Typed(..) | Self::State(..) => 2000,
             Self::NewWindow | Self::Closed(_) => 3000,
         })
@@ -69,7 +74,9 @@ impl Expect {
         };
         let is_new_window =
             |change: &Change| change.kind == ChangeKind::Added && change.element.role.is_window();
-        let legible = |node: &&Node| !node.is(States::PASSWORD) && node.length.is_none();
+        let legible = |node: &&Node| {
+            !node.states.intersects(States::PASSWORD | States::UNCOVERED) && node.length.is_none()
+        };
         match self {
             Self::NewWindow => Some(
                 changes
@@ -94,6 +101,7 @@ impl Expect {
             Self::State(element, state, on) => {
                 find(element).map(|node| node.states.intersects(*state) == *on)
             }
+            Self::Checked { met, .. } => Some(*met),
             _ => None,
         }
     }
@@ -284,7 +292,8 @@ impl Call {
                 .walk()
                 .map(|node| node.bounds)
                 .eq(after.root.walk().map(|node| node.bounds));
-        let changed = !changes.is_empty() || !notes.is_empty() || redrawn || moved;
+        let edited = matches!(expect, Expect::Checked { changed: true, .. });
+        let changed = !changes.is_empty() || !notes.is_empty() || redrawn || moved || edited;
         Ok(Settled {
             after: Some(Arc::new(after)),
             changes,

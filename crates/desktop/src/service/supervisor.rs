@@ -247,12 +247,15 @@ impl Supervisor {
         self.0.floor.read().await
     }
 
-    /// Puts the question to the best attendant, and to the next if that one leaves.
+    /// Puts the question to the best attendant, and to the next if that one leaves. `deadline` is
+    /// for the wait behind other questions and steps.
     pub async fn ask(
         &self,
         connection: u64,
         mut question: Question,
+        remedy: &str,
         deadline: &Deadline,
+        answer_within: impl FnOnce() -> Deadline,
     ) -> Result<Answer> {
         let denied = |why: &str| {
             Error::new(
@@ -263,16 +266,22 @@ impl Supervisor {
                 ),
             )
         };
-        let nobody = denied(
-            "there is nobody to ask. The user can start `deskhand launcher`, use `deskhand ask` in a \
-             terminal or an MCP client with elicitation, or list the app in [policy] trusted_apps",
-        );
+        let nobody = denied(&format!("there is nobody to ask. {remedy}"));
         let unanswered = denied("no answer came");
         if self.0.state.lock().audience(connection).is_empty() {
             return Err(nobody);
         }
+        let _floor =
+            deadline
+                .run(self.0.floor.write())
+                .await
+                .map_err(|error| match Error::from(error) {
+                    error if error.code == Code::Stopped => error,
+                    _ => denied("other questions or steps kept it from being asked"),
+                })?;
+        // The user's time to answer starts when they can see the question.
+        let deadline = answer_within();
         let asking = async {
-            let _floor = self.0.floor.write().await;
             loop {
                 let (sender, answer) = oneshot::channel();
                 {

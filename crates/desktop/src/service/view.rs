@@ -75,6 +75,11 @@ impl View {
         !self.omitted.iter().any(Omission::is_cut)
     }
 
+    /// Says that some text was not read, since that would take raising its window.
+    pub fn covered(&self) -> Option<&Omission> {
+        (self.omitted.iter()).find(|omission| matches!(omission, Omission::Covered { .. }))
+    }
+
     /// The system's window for the element at `path`. `None` for a pop-up.
     pub fn window_of(&self, path: &[usize]) -> Option<WindowId> {
         let top = self.root.children.get(*path.first()?)?;
@@ -139,6 +144,22 @@ impl Call {
         budget: Budget,
         deadline: &Deadline,
     ) -> Result<View> {
+        let mut view = self.tree_view(place, skip, budget, deadline).await?;
+        if place.ocr || view.is_whole() {
+            self.add_text_from_pixels(&mut view, deadline).await?;
+        }
+        self.assign_refs(place, &mut view.root, &view.windows);
+        Ok(view)
+    }
+
+    /// A view of the tree alone: masked, and with neither refs nor text from pixels.
+    pub async fn tree_view(
+        &self,
+        place: &Place,
+        skip: Vec<WindowId>,
+        budget: Budget,
+        deadline: &Deadline,
+    ) -> Result<View> {
         let scope = Scope::App {
             pid: place.app.pid,
             skip: skip.clone(),
@@ -181,10 +202,8 @@ impl Call {
             picture: None,
         };
         order_windows(&mut view);
-        if place.ocr || view.is_whole() {
-            self.add_text_from_pixels(&mut view, deadline).await?;
-        }
-        self.admit_tree(place, &mut view.root, &view.windows)?;
+        self.check_consent(&view)?;
+        self.mask(place, &mut view.root)?;
         Ok(view)
     }
 
@@ -211,7 +230,8 @@ impl Call {
             _ => Vec::new(),
         };
         for part in cells.iter_mut().chain([&mut tree.root]) {
-            self.admit_tree(place, part, &[])?;
+            self.mask(place, part)?;
+            self.assign_refs(place, part, &[]);
         }
         tree.root.children.append(&mut cells);
         Ok(tree)
@@ -230,16 +250,16 @@ impl Call {
             .root)
     }
 
-    fn admit_tree(
-        &self,
-        place: &Place,
-        root: &mut Node,
-        windows: &[(Handle, WindowId)],
-    ) -> Result<()> {
-        self.passwords(&place.app).mask_tree(root);
+    /// Takes out what this caller may not see.
+    fn mask(&self, place: &Place, root: &mut Node) -> Result<()> {
+        self.service.masks.lock().apply(place.app.pid, root);
+        self.close_pages(root)
+    }
+
+    fn assign_refs(&self, place: &Place, root: &mut Node, windows: &[(Handle, WindowId)]) {
         let mut refs = self.service.refs.lock();
         refs.name_app(place.app.pid, describe(&place.app));
-        refs.assign(place.app.pid, root, windows)
+        refs.assign(place.app.pid, root, windows);
     }
 }
 

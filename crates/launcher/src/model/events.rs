@@ -1,12 +1,14 @@
 //! What the outside world's news does to the model.
 
+use std::time::{Duration, Instant};
+
 use super::{Effect, Menu, Model, Page, Presence};
 use crate::Hotkey;
 use crate::protocol::*;
 
 const BAR: PaneId = PaneId::BAR;
 /// After this long without a key, the user is no longer typing.
-const TYPING_PAUSE: std::time::Duration = std::time::Duration::from_secs(3);
+const TYPING_PAUSE: Duration = Duration::from_secs(3);
 
 impl Model {
     pub fn event(&mut self, event: Event) {
@@ -101,9 +103,10 @@ impl Model {
                 }
             }
             Event::Acting(acting) => {
-                // The rest of a follow-up must not land in the app. A step that needs keys takes the focus itself.
-                let typing = !self.pane(BAR).text().is_empty()
-                    && self.typed_at.is_some_and(|at| at.elapsed() < TYPING_PAUSE);
+                // The service waits while the user types, but they may have begun just now.
+                let typing = self
+                    .typing
+                    .is_some_and(|(id, at)| id == BAR && at.elapsed() < TYPING_PAUSE);
                 if let Some(acting) = acting
                     .as_ref()
                     .filter(|acting| acting.needs_screen || !typing)
@@ -112,6 +115,7 @@ impl Model {
                 }
                 self.acting = acting;
             }
+            Event::LastKey(at) => self.come_back(at),
             Event::Stopped => self.cancel_all(),
 
             Event::Dictation(dictation) => self.dictation(dictation),
@@ -193,6 +197,7 @@ impl Model {
         if id == BAR && self.presence == Presence::Focused {
             if self.chat(BAR).busy() || self.question(BAR).is_some() {
                 self.presence = Presence::Watching;
+                self.made_way_at = Some(Instant::now());
             } else {
                 self.hide_bar();
             }
@@ -257,6 +262,9 @@ impl Model {
         if !showing || self.question(BAR).is_some() {
             return;
         }
+        if self.presence == Presence::Focused {
+            self.made_way_at = Some(Instant::now());
+        }
         if !self.chat(BAR).busy() {
             // It is another chat's agent, or a flow.
             if needs_screen {
@@ -291,15 +299,20 @@ impl Model {
                 self.acting = None;
             }
             match self.pane_of(&id) {
-                Some(BAR) => self.come_back(),
+                Some(BAR) => self.request(Request::LastKey),
                 Some(_) => {}
                 None => self.release(id),
             }
         }
     }
 
-    fn come_back(&mut self) {
+    /// Takes the keyboard back after a turn, unless the user has typed in the app meanwhile.
+    fn come_back(&mut self, last_key: Option<Instant>) {
+        let is_typing_elsewhere = last_key > self.made_way_at;
         match self.presence {
+            _ if self.chat(BAR).busy() => {}
+            Presence::Watching if is_typing_elsewhere => {}
+            Presence::Tucked if is_typing_elsewhere => self.presence = Presence::Hidden,
             Presence::Watching => self.effects.push(Effect::ReclaimKeyboard),
             Presence::Tucked => self.raise(BAR),
             Presence::Hidden | Presence::Focused => {}
@@ -362,7 +375,7 @@ impl Model {
         for pane in self.panes.values_mut() {
             pane.notice = Some(notice.clone());
         }
-        self.come_back();
+        self.come_back(None);
     }
 
     pub(super) fn cancel_all(&mut self) {

@@ -184,7 +184,8 @@ impl Model {
 
     /// The user changed the field's text.
     pub fn typed(&mut self, id: PaneId, text: String) {
-        self.typed_at = Some(std::time::Instant::now());
+        self.typing = Some((id, std::time::Instant::now()));
+        self.request(Request::Typing(true));
         let pane = self.pane_mut(id);
         (pane.selected, pane.reveal, pane.notice) = (0, true, None);
         if pane.page == Page::Main {

@@ -12,7 +12,10 @@ mod rows;
 pub mod tests;
 mod voice;
 
-use std::collections::{BTreeMap, HashMap};
+use std::{
+    collections::{BTreeMap, HashMap},
+    time::Instant,
+};
 
 pub use actions::Action;
 pub use chats::Chat;
@@ -162,7 +165,10 @@ pub struct Model {
     in_flight: Option<(PaneId, String)>,
     /// The bar is up only to ask a question.
     interrupted: bool,
-    typed_at: Option<std::time::Instant>,
+    /// Where and when the user last typed, until they send or leave that text.
+    typing: Option<(PaneId, Instant)>,
+    /// When the bar last made way for an agent.
+    made_way_at: Option<Instant>,
     /// The toggle hotkey came before the agent host had named the latest conversation.
     toggled_early: bool,
     new_chat_id: fn() -> ChatId,
@@ -187,7 +193,8 @@ impl Model {
             shelved: String::new(),
             in_flight: None,
             interrupted: false,
-            typed_at: None,
+            typing: None,
+            made_way_at: None,
             toggled_early: false,
             new_chat_id,
             panes_made: 0,
@@ -199,6 +206,18 @@ impl Model {
     }
 
     pub fn take_effects(&mut self) -> Vec<Effect> {
+        let is_over = |id: PaneId| {
+            let is_left = id == PaneId::BAR && self.presence != Presence::Focused;
+            is_left
+                || self
+                    .panes
+                    .get(&id)
+                    .is_none_or(|pane| pane.text().is_empty())
+        };
+        if self.typing.is_some_and(|(id, _)| is_over(id)) {
+            self.typing = None;
+            self.request(Request::Typing(false));
+        }
         std::mem::take(&mut self.effects)
     }
 

@@ -211,6 +211,7 @@ impl MacosUse {
     async fn picture(&self, pid: u32) -> Option<Picture> {
         let screenshot = Screenshot {
             app: Some(pid.to_string()),
+            in_place: true,
             ..Screenshot::default()
         };
         match self.desktop.run(screenshot).await {

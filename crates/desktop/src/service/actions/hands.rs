@@ -319,15 +319,24 @@ impl Keyboard<'_> {
     /// Puts text into a field as text: a tab in it does not move on, and a new line does not send.
     /// A password is typed, however long it is.
     pub async fn insert(&self, text: &str, field: &Node) -> Result<()> {
-        let has_commands = text.contains(['\n', '\t']);
-        if !field.is(States::PASSWORD) && (has_commands || text.chars().count() > MAX_TYPED_CHARS) {
-            match self.paste(text, field).await {
-                Err(error)
-                    if error.kind == ErrorKind::Unsupported && !error.sent && !has_commands => {}
-                other => return Ok(other?),
-            }
+        match text.contains(['\n', '\t']) || text.chars().count() > MAX_TYPED_CHARS {
+            true if !field.is(States::PASSWORD) => self.paste_or_type(text, field).await,
+            _ => self.type_keys(text).await,
         }
-        self.type_keys(text).await
+    }
+
+    /// Types only where nothing can be pasted, and no character would act as a key.
+    pub async fn paste_or_type(&self, text: &str, field: &Node) -> Result<()> {
+        match self.paste(text, field).await {
+            Err(error)
+                if error.kind == ErrorKind::Unsupported
+                    && !error.sent
+                    && !text.contains(['\n', '\t']) =>
+            {
+                self.type_keys(text).await
+            }
+            other => Ok(other?),
+        }
     }
 
     /// Watches the field meanwhile, so that the clipboard is not given back too early.

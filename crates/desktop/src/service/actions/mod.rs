@@ -5,9 +5,12 @@
 
 mod choice;
 mod click;
+mod edits;
 mod hands;
 mod menu;
+mod parts;
 mod plan;
+mod replace;
 mod scroll;
 mod seek;
 mod set;
@@ -31,7 +34,14 @@ pub(super) use plan::{Aim, Plan, names_its_app};
 pub(super) use step::Step;
 pub(super) use text::{goes_as_keys, holds_one_line, is_field};
 
-use super::{apps::Place, call::Call, resolve::Target, settle::Expect, view::View};
+use super::{
+    apps::Place,
+    call::{Call, Receiver},
+    masks::card_numbers,
+    resolve::Target,
+    settle::Expect,
+    view::View,
+};
 use crate::{Code, Error, Result};
 
 impl Call {
@@ -42,10 +52,11 @@ impl Call {
         targets: &[Target],
     ) -> Result<Expect> {
         self.deadline().check()?;
-        if let Some(password) = step.password(targets) {
-            let mut memory = self.service.memory.lock();
-            memory.keep_password(view.place.app.pid, password);
-        }
+        self.trace.lock().receivers.clear();
+        targets
+            .iter()
+            .take(1)
+            .for_each(|target| self.note_receiver(step, target));
         match (step, targets) {
             (Step::Click(manner), [target]) => self.click(target, *manner).await,
             (Step::Type { text, keys }, [target]) => self.type_into(target, text, *keys).await,
@@ -53,12 +64,14 @@ impl Call {
                 self.set(target, value, secret.is_some()).await
             }
             (Step::Keys { chords, more }, _) => {
-                self.hands(&view.place)
-                    .await?
-                    .window(None)
-                    .await?
-                    .press(chords)
-                    .await?;
+                let keyboard = self.hands(&view.place).await?.window(None).await?;
+                match targets {
+                    [focus] => {
+                        self.send_in_parts(&keyboard, focus, parts::key_parts(chords))
+                            .await?
+                    }
+                    _ => keyboard.press(chords).await?,
+                }
                 Ok(if *more {
                     Expect::Little
                 } else {
@@ -84,6 +97,33 @@ impl Call {
                 "the app has no window to act in. Open one first",
             )),
         }
+    }
+
+    /// Notes which element gets a step's text or keys, and masks a password from here on.
+    fn note_receiver(&self, step: &Step, target: &Target) {
+        let node = target.node();
+        let count = match step {
+            Step::Keys { chords, .. } => chords.len(),
+            _ => usize::from(step.text().is_some()),
+        };
+        let text = step.text().unwrap_or_default();
+        let receiver = Receiver {
+            handle: node.handle.clone(),
+            is_secret: node.is(States::PASSWORD) || !card_numbers(text).is_empty(),
+            text: text.to_owned(),
+        };
+        if node.is(States::PASSWORD) {
+            (self.service.masks.lock()).keep_password(target.view.place.app.pid, text);
+        }
+        let mut trace = self.trace.lock();
+        if receiver.is_secret && count > 0 {
+            trace.has_password |= !text.is_empty();
+            // The log tells of a failed step by its intent, which names its keys.
+            if matches!(step, Step::Keys { .. }) {
+                trace.intent = "press keys in a password field".into();
+            }
+        }
+        trace.receivers.extend(std::iter::repeat_n(receiver, count));
     }
 
     /// The element once it is as wanted, or as it is when the patience has run out.

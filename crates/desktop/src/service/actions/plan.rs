@@ -6,7 +6,7 @@ use super::{Manner, Step, menu, text, window};
 use crate::{
     Error, Operation, Result,
     operation::{Direction, Pair},
-    service::{apps::Hints, resolve::Target},
+    service::{apps::Hints, policy::SecretUse, resolve::Target},
 };
 
 const MAX_CHORDS: usize = 200;
@@ -81,7 +81,7 @@ impl<'a> Plan<'a> {
             Operation::Set(set) => {
                 let step = Step::Set {
                     value: text::checked(set.value.as_deref().unwrap_or_default())?,
-                    secret: set.secret.clone(),
+                    secret: set.secret.as_deref().map(SecretUse::named),
                 };
                 (
                     step,

@@ -33,13 +33,20 @@ impl Call {
         use Role::*;
         let node = target.node();
         match node.role {
-            _ if is_secret && !node.is(States::PASSWORD) => Err(Error::new(
-                Code::Denied,
-                format!(
-                    "a secret goes only into a password field, and {} is none",
-                    mention(node)
-                ),
-            )),
+            _ if node.is(States::PASSWORD) => self.replace_text(target, value).await,
+            _ if is_secret => match self
+                .perform(node, Action::SetHiddenText(value.into()))
+                .await?
+            {
+                true => Ok(Expect::Anything),
+                false => Err(Error::new(
+                    Code::Denied,
+                    format!(
+                        "a secret goes only into a password field, and {} is none",
+                        mention(node)
+                    ),
+                )),
+            },
             role if role.is_checkable() || role == Button => self.set_checked(target, value).await,
             Slider | SpinButton | ScrollBar => self.set_number(target, value).await,
             ComboBox | ListBox | List | TabList | RadioGroup | Tree => {

@@ -6,7 +6,7 @@ use deskhand_tree::{States, outline::title, text::quote_start};
 use super::{Aim, Manner};
 use crate::{
     operation::Direction,
-    service::{checks::Needs, resolve::Target},
+    service::{checks::Needs, masks::names_a_secret, policy::SecretUse, resolve::Target},
 };
 
 #[derive(Clone)]
@@ -19,7 +19,7 @@ pub(in crate::service) enum Step {
     /// With `secret`, the value is filled in from the keyring before the step is taken.
     Set {
         value: String,
-        secret: Option<String>,
+        secret: Option<SecretUse>,
     },
     /// `more` says that other keys follow.
     Keys {
@@ -67,10 +67,17 @@ impl Step {
         }
     }
 
-    /// Its text, if that goes into a password field.
-    pub fn password(&self, targets: &[Target]) -> Option<&str> {
-        self.text()
-            .filter(|_| matches!(targets, [field] if field.node().is(States::PASSWORD)))
+    /// Whether its text is meant for a password field, going by the target or else by what was asked for.
+    pub fn has_password(&self, aims: &[Aim], targets: &[Target]) -> bool {
+        let is_meant = match (targets, aims) {
+            ([field], _) => field.node().is(States::PASSWORD),
+            (_, [Aim::Element(selector)]) => selector.steps.last().is_some_and(|step| {
+                let name = step.name.as_ref().map(|name| name.text());
+                name.or(step.id.as_deref()).is_some_and(names_a_secret)
+            }),
+            _ => false,
+        };
+        is_meant && self.text().is_some()
     }
 
     /// Such as `click button "Save"`.

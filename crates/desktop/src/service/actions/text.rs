@@ -1,12 +1,9 @@
-//! `type`, and replacing a field's text.
+//! `type`
 
-use deskhand_platform::{
-    Action,
-    keys::{Chord, Key},
-};
+use deskhand_platform::Action;
 use deskhand_tree::{Node, Role, States, outline::mention};
 
-use super::hands::midway;
+use super::Step;
 use crate::{
     Code, Error, Result,
     service::{call::Call, resolve::Target, settle::Expect},
@@ -67,11 +64,12 @@ impl Call {
                 );
                 return Err(Error::new(Code::Unsupported, message));
             }
-            self.hands(place)
-                .await?
-                .element(target)
-                .await?
-                .type_keys(text)
+            let keyboard = self.hands(place).await?.element(target).await?;
+            let parts = text.split_inclusive(['\t', '\n']).map(|part| Step::Type {
+                text: part.to_owned(),
+                keys: true,
+            });
+            self.send_in_parts(&keyboard, target, parts.collect())
                 .await?;
             let stays_here = is_field(node) && !text.contains(['\n', '\t']);
             return Ok(if stays_here {
@@ -82,55 +80,22 @@ impl Call {
         }
         self.focus_in_passing(target).await?;
         if !self.perform(node, Action::InsertText(text.into())).await? {
-            self.hands(place)
-                .await?
-                .element(target)
-                .await?
-                .insert(text, node)
-                .await?;
+            let by_keys = async {
+                let keyboard = self.hands(place).await?.element(target).await?;
+                keyboard.insert(text, node).await
+            };
+            if let Err(error) = by_keys.await {
+                let is_empty = node.value.is_empty() && !node.is(States::FILLED);
+                self.fill_without_keys(target, is_empty, text, error)
+                    .await?;
+            }
         }
         Ok(Expect::Typed(node.reference, text.into()))
     }
 
-    pub(super) async fn replace_text(&self, target: &Target, text: &str) -> Result<Expect> {
-        let node = target.node();
-        if holds_one_line(node) && text.contains('\n') {
-            return Err(Error::invalid(format!(
-                "{} holds one line. Set it, then press Return with key",
-                mention(node)
-            )));
-        }
-        // A password is never pasted, and the Tab key would take the rest of it elsewhere.
-        if node.is(States::PASSWORD) && text.contains('\t') {
-            return Err(Error::invalid(format!(
-                "{} takes no tab. Set it, then press Tab with key",
-                mention(node)
-            )));
-        }
-        let is_known = node.length.is_none() && !node.is(States::FILLED);
-        self.focus_in_passing(target).await?;
-        if is_known && node.value == text {
-            return Ok(Expect::Nothing);
-        }
-        if !self.perform(node, Action::SetText(text.into())).await? {
-            let keyboard = self
-                .hands(&target.view.place)
-                .await?
-                .element(target)
-                .await?;
-            keyboard.press(&[Chord::shortcut('a')]).await?;
-            match text {
-                "" => keyboard.press(&[Chord::plain(Key::Backspace)]).await,
-                _ => keyboard.insert(text, node).await,
-            }
-            .map_err(midway)?;
-        }
-        Ok(Expect::Value(node.reference, text.into()))
-    }
-
     /// A Return that follows should go to the field that was filled. An app in the background is
     /// left there.
-    async fn focus_in_passing(&self, target: &Target) -> Result<()> {
+    pub(super) async fn focus_in_passing(&self, target: &Target) -> Result<()> {
         let (node, place) = (target.node(), &target.view.place);
         if place.app.frontmost && !node.is(States::FOCUSED) {
             let hands = self.hands(place).await?;

@@ -148,7 +148,7 @@ impl Call {
                             app: &view.place.name(),
                             before: Some(&view.root),
                             targets,
-                            secret: false,
+                            secret: &[],
                             reply: &reply,
                         };
                         self.record(&performed);

@@ -10,10 +10,8 @@ use std::{
     sync::atomic::{AtomicU64, Ordering},
 };
 
-use deskhand_platform::{
-    Arrange, Deadline, ErrorKind, Phrase, RgbImage, Screenshot, WindowId, folders,
-};
-use deskhand_tree::{States, outline};
+use deskhand_platform::{Arrange, Deadline, Phrase, RgbImage, Screenshot, WindowId, folders};
+use deskhand_tree::{Node, States, outline};
 use parking_lot::Mutex;
 
 pub(super) use text::{bare_window, is_from_pixels, is_from_whole_window};
@@ -22,9 +20,9 @@ use super::{
     actions::MAKE_WAY_TIME,
     apps::{Hints, Place},
     call::{Call, QUEUE_TIME},
-    memory::shows_password,
+    masks::shows_secret,
     settle::POLL,
-    view::{SHOWING, Seen},
+    view::{SHOWING, Seen, View},
 };
 use crate::{
     Code, Error, Reply, Result, operation,
@@ -87,9 +85,12 @@ impl Call {
             .ok_or_else(|| Error::new(Code::NotFound, "the app has no window"))?
             .id;
         if self.rules.is_some() {
-            self.keep_passwords_unseen(&place).await?;
+            self.check_picture(&place).await?;
         }
-        let Screenshot { image, bounds } = self.capture_in_turn(&place, window).await?;
+        let Screenshot { image, bounds } = match request.in_place {
+            true => self.capture(window, &self.deadline()).await?,
+            false => self.raise_and_capture(&place, window).await?,
+        };
         let mut path = self.service.pictures.keep(&image)?;
         if let Some(out) = &request.out {
             self.save_as(&path, out)?;
@@ -137,12 +138,33 @@ impl Call {
         }))
     }
 
-    async fn keep_passwords_unseen(&self, place: &Place) -> Result<()> {
-        let has_any = !self.passwords(&place.app).is_empty();
-        if has_any && shows_password(&self.view(place).await?.root) {
+    /// Refuses an agent the picture of a window in which a secret can be read.
+    async fn check_picture(&self, place: &Place) -> Result<()> {
+        let (knows_any, deadline) = (!self.passwords(&place.app).is_empty(), self.deadline());
+        let full = place.app.windows.iter().filter(|window| !window.dialog);
+        let others = full.filter(|&window| Some(window) != place.main_window());
+        let others = others.map(|window| window.id).collect();
+        let view = match knows_any {
+            true => self.view_skipping(place, others, SHOWING, &deadline).await,
+            false => self.tree_view(place, others, SHOWING, &deadline).await,
+        };
+        match view {
+            Ok(view) => self.keep_secrets_unseen(&view.root),
+            // A picture is all that can be had of an app that does not answer.
+            Err(error)
+                if !knows_any && matches!(error.code, Code::Unresponsive | Code::NoPermission) =>
+            {
+                Ok(())
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    fn keep_secrets_unseen(&self, root: &Node) -> Result<()> {
+        if self.rules.is_some() && shows_secret(root) {
             return Err(Error::new(
                 Code::Denied,
-                "a password is showing in this window; hide it before taking a screenshot",
+                "a password, a card number or a code can be read in this window, so its picture is not given. Use see, or hide what is marked as uncovered",
             ));
         }
         Ok(())
@@ -167,50 +189,50 @@ impl Call {
         })
     }
 
-    /// Raising a covered window moves the focus, so it waits for others' input and for questions.
-    /// Not for use within an action, which holds the floor already.
-    async fn capture_in_turn(&self, place: &Place, window: WindowId) -> Result<Screenshot> {
-        self.trace.lock().pixels = true;
-        let capture = &self.backend().capture;
-        match capture.screenshot(window, &self.deadline()).await {
-            Err(error) if error.kind == ErrorKind::Unsupported && self.may_act().is_ok() => {}
-            other => return Ok(other?),
+    /// Raises the window whose text a view lacks, for an action that needs it.
+    pub async fn uncover(&self, view: &View) -> Result<()> {
+        let Some(window) = view.place.front_window() else {
+            return Ok(());
+        };
+        let needs_pixels = view.front().is_some_and(|front| front.is(States::OCR));
+        match self.raise_and_capture(&view.place, window.id).await {
+            Err(error) if needs_pixels || error.code == Code::Stopped => Err(error),
+            _ => Ok(()),
         }
+    }
+
+    /// Raising a covered window moves the focus, so it waits for the user, for others' input and for
+    /// questions. The caller must not hold the floor.
+    async fn raise_and_capture(&self, place: &Place, window: WindowId) -> Result<Screenshot> {
+        let covered = match self.capture(window, &self.deadline()).await {
+            Err(error) if error.code == Code::Unsupported && self.may_act().is_ok() => error,
+            other => return other,
+        };
         let _floor = self.floor().await?;
         let _hands = self
             .within(QUEUE_TIME)
             .run(self.service.hands.lock())
             .await?;
-        self.capture(place, window, &self.deadline()).await
-    }
-
-    async fn capture(
-        &self,
-        place: &Place,
-        window: WindowId,
-        deadline: &Deadline,
-    ) -> Result<Screenshot> {
-        self.trace.lock().pixels = true;
-        let backend = self.backend();
-        let covered = match backend.capture.screenshot(window, deadline).await {
-            Err(error) if error.kind == ErrorKind::Unsupported && self.may_act().is_ok() => error,
-            other => return Ok(other?),
-        };
         self.announce(&place.app, true);
-        backend
-            .windows
-            .arrange(window, Arrange::Focus, deadline)
-            .await
-            .map_err(|_| covered)?;
+        let (windows, deadline) = (&self.backend().windows, self.deadline());
+        let raised = windows.arrange(window, Arrange::Focus, &deadline).await;
+        raised.map_err(|_| covered)?;
         // The launcher's bar takes a moment to make way.
         let patience = deadline.at_most(MAKE_WAY_TIME);
         loop {
-            match backend.capture.screenshot(window, deadline).await {
-                Err(error) if error.kind == ErrorKind::Unsupported && patience.check().is_ok() => {
+            match self.capture(window, &deadline).await {
+                Err(error) if error.code == Code::Unsupported && patience.check().is_ok() => {
                     self.pause(POLL).await?
                 }
-                other => return Ok(other?),
+                other => return other,
             }
         }
+    }
+
+    /// `Unsupported` if the window would have to be raised.
+    async fn capture(&self, window: WindowId, deadline: &Deadline) -> Result<Screenshot> {
+        let shot = self.backend().capture.screenshot(window, deadline).await?;
+        self.trace.lock().pixels = true;
+        Ok(shot)
     }
 }

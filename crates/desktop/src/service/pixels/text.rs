@@ -1,7 +1,7 @@
 //! Elements that are made from a window's pixels, where it has no tree.
 
 use deskhand_platform::{Deadline, ErrorKind, Phrase, Screenshot, Tree};
-use deskhand_tree::{Handle, Node, Rect, Role, States};
+use deskhand_tree::{Handle, Node, Omission, Rect, Role, States};
 
 use super::fingerprint;
 use crate::{
@@ -62,8 +62,23 @@ impl Call {
             return Ok(());
         };
         let is_bare = view.root.at(&path).is_some_and(|node| node.is(States::OCR));
-        let shot = match self.capture(&view.place, window, deadline).await {
+        if let Err(error) = self.keep_secrets_unseen(&view.root) {
+            return if view.place.ocr { Err(error) } else { Ok(()) };
+        }
+        let shot = match self.capture(window, deadline).await {
             Ok(shot) => shot,
+            Err(error) if error.code == Code::Unsupported => {
+                let windows = &view.place.app.windows;
+                let title = windows
+                    .iter()
+                    .find(|it| it.id == window)
+                    .map(|it| it.title.clone());
+                view.omitted.push(Omission::Covered {
+                    pid: view.place.app.pid,
+                    title: title.unwrap_or_default(),
+                });
+                return Ok(());
+            }
             Err(error) if is_bare && error.code != Code::Stopped => {
                 let app = describe(&view.place.app);
                 return Err(Error::new(
@@ -90,6 +105,7 @@ impl Call {
         } else {
             PHRASE
         };
+        let passwords = self.passwords(&view.place.app);
         let nodes = phrases.into_iter().map(|Phrase { text, bounds }| Node {
             // Text that has moved or changed is another element.
             handle: Handle::new(format!(
@@ -107,6 +123,7 @@ impl Call {
         });
         if let Some(unread) = view.root.at_mut(&path) {
             unread.children.extend(nodes);
+            passwords.blot_out_of_tree(unread);
         }
         view.picture = Some(seen);
         Ok(())

@@ -1,7 +1,10 @@
 //! What an agent may see and do. `risk` says which steps are hard to undo.
 
+mod closed;
 mod controls;
 mod risk;
+mod secret;
+mod shown;
 mod words;
 
 use std::{
@@ -10,18 +13,17 @@ use std::{
 };
 
 use deskhand_platform::{App, Arrange};
-use deskhand_tree::{
-    diff::focus,
-    text::{quote_start, quote_unless_plain},
-};
+use deskhand_tree::{diff::focus, text::quote_unless_plain};
 use serde::Deserialize;
 use tokio::sync::RwLockReadGuard;
 
 pub(crate) use controls::cannot_be_undone;
 pub(super) use risk::{Risk, asks_about_entry};
+use secret::Grant;
+pub(super) use secret::SecretUse;
+pub(super) use shown::Shown;
 
 use super::{
-    actions::Step,
     apps::{Place, has_word, is_called},
     call::{Call, QUEUE_TIME},
 };
@@ -109,6 +111,7 @@ impl Call {
                 Code::Denied,
                 "deskhand's own windows are closed to agents",
             )),
+            Some(_) if words::asks_for_permissions(app) => Err(closed::consent_is_the_users()),
             Some(rules) if rules.blocks(app) => Err(Error::new(
                 Code::Denied,
                 format!(
@@ -162,22 +165,31 @@ impl Call {
         let end = Instant::now() + FOCUS_TIME;
         loop {
             let view = self.view(&self.refresh(place).await?).await?;
-            let is_known = view.picture.is_some() || view.front().and_then(focus).is_some();
+            let is_known = view.picture.is_some()
+                || view.covered().is_some()
+                || view.front().and_then(focus).is_some();
             if is_known || !self.await_change(&mut events, end).await? {
                 return Ok(view.place.clone());
             }
         }
     }
 
-    /// Waits until no question is open. An agent holds this while it sends anything.
+    /// Waits until no question is open and the user is not typing. An agent holds this while it
+    /// sends anything.
     pub async fn floor(&self) -> Result<Option<RwLockReadGuard<'_, ()>>> {
-        match self.rules {
-            Some(_) => Ok(Some(
-                self.within(QUEUE_TIME)
-                    .run(self.service.supervisor.floor())
-                    .await?,
-            )),
-            None => Ok(None),
+        loop {
+            self.await_pause_in_typing().await?;
+            let floor = match self.rules {
+                Some(_) => Some(
+                    self.within(QUEUE_TIME)
+                        .run(self.service.supervisor.floor())
+                        .await?,
+                ),
+                None => None,
+            };
+            if !self.is_user_typing() {
+                return Ok(floor);
+            }
         }
     }
 
@@ -185,7 +197,7 @@ impl Call {
     pub async fn ask(&self, app: &App, risk: &Risk) -> Result<()> {
         // The answer to an earlier step of this call may have been "always".
         let now = Rules::read(self.peer.settings.as_deref())?;
-        if now.policy.mode == Mode::Ask && !now.asks_in(app) {
+        if risk.grant.is_none() && now.policy.mode == Mode::Ask && !now.asks_in(app) {
             return Ok(());
         }
         let question = Question {
@@ -195,45 +207,37 @@ impl Call {
             action: risk.action.clone(),
             text: risk.text.clone(),
         };
-        match self
-            .service
-            .supervisor
-            .ask(self.peer.connection, question, &self.within(ANSWER_TIME))
-            .await?
-        {
-            Answer::Once => Ok(()),
-            Answer::Always => now.trust(app),
-            Answer::No => Err(Error::new(
+        let queueing = self.within(QUEUE_TIME);
+        let answer = self.service.supervisor.ask(
+            self.peer.connection,
+            question,
+            &risk.remedy,
+            &queueing,
+            || self.within(ANSWER_TIME),
+        );
+        match (answer.await?, &risk.grant) {
+            (Answer::No, _) => Err(Error::new(
                 Code::Denied,
                 format!(
                     "the user said no to this: {}. Try no other route to it",
                     risk.action
                 ),
             )),
-        }
-    }
-
-    /// Takes a secret's value from the keyring, if this is the app that it is bound to.
-    pub async fn fill_in_secret(&self, step: &mut Step, place: &Place) -> Result<()> {
-        if let Step::Set {
-            value,
-            secret: Some(name),
-        } = step
-        {
-            let secret = self.within(QUEUE_TIME).run(secrets::load(name)).await??;
-            if !is_called(&place.app, &secret.app) {
-                let (name, owner) = (quote_start(name, 80), quote_unless_plain(&secret.app));
-                return Err(Error::new(
-                    Code::Denied,
-                    format!(
-                        "the secret {name} is for {owner}, not for {}",
-                        quote_unless_plain(&place.app.name)
-                    ),
-                ));
+            (
+                _,
+                Some(Grant {
+                    secret,
+                    site: Some(site),
+                }),
+            ) => {
+                let allowed = self
+                    .within(QUEUE_TIME)
+                    .run(secrets::allow(secret, site))
+                    .await;
+                allowed?.map(drop)
             }
-            self.service.memory.lock().keep_secret(&secret.value);
-            *value = secret.value;
+            (Answer::Always, None) => now.trust(app),
+            _ => Ok(()),
         }
-        Ok(())
     }
 }

@@ -9,6 +9,7 @@ use deskhand_platform::keys::{Chord, Key, Modifiers};
 use deskhand_tree::{Node, Ref, Role, States, outline::title, text::normalize};
 
 use super::{
+    Grant,
     controls::{
         clicked, deletes_selection, dialog_text, edits_text, keyed, named_entry, typed_into,
     },
@@ -34,7 +35,13 @@ pub(in crate::service) struct Risk {
     pub text: String,
     /// What would be hit, and the selected items that it would apply to.
     elements: Vec<Option<Ref>>,
+    /// What a yes adds to a stored secret.
+    pub(super) grant: Option<Grant>,
+    /// What the user can do if there is no way to ask them.
+    pub(super) remedy: String,
 }
+
+const WAYS_TO_BE_ASKED: &str = "The user can start `deskhand launcher`, use `deskhand ask` in a terminal or an MCP client with elicitation";
 
 impl Risk {
     pub fn new(action: String, text: &str) -> Self {
@@ -42,6 +49,16 @@ impl Risk {
             action,
             text: text.to_owned(),
             elements: Vec::new(),
+            grant: None,
+            remedy: format!("{WAYS_TO_BE_ASKED}, or list the app in [policy] trusted_apps"),
+        }
+    }
+
+    pub(super) fn granting(action: String, grant: Grant, remedy: Option<String>) -> Self {
+        Self {
+            grant: Some(grant),
+            remedy: remedy.unwrap_or(WAYS_TO_BE_ASKED.into()),
+            ..Self::new(action, "")
         }
     }
 
@@ -87,9 +104,39 @@ impl Call {
         view: &Arc<View>,
         targets: &[Target],
     ) -> Result<Option<Risk>> {
+        self.keep_password_in_its_field(step, view, targets.first())?;
+        if let (
+            Step::Set {
+                secret: Some(secret),
+                ..
+            },
+            [field],
+        ) = (step, targets)
+            && let Some(question) = secret.judge(field)?
+        {
+            return Ok(Some(question));
+        }
         if !self.asks_in(&view.place.app) {
             return Ok(None);
         }
+        let risk = self.judge_controls(step, view, targets).await?;
+        let Some(line) = self.unseen_loss(step, view, targets.first()).await? else {
+            return Ok(risk);
+        };
+        let mut risk = risk.unwrap_or_else(|| Risk::of(step, view, targets));
+        // The agent is told the action if it is denied, so the line is in the text.
+        risk.action += " over text that it has not read";
+        risk.text = line;
+        risk.remedy = format!("Read all of that text first. {}", risk.remedy);
+        Ok(Some(risk))
+    }
+
+    async fn judge_controls(
+        &self,
+        step: &Step,
+        view: &Arc<View>,
+        targets: &[Target],
+    ) -> Result<Option<Risk>> {
         if let (Step::Keys { chords, .. }, Some(focus)) = (step, targets.first())
             && let [chord] = chords[..]
             && let Some(item) = self.shortcut_item(chord, focus).await?

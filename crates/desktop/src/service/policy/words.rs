@@ -3,6 +3,8 @@
 use deskhand_platform::App;
 use deskhand_tree::text::normalize;
 
+use crate::service::phrases::{mentions, spaced};
+
 /// Whole words and phrases, by language: to send, delete, pay, overwrite or discard, or to uncover a password.
 const HARD_TO_UNDO: &[&str] = &[
     // English
@@ -54,21 +56,15 @@ const PASSWORD_KEEPERS: &str = "1password|onepassword|bitwarden|keepass|keepass2
      kwalletmanager|kwalletmanager5|kwalletd5|kwalletd6|keychain access|keychainaccess|securityagent|coreautha|\
      localauthentication|loginwindow|gcr prompter|pinentry|askpass|ksshaskpass|polkit|lxpolkit|policykit|policykit1";
 
-/// Lower-case words between single spaces, with one at each end.
-fn spaced(text: &str) -> String {
-    let text = normalize(text).replace('’', "'");
-    let words: Vec<&str> = text
-        .split(|c: char| !c.is_alphanumeric() && c != '\'')
-        .filter(|word| !word.is_empty())
-        .collect();
-    format!(" {} ", words.join(" "))
-}
+/// Programs whose only windows ask the user to allow something, and the shell, which asks for others.
+const PERMISSION_PROMPTS: &str = "gnome shell|hyprland share picker|usernotificationcenter|universalaccessauthwarn|\
+     coreservicesuiagent";
 
-fn mentions(spaced_text: &str, phrases: &str) -> bool {
-    phrases
-        .split('|')
-        .any(|phrase| spaced_text.contains(&format!(" {phrase} ")))
-}
+/// They ask the user to share the screen or the keyboard, and also show other apps' file dialogs.
+const PORTALS: &str = "xdg desktop portal|impl portal";
+
+const BROWSERS: &str = "chrome|chromium|firefox|safari|edge|edgemac|brave|vivaldi|opera|arc|librewolf|waterfox|\
+     floorp|zen|epiphany|falkon|konqueror|qutebrowser|orion|yandex|web browser|tor browser|mullvad browser";
 
 pub(super) fn is_hard_to_undo(text: &str) -> bool {
     // `delete_item` loses its underscore as a mnemonic, and `_Delete` must.
@@ -121,6 +117,18 @@ pub(super) fn is_terminal(app: &App) -> bool {
 
 pub(super) fn guards_secrets(app: &App) -> bool {
     app_mentions(app, PASSWORD_KEEPERS)
+}
+
+pub(super) fn asks_for_permissions(app: &App) -> bool {
+    app_mentions(app, PERMISSION_PROMPTS)
+}
+
+pub(super) fn is_portal(app: &App) -> bool {
+    app_mentions(app, PORTALS)
+}
+
+pub(super) fn is_browser(app: &App) -> bool {
+    app_mentions(app, BROWSERS)
 }
 
 #[cfg(test)]

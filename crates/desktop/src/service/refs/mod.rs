@@ -1,32 +1,26 @@
 //! Refs: each names one element for as long as that lives, and is never given to another.
 
-use std::{
-    collections::{HashMap, VecDeque},
-    io::{self, Read, Seek, Write},
-    ops::Range,
-    path::PathBuf,
-};
+use std::collections::{HashMap, VecDeque};
 
-use deskhand_platform::{WindowId, folders};
+use deskhand_platform::WindowId;
 use deskhand_tree::{Handle, Node, Ref, Role};
 
 use crate::{Code, Error, Result};
 
 mod anchors;
+mod counter;
 mod labels;
 
 use anchors::anchors;
+pub(super) use counter::Counter;
 use labels::Label;
 
-/// Numbers are taken from the counter's file in blocks, to spare it a write for each.
-const SPARE_NUMBERS: u64 = 50;
 /// Beyond this many for one app, the refs that were seen longest ago go stale.
 const MAX_REFS: usize = 120_000;
 const REMEMBERED_EXITS: usize = 16;
 
 pub(super) struct Refs {
-    counter: PathBuf,
-    numbers: Range<u64>,
+    counter: Counter,
     apps: HashMap<u32, HashMap<Handle, Entry>>,
     owners: HashMap<Ref, (u32, Handle)>,
     names: HashMap<u32, String>,
@@ -56,10 +50,9 @@ pub(super) struct Known {
 }
 
 impl Refs {
-    pub fn new(counter: PathBuf) -> Self {
+    pub fn new(counter: Counter) -> Self {
         Self {
             counter,
-            numbers: 0..0,
             apps: HashMap::new(),
             owners: HashMap::new(),
             names: HashMap::new(),
@@ -92,12 +85,7 @@ impl Refs {
     }
 
     /// Gives each node of an app's tree, or of a part of it, its ref.
-    pub fn assign(
-        &mut self,
-        pid: u32,
-        root: &mut Node,
-        windows: &[(Handle, WindowId)],
-    ) -> Result<()> {
+    pub fn assign(&mut self, pid: u32, root: &mut Node, windows: &[(Handle, WindowId)]) {
         self.clock += 1;
         let mut entries = self.apps.remove(&pid).unwrap_or_default();
         let is_whole = root.role == Role::Application;
@@ -119,7 +107,7 @@ impl Refs {
             is_whole,
             wanted: root.walk().count() as u64,
         };
-        let result = pass.visit(root, above.0, above.1);
+        pass.visit(root, above.0, above.1);
         if entries.len() > MAX_REFS {
             let mut ages: Vec<u64> = entries.values().map(|entry| entry.seen).collect();
             let oldest_kept = *ages.select_nth_unstable(MAX_REFS / 2).1;
@@ -128,12 +116,6 @@ impl Refs {
             }
         }
         self.apps.insert(pid, entries);
-        result.map_err(|error| {
-            Error::failed(format!(
-                "cannot keep the count of refs in {}: {error}",
-                self.counter.display()
-            ))
-        })
     }
 
     /// What errors will call the app once it has quit.
@@ -152,29 +134,6 @@ impl Refs {
             self.exits
                 .push_front((app, refs.into_iter().take(5000).collect()));
         }
-    }
-
-    /// The file outlives the service, and is shared with those of the user's other desktops.
-    fn take_numbers(&mut self, count: u64) -> io::Result<()> {
-        let mut file = folders::private_file()
-            .read(true)
-            .write(true)
-            .open(&self.counter)?;
-        file.lock()?;
-        let mut text = String::new();
-        file.read_to_string(&mut text)?;
-        let first = match text.trim() {
-            "" => self.numbers.end.max(1),
-            number => number
-                .parse::<u64>()
-                .map_err(|_| io::Error::other("it holds no number; remove it"))?
-                .max(self.numbers.end),
-        };
-        let end = first.saturating_add(count);
-        file.rewind()?;
-        file.write_all(format!("{end}\n").as_bytes())?;
-        self.numbers = first..end;
-        Ok(())
     }
 }
 
@@ -199,12 +158,7 @@ struct Pass<'a> {
 }
 
 impl Pass<'_> {
-    fn visit(
-        &mut self,
-        node: &mut Node,
-        anchor: Option<u64>,
-        window: Option<WindowId>,
-    ) -> io::Result<()> {
+    fn visit(&mut self, node: &mut Node, anchor: Option<u64>, window: Option<WindowId>) {
         let own_window = self
             .windows
             .iter()
@@ -216,7 +170,7 @@ impl Pass<'_> {
         });
         let reference = match same {
             Some(old) => old.reference,
-            None => self.fresh(node, old)?,
+            None => self.fresh(node, old),
         };
         let (anchor_kept, window) = (
             anchor.or(same.and_then(|old| old.anchor)),
@@ -239,23 +193,19 @@ impl Pass<'_> {
 
         let anchors = anchors(&node.children);
         for (child, own) in node.children.iter_mut().zip(anchors) {
-            self.visit(child, own.or(anchor), window)?;
+            self.visit(child, own.or(anchor), window);
         }
-        Ok(())
     }
 
-    fn fresh(&mut self, node: &Node, replaced: Option<Entry>) -> io::Result<Ref> {
+    fn fresh(&mut self, node: &Node, replaced: Option<Entry>) -> Ref {
         if let Some(old) = replaced {
             self.refs.owners.remove(&old.reference);
         }
-        if self.refs.numbers.is_empty() {
-            self.refs.take_numbers(self.wanted + SPARE_NUMBERS)?;
-        }
-        let reference = Ref(self.refs.numbers.next().ok_or(io::ErrorKind::InvalidData)?);
+        let reference = Ref(self.refs.counter.next(self.wanted));
         self.refs
             .owners
             .insert(reference, (self.pid, node.handle.clone()));
-        Ok(reference)
+        reference
     }
 }
 
@@ -283,16 +233,22 @@ mod tests {
         list
     }
 
+    fn refs_in(folder: &tempfile::TempDir) -> Refs {
+        Refs::new(Counter::new(
+            ["a", "b"].map(|name| folder.path().join(name)),
+        ))
+    }
+
     fn first_delete(refs: &mut Refs, rows: &[(&str, &str)]) -> Ref {
         let mut list = inbox(rows);
-        refs.assign(1, &mut list, &[]).unwrap();
+        refs.assign(1, &mut list, &[]);
         list.at(&[0, 2]).unwrap().reference.unwrap()
     }
 
     #[test]
     fn a_ref_outlives_a_new_status_but_not_a_reused_row() {
         let folder = tempfile::tempdir().unwrap();
-        let mut refs = Refs::new(folder.path().join("count"));
+        let mut refs = refs_in(&folder);
         let adas = first_delete(&mut refs, &[("Ada", "new"), ("Bob", "new")]);
         assert_eq!(
             first_delete(&mut refs, &[("Ada", "read"), ("Bob", "new")]),
@@ -305,7 +261,7 @@ mod tests {
     #[test]
     fn rows_that_start_alike_are_told_apart_by_the_rest() {
         let folder = tempfile::tempdir().unwrap();
-        let mut refs = Refs::new(folder.path().join("count"));
+        let mut refs = refs_in(&folder);
         let lunch = first_delete(
             &mut refs,
             &[("Ada", "Lunch"), ("Ada", "Invoice"), ("Ada", "Trip")],
@@ -319,7 +275,7 @@ mod tests {
     #[test]
     fn the_last_of_two_rows_that_start_alike_does_not_inherit_the_ref() {
         let folder = tempfile::tempdir().unwrap();
-        let mut refs = Refs::new(folder.path().join("count"));
+        let mut refs = refs_in(&folder);
         let lunch = first_delete(&mut refs, &[("Ada", "Lunch"), ("Ada", "Invoice")]);
         assert_ne!(first_delete(&mut refs, &[("Ada", "Invoice")]), lunch);
     }
@@ -327,14 +283,14 @@ mod tests {
     #[test]
     fn a_button_keeps_its_ref_when_renamed_but_not_when_labels_move_along() {
         let folder = tempfile::tempdir().unwrap();
-        let mut refs = Refs::new(folder.path().join("count"));
+        let mut refs = refs_in(&folder);
         let mut first = |labels: &[&str]| {
             let buttons = labels.iter().zip(0..).map(|(label, place): (_, u8)| Node {
                 handle: Handle::new(place.to_string()),
                 ..Node::new(Role::Button, *label)
             });
             let mut app = Node::new(Role::Application, "Contacts").with_children(buttons);
-            refs.assign(1, &mut app, &[]).unwrap();
+            refs.assign(1, &mut app, &[]);
             app.children[0].reference
         };
         let adas = first(&["Ada", "Grace"]);
@@ -347,7 +303,7 @@ mod tests {
     #[test]
     fn a_new_service_gives_no_ref_again() {
         let folder = tempfile::tempdir().unwrap();
-        let start = || Refs::new(folder.path().join("count"));
+        let start = || refs_in(&folder);
         let old = first_delete(&mut start(), &[("Ada", "new")]);
         let mut refs = start();
         assert!(first_delete(&mut refs, &[("Ada", "new")]) > old);

@@ -240,7 +240,7 @@ fn no_question_holds_a_password() {
     );
     let stored = Step::Set {
         value: "hunter2".into(),
-        secret: Some("root".into()),
+        secret: Some(crate::service::policy::SecretUse::named("root")),
     };
     for (step, selector) in [(stored, "terminal"), (typing("hunter2"), "textbox")] {
         let asked = risk(&view, &step, selector).unwrap();

@@ -1,0 +1,121 @@
+//! What is closed to agents within an app that is otherwise open to them.
+
+use deskhand_platform::{
+    App,
+    keys::{Chord, Key},
+};
+use deskhand_tree::{Node, Role, States, diff::focus};
+
+use super::{shown::is_command, words};
+use crate::{
+    Code, Error, Result,
+    service::{actions::Step, call::Call, resolve::Target, view::View},
+};
+
+impl Call {
+    /// Whether the app must be read to tell if this caller may have its window.
+    pub fn may_hold_consent(&self, app: &App) -> bool {
+        self.rules.is_some() && words::is_portal(app)
+    }
+
+    /// A portal's windows are closed, except for the file dialogs that it shows for other apps.
+    pub fn check_consent(&self, view: &View) -> Result<()> {
+        let mut tops = view.root.children.iter().enumerate();
+        let is_closed = |(index, top): (usize, &Node)| {
+            let is_popup = view.window_of(&[index]).is_none() && top.name.is_empty();
+            top.role.is_window() && !is_popup && !top.is(States::HIDDEN) && !lists_files(top)
+        };
+        match self.may_hold_consent(&view.place.app)
+            && (view.root.children.is_empty() || tops.any(is_closed))
+        {
+            true => Err(consent_is_the_users()),
+            false => Ok(()),
+        }
+    }
+
+    /// Empties the pages of a password manager that lives in a browser.
+    pub fn close_pages(&self, root: &mut Node) -> Result<()> {
+        let Some(rules) = &self.rules else {
+            return Ok(());
+        };
+        let mut has_keyboard = false;
+        root.walk_mut(&mut |page| {
+            if app_of_page(page).is_some_and(|app| rules.blocks(&app)) {
+                has_keyboard |= !page.is(States::HIDDEN) && focus(page).is_some();
+                page.children.clear();
+                (page.name, page.value) = ("Off limits to agents".into(), String::new());
+                (page.length, page.more) = (None, 0);
+                page.states |= States::UNCOVERED;
+            }
+        });
+        if has_keyboard {
+            let message = "the keyboard is in a password manager's page, which is off limits to agents. The user can leave it";
+            return Err(Error::new(Code::Denied, message));
+        }
+        Ok(())
+    }
+
+    /// An uncovered password could otherwise be read wherever it is pasted.
+    pub(super) fn keep_password_in_its_field(
+        &self,
+        step: &Step,
+        view: &View,
+        target: Option<&Target>,
+    ) -> Result<()> {
+        let copies = |chord: &Chord| match chord.key {
+            Key::Char('c' | 'x') | Key::Insert => chord.modifiers.ctrl || chord.modifiers.meta,
+            Key::Delete => chord.modifiers.shift,
+            _ => false,
+        };
+        let source = match (step, target) {
+            (Step::Keys { chords, .. }, _) if chords.iter().any(copies) => target.map(Target::node),
+            (Step::Drag, _) => target.map(Target::node),
+            _ if is_command(step, target, &["copy", "cut"]) => view
+                .root
+                .walk()
+                .find(|it| it.is(States::PASSWORD | States::FOCUSED)),
+            _ => None,
+        };
+        if self.rules.is_some()
+            && source.is_some_and(|it| it.is(States::PASSWORD | States::UNCOVERED))
+        {
+            let message = "an agent may not copy a password out of its field. Nothing was sent";
+            return Err(Error::new(Code::Denied, message));
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn consent_is_the_users() -> Error {
+    Error::new(
+        Code::Denied,
+        "the desktop's permission dialogs are closed to agents. Ask the user to answer this one",
+    )
+}
+
+/// A file dialog has a table of files, or a name field that offers earlier names.
+fn lists_files(window: &Node) -> bool {
+    window.walk().any(|node| {
+        node.class == "file chooser"
+            || matches!(node.role, Role::Table | Role::ColumnHeader)
+            || node.role == Role::ComboBox && node.walk().any(|part| part.is(States::EDITABLE))
+    })
+}
+
+/// An extension's page, or the browser's own list of passwords, as the app that it stands for.
+fn app_of_page(page: &Node) -> Option<App> {
+    let (scheme, rest) = page.url.split_once(':')?;
+    let name = if scheme.ends_with("extension") {
+        page.name.as_str()
+    } else if scheme == "about" && rest.starts_with("logins")
+        || !scheme.starts_with("http") && rest.starts_with("//password-manager")
+    {
+        "Passwords"
+    } else {
+        return None;
+    };
+    Some(App {
+        name: name.to_owned(),
+        ..App::default()
+    })
+}

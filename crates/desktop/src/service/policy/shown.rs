@@ -1,0 +1,214 @@
+//! Keeps an agent from replacing or deleting text that it has not been shown.
+
+use std::{collections::HashMap, sync::Arc};
+
+use deskhand_platform::{
+    ErrorKind,
+    keys::{Chord, Key},
+};
+use deskhand_tree::{
+    Node, Role, States,
+    text::{normalize, quote},
+};
+
+use crate::{
+    Reply, Result,
+    service::{
+        actions::{Step, is_field},
+        call::Call,
+        resolve::Target,
+        view::View,
+    },
+};
+
+/// Of each kind of text. Beyond it, the older half is forgotten.
+const MAX_BYTES: usize = 4 << 20;
+const MAX_FIELDS: usize = 20;
+
+/// The text that one agent knows.
+#[derive(Default)]
+pub(in crate::service) struct Shown {
+    /// What it has read or entered, end to end, so that a line across two pages is whole.
+    texts: String,
+    /// Its other replies, in which an app's text is quoted.
+    replies: String,
+}
+
+impl Shown {
+    pub fn add_text(&mut self, text: &str) {
+        append(&mut self.texts, text);
+    }
+
+    pub fn add_reply(&mut self, reply: &Reply) {
+        match reply {
+            Reply::Page(page) => self.add_text(&page.text),
+            other => append(&mut self.replies, &other.to_string()),
+        }
+    }
+
+    /// The first line that would be lost if `old` became `new`, and is not known. A line that
+    /// `old` repeats must have been shown as often.
+    fn first_unknown<'a>(&self, old: &'a str, new: &str) -> Option<&'a str> {
+        let (mut lost, kept, read) = (count_lines(old), count_lines(new), count_lines(&self.texts));
+        lines(old).find(|line| {
+            let times = |counts: &HashMap<&str, usize>| counts.get(line).copied().unwrap_or(0);
+            let lost = lost.remove(line).unwrap_or(0).saturating_sub(times(&kept));
+            let quoted = quote(line);
+            let in_replies = self.replies.matches(&quoted[1..quoted.len() - 1]);
+            times(&read) < lost
+                && in_replies
+                    .chain(self.texts.matches(line))
+                    .take(lost)
+                    .count()
+                    < lost
+        })
+    }
+}
+
+fn append(log: &mut String, text: &str) {
+    log.push_str(text);
+    if log.len() > MAX_BYTES {
+        log.drain(..log.floor_char_boundary(log.len() - MAX_BYTES / 2));
+    }
+}
+
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().map(str::trim).filter(|line| !line.is_empty())
+}
+
+fn count_lines(text: &str) -> HashMap<&str, usize> {
+    let mut counts = HashMap::new();
+    lines(text).for_each(|line| *counts.entry(line).or_default() += 1);
+    counts
+}
+
+impl Call {
+    /// The first line that the step would replace or delete, of those that this agent has not seen.
+    pub(super) async fn unseen_loss(
+        &self,
+        step: &Step,
+        view: &Arc<View>,
+        target: Option<&Target>,
+    ) -> Result<Option<String>> {
+        let (old, new) = match (step, target) {
+            (Step::Set { value, .. }, Some(field)) => {
+                (self.text_to_set(field).await?, value.as_str())
+            }
+            (Step::Type { .. }, Some(focus)) => (self.selected_text(focus).await?, ""),
+            (Step::Keys { chords, .. }, Some(focus)) if chords.iter().any(erases) => {
+                (self.selected_text(focus).await?, "")
+            }
+            // With a menu open, or in a window that is behind, the field has no focus to tell it by.
+            _ if is_command(step, target, &["cut", "paste"]) => {
+                let mut selected = Vec::new();
+                for field in view
+                    .root
+                    .walk()
+                    .filter(|node| is_field(node))
+                    .take(MAX_FIELDS)
+                {
+                    selected.push(self.selected_text(&Target::of(view, field)).await?);
+                }
+                (
+                    selected
+                        .into_iter()
+                        .max_by_key(String::len)
+                        .unwrap_or_default(),
+                    "",
+                )
+            }
+            _ => return Ok(None),
+        };
+        let mut memory = self.service.memory.lock();
+        let line = memory.shown(&self.peer.key).first_unknown(&old, new);
+        Ok(line.map(str::to_owned))
+    }
+
+    /// A password can never be shown, and a number or a choice is no text to lose.
+    async fn text_to_set(&self, target: &Target) -> Result<String> {
+        let node = target.node();
+        let holds_text = is_field(node) && node.role != Role::SpinButton || node.role == Role::Cell;
+        Ok(match node.length {
+            _ if !holds_text || node.is(States::PASSWORD) => String::new(),
+            Some(_) => self
+                .masked_text(target)
+                .await?
+                .unwrap_or(node.value.clone()),
+            None => node.value.clone(),
+        })
+    }
+
+    /// Masked, as the agent would have been shown it.
+    pub async fn selected_text(&self, focus: &Target) -> Result<String> {
+        // After Select All, a word processor's caret can be in a paragraph that is out of view.
+        let is_paragraph = |node: &&Node| node.role == Role::Paragraph && is_field(node);
+        let field = match focus.node() {
+            node if is_field(node) && node.role != Role::Document => Some(node),
+            node => node
+                .walk()
+                .find(is_paragraph)
+                .or(Some(node).filter(|it| is_field(it))),
+        };
+        let Some(field) = field.filter(|field| !field.is(States::PASSWORD)) else {
+            return Ok(String::new());
+        };
+        let accessibility = &self.backend().accessibility;
+        let mut text = match accessibility
+            .selected_text(&field.handle, &self.deadline())
+            .await
+        {
+            Err(error) if error.kind == ErrorKind::Unsupported => String::new(),
+            other => other?,
+        };
+        self.passwords(&focus.view.place.app).blot_out(&mut text);
+        Ok(text)
+    }
+}
+
+/// Whether a key takes the place of the selected text.
+fn erases(chord: &Chord) -> bool {
+    let keys = chord.modifiers;
+    match chord.key {
+        Key::Backspace | Key::Delete => true,
+        Key::Insert => keys.shift,
+        Key::Char('x' | 'v') => true,
+        Key::Char(_) | Key::Return => !(keys.ctrl || keys.meta || keys.alt),
+        _ => false,
+    }
+}
+
+/// Whether a step chooses a menu item or presses a button whose name starts with one of these words.
+pub(super) fn is_command(step: &Step, target: Option<&Target>, words: &[&str]) -> bool {
+    let name = match (step, target.map(Target::node)) {
+        (Step::Menu { path }, _) => path.last().map_or("", String::as_str),
+        (Step::Click(_), Some(node)) if matches!(node.role, Role::Button | Role::MenuItem) => {
+            &node.name
+        }
+        _ => "",
+    };
+    normalize(name)
+        .split(' ')
+        .next()
+        .is_some_and(|first| words.contains(&first))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_lines_that_are_lost_and_were_never_shown_count() {
+        let mut shown = Shown {
+            replies: r#"e9 textbox = "say \"one\"\nagain\ntw"…"#.into(),
+            ..Shown::default()
+        };
+        let old = "say \"one\"\nagain\ntwo\nthree and four";
+        assert_eq!(shown.first_unknown(old, "x"), Some("two"));
+        assert_eq!(shown.first_unknown(old, "1\ntwo\nthree and four"), None);
+        assert_eq!(shown.first_unknown("again\nagain", ""), Some("again"));
+        shown.add_text("two\nthree an");
+        assert_eq!(shown.first_unknown(old, "x"), Some("three and four"));
+        shown.add_text("d four");
+        assert_eq!(shown.first_unknown(old, "x"), None);
+    }
+}
