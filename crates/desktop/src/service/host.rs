@@ -127,10 +127,7 @@ async fn idle(service: &Shared) {
     loop {
         let _ = connections.wait_for(|&open| open == 0).await;
         let undisturbed = timeout(limit, connections.changed()).await.is_err();
-        if undisturbed
-            && !service.recorder.is_recording()
-            && !service.backend.input.holds_clipboard()
-        {
+        if undisturbed && !service.recorder.is_recording() {
             return;
         }
     }
