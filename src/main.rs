@@ -72,6 +72,9 @@ enum Command {
     /// Run the desktop service. Clients start it when they need it
     #[command(hide = true)]
     Service,
+    /// Keep the user's clipboard during and after a paste. The service starts it
+    #[command(hide = true)]
+    KeepClipboard { route: String },
 }
 
 fn run(command: Command, output: Output) -> Result<ExitCode> {
@@ -98,6 +101,10 @@ fn run(command: Command, output: Output) -> Result<ExitCode> {
             commands::completions::run(arguments, Cli::command(), output)
         }
         Command::Service => Ok(commands::service::run()),
+        Command::KeepClipboard { route } => {
+            deskhand_platform::keep_clipboard(&route)?;
+            Ok(ExitCode::SUCCESS)
+        }
     }
 }
 

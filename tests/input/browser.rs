@@ -36,6 +36,13 @@ fn a_browser_gets_long_foreign_text_pastes_and_clicks_on_its_canvas() {
     a_canvas_is_read_and_clicked(&desktop, &page);
 }
 
+#[test]
+fn the_clipboard_outlives_the_service() {
+    let desktop = Desktop::start();
+    let paste = ["xclip", "-selection", "clipboard", "-o", "-t"];
+    crate::clipboard::outlives_the_service(&desktop, |page| drop(desktop.chromium(page)), &paste);
+}
+
 fn long_foreign_text_survives_a_busy_machine(desktop: &Desktop, page: &Page, field: &str) {
     let text: String = ('\u{4e00}'..).take(500).collect();
     let mut load = desktop.spawn(desktop.command("sh").args(["-c", "while :; do :; done"]));

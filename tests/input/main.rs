@@ -3,6 +3,7 @@
 #![cfg(target_os = "linux")]
 
 mod browser;
+mod clipboard;
 mod keys;
 mod pixels;
 mod pointer;

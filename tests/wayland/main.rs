@@ -2,6 +2,8 @@
 
 #![cfg(target_os = "linux")]
 
+#[path = "../input/clipboard.rs"]
+mod clipboard;
 mod mutter;
 mod portals;
 mod sway;

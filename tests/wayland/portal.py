@@ -65,6 +65,7 @@ class Session:
     clipboard: bool = False
     reads: int = 0
     bound: bool = False
+    started: bool = False
     remote: str = ""
     pointer: tuple = ()
 
@@ -78,6 +79,11 @@ class Session:
         self.remote = made[0]
         bus.signal_subscribe(MUTTER, None, None, self.remote, None, 0, self.relay)
         self.forward("Start")
+
+    def close(self):
+        if self.remote:
+            self.forward("Stop")
+            self.remote = ""
 
     def forward(self, method, types="", *values):
         body = Variant(f"({types})", values)
@@ -128,6 +134,7 @@ def start(session):
         return None
     tokens.discard(token)
     session.connect()
+    session.started = True
     if session.clipboard:
         session.forward("EnableClipboard", "a{sv}", {})
     results = {
@@ -148,7 +155,8 @@ def request(sender, method, arguments):
     """The results of a call that answers by a signal, or None if the user declines."""
     if method == "CreateSession":
         path = own_path("session", sender, arguments[0]["session_handle_token"])
-        sessions[path] = Session(path, sender)
+        made = sessions[path] = Session(path, sender)
+        Gio.bus_watch_name_on_connection(bus, sender, 0, None, lambda *_: made.close())
         return {"session_handle": Variant("s", path)}
     if method == "Screenshot":
         target = arguments[1].get("target", 0)
@@ -224,7 +232,9 @@ def answer(sender, interface, method, arguments, call):
         response = Variant("(ua{sv})", (int(results is None), results or {}))
         return bus.emit_signal(sender, path, PORTAL + "Request", "Response", response)
     session = sessions[arguments[0]]
-    assert bool(session.remote) != (method == "RequestClipboard"), "out of order"
+    if session.started and not session.remote:
+        raise GLib.Error("the session has closed")
+    assert session.started != (method == "RequestClipboard"), "out of order"
     if method == "RequestClipboard":
         session.clipboard = True
     elif method.startswith("Notify"):
@@ -261,8 +271,7 @@ def on_user(*_):
     elif command == "revoke":
         tokens.clear()
         for session in filter(lambda it: it.remote or it.bound, sessions.values()):
-            if session.remote:
-                session.forward("Stop")
+            session.close()
             details = Variant("(a{sv})", ({},))
             bus.emit_signal(
                 session.owner, session.path, PORTAL + "Session", "Closed", details

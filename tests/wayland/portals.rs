@@ -137,7 +137,7 @@ fn nothing_is_pasted_over_a_password_and_no_key_follows_a_stall() {
     let portal = Portal::start(&desktop);
     portal.user("answer allow");
     portal.user("press Shift");
-    // Copied before the portal's session starts, so the portal does not say what is there.
+    // Copied before the service starts.
     let marked = ["--type", "x-kde-passwordManagerHint", "secret"];
     let mut copy = desktop.spawn(desktop.command("wl-copy").args(marked));
     assert!(copy.wait().success());
@@ -161,6 +161,15 @@ fn a_form_is_filled_through_the_portal() {
     maximise(&desktop);
     tasks::point(&desktop, &page);
     assert_eq!(portal.recorded("asked").len(), 1);
+}
+
+#[test]
+fn the_clipboard_outlives_the_service() {
+    let desktop = Desktop::mutter();
+    let portal = Portal::start(&desktop);
+    portal.user("answer allow");
+    portal.user("press Shift");
+    tasks::paste_and_end_the_service(&desktop);
 }
 
 #[test]
@@ -213,6 +222,20 @@ fn text_and_shortcuts_arrive_while_a_layout_without_latin_letters_is_active() {
     assert_holds(&refused, &["keyboard layout", "Use type"]);
     desktop.ok(&["key", "ctrl+s"]);
     desktop.wait_for_file("notes.txt", &text);
+
+    // With no XWayland only the portal is left, and mutter keeps one format after its session.
+    let copy = |kind: &str| {
+        let mut copy = desktop.spawn(desktop.command("wl-copy").args(["--type", kind, "Ada's"]));
+        assert!(copy.wait().success());
+        desktop.see_until("mousepad", "focused");
+    };
+    copy("text/html");
+    let refused = refusal(&desktop, "unsupported", &["type", "--keys", "lost"]);
+    assert_holds(&refused, &["would lose what is on the clipboard"]);
+    copy("text/plain");
+    desktop.ok(&["type", "--keys", "more"]);
+    desktop.end_service();
+    assert_eq!(desktop.run("wl-paste", &["--no-newline"]), "Ada's");
 }
 
 #[test]

@@ -108,6 +108,11 @@ fn a_form_is_filled_and_the_users_clipboard_survives() {
 }
 
 #[test]
+fn the_clipboard_outlives_the_service() {
+    tasks::paste_and_end_the_service(&Desktop::sway());
+}
+
+#[test]
 fn xwayland_apps_work_beside_native_ones() {
     let desktop = Desktop::sway();
     editor(&desktop, "x11");

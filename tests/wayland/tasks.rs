@@ -70,6 +70,15 @@ pub fn sign_up(desktop: &Desktop) -> Page {
     page
 }
 
+pub fn paste_and_end_the_service(desktop: &Desktop) {
+    let browse = |page: &Page| drop(desktop.wayland_chromium(page));
+    crate::clipboard::outlives_the_service(
+        desktop,
+        browse,
+        &["wl-paste", "--no-newline", "--type"],
+    );
+}
+
 /// Drags, clicks with the right button and turns the wheel, in the browser that shows the page.
 pub fn point(desktop: &Desktop, page: &Page) {
     page.replace(

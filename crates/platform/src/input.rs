@@ -48,11 +48,6 @@ pub trait Input: Send + Sync {
     /// How long ago the user last pressed a key other than a modifier; zero while it is held. It
     /// needs no watcher to be started, and does not block. `None` where the system does not tell.
     fn since_user_key(&self) -> Option<Duration>;
-
-    /// Since a paste, the user's clipboard lives in this process, and would end with it.
-    fn holds_clipboard(&self) -> bool {
-        false
-    }
 }
 
 /// The caller's word that pasted text shows in its field. A read of the clipboard does not prove

@@ -6,6 +6,7 @@
 
 mod accessibility;
 mod capture;
+mod clipboard;
 mod deadline;
 mod error;
 pub mod folders;
@@ -32,7 +33,7 @@ pub use capture::*;
 pub use deadline::Deadline;
 pub use error::{Error, ErrorKind, Result};
 pub use input::*;
-pub use native::{SESSION_VARIABLES, connect, desktop_key, run_main};
+pub use native::{SESSION_VARIABLES, connect, desktop_key, keep_clipboard, run_main};
 pub use windows::*;
 
 /// One desktop.

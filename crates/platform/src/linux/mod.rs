@@ -62,6 +62,18 @@ fn share_one_heap() {
     unsafe { libc::mallopt(libc::M_ARENA_MAX, 1) };
 }
 
+/// Runs as the keeper of the clipboard for the service that started this process. Afterwards it
+/// holds the user's data until another program takes the clipboard over, or the display ends.
+pub fn keep_clipboard(route: &str) -> Result<()> {
+    // Lists of processes would call it "exe".
+    let _ = std::fs::write("/proc/self/comm", "deskhand-clip");
+    match route {
+        x11::clipboard::ROUTE => x11::clipboard::keep(),
+        wayland::data_control::ROUTE => wayland::data_control::keep(),
+        _ => Err(Error::failed(format!("{route:?} is no way to a clipboard"))),
+    }
+}
+
 pub async fn connect(deadline: &Deadline) -> Result<Backend> {
     let wayland = std::env::var_os("WAYLAND_DISPLAY").is_some_and(|name| !name.is_empty());
     let connector = atspi::Connector::default();

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use objc2_application_services as sys;
 
-pub use native::run_main;
+pub use native::{keep_clipboard, run_main};
 
 use crate::{Backend, Deadline, Result};
 

@@ -34,9 +34,6 @@ pub trait Popups: Send + Sync {
 /// Typing waits for the app after this many characters, so a stop leaves no more than that queued.
 pub const CHARACTERS_AHEAD: usize = 4;
 
-/// The largest clipboard, over all its formats, that is kept during a paste.
-pub const MAX_CLIPBOARD_BYTES: usize = 64 << 20;
-
 /// Password managers offer this format, and clear the clipboard later only if it is still theirs.
 pub const SECRET_FORMAT: &str = "x-kde-passwordManagerHint";
 

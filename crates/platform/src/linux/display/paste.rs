@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::Job;
-use crate::{Arrival, Error, ErrorKind, Result};
+use crate::{Arrival, Error, ErrorKind, Result, clipboard::Loan};
 
 /// An app that handles its events and has not read the clipboard in this time is not pasting.
 const TAKING_WAIT: Duration = Duration::from_secs(8);
@@ -20,16 +20,14 @@ const UNWATCHED_WAIT: Duration = Duration::from_secs(1);
 /// How long the clipboard's owner has to hand over all its formats.
 pub const OWNER_WAIT: Duration = Duration::from_secs(3);
 
-/// How long our text stays on offer after a paste was given up.
-pub const LATE_PASTE: Duration = Duration::from_secs(30);
-
-/// `last_read` tells when the app last read our text, and `catch_up` waits for the app's events.
+/// Call once the key that pastes has been sent. `catch_up` waits for the app's events.
 pub fn wait_until_taken(
     job: &Job,
     arrival: Option<&Arrival>,
-    last_read: impl Fn() -> Option<Instant>,
+    mut loan: Loan,
     mut catch_up: impl FnMut() -> Result<()>,
 ) -> Result<()> {
+    loan.awaited = true;
     catch_up()?;
     let pause = || match arrival.map(Arrival::is_confirmed) {
         Some(true) => QUIET,
@@ -39,12 +37,13 @@ pub fn wait_until_taken(
     // An app may paste what it read ahead of time, with no other read.
     let arrived = || arrival.is_some_and(Arrival::is_confirmed);
     let started = Instant::now();
-    let quiet = || match last_read() {
-        Some(read) => read.elapsed() > pause(),
+    let quiet = || match loan.since_read() {
+        Some(ago) => ago > pause(),
         None => arrived() && started.elapsed() > UNWATCHED_WAIT,
     };
     let taken = job.until(TAKING_WAIT, || Ok(quiet() && catch_up().map(|()| quiet())?))?;
-    if taken || last_read().is_some() {
+    if taken || loan.since_read().is_some() {
+        loan.awaited = false;
         return Ok(());
     }
     let cause = "the app did not take the pasted text; look whether a text field has the focus";

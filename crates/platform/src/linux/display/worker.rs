@@ -87,6 +87,14 @@ pub struct Job {
 }
 
 impl Job {
+    /// For work that no caller in this process waits for.
+    pub fn until_deadline(deadline: Deadline) -> Self {
+        Self {
+            deadline,
+            progress: Arc::default(),
+        }
+    }
+
     pub fn deadline(&self) -> &Deadline {
         &self.deadline
     }

@@ -1,32 +1,30 @@
 //! Lending the clipboard for a paste: every format is copied first, and offered again afterwards.
 
-use std::{os::fd::OwnedFd, sync::Arc, time::Instant};
+use std::{os::fd::OwnedFd, sync::Arc, thread, time::Instant};
 
 use async_trait::async_trait;
 use parking_lot::{Mutex, MutexGuard};
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     net::unix::pipe,
-    time::sleep,
+    runtime::Handle,
 };
 
 use crate::{
-    Deadline, Error, ErrorKind, PATIENCE, Result,
+    Deadline, PATIENCE, Result,
+    clipboard::{MAX_BYTES, keeper::Selection, not_saved},
     linux::display::{
-        MAX_CLIPBOARD_BYTES, SECRET_FORMAT,
-        paste::{LATE_PASTE, OWNER_WAIT, QUIET},
+        SECRET_FORMAT,
+        paste::{OWNER_WAIT, QUIET},
     },
 };
 
 const TEXT_TYPES: [&str; 3] = ["text/plain;charset=utf-8", "UTF8_STRING", "text/plain"];
 
-/// What is asked for while the desktop has not said what is on the clipboard.
-const USUAL_TYPES: [&str; 4] = [TEXT_TYPES[0], "text/html", "text/uri-list", "image/png"];
-
 /// Compositors pass on these X11 commands as if they were data.
 const COMMANDS: [&str; 5] = ["TARGETS", "MULTIPLE", "TIMESTAMP", "SAVE_TARGETS", "DELETE"];
 
-type Formats = Vec<(String, Arc<[u8]>)>;
+pub type Formats = Vec<(String, Arc<[u8]>)>;
 
 /// A way to the desktop's clipboard. It reports what happens there to the [`Contents`].
 #[async_trait]
@@ -36,6 +34,9 @@ pub trait Exchange: Send + Sync {
 
     /// Takes the clipboard over.
     async fn offer(&self, types: Vec<String>) -> Result<()>;
+
+    /// Whether these formats, once offered again, would still be there after the service has ended.
+    fn outlives_service(&self, formats: &Formats) -> bool;
 }
 
 #[derive(Default)]
@@ -56,12 +57,21 @@ struct State {
     users: Formats,
     lent: Option<Formats>,
     last_read: Option<Instant>,
-    loans: u64,
+    /// How often the owner has changed.
+    changes: u64,
 }
 
 impl Contents {
     pub fn set_owner(&self, owner: Owner) {
-        self.state().owner = owner;
+        let mut state = self.state();
+        state.owner = owner;
+        state.changes += 1;
+    }
+
+    /// The user's data is here and nowhere else.
+    pub fn is_holding(&self) -> bool {
+        let state = self.state();
+        matches!(state.owner, Owner::Ours) && !state.users.is_empty()
     }
 
     /// Writes one format to a program that pastes, and says whether it took it all.
@@ -99,47 +109,47 @@ impl State {
     }
 }
 
-#[derive(Clone)]
-pub struct Clipboard {
+pub struct WaylandSelection {
     pub exchange: Arc<dyn Exchange>,
     pub contents: Arc<Contents>,
+    pub runtime: Handle,
 }
 
-impl Clipboard {
-    pub fn is_holding(&self) -> bool {
-        let state = self.contents.state();
-        matches!(state.owner, Owner::Ours) && !state.users.is_empty()
-    }
-
-    pub fn last_read(&self) -> Option<Instant> {
-        self.contents.state().last_read
-    }
-
-    /// `Unsupported`, with the clipboard untouched, if it cannot be saved whole.
-    pub async fn lend(&self, text: &str, deadline: &Deadline) -> Result<()> {
-        let saved = deadline.at_most(OWNER_WAIT).run(self.save()).await;
-        saved.map_err(|error| match error.kind {
-            ErrorKind::Unresponsive => not_saved("its owner does not answer"),
-            _ => error,
-        })??;
-        deadline.check()?;
+impl Selection for WaylandSelection {
+    fn lend(&self, text: &str, _: Option<u32>) -> Result<()> {
+        let changes = self.contents.state().changes;
+        let saved = (self.runtime).block_on(Deadline::after(OWNER_WAIT).run(self.save()));
+        let users = saved.map_err(|_| not_saved("its owner does not answer"))??;
+        if !self.exchange.outlives_service(&users) {
+            return Err(not_saved("this desktop would keep only a part of it"));
+        }
         let mut formats = text_formats(text);
         // Keeps our text out of clipboard histories.
         formats.push((SECRET_FORMAT.into(), b"secret"[..].into()));
         let types = types_of(&formats);
         {
             let mut state = self.contents.state();
-            (state.lent, state.owner) = (Some(formats), Owner::Ours);
-            state.loans += 1;
+            if state.changes != changes && !matches!(state.owner, Owner::Ours) {
+                return Err(not_saved("it has just changed"));
+            }
+            (state.users, state.lent, state.owner) = (users, Some(formats), Owner::Ours);
         }
-        self.exchange.offer(types).await?;
+        self.runtime.block_on(self.exchange.offer(types))?;
         // Wayland does not say who reads, so the desktop's own copy must be over before the app's.
-        sleep(QUIET * 2).await;
+        thread::sleep(QUIET * 2);
+        Ok(())
+    }
+
+    fn expect_read(&self) -> Result<()> {
         self.contents.state().last_read = None;
         Ok(())
     }
 
-    pub async fn give_back(&self) -> Result<()> {
+    fn last_read(&self) -> Option<Instant> {
+        self.contents.state().last_read
+    }
+
+    fn give_back(&self) -> Result<()> {
         let types = {
             let mut state = self.contents.state();
             if state.lent.take().is_none() || !matches!(state.owner, Owner::Ours) {
@@ -147,48 +157,39 @@ impl Clipboard {
             }
             types_of(&state.offered())
         };
-        self.exchange.offer(types).await
+        self.runtime.block_on(self.exchange.offer(types))
     }
+}
 
-    /// After a paste that was given up. A late app must get our text, never what the user copied.
-    pub async fn give_back_later(self) {
-        let (started, loan) = (Instant::now(), self.contents.state().loans);
-        while started.elapsed() < LATE_PASTE
-            && self.last_read().is_none_or(|read| read.elapsed() < QUIET)
-        {
-            sleep(QUIET).await;
-        }
-        if self.contents.state().loans == loan {
-            let _ = self.give_back().await;
-        }
-    }
-
-    async fn save(&self) -> Result<()> {
-        let (mut types, guessed) = match &self.contents.state().owner {
-            Owner::Ours => return Ok(()),
-            Owner::Another(types) => (types.clone(), false),
-            Owner::Unknown => (USUAL_TYPES.map(String::from).to_vec(), true),
+impl WaylandSelection {
+    async fn save(&self) -> Result<Formats> {
+        let types = {
+            let state = self.contents.state();
+            match &state.owner {
+                Owner::Ours => return Ok(state.users.clone()),
+                Owner::Another(types) => Some(types.clone()),
+                Owner::Unknown => None,
+            }
         };
-        let is_marked = |mark: Vec<u8>| !mark.is_empty();
-        if types.iter().any(|kind| kind == SECRET_FORMAT)
-            || (guessed && self.fetch(SECRET_FORMAT, 1).await.is_ok_and(is_marked))
-        {
+        let Some(mut types) = types else {
+            // A read is turned down only while the clipboard has no owner.
+            return match self.exchange.read(TEXT_TYPES[0]).await {
+                Ok(_) => Err(not_saved("the desktop does not say what it holds")),
+                Err(_) => Ok(Formats::new()),
+            };
+        };
+        if types.iter().any(|kind| kind == SECRET_FORMAT) {
             return Err(not_saved("it holds a password"));
         }
         types.retain(|kind| !COMMANDS.contains(&kind.as_str()));
-        let (mut formats, mut room) = (Formats::new(), MAX_CLIPBOARD_BYTES);
+        let (mut formats, mut room) = (Formats::new(), MAX_BYTES);
         for kind in types {
-            let bytes = match self.fetch(&kind, room + 1).await {
-                Ok(bytes) if guessed && bytes.is_empty() => continue,
-                Err(_) if guessed => continue,
-                other => other?,
-            };
+            let bytes = self.fetch(&kind, room + 1).await?;
             room = (room.checked_sub(bytes.len()))
                 .ok_or_else(|| not_saved("it is too large to keep"))?;
             formats.push((kind, bytes.into()));
         }
-        self.contents.state().users = formats;
-        Ok(())
+        Ok(formats)
     }
 
     async fn fetch(&self, kind: &str, limit: usize) -> Result<Vec<u8>> {
@@ -212,10 +213,4 @@ fn text_formats(text: &str) -> Formats {
 
 fn types_of(formats: &Formats) -> Vec<String> {
     formats.iter().map(|(kind, _)| kind.clone()).collect()
-}
-
-fn not_saved(cause: &str) -> Error {
-    Error::unsupported(format!(
-        "this text has to be pasted, which would lose what is on the clipboard, because {cause}; copy something else first"
-    ))
 }

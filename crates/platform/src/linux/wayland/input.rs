@@ -1,16 +1,12 @@
 //! Choosing the way by which input reaches a window.
 
-use std::{
-    sync::{Arc, OnceLock},
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use tokio::{runtime::Handle, sync::broadcast};
 use xkeysym::Keysym;
 
 use super::{
-    clipboard::Clipboard,
     data_control,
     keyboard::VirtualKeyboard,
     layouts::Layouts,
@@ -25,14 +21,17 @@ use super::{
 };
 use crate::{
     Arrival, Deadline, Error, Gesture, Input, Receiver, Result, UserEvent,
+    clipboard::Clipboard,
     keys::Chord,
-    linux::display::{Job, Worker, focus_lost, keysyms, process},
+    linux::{
+        display::{Job, Worker, focus_lost, keysyms, process},
+        x11,
+    },
 };
 
 pub struct WaylandInput {
     worker: Worker<Devices>,
     shell: Arc<Shell>,
-    clipboard: Arc<OnceLock<Clipboard>>,
     /// Never sent to: Wayland shows no program what the user types into another.
     users: broadcast::Sender<UserEvent>,
 }
@@ -65,8 +64,8 @@ impl Virtual {
 
 struct Devices {
     plugged: Virtual,
-    /// By data control, from the first paste on.
-    clipboard: Arc<OnceLock<Clipboard>>,
+    /// By data control, or else by XWayland.
+    clipboard: Clipboard,
     shell: Arc<Shell>,
     runtime: Handle,
 }
@@ -79,17 +78,19 @@ enum Typing {
 
 impl WaylandInput {
     pub fn new(plugged: Virtual, shell: Arc<Shell>) -> Self {
-        let clipboard = Arc::<OnceLock<_>>::default();
+        let clipboard = Clipboard::by(match shell.protocols.data_control {
+            true => data_control::ROUTE,
+            false => x11::clipboard::ROUTE,
+        });
         let worker = Worker::start(Devices {
             plugged,
-            clipboard: clipboard.clone(),
+            clipboard,
             shell: shell.clone(),
             runtime: Handle::current(),
         });
         Self {
             worker,
             shell,
-            clipboard,
             users: broadcast::channel(1).0,
         }
     }
@@ -209,12 +210,6 @@ impl Input for WaylandInput {
         let ago = self.shell.connected_xwayland()?.input.since_user_key()?;
         self.shell.own_keys.ended_before(ago).then_some(ago)
     }
-
-    fn holds_clipboard(&self) -> bool {
-        self.shell.remote.holds_clipboard()
-            || self.shell.xwayland_holds_clipboard()
-            || self.clipboard.get().is_some_and(Clipboard::is_holding)
-    }
 }
 
 impl Typing {
@@ -237,8 +232,10 @@ impl Devices {
             plugged,
             shell,
             runtime,
-            ..
+            clipboard,
         } = self;
+        let clipboard = Some(&*clipboard)
+            .filter(|_| shell.protocols.data_control || shell.connected_xwayland().is_some());
         let is_terminal = || shell.catalog.is_terminal(focus.pid, &focus.classes);
         let is_chromium = || focus.xid.is_none() && process::is_chromium(focus.pid);
         if let Some(keyboard) = &mut plugged.keyboard {
@@ -252,16 +249,16 @@ impl Devices {
                 }
                 _ => return typist.send(&held, &keysyms),
             };
-            let clipboard = match self.clipboard.get() {
-                Some(clipboard) => clipboard,
-                None => {
-                    let connected = data_control::connect(runtime.clone())?;
-                    self.clipboard.get_or_init(|| connected)
-                }
-            };
+            let clipboard = clipboard.ok_or_else(|| {
+                Error::unsupported(
+                    "the compositor does not share its clipboard; type by keys instead",
+                )
+            })?;
             return typist.paste(text, Some(arrival), clipboard, is_terminal());
         }
         let session = runtime.block_on(shell.remote.session(job.deadline()))?;
+        // The portal's comes last, since what it holds ends with the service.
+        let clipboard = || clipboard.map_or_else(|| session.clipboard(), Ok);
         let layouts = Layouts::read(job)?;
         let has_key = has_key(&layouts);
         let keyboard = &mut PortalKeyboard {
@@ -272,13 +269,13 @@ impl Devices {
         let mut typist = Typist::new(keyboard, shell, runtime, to, job);
         match typing {
             Typing::Paste(text, arrival) => {
-                typist.paste(text, Some(arrival), session.clipboard()?, is_terminal())
+                typist.paste(text, Some(arrival), clipboard()?, is_terminal())
             }
             Typing::Text(text) if is_chromium() && SPELLING.chars().all(has_key) => {
                 typist.text(text, has_key, Typist::spell)
             }
             Typing::Text(text) if !text.chars().all(has_key) => {
-                let clipboard = session.clipboard()?;
+                let clipboard = clipboard()?;
                 let keys = ['\n', '\r', '\t'];
                 for piece in text.replace("\r\n", "\n").split_inclusive(keys) {
                     let (run, key) = piece.split_at(piece.trim_end_matches(keys).len());

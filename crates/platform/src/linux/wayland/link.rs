@@ -43,6 +43,7 @@ pub struct Protocols {
     pub keyboard: bool,
     pub pointer: bool,
     pub screencopy: bool,
+    pub data_control: bool,
     /// The compositor draws title bars, which apps do not count in their size.
     pub title_bars: bool,
 }
@@ -107,6 +108,8 @@ impl Link {
                 keyboard: offers(ZwpVirtualKeyboardManagerV1::interface().name),
                 pointer: offers(ZwlrVirtualPointerManagerV1::interface().name),
                 screencopy: offers(ZwlrScreencopyManagerV1::interface().name),
+                data_control: offers("ext_data_control_manager_v1")
+                    || offers("zwlr_data_control_manager_v1"),
                 title_bars: offers("zxdg_decoration_manager_v1"),
             },
             pid,

@@ -5,13 +5,13 @@
 //! | Windows | sway's IPC | accessibility, which knows no places, and XWayland |
 //! | Keys | the virtual keyboard protocol | the RemoteDesktop portal |
 //! | Pointer | the virtual pointer protocol | the RemoteDesktop portal |
-//! | Clipboard | the data control protocol | the Clipboard portal |
+//! | Clipboard | a data control protocol | XWayland's, or else the Clipboard portal |
 //! | Pixels | the screencopy protocol | the Screenshot portal |
 //!
 //! The pointer and pixels need a window's place: see `places`. X11 windows go to the X11 backend.
 
 mod clipboard;
-mod data_control;
+pub mod data_control;
 mod diagnose;
 mod input;
 mod keyboard;

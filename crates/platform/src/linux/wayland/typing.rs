@@ -5,9 +5,10 @@ use std::time::Duration;
 use tokio::runtime::Handle;
 use xkeysym::Keysym;
 
-use super::{clipboard::Clipboard, windows::Shell};
+use super::windows::Shell;
 use crate::{
     Arrival, Receiver, Result,
+    clipboard::Clipboard,
     linux::display::{CHARACTERS_AHEAD, Job, focus_lost, keysyms, paste, process},
 };
 
@@ -112,7 +113,6 @@ impl<'a> Typist<'a> {
         clipboard: &Clipboard,
         in_terminal: bool,
     ) -> Result<()> {
-        let (runtime, job) = (self.runtime, self.job);
         let (held, key): (&[_], _) = if in_terminal {
             (&[Keysym::Control_L, Keysym::Shift_L], Keysym::v)
         } else if self.keyboard.check(&[Keysym::Control_L], Keysym::v).is_ok() {
@@ -120,17 +120,11 @@ impl<'a> Typist<'a> {
         } else {
             (&[Keysym::Shift_L], Keysym::Insert)
         };
-        runtime.block_on(clipboard.lend(text, job.deadline()))?;
-        let pressed = self.send(held, &[key]);
-        let unsent = pressed.is_err();
-        let taken = pressed.and_then(|()| {
-            paste::wait_until_taken(job, arrival, || clipboard.last_read(), || self.catch_up())
-        });
-        if taken.is_ok() || unsent {
-            return taken.and(runtime.block_on(clipboard.give_back()));
-        }
-        runtime.spawn(clipboard.clone().give_back_later());
-        taken
+        let loan = clipboard.lend(text, None, self.job.deadline())?;
+        self.catch_up()?;
+        loan.expect_read()?;
+        self.send(held, &[key])?;
+        paste::wait_until_taken(self.job, arrival, loan, || self.catch_up())
     }
 
     fn strike_each(&mut self, held: &[Keysym], keysyms: &[Keysym]) -> Result<()> {

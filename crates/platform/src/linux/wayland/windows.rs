@@ -112,12 +112,6 @@ impl Shell {
         self.xwayland.get()
     }
 
-    pub fn xwayland_holds_clipboard(&self) -> bool {
-        self.xwayland
-            .get()
-            .is_some_and(|x11| x11.input.holds_clipboard())
-    }
-
     pub async fn route(&self, id: WindowId, deadline: &Deadline) -> Result<Route<'_>> {
         if let Some(sway) = &self.sway {
             return Ok(Route::Sway(sway.clone()));

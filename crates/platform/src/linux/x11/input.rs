@@ -1,14 +1,6 @@
 //! Keys, pasting and the pointer, by XTEST.
 
-use std::{
-    cell::RefCell,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
-    thread,
-    time::Duration,
-};
+use std::{cell::RefCell, sync::Arc, thread, time::Duration};
 
 use async_trait::async_trait;
 use deskhand_tree::Point;
@@ -26,7 +18,7 @@ use x11rb::{
 };
 
 use super::{
-    clipboard::Clipboard,
+    clipboard,
     keyboard::Typist,
     server::Server,
     watch::{User, Watch},
@@ -34,17 +26,17 @@ use super::{
 use crate::{
     Arrival, Button, Deadline, Error, Gesture, Input, PATIENCE, PointerTrip, Receiver, Result,
     UserEvent,
+    clipboard::Clipboard,
     keys::Chord,
     linux::{
         desktop_entries::Catalog,
-        display::{DRAG_PAUSE, Job, Worker, drag_path, keysyms},
+        display::{DRAG_PAUSE, Job, Worker, drag_path, keysyms, paste},
     },
 };
 
 pub struct XInput {
     worker: Worker<Devices>,
     watch: Arc<Watch>,
-    holds_clipboard: Arc<AtomicBool>,
 }
 
 pub struct Devices {
@@ -62,21 +54,16 @@ impl XInput {
     pub fn new(x: Server, catalog: Arc<Catalog>, ended: CancellationToken) -> Result<Self> {
         let x = Arc::new(x);
         let watch = Watch::start(x.clone(), ended)?;
-        let holds_clipboard = Arc::<AtomicBool>::default();
         let worker = Worker::start(Devices {
             unseen: x.hidden_window()?,
             x,
             watch: watch.clone(),
             borrowed: RefCell::default(),
             trip: RefCell::default(),
-            clipboard: Clipboard::start(holds_clipboard.clone())?,
+            clipboard: Clipboard::by(clipboard::ROUTE),
             catalog,
         });
-        Ok(Self {
-            worker,
-            watch,
-            holds_clipboard,
-        })
+        Ok(Self { worker, watch })
     }
 }
 
@@ -126,10 +113,6 @@ impl Input for XInput {
     fn since_user_key(&self) -> Option<Duration> {
         self.watch.since_user_key()
     }
-
-    fn holds_clipboard(&self) -> bool {
-        self.holds_clipboard.load(Ordering::SeqCst)
-    }
 }
 
 impl Devices {
@@ -144,12 +127,12 @@ impl Devices {
                 "terminals share no key for pasting; type by keys instead",
             ));
         }
-        let mut loan = self.clipboard.lend(text, to.pid, job)?;
+        let loan = self.clipboard.lend(text, Some(to.pid), job.deadline())?;
         // The app must hear of the new owner first, or it pastes what it remembers.
         typist.catch_up(PATIENCE)?;
-        loan.expect_taking()?;
+        loan.expect_read()?;
         typist.chord(&Chord::shortcut('v'))?;
-        loan.wait_until_taken(job, arrival, || typist.catch_up(PATIENCE * 5))
+        paste::wait_until_taken(job, Some(arrival), loan, || typist.catch_up(PATIENCE * 5))
     }
 
     fn point(&self, gesture: Gesture, job: &Job) -> Result<()> {

@@ -5,7 +5,7 @@
 
 mod arrange;
 mod capture;
-mod clipboard;
+pub mod clipboard;
 mod input;
 mod keyboard;
 mod layout;

@@ -1,12 +1,6 @@
 //! Borrowing the clipboard for one paste. The text is only promised, so its first reader shows.
 
-use std::{
-    cell::RefCell,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
-};
+use std::{cell::RefCell, time::Instant};
 
 use objc2::{
     AnyThread, DefinedClass, define_class, msg_send, rc::Retained, runtime::ProtocolObject,
@@ -16,13 +10,30 @@ use objc2_app_kit::{
     NSPasteboardType, NSPasteboardTypeString,
 };
 use objc2_foundation::{NSArray, NSData, NSObject, NSObjectProtocol, NSString, ns_string};
+use parking_lot::Mutex;
 
 use super::main_thread;
-use crate::{Deadline, Error, PATIENCE, Result, macos::backend::system::ClipboardLoan};
+use crate::{
+    Deadline, Error, PATIENCE, Result,
+    clipboard::{
+        Clipboard, Loan, MAX_BYTES,
+        keeper::{self, Selection},
+        not_saved,
+    },
+    macos::backend::system::ClipboardLoan,
+};
+
+/// By convention, password managers add this type, and clear the clipboard later only if it has
+/// not changed.
+const CONCEALED: &str = "org.nspasteboard.ConcealedType";
+
+static CLIPBOARD: Clipboard = Clipboard::by("pasteboard");
+
+/// When the promised text was asked for.
+static READ: Mutex<Option<Instant>> = Mutex::new(None);
 
 struct Promise {
     text: String,
-    read: Arc<AtomicBool>,
 }
 
 define_class!(
@@ -45,7 +56,7 @@ define_class!(
             kind: &NSPasteboardType,
         ) {
             item.setString_forType(&NSString::from_str(&self.ivars().text), kind);
-            self.ivars().read.store(true, Ordering::Release);
+            *READ.lock() = Some(Instant::now());
         }
     }
 );
@@ -60,36 +71,59 @@ thread_local! {
     static BORROWED: RefCell<Option<Borrowed>> = const { RefCell::new(None) };
 }
 
-pub struct Loan(Arc<AtomicBool>);
-
-impl Loan {
-    pub fn new(text: &str, deadline: &Deadline) -> Result<Self> {
-        // Made first, so that the clipboard comes back even if the wait below runs out.
-        let loan = Self(Arc::default());
-        let (text, read) = (text.to_owned(), loan.0.clone());
-        match main_thread::call(deadline, |_| borrow(Promise { text, read }))? {
-            true => Ok(loan),
-            false => Err(Error::unsupported("the clipboard did not take the text")),
-        }
-    }
+/// In the service.
+pub fn lend(text: &str, deadline: &Deadline) -> Result<Loan<'static>> {
+    let loan = CLIPBOARD.lend(text, None, deadline)?;
+    loan.expect_read()?;
+    Ok(loan)
 }
 
-impl ClipboardLoan for Loan {
+impl ClipboardLoan for Loan<'static> {
     fn was_read(&self) -> bool {
-        self.0.load(Ordering::Acquire)
+        self.since_read().is_some()
     }
 }
 
-impl Drop for Loan {
-    fn drop(&mut self) {
-        let _ = main_thread::call(&Deadline::after(PATIENCE), |_| give_back());
+/// Runs as the keeper of the clipboard for the service that started this process. macOS itself
+/// holds what has been given back, so the keeper ends with the service's last paste.
+pub fn keep_clipboard(_route: &str) -> Result<()> {
+    match main_thread::run_main(|| u8::from(keeper::serve_parent(&Pasteboard).is_err())) {
+        0 => Ok(()),
+        _ => Err(Error::failed("only the service can start this")),
     }
 }
 
-fn borrow(promise: Promise) -> bool {
+struct Pasteboard;
+
+impl Selection for Pasteboard {
+    fn lend(&self, text: &str, _: Option<u32>) -> Result<()> {
+        let text = text.to_owned();
+        main_thread::call(&Deadline::after(2 * PATIENCE), |_| borrow(Promise { text }))?
+    }
+
+    /// A promise is asked for only once, so an earlier read must count as the app's.
+    fn expect_read(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn last_read(&self) -> Option<Instant> {
+        *READ.lock()
+    }
+
+    fn give_back(&self) -> Result<()> {
+        main_thread::call(&Deadline::after(PATIENCE), |_| give_back())
+    }
+}
+
+fn borrow(promise: Promise) -> Result<()> {
     let board = NSPasteboard::generalPasteboard();
+    let (before, mut room) = (board.changeCount(), MAX_BYTES);
     let items = board.pasteboardItems().unwrap_or_default();
-    let saved = items.iter().map(|item| duplicate(&item)).collect();
+    let saved = (items.iter().map(|item| duplicate(&item, &mut room))).collect::<Result<_>>()?;
+    if board.changeCount() != before {
+        return Err(not_saved("it has just changed"));
+    }
+    *READ.lock() = None;
     // SAFETY: `init` is NSObject's initialiser, and the ivars are set.
     let provider: Retained<Provider> =
         unsafe { msg_send![super(Provider::alloc().set_ivars(promise)), init] };
@@ -106,7 +140,7 @@ fn borrow(promise: Promise) -> bool {
         change_count: board.changeCount(),
         _provider: provider,
     }));
-    written
+    (written.then_some(())).ok_or_else(|| Error::unsupported("the clipboard did not take the text"))
 }
 
 fn give_back() {
@@ -120,14 +154,19 @@ fn give_back() {
 }
 
 /// An item dies with the contents that it was part of.
-fn duplicate(item: &NSPasteboardItem) -> Retained<NSPasteboardItem> {
+fn duplicate(item: &NSPasteboardItem, room: &mut usize) -> Result<Retained<NSPasteboardItem>> {
     let copy = NSPasteboardItem::new();
     for kind in item.types() {
+        if kind.to_string() == CONCEALED {
+            return Err(not_saved("it holds a password"));
+        }
         if let Some(data) = item.dataForType(&kind) {
+            *room = (room.checked_sub(data.length()))
+                .ok_or_else(|| not_saved("it is too large to keep"))?;
             copy.setData_forType(&data, &kind);
         }
     }
-    copy
+    Ok(copy)
 }
 
 fn write(board: &NSPasteboard, items: Vec<Retained<NSPasteboardItem>>) -> bool {

@@ -16,6 +16,7 @@ use std::{
 };
 
 use async_trait::async_trait;
+pub use clipboard::keep_clipboard;
 use deskhand_tree::{Point, Rect};
 pub use main_thread::run_main;
 use objc2::rc::autoreleasepool;
@@ -114,7 +115,7 @@ impl System for Native {
     }
 
     fn lend_clipboard(&self, text: &str, deadline: &Deadline) -> Result<Box<dyn ClipboardLoan>> {
-        Ok(Box::new(clipboard::Loan::new(text, deadline)?))
+        Ok(Box::new(clipboard::lend(text, deadline)?))
     }
 
     async fn capture(&self, window: WindowId, deadline: &Deadline) -> Result<RgbImage> {

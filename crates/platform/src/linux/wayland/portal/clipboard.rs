@@ -8,7 +8,11 @@ use std::{
 
 use async_trait::async_trait;
 use futures_util::StreamExt;
-use tokio::time::sleep;
+use tokio::{
+    runtime::Handle,
+    sync::Notify,
+    time::{sleep, timeout},
+};
 use zbus::{
     Message, MessageStream,
     zvariant::{self, OwnedObjectPath, Value},
@@ -16,17 +20,22 @@ use zbus::{
 
 use super::{Options, Portal, Results, failed, field};
 use crate::{
-    Result,
-    linux::wayland::clipboard::{Clipboard, Contents, Exchange, Owner},
+    PATIENCE, Result,
+    clipboard::Clipboard,
+    linux::wayland::clipboard::{Contents, Exchange, Formats, Owner, WaylandSelection},
 };
 
 const INTERFACE: &str = "org.freedesktop.portal.Clipboard";
 const READ_AGAIN: Duration = Duration::from_millis(5);
 
+/// The most text that mutter keeps for an owner that has gone.
+const MAX_KEPT_TEXT: usize = 4 << 20;
+
 struct Selection {
     portal: Arc<Portal>,
     session: OwnedObjectPath,
     contents: Arc<Contents>,
+    transferred: Notify,
 }
 
 /// Must come before the session starts.
@@ -40,9 +49,14 @@ pub(super) async fn request(portal: Arc<Portal>, session: OwnedObjectPath) -> Re
         portal,
         session,
         contents: contents.clone(),
+        transferred: Notify::new(),
     });
     tokio::spawn(Selection::listen(Arc::downgrade(&exchange), signals));
-    Ok(Clipboard { exchange, contents })
+    Clipboard::in_this_process(WaylandSelection {
+        exchange,
+        contents,
+        runtime: Handle::current(),
+    })
 }
 
 #[async_trait]
@@ -65,10 +79,23 @@ impl Exchange for Selection {
             &self.session,
             Options::from([("mime_types", Value::from(types))]),
         );
+        let copied = self.transferred.notified();
         self.portal
             .call(INTERFACE, "SetSelection", &arguments)
-            .await
-            .map(drop)
+            .await?;
+        // Until the desktop has made its own copy, the data would end with the service.
+        let _ = timeout(PATIENCE, copied).await;
+        Ok(())
+    }
+
+    /// The session ends with the service, and mutter then keeps one format: text, or else a picture.
+    fn outlives_service(&self, formats: &Formats) -> bool {
+        let is_text = |kind: &str| {
+            kind.starts_with("text/plain")
+                || matches!(kind, "UTF8_STRING" | "STRING" | "TEXT" | "COMPOUND_TEXT")
+        };
+        matches!(&formats[..], [(kind, _)] if kind == "image/png")
+            || (formats.iter()).all(|(kind, bytes)| is_text(kind) && bytes.len() <= MAX_KEPT_TEXT)
     }
 }
 
@@ -113,8 +140,9 @@ impl Selection {
         let arguments = (&self.session, serial, written);
         self.portal
             .call(INTERFACE, "SelectionWriteDone", &arguments)
-            .await
-            .map(drop)
+            .await?;
+        self.transferred.notify_waiters();
+        Ok(())
     }
 }
 

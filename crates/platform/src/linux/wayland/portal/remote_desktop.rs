@@ -24,8 +24,8 @@ use zbus::zvariant::{DynamicType, OwnedObjectPath};
 
 use super::{Options, Portal, REMEDY, Results, SESSION, clipboard, field, still_asking};
 use crate::{
-    Deadline, Error, ErrorKind, Result, folders,
-    linux::wayland::{clipboard::Clipboard, pointer::Pointer},
+    Deadline, Error, ErrorKind, Result, clipboard::Clipboard, folders,
+    linux::wayland::pointer::Pointer,
 };
 
 const SCREEN_CAST: &str = "org.freedesktop.portal.ScreenCast";
@@ -98,15 +98,6 @@ impl RemoteDesktop {
                 }
             };
         deadline.run(opening).await.map_err(still_asking)?
-    }
-
-    pub fn holds_clipboard(&self) -> bool {
-        let opening = self.opening.lock();
-        let session = opening.as_ref().and_then(|it| it.peek()?.as_ref().ok());
-        session.is_some_and(|it| {
-            !it.closed.load(Ordering::SeqCst)
-                && it.clipboard.as_ref().is_some_and(|it| it.is_holding())
-        })
     }
 }
 

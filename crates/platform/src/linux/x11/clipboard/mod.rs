@@ -3,15 +3,16 @@
 //! An X11 clipboard lives in the program that copied it. To paste, we copy every format, become the
 //! owner, and answer by who asks: the target app gets our text, and everyone else, clipboard
 //! histories included, gets the user's data throughout.
+//!
+//! GNOME shares this clipboard with its Wayland apps, and reads it on their behalf. There, all who
+//! ask get our text.
 
 mod save;
 mod serve;
 
 use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
+    sync::{Arc, mpsc},
+    thread,
     time::Instant,
 };
 
@@ -23,9 +24,15 @@ use x11rb::{
 
 use super::server::Server;
 use crate::{
-    Arrival, Result,
-    linux::display::{Job, paste},
+    Deadline, Error, PATIENCE, Result,
+    clipboard::{
+        keeper::{self, Selection},
+        not_saved,
+    },
+    linux::display::{Job, SECRET_FORMAT, paste},
 };
+
+pub const ROUTE: &str = "x11";
 
 /// The clipboard's contents in one format.
 #[derive(Clone)]
@@ -37,14 +44,21 @@ struct Format {
     bytes: Arc<[u8]>,
 }
 
-pub struct Clipboard(Arc<Owner>);
+impl Format {
+    fn of_bytes(target: Atom, kind: Atom, bytes: &[u8]) -> Self {
+        Self {
+            target,
+            kind,
+            unit: 8,
+            bytes: bytes.into(),
+        }
+    }
+}
 
 struct Owner {
     x: Server,
     window: Window,
     contents: Mutex<Contents>,
-    /// The user's data is here and nowhere else.
-    holding: Arc<AtomicBool>,
 }
 
 #[derive(Default)]
@@ -54,127 +68,87 @@ struct Contents {
 }
 
 struct Offer {
-    pid: u32,
+    reader: Option<u32>,
     formats: Vec<Format>,
     taken: Option<Instant>,
-    /// Set when the paste was given up, though the app may still come for it.
-    expires: Option<Instant>,
 }
 
-impl Clipboard {
-    pub fn start(holding: Arc<AtomicBool>) -> Result<Self> {
-        let x = Server::connect()?;
-        let window = x.hidden_window()?;
-        let owner = Arc::new(Owner {
-            x,
-            window,
-            contents: Mutex::default(),
-            holding,
-        });
-        let server = owner.clone();
-        std::thread::spawn(move || server.serve());
-        Ok(Self(owner))
-    }
+/// Runs as the keeper.
+pub fn keep() -> Result<()> {
+    let x = Server::connect()?;
+    let owner = Arc::new(Owner {
+        window: x.hidden_window()?,
+        x,
+        contents: Mutex::default(),
+    });
+    let (server, (lost, losses)) = (owner.clone(), mpsc::sync_channel(1));
+    thread::spawn(move || server.serve(&lost));
+    let _ = keeper::serve_parent(&*owner);
+    while owner.current()? == owner.window && losses.recv().is_ok() {}
+    Ok(())
+}
 
-    /// `Unsupported`, with the clipboard untouched, if it cannot be saved whole.
-    pub fn lend(&self, text: &str, pid: u32, job: &Job) -> Result<Loan<'_>> {
-        let owner = &*self.0;
-        let previous = owner.current()?;
-        let saved = match previous {
+impl Selection for Owner {
+    fn lend(&self, text: &str, reader: Option<u32>) -> Result<()> {
+        let job = Job::until_deadline(Deadline::after(paste::OWNER_WAIT + PATIENCE * 2));
+        let previous = self.current()?;
+        let mut users = match previous {
             NONE => Vec::new(),
-            ours if ours == owner.window => owner.contents.lock().users.clone(),
-            _ => save::every_format(job)?,
+            ours if ours == self.window => self.contents.lock().users.clone(),
+            _ => save::every_format(&job)?,
         };
-        if owner.current()? != previous {
-            return Err(save::not_saved("it has just changed"));
+        let mut formats = self.text_formats(text);
+        if reader.is_none() {
+            // Keeps our text out of clipboard histories.
+            let mark = self.x.atom(SECRET_FORMAT)?;
+            formats.push(Format::of_bytes(mark, mark, b"secret"));
+            // With no owner at all, the desktop would bring back its copy of our text.
+            if users.is_empty() {
+                users = self.text_formats("");
+            }
         }
-        let atoms = &owner.x.atoms;
-        let format = |target, kind, bytes: &[u8]| Format {
-            target,
-            kind,
-            unit: 8,
-            bytes: bytes.into(),
-        };
-        let mut formats = vec![
-            format(atoms.UTF8_STRING, atoms.UTF8_STRING, text.as_bytes()),
-            format(atoms.PLAIN_TEXT, atoms.PLAIN_TEXT, text.as_bytes()),
-            format(atoms.TEXT, atoms.UTF8_STRING, text.as_bytes()),
-        ];
-        if text.is_ascii() {
-            let latin = AtomEnum::STRING.into();
-            formats.push(format(latin, latin, text.as_bytes()));
-        }
-        let mut contents = owner.contents.lock();
-        owner.holding.store(!saved.is_empty(), Ordering::SeqCst);
-        *contents = Contents {
-            users: saved,
-            offer: Some(Offer {
-                pid,
+        {
+            let mut contents = self.contents.lock();
+            if self.current()? != previous {
+                return Err(not_saved("it has just changed"));
+            }
+            let offer = Some(Offer {
+                reader,
                 formats,
                 taken: None,
-                expires: None,
-            }),
-        };
-        owner.give_to(owner.window)?;
-        Ok(Loan {
-            owner,
-            awaited: false,
-        })
-    }
-}
-
-/// Dropping it gives the user their clipboard back.
-pub struct Loan<'a> {
-    owner: &'a Owner,
-    awaited: bool,
-}
-
-impl Loan<'_> {
-    /// Call just before the key that pastes. A read until now was only the app's curiosity.
-    pub fn expect_taking(&mut self) -> Result<()> {
-        if self.owner.current()? != self.owner.window {
-            return Err(save::not_saved("another program keeps taking it over"));
+            });
+            *contents = Contents { users, offer };
+            self.give_to(self.window)?;
         }
-        if let Some(offer) = &mut self.owner.contents.lock().offer {
+        if reader.is_none() {
+            // GNOME copies new text at once, which proves that it has passed the offer on.
+            if !job.until(PATIENCE, || Ok(self.last_read().is_some()))? {
+                return Err(Error::unsupported(
+                    "this text has to be pasted, and the desktop does not share its clipboard",
+                ));
+            }
+            thread::sleep(paste::QUIET);
+        }
+        Ok(())
+    }
+
+    fn expect_read(&self) -> Result<()> {
+        if self.current()? != self.window {
+            return Err(not_saved("another program keeps taking it over"));
+        }
+        if let Some(offer) = &mut self.contents.lock().offer {
             offer.taken = None;
         }
         Ok(())
     }
 
-    pub fn wait_until_taken(
-        &mut self,
-        job: &Job,
-        arrival: &Arrival,
-        catch_up: impl FnMut() -> Result<()>,
-    ) -> Result<()> {
-        self.awaited = true;
-        paste::wait_until_taken(
-            job,
-            Some(arrival),
-            || self.owner.contents.lock().offer.as_ref()?.taken,
-            catch_up,
-        )?;
-        self.awaited = false;
-        Ok(())
+    fn last_read(&self) -> Option<Instant> {
+        self.contents.lock().offer.as_ref()?.taken
     }
-}
 
-impl Drop for Loan<'_> {
-    fn drop(&mut self) {
-        let mut contents = self.owner.contents.lock();
-        // A late app must get our text, never what the user copied.
-        if let (true, Some(offer)) = (self.awaited, &mut contents.offer) {
-            offer.expires = Some(Instant::now() + paste::LATE_PASTE);
-            return;
-        }
-        let _ = self.owner.end_offer(&mut contents);
-    }
-}
-
-impl Owner {
-    fn end_offer(&self, contents: &mut Contents) -> Result<()> {
-        contents.offer = None;
-        if self.current()? != self.window {
+    fn give_back(&self) -> Result<()> {
+        let mut contents = self.contents.lock();
+        if contents.offer.take().is_none() || self.current()? != self.window {
             return Ok(());
         }
         // Taking it anew tells apps to forget the formats that they have seen.
@@ -183,6 +157,23 @@ impl Owner {
         } else {
             self.window
         })
+    }
+}
+
+impl Owner {
+    fn text_formats(&self, text: &str) -> Vec<Format> {
+        let atoms = &self.x.atoms;
+        let format = |target, kind| Format::of_bytes(target, kind, text.as_bytes());
+        let mut formats = vec![
+            format(atoms.UTF8_STRING, atoms.UTF8_STRING),
+            format(atoms.PLAIN_TEXT, atoms.PLAIN_TEXT),
+            format(atoms.TEXT, atoms.UTF8_STRING),
+        ];
+        if text.is_ascii() {
+            let latin = AtomEnum::STRING.into();
+            formats.push(format(latin, latin));
+        }
+        formats
     }
 
     fn current(&self) -> Result<Window> {

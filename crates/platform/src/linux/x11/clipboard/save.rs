@@ -13,8 +13,9 @@ use x11rb::{
 
 use super::{Format, Server};
 use crate::{
-    Error, Result,
-    linux::display::{Job, MAX_CLIPBOARD_BYTES, SECRET_FORMAT, paste::OWNER_WAIT},
+    Result,
+    clipboard::{MAX_BYTES, not_saved},
+    linux::display::{Job, SECRET_FORMAT, paste::OWNER_WAIT},
 };
 
 struct Reader<'a> {
@@ -35,7 +36,7 @@ pub fn every_format(job: &Job) -> Result<Vec<Format>> {
         window,
         job,
         started: Instant::now(),
-        room: MAX_CLIPBOARD_BYTES,
+        room: MAX_BYTES,
     };
     let list = reader.read(atoms.TARGETS)?;
     let list = list.ok_or_else(|| not_saved("its owner does not list its formats"))?;
@@ -134,10 +135,4 @@ impl Reader<'_> {
             })?;
         found.ok_or_else(|| not_saved("its owner does not answer"))
     }
-}
-
-pub(super) fn not_saved(cause: &str) -> Error {
-    Error::unsupported(format!(
-        "pasting would lose what is on the clipboard, because {cause}; type by keys instead"
-    ))
 }

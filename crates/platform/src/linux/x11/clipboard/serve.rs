@@ -1,6 +1,6 @@
 //! Answering the programs that ask for the clipboard while we own it.
 
-use std::{collections::HashMap, sync::atomic::Ordering, time::Instant};
+use std::{collections::HashMap, sync::mpsc::SyncSender, time::Instant};
 
 use x11rb::{
     NONE,
@@ -25,13 +25,16 @@ const PIECE: usize = 128 << 10;
 type Transfers = HashMap<(Window, Atom), (Format, usize)>;
 
 impl Owner {
-    /// Returns when the display has ended.
-    pub(super) fn serve(&self) {
+    /// Tells `lost` when another program takes the clipboard. Returns when the display has ended.
+    pub(super) fn serve(&self, lost: &SyncSender<()>) {
         let mut transfers = Transfers::new();
         while let Ok(event) = self.x.link.wait_for_event() {
             // The asker may have gone, which concerns nobody else.
             let _ = self.handle(&event, &mut transfers);
             let _ = self.x.link.flush();
+            if matches!(event, Event::SelectionClear(_)) {
+                let _ = lost.try_send(());
+            }
         }
     }
 
@@ -73,7 +76,6 @@ impl Owner {
                 let mut contents = self.contents.lock();
                 if self.current()? != self.window {
                     contents.users.clear();
-                    self.holding.store(false, Ordering::SeqCst);
                 }
             }
             _ => {}
@@ -90,16 +92,9 @@ impl Owner {
         let (link, atoms) = (&self.x.link, &self.x.atoms);
         let asker = self.x.pid(request.requestor)?;
         let mut contents = self.contents.lock();
-        if let Some(offer) = &contents.offer
-            && let Some(expires) = offer.expires
-            && (Instant::now() > expires
-                || offer.taken.is_some_and(|it| it.elapsed().as_secs() > 0))
-        {
-            self.end_offer(&mut contents)?;
-        }
         let Contents { users, offer } = &mut *contents;
         let formats = match offer {
-            Some(offer) if asker.is_none_or(|pid| pid == offer.pid) => {
+            Some(offer) if offer.reader.is_none() || asker.is_none() || asker == offer.reader => {
                 if offer.formats.iter().any(|it| it.target == request.target) {
                     offer.taken = Some(Instant::now());
                 }

@@ -1,8 +1,8 @@
-//! The clipboard, by the data control protocol of wlroots.
+//! A data control protocol, by the names that the parent module gives its interfaces.
 
 use std::{
     os::fd::{AsFd, OwnedFd},
-    sync::Arc,
+    sync::{Arc, mpsc::SyncSender},
 };
 
 use async_trait::async_trait;
@@ -14,18 +14,15 @@ use wayland_client::{
     globals::{GlobalListContents, registry_queue_init},
     protocol::{wl_registry::WlRegistry, wl_seat::WlSeat},
 };
-use wayland_protocols_wlr::data_control::v1::client::{
-    zwlr_data_control_device_v1::{self as device, ZwlrDataControlDeviceV1 as Device},
-    zwlr_data_control_manager_v1::ZwlrDataControlManagerV1 as Manager,
-    zwlr_data_control_offer_v1::{self as offer, ZwlrDataControlOfferV1 as Offer},
-    zwlr_data_control_source_v1::{self as source, ZwlrDataControlSourceV1 as Source},
-};
 
-use super::{
-    clipboard::{Clipboard, Contents, Exchange, Owner},
-    link::{self, Registry, hung_up},
+use super::{Device, Manager, Offer, Source, device, offer, source};
+use crate::{
+    Error, Result,
+    linux::wayland::{
+        clipboard::{Contents, Exchange, Formats, Owner, WaylandSelection},
+        link::{self, Registry, hung_up},
+    },
 };
-use crate::{Error, Result};
 
 /// The types that an offer has listed.
 type Types = Mutex<Vec<String>>;
@@ -49,22 +46,24 @@ struct Listener {
     contents: Arc<Contents>,
     selection: Arc<Mutex<Selection>>,
     runtime: Handle,
+    changed: SyncSender<()>,
 }
 
-/// Starts a thread, which answers for the clipboard until the display ends.
-pub fn connect(runtime: Handle) -> Result<Clipboard> {
+/// Starts a thread, which answers for the clipboard until the display ends, and tells `changed`
+/// of each new owner.
+pub fn connect(runtime: &Handle, changed: SyncSender<()>) -> Result<WaylandSelection> {
     let (connection, _) = link::connection()?;
     let (globals, mut events) = registry_queue_init(&connection).map_err(hung_up)?;
     let queue = events.handle();
-    let missing =
-        |_| Error::unsupported("the compositor does not share its clipboard; type by keys instead");
+    let missing = |_| Error::unsupported("the compositor does not share its clipboard");
     let manager: Manager = globals.bind(&queue, 1..=1, ()).map_err(missing)?;
     let seat: WlSeat = globals.bind(&queue, 1..=1, ()).map_err(missing)?;
     let device = manager.get_data_device(&seat, &queue, ());
     let mut listener = Listener {
         contents: Arc::default(),
         selection: Arc::default(),
-        runtime,
+        runtime: runtime.clone(),
+        changed,
     };
     events.roundtrip(&mut listener).map_err(hung_up)?;
     let (contents, selection) = (listener.contents.clone(), listener.selection.clone());
@@ -76,7 +75,11 @@ pub fn connect(runtime: Handle) -> Result<Clipboard> {
         device,
         selection,
     });
-    Ok(Clipboard { exchange, contents })
+    Ok(WaylandSelection {
+        exchange,
+        contents,
+        runtime: runtime.clone(),
+    })
 }
 
 #[async_trait]
@@ -96,6 +99,10 @@ impl Exchange for Control {
         self.selection.lock().ours = Some(source.clone());
         self.device.set_selection(Some(&source));
         self.connection.flush().map_err(hung_up)
+    }
+
+    fn outlives_service(&self, _: &Formats) -> bool {
+        true
     }
 }
 
@@ -120,6 +127,7 @@ impl Dispatch<Device, ()> for Listener {
             listener
                 .contents
                 .set_owner(Owner::Another(types.unwrap_or_default()));
+            let _ = listener.changed.try_send(());
         }
         if let Some(old) = std::mem::replace(&mut selection.offer, id) {
             old.destroy();
