@@ -53,13 +53,12 @@ impl Desktop {
             desktop.write(".config/xkb/symbols/us", symbols);
         }
         let mut mutter = desktop.command("mutter");
-        mutter.args(flags).args([
-            "--headless",
-            "--wayland",
-            "--sm-disable",
-            "--virtual-monitor",
-            "1024x700",
-        ]);
+        mutter
+            .args(flags)
+            .args(["--headless", "--wayland", "--sm-disable"]);
+        if !flags.contains(&"--virtual-monitor") {
+            mutter.args(["--virtual-monitor", "1024x700"]);
+        }
         // It ends when the command that it started does.
         desktop.spawn(mutter.args([
             "--",
