@@ -8,12 +8,24 @@ use crate::{Deadline, Result, WindowId};
 
 #[async_trait]
 pub trait Capture: Send + Sync {
-    /// One window's own pixels, never those of a window that covers it. `Unsupported` if that
-    /// takes raising it first, which the caller then does.
+    /// One window's pixels, with all that is known to cover it painted over. It never raises or
+    /// focuses anything, and gives `Unsupported` only where raising the window would help.
     async fn screenshot(&self, window: WindowId, deadline: &Deadline) -> Result<Screenshot>;
+
+    /// Who else can show in that picture, where it is cut from the screen.
+    async fn bystanders(&self, _window: WindowId, _deadline: &Deadline) -> Result<Bystanders> {
+        Ok(Bystanders::Processes(Vec::new()))
+    }
 
     /// Recognises text on this machine: runs of words that belong together, in reading order.
     async fn recognize(&self, image: &RgbImage, deadline: &Deadline) -> Result<Vec<Phrase>>;
+}
+
+pub enum Bystanders {
+    /// By their menus and tool tips, or through a translucent window.
+    Processes(Vec<u32>),
+    /// The desktop does not tell what lies over the window.
+    Unknown,
 }
 
 pub struct Screenshot {

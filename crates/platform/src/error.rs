@@ -28,6 +28,10 @@ pub enum ErrorKind {
     Locked,
     /// This route does not exist here, or was proved to have done nothing; another may be tried.
     Unsupported,
+    /// This desktop cannot do it, and no other route or raising of the window would help.
+    Unavailable,
+    /// Something else would take the pointer's gesture.
+    Covered,
     /// The deadline was cancelled.
     Stopped,
     /// The focus left the target, or the user began to type or point.
@@ -50,6 +54,10 @@ impl Error {
 
     pub fn unsupported(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Unsupported, message)
+    }
+
+    pub fn unavailable(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Unavailable, message)
     }
 
     pub fn off_screen(point: Point) -> Self {

@@ -1,5 +1,6 @@
 //! Screenshots. `text` reads them where there is no tree.
 
+mod bystanders;
 mod text;
 
 use std::{
@@ -10,7 +11,7 @@ use std::{
     sync::atomic::{AtomicU64, Ordering},
 };
 
-use deskhand_platform::{Arrange, Deadline, Phrase, RgbImage, Screenshot, WindowId, folders};
+use deskhand_platform::{Arrange, Phrase, RgbImage, Screenshot, WindowId, folders};
 use deskhand_tree::{Node, States, outline};
 use parking_lot::Mutex;
 
@@ -205,7 +206,7 @@ impl Call {
     /// questions. The caller must not hold the floor.
     async fn raise_and_capture(&self, place: &Place, window: WindowId) -> Result<Screenshot> {
         let covered = match self.capture(window, &self.deadline()).await {
-            Err(error) if error.code == Code::Unsupported && self.may_act().is_ok() => error,
+            Err(error) if error.code == Code::Covered && self.may_act().is_ok() => error,
             other => return other,
         };
         let _floor = self.floor().await?;
@@ -221,18 +222,11 @@ impl Call {
         let patience = deadline.at_most(MAKE_WAY_TIME);
         loop {
             match self.capture(window, &deadline).await {
-                Err(error) if error.code == Code::Unsupported && patience.check().is_ok() => {
+                Err(error) if error.code == Code::Covered && patience.check().is_ok() => {
                     self.pause(POLL).await?
                 }
                 other => return other,
             }
         }
-    }
-
-    /// `Unsupported` if the window would have to be raised.
-    async fn capture(&self, window: WindowId, deadline: &Deadline) -> Result<Screenshot> {
-        let shot = self.backend().capture.screenshot(window, deadline).await?;
-        self.trace.lock().pixels = true;
-        Ok(shot)
     }
 }

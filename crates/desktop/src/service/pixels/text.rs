@@ -67,7 +67,7 @@ impl Call {
         }
         let shot = match self.capture(window, deadline).await {
             Ok(shot) => shot,
-            Err(error) if error.code == Code::Unsupported => {
+            Err(error) if error.code == Code::Covered => {
                 let windows = &view.place.app.windows;
                 let title = windows
                     .iter()
