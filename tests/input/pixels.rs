@@ -115,6 +115,17 @@ fn a_raised_window_that_has_not_drawn_itself_shows_nothing_of_another() {
     let mut inbox = desktop.inbox();
     desktop.see_until("inbox", "Star");
     desktop.ok(&["window", "move", "100,100"]);
+
+    // A window that closes leaves its pixels in a hung one.
+    let mut red = cover_with_red(&desktop);
+    desktop.deskhand(&["click", r#"button "Fetch""#, "--app", "inbox"]);
+    inbox.wait_for("pressed", "Fetch");
+    red.kill();
+    wait_until("the cover to close", || !desktop.has_window("Red"));
+    desktop.fails("unresponsive", &["screenshot", "--app", "inbox"]);
+    desktop.write("fetched", "");
+    inbox.command(&["settle"]);
+
     cover_with_red(&desktop);
     inbox.process.stop();
     screenshot_without_red(&desktop, &[]);

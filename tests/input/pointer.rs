@@ -2,6 +2,19 @@
 
 use deskhand_testkit::{Desktop, assert_holds, find_ref, wait_until};
 
+const CONFINE: &str = r#"
+import ctypes as c, pathlib, signal
+x = c.CDLL("libX11.so.6")
+x.XOpenDisplay.restype = c.c_void_p
+display = c.c_void_p(x.XOpenDisplay(None))
+root = x.XDefaultRootWindow(display)
+corner = x.XCreateSimpleWindow(display, root, 0, 0, 50, 50, 0, 0, 0)
+x.XMapWindow(display, corner)
+while status := x.XGrabPointer(display, root, 0, 0, 1, 1, c.c_ulong(corner), c.c_ulong(0), c.c_ulong(0)):
+    pass
+pathlib.Path("confined").write_text(str(status))
+signal.pause()"#;
+
 #[test]
 fn a_covered_target_is_raised_or_refused() {
     let desktop = Desktop::start();
@@ -24,6 +37,17 @@ fn a_covered_target_is_raised_or_refused() {
         ["Star", "Open Ada"],
         "left-handed"
     );
+
+    // The pointer is held in a corner of the screen.
+    let mut confine = desktop.command("/usr/bin/python3");
+    let mut confine = desktop.spawn(confine.args(["-c", CONFINE]));
+    desktop.wait_for_file("confined", "0");
+    let error = desktop.fails("unsupported", &["click", "--pointer", &star]);
+    assert_holds(
+        error["message"].as_str().unwrap(),
+        &["the pointer stops at"],
+    );
+    confine.kill();
 
     // A window that the window manager does not know stays on top.
     desktop.xdotool(&["windowunmap", "--sync", &above]);

@@ -18,7 +18,9 @@ PORTAL = "org.freedesktop.portal."
 MUTTER = "org.gnome.Mutter.RemoteDesktop"
 KEYBOARD, POINTER = 1, 2
 ACTIVE_WINDOW = 8
-STREAM, WIDTH, HEIGHT = 44, 1024, 700
+DISPLAYS = "org.gnome.Mutter.DisplayConfig"
+STREAM, MONITOR, WINDOW = 44, 1, 2
+LOGICAL_LAYOUT = 1
 
 # Each method's argument types, and its result's.
 INTERFACES = {
@@ -67,6 +69,7 @@ class Session:
     bound: bool = False
     started: bool = False
     remote: str = ""
+    size: tuple = ()
     pointer: tuple = ()
 
     def emit(self, interface, name, types, *values):
@@ -114,6 +117,30 @@ def press(keysyms):
             keyboard.forward("NotifyKeyboardKeysym", "ub", keysym, pressed)
 
 
+def displays(method, arguments=None):
+    path = "/" + DISPLAYS.replace(".", "/")
+    return bus.call_sync(DISPLAYS, path, DISPLAYS, method, arguments, None, 0, -1)
+
+
+def monitor():
+    """The size in the layout's units, the scale, and whether that layout is logical."""
+    _, [(_, [(_, width, height, *_)], _)], [layout], about = displays("GetCurrentState")
+    _, _, scale, turns, *_ = layout
+    is_logical = about["layout-mode"] == LOGICAL_LAYOUT
+    size = [round(it / scale) if is_logical else it for it in (width, height)]
+    return tuple(size[::-1] if turns % 2 else size), scale, is_logical
+
+
+def set_monitor(scale, quarter_turns):
+    serial, [((connector, *_), [(mode, *_)], _)], *_ = displays("GetCurrentState")
+    layout = [(0, 0, float(scale), int(quarter_turns), True, [(connector, mode, {})])]
+    types = "(uua(iiduba(ssa{sv}))a{sv})"
+    displays("ApplyMonitorsConfig", Variant(types, (serial, 1, layout, {})))
+    record("logical", monitor()[2])
+    for session in sessions.values():
+        session.pointer = ()
+
+
 def record(kind, value=None):
     with open("portal.record", "a") as file:
         file.write(json.dumps([kind, value]) + "\n")
@@ -142,7 +169,12 @@ def start(session):
         "clipboard_enabled": Variant("b", session.clipboard),
     }
     if session.screen:
-        about = {"size": Variant("(ii)", (WIDTH, HEIGHT))}
+        is_window = user.get("share") == "window"
+        session.size = (400, 300) if is_window else monitor()[0]
+        about = {
+            "size": Variant("(ii)", session.size),
+            "source_type": Variant("u", WINDOW if is_window else MONITOR),
+        }
         results["streams"] = Variant("a(ua{sv})", [(STREAM, about)])
     if session.options.get("persist_mode") == 2:
         user["tokens"] += 1
@@ -192,7 +224,12 @@ def notify(session, method, values):
         # mutter's own absolute motion needs PipeWire.
         stream, x, y = values
         assert session.screen and stream == STREAM, "no such stream"
-        assert 0 <= x < WIDTH and 0 <= y < HEIGHT, "outside the stream"
+        width, height = session.size
+        assert 0 <= x < width and 0 <= y < height, "outside the stream"
+        # In a logical layout, mutter divides the point by the scale. In any other, it
+        # multiplies the relative moves below by it.
+        scale = monitor()[1]
+        x, y = x / scale, y / scale
         if not session.pointer:
             session.forward("NotifyPointerMotionRelative", "dd", -9999, -9999)
         left, top = session.pointer or (0, 0)
@@ -260,12 +297,14 @@ def on_get(_bus, _sender, _path, _interface, name):
 
 def on_user(*_):
     command, *words = sys.stdin.readline().split()
-    if command in ("answer", "omit"):
+    if command in ("answer", "omit", "share"):
         user[command] = words[0]
+    elif command == "monitor":
+        set_monitor(*words)
     elif command == "upgrade":
         properties.update(version=3, AvailableTargets=ACTIVE_WINDOW)
     elif command == "press":
-        press([{"Shift": 0xFFE1, "Escape": 0xFF1B}[words[0]]])
+        press([{"Shift": 0xFFE1, "Escape": 0xFF1B, "Caps": 0xFFE5}[words[0]]])
     elif command == "enter":
         press([*map(ord, " ".join(words)), 0xFF0D])
     elif command == "revoke":

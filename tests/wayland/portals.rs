@@ -5,7 +5,7 @@ use std::io::Write;
 use std::process::Stdio;
 
 use deskhand_testkit::model::greeting;
-use deskhand_testkit::{Desktop, Process, assert_holds, wait_until};
+use deskhand_testkit::{Desktop, Process, assert_holds, wait_for, wait_until};
 use serde_json::{Value, json};
 
 use crate::{UNICODE, editor, findings, refusal, tasks};
@@ -28,7 +28,8 @@ impl<'a> Portal<'a> {
     }
 
     /// Plays the user: `answer allow`, `answer deny`, `revoke`, `Activated ID`, `Deactivated ID`,
-    /// `omit ID`, `upgrade` to a portal that pictures one window, or on mutter `press KEY` and `enter TEXT`.
+    /// `omit ID`, `upgrade` to a portal that pictures one window, `share window` or `share monitor`,
+    /// or on mutter `press KEY`, `enter TEXT` and `monitor SCALE QUARTER_TURNS`.
     fn user(&self, line: &str) {
         let done = self.recorded("done").len();
         writeln!(self.process.child.stdin.as_ref().unwrap(), "{line}").unwrap();
@@ -50,11 +51,15 @@ impl<'a> Portal<'a> {
 
 fn maximise(desktop: &Desktop) {
     desktop.ok(&["key", "super+Up"]);
-    wait_until("the window to fill the screen", || {
-        desktop
-            .json(&["apps"])
-            .to_string()
-            .contains(r#""width":1024,"height":700"#)
+    wait_for_size(desktop, 1024, 700);
+}
+
+#[track_caller]
+fn wait_for_size(desktop: &Desktop, width: u32, height: u32) {
+    let size = format!(r#""width":{width},"height":{height}"#);
+    wait_for("the window to fill the screen", || {
+        let apps = desktop.json(&["apps"]).to_string();
+        apps.contains(&size).then_some(()).ok_or(apps)
     });
 }
 
@@ -122,6 +127,11 @@ fn keys_pointer_and_screenshots_need_consent_once() {
     );
     assert_eq!(picture["scale"], 0.5);
     assert!(!desktop.home().join("Screen shot.png").exists());
+    // Anything may lie over the window in it, so no agent gets it, and the screen does not flash.
+    let (taken, mut agent) = (portal.recorded("target").len(), desktop.mcp());
+    let reply = agent.call("screenshot", json!({}));
+    assert_holds(&reply.text, &["denied", "whole screen", "XWayland"]);
+    assert_eq!(portal.recorded("target").len(), taken);
     desktop.write("screen.png", "not a picture");
     desktop.fails("failed", &["screenshot"]);
     assert!(!desktop.home().join("Screen shot.png").exists());
@@ -132,7 +142,7 @@ fn keys_pointer_and_screenshots_need_consent_once() {
 }
 
 #[test]
-fn nothing_is_pasted_over_a_password_and_no_key_follows_a_stall() {
+fn keys_heed_a_copied_password_caps_lock_and_a_stall() {
     let desktop = Desktop::mutter();
     let portal = Portal::start(&desktop);
     portal.user("answer allow");
@@ -146,10 +156,94 @@ fn nothing_is_pasted_over_a_password_and_no_key_follows_a_stall() {
     let refused = refusal(&desktop, "unsupported", &["type", "--keys", "Жук"]);
     assert_holds(&refused, &["holds a password"]);
 
+    let mut clear = desktop.spawn(desktop.command("wl-copy").arg("harmless"));
+    assert!(clear.wait().success());
+    desktop.see_until("inbox", "focused");
+    portal.user("press Caps");
+    desktop.ok(&["type", "--keys", "Mixed Case"]);
+    inbox.wait_for("subject", "Mixed Case");
+    assert_holds(
+        &refusal(&desktop, "unsupported", &["key", "a"]),
+        &["Caps Lock"],
+    );
+
     inbox.command(&["focus", "Fetch"]);
     desktop.fails("unresponsive", &["key", "Return", "Return"]);
     desktop.write("fetched", "");
     assert_eq!(inbox.settled("pressed"), ["Fetch"]);
+}
+
+#[test]
+fn the_pointer_lands_on_its_target_or_is_refused() {
+    let desktop = Desktop::mutter_with("", &["--virtual-monitor", "1600x1000"]);
+    let portal = Portal::start(&desktop);
+    portal.user("answer allow");
+    portal.user("share window");
+    portal.user("press Shift");
+    let inbox = desktop.inbox();
+    desktop.ok(&["key", "super+Up"]);
+    let click = ["click", "--pointer", r#"button "Star""#, "--app", "inbox"];
+    let lands = || {
+        let before = inbox.settled("pressed").len();
+        desktop.ok(&click);
+        wait_until("the click", || inbox.recorded("pressed").len() > before);
+    };
+    wait_for_size(&desktop, 1600, 1000);
+    assert_holds(
+        &refusal(&desktop, "no_permission", &click),
+        &["whole monitor"],
+    );
+    portal.user("share monitor");
+    lands();
+
+    // The stream still has the size from before the turn.
+    portal.user("monitor 1 1");
+    wait_for_size(&desktop, 1000, 1600);
+    assert_holds(
+        &refusal(&desktop, "no_permission", &click),
+        &["whole monitor"],
+    );
+    lands();
+
+    // Without fractional scaling, the layout stays in pixels.
+    desktop.end_service();
+    portal.user("monitor 2 0");
+    wait_for_size(&desktop, 800, 500);
+    lands();
+    assert_eq!(desktop.doctor("pointer")["ok"], true);
+
+    // mutter goes back to the last layout but one when this setting changes.
+    portal.user("monitor 1 0");
+    portal.user("monitor 1 0");
+    wait_for_size(&desktop, 1600, 1000);
+    desktop.end_service();
+    let settings = "[org/gnome/mutter]\nexperimental-features=['scale-monitor-framebuffer']\n";
+    desktop.write(".config/glib-2.0/settings/keyfile", settings);
+    wait_until("the layout to be logical", || {
+        portal.user("monitor 1 0");
+        portal.recorded("logical").last() == Some(&json!(true))
+    });
+    portal.user("monitor 2 0");
+    wait_for_size(&desktop, 800, 500);
+    let outcome = desktop.deskhand(&click);
+    assert_eq!(inbox.settled("pressed"), ["Star"; 3]);
+    assert_eq!(inbox.recorded("chosen").len(), 0);
+    assert_holds(&outcome.text(), &["unsupported", "is scaled", "100%"]);
+    assert_holds(
+        &desktop.doctor("pointer").to_string(),
+        &["is scaled", "100%"],
+    );
+
+    // XWayland's windows need no portal.
+    editor(&desktop, "x11");
+    desktop.ok(&[
+        "click",
+        "--pointer",
+        r#"menuitem "Search""#,
+        "--app",
+        "mousepad",
+    ]);
+    desktop.see_until("mousepad", "Find and Replace");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use std::process::Stdio;
 
 use deskhand_testkit::{Desktop, assert_holds, find_ref, wait_until};
+use serde_json::json;
 
 use crate::{UNICODE, editor, findings, refusal, tasks};
 
@@ -76,6 +77,58 @@ fn a_dialog_lies_over_its_full_screen_window() {
     assert_holds(&text, &["Line number"]);
     desktop.ok(&["click", "--pointer", r#"button "Cancel""#]);
     wait_until("the dialog to close", || desktop.sway_windows().len() == 1);
+}
+
+#[test]
+fn nothing_over_or_beside_a_window_gets_its_click_or_into_its_picture() {
+    let desktop = Desktop::sway();
+    desktop.configure("[policy]\nblocked_apps = ['vault']\n");
+    let terminal = |title: &str, colour: &str| {
+        let arguments = ["-T", title, "-bg", colour, "-e", "sleep", "infinity"];
+        desktop.spawn(desktop.command("xterm").args(arguments));
+        desktop.sway_window(title);
+    };
+    let has_red = |app: &[&str]| {
+        desktop.ok(&[&["screenshot", "--out", "shot.png"], app].concat());
+        let picture = image::open(desktop.home().join("shot.png")).unwrap();
+        picture.into_rgb8().pixels().any(|it| it.0 == [255, 0, 0])
+    };
+    terminal("Red", "#ff0000");
+    let inbox = desktop.inbox();
+    let vault = desktop.inbox_as("vault", "Vault", "Secrets");
+    let mut agent = desktop.mcp();
+    let reply = agent.call("screenshot", json!({"app": "inbox"}));
+    assert_holds(&reply.text, &["denied", "off limits"]);
+    assert!(has_red(&["--window", "Red"]));
+
+    // sway goes on drawing the old layout while it waits for the hung app.
+    vault.process.stop();
+    desktop.swaymsg("[title=Red] move scratchpad");
+    assert!(!has_red(&["--app", "inbox"]));
+    desktop.swaymsg("[title=Vault] move scratchpad");
+    agent.ok("screenshot", json!({"app": "inbox"}));
+
+    // A full-screen window does not make way for this bar, which is as tall as the screen.
+    desktop.ok(&["window", "maximize", "--app", "inbox"]);
+    let bar = "--layer overlay --background ff0000 --message Notice --message-padding 480";
+    let mut notice = desktop.spawn(desktop.command("swaynag").args(bar.split(' ')));
+    wait_until("the notice", || has_red(&["--app", "inbox"]));
+    let click = ["click", "--pointer", r#"textbox "PIN""#, "--app", "inbox"];
+    assert_holds(&refusal(&desktop, "covered", &click), &["notification"]);
+
+    desktop.swaymsg("[title=Inbox] fullscreen disable");
+    terminal("Blue", "#0000ff");
+    desktop.swaymsg("[title=Blue] fullscreen enable");
+    assert!(!has_red(&["--window", "Blue"]));
+    refusal(&desktop, "covered", &["click", "--at", "200,200"]);
+
+    notice.kill();
+    desktop.swaymsg("[title=Blue] kill");
+    wait_until("the terminal to close", || {
+        desktop.sway_windows().len() == 3
+    });
+    desktop.ok(&["click", "--pointer", r#"button "Star""#, "--app", "inbox"]);
+    inbox.wait_for("pressed", "Star");
 }
 
 #[test]

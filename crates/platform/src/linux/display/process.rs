@@ -1,12 +1,14 @@
 //! What `/proc` tells about an app.
 
-use std::{fs, path::Path, time::Duration};
+use std::{fs, path::Path, thread, time::Duration};
 
 use super::{Job, app_hung};
 use crate::{ErrorKind, PATIENCE, Result};
 
 /// An app that draws all the time never rests, so it is given this long instead.
 const BUSY_APP_WAIT: Duration = Duration::from_millis(60);
+
+const FRAME: Duration = Duration::from_millis(17);
 
 /// The file name that the process was started by.
 pub fn program(pid: u32) -> Option<String> {
@@ -35,7 +37,18 @@ enum Activity {
 }
 
 fn activity(pid: u32) -> Activity {
-    let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap_or_default();
+    activity_in(Path::new(&format!("/proc/{pid}")))
+}
+
+fn activity_of_threads(pid: u32) -> Vec<Activity> {
+    let threads = fs::read_dir(format!("/proc/{pid}/task")).into_iter();
+    (threads.flatten().flatten())
+        .map(|thread| activity_in(&thread.path()))
+        .collect()
+}
+
+fn activity_in(folder: &Path) -> Activity {
+    let status = fs::read_to_string(folder.join("status")).unwrap_or_default();
     let field = |name| (status.lines()).find_map(|line| Some(line.strip_prefix(name)?.trim()));
     let sleeps = field("voluntary_ctxt_switches:").and_then(|count| count.parse().ok());
     match field("State:").and_then(|state| state.chars().next()) {
@@ -68,6 +81,28 @@ pub fn wait_until_idle(
         Ok(std::mem::replace(&mut last, now) == now
             && matches!(now, Activity::Asleep(_) | Activity::Unknown))
     })
+}
+
+/// Whether any of an app's threads runs within `limit` of `poke`. So it does in a busy app, and is
+/// taken to in one that `/proc` does not show.
+pub fn is_woken_by(
+    pid: u32,
+    limit: Duration,
+    job: &Job,
+    poke: impl FnOnce() -> Result<()>,
+) -> Result<bool> {
+    let mut before = activity_of_threads(pid);
+    // What woke it last, such as a blink of the caret, is over once it has slept for a frame.
+    let at_rest = job.until(BUSY_APP_WAIT, || {
+        thread::sleep(FRAME);
+        let earlier = std::mem::replace(&mut before, activity_of_threads(pid));
+        Ok(earlier == before && !before.contains(&Activity::Busy))
+    })?;
+    poke()?;
+    if before.is_empty() || !at_rest {
+        return Ok(true);
+    }
+    job.until(limit, || Ok(activity_of_threads(pid) != before))
 }
 
 /// [`wait_until_idle`], for where going on too early does no harm.

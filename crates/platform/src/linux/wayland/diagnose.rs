@@ -1,7 +1,7 @@
 //! What this compositor allows, for `doctor`.
 
 use super::{
-    portal::{REMEDY, remote_desktop, screenshot, shortcuts},
+    portal::{REMEDY, aim, remote_desktop, screenshot, shortcuts},
     windows::Shell,
 };
 use crate::{Deadline, Finding, Windows, linux::ocr};
@@ -27,6 +27,12 @@ pub async fn findings(shell: &Shell, deadline: &Deadline) -> Vec<Finding> {
     };
     let mut findings = vec![display];
     let offered = shell.protocols;
+    let monitor = shell.monitor(deadline).await.ok().flatten();
+    let scale_fault = monitor.and_then(|it| it.scale_fault(shell.remote.stream()));
+    let pictures = match shell.sway {
+        Some(_) => String::new(),
+        None => format!("{limit}, and not for agents"),
+    };
     for (check, protocol, is_offered, portal, limit) in [
         (
             "input",
@@ -47,17 +53,20 @@ pub async fn findings(shell: &Shell, deadline: &Deadline) -> Vec<Finding> {
             "screencopy",
             offered.screencopy,
             screenshot::INTERFACE,
-            limit,
+            &pictures,
         ),
     ] {
         let name = portal.rsplit('.').next().unwrap_or(portal);
         let finding = if is_offered {
             Finding::passed(check, format!("by the {protocol} protocol{limit}"))
         } else if shell.portal.offers(portal, deadline).await {
-            Finding::passed(
-                check,
-                format!("by the {name} portal, with your consent{limit}"),
-            )
+            match scale_fault.filter(|_| check == "pointer") {
+                Some(cause) => Finding::failed(check, cause, aim::REMEDY),
+                None => Finding::passed(
+                    check,
+                    format!("by the {name} portal, with your consent{limit}"),
+                ),
+            }
         } else {
             let cause = format!(
                 "only for XWayland apps: there is no {protocol} protocol and no {name} portal"

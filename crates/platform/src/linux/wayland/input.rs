@@ -11,7 +11,8 @@ use super::{
     keyboard::VirtualKeyboard,
     layouts::Layouts,
     link::Link,
-    pointer::{Stage, VirtualPointer},
+    no_places,
+    pointer::{Recipient, Stage, VirtualPointer},
     portal::{
         keyboard::{PortalKeyboard, has_key},
         remote_desktop,
@@ -141,16 +142,31 @@ impl WaylandInput {
             let (owned, screen) = self.shell.front_at(start, deadline).await?;
             return Ok(Stage {
                 screen,
-                pid: Some(owned.pid),
+                recipient: Some(Recipient {
+                    pid: owned.pid,
+                    listener: Some(owned.pid),
+                    bounds: owned.window.bounds,
+                }),
             });
         };
         let shown = |point: &_| scene.outputs.iter().any(|(_, area)| area.contains(*point));
         if let Some(point) = [start, end].into_iter().find(|point| !shown(point)) {
             return Err(Error::off_screen(point));
         }
+        let recipient = match scene.view_at(start) {
+            Some(view) => Some(Recipient {
+                pid: view.owned.pid,
+                listener: match view.xid {
+                    Some(_) => self.shell.xwayland_pid(deadline).await,
+                    None => Some(view.owned.pid),
+                },
+                bounds: view.owned.window.bounds,
+            }),
+            None => None,
+        };
         Ok(Stage {
             screen: scene.screen,
-            pid: scene.view_at(start).map(|view| view.owned.pid),
+            recipient,
         })
     }
 }
@@ -185,10 +201,16 @@ impl Input for WaylandInput {
         }
         let mut stage = self.stage(gesture, deadline).await?;
         if !self.shell.protocols.pointer {
-            // The user may be asked first, and anything can come to the front meanwhile.
-            self.shell.remote.session(deadline).await?;
-            let pid = std::mem::replace(&mut stage, self.stage(gesture, deadline).await?).pid;
-            if pid != stage.pid {
+            let monitor = async || {
+                let only = self.shell.monitor(deadline).await?;
+                only.ok_or_else(|| Error::unsupported(no_places("aiming the pointer")))
+            };
+            monitor().await?.check_scale(None)?;
+            // The user may be asked first, and anything can change meanwhile.
+            let session = self.shell.remote.session(deadline).await?;
+            session.check_aim(monitor().await?).await?;
+            let before = std::mem::replace(&mut stage, self.stage(gesture, deadline).await?);
+            if before.recipient.map(|it| it.pid) != stage.recipient.map(|it| it.pid) {
                 return Err(focus_lost());
             }
         }
@@ -260,11 +282,13 @@ impl Devices {
         // The portal's comes last, since what it holds ends with the service.
         let clipboard = || clipboard.map_or_else(|| session.clipboard(), Ok);
         let layouts = Layouts::read(job)?;
-        let has_key = has_key(&layouts);
+        let caps_lock = runtime.block_on(session.caps_lock.is_on(job.deadline()));
+        let has_key = has_key(&layouts, caps_lock);
         let keyboard = &mut PortalKeyboard {
             session: &session,
             runtime,
             layouts: &layouts,
+            caps_lock,
         };
         let mut typist = Typist::new(keyboard, shell, runtime, to, job);
         match typing {
@@ -299,6 +323,6 @@ impl Devices {
         let session = self
             .runtime
             .block_on(self.shell.remote.session(job.deadline()))?;
-        stage.perform(&mut (&*session, &self.runtime), gesture, job)
+        stage.perform(&mut (&*session, &self.runtime, link), gesture, job)
     }
 }

@@ -46,6 +46,8 @@ pub struct Protocols {
     pub data_control: bool,
     /// The compositor draws title bars, which apps do not count in their size.
     pub title_bars: bool,
+    /// The compositor is KWin.
+    pub plasma: bool,
 }
 
 /// What the compositor has told us.
@@ -110,6 +112,7 @@ impl Link {
                 screencopy: offers(ZwlrScreencopyManagerV1::interface().name),
                 data_control: offers("ext_data_control_manager_v1")
                     || offers("zwlr_data_control_manager_v1"),
+                plasma: offers("org_kde_plasma_shell"),
                 title_bars: offers("zxdg_decoration_manager_v1"),
             },
             pid,

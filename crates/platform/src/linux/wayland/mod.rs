@@ -41,7 +41,7 @@ use super::{
     display::{Session, Worker},
     ocr,
 };
-use crate::{Capture, Deadline, Error, Phrase, Result, RgbImage, Screenshot, WindowId};
+use crate::{Bystanders, Capture, Deadline, Error, Phrase, Result, RgbImage, Screenshot, WindowId};
 
 pub async fn connect(toplevels: Toplevels, deadline: &Deadline) -> Result<Session> {
     let open = |(): &mut (), _: &_| Ok((Virtual::plug_in()?, Link::connect()?, Link::connect()?));
@@ -59,12 +59,12 @@ pub async fn connect(toplevels: Toplevels, deadline: &Deadline) -> Result<Sessio
 }
 
 /// The refusal for what needs a window's place on the screen.
-fn no_places(what: &str) -> Error {
-    Error::unsupported(format!(
+fn no_places(what: &str) -> String {
+    format!(
         "{what} is not possible: this Wayland desktop does not tell where windows are, so it works \
          only on the window in front, maximised, with one monitor. Maximise it, use refs or keys, or \
          start the app under XWayland (env -u WAYLAND_DISPLAY APP)"
-    ))
+    )
 }
 
 struct Camera {
@@ -73,13 +73,27 @@ struct Camera {
 }
 
 impl Camera {
+    /// For an X11 window that shows on sway. XWayland has its own pixels, whatever lies over it.
+    async fn in_xwayland(
+        &self,
+        window: WindowId,
+        deadline: &Deadline,
+    ) -> Result<Option<(&Session, WindowId)>> {
+        let scene = self.shell.scene(deadline).await?;
+        let view = scene.as_ref().map(|it| it.view(window)).transpose()?;
+        let xid = view.filter(|it| it.visible).and_then(|it| it.xid);
+        Ok(self.shell.connected_xwayland().zip(xid))
+    }
+
     async fn front_window(&self, found: Native, deadline: &Deadline) -> Result<Screenshot> {
-        let behind = || {
-            Error::unsupported("this desktop pictures only the window in front; switch to it first")
-        };
+        let behind = "this desktop pictures only the window in front; switch to it first";
         let (window, portal) = (&found.owned.window, &self.shell.portal);
         if !window.active {
-            return Err(behind());
+            // With no keyboard, the window may be in front and not know until it is given the focus.
+            return Err(match self.shell.has_keyboard(deadline).await? {
+                true => Error::unavailable(behind),
+                false => Error::unsupported(behind),
+            });
         }
         let bounds = window.bounds;
         let image = match found.screen {
@@ -96,7 +110,7 @@ impl Camera {
             Route::Native(now) if now.owned.window.active && now.owned.window.bounds == bounds => {
                 Ok(Screenshot { image, bounds })
             }
-            _ => Err(behind()),
+            _ => Err(Error::unavailable(behind)),
         }
     }
 }
@@ -106,16 +120,36 @@ impl Capture for Camera {
     async fn screenshot(&self, window: WindowId, deadline: &Deadline) -> Result<Screenshot> {
         match self.shell.route(window, deadline).await? {
             Route::Sway(sway) if self.shell.protocols.screencopy => {
+                if let Some((x11, xid)) = self.in_xwayland(window, deadline).await? {
+                    return x11.capture.screenshot(xid, deadline).await;
+                }
                 let work =
                     move |link: &mut Link, job: &_| screencopy::window(link, &sway, window, job);
                 self.screen.run(deadline, work).await
             }
-            Route::Sway(_) => Err(Error::unsupported(
+            Route::Sway(_) => Err(Error::unavailable(
                 "sway withholds screenshots from sandboxed programs; run deskhand outside the sandbox",
             )),
             Route::Xwayland(x11) => x11.capture.screenshot(window, deadline).await,
             Route::Native(found) => self.front_window(found, deadline).await,
         }
+    }
+
+    async fn bystanders(&self, window: WindowId, deadline: &Deadline) -> Result<Bystanders> {
+        let nobody = Bystanders::Processes(Vec::new());
+        let Some(scene) = self.shell.scene(deadline).await? else {
+            return Ok(match self.shell.route(window, deadline).await? {
+                Route::Native(found) if found.screen.is_some() => Bystanders::Unknown,
+                _ => nobody,
+            });
+        };
+        if self.in_xwayland(window, deadline).await?.is_some() {
+            return Ok(nobody);
+        }
+        let showing = scene.views.iter().filter(|view| view.visible);
+        Ok(Bystanders::Processes(
+            showing.map(|it| it.owned.pid).collect(),
+        ))
     }
 
     async fn recognize(&self, image: &RgbImage, deadline: &Deadline) -> Result<Vec<Phrase>> {

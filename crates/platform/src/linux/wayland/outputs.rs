@@ -21,7 +21,8 @@ pub struct Output {
     pub transform: Transform,
     global: u32,
     pixels: (i32, i32),
-    logical: (i32, i32),
+    /// In the units that the compositor lays monitors out in.
+    pub logical: (i32, i32),
     scale: i32,
 }
 
@@ -30,9 +31,18 @@ impl Output {
     pub fn size(&self) -> (i32, i32) {
         let (width, height) = self.logical;
         // Without fractional scaling, GNOME lays its monitors out in pixels.
-        let in_pixels = self.pixels == (width, height) || self.pixels == (height, width);
-        let unit = if in_pixels { self.scale.max(1) } else { 1 };
+        let unit = if self.is_scaled() {
+            1
+        } else {
+            self.scale.max(1)
+        };
         (width / unit, height / unit)
+    }
+
+    /// Whether the compositor's units differ from the monitor's pixels.
+    pub fn is_scaled(&self) -> bool {
+        let (width, height) = self.logical;
+        self.pixels != (width, height) && self.pixels != (height, width)
     }
 }
 

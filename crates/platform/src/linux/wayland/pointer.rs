@@ -11,7 +11,7 @@ use wayland_protocols_wlr::virtual_pointer::v1::client::{
 
 use super::link::{Link, now};
 use crate::{
-    Button, Gesture, Result,
+    Button, Error, ErrorKind, Gesture, Result,
     linux::display::{DRAG_PAUSE, Job, drag_path, process},
 };
 
@@ -23,6 +23,13 @@ const NOTCH: f64 = 15.0;
 
 /// How long an app may take to start listening to a pointer that has just appeared.
 const APP_WAIT: Duration = Duration::from_millis(300);
+
+/// How long a move may take to wake the app that gets it.
+const WAKE_WAIT: Duration = Duration::from_millis(150);
+
+/// An app wakes by itself now and then, but seldom for this many moves in a row.
+const WAKES_NEEDED: usize = 4;
+const MISSES_ALLOWED: usize = 3;
 
 /// Each call returns once the compositor has handled it.
 pub trait Pointer {
@@ -39,8 +46,16 @@ pub trait Pointer {
 pub struct Stage {
     /// All outputs together.
     pub screen: Rect,
-    /// The app under the gesture's start.
-    pub pid: Option<u32>,
+    pub recipient: Option<Recipient>,
+}
+
+/// The window under the gesture's start.
+#[derive(Clone, Copy)]
+pub struct Recipient {
+    pub pid: u32,
+    /// The process that the compositor sends the window's events to.
+    pub listener: Option<u32>,
+    pub bounds: Rect,
 }
 
 impl Stage {
@@ -51,8 +66,9 @@ impl Stage {
         // move corrects that, and compositors drop one that goes nowhere.
         self.aim_within(pointer, start, 0.25)?;
         self.aim(pointer, start)?;
-        if let Some(pid) = self.pid {
-            process::wait_until_idle(pid, APP_WAIT, job, || self.aim(pointer, start))?;
+        if let Some(recipient) = self.recipient {
+            process::wait_until_idle(recipient.pid, APP_WAIT, job, || self.aim(pointer, start))?;
+            self.check_reaches(pointer, recipient, start, job)?;
         }
         match gesture {
             Gesture::Click { button, count, .. } => (0..count).try_for_each(|_| {
@@ -90,6 +106,46 @@ impl Stage {
                 dragged.and(pointer.button(LEFT, false))
             }
         }
+    }
+
+    /// No compositor tells where its panels and notifications are. But a move over a window wakes
+    /// its app, so an app that sleeps through the moves would not get the click either.
+    fn check_reaches(
+        &self,
+        pointer: &mut dyn Pointer,
+        Recipient {
+            listener, bounds, ..
+        }: Recipient,
+        at: Point,
+        job: &Job,
+    ) -> Result<()> {
+        // The compositor keeps the moves over its own title bars.
+        let Some(listener) = listener.filter(|_| bounds.contains(at)) else {
+            return Ok(());
+        };
+        let beside = Point {
+            x: at.x + if at.x < bounds.center().x { 1 } else { -1 },
+            ..at
+        };
+        let (mut wakes, mut misses) = (0, 0);
+        for point in [beside, at].into_iter().cycle() {
+            match process::is_woken_by(listener, WAKE_WAIT, job, || self.aim(pointer, point))? {
+                true => wakes += 1,
+                false => (wakes, misses) = (0, misses + 1),
+            }
+            if wakes == WAKES_NEEDED {
+                return self.aim(pointer, at);
+            } else if misses > MISSES_ALLOWED {
+                break;
+            }
+        }
+        Err(Error::new(
+            ErrorKind::Covered,
+            format!(
+                "the pointer does not reach the app at {at}: a panel, a notification or another \
+                 window lies over it. Nothing was sent; wait for that to go, or use refs or keys"
+            ),
+        ))
     }
 
     /// At the middle of the pixel, so that rounding cannot land on its neighbour.

@@ -1,6 +1,9 @@
 //! A window's pixels, cut from a copy of the output that it is on.
 
-use std::os::{fd::AsFd, unix::fs::FileExt};
+use std::{
+    os::{fd::AsFd, unix::fs::FileExt},
+    time::Duration,
+};
 
 use deskhand_tree::Rect;
 use image::imageops;
@@ -25,6 +28,10 @@ use crate::{
     linux::display::{Job, blank, process},
 };
 
+/// sway reports a new layout at once, and draws it when the apps are ready or after 0.2 s. It may
+/// first have to finish the layout before.
+const LAYOUT_DELAY: Duration = Duration::from_millis(450);
+
 /// What the compositor has said about the copy under way.
 #[derive(Default)]
 pub struct Copying {
@@ -43,21 +50,20 @@ struct Shape {
 
 pub fn window(link: &mut Link, sway: &Sway, id: WindowId, job: &Job) -> Result<Screenshot> {
     let mut taken = None;
-    job.until(PATIENCE, || {
+    job.until(PATIENCE * 2, || {
         taken = window_at_rest(link, sway, id, job)?;
         Ok(taken.is_some())
     })?;
-    taken.ok_or_else(|| Error::failed("the window moved while its picture was taken; try again"))
+    taken.ok_or_else(|| Error::failed("windows kept moving while the picture was taken; try again"))
 }
 
-/// `None` if it moved meanwhile. A new window does, when sway first draws its title bar.
+/// `None` if any window moved meanwhile. A new window does, when sway first draws its title bar.
 fn window_at_rest(
     link: &mut Link,
     sway: &Sway,
     id: WindowId,
     job: &Job,
 ) -> Result<Option<Screenshot>> {
-    process::let_draw(sway.scene()?.view(id)?.owned.pid, job, || link.round_trip())?;
     let scene = sway.scene()?;
     let view = scene.view(id)?;
     let in_front =
@@ -78,15 +84,17 @@ fn window_at_rest(
         y: bounds.y - area.y,
         ..bounds
     };
+    let has_changed = || Ok(!sway.scene()?.is_laid_out_as(&scene));
+    if job.until(LAYOUT_DELAY, has_changed)? {
+        return Ok(None);
+    }
+    process::let_draw(view.owned.pid, job, || link.round_trip())?;
     let image = copy(link, Some(output.as_str()), region, job)?;
-
-    let after = sway.scene()?;
-    let now = after.view(id)?;
-    if !now.visible || now.owned.window.bounds != view.owned.window.bounds {
+    if has_changed()? {
         return Ok(None);
     }
     let mut screenshot = Screenshot { image, bounds };
-    for cover in covers(&scene, view).chain(covers(&after, now)) {
+    for cover in covers(&scene, view) {
         blank(&mut screenshot, cover);
     }
     Ok(Some(screenshot))

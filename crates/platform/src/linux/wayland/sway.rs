@@ -1,6 +1,7 @@
 //! sway's IPC, which tells where windows are and arranges them.
 
 use std::{
+    collections::HashMap,
     env,
     io::{self, Read, Write},
     os::unix::net::UnixStream,
@@ -269,6 +270,15 @@ impl Scene {
 
     pub fn view(&self, id: WindowId) -> Result<&View> {
         (self.views.iter().find(|view| view.owned.window.id == id)).ok_or_else(window_gone)
+    }
+
+    pub fn is_laid_out_as(&self, other: &Self) -> bool {
+        let layout = |scene: &Self| {
+            let showing = scene.views.iter().filter(|it| it.visible);
+            let places = showing.map(|it| (it.owned.window.id, (it.owned.window.bounds, it.layer)));
+            places.collect::<HashMap<_, _>>()
+        };
+        layout(self) == layout(other)
     }
 
     pub fn view_at(&self, point: Point) -> Option<&View> {

@@ -11,7 +11,7 @@ use super::{
     link::{self, Link, Protocols},
     no_places,
     places::Layout,
-    portal::{Portal, remote_desktop::RemoteDesktop},
+    portal::{Portal, aim::Monitor, remote_desktop::RemoteDesktop},
     sway::{Scene, Sway},
 };
 use crate::{
@@ -112,6 +112,12 @@ impl Shell {
         self.xwayland.get()
     }
 
+    /// The process that takes the compositor's events for X11 windows. It owns their root.
+    pub async fn xwayland_pid(&self, deadline: &Deadline) -> Option<u32> {
+        let ask = |_: &mut Sources, _: &Job| x11::Server::connect().and_then(|x| x.pid(x.root));
+        self.questions.run(deadline, ask).await.ok().flatten()
+    }
+
     pub async fn route(&self, id: WindowId, deadline: &Deadline) -> Result<Route<'_>> {
         if let Some(sway) = &self.sway {
             return Ok(Route::Sway(sway.clone()));
@@ -143,15 +149,25 @@ impl Shell {
                 screen: Some(screen),
                 outdated: false,
             }) if owned.window.bounds.contains(point) => Ok((owned, screen)),
-            _ => Err(no_places("aiming the pointer there")),
+            _ => Err(Error::unsupported(no_places("aiming the pointer there"))),
         }
+    }
+
+    /// `None` if there are several.
+    pub async fn monitor(&self, deadline: &Deadline) -> Result<Option<Monitor>> {
+        let ask = |it: &mut Sources, _: &Job| Monitor::only(&mut it.link);
+        self.questions.run(deadline, ask).await
+    }
+
+    pub async fn has_keyboard(&self, deadline: &Deadline) -> Result<bool> {
+        let ask =
+            |it: &mut Sources, _: &Job| it.link.round_trip().map(|()| it.link.events.has_keyboard);
+        self.questions.run(deadline, ask).await
     }
 
     /// With no keyboard, as on a tablet, apps are not told who has the focus. The portal plugs one in.
     async fn gets_focus_with_a_keyboard(&self, id: WindowId, deadline: &Deadline) -> Result<bool> {
-        let ask =
-            |it: &mut Sources, _: &Job| it.link.round_trip().map(|()| it.link.events.has_keyboard);
-        if self.questions.run(deadline, ask).await? {
+        if self.has_keyboard(deadline).await? {
             return Ok(false);
         }
         self.remote.session(deadline).await?;

@@ -8,8 +8,8 @@ use x11rb::{
 
 use super::server::{Server, unless_gone};
 use crate::{
-    Error, Result, RgbImage, Screenshot,
-    linux::display::{Job, blank, process},
+    Error, ErrorKind, Result, RgbImage, Screenshot,
+    linux::display::{Job, blank},
 };
 
 /// Something that lies over a window.
@@ -26,9 +26,6 @@ impl Server {
                 "the window is minimised or on another workspace",
             ));
         }
-        if let Some(pid) = self.pid(window)? {
-            process::let_draw(pid, job, || self.round_trip())?;
-        }
         let whole = self.geometry(window)?;
         let bounds = (self.bounds(window)?.intersection(self.geometry(self.root)?))
             .ok_or_else(|| Error::failed("the window is off the screen; move it back first"))?;
@@ -39,7 +36,22 @@ impl Server {
         {
             return Err(Error::unsupported("another window covers this one"));
         }
-        let undrawn = self.await_repaint(window, job)?;
+        let just_raised = self.was_just_raised(window);
+        let mut undrawn = self.await_repaint(window, job)?;
+        if !self.has_caught_up(window, job)? {
+            if undrawn.is_empty() && !just_raised {
+                return Err(Error::new(
+                    ErrorKind::Unresponsive,
+                    "the app is hung, so its window may hold the pixels of others; wait for it",
+                ));
+            }
+            // A window that was raised shows as grey until its app draws.
+            undrawn.push(bounds);
+        }
+        // The app may have moved or resized the window meanwhile.
+        if self.geometry(window)? != whole {
+            return job.check().and_then(|()| self.screenshot(window, job));
+        }
         let inside = Rect {
             x: bounds.x - whole.x,
             y: bounds.y - whole.y,
@@ -55,14 +67,18 @@ impl Server {
 
     /// Where a window holds pixels that are not its own. A compositor keeps each window's apart.
     pub fn hidden_parts(&self, window: Window) -> Result<Vec<Rect>> {
-        let compositor = self.atom(&format!("_NET_WM_CM_S{}", self.screen))?;
-        if self.link.get_selection_owner(compositor)?.reply()?.owner != x11rb::NONE {
+        if self.has_compositor()? {
             return Ok(Vec::new());
         }
         if !self.is_viewable(window)? {
             return Ok(vec![self.bounds(window)?]);
         }
         Ok(self.covers(window)?.iter().map(|it| it.bounds).collect())
+    }
+
+    pub fn has_compositor(&self) -> Result<bool> {
+        let compositor = self.atom(&format!("_NET_WM_CM_S{}", self.screen))?;
+        Ok(self.link.get_selection_owner(compositor)?.reply()?.owner != x11rb::NONE)
     }
 
     fn pid_in_front(&self) -> Result<Option<u32>> {

@@ -146,7 +146,7 @@ impl Devices {
         self.x.wait_for_free_hands(job)?;
         job.check()?;
         self.trip.borrow_mut().extend(self.position()?, gesture);
-        self.move_to(start)?;
+        self.arrive_at(start, job)?;
         let proceed = || user.check().and_then(|()| job.sending());
         let click = |button: u8, count: u32| {
             let button = self.physical(button)?;
@@ -184,6 +184,7 @@ impl Devices {
                     thread::sleep(DRAG_PAUSE);
                     Ok(())
                 });
+                let dragged = dragged.and_then(|()| self.arrive_at(to, job));
                 if dragged.is_err() {
                     // Dropping it where it was picked up does the least.
                     self.move_to(from)?;
@@ -209,6 +210,24 @@ impl Devices {
         let pointer = self.x.link.query_pointer(self.x.root)?.reply()?;
         let (x, y) = (pointer.root_x.into(), pointer.root_y.into());
         Ok(Point { x, y })
+    }
+
+    /// The server keeps the pointer out of gaps between monitors and within a grab's window, and
+    /// XWayland may pass the move on to a compositor that scales it.
+    fn arrive_at(&self, point: Point, job: &Job) -> Result<()> {
+        let has_arrived = || {
+            self.move_to(point)?;
+            let now = self.position()?;
+            Ok(now.x.abs_diff(point.x) <= 1 && now.y.abs_diff(point.y) <= 1)
+        };
+        match job.until(PATIENCE, has_arrived)? {
+            true => Ok(()),
+            false => Err(Error::unsupported(format!(
+                "the pointer stops at {} when it is sent to {point}: no monitor shows that point, \
+                 a program confines the pointer, or the desktop scales it. Use refs or keys",
+                self.position()?
+            ))),
+        }
     }
 
     fn move_to(&self, point: Point) -> Result<()> {

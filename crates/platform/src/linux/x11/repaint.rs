@@ -1,21 +1,38 @@
-//! Without a compositor, a raised window holds the pixels of what covered it until its app has
-//! drawn there again. The server's damage reports tell when that is.
+//! Without a compositor, a window holds the pixels of what covered it until its app has drawn
+//! there again. For a window that we raised, the server's damage reports tell when that is. For any
+//! other, only the app's answer to a ping does.
 
-use std::{mem, time::Instant};
+use std::{
+    mem, thread,
+    time::{Duration, Instant},
+};
 
 use deskhand_tree::Rect;
 use x11rb::{
     NONE,
     connection::Connection,
     protocol::{
+        Event,
         damage::{self, ConnectionExt as _, ReportLevel},
         xfixes::{self, ConnectionExt as _, RegionWrapper},
-        xproto::{BackingStore, ConnectionExt as _, Rectangle, Window},
+        xproto::{
+            BackingStore, ChangeWindowAttributesAux, ConnectionExt as _, EventMask, Rectangle,
+            Window,
+        },
     },
 };
 
-use super::server::Server;
-use crate::{PATIENCE, Result, linux::display::Job};
+use super::server::{Server, ping_answers};
+use crate::{
+    PATIENCE, Result,
+    linux::display::{Job, process},
+};
+
+/// Toolkits draw at their next frame, a little after they have heard that they must.
+const NEXT_FRAMES: Duration = Duration::from_millis(50);
+
+/// Sets our pings apart from those of the input connection, which counts up from 1.
+const PING: u32 = u32::MAX;
 
 /// A window that was raised from under another.
 pub struct Repaint {
@@ -60,6 +77,11 @@ impl Server {
         self.round_trip()
     }
 
+    /// The reports alone do not tell: a window manager's animation counts as drawing.
+    pub fn was_just_raised(&self, window: Window) -> bool {
+        (self.repaints.get(&window)).is_some_and(|it| it.since.elapsed() < PATIENCE * 5)
+    }
+
     /// Waits for a raised window to draw itself. Gives the areas of the screen where it has not.
     pub fn await_repaint(&self, window: Window, job: &Job) -> Result<Vec<Rect>> {
         let Some(repaint) = self.repaints.get(&window) else {
@@ -80,6 +102,49 @@ impl Server {
             Ok(undrawn.is_empty())
         })?;
         Ok(undrawn)
+    }
+
+    /// Lets the app draw. False if it is hung, and any part of its window may then be another's.
+    pub fn has_caught_up(&self, window: Window, job: &Job) -> Result<bool> {
+        let pid = self.pid(window)?;
+        let let_draw = || {
+            pid.map_or(Ok(()), |pid| {
+                process::let_draw(pid, job, || self.round_trip())
+            })
+        };
+        if self.has_compositor()? || self.keeps_own_pixels(window)? {
+            return let_draw().map(|()| true);
+        }
+        if self.speaks(window, self.atoms._NET_WM_PING)? {
+            if !self.answers_ping(window, job)? {
+                return Ok(false);
+            }
+            thread::sleep(NEXT_FRAMES);
+            return self.answers_ping(window, job);
+        }
+        let_draw()?;
+        Ok(!pid.is_some_and(process::is_stopped))
+    }
+
+    fn answers_ping(&self, window: Window, job: &Job) -> Result<bool> {
+        let listen = |events| {
+            let options = ChangeWindowAttributesAux::new().event_mask(events);
+            self.link.change_window_attributes(self.root, &options)
+        };
+        let ping = [self.atoms._NET_WM_PING, PING, window, 0, 0];
+        listen(ping_answers())?;
+        let answered = self.tell_app(window, ping).and_then(|()| {
+            job.until(PATIENCE, || {
+                let mut answered = false;
+                while let Some(event) = self.link.poll_for_event()? {
+                    answered |= matches!(event, Event::ClientMessage(it) if it.data.as_data32()[..3] == ping[..3]);
+                }
+                Ok(answered)
+            })
+        });
+        listen(EventMask::NO_EVENT)?;
+        self.link.flush()?;
+        answered
     }
 
     fn undrawn(&self, repaint: &Repaint, except: &[Rectangle]) -> Result<Vec<Rectangle>> {

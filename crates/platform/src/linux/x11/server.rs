@@ -148,6 +148,11 @@ impl Server {
     }
 }
 
+/// The root's events that bring answers to pings. GTK answers to the first, and Qt to the second.
+pub fn ping_answers() -> EventMask {
+    EventMask::SUBSTRUCTURE_NOTIFY | EventMask::STRUCTURE_NOTIFY
+}
+
 pub fn xid(window: WindowId) -> Result<Window> {
     Window::try_from(window.0).map_err(|_| window_gone())
 }

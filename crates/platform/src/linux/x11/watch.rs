@@ -28,7 +28,7 @@ use x11rb::{
 };
 use xkeysym::Keysym;
 
-use super::server::Server;
+use super::server::{Server, ping_answers};
 use crate::{Result, UserEvent, linux::display::interrupted};
 
 /// A window manager can hold our events back for a moment, but not for this long.
@@ -240,8 +240,7 @@ impl Watch {
         let mut answers = EventMask::NO_EVENT;
         let mut presses = XIEventMask::RAW_KEY_PRESS | XIEventMask::RAW_KEY_RELEASE;
         if all {
-            // GTK answers a ping to the first, and Qt to the second.
-            answers = EventMask::SUBSTRUCTURE_NOTIFY | EventMask::STRUCTURE_NOTIFY;
+            answers = ping_answers();
             presses |= XIEventMask::RAW_BUTTON_PRESS;
         }
         let Server { link, root, .. } = &*self.x;

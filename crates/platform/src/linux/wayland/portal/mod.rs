@@ -1,5 +1,7 @@
 //! The desktop portals, by which GNOME and KDE let a program act with the user's consent.
 
+pub(super) mod aim;
+mod caps_lock;
 mod clipboard;
 pub(super) mod keyboard;
 pub(super) mod remote_desktop;

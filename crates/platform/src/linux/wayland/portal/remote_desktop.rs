@@ -22,10 +22,17 @@ use wayland_client::protocol::wl_pointer::Axis;
 use xkeysym::Keysym;
 use zbus::zvariant::{DynamicType, OwnedObjectPath};
 
-use super::{Options, Portal, REMEDY, Results, SESSION, clipboard, field, still_asking};
+use super::{
+    Options, Portal, REMEDY, SESSION,
+    aim::{Monitor, Stream},
+    caps_lock::CapsLock,
+    clipboard, field, still_asking,
+};
 use crate::{
-    Deadline, Error, ErrorKind, Result, clipboard::Clipboard, folders,
-    linux::wayland::pointer::Pointer,
+    Deadline, Error, ErrorKind, Result,
+    clipboard::Clipboard,
+    folders,
+    linux::wayland::{link::Link, pointer::Pointer},
 };
 
 const SCREEN_CAST: &str = "org.freedesktop.portal.ScreenCast";
@@ -51,25 +58,9 @@ pub struct Session {
     path: OwnedObjectPath,
     clipboard: Option<Clipboard>,
     /// `None` if the user did not share both the pointer and the screen.
-    monitor: Option<Monitor>,
+    stream: Option<Stream>,
+    pub caps_lock: CapsLock,
     closed: Arc<AtomicBool>,
-}
-
-/// The portal aims the pointer only within a stream of the screen. Its pixels are never opened.
-#[derive(Clone, Copy)]
-struct Monitor {
-    stream: u32,
-    size: (i32, i32),
-}
-
-impl Monitor {
-    fn of(granted: &mut Results) -> Option<Self> {
-        let (stream, mut about) = field::<Vec<(u32, Results)>>(granted, "streams")?.pop()?;
-        Some(Self {
-            stream,
-            size: field(&mut about, "size")?,
-        })
-    }
 }
 
 impl RemoteDesktop {
@@ -98,6 +89,12 @@ impl RemoteDesktop {
                 }
             };
         deadline.run(opening).await.map_err(still_asking)?
+    }
+
+    /// That of the last session, without opening one.
+    pub fn stream(&self) -> Option<Stream> {
+        let opening = self.opening.lock();
+        opening.as_ref()?.peek()?.as_ref().ok()?.stream
     }
 }
 
@@ -163,10 +160,11 @@ impl Session {
         let clipboard =
             clipboard.filter(|_| field(&mut granted, "clipboard_enabled") == Some(true));
         let session = Self {
+            caps_lock: CapsLock::find(&portal).await,
             portal,
             path,
             clipboard,
-            monitor: Monitor::of(&mut granted).filter(|_| devices & POINTER != 0),
+            stream: Stream::of(&mut granted).filter(|_| devices & POINTER != 0),
             closed,
         };
         // Compositors plug the keyboard in at its first key, and apps need a moment to notice it.
@@ -174,10 +172,27 @@ impl Session {
         Ok(Arc::new(session))
     }
 
+    /// Refuses if the pointer would not land where it is aimed.
+    pub async fn check_aim(&self, monitor: Monitor) -> Result<()> {
+        monitor.check_scale(self.stream)?;
+        if self.stream.is_none_or(|stream| monitor.is_shown_by(stream)) {
+            return Ok(());
+        }
+        // Otherwise the desktop would repeat this choice unasked.
+        self.closed.store(true, Ordering::SeqCst);
+        self.portal.close(&self.path).await;
+        Consent::forget();
+        Err(Error::new(
+            ErrorKind::NoPermission,
+            "what was shared is not the whole monitor as it is now, so the pointer would land in \
+             the wrong place. Try again, and share the whole monitor when the desktop asks",
+        ))
+    }
+
     pub fn clipboard(&self) -> Result<&Clipboard> {
         self.clipboard.as_ref().ok_or_else(|| {
             Error::unsupported(
-                "on this desktop, text goes by the clipboard if Caps Lock is on or one of your \
+                "on this desktop, text goes by the clipboard if Caps Lock may be on or one of your \
                  keyboard layouts lacks it, and its portal does not share the clipboard. Use set, \
                  or allow clipboard access when the desktop asks",
             )
@@ -221,16 +236,18 @@ impl Session {
     }
 }
 
-impl Pointer for (&Session, &Handle) {
+impl Pointer for (&Session, &Handle, &mut Link) {
     fn move_to(&mut self, x: f64, y: f64) -> Result<()> {
-        let Some(Monitor { stream, size }) = self.0.monitor else {
+        let Some(Stream { id, size, .. }) = self.0.stream else {
             let cause = "the desktop did not share both its pointer and its screen, and aiming takes both. Use refs or keys";
             return Err(Error::new(ErrorKind::NoPermission, cause));
         };
         let (x, y) = (x * f64::from(size.0), y * f64::from(size.1));
-        let arguments = (&self.0.path, Options::new(), stream, x, y);
+        let arguments = (&self.0.path, Options::new(), id, x, y);
         self.1
-            .block_on(self.0.notify("NotifyPointerMotionAbsolute", &arguments))
+            .block_on(self.0.notify("NotifyPointerMotionAbsolute", &arguments))?;
+        // The portal answers before the compositor has the move, so wait for a busy one.
+        self.2.round_trip()
     }
 
     fn button(&mut self, button: u32, pressed: bool) -> Result<()> {

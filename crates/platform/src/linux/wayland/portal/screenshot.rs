@@ -18,7 +18,7 @@ const ACTIVE_WINDOW: u32 = 8;
 pub async fn active_window(portal: &Arc<Portal>, deadline: &Deadline) -> Result<RgbImage> {
     let targets = portal.number(INTERFACE, "AvailableTargets", deadline).await;
     if targets.is_none_or(|targets| targets & ACTIVE_WINDOW == 0) {
-        return Err(no_places("a screenshot of this window"));
+        return Err(Error::unavailable(no_places("a screenshot of this window")));
     }
     take(
         portal,
@@ -36,7 +36,7 @@ pub async fn area(
     deadline: &Deadline,
 ) -> Result<RgbImage> {
     if !portal.offers(INTERFACE, deadline).await {
-        return Err(Error::unsupported(format!(
+        return Err(Error::unavailable(format!(
             "this Wayland desktop has no Screenshot portal; {REMEDY}"
         )));
     }
