@@ -1,19 +1,23 @@
 //! Measures how well one tree heals, by changing it in known ways.
+//!
+//! Each target is sought from what a flow would store for it: the tree with most text as digests.
 
-use std::ops::AddAssign;
+use std::{cell::RefCell, ops::AddAssign, rc::Rc};
 
 use fastrand::Rng;
 use foldhash::HashMap;
 use serde::{Serialize, ser::SerializeMap};
 
 use crate::{
-    Baseline, Caution, Element,
+    Baseline, Caution, Element, MAX_NAME_CHARS, Matching, Recognised, Redaction,
     ablation::{Change, Tracked},
     heal,
+    index::Index,
 };
 
 /// How many changed trees are made for each scenario that changes a whole tree.
 const ROUNDS: usize = 20;
+const SALT: &str = "calibration";
 const REFERENCE_CHANGES: [Change; 5] = [
     Change::Id,
     Change::Name,
@@ -298,6 +302,8 @@ pub fn calibrate(tree: &Element, max_targets: usize, seed: u64) -> Calibration {
 struct Trial {
     tracked: Tracked,
     old: Element,
+    /// By target.
+    stored: RefCell<HashMap<usize, Rc<Element>>>,
 }
 
 impl Trial {
@@ -305,7 +311,22 @@ impl Trial {
         Self {
             old: tracked.clone().finish().0,
             tracked,
+            stored: RefCell::default(),
         }
+    }
+
+    /// The tree that a flow keeps for a step whose selector has the target's name.
+    fn stored(&self, target: usize) -> Rc<Element> {
+        let redact = || {
+            let ([tree, _], ..) = Index::both(&self.old, &Element::default());
+            let path = tree.path(target);
+            let name = self.old.at(&path).map(|element| element.name.clone());
+            let named = Vec::from_iter(name.filter(|it| it.chars().count() <= MAX_NAME_CHARS));
+            let redaction = Redaction::new(&self.old, &[path], &named, SALT);
+            Rc::new(self.old.with_texts(&|text| Some(redaction.apply(text))))
+        };
+        let mut stored = self.stored.borrow_mut();
+        stored.entry(target).or_insert_with(redact).clone()
     }
 
     fn run(
@@ -319,15 +340,24 @@ impl Trial {
         changed.scramble_ids(rng);
         let (new, origins) = changed.finish();
         let baseline = Baseline::new(&self.old, &new);
-        let [balanced, strict] =
-            [Caution::Balanced, Caution::Strict].map(|caution| heal(&self.old, &new, caution));
         let mut scores = Scores::default();
+        let mut last: Option<([Element; 2], [Matching; 2])> = None;
         for &target in targets {
             let truth = origins.iter().position(|&origin| origin == Some(target));
-            for (tally, matching) in [
-                (&mut scores.balanced, &balanced),
-                (&mut scores.strict, &strict),
-            ] {
+            let stored = self.stored(target);
+            let recognised = Recognised::new(&stored, &new, SALT, |_| Vec::new());
+            let trees = recognised.restore(&stored, &new);
+            // Most targets get the same trees back, and so the same matches.
+            let (_, matchings) = match last.take().filter(|(earlier, _)| *earlier == trees) {
+                Some(same) => last.insert(same),
+                None => {
+                    let cautions = [Caution::Balanced, Caution::Strict];
+                    let matchings = cautions.map(|it| heal(&trees[0], &trees[1], it));
+                    last.insert((trees, matchings))
+                }
+            };
+            let tallies = [&mut scores.balanced, &mut scores.strict];
+            for (tally, matching) in tallies.into_iter().zip(matchings) {
                 let outcome = matching.outcomes[target];
                 tally.count(
                     truth,

@@ -51,6 +51,30 @@ impl Element {
         path.iter()
             .try_fold(self, |element, &index| element.children.get(index))
     }
+
+    /// Each name, label and id in it once, in reading order.
+    pub(crate) fn distinct_texts(&self) -> Vec<&str> {
+        let mut seen = foldhash::HashSet::default();
+        let texts = self.walk().flat_map(|it| [&*it.name, &it.label, &it.id]);
+        texts
+            .filter(|&text| !text.trim().is_empty() && seen.insert(text))
+            .collect()
+    }
+
+    /// A copy in which each name, label and id is replaced, where `change` gives another.
+    #[must_use]
+    pub fn with_texts(&self, change: &impl Fn(&str) -> Option<String>) -> Self {
+        let changed = |text: &String| change(text).unwrap_or_else(|| text.clone());
+        Self {
+            control_type: self.control_type.clone(),
+            name: changed(&self.name),
+            label: changed(&self.label),
+            id: changed(&self.id),
+            class: self.class.clone(),
+            children: Vec::from_iter(self.children.iter().map(|it| it.with_texts(change))),
+            ..*self
+        }
+    }
 }
 
 /// What a node is called. A cell, a paragraph or a status line has no name but what it says.

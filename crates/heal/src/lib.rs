@@ -2,7 +2,8 @@
 //!
 //! [`heal`] matches two trees of [`Element`]s one to one, and gives a [`Finding`] for each old
 //! element: a [`Verdict`] and its [`Evidence`]. [`TreeFile`] reads trees, [`to_uitree`] writes
-//! them, and [`calibrate`] measures how well one heals. Nothing here does I/O.
+//! them, and [`calibrate`] measures how well one heals. A tree that is to be stored goes through a
+//! [`Redaction`], and is matched later with the help of [`Recognised`]. Nothing here does I/O.
 //!
 //! ```
 //! use deskhand_heal::{Caution, Element, Verdict, heal};
@@ -25,6 +26,7 @@
 mod ablation;
 mod baseline;
 mod calibration;
+mod digest;
 mod element;
 mod evidence;
 mod file;
@@ -35,6 +37,8 @@ mod locators;
 mod matching;
 mod names;
 mod pairs;
+mod recognise;
+mod redact;
 mod scope;
 mod search;
 mod twins;
@@ -43,11 +47,14 @@ mod vocabulary;
 
 pub use baseline::Baseline;
 pub use calibration::{Calibration, Scenario, ScenarioScores, Scores, Tally, calibrate};
+pub use digest::{digest_of, is_digest};
 pub use element::{Element, name_of};
 pub use evidence::{Evidence, Signal};
 pub use file::{FileError, MAX_FILE_BYTES, TreeFile, decode, parse_json};
 pub use locators::{Locator, heal_locators};
 use matching::Outcome;
 pub use matching::{Caution, Doubt, Finding, Matching, Verdict, heal};
-pub use names::is_rewording;
+pub use names::{is_rewording, shortened};
+pub use recognise::Recognised;
+pub use redact::{MAX_NAME_CHARS, Redaction, strings_together};
 pub use uitree::to_uitree;

@@ -108,6 +108,12 @@ impl Links {
         (outer..self.end(outer)).contains(&inner)
     }
 
+    /// The element that these child indices lead to from the root.
+    pub fn at(&self, path: &[usize]) -> Option<At> {
+        path.iter()
+            .try_fold(0, |parent, &index| self.children(parent).nth(index))
+    }
+
     /// The child indices that lead to it from the root.
     pub fn path(&self, at: At) -> Vec<usize> {
         let lineage = std::iter::once(at).chain(self.ancestors(at));

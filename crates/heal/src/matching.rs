@@ -158,10 +158,7 @@ impl Matching {
 
     /// The finding for the old element at this path.
     pub fn find(&self, path: &[usize]) -> Option<Finding> {
-        let old = path.iter().try_fold(0, |parent, &index| {
-            self.links[0].children(parent).nth(index)
-        })?;
-        Some(self.finding(old))
+        Some(self.finding(self.links[0].at(path)?))
     }
 
     fn finding(&self, old: At) -> Finding {

@@ -55,6 +55,39 @@ pub fn is_rewording(old: &str, new: &str) -> bool {
     compare(old, new, false) != Signal::Different
 }
 
+/// Whether one normalized name is the other with a word or two more, whatever those mean.
+pub(crate) fn extends(a: &str, b: &str) -> bool {
+    let mut both = [words(a), words(b)];
+    both.sort_by_key(Vec::len);
+    let [short, long] = both;
+    !short.is_empty()
+        && (1..=2).contains(&(long.len() - short.len()))
+        && short.iter().all(|word| long.contains(word))
+        && literals(&short).eq(literals(&long))
+}
+
+/// What a short text may have been before it gained a word or two.
+pub fn shortened(text: &str) -> Vec<String> {
+    const MAX_WORDS: usize = 10;
+    let words = Vec::from_iter(text.split_whitespace());
+    let count = if words.len() > MAX_WORDS {
+        0
+    } else {
+        words.len()
+    };
+    let pairs = (0..count).flat_map(|first| (first..count).map(move |second| [first, second]));
+    let without = |dropped: [usize; 2]| {
+        let kept = (0..count).filter(|at| !dropped.contains(at));
+        Vec::from_iter(kept.map(|at| words[at])).join(" ")
+    };
+    pairs.map(without).filter(|text| !text.is_empty()).collect()
+}
+
+/// Whether a normalized name has a number, a file name or an address.
+pub(crate) fn has_literal(name: &str) -> bool {
+    literals(&words(name)).next().is_some()
+}
+
 /// The share of words that two names have in common, from 0 to 1.
 pub(crate) fn overlap(old: &str, new: &str) -> f32 {
     let (old, new) = (words(old), words(new));

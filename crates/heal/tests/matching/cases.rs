@@ -3,9 +3,11 @@
 use deskhand_heal::{Caution, Element, heal};
 use deskhand_tree::{Rect, Role};
 
+use crate::redaction::{restored, stored};
+
 /// Reads `role name [ children ]`, with commas between siblings, into a window. Each element lies
 /// below the one before, so those after a removed one slide up. `*` marks the target, and `#` an id.
-fn window(text: &str) -> (Element, Option<Vec<usize>>) {
+pub fn window(text: &str) -> (Element, Option<Vec<usize>>) {
     let mut open = vec![Element::new(Role::Window, "Shop")];
     let mut target = None;
     let mut y = 0;
@@ -35,7 +37,8 @@ fn window(text: &str) -> (Element, Option<Vec<usize>>) {
     (open.remove(0), target)
 }
 
-/// The old target must be found at the new one, or nowhere if the new text marks none.
+/// The old target must be found at the new one, or nowhere if the new text marks none. That
+/// holds for the whole old tree, and for what a flow stores of it.
 fn check(cases: &[(&str, &str)]) {
     let around = |text: &str| {
         window(&format!(
@@ -44,10 +47,17 @@ fn check(cases: &[(&str, &str)]) {
     };
     let failures = cases.iter().filter_map(|(old, new)| {
         let ((before, target), (after, expected)) = (around(old), around(new));
-        let matching = heal(&before, &after, Caution::Balanced);
-        let finding = matching.find(&target.unwrap()).unwrap();
-        let found = finding.new.clone().filter(|_| finding.verdict.is_found());
-        (found != expected).then(|| format!("{old}\n{new}\n{finding:?}\n\n"))
+        let target = target.unwrap();
+        let redacted = restored(&stored(&before, &target, &[]), &after);
+        [[before, after], redacted]
+            .iter()
+            .find_map(|[before, after]| {
+                let finding = heal(before, after, Caution::Balanced)
+                    .find(&target)
+                    .unwrap();
+                let found = finding.new.clone().filter(|_| finding.verdict.is_found());
+                (found != expected).then(|| format!("{old}\n{new}\n{finding:?}\n\n"))
+            })
     });
     let failures: String = failures.collect();
     assert!(failures.is_empty(), "{failures}");

@@ -2,4 +2,5 @@
 
 mod cases;
 mod properties;
+mod redaction;
 mod table;

@@ -4,7 +4,13 @@ use std::collections::HashSet;
 
 use deskhand_heal::{Caution, Element, Verdict, heal};
 use deskhand_tree::{Rect, Role};
-use proptest::{prelude::*, sample::select, test_runner::RngSeed};
+use proptest::{
+    prelude::*,
+    sample::{Index, select},
+    test_runner::RngSeed,
+};
+
+use crate::redaction::{restored, stored};
 
 fn tree() -> impl Strategy<Value = Element> {
     let names = &["", "", " ", "OK", "Save", "Save all", "Row 1", "…", "保存"][..];
@@ -43,6 +49,16 @@ proptest! {
             prop_assert_eq!(finding.new.is_none(), finding.verdict == Verdict::Gone);
             prop_assert!(finding.new.is_none_or(|path| new.at(&path).is_some() && taken.insert(path)));
         }
+    }
+
+    #[test]
+    fn an_unchanged_target_is_found_from_what_is_stored(tree in tree(), pick in any::<Index>()) {
+        let all = Vec::from_iter(heal(&tree, &tree, Caution::Strict).findings());
+        let target = &pick.get(&all).old;
+        let [old, new] = restored(&stored(&tree, target, &[]), &tree);
+        let finding = heal(&old, &new, Caution::Strict).find(target).unwrap();
+        prop_assert!(finding.verdict.is_found(), "{:?}", finding);
+        prop_assert_eq!(finding.new.as_ref(), Some(target));
     }
 
     #[test]
