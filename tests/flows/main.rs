@@ -7,6 +7,7 @@ mod agents;
 mod files;
 mod native;
 mod page;
+mod privacy;
 mod trees;
 
 use std::path::PathBuf;

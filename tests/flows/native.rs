@@ -18,11 +18,24 @@ fn a_flow_opens_an_editor_and_saves_a_file() {
         &["menu", "File > Save As"],
         &["wait", r#"dialog "Save As""#, "--timeout", "90"],
         &["set", r#"dialog "Save As" > textbox "Name""#, "first.txt"],
-        &["click", r#"button "Save""#],
-        &["wait", r#"dialog "Save As""#, "--gone", "--timeout", "90"],
     ] {
         desktop.ok(&[step, &["--app", "mousepad"]].concat());
     }
+    // The dialog enables its button only once it has checked the name.
+    let save = ["click", r#"button "Save""#, "--app", "mousepad"];
+    wait_until("Save to be pressed", || {
+        desktop.deskhand(&save).code == Some(0)
+    });
+    let dialog = r#"dialog "Save As""#;
+    desktop.ok(&[
+        "wait",
+        dialog,
+        "--gone",
+        "--timeout",
+        "90",
+        "--app",
+        "mousepad",
+    ]);
     desktop.ok(&["flow", "save"]);
     desktop.wait_for_file("first.txt", "Grüße ${HOME}");
     desktop.focus("first.txt");

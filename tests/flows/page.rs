@@ -3,7 +3,7 @@
 use deskhand_testkit::{Desktop, Page, assert_holds, find_ref};
 use serde_json::{Value, json};
 
-use crate::{contents_of, ends, passes, record, statuses};
+use crate::{contents_of, ends, passes, privacy, record, statuses};
 
 const PASSWORD: &str = "correct-horse-42";
 
@@ -39,21 +39,21 @@ const REDESIGNED: &str = r#"<header><h1>New order</h1><a href=#help>Help</a></he
   <p><label>Your name <input id=x7 name=name></label>
   <p><label>PIN <input id=x8 name=pin type=password></label></fieldset></main>"#;
 
-struct Browser {
-    desktop: Desktop,
-    page: Page,
+pub struct Browser {
+    pub desktop: Desktop,
+    pub page: Page,
     loads: std::cell::Cell<usize>,
 }
 
 impl Browser {
     /// Shows another page, and waits until its tree has arrived.
-    fn show(&self, body: &str) {
+    pub fn show(&self, body: &str) {
         let mark = format!("Revision {}.", self.loads.replace(self.loads.get() + 1));
         self.page.replace(&format!("{body}{WITNESS}<p>{mark}"));
         self.desktop.see_until("chromium", &mark);
     }
 
-    fn record(&self, flow: &[&str], steps: &[&[&str]]) -> String {
+    pub fn record(&self, flow: &[&str], steps: &[&[&str]]) -> String {
         record(&self.desktop, flow, "chromium", steps)
     }
 
@@ -88,6 +88,9 @@ fn flows_follow_a_page_through_its_changes() {
     a_button_is_followed_with_its_row(&browser);
     a_flow_waits_for_its_target_and_its_effect(&browser);
     app_text_stays_text_in_reports(&browser);
+    privacy::a_flow_keeps_no_other_text_of_the_page(&browser);
+    privacy::entered_text_picks_its_row_through_a_digest(&browser);
+    privacy::released_flows_heal_and_shed_their_text(&browser);
 }
 
 fn a_flow_replays_with_other_values(browser: &Browser) {

@@ -22,6 +22,7 @@ pub(super) fn compose(mut takes: Vec<Take>, options: &SaveOptions) -> Result<(Fl
     };
     let mut contexts = Contexts::default();
     let mut entered = Values::new();
+    let salt = context::random_word()?;
     for (index, take) in takes.iter().enumerate() {
         let Some(mut operation) = lasting_operation(take, &app_of(take, &takes))? else {
             continue;
@@ -32,7 +33,8 @@ pub(super) fn compose(mut takes: Vec<Take>, options: &SaveOptions) -> Result<(Fl
             .chain(options.parameters.values())
             .map(String::as_str)
             .collect();
-        let mut checks = effects::expected(take, takes.get(index + 1), &texts);
+        let next = takes.get(index + 1);
+        let mut checks = effects::expected(take, next, &texts, &targets(&operation), &salt);
         let placed = placed(take, &operation);
         checks.irreversible = placed
             .as_ref()
@@ -64,15 +66,14 @@ pub(super) fn compose(mut takes: Vec<Take>, options: &SaveOptions) -> Result<(Fl
                 entered.insert(name.clone(), text);
                 name
             });
-            step.checks.context = Some(contexts.add(
-                Context {
-                    targets,
-                    paths,
-                    enters,
-                    ..Context::default()
-                },
+            let context = Context {
+                targets,
                 tree,
-            ));
+                paths,
+                enters,
+                ..Context::default()
+            };
+            step.checks.context = Some(contexts.add(context, &step.operation)?);
         }
         flow.steps.push(step);
     }

@@ -1,42 +1,39 @@
-//! What the app looked like at each step, which lies beside a flow. It holds no field's contents.
+//! What the app looked like at each step, which lies beside a flow. It holds no field's contents,
+//! and of the window's other text only what `deskhand_heal::Redaction` allows.
 
-use std::{
-    collections::BTreeMap,
-    hash::{DefaultHasher, Hasher},
-};
+pub(super) mod file;
 
-use deskhand_heal::{Evidence, name_of};
-use deskhand_tree::{Node, Role, States, selector::Path};
+use std::collections::BTreeMap;
+
+use deskhand_heal::{Element, Evidence, Redaction, name_of};
+use deskhand_tree::{Node, Role, Selector, States, selector::Path};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    step::inside_quotes,
+    locate::needs_element,
+    step::{Step, inside_quotes},
     template::{self, Values},
 };
+use crate::{Error, Operation, Result};
 
-pub(super) const VERSION: u32 = 1;
 const MAX_HISTORY: usize = 20;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Contexts {
-    pub version: u32,
-    pub steps: BTreeMap<String, Context>,
-    /// Steps that saw the same tree share it.
-    pub trees: BTreeMap<String, Node>,
-}
+/// By the names that steps give as their `context`.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Contexts(BTreeMap<String, Context>);
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Context {
-    pub tree: String,
     /// The step's targets as they were written. Once someone edits those, this context is void.
     pub targets: Vec<String>,
+    pub tree: Node,
     /// Where each target is in the tree. For a step without any, what had the keyboard.
     pub paths: Vec<Path>,
     /// The placeholder by which later trees refer to the text that this step enters.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub enters: Option<String>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub history: Vec<PastHeal>,
+    /// For the digests in its tree. An entry of version 1 has none, and all of its text.
+    pub salt: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -47,48 +44,103 @@ pub struct PastHeal {
     pub evidence: Evidence,
 }
 
-impl Default for Contexts {
-    fn default() -> Self {
-        Self {
-            version: VERSION,
-            steps: BTreeMap::new(),
-            trees: BTreeMap::new(),
-        }
-    }
-}
-
 impl Contexts {
-    /// Gives the new entry's name, which follows from its contents and so replaces no other.
-    pub fn add(&mut self, mut context: Context, tree: Node) -> String {
+    /// Redacts a new entry, and gives its name.
+    pub fn add(&mut self, mut context: Context, operation: &Operation) -> Result<String> {
         context
             .history
             .drain(..context.history.len().saturating_sub(MAX_HISTORY));
-        context.tree = digest(&tree);
-        self.trees.insert(context.tree.clone(), tree);
-        let name = digest(&context);
-        self.steps.insert(name.clone(), context);
-        name
+        context.redact(needs_element(operation))?;
+        let name = random_word()?;
+        self.0.insert(name.clone(), context);
+        Ok(name)
     }
 
-    pub fn get(&self, name: &str) -> Option<(&Context, &Node)> {
-        let context = self.steps.get(name)?;
-        let tree = self.trees.get(&context.tree)?;
-        let is_whole =
-            !context.paths.is_empty() && context.paths.iter().all(|path| tree.at(path).is_some());
-        is_whole.then_some((context, tree))
+    pub fn get(&self, name: &str) -> Option<&Context> {
+        self.0.get(name)
     }
 
-    pub fn retain(&mut self, is_used: impl Fn(&str) -> bool) {
-        self.steps.retain(|name, _| is_used(name));
-        self.trees
-            .retain(|name, _| self.steps.values().any(|step| step.tree == *name));
+    /// Takes over the entries of `other` that it lacks, and redacts all that are of version 1.
+    pub fn absorb(&mut self, other: Self, steps: &[Step]) -> Result<()> {
+        for (name, context) in other.0 {
+            self.0.entry(name).or_insert(context);
+        }
+        for (name, context) in self.0.iter_mut().filter(|(_, it)| it.salt.is_none()) {
+            let user = |step: &&Step| step.checks.context.as_ref() == Some(name);
+            let needs = steps
+                .iter()
+                .filter(user)
+                .map(|it| needs_element(&it.operation));
+            // One that no step uses still serves the flow that is about to be replaced.
+            context.redact(needs.max().unwrap_or(true))?;
+        }
+        Ok(())
+    }
+
+    /// The entries that these steps use, in their order, and the others.
+    pub fn split(&self, steps: &[Step]) -> [Vec<(&str, &Context)>; 2] {
+        let mut unused = BTreeMap::from_iter(self.0.iter().map(|(name, it)| (name.as_str(), it)));
+        let names = steps
+            .iter()
+            .filter_map(|step| step.checks.context.as_deref());
+        let used = names.filter_map(|name| unused.remove_entry(name)).collect();
+        [used, unused.into_iter().collect()]
     }
 }
 
-fn digest(value: &impl Serialize) -> String {
-    let mut hasher = DefaultHasher::new();
-    hasher.write(&serde_json::to_vec(value).unwrap_or_default());
-    format!("{:012x}", hasher.finish() >> 16)
+impl Context {
+    /// A target that a parameter names is not the element that was recorded.
+    pub fn can_heal(&self) -> bool {
+        (self.targets.iter()).all(|target| template::names(target).is_empty())
+    }
+
+    /// Drops the text that healing does not need, or puts digests in its place.
+    fn redact(&mut self, needs_element: bool) -> Result<()> {
+        if !self.can_heal() {
+            (self.tree, self.paths) = (Node::new(Role::Application, ""), vec![Path::new()]);
+        }
+        let salt = self.salt.take().map_or_else(random_word, Ok)?;
+        let mut paths = self.paths.clone();
+        if !needs_element {
+            paths.iter_mut().for_each(|path| path.truncate(1));
+        }
+        let named = Vec::from_iter(self.targets.iter().flat_map(|target| names_in(target)));
+        let redaction = Redaction::new(&Element::from(&self.tree), &paths, &named, &salt);
+        self.tree.walk_mut(&mut |node| {
+            for text in [&mut node.name, &mut node.label, &mut node.id] {
+                *text = redaction.apply(text);
+            }
+        });
+        self.salt = Some(salt);
+
+        // Where a heal left the selector as it was, `now` says more than the flow ever did.
+        let mut written = self.targets.clone();
+        for heal in self.history.iter_mut().rev() {
+            if !written.contains(&template::escape(&heal.now)) {
+                heal.now.clone_from(&heal.was);
+            }
+            written.push(template::escape(&heal.was));
+        }
+        Ok(())
+    }
+}
+
+/// The names and ids in a selector, or the titles in a menu's path.
+fn names_in(target: &str) -> Vec<String> {
+    let steps = target.parse().map_or(Vec::new(), |it: Selector| it.steps);
+    let parts = steps.into_iter().flat_map(|step| {
+        let name = step.name.map(|name| name.text().to_owned());
+        name.into_iter().chain(step.id)
+    });
+    parts
+        .chain(target.split(" > ").map(str::to_owned))
+        .collect()
+}
+
+/// For a salt, or the name of an entry.
+pub(super) fn random_word() -> Result<String> {
+    let number = getrandom::u64().map_err(Error::failed)?;
+    Ok(format!("{:012x}", number >> 16))
 }
 
 pub(super) fn is_field(node: &Node) -> bool {
@@ -199,6 +251,11 @@ pub(super) fn fill(tree: &Node, entered: &Values) -> Node {
         }
     });
     tree
+}
+
+/// What [`blank`] may have made of a text that the app now shows.
+pub(super) fn templates(text: &str, entered: &Values) -> Vec<String> {
+    vec![template::escape(text), template::blank(text, entered)]
 }
 
 /// Removes passwords wherever they stand, even within a word.

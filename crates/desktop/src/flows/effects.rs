@@ -4,13 +4,13 @@ use deskhand_heal::name_of;
 use deskhand_tree::{
     Node, Role, Selector, States,
     diff::{Change, ChangeKind},
-    text::quote,
 };
 use serde::{Deserialize, Serialize};
 
 use super::{
     Checks, Performed,
     context::{is_field, scrub},
+    message::Lasting,
     recorder::Take,
 };
 use crate::{Operation, Outcome, Reply};
@@ -89,7 +89,14 @@ pub(super) fn has_change(changes: &[Change]) -> bool {
 }
 
 /// The checks for a recorded step: only what is likely to happen again, whatever is `entered`.
-pub(super) fn expected(take: &Take, next: Option<&Take>, entered: &[&str]) -> Checks {
+/// They spell out no words but common ones, and those of the step's `targets` and its windows.
+pub(super) fn expected(
+    take: &Take,
+    next: Option<&Take>,
+    entered: &[&str],
+    targets: &[String],
+    salt: &str,
+) -> Checks {
     let effects = &take.effects;
     let matches = |selector: &str, tree: &Node| {
         selector
@@ -106,22 +113,33 @@ pub(super) fn expected(take: &Take, next: Option<&Take>, entered: &[&str]) -> Ch
         .and_then(|next| next.tree.as_ref());
     let is_new =
         |selector: &String| !before(selector) && after.is_none_or(|tree| matches(selector, tree));
-    let window = |node: &Node| Some(format!("{} {}", node.role, lasting(&node.name, entered)?));
+    let window = |node: &Node| {
+        let title = Lasting::of(&node.name, entered)?;
+        Some((format!("{} {}", node.role, title.name), title))
+    };
+    let titles = [Some(take), next].into_iter().flatten().flat_map(titles);
+    let written = targets.iter().chain([&take.app]).map(String::as_str);
+    let written = Vec::from_iter(written.chain(titles)).join(" ");
+    let expect = |checks: &mut Checks, mut shown: Vec<(String, Lasting)>| {
+        shown.retain(|(selector, _)| is_new(selector));
+        match shown.iter().find(|(_, text)| text.is_common(&written)) {
+            Some((selector, _)) => checks.expect.push(selector.clone()),
+            None => checks.expect_digest = shown.first().map(|(_, text)| text.digest(salt)),
+        }
+    };
 
     let mut checks = Checks::default();
-    checks
-        .expect
-        .extend(effects.opened.iter().filter_map(window).find(is_new));
-    let closed = effects
-        .closed
-        .iter()
-        .filter(|node| node.role != Role::Window)
-        .filter_map(window);
-    checks.expect_gone.extend(
-        closed
-            .into_iter()
-            .find(|selector| after.is_none_or(|tree| !matches(selector, tree))),
+    expect(
+        &mut checks,
+        effects.opened.iter().filter_map(window).collect(),
     );
+    let closed = effects.closed.iter().filter(|it| it.role != Role::Window);
+    let gone = closed.filter_map(window).find(|(selector, title)| {
+        title.is_common(&written) && after.is_none_or(|tree| !matches(selector, tree))
+    });
+    checks
+        .expect_gone
+        .extend(gone.map(|(selector, _)| selector));
     let enters_text = matches!(take.operation, Operation::Type(_) | Operation::Set(_));
     if matches!(take.operation, Operation::Click(_)) {
         checks.expect_checked = effects.checked;
@@ -132,9 +150,8 @@ pub(super) fn expected(take: &Take, next: Option<&Take>, entered: &[&str]) -> Ch
             text.ends_with('…') || text.ends_with("...") || text.starts_with(char::is_numeric)
         };
         let texts = effects.texts.iter().filter(|text| !is_passing(text));
-        checks
-            .expect
-            .extend(texts.filter_map(|text| lasting(text, entered)).find(is_new));
+        let texts = texts.filter_map(|text| Lasting::of(text, entered));
+        expect(&mut checks, texts.map(|it| (it.name.clone(), it)).collect());
     }
     // These bring about a state, which may hold already.
     let is_idempotent = matches!(take.operation, Operation::Scroll(_) | Operation::Window(_));
@@ -142,28 +159,15 @@ pub(super) fn expected(take: &Take, next: Option<&Take>, entered: &[&str]) -> Ch
     checks
 }
 
-/// The name part of a selector for the longest run of words that holds no number or entered text.
-fn lasting(text: &str, entered: &[&str]) -> Option<String> {
-    let mut marked = text.to_owned();
-    for entered in entered
-        .iter()
-        .map(|text| text.trim())
-        .filter(|text| text.len() >= 2)
-    {
-        marked = marked.replace(entered, "0");
-    }
-    let words: Vec<&str> = marked.split_whitespace().collect();
-    let is_variable = |word: &&str| word.contains(|c: char| c.is_numeric() || "/\\@•".contains(c));
-    let run = words
-        .split(is_variable)
-        .max_by_key(|run| run.concat().len())?;
-    let part = run.join(" ");
-    let part = part.trim_matches(|c: char| !c.is_alphanumeric());
-    match run.len() == words.len() {
-        _ if part.chars().count() < 3 => None,
-        true => Some(quote(text)),
-        false => Some(format!("~{}", quote(part))),
-    }
+/// The titles of the windows and dialogs around a step's target.
+fn titles(take: &Take) -> impl Iterator<Item = &str> {
+    let place = take.tree.as_ref().zip(take.paths.first());
+    let around = place
+        .into_iter()
+        .flat_map(|(tree, path)| tree.lineage(path));
+    around
+        .filter(|node| node.role.is_window())
+        .map(|node| node.name.as_str())
 }
 
 pub(super) fn shows(selector: &Selector, tree: &Node) -> bool {
@@ -172,20 +176,4 @@ pub(super) fn shows(selector: &Selector, tree: &Node) -> bool {
         .into_iter()
         .filter_map(|path| tree.at(&path));
     matches.any(|node| !node.is(States::HIDDEN))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_the_lasting_words_of_a_message_are_expected() {
-        assert_eq!(lasting("Order saved", &[]).unwrap(), r#""Order saved""#);
-        assert_eq!(lasting("Saved at 10:42", &[]).unwrap(), r#"~"Saved at""#);
-        assert_eq!(
-            lasting("Thanks, Ada Byron!", &["Ada Byron"]).unwrap(),
-            r#"~"Thanks""#
-        );
-        assert_eq!(lasting("42", &[]), None);
-    }
 }

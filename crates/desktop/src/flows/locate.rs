@@ -1,14 +1,14 @@
 //! Whether a step may go ahead in the app as it is now, and on which elements.
 
-use deskhand_heal::{Caution, Doubt, Element, Finding, Signal, Verdict, heal};
-use deskhand_platform::keys::{Chord, Key};
-use deskhand_tree::{
-    Node, Role, Selector, States, diff::focus, outline::title, selector::Path, text::normalize,
+use deskhand_heal::{
+    Caution, Doubt, Element, Finding, Matching, Recognised, Signal, Verdict, heal,
 };
+use deskhand_platform::keys::{Chord, Key};
+use deskhand_tree::{Node, Role, Selector, States, diff::focus, outline::title, selector::Path};
 
 use super::{
-    Drawing, Match, Step,
-    context::{drop_hidden, has_hidden_target, scrub},
+    Drawing, Match, Step, Values,
+    context::{drop_hidden, has_hidden_target, scrub, templates},
     menus, naming,
     step::targets,
 };
@@ -18,11 +18,16 @@ use crate::{Operation, operation::Pair};
 pub(super) struct Recorded {
     pub tree: Node,
     pub paths: Vec<Path>,
+    /// For the digests in the tree.
+    pub salt: String,
+    /// The entered text that the tree has placeholders for.
+    pub entered: Values,
 }
 
 pub(super) struct Located {
-    /// The live tree as it would be stored, and the targets' places in that.
-    pub now: Recorded,
+    /// The live tree as it would be recorded, and the targets' places in that.
+    pub tree: Node,
+    pub paths: Vec<Path>,
     /// What to pass to the operation for each target: a ref, or a menu's path.
     pub arguments: Vec<String>,
     /// The targets that were not found as they were written.
@@ -55,6 +60,16 @@ pub(super) fn cannot_be_undone(operation: &Operation, tree: &Node, path: &[usize
     is_under_such_a_title || presses && crate::service::cannot_be_undone(tree, path)
 }
 
+fn names_elements(operation: &Operation) -> bool {
+    let written = targets(operation);
+    !written.is_empty() && written.iter().all(|target| target.parse::<Pair>().is_err())
+}
+
+/// Whether it needs the very element that was recorded. Any other step needs only the window.
+pub(super) fn needs_element(operation: &Operation) -> bool {
+    names_elements(operation) || activates_focus(operation)
+}
+
 /// Keys whose meaning depends on which element has the keyboard.
 fn activates_focus(operation: &Operation) -> bool {
     let Operation::Key(key) = operation else {
@@ -79,32 +94,24 @@ pub(super) fn locate(
     rules: Rules,
 ) -> Result<Located, Refusal> {
     let tree = scrub(live);
-    let matching = heal(
-        &Element::from(&was.tree),
-        &Element::from(&tree),
-        rules.caution,
-    );
+    let (matching, recorded) = was.match_to(&tree, rules.caution);
     let written = targets(&step.operation);
-    let names_elements =
-        !written.is_empty() && written.iter().all(|target| target.parse::<Pair>().is_err());
+    let names_elements = names_elements(&step.operation);
     let is_menu = matches!(step.operation, Operation::Menu(_));
     let mut located = Located {
-        now: Recorded {
-            tree: tree.clone(),
-            paths: Vec::new(),
-        },
+        tree: tree.clone(),
+        paths: Vec::new(),
         arguments: Vec::new(),
         heals: Vec::new(),
         written: Vec::new(),
     };
     for (index, whole_path) in was.paths.iter().enumerate() {
-        let needs_element = names_elements || activates_focus(&step.operation);
-        let path = if needs_element {
+        let path = if needs_element(&step.operation) {
             whole_path
         } else {
             &whole_path[..whole_path.len().min(1)]
         };
-        let (Some(old), Some(finding)) = (was.tree.at(path), matching.find(path)) else {
+        let (Some(old), Some(finding)) = (recorded.at(path), matching.find(path)) else {
             continue;
         };
         let new = finding
@@ -126,7 +133,7 @@ pub(super) fn locate(
             doubt: finding.doubt,
             evidence: finding.evidence,
             drawing: Drawing {
-                old: was.tree.clone(),
+                old: recorded.clone(),
                 old_path: path.to_vec(),
                 new: tree.clone(),
                 new_path: finding.new.clone(),
@@ -153,11 +160,11 @@ pub(super) fn locate(
                 }),
             })
         };
-        let (Some((new_path, node)), Some(now)) = (new, now.clone()) else {
+        let (Some((new_path, _)), Some(now)) = (new, now.clone()) else {
             return refuse("");
         };
         let is_final = step.checks.irreversible
-            || cannot_be_undone(&step.operation, &was.tree, path)
+            || cannot_be_undone(&step.operation, &recorded, path)
             || cannot_be_undone(&step.operation, &tree, new_path);
         // The titles above an item are part of its name: "Insert > Row" is not "Delete > Row".
         if is_final
@@ -196,9 +203,10 @@ pub(super) fn locate(
         } else {
             now
         });
-        located.now.paths.push(new_path.clone());
-        let is_as_it_was = normalize(&old.name) == normalize(&node.name)
-            && old.id == node.id
+        located.paths.push(new_path.clone());
+        let is_same = |signal: Option<Signal>| signal.is_none_or(|it| it == Signal::Same);
+        let is_as_it_was = is_same(finding.evidence.name)
+            && is_same(finding.evidence.id)
             && finding.evidence.parent == Some(Signal::Same)
             && finding.verdict.is_found();
         if !(is_selected && is_as_it_was) {
@@ -208,7 +216,7 @@ pub(super) fn locate(
             });
         }
     }
-    drop_hidden(&mut located.now.tree, &mut located.now.paths);
+    drop_hidden(&mut located.tree, &mut located.paths);
     Ok(located)
 }
 
@@ -252,6 +260,21 @@ fn input_objection(
 }
 
 impl Recorded {
+    /// Also gives the recorded tree with as much of its text as the live one still shows.
+    fn match_to(&self, live: &Node, caution: Caution) -> (Matching, Node) {
+        let [old, new] = [&self.tree, live].map(Element::from);
+        let templates = |text: &str| templates(text, &self.entered);
+        let recognised = Recognised::new(&old, &new, &self.salt, templates);
+        let mut readable = self.tree.clone();
+        readable.walk_mut(&mut |node| {
+            for text in [&mut node.name, &mut node.label, &mut node.id] {
+                *text = recognised.readable(text).to_owned();
+            }
+        });
+        let [old, new] = recognised.restore(&old, &new);
+        (heal(&old, &new, caution), readable)
+    }
+
     pub fn needs_hidden(&self) -> bool {
         has_hidden_target(&self.tree, &self.paths)
     }

@@ -11,6 +11,7 @@ mod flow;
 mod lasting;
 mod locate;
 mod menus;
+mod message;
 mod naming;
 mod password;
 mod record;

@@ -1,13 +1,10 @@
 //! A selector that a person can read, proved to pick one given element.
 
-use deskhand_heal::name_of;
+use deskhand_heal::{MAX_NAME_CHARS, name_of, strings_together};
 use deskhand_tree::{
     Node, Role, Selector,
     selector::{Name, Step},
 };
-
-/// Longer names are text to read, and a part of them is enough.
-const MAX_NAME_CHARS: usize = 80;
 
 pub(super) fn selector_for(tree: &Node, path: &[usize]) -> Option<String> {
     let lineage = tree.lineage(path);
@@ -24,9 +21,8 @@ pub(super) fn selector_for(tree: &Node, path: &[usize]) -> Option<String> {
         id: Some(target.id.clone()),
         ..own.clone()
     });
-    let scopes = ancestors.iter().rev().map(|ancestor| step(ancestor));
-    let scopes =
-        scopes.filter(|scope| scope.name.is_some() && scope.role != Some(Role::Application));
+    let scopes = ancestors.iter().rev().filter(|it| has_own_name(it));
+    let scopes = scopes.map(|it| step(it)).filter(|it| it.name.is_some());
 
     let mut choices = Vec::new();
     if own.name.is_none() {
@@ -54,6 +50,20 @@ pub(super) fn selector_for(tree: &Node, path: &[usize]) -> Option<String> {
     Some(Selector { steps }.to_string())
 }
 
+/// A container that goes by what it says would put the window's text into the selector.
+fn has_own_name(node: &Node) -> bool {
+    use Role::*;
+    let name = name_of(node);
+    match node.role {
+        Application | Paragraph | Text | Heading | Status | Alert => false,
+        Window => true,
+        _ => {
+            name.chars().count() <= MAX_NAME_CHARS
+                && !strings_together(name, node.walk().map(name_of))
+        }
+    }
+}
+
 fn step(node: &Node) -> Step {
     // A row of a list goes by what it says, and a cell that can be edited by its address.
     let name = [name_of(node), &node.cell, &node.label]
@@ -67,5 +77,29 @@ fn step(node: &Node) -> Step {
         role: Some(node.role),
         name,
         ..Step::default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_row_is_named_only_if_its_name_is_not_all_that_it_says() {
+        let selector = |name: fn(&str) -> String| {
+            let rows = ["Ada", "Grace"].map(|who| {
+                let texts = [who, "has gout"].map(|text| Node::new(Role::Text, text));
+                Node::new(Role::ListItem, name(who))
+                    .with_children(texts)
+                    .with_children([Node::new(Role::Button, "Edit")])
+            });
+            selector_for(&Node::default().with_children(rows), &[1, 2]).unwrap()
+        };
+        assert_eq!(
+            selector(str::to_owned),
+            r#"listitem "Grace" > button "Edit""#
+        );
+        let strung = selector(|who| format!("{who} has gout Edit"));
+        assert_eq!(strung, r#"button "Edit" [2]"#);
     }
 }

@@ -110,7 +110,7 @@ fn write(file: &Path, takes: Vec<Take>, options: &SaveOptions) -> Result<Stored>
         )));
     }
     let (flow, contexts) = compose(takes, options)?;
-    let stored = Stored {
+    let mut stored = Stored {
         file: file.to_owned(),
         flow,
         contexts,

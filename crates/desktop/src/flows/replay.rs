@@ -8,7 +8,6 @@ mod patience;
 use std::time::{Duration, Instant};
 
 use deskhand_heal::Caution;
-use deskhand_tree::Node;
 
 use super::{
     Match, PastHeal, Report, Status, Step, StepReport, Stored, Values,
@@ -157,19 +156,17 @@ impl Replay<'_> {
             .context
             .as_ref()
             .and_then(|name| stored.contexts.get(name));
-        // A target that was edited, or that a parameter names, is not the element that was recorded.
-        let is_valid = |(context, _): &(&Context, &Node)| {
-            context.targets == targets(&written.operation)
-                && context
-                    .targets
-                    .iter()
-                    .all(|target| template::names(target).is_empty())
+        // A target that was edited is not the element that was recorded.
+        let is_valid = |context: &&Context| {
+            context.targets == targets(&written.operation) && context.can_heal()
         };
-        let was = context.filter(is_valid).map(|(context, tree)| Recorded {
-            tree: context::fill(tree, &self.entered),
+        let was = context.filter(is_valid).map(|context| Recorded {
+            tree: context::fill(&context.tree, &self.entered),
             paths: context.paths.clone(),
+            salt: context.salt.clone().unwrap_or_default(),
+            entered: not_named_by(&context.targets, &self.entered),
         });
-        let context = context.map(|(context, _)| context.clone());
+        let context = context.cloned();
         let rules = Rules {
             caution: self.options.caution.unwrap_or(stored.flow.caution),
             accept: self.options.accept.contains(&(index + 1)),
@@ -232,7 +229,7 @@ impl Replay<'_> {
             *target = template::escape(written);
         }
         context.targets = targets(&step.operation);
-        context.paths = located.now.paths;
+        context.paths = located.paths;
         context
             .history
             .extend(located.heals.into_iter().map(|heal| PastHeal {
@@ -241,9 +238,10 @@ impl Replay<'_> {
                 now: heal.now.unwrap_or_default(),
                 evidence: heal.evidence,
             }));
-        let mut tree = located.now.tree;
-        context::blank(&mut tree, &not_named_by(&context.targets, &self.entered));
-        step.checks.context = Some(stored.contexts.add(context, tree));
+        context.tree = located.tree;
+        let entered = not_named_by(&context.targets, &self.entered);
+        context::blank(&mut context.tree, &entered);
+        step.checks.context = Some(stored.contexts.add(context, &step.operation)?);
         stored.update(index, step)
     }
 

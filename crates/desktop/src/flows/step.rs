@@ -11,7 +11,7 @@ use serde_json::Value;
 use toml::Table;
 
 use super::{
-    Parameter,
+    Parameter, message,
     template::{self, Values},
 };
 use crate::{Operation, operation::Seconds};
@@ -43,6 +43,9 @@ pub struct Checks {
         deserialize_with = "one_or_many"
     )]
     pub expect_gone: Vec<String>,
+    /// A salt and the digest of a message that shows afterwards, and whose words are not stored.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expect_digest: Option<String>,
     /// The state of the target afterwards.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expect_checked: Option<bool>,
@@ -58,9 +61,17 @@ pub struct Checks {
     pub context: Option<String>,
 }
 
-const CHECK_KEYS: [&str; 7] = [
+impl Checks {
+    /// Something in particular must show afterwards.
+    pub(super) fn expects_text(&self) -> bool {
+        !self.expect.is_empty() || self.expect_digest.is_some()
+    }
+}
+
+const CHECK_KEYS: [&str; 8] = [
     "expect",
     "expect_gone",
+    "expect_digest",
     "expect_checked",
     "expect_change",
     "irreversible",
@@ -96,6 +107,12 @@ impl Step {
         };
         if matches!(step.operation, Operation::Batch(_)) {
             return Err("a flow holds no batch; give each of its steps a [[step]]".into());
+        }
+        let digest = step.checks.expect_digest.as_deref();
+        if digest.is_some_and(|digest| message::split_digest(digest).is_none()) {
+            return Err(
+                "`expect_digest` is not as it was recorded; remove it, or use `expect`".into(),
+            );
         }
         let mut used = BTreeSet::new();
         let mut selectors = Vec::new();

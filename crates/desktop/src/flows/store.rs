@@ -5,10 +5,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use deskhand_heal::{MAX_FILE_BYTES, decode, parse_json};
+use deskhand_heal::{MAX_FILE_BYTES, decode};
 use deskhand_platform::folders;
 use deskhand_tree::text::{quote_start, quote_unless_plain};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use toml_edit::DocumentMut;
 
 use super::{
@@ -200,7 +200,7 @@ impl Stored {
             .checks
             .context
             .as_ref()
-            .and_then(|name| self.contexts.steps.get(name));
+            .and_then(|name| self.contexts.get(name));
         context.map_or(&[], |context| &context.history)
     }
 
@@ -213,7 +213,7 @@ impl Stored {
         }
     }
 
-    pub(super) fn save(&self) -> Result<()> {
+    pub(super) fn save(&mut self) -> Result<()> {
         self.commit(&self.flow.to_toml())
     }
 
@@ -249,7 +249,7 @@ impl Stored {
 
     /// At every moment the flow on disk, old or new, has all of its context: the context file
     /// first grows to serve both, and shrinks only once the flow has been replaced.
-    fn commit(&self, text: &str) -> Result<()> {
+    fn commit(&mut self, text: &str) -> Result<()> {
         Flow::parse(text)
             .map_err(|cause| Error::failed(format!("the flow cannot be written: {cause}")))?;
         if text.len() as u64 > MAX_FLOW_BYTES {
@@ -257,22 +257,16 @@ impl Stored {
                 "the flow would be larger than the limit of 1 MB",
             ));
         }
-        let write_contexts = |contexts: &Contexts| {
-            let json = serde_json::to_vec(contexts).map_err(Error::failed)?;
-            files::save(&context_file(&self.file), &json)
+        let on_disk = read_contexts(&self.file).unwrap_or_default();
+        self.contexts.absorb(on_disk, &self.flow.steps)?;
+        let write_contexts = |entries: &[_]| {
+            let text = context::file::write(entries);
+            files::save(&context_file(&self.file), text.as_bytes())
         };
-        let mut contexts = read_contexts(&self.file).unwrap_or_default();
-        contexts.steps.extend(self.contexts.steps.clone());
-        contexts.trees.extend(self.contexts.trees.clone());
-        write_contexts(&contexts)?;
+        let entries = self.contexts.split(&self.flow.steps);
+        write_contexts(&entries.concat())?;
         files::save(&self.file, text.as_bytes())?;
-        let steps = &self.flow.steps;
-        contexts.retain(|name| {
-            steps
-                .iter()
-                .any(|step| step.checks.context.as_deref() == Some(name))
-        });
-        write_contexts(&contexts)
+        write_contexts(&entries[0])
     }
 }
 
@@ -284,25 +278,12 @@ fn read_flow(file: &Path) -> Result<Flow> {
 
 /// A flow that was written by hand has no context file.
 fn read_contexts(flow: &Path) -> Result<Contexts> {
-    #[derive(Deserialize)]
-    struct Versioned {
-        version: u32,
-    }
     let file = context_file(flow);
     let bytes = match files::read(&file, MAX_FILE_BYTES) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Contexts::default()),
         bytes => bytes.map_err(|error| unreadable(&file, error))?,
     };
-    match parse_json::<Versioned>(&bytes)
-        .map_err(|error| unreadable(&file, error))?
-        .version
-    {
-        context::VERSION => parse_json(&bytes).map_err(|error| unreadable(&file, error)),
-        other => Err(unreadable(
-            &file,
-            deskhand_heal::FileError::Version(other.into()),
-        )),
-    }
+    context::file::parse(&bytes).map_err(|error| unreadable(&file, error))
 }
 
 fn missing(file: &Path, error: io::Error) -> Error {

@@ -71,7 +71,7 @@ impl Replay<'_> {
         let mut operation = step.operation.clone();
         let is_menu = matches!(operation, Operation::Menu(_));
         let Some(was) = was.filter(|_| !is_menu) else {
-            let needs_before = step.checks.expect_change || !step.checks.expect.is_empty();
+            let needs_before = step.checks.expect_change || step.checks.expects_text();
             let before = match needs_before && !matches!(operation, Operation::Open(_)) {
                 true => self
                     .look(step, false)
@@ -138,7 +138,7 @@ impl Replay<'_> {
             Ok(reply) => Ok(Delivery::Replied(Box::new(reply))),
             Err(error)
                 if (error.code, error.outcome) == (Code::Unresponsive, Outcome::Unknown)
-                    && !step.checks.expect.is_empty() =>
+                    && step.checks.expects_text() =>
             {
                 Ok(Delivery::Unconfirmed)
             }

@@ -33,13 +33,16 @@ impl Replay<'_> {
             Delivery::Needless => return Ok(()),
         };
         let mut pending = step.checks.clone();
+        let entered = self.entered.values().chain(self.values.values());
+        let entered = Vec::from_iter(entered.map(String::as_str));
         if let Some(acted) = acted {
-            outstanding::strike_by_reply(&mut pending, step, acted);
+            outstanding::strike_by_reply(&mut pending, step, acted, &entered);
         }
         let patience = Patience::new(limit);
         while pending.expect_change
             || pending.expect_checked.is_some()
-            || !(pending.expect.is_empty() && pending.expect_gone.is_empty())
+            || pending.expects_text()
+            || !pending.expect_gone.is_empty()
         {
             let app = pid.map(|pid| pid.to_string()).or(place(&step.operation).0);
             let after = match self
@@ -58,7 +61,8 @@ impl Replay<'_> {
             };
             let unmet = match &after {
                 Some(after) => {
-                    outstanding::after_look(&mut pending, sent.before.as_ref(), acted, after)
+                    let before = sent.before.as_ref();
+                    outstanding::after_look(&mut pending, before, acted, after, &entered)
                 }
                 None => Some("the app could not be read".to_owned()),
             };

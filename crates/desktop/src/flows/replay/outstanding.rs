@@ -13,16 +13,19 @@ use crate::{
     flows::{
         Checks, Step,
         effects::{has_change, shows},
+        message,
     },
     reply::Acted,
 };
 
 /// Strikes off what the reply itself shows. That spares a look, and catches a passing message.
-pub(super) fn strike_by_reply(pending: &mut Checks, step: &Step, acted: &Acted) {
+pub(super) fn strike_by_reply(pending: &mut Checks, step: &Step, acted: &Acted, entered: &[&str]) {
     pending.expect_change &= !(has_change(&acted.changes) || may_show_no_change(step, acted));
     for change in &acted.changes {
         if matches!(change.kind, ChangeKind::Added | ChangeKind::Changed) {
             strike_seen(pending, Some(acted), &change.element);
+            let has_come = |it: &mut String| message::shows(it, None, &change.element, entered);
+            pending.expect_digest.take_if(has_come);
         }
     }
 }
@@ -33,8 +36,11 @@ pub(super) fn after_look(
     before: Option<&Node>,
     acted: Option<&Acted>,
     after: &Node,
+    entered: &[&str],
 ) -> Option<String> {
     strike_seen(pending, acted, after);
+    let has_come = |it: &mut String| message::shows(it, before, after, entered);
+    pending.expect_digest.take_if(has_come);
     if let Some(before) = before {
         let is_reworded = |selector: Selector| shows_reworded(&selector, before, after);
         pending
@@ -46,6 +52,11 @@ pub(super) fn after_look(
 
     if let Some(selector) = pending.expect.first() {
         Some(format!("{selector} has not appeared"))
+    } else if pending.expect_digest.is_some() {
+        let remedy = "if it is another each time, remove the step's `expect_digest`";
+        Some(format!(
+            "the text that followed it in the recording has not appeared; {remedy}"
+        ))
     } else if let Some(selector) = pending.expect_gone.first() {
         Some(format!("{selector} is still there"))
     } else if let Some(checked) = pending.expect_checked {
