@@ -10,8 +10,8 @@ use serde_json::json;
 use super::{block_on, heal::read_tree};
 use crate::output::Output;
 
-/// Each target is sought in a dozen changed copies of the tree, so large trees get fewer.
-const WORK: usize = 200_000;
+/// Each target is sought in fifty changed copies of the tree, so large trees get fewer.
+const WORK: usize = 50_000;
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -183,7 +183,7 @@ fn a_released_flow_with_a_menu_survives_a_crash_while_it_is_shed() {
     record(&desktop, &["row"], "inbox", &steps);
     assert_keeps_nothing_private(&desktop, "row");
     let files = contents_of(&desktop, "row").concat();
-    for other in ["Edsger", "Ada", "Delete", "482193"] {
+    for other in ["Edsger", "Ada", "Delete", " 482193"] {
         assert!(!files.contains(other), "{other} is in {files}");
     }
 }

@@ -279,6 +279,40 @@ pub(super) fn conceal_in(tree: &mut Node, secrets: &[String]) {
 mod tests {
     use super::*;
 
+    fn redacted(target: &str, heals: &[[&str; 2]]) -> Context {
+        let history = heals.iter().map(|[was, now]| PastHeal {
+            at: jiff::Timestamp::UNIX_EPOCH,
+            was: was.to_string(),
+            now: now.to_string(),
+            evidence: Evidence::default(),
+        });
+        let mut context = Context {
+            targets: vec![target.into()],
+            tree: Node::default().with_children([Node::new(Role::Row, "Ada has gout")]),
+            paths: vec![vec![0]],
+            history: history.collect(),
+            ..Context::default()
+        };
+        context.redact(true).unwrap();
+        context
+    }
+
+    #[test]
+    fn a_row_is_readable_only_if_the_selector_spells_it_out() {
+        let is_readable = |target| format!("{:?}", redacted(target, &[]).tree).contains("gout");
+        assert!(is_readable(r#"row "Ada has gout""#));
+        assert!(!is_readable(r#"row ~"Ada""#));
+        assert_eq!(redacted(r#"row "${who}""#, &[]).tree.children, []);
+    }
+
+    #[test]
+    fn a_history_holds_only_selectors_that_the_flow_has_had() {
+        let heals = [["#a", "#b"], ["#b", r#"row "Ada has gout""#], ["#b", "#a"]];
+        let history = redacted("#a", &heals).history;
+        let now = Vec::from_iter(history.iter().map(|heal| heal.now.as_str()));
+        assert_eq!(now, ["#b", "#b", "#a"]);
+    }
+
     #[test]
     fn entered_text_is_in_no_name_or_label_of_a_stored_tree() {
         let notify = |whom: &str| Node {
