@@ -9,4 +9,5 @@ mod driver;
 mod hotkeys;
 mod picker;
 mod requests;
+mod socket;
 mod wayland;

@@ -6,12 +6,15 @@ use std::{
     os::unix::process::CommandExt,
     path::{Path, PathBuf},
     process::{Command, Stdio},
+    time::Duration,
 };
 
 use tokio::net::UnixListener;
 pub use tokio::net::UnixStream as Stream;
 
 use crate::folders;
+
+const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 
 /// The place of the socket called `name` on the desktop that this process runs on.
 #[derive(Clone, Debug)]
@@ -72,14 +75,18 @@ pub struct Listener {
 }
 
 impl Listener {
-    /// The next connection from this user, and the pid at its other end.
-    pub async fn accept(&self) -> io::Result<(Stream, Option<u32>)> {
+    /// The next connection from this user, and the pid at its other end. It waits out a
+    /// failure, such as having too many files open, since the socket itself is still good.
+    pub async fn accept(&self) -> (Stream, Option<u32>) {
         loop {
-            let (stream, _) = self.socket.accept().await?;
+            let Ok((stream, _)) = self.socket.accept().await else {
+                tokio::time::sleep(ACCEPT_PAUSE).await;
+                continue;
+            };
             if let Ok(peer) = stream.peer_cred()
                 && peer.uid() == folders::own_user()
             {
-                return Ok((stream, peer.pid().and_then(|pid| pid.try_into().ok())));
+                return (stream, peer.pid().and_then(|pid| pid.try_into().ok()));
             }
         }
     }

@@ -156,7 +156,8 @@ fn no_answer() -> Error {
 
 pub async fn serve(listener: ipc::Listener, ui: Handle, desktop: Desktop) {
     // One at a time, so that a release never overtakes its press.
-    while let Ok((mut stream, _)) = listener.accept().await {
+    loop {
+        let (mut stream, _) = listener.accept().await;
         let Ok(Ok(byte)) = timeout(Duration::from_secs(2), stream.read_u8()).await else {
             continue;
         };

@@ -13,7 +13,7 @@ use std::{
 
 use deskhand_platform::{Deadline, folders, ipc};
 use serde::{Deserialize, Serialize};
-use tokio::time::{sleep, timeout};
+use tokio::time::timeout;
 
 use super::{Service, Shared, session};
 use crate::{
@@ -25,8 +25,6 @@ use crate::{
 const CONNECT_TIME: Duration = Duration::from_secs(8);
 /// For calls that were stopped to let go of their keys and answer.
 const WIND_DOWN_TIME: Duration = Duration::from_secs(2);
-/// After `accept` fails, as it does when no file descriptor is left.
-const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 
 static IS_HOST: AtomicBool = AtomicBool::new(false);
 static PROGRAM: LazyLock<Option<(PathBuf, SystemTime)>> = LazyLock::new(|| {
@@ -78,12 +76,8 @@ pub async fn run() -> Result<()> {
 
     let accept = async {
         loop {
-            match listener.accept().await {
-                Ok((stream, pid)) => {
-                    drop(tokio::spawn(session::serve(service.clone(), stream, pid)))
-                }
-                Err(_) => sleep(ACCEPT_PAUSE).await,
-            }
+            let (stream, pid) = listener.accept().await;
+            tokio::spawn(session::serve(service.clone(), stream, pid));
         }
     };
     tokio::select! {
