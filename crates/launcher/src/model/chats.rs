@@ -113,6 +113,12 @@ impl Model {
         self.release(left);
     }
 
+    pub(super) fn release_all(&mut self) {
+        for id in Vec::from_iter(self.chats.keys().cloned()) {
+            self.release(id);
+        }
+    }
+
     /// Lets go of a chat that no pane shows. One that is working goes on until its turn ends.
     pub(super) fn release(&mut self, id: ChatId) {
         let Some(chat) = self.chats.get(&id) else {

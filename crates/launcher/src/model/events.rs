@@ -80,7 +80,10 @@ impl Model {
                     answer.push_str(&text);
                 }
             }
-            Event::State { chat, state } => self.state(chat, state),
+            Event::State { chat, state } => {
+                self.state(chat.clone(), state);
+                self.release(chat);
+            }
             Event::History { query, chats } => {
                 let asked = |pane: &super::Pane| pane.page == Page::History && pane.filter == query;
                 if self.panes.values().any(asked) {
@@ -298,10 +301,8 @@ impl Model {
             if !self.chats.values().any(super::Chat::busy) {
                 self.acting = None;
             }
-            match self.pane_of(&id) {
-                Some(BAR) => self.request(Request::LastKey),
-                Some(_) => {}
-                None => self.release(id),
+            if self.pane_of(&id) == Some(BAR) {
+                self.request(Request::LastKey);
             }
         }
     }
@@ -349,7 +350,15 @@ impl Model {
 
     /// Puts a prompt that did not arrive back into its field.
     fn refused(&mut self, notice: Notice) {
-        let lost = self.in_flight.take().filter(|(id, _)| self.has_pane(*id));
+        let lost = self.in_flight.take();
+        if let Some((_, text)) = &lost {
+            // Its chat may have left its pane since.
+            for chat in self.chats.values_mut() {
+                chat.pending.take_if(|pending| pending == text);
+            }
+            self.release_all();
+        }
+        let lost = lost.filter(|(id, _)| self.has_pane(*id));
         let id = lost.as_ref().map_or(BAR, |(id, _)| *id);
         if let Some((_, text)) = lost {
             let chat = self.pane(id).chat.clone();
@@ -372,6 +381,7 @@ impl Model {
             chat.state.queue.clear();
             chat.state.questions.clear();
         }
+        self.release_all();
         for pane in self.panes.values_mut() {
             pane.notice = Some(notice.clone());
         }

@@ -351,3 +351,37 @@ fn a_flow_asks_for_each_parameter_and_conceals_a_secret() {
     );
     assert_eq!(model.pane(BAR).filter, "");
 }
+
+#[test]
+fn a_chat_that_was_left_at_work_is_closed_however_its_work_ends() {
+    let state = |chat: &ChatId, busy, queue: &[&str]| Event::State {
+        chat: chat.clone(),
+        state: ChatState {
+            busy,
+            queue: queue.iter().map(|it| it.to_string()).collect(),
+            ..ChatState::default()
+        },
+    };
+    for ending in ["done", "queue dropped", "host gone", "refused"] {
+        let mut model = Model::opened();
+        let chat = model.pane(BAR).chat.clone();
+        if ending == "refused" {
+            model.typed(BAR, "feed the heron".into());
+            model.press("tab");
+        } else {
+            model.start_turn("feed the heron");
+        }
+        model.act(BAR, Action::NewChat);
+        let close = Request::Chat(chat.clone(), ChatRequest::Close);
+        assert!(!model.requests().contains(&close), "{ending}");
+        let events = match ending {
+            "done" => vec![state(&chat, false, &[])],
+            "queue dropped" => vec![state(&chat, false, &["next"]), state(&chat, false, &[])],
+            "host gone" => vec![Event::HostGone(Notice::failure("It died."))],
+            _ => vec![Event::Refused(Notice::failure("It is busy."))],
+        };
+        events.into_iter().for_each(|event| model.event(event));
+        assert!(model.requests().contains(&close), "{ending}");
+        assert!(!model.chats.contains_key(&chat), "{ending}");
+    }
+}
