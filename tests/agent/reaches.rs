@@ -18,7 +18,11 @@ fn one_conversation_reads_a_pages_dom_and_types_it_into_a_native_app() {
     Desktop::install_packages(&["browser"]);
     let page = Page::serve(
         "Orders",
-        r#"<p>Order 4711</p><button onclick="report({clicked: true})">Archive</button>"#,
+        r#"<p>Order 4711</p><button onclick="report({clicked: true})">Archive</button>
+        <form><input aria-label="Name" value="Ada"><input autocomplete="cc-csc" value="737">
+        <table><tr><td>Key: <input type="password" placeholder="Key" value="it's  &quot;hidden&quot;: 1"></table>
+        <input style="-webkit-text-security: disc" value="hidden-2"></form>
+        <iframe srcdoc="<input type=password aria-label=Framed value=hidden-3>"></iframe>"#,
     );
     let mut chromium = desktop.chromium_command();
     let profile = desktop.home().join("profile");
@@ -61,6 +65,14 @@ fn one_conversation_reads_a_pages_dom_and_types_it_into_a_native_app() {
         assert_holds(&turn.context(), &["The browser tools: the DOM"]);
         assert!(!turn.context().contains("The google tools"));
         let dom = turn.call("browser__browser_snapshot", json!({}));
+        assert_holds(&dom, &["Ada", "Framed", "••••"]);
+        let form = turn.call("browser__browser_snapshot", json!({"target": "form"}));
+        let found = turn.call("browser__browser_find", json!({"text": "textbox"}));
+        for shown in [&dom, &form, &found] {
+            assert_holds(shown, &["Key"]);
+            let is_secret = |line: &str| line.contains("hidden") || line.ends_with("737\"");
+            assert!(!shown.lines().any(is_secret), "{shown}");
+        }
         let number = dom
             .split_once("Order ")
             .map(|(_, rest)| &rest[..4])

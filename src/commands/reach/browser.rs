@@ -87,6 +87,11 @@ pub(super) async fn command(settings: &BrowserSettings, scratch: &Path) -> Resul
     // Its files stay in the scratch folder, and pages get no say in which tools there are.
     command.current_dir(scratch);
     command.args(["--ignore-roots", "--no-webmcp", "--codegen", "none"]);
+    let script = std::path::absolute(scratch.join("mask_passwords.cjs")).map_err(unusable)?;
+    std::fs::write(&script, include_str!("mask_passwords.cjs")).map_err(unusable)?;
+    command.arg("--init-page").arg(script);
+    // The option would replace a script of the user's.
+    command.args(settings.env.get("PLAYWRIGHT_MCP_INIT_PAGE"));
     match &settings.endpoint {
         // An endpoint's address can hold a token.
         Some(endpoint) => command.env("PLAYWRIGHT_MCP_CDP_ENDPOINT", endpoint),
