@@ -61,6 +61,9 @@ enum Command {
     /// Run the agent host. The launcher starts it
     #[command(hide = true)]
     Host,
+    /// Run Codex with deskhand's restrictions. Its adapter starts it
+    #[command(hide = true)]
+    AppServer(commands::app_server::Arguments),
     /// Run one of the agent's other MCP servers. Agents start it
     #[command(hide = true)]
     Reach(commands::reach::Arguments),
@@ -95,6 +98,7 @@ fn run(command: Command, output: Output) -> Result<ExitCode> {
         Command::Doctor => commands::doctor::run(output),
         Command::Demo => commands::demo::run(output),
         Command::Host => commands::host::run(),
+        Command::AppServer(arguments) => commands::app_server::run(arguments),
         Command::Reach(arguments) => commands::reach::run(arguments),
         Command::Setup(command) => commands::setup::run(command, output),
         Command::Completions(arguments) => {

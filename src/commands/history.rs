@@ -3,8 +3,8 @@
 use std::process::ExitCode;
 
 use clap::Subcommand;
-use deskhand_agent::Store;
 use deskhand_agent::protocol::{ChatId, Notice};
+use deskhand_agent::{Store, discard};
 use serde_json::{Value, json};
 
 use crate::agent;
@@ -31,15 +31,15 @@ enum Action {
     },
     /// Print a conversation, by default the latest
     Show { chat: Option<String> },
-    /// Delete a conversation
+    /// Delete a conversation, and the agents' own transcripts of it
     Delete { chat: String },
 }
 
 pub fn run(arguments: Arguments, output: Output) -> deskhand_desktop::Result<ExitCode> {
-    agent::finish(async { history(arguments, output) })
+    agent::finish(history(arguments, output))
 }
 
-fn history(arguments: Arguments, output: Output) -> Result<(), Notice> {
+async fn history(arguments: Arguments, output: Output) -> Result<(), Notice> {
     let store = Store::open(&agent::data()?)?;
     let (value, text) = match arguments.action.unwrap_or(Action::List) {
         Action::List => list(&store, "", arguments.limit)?,
@@ -57,7 +57,10 @@ fn history(arguments: Arguments, output: Output) -> Result<(), Notice> {
             if !store.delete(&chat)? {
                 return Err(not_found(&chat));
             }
-            (json!({"deleted": chat}), format!("Deleted {chat}."))
+            let notices = discard::delete_sessions(&store, &agent::config(), &chat).await;
+            let left: String = notices.iter().map(|it| format!("\n{it}")).collect();
+            let value = json!({"deleted": chat, "notices": notices});
+            (value, format!("Deleted {chat}.{left}"))
         }
     };
     output.print(inert(&text), || value);

@@ -1,5 +1,6 @@
 //! One module for each subcommand. Each runs on the main thread, and gives the exit status.
 
+pub mod app_server;
 pub mod ask;
 pub mod calibrate;
 pub mod completions;

@@ -21,19 +21,6 @@ fn a_sentence_saves_a_file(agent: &str) {
             !turn.context().contains("Document"),
             "the screen was sent unasked"
         );
-        for tool in turn.tools() {
-            let forbidden = [
-                "Bash",
-                "Write",
-                "Edit",
-                "Read",
-                "exec_command",
-                "shell",
-                "spawn_agent",
-            ];
-            let name = tool.rsplit("__").next().unwrap();
-            assert!(!forbidden.contains(&name), "{tool}");
-        }
         assert!(!turn.context().contains("The browser tools"));
 
         turn.plan(&[("Write the text", "in_progress"), ("Save it", "pending")]);

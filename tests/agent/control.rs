@@ -45,8 +45,8 @@ fn a_risky_step_is_asked_in_the_terminal_and_a_stop_cancels_the_turn() {
 
     let shown = desktop.ok(&["history", "show"]);
     assert_holds(&shown, &["> enter ••••, then ••••", "I entered ••••."]);
-    // The app has it, and so has Claude Code's own transcript.
+    // The app has it.
     let mut files = desktop.files_with("hunter2");
-    files.retain(|file| file.contains("deskhand/"));
+    files.retain(|file| file.contains("deskhand/") || file.contains(".claude"));
     assert_eq!(files, [""; 0]);
 }

@@ -13,12 +13,7 @@ with_each_agent!(no_login, a_refused_key);
 fn no_login(agent: &str) {
     let (mut desktop, model) = start(agent, "");
     desktop.remove_env("ANTHROPIC_API_KEY");
-    let url = model.url();
-    let codex = format!(
-        "openai_base_url = '{url}/v1'\ncheck_for_update_on_startup = false\n\
-         analytics.enabled = false\nfeatures = {{ plugins = false, apps = false }}"
-    );
-    desktop.write(".codex/config.toml", codex);
+    desktop.use_openai_provider(&model);
     let error = desktop.fails("agent", &["ask", "hello"]);
     assert_holds(&error.to_string(), &["has no key or login", "_API_KEY"]);
     let finding = desktop.doctor("agent");

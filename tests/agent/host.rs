@@ -6,7 +6,7 @@ use std::sync::mpsc;
 
 use deskhand_agent::protocol::{ChatId, Entry, Event, MAX_LINE_BYTES, Outcome, Request};
 use deskhand_agent::{ChatView, HostClient};
-use deskhand_testkit::{Desktop, PATIENCE, is_running, wait_until};
+use deskhand_testkit::{Desktop, PATIENCE, find_ref, is_running, kilobytes, wait_until};
 use serde_json::json;
 
 use crate::ask::with_plain_agent;
@@ -14,6 +14,8 @@ use crate::{assert_holds, pids, read_until, start, wait_for_the_agents_to_end, w
 
 with_each_agent!(
     chats_queue_cancel_and_change_model,
+    deleting_a_chat_deletes_the_agents_transcript,
+    a_password_stays_out_of_the_store_and_goes_with_its_chat,
     kill_9_of_the_adapter_or_the_host_loses_no_message
 );
 
@@ -308,6 +310,132 @@ fn the_launcher_and_the_terminal_share_a_conversation() {
     front.until(|front| front.others.contains(&Event::Deleted { chat: id("a") }));
     assert!(front.chats["a"].entries.is_empty());
     desktop.fails("not_found", &["history", "show"]);
+}
+
+#[test]
+fn a_closed_chat_is_freed_and_opens_again() {
+    let desktop = with_plain_agent();
+    let mut front = FrontEnd::new(&desktop);
+    let text = "x".repeat(60_000);
+    let mut fill_and_close = |chats: std::ops::Range<usize>| {
+        for chat in chats.map(|number| number.to_string()) {
+            front.prompt(&chat, &text);
+            front.after(&chat, 1);
+            front.client.send(Request::Close { chat: id(&chat) });
+        }
+        kilobytes(only(&desktop, |words| words[1] == "host"), "RssAnon")
+    };
+    // The first fill SQLite's cache.
+    let before = fill_and_close(0..25);
+    let grown = fill_and_close(25..100).saturating_sub(before);
+    assert!(grown < 2000, "75 chats of 60 KB have left {grown} KB");
+
+    // It is closed in the middle of a turn, and opened again before its agent has gone.
+    front.prompt("a", "hang");
+    front.view("a", ChatView::busy);
+    front.client.send(Request::Close { chat: id("a") });
+    front.client.send(Request::Open { chat: id("a") });
+    front.prompt("a", "again");
+    let view = front.after("a", 2);
+    assert_eq!(outcomes(&view), [Outcome::Cancelled, Outcome::Done]);
+    assert!(!lines(&view).contains(&"interrupted"));
+    front.chats.clear();
+    front.client.send(Request::Open { chat: id("7") });
+    assert_eq!(lines(&front.after("7", 1)), [&text, "Plainly."]);
+}
+
+fn deleting_a_chat_deletes_the_agents_transcript(agent: &str) {
+    let (desktop, model) = start(agent, "");
+    let mut front = FrontEnd::new(&desktop);
+    for (chat, text) in [("a", "the heron"), ("b", "the stork"), ("c", "the crane")] {
+        front.prompt(chat, text);
+        model.turn().say("Noted.");
+        front.after(chat, 1);
+        wait_until("a transcript", || {
+            !transcripts_with(&desktop, text).is_empty()
+        });
+    }
+    front.client.send(Request::Delete { chat: id("a") });
+    wait_until("it to go", || {
+        transcripts_with(&desktop, "the heron").is_empty()
+    });
+
+    // The launcher's agent still holds this one.
+    desktop.ok(&["history", "delete", "b"]);
+    drop(front);
+    wait_until("the host to end", || {
+        let is_host = |words: &[String]| words.get(1).is_some_and(|word| word == "host");
+        !desktop.processes().iter().any(|(_, words)| is_host(words))
+    });
+    assert_eq!(transcripts_with(&desktop, "the stork"), [""; 0]);
+
+    // A failure is reported, and made good by the next deletion.
+    desktop.configure(&format!("agents.{agent}.command = ['false']"));
+    let said = desktop.ok(&["history", "delete", "c"]);
+    assert_holds(&said, &["Deleted c", "still has its own transcript"]);
+    assert!(!transcripts_with(&desktop, "the crane").is_empty());
+    desktop.configure(&format!("agent = {agent:?}"));
+    (desktop.ask(&model, &["the egret"], |turn| turn.say("Noted."))).ok();
+    let last = desktop.json(&["history", "show"])["chat"].take();
+    let deleted = desktop.json(&["history", "delete", last.as_str().unwrap()]);
+    assert_eq!(deleted["notices"], json!([]));
+    for text in ["the heron", "the stork", "the crane", "the egret"] {
+        assert_eq!(transcripts_with(&desktop, text), [""; 0]);
+    }
+}
+
+fn a_password_stays_out_of_the_store_and_goes_with_its_chat(agent: &str) {
+    let (desktop, model) = start(agent, "");
+    let inbox = desktop.inbox();
+    desktop.see_until("inbox", "\"PIN\"");
+    let mut front = FrontEnd::new(&desktop);
+    front.prompt("a", "try hunter2-secret, or else 7#7");
+    let mut one = model.turn();
+    let field = find_ref(&one.ok("see", json!({})), "\"PIN\"");
+    for value in ["hunter2-secret", "7#7"] {
+        one.ok("set", json!({"target": field, "value": value}));
+        inbox.wait_for("pin", value);
+    }
+    one.say("Entered.");
+    front.after("a", 1);
+
+    // While the chat is open its agent remembers, and a crash at any moment would leave nothing.
+    front.prompt("a", "was it hunter2-secret?");
+    let mut two = model.turn();
+    assert_holds(&two.context(), &["try hunter2-secret"]);
+    front.prompt("a", "or 7#7?");
+    two.write("Yes, hunter2-secret");
+    front.view("a", |view| {
+        view.queue.len() == 1 && lines(view).contains(&"Yes, hunter2-secret")
+    });
+    let stored = desktop.json(&["history", "show"]).to_string();
+    let masked = [
+        "try ••••, or else ••••",
+        "was it ••••?",
+        "Yes, ••••",
+        "or ••••?",
+    ];
+    assert_holds(&stored, &masked);
+
+    front.client.send(Request::Close { chat: id("a") });
+    front.prompt("a", "which was it?");
+    let three = model.turn();
+    assert_holds(three.prompt(), &["try ••••"]);
+    assert!(!three.context().contains("hunter2"));
+    let mut files = transcripts_with(&desktop, "hunter2");
+    let stored = desktop.files_with("hunter2").into_iter();
+    files.extend(stored.filter(|file| file.contains("deskhand/")));
+    assert_eq!(files, [""; 0]);
+    three.say("I cannot tell.");
+    front.after("a", 3);
+}
+
+/// The agents' own files that hold the text. Codex's databases keep deleted rows in free pages.
+fn transcripts_with(desktop: &Desktop, text: &str) -> Vec<String> {
+    let mut files = desktop.files_with(text);
+    files.retain(|file| file.starts_with("home/.claude") || file.starts_with("home/.codex"));
+    files.retain(|file| !file.contains(".sqlite"));
+    files
 }
 
 #[test]

@@ -8,7 +8,10 @@ mod conversations;
 mod failures;
 mod google;
 mod host;
+mod keys;
 mod reaches;
+mod released;
+mod tools;
 
 use std::io::Read;
 

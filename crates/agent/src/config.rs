@@ -42,6 +42,11 @@ impl PartialEq for PasswordSigns {
 }
 
 impl Config {
+    /// Where agents run. It is always the same, since Claude Code files its sessions under it.
+    pub(crate) fn agent_folder(&self) -> PathBuf {
+        self.data.join("agent")
+    }
+
     pub fn default_agent(&self) -> &str {
         (self.default_agent.as_deref()).unwrap_or(Builtin::Claude.name())
     }

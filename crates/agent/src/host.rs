@@ -8,7 +8,7 @@ use std::sync::Arc;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 
-use crate::chat::{Chat, Message};
+use crate::chat::{ChatTask, Message};
 use crate::config::Config;
 use crate::protocol::{ChatId, Event, MAX_LINE_BYTES, Notice, Request};
 use crate::store::Store;
@@ -39,7 +39,9 @@ impl Shared {
 /// Dropping it cancels every turn. The events end once every agent is gone.
 pub struct Host {
     shared: Arc<Shared>,
-    chats: HashMap<ChatId, UnboundedSender<Message>>,
+    chats: HashMap<ChatId, (UnboundedSender<Message>, ChatTask)>,
+    /// Closed chats whose agents may not have gone yet.
+    closing: HashMap<ChatId, ChatTask>,
     recent: Vec<ChatId>,
 }
 
@@ -69,6 +71,7 @@ impl Host {
         let host = Self {
             shared,
             chats: HashMap::new(),
+            closing: HashMap::new(),
             recent: Vec::new(),
         };
         Ok((host, receiver))
@@ -80,6 +83,7 @@ impl Host {
 
     /// Must be called inside a Tokio runtime.
     pub fn handle(&mut self, request: Request) {
+        self.closing.retain(|_, task| !task.is_finished());
         let chat = match &request {
             Request::Search { query, limit } => {
                 let found = self.store().search(query, MAX_SEARCH_RESULTS.min(*limit));
@@ -93,29 +97,45 @@ impl Host {
                 self.make_recent(chat);
                 chat
             }
-            Request::Close { chat } | Request::Delete { chat } => {
-                self.recent.retain(|recent| recent != chat);
-                chat
+            Request::Close { chat } => return self.close(chat),
+            Request::Delete { chat } => {
+                let chat = chat.clone();
+                self.send(&chat, request);
+                return self.close(&chat);
             }
+            Request::Choose { chat, .. } | Request::Open { chat } => chat,
             Request::Unqueue { chat, .. }
             | Request::Cancel { chat }
-            | Request::Answer { chat, .. }
-            | Request::Choose { chat, .. }
-            | Request::Open { chat } => chat,
+            | Request::Answer { chat, .. } => {
+                if !self.chats.contains_key(chat) {
+                    return;
+                }
+                chat
+            }
         };
-        let inbox = self.chats.entry(chat.clone()).or_insert_with(|| {
-            let (inbox, messages) = mpsc::unbounded_channel();
-            tokio::spawn(Chat::new(chat.clone(), self.shared.clone()).run(messages));
-            inbox
+        self.send(&chat.clone(), request);
+    }
+
+    /// Opens the chat first, if it is not open.
+    fn send(&mut self, chat: &ChatId, request: Request) {
+        let (inbox, _) = self.chats.entry(chat.clone()).or_insert_with(|| {
+            ChatTask::spawn(chat.clone(), self.shared.clone(), self.closing.remove(chat))
         });
         let _ = inbox.send(Message::Request(request));
+    }
+
+    fn close(&mut self, chat: &ChatId) {
+        self.recent.retain(|recent| recent != chat);
+        if let Some((_, task)) = self.chats.remove(chat) {
+            self.closing.insert(chat.clone(), task);
+        }
     }
 
     fn make_recent(&mut self, chat: &ChatId) {
         self.recent.retain(|recent| recent != chat);
         self.recent.insert(0, chat.clone());
         self.recent.truncate(WARM_CHATS);
-        for (id, inbox) in &self.chats {
+        for (id, (inbox, _)) in &self.chats {
             if !self.recent.contains(id) {
                 let _ = inbox.send(Message::Rest);
             }

@@ -53,9 +53,7 @@ pub struct FrontApp {
 pub enum Request {
     /// Starts the chat's agent ahead of a prompt. Installs nothing and keeps quiet about failures,
     /// which the prompt will report.
-    Warm {
-        chat: ChatId,
-    },
+    Warm { chat: ChatId },
     /// Starts a turn, or joins the queue while one runs.
     Prompt {
         chat: ChatId,
@@ -63,14 +61,9 @@ pub enum Request {
         front: Option<FrontApp>,
     },
     /// Takes a follow-up out of the queue.
-    Unqueue {
-        chat: ChatId,
-        index: usize,
-    },
+    Unqueue { chat: ChatId, index: usize },
     /// Ends the running turn and drops the queue.
-    Cancel {
-        chat: ChatId,
-    },
+    Cancel { chat: ChatId },
     /// Answers a [`Permission`] with one of its choices; none refuses.
     Answer {
         chat: ChatId,
@@ -84,21 +77,13 @@ pub enum Request {
         model: Option<String>,
     },
     /// Sends the whole chat again, starting with [`Update::Reset`].
-    Open {
-        chat: ChatId,
-    },
-    /// Cancels the chat's turn and lets its agent go. The conversation stays stored.
-    Close {
-        chat: ChatId,
-    },
+    Open { chat: ChatId },
+    /// Cancels the chat's turn, lets its agent go and frees it. The conversation stays stored.
+    Close { chat: ChatId },
     /// Asks for [`Event::History`]: the newest conversations that hold every word of the query.
-    Search {
-        query: String,
-        limit: usize,
-    },
-    Delete {
-        chat: ChatId,
-    },
+    Search { query: String, limit: usize },
+    /// Closes the chat, and deletes the conversation and its agents' sessions.
+    Delete { chat: ChatId },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -15,9 +15,11 @@ use serde::de::DeserializeOwned;
 use crate::protocol::{ChatId, Entry, Notice, Summary, Turn};
 use crate::text::one_line;
 
-const SCHEMA_VERSION: i64 = 1;
+/// A file of version N has been through the first N of these.
+const MIGRATIONS: [&str; 2] = [CONVERSATIONS, DISCARDED_SESSIONS];
+const SCHEMA_VERSION: i64 = MIGRATIONS.len() as i64;
 
-const SCHEMA: &str = "
+const CONVERSATIONS: &str = "
     CREATE TABLE chats (
         id TEXT PRIMARY KEY,
         title TEXT NOT NULL,
@@ -46,6 +48,18 @@ const SCHEMA: &str = "
         session TEXT NOT NULL,
         PRIMARY KEY (chat, position)
     );";
+
+/// The agents' sessions that are never resumed, and have yet to be deleted. A row outlives its
+/// conversation. In version 1, only the mask shows that a conversation's sessions saw a password.
+const DISCARDED_SESSIONS: &str = "
+    CREATE TABLE discarded (
+        chat TEXT NOT NULL,
+        agent TEXT NOT NULL,
+        session TEXT NOT NULL,
+        PRIMARY KEY (chat, agent, session)
+    );
+    INSERT OR IGNORE INTO discarded SELECT chat, agent, session FROM upstream
+    WHERE chat IN (SELECT chat FROM entries WHERE instr(entry, '••••'));";
 
 /// A stored conversation.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -117,10 +131,7 @@ impl Store {
                 queue,
                 entries: rows(&db, entries, [&chat.0], |row| from_json(row, 0))?,
                 turns: rows(&db, turns, [&chat.0], |row| from_json(row, 0))?,
-                upstream: rows(&db, upstream, [&chat.0], |row| {
-                    let (agent, session) = (row.get(0)?, row.get(1)?);
-                    Ok(Upstream { agent, session })
-                })?,
+                upstream: rows(&db, upstream, [&chat.0], upstream_of)?,
             }))
         })
     }
@@ -152,10 +163,18 @@ impl Store {
         Ok(self.search("", 1)?.pop().map(|summary| summary.chat))
     }
 
-    /// Removes a conversation, leaving none of its text in the files. False if there is none.
+    /// Removes a conversation, leaving none of its text in the files, and discards its sessions.
+    /// False if there is none.
     pub fn delete(&self, chat: &ChatId) -> Result<bool, Notice> {
         let _claim = self.claim(chat)?;
-        let deleted = self.with(|db| db.execute("DELETE FROM chats WHERE id = ?", [&chat.0]))?;
+        let deleted = self.with(|db| {
+            let db = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let sessions = "INSERT OR IGNORE INTO discarded
+                SELECT chat, agent, session FROM upstream WHERE chat = ?";
+            db.execute(sessions, [&chat.0])?;
+            let deleted = db.execute("DELETE FROM chats WHERE id = ?", [&chat.0])?;
+            db.commit().map(|()| deleted)
+        })?;
         self.drop_old_pages()?;
         let _ = fs::remove_file(self.claim_path(chat));
         Ok(deleted > 0)
@@ -235,6 +254,29 @@ impl Store {
         self.with(|db| (db.execute(sql, [&chat.0, &link.agent, &link.session])).map(drop))
     }
 
+    pub(crate) fn discard(&self, chat: &ChatId, links: &[Upstream]) -> Result<(), Notice> {
+        let sql = "INSERT OR IGNORE INTO discarded VALUES (?, ?, ?)";
+        links.iter().try_for_each(|link| {
+            self.with(|db| (db.execute(sql, [&chat.0, &link.agent, &link.session])).map(drop))
+        })
+    }
+
+    pub(crate) fn discarded(&self, chat: &ChatId) -> Result<Vec<Upstream>, Notice> {
+        let sql = "SELECT agent, session FROM discarded WHERE chat = ? ORDER BY rowid";
+        self.with(|db| rows(db, sql, [&chat.0], upstream_of))
+    }
+
+    /// The deleted conversations whose sessions the agents still have.
+    pub(crate) fn deleted_with_sessions(&self) -> Result<Vec<ChatId>, Notice> {
+        let sql = "SELECT DISTINCT chat FROM discarded WHERE chat NOT IN (SELECT id FROM chats)";
+        self.with(|db| rows(db, sql, [], |row| row.get(0).map(ChatId)))
+    }
+
+    pub(crate) fn remove_discarded(&self, link: &Upstream) -> Result<(), Notice> {
+        let sql = "DELETE FROM discarded WHERE agent = ? AND session = ?";
+        self.with(|db| db.execute(sql, [&link.agent, &link.session]).map(drop))
+    }
+
     fn with<T>(
         &self,
         work: impl FnOnce(&mut Connection) -> rusqlite::Result<T>,
@@ -262,9 +304,9 @@ fn connect(path: &Path) -> rusqlite::Result<(Connection, i64)> {
              PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;",
         )?;
     }
-    if version == 0 {
+    for (next, migration) in (1..).zip(MIGRATIONS).filter(|(next, _)| *next > version) {
         db.execute_batch(&format!(
-            "BEGIN; {SCHEMA} PRAGMA user_version = {SCHEMA_VERSION}; COMMIT;"
+            "BEGIN IMMEDIATE; {migration} PRAGMA user_version = {next}; COMMIT;"
         ))?;
     }
     Ok((db, version))
@@ -301,6 +343,11 @@ fn rows<T>(
     read: impl FnMut(&Row) -> rusqlite::Result<T>,
 ) -> rusqlite::Result<Vec<T>> {
     db.prepare(sql)?.query_map(values, read)?.collect()
+}
+
+fn upstream_of(row: &Row) -> rusqlite::Result<Upstream> {
+    let (agent, session) = (row.get(0)?, row.get(1)?);
+    Ok(Upstream { agent, session })
 }
 
 fn to_json(value: &impl Serialize) -> String {
@@ -361,11 +408,24 @@ mod tests {
     }
 
     #[test]
+    fn of_version_1_only_the_sessions_that_saw_a_password_are_discarded() {
+        let folder = tempfile::tempdir().unwrap();
+        let released = include_bytes!("../../../tests/released/conversations/history.sqlite");
+        fs::create_dir(folder.path().join("conversations")).unwrap();
+        fs::write(folder.path().join("conversations/history.sqlite"), released).unwrap();
+        let store = Store::open(folder.path()).unwrap();
+        let mut chats = store.search("", 10).unwrap();
+        chats.retain(|it| !store.discarded(&it.chat).unwrap().is_empty());
+        let titles: Vec<_> = chats.iter().map(|it| &it.title).collect();
+        assert_eq!(titles, ["Enter the PIN ••••"]);
+    }
+
+    #[test]
     fn a_newer_or_damaged_file_is_refused_and_kept() {
         let folder = tempfile::tempdir().unwrap();
         let store = Store::open(folder.path()).unwrap();
         let path = store.folder.join("history.sqlite");
-        (store.with(|db| db.pragma_update(None, "user_version", 2))).unwrap();
+        (store.with(|db| db.pragma_update(None, "user_version", SCHEMA_VERSION + 1))).unwrap();
         drop(store);
         let code = || Store::open(folder.path()).err().unwrap().code;
         assert_eq!(code(), "store_too_new");

@@ -1,19 +1,17 @@
 //! One conversation's record. Every change is stored before the front end hears of it, so whatever
 //! the user has seen survives the death of any process.
 
-use std::cmp::Reverse;
 use std::sync::Arc;
 
 use jiff::Timestamp;
 
 use crate::host::Shared;
+use crate::passwords::Passwords;
 use crate::protocol::{ChatId, Entry, Event, Notice, Outcome, Status, Turn, TurnEnd, Update};
 use crate::store::{Claim, Conversation, Upstream};
 
 /// A longer answer goes on in another entry, so that each fits a line of the protocol.
 const MAX_ANSWER_BYTES: usize = 256 << 10;
-/// Shorter passwords would be found inside ordinary words.
-const MIN_HIDDEN_CHARS: usize = 4;
 
 pub(crate) struct Transcript {
     pub id: ChatId,
@@ -23,9 +21,7 @@ pub(crate) struct Transcript {
     claim: Option<Claim>,
     /// Whether the user has been told that this turn is not being saved.
     complained: bool,
-    /// What the agent has put into password fields, which a request or an answer may spell out.
-    /// The longest come first, since one may hold another.
-    passwords: Vec<String>,
+    passwords: Passwords,
 }
 
 impl Transcript {
@@ -36,7 +32,7 @@ impl Transcript {
             shared,
             claim: None,
             complained: false,
-            passwords: Vec::new(),
+            passwords: Passwords::default(),
         }
     }
 
@@ -78,6 +74,10 @@ impl Transcript {
 
     fn reload(&mut self) -> Result<bool, Notice> {
         let stored = self.shared.store.load(&self.id)?;
+        if stored.is_none() {
+            // If it was deleted elsewhere, our agent may since have written its session again.
+            self.shared.store.discard(&self.id, &self.now.upstream)?;
+        }
         let stored = stored.unwrap_or_else(|| Conversation {
             agent: self.now.agent.clone(),
             model: self.now.model.clone(),
@@ -117,11 +117,9 @@ impl Transcript {
             end: None,
         };
         let model = self.now.model.as_deref();
-        (self
-            .shared
-            .store
-            .begin_turn(&self.id, &prompt, &turn, model))
-        .inspect_err(|_| self.claim = None)?;
+        let prompt_as_stored = self.passwords.mask_entry(&prompt);
+        ((self.shared.store).begin_turn(&self.id, &prompt_as_stored, &turn, model))
+            .inspect_err(|_| self.claim = None)?;
         self.complained = false;
         self.now.entries.push(prompt.clone());
         self.now.turns.push(turn.clone());
@@ -158,11 +156,11 @@ impl Transcript {
         if self.now.entries.get(index) == Some(&entry) {
             return;
         }
-        self.saved(self.shared.store.put_entry(&self.id, index, &entry));
         match self.now.entries.get_mut(index) {
             Some(old) => *old = entry.clone(),
             None => self.now.entries.push(entry.clone()),
         }
+        self.store_entry(index);
         self.emit(Update::Entry { index, entry });
     }
 
@@ -179,8 +177,7 @@ impl Transcript {
                 Some(Entry::Answer { text: so_far }) if so_far.len() < MAX_ANSWER_BYTES => {
                     so_far.push_str(&text);
                     let index = count - 1;
-                    let entry = &self.now.entries[index];
-                    self.saved(self.shared.store.put_entry(&self.id, index, entry));
+                    self.store_entry(index);
                     self.emit(Update::Text { index, text });
                 }
                 _ => self.put(count, Entry::Answer { text }),
@@ -188,12 +185,19 @@ impl Transcript {
         }
     }
 
-    /// Erases a password from the conversation, now and at the end of every turn.
+    /// Erases a password from the conversation, and keeps it out of the store from now on.
     pub fn hide(&mut self, password: String) {
-        if password.chars().count() >= MIN_HIDDEN_CHARS && !self.passwords.contains(&password) {
-            self.passwords.push(password);
-            self.passwords.sort_by_key(|it| Reverse(it.len()));
+        if self.passwords.add(password) {
+            self.discard_sessions();
+            self.store_queue();
             self.erase_passwords();
+        }
+    }
+
+    /// Once we have forgotten a password, a session that knows it could spell it out unnoticed.
+    pub fn discard_sessions(&mut self) {
+        if !self.passwords.is_empty() {
+            self.saved(self.shared.store.discard(&self.id, &self.now.upstream));
         }
     }
 
@@ -202,30 +206,26 @@ impl Transcript {
             return;
         }
         for index in 0..self.now.entries.len() {
-            let mut entry = self.now.entries[index].clone();
-            let texts = match &mut entry {
-                Entry::Prompt { text, .. } | Entry::Answer { text } => vec![text],
-                Entry::Plan { steps } => steps.iter_mut().map(|step| &mut step.text).collect(),
-                Entry::Notice(notice) => vec![&mut notice.message],
-                Entry::Tool(call) => [&mut call.title]
-                    .into_iter()
-                    .chain(&mut call.detail)
-                    .collect(),
-            };
-            for text in texts {
-                for password in &self.passwords {
-                    *text = text.replace(password, "••••");
-                }
-            }
-            self.put(index, entry);
+            self.put(index, self.passwords.mask_entry(&self.now.entries[index]));
         }
         self.saved(self.shared.store.drop_old_pages());
     }
 
+    fn store_entry(&mut self, index: usize) {
+        let entry = self.passwords.mask_entry(&self.now.entries[index]);
+        self.saved(self.shared.store.put_entry(&self.id, index, &entry));
+    }
+
+    fn store_queue(&mut self) {
+        let queue = self.now.queue.iter().map(|it| self.passwords.mask(it));
+        let queue: Vec<_> = queue.collect();
+        self.saved(self.shared.store.put_queue(&self.id, &queue));
+    }
+
     pub fn set_queue(&mut self, prompts: Vec<String>) {
         if prompts != self.now.queue {
-            self.saved(self.shared.store.put_queue(&self.id, &prompts));
             self.now.queue.clone_from(&prompts);
+            self.store_queue();
             self.emit(Update::Queue { prompts });
         }
     }
@@ -246,6 +246,7 @@ impl Transcript {
     pub fn add_upstream(&mut self, link: Upstream) {
         self.saved(self.shared.store.add_upstream(&self.id, &link));
         self.now.upstream.push(link);
+        self.discard_sessions();
     }
 
     /// A full disk should not stop a task halfway, so the turn goes on.

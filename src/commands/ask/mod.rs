@@ -82,7 +82,11 @@ async fn ask(arguments: Arguments, output: Output) -> Result<(), Notice> {
         output.print("", || turn.to_json());
     }
     drop(turn);
-    while events.recv().await.is_some() {}
+    while let Some(event) = events.recv().await {
+        if let Event::Problem { notice } = event {
+            Screen::default().note(&format!("! {notice}"));
+        }
+    }
     result
 }
 

@@ -1,12 +1,11 @@
 //! Between the launcher and the agent host.
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Arc;
 
 use deskhand_agent::protocol::{self as host, ChatId, Update};
-use deskhand_agent::{ChatView, HostClient};
+use deskhand_agent::{ChatView, ChatViews, HostClient};
 use deskhand_launcher::{self as ui, ChatRequest, Event, Handle};
 use parking_lot::Mutex;
 use tokio::sync::mpsc;
@@ -17,7 +16,7 @@ use super::desktop::Desktop;
 const HISTORY_ROWS: usize = 200;
 
 /// Each chat that the launcher holds.
-type Views = Arc<Mutex<HashMap<ChatId, ChatView>>>;
+type Views = Arc<Mutex<ChatViews>>;
 
 pub struct Chats {
     views: Views,
@@ -36,15 +35,11 @@ impl Chats {
         let mut command = Command::new(program);
         command.arg("host");
         let client = HostClient::start(command, move |event| {
-            // The chats come back from the store. Draining keeps a host that cannot start from looping.
+            // The chats come back from the store. Emptying them keeps a host that cannot start from looping.
             let reopen = matches!(event, host::Event::HostGone { .. });
             translate(event, &views, &ui);
             if let Some(outbox) = outbox.upgrade().filter(|_| reopen) {
-                for (chat, _) in views
-                    .lock()
-                    .drain()
-                    .filter(|(_, view)| !view.entries.is_empty())
-                {
+                for chat in views.lock().reset() {
                     let _ = outbox.send((host::Request::Open { chat }, None));
                 }
             }
@@ -81,12 +76,10 @@ impl Chats {
             },
             ChatRequest::Choose { agent, model } => host::Request::Choose { chat, agent, model },
             ChatRequest::Open => host::Request::Open { chat },
-            ChatRequest::Close => {
-                self.views.lock().remove(&chat);
-                host::Request::Close { chat }
-            }
+            ChatRequest::Close => host::Request::Close { chat },
             ChatRequest::Delete => host::Request::Delete { chat },
         };
+        self.views.lock().follow(&request);
         let _ = self.outbox.send((request, pid));
     }
 
@@ -123,8 +116,9 @@ fn translate(event: host::Event, views: &Views, ui: &Handle) {
         },
         host::Event::Chat { chat, update } => {
             let mut views = views.lock();
-            let view = views.entry(chat.clone()).or_default();
-            view.apply(update.clone());
+            let Some(view) = views.apply(&chat, update.clone()) else {
+                return;
+            };
             match update {
                 Update::Reset => Event::Reset { chat: chat.0 },
                 Update::Entry { index, entry: new } => Event::Entry {

@@ -21,6 +21,7 @@ use crate::text::one_line;
 /// A screenshot comes back inside a tool call's update, up to three times over.
 const MAX_MESSAGE_BYTES: usize = 64 << 20;
 const AUTH_REQUIRED: i32 = -32000;
+const NOT_FOUND: i32 = -32002;
 
 pub(crate) enum Incoming {
     Notification { method: String, params: Value },
@@ -53,6 +54,7 @@ impl Drop for Reply {
 pub(crate) enum Failure {
     Closed,
     AuthRequired,
+    NotFound(String),
     Refused(String),
 }
 
@@ -67,7 +69,11 @@ impl From<Error> for Failure {
         let data = error.data.unwrap_or_default();
         let details = [&data["details"], &data["message"], &data];
         let details = details.into_iter().find_map(Value::as_str);
-        Self::Refused(one_line(details.unwrap_or(&error.message), 500))
+        let why = one_line(details.unwrap_or(&error.message), 500);
+        match i32::from(error.code) {
+            NOT_FOUND => Self::NotFound(why),
+            _ => Self::Refused(why),
+        }
     }
 }
 

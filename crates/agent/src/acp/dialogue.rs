@@ -17,7 +17,7 @@ use crate::protocol::{Notice, Outcome};
 use crate::text::one_line;
 
 /// For everything but a prompt, which takes as long as the task does and can be cancelled.
-const REQUEST_DEADLINE: Duration = Duration::from_secs(60);
+pub(super) const REQUEST_DEADLINE: Duration = Duration::from_secs(60);
 const CANCEL_DEADLINE: Duration = Duration::from_secs(5);
 
 pub(super) enum Ending {
@@ -38,6 +38,8 @@ pub(super) struct Dialogue<'a> {
     fallback: Option<Value>,
     /// For an agent that takes no system prompt, to go with the first prompt.
     instructions: Option<String>,
+    /// Set with the first prompt, so that a session that gets none leaves no trace with the agent.
+    title: Option<&'static str>,
     models: Models,
 }
 
@@ -56,6 +58,7 @@ impl<'a> Dialogue<'a> {
             upstream: String::new(),
             fallback: None,
             instructions: None,
+            title: None,
             models: Models::default(),
         }
     }
@@ -104,11 +107,7 @@ impl<'a> Dialogue<'a> {
         folder: &Path,
         upstream: Option<String>,
     ) -> Result<(), Ending> {
-        let hello = json!({
-            "protocolVersion": 1,
-            "clientInfo": {"name": "deskhand", "version": env!("CARGO_PKG_VERSION")},
-            "clientCapabilities": {"session": {"notices": {}}},
-        });
+        let hello = hello(&json!({"session": {"notices": {}}}));
         let hello = self.require("initialize", hello).await?;
         let can = &hello["agentCapabilities"];
 
@@ -154,7 +153,7 @@ impl<'a> Dialogue<'a> {
     }
 
     async fn adopt(&mut self, launch: &Launch, session: &Value) -> Result<(), Ending> {
-        self.models = Models::of(session);
+        (self.models, self.title) = (Models::of(session), launch.title);
         if let Some(mode) = launch.mode {
             let params = json!({"sessionId": self.upstream, "modeId": mode});
             self.require("session/set_mode", params).await?;
@@ -176,6 +175,11 @@ impl<'a> Dialogue<'a> {
         commands: &mut UnboundedReceiver<Command>,
     ) -> Result<Outcome, Ending> {
         self.choose_model(model).await?;
+        if let Some(title) = self.title.take() {
+            let params = json!({"sessionId": self.upstream, "title": title});
+            // A session that is lost refuses this, and the prompt then finds that out.
+            let _ = self.request("session/set_title", params).await?;
+        }
         self.overhear_backlog();
         self.listener.calls.clear();
         self.listener.failure = None;
@@ -266,7 +270,7 @@ impl<'a> Dialogue<'a> {
     async fn request(&self, method: &str, params: Value) -> Result<Result<Value, String>, Ending> {
         match timeout(REQUEST_DEADLINE, self.connection.request(method, params)).await {
             Ok(Ok(value)) => Ok(Ok(value)),
-            Ok(Err(Failure::Refused(why))) => Ok(Err(why)),
+            Ok(Err(Failure::Refused(why) | Failure::NotFound(why))) => Ok(Err(why)),
             Ok(Err(Failure::AuthRequired)) => {
                 Err(Ending::Failed(adapter::not_logged_in(&self.task.agent)))
             }
@@ -293,7 +297,7 @@ impl<'a> Dialogue<'a> {
         let agent = &self.task.agent;
         match (failure, &self.listener.login) {
             (Failure::Closed, _) => Ending::Closed,
-            (Failure::Refused(why), _) => self.refusal(&why),
+            (Failure::Refused(why) | Failure::NotFound(why), _) => self.refusal(&why),
             (Failure::AuthRequired, Login::Present(_)) => {
                 Ending::Failed(adapter::key_refused(agent))
             }
@@ -315,6 +319,15 @@ impl<'a> Dialogue<'a> {
             "Ask again to carry on. If it happens again, run `deskhand doctor`.",
         ))
     }
+}
+
+/// The parameters of `initialize`.
+pub(super) fn hello(capabilities: &Value) -> Value {
+    json!({
+        "protocolVersion": 1,
+        "clientInfo": {"name": "deskhand", "version": env!("CARGO_PKG_VERSION")},
+        "clientCapabilities": capabilities,
+    })
 }
 
 fn text(text: &str) -> Value {

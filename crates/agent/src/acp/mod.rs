@@ -1,28 +1,27 @@
 //! One agent process with one ACP session, driven by commands and heard through events.
 
 mod connection;
+mod deletion;
 mod dialogue;
 mod listener;
 mod models;
+mod spawn;
 mod tool_call;
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use tokio::process::Command as ProcessCommand;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use tokio::task::JoinHandle;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 pub(crate) use connection::Reply;
+pub(crate) use deletion::{Deletion, delete};
 
-use crate::adapter::Launch;
 use crate::config::{Agent, Config};
-use crate::process::Process;
 use crate::protocol::{Choice, Named, Notice, Outcome, PlanStep, ToolCall, random_name};
-use crate::store::unwritable;
 use dialogue::{Dialogue, Ending};
+use spawn::Spawned;
 
 /// The code of the failure when the agent does not have the model that was chosen.
 pub(crate) const UNKNOWN_MODEL: &str = "unknown_model";
@@ -161,35 +160,27 @@ impl Task {
         commands: UnboundedReceiver<Command>,
     ) -> Result<(), Notice> {
         let label = &self.agent.label;
-        let Some(words) = self.stop.run_until_cancelled(self.command()).await else {
+        let progress = |text| self.emit(SessionEvent::Progress(Some(text)));
+        let words = spawn::command(&self.agent, &self.config, &progress);
+        let Some(words) = self.stop.run_until_cancelled(words).await else {
             return Ok(());
         };
         let words = words?;
         self.emit(SessionEvent::Progress(Some(format!("Starting {label}"))));
 
-        // Always the same folder, since Claude Code files its sessions under it.
-        let folder = self.config.data.join("agent");
-        std::fs::create_dir_all(&folder).map_err(|error| unwritable(&folder, &error))?;
-        let reports =
-            (tempfile::Builder::new().prefix("deskhand-").tempdir()).map_err(|error| {
-                let message = format!("Could not make a temporary folder: {error}.");
-                Notice::error("io", message, "Check TMPDIR and the free disk space.")
-            })?;
-        let launch = Launch::new(&self.agent, &self.config, &self.tag, reports.path());
-        let mut command = ProcessCommand::new(&words[0]);
-        command.args(&words[1..]).envs(&launch.env);
-        let (mut process, input, output) =
-            Process::spawn(command.current_dir(&folder)).map_err(|error| {
-                Notice::error(
-                    "agent_missing",
-                    format!("Could not run {:?} for {label}: {error}.", words[0]),
-                    format!(
-                        "Install it, or correct the command under [agents.{}] in the settings.",
-                        self.agent.name
-                    ),
-                )
-            })?;
+        let spawned = Spawned::new(&self.agent, &self.config, &words, &self.tag);
+        let Some(spawned) = self.stop.run_until_cancelled(spawned).await else {
+            return Ok(());
+        };
+        let Spawned {
+            mut process,
+            input,
+            output,
+            launch,
+            reports,
+        } = spawned?;
 
+        let folder = self.config.agent_folder();
         let (sender, incoming) = mpsc::unbounded_channel();
         let talk = connection::connect(input, output, sender, async |connection| {
             let dialogue = Dialogue::new(self, connection, incoming, reports.path());
@@ -219,13 +210,5 @@ impl Task {
             }
         }
         Ok(())
-    }
-
-    async fn command(&self) -> Result<Vec<OsString>, Notice> {
-        let Some(package) = self.agent.package() else {
-            return Ok((self.agent.settings.command.iter().map(Into::into)).collect());
-        };
-        let progress = |text| self.emit(SessionEvent::Progress(Some(text)));
-        package.command(&self.config.data, &progress).await
     }
 }

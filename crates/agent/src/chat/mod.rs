@@ -6,10 +6,12 @@ mod session;
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
-use tokio::sync::mpsc::UnboundedReceiver;
+use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
+use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 
 use crate::acp::{Command, Reply, Session, SessionEvent, Started};
+use crate::discard;
 use crate::host::Shared;
 use crate::protocol::{
     ChatId, ChoiceKind, Entry, Event, FrontApp, MAX_PROMPT_BYTES, MAX_QUEUED, Notice, Outcome,
@@ -21,6 +23,40 @@ pub(crate) enum Message {
     Request(Request),
     /// Other chats are more recent: let the agent go, unless it is at work.
     Rest,
+}
+
+/// A chat's task. It closes the chat and ends once the sender of its messages is dropped.
+pub(crate) struct ChatTask {
+    /// Closes when the chat has handled its last message, which is well before its agent is gone.
+    closed: oneshot::Receiver<()>,
+    task: JoinHandle<()>,
+}
+
+impl ChatTask {
+    /// `previous` is the task of the same chat, if that is still closing.
+    pub fn spawn(
+        id: ChatId,
+        shared: Arc<Shared>,
+        previous: Option<Self>,
+    ) -> (UnboundedSender<Message>, Self) {
+        let (inbox, messages) = mpsc::unbounded_channel();
+        let (open, closed) = oneshot::channel();
+        let task = tokio::spawn(async move {
+            let mut chat = Chat::new(id, shared);
+            if let Some(previous) = previous {
+                let _ = previous.closed.await;
+                chat.stopping = Some(previous.task);
+            }
+            chat.run(messages).await;
+            drop(open);
+            chat.clean_up().await;
+        });
+        (inbox, Self { closed, task })
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.task.is_finished()
+    }
 }
 
 struct Prompt {
@@ -40,7 +76,7 @@ struct Running {
     plan: Option<usize>,
 }
 
-pub(crate) struct Chat {
+struct Chat {
     shared: Arc<Shared>,
     transcript: Transcript,
     session: Option<Session>,
@@ -57,7 +93,7 @@ pub(crate) struct Chat {
 }
 
 impl Chat {
-    pub fn new(id: ChatId, shared: Arc<Shared>) -> Self {
+    fn new(id: ChatId, shared: Arc<Shared>) -> Self {
         Self {
             transcript: Transcript::new(id, shared.clone()),
             shared,
@@ -73,7 +109,7 @@ impl Chat {
         }
     }
 
-    pub async fn run(mut self, mut inbox: UnboundedReceiver<Message>) {
+    async fn run(&mut self, mut inbox: UnboundedReceiver<Message>) {
         if let Err(notice) = self.refresh() {
             self.shared.emit(Event::Problem { notice });
         }
@@ -102,8 +138,20 @@ impl Chat {
             }
         }
         self.close();
-        if let Some(stopping) = self.stopping.take() {
+        // Another process may have deleted the conversation, or a session that we then went on with.
+        let _ = self.transcript.refresh();
+        self.transcript.discard_sessions();
+    }
+
+    /// Waits for the agent to go, since it cannot delete a session that it holds.
+    async fn clean_up(self) {
+        let (shared, id) = (self.shared, self.transcript.id.clone());
+        drop(self.transcript);
+        if let Some(stopping) = self.stopping {
             let _ = stopping.await;
+        }
+        for notice in discard::delete_sessions(&shared.store, &shared.config(), &id).await {
+            shared.emit(Event::Problem { notice });
         }
     }
 
@@ -141,14 +189,14 @@ impl Chat {
                 self.publish_questions();
                 self.publish_agent();
             }
-            Request::Close { .. } => self.close(),
             Request::Delete { chat } => {
                 self.close();
                 self.shared.store.delete(&chat)?;
                 self.transcript.refresh()?;
                 self.shared.emit(Event::Deleted { chat });
             }
-            Request::Warm { .. } | Request::Search { .. } => {}
+            // The host closes a chat by ending its messages.
+            Request::Warm { .. } | Request::Close { .. } | Request::Search { .. } => {}
         }
         Ok(())
     }

@@ -28,7 +28,8 @@ impl Chat {
         self.dismiss();
         if install || (agent.package()).is_none_or(|package| package.is_installed(&config.data)) {
             let last = self.transcript.now.upstream.last();
-            let upstream = (last.filter(|link| link.agent == agent.name))
+            let discarded = self.shared.store.discarded(&self.transcript.id)?;
+            let upstream = (last.filter(|it| it.agent == agent.name && !discarded.contains(it)))
                 .map(|link| link.session.clone())
                 .filter(|session| Some(session) != self.dead.as_ref());
             let after = self.stopping.take();

@@ -28,7 +28,7 @@ impl Desktop {
         let packages = package_cache().join("deskhand/packages");
         std::os::unix::fs::symlink(packages, data.join("packages")).expect("one model a desktop");
 
-        let model = Model::start();
+        let model = Model::start(self.home().join(".config/deskhand/config.toml"));
         let url = model.url();
         self.set_env("ANTHROPIC_BASE_URL", &url);
         self.set_env("ANTHROPIC_API_KEY", "dummy-key");
@@ -53,6 +53,17 @@ impl Desktop {
         );
         self.write(".codex/config.toml", codex);
         model
+    }
+
+    /// Points Codex's built-in provider at the model, so that it needs a login or `OPENAI_API_KEY`.
+    #[track_caller]
+    pub fn use_openai_provider(&self, model: &Model) {
+        let url = model.url();
+        let codex = format!(
+            "openai_base_url = '{url}/v1'\ncheck_for_update_on_startup = false\n\
+             analytics.enabled = false\nfeatures = {{ plugins = false, apps = false }}"
+        );
+        self.write(".codex/config.toml", codex);
     }
 
     /// Has deskhand's own installer put these into the cache. It runs outside any desktop, since

@@ -47,6 +47,7 @@ pub struct Request {
     pub path: String,
     /// Null unless it is JSON.
     pub body: Value,
+    head: Vec<String>,
     stream: TcpStream,
 }
 
@@ -60,18 +61,21 @@ impl Request {
             .ok_or(io::ErrorKind::UnexpectedEof)?
             .split([' ', '?']);
         let mut word = || words.next().unwrap_or_default().to_string();
-        let length = head.iter().find_map(|line| {
-            let line = line.to_lowercase();
-            line.strip_prefix("content-length:")?.trim().parse().ok()
-        });
+        let (method, path) = (word(), word());
+        let length = header(&head, "content-length").and_then(|it| it.parse().ok());
         let mut body = vec![0; length.unwrap_or(0)];
         reader.read_exact(&mut body)?;
         Ok(Self {
-            method: word(),
-            path: word(),
+            method,
+            path,
             body: serde_json::from_slice(&body).unwrap_or_default(),
+            head,
             stream,
         })
+    }
+
+    pub fn header(&self, name: &str) -> Option<&str> {
+        header(&self.head, name)
     }
 
     pub fn respond(self, status: u16, body: &Value) {
@@ -97,4 +101,10 @@ impl Request {
     pub(super) fn end(&mut self) {
         let _ = self.stream.shutdown(std::net::Shutdown::Write);
     }
+}
+
+fn header<'a>(head: &'a [String], name: &str) -> Option<&'a str> {
+    let mut fields = head.iter().filter_map(|line| line.split_once(':'));
+    let (_, value) = fields.find(|(field, _)| field.eq_ignore_ascii_case(name))?;
+    Some(value.trim())
 }

@@ -15,20 +15,27 @@
 //! ```
 //!
 //! Where something else sends the prompt, such as the launcher, [`Model::turn`] waits for it.
+//!
+//! Every request, in a turn or on the side, is checked against the desktop's settings file. If one
+//! offers a tool that those do not give the agent, the test fails when the [`Model`] is dropped.
 
 mod adapters;
+mod given;
 pub mod greeting;
 pub mod http;
+mod tools;
 mod wire;
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicU16, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::{Desktop, Output, Process, wait_for};
 pub use adapters::package_cache;
+use given::Given;
 use wire::Exchange;
 
 #[derive(Default)]
@@ -43,6 +50,10 @@ struct Requests {
     unanswered: Vec<Exchange>,
     /// The tool calls whose results a [`Turn`] is waiting for.
     awaited: HashSet<String>,
+    asides: usize,
+    given: Given,
+    /// What requests have offered beyond that.
+    surplus: BTreeSet<String>,
 }
 
 impl Shared {
@@ -64,22 +75,34 @@ pub struct Model {
 }
 
 impl Model {
-    fn start() -> Self {
+    /// `settings` is deskhand's settings file, which says what the agents were given.
+    fn start(settings: PathBuf) -> Self {
         let shared = Arc::<Shared>::default();
         let state = shared.clone();
         let server = http::Server::start(move |request| {
+            let mut exchange = Exchange::new(request);
+            {
+                let requests = &mut *state.requests();
+                requests.given.read(&settings);
+                requests.surplus.extend(requests.given.surplus(&exchange));
+            }
             match state.refusal.load(Ordering::SeqCst) {
-                0 => {
-                    let turn = Exchange::unless_aside(request);
-                    state.requests().unanswered.extend(turn);
+                0 if !exchange.is_prompt() => exchange.not_found(),
+                0 if exchange.is_aside() => {
+                    state.requests().asides += 1;
+                    exchange.write(r#"{"title": "A title"}"#);
+                    exchange.finish("end_turn");
                 }
-                status => {
-                    let error = json!({"type": "authentication_error", "message": "refused"});
-                    request.respond(status, &json!({"type": "error", "error": error}));
-                }
-            };
+                0 => state.requests().unanswered.push(exchange),
+                status => exchange.refuse(status),
+            }
         });
         Self { server, shared }
+    }
+
+    /// How many requests the agents have made on the side, such as for a title.
+    pub fn asides(&self) -> usize {
+        self.shared.requests().asides
     }
 
     pub fn url(&self) -> String {
@@ -126,6 +149,16 @@ impl Model {
     }
 }
 
+impl Drop for Model {
+    fn drop(&mut self) {
+        let surplus = std::mem::take(&mut self.shared.requests().surplus);
+        assert!(
+            surplus.is_empty() || std::thread::panicking(),
+            "the model was offered what the agent was not given: {surplus:#?}"
+        );
+    }
+}
+
 /// The model's side of one prompt. An agent takes a dropped turn for a network fault and asks again,
 /// so finish it with [`Self::say`], or keep it until the agent has been cancelled.
 pub struct Turn {
@@ -148,6 +181,11 @@ impl Turn {
 
     pub fn model(&self) -> &str {
         self.exchange.body()["model"].as_str().unwrap_or_default()
+    }
+
+    /// The API key that the request came with.
+    pub fn key(&self) -> &str {
+        self.exchange.key()
     }
 
     /// The tools on offer. Those of MCP servers are named `mcp__SERVER__TOOL`.
@@ -203,6 +241,14 @@ impl Turn {
         let id = self.expect_result();
         self.exchange.plan(&id, steps);
         self.result();
+    }
+
+    /// Runs a command in the agent's own shell, and returns the result.
+    #[track_caller]
+    pub fn shell(&mut self, command: &str) -> String {
+        let id = self.expect_result();
+        self.exchange.shell(&id, command);
+        self.result()
     }
 
     /// Streams text, and leaves the turn open.

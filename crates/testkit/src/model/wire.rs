@@ -22,31 +22,50 @@ pub(super) struct Exchange {
 }
 
 impl Exchange {
-    /// Answers what an agent asks on the side, such as a title, and returns only its turns.
-    pub fn unless_aside(request: Request) -> Option<Self> {
-        let anthropic = request.path.ends_with("/messages");
-        if request.method != "POST" || !(anthropic || request.path.ends_with("/responses")) {
-            request.respond(404, &json!({}));
-            return None;
-        }
-        let aside = match anthropic {
-            true => list(&request.body["tools"]).next().is_none(),
-            false => request.body["text"]["format"].is_object(),
-        };
-        let mut exchange = Self {
+    pub fn new(request: Request) -> Self {
+        Self {
+            anthropic: request.path.contains("/messages"),
             request,
-            anthropic,
             id: new_id("msg"),
             begun: false,
             text: None,
             blocks: 0,
-        };
-        if aside {
-            exchange.write(r#"{"title": "A title"}"#);
-            exchange.finish("end_turn");
-            return None;
         }
-        Some(exchange)
+    }
+
+    /// The built-in agent that speaks this format.
+    pub fn agent(&self) -> &'static str {
+        if self.anthropic { "claude" } else { "codex" }
+    }
+
+    /// Whether it asks the model for an answer, in a turn or on the side.
+    pub fn is_prompt(&self) -> bool {
+        let Request { method, path, .. } = &self.request;
+        method == "POST" && (path.ends_with("/messages") || path.ends_with("/responses"))
+    }
+
+    /// Whether the agent asks this on the side, as it does a title.
+    pub fn is_aside(&self) -> bool {
+        match self.anthropic {
+            true => list(&self.body()["tools"]).next().is_none(),
+            false => self.body()["text"]["format"].is_object(),
+        }
+    }
+
+    pub fn refuse(self, status: u16) {
+        let error = json!({"type": "authentication_error", "message": "refused"});
+        (self.request).respond(status, &json!({"type": "error", "error": error}));
+    }
+
+    pub fn not_found(self) {
+        // Only this status makes Codex give up on a WebSocket at once.
+        let status = self.request.header("upgrade").map_or(404, |_| 426);
+        self.request.respond(status, &json!({}));
+    }
+
+    pub fn key(&self) -> &str {
+        let bearer = || (self.request.header("authorization"))?.strip_prefix("Bearer ");
+        (self.request.header("x-api-key").or_else(bearer)).unwrap_or_default()
     }
 
     pub fn body(&self) -> &Value {
@@ -71,18 +90,7 @@ impl Exchange {
     }
 
     pub fn tools(&self) -> Vec<String> {
-        let declared = self.items().flat_map(|item| list(&item["tools"]));
-        let mut names = Vec::new();
-        for tool in list(&self.body()["tools"]).chain(declared) {
-            let name = |tool: &Value| tool["name"].as_str().unwrap_or_default().to_string();
-            match tool["tools"].as_array() {
-                Some(inner) => {
-                    names.extend((inner.iter()).map(|it| format!("{}__{}", name(tool), name(it))));
-                }
-                None => names.push(name(tool)),
-            }
-        }
-        names
+        super::tools::on_offer(self.body())
     }
 
     pub fn result(&self, call: &str) -> Option<String> {
@@ -151,7 +159,18 @@ impl Exchange {
         }
         let step = |(text, status): &_| json!({"step": text, "status": status});
         let plan = json!({"plan": steps.iter().map(step).collect::<Vec<_>>()});
-        let input = format!("await tools.update_plan({plan})");
+        self.run_script(id, &format!("await tools.update_plan({plan})"));
+    }
+
+    pub fn shell(&mut self, id: &str, command: &str) {
+        if self.anthropic {
+            return self.use_tool(id, "Bash", &json!({"command": command}));
+        }
+        let arguments = json!({"cmd": command});
+        self.run_script(id, &format!("text(await tools.exec_command({arguments}))"));
+    }
+
+    fn run_script(&mut self, id: &str, input: &str) {
         self.call_item(
             json!({"type": "custom_tool_call", "call_id": id, "name": "exec", "input": input}),
         );
@@ -231,12 +250,12 @@ impl Exchange {
     }
 }
 
-fn list(value: &Value) -> impl DoubleEndedIterator<Item = &Value> {
+pub(super) fn list(value: &Value) -> impl DoubleEndedIterator<Item = &Value> {
     value.as_array().into_iter().flatten()
 }
 
 /// The texts of a message, a block or a result, however they are nested.
-fn texts(value: &Value) -> Vec<&str> {
+pub(super) fn texts(value: &Value) -> Vec<&str> {
     match value {
         Value::String(text) => vec![text],
         Value::Array(parts) => parts.iter().flat_map(texts).collect(),

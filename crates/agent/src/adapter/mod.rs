@@ -1,9 +1,12 @@
 //! What it takes to make Claude Code and Codex behave alike, each difference with its reason.
 
+pub mod codex;
+
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::Path;
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use crate::config::{Agent, Config};
 use crate::package::{Package, Registry};
@@ -14,18 +17,16 @@ pub const OWN_SERVER: &str = "deskhand";
 
 /// How long an agent waits for a slow MCP server, rather than start a turn without its tools.
 pub(crate) const SERVER_START_SECONDS: u64 = 45;
-/// A tool call can be waiting for the user's approval.
-const TOOL_SECONDS: u64 = 900;
-/// Codex starts a server with an almost empty environment, in which it could not pass a proxy.
-const NETWORK_VARIABLES: [&str; 8] = [
-    "HTTP_PROXY",
-    "HTTPS_PROXY",
-    "NO_PROXY",
-    "http_proxy",
-    "https_proxy",
-    "no_proxy",
-    "SSL_CERT_FILE",
-    "NODE_EXTRA_CA_CERTS",
+/// What `shell = true` gives Claude Code.
+const CLAUDE_SHELL_TOOLS: [&str; 8] = [
+    "Bash",
+    "TaskStop",
+    "Read",
+    "Write",
+    "Edit",
+    "NotebookEdit",
+    "Glob",
+    "Grep",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,11 +89,22 @@ pub(crate) struct Launch {
     /// Both adapters start, and resume, in a mode where a model approves tool calls in the user's
     /// place. This is the mode in which the user does.
     pub mode: Option<&'static str>,
+    /// Given to a session before its first prompt, so that the adapter asks no model for one.
+    pub title: Option<&'static str>,
+    /// The client capabilities under which `session/delete` removes a transcript.
+    pub delete_capabilities: Value,
 }
 
 impl Launch {
-    /// `reports` is the folder in which servers show that they run, or why they do not.
-    pub fn new(agent: &Agent, config: &Config, tag: &str, reports: &Path) -> Self {
+    /// `adapter` is the adapter's command. `reports` is the folder in which servers show that they
+    /// run, or why they do not.
+    pub async fn new(
+        agent: &Agent,
+        config: &Config,
+        adapter: &[OsString],
+        tag: &str,
+        reports: &Path,
+    ) -> Result<Self, Notice> {
         let report = |name: &str| reports.join(name).display().to_string();
         let own = json!(["mcp", "--session", tag, "--report", report(OWN_SERVER)]);
         let reaches = config.reaches.iter().map(|reach| {
@@ -100,14 +112,13 @@ impl Launch {
             (reach.name.as_str(), args)
         });
         let servers: Vec<_> = std::iter::once((OWN_SERVER, own)).chain(reaches).collect();
-        let shell = agent.settings.shell;
         let mut launch = match agent.builtin {
-            Some(Builtin::Claude) => Self::claude(config, &servers, shell),
-            Some(Builtin::Codex) => Self::codex(agent, config, &servers, shell),
+            Some(Builtin::Claude) => Self::claude(config, &servers, agent.settings.shell),
+            Some(Builtin::Codex) => return codex::launch(agent, config, adapter, &servers).await,
             None => Self::standard(config, &servers),
         };
         launch.env.extend(agent.settings.env.clone());
-        launch
+        Ok(launch)
     }
 
     fn standard(config: &Config, servers: &[(&str, Value)]) -> Self {
@@ -122,6 +133,8 @@ impl Launch {
                 .collect(),
             meta: json!({}),
             mode: None,
+            title: None,
+            delete_capabilities: json!({}),
         }
     }
 
@@ -131,7 +144,13 @@ impl Launch {
             let name = &reach.name;
             allowed.extend((reach.allow.iter()).map(|tool| format!("mcp__{name}__{tool}")));
         }
-        let mut options = json!({
+        // The tool for its plan.
+        let mut tools = vec!["TodoWrite"];
+        if shell {
+            tools.extend(CLAUDE_SHELL_TOOLS);
+        }
+        let options = json!({
+            "tools": tools,
             "allowedTools": allowed,
             // The user's settings can hold their key or provider. Their hooks and MCP servers are
             // meant for coding, and would act outside our rules.
@@ -140,10 +159,6 @@ impl Launch {
             "strictMcpConfig": true,
             "promptSuggestions": false,
         });
-        if !shell {
-            // Its plan, and nothing else.
-            options["tools"] = json!(["TodoWrite"]);
-        }
         let env = [
             // Otherwise a tool costs a search before its first use.
             ("ENABLE_TOOL_SEARCH", "false".into()),
@@ -165,78 +180,12 @@ impl Launch {
             ..Self::standard(config, servers)
         }
     }
-
-    /// Servers given over ACP can be neither pre-approved nor called directly, so they go into
-    /// Codex's own configuration.
-    fn codex(agent: &Agent, config: &Config, servers: &[(&str, Value)], shell: bool) -> Self {
-        let entry = |(name, args): &(&str, Value)| {
-            let reach = config.reaches.iter().find(|reach| reach.name == *name);
-            let allowed: Map<_, _> = (reach.iter().flat_map(|reach| &reach.allow))
-                .map(|tool| (tool.clone(), json!({"approval_mode": "approve"})))
-                .collect();
-            let entry = json!({
-                "command": config.program.to_string_lossy(),
-                "args": args,
-                "env": config.variables,
-                "env_vars": NETWORK_VARIABLES,
-                "required": reach.is_none(),
-                "default_tools_approval_mode": if reach.is_none() { "approve" } else { "prompt" },
-                "tools": allowed,
-                "omit_tools_from": ["deferred", "code_mode"],
-                "startup_timeout_sec": SERVER_START_SECONDS,
-                "tool_timeout_sec": TOOL_SECONDS,
-            });
-            (name.to_string(), entry)
-        };
-        let settings = json!({
-            "mcp_servers": servers.iter().map(entry).collect::<Map<_, _>>(),
-            "mcp_optional_startup_grace_ms": SERVER_START_SECONDS * 1000,
-            "tools": {"update_plan": {"enabled": true}},
-            "agents": {"enabled": false},
-            "web_search": "disabled",
-            "features": {
-                "shell_tool": shell,
-                "view_image": shell,
-                // Other ways to reach the desktop and the user's accounts, outside our rules.
-                "computer_use": false,
-                "browser_use": false,
-                "apps": false,
-                "plugins": false,
-                "hooks": false,
-            },
-        });
-        // Its patch tool cannot be taken away; read-only mode makes each use a question.
-        let mode = if shell {
-            "workspace-write"
-        } else {
-            "read-only"
-        };
-        let mut env = BTreeMap::from([
-            ("CODEX_CONFIG".into(), settings.to_string()),
-            ("INITIAL_AGENT_MODE".into(), mode.into()),
-        ]);
-        let is_set = |name: &&str| {
-            agent.settings.env.contains_key(*name)
-                || std::env::var_os(name).is_some_and(|key| !key.is_empty())
-        };
-        // It ignores a key in the environment unless told, and obeys this only when not logged in.
-        if ["CODEX_API_KEY", "OPENAI_API_KEY"].iter().any(is_set) {
-            let request = json!({"methodId": "api-key"});
-            env.insert("DEFAULT_AUTH_REQUEST".into(), request.to_string());
-        }
-        Self {
-            env,
-            servers: Vec::new(),
-            meta: json!({}),
-            mode: Some(mode),
-        }
-    }
 }
 
 fn login_remedy(agent: &Agent) -> String {
     match agent.builtin {
         Some(Builtin::Claude) => "Set ANTHROPIC_API_KEY to a valid key, or log in to Claude Code itself by running `claude`.".into(),
-        Some(Builtin::Codex) => "Run `codex login`, or set OPENAI_API_KEY to a valid key.".into(),
+        Some(Builtin::Codex) => "Set OPENAI_API_KEY to a valid key, or run `npx @openai/codex login`. A login is used before the key, until you run `npx @openai/codex logout`.".into(),
         None => format!("Log in with {}'s own program, then ask again.", agent.label),
     }
 }
