@@ -5,18 +5,33 @@
 const FRAME_MILLISECONDS = 5000;
 const wrapped = new WeakSet();
 
-// Runs in the page. A field that was once seen hidden stays so when it is uncovered.
+/** @typedef {import("playwright-core").Page} Page */
+
+/**
+ * Runs in the page. A field that was once seen hidden stays so when it is uncovered.
+ * @param {HTMLInputElement[]} fields
+ */
 function hiddenValues(fields) {
-  const known = (globalThis[Symbol.for("hidden fields")] ??= new WeakSet());
+  const page = /** @type {Record<symbol, WeakSet<Element>>} */ (/** @type {unknown} */ (globalThis));
+  const known = (page[Symbol.for("hidden fields")] ??= new WeakSet());
+  const labels = /\b(password|passphrase|pin|cvc|cvv|otp|card.?number|(security|verification|one.time).?code)\b/i;
   const purposes = /\b(current-password|new-password|one-time-code|cc-number|cc-csc)\b/i;
   for (const field of fields) {
-    const masked = field.type === "password" || getComputedStyle(field).webkitTextSecurity !== "none";
-    if (masked || purposes.test(field.getAttribute("autocomplete"))) known.add(field);
+    const security = getComputedStyle(field).getPropertyValue("-webkit-text-security");
+    const masked = field.type === "password" || security !== "none";
+    const names = [field.name, field.id, field.placeholder, field.ariaLabel, field.labels?.[0]?.textContent];
+    const named = ["text", "tel", "number"].includes(field.type) && labels.test(names.join(" "));
+    if (masked || named || purposes.test(field.getAttribute("autocomplete") ?? "")) known.add(field);
   }
   return fields.filter((field) => known.has(field)).map((field) => field.value);
 }
 
+/**
+ * @param {Page} page
+ * @returns {Promise<string[]>}
+ */
 async function passwordsOf(page) {
+  /** @param {import("playwright-core").Frame} frame */
   const read = (frame) =>
     Promise.race([
       frame.locator("input, textarea").evaluateAll(hiddenValues),
@@ -29,6 +44,10 @@ async function passwordsOf(page) {
   return (await Promise.all(loaded.map(read))).flat();
 }
 
+/**
+ * @param {string} snapshot
+ * @param {string[]} passwords
+ */
 function mask(snapshot, passwords) {
   // A snapshot collapses white space, and may quote a text as JSON and then again as YAML.
   const spellings = passwords.flatMap((password) => {
@@ -45,6 +64,11 @@ function mask(snapshot, passwords) {
   return snapshot;
 }
 
+/**
+ * @template {{ariaSnapshot(options?: object): Promise<string>}} T
+ * @param {T} prototype
+ * @param {(it: T) => Page} pageOf
+ */
 function wrap(prototype, pageOf) {
   if (wrapped.has(prototype)) return;
   wrapped.add(prototype);
@@ -55,6 +79,7 @@ function wrap(prototype, pageOf) {
   };
 }
 
+/** @param {{page: Page}} loaded */
 exports.default = ({ page }) => {
   wrap(Object.getPrototypeOf(page), (page) => page);
   wrap(Object.getPrototypeOf(page.locator("body")), (locator) => locator.page());
