@@ -44,6 +44,10 @@ pub trait Accessibility: Send + Sync {
     async fn hit_test(&self, pid: u32, point: Point, deadline: &Deadline)
     -> Result<Option<Handle>>;
 
+    /// The element that the app last said has the keyboard. It may be in no tree, as the editor of a
+    /// Qt cell is not. Only what the app has said since the first call of `changes` is known.
+    async fn focused(&self, pid: u32, deadline: &Deadline) -> Result<Option<Handle>>;
+
     /// Is marked as changed at each event from the app. Cheap after the first call for a pid.
     async fn changes(&self, pid: u32, deadline: &Deadline) -> Result<watch::Receiver<()>>;
 

@@ -35,6 +35,9 @@ pub trait Input: Send + Sync {
         deadline: &Deadline,
     ) -> Result<()>;
 
+    /// `Unsupported` if a password manager has marked what is on the clipboard.
+    async fn check_clipboard(&self, deadline: &Deadline) -> Result<()>;
+
     async fn pointer(&self, gesture: Gesture, deadline: &Deadline) -> Result<()>;
 
     /// Takes the pointer back to where the user had it before the latest gestures. It stays if they

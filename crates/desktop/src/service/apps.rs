@@ -206,8 +206,7 @@ impl Call {
             place.window = self.other_window_at(&place, point).await;
         }
         if self.may_hold_consent(&place.app) {
-            // Reading it refuses a dialog that asks for a permission.
-            self.view(&place).await?;
+            self.check_consent(&*self.view(&place).await?)?;
         }
         Ok(place)
     }

@@ -84,8 +84,9 @@ impl Service {
     /// `passing` gives the path of a file that need last only as long as the desktop.
     fn with_folders(backend: Backend, data: &Path, passing: impl Fn(&str) -> PathBuf) -> Self {
         let counter = refs::Counter::new([data.join("next-ref"), passing("refs")]);
+        let input = backend.input.clone();
         Self(Arc::new(Shared {
-            supervisor: supervisor::Supervisor::new(backend.input.clone()),
+            supervisor: supervisor::Supervisor::new(move || input.user_events()),
             backend,
             folder: data.to_owned(),
             refs: Mutex::new(refs::Refs::new(counter)),

@@ -1,7 +1,10 @@
 //! The one way in which anything is done to an app: resolve, check, ask, send once, settle, diff,
 //! record.
 
-use std::{sync::Arc, time::Instant};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use deskhand_tree::{Node, Role, States, diff::diff, outline::mention};
 
@@ -16,6 +19,9 @@ use super::{
     view::{ALONE, View},
 };
 use crate::{Code, Error, Operation, Outcome, Reply, Result, flows::Performed, reply::Acted};
+
+/// Forms enable their button a moment after the last field was filled.
+const ENABLE_TIME: Duration = Duration::from_millis(400);
 
 /// A step that was sent, and what came of it.
 struct Taken {
@@ -189,7 +195,7 @@ impl Call {
         mut view: Arc<View>,
         events: &mut Events,
     ) -> Result<(Arc<View>, Vec<Target>)> {
-        let end = Instant::now() + self.trace.lock().patience;
+        let (start, patience) = (Instant::now(), self.trace.lock().patience);
         let mut sought = false;
         let mut revealed = matches!(step, Step::Reveal);
         loop {
@@ -229,11 +235,15 @@ impl Call {
                     _ => Some(error),
                 },
             };
-            if let Some(error) = failure
-                && !(matches!(error.code, Code::NotFound | Code::Disabled)
-                    && self.await_change(events, end).await?)
-            {
-                return Err(error);
+            if let Some(error) = failure {
+                let patience = match error.code {
+                    Code::NotFound => patience,
+                    Code::Disabled => patience.max(ENABLE_TIME),
+                    _ => Duration::ZERO,
+                };
+                if !self.await_change(events, start + patience).await? {
+                    return Err(error);
+                }
             }
             view = self.view(&self.refresh(&view.place).await?).await?;
         }

@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use deskhand_platform::{App, Deadline, Input, UserEvent};
+use deskhand_platform::{App, Deadline, UserEvent};
 use parking_lot::Mutex;
 use tokio::sync::{RwLock, RwLockReadGuard, broadcast, mpsc, oneshot, watch};
 use tokio_util::sync::CancellationToken;
@@ -28,7 +28,7 @@ pub(super) struct Supervisor(Arc<Inner>);
 
 struct Inner {
     state: Mutex<State>,
-    input: Arc<dyn Input>,
+    user_events: Box<dyn Fn() -> broadcast::Receiver<UserEvent> + Send + Sync>,
     /// How many steps of agents and flows are under way.
     steps: watch::Sender<usize>,
     /// Written while a question is open, so that no agent can press its answer.
@@ -88,10 +88,12 @@ impl Member {
 }
 
 impl Supervisor {
-    pub fn new(input: Arc<dyn Input>) -> Self {
+    pub fn new(
+        user_events: impl Fn() -> broadcast::Receiver<UserEvent> + Send + Sync + 'static,
+    ) -> Self {
         Self(Arc::new(Inner {
             state: Mutex::default(),
-            input,
+            user_events: Box::new(user_events),
             steps: watch::Sender::new(0),
             floor: RwLock::default(),
         }))
@@ -208,7 +210,7 @@ impl Supervisor {
         }
         self.0.steps.send_modify(|steps| *steps += 1);
         if !std::mem::replace(&mut state.watching, true) {
-            tokio::spawn(self.clone().watch(self.0.input.user_events()));
+            tokio::spawn(self.clone().watch((self.0.user_events)()));
         }
         Acting(self.clone())
     }
@@ -348,5 +350,48 @@ impl Drop for OpenQuestion<'_> {
         {
             member.tell(Event::Withdrawn { question: self.1 });
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::{cell::Cell, pin::pin};
+
+    use futures_util::FutureExt;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn the_time_to_answer_starts_when_the_question_is_shown() {
+        let supervisor = Supervisor::new(|| broadcast::channel(1).1);
+        let (outbox, mut told) = mpsc::unbounded_channel();
+        let user = supervisor.join(&Caller::Person, None, outbox);
+        supervisor.attend(user, Attendant::Launcher);
+        let (long, clocks) = (Deadline::after(Duration::from_secs(600)), Cell::new(0));
+        let ask = || {
+            let question = Question {
+                id: 0,
+                session: None,
+                app: "Mail".into(),
+                action: "click Send".into(),
+                text: String::new(),
+            };
+            supervisor.ask(user, question, "", &long, || {
+                clocks.set(clocks.get() + 1);
+                long.clone()
+            })
+        };
+        let (mut first, mut second) = (pin!(ask()), pin!(ask()));
+        assert!(first.as_mut().now_or_never().is_none());
+        assert!(second.as_mut().now_or_never().is_none());
+        assert_eq!(clocks.get(), 1);
+
+        let Ok(ToClient::Event(Event::Question(shown))) = told.try_recv() else {
+            panic!("the first question was not shown");
+        };
+        assert!(supervisor.answer(user, shown.id, Answer::No));
+        assert!(matches!(first.await, Ok(Answer::No)));
+        assert!(second.as_mut().now_or_never().is_none());
+        assert_eq!(clocks.get(), 2);
     }
 }

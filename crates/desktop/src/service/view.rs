@@ -202,7 +202,7 @@ impl Call {
             picture: None,
         };
         order_windows(&mut view);
-        self.check_consent(&view)?;
+        self.drop_consent_dialogs(&mut view);
         self.mask(place, &mut view.root)?;
         Ok(view)
     }

@@ -107,9 +107,10 @@ impl Model {
             }
             Event::Acting(acting) => {
                 // The service waits while the user types, but they may have begun just now.
-                let typing = self
-                    .typing
-                    .is_some_and(|(id, at)| id == BAR && at.elapsed() < TYPING_PAUSE);
+                let typing = !self.pane(BAR).text().is_empty()
+                    && self
+                        .typing
+                        .is_some_and(|(id, at)| id == BAR && at.elapsed() < TYPING_PAUSE);
                 if let Some(acting) = acting
                     .as_ref()
                     .filter(|acting| acting.needs_screen || !typing)

@@ -128,8 +128,11 @@ impl Model {
         });
     }
 
+    /// Without those that only tell of typing.
     fn requests(&mut self) -> Vec<Request> {
-        let effects = self.take_effects().into_iter();
+        let mut effects = self.take_effects();
+        effects.retain(|effect| !matches!(effect, Effect::Request(Request::Typing(_))));
+        let effects = effects.into_iter();
         effects
             .filter_map(|effect| {
                 if let Effect::Request(request) = effect {
@@ -225,7 +228,23 @@ fn the_bar_gets_out_of_the_pointers_way_and_comes_back_with_the_answer() {
     })));
     assert_eq!(model.presence, Presence::Tucked);
     model.set_state(ChatState::default());
+    assert!(model.requests().contains(&Request::LastKey));
+    model.event(Event::LastKey(None));
     assert_eq!(model.presence, Presence::Focused);
+}
+
+#[test]
+fn the_service_is_told_of_a_draft_until_it_is_sent() {
+    let mut model = Model::opened();
+    let is_told = |model: &mut Model, is_typing| {
+        model
+            .take_effects()
+            .contains(&Effect::Request(Request::Typing(is_typing)))
+    };
+    model.typed(BAR, "make it all bold".into());
+    assert!(is_told(&mut model, true));
+    model.press("enter");
+    assert!(is_told(&mut model, false));
 }
 
 #[test]

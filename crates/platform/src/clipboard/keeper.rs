@@ -25,6 +25,9 @@ pub trait Selection {
     /// Saves every format and offers the text, or fails with the clipboard untouched.
     fn lend(&self, text: &str, reader: Option<u32>) -> Result<()>;
 
+    /// Whether a password manager has marked what is on it.
+    fn holds_secret(&self) -> Result<bool>;
+
     /// The key that pastes comes next. Forgets earlier reads, where the app's will show by itself.
     fn expect_read(&self) -> Result<()>;
 
@@ -37,6 +40,7 @@ pub trait Selection {
 #[derive(Serialize, Deserialize)]
 pub(super) enum Request {
     Lend { text: String, reader: Option<u32> },
+    CheckNoSecret,
     ExpectRead,
     SinceRead,
     GiveBack,
@@ -99,11 +103,14 @@ impl Keeper<'_> {
                 (self.expected, self.abandoned) = (false, None);
                 self.selection.lend(&text, reader)?;
             }
+            Request::CheckNoSecret if self.selection.holds_secret()? => {
+                return Err(super::holds_secret());
+            }
             Request::ExpectRead => {
                 self.selection.expect_read()?;
                 self.expected = true;
             }
-            Request::SinceRead => {}
+            Request::CheckNoSecret | Request::SinceRead => {}
             Request::GiveBack => self.give_back()?,
             Request::Abandon => self.abandon(),
         }

@@ -44,12 +44,7 @@ impl Clipboard {
     /// Offers the text to the process `reader`, or to all where readers cannot be told apart.
     /// `Unsupported`, with the clipboard untouched, if it cannot be saved whole.
     pub fn lend(&self, text: &str, reader: Option<u32>, deadline: &Deadline) -> Result<Loan<'_>> {
-        {
-            let mut link = self.link.lock();
-            if link.as_mut().is_none_or(Link::has_ended) {
-                *link = Some(Link::to_process(self.route).map_err(link::broken)?);
-            }
-        }
+        self.start_keeper()?;
         // Made first, so that the clipboard comes back even if the wait below is cut short.
         let loan = Loan {
             clipboard: self,
@@ -58,6 +53,20 @@ impl Clipboard {
         let text = text.to_owned();
         self.ask(&Request::Lend { text, reader }, deadline)?;
         Ok(loan)
+    }
+
+    /// See [`Input::check_clipboard`](crate::Input::check_clipboard).
+    pub fn check(&self, deadline: &Deadline) -> Result<()> {
+        self.start_keeper()?;
+        self.ask(&Request::CheckNoSecret, deadline).map(drop)
+    }
+
+    fn start_keeper(&self) -> Result<()> {
+        let mut link = self.link.lock();
+        if link.as_mut().is_none_or(Link::has_ended) {
+            *link = Some(Link::to_process(self.route).map_err(link::broken)?);
+        }
+        Ok(())
     }
 
     fn ask(&self, request: &Request, deadline: &Deadline) -> Result<Option<Duration>> {
@@ -97,6 +106,10 @@ impl Drop for Loan<'_> {
             false => &Request::GiveBack,
         });
     }
+}
+
+fn holds_secret() -> Error {
+    Error::unsupported("the clipboard holds a password that a password manager has marked")
 }
 
 pub fn not_saved(cause: &str) -> Error {

@@ -30,9 +30,8 @@ struct Change {
     new: Range<usize>,
 }
 
-/// In the order of the text. There are more than [`MAX_EDITS`] only where fewer would lose
-/// formatting.
-pub(super) fn edits(field: &FieldText, wanted: &str) -> Vec<Edit> {
+/// In the order of the text. There are more than `most` only where fewer would lose formatting.
+pub(super) fn edits(field: &FieldText, wanted: &str, most: usize) -> Vec<Edit> {
     let old: Vec<char> = field.text.chars().collect();
     // Whether the formatting is known to be the same from one offset to another, both included.
     let is_uniform = |from: usize, to: usize| {
@@ -50,7 +49,7 @@ pub(super) fn edits(field: &FieldText, wanted: &str) -> Vec<Edit> {
             && is_uniform(a.old.end, b.old.start).unwrap_or_else(is_blank)
     });
     let mut widest = CHANCE_CHARS;
-    while all.len() > MAX_EDITS && widest < 2 * old.len() {
+    while all.len() > most && widest < CHANCE_CHARS + 2 * old.len() {
         all = joined(all, |a, b| {
             b.old.start - a.old.end <= widest
                 && is_uniform(a.old.start + 1, b.old.end - 1) == Some(true)
@@ -171,7 +170,7 @@ mod tests {
                     .collect(),
             ),
         };
-        let edits = edits(&field, wanted);
+        let edits = edits(&field, wanted, MAX_EDITS);
         assert_eq!(applied(&field.text, &edits), wanted);
         let old = |range: Range<usize>| {
             field

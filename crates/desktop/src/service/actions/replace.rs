@@ -241,7 +241,13 @@ impl Editing<'_> {
         if !self.wanted.contains(NO_BREAK_SPACE) {
             field.text = field.text.replace(NO_BREAK_SPACE, " ");
         }
-        let edits = edits(&field, self.wanted);
+        // An app acts on each text that a field of one line passes through.
+        let most = if holds_one_line(self.target.node()) {
+            1
+        } else {
+            MAX_EDITS
+        };
+        let edits = edits(&field, self.wanted, most);
         if edits.len() > MAX_EDITS && !self.has_sent {
             return Err(self.refusal(&format!(
                 "differs from that text in {} places, which is more than Undo could take back with its formatting kept. \

@@ -1,6 +1,6 @@
 //! `set`: the route depends on what kind of thing the target is.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use deskhand_platform::{
     Action,
@@ -8,7 +8,11 @@ use deskhand_platform::{
 };
 use deskhand_tree::{Node, Role, States, outline::mention, text::normalize};
 
-use super::{Manner, hands::midway, text::is_field};
+use super::{
+    Manner,
+    hands::{Keyboard, midway},
+    text::is_field,
+};
 use crate::{
     Code, Error, Result,
     service::{
@@ -21,6 +25,7 @@ use crate::{
 
 /// How long a slider may take to follow an arrow key.
 const STEP_TIME: Duration = Duration::from_secs(6);
+const EDITOR_TIME: Duration = Duration::from_secs(3);
 const MAX_STEPS: f64 = 500.0;
 
 impl Call {
@@ -183,29 +188,25 @@ impl Call {
             ));
         }
         if !self.perform(node, Action::SetText(value.into())).await? {
-            // Only a sheet's cell says that it is editable. Elsewhere, Delete may remove the item.
-            let in_sheet = node.is(States::EDITABLE);
-            if value.is_empty() && !in_sheet {
-                return Err(Error::new(
-                    Code::Unsupported,
-                    format!(
-                        "{} cannot be cleared with set, since Delete might remove its row. Open its editor with a double click",
-                        mention(node)
-                    ),
-                ));
-            }
             self.perform(node, Action::Select).await?;
-            let keyboard = self
-                .hands(&target.view.place)
-                .await?
-                .element(target)
-                .await?;
+            let hands = self.hands(&target.view.place).await?;
+            let keyboard = hands.element(target).await?;
+            // Only a sheet's cell says that it is editable. Elsewhere keys may be a list's commands.
+            if !node.is(States::EDITABLE) {
+                self.open_cell_editor(target, &keyboard).await?;
+                keyboard
+                    .press(&[Chord::shortcut('a')])
+                    .await
+                    .map_err(midway)?;
+            }
             keyboard.type_keys(value).await?;
             // Delete drops what autocompletion has proposed, or clears the cell.
-            let delete = in_sheet.then_some(Key::Delete);
-            let enter = (!value.is_empty()).then_some(Key::Return);
-            let finish: Vec<Chord> = delete.into_iter().chain(enter).map(Chord::plain).collect();
-            keyboard.press(&finish).await.map_err(midway)?;
+            let is_open = !value.is_empty() || !node.is(States::EDITABLE);
+            let finish = [Key::Delete, Key::Return].map(Chord::plain);
+            keyboard
+                .press(&finish[..1 + usize::from(is_open)])
+                .await
+                .map_err(midway)?;
         }
         // A formula or a formatted number does not read back as it was entered.
         Ok(if value.starts_with(char::is_alphabetic) {
@@ -213,6 +214,33 @@ impl Call {
         } else {
             Expect::Anything
         })
+    }
+
+    /// Presses F2, and sees that a field has taken the keyboard.
+    async fn open_cell_editor(&self, cell: &Target, keyboard: &Keyboard<'_>) -> Result<()> {
+        let place = &cell.view.place;
+        let mut events = self.events(place).await;
+        keyboard.press(&[Chord::plain(Key::Function(2))]).await?;
+        let end = Instant::now() + EDITOR_TIME;
+        loop {
+            let accessibility = &self.backend().accessibility;
+            if let Some(handle) = accessibility
+                .focused(place.app.pid, &self.deadline())
+                .await?
+                && let Ok(editor) = self.probe(place, &handle, ALONE).await
+                && editor.is(States::FOCUSED)
+                && (is_field(&editor) || editor.role == Role::ComboBox)
+            {
+                return Ok(());
+            }
+            if !self.await_change(&mut events, end).await? {
+                let message = format!(
+                    "{} opens no editor on F2, so its value was not typed. If it can be edited, open it with a double click",
+                    mention(cell.node())
+                );
+                return Err(midway(Error::new(Code::Unsupported, message)));
+            }
+        }
     }
 }
 

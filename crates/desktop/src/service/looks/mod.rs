@@ -158,10 +158,9 @@ impl Call {
                     if self.await_change(&mut events, end).await? {
                         continue;
                     }
-                    let state = if wait.gone {
-                        format!("{selector} is still showing")
-                    } else {
-                        not_found(&view, &selector).message
+                    let state = match found.is_empty() {
+                        true => not_found(&view, &selector).message,
+                        false => format!("{selector} is still showing"),
                     };
                     return Err(Error::new(
                         Code::Timeout,

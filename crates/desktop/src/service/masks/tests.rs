@@ -82,8 +82,8 @@ fn a_field_is_plain_again_once_it_is_emptied_and_put_to_another_use() {
 
 #[test]
 fn codes_are_known_by_their_label_or_by_the_text_before_their_boxes() {
-    let digit = |handle, value| Node {
-        bounds: Some(Rect::new(0, 0, 20, 20)),
+    let digit = |handle: &str, value| Node {
+        bounds: Some(Rect::new(30 * i32::from(handle.as_bytes()[0]), 0, 20, 20)),
         ..field(handle, "", value)
     };
     let lines = Fixture::new().look([

@@ -217,7 +217,7 @@ impl Call {
         self.announce(&place.app, true);
         let (windows, deadline) = (&self.backend().windows, self.deadline());
         let raised = windows.arrange(window, Arrange::Focus, &deadline).await;
-        raised.map_err(|_| covered)?;
+        raised.map_err(|_| Error::new(Code::Unsupported, covered.message))?;
         // The launcher's bar takes a moment to make way.
         let patience = deadline.at_most(MAKE_WAY_TIME);
         loop {

@@ -1,7 +1,7 @@
 //! What is closed to agents within an app that is otherwise open to them.
 
 use deskhand_platform::{
-    App,
+    App, ErrorKind, Window,
     keys::{Chord, Key},
 };
 use deskhand_tree::{Node, Role, States, diff::focus};
@@ -18,16 +18,26 @@ impl Call {
         self.rules.is_some() && words::is_portal(app)
     }
 
-    /// A portal's windows are closed, except for the file dialogs that it shows for other apps.
+    /// Takes a portal's windows out of a view, except for the file dialogs that it shows for other apps.
+    pub fn drop_consent_dialogs(&self, view: &mut View) {
+        if self.may_hold_consent(&view.place.app) {
+            let is_listed =
+                |top: &Node| view.windows.iter().any(|(handle, _)| *handle == top.handle);
+            let is_popup =
+                |top: &Node| !is_listed(top) && (top.name.is_empty() || !top.role.is_window());
+            view.root
+                .children
+                .retain(|top| is_popup(top) || lists_files(top));
+        }
+    }
+
+    /// Refuses a portal while it has any window that the view lacks.
     pub fn check_consent(&self, view: &View) -> Result<()> {
-        let mut tops = view.root.children.iter().enumerate();
-        let is_closed = |(index, top): (usize, &Node)| {
-            let is_popup = view.window_of(&[index]).is_none() && top.name.is_empty();
-            top.role.is_window() && !is_popup && !top.is(States::HIDDEN) && !lists_files(top)
+        let is_open = |window: &Window| {
+            (0..view.root.children.len()).any(|top| view.window_of(&[top]) == Some(window.id))
         };
-        match self.may_hold_consent(&view.place.app)
-            && (view.root.children.is_empty() || tops.any(is_closed))
-        {
+        let app = &view.place.app;
+        match self.may_hold_consent(app) && !app.windows.iter().all(is_open) {
             true => Err(consent_is_the_users()),
             false => Ok(()),
         }
@@ -53,6 +63,34 @@ impl Call {
             return Err(Error::new(Code::Denied, message));
         }
         Ok(())
+    }
+
+    /// Pasted into a plain field, a password that the user has copied could be read. Into a password
+    /// field it may go.
+    pub(super) async fn check_paste(&self, step: &Step, target: Option<&Target>) -> Result<()> {
+        let pastes = |chord: &Chord| match chord.key {
+            Key::Char('v') => chord.modifiers.ctrl || chord.modifiers.meta,
+            Key::Insert => chord.modifiers.shift,
+            _ => false,
+        };
+        let may_show = match step {
+            Step::Keys { chords, .. } => {
+                let is_hidden =
+                    chords.len() == 1 && target.is_some_and(|it| it.node().is(States::PASSWORD));
+                chords.iter().any(pastes) && !is_hidden
+            }
+            _ => is_command(step, target, &["paste"]),
+        };
+        if self.rules.is_none() || !may_show {
+            return Ok(());
+        }
+        match self.backend().input.check_clipboard(&self.deadline()).await {
+            Err(error) if error.kind == ErrorKind::Unsupported => Err(Error::new(
+                Code::Denied,
+                format!("nothing was pasted: {}", error.message),
+            )),
+            other => Ok(other?),
+        }
     }
 
     /// An uncovered password could otherwise be read wherever it is pasted.

@@ -104,7 +104,9 @@ impl Call {
         view: &Arc<View>,
         targets: &[Target],
     ) -> Result<Option<Risk>> {
+        self.check_consent(view)?;
         self.keep_password_in_its_field(step, view, targets.first())?;
+        self.check_paste(step, targets.first()).await?;
         if let (
             Step::Set {
                 secret: Some(secret),
@@ -196,7 +198,7 @@ fn assess(step: &Step, view: &Arc<View>, targets: &[Target]) -> Option<Risk> {
             Role::ComboBox | Role::ListBox | Role::List | Role::Tree => {
                 (is_command_entry(value) && is_hard_to_undo(value)).then(|| target.clone())
             }
-            // Outside a sheet, the keys may reach the list and not an editor.
+            // Outside a sheet, the cell may be clicked, and Return may go on to the default button.
             Role::Cell => {
                 let takes_value = |part: &Node| {
                     part.is(States::EDITABLE) || is_field(part) || part.role.is_checkable()

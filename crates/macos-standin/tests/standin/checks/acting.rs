@@ -22,6 +22,8 @@ fn each_action_reaches_the_app() {
     perform("Title", Action::InsertText(" 💾".into()));
     perform("Title", Action::InsertText("!".into()));
     assert_eq!(title(), "Engines 💾!");
+    perform("Title", Action::ReplaceText(9..10, "?".into()));
+    assert_eq!(title(), "Engines 💾?");
     perform("Title", Action::SetText("Notes".into()));
     assert_eq!(title(), "Notes");
     perform("Author:", Action::Focus);
@@ -31,6 +33,17 @@ fn each_action_reaches_the_app() {
     assert_eq!(mac.state().widget("Zoom").attributes["AXValue"], 1.5.into());
     perform("file 30", Action::ScrollIntoView);
     assert!(has(&mac.see(pid).unwrap(), "file 30"));
+}
+
+#[test]
+fn a_page_tells_its_address() {
+    let mac = Mac::new();
+    let page = Widget::new("AXWebArea").with("AXTitle", "Bank");
+    let pid = mac.start([page.with("AXURL", Attribute::Url("https://bank.example/in"))]);
+    assert_eq!(
+        named(&mac.see(pid).unwrap(), "Bank").url,
+        "https://bank.example/in"
+    );
 }
 
 #[test]

@@ -218,6 +218,10 @@ impl System for Screen {
         true
     }
 
+    fn check_clipboard(&self, _: &Deadline) -> Result<()> {
+        Ok(())
+    }
+
     fn lend_clipboard(&self, text: &str, _: &Deadline) -> Result<Box<dyn ClipboardLoan>> {
         let devices = &mut self.0.state().devices;
         devices.clipboard_was_read = false;

@@ -195,12 +195,19 @@ impl App<'_> {
                 true => Role::Dialog,
                 false => Role::Window,
             });
-            if window.dialog
-                && frame.object.toolkit().hides_modality()
-                && let Some(popups) = &self.popups
-            {
-                let modal = popups.is_modal(window.id, &Deadline::after(PATIENCE)).await;
-                frame.context.modal = modal.unwrap_or(false);
+            if window.dialog && frame.object.toolkit().hides_modality() {
+                frame.context.modal = match &self.popups {
+                    Some(popups) => {
+                        let modal = popups.is_modal(window.id, &Deadline::after(PATIENCE)).await;
+                        modal.unwrap_or(false)
+                    }
+                    // Wayland does not tell, and Qt would press the buttons behind one that is.
+                    None => frame
+                        .object
+                        .role()
+                        .await
+                        .is_ok_and(|role| role != Native::Frame),
+                };
             }
             if let Some(mut extents) = frame.extents {
                 let unplaced = wayland && placement::is_unplaced(extents, window.bounds);

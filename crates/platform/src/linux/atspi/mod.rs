@@ -268,6 +268,18 @@ impl Accessibility for Atspi {
             .await?
     }
 
+    async fn focused(&self, pid: u32, deadline: &Deadline) -> Result<Option<Handle>> {
+        let bus = self.connector.bus(deadline).await?;
+        let process = bus.process(pid);
+        let Some((name, path)) = process.focused.lock().clone() else {
+            return Ok(None);
+        };
+        let peer = deadline
+            .run(process.patiently(bus.peer(&process, &name)))
+            .await??;
+        Ok(Some(Object::at(peer, path).handle(Part::Whole)))
+    }
+
     async fn changes(&self, pid: u32, deadline: &Deadline) -> Result<watch::Receiver<()>> {
         let bus = self.connector.bus(deadline).await?;
         if !bus.knows(pid) {

@@ -15,7 +15,7 @@ use zbus::{
 
 use super::{
     menus::Shown,
-    object::{ACCESSIBLE, APPLICATION, PROPERTIES, ROOT},
+    object::{ACCESSIBLE, APPLICATION, Address, PROPERTIES, ROOT},
     quirks::Toolkit,
     socket,
 };
@@ -27,6 +27,8 @@ pub struct Process {
     pub changes: watch::Sender<()>,
     /// The frame and bounds of each window whose app did not take the size that it was given.
     pub misfits: Mutex<HashMap<WindowId, (Rect, Rect)>>,
+    /// The element that has last announced that it has the focus.
+    pub focused: Mutex<Option<Address>>,
     heard: Mutex<Instant>,
 }
 
@@ -36,6 +38,7 @@ impl Process {
             pid,
             changes: watch::Sender::new(()),
             misfits: Mutex::default(),
+            focused: Mutex::default(),
             heard: Mutex::new(Instant::now()),
         })
     }
@@ -190,7 +193,7 @@ impl Peer {
             address: address.filter(|_| direct.is_some()),
             reading: direct.unwrap_or(shared),
             spare: Mutex::default(),
-            listener: listen(bus, on_bus, process.changes.clone(), noted)
+            listener: listen(bus, on_bus, process.clone(), noted)
                 .await
                 .map_err(from_dbus)?,
             met: Instant::now(),
@@ -227,7 +230,7 @@ impl Drop for Peer {
 async fn listen(
     bus: &Connection,
     name: &str,
-    changes: watch::Sender<()>,
+    process: Arc<Process>,
     shown: Option<Shown>,
 ) -> zbus::Result<AbortHandle> {
     let rule = MatchRule::builder()
@@ -240,12 +243,23 @@ async fn listen(
             if let Some(shown) = &shown {
                 shown.note(&signal);
             }
+            if let Some(address) = gained_focus(&signal) {
+                *process.focused.lock() = Some(address);
+            }
             if is_change(&signal) {
-                changes.send_replace(());
+                process.changes.send_replace(());
             }
         }
     });
     Ok(task.abort_handle())
+}
+
+fn gained_focus(signal: &Message) -> Option<Address> {
+    let (header, body) = (signal.header(), signal.body());
+    header.member().filter(|name| *name == "StateChanged")?;
+    let ((state, on), _) = body.data().deserialize::<(&str, i32)>().ok()?;
+    let address = (header.sender()?.to_string(), header.path()?.clone().into());
+    (state == "focused" && on != 0).then_some(address)
 }
 
 /// Reading makes and drops accessible objects, and the signals about that are no news.

@@ -140,6 +140,11 @@ impl Selection for WaylandSelection {
         Ok(())
     }
 
+    fn holds_secret(&self) -> Result<bool> {
+        let owner = &self.contents.state().owner;
+        Ok(matches!(owner, Owner::Another(types) if types.iter().any(|kind| kind == SECRET_FORMAT)))
+    }
+
     fn expect_read(&self) -> Result<()> {
         self.contents.state().last_read = None;
         Ok(())

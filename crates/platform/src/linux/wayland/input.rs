@@ -192,6 +192,14 @@ impl Input for WaylandInput {
             .await
     }
 
+    async fn check_clipboard(&self, deadline: &Deadline) -> Result<()> {
+        if !self.shell.protocols.data_control && self.shell.xwayland(deadline).await.is_none() {
+            return Ok(());
+        }
+        let work = |it: &mut Devices, job: &Job| it.clipboard.check(job.deadline());
+        self.worker.run(deadline, work).await
+    }
+
     async fn pointer(&self, gesture: Gesture, deadline: &Deadline) -> Result<()> {
         if self.shell.sway.is_none()
             && let Some(Focus { xid: Some(_), .. }) = self.shell.focus(deadline).await?

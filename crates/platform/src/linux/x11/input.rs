@@ -93,6 +93,11 @@ impl Input for XInput {
         self.worker.run(deadline, work).await
     }
 
+    async fn check_clipboard(&self, deadline: &Deadline) -> Result<()> {
+        let work = |it: &mut Devices, job: &Job| it.clipboard.check(job.deadline());
+        self.worker.run(deadline, work).await
+    }
+
     async fn pointer(&self, gesture: Gesture, deadline: &Deadline) -> Result<()> {
         let work = move |it: &mut Devices, job: &Job| it.point(gesture, job);
         self.worker.run(deadline, work).await

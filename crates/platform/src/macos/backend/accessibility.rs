@@ -111,6 +111,16 @@ impl Accessibility for Shared {
         .await
     }
 
+    async fn focused(&self, pid: u32, deadline: &Deadline) -> Result<Option<Handle>> {
+        self.reading(deadline, move |mac, _| {
+            let names = ["AXRole", "AXFocusedUIElement"];
+            let found = mac.in_app(pid, || Element::application(pid).get_all(&names))?;
+            let element = found["AXFocusedUIElement"].element();
+            Ok(element.map(|element| mac.handles.lock().name(pid, element)))
+        })
+        .await
+    }
+
     async fn changes(&self, pid: u32, deadline: &Deadline) -> Result<watch::Receiver<()>> {
         self.reading(deadline, move |mac, deadline| {
             mac.in_app(pid, || mac.observe(pid, deadline))

@@ -68,6 +68,13 @@ impl Input for Shared {
             .await
     }
 
+    async fn check_clipboard(&self, deadline: &Deadline) -> Result<()> {
+        self.blocking(deadline, |mac, deadline| {
+            mac.system.check_clipboard(deadline)
+        })
+        .await
+    }
+
     async fn pointer(&self, gesture: Gesture, deadline: &Deadline) -> Result<()> {
         self.sending(deadline, move |run| run.gesture(gesture))
             .await

@@ -51,6 +51,7 @@ pub trait System: Send + Sync {
     /// Since a key other than a modifier went down, ours too. It needs no permission.
     fn since_key_down(&self) -> Option<Duration>;
     fn can_watch_user(&self, deadline: &Deadline) -> bool;
+    fn check_clipboard(&self, deadline: &Deadline) -> Result<()>;
     fn lend_clipboard(&self, text: &str, deadline: &Deadline) -> Result<Box<dyn ClipboardLoan>>;
 
     /// A window with its sheets and without its shadow, at its display's resolution.

@@ -78,6 +78,10 @@ pub fn lend(text: &str, deadline: &Deadline) -> Result<Loan<'static>> {
     Ok(loan)
 }
 
+pub fn check(deadline: &Deadline) -> Result<()> {
+    CLIPBOARD.check(deadline)
+}
+
 impl ClipboardLoan for Loan<'static> {
     fn was_read(&self) -> bool {
         self.since_read().is_some()
@@ -99,6 +103,15 @@ impl Selection for Pasteboard {
     fn lend(&self, text: &str, _: Option<u32>) -> Result<()> {
         let text = text.to_owned();
         main_thread::call(&Deadline::after(2 * PATIENCE), |_| borrow(Promise { text }))?
+    }
+
+    fn holds_secret(&self) -> Result<bool> {
+        main_thread::call(&Deadline::after(PATIENCE), |_| {
+            let kinds = NSPasteboard::generalPasteboard()
+                .types()
+                .unwrap_or_default();
+            kinds.iter().any(|kind| kind.to_string() == CONCEALED)
+        })
     }
 
     /// A promise is asked for only once, so an earlier read must count as the app's.

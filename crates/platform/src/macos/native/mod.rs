@@ -114,6 +114,10 @@ impl System for Native {
         main_thread::call(deadline, tap::start).unwrap_or(false)
     }
 
+    fn check_clipboard(&self, deadline: &Deadline) -> Result<()> {
+        clipboard::check(deadline)
+    }
+
     fn lend_clipboard(&self, text: &str, deadline: &Deadline) -> Result<Box<dyn ClipboardLoan>> {
         Ok(Box::new(clipboard::lend(text, deadline)?))
     }

@@ -132,6 +132,11 @@ impl Selection for Owner {
         Ok(())
     }
 
+    fn holds_secret(&self) -> Result<bool> {
+        let job = Job::until_deadline(Deadline::after(paste::OWNER_WAIT));
+        Ok(![NONE, self.window].contains(&self.current()?) && save::is_secret(&job))
+    }
+
     fn expect_read(&self) -> Result<()> {
         if self.current()? != self.window {
             return Err(not_saved("another program keeps taking it over"));

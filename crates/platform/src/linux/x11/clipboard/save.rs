@@ -26,10 +26,11 @@ struct Reader<'a> {
     room: usize,
 }
 
-pub fn every_format(job: &Job) -> Result<Vec<Format>> {
+/// Connects, and asks the clipboard's owner for its formats. The flag says that one marks a password.
+fn list_formats(job: &Job) -> Result<(Reader<'_>, Vec<Atom>, bool)> {
     // A new connection, so that a late answer to an earlier attempt cannot pass for this one's.
     let x = Server::connect()?;
-    let (atoms, secret) = (x.atoms, x.atom(SECRET_FORMAT)?);
+    let (list, secret) = (x.atoms.TARGETS, x.atom(SECRET_FORMAT)?);
     let window = x.hidden_window()?;
     let mut reader = Reader {
         x,
@@ -38,7 +39,7 @@ pub fn every_format(job: &Job) -> Result<Vec<Format>> {
         started: Instant::now(),
         room: MAX_BYTES,
     };
-    let list = reader.read(atoms.TARGETS)?;
+    let list = reader.read(list)?;
     let list = list.ok_or_else(|| not_saved("its owner does not list its formats"))?;
     let targets: Vec<_> = list
         .bytes
@@ -47,9 +48,21 @@ pub fn every_format(job: &Job) -> Result<Vec<Format>> {
         .iter()
         .map(|it| Atom::from_ne_bytes(*it))
         .collect();
-    if targets.contains(&secret) {
+    let is_secret = targets.contains(&secret);
+    Ok((reader, targets, is_secret))
+}
+
+/// An owner that lists no formats has no mark among them.
+pub fn is_secret(job: &Job) -> bool {
+    list_formats(job).is_ok_and(|(.., is_secret)| is_secret)
+}
+
+pub fn every_format(job: &Job) -> Result<Vec<Format>> {
+    let (mut reader, targets, is_secret) = list_formats(job)?;
+    if is_secret {
         return Err(not_saved("it holds a password"));
     }
+    let atoms = reader.x.atoms;
     // These are commands, or name something that ends with the owner.
     let not_data = [
         NONE,
