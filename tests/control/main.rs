@@ -3,12 +3,16 @@
 #![cfg(target_os = "linux")]
 
 mod approval;
+mod consent;
 mod elicitation;
+mod keyboard;
 mod limits;
+mod masks;
 mod routes;
 mod secrets;
 mod socket;
 mod stop;
+mod unread;
 
 use deskhand_testkit::{Desktop, Inbox, Mcp, ToolReply};
 use serde_json::{Value, json};

@@ -3,10 +3,10 @@
 use std::io::Write;
 use std::process::Stdio;
 
-use deskhand_testkit::{Desktop, run, wait_until};
+use deskhand_testkit::{Desktop, Page, assert_holds, run, wait_until};
 use serde_json::json;
 
-use crate::{assert_error, start};
+use crate::{answer, assert_error, attended, masks::vault, start};
 
 const PASSWORD: &str = "correct-Xylophone-ü";
 
@@ -33,13 +33,93 @@ fn start_keyring(desktop: &Desktop) {
     });
 }
 
+fn store(desktop: &Desktop, arguments: &[&str]) {
+    let store = desktop.deskhand_in_background(&[&["secret", "set"], arguments].concat());
+    write!(store.child.stdin.as_ref().unwrap(), "{PASSWORD}\r\n").unwrap();
+    assert!(!store.output().ok().contains(PASSWORD));
+}
+
+#[test]
+fn a_secret_in_a_browser_goes_only_to_sites_that_the_user_has_named() {
+    let desktop = Desktop::start();
+    desktop.configure("[policy]\nmode = \"trust\"\n");
+    start_keyring(&desktop);
+    let form = |name: &str| {
+        format!("<input type=password aria-label={name} oninput='report({{typed: this.value}})'>")
+    };
+    let stranger = Page::serve("Advert", &form("Framed"));
+    let frame = format!("<iframe src={}></iframe>", stranger.url());
+    let bank = Page::serve("Bank", &(form("Own") + &frame));
+    desktop.chromium(&bank);
+    desktop.see_until("chromium", "Framed");
+    let fill = |field: &str, secret: &str| json!({"target": format!("textbox {field:?}"), "secret": secret});
+    let empty = || {
+        desktop.ok(&["set", r#"textbox "Own""#, ""]);
+        bank.wait_for("typed", "");
+    };
+
+    store(&desktop, &["bank", "--site", &bank.url()]);
+    let mut agent = attended(&desktop, &[]);
+    assert_error(&agent.call("set", fill("Framed", "bank")), "denied");
+    agent.ok("set", fill("Own", "bank"));
+    bank.wait_for("typed", PASSWORD);
+    empty();
+
+    // As version 0.1.0 stored one for the whole browser.
+    let mut old = desktop.command("secret-tool");
+    old.args([
+        "store",
+        "--label=old",
+        "service",
+        "deskhand",
+        "username",
+        "secret:old",
+    ]);
+    let old = desktop.spawn(old.stdin(Stdio::piped()).stdout(Stdio::piped()));
+    let stored = json!({"version": 1, "app": "chromium", "value": PASSWORD});
+    write!(old.child.stdin.as_ref().unwrap(), "{stored}").unwrap();
+    old.output().ok();
+    for (field, page, reply) in [("Framed", &stranger, "no"), ("Own", &bank, "once")] {
+        let call = agent.start_call("set", fill(field, "old"));
+        let question = agent.next_request();
+        assert_holds(&question.to_string(), &[page.url().trim_end_matches('/')]);
+        answer(&mut agent, &question, reply);
+        assert_eq!(agent.finish_call(call).is_error, reply == "no");
+    }
+    bank.wait_for("typed", PASSWORD);
+    empty();
+    agent.ok("set", fill("Own", "old"));
+    bank.wait_for("typed", PASSWORD);
+
+    let own_call = ["set", r#"textbox "Framed""#, "--secret", "old"];
+    assert_holds(
+        &desktop.fails("denied", &own_call).to_string(),
+        &["deskhand secret allow old --site"],
+    );
+    assert!(stranger.history("typed").is_empty());
+    desktop.ok(&["secret", "allow", "old", "--site", &stranger.url()]);
+    desktop.ok(&own_call);
+    stranger.wait_for("typed", PASSWORD);
+}
+
+#[test]
+fn a_secret_goes_into_an_empty_gtk_4_entry_only_if_that_is_masked() {
+    let desktop = Desktop::start();
+    start_keyring(&desktop);
+    store(&desktop, &["key", "--app", "vault"]);
+    let _app = vault(&desktop, "4.0");
+    desktop.see_until("vault", "Town");
+    desktop.fails("denied", &["set", r#"textbox "Town""#, "--secret", "key"]);
+    desktop.ok(&["set", r#"textbox "Empty""#, "--secret", "key"]);
+    desktop.wait_for_file("Empty", PASSWORD);
+    desktop.wait_for_file("Town", "");
+}
+
 #[test]
 fn a_stored_password_goes_only_into_a_password_field_of_its_own_app() {
     let (desktop, inbox) = start("[policy]\nmode = \"trust\"\n");
     start_keyring(&desktop);
-    let store = desktop.deskhand_in_background(&["secret", "set", "mail", "--app", "inbox"]);
-    write!(store.child.stdin.as_ref().unwrap(), "{PASSWORD}\r\n").unwrap();
-    assert!(!store.output().ok().contains(PASSWORD));
+    store(&desktop, &["mail", "--app", "inbox"]);
     let other = desktop.inbox_as("inbox-lookalike", "Sign in", "Your password, please");
     desktop.see_until("inbox-lookalike", "PIN");
 

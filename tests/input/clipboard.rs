@@ -95,8 +95,8 @@ pub fn outlives_the_service(desktop: &Desktop, browse: impl Fn(&Page), paste: &[
     // The text never shows, so the paste is still under way when the service is killed.
     page.eval("text.onpaste = (it) => (report({got: it.clipboardData.getData('text')}), false); 0");
     has_keyboard();
-    desktop.deskhand_in_background(&["set", FIELD, "turned\ndown", "--app", "chromium"]);
-    page.wait_for("got", "turned\ndown");
+    desktop.deskhand_in_background(&["set", FIELD, "is\nrefused", "--app", "chromium"]);
+    page.wait_for("got", "is\nrefused");
     survives("a kill in the middle", &|pid| signal("-KILL", pid));
     page.eval("text.onpaste = null");
 

@@ -183,6 +183,7 @@ fn pixels_are_taken_only_for_want_of_a_tree_and_show_only_their_window() {
     desktop.end_service();
     desktop.remove_env("AT_SPI_BUS_ADDRESS");
     desktop.set_env("PATH", desktop.home());
+    desktop.ok(&["window", "focus", "--app", "xterm"]);
     let outline = desktop.ok(&["see", "--app", "xterm"]);
     assert_holds(&outline, &["install Tesseract", ".png", "click --at"]);
 }

@@ -74,3 +74,37 @@ fn copy_the_answer_and_repeat_the_turn(desktop: &Desktop, launcher: &Launcher) {
     launcher.pick("greet", "greeting 2 steps");
     desktop.wait_for_file("notes.txt", "Hello, AdaHello, Ada");
 }
+
+#[test]
+fn a_follow_up_that_is_being_typed_keeps_the_keyboard() {
+    const FOLLOW_UP: &str = "and then make every other line of it bold please";
+    let (desktop, model) = with_agent(Desktop::start(), "codex", "");
+    desktop.write("notes.txt", "");
+    desktop.launch("mousepad", &["notes.txt"], "notes.txt");
+    let launcher = Launcher::start(&desktop);
+    launcher.open("super+j");
+    launcher.send("Greet Ada and save the file");
+    let mut turn = model.turn();
+
+    desktop.type_text("oh ");
+    let mut typing = desktop.spawn(
+        desktop
+            .command("xdotool")
+            .args(["type", "--delay", "150", FOLLOW_UP]),
+    );
+    launcher.shows(&["= \"oh and"]);
+    turn.ok(
+        "type",
+        json!({"text": "Hello", "into": "textbox", "keys": true}),
+    );
+    assert!(typing.wait().success());
+    launcher.shows(&[&format!("= \"oh {FOLLOW_UP}\"")]);
+
+    // Nor does the bar take it back from a user who has gone on in the editor.
+    desktop.type_text(", Ada");
+    turn.say("Greeted.");
+    launcher.answered("Greeted.");
+    desktop.type_text("!");
+    desktop.press("ctrl+s");
+    desktop.wait_for_file("notes.txt", "Hello, Ada!");
+}

@@ -177,7 +177,9 @@ impl<'a> Client<'a> {
             .and_then(|(_, rest)| rest.split(']').next());
         let code = if failed { code.unwrap_or("none") } else { "ok" };
         *self.tally.replies.entry(code.into()).or_default() += 1;
-        if !EXPECTED.contains(&code) {
+        // Another client has written there since this one looked.
+        let is_unread = code == "denied" && text.contains("text that it has not read");
+        if !EXPECTED.contains(&code) && !is_unread {
             self.tally.faults.push(format!("{request}: {text}"));
         }
         self.tally.slowest =

@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::os::unix::net::UnixStream;
 
 use deskhand_testkit::{Desktop, PATIENCE, find_ref, is_running, refs, wait_until};
-use serde_json::json;
+use serde_json::{Value, json};
 
 #[test]
 fn clients_that_start_together_share_one_service_which_ends_with_the_display() {
@@ -45,7 +45,7 @@ fn an_idle_service_ends() {
 }
 
 #[test]
-fn no_ref_is_given_out_again_after_a_crash_or_an_upgrade() {
+fn no_ref_is_given_out_again_after_a_crash_an_upgrade_or_damage_to_the_counter() {
     let desktop = Desktop::start();
     let inbox = desktop.inbox();
     let mut agent = desktop.mcp();
@@ -64,22 +64,15 @@ fn no_ref_is_given_out_again_after_a_crash_or_an_upgrade() {
     desktop.run("kill", &["-KILL", &crashed.to_string()]);
     wait_until("the service to end", || !is_running(crashed));
 
+    let counter = ".local/share/deskhand/next-ref";
+    desktop.write(counter, "damaged");
     let before_upgrade = look();
     let outdated = desktop.service();
-    let mut newer = UnixStream::connect(desktop.service_socket()).unwrap();
-    newer.set_read_timeout(Some(PATIENCE)).unwrap();
-    writeln!(
-        newer,
-        "{}",
-        json!({"hello": {"version": "999.0.0", "replace": true}})
-    )
-    .unwrap();
-    assert_eq!(
-        BufReader::new(newer).lines().next().unwrap().unwrap(),
-        r#""retiring""#
-    );
+    assert_eq!(greet(&desktop, "999.0.0").next(), "retiring");
     wait_until("the service to make way", || !is_running(outdated));
 
+    std::fs::remove_file(desktop.home().join(counter)).unwrap();
+    std::fs::create_dir(desktop.home().join(counter)).unwrap();
     let current = look();
     for old in [before_crash, before_upgrade] {
         desktop.fails("stale", &["click", &old]);
@@ -89,6 +82,62 @@ fn no_ref_is_given_out_again_after_a_crash_or_an_upgrade() {
     // A client that has lived through both carries on.
     agent.ok("click", json!({"target": current}));
     inbox.wait_for("pressed", "Star");
+}
+
+/// A connection to the service, as another version would make it.
+struct Wire(BufReader<UnixStream>);
+
+impl Wire {
+    fn send(&mut self, message: Value) {
+        writeln!(self.0.get_mut(), "{message}").unwrap();
+    }
+
+    fn next(&mut self) -> Value {
+        let line = (&mut self.0).lines().next().unwrap().unwrap();
+        serde_json::from_str(&line).unwrap()
+    }
+}
+
+fn greet(desktop: &Desktop, version: &str) -> Wire {
+    let socket = UnixStream::connect(desktop.service_socket()).unwrap();
+    socket.set_read_timeout(Some(PATIENCE)).unwrap();
+    let mut wire = Wire(BufReader::new(socket));
+    wire.send(json!({"hello": {"version": version, "replace": true}}));
+    wire
+}
+
+#[test]
+fn only_a_newer_client_replaces_the_service_and_not_while_it_records_or_acts() {
+    let desktop = Desktop::start();
+    let inbox = desktop.inbox();
+    let star = find_ref(&desktop.see_until("inbox", "Star"), r#"button "Star""#);
+    let service = desktop.service();
+
+    let refusal = greet(&desktop, "0.0.9").next();
+    assert!(
+        refusal["refused"]
+            .to_string()
+            .contains("Start this program again"),
+        "{refusal}"
+    );
+    let mut released = greet(&desktop, "0.1.0");
+    assert_eq!(released.next(), "welcome");
+    released.send(json!({"call": {"id": 1, "request": "front"}}));
+    let error = released.next()["done"]["result"]["Err"].to_string();
+    assert!(error.contains("Start this program again"), "{error}");
+
+    desktop.ok(&["flow", "record", "star"]);
+    desktop.ok(&["click", &star]);
+    assert_eq!(greet(&desktop, "999.0.0").next(), "welcome");
+    desktop.ok(&["flow", "save"]);
+
+    let wait = r#"wait '"Over"' --timeout 60"#;
+    let batch = desktop.deskhand_in_background(&["batch", "type Begun", wait]);
+    inbox.wait_for("subject", "Begun");
+    assert_eq!(greet(&desktop, "999.0.0").next(), "welcome");
+    inbox.command(&["note", "Over"]);
+    batch.output().ok();
+    assert_eq!(desktop.service(), service);
 }
 
 #[test]

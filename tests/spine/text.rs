@@ -91,6 +91,11 @@ fn a_typed_password_is_in_no_reply_and_no_file() {
     ] {
         assert!(agent.call(tool, arguments).is_error);
     }
+    let missed = agent.call(
+        "set",
+        json!({"target": r#"textbox "Password""#, "value": PASSWORD}),
+    );
+    assert_holds(&missed.text, &["not_found", "cannot be seen)"]);
     let tabbed = json!({"op": "set", "target": pin, "value": format!("\t{PASSWORD}")});
     let refused = agent.call("batch", json!({"steps": [tabbed]})).text;
     assert_holds(&refused, &["takes no tab", "cannot be seen: step 1)"]);

@@ -2,7 +2,10 @@
 
 use deskhand_testkit::{Desktop, Options, Page, wait_until};
 
-use crate::form::{Form, TITLE};
+use crate::{
+    editing::edit_rich_text,
+    form::{Form, TITLE},
+};
 
 const ROWS: usize = 160;
 
@@ -51,6 +54,8 @@ fn operate(desktop: &Desktop, page: &Page) {
     form.ok(&["type", invoice.to_str().unwrap()]);
     form.ok(&["key", "alt+o"]);
     form.expect("file", "invoice.txt");
+    desktop.focus(TITLE);
+    edit_rich_text(desktop, page);
 }
 
 /// Controls for which a browser accepts a call and drops it, or hides it from the page.

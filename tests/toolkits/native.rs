@@ -158,7 +158,14 @@ fn qt6() {
         form.read_table();
         form.ok(&["set", r#"cell "B2""#, "41"]);
         form.expect("stock", "41");
+        // A cell that cannot be edited gets no keys, which its list could take for commands.
+        form.fails("unsupported", &["set", r#"cell "A2""#, "Washer"]);
+        form.expect("opened", serde_json::Value::Null);
     });
+    form.ok(&["set", r#"textbox "Name""#, "Grüße"]);
+    form.expect("name", "Grüße");
+    desktop.press("ctrl+z");
+    form.expect("name", "Grüße 日本 🙂!");
     assert!(form.ok(&["menu"]).contains("ctrl+s"));
     point_at_double_scale(&form, app, &mut command);
 }

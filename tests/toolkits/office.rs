@@ -22,7 +22,8 @@ fn open(file: &str, kind: &str, body: &str) -> Desktop {
     );
     let spaces = ["office", "table", "text"]
         .map(|name| format!(r#"xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0""#))
-        .join(" ");
+        .join(" ")
+        + r#" xmlns:xlink="http://www.w3.org/1999/xlink""#;
     let document = format!(
         r#"<?xml version="1.0"?><office:document {spaces} office:mimetype="application/vnd.oasis.opendocument.{kind}">
         <office:body><office:{kind}>{body}</office:{kind}></office:body></office:document>"#
@@ -103,15 +104,15 @@ fn line_with<'a>(outline: &'a str, cell: &str) -> &'a str {
 
 #[test]
 fn writer() {
-    let letter = "<text:p>Dear Ada,</text:p><text:p>the engine runs.</text:p>";
+    let letter = "<text:p>Dear 🙂 <text:a xlink:href=\"#ada\">Ada</text:a>,</text:p><text:p>the engine runs.</text:p>";
     let desktop = open("letter.fodt", "text", letter);
     let second = r#"paragraph "the engine runs.""#;
     wait(&desktop, second);
     let first = find_ref(
         &patiently(&desktop, &["see", "--timeout", "80"]),
-        "Dear Ada,",
+        "Dear 🙂 Ada,",
     );
-    patiently(&desktop, &["set", &first, "Liebe Grüße,"]);
+    patiently(&desktop, &["set", &first, "Grüße 🙂 Ada!"]);
     patiently(&desktop, &["click", second]);
     patiently(&desktop, &["key", "ctrl+End"]);
     patiently(&desktop, &["type", " It counts 日本."]);
@@ -139,6 +140,10 @@ fn writer() {
     expect_saved(
         &desktop,
         "reply.fodt",
-        &["Liebe Grüße,", "the loom runs. It counts 日本."],
+        &[
+            "Grüße 🙂 <text:a ",
+            ">Ada</text:a>!",
+            "the loom runs. It counts 日本.",
+        ],
     );
 }

@@ -86,6 +86,9 @@ stock.setHorizontalHeaderLabels(["Part", "Count", "Made of"])
 for row, part in enumerate(STOCK):
     for column, text in enumerate(part):
         stock.setItem(row, column, W.QTableWidgetItem(text))
+part = stock.item(1, 0)
+part.setFlags(part.flags() & ~Qt.ItemFlag.ItemIsEditable)
+stock.itemActivated.connect(lambda item: item is part and report("opened", item.text()))
 stock.itemChanged.connect(lambda item: report("stock", item.text()))
 folders = W.QTreeWidget(maximumWidth=120, maximumHeight=125, headerHidden=True)
 folders.addTopLevelItems([W.QTreeWidgetItem([text]) for text in ["Inbox", "Archive"]])
