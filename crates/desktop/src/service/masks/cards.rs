@@ -20,7 +20,7 @@ pub(in crate::service) fn card_numbers(text: &str) -> Vec<Range<usize>> {
             |range: &Range<usize>| stands_alone(text, range) && is_valid(&text[range.clone()]);
         match grouped.rev().find(is_card) {
             Some(number) => found.push(number),
-            None => found.extend(chain.iter().cloned().filter(is_card)),
+            None => found.extend(chain.iter().filter(|run| is_card(run)).cloned()),
         }
     }
     found

@@ -87,7 +87,8 @@ mod tests {
     #[test]
     fn no_damage_to_its_files_brings_a_number_back() {
         let block = |file: &Path| fs::remove_file(file).and_then(|()| fs::create_dir(file));
-        let damages: [&dyn Fn(&Path) -> std::io::Result<()>; 5] = [
+        type Damage<'a> = &'a dyn Fn(&Path) -> std::io::Result<()>;
+        let damages: [Damage; 5] = [
             &|file| fs::write(file, ""),
             &|file| fs::write(file, b"\xff not a number, and longer than one"),
             &|file| fs::write(file, u64::MAX.to_string()),
