@@ -90,11 +90,13 @@ impl Node {
         self
     }
 
-    /// Sets the value, cut to [`MAX_VALUE_CHARS`]. Set the states first: a password is dropped here.
+    /// Sets the value, cut to [`MAX_VALUE_CHARS`]. Set the states first: of a password, only the
+    /// length is kept.
     pub fn set_value(&mut self, text: &str) {
         if self.is(States::PASSWORD) {
             self.states.set(States::FILLED, !text.is_empty());
             self.value.clear();
+            self.length = Some(text.chars().count()).filter(|&count| count > 0);
             return;
         }
         self.value = text.chars().take(MAX_VALUE_CHARS).collect();

@@ -42,7 +42,7 @@ pub enum Omission {
     Unreadable {
         count: usize,
     },
-    /// Text that only pixels can tell, in a window that would have to be raised for them.
+    /// Text that can be read only once its window is raised, such as text in pixels.
     Covered {
         pid: u32,
         title: String,
@@ -84,7 +84,7 @@ impl fmt::Display for Omission {
             }
             Self::Covered { pid, title } => write!(
                 f,
-                "partial: its text must be read from its pixels, and it is covered or minimised. \
+                "partial: its text cannot be read while it is covered or minimised. \
                  A look raises no window; to raise it: window focus --app {pid} --window {}",
                 quote_start(title, 100)
             ),

@@ -9,6 +9,7 @@ mod apps;
 mod baseline;
 mod call;
 mod checks;
+mod focus;
 mod host;
 mod looks;
 mod masks;

@@ -3,11 +3,12 @@
 use std::{path::PathBuf, sync::Arc};
 
 use deskhand_platform::{Budget, Deadline, ErrorKind, Scope, Tree, WindowId};
-use deskhand_tree::{Handle, MAX_DEPTH, Node, Omission, Snapshot, States};
+use deskhand_tree::{Handle, MAX_DEPTH, Node, Omission, Role, Snapshot, States};
 
 use super::{
     apps::{Place, describe, has_quit},
     call::Call,
+    focus,
     pixels::bare_window,
 };
 use crate::{Code, Error, Result};
@@ -148,8 +149,30 @@ impl Call {
         if place.ocr || view.is_whole() {
             self.add_text_from_pixels(&mut view, deadline).await?;
         }
+        self.note_covered_page(&mut view, deadline).await;
         self.assign_refs(place, &mut view.root, &view.windows);
         Ok(view)
+    }
+
+    /// Chromium gives a page that loads in a covered window no tree until it shows.
+    async fn note_covered_page(&self, view: &mut View, deadline: &Deadline) {
+        let is_blank = |node: &Node| {
+            node.role == Role::Document
+                && !node.states.intersects(States::HIDDEN | States::EDITABLE)
+                && (node.name.is_empty() && node.url.is_empty() && node.children.is_empty())
+        };
+        if let Some(window) = view.place.front_window().filter(|window| !window.active)
+            && view.covered().is_none()
+            && view.front().is_some_and(|front| front.walk().any(is_blank))
+            && let windows = &self.backend().windows
+            && let Ok(hit) = windows.window_at(window.bounds.center(), deadline).await
+            && hit.is_none_or(|hit| hit.window != Some(window.id))
+        {
+            view.omitted.push(Omission::Covered {
+                pid: view.place.app.pid,
+                title: window.title.clone(),
+            });
+        }
     }
 
     /// A view of the tree alone: masked, and with neither refs nor text from pixels.
@@ -202,6 +225,7 @@ impl Call {
             picture: None,
         };
         order_windows(&mut view);
+        focus::prefer_browsers_own(&mut view.root);
         self.drop_consent_dialogs(&mut view);
         self.mask(place, &mut view.root)?;
         Ok(view)

@@ -15,9 +15,10 @@ use crate::{
         apps::{Place, describe},
         call::{CALL_TIME, Call, QUEUE_TIME},
         cannot_be_undone,
+        focus::{is_page, rivals},
         resolve::Target,
         settle::POLL,
-        view::SHOWING,
+        view::{ALONE, SHOWING},
     },
 };
 
@@ -111,12 +112,13 @@ impl<'a> Hands<'a> {
     pub async fn element(self, target: &Target) -> Result<Keyboard<'a>> {
         let node = target.node();
         let to = self.raise(target.view.window_of(&target.path)).await?;
-        let focused = node.role.is_window()
-            || node.is(States::FOCUSED)
-            || !node.is(States::OCR) && self.has_focus(node, Duration::ZERO).await?
-            || self.call.perform(node, Action::Focus).await?
-                && self.has_focus(node, FOCUS_TIME).await?
-            || self.focus_by_pointer(target, to).await?;
+        let focused = self.enter_page(target).await?
+            && (node.role.is_window()
+                || node.is(States::FOCUSED)
+                || !node.is(States::OCR) && self.has_focus(node, Duration::ZERO).await?
+                || self.call.perform(node, Action::Focus).await?
+                    && self.has_focus(node, FOCUS_TIME).await?
+                || self.focus_by_pointer(target, to).await?);
         if !focused {
             return Err(Error::new(
                 Code::Unsupported,
@@ -132,6 +134,38 @@ impl<'a> Hands<'a> {
             to,
             _queue: self._queue,
         })
+    }
+
+    /// Brings the keyboard into the target's page from elsewhere in the browser. False if it stays there.
+    async fn enter_page(&self, target: &Target) -> Result<bool> {
+        let (call, place, node) = (self.call, self.place, target.node());
+        let lineage = target.lineage();
+        let Some(window) = lineage
+            .get(1)
+            .filter(|_| lineage.iter().any(|it| is_page(it)))
+        else {
+            return Ok(true);
+        };
+        let mut now = target.clone();
+        // The browser's own controls tell of their focus only in the active window.
+        let own = target.view.window_of(&target.path);
+        if (place.app.windows.iter()).any(|it| Some(it.id) == own && !it.active) {
+            let is_active = |now: &Node| now.is(States::ACTIVE);
+            (call.watch(place, window, ALONE, FOCUS_TIME, &is_active)).await?;
+            now = Target::of(&call.view(place).await?, node);
+        }
+        for rival in rivals(&now) {
+            // A suggestion list or a find bar may have closed since.
+            if (self.has_focus(rival, Duration::ZERO).await).unwrap_or(false) {
+                call.perform(node, Action::Focus).await?;
+                let has_let_go = |now: &Node| is_page(rival) || !now.is(States::FOCUSED);
+                let after = call.watch(place, rival, ALONE, FOCUS_TIME, &has_let_go);
+                if after.await.is_ok_and(|after| !has_let_go(&after)) {
+                    return Ok(false);
+                }
+            }
+        }
+        Ok(true)
     }
 
     /// Only where a click does nothing but that. Typing then goes on at the end of the text.

@@ -37,7 +37,7 @@ pub(super) use text::{goes_as_keys, holds_one_line, is_field};
 use super::{
     apps::Place,
     call::{Call, Receiver},
-    masks::card_numbers,
+    masks::{card_numbers, is_one_time_code},
     resolve::Target,
     settle::Expect,
     view::View,
@@ -109,7 +109,9 @@ impl Call {
         let text = step.text().unwrap_or_default();
         let receiver = Receiver {
             handle: node.handle.clone(),
-            is_secret: node.is(States::PASSWORD) || !card_numbers(text).is_empty(),
+            is_secret: node.is(States::PASSWORD)
+                || !card_numbers(text).is_empty()
+                || is_one_time_code(node, text),
             text: text.to_owned(),
         };
         if node.is(States::PASSWORD) {

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     Code, Error, Result,
-    service::{call::Call, resolve::Target},
+    service::{call::Call, focus::is_page, resolve::Target},
 };
 
 /// How long a Tab or Return may take to move the focus.
@@ -122,7 +122,7 @@ impl Call {
 /// Keys stay in a terminal or in an app's own spreadsheet, and pixels tell of no focus.
 fn keeps_focus(focus: &Target) -> bool {
     let node = focus.node();
-    let is_in_page = || focus.lineage().iter().any(|above| !above.url.is_empty());
+    let is_in_page = || focus.lineage().into_iter().any(is_page);
     node.is(States::OCR)
         || node.role == Role::Terminal
         || matches!(node.role, Role::Cell | Role::Table) && !is_in_page()

@@ -15,7 +15,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::{
     edits::{Edit, MAX_EDITS, applied, edits, exact_edits},
     hands::{Keyboard, midway},
-    holds_one_line,
+    holds_one_line, is_field,
 };
 use crate::{
     Code, Error, Outcome, Result,
@@ -51,6 +51,9 @@ impl Call {
         if !is_whole && let Some(field) = self.raw_field_text(target).await? {
             return self.edit(target, field, text).await;
         }
+        if !is_whole && node.children.iter().any(is_field) {
+            return self.replace_paragraph(target, text).await;
+        }
         if node.length.is_none() && !node.is(States::FILLED) && node.value == text {
             return Ok(Expect::Nothing);
         }
@@ -59,6 +62,23 @@ impl Call {
             overwrite(&hands.element(target).await?, target, text).await?;
         }
         Ok(Expect::Value(node.reference, text.into()))
+    }
+
+    /// A word processor's document has no text of its own, and shows only some of its paragraphs.
+    async fn replace_paragraph(&self, document: &Target, text: &str) -> Result<Expect> {
+        match &document.node().children[..] {
+            [only] if only.value.is_empty() => {
+                Box::pin(self.replace_text(&Target::of(&document.view, only), text)).await
+            }
+            _ => Err(Error::new(
+                Code::Unsupported,
+                format!(
+                    "{} cannot be set whole, which would lose its formatting and all that is out of view. \
+                     Nothing was sent; set its paragraphs one by one",
+                    mention(document.node())
+                ),
+            )),
+        }
     }
 
     /// A field's whole text, as a client is shown it.

@@ -55,7 +55,8 @@ impl Call {
     }
 
     async fn read_text(&self, place: &Place, node: &Node, offset: usize) -> Result<Page> {
-        if node.length.is_some() {
+        // An editable page reads as the text that `set` compares with.
+        if node.length.is_some() || node.role == Role::Document && node.is(States::EDITABLE) {
             let start = offset.saturating_sub(MARGIN_CHARS);
             match self
                 .backend()

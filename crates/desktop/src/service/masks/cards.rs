@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use deskhand_tree::{Handle, Node, Role};
+
 /// The byte ranges of the card numbers in a text: in one run, or in groups as a card shows them.
 pub(in crate::service) fn card_numbers(text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
@@ -9,8 +11,9 @@ pub(in crate::service) fn card_numbers(text: &str) -> Vec<Range<usize>> {
         return found;
     }
     let groups = digit_groups(text);
-    let is_next =
-        |a: &Range<usize>, b: &Range<usize>| matches!(&text[a.end..b.start], " " | "-" | "\u{a0}");
+    let is_next = |a: &Range<usize>, b: &Range<usize>| {
+        matches!(&text[a.end..b.start], " " | "-" | "." | "\u{a0}")
+    };
     for chain in groups.chunk_by(is_next) {
         let fours = chain.iter().take_while(|group| group.len() == 4).count();
         // Groups such as 4-4-4-4 or 4-6-5, which an expiry date may follow.
@@ -24,6 +27,37 @@ pub(in crate::service) fn card_numbers(text: &str) -> Vec<Range<usize>> {
         }
     }
     found
+}
+
+/// The fields or texts that each hold one group of a card's number, side by side.
+pub(super) fn parts_of_cards(root: &Node) -> Vec<Handle> {
+    fn text(node: &Node) -> &str {
+        match node.role {
+            Role::Text => node.name.trim(),
+            _ => &node.value,
+        }
+    }
+    let is_group = |node: &Node| {
+        (4..=6).contains(&text(node).len()) && text(node).bytes().all(|it| it.is_ascii_digit())
+    };
+    // A cell ends a run, since numbers in a table's row are seldom one number.
+    let shown = root.walk().filter(|node| match node.role {
+        Role::Text => text(node).contains(char::is_alphanumeric),
+        role => role.is_text_field() || role == Role::Cell,
+    });
+    let shown: Vec<&Node> = shown.collect();
+    let runs = shown.split(|node| node.role == Role::Cell || !is_group(node));
+    let cards = runs.filter_map(|run| {
+        let joined = Vec::from_iter(run.iter().map(|node| text(node))).join(" ");
+        let number = card_numbers(&joined).pop()?;
+        let parts = &run[..joined[number].split(' ').count()];
+        let top = |node: &&Node| node.bounds.map(|bounds| bounds.y);
+        parts
+            .iter()
+            .all(|it| top(it) == top(&run[0]))
+            .then_some(parts)
+    });
+    cards.flatten().map(|node| node.handle.clone()).collect()
 }
 
 fn digit_groups(text: &str) -> Vec<Range<usize>> {
@@ -82,6 +116,7 @@ mod tests {
             ["4242 4242 4242 4242"]
         );
         assert_eq!(found("3782-822463-10005"), ["3782-822463-10005"]);
+        assert_eq!(found("6011.1111.1111.1117."), ["6011.1111.1111.1117"]);
         for other in [
             "4242424242424241",
             "0.4242424242424242",

@@ -11,7 +11,7 @@ const PASSWORDS: &str = "password|passwd|passphrase|pass phrase|passcode|pin|pas
 const CODES: &[&str] = &[
     // Cards
     "card number|card no|card num|cardnumber|credit card|creditcard|debit card|cc number|cc num|ccnum|ccnumber|\
-     cvc|cvv|cvc2|cvv2|csc|cvn|card code|card verification|security code|\
+     cvc|cvv|cvc2|cvv2|csc|cvn|cid|digits on back|digits on the back|payment card|card code|card verification|security code|\
      kartennummer|kreditkartennummer|kartenprüfnummer|prüfnummer|sicherheitscode|numéro de carte|numéro de la carte|\
      cryptogramme|code de sécurité|número de tarjeta|número de la tarjeta|código de seguridad|número do cartão|\
      código de segurança|numero della carta|numero carta|codice di sicurezza|kaartnummer|beveiligingscode|номер карты",
@@ -29,10 +29,11 @@ const UNSPACED: &str = "密码|密碼|卡号|卡號|安全码|安全碼|验证�
 
 /// With one of these, the field is about a secret and does not hold it.
 const ABOUT: &str = "hint|reminder|length|search|find|filter|forgot|forgotten|reset|file|path|command|prompt|name|\
-     username|holder|title|days|attempts|expiry|expiration|expires|exp|month|year|type|address|zip|phone";
+     username|holder|title|days|attempts|expiry|expiration|expires|exp|month|year|type|address|zip|phone|\
+     postal|gpio|pin to|library|loyalty";
 
 /// A label of these words alone could be that of any code, or of one box of several.
-const VAGUE: &str = "code|enter|your|the|please|digit|digits|character|of|box|on|back";
+const VAGUE: &str = "code|enter|your|the|please|digit|digits|character|of|box|part|on|back";
 
 const MAX_LABEL_WORDS: usize = 6;
 const MAX_SENTENCE_WORDS: usize = 30;
@@ -49,6 +50,15 @@ pub(in crate::service) fn names_a_secret(label: &str) -> bool {
     // "The code that we sent to your phone" is no phone number.
     let is_about = is_short && mentions(&label, ABOUT) && !label.ends_with(" code ");
     is_named && !is_about && words <= MAX_SENTENCE_WORDS
+}
+
+/// Many sites call the field for a one-time code just "Code", and most such codes have six digits.
+pub(in crate::service) fn is_one_time_code(field: &Node, text: &str) -> bool {
+    let text = text.trim();
+    text.len() == 6
+        && text.bytes().all(|it| it.is_ascii_digit())
+        && is_vague(&field.name)
+        && mentions(&spaced(&field.name), "code")
 }
 
 /// Splits an id such as `cardNumber` or `card_number`.
@@ -78,6 +88,9 @@ impl Captions {
         let is_setting = field.range.is_some_and(|range| range.max < 999.0);
         let labels = [&field.name, &field.label, &field.id];
         if !is_setting && labels.into_iter().any(|label| names_a_secret(label)) {
+            return true;
+        }
+        if is_one_time_code(field, &field.value) {
             return true;
         }
         let is_code = (3..=4).contains(&field.value.len())
@@ -166,6 +179,8 @@ mod tests {
             "Post code",
             "Discount code",
             "Shipping",
+            "Pin to top",
+            "Library card number",
             "Tell us why you could not sign in with your password",
             "",
         ] {

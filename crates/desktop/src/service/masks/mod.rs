@@ -6,17 +6,18 @@
 mod cards;
 mod labels;
 mod passwords;
+mod reveals;
 #[cfg(test)]
 mod tests;
 
 use std::{collections::HashMap, fs, path::PathBuf};
 
-use deskhand_tree::{Node, Rect, States};
+use deskhand_tree::{Handle, Node, Rect, Role, States};
 use serde::{Deserialize, Serialize};
 
 pub(super) use cards::card_numbers;
 use labels::Captions;
-pub(super) use labels::names_a_secret;
+pub(super) use labels::{is_one_time_code, names_a_secret};
 pub(super) use passwords::{BULLET, Passwords};
 
 use super::actions::{holds_one_line, is_field};
@@ -41,6 +42,8 @@ struct AppMasks {
     fields: Vec<Field>,
     #[serde(skip)]
     entered: Vec<String>,
+    #[serde(skip)]
+    covers: Vec<reveals::Cover>,
 }
 
 /// A field that has held a secret.
@@ -98,8 +101,19 @@ impl Masks {
 
     /// Masks an app's tree, or a part of it.
     pub fn apply(&mut self, pid: u32, root: &mut Node) {
+        let app = self.apps.entry(pid).or_default();
+        let mut revealed = Vec::new();
+        if root.role == Role::Application {
+            revealed.extend(app.covers.iter().flat_map(|cover| cover.revealed(root)));
+            app.covers = reveals::covers(root);
+        }
+        for secret in &revealed {
+            keep(&mut app.entered, secret);
+        }
         let mut pass = Pass {
-            fields: &mut self.apps.entry(pid).or_default().fields,
+            fields: &mut app.fields,
+            revealed,
+            card_parts: cards::parts_of_cards(root),
             captions: Captions::default(),
             has_news: false,
         };
@@ -139,6 +153,9 @@ pub(super) fn shows_secret(root: &Node) -> bool {
 struct Pass<'a> {
     fields: &'a mut Vec<Field>,
     captions: Captions,
+    /// Texts that were bullets at the last look.
+    revealed: Vec<String>,
+    card_parts: Vec<Handle>,
     /// A field was added, dropped or moved.
     has_news: bool,
 }
@@ -148,6 +165,10 @@ impl Pass<'_> {
     fn visit(&mut self, node: &mut Node) -> Vec<String> {
         let secret = (is_field(node) || node.is(States::PASSWORD)).then(|| self.mask(node));
         self.captions.pass(node);
+        if node.role == Role::Text && self.card_parts.contains(&node.handle) {
+            node.name = passwords::bullets(&node.name);
+            node.states |= States::UNCOVERED;
+        }
         let mut taken = Vec::from_iter(secret.flatten());
         for child in &mut node.children {
             taken.extend(self.visit(child));
@@ -163,8 +184,11 @@ impl Pass<'_> {
     fn mask(&mut self, node: &mut Node) -> Option<String> {
         let is_masked = node.is(States::PASSWORD) || is_all_bullets(node);
         let one_line = holds_one_line(node);
-        let is_secret = is_masked || one_line && self.captions.name_a_secret(node);
-        let is_card = one_line && is_card_number(&node.value);
+        let is_secret = is_masked
+            || one_line
+                && (self.captions.name_a_secret(node) || self.revealed.contains(&node.value));
+        let is_card =
+            one_line && is_card_number(&node.value) || self.card_parts.contains(&node.handle);
         self.captions.pass_field(is_card);
         let own = (self.fields.iter()).position(|field| field.handle == node.handle.as_str());
         let earlier = own.map(|index| self.fields.remove(index));

@@ -28,7 +28,7 @@ impl Fixture {
 
     /// The lines of these elements, once they are masked.
     fn look(&mut self, nodes: impl IntoIterator<Item = Node>) -> Vec<String> {
-        let mut root = Node::default().with_children(nodes);
+        let mut root = Node::new(Role::Application, "").with_children(nodes);
         self.1.apply(PID, &mut root);
         root.walk().skip(1).map(describe).collect()
     }
@@ -133,4 +133,62 @@ fn nothing_that_is_typed_later_uncovers_a_stored_secret() {
     let mut text = "Yours is correct-horse".to_owned();
     masks.passwords(PID).blot_out(&mut text);
     assert_eq!(text, "Yours is •••••••••••••");
+}
+
+fn text(handle: &str, words: &str, x: i32) -> Node {
+    Node {
+        handle: Handle::new(handle),
+        bounds: Some(Rect::new(x, 10, 90, 20)),
+        ..Node::new(Role::Text, words)
+    }
+}
+
+#[test]
+fn text_that_shows_what_bullets_hid_is_masked() {
+    let key = || Node {
+        length: Some(7),
+        ..masked("a", "Key")
+    };
+    let mut fixture = Fixture::new();
+    fixture.look([key()]);
+    let lines = fixture.look([key(), text("b", "hunter2", 300), text("c", "Average", 400)]);
+    assert_eq!(
+        lines[1..],
+        [r#"text "•••••••" uncovered"#, r#"text "Average""#]
+    );
+
+    let mut fixture = Fixture::new();
+    fixture.look([text("a", "API key: ••••••", 10)]);
+    assert_eq!(
+        fixture.look([text("a", "API key: sk-1x9", 10)]),
+        [r#"text "API key: ••••••" uncovered"#]
+    );
+}
+
+#[test]
+fn the_page_that_follows_a_login_is_not_taken_for_its_password() {
+    let mut fixture = Fixture::new();
+    fixture.look([text("a", "Your key: ••••••", 10)]);
+    assert_eq!(
+        fixture.look([text("b", "Order A-1093", 10)]),
+        [r#"text "Order A-1093""#]
+    );
+}
+
+#[test]
+fn a_card_number_in_four_boxes_is_masked_and_other_numbers_are_not() {
+    let boxes = |last| {
+        let parts = [("a", "4111"), ("b", "1111"), ("c", "1111"), ("d", last)];
+        Fixture::new().look(parts.map(|(handle, digits)| field(handle, "", digits)))
+    };
+    assert_eq!(boxes("1111"), ["textbox password filled uncovered"; 4]);
+    assert_eq!(boxes("1112")[0], r#"textbox = "4111""#);
+}
+
+#[test]
+fn six_digits_in_a_field_that_is_only_called_code_are_a_one_time_code() {
+    let line = |name, value| Fixture::new().look([field("a", name, value)]).remove(0);
+    assert!(line("Enter code", "493817").contains("password"));
+    assert!(line("Code", "SPRING").contains("SPRING"));
+    assert!(line("Product code", "493817").contains("493817"));
 }

@@ -64,11 +64,13 @@ impl Rules {
                 .iter()
                 .any(|name| is_called(app, name));
         by_default
-            || self
-                .policy
-                .blocked_apps
-                .iter()
-                .any(|name| is_called(app, name) || has_word(&app.name, &app.id, name.trim()))
+            || self.policy.blocked_apps.iter().any(|entry| {
+                // "Time and Date" is one app and "Signal and Slack" two, so both readings hold.
+                let mut names = entry.split(['/', '&']).flat_map(|it| it.split(" and "));
+                is_called(app, entry)
+                    || has_word(&app.name, &app.id, entry.trim())
+                    || names.any(|name| is_called(app, name))
+            })
     }
 
     fn asks_in(&self, app: &App) -> bool {

@@ -37,7 +37,9 @@ impl Element<'_> {
 
     async fn read_text(&self, node: &mut Node) -> Result<()> {
         if node.is(States::PASSWORD) {
-            let is_filled = or_default(self.object.character_count().await)? > 0;
+            let length = or_default(self.object.character_count().await)?;
+            let is_filled = length > 0;
+            node.length = is_filled.then_some(length);
             let is_plain = is_filled && text::is_drawn_plain(self.object).await?;
             node.states.set(States::FILLED, is_filled);
             node.states.set(States::UNCOVERED, is_plain);
@@ -48,6 +50,10 @@ impl Element<'_> {
             && text::is_drawn_masked(self.object, &text).await?
         {
             node.states |= States::PASSWORD;
+        }
+        // Firefox takes a rich editor for one line unless its page says otherwise.
+        if self.is_web() && text.trim_end().contains('\n') {
+            node.states |= States::MULTILINE;
         }
         node.set_value(&text);
         if total > MAX_VALUE_CHARS && !node.is(States::PASSWORD) {

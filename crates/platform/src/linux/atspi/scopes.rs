@@ -13,6 +13,7 @@ use super::{
     element::{self, Child, Found, Reading, Wanted},
     object::{Object, Part},
     peer::gone,
+    quirks::Toolkit,
     table::Table,
     tidy,
     walk::Walk,
@@ -95,6 +96,9 @@ impl App<'_> {
             walk.run(deadline).await?;
         }
         let mut tree = walk.finish();
+        if frames.iter().all(|it| it.object.toolkit() == Toolkit::Qt) {
+            (tree.root.children.iter_mut()).for_each(tidy::drop_proxied_focus);
+        }
         let window = |frame: &Frame| Some((frame.object.handle(Part::Whole), frame.window?));
         tree.windows = frames.iter().filter_map(window).collect();
         tree.windows.retain(|(handle, _)| {

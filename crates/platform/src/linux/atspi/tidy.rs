@@ -27,6 +27,20 @@ fn absorb_inner_button(outer: &mut Node) {
     }
 }
 
+/// Qt calls a widget focused when it hands its focus on, as an editor's status bar does to the text.
+pub fn drop_proxied_focus(window: &mut Node) {
+    let holds_field = |node: &Node| {
+        (node.walk()).any(|part| part.role.is_text_field() && part.is(States::FOCUSED))
+    };
+    if holds_field(window) {
+        window.walk_mut(&mut |node| {
+            if matches!(node.role, Role::Button | Role::Generic) && !holds_field(node) {
+                node.states -= States::FOCUSED;
+            }
+        });
+    }
+}
+
 /// A row that holds one label and nothing to operate is called by it.
 fn name_after_contents(item: &mut Node) {
     let mut parts = item
