@@ -73,7 +73,7 @@ fn a_portals_question_is_closed_to_agents_and_its_file_dialog_is_open() {
 }
 
 #[test]
-fn two_blocked_apps_in_one_entry_are_an_error() {
+fn two_blocked_apps_in_one_entry_are_not_left_open() {
     let (desktop, inbox) = crate::start("");
     let mut agent = desktop.mcp();
     agent.ok("apps", json!({}));
@@ -85,5 +85,10 @@ fn two_blocked_apps_in_one_entry_are_an_error() {
         "{}",
         reply.text
     );
+
+    // An app can have such a name, so this is no error.
+    desktop.configure("[policy]\nblocked_apps = [\"Signal and inbox\"]\n");
+    let reply = agent.call("click", json!({"target": r#"button "Star""#}));
+    assert_error(&reply, "denied");
     inbox.assert_untouched();
 }

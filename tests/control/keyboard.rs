@@ -1,6 +1,6 @@
 //! The user's keys go where the user is typing.
 
-use deskhand_testkit::{Desktop, assert_holds, wait_until};
+use deskhand_testkit::{Desktop, Page, assert_holds, wait_until};
 use serde_json::json;
 
 use crate::{assert_error, start};
@@ -44,6 +44,23 @@ fn no_look_raises_a_window() {
     // An action does raise it.
     desktop.ok(&["click", r#"~"Welcome""#, "--app", "xterm"]);
     assert_eq!(desktop.active_title(), "Shell");
+}
+
+#[test]
+fn a_page_that_loads_in_a_covered_browser_is_read_or_said_to_be_covered() {
+    let desktop = Desktop::start();
+    let page = Page::serve("News", "<p>Monday");
+    desktop.chromium(&page);
+    desktop.see_until("chromium", "Monday");
+    let _inbox = desktop.inbox();
+    desktop.ok(&["window", "maximize", "--app", "inbox"]);
+    page.wait_for_eval("document.hidden", true);
+    page.replace("<p>Tuesday");
+    wait_until("the page or the advice", || {
+        let reply = desktop.ok(&["see", "--app", "chromium"]);
+        reply.contains("Tuesday") || reply.contains("window focus --app")
+    });
+    assert_eq!(desktop.active_title(), "Inbox");
 }
 
 #[test]

@@ -146,3 +146,47 @@ fn a_pages_passwords_cards_and_codes_are_filled_and_are_in_no_reply_or_flow() {
         assert_error(&reply, "denied");
     }
 }
+
+#[test]
+fn a_secret_that_a_page_uncovers_as_text_is_masked() {
+    let desktop = Desktop::start();
+    let body = r#"
+<p><input aria-label=Key id=key type=password value=one-Xylophone> <span id=echo></span>
+<button onclick="echo.textContent = key.value">Peek</button>
+<p style="margin: 5em 0">Token: <code id=token>••••••••</code>
+<button onclick="token.textContent = 'two-Xylophone'">Eye</button>
+<p><input size=4 value=5105><input size=4 value=1051><input size=4 value=0510><input size=4 value=5100>"#;
+    let page = Page::serve("Account", body);
+    desktop.chromium(&page);
+    desktop.see_until("chromium", "Eye");
+    let mut agent = desktop.mcp();
+    for button in ["Peek", "Eye"] {
+        agent.ok("click", json!({"target": format!("button {button:?}")}));
+    }
+    page.wait_for_eval("document.body.innerText.split('Xylophone').length", 3);
+    agent.ok("see", json!({"all": true}));
+    agent.ok("read", json!({"target": "document"}));
+    assert_error(&agent.call("screenshot", json!({})), "denied");
+    for secret in ["Xylophone", "\"5105\\", "\"5105\""] {
+        let transcript = &agent.transcript;
+        assert!(!transcript.contains(secret), "{secret} in {transcript}");
+    }
+}
+
+#[test]
+fn a_password_goes_into_its_field_while_the_address_bar_has_the_keyboard() {
+    let desktop = Desktop::start();
+    let page = Page::serve(
+        "Login",
+        "<input aria-label=Key id=key type=password autofocus>",
+    );
+    desktop.chromium(&page);
+    desktop.see_until("chromium", "focused password");
+    desktop.press("ctrl+l");
+    desktop.see_until(
+        "chromium",
+        &format!("{}\" focused", &page.url()[7..].trim_end_matches('/')),
+    );
+    desktop.ok(&["set", r#"textbox "Key""#, "one-Xylophone"]);
+    page.wait_for_eval("key.value", "one-Xylophone");
+}

@@ -10,7 +10,13 @@ fn editors_undo_a_whole_new_text_back_to_the_unsaved_one() {
     let saved: String = (1..=1000)
         .map(|number| format!("line {number} 🙂\n"))
         .collect();
-    for editor in ["mousepad", "gnome-text-editor", "featherpad"] {
+    // KWrite takes no direct edits, so it gets keys. The others take a deletion and an insertion.
+    for (editor, steps) in [
+        ("mousepad", 2),
+        ("gnome-text-editor", 2),
+        ("featherpad", 2),
+        ("kwrite", 1),
+    ] {
         let file = format!("{editor}.txt");
         desktop.write(&file, &saved);
         let mut app = desktop.launch(editor, &[&file], &file);
@@ -23,8 +29,8 @@ fn editors_undo_a_whole_new_text_back_to_the_unsaved_one() {
         let unsaved = format!("unsaved {saved}");
 
         patiently(&desktop, &["set", field, "x"]);
-        // One step took the old text out, and one put the new text in.
-        desktop.xdotool(&["key", "ctrl+z", "ctrl+z", "ctrl+s"]);
+        (0..steps).for_each(|_| desktop.press("ctrl+z"));
+        desktop.press("ctrl+s");
         desktop.wait_for_file(&file, &unsaved);
 
         // GNOME's editor adds the last line break itself.

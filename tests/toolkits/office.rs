@@ -1,7 +1,7 @@
 //! LibreOffice, judged by the files that it saves.
 
-use deskhand_testkit::{Desktop, find_ref, wait_for};
-use serde_json::json;
+use deskhand_testkit::{Desktop, Mcp, assert_holds, find_ref, wait_for};
+use serde_json::{Value, json};
 
 use crate::form::{look, patiently};
 
@@ -48,6 +48,12 @@ fn expect_saved(desktop: &Desktop, file: &str, parts: &[&str]) {
     });
 }
 
+#[track_caller]
+fn assert_unread(agent: &mut Mcp, tool: &str, arguments: Value) {
+    let reply = agent.call(tool, arguments);
+    assert_holds(&reply.text, &["[denied]", "text that it has not read"]);
+}
+
 #[test]
 fn calc() {
     let row = |number: u32| {
@@ -69,6 +75,19 @@ fn calc() {
         !outline.contains("Part 100") && !outline.contains("partial"),
         "{outline}"
     );
+
+    // An agent has been shown "100", and not "1000".
+    let mut agent = desktop.mcp();
+    agent.ok("see", json!({}));
+    assert_unread(
+        &mut agent,
+        "set",
+        json!({"target": r#"cell "B100""#, "value": "1"}),
+    );
+    patiently(&desktop, &["key", "ctrl+a"]);
+    assert_unread(&mut agent, "key", json!({"chords": ["Delete"]}));
+    patiently(&desktop, &["key", "ctrl+Home"]);
+
     let page = look(&desktop, &["read", "table", "--offset", "140"]);
     assert_eq!(page["rows"][9], json!(["Part 150", "1500"]));
     assert!(page["next"].is_null(), "{}", page["next"]);
@@ -112,6 +131,8 @@ fn writer() {
         &patiently(&desktop, &["see", "--timeout", "80"]),
         "Dear 🙂 Ada,",
     );
+    let whole = desktop.deskhand(&["set", "document", "Dear Bob"]);
+    assert_holds(&whole.stderr, &["set its paragraphs"]);
     patiently(&desktop, &["set", &first, "Grüße 🙂 Ada!"]);
     patiently(&desktop, &["click", second]);
     patiently(&desktop, &["key", "ctrl+End"]);

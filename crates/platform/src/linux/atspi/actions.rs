@@ -142,11 +142,12 @@ impl Target {
     }
 
     async fn focus(&self) -> Result<()> {
-        // Grabbing it again would select all of an entry's text.
-        if self.states.has(State::Focused) {
+        let object = &self.object;
+        // Grabbing it again would select all of an entry's text. A page's field, though, says that
+        // it is focused while the address bar has the keyboard.
+        if self.states.has(State::Focused) && !object.toolkit().is_browser() {
             return Ok(());
         }
-        let object = &self.object;
         let is_field = self.role.is_text_field() && self.interfaces.has(TEXT);
         let caret = match is_field {
             true => optional(text::Caret::of(object, self.states).await)?,

@@ -346,6 +346,11 @@ impl Toolkit {
         self != Self::Gtk4
     }
 
+    /// KDE's editors leave the caret where it was when text is selected, and type there.
+    pub fn selects_without_caret(self) -> bool {
+        self == Self::Qt
+    }
+
     /// Firefox goes on to select the child whose mark follows the selection.
     pub fn selects_next_child(self) -> bool {
         self == Self::Gecko

@@ -114,6 +114,9 @@ pub async fn select(field: &Object, range: &Range<usize>) -> Result<()> {
         end -= i32::from(toolkit.selects_next_child());
     }
     let before = layout.selection().await?;
+    if toolkit.selects_without_caret() {
+        send(object, TEXT, "SetCaretOffset", &end).await?;
+    }
     let accepted = match object.selection().await? {
         _ if range.is_empty() => send(object, TEXT, "SetCaretOffset", &start).await?,
         _ if !toolkit.selects_text() => false,
