@@ -367,11 +367,8 @@ impl Editing<'_> {
     }
 
     async fn read(&mut self) -> Result<()> {
-        self.field = self
-            .call
-            .raw_field_text(self.target)
-            .await?
-            .unwrap_or_default();
+        let field = self.call.raw_field_text(self.target).await?;
+        self.field = field.ok_or_else(|| self.refusal("no longer gives its text"))?;
         Ok(())
     }
 

@@ -8,7 +8,7 @@ use super::{
     naming::shown_choice,
     object::{ACTION, Part, SELECTION, TEXT, VALUE, optional, or_default},
     quirks::Toolkit,
-    text,
+    sifting, text,
 };
 use crate::Result;
 
@@ -113,7 +113,10 @@ impl Element<'_> {
         if let Some(list) = list
             && list.interfaces().await?.has(SELECTION)
         {
-            chosen = list.related(SELECTION, "GetSelectedChild", &0).await?;
+            chosen = match self.facts.toolkit.crashes_on_selected_child() {
+                true => sifting::selected_item(&list).await?,
+                false => list.related(SELECTION, "GetSelectedChild", &0).await?,
+            };
         }
         match (self.facts.toolkit, chosen) {
             (Toolkit::Gtk4, _) => node.set_value(&shown_choice(object).await?),

@@ -3,23 +3,25 @@
 //! A browser spreads rich text over nested objects, each with a mark in its parent's text. Qt,
 //! LibreOffice and Firefox count an emoji as two.
 
-use std::{collections::HashMap, ops::Range};
+use std::{collections::HashMap, ops::Range, time::Duration};
 
 use atspi_common::Role as Native;
 use futures_util::future::{BoxFuture, try_join_all};
-use tokio::try_join;
+use tokio::{time::Instant, try_join};
 
 use super::{
     mapping::EMBEDDED,
     object::{Object, TEXT, or_default},
 };
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// How deep the paragraphs and spans of a rich text field are followed.
 const MOST_NESTING: usize = 16;
 const MOST_CHARS: usize = 4 << 20;
 /// Only a highlighted program has more runs of formatting, and its editor colours it anew.
 const MOST_RUNS: usize = 1000;
+/// How long a text is read again while it changes.
+const CHANGE_TIME: Duration = Duration::from_secs(2);
 /// Firefox puts this after a character that it counts as two.
 const PADDING: char = '\u{feff}';
 
@@ -88,10 +90,39 @@ impl Piece {
 }
 
 impl Layout {
+    /// A text that changes while it is read comes out cut or empty, so it is read again.
     pub async fn of(object: &Object) -> Result<Self> {
-        let mut layout = Self::default();
-        layout.add(object.clone(), None, MOST_NESTING).await?;
-        Ok(layout)
+        let give_up = Instant::now() + CHANGE_TIME;
+        loop {
+            let mut layout = Self::default();
+            let is_whole = match layout.add(object.clone(), None, MOST_NESTING).await {
+                Ok(()) => layout.is_current().await,
+                Err(error) => Err(error),
+            };
+            match is_whole {
+                Ok(true) => return Ok(layout),
+                // Otherwise one of its parts has gone.
+                Err(error)
+                    if layout.parts.is_empty()
+                        || !matches!(error.kind, ErrorKind::Unsupported | ErrorKind::Gone) =>
+                {
+                    return Err(error);
+                }
+                _ if Instant::now() < give_up => {}
+                _ => {
+                    return Err(Error::failed(
+                        "the field's text keeps changing while it is read. Try again when it rests",
+                    ));
+                }
+            }
+        }
+    }
+
+    /// Whether each part is still as long as it was.
+    async fn is_current(&self) -> Result<bool> {
+        let counts = self.parts.iter().map(|part| part.object.character_count());
+        let lengths = self.parts.iter().map(|part| part.length as usize);
+        Ok(lengths.eq(try_join_all(counts).await?))
     }
 
     pub fn text(&self) -> String {

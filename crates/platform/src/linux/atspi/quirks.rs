@@ -311,6 +311,11 @@ impl Toolkit {
         self == Self::Gecko
     }
 
+    /// Firefox crashes when it is asked for the selected child of a list that has just gone.
+    pub fn crashes_on_selected_child(self) -> bool {
+        self == Self::Gecko
+    }
+
     /// Browsers accept a number for a control that a page has built itself, and drop it.
     pub fn takes_number(self, role: Role, tag: Option<&String>) -> bool {
         tag.is_none_or(|tag| tag == "input") && !(role == Role::SpinButton && self.sets_silently())

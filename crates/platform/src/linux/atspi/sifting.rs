@@ -1,4 +1,4 @@
-//! Finds the items of a page's long list that show, without asking each.
+//! Finds the items of a page's list that show, or the one that is selected, without asking each.
 
 use std::{collections::HashMap, ops::Range};
 
@@ -41,7 +41,7 @@ pub async fn showing_items(
         {
             return children_at(list, indices).await.map(Some);
         }
-        search(list).await
+        search(list, State::Showing, Reach::AllChildren).await
     };
     let edge = PEEK_EDGE as i32;
     let (first, showing, last) = try_join!(
@@ -62,11 +62,21 @@ async fn children_at(list: &Object, indices: Range<i32>) -> Result<Vec<Address>>
     Ok(children.iter().flatten().map(Object::address).collect())
 }
 
-/// Has the app pick the children that show.
-async fn search(list: &Object) -> Result<Option<Vec<Address>>> {
+pub async fn selected_item(list: &Object) -> Result<Option<Object>> {
+    let found = search(list, State::Selected, Reach::FirstDescendant).await?;
+    Ok(found.and_then(|mut found| list.neighbour(found.pop()?)))
+}
+
+enum Reach {
+    AllChildren,
+    FirstDescendant,
+}
+
+/// Has the app pick the items that have a state.
+async fn search(list: &Object, state: State, reach: Reach) -> Result<Option<Vec<Address>>> {
     // States, attributes, roles and interfaces, each with how it must match; and not inverted.
     let rule = (
-        vec![State::Showing as i32, 0],
+        vec![state as i32, 0],
         MATCH_ALL,
         HashMap::<&str, &str>::new(),
         MATCH_ALL,
@@ -76,8 +86,11 @@ async fn search(list: &Object) -> Result<Option<Vec<Address>>> {
         MATCH_ALL,
         false,
     );
-    let (no_limit, descend) = (0, false);
-    let request = (rule, IN_ORDER, no_limit, descend);
+    let (limit, descend) = match reach {
+        Reach::AllChildren => (0, false),
+        Reach::FirstDescendant => (1, true),
+    };
+    let request = (rule, IN_ORDER, limit, descend);
     optional(list.get(COLLECTION, "GetMatches", &request).await)
 }
 
