@@ -4,7 +4,7 @@ use deskhand_testkit::{Desktop, Options, Page, wait_until};
 
 use crate::{
     editing::edit_rich_text,
-    form::{Form, TITLE},
+    form::{Form, TITLE, patiently},
 };
 
 const ROWS: usize = 160;
@@ -126,4 +126,13 @@ fn firefox() {
     desktop.launch("firefox-esr", &["--profile", "profile", &page.url()], TITLE);
     page.wait_until_loaded();
     operate(&desktop, &page);
+
+    // It survives looks at drop-downs that go while they are read.
+    let renew =
+        "setInterval(() => document.body.innerHTML = '<select><option>a</select>'.repeat(20), 50)";
+    page.eval(renew);
+    for _ in 0..15 {
+        patiently(&desktop, &["see"]);
+    }
+    assert_eq!(page.eval("document.title"), TITLE);
 }
