@@ -90,7 +90,7 @@ unsafe extern "C-unwind" fn observe(
         _ if field(CGEventField::EventSourceUserData) == MARK => None,
         // The key that started the work may still be down.
         CGEventType::KeyDown if field(CGEventField::KeyboardEventAutorepeat) != 0 => None,
-        CGEventType::KeyDown if field(CGEventField::KeyboardEventKeycode) == ESCAPE.into() => {
+        CGEventType::KeyDown if field(CGEventField::KeyboardEventKeycode) == i64::from(ESCAPE) => {
             Some(UserEvent::Escape)
         }
         _ => Some(UserEvent::Other),
