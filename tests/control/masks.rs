@@ -181,12 +181,15 @@ fn a_password_goes_into_its_field_while_the_address_bar_has_the_keyboard() {
         "<input aria-label=Key id=key type=password autofocus>",
     );
     desktop.chromium(&page);
-    desktop.see_until("chromium", "focused password");
-    desktop.press("ctrl+l");
-    desktop.see_until(
-        "chromium",
-        &format!("{}\" focused", &page.url()[7..].trim_end_matches('/')),
-    );
-    desktop.ok(&["set", r#"textbox "Key""#, "one-Xylophone"]);
-    page.wait_for_eval("key.value", "one-Xylophone");
+    let _inbox = desktop.inbox();
+    let address = format!("{}\" focused", &page.url()[7..].trim_end_matches('/'));
+    for (front, password) in [("Login", "one-Xylophone"), ("Inbox", "two-Xylophone")] {
+        desktop.focus("Login");
+        desktop.see_until("chromium", "focused password");
+        desktop.press("ctrl+l");
+        desktop.see_until("chromium", &address);
+        desktop.focus(front);
+        desktop.ok(&["set", r#"textbox "Key""#, password, "--app", "chromium"]);
+        page.wait_for_eval("key.value", password);
+    }
 }

@@ -5,8 +5,6 @@
 
 use deskhand_tree::{Node, Role, States};
 
-use super::resolve::Target;
-
 /// Takes the focus from the pages of each window in which one of the browser's own controls has it.
 pub(super) fn prefer_browsers_own(root: &mut Node) {
     for window in &mut root.children {
@@ -20,12 +18,8 @@ pub(super) fn prefer_browsers_own(root: &mut Node) {
     }
 }
 
-/// The controls and the other pages that may have the keyboard in place of this target's page.
-pub(super) fn rivals(target: &Target) -> Vec<&Node> {
-    let lineage = target.lineage();
-    let (Some(window), Some(page)) = (lineage.get(1), lineage.iter().find(|it| is_page(it))) else {
-        return Vec::new();
-    };
+/// The controls and the other pages of a window that may have the keyboard in place of this page.
+pub(super) fn rivals<'a>(window: &'a Node, page: &Node) -> Vec<&'a Node> {
     let mut all = claims(window);
     all.retain(|claim| claim.handle != page.handle);
     all

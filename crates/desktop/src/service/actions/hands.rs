@@ -140,21 +140,18 @@ impl<'a> Hands<'a> {
     async fn enter_page(&self, target: &Target) -> Result<bool> {
         let (call, place, node) = (self.call, self.place, target.node());
         let lineage = target.lineage();
-        let Some(window) = lineage
-            .get(1)
-            .filter(|_| lineage.iter().any(|it| is_page(it)))
-        else {
+        let page = lineage.iter().find(|it| is_page(it));
+        let (Some(window), Some(page)) = (lineage.get(1), page) else {
             return Ok(true);
         };
-        let mut now = target.clone();
         // The browser's own controls tell of their focus only in the active window.
         let own = target.view.window_of(&target.path);
+        let mut raised = None;
         if (place.app.windows.iter()).any(|it| Some(it.id) == own && !it.active) {
             let is_active = |now: &Node| now.is(States::ACTIVE);
-            (call.watch(place, window, ALONE, FOCUS_TIME, &is_active)).await?;
-            now = Target::of(&call.view(place).await?, node);
+            raised = Some((call.watch(place, window, SHOWING, FOCUS_TIME, &is_active)).await?);
         }
-        for rival in rivals(&now) {
+        for rival in rivals(raised.as_ref().unwrap_or(window), page) {
             // A suggestion list or a find bar may have closed since.
             if (self.has_focus(rival, Duration::ZERO).await).unwrap_or(false) {
                 call.perform(node, Action::Focus).await?;
