@@ -125,14 +125,16 @@ fn a_spoken_sentence_reaches_the_agent_and_nothing_else_does() {
 
     configure(&desktop, "review = true");
     desktop.focus("letter.txt");
-    launcher.hold_and_say("undo");
+    // The model punctuates this clip the same way each time, which it does not the two-word one.
+    launcher.hold_and_say("question");
     launcher.release();
-    launcher.wait_for_text("Undo that.");
+    launcher.wait_for_text("What does this error message mean?");
     desktop.type_text(" Twice.");
     desktop.press("Return");
     let turn = agent.turn();
     assert!(
-        turn.prompt().contains("Undo that. Twice."),
+        turn.prompt()
+            .contains("What does this error message mean? Twice."),
         "{}",
         turn.prompt()
     );
