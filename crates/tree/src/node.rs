@@ -24,7 +24,8 @@ pub struct Node {
     /// A field's text, a slider's number, a combo box's choice. Never a password.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub value: String,
-    /// The characters in the whole text, where `value` is only its start.
+    /// The characters in the whole text, where `value` is only its start. A backend gives a password's
+    /// too, which the service drops.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub length: Option<usize>,
     /// The identifier that the app's author gave it.

@@ -237,14 +237,17 @@ impl Pass<'_> {
 impl Field {
     /// Many pages uncover a password by putting a plain field in the place of the masked one.
     fn is_replaced_by(&self, node: &Node) -> bool {
-        let is_in_place = self.bounds.zip(node.bounds).is_some_and(|(was, is)| {
-            !is.is_empty() && was.x.abs_diff(is.x) <= SLACK && was.y.abs_diff(is.y) <= SLACK
-        });
+        let places = self.bounds.zip(node.bounds);
+        let is_in_place = places.is_some_and(|(was, is)| takes_place(is, was));
         // Firefox's new field can be without its label for a while.
         let is_alike = [&self.name, ""].contains(&node.name.as_str())
             || !self.id.is_empty() && self.id == node.id;
         !self.by_contents && !node.value.is_empty() && is_in_place && is_alike
     }
+}
+
+fn takes_place(new: Rect, old: Rect) -> bool {
+    !new.is_empty() && old.x.abs_diff(new.x) <= SLACK && old.y.abs_diff(new.y) <= SLACK
 }
 
 /// A page can mask any field with a style or a script, and then reports what it draws.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use deskhand_tree::{Handle, Node, Rect, Role, States};
 
-use super::{BULLET, SLACK};
+use super::{BULLET, takes_place};
 use crate::service::actions::is_field;
 
 /// Shorter text has the length of a password by chance.
@@ -55,9 +55,7 @@ impl Cover {
             (count, None) => count >= MIN_CHARS && !is_there,
         };
         let replaces_field = |node: &&Node| {
-            let is_in_place = |is: Rect| {
-                is.x.abs_diff(self.bounds.x) <= SLACK && is.y.abs_diff(self.bounds.y) <= SLACK
-            };
+            let is_in_place = |is| takes_place(is, self.bounds);
             self.length.is_some() && !is_there && place(node).is_some_and(is_in_place)
         };
         let whole = root.walk().filter(replaces_field).map(text).filter(is_new);

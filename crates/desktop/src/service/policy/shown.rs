@@ -154,9 +154,10 @@ impl Call {
     async fn text_to_set(&self, target: &Target) -> Result<String> {
         let node = target.node();
         let holds_text = is_field(node) && node.role != Role::SpinButton || node.role == Role::Cell;
-        let is_cut = node.length.is_some() || node.role == Role::Document;
-        let whole = match is_cut {
-            _ if !holds_text || node.is(States::PASSWORD) => Some(String::new()),
+        if !holds_text || node.is(States::PASSWORD) {
+            return Ok(String::new());
+        }
+        let whole = match node.length.is_some() || node.role == Role::Document {
             true => self.masked_text(target).await?,
             false => None,
         };

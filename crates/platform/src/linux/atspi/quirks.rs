@@ -156,6 +156,11 @@ impl Toolkit {
         matches!(self, Self::Gtk3 | Self::Gtk4) && matches!(role, Role::ListItem | Role::Option)
     }
 
+    /// Qt calls a widget focused when it hands its focus on, as an editor's status bar does to the text.
+    pub fn shares_focus(self) -> bool {
+        self == Self::Qt
+    }
+
     /// Qt calls no dialog modal, and presses the buttons behind one.
     pub fn hides_modality(self) -> bool {
         self == Self::Qt

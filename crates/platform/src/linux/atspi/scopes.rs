@@ -13,7 +13,6 @@ use super::{
     element::{self, Child, Found, Reading, Wanted},
     object::{Object, Part},
     peer::gone,
-    quirks::Toolkit,
     table::Table,
     tidy,
     walk::Walk,
@@ -96,7 +95,7 @@ impl App<'_> {
             walk.run(deadline).await?;
         }
         let mut tree = walk.finish();
-        if frames.iter().all(|it| it.object.toolkit() == Toolkit::Qt) {
+        if frames.iter().all(|it| it.object.toolkit().shares_focus()) {
             (tree.root.children.iter_mut()).for_each(tidy::drop_proxied_focus);
         }
         let window = |frame: &Frame| Some((frame.object.handle(Part::Whole), frame.window?));

@@ -27,14 +27,15 @@ fn absorb_inner_button(outer: &mut Node) {
     }
 }
 
-/// Qt calls a widget focused when it hands its focus on, as an editor's status bar does to the text.
+/// Takes the focus from the widgets that only hand it on to a field.
 pub fn drop_proxied_focus(window: &mut Node) {
     let holds_field = |node: &Node| {
         (node.walk()).any(|part| part.role.is_text_field() && part.is(States::FOCUSED))
     };
     if holds_field(window) {
         window.walk_mut(&mut |node| {
-            if matches!(node.role, Role::Button | Role::Generic) && !holds_field(node) {
+            let may_hand_on = matches!(node.role, Role::Button | Role::Generic);
+            if may_hand_on && node.is(States::FOCUSED) && !holds_field(node) {
                 node.states -= States::FOCUSED;
             }
         });
