@@ -132,6 +132,32 @@ fn nothing_over_or_beside_a_window_gets_its_click_or_into_its_picture() {
 }
 
 #[test]
+fn an_x11_window_is_pictured_at_the_size_that_it_was_just_given() {
+    let desktop = Desktop::sway();
+    let inbox = desktop.inbox();
+    let arguments = ["-T", "Shell", "-e", "sleep", "infinity"];
+    desktop.spawn(desktop.command("xterm").args(arguments));
+    desktop.sway_window("Shell");
+    let picture = || desktop.json(&["screenshot", "--window", "Shell"]);
+    picture();
+
+    // sway holds a layout back while the one before waits for the hung neighbour.
+    inbox.process.stop();
+    for (command, width) in [
+        ("border none, resize set width 500 px", 500),
+        ("resize set width 900 px", 900),
+        ("border pixel 5, fullscreen enable", 1600),
+    ] {
+        desktop.swaymsg("[title=Shell] resize set width 300 px");
+        desktop.swaymsg(&format!("[title=Shell] {command}"));
+        let taken = picture();
+        assert_eq!(taken["width"], width, "{taken}");
+    }
+    let apps = desktop.json(&["apps"]).to_string();
+    assert_holds(&apps, &[r#"{"x":0,"y":0,"width":1600,"height":1000}"#]);
+}
+
+#[test]
 fn a_form_is_filled_and_the_users_clipboard_survives() {
     let desktop = Desktop::sway();
     let mut copy = desktop.command("wl-copy");

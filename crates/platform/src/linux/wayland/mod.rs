@@ -121,6 +121,7 @@ impl Capture for Camera {
         match self.shell.route(window, deadline).await? {
             Route::Sway(sway) if self.shell.protocols.screencopy => {
                 if let Some((x11, xid)) = self.in_xwayland(window, deadline).await? {
+                    self.shell.let_xwayland_follow(window, deadline).await?;
                     return x11.capture.screenshot(xid, deadline).await;
                 }
                 let work =

@@ -60,6 +60,13 @@ pub enum Layer {
 }
 
 impl View {
+    /// Whether a window with these bounds has this view's size and lies within its border.
+    pub fn is_filled_by(&self, bounds: Rect) -> bool {
+        let Rect { width, height, .. } = self.owned.window.bounds;
+        (bounds.width, bounds.height) == (width, height)
+            && self.outer.intersection(bounds) == Some(bounds)
+    }
+
     fn floats(&self) -> bool {
         matches!(self.layer, Layer::Floating(_))
     }
@@ -320,12 +327,14 @@ impl Node {
             class,
             transient_for,
         } = &self.window_properties;
+        // sway counts a top border even where it draws none, as on a full-screen window.
+        let top = inner.y.min((rect.height - inner.height).max(0));
         let window = Window {
             id: WindowId(self.id),
             title: self.name.clone().unwrap_or_default(),
             bounds: Rect {
                 x: rect.x + inner.x,
-                y: rect.y + inner.y,
+                y: rect.y + top,
                 ..inner
             },
             active: self.focused,

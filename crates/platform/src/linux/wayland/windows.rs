@@ -238,6 +238,24 @@ impl Shell {
             .await
     }
 
+    /// Waits until XWayland has a window where sway says that it is. sway reports a layout at once,
+    /// and passes it on only when the apps have drawn the one before.
+    pub async fn let_xwayland_follow(&self, id: WindowId, deadline: &Deadline) -> Result<()> {
+        let patience = deadline.at_most(PATIENCE);
+        while patience.check().is_ok()
+            && let Some(scene) = self.scene(deadline).await?
+        {
+            let view = scene.view(id)?;
+            let apps = self.x11_apps(deadline).await;
+            let mut windows = apps.iter().flat_map(|app| &app.windows);
+            if !windows.any(|it| Some(it.id) == view.xid && !view.is_filled_by(it.bounds)) {
+                break;
+            }
+            sleep(POLL).await;
+        }
+        Ok(())
+    }
+
     /// Nothing if XWayland is absent or broken, which is no reason to hide the other apps.
     async fn x11_apps(&self, deadline: &Deadline) -> Vec<App> {
         match self.xwayland(deadline).await {
