@@ -7,6 +7,13 @@ use serde_json::json;
 
 use crate::{UNICODE, editor, findings, refusal, tasks};
 
+/// Opens an empty X11 window of one colour.
+fn terminal(desktop: &Desktop, title: &str, colour: &str) {
+    let arguments = ["-T", title, "-bg", colour, "-e", "sleep", "infinity"];
+    desktop.spawn(desktop.command("xterm").args(arguments));
+    desktop.sway_window(title);
+}
+
 #[test]
 fn the_editor_and_the_calculator_work_by_refs_keys_and_pointer() {
     let desktop = Desktop::sway();
@@ -83,17 +90,12 @@ fn a_dialog_lies_over_its_full_screen_window() {
 fn nothing_over_or_beside_a_window_gets_its_click_or_into_its_picture() {
     let desktop = Desktop::sway();
     desktop.configure("[policy]\nblocked_apps = ['vault']\n");
-    let terminal = |title: &str, colour: &str| {
-        let arguments = ["-T", title, "-bg", colour, "-e", "sleep", "infinity"];
-        desktop.spawn(desktop.command("xterm").args(arguments));
-        desktop.sway_window(title);
-    };
     let has_red = |app: &[&str]| {
         desktop.ok(&[&["screenshot", "--out", "shot.png"], app].concat());
         let picture = image::open(desktop.home().join("shot.png")).unwrap();
         picture.into_rgb8().pixels().any(|it| it.0 == [255, 0, 0])
     };
-    terminal("Red", "#ff0000");
+    terminal(&desktop, "Red", "#ff0000");
     let inbox = desktop.inbox();
     let vault = desktop.inbox_as("vault", "Vault", "Secrets");
     let mut agent = desktop.mcp();
@@ -117,7 +119,7 @@ fn nothing_over_or_beside_a_window_gets_its_click_or_into_its_picture() {
     assert_holds(&refusal(&desktop, "covered", &click), &["notification"]);
 
     desktop.swaymsg("[title=Inbox] fullscreen disable");
-    terminal("Blue", "#0000ff");
+    terminal(&desktop, "Blue", "#0000ff");
     desktop.swaymsg("[title=Blue] fullscreen enable");
     assert!(!has_red(&["--window", "Blue"]));
     refusal(&desktop, "covered", &["click", "--at", "200,200"]);
@@ -135,9 +137,7 @@ fn nothing_over_or_beside_a_window_gets_its_click_or_into_its_picture() {
 fn an_x11_window_is_pictured_at_the_size_that_it_was_just_given() {
     let desktop = Desktop::sway();
     let inbox = desktop.inbox();
-    let arguments = ["-T", "Shell", "-e", "sleep", "infinity"];
-    desktop.spawn(desktop.command("xterm").args(arguments));
-    desktop.sway_window("Shell");
+    terminal(&desktop, "Shell", "white");
     let picture = || desktop.json(&["screenshot", "--window", "Shell"]);
     picture();
 

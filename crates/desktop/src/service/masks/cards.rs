@@ -1,6 +1,6 @@
 //! Finding payment cards' numbers in text.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use deskhand_tree::{Handle, Node, Role};
 
@@ -37,9 +37,7 @@ pub(super) fn parts_of_cards(root: &Node) -> Vec<Handle> {
             _ => &node.value,
         }
     }
-    let is_group = |node: &Node| {
-        (4..=6).contains(&text(node).len()) && text(node).bytes().all(|it| it.is_ascii_digit())
-    };
+    let is_group = |node: &Node| is_digits(text(node), 4..=6);
     // A cell ends a run, since numbers in a table's row are seldom one number.
     let shown = root.walk().filter(|node| match node.role {
         Role::Text => text(node).contains(char::is_alphanumeric),
@@ -58,6 +56,11 @@ pub(super) fn parts_of_cards(root: &Node) -> Vec<Handle> {
             .then_some(parts)
     });
     cards.flatten().map(|node| node.handle.clone()).collect()
+}
+
+/// Whether a text is this many digits and nothing else.
+pub(super) fn is_digits(text: &str, count: RangeInclusive<usize>) -> bool {
+    count.contains(&text.len()) && text.bytes().all(|it| it.is_ascii_digit())
 }
 
 fn digit_groups(text: &str) -> Vec<Range<usize>> {

@@ -2,6 +2,7 @@
 
 use deskhand_tree::{Node, Role};
 
+use super::cards::is_digits;
 use crate::service::phrases::{mentions, spaced};
 
 /// These count only in a short label, since many sentences mention a password.
@@ -54,11 +55,7 @@ pub(in crate::service) fn names_a_secret(label: &str) -> bool {
 
 /// Many sites call the field for a one-time code just "Code", and most such codes have six digits.
 pub(in crate::service) fn is_one_time_code(field: &Node, text: &str) -> bool {
-    let text = text.trim();
-    text.len() == 6
-        && text.bytes().all(|it| it.is_ascii_digit())
-        && is_vague(&field.name)
-        && mentions(&spaced(&field.name), "code")
+    is_digits(text.trim(), 6..=6) && is_vague(&field.name) && mentions(&spaced(&field.name), "code")
 }
 
 /// Splits an id such as `cardNumber` or `card_number`.
@@ -93,9 +90,7 @@ impl Captions {
         if is_one_time_code(field, &field.value) {
             return true;
         }
-        let is_code = (3..=4).contains(&field.value.len())
-            && field.value.bytes().all(|it| it.is_ascii_digit());
-        if self.beside_card > 0 && is_code && is_vague(&field.name) {
+        if self.beside_card > 0 && is_digits(&field.value, 3..=4) && is_vague(&field.name) {
             return true;
         }
         let is_box = field
