@@ -1,17 +1,19 @@
 //! The settings, the desktop and errors in the agent layer's terms.
 
-use std::io;
-use std::path::PathBuf;
-use std::process::ExitCode;
+use std::{io, path::PathBuf, process::ExitCode};
 
-use deskhand_agent::protocol::{FrontApp, Notice};
-use deskhand_agent::{Config, PasswordSigns};
+use deskhand_agent::{
+    Config, PasswordSigns,
+    protocol::{FrontApp, Notice},
+};
 use deskhand_desktop::{App, Code, Error, operation, reply};
-use deskhand_platform::{SESSION_VARIABLES, folders};
+use deskhand_os::{folders, session::SESSION_VARIABLES};
 use serde_json::{Value, json};
 
-use crate::commands::{block_on, reach};
-use crate::settings::Settings;
+use crate::{
+    commands::{block_on, reach},
+    settings::Settings,
+};
 
 /// Runs one of the agent layer's commands.
 pub fn finish(work: impl Future<Output = Result<(), Notice>>) -> Result<ExitCode, Error> {

@@ -106,7 +106,7 @@ fn run(command: Command, output: Output) -> Result<ExitCode> {
         }
         Command::Service => Ok(commands::service::run()),
         Command::KeepClipboard { route } => {
-            deskhand_platform::keep_clipboard(&route)?;
+            deskhand_platform::keep_clipboard(&route).map_err(deskhand_service::from_backend)?;
             Ok(ExitCode::SUCCESS)
         }
     }
@@ -136,7 +136,7 @@ fn main() -> ExitCode {
         }
         Err(usage) => usage.exit(),
     };
-    deskhand_desktop::service::declare_host();
+    deskhand_desktop::declare_host();
     let output = Output { json: cli.json };
     run(cli.command, output).unwrap_or_else(|error| output.fail(&error))
 }

@@ -7,7 +7,7 @@ use deskhand_desktop::{
     Result,
     settings::{self, Policy, ServiceSettings},
 };
-use deskhand_platform::folders;
+use deskhand_os::folders;
 use serde::Deserialize;
 
 /// The version of the file's format. A file that names none has version 1.

@@ -6,10 +6,11 @@ use std::{
     process::ExitCode,
 };
 
-use deskhand_desktop::{Code, Error, Result, files};
+use deskhand_desktop::{Code, Error, Result};
 use deskhand_heal::{
     Caution, Element, Finding, MAX_FILE_BYTES, TreeFile, Verdict, heal, heal_locators,
 };
+use deskhand_os::files;
 use deskhand_tree::text::quote_start;
 use serde::Serialize;
 use serde_json::json;

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use deskhand_desktop::{Caller, Client, Result};
 use deskhand_mcp::{MacosUse, Tools, serve};
-use deskhand_platform::{folders, ipc};
+use deskhand_os::folders;
 
 use super::block_on;
 use crate::{output::Output, settings::Settings};
@@ -45,7 +45,7 @@ async fn serve_macos_use(desktop: Client) -> Result<()> {
     let tools = MacosUse::new(desktop.clone(), folder);
     let served = tokio::select! {
         served = serve(tools.clone(), desktop) => served,
-        () = ipc::termination() => Ok(()),
+        () = deskhand_os::process::termination() => Ok(()),
     };
     tools.clean_up();
     served

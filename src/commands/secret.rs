@@ -5,7 +5,8 @@ use std::{
     process::ExitCode,
 };
 
-use deskhand_desktop::{Result, secrets};
+use deskhand_desktop::Result;
+use deskhand_service::secrets;
 use serde_json::json;
 
 use super::block_on;

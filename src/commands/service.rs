@@ -2,8 +2,8 @@
 
 use std::process::ExitCode;
 
-use deskhand_desktop::service;
-use deskhand_platform::PATIENCE;
+use deskhand_platform::HANG_TIME;
+use deskhand_service as service;
 
 /// Trees are walked by recursion, to a bounded depth.
 const STACK_BYTES: usize = 16 << 20;
@@ -21,7 +21,7 @@ pub fn run() -> ExitCode {
             Ok(runtime) => {
                 let served = runtime.block_on(service::run());
                 // The last task to go drops the backend, which undoes what it set in other apps.
-                runtime.shutdown_timeout(PATIENCE);
+                runtime.shutdown_timeout(HANG_TIME);
                 u8::from(served.is_err())
             }
             Err(error) => {

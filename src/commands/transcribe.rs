@@ -1,11 +1,13 @@
 //! `deskhand transcribe`
 
-use std::io::{IsTerminal, Write, stderr};
-use std::path::PathBuf;
-use std::process::ExitCode;
+use std::{
+    io::{IsTerminal, Write, stderr},
+    path::PathBuf,
+    process::ExitCode,
+};
 
 use deskhand_desktop::{Code, Error, Result};
-use deskhand_platform::folders;
+use deskhand_os::folders;
 use deskhand_voice::{self as voice, Audio, Event, Voice};
 use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
 use serde_json::json;

@@ -6,21 +6,25 @@ use std::{
     time::Duration,
 };
 
-use deskhand_platform::{App, Finding, InstalledApp, folders};
-use deskhand_tree::Snapshot;
-use tokio::sync::{Mutex, mpsc};
+use connection::Connection;
+use deskhand_os::{Finding, folders};
+use deskhand_tree::{App, InstalledApp, Snapshot};
+use tokio::{
+    io::DuplexStream,
+    sync::{Mutex, mpsc},
+};
 
 use crate::{
-    Answer, Attendant, Caller, Error, Event, Operation, Outcome, Reply, Result, Service,
-    flows::{RecorderReply, RecorderRequest},
+    Answer, Attendant, Caller, Error, Event, Operation, Outcome, Reply, Result,
     operation::{Format, See},
     protocol::{Request, Response, ToService},
+    recording::{RecorderRequest, Recording},
 };
 
 mod connection;
 mod start;
 
-use connection::Connection;
+pub use start::declare_host;
 
 const RETRY_PAUSE: Duration = Duration::from_secs(2);
 
@@ -39,7 +43,7 @@ struct Shared {
 
 enum Route {
     Socket,
-    InProcess(Service),
+    InProcess(Box<dyn Fn() -> DuplexStream + Send + Sync>),
 }
 
 #[derive(Default)]
@@ -62,8 +66,18 @@ impl Client {
         Self::over(Route::Socket, caller, folders::settings_file().ok(), check)
     }
 
-    pub(crate) fn in_process(service: Service, caller: Caller, settings: PathBuf) -> Self {
-        Self::over(Route::InProcess(service), caller, Some(settings), || Ok(()))
+    /// A client of a service within this process. `connect` opens a connection to it.
+    pub fn in_process(
+        connect: impl Fn() -> DuplexStream + Send + Sync + 'static,
+        caller: Caller,
+        settings: PathBuf,
+    ) -> Self {
+        Self::over(
+            Route::InProcess(Box::new(connect)),
+            caller,
+            Some(settings),
+            || Ok(()),
+        )
     }
 
     fn over(
@@ -191,7 +205,8 @@ impl Client {
         self.call(Request::Resume).await.map(drop)
     }
 
-    pub(crate) async fn recorder(&self, request: RecorderRequest) -> Result<RecorderReply> {
+    /// Starts, reads or ends this client's recording. The crate `deskhand-flows` makes a flow of it.
+    pub async fn recorder(&self, request: RecorderRequest) -> Result<Recording> {
         match self.call(Request::Recorder(request)).await? {
             Response::Recorder(reply) => Ok(reply),
             _ => Err(out_of_step()),
@@ -219,7 +234,7 @@ impl Shared {
         }
         let lines = match &self.route {
             Route::Socket => start::connect().await?,
-            Route::InProcess(service) => connection::greet(service.duplex(), false)
+            Route::InProcess(connect) => connection::greet(connect(), false)
                 .await?
                 .ok_or_else(out_of_step)?,
         };

@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use deskhand_platform::ErrorKind;
 use serde::{Deserialize, Serialize};
 
 use crate::Outcome;
@@ -11,14 +10,31 @@ use crate::Outcome;
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// Why an operation failed. `Display` gives it as the command line does.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
-#[error("error[{code}]: {message}{}", .outcome.caution())]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Error {
     pub code: Code,
     /// The cause, near misses and the next step.
     pub message: String,
     /// Whether anything reached the app.
     pub outcome: Outcome,
+    /// The routes and waits that the step tried, in order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tried: Vec<String>,
+    /// The step's text was meant for a password field.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub secret: bool,
+}
+
+impl std::error::Error for Error {}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "error[{}]: {}", self.code, self.message)?;
+        if !self.tried.is_empty() {
+            write!(f, "\ntried: {}", self.tried.join("; "))?;
+        }
+        f.write_str(self.outcome.caution())
+    }
 }
 
 /// Stable: scripts may depend on these.
@@ -78,6 +94,8 @@ impl Error {
             code,
             message: message.into(),
             outcome: Outcome::NotSent,
+            tried: Vec::new(),
+            secret: false,
         }
     }
 
@@ -97,38 +115,19 @@ impl Error {
     }
 }
 
-impl From<deskhand_platform::Error> for Error {
-    fn from(error: deskhand_platform::Error) -> Self {
-        let code = match error.kind {
-            ErrorKind::Gone => Code::Stale,
-            ErrorKind::Unresponsive => Code::Unresponsive,
-            ErrorKind::NoTree => Code::NoTree,
-            ErrorKind::NoPermission => Code::NoPermission,
-            ErrorKind::NoDisplay => Code::NoDisplay,
-            ErrorKind::Locked => Code::Locked,
-            ErrorKind::Unsupported | ErrorKind::Unavailable => Code::Unsupported,
-            ErrorKind::Covered => Code::Covered,
-            ErrorKind::Stopped => return stopped().with_outcome(outcome(error.sent)),
-            ErrorKind::Interrupted => Code::Interrupted,
-            ErrorKind::Failed => Code::Failed,
+impl From<deskhand_os::Error> for Error {
+    fn from(error: deskhand_os::Error) -> Self {
+        let code = match error {
+            deskhand_os::Error::NoDisplay(_) => Code::NoDisplay,
+            deskhand_os::Error::Unresponsive(_) => Code::Unresponsive,
+            deskhand_os::Error::Failed(_) => Code::Failed,
         };
-        Self {
-            code,
-            message: error.message,
-            outcome: outcome(error.sent),
-        }
+        Self::new(code, error.to_string())
     }
 }
 
-fn outcome(sent: bool) -> Outcome {
-    if sent {
-        Outcome::Unknown
-    } else {
-        Outcome::NotSent
-    }
-}
-
-pub(crate) fn stopped() -> Error {
+/// The error of a call that the user has stopped.
+pub fn stopped() -> Error {
     Error::new(
         Code::Stopped,
         "the user stopped this. Do not go on until they ask you to",

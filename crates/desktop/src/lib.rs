@@ -1,7 +1,7 @@
 //! Operate desktop apps through their accessibility trees.
 //!
 //! A [`Client`] runs [`Operation`]s and gets a [`Reply`] or an [`Error`] for each. The work is done
-//! by the [`Service`], one to a desktop, which the client starts when it needs it. The service
+//! by the desktop service, one to a desktop, which the client starts when it needs it. The service
 //! holds the refs, applies the policy to agents, and sends each action once.
 //!
 //! ```no_run
@@ -36,28 +36,25 @@
 //! - Repeat a failed action only if its [`outcome`](Error::outcome) is [`Outcome::NotSent`].
 //! - Calls need a Tokio runtime, and `deskhand` on the `PATH` to host the service.
 //! - A program that passes on a model's wishes is a [`Caller::Agent`], so that the policy binds it.
-//! - [`flows`] records operations and replays them.
+//! - The crate `deskhand-flows` records operations and replays them.
 
 mod client;
 mod control;
 mod error;
-pub mod files;
-pub mod flows;
 pub mod log;
-mod lookalike;
+pub mod lookalike;
 pub mod operation;
-mod protocol;
+pub mod protocol;
+pub mod recording;
 pub mod reply;
-pub mod secrets;
-pub mod service;
+#[cfg(feature = "settings")]
 pub mod settings;
 
-pub use client::Client;
+pub use client::{Client, declare_host};
 pub use control::{Answer, Attendant, Caller, Event, Question};
-pub use deskhand_heal as heal;
-pub use deskhand_platform::{App, Finding, InstalledApp, Window, WindowId};
+pub use deskhand_os::Finding;
 pub use deskhand_tree as tree;
-pub use error::{Code, Error, Result};
+pub use deskhand_tree::{App, InstalledApp, Window, WindowId};
+pub use error::{Code, Error, Result, stopped};
 pub use operation::Operation;
 pub use reply::{Outcome, Reply};
-pub use service::Service;

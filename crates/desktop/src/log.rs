@@ -6,12 +6,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use deskhand_platform::folders;
+use deskhand_os::folders;
 use deskhand_tree::text::quote_unless_plain;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-pub(crate) const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 1;
 /// The log is the current file and the one before it.
 const FILE_BYTES: u64 = 1 << 20;
 
@@ -68,7 +68,7 @@ impl Log {
         Ok(Self::within(&folders::data()?))
     }
 
-    pub(crate) fn within(folder: &Path) -> Self {
+    pub fn within(folder: &Path) -> Self {
         Self {
             current: folder.join("log.jsonl"),
             previous: folder.join("log.1.jsonl"),
@@ -91,7 +91,7 @@ impl Log {
         unless_missing(fs::remove_file(&self.current))
     }
 
-    pub(crate) fn append(&self, entry: &Entry) -> io::Result<()> {
+    pub fn append(&self, entry: &Entry) -> io::Result<()> {
         let mut file = folders::private_file().append(true).open(&self.current)?;
         file.write_all((serde_json::to_string(entry)? + "\n").as_bytes())?;
         if file.metadata()?.len() >= FILE_BYTES {

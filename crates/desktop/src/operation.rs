@@ -13,15 +13,16 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 mod build;
+mod parse;
 mod steps;
 mod values;
 
+pub use parse::{Scrolling, Target};
 pub use steps::parse_steps;
 pub use values::{Pair, Seconds};
 
 #[derive(Clone, Debug, PartialEq, Subcommand, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "op", rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Operation {
     /// List running apps and their windows, the frontmost marked
     Apps(Apps),

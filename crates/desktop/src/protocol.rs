@@ -5,26 +5,35 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use deskhand_platform::{App, Finding, InstalledApp};
+use deskhand_os::Finding;
+use deskhand_tree::{App, InstalledApp};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     Answer, Attendant, Caller, Event, Operation, Reply, Result,
-    flows::{RecorderReply, RecorderRequest},
+    recording::{RecorderRequest, Recording},
 };
 
-pub(crate) const SOCKET: &str = "service";
-pub(crate) const VERSION: &str = env!("CARGO_PKG_VERSION");
-pub(crate) const MAX_REQUEST_BYTES: usize = 1 << 20;
+pub const SOCKET: &str = "service";
+/// The release of deskhand. A client of a newer one replaces a service that is not busy.
+pub const RELEASE: &str = env!("CARGO_PKG_VERSION");
+/// The version of these messages. It goes up when a client of the version before could no longer
+/// understand the service or be understood. Until then, clients of older releases are served.
+pub const PROTOCOL: u32 = 1;
+pub const MAX_REQUEST_BYTES: usize = 1 << 20;
 /// While a call is open the service shows this often that it is alive.
-pub(crate) const HEARTBEAT: Duration = Duration::from_secs(1);
+pub const HEARTBEAT: Duration = Duration::from_secs(1);
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum ToService {
+pub enum ToService {
     Hello {
+        /// The client's [`RELEASE`].
         version: String,
-        /// A service of an older version should make way.
+        /// The client's [`PROTOCOL`].
+        #[serde(default)]
+        protocol: u32,
+        /// A service of an older release should make way.
         #[serde(default)]
         replace: bool,
     },
@@ -45,7 +54,7 @@ pub(crate) enum ToService {
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Request {
+pub enum Request {
     Run(Operation),
     Front,
     Installed,
@@ -62,7 +71,7 @@ pub(crate) enum Request {
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum ToClient {
+pub enum ToClient {
     Welcome,
     /// The service is ending; start another.
     Retiring,
@@ -78,17 +87,25 @@ pub(crate) enum ToClient {
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Response {
+pub enum Response {
     Reply(Reply),
     Front(Option<App>),
     Installed(Vec<InstalledApp>),
     Findings(Vec<Finding>),
-    Recorder(RecorderReply),
+    Recorder(Recording),
     Since(Option<Duration>),
     Done,
 }
 
-pub(crate) fn line(message: &impl Serialize) -> Result<String> {
+/// The line that the service writes when it has started.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Started {
+    Listening,
+    AlreadyRunning,
+}
+
+pub fn line(message: &impl Serialize) -> Result<String> {
     serde_json::to_string(message).map_err(crate::Error::invalid)
 }
 

@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use deskhand_platform::App;
-use deskhand_tree::{AppName, Node, Omission, Rect, Ref, Snapshot, diff::Change};
+use deskhand_tree::{App, AppName, Node, Omission, Rect, Ref, Snapshot, diff::Change};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -21,7 +20,6 @@ pub const PASSWORD_NOTE: &str = "a password field's contents cannot be seen";
 /// What an operation answers.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Reply {
     Apps(Vec<App>),
     /// From `see` and `open`.
@@ -132,6 +130,9 @@ pub struct Acted {
     /// What else the caller should know: the app has quit, another is in front.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+    /// The step's text, or a part of it, went into a password field.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub secret: bool,
 }
 
 /// A screenshot of one window.
@@ -184,7 +185,7 @@ impl Reply {
             Self::Apps(apps) => json!({ "apps": apps }),
             Self::Outline(outline) => json!(outline),
             Self::Tree(snapshot) => json!(snapshot),
-            Self::UiTree(snapshot) => deskhand_heal::to_uitree(snapshot),
+            Self::UiTree(snapshot) => deskhand_tree::uitree::to_uitree(snapshot),
             Self::Matches(matches) => json!(matches),
             Self::Page(page) => json!(page),
             Self::Menu(items) => json!({ "items": items }),

@@ -2,10 +2,14 @@
 
 use std::{io, path::Path};
 
-use serde::{Deserialize, Deserializer, de::DeserializeOwned, de::Error as _};
+use deskhand_os::files;
+use serde::{
+    Deserialize, Deserializer,
+    de::{DeserializeOwned, Error as _},
+};
 use toml_edit::DocumentMut;
 
-use crate::{Code, Error, Result, files, lookalike};
+use crate::{Code, Error, Result, lookalike};
 
 const MAX_BYTES: u64 = 1 << 20;
 
@@ -91,7 +95,7 @@ pub fn read<T: DeserializeOwned>(file: &Path) -> Result<T> {
 pub fn edit(file: &Path, change: impl FnOnce(&mut DocumentMut)) -> Result<()> {
     let mut document: DocumentMut = text(file)?.parse().map_err(|error| broken(file, error))?;
     change(&mut document);
-    files::save(file, document.to_string().as_bytes())
+    Ok(files::save(file, document.to_string().as_bytes())?)
 }
 
 fn text(file: &Path) -> Result<String> {

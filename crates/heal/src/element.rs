@@ -2,9 +2,7 @@
 
 use std::{borrow::Cow, fmt};
 
-use deskhand_tree::{Node, Rect, Role, States, text::quote_start};
-
-use crate::uitree::control_type;
+use deskhand_tree::{Node, Rect, Role, States, text::quote_start, uitree::control_type};
 
 /// What identifies an element. It has no field for a control's contents or state.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -77,19 +75,6 @@ impl Element {
     }
 }
 
-/// What a node is called. A cell, a paragraph or a status line has no name but what it says.
-pub fn name_of(node: &Node) -> &str {
-    let says = matches!(
-        node.role,
-        Role::Cell | Role::Paragraph | Role::Status | Role::Text | Role::Heading
-    );
-    if says && node.name.is_empty() && !node.is(States::EDITABLE) {
-        &node.value
-    } else {
-        &node.name
-    }
-}
-
 impl From<&Node> for Element {
     fn from(node: &Node) -> Self {
         let stable = !node.is(States::UNSTABLE_ID);
@@ -99,7 +84,7 @@ impl From<&Node> for Element {
             class: node.class.clone(),
             bounds: node.bounds.filter(|bounds| !bounds.is_empty()),
             children: node.children.iter().map(Self::from).collect(),
-            ..Self::new(node.role, name_of(node))
+            ..Self::new(node.role, node.caption())
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Finds the elements of a recorded tree again in a changed one.
 //!
 //! [`heal`] matches two trees of [`Element`]s one to one, and gives a [`Finding`] for each old
-//! element: a [`Verdict`] and its [`Evidence`]. [`TreeFile`] reads trees, [`to_uitree`] writes
+//! element: a [`Verdict`] and its [`Evidence`]. [`TreeFile`] reads trees, [`to_uitree`](deskhand_tree::uitree::to_uitree) writes
 //! them, and [`calibrate`] measures how well one heals. A tree that is to be stored goes through a
 //! [`Redaction`], and is matched later with the help of [`Recognised`]. Nothing here does I/O.
 //!
@@ -48,7 +48,7 @@ mod vocabulary;
 pub use baseline::Baseline;
 pub use calibration::{Calibration, Scenario, ScenarioScores, Scores, Tally, calibrate};
 pub use digest::{digest_of, is_digest};
-pub use element::{Element, name_of};
+pub use element::Element;
 pub use evidence::{Evidence, Signal};
 pub use file::{FileError, MAX_FILE_BYTES, TreeFile, decode, parse_json};
 pub use locators::{Locator, heal_locators};
@@ -57,4 +57,3 @@ pub use matching::{Caution, Doubt, Finding, Matching, Verdict, heal};
 pub use names::{is_rewording, shortened};
 pub use recognise::Recognised;
 pub use redact::{MAX_NAME_CHARS, Redaction, strings_together};
-pub use uitree::to_uitree;

@@ -1,10 +1,8 @@
 //! The `flow` tool. It takes names and never paths, and its steps meet the policy like any others.
 
-use deskhand_desktop::{
-    Client, Error, Result,
-    flows::{self, RunOptions, SaveOptions, Stored, Values},
-    reply::MAX_REPLY_BYTES,
-};
+use deskhand_desktop::{Client, Error, Result, reply::MAX_REPLY_BYTES};
+use deskhand_flows as flows;
+use deskhand_flows::{RunOptions, SaveOptions, Stored, Values};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};

@@ -4,12 +4,11 @@ use std::{ops::Range, time::Duration};
 
 use async_trait::async_trait;
 use deskhand_tree::{CellAddress, Handle, Node, Omission, Point};
-use tokio::sync::watch;
 
-use crate::{Deadline, Finding, Result, WindowId};
+use crate::{AppKey, Deadline, Events, Finding, Result, WindowId};
 
 /// An app that says nothing for this long is `Unresponsive`, however far off the deadline is.
-pub const PATIENCE: Duration = Duration::from_secs(2);
+pub const HANG_TIME: Duration = Duration::from_secs(2);
 
 #[async_trait]
 pub trait Accessibility: Send + Sync {
@@ -41,15 +40,19 @@ pub trait Accessibility: Send + Sync {
     async fn perform(&self, element: &Handle, action: &Action, deadline: &Deadline) -> Result<()>;
 
     /// The innermost element of this app at a point of the screen.
-    async fn hit_test(&self, pid: u32, point: Point, deadline: &Deadline)
-    -> Result<Option<Handle>>;
+    async fn hit_test(
+        &self,
+        app: AppKey,
+        point: Point,
+        deadline: &Deadline,
+    ) -> Result<Option<Handle>>;
 
     /// The element that the app last said has the keyboard. It may be in no tree, as the editor of a
-    /// Qt cell is not. Only what the app has said since the first call of `changes` is known.
-    async fn focused(&self, pid: u32, deadline: &Deadline) -> Result<Option<Handle>>;
+    /// Qt cell is not. Only what the app has said since the first call of `events` is known.
+    async fn focused(&self, app: AppKey, deadline: &Deadline) -> Result<Option<Handle>>;
 
-    /// Is marked as changed at each event from the app. Cheap after the first call for a pid.
-    async fn changes(&self, pid: u32, deadline: &Deadline) -> Result<watch::Receiver<()>>;
+    /// Subscribes to the app's events from now on. Cheap after the first call for an app.
+    async fn events(&self, app: AppKey, deadline: &Deadline) -> Result<Events>;
 
     /// Tries the accessibility system, and says what is wrong with it.
     async fn diagnose(&self, deadline: &Deadline) -> Vec<Finding>;
@@ -60,13 +63,16 @@ pub enum Scope {
     /// An `application` node whose children are its windows, dialogs and open menus, except the
     /// windows in `skip`. A menu bar comes with its titles alone, unless the budget asks for what
     /// is hidden.
-    App { pid: u32, skip: Vec<WindowId> },
+    App { app: AppKey, skip: Vec<WindowId> },
     /// An element, even a hidden one, and what is below it. `Gone` if it no longer exists.
     Element(Handle),
     /// The `menubar` of the app, or of this window of it, with every item and shortcut, open or
     /// not. An item's submenu is its children, with or without a `menu` node between.
     /// `Unsupported` if there is no menu bar.
-    Menus { pid: u32, window: Option<WindowId> },
+    Menus {
+        app: AppKey,
+        window: Option<WindowId>,
+    },
     /// A table with these cells as children, row by row, each with its `cell` address. Empty cells
     /// may be left out unless only one was asked for. `more` counts the rows after the last.
     Cells {

@@ -2,9 +2,10 @@
 
 use async_trait::async_trait;
 use deskhand_tree::Rect;
-pub use image::RgbImage;
 
-use crate::{Deadline, Result, WindowId};
+use crate::{AppKey, Deadline, Result, WindowId};
+
+pub use image::RgbImage;
 
 #[async_trait]
 pub trait Capture: Send + Sync {
@@ -14,7 +15,7 @@ pub trait Capture: Send + Sync {
 
     /// Who else can show in that picture, where it is cut from the screen.
     async fn bystanders(&self, _window: WindowId, _deadline: &Deadline) -> Result<Bystanders> {
-        Ok(Bystanders::Processes(Vec::new()))
+        Ok(Bystanders::Apps(Vec::new()))
     }
 
     /// Recognises text on this machine: runs of words that belong together, in reading order.
@@ -23,7 +24,7 @@ pub trait Capture: Send + Sync {
 
 pub enum Bystanders {
     /// By their menus and tool tips, or through a translucent window.
-    Processes(Vec<u32>),
+    Apps(Vec<AppKey>),
     /// The desktop does not tell what lies over the window.
     Unknown,
 }

@@ -1,7 +1,8 @@
 //! A time limit and a stop signal in one.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use crate::{Error, ErrorKind, Result};
@@ -59,7 +60,7 @@ impl Deadline {
         tokio::select! {
             biased;
             () = self.stop.cancelled() => Err(stopped()),
-            result = tokio::time::timeout_at(self.end.into(), work) => result.map_err(|_| late()),
+            result = tokio::time::timeout_at(self.end, work) => result.map_err(|_| late()),
         }
     }
 }

@@ -13,7 +13,7 @@ use deskhand_tree::Point;
 use parking_lot::Mutex;
 use tokio::sync::broadcast;
 
-use crate::{Deadline, Result, WindowId, keys::Chord};
+use crate::{AppKey, Deadline, Result, WindowId, keys::Chord};
 
 /// Before each event, an implementation checks the deadline and that `to` still has the keyboard,
 /// and gives way with `Interrupted` if the user types or clicks. However a call ends, no key or
@@ -87,7 +87,7 @@ impl OwnKeys {
 /// Where keys are meant to go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Receiver {
-    pub pid: u32,
+    pub app: AppKey,
     /// `None` accepts any window of the app.
     pub window: Option<WindowId>,
 }

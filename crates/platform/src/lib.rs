@@ -9,11 +9,8 @@ mod capture;
 mod clipboard;
 mod deadline;
 mod error;
-pub mod folders;
+mod events;
 mod input;
-pub mod ipc;
-pub mod keyring;
-pub mod keys;
 mod windows;
 
 #[cfg(target_os = "linux")]
@@ -31,9 +28,12 @@ use macos as native;
 pub use accessibility::*;
 pub use capture::*;
 pub use deadline::Deadline;
+pub use deskhand_os::{Finding, folders, process::detach};
+pub use deskhand_tree::{App, AppKey, Arrange, InstalledApp, Window, WindowId, keys};
 pub use error::{Error, ErrorKind, Result};
+pub use events::*;
 pub use input::*;
-pub use native::{SESSION_VARIABLES, connect, desktop_key, keep_clipboard, run_main};
+pub use native::{connect, keep_clipboard, run_main};
 pub use windows::*;
 
 /// One desktop.
@@ -43,47 +43,4 @@ pub struct Backend {
     pub windows: Arc<dyn Windows>,
     pub input: Arc<dyn Input>,
     pub capture: Arc<dyn Capture>,
-}
-
-/// The result of really using one part of the system, for `doctor`.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Finding {
-    /// A lower-case word or two: `display`, `accessibility`, `input`, `screenshots`, `ocr`.
-    pub check: String,
-    pub ok: bool,
-    pub detail: String,
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub remedy: String,
-    /// The main work is possible without it.
-    #[serde(default)]
-    pub optional: bool,
-}
-
-impl Finding {
-    pub fn passed(check: &str, detail: impl Into<String>) -> Self {
-        let (check, detail) = (check.to_owned(), detail.into());
-        Self {
-            check,
-            ok: true,
-            detail,
-            remedy: String::new(),
-            optional: false,
-        }
-    }
-
-    pub fn failed(check: &str, detail: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self {
-            ok: false,
-            remedy: remedy.into(),
-            ..Self::passed(check, detail)
-        }
-    }
-
-    #[must_use]
-    pub fn optional(self) -> Self {
-        Self {
-            optional: true,
-            ..self
-        }
-    }
 }

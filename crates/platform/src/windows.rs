@@ -1,15 +1,24 @@
 //! Apps and their windows, as the window system knows them. No call here waits for an app.
 
 use async_trait::async_trait;
-use deskhand_tree::{Point, Rect};
-use serde::{Deserialize, Serialize};
+use deskhand_tree::Point;
 
-use crate::{Deadline, Finding, Result};
+use crate::{App, AppKey, Arrange, Deadline, Finding, InstalledApp, Result, WindowId};
 
 #[async_trait]
 pub trait Windows: Send + Sync {
     /// Running apps, front to back. Called before every operation, so it must be cheap.
     async fn apps(&self, deadline: &Deadline) -> Result<Vec<App>>;
+
+    /// Whether an app still runs, even with no window. By default an app is a process.
+    fn is_running(&self, app: AppKey) -> bool {
+        deskhand_os::process::is_running(app.pid())
+    }
+
+    /// The app whose windows this process shows, even if it is in no list.
+    fn app_of_process(&self, pid: u32) -> AppKey {
+        AppKey::of_process(pid)
+    }
 
     async fn installed(&self, deadline: &Deadline) -> Result<Vec<InstalledApp>>;
 
@@ -35,64 +44,25 @@ pub trait Windows: Send + Sync {
     async fn diagnose(&self, deadline: &Deadline) -> Vec<Finding>;
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct WindowId(pub u64);
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct App {
-    /// The name that a user knows it by.
-    pub name: String,
-    pub pid: u32,
-    /// The bundle id or desktop id, or empty.
-    pub id: String,
-    /// Other names that mean it: its program, its window class.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub aliases: Vec<String>,
-    pub frontmost: bool,
-    /// Front to back.
-    pub windows: Vec<Window>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Window {
-    pub id: WindowId,
-    pub title: String,
-    pub bounds: Rect,
-    /// It has the keyboard.
-    pub active: bool,
-    pub minimized: bool,
-    /// A dialog, sheet or palette, which belongs to another window.
-    pub dialog: bool,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct InstalledApp {
-    pub name: String,
-    pub id: String,
-    /// Its program's name, and its name in English.
-    pub aliases: Vec<String>,
-    /// What kind of app it is, such as "Text Editor", or empty.
-    pub kind: String,
-    pub icon: Option<std::path::PathBuf>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Arrange {
-    /// Restores and raises it, and gives it the keyboard.
-    Focus,
-    Move(Point),
-    Resize {
-        width: i32,
-        height: i32,
-    },
-    Minimize,
-    Maximize,
-    Close,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct WindowHit {
-    pub pid: u32,
+    pub app: AppKey,
     /// `None` for a menu or another pop-up.
     pub window: Option<WindowId>,
+}
+
+/// An app's key on a system where each app is one process. It is for backends alone.
+pub trait ByProcess {
+    fn of_process(pid: u32) -> Self;
+    fn pid(self) -> u32;
+}
+
+impl ByProcess for AppKey {
+    fn of_process(pid: u32) -> Self {
+        Self(pid.into())
+    }
+
+    fn pid(self) -> u32 {
+        self.0 as u32
+    }
 }

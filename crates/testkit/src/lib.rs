@@ -4,6 +4,8 @@
 //! by the app's own state: a file, a window title, or what a [`Page`] says of itself. Helpers panic
 //! with what they saw instead of returning errors, and everything ends when the desktop is dropped.
 //!
+//! What needs no real toolkit is tested on the in-memory backend, [`fake`].
+//!
 //! ```no_run
 //! use deskhand_testkit::{Desktop, Page, find_ref};
 //!
@@ -19,6 +21,7 @@
 
 mod cli;
 mod desktop;
+pub mod fake;
 mod inbox;
 mod mcp;
 mod memory;

@@ -4,18 +4,24 @@
 //! a tree, [`outline`] writes one for a model to read, and [`diff`] tells two apart. Nothing here
 //! does I/O or knows an operating system.
 
+mod app;
 mod cell;
 pub mod diff;
 mod filter;
 mod geometry;
+pub mod keys;
 mod node;
 pub mod outline;
+pub mod phrases;
+pub mod risk;
 mod role;
 pub mod selector;
 mod snapshot;
 mod states;
 pub mod text;
+pub mod uitree;
 
+pub use app::{App, AppKey, Arrange, InstalledApp, Window, WindowId};
 pub use cell::{CellAddress, NotACell};
 pub use geometry::{Point, Rect};
 pub use node::{Handle, MAX_DEPTH, MAX_VALUE_CHARS, Node, NotARef, Range, Ref};

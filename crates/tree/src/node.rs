@@ -104,6 +104,19 @@ impl Node {
         self.length = (self.value.len() < text.len()).then(|| text.chars().count());
     }
 
+    /// Its name, or the text of a cell, paragraph or status line that has no name.
+    pub fn caption(&self) -> &str {
+        let says = matches!(
+            self.role,
+            Role::Cell | Role::Paragraph | Role::Status | Role::Text | Role::Heading
+        );
+        if says && self.name.is_empty() && !self.is(States::EDITABLE) {
+            &self.value
+        } else {
+            &self.name
+        }
+    }
+
     pub fn is(&self, states: States) -> bool {
         self.states.contains(states)
     }

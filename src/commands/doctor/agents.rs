@@ -1,12 +1,10 @@
 //! The agent's and the reaches' part of `deskhand doctor`.
 
-use deskhand_agent::protocol::Notice;
-use deskhand_agent::{Config, check};
-use deskhand_platform::Finding;
+use deskhand_agent::{Config, check, protocol::Notice};
+use deskhand_os::Finding;
 use futures_util::future::join_all;
 
-use crate::agent;
-use crate::commands::reach;
+use crate::{agent, commands::reach};
 
 /// Opens a session with the default agent, without a prompt, and starts every reach.
 pub async fn findings() -> Vec<Finding> {

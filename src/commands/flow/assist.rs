@@ -3,10 +3,8 @@
 use std::process::{Command, Stdio};
 
 use deskhand_agent::text::escape_mentions;
-use deskhand_desktop::{
-    Code, Result,
-    flows::{Report, Status, Stored, Values},
-};
+use deskhand_desktop::{Code, Result};
+use deskhand_flows::{Report, Status, Stored, Values};
 use serde::Serialize;
 use serde_json::{Value, json};
 

@@ -6,10 +6,9 @@ mod run;
 use std::{fmt, process::ExitCode};
 
 use clap::Subcommand;
-use deskhand_desktop::{
-    Caller, Client, Error, Result,
-    flows::{self, SaveOptions, Stored},
-};
+use deskhand_desktop::{Caller, Client, Error, Result};
+use deskhand_flows as flows;
+use deskhand_flows::{SaveOptions, Stored};
 use deskhand_tree::text::quote;
 use serde_json::json;
 

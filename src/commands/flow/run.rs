@@ -7,12 +7,11 @@ use std::{
     str::FromStr,
 };
 
-use deskhand_desktop::{
-    Caller, Client, Code, Error, Result, files,
-    flows::{self, Report, RunOptions, Stored, Values},
-    operation::Seconds,
-};
+use deskhand_desktop::{Caller, Client, Code, Error, Result, operation::Seconds};
+use deskhand_flows as flows;
+use deskhand_flows::{Report, RunOptions, Stored, Values};
 use deskhand_heal::Caution;
+use deskhand_os::files;
 use serde_json::json;
 
 use super::{assignment, assist};

@@ -1,21 +1,23 @@
 //! Between the launcher and the desktop service.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::time::Duration;
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicU64, Ordering},
+    },
+    time::Duration,
+};
 
 use deskhand_agent::protocol::FrontApp;
 use deskhand_desktop::{
     self as service, App, Caller, Client, InstalledApp, Operation, Reply, Result, operation,
 };
 use deskhand_launcher::{self as ui, Event, Handle, Hotkey, PaneId};
-use deskhand_platform::folders;
-use tokio::sync::Mutex;
-use tokio::time::timeout;
+use deskhand_os::folders;
+use tokio::{sync::Mutex, time::timeout};
 
 use super::{capitalised, failure};
-use crate::agent::front_app;
-use crate::commands::doctor;
+use crate::{agent::front_app, commands::doctor};
 
 /// The bar does not wait longer for the name of the app in front.
 const GLANCE: Duration = Duration::from_millis(150);

@@ -1,8 +1,9 @@
 //! Between the launcher and the user's flows.
 
 use deskhand_agent::protocol::Turn;
-use deskhand_desktop::flows::{self, RunOptions, Stored};
 use deskhand_desktop::{Caller, Client, Error};
+use deskhand_flows as flows;
+use deskhand_flows::{RunOptions, Stored};
 use deskhand_launcher::{self as ui, Event, Notice};
 
 use super::desktop::Desktop;

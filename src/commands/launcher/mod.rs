@@ -16,11 +16,11 @@ use std::process::{Command, ExitCode, Stdio};
 use deskhand_agent::protocol::ChatId;
 use deskhand_desktop::{Code, Error, Result};
 use deskhand_launcher::{Event, Handle, Notice, Options, Request};
-use deskhand_platform::ipc;
 use serde_json::json;
 use tokio::sync::mpsc;
 
 use crate::output::Output;
+
 pub use remote::{Toggle, toggle};
 pub use settings::Appearance;
 
@@ -75,7 +75,7 @@ pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
                 desktop,
                 ui,
             };
-            let mut termination = std::pin::pin!(ipc::termination());
+            let mut termination = std::pin::pin!(deskhand_os::process::termination());
             loop {
                 tokio::select! {
                     Some(request) = inbox.recv() => wiring.carry_out(request),
@@ -186,7 +186,7 @@ fn open(target: &std::ffi::OsStr) -> Result<()> {
         "xdg-open"
     };
     let mut command = Command::new(opener);
-    ipc::detach(
+    deskhand_os::process::detach(
         command
             .arg(target)
             .stdin(Stdio::null())

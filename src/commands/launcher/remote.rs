@@ -1,18 +1,21 @@
 //! The launcher's socket, which makes it one to a desktop and lets commands stand in for hotkeys.
 
-use std::process::{ExitCode, Stdio};
-use std::time::Duration;
+use std::{
+    process::{ExitCode, Stdio},
+    time::Duration,
+};
 
 use deskhand_desktop::{Error, Result};
 use deskhand_launcher::{Event, Handle, Hotkey};
-use deskhand_platform::ipc;
+use deskhand_os::ipc;
 use serde_json::json;
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::time::{sleep, timeout};
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
+    time::{sleep, timeout},
+};
 
 use super::desktop::Desktop;
-use crate::commands::block_on;
-use crate::output::Output;
+use crate::{commands::block_on, output::Output};
 
 const PATIENCE: Duration = Duration::from_secs(30);
 const RETRY_PAUSE: Duration = Duration::from_millis(20);

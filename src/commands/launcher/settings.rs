@@ -1,14 +1,18 @@
 //! The launcher's share of the settings file: read, written and watched.
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::time::Duration;
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
 
 use deskhand_desktop::{Result, settings};
 use deskhand_launcher::{Change, Event, Finding, Handle, Hotkeys, Settings, Theme};
-use deskhand_platform::folders;
-use notify::event::{AccessKind, AccessMode, ModifyKind};
-use notify::{EventKind, RecursiveMode, Watcher};
+use deskhand_os::folders;
+use notify::{
+    EventKind, RecursiveMode, Watcher,
+    event::{AccessKind, AccessMode, ModifyKind},
+};
 use parking_lot::Mutex;
 use serde::Deserialize;
 

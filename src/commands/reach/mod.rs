@@ -6,23 +6,29 @@ mod browser;
 mod google;
 pub mod setup;
 
-use std::ffi::OsString;
-use std::path::{Path, PathBuf};
-use std::process::ExitCode;
+use std::{
+    ffi::OsString,
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
 
-use deskhand_agent::protocol::Notice;
-use deskhand_agent::reach::{Kind, Reach};
-use deskhand_agent::server::{self, Probe};
-use deskhand_agent::settings::ServerSettings;
-use deskhand_agent::text::one_line;
-use deskhand_agent::{OWN_SERVER, Package};
-use deskhand_platform::folders;
+use deskhand_agent::{
+    OWN_SERVER, Package,
+    protocol::Notice,
+    reach::{Kind, Reach},
+    server::{self, Probe},
+    settings::ServerSettings,
+    text::one_line,
+};
+use deskhand_os::folders;
 use parking_lot::Mutex;
 use tokio::process::Command;
 
-use crate::agent::{self, unusable};
-use crate::screen::Screen;
-use crate::settings::Settings;
+use crate::{
+    agent::{self, unusable},
+    screen::Screen,
+    settings::Settings,
+};
 
 #[derive(clap::Args)]
 pub struct Arguments {

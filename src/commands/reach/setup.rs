@@ -1,22 +1,28 @@
 //! `deskhand setup browser`, `google` and `download`, and what the first two share.
 
-use std::collections::BTreeMap;
-use std::fs;
-use std::io::{self, IsTerminal, Write};
-use std::path::Path;
-use std::process::ExitCode;
+use std::{
+    collections::BTreeMap,
+    fs,
+    io::{self, IsTerminal, Write},
+    path::Path,
+    process::ExitCode,
+};
 
-use deskhand_agent::protocol::Notice;
-use deskhand_agent::reach::{BROWSER, GOOGLE};
+use deskhand_agent::{
+    protocol::Notice,
+    reach::{BROWSER, GOOGLE},
+};
 use deskhand_desktop::settings;
-use deskhand_platform::folders;
+use deskhand_os::folders;
 use serde::de::IgnoredAny;
 use serde_json::json;
 
 use super::{browser, google, install, private_folder};
-use crate::agent::{self, unusable};
-use crate::output::Output;
-use crate::screen::Screen;
+use crate::{
+    agent::{self, unusable},
+    output::Output,
+    screen::Screen,
+};
 
 #[derive(clap::Subcommand)]
 pub enum Command {

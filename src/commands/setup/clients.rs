@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use deskhand_platform::SESSION_VARIABLES;
-use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
+use deskhand_os::session::SESSION_VARIABLES;
+use jsonc_parser::{
+    ParseOptions,
+    cst::{CstInputValue, CstNode, CstObject, CstRootNode},
+};
 use toml_edit::{Array, DocumentMut, Item, Table, TableLike};
 
 use super::{folder_from, user_config};

@@ -1,10 +1,8 @@
 //! Changing another program's file while leaving the rest of it as it was.
 
-use std::fs;
-use std::io;
-use std::path::Path;
+use std::{fs, io, path::Path};
 
-use deskhand_desktop::files;
+use deskhand_os::files;
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 

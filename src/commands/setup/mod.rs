@@ -4,15 +4,18 @@ mod clients;
 mod file;
 mod login;
 
-use std::path::{Path, PathBuf};
-use std::process::ExitCode;
-use std::{env, fs, io};
+use std::{
+    env, fs, io,
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
 
-use deskhand_desktop::{Code, Error, Result, files};
+use clients::Client;
+use deskhand_desktop::{Code, Error, Result};
+use deskhand_os::files;
 use serde_json::json;
 
 use crate::output::Output;
-use clients::Client;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

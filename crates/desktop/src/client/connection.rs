@@ -24,7 +24,9 @@ use tokio_util::{
 
 use crate::{
     Code, Error, Event, Outcome, Result,
-    protocol::{MAX_REQUEST_BYTES, Request, Response, ToClient, ToService, VERSION, line},
+    protocol::{
+        MAX_REQUEST_BYTES, PROTOCOL, RELEASE, Request, Response, ToClient, ToService, line,
+    },
 };
 
 /// A service that misses this many heartbeats is hung.
@@ -61,7 +63,8 @@ pub(super) async fn greet(
 ) -> Result<Option<Lines>> {
     let mut lines: Lines = Framed::new(Box::new(stream), LinesCodec::new());
     let hello = line(&ToService::Hello {
-        version: VERSION.to_owned(),
+        version: RELEASE.to_owned(),
+        protocol: PROTOCOL,
         replace,
     })?;
     let answer = async {

@@ -1,19 +1,35 @@
 //! Finds the service of this desktop, and starts it where there is none.
 
-use std::{env, fs, path::PathBuf, process::Stdio, time::Duration};
+use std::{
+    env, fs,
+    path::PathBuf,
+    process::Stdio,
+    sync::atomic::{AtomicBool, Ordering},
+    time::Duration,
+};
 
-use deskhand_platform::ipc;
+use deskhand_os::ipc;
 use tokio::{
     io::{AsyncBufReadExt, BufReader},
     time::{sleep, timeout},
 };
 
 use super::connection::{Lines, SILENCE, greet, hung};
-use crate::{Error, Result, protocol::SOCKET, service::Started};
+use crate::{
+    Error, Result,
+    protocol::{SOCKET, Started},
+};
 
 /// A retiring service holds its lock for a moment after it has closed its socket.
 const HANDOVER_PAUSE: Duration = Duration::from_millis(20);
 const MAX_REPLACEMENTS: usize = 3;
+
+static IS_HOST: AtomicBool = AtomicBool::new(false);
+
+/// Says that this program, whatever its file is called, runs the desktop service when given `service`.
+pub fn declare_host() {
+    IS_HOST.store(true, Ordering::Relaxed);
+}
 
 pub(super) async fn connect() -> Result<Lines> {
     let address = ipc::Address::of(SOCKET)?;
@@ -68,7 +84,8 @@ async fn start(address: &ipc::Address) -> Result<Started> {
 
 fn program() -> Result<PathBuf> {
     let own = env::current_exe().ok().filter(|path| path.is_file());
-    let is_deskhand = |path: &PathBuf| crate::service::is_host() || path.ends_with("deskhand");
+    let is_deskhand =
+        |path: &PathBuf| IS_HOST.load(Ordering::Relaxed) || path.ends_with("deskhand");
     own.filter(is_deskhand)
         .or_else(|| which::which("deskhand").ok())
         .ok_or_else(|| {

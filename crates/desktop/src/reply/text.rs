@@ -2,8 +2,8 @@
 
 use std::fmt::{self, Write};
 
-use deskhand_platform::App;
 use deskhand_tree::{
+    App,
     diff::{Change, ChangeKind},
     outline::describe,
     text::{quote, quote_start, quote_unless_plain},
@@ -266,6 +266,7 @@ mod tests {
             changes: Vec::new(),
             earlier: Vec::new(),
             notes: vec![PASSWORD_NOTE.into()],
+            secret: true,
         }));
         let seen = Reply::Outline(Outline {
             app: Default::default(),

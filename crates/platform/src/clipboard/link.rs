@@ -12,7 +12,7 @@ use std::{
 };
 
 use super::keeper::{Reply, Request};
-use crate::{Deadline, Error, PATIENCE, Result, ipc};
+use crate::{Deadline, Error, HANG_TIME, Result, detach};
 
 /// How often a wait for the keeper looks at its deadline.
 const POLL: Duration = Duration::from_millis(20);
@@ -36,7 +36,7 @@ impl Link {
         command.arg0("deskhand").args(["keep-clipboard", route]);
         command.stdin(OwnedFd::from(theirs));
         command.stdout(Stdio::null()).stderr(Stdio::null());
-        let mut child = ipc::detach(&mut command).spawn()?;
+        let mut child = detach(&mut command).spawn()?;
         thread::spawn(move || child.wait());
         Ok(link)
     }
@@ -53,7 +53,7 @@ impl Link {
     fn pair() -> io::Result<(Self, UnixStream)> {
         let (ours, theirs) = UnixStream::pair()?;
         ours.set_read_timeout(Some(POLL))?;
-        ours.set_write_timeout(Some(PATIENCE))?;
+        ours.set_write_timeout(Some(HANG_TIME))?;
         let link = Self {
             socket: BufReader::new(ours),
             line: Vec::new(),

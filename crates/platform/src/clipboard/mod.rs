@@ -11,7 +11,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 use self::{keeper::Request, link::Link};
-use crate::{Deadline, Error, PATIENCE, Result};
+use crate::{Deadline, Error, HANG_TIME, Result};
 
 /// The largest clipboard, over all its formats, that is kept during a paste.
 pub const MAX_BYTES: usize = 64 << 20;
@@ -95,7 +95,7 @@ impl Loan<'_> {
     }
 
     fn ask(&self, request: &Request) -> Result<Option<Duration>> {
-        self.clipboard.ask(request, &Deadline::after(PATIENCE))
+        self.clipboard.ask(request, &Deadline::after(HANG_TIME))
     }
 }
 

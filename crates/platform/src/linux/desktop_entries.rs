@@ -14,7 +14,7 @@ use freedesktop_desktop_entry::{DesktopEntry, Iter, current_desktop, get_languag
 use parking_lot::Mutex;
 
 use super::display::process;
-use crate::{App, Error, ErrorKind, InstalledApp, Result, Window, ipc};
+use crate::{App, AppKey, ByProcess, Error, ErrorKind, InstalledApp, Result, Window, detach};
 
 /// Programs that start many different apps, so their name tells none of them.
 const WRAPPERS: &[&str] = &[
@@ -119,7 +119,7 @@ impl Catalog {
         command.args(words.iter().skip(1));
         command.stdin(Stdio::null());
         command.stdout(Stdio::null()).stderr(Stdio::null());
-        let mut child = ipc::detach(&mut command).spawn().map_err(|error| {
+        let mut child = detach(&mut command).spawn().map_err(|error| {
             Error::failed(format!("{} did not start: {error}", quote_start(name, 80)))
         })?;
         let pid = child.id();
@@ -148,6 +148,7 @@ fn named(entries: &[Entry], pid: u32, classes: &[String]) -> App {
         .filter(|name| !name.is_empty() && seen.insert(name.to_lowercase()))
         .cloned();
     App {
+        key: AppKey::of_process(pid),
         name: names.next().unwrap_or_else(|| "unnamed".into()),
         aliases: names.collect(),
         id: entry.map(|app| app.id.clone()).unwrap_or_default(),

@@ -9,43 +9,9 @@ mod x11;
 
 use std::sync::Arc;
 
+use crate::{Backend, Deadline, Error, Result};
+
 pub use self::wayland::portal::shortcuts;
-use crate::{Backend, Deadline, Error, ErrorKind, Result};
-
-/// The variables that another process needs in order to reach the same desktop and files.
-pub const SESSION_VARIABLES: &[&str] = &[
-    "DISPLAY",
-    "XAUTHORITY",
-    "WAYLAND_DISPLAY",
-    "SWAYSOCK",
-    "DBUS_SESSION_BUS_ADDRESS",
-    "AT_SPI_BUS_ADDRESS",
-    "XDG_RUNTIME_DIR",
-    "XDG_SESSION_TYPE",
-    "XDG_CURRENT_DESKTOP",
-    "XDG_CONFIG_HOME",
-    "XDG_DATA_HOME",
-    "XDG_DATA_DIRS",
-];
-
-/// A name for this desktop that is fit for a file name. Connects to nothing.
-pub fn desktop_key() -> Result<String> {
-    let set = |name| {
-        std::env::var(name)
-            .ok()
-            .filter(|value: &String| !value.is_empty())
-    };
-    let display = set("WAYLAND_DISPLAY").or_else(|| set("DISPLAY")).ok_or_else(|| {
-        Error::new(
-            ErrorKind::NoDisplay,
-            "there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set. Run deskhand in a \
-             desktop session, or pass that session's variables on to it",
-        )
-    })?;
-    let name = display.rsplit('/').next().unwrap_or_default();
-    let name = name.strip_suffix(".0").unwrap_or(name);
-    Ok(name.chars().filter(char::is_ascii_alphanumeric).collect())
-}
 
 /// Runs the program. Only macOS needs the main thread for itself.
 pub fn run_main(program: impl FnOnce() -> u8 + Send + 'static) -> u8 {

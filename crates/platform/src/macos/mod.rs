@@ -16,14 +16,6 @@ pub use native::{keep_clipboard, run_main};
 
 use crate::{Backend, Deadline, Result};
 
-/// The variables that another process needs in order to reach the same desktop and files.
-pub const SESSION_VARIABLES: &[&str] = &["XDG_RUNTIME_DIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME"];
-
-/// A name for this desktop that is fit for a file name. A user has one graphical session at most.
-pub fn desktop_key() -> Result<String> {
-    Ok("aqua".to_owned())
-}
-
 pub async fn connect(_deadline: &Deadline) -> Result<Backend> {
     backend::connect(Arc::new(native::Native))
 }

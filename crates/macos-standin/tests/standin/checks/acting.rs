@@ -102,7 +102,7 @@ fn what_did_nothing_is_unsupported_so_that_keys_can_be_used() {
 fn the_service_types_where_a_write_reports_success_and_does_nothing() {
     let mac = Mac::new();
     mac.catalyst();
-    let service = deskhand_desktop::Service::new(mac.backend.clone(), mac.folder.path());
+    let service = deskhand_service::Service::new(mac.backend.clone(), mac.folder.path());
     let set = operation(r#"set 'textbox "Message"' 'Zoë 日本'"#);
     let reply = mac.wait(service.client(deskhand_desktop::Caller::Person).run(set));
     assert_eq!(reply.unwrap().to_json()["outcome"], "changed");

@@ -1,9 +1,19 @@
-//! What the pipeline promises, whatever the backend. Each test runs twice: on a real GTK app through
-//! the real binary, and on that app's twin in the stand-in through a service in this process.
+//! What the service promises, whatever the backend. Each test runs three times: on a real GTK app
+//! through the real binary, and on that app's twins in the macOS stand-in and in memory through a
+//! service in this process.
 
-use deskhand_desktop::{Caller, Client, Service};
-use deskhand_testkit::{Desktop, Inbox, find_ref, wait_for};
+use std::path::Path;
+
+use deskhand_desktop::{Caller, Client, Operation, Reply, Result};
+use deskhand_service::Service;
+use deskhand_testkit::{
+    Desktop, Inbox,
+    fake::{FakeApp, FakeDesktop},
+    find_ref, wait_for,
+};
 use serde_json::{Value, json};
+use tempfile::TempDir;
+use tokio::runtime::{Builder, Runtime};
 
 use crate::fake::{Mac, operation};
 
@@ -91,15 +101,11 @@ struct OnMacos(Client, Mac, u32);
 
 impl Subject for OnMacos {
     fn try_run(&self, words: &[&str]) -> Value {
-        let reply = self
-            .1
-            .wait(self.0.run(operation(&format!("'{}'", words.join("' '")))));
-        reply.map_or_else(|error| json!({ "error": error }), |reply| reply.to_json())
+        as_json(self.1.wait(self.0.run(joined(words))))
     }
 
     fn see(&self) -> String {
-        let reply = self.1.wait(self.0.run(operation("see")));
-        reply.map_or_else(|error| error.to_string(), |reply| reply.to_string())
+        as_text(self.1.wait(self.0.run(operation("see"))))
     }
 
     fn command(&self, words: &[&str]) {
@@ -117,10 +123,7 @@ impl Subject for OnMacos {
     }
 
     fn pressed(&self) -> Vec<String> {
-        let mut pressed = self.1.state().got("AXPress");
-        // The GTK app does not record its dialog's buttons.
-        pressed.retain(|name| name != "No");
-        pressed
+        without_dialog(self.1.state().got("AXPress"))
     }
 
     fn text_of(&self, field: &str) -> String {
@@ -132,16 +135,80 @@ impl Subject for OnMacos {
     }
 
     fn has_stored(&self, text: &str) -> bool {
-        let mut grep = std::process::Command::new("grep");
-        grep.args(["-rqF", text])
-            .arg(self.1.folder.path())
-            .status()
-            .unwrap()
-            .success()
+        is_in_folder(self.1.folder.path(), text)
     }
 }
 
-macro_rules! on_both {
+struct InMemory {
+    client: Client,
+    inbox: FakeApp,
+    folder: TempDir,
+    runtime: Runtime,
+}
+
+impl Subject for InMemory {
+    fn try_run(&self, words: &[&str]) -> Value {
+        as_json(self.runtime.block_on(self.client.run(joined(words))))
+    }
+
+    fn see(&self) -> String {
+        as_text(self.runtime.block_on(self.client.run(operation("see"))))
+    }
+
+    fn command(&self, words: &[&str]) {
+        let mut app = self.inbox.state();
+        match words {
+            ["rename", name, label] => app.rename(name, label),
+            ["note", text] => app.rename("Three messages", text),
+            _ => app.remove(words[1]),
+        }
+    }
+
+    fn pressed(&self) -> Vec<String> {
+        without_dialog(self.inbox.state().pressed.clone())
+    }
+
+    fn text_of(&self, field: &str) -> String {
+        self.inbox.state().element(field).value.clone()
+    }
+
+    fn finish_fetching(&self) {
+        self.inbox.state().is_hung = false;
+    }
+
+    fn has_stored(&self, text: &str) -> bool {
+        is_in_folder(self.folder.path(), text)
+    }
+}
+
+fn joined(words: &[&str]) -> Operation {
+    operation(&format!("'{}'", words.join("' '")))
+}
+
+fn as_json(reply: Result<Reply>) -> Value {
+    reply.map_or_else(|error| json!({ "error": error }), |reply| reply.to_json())
+}
+
+fn as_text(reply: Result<Reply>) -> String {
+    reply.map_or_else(|error| error.to_string(), |reply| reply.to_string())
+}
+
+/// The GTK app does not record its dialog's buttons.
+fn without_dialog(mut pressed: Vec<String>) -> Vec<String> {
+    pressed.retain(|name| name != "No");
+    pressed
+}
+
+fn is_in_folder(folder: &Path, text: &str) -> bool {
+    let mut grep = std::process::Command::new("grep");
+    grep.args(["-rqF", text])
+        .arg(folder)
+        .status()
+        .unwrap()
+        .success()
+}
+
+macro_rules! on_every_backend {
     ($($test:ident),*) => {$(
         mod $test {
             use super::*;
@@ -160,11 +227,23 @@ macro_rules! on_both {
                 drop(service);
                 $test(&subject);
             }
+
+            #[test]
+            fn in_memory() {
+                let (desktop, folder) = (FakeDesktop::default(), tempfile::tempdir().unwrap());
+                let runtime = Builder::new_current_thread().enable_time().start_paused(true).build();
+                $test(&InMemory {
+                    client: Service::new(desktop.backend(), folder.path()).client(Caller::Person),
+                    inbox: desktop.inbox(),
+                    folder,
+                    runtime: runtime.unwrap(),
+                });
+            }
         }
     )*};
 }
 
-on_both!(refs, diffs, outcomes, secrets);
+on_every_backend!(refs, diffs, outcomes, secrets);
 
 fn refs(app: &impl Subject) {
     let outline = app.see_until("Star");

@@ -1,5 +1,6 @@
 //! Keys and the pointer.
 
+use deskhand_platform::{AppKey, ByProcess};
 use deskhand_tree::Point;
 
 use crate::{
@@ -14,7 +15,13 @@ fn editor() -> (Mac, Receiver) {
     let body = mac.state().find("Body");
     mac.state().focus(body);
     let window = Some(mac.window("Notes"));
-    (mac, Receiver { pid, window })
+    (
+        mac,
+        Receiver {
+            app: AppKey::of_process(pid),
+            window,
+        },
+    )
 }
 
 fn body(mac: &Mac) -> String {

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, SystemTime};
 
+use deskhand_platform::{AppKey, ByProcess};
 use deskhand_tree::{CellAddress, Omission, Role};
 
 use crate::{
@@ -136,8 +137,12 @@ fn a_launching_app_is_asked_again() {
     assert!(has(&mac.see(pid).unwrap(), "Ready"));
     mac.state().app(pid).script = vec![Err(AXError::CannotComplete); 2];
     assert!(
-        mac.wait(mac.backend.accessibility.changes(pid, &deadline()))
-            .is_ok()
+        mac.wait(
+            mac.backend
+                .accessibility
+                .events(AppKey::of_process(pid), &deadline())
+        )
+        .is_ok()
     );
 }
 

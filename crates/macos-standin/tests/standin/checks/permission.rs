@@ -1,6 +1,8 @@
 //! Only a broken permission sends the user to System Settings.
 
-use deskhand_desktop::{Caller, Service};
+use deskhand_desktop::Caller;
+use deskhand_platform::{AppKey, ByProcess};
+use deskhand_service::Service;
 
 use crate::{
     backend::system::{Permission, TextLine},
@@ -157,11 +159,14 @@ fn keys_that_would_vanish_are_refused_and_the_doctor_shows_no_prompt() {
     );
     assert_eq!(mac.state().devices.prompts, []);
 
-    let typed = mac.wait(
-        mac.backend
-            .input
-            .text("a", Receiver { pid, window: None }, &deadline()),
-    );
+    let typed = mac.wait(mac.backend.input.text(
+        "a",
+        Receiver {
+            app: AppKey::of_process(pid),
+            window: None,
+        },
+        &deadline(),
+    ));
     assert_eq!(
         typed.map_err(|e| (e.kind, e.sent)),
         Err((ErrorKind::NoPermission, false))

@@ -1,5 +1,6 @@
 //! Apps that behave, in the shapes of three toolkits.
 
+use deskhand_platform::{AppKey, ByProcess};
 use deskhand_tree::{Node, Omission, Range, Role, States};
 
 use crate::{
@@ -83,7 +84,13 @@ fn the_menu_bar_is_read_on_demand() {
     let tree = mac.see(pid).unwrap();
     assert!(has(&tree, "File") && !has(&tree, "Wrap"));
     let menus = mac
-        .read(&Scope::Menus { pid, window: None }, SHOWING)
+        .read(
+            &Scope::Menus {
+                app: AppKey::of_process(pid),
+                window: None,
+            },
+            SHOWING,
+        )
         .unwrap();
     let shortcut: keys::Chord = named(&menus, "Save As…").shortcut.parse().unwrap();
     assert_eq!(Ok(shortcut), "cmd+shift+s".parse());
@@ -99,7 +106,7 @@ fn a_catalyst_row_is_found_where_the_apps_hit_test_stops() {
     assert_eq!(named(&tree, "Compose\nmessage").role, Role::Button);
     let row = named(&tree, "Chat 7");
     let hit = mac.wait(mac.backend.accessibility.hit_test(
-        pid,
+        AppKey::of_process(pid),
         row.bounds.unwrap().center(),
         &deadline(),
     ));
@@ -126,7 +133,7 @@ fn electrons_late_tree_is_switched_on_once_and_waited_for() {
 fn chromes_switch_is_set_once_and_is_off_again_when_the_service_has_ended() {
     let mac = Mac::new();
     let pid = mac.chrome();
-    let service = deskhand_desktop::Service::new(mac.backend.clone(), mac.folder.path());
+    let service = deskhand_service::Service::new(mac.backend.clone(), mac.folder.path());
     let client = service.client(deskhand_desktop::Caller::Flow);
     let see = operation("see");
     assert!(
@@ -187,14 +194,18 @@ fn an_observer_tells_of_changes_and_ends_with_its_app() {
     let pid = mac.start([label("Idle")]);
     mac.app(pid);
     let changes = || {
-        mac.wait(mac.backend.accessibility.changes(pid, &deadline()))
-            .unwrap()
+        mac.wait(
+            mac.backend
+                .accessibility
+                .events(AppKey::of_process(pid), &deadline()),
+        )
+        .unwrap()
     };
     let events = changes();
-    assert!(!events.has_changed().unwrap());
+    assert!(!events.has_new());
     let status = mac.state().find("Idle");
     mac.state().change(status, "AXValue", "Busy");
-    assert!(events.has_changed().unwrap());
+    assert!(events.has_new());
     assert_eq!(mac.counting(changes).1, 0);
 
     mac.state().quit(pid);

@@ -1,5 +1,6 @@
 //! Apps, their windows and their pixels.
 
+use deskhand_platform::{AppKey, ByProcess};
 use deskhand_tree::{Point, Rect};
 
 use crate::{
@@ -75,11 +76,11 @@ fn a_click_passes_through_the_docks_clear_window_and_not_through_a_solid_one() {
     assert_eq!(
         at(300),
         WindowHit {
-            pid,
+            app: AppKey::of_process(pid),
             window: Some(mac.window("Draft"))
         }
     );
-    assert_eq!(at(720).pid, dock);
+    assert_eq!(at(720).app.pid(), dock);
 }
 
 #[test]

@@ -10,13 +10,14 @@ pub mod world;
 use std::sync::{Arc, MutexGuard};
 
 use deskhand_desktop::{Operation, operation::parse_steps};
+use deskhand_platform::{AppKey, ByProcess};
 use deskhand_testkit::{PATIENCE, wait_until};
 use deskhand_tree::{Handle, MAX_DEPTH, Node};
 use tempfile::TempDir;
 use tokio::runtime::{Builder, Runtime};
+use world::{State, World};
 
 use crate::{Action, Backend, Budget, Deadline, Result, Scope, Tree, WindowId};
-use world::{State, World};
 
 pub const SHOWING: Budget = Budget {
     hidden: false,
@@ -136,7 +137,7 @@ pub fn operation(line: &str) -> Operation {
 
 pub fn whole(pid: u32) -> Scope {
     Scope::App {
-        pid,
+        app: AppKey::of_process(pid),
         skip: Vec::new(),
     }
 }

@@ -13,7 +13,7 @@ use super::{
     object::{Address, Object},
     peer::{Link, Peer},
 };
-use crate::{Result, ipc};
+use crate::{Result, detach};
 
 /// The least time between two looks at whether the dialog has closed.
 const LOOK_PAUSE: Duration = Duration::from_millis(200);
@@ -62,12 +62,15 @@ impl Drop for Acting {
 }
 
 async fn outlast_dialog(peer: &Arc<Peer>, link: &Link, before: &[Address]) {
-    let mut changes = peer.process().changes.subscribe();
+    let mut events = peer.process().events.subscribe();
     let mut keeper = None;
     while has_new_modal(peer, before).await.unwrap_or(false) {
         keeper = keeper.or_else(|| keep_open(link, peer.process().pid));
         tokio::select! {
-            _ = changes.changed() => tokio::time::sleep(LOOK_PAUSE).await,
+            () = events.arrival() => {
+                events.clear();
+                tokio::time::sleep(LOOK_PAUSE).await;
+            }
             () = ended(&mut keeper) => return,
         }
     }
@@ -106,6 +109,6 @@ fn keep_open(link: &Link, app: u32) -> Option<Child> {
     tail.args(["-f", "-s", "5", "--pid", &app.to_string(), "/dev/null"]);
     tail.stdin(link.socket.as_ref()?.try_clone().ok()?);
     tail.stdout(Stdio::null()).stderr(Stdio::null());
-    ipc::detach(&mut tail);
+    detach(&mut tail);
     Command::from(tail).spawn().ok()
 }

@@ -17,7 +17,7 @@ use super::{
     table::Table,
 };
 use crate::{
-    Deadline, Error, ErrorKind, PATIENCE, Result, Window, WindowId,
+    Deadline, Error, ErrorKind, HANG_TIME, Result, Window, WindowId,
     linux::display::{Popups, app_hung, process},
 };
 
@@ -113,7 +113,7 @@ impl App<'_> {
                 let frames = root.own_children().await?;
                 try_join_all(frames.iter().map(Object::name)).await
             };
-            let titles = tokio::time::timeout(crate::PATIENCE / 2, titles)
+            let titles = tokio::time::timeout(crate::HANG_TIME / 2, titles)
                 .await
                 .ok()?
                 .ok()?;
@@ -198,7 +198,9 @@ impl App<'_> {
             if window.dialog && frame.object.toolkit().hides_modality() {
                 frame.context.modal = match &self.popups {
                     Some(popups) => {
-                        let modal = popups.is_modal(window.id, &Deadline::after(PATIENCE)).await;
+                        let modal = popups
+                            .is_modal(window.id, &Deadline::after(HANG_TIME))
+                            .await;
                         modal.unwrap_or(false)
                     }
                     // Wayland does not tell, and Qt would press the buttons behind one that is.
@@ -253,7 +255,7 @@ impl App<'_> {
             return Ok(None);
         };
         let open = popups
-            .of(self.process.pid, &Deadline::after(PATIENCE))
+            .of(self.process.pid, &Deadline::after(HANG_TIME))
             .await?;
         Ok(Some(std::array::from_fn(|index| open.get(index).copied())))
     }

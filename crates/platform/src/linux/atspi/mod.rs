@@ -40,9 +40,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use atspi_common::Role as Native;
 use deskhand_tree::{Handle, Point};
-use tokio::sync::watch;
 
-pub use self::toplevels::Toplevels;
 use self::{
     actions::Target,
     app::App,
@@ -53,9 +51,11 @@ use self::{
 };
 use super::display::Popups;
 use crate::{
-    Accessibility, Action, Budget, Deadline, Error, ErrorKind, FieldText, Finding, PATIENCE,
-    Result, Scope, TextPage, Tree, Windows,
+    Accessibility, Action, AppKey, Budget, ByProcess, Deadline, Error, ErrorKind, Events,
+    FieldText, Finding, HANG_TIME, Result, Scope, TextPage, Tree, Windows,
 };
+
+pub use self::toplevels::Toplevels;
 
 /// The way to the accessibility bus. If that does not work, or ends, each later call tries again.
 #[derive(Clone, Default)]
@@ -181,8 +181,10 @@ impl Accessibility for Atspi {
     async fn read(&self, scope: &Scope, budget: Budget, deadline: &Deadline) -> Result<Tree> {
         let bus = self.connector.bus(deadline).await?;
         let handle = match scope {
-            Scope::App { pid, .. } | Scope::Menus { pid, .. } => {
-                return self.read_app(&bus, *pid, scope, budget, deadline).await;
+            Scope::App { app, .. } | Scope::Menus { app, .. } => {
+                return self
+                    .read_app(&bus, app.pid(), scope, budget, deadline)
+                    .await;
             }
             Scope::Element(handle) | Scope::Cells { table: handle, .. } => handle,
         };
@@ -257,10 +259,11 @@ impl Accessibility for Atspi {
 
     async fn hit_test(
         &self,
-        pid: u32,
+        app: AppKey,
         point: Point,
         deadline: &Deadline,
     ) -> Result<Option<Handle>> {
+        let pid = app.pid();
         let bus = self.connector.bus(deadline).await?;
         let (app, roots) = self.app_with_roots(&bus, pid, deadline).await?;
         deadline
@@ -268,7 +271,8 @@ impl Accessibility for Atspi {
             .await?
     }
 
-    async fn focused(&self, pid: u32, deadline: &Deadline) -> Result<Option<Handle>> {
+    async fn focused(&self, app: AppKey, deadline: &Deadline) -> Result<Option<Handle>> {
+        let pid = app.pid();
         let bus = self.connector.bus(deadline).await?;
         let process = bus.process(pid);
         let Some((name, path)) = process.focused.lock().clone() else {
@@ -280,12 +284,13 @@ impl Accessibility for Atspi {
         Ok(Some(Object::at(peer, path).handle(Part::Whole)))
     }
 
-    async fn changes(&self, pid: u32, deadline: &Deadline) -> Result<watch::Receiver<()>> {
+    async fn events(&self, app: AppKey, deadline: &Deadline) -> Result<Events> {
+        let pid = app.pid();
         let bus = self.connector.bus(deadline).await?;
         if !bus.knows(pid) {
             self.app_with_roots(&bus, pid, deadline).await?;
         }
-        Ok(bus.process(pid).changes.subscribe())
+        Ok(bus.process(pid).events.subscribe())
     }
 
     async fn diagnose(&self, deadline: &Deadline) -> Vec<Finding> {
@@ -309,7 +314,7 @@ impl Accessibility for Atspi {
 
 /// Waits for the bus itself, whose silence is not an app's fault.
 async fn from_bus<T>(work: impl Future<Output = Result<T>>, deadline: &Deadline) -> Result<T> {
-    match deadline.run(tokio::time::timeout(PATIENCE, work)).await? {
+    match deadline.run(tokio::time::timeout(HANG_TIME, work)).await? {
         Ok(result) => result,
         Err(_) => Err(bus::broken("it does not answer")),
     }

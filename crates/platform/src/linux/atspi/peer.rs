@@ -5,7 +5,7 @@ use std::{collections::HashMap, os::fd::OwnedFd, sync::Arc};
 use deskhand_tree::Rect;
 use futures_util::StreamExt;
 use parking_lot::Mutex;
-use tokio::{sync::watch, task::AbortHandle, time::Instant};
+use tokio::{task::AbortHandle, time::Instant};
 use zbus::{
     Connection, MatchRule, Message, MessageStream,
     message::Type,
@@ -19,12 +19,12 @@ use super::{
     quirks::Toolkit,
     socket,
 };
-use crate::{Error, ErrorKind, PATIENCE, Result, WindowId};
+use crate::{AppEvent, Error, ErrorKind, EventKind, EventLog, HANG_TIME, Result, WindowId};
 
 /// What all connections to one process share.
 pub struct Process {
     pub pid: u32,
-    pub changes: watch::Sender<()>,
+    pub events: EventLog,
     /// The frame and bounds of each window whose app did not take the size that it was given.
     pub misfits: Mutex<HashMap<WindowId, (Rect, Rect)>>,
     /// The element that has last announced that it has the focus.
@@ -36,7 +36,7 @@ impl Process {
     pub fn new(pid: u32) -> Arc<Self> {
         Arc::new(Self {
             pid,
-            changes: watch::Sender::new(()),
+            events: EventLog::default(),
             misfits: Mutex::default(),
             focused: Mutex::default(),
             heard: Mutex::new(Instant::now()),
@@ -53,7 +53,7 @@ impl Process {
         let silence = async {
             let mut since = Instant::now();
             loop {
-                tokio::time::sleep_until(since + PATIENCE).await;
+                tokio::time::sleep_until(since + HANG_TIME).await;
                 match *self.heard.lock() {
                     heard if heard > since => since = heard,
                     _ => break,
@@ -65,7 +65,7 @@ impl Process {
             result = work => result,
             () = silence => Err(Error::new(
                 ErrorKind::Unresponsive,
-                format!("the app (pid {}) has not answered for {} s", self.pid, PATIENCE.as_secs()),
+                format!("the app (pid {}) has not answered for {} s", self.pid, HANG_TIME.as_secs()),
             )),
         }
     }
@@ -247,7 +247,10 @@ async fn listen(
                 *process.focused.lock() = Some(address);
             }
             if is_change(&signal) {
-                process.changes.send_replace(());
+                process.events.push(AppEvent {
+                    source: None,
+                    kind: EventKind::Other,
+                });
             }
         }
     });

@@ -3,7 +3,7 @@
 use std::{fs, path::Path, thread, time::Duration};
 
 use super::{Job, app_hung};
-use crate::{ErrorKind, PATIENCE, Result};
+use crate::{ErrorKind, HANG_TIME, Result};
 
 /// An app that draws all the time never rests, so it is given this long instead.
 const BUSY_APP_WAIT: Duration = Duration::from_millis(60);
@@ -71,7 +71,7 @@ pub fn wait_until_idle(
     job: &Job,
     mut round_trip: impl FnMut() -> Result<()>,
 ) -> Result<bool> {
-    if !job.until(PATIENCE, || Ok(!is_stopped(pid)))? {
+    if !job.until(HANG_TIME, || Ok(!is_stopped(pid)))? {
         return Err(app_hung(pid));
     }
     let mut last = Activity::Busy;

@@ -11,7 +11,7 @@ use tokio::{
 };
 
 use crate::{
-    Deadline, PATIENCE, Result,
+    Deadline, HANG_TIME, Result,
     clipboard::{MAX_BYTES, keeper::Selection, not_saved},
     linux::display::{
         SECRET_FORMAT,
@@ -90,7 +90,7 @@ impl Contents {
                 .await
                 .ok()
         };
-        Deadline::after(PATIENCE * 10).run(write).await == Ok(Some(()))
+        Deadline::after(HANG_TIME * 10).run(write).await == Ok(Some(()))
     }
 
     fn state(&self) -> MutexGuard<'_, State> {

@@ -13,7 +13,7 @@ use wayland_client::{
 use xkeysym::Keysym;
 
 use super::link::{Events, Link};
-use crate::{Error, PATIENCE, Result, linux::display::Job};
+use crate::{Error, HANG_TIME, Result, linux::display::Job};
 
 /// XKB numbers the keys from here, and evdev from 0.
 const FIRST_KEYCODE: i32 = 8;
@@ -39,7 +39,7 @@ impl Layouts {
         let seat: WlSeat = link.bind()?;
         // The portal's keyboard may be the only one, and have only just been plugged in.
         let plugged_in = || link.round_trip().map(|()| link.events.has_keyboard);
-        if job.until(PATIENCE, plugged_in)? {
+        if job.until(HANG_TIME, plugged_in)? {
             seat.get_keyboard(&link.handle(), ());
             link.round_trip()?;
         }

@@ -41,7 +41,10 @@ use super::{
     display::{Session, Worker},
     ocr,
 };
-use crate::{Bystanders, Capture, Deadline, Error, Phrase, Result, RgbImage, Screenshot, WindowId};
+use crate::{
+    AppKey, ByProcess, Bystanders, Capture, Deadline, Error, Phrase, Result, RgbImage, Screenshot,
+    WindowId,
+};
 
 pub async fn connect(toplevels: Toplevels, deadline: &Deadline) -> Result<Session> {
     let open = |(): &mut (), _: &_| Ok((Virtual::plug_in()?, Link::connect()?, Link::connect()?));
@@ -137,7 +140,7 @@ impl Capture for Camera {
     }
 
     async fn bystanders(&self, window: WindowId, deadline: &Deadline) -> Result<Bystanders> {
-        let nobody = Bystanders::Processes(Vec::new());
+        let nobody = Bystanders::Apps(Vec::new());
         let Some(scene) = self.shell.scene(deadline).await? else {
             return Ok(match self.shell.route(window, deadline).await? {
                 Route::Native(found) if found.screen.is_some() => Bystanders::Unknown,
@@ -148,8 +151,8 @@ impl Capture for Camera {
             return Ok(nobody);
         }
         let showing = scene.views.iter().filter(|view| view.visible);
-        Ok(Bystanders::Processes(
-            showing.map(|it| it.owned.pid).collect(),
+        Ok(Bystanders::Apps(
+            showing.map(|it| AppKey::of_process(it.owned.pid)).collect(),
         ))
     }
 

@@ -24,7 +24,7 @@ use super::{
     sway::{Scene, Sway, View},
 };
 use crate::{
-    Error, PATIENCE, Result, RgbImage, Screenshot, WindowId,
+    Error, HANG_TIME, Result, RgbImage, Screenshot, WindowId,
     linux::display::{Job, blank, process},
 };
 
@@ -50,7 +50,7 @@ struct Shape {
 
 pub fn window(link: &mut Link, sway: &Sway, id: WindowId, job: &Job) -> Result<Screenshot> {
     let mut taken = None;
-    job.until(PATIENCE * 2, || {
+    job.until(HANG_TIME * 2, || {
         taken = window_at_rest(link, sway, id, job)?;
         Ok(taken.is_some())
     })?;
@@ -176,7 +176,7 @@ fn receive(link: &mut Link, frame: &ZwlrScreencopyFrameV1, job: &Job) -> Result<
         (),
     );
     frame.copy(&buffer);
-    let waited = job.until(PATIENCE, || {
+    let waited = job.until(HANG_TIME, || {
         link.round_trip()
             .map(|()| link.events.copying.succeeded.is_some())
     });

@@ -14,7 +14,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 
 use super::link::peer_pid;
 use crate::{
-    Arrange, Error, ErrorKind, PATIENCE, Result, Window, WindowId,
+    Arrange, Error, ErrorKind, HANG_TIME, Result, Window, WindowId,
     linux::{
         desktop_entries::Owned,
         display::{Job, process, window_gone},
@@ -139,7 +139,7 @@ impl Sway {
         let run = |command: &str| self.run(id, command);
         let now = || Ok::<_, Error>(self.scene()?.view(id)?.owned.window.clone());
         let becomes =
-            |wanted: &dyn Fn(&Window) -> bool| job.until(PATIENCE, || Ok(wanted(&now()?)));
+            |wanted: &dyn Fn(&Window) -> bool| job.until(HANG_TIME, || Ok(wanted(&now()?)));
         // sway reports a size as soon as it has asked for it, before the app has taken it.
         let pid = view.owned.pid;
         let redrawn = || match process::is_stopped(pid) {
@@ -158,7 +158,7 @@ impl Sway {
             Arrange::Maximize if view.layer == Layer::FullScreen => true,
             Arrange::Maximize => {
                 run("fullscreen enable")?;
-                job.until(PATIENCE, || {
+                job.until(HANG_TIME, || {
                     Ok(self.scene()?.view(id)?.layer == Layer::FullScreen)
                 })?
             }
@@ -214,7 +214,7 @@ impl Sway {
     fn ask<T: DeserializeOwned>(&self, kind: u32, request: &str) -> Result<T> {
         let exchange = || {
             let mut socket = UnixStream::connect(&self.0)?;
-            socket.set_read_timeout(Some(PATIENCE))?;
+            socket.set_read_timeout(Some(HANG_TIME))?;
             let length = (request.len() as u32).to_ne_bytes();
             socket.write_all(
                 &[

@@ -7,7 +7,7 @@ use xkeysym::Keysym;
 
 use super::windows::Shell;
 use crate::{
-    Arrival, Receiver, Result,
+    Arrival, ByProcess, Receiver, Result,
     clipboard::Clipboard,
     linux::display::{CHARACTERS_AHEAD, Job, focus_lost, keysyms, paste, process},
 };
@@ -150,7 +150,7 @@ impl<'a> Typist<'a> {
 
     /// Only the compositor can ping a Wayland app, so this watches the process.
     fn catch_up(&mut self) -> Result<()> {
-        process::let_catch_up(self.to.pid, self.job, || self.keyboard.round_trip())
+        process::let_catch_up(self.to.app.pid(), self.job, || self.keyboard.round_trip())
     }
 
     fn has_focus(&self) -> Result<bool> {

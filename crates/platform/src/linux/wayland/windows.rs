@@ -15,8 +15,8 @@ use super::{
     sway::{Scene, Sway},
 };
 use crate::{
-    App, Arrange, Deadline, Error, Finding, InstalledApp, OwnKeys, PATIENCE, Receiver, Result,
-    WindowHit, WindowId, Windows,
+    App, AppKey, Arrange, ByProcess, Deadline, Error, Finding, HANG_TIME, InstalledApp, OwnKeys,
+    Receiver, Result, WindowHit, WindowId, Windows,
     linux::{
         atspi::Toplevels,
         desktop_entries::{Catalog, Owned},
@@ -72,7 +72,7 @@ pub struct Focus {
 
 impl Focus {
     pub fn is(&self, receiver: Receiver) -> bool {
-        self.pid == receiver.pid && receiver.window.is_none_or(|window| window == self.window)
+        self.pid == receiver.app.pid() && receiver.window.is_none_or(|window| window == self.window)
     }
 }
 
@@ -101,7 +101,7 @@ impl Shell {
     /// Connects at the first need, since that can start XWayland.
     pub async fn xwayland(&self, deadline: &Deadline) -> Option<&Session> {
         env::var_os("DISPLAY").filter(|display| !display.is_empty())?;
-        let deadline = deadline.at_most(PATIENCE * 2);
+        let deadline = deadline.at_most(HANG_TIME * 2);
         self.xwayland
             .get_or_try_init(|| x11::connect(&deadline))
             .await
@@ -171,7 +171,7 @@ impl Shell {
             return Ok(false);
         }
         self.remote.session(deadline).await?;
-        let patience = deadline.at_most(PATIENCE * 2);
+        let patience = deadline.at_most(HANG_TIME * 2);
         while patience.check().is_ok() {
             if let Some(focus) = self.focus(deadline).await? {
                 return Ok(focus.window == id);
@@ -214,7 +214,7 @@ impl Shell {
             }
         }
         // A stalled app cannot say that it has lost the keyboard, perhaps to one with no tree.
-        let patience = deadline.at_most(PATIENCE * 2);
+        let patience = deadline.at_most(HANG_TIME * 2);
         let native = loop {
             let native = self.native(&x11_apps, deadline).await?;
             match (native.iter()).find(|it| it.outdated && it.owned.window.active) {
@@ -241,7 +241,7 @@ impl Shell {
     /// Waits until XWayland has a window where sway says that it is. sway reports a layout at once,
     /// and passes it on only when the apps have drawn the one before.
     pub async fn let_xwayland_follow(&self, id: WindowId, deadline: &Deadline) -> Result<()> {
-        let patience = deadline.at_most(PATIENCE);
+        let patience = deadline.at_most(HANG_TIME);
         while patience.check().is_ok()
             && let Some(scene) = self.scene(deadline).await?
         {
@@ -358,7 +358,7 @@ impl Windows for Shell {
         if let Some(scene) = self.scene(deadline).await? {
             let owned = scene.view_at(point).map(|view| &view.owned);
             return Ok(owned.map(|it| WindowHit {
-                pid: it.pid,
+                app: AppKey::of_process(it.pid),
                 window: Some(it.window.id),
             }));
         }
@@ -370,7 +370,7 @@ impl Windows for Shell {
             _ => {
                 let (Owned { pid, window, .. }, _) = self.front_at(point, deadline).await?;
                 Ok(Some(WindowHit {
-                    pid,
+                    app: AppKey::of_process(pid),
                     window: Some(window.id),
                 }))
             }

@@ -24,8 +24,8 @@ use super::{
     watch::{User, Watch},
 };
 use crate::{
-    Arrival, Button, Deadline, Error, Gesture, Input, PATIENCE, PointerTrip, Receiver, Result,
-    UserEvent,
+    Arrival, Button, ByProcess, Deadline, Error, Gesture, HANG_TIME, Input, PointerTrip, Receiver,
+    Result, UserEvent,
     clipboard::Clipboard,
     keys::Chord,
     linux::{
@@ -126,18 +126,20 @@ impl Devices {
         let classes = typist.window().map(|window| self.x.classes(window));
         if self
             .catalog
-            .is_terminal(to.pid, &classes.transpose()?.unwrap_or_default())
+            .is_terminal(to.app.pid(), &classes.transpose()?.unwrap_or_default())
         {
             return Err(Error::unsupported(
                 "terminals share no key for pasting; type by keys instead",
             ));
         }
-        let loan = self.clipboard.lend(text, Some(to.pid), job.deadline())?;
+        let loan = self
+            .clipboard
+            .lend(text, Some(to.app.pid()), job.deadline())?;
         // The app must hear of the new owner first, or it pastes what it remembers.
-        typist.catch_up(PATIENCE)?;
+        typist.catch_up(HANG_TIME)?;
         loan.expect_read()?;
         typist.chord(&Chord::shortcut('v'))?;
-        paste::wait_until_taken(job, Some(arrival), loan, || typist.catch_up(PATIENCE * 5))
+        paste::wait_until_taken(job, Some(arrival), loan, || typist.catch_up(HANG_TIME * 5))
     }
 
     fn point(&self, gesture: Gesture, job: &Job) -> Result<()> {
@@ -225,7 +227,7 @@ impl Devices {
             let now = self.position()?;
             Ok(now.x.abs_diff(point.x) <= 1 && now.y.abs_diff(point.y) <= 1)
         };
-        match job.until(PATIENCE, has_arrived)? {
+        match job.until(HANG_TIME, has_arrived)? {
             true => Ok(()),
             false => Err(Error::unsupported(format!(
                 "the pointer stops at {} when it is sent to {point}: no monitor shows that point, \

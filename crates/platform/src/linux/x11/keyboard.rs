@@ -26,7 +26,7 @@ use super::{
     watch::User,
 };
 use crate::{
-    Error, PATIENCE, Receiver, Result, WindowId,
+    ByProcess, Error, HANG_TIME, Receiver, Result, WindowId,
     keys::Chord,
     linux::display::{CHARACTERS_AHEAD, Job, app_hung, focus_lost, interrupted, keysyms, process},
 };
@@ -79,7 +79,7 @@ impl<'a> Typist<'a> {
             ahead: 0,
         };
         typist.check()?;
-        typist.catch_up(PATIENCE)?;
+        typist.catch_up(HANG_TIME)?;
         typist.lock(ModMask::from(0u16), group)?;
         Ok(typist)
     }
@@ -210,7 +210,7 @@ impl<'a> Typist<'a> {
             let window = unless_gone(self.x.top_level(focus))?.ok_or_else(focus_lost)?;
             let pid = unless_gone(self.x.pid(window.unwrap_or(focus)))?.flatten();
             let both = self.to.window.zip(window);
-            if pid != Some(self.to.pid)
+            if pid != Some(self.to.app.pid())
                 || both.is_some_and(|(meant, it)| meant != WindowId(it.into()))
             {
                 return Err(focus_lost());
@@ -228,12 +228,12 @@ impl<'a> Typist<'a> {
                 owners.extend(unless_gone(self.x.pid(layer.window))?);
             }
         }
-        Ok(!owners.is_empty() && !owners.contains(&Some(self.to.pid)))
+        Ok(!owners.is_empty() && !owners.contains(&Some(self.to.app.pid())))
     }
 
     /// Waits until the app has handled every event so far, or its window has closed.
     pub fn catch_up(&mut self, patience: Duration) -> Result<()> {
-        let (x, pid) = (self.x, self.to.pid);
+        let (x, pid) = (self.x, self.to.app.pid());
         let waited = (|| match self.window() {
             Some(window) if x.speaks(window, x.atoms._NET_WM_PING)? => {
                 let answered = self.devices.watch.ping(window)?;
@@ -302,7 +302,7 @@ impl Server {
     pub fn wait_for_free_hands(&self, job: &Job) -> Result<GetStateReply> {
         let state = || Ok::<_, Error>(self.link.xkb_get_state(ID::USE_CORE_KBD.into())?.reply()?);
         let free = |it: GetStateReply| u16::from(it.base_mods) | u16::from(it.ptr_btn_state) == 0;
-        if !job.until(PATIENCE, || state().map(free))? {
+        if !job.until(HANG_TIME, || state().map(free))? {
             return Err(interrupted(
                 "a modifier key or a button is being held; let go of it first",
             ));

@@ -28,7 +28,7 @@ use super::{
     ocr,
 };
 use crate::{
-    App, Arrange, Capture, Deadline, Finding, InstalledApp, PATIENCE, Phrase, Result, RgbImage,
+    App, Arrange, Capture, Deadline, Finding, HANG_TIME, InstalledApp, Phrase, Result, RgbImage,
     Screenshot, WindowHit, WindowId, Windows,
 };
 
@@ -66,7 +66,7 @@ struct Screen {
 #[async_trait]
 impl Windows for Screen {
     async fn apps(&self, deadline: &Deadline) -> Result<Vec<App>> {
-        let deadline = deadline.at_most(PATIENCE);
+        let deadline = deadline.at_most(HANG_TIME);
         let windows = self.questions.run(&deadline, |x, _| x.windows()).await?;
         Ok(self.catalog.apps(windows))
     }

@@ -24,7 +24,7 @@ use x11rb::{
 
 use super::server::{Server, ping_answers};
 use crate::{
-    PATIENCE, Result,
+    HANG_TIME, Result,
     linux::display::{Job, process},
 };
 
@@ -79,7 +79,7 @@ impl Server {
 
     /// The reports alone do not tell: a window manager's animation counts as drawing.
     pub fn was_just_raised(&self, window: Window) -> bool {
-        (self.repaints.get(&window)).is_some_and(|it| it.since.elapsed() < PATIENCE * 5)
+        (self.repaints.get(&window)).is_some_and(|it| it.since.elapsed() < HANG_TIME * 5)
     }
 
     /// Waits for a raised window to draw itself. Gives the areas of the screen where it has not.
@@ -89,7 +89,7 @@ impl Server {
         };
         let screen = self.geometry(self.root)?;
         let mut undrawn = Vec::new();
-        job.until(PATIENCE.saturating_sub(repaint.since.elapsed()), || {
+        job.until(HANG_TIME.saturating_sub(repaint.since.elapsed()), || {
             let whole = self.geometry(window)?;
             let shown = self.bounds(window)?.intersection(screen);
             let on_screen = |part: &Rectangle| {
@@ -134,7 +134,7 @@ impl Server {
         let ping = [self.atoms._NET_WM_PING, PING, window, 0, 0];
         listen(ping_answers())?;
         let answered = self.tell_app(window, ping).and_then(|()| {
-            job.until(PATIENCE, || {
+            job.until(HANG_TIME, || {
                 let mut answered = false;
                 while let Some(event) = self.link.poll_for_event()? {
                     answered |= matches!(event, Event::ClientMessage(it) if it.data.as_data32()[..3] == ping[..3]);

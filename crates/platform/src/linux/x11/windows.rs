@@ -4,7 +4,9 @@ use deskhand_tree::{Point, Rect};
 use x11rb::protocol::xproto::{AtomEnum, ConnectionExt as _, MapState, Window as Xid, WindowClass};
 
 use super::server::{Server, unless_gone};
-use crate::{Result, Window, WindowHit, WindowId, linux::desktop_entries::Owned};
+use crate::{
+    AppKey, ByProcess, Result, Window, WindowHit, WindowId, linux::desktop_entries::Owned,
+};
 
 /// A child of the root that is on the screen: a window manager's frame, or a pop-up.
 pub struct Layer {
@@ -257,7 +259,10 @@ impl Server {
             };
             let pid = self.pid(window.unwrap_or(layer))?;
             let window = window.map(|window| WindowId(window.into()));
-            Ok(pid.map(|pid| WindowHit { pid, window }))
+            Ok(pid.map(|pid| WindowHit {
+                app: AppKey::of_process(pid),
+                window,
+            }))
         };
         Ok(unless_gone(hit())?.flatten())
     }

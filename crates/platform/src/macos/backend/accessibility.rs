@@ -2,7 +2,6 @@
 
 use async_trait::async_trait;
 use deskhand_tree::{Handle, MAX_DEPTH, Node, Point, Role, States};
-use tokio::sync::watch;
 
 use super::{
     Mac, Shared, actions, describe,
@@ -16,8 +15,8 @@ use super::{
     windows::key_window,
 };
 use crate::{
-    Accessibility, Action, Budget, Deadline, Error, FieldText, Finding, Result, Scope, TextPage,
-    Tree, WindowId,
+    Accessibility, Action, AppKey, Budget, ByProcess, Deadline, Error, Events, FieldText, Finding,
+    Result, Scope, TextPage, Tree, WindowId,
 };
 
 #[async_trait]
@@ -25,10 +24,12 @@ impl Accessibility for Shared {
     async fn read(&self, scope: &Scope, budget: Budget, deadline: &Deadline) -> Result<Tree> {
         let scope = scope.clone();
         let read = move |mac: &Mac, deadline: &Deadline| match &scope {
-            Scope::App { pid, skip } => {
-                mac.in_app(*pid, || mac.read_app(*pid, skip, budget, deadline))
+            Scope::App { app, skip } => mac.in_app(app.pid(), || {
+                mac.read_app(app.pid(), skip, budget, deadline)
+            }),
+            Scope::Menus { app, .. } => {
+                mac.in_app(app.pid(), || mac.read_menus(app.pid(), budget, deadline))
             }
-            Scope::Menus { pid, .. } => mac.in_app(*pid, || mac.read_menus(*pid, budget, deadline)),
             Scope::Element(handle) => mac.on_element(handle, |pid, element| {
                 if *element == Element::application(pid) {
                     return mac.read_app(pid, &[], budget, deadline);
@@ -100,10 +101,11 @@ impl Accessibility for Shared {
 
     async fn hit_test(
         &self,
-        pid: u32,
+        app: AppKey,
         point: Point,
         deadline: &Deadline,
     ) -> Result<Option<Handle>> {
+        let pid = app.pid();
         self.reading(deadline, move |mac, deadline| {
             let found = mac.in_app(pid, || hit_test(pid, point, deadline))?;
             Ok(found.map(|element| mac.handles.lock().name(pid, &element)))
@@ -111,7 +113,8 @@ impl Accessibility for Shared {
         .await
     }
 
-    async fn focused(&self, pid: u32, deadline: &Deadline) -> Result<Option<Handle>> {
+    async fn focused(&self, app: AppKey, deadline: &Deadline) -> Result<Option<Handle>> {
+        let pid = app.pid();
         self.reading(deadline, move |mac, _| {
             let names = ["AXRole", "AXFocusedUIElement"];
             let found = mac.in_app(pid, || Element::application(pid).get_all(&names))?;
@@ -121,7 +124,8 @@ impl Accessibility for Shared {
         .await
     }
 
-    async fn changes(&self, pid: u32, deadline: &Deadline) -> Result<watch::Receiver<()>> {
+    async fn events(&self, app: AppKey, deadline: &Deadline) -> Result<Events> {
+        let pid = app.pid();
         self.reading(deadline, move |mac, deadline| {
             mac.in_app(pid, || mac.observe(pid, deadline))
         })

@@ -11,7 +11,9 @@ use super::{
     quirks::ENHANCED,
     value::Value,
 };
-use crate::{Arrange, Deadline, Error, ErrorKind, PATIENCE, Receiver, WindowId};
+use crate::{
+    AppKey, Arrange, ByProcess, Deadline, Error, ErrorKind, HANG_TIME, Receiver, WindowId,
+};
 
 impl Mac {
     pub(super) fn arrange(
@@ -54,7 +56,7 @@ impl Mac {
 fn focus(actor: &Actor, id: WindowId, window: Option<&Element>) -> Result<()> {
     let (mac, pid, yes) = (actor.mac, actor.pid, Value::Flag(true));
     let to = Receiver {
-        pid,
+        app: AppKey::of_process(pid),
         window: Some(id),
     };
     let has_keyboard = || Ok(mac.has_keyboard(to));
@@ -70,7 +72,7 @@ fn focus(actor: &Actor, id: WindowId, window: Option<&Element>) -> Result<()> {
         mac.system.activate(pid);
         let _ = Element::application(pid).set("AXFrontmost", &yes);
     }
-    if eventually(PATIENCE, actor.deadline, has_keyboard)? {
+    if eventually(HANG_TIME, actor.deadline, has_keyboard)? {
         return Ok(());
     }
     mac.require_permission()?;
@@ -83,7 +85,7 @@ fn minimize(actor: &Actor, window: &Element, wanted: bool) -> Result<()> {
     let written = actor.write(window, "AXMinimized", &Value::Flag(wanted));
     or_else(written, || {
         let can = holds()? || window.is_settable("AXMinimized")?;
-        match can && eventually(PATIENCE, actor.deadline, holds)? {
+        match can && eventually(HANG_TIME, actor.deadline, holds)? {
             true => Ok(()),
             false => Err(Error::unsupported("the window cannot be minimised").into()),
         }

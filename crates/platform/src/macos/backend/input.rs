@@ -15,8 +15,8 @@ use super::{
     windows::key_window,
 };
 use crate::{
-    Arrival, Button, Deadline, Error, ErrorKind, Finding, Gesture, Input, Receiver, Result,
-    UserEvent,
+    Arrival, Button, ByProcess, Deadline, Error, ErrorKind, Finding, Gesture, Input, Receiver,
+    Result, UserEvent,
     keys::{Chord, Key, Modifiers},
 };
 
@@ -164,7 +164,7 @@ impl Run<'_> {
         match self.mac.keyboard_check(to) {
             Ok(true) => self.check()?,
             Ok(false) => return Err(interrupted("another window has taken the keyboard")),
-            Err(fault) => return Err(self.mac.explain(to.pid, fault)),
+            Err(fault) => return Err(self.mac.explain(to.app.pid(), fault)),
         }
         let key = |code, down, held, text| Event::Key {
             code,
@@ -198,7 +198,7 @@ impl Run<'_> {
         let within = |limit, holds: &dyn Fn() -> bool| {
             eventually(limit, &Deadline::after(2 * limit), || Ok(holds())) == Ok(true)
         };
-        let is_busy = || Element::application(to.pid).get("AXRole") == Err(Fault::Silent);
+        let is_busy = || Element::application(to.app.pid()).get("AXRole") == Err(Fault::Silent);
         within(CATCHING_UP, &|| arrival.is_confirmed() || !is_busy());
         if !within(PASTING, &|| loan.was_read() || arrival.is_confirmed()) {
             return Err(Error::failed(
@@ -277,18 +277,18 @@ impl Mac {
         // A panel such as Spotlight's takes the keyboard without becoming the frontmost app.
         let focused = Element::system_wide().get("AXFocusedApplication").ok();
         let owner = focused.and_then(|app| app.element()?.pid());
-        if owner.or_else(|| self.system.frontmost()) != Some(to.pid) {
+        if owner.or_else(|| self.system.frontmost()) != Some(to.app.pid()) {
             return Ok(false);
         }
         let names = ["AXWindows", "AXFocusedWindow", "AXMainWindow"];
-        let key = match Element::application(to.pid).get_all(&names) {
-            Ok(app) => key_window(&app).and_then(|window| self.window_id(to.pid, window)),
+        let key = match Element::application(to.app.pid()).get_all(&names) {
+            Ok(app) => key_window(&app).and_then(|window| self.window_id(to.app.pid(), window)),
             Err(Fault::Silent) => return Err(Fault::Silent),
             Err(_) => None,
         };
         let topmost = || {
             let mut surfaces = self.system.surfaces().into_iter();
-            Some(surfaces.find(|s| s.pid == to.pid && s.layer == 0)?.id)
+            Some(surfaces.find(|s| s.pid == to.app.pid() && s.layer == 0)?.id)
         };
         Ok(to.window.is_none() || key.or_else(topmost) == to.window)
     }

@@ -9,14 +9,13 @@ use std::{
 
 use objc2_core_foundation::{CFRetained, CFRunLoop, CFString, kCFRunLoopDefaultMode};
 use parking_lot::Mutex;
-use tokio::sync::watch;
 
 use super::{
     Mac,
     element::{Element, Fault, Result, message},
     sys::{AXObserver, AXUIElement},
 };
-use crate::Deadline;
+use crate::{AppEvent, Deadline, EventKind, EventLog, Events};
 
 /// Registered on the application, each covers every element in it.
 const NOTIFICATIONS: &[&str] = &[
@@ -48,7 +47,7 @@ const NOTIFICATIONS: &[&str] = &[
 ];
 
 /// A callback carries a key to this map, not a pointer, so a late one finds nothing freed.
-static SIGNALS: Mutex<BTreeMap<usize, watch::Sender<()>>> = Mutex::new(BTreeMap::new());
+static SIGNALS: Mutex<BTreeMap<usize, EventLog>> = Mutex::new(BTreeMap::new());
 static NEXT_KEY: AtomicUsize = AtomicUsize::new(1);
 
 unsafe extern "C-unwind" fn notified(
@@ -58,7 +57,10 @@ unsafe extern "C-unwind" fn notified(
     key: *mut c_void,
 ) {
     if let Some(signal) = SIGNALS.lock().get(&key.addr()) {
-        signal.send_replace(());
+        signal.push(AppEvent {
+            source: None,
+            kind: EventKind::Other,
+        });
     }
 }
 
@@ -79,7 +81,7 @@ struct Observer {
     /// Releasing it takes its source off the run loop.
     raw: CFRetained<AXObserver>,
     key: usize,
-    signal: watch::Sender<()>,
+    signal: EventLog,
 }
 
 // SAFETY: once registered, the observer is only released, and its reference count is atomic.
@@ -94,7 +96,7 @@ impl Observer {
         // SAFETY: a function with `Create` in its name hands over its reference.
         let raw = unsafe { CFRetained::from_raw(NonNull::new(raw).ok_or(Fault::Unsupported)?) };
         let key = NEXT_KEY.fetch_add(1, Ordering::Relaxed);
-        let signal = watch::Sender::new(());
+        let signal = EventLog::default();
         SIGNALS.lock().insert(key, signal.clone());
         Ok(Self { raw, key, signal })
     }
@@ -128,7 +130,7 @@ impl Drop for Observer {
 }
 
 impl Mac {
-    pub(super) fn observe(&self, pid: u32, deadline: &Deadline) -> Result<watch::Receiver<()>> {
+    pub(super) fn observe(&self, pid: u32, deadline: &Deadline) -> Result<Events> {
         if let Some(observer) = self.observers.lock().0.get(&pid) {
             return Ok(observer.signal.subscribe());
         }

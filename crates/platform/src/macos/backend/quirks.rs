@@ -15,7 +15,7 @@ use super::{
     value::Value,
     walk::Walk,
 };
-use crate::{Budget, Deadline, PATIENCE};
+use crate::{Budget, Deadline, HANG_TIME};
 
 /// Also makes AppKit animate every move and resize, so it is set only where nothing else works.
 pub const ENHANCED: &str = "AXEnhancedUserInterface";
@@ -81,7 +81,7 @@ impl Mac {
         deadline: &Deadline,
         mut send: impl FnMut() -> Result<T>,
     ) -> Result<T> {
-        let patience = deadline.at_most(PATIENCE);
+        let patience = deadline.at_most(HANG_TIME);
         let is_young = || {
             let age = self
                 .system

@@ -17,7 +17,8 @@ use super::{
     value::Attributes,
 };
 use crate::{
-    App, Arrange, Deadline, Finding, InstalledApp, Result, Window, WindowHit, WindowId, Windows,
+    App, AppKey, Arrange, ByProcess, Deadline, Finding, InstalledApp, Result, Window, WindowHit,
+    WindowId, Windows,
 };
 
 /// How long an app has for each message about its windows.
@@ -146,6 +147,7 @@ impl Mac {
             aliases.dedup();
             aliases.retain(|alias| *alias != app.name);
             App {
+                key: AppKey::of_process(app.pid),
                 windows: merge(told, &surfaces, app.pid, frontmost),
                 name: app.name,
                 pid: app.pid,
@@ -273,7 +275,7 @@ impl Mac {
             told => told.iter().any(|(_, window)| window.id == hit.id),
         };
         Some(WindowHit {
-            pid: hit.pid,
+            app: AppKey::of_process(hit.pid),
             window: is_window.then_some(hit.id),
         })
     }

@@ -17,7 +17,7 @@ use objc2_foundation::{NSBundle, NSFileManager, NSString, NSURL};
 use tokio::process::Command;
 
 use crate::{
-    Deadline, Error, ErrorKind, InstalledApp, PATIENCE, Result, ipc,
+    Deadline, Error, ErrorKind, HANG_TIME, InstalledApp, Result, detach,
     macos::backend::system::RunningApp,
 };
 
@@ -127,7 +127,7 @@ pub async fn launch(app: &str, deadline: &Deadline) -> Result<Option<u32>> {
         let output = output.map_err(Error::after_sending)?;
         let output = output.map_err(|error| Error::failed(format!("cannot run open: {error}")))?;
         if output.status.success() {
-            return Ok(pid_of(app, &deadline.at_most(PATIENCE)).await);
+            return Ok(pid_of(app, &deadline.at_most(HANG_TIME)).await);
         } else if path.is_absolute() && path.exists() {
             let (app, why) = (quote(app), String::from_utf8_lossy(&output.stderr));
             return Err(Error::failed(format!(
@@ -140,7 +140,7 @@ pub async fn launch(app: &str, deadline: &Deadline) -> Result<Option<u32>> {
     let mut program = Command::new(which::which(app).map_err(|_| missing())?);
     program.stdin(Stdio::null());
     program.stdout(Stdio::null()).stderr(Stdio::null());
-    ipc::detach(program.as_std_mut());
+    detach(program.as_std_mut());
     let started = program.spawn();
     let failed = |error| Error::failed(format!("cannot start {}: {error}", quote(app)));
     Ok(started.map_err(failed)?.id())

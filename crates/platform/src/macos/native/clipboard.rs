@@ -14,7 +14,7 @@ use parking_lot::Mutex;
 
 use super::main_thread;
 use crate::{
-    Deadline, Error, PATIENCE, Result,
+    Deadline, Error, HANG_TIME, Result,
     clipboard::{
         Clipboard, Loan, MAX_BYTES,
         keeper::{self, Selection},
@@ -102,11 +102,13 @@ struct Pasteboard;
 impl Selection for Pasteboard {
     fn lend(&self, text: &str, _: Option<u32>) -> Result<()> {
         let text = text.to_owned();
-        main_thread::call(&Deadline::after(2 * PATIENCE), |_| borrow(Promise { text }))?
+        main_thread::call(&Deadline::after(2 * HANG_TIME), |_| {
+            borrow(Promise { text })
+        })?
     }
 
     fn holds_secret(&self) -> Result<bool> {
-        main_thread::call(&Deadline::after(PATIENCE), |_| {
+        main_thread::call(&Deadline::after(HANG_TIME), |_| {
             let kinds = NSPasteboard::generalPasteboard()
                 .types()
                 .unwrap_or_default();
@@ -124,7 +126,7 @@ impl Selection for Pasteboard {
     }
 
     fn give_back(&self) -> Result<()> {
-        main_thread::call(&Deadline::after(PATIENCE), |_| give_back())
+        main_thread::call(&Deadline::after(HANG_TIME), |_| give_back())
     }
 }
 

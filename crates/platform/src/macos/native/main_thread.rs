@@ -15,7 +15,7 @@ use objc2::{MainThreadMarker, rc::autoreleasepool};
 use objc2_app_kit::NSWorkspace;
 use objc2_core_foundation::{CFRunLoop, kCFRunLoopDefaultMode};
 
-use crate::{Deadline, Error, PATIENCE, Result};
+use crate::{Deadline, Error, HANG_TIME, Result};
 
 /// The main thread's own size.
 const STACK: usize = 8 << 20;
@@ -67,6 +67,6 @@ pub fn call<T: Send + 'static>(
 ) -> Result<T> {
     let (sender, receiver) = mpsc::channel();
     spawn(move |main| drop(sender.send(work(main))));
-    let answer = receiver.recv_timeout(deadline.remaining().min(2 * PATIENCE));
+    let answer = receiver.recv_timeout(deadline.remaining().min(2 * HANG_TIME));
     answer.map_err(|_| Error::failed("deskhand's main thread did not answer in time"))
 }

@@ -8,7 +8,7 @@ use zbus::{
 };
 
 use super::Portal;
-use crate::{Deadline, PATIENCE};
+use crate::{Deadline, HANG_TIME};
 
 const MUTTER: &str = "org.gnome.Mutter.RemoteDesktop";
 
@@ -28,7 +28,7 @@ impl CapsLock {
 
     /// `None` if neither the compositor nor a keyboard's light tells.
     pub async fn is_on(&self, deadline: &Deadline) -> Option<bool> {
-        let told = deadline.at_most(PATIENCE).run(self.ask_mutter()).await;
+        let told = deadline.at_most(HANG_TIME).run(self.ask_mutter()).await;
         (told.ok().flatten()).or_else(|| light_is_on(Path::new("/sys/class/leds")))
     }
 

@@ -20,7 +20,7 @@ use zbus::{
 
 use super::{Options, Portal, Results, failed, field};
 use crate::{
-    PATIENCE, Result,
+    HANG_TIME, Result,
     clipboard::Clipboard,
     linux::wayland::clipboard::{Contents, Exchange, Formats, Owner, WaylandSelection},
 };
@@ -84,7 +84,7 @@ impl Exchange for Selection {
             .call(INTERFACE, "SetSelection", &arguments)
             .await?;
         // Until the desktop has made its own copy, the data would end with the service.
-        let _ = timeout(PATIENCE, copied).await;
+        let _ = timeout(HANG_TIME, copied).await;
         Ok(())
     }
 

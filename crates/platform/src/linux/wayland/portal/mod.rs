@@ -21,7 +21,7 @@ use zbus::{
     zvariant::{DynamicType, OwnedObjectPath, OwnedValue, Value},
 };
 
-use crate::{Deadline, Error, ErrorKind, PATIENCE, Result};
+use crate::{Deadline, Error, ErrorKind, HANG_TIME, Result};
 
 pub const REMEDY: &str =
     "install your desktop's portal (xdg-desktop-portal-gnome or xdg-desktop-portal-kde)";
@@ -51,7 +51,12 @@ impl Portal {
     async fn number(&self, interface: &str, property: &str, deadline: &Deadline) -> Option<u32> {
         let arguments = (interface, property);
         let asked = self.call("org.freedesktop.DBus.Properties", "Get", &arguments);
-        let reply = deadline.at_most(PATIENCE * 2).run(asked).await.ok()?.ok()?;
+        let reply = deadline
+            .at_most(HANG_TIME * 2)
+            .run(asked)
+            .await
+            .ok()?
+            .ok()?;
         reply
             .body()
             .deserialize::<OwnedValue>()
@@ -63,7 +68,7 @@ impl Portal {
     async fn bus(&self) -> Result<&Connection> {
         let connect = || async {
             let bus = zbus::connection::Builder::session()?
-                .method_timeout(PATIENCE * 5)
+                .method_timeout(HANG_TIME * 5)
                 .build()
                 .await?;
             // It must come before any other call. Older portals lack it, and work without it.

@@ -24,7 +24,7 @@ use x11rb::{
 
 use super::server::Server;
 use crate::{
-    Deadline, Error, PATIENCE, Result,
+    Deadline, Error, HANG_TIME, Result,
     clipboard::{
         keeper::{self, Selection},
         not_saved,
@@ -90,7 +90,7 @@ pub fn keep() -> Result<()> {
 
 impl Selection for Owner {
     fn lend(&self, text: &str, reader: Option<u32>) -> Result<()> {
-        let job = Job::until_deadline(Deadline::after(paste::OWNER_WAIT + PATIENCE * 2));
+        let job = Job::until_deadline(Deadline::after(paste::OWNER_WAIT + HANG_TIME * 2));
         let previous = self.current()?;
         let mut users = match previous {
             NONE => Vec::new(),
@@ -122,7 +122,7 @@ impl Selection for Owner {
         }
         if reader.is_none() {
             // GNOME copies new text at once, which proves that it has passed the offer on.
-            if !job.until(PATIENCE, || Ok(self.last_read().is_some()))? {
+            if !job.until(HANG_TIME, || Ok(self.last_read().is_some()))? {
                 return Err(Error::unsupported(
                     "this text has to be pasted, and the desktop does not share its clipboard",
                 ));

@@ -1,0 +1,83 @@
+//! The steps that the service has kept of a client, from which a flow is made.
+
+pub mod menus;
+mod scrub;
+
+use std::{collections::BTreeMap, path::PathBuf};
+
+use deskhand_tree::{
+    Node,
+    diff::{Change, ChangeKind},
+    selector::Path,
+};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+pub use scrub::{conceal, conceal_in, drop_hidden, has_hidden_target, is_field, scrub};
+
+use crate::Operation;
+
+/// The most steps in a recording, and in a flow.
+pub const MAX_STEPS: usize = 2000;
+
+/// Texts by the names of the parameters that stand for them.
+pub type Values = BTreeMap<String, String>;
+
+/// A step as it happened, without passwords or fields' contents.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RecordedStep {
+    pub at: Timestamp,
+    pub operation: Operation,
+    pub app: String,
+    pub tree: Option<Node>,
+    pub paths: Vec<Path>,
+    /// For a choice from the menu bar: all its items, and which was chosen.
+    pub menus: Option<(Node, Path)>,
+    /// Its text was a password, and has been dropped.
+    pub secret: bool,
+    pub effects: Effects,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum RecorderRequest {
+    Start {
+        file: PathBuf,
+        parameters: Values,
+    },
+    /// Gives this client's steps, or those of a conversation, and keeps them.
+    Steps {
+        session: Option<String>,
+    },
+    End,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Recording {
+    /// Where the recording that was asked for is to go.
+    pub file: Option<PathBuf>,
+    pub parameters: Values,
+    pub takes: Vec<RecordedStep>,
+    /// When the latest step happened that has been forgotten for want of room.
+    pub forgotten: Option<Timestamp>,
+}
+
+/// What a step was seen to cause.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Effects {
+    /// The action was sent, and nothing at all was seen to come of it.
+    pub none: bool,
+    /// Something other than the focus changed.
+    pub changed: bool,
+    pub checked: Option<bool>,
+    pub opened: Vec<Node>,
+    pub closed: Vec<Node>,
+    /// Messages that appeared.
+    pub texts: Vec<String>,
+}
+
+/// Whether anything other than the focus has changed.
+pub fn has_change(changes: &[Change]) -> bool {
+    changes
+        .iter()
+        .any(|change| change.kind != ChangeKind::Focused)
+}

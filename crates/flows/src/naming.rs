@@ -1,0 +1,105 @@
+//! A selector that a person can read, proved to pick one given element.
+
+use deskhand_heal::{MAX_NAME_CHARS, strings_together};
+use deskhand_tree::{
+    Node, Role, Selector,
+    selector::{Name, Step},
+};
+
+pub(super) fn selector_for(tree: &Node, path: &[usize]) -> Option<String> {
+    let lineage = tree.lineage(path);
+    let (target, ancestors) = lineage.split_last()?;
+    let picks = |steps: &Vec<Step>| {
+        Selector {
+            steps: steps.clone(),
+        }
+        .targets(tree)
+            == [path]
+    };
+    let own = step(target);
+    let by_id = (!target.id.is_empty()).then(|| Step {
+        id: Some(target.id.clone()),
+        ..own.clone()
+    });
+    let scopes = ancestors.iter().rev().filter(|it| has_own_name(it));
+    let scopes = scopes.map(|it| step(it)).filter(|it| it.name.is_some());
+
+    let mut choices = Vec::new();
+    if own.name.is_none() {
+        choices.extend(by_id.clone().map(|step| vec![step]));
+    }
+    choices.push(vec![own.clone()]);
+    choices.extend(scopes.map(|scope| vec![scope, own.clone()]));
+    choices.extend(by_id.map(|step| vec![step]));
+    let steps = choices.into_iter().find(picks).or_else(|| {
+        let all = Selector {
+            steps: vec![own.clone()],
+        }
+        .select(tree);
+        let nth = all
+            .iter()
+            .position(|found| found == path)
+            .map(|index| index + 1);
+        nth.map(|nth| {
+            vec![Step {
+                nth: Some(nth),
+                ..own
+            }]
+        })
+    })?;
+    Some(Selector { steps }.to_string())
+}
+
+/// A container that goes by what it says would put the window's text into the selector.
+fn has_own_name(node: &Node) -> bool {
+    use Role::*;
+    let name = node.caption();
+    match node.role {
+        Application | Paragraph | Text | Heading | Status | Alert => false,
+        Window => true,
+        _ => {
+            name.chars().count() <= MAX_NAME_CHARS
+                && !strings_together(name, node.walk().map(Node::caption))
+        }
+    }
+}
+
+fn step(node: &Node) -> Step {
+    // A row of a list goes by what it says, and a cell that can be edited by its address.
+    let name = [node.caption(), &node.cell, &node.label]
+        .into_iter()
+        .find(|text| !text.trim().is_empty());
+    let name = name.map(|name| match name.char_indices().nth(MAX_NAME_CHARS) {
+        Some((end, _)) if name == node.caption() => Name::Contains(name[..end].to_owned()),
+        _ => Name::Is(name.to_owned()),
+    });
+    Step {
+        role: Some(node.role),
+        name,
+        ..Step::default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_row_is_named_only_if_its_name_is_not_all_that_it_says() {
+        let selector = |name: fn(&str) -> String| {
+            let rows = ["Ada", "Grace"].map(|who| {
+                let texts = [who, "has gout"].map(|text| Node::new(Role::Text, text));
+                Node::new(Role::ListItem, name(who))
+                    .with_children(texts)
+                    .with_children([Node::new(Role::Button, "Edit")])
+            });
+            selector_for(&Node::default().with_children(rows), &[1, 2]).unwrap()
+        };
+        assert_eq!(
+            selector(str::to_owned),
+            r#"listitem "Grace" > button "Edit""#
+        );
+        let strung = selector(|who| format!("{who} has gout Edit"));
+        assert_eq!(strung, r#"button "Edit" [2]"#);
+    }
+}

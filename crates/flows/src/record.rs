@@ -1,0 +1,121 @@
+//! The client's side of recording: starting, ending, and saving the steps that happened.
+
+use std::path::{Path, PathBuf};
+
+use deskhand_desktop::{
+    Client, Error, Result,
+    recording::{RecordedStep, RecorderRequest, Recording},
+};
+use jiff::Timestamp;
+
+use super::{Stored, Values, compose::compose, store};
+
+#[derive(Clone, Debug, Default)]
+pub struct SaveOptions {
+    /// In place of the file that the recording was started for.
+    pub file: Option<PathBuf>,
+    pub description: String,
+    /// Text that becomes a parameter wherever the steps have it.
+    pub parameters: Values,
+    /// Only this many of the latest steps.
+    pub last: Option<usize>,
+    /// A flow that `file` names may be replaced.
+    pub replace: bool,
+}
+
+/// Starts recording what this client does. Saving will replace a flow that is at `file`.
+pub async fn record(client: &Client, file: PathBuf, parameters: Values) -> Result<()> {
+    store::refuse_other_file(&file)?;
+    client
+        .recorder(RecorderRequest::Start { file, parameters })
+        .await
+        .map(drop)
+}
+
+/// Ends this client's recording unsaved, and gives the file that it was for.
+pub async fn cancel(client: &Client) -> Result<Option<PathBuf>> {
+    Ok(client.recorder(RecorderRequest::End).await?.file)
+}
+
+/// Saves what this client has done. If that fails, the recording goes on.
+pub async fn save(client: &Client, mut options: SaveOptions) -> Result<Stored> {
+    let Recording {
+        file,
+        parameters,
+        mut takes,
+        forgotten,
+    } = client
+        .recorder(RecorderRequest::Steps { session: None })
+        .await?;
+    if options.parameters.is_empty() {
+        options.parameters = parameters;
+    }
+    options.replace |= file.is_some()
+        && options
+            .file
+            .as_ref()
+            .is_none_or(|chosen| Some(chosen) == file.as_ref());
+    let file = options.file.take().or(file).ok_or_else(|| {
+        Error::failed("nothing is being recorded; start with `deskhand flow record NAME`")
+    })?;
+    match options.last.filter(|&last| last <= takes.len()) {
+        Some(last) => drop(takes.drain(..takes.len() - last)),
+        None if forgotten.is_some() => return Err(too_long()),
+        None => {}
+    }
+    let stored = write(&file, takes, &options)?;
+    cancel(client).await?;
+    Ok(stored)
+}
+
+/// Saves, under a new name, what the agent of a conversation did between two moments.
+pub async fn save_turn(
+    client: &Client,
+    session: &str,
+    turn: std::ops::RangeInclusive<Timestamp>,
+    name: &str,
+    description: &str,
+) -> Result<Stored> {
+    let file = store::file_named(name)?;
+    let mut tape = client
+        .recorder(RecorderRequest::Steps {
+            session: Some(session.into()),
+        })
+        .await?;
+    if tape.forgotten.is_some_and(|at| at >= *turn.start()) {
+        return Err(too_long());
+    }
+    tape.takes.retain(|take| turn.contains(&take.at));
+    write(
+        &file,
+        tape.takes,
+        &SaveOptions {
+            description: description.into(),
+            ..SaveOptions::default()
+        },
+    )
+}
+
+fn too_long() -> Error {
+    Error::failed(
+        "the recording grew too large, and its first steps were lost; record it in shorter parts",
+    )
+}
+
+fn write(file: &Path, takes: Vec<RecordedStep>, options: &SaveOptions) -> Result<Stored> {
+    store::refuse_other_file(file)?;
+    if file.exists() && !options.replace {
+        return Err(Error::failed(format!(
+            "there is already a flow at {}; choose another name",
+            file.display()
+        )));
+    }
+    let (flow, contexts) = compose(takes, options)?;
+    let mut stored = Stored {
+        file: file.to_owned(),
+        flow,
+        contexts,
+    };
+    stored.save()?;
+    Ok(stored)
+}

@@ -1,0 +1,158 @@
+//! What is closed to agents within an app that is otherwise open to them.
+
+use deskhand_desktop::{Code, Error, Result};
+use deskhand_platform::{App, ErrorKind, Window};
+use deskhand_tree::{
+    Node, Role, States,
+    diff::focus,
+    keys::{Chord, Key},
+};
+
+use super::{shown::is_command, words};
+use crate::{actions::Step, call::Call, resolve::Target, view::View};
+
+impl Call {
+    /// Whether the app must be read to tell if this caller may have its window.
+    pub fn may_hold_consent(&self, app: &App) -> bool {
+        self.rules.is_some() && words::is_portal(app)
+    }
+
+    /// Takes a portal's windows out of a view, except for the file dialogs that it shows for other apps.
+    pub fn drop_consent_dialogs(&self, view: &mut View) {
+        if self.may_hold_consent(&view.place.app) {
+            let is_listed =
+                |top: &Node| view.windows.iter().any(|(handle, _)| *handle == top.handle);
+            let is_popup =
+                |top: &Node| !is_listed(top) && (top.name.is_empty() || !top.role.is_window());
+            view.root
+                .children
+                .retain(|top| is_popup(top) || lists_files(top));
+        }
+    }
+
+    /// Refuses a portal while it has any window that the view lacks.
+    pub fn check_consent(&self, view: &View) -> Result<()> {
+        let is_open = |window: &Window| {
+            (0..view.root.children.len()).any(|top| view.window_of(&[top]) == Some(window.id))
+        };
+        let app = &view.place.app;
+        match self.may_hold_consent(app) && !app.windows.iter().all(is_open) {
+            true => Err(consent_is_the_users()),
+            false => Ok(()),
+        }
+    }
+
+    /// Empties the pages of a password manager that lives in a browser.
+    pub fn close_pages(&self, root: &mut Node) -> Result<()> {
+        let Some(rules) = &self.rules else {
+            return Ok(());
+        };
+        let mut has_keyboard = false;
+        root.walk_mut(&mut |page| {
+            if app_of_page(page).is_some_and(|app| rules.blocks(&app)) {
+                has_keyboard |= !page.is(States::HIDDEN) && focus(page).is_some();
+                page.children.clear();
+                (page.name, page.value) = ("Off limits to agents".into(), String::new());
+                (page.length, page.more) = (None, 0);
+                page.states |= States::UNCOVERED;
+            }
+        });
+        if has_keyboard {
+            let message = "the keyboard is in a password manager's page, which is off limits to agents. The user can leave it";
+            return Err(Error::new(Code::Denied, message));
+        }
+        Ok(())
+    }
+
+    /// Pasted into a plain field, a password that the user has copied could be read. Into a password
+    /// field it may go.
+    pub(super) async fn check_paste(&self, step: &Step, target: Option<&Target>) -> Result<()> {
+        let pastes = |chord: &Chord| match chord.key {
+            Key::Char('v') => chord.modifiers.ctrl || chord.modifiers.meta,
+            Key::Insert => chord.modifiers.shift,
+            _ => false,
+        };
+        let may_show = match step {
+            Step::Keys { chords, .. } => {
+                let is_hidden =
+                    chords.len() == 1 && target.is_some_and(|it| it.node().is(States::PASSWORD));
+                chords.iter().any(pastes) && !is_hidden
+            }
+            _ => is_command(step, target, &["paste"]),
+        };
+        if self.rules.is_none() || !may_show {
+            return Ok(());
+        }
+        match self.backend().input.check_clipboard(&self.deadline()).await {
+            Err(error) if error.kind == ErrorKind::Unsupported => Err(Error::new(
+                Code::Denied,
+                format!("nothing was pasted: {}", error.message),
+            )),
+            other => Ok(other.map_err(crate::from_backend)?),
+        }
+    }
+
+    /// An uncovered password could otherwise be read wherever it is pasted.
+    pub(super) fn keep_password_in_its_field(
+        &self,
+        step: &Step,
+        view: &View,
+        target: Option<&Target>,
+    ) -> Result<()> {
+        let copies = |chord: &Chord| match chord.key {
+            Key::Char('c' | 'x') | Key::Insert => chord.modifiers.ctrl || chord.modifiers.meta,
+            Key::Delete => chord.modifiers.shift,
+            _ => false,
+        };
+        let source = match (step, target) {
+            (Step::Keys { chords, .. }, _) if chords.iter().any(copies) => target.map(Target::node),
+            (Step::Drag, _) => target.map(Target::node),
+            _ if is_command(step, target, &["copy", "cut"]) => view
+                .root
+                .walk()
+                .find(|it| it.is(States::PASSWORD | States::FOCUSED)),
+            _ => None,
+        };
+        if self.rules.is_some()
+            && source.is_some_and(|it| it.is(States::PASSWORD | States::UNCOVERED))
+        {
+            let message = "an agent may not copy a password out of its field. Nothing was sent";
+            return Err(Error::new(Code::Denied, message));
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn consent_is_the_users() -> Error {
+    Error::new(
+        Code::Denied,
+        "the desktop's permission dialogs are closed to agents. Ask the user to answer this one",
+    )
+}
+
+/// A file dialog has a table of files, or a name field that offers earlier names.
+fn lists_files(window: &Node) -> bool {
+    window.walk().any(|node| {
+        node.class == "file chooser"
+            || matches!(node.role, Role::Table | Role::ColumnHeader)
+            || node.role == Role::ComboBox && node.walk().any(|part| part.is(States::EDITABLE))
+    })
+}
+
+/// An extension's page, or the browser's own list of passwords, as the app that it stands for.
+fn app_of_page(page: &Node) -> Option<App> {
+    let (scheme, rest) = page.url.split_once(':')?;
+    let name = if scheme.ends_with("extension") {
+        page.name.as_str()
+    } else if scheme == "about" && rest.starts_with("logins")
+        || !scheme.starts_with("http") && rest.starts_with("//password-manager")
+    {
+        "Passwords"
+    } else {
+        return None;
+    };
+    Some(App {
+        name: name.to_owned(),
+        ..App::default()
+    })
+}

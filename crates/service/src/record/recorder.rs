@@ -1,0 +1,225 @@
+//! The service's side of recording: each client's recent steps, in memory only.
+//!
+//! An agent's latest steps are always kept, since "Save as flow" comes afterwards. A person's are kept
+//! only between `flow record` and `flow save`.
+
+use std::{collections::VecDeque, path::PathBuf};
+
+use deskhand_desktop::{
+    Error, Operation, Reply, Result,
+    recording::{
+        Effects, MAX_STEPS, RecordedStep, RecorderRequest, Recording, Values, conceal, conceal_in,
+        drop_hidden, menus, scrub,
+    },
+    reply::MenuEntry,
+};
+use deskhand_tree::{AppName, Node};
+use jiff::Timestamp;
+use parking_lot::Mutex;
+
+use super::{effects::effects_of, password::without_passwords};
+use crate::ClientKey;
+
+const MAX_CLIENTS: usize = 8;
+/// The steps that are kept of an agent that nobody has asked to record.
+const RECENT_STEPS: usize = 200;
+/// Past this many elements in one client's trees, its oldest steps are forgotten.
+const MAX_NODES: usize = 300_000;
+
+/// An `open`, a `wait` or an action that worked. A batch arrives step by step.
+pub(crate) struct Performed<'a> {
+    pub operation: &'a Operation,
+    pub app: &'a AppName,
+    /// The app's tree before the action. `None` for `open`.
+    pub before: Option<&'a Node>,
+    /// The paths in `before` of the element that was acted on, then of a drag's end. For `type`
+    /// and `key` without a target, the element that had the focus, if any.
+    pub targets: &'a [Vec<usize>],
+    /// Whether each part of its input is secret: each chord of `key`, each stretch of `type` up to
+    /// and including a tab or a line break, or the value of `set`.
+    pub secret: &'a [bool],
+    pub reply: &'a Reply,
+}
+
+impl<'a> Performed<'a> {
+    /// A step that was aimed at no element, and needed no look.
+    pub fn on_app(operation: &'a Operation, app: &'a AppName, reply: &'a Reply) -> Self {
+        Self {
+            operation,
+            app,
+            before: None,
+            targets: &[],
+            secret: &[],
+            reply,
+        }
+    }
+}
+
+#[derive(Default)]
+struct Tape {
+    file: Option<PathBuf>,
+    parameters: Values,
+    takes: VecDeque<(RecordedStep, usize)>,
+    forgotten: Option<Timestamp>,
+    /// Kept so that they can be struck out where the app repeats them.
+    passwords: Vec<String>,
+}
+
+/// The most recently active client is last.
+#[derive(Default)]
+pub(crate) struct Recorder(Mutex<Vec<(ClientKey, Tape)>>);
+
+impl Recorder {
+    pub fn note(&self, client: &ClientKey, performed: &Performed<'_>) {
+        let mut tapes = self.0.lock();
+        let tape = remove(&mut tapes, client);
+        let Some(mut tape) = tape.or_else(|| (*client != ClientKey::Person).then(Tape::default))
+        else {
+            return;
+        };
+        tape.add(performed);
+        tapes.push((client.clone(), tape));
+        if tapes.len() > MAX_CLIENTS
+            && let Some(oldest) = tapes.iter().position(|(_, tape)| tape.file.is_none())
+        {
+            tapes.remove(oldest);
+        }
+    }
+
+    /// Adds the menu bar to the step that was just noted, which chose the item with these titles.
+    pub fn note_menus(&self, client: &ClientKey, entries: &[MenuEntry], titles: &[String]) {
+        let mut tapes = self.0.lock();
+        let tape = tapes.iter_mut().find(|(key, _)| key == client);
+        if let Some((take, _)) = tape.and_then(|(_, tape)| tape.takes.back_mut())
+            && let Operation::Menu(menu) = &mut take.operation
+        {
+            menu.path = Some(titles.join(" > "));
+            take.menus = menus::recorded(entries, titles);
+        }
+    }
+
+    pub fn answer(&self, client: &ClientKey, request: RecorderRequest) -> Result<Recording> {
+        let mut tapes = self.0.lock();
+        match request {
+            RecorderRequest::Start { file, parameters } => {
+                let current = tapes
+                    .iter()
+                    .find(|(key, _)| key == client)
+                    .map(|(_, tape)| tape);
+                if let Some(other) = current
+                    .filter(|tape| !tape.takes.is_empty())
+                    .and_then(|tape| tape.file.as_ref())
+                    && *client == ClientKey::Person
+                {
+                    return Err(Error::failed(format!(
+                        "{} is being recorded; end that with `deskhand flow save` or `deskhand flow cancel`",
+                        other.display()
+                    )));
+                }
+                remove(&mut tapes, client);
+                tapes.push((
+                    client.clone(),
+                    Tape {
+                        file: Some(file),
+                        parameters,
+                        ..Tape::default()
+                    },
+                ));
+                Ok(Recording::default())
+            }
+            RecorderRequest::Steps { session } => {
+                let wanted = session.map_or_else(|| client.clone(), ClientKey::Session);
+                let tape = tapes.iter().find(|(key, _)| *key == wanted);
+                Ok(tape.map_or_else(Recording::default, |(_, tape)| Recording {
+                    file: tape.file.clone(),
+                    parameters: tape.parameters.clone(),
+                    takes: tape.takes.iter().map(|(take, _)| take.clone()).collect(),
+                    forgotten: tape.forgotten,
+                }))
+            }
+            RecorderRequest::End => {
+                let file = remove(&mut tapes, client).and_then(|tape| tape.file);
+                Ok(Recording {
+                    file,
+                    ..Recording::default()
+                })
+            }
+        }
+    }
+
+    /// The client's connection has ended.
+    pub fn forget(&self, client: &ClientKey) {
+        if matches!(client, ClientKey::Connection(_)) {
+            remove(&mut self.0.lock(), client);
+        }
+    }
+
+    /// The service stays up while this holds.
+    pub fn is_recording(&self) -> bool {
+        self.0.lock().iter().any(|(_, tape)| tape.file.is_some())
+    }
+}
+
+fn remove(tapes: &mut Vec<(ClientKey, Tape)>, client: &ClientKey) -> Option<Tape> {
+    let at = tapes.iter().position(|(key, _)| key == client)?;
+    Some(tapes.remove(at).1)
+}
+
+impl Tape {
+    fn add(&mut self, performed: &Performed<'_>) {
+        let parts = match performed.secret.contains(&true) {
+            true => without_passwords(performed.operation, performed.secret),
+            false => vec![(performed.operation.clone(), None)],
+        };
+        let last = parts.len().saturating_sub(1);
+        for (index, (operation, password)) in parts.into_iter().enumerate() {
+            let secret = password.is_some();
+            self.passwords.extend(password);
+            // A later part goes wherever the earlier ones have left the keyboard.
+            let mut paths = match index {
+                0 => performed.targets.to_vec(),
+                _ => Vec::new(),
+            };
+            let mut tree = performed.before.map(scrub);
+            if let Some(tree) = &mut tree {
+                drop_hidden(tree, &mut paths);
+                conceal_in(tree, &self.passwords);
+            }
+            let mut effects = match index == last {
+                true => effects_of(performed.reply),
+                false => Effects::default(),
+            };
+            effects
+                .texts
+                .iter_mut()
+                .for_each(|text| conceal(text, &self.passwords));
+            for window in effects.opened.iter_mut().chain(&mut effects.closed) {
+                conceal_in(window, &self.passwords);
+            }
+            let size = tree.as_ref().map_or(0, |tree| tree.walk().count());
+            let app = performed.app.name.clone();
+            self.takes.push_back((
+                RecordedStep {
+                    at: Timestamp::now(),
+                    operation,
+                    app,
+                    tree,
+                    paths,
+                    menus: None,
+                    secret,
+                    effects,
+                },
+                size,
+            ));
+        }
+        let most_steps = match self.file {
+            Some(_) => MAX_STEPS,
+            None => RECENT_STEPS,
+        };
+        while self.takes.len() > most_steps
+            || self.takes.iter().map(|(_, size)| size).sum::<usize>() > MAX_NODES
+        {
+            self.forgotten = self.takes.pop_front().map(|(take, _)| take.at);
+        }
+    }
+}
