@@ -4,6 +4,7 @@ mod atspi;
 mod desktop_entries;
 mod display;
 mod ocr;
+mod quirks;
 mod wayland;
 mod x11;
 
@@ -47,13 +48,13 @@ pub async fn connect(deadline: &Deadline) -> Result<Backend> {
         windows,
         input,
         capture,
-        popups,
+        window_system,
     } = match wayland {
         true => wayland::connect(atspi::Toplevels::new(connector.clone()), deadline).await?,
         false => x11::connect(deadline).await?,
     };
     let accessibility =
-        Arc::new(atspi::Atspi::start(connector, windows.clone(), popups, deadline).await);
+        Arc::new(atspi::Atspi::start(connector, windows.clone(), window_system, deadline).await);
     Ok(Backend {
         accessibility,
         windows,

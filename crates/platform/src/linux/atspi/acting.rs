@@ -13,7 +13,7 @@ use super::{
     object::{Address, Object},
     peer::{Link, Peer},
 };
-use crate::{Result, detach};
+use crate::{Result, detach, linux::quirks::Quirk};
 
 /// The least time between two looks at whether the dialog has closed.
 const LOOK_PAUSE: Duration = Duration::from_millis(200);
@@ -28,7 +28,7 @@ pub struct Acting {
 
 impl Acting {
     pub async fn start(peer: &Arc<Peer>) -> Result<Self> {
-        let windows = match peer.is_direct() && !peer.toolkit.is_browser() {
+        let windows = match peer.is_direct() && !peer.toolkit.has(Quirk::QueuesActions) {
             true => Some(Object::root(peer.clone()).children().await?),
             false => None,
         };

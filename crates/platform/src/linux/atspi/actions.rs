@@ -14,12 +14,14 @@ use super::{
         ACTION, COMPONENT, Interfaces, Object, PROPERTIES, SELECTION, TABLE, TEXT, VALUE, optional,
         or_default, when,
     },
-    quirks::Toolkit,
     scrolling,
     table::Table,
     text,
 };
-use crate::{Action, Error, ErrorKind, Result};
+use crate::{
+    Action, Error, ErrorKind, Result,
+    linux::quirks::{Quirk, Toolkit},
+};
 
 /// An element that was just found alive and answering.
 pub struct Target {
@@ -37,7 +39,7 @@ impl Target {
         let (native, interfaces, parent) =
             try_join!(object.role(), object.interfaces(), object.parent())?;
         let mut setting = Setting {
-            in_web: object.toolkit().is_browser(),
+            in_web: object.toolkit().has(Quirk::WebControls),
             ..Setting::default()
         };
         if matches!(native, Native::MenuItem | Native::ListItem)
@@ -63,11 +65,15 @@ impl Target {
     pub async fn perform(&self, action: &Action) -> Result<()> {
         let object = &self.object;
         match action {
-            Action::Press | Action::Select if self.in_combo && object.toolkit().sets_silently() => {
+            Action::Press | Action::Select
+                if self.in_combo && object.toolkit().has(Quirk::SetsSilently) =>
+            {
                 Err(missing("selection"))
             }
             Action::Press => self.press().await,
-            Action::Activate if self.role.is_item() && !object.toolkit().is_browser() => {
+            Action::Activate
+                if self.role.is_item() && !object.toolkit().has(Quirk::NoDoubleClickAction) =>
+            {
                 self.act(&["activate"]).await
             }
             Action::Activate => Err(missing("double click")),
@@ -89,7 +95,9 @@ impl Target {
 
     async fn deselect(&self) -> Result<()> {
         let parent = self.parent.as_ref().ok_or_else(|| missing("selection"))?;
-        if self.object.toolkit().sets_silently() || !parent.interfaces().await?.has(SELECTION) {
+        if self.object.toolkit().has(Quirk::SetsSilently)
+            || !parent.interfaces().await?.has(SELECTION)
+        {
             return Err(missing("selection"));
         }
         let index = self.object.index().await?;
@@ -99,23 +107,28 @@ impl Target {
 
     async fn press(&self) -> Result<()> {
         let toolkit = self.object.toolkit();
-        if toolkit.needs_the_pointer(self.role, self.states)
-            || toolkit.leaves_menus_open() && self.is_in_open_menu().await?
+        let opens_menu = self.role == Role::Button && self.states.has(State::HasPopup);
+        if toolkit.has(Quirk::PressLacksPointerDown) && opens_menu
+            || toolkit.has(Quirk::LeavesMenusOpen) && self.is_in_open_menu().await?
         {
             return Err(missing("action"));
         }
         let names = match self.role {
-            Role::Cell if toolkit.toggles_cells() => &["toggle"],
-            role => toolkit.press_actions(role),
+            Role::Cell if toolkit.has(Quirk::TogglesCells) => &["toggle"],
+            role => press_actions(toolkit, role),
         };
+        let is_row = matches!(self.role, Role::ListItem | Role::Option);
+        let is_wrapper = matches!(self.role, Role::Button | Role::ComboBox);
         match self.act(names).await {
             Err(error) if error.kind != ErrorKind::Unsupported => Err(error),
-            Err(error) if toolkit.activates_on_click(self.role) => Err(error),
+            Err(error) if is_row && toolkit.has(Quirk::OpensRowsOnClick) => Err(error),
             Err(_) if self.role.is_item() || self.role == Role::Tab => self.select().await,
-            Err(error) if toolkit.wraps_button(self.role) => match self.object.child(0).await? {
-                Some(inner) => Self::inspect(inner).await?.act(&["click"]).await,
-                None => Err(error),
-            },
+            Err(error) if is_wrapper && toolkit.has(Quirk::WrapsButtons) => {
+                match self.object.child(0).await? {
+                    Some(inner) => Self::inspect(inner).await?.act(&["click"]).await,
+                    None => Err(error),
+                }
+            }
             other => other,
         }
     }
@@ -132,7 +145,7 @@ impl Target {
     /// Does the first of these actions that the element has.
     async fn act(&self, wanted: &[&str]) -> Result<()> {
         let object = &self.object;
-        let usable = object.peer.is_direct() || object.toolkit().acts_over_the_bus();
+        let usable = object.peer.is_direct() || !object.toolkit().has(Quirk::HangsOnBusActions);
         if wanted.is_empty() || !usable || !self.interfaces.has(ACTION) {
             return Err(missing("action"));
         }
@@ -143,9 +156,8 @@ impl Target {
 
     async fn focus(&self) -> Result<()> {
         let object = &self.object;
-        // Grabbing it again would select all of an entry's text. A page's field, though, says that
-        // it is focused while the address bar has the keyboard.
-        if self.states.has(State::Focused) && !object.toolkit().is_browser() {
+        // Grabbing the focus again would select all of an entry's text.
+        if self.states.has(State::Focused) && !object.toolkit().has(Quirk::PageKeepsFocus) {
             return Ok(());
         }
         let is_field = self.role.is_text_field() && self.interfaces.has(TEXT);
@@ -162,8 +174,11 @@ impl Target {
 
     async fn set_number(&self, number: f64) -> Result<()> {
         let toolkit = self.object.toolkit();
-        let attributes = when(toolkit.is_browser(), self.object.attributes()).await?;
-        if !self.interfaces.has(VALUE) || !toolkit.takes_number(self.role, attributes.get("tag")) {
+        let checks_tag = toolkit.has(Quirk::DropsCustomControlValues);
+        let attributes = when(checks_tag, self.object.attributes()).await?;
+        let is_custom = attributes.get("tag").is_some_and(|tag| tag != "input");
+        let is_unnoticed = self.role == Role::SpinButton && toolkit.has(Quirk::SetsSilently);
+        if !self.interfaces.has(VALUE) || is_custom || is_unnoticed {
             return Err(missing("number"));
         }
         let current = || self.object.property::<f64>(VALUE, "CurrentValue");
@@ -175,19 +190,18 @@ impl Target {
             &(VALUE, "CurrentValue", Value::from(number)),
         )
         .await?;
-        // A browser's page takes the value later.
-        let unmoved = !toolkit.is_browser() && current().await.is_ok_and(|after| after == before);
+        let unmoved = !toolkit.has(Quirk::AppliesValuesLater)
+            && current().await.is_ok_and(|after| after == before);
         accepted(before == number || !unmoved, "number")
     }
 
     async fn select(&self) -> Result<()> {
         let (object, toolkit) = (&self.object, self.object.toolkit());
-        // A page hears of a click, and not of a change to the selection.
-        if toolkit.is_browser() {
+        if toolkit.has(Quirk::SelectsByAction) {
             return self.act(&["select", "click", "doDefault"]).await;
         }
         let parent = self.parent.as_ref().ok_or_else(|| missing("selection"))?;
-        if self.role == Role::Option && toolkit == Toolkit::Gtk3 {
+        if self.role == Role::Option && toolkit.has(Quirk::ChoosesOptionsByClick) {
             return self.act(&["click"]).await;
         }
         if let Some(table) = Table::of(parent).await?
@@ -197,11 +211,12 @@ impl Target {
                 .address_of(object)
                 .await?
                 .ok_or_else(|| missing("selection"))?;
-            // Moving the cursor selects the row alone, as a click does.
-            if toolkit == Toolkit::Gtk3 && send(object, COMPONENT, "GrabFocus", &()).await? {
+            if toolkit.has(Quirk::SelectsRowOnFocus)
+                && send(object, COMPONENT, "GrabFocus", &()).await?
+            {
                 return Ok(());
             }
-            if toolkit == Toolkit::Qt {
+            if toolkit.has(Quirk::RowsNeedPointer) {
                 return Err(missing("selection"));
             }
             return accepted(
@@ -211,7 +226,7 @@ impl Target {
         }
         if !parent.interfaces().await?.has(SELECTION) {
             return match self.role {
-                Role::Tab => self.act(toolkit.press_actions(Role::Tab)).await,
+                Role::Tab => self.act(press_actions(toolkit, Role::Tab)).await,
                 _ => Err(missing("selection")),
             };
         }
@@ -226,7 +241,33 @@ impl Target {
     }
 }
 
-/// The combo box whose list this is.
+/// Returns the names of the actions that do what a click does, best first. `activate` submits a
+/// text field and opens a row, so it is not used for those.
+fn press_actions(toolkit: Toolkit, role: Role) -> &'static [&'static str] {
+    match role {
+        Role::TextBox | Role::SearchBox | Role::SpinButton | Role::Terminal | Role::Slider => &[],
+        role if role.is_item() && toolkit.has(Quirk::SelectsByAction) => &["select", "click"],
+        Role::Option if toolkit.has(Quirk::ChoosesOptionsByClick) => &["click"],
+        role if role.is_item() => &[],
+        role if role.is_control() || role == Role::ColumnHeader => &[
+            "click",
+            "press",
+            "toggle",
+            "check",
+            "uncheck",
+            "jump",
+            "open",
+            "switch",
+            "select",
+            "activate",
+            "doDefault",
+            "showMenu",
+        ],
+        _ => &["click", "press", "jump"],
+    }
+}
+
+/// Finds the combo box that owns this list.
 async fn combo_of(list: &Object) -> Result<Option<Object>> {
     let Some(owner) = list.parent().await? else {
         return Ok(None);

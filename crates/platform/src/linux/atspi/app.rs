@@ -9,7 +9,7 @@ use tokio::{time::Instant, try_join};
 
 use super::{
     bus::Bus,
-    context::Context,
+    context::{Context, may_be_showing},
     menus,
     object::{Object, when},
     peer::{GTK_PART, Process, gone},
@@ -18,7 +18,10 @@ use super::{
 };
 use crate::{
     Deadline, Error, ErrorKind, HANG_TIME, Result, Window, WindowId,
-    linux::display::{Popups, app_hung, process},
+    linux::{
+        display::{WindowSystem, app_hung, process},
+        quirks::Quirk,
+    },
 };
 
 /// How long an app may take to lay itself out at a new size.
@@ -32,8 +35,7 @@ pub struct App<'a> {
     pub windows: Vec<Window>,
     /// The processes that have windows.
     pub windowed: Vec<u32>,
-    /// `None` on Wayland, where apps are not told where their windows are.
-    pub popups: Option<Arc<dyn Popups>>,
+    pub window_system: WindowSystem,
 }
 
 /// A window, dialog or pop-up.
@@ -59,7 +61,7 @@ impl Frame {
                 Native::Window | Native::Menu | Native::PopupMenu | Native::ToolTip
             ),
             active: facts.states.has(State::Active),
-            showing: object.toolkit().may_be_showing(facts.states),
+            showing: may_be_showing(object.toolkit(), facts.states),
             extents: facts.extents.filter(|extents| !extents.is_empty()),
             object,
             title,
@@ -158,7 +160,7 @@ impl App<'_> {
             objects.extend(menus::open(root).await);
         }
         for object in &mut objects {
-            if object.toolkit().borrows_gtk_dialogs()
+            if object.toolkit().has(Quirk::ListsGtkDialogs)
                 && let Ok(attributes) = object.attributes().await
                 && attributes.get("toolkit").is_some_and(|name| name == "gtk")
             {
@@ -166,7 +168,9 @@ impl App<'_> {
                 object.peer = self.bus.peer(&self.process, &name).await?;
             }
         }
-        let has_popovers = roots.iter().any(|root| root.toolkit().is_window_relative());
+        let has_popovers = roots
+            .iter()
+            .any(|root| root.toolkit().has(Quirk::WindowCoordinatesOnly));
         let (frames, popups) = tokio::join!(
             join_all(objects.into_iter().map(Frame::read)),
             when(has_popovers, self.open_popups())
@@ -175,7 +179,7 @@ impl App<'_> {
         for frame in &mut frames {
             frame.context.popups = popups.clone().unwrap_or_default();
         }
-        let wayland = self.popups.is_none();
+        let wayland = matches!(self.window_system, WindowSystem::Wayland);
         let outlines: Vec<_> = (frames.iter())
             .map(|frame| Outline {
                 title: &frame.title,
@@ -195,16 +199,16 @@ impl App<'_> {
                 true => Role::Dialog,
                 false => Role::Window,
             });
-            if window.dialog && frame.object.toolkit().hides_modality() {
-                frame.context.modal = match &self.popups {
-                    Some(popups) => {
+            if window.dialog && frame.object.toolkit().has(Quirk::UnmarkedModals) {
+                frame.context.modal = match &self.window_system {
+                    WindowSystem::X11(popups) => {
                         let modal = popups
                             .is_modal(window.id, &Deadline::after(HANG_TIME))
                             .await;
                         modal.unwrap_or(false)
                     }
                     // Wayland does not tell, and Qt would press the buttons behind one that is.
-                    None => frame
+                    WindowSystem::Wayland => frame
                         .object
                         .role()
                         .await
@@ -216,7 +220,7 @@ impl App<'_> {
                 if unplaced && !window.minimized {
                     extents = self.once_resized(&frame.object, extents, window).await;
                 }
-                usual = match unplaced || frame.object.toolkit().is_window_relative() {
+                usual = match unplaced || frame.object.toolkit().has(Quirk::WindowCoordinatesOnly) {
                     true => Placement::relative(extents, window.bounds),
                     false => Placement::absolute(extents, window.bounds),
                 };
@@ -251,7 +255,7 @@ impl App<'_> {
     }
 
     async fn open_popups(&self) -> Result<Option<[Option<Rect>; 4]>> {
-        let Some(popups) = &self.popups else {
+        let WindowSystem::X11(popups) = &self.window_system else {
             return Ok(None);
         };
         let open = popups
@@ -277,8 +281,7 @@ impl App<'_> {
                 line.push(parent)
             }
         }
-        // A browser keeps a removed element for a while, with no way up from it.
-        if root.is_none() && object.toolkit().is_browser() {
+        if root.is_none() && object.toolkit().has(Quirk::KeepsRemovedElements) {
             return Err(gone());
         }
         let root = root.unwrap_or_else(|| Object::root(object.peer.clone()));

@@ -13,6 +13,7 @@ use super::{
     mapping::{NativeStates, native_role},
     peer::Peer,
 };
+use crate::linux::quirks::{Quirk, Toolkit};
 
 /// A page of tens of thousands of elements keeps its browser silent for seconds.
 const LISTING_TIME: Duration = Duration::from_secs(6);
@@ -83,6 +84,12 @@ pub struct Item {
 }
 
 impl Cache {
+    /// Whether fetching the cache is cheaper than asking each element. Most toolkits list many
+    /// hidden elements, so it pays only for a read that includes those.
+    pub fn is_worth_fetching(toolkit: Toolkit, reads_hidden: bool) -> bool {
+        toolkit.has(Quirk::SlowCalls) || (reads_hidden && !toolkit.has(Quirk::EmptyCache))
+    }
+
     pub async fn fetch(peer: &Arc<Peer>) -> Option<Arc<Self>> {
         let path = ObjectPath::from_static_str_unchecked("/org/a11y/atspi/cache");
         peer.process().excuse_silence(LISTING_TIME);

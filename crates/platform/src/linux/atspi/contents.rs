@@ -3,14 +3,14 @@
 use deskhand_tree::{MAX_VALUE_CHARS, Node, Range, Role, States};
 
 use super::{
+    corrections,
     element::{Child, Element},
     mapping::{self, EMBEDDED},
     naming::shown_choice,
     object::{ACTION, Part, SELECTION, TEXT, VALUE, optional, or_default},
-    quirks::Toolkit,
     sifting, text,
 };
-use crate::Result;
+use crate::{Result, linux::quirks::Quirk};
 
 impl Element<'_> {
     pub async fn read_contents(&self, node: &mut Node, children: &mut Vec<Child>) -> Result<()> {
@@ -28,7 +28,7 @@ impl Element<'_> {
             {
                 Box::pin(self.read_unnamed(node)).await
             }
-            _ if web && !self.facts.toolkit.has_text_objects() => {
+            _ if web && !self.facts.toolkit.has(Quirk::TextObjects) => {
                 Box::pin(self.read_runs(node, children)).await
             }
             _ => Ok(()),
@@ -46,7 +46,7 @@ impl Element<'_> {
             return Ok(());
         }
         let (text, total) = or_default(text::page(self.object, 0, MAX_VALUE_CHARS).await)?;
-        if self.facts.toolkit.masks_unannounced(self.facts.states)
+        if text::may_be_masked(self.facts.toolkit, self.facts.states)
             && text::is_drawn_masked(self.object, &text).await?
         {
             node.states |= States::PASSWORD;
@@ -68,7 +68,7 @@ impl Element<'_> {
             node.name = mapping::plain(&or_default(self.object.text(0, MAX_VALUE_CHARS).await)?.0);
         } else if node.role == Role::Cell
             && interfaces.has(ACTION)
-            && self.facts.toolkit.toggles_cells()
+            && self.facts.toolkit.has(Quirk::TogglesCells)
             && mapping::action_index(&self.object.action_names().await?, &["toggle"]).is_some()
         {
             node.role = Role::CheckBox;
@@ -113,24 +113,25 @@ impl Element<'_> {
         if let Some(list) = list
             && list.interfaces().await?.has(SELECTION)
         {
-            chosen = match self.facts.toolkit.crashes_on_selected_child() {
+            chosen = match self.facts.toolkit.has(Quirk::CrashesOnSelectedChild) {
                 true => sifting::selected_item(&list).await?,
                 false => list.related(SELECTION, "GetSelectedChild", &0).await?,
             };
         }
-        match (self.facts.toolkit, chosen) {
-            (Toolkit::Gtk4, _) => node.set_value(&shown_choice(object).await?),
-            (_, Some(option)) => node.set_value(&option.name().await?),
-            (Toolkit::Qt, None) => node.set_value(&object.name().await?),
-            (_, None) if has_text => self.read_text(node).await?,
-            (_, None) => {}
+        let toolkit = self.facts.toolkit;
+        match chosen {
+            _ if toolkit.has(Quirk::ChoiceOnlyInCaption) => {
+                node.set_value(&shown_choice(object).await?)
+            }
+            Some(option) => node.set_value(&option.name().await?),
+            None if toolkit.has(Quirk::ChoiceInName) => node.set_value(&object.name().await?),
+            None if has_text => self.read_text(node).await?,
+            None => {}
         }
         // Qt and GTK 3 name a combo box after its choice.
         if !web && node.name == node.value {
             node.name = if node.label.is_empty() {
-                self.facts
-                    .toolkit
-                    .name_from_tip(node.role, object.description().await?)
+                corrections::name_from_tip(toolkit, node.role, object.description().await?)
             } else {
                 node.label.clone()
             };

@@ -6,8 +6,8 @@ use deskhand_tree::{CellAddress, Point, Rect, Role};
 use super::{
     mapping::{self, NativeStates, Setting},
     placement::Placement,
-    quirks::Toolkit,
 };
+use crate::linux::quirks::{Quirk, Toolkit};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Context {
@@ -75,9 +75,9 @@ impl Context {
         }
     }
 
-    /// GTK 3's viewport says that it is not showing once it has been scrolled by a page.
+    /// Whether this could be a viewport that shows although its states say otherwise.
     pub fn may_be_viewport(&self, toolkit: Toolkit, states: NativeStates) -> bool {
-        toolkit == Toolkit::Gtk3
+        toolkit.has(Quirk::HidesScrolledViewport)
             && self.setting.parent == Role::ScrollArea
             && states.has(State::Visible)
     }
@@ -121,7 +121,7 @@ impl Context {
             // Its elements are there a moment before its window is.
             self.hidden |= self.lost && self.popups.is_some();
         }
-        self.lowered = toolkit.lowered(native, reported, self.parent, self.lowered);
+        self.lowered = y_offset(toolkit, native, reported, self.parent, self.lowered);
         let extents = reported.map(|extents| Rect {
             y: extents.y.saturating_add(self.lowered),
             ..extents
@@ -129,13 +129,15 @@ impl Context {
         let clipped = extents
             .zip(self.clip)
             .is_some_and(|(extents, clip)| extents.intersection(clip).is_none());
-        let sizeless = facts.extents.is_some() && extents.is_none() && toolkit.hides_by_size(role);
-        let may_show = toolkit.may_be_showing(states)
+        let sizeless = facts.extents.is_some() && extents.is_none() && hides_by_size(toolkit, role);
+        let may_show = may_be_showing(toolkit, states)
             || (native == Native::Viewport && self.may_be_viewport(toolkit, states));
         let showing = !self.hidden && may_show && !clipped && !sizeless;
 
         let collection = matches!(role, Role::List | Role::ListBox | Role::Table | Role::Tree);
-        let clips = toolkit.clips(native) || (collection && !toolkit.is_browser());
+        // Qt and GTK 4 report what is scrolled away as showing, so extents have to decide.
+        let clips = (collection || may_scroll(toolkit, native) || native == Native::Viewport)
+            && !toolkit.has(Quirk::ElementsOverflow);
         let clip = match (extents, self.clip) {
             _ if role == Role::ComboBox => None,
             (Some(extents), Some(clip)) if clips => extents.intersection(clip).or(Some(clip)),
@@ -147,14 +149,16 @@ impl Context {
         let setting = Setting {
             parent: role,
             in_combo: self.setting.in_combo || role == Role::ComboBox,
-            in_web: self.setting.in_web || toolkit.is_browser() || native == Native::DocumentWeb,
+            in_web: self.setting.in_web
+                || toolkit.has(Quirk::WebControls)
+                || native == Native::DocumentWeb,
             in_page: self.setting.in_page || native == Native::DocumentWeb,
         };
         let in_list = matches!(self.setting.parent, Role::List | Role::ListBox);
         // A row can be wider than its list, and its middle then lies outside.
         let own_clip = self
             .clip
-            .filter(|_| role.is_item() && !toolkit.is_browser());
+            .filter(|_| role.is_item() && !toolkit.has(Quirk::ElementsOverflow));
         let visible = extents
             .zip(own_clip)
             .and_then(|(own, clip)| own.intersection(clip));
@@ -186,6 +190,49 @@ impl Context {
     }
 }
 
+/// Whether these states allow that the element shows. Its extents can still hide it.
+pub fn may_be_showing(toolkit: Toolkit, states: NativeStates) -> bool {
+    states.has(State::Showing)
+        || (toolkit.has(Quirk::OnlyWindowsShow) && states.has(State::Visible))
+}
+
+/// Whether an element with this role can be a scroll area.
+pub fn may_scroll(toolkit: Toolkit, native: Native) -> bool {
+    native == Native::ScrollPane
+        || (toolkit.has(Quirk::UnmarkedScrollAreas)
+            && matches!(native, Native::Filler | Native::Panel))
+}
+
+/// Whether an element with no size is hidden although its states say otherwise. Examples are the
+/// list of a closed combo box in Qt, and LibreOffice's copy of its menu bar.
+fn hides_by_size(toolkit: Toolkit, role: Role) -> bool {
+    toolkit.has(Quirk::OnlyWindowsShow)
+        || (!toolkit.has(Quirk::ElementsOverflow)
+            && matches!(role, Role::ListBox | Role::MenuBar | Role::Cell))
+}
+
+/// Works out how far below its reported position an element is, from its parent's true extents and
+/// offset. The misplaced widgets of [`Quirk::OmitsMenuBarHeight`] begin at a root pane that fills
+/// its GTK parent, and end at a GTK panel that fills its parent and is placed correctly.
+fn y_offset(
+    toolkit: Toolkit,
+    native: Native,
+    own: Option<Rect>,
+    parent: Option<Rect>,
+    inherited: i32,
+) -> i32 {
+    let fills = |(own, parent): &(Rect, Rect)| {
+        toolkit.has(Quirk::OmitsMenuBarHeight) && (own.x, own.width) == (parent.x, parent.width)
+    };
+    match (native, own.zip(parent).filter(fills)) {
+        (Native::RootPane, Some((own, parent))) if own.height == parent.height => {
+            parent.y.saturating_sub(own.y)
+        }
+        (Native::Panel, Some((own, parent))) if own.y == parent.y => 0,
+        _ => inherited,
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -203,14 +250,18 @@ mod tests {
 
     #[test]
     fn what_lies_outside_a_scroll_area_does_not_show_but_its_menu_does() {
-        let area = facts(Toolkit::Qt, Native::Filler, Rect::new(0, 0, 100, 100));
+        let area = facts(
+            Toolkit::named("qt", "6"),
+            Native::Filler,
+            Rect::new(0, 0, 100, 100),
+        );
         let inside = Context::default().stand(area).below;
         let far = Rect::new(0, 500, 50, 20);
-        let button = inside.stand(facts(Toolkit::Qt, Native::Button, far));
+        let button = inside.stand(facts(Toolkit::named("qt", "6"), Native::Button, far));
         assert!(!button.showing && button.scrolled_away);
         assert!(
             inside
-                .stand(facts(Toolkit::Qt, Native::PopupMenu, far))
+                .stand(facts(Toolkit::named("qt", "6"), Native::PopupMenu, far))
                 .showing
         );
     }
@@ -226,8 +277,11 @@ mod tests {
             (Native::Text, (4, 124, 126, 34), 124),
         ] {
             let (x, y, width, height) = reported;
-            let standing =
-                context.stand(facts(Toolkit::Gtk3, native, Rect::new(x, y, width, height)));
+            let standing = context.stand(facts(
+                Toolkit::named("gtk", "3"),
+                native,
+                Rect::new(x, y, width, height),
+            ));
             assert_eq!(
                 standing.bounds.map(|bounds| bounds.y),
                 Some(real),

@@ -12,7 +12,7 @@ use super::{
     object::{EDITABLE_TEXT, Object, TEXT},
     text,
 };
-use crate::{Error, Result};
+use crate::{Error, Result, linux::quirks::Quirk};
 
 /// A field that takes direct edits.
 pub struct Editor<'a> {
@@ -34,7 +34,10 @@ impl<'a> Editor<'a> {
         }
         let editable =
             states.has(State::Editable) && !states.has(State::ReadOnly) && states.is_enabled();
-        if !editable || !interfaces.has(EDITABLE_TEXT) || !object.toolkit().edits_text() {
+        if !editable
+            || !interfaces.has(EDITABLE_TEXT)
+            || object.toolkit().has(Quirk::DropsTextEdits)
+        {
             return Err(Error::unsupported(
                 "the element's text cannot be edited directly",
             ));
@@ -66,7 +69,9 @@ impl<'a> Editor<'a> {
     pub async fn set_hidden(&self, text: &str) -> Result<()> {
         const TRIAL: &str = "0";
         let object = self.object;
-        if object.toolkit().masks_unannounced(self.states) && object.character_count().await? == 0 {
+        if text::may_be_masked(object.toolkit(), self.states)
+            && object.character_count().await? == 0
+        {
             self.set(TRIAL).await?;
             let is_masked = text::is_drawn_masked(object, TRIAL).await;
             let is_masked = is_masked.map_err(Error::after_sending)?;
@@ -91,7 +96,8 @@ impl<'a> Editor<'a> {
 
     pub async fn replace(&self, range: &Range<usize>, text: &str) -> Result<()> {
         let layout = Layout::of(self.object).await?;
-        if self.object.toolkit().has_no_undo(self.role, self.states) {
+        let is_entry = self.role != Native::Paragraph && !self.states.has(State::MultiLine);
+        if is_entry && self.object.toolkit().has(Quirk::EntriesLackUndo) {
             let length = layout.text().chars().count();
             let whole = layout.slice(0..range.start) + text + &layout.slice(range.end..length);
             return self.set(&whole).await;
@@ -102,11 +108,8 @@ impl<'a> Editor<'a> {
 
     /// Puts `text` in place of a range that is counted as the app counts.
     async fn splice(&self, range: Range<i32>, text: &str) -> Result<()> {
-        if self
-            .object
-            .toolkit()
-            .edits_clear_undo(self.role, self.states)
-        {
+        let is_plain_line = self.role != Native::PasswordText && !self.states.has(State::MultiLine);
+        if is_plain_line && self.object.toolkit().has(Quirk::EditsClearUndo) {
             return Err(Error::unsupported("a direct edit could not be undone"));
         }
         // New text takes the formatting of the text before it, so it goes in while the old is still
@@ -136,7 +139,10 @@ impl<'a> Editor<'a> {
         if text.is_empty() {
             return Ok(0);
         }
-        let size = offset(self.object.toolkit().insertion_length(text));
+        let size = offset(match self.object.toolkit().has(Quirk::InsertsUtf16Length) {
+            true => text.encode_utf16().count(),
+            false => text.len(),
+        });
         let (before, after) = self.measured("InsertText", &(at, text, size)).await?;
         Ok(offset(after.saturating_sub(before)))
     }

@@ -6,15 +6,14 @@ use futures_util::future::try_join_all;
 use tokio::try_join;
 
 use super::{
-    context::{Context, Facts, Standing},
-    mapping,
+    context::{Context, Facts, Standing, may_be_showing},
+    corrections, mapping,
     object::{ACTION, Address, Object, Part, TABLE, or_default, when},
-    quirks::Toolkit,
     recycled::Items,
     sifting,
     table::Table,
 };
-use crate::Result;
+use crate::{Result, linux::quirks::Quirk};
 
 /// The most children that are asked for in one call.
 const MOST_CHILDREN: i32 = 100_000;
@@ -57,7 +56,7 @@ pub async fn read(object: &Object, context: Context, wanted: Wanted) -> Result<R
     let toolkit = object.toolkit();
     let states = object.states().await?;
     let keep = wanted.itself || wanted.hidden;
-    let may_show = toolkit.may_be_showing(states) || context.may_be_viewport(toolkit, states);
+    let may_show = may_be_showing(toolkit, states) || context.may_be_viewport(toolkit, states);
     if !keep && !may_show {
         return Ok(Reading::Passed {
             scrolled_away: context.hides_by_scrolling(states),
@@ -118,8 +117,7 @@ impl Element<'_> {
         let has_attributes = self.context.setting.in_page
             && (role.is_control() || matches!(native, Native::Landmark | Native::Panel));
         // A named button's picture and caption say nothing more.
-        let simple =
-            (role == Role::Button || role.is_checkable()) && !toolkit.is_wrapper(role, states);
+        let simple = (role == Role::Button || role.is_checkable()) && !self.may_hold_menu();
         let (mut names, (mut children, more), attributes) = try_join!(
             self.own_names(),
             when(!simple, self.children()),
@@ -149,7 +147,8 @@ impl Element<'_> {
                 .cell
                 .map(|address| address.to_string())
                 .unwrap_or_default(),
-            states: toolkit.correct_states(
+            states: corrections::states(
+                toolkit,
                 native,
                 role,
                 states,
@@ -203,20 +202,25 @@ impl Element<'_> {
             | Role::Slider
             | Role::ProgressBar
             | Role::SpinButton => true,
-            // Qt's text area holds a viewport, which would pass for what has the focus.
             Role::TextBox => {
                 self.is_web()
                     || native == Native::PasswordText
-                    || (toolkit == Toolkit::Qt && states.has(State::MultiLine))
+                    || (toolkit.has(Quirk::ViewportInsideTextAreas) && states.has(State::MultiLine))
             }
-            Role::Text => !self.is_web() || toolkit.has_text_objects(),
+            Role::Text => !self.is_web() || toolkit.has(Quirk::TextObjects),
             Role::ComboBox if self.is_web() && !self.wanted.hidden => {
                 states.has(State::Expandable) && !states.has(State::Expanded) && !self.holds_field()
             }
             Role::MenuItem if native == Native::MenuItem && !self.is_web() => {
-                !toolkit.nests_menus_in_items()
+                toolkit.has(Quirk::MergesItemAndSubmenu)
             }
-            _ => !self.wanted.hidden && toolkit.is_closed_menu(native, role, states),
+            // Skipping a closed submenu saves asking each of its items whether it shows.
+            Role::MenuItem
+                if native == Native::Menu && toolkit.has(Quirk::MergesItemAndSubmenu) =>
+            {
+                !self.wanted.hidden && !states.has(State::Selected)
+            }
+            _ => false,
         };
         if leaf {
             return Ok((Vec::new(), 0));
@@ -226,7 +230,7 @@ impl Element<'_> {
             return Box::pin(self.items()).await;
         }
         if matches!(role, Role::List | Role::Table)
-            && toolkit.is_browser()
+            && toolkit.has(Quirk::ListsEveryItem)
             && self.standing.showing
             && !self.wanted.hidden
             && let Some((items, more)) =
@@ -237,6 +241,17 @@ impl Element<'_> {
         Ok((unread(object.children().await?), 0))
     }
 
+    /// Whether this is a button that can have a menu among its children.
+    fn may_hold_menu(&self) -> bool {
+        let Facts {
+            toolkit, states, ..
+        } = self.facts;
+        let is_wrapper = toolkit.has(Quirk::WrapsButtons) && !states.has(State::Focusable);
+        let is_parent = toolkit.has(Quirk::MenusInsideButtons)
+            && (states.has(State::HasPopup) || states.has(State::Showing));
+        self.standing.role == Role::Button && (is_wrapper || is_parent)
+    }
+
     /// An ARIA combo box can be a wrapper that takes no focus, around the field that does.
     fn holds_field(&self) -> bool {
         !self.facts.states.has(State::Focusable)
@@ -245,7 +260,9 @@ impl Element<'_> {
     /// The children of a collection, which may claim any number.
     async fn items(&self) -> Result<(Vec<Child>, u64)> {
         let object = self.object;
-        if object.toolkit().recycles_items() && self.context.setting.parent == Role::ScrollArea {
+        if object.toolkit().has(Quirk::RecyclesItems)
+            && self.context.setting.parent == Role::ScrollArea
+        {
             let items = Items::of(object).await?;
             let hidden = self.wanted.hidden;
             let listed: Vec<_> = items.listed(hidden).map(Object::address).collect();

@@ -13,7 +13,7 @@ use super::{
     mapping::EMBEDDED,
     object::{Object, TEXT, or_default},
 };
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, linux::quirks::Quirk};
 
 /// How deep the paragraphs and spans of a rich text field are followed.
 const MOST_NESTING: usize = 16;
@@ -165,7 +165,7 @@ impl Layout {
             let mut offset = 0;
             for (index, run) in (-1..).zip(text.split(EMBEDDED)) {
                 if index >= 0 {
-                    let is_followed = depth > 0 && object.toolkit().is_browser();
+                    let is_followed = depth > 0 && object.toolkit().has(Quirk::NestsRichText);
                     if is_followed && let Some((child, is_block)) = embedded(&object, index).await?
                     {
                         self.end_line(is_block);
@@ -268,14 +268,14 @@ impl Layout {
     }
 
     /// The characters that are selected, from the first to the last, by two readings of the app's
-    /// answer. The second is for [`Toolkit::miscounts_selection`](super::quirks::Toolkit).
+    /// answer. The second is for [`Quirk::MiscountsSelection`].
     pub async fn selection(&self) -> Result<[Option<Range<usize>>; 2]> {
         let selections = self.parts.iter().map(|part| part.object.selection());
         let selections = try_join_all(selections).await?;
         Ok([false, true].map(|recounts| {
             let selected = self.pieces.iter().filter_map(|piece| {
                 let Part { object, wide, .. } = &self.parts[piece.part];
-                let recounts = recounts && object.toolkit().miscounts_selection();
+                let recounts = recounts && object.toolkit().has(Quirk::MiscountsSelection);
                 let own = |at: i32| {
                     let lost = if recounts {
                         wide.partition_point(|&wide| wide < at)

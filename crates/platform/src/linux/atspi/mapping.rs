@@ -5,8 +5,10 @@ use std::collections::HashMap;
 use atspi_common::{Role as Native, State};
 use deskhand_tree::{Role, States};
 
-use super::quirks::Toolkit;
-use crate::keys::Chord;
+use crate::{
+    keys::Chord,
+    linux::quirks::{Quirk, Toolkit},
+};
 
 /// Stands in a text for a child element.
 pub const EMBEDDED: char = '\u{fffc}';
@@ -232,7 +234,7 @@ pub fn action_index(names: &[String], wanted: &[&str]) -> Option<i32> {
 pub fn shortcut(binding: &str, toolkit: Toolkit) -> String {
     let accelerator = match binding.splitn(3, ';').collect::<Vec<_>>()[..] {
         [_, _, accelerator] => accelerator,
-        [only] if toolkit != Toolkit::Gtk3 => only,
+        [only] if !toolkit.has(Quirk::LoneBindingIsMnemonic) => only,
         _ => "",
     };
     let written = match accelerator.starts_with('<') {
@@ -263,17 +265,14 @@ mod tests {
 
     #[test]
     fn shortcuts_become_chords() {
+        let (gtk, qt) = (Toolkit::named("gtk", "3"), Toolkit::named("qt", "6"));
         for (binding, toolkit, chord) in [
-            (
-                "s;<Alt>f:s;<Primary><Shift>s",
-                Toolkit::Gtk3,
-                "ctrl+shift+s",
-            ),
-            ("<Alt>f;<Alt>f;", Toolkit::Gtk3, ""),
-            ("<Alt>o", Toolkit::Gtk3, ""),
-            (";;F11", Toolkit::Gtk3, "F11"),
-            ("Ctrl+S", Toolkit::Qt, "ctrl+s"),
-            ("Ctrl+K, Ctrl+C", Toolkit::Qt, ""),
+            ("s;<Alt>f:s;<Primary><Shift>s", gtk, "ctrl+shift+s"),
+            ("<Alt>f;<Alt>f;", gtk, ""),
+            ("<Alt>o", gtk, ""),
+            (";;F11", gtk, "F11"),
+            ("Ctrl+S", qt, "ctrl+s"),
+            ("Ctrl+K, Ctrl+C", qt, ""),
         ] {
             assert_eq!(shortcut(binding, toolkit), chord, "{binding}");
         }

@@ -14,6 +14,7 @@ mod bus;
 mod cache;
 mod contents;
 mod context;
+mod corrections;
 mod editing;
 mod element;
 mod layout;
@@ -23,7 +24,6 @@ mod naming;
 mod object;
 mod peer;
 mod placement;
-mod quirks;
 mod recycled;
 mod scopes;
 mod scrolling;
@@ -49,7 +49,7 @@ use self::{
     object::{Locator, Object, Part, TEXT},
     peer::gone,
 };
-use super::display::Popups;
+use super::display::WindowSystem;
 use crate::{
     Accessibility, Action, AppKey, Budget, ByProcess, Deadline, Error, ErrorKind, Events,
     FieldText, Finding, HANG_TIME, Result, Scope, TextPage, Tree, Windows,
@@ -64,8 +64,7 @@ pub struct Connector(Arc<tokio::sync::Mutex<Option<Arc<Bus>>>>);
 pub struct Atspi {
     connector: Connector,
     windows: Arc<dyn Windows>,
-    /// `None` on Wayland, which tells neither us nor the apps where a pop-up or a window is.
-    popups: Option<Arc<dyn Popups>>,
+    window_system: WindowSystem,
 }
 
 impl Connector {
@@ -86,7 +85,7 @@ impl Atspi {
     pub(super) async fn start(
         connector: Connector,
         windows: Arc<dyn Windows>,
-        popups: Option<Arc<dyn Popups>>,
+        window_system: WindowSystem,
         deadline: &Deadline,
     ) -> Self {
         if let Err(error) = connector.bus(deadline).await {
@@ -95,7 +94,7 @@ impl Atspi {
         Self {
             connector,
             windows,
-            popups,
+            window_system,
         }
     }
 
@@ -110,7 +109,7 @@ impl Atspi {
                 .filter(|app| app.pid == pid)
                 .flat_map(|app| app.windows)
                 .collect(),
-            popups: self.popups.clone(),
+            window_system: self.window_system.clone(),
         })
     }
 

@@ -8,12 +8,13 @@ use futures_util::future::try_join_all;
 use tokio::try_join;
 
 use super::{
-    context::Facts,
+    context::{Facts, may_be_showing},
+    corrections,
     element::Element,
     mapping,
     object::{Object, when},
 };
-use crate::Result;
+use crate::{Result, linux::quirks::Quirk};
 
 /// How deep inside a control, and among how many elements a level, its caption is looked for.
 const CAPTION_LEVELS: usize = 7;
@@ -40,7 +41,7 @@ impl Element<'_> {
             when(!nameless, object.name()),
             when(is_field, object.labeller())
         )?;
-        let mut name = toolkit.correct_name(role, mapping::plain(&name));
+        let mut name = corrections::name(toolkit, role, mapping::plain(&name));
         let label = match labeller {
             Some(_) if self.is_web() => name.clone(),
             Some(group) if labels_many(&group).await? => {
@@ -73,7 +74,7 @@ impl Element<'_> {
         let native = !self.is_web();
         let captioned = matches!(role, Role::Button | Role::Link | Role::Option | Role::MenuItem) || role.is_checkable()
             // GTK 3 puts a tab's whole page inside it.
-            || (role == Role::Tab && self.facts.toolkit.captions_tabs());
+            || (role == Role::Tab && self.facts.toolkit.has(Quirk::CaptionsInsideTabs));
         let label = async {
             match object.labeller().await? {
                 Some(labeller) if !labels_many(&labeller).await? => Ok(label_text(&labeller).await),
@@ -95,7 +96,7 @@ impl Element<'_> {
         let found = [
             label,
             caption,
-            self.facts.toolkit.name_from_tip(role, description),
+            corrections::name_from_tip(self.facts.toolkit, role, description),
             hint.cloned().unwrap_or_default(),
         ];
         match found.into_iter().find(|name| !name.trim().is_empty()) {
@@ -117,15 +118,17 @@ impl Element<'_> {
 
 /// Whether this is a group box whose title would be the name of several fields.
 async fn labels_many(labeller: &Object) -> Result<bool> {
-    Ok(labeller.toolkit().names_after_groups()
+    Ok(labeller.toolkit().has(Quirk::NamesAfterGroup)
         && labeller.role().await? != Native::Label
         && labeller.child_count().await? > 1)
 }
 
 async fn label_text(labeller: &Object) -> String {
-    labeller
-        .toolkit()
-        .correct_name(Role::Text, labeller.name().await.unwrap_or_default())
+    corrections::name(
+        labeller.toolkit(),
+        Role::Text,
+        labeller.name().await.unwrap_or_default(),
+    )
 }
 
 /// The shallowest labels that show inside a control, outside any menu or list that it opens.
@@ -139,9 +142,9 @@ async fn caption(object: &Object) -> Result<String> {
                     let (name, extents, states) =
                         try_join!(child.name(), child.extents(), child.states())?;
                     let toolkit = child.toolkit();
-                    let shows = toolkit.may_be_showing(states)
+                    let shows = may_be_showing(toolkit, states)
                         && extents.is_some_and(|extents| !extents.is_empty());
-                    labels.push((shows, toolkit.correct_name(Role::Text, name)));
+                    labels.push((shows, corrections::name(toolkit, Role::Text, name)));
                 }
                 Native::Panel
                 | Native::Filler

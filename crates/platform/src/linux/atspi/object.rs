@@ -15,9 +15,11 @@ use super::{
     context::Facts,
     mapping::NativeStates,
     peer::{Peer, gone},
-    quirks::Toolkit,
 };
-use crate::{Error, ErrorKind, Result};
+use crate::{
+    Error, ErrorKind, Result,
+    linux::quirks::{Quirk, Toolkit},
+};
 
 pub const ROOT: &str = "/org/a11y/atspi/accessible/root";
 const NULL: &str = "/org/a11y/atspi/null";
@@ -33,6 +35,9 @@ pub const SELECTION: &str = "org.a11y.atspi.Selection";
 pub const TABLE: &str = "org.a11y.atspi.Table";
 pub const TEXT: &str = "org.a11y.atspi.Text";
 pub const VALUE: &str = "org.a11y.atspi.Value";
+
+/// Only popovers and windows have this action. See [`Quirk::MisplacesPopovers`].
+const POPOVER_ACTION: &str = "default.activate";
 
 const LABELLED_BY: u32 = 2;
 pub const FLOWS_TO: u32 = 10;
@@ -124,6 +129,12 @@ impl Object {
         self.peer.toolkit
     }
 
+    /// Returns AT-SPI's number for the coordinates to ask in: 0 for the screen, 1 for the window.
+    /// The screen's are preferred, since Qt's window coordinates are wrong.
+    fn coordinates(&self) -> u32 {
+        self.toolkit().has(Quirk::WindowCoordinatesOnly).into()
+    }
+
     pub fn handle(&self, part: Part) -> Handle {
         let (pid, name, path) = (self.peer.process().pid, &self.peer.name, self.path.as_str());
         Handle::new(match part {
@@ -162,7 +173,7 @@ impl Object {
 
     /// Qt refuses a call that it does not have as if the object were gone.
     pub async fn explain(&self, error: Error) -> Error {
-        let is_doubtful = error == gone() && self.toolkit() == Toolkit::Qt;
+        let is_doubtful = error == gone() && self.toolkit().has(Quirk::UnknownCallLooksGone);
         let link = &self.peer.reading;
         if is_doubtful
             && link
@@ -288,7 +299,7 @@ impl Object {
     /// In the toolkit's own coordinates, and empty if it has no place at present.
     pub async fn extents(&self) -> Result<Option<Rect>> {
         let extents = self
-            .get::<(i32, i32, i32, i32)>(COMPONENT, "GetExtents", &self.toolkit().coordinates())
+            .get::<(i32, i32, i32, i32)>(COMPONENT, "GetExtents", &self.coordinates())
             .await;
         Ok(optional(extents)?.map(|extents| match extents {
             (i32::MIN, ..) | (_, i32::MIN, ..) => Rect::default(),
@@ -306,9 +317,9 @@ impl Object {
         if let Some(Point { x, y }) = extents
             .filter(|extents| !extents.is_empty())
             .map(Rect::center)
-            && toolkit.keeps_stale_extents(native, states)
+            && may_have_stale_extents(toolkit, native, states)
             && optional(
-                self.get(COMPONENT, "Contains", &(x, y, toolkit.coordinates()))
+                self.get(COMPONENT, "Contains", &(x, y, self.coordinates()))
                     .await,
             )? == Some(false)
         {
@@ -316,10 +327,15 @@ impl Object {
         }
         let children = self.cached().and_then(|item| item.children.as_ref());
         let holds_any = children.is_none_or(|children| !children.is_empty());
-        let popover = match toolkit.popover_mark(native).filter(|_| holds_any) {
-            Some(mark) => self.action_names().await?.iter().any(|name| name == mark),
-            None => false,
-        };
+        let may_be_popover = toolkit.has(Quirk::MisplacesPopovers)
+            && matches!(native, Native::Filler | Native::Menu | Native::Grouping)
+            && holds_any;
+        let popover = may_be_popover
+            && self
+                .action_names()
+                .await?
+                .iter()
+                .any(|name| name == POPOVER_ACTION);
         Ok(Facts {
             toolkit,
             native,
@@ -330,7 +346,7 @@ impl Object {
     }
 
     pub async fn child_at(&self, point: Point) -> Result<Option<Self>> {
-        let body = (point.x, point.y, self.toolkit().coordinates());
+        let body = (point.x, point.y, self.coordinates());
         let child = self
             .related(COMPONENT, "GetAccessibleAtPoint", &body)
             .await?;
@@ -395,7 +411,10 @@ impl Object {
 
     /// A web page's address, or nothing.
     pub async fn url(&self) -> Result<String> {
-        let attribute = self.toolkit().url_attribute();
+        let attribute = match self.toolkit().has(Quirk::DocUrlAttribute) {
+            true => "DocURL",
+            false => "URI",
+        };
         or_default(self.get(DOCUMENT, "GetAttributeValue", &attribute).await)
     }
 
@@ -406,6 +425,18 @@ impl Object {
             |index: i32| async move { or_default(self.get(ACTION, "GetName", &index).await) };
         try_join_all((0..count.min(MOST_ACTIONS)).map(name)).await
     }
+}
+
+/// Whether an element needs the check for [`Quirk::KeepsStaleExtents`]. Controls are seldom pages,
+/// so they skip it. The versions that mark widgets as showing answer it wrongly.
+fn may_have_stale_extents(toolkit: Toolkit, native: Native, states: NativeStates) -> bool {
+    use Native::*;
+    toolkit.has(Quirk::KeepsStaleExtents)
+        && !states.has(State::Showing)
+        && matches!(
+            native,
+            Panel | Filler | Grouping | ScrollPane | Label | List | ListItem
+        )
 }
 
 /// Tells a call that the object does not have from one that failed.

@@ -16,10 +16,12 @@ use zbus::{
 use super::{
     menus::Shown,
     object::{ACCESSIBLE, APPLICATION, Address, PROPERTIES, ROOT},
-    quirks::Toolkit,
     socket,
 };
-use crate::{AppEvent, Error, ErrorKind, EventKind, EventLog, HANG_TIME, Result, WindowId};
+use crate::{
+    AppEvent, Error, ErrorKind, EventKind, EventLog, HANG_TIME, Result, WindowId,
+    linux::quirks::{Quirk, Toolkit},
+};
 
 /// What all connections to one process share.
 pub struct Process {
@@ -169,10 +171,10 @@ impl Peer {
             tokio::try_join!(shared.about("ToolkitName"), shared.about("Version"))?;
         let toolkit = match name == on_bus {
             true => Toolkit::named(&toolkit, &version),
-            false => Toolkit::Gtk3,
+            false => Toolkit::GTK_DIALOGS,
         };
         let mut address = None;
-        if toolkit.offers_socket() {
+        if !toolkit.has(Quirk::NoDirectSocket) {
             let reply = shared
                 .call(&root(), APPLICATION, "GetApplicationBusAddress", &())
                 .await;
@@ -185,7 +187,7 @@ impl Peer {
             None => None,
         };
         let shown = Shown::default();
-        let noted = toolkit.lists_no_popups().then(|| shown.clone());
+        let noted = toolkit.has(Quirk::UnlistedPopups).then(|| shown.clone());
         Ok(Arc::new(Self {
             shown,
             name: name.to_owned(),

@@ -9,7 +9,7 @@ use futures_util::future::join_all;
 use super::{
     app::{App, Frame},
     cache::Cache,
-    context::Standing,
+    context::{Standing, may_be_showing},
     element::{self, Child, Found, Reading, Wanted},
     object::{Object, Part},
     peer::gone,
@@ -17,7 +17,7 @@ use super::{
     tidy,
     walk::Walk,
 };
-use crate::{Budget, Deadline, Error, Result, Tree, Window, WindowId};
+use crate::{Budget, Deadline, Error, Result, Tree, Window, WindowId, linux::quirks::Quirk};
 
 /// How long after first contact a browser may still be building its tree.
 const WAKING: Duration = Duration::from_secs(3);
@@ -41,8 +41,8 @@ impl App<'_> {
                 }
                 return Err(self.no_tree());
             };
-            let waking =
-                first.object.toolkit().sleeps() && first.object.peer.met.elapsed() < WAKING;
+            let waking = first.object.toolkit().has(Quirk::BuildsTreeOnDemand)
+                && first.object.peer.met.elapsed() < WAKING;
             deadline.run(wake(&frames)).await?;
             let tree = self.read_frames(&frames, skip, budget, deadline).await?;
             let has_page = tree
@@ -78,7 +78,7 @@ impl App<'_> {
         peers.dedup_by_key(|peer| peer.name.clone());
         let mut caches = Vec::new();
         for peer in peers {
-            if peer.toolkit.is_worth_listing(budget.hidden) {
+            if Cache::is_worth_fetching(peer.toolkit, budget.hidden) {
                 caches.extend(deadline.run(Cache::fetch(peer)).await?);
             }
         }
@@ -95,7 +95,10 @@ impl App<'_> {
             walk.run(deadline).await?;
         }
         let mut tree = walk.finish();
-        if frames.iter().all(|it| it.object.toolkit().shares_focus()) {
+        if frames
+            .iter()
+            .all(|it| it.object.toolkit().has(Quirk::FocusProxiesLookFocused))
+        {
             (tree.root.children.iter_mut()).for_each(tidy::drop_proxied_focus);
         }
         let window = |frame: &Frame| Some((frame.object.handle(Part::Whole), frame.window?));
@@ -118,7 +121,7 @@ impl App<'_> {
         });
         if frames
             .iter()
-            .any(|it| it.object.toolkit().has_treeless_dialogs())
+            .any(|it| it.object.toolkit().has(Quirk::TreelessDialogs))
         {
             let is_treeless = |window: &&Window| {
                 window.dialog
@@ -189,7 +192,7 @@ impl App<'_> {
         let mut caches = Vec::new();
         if found.children.len() > MANY_CHILDREN
             && budget.max_depth > 0
-            && object.toolkit().is_worth_listing(false)
+            && Cache::is_worth_fetching(object.toolkit(), false)
         {
             caches.extend(deadline.run(Cache::fetch(&object.peer)).await?);
         }
@@ -220,8 +223,8 @@ impl App<'_> {
                 };
                 let found = deadline.run(self.find(&bar, budget)).await??;
                 let mut caches = Vec::new();
-                if bar.toolkit().is_worth_listing(budget.max_depth > 1)
-                    && !bar.toolkit().is_browser()
+                if Cache::is_worth_fetching(bar.toolkit(), budget.max_depth > 1)
+                    && !bar.toolkit().has(Quirk::CacheIncludesPages)
                 {
                     caches.extend(deadline.run(Cache::fetch(&bar.peer)).await?);
                 }
@@ -345,7 +348,7 @@ async fn wake(frames: &[Frame]) {
     let sleeping = frames
         .iter()
         .map(|frame| &frame.object)
-        .filter(|object| object.toolkit().sleeps());
+        .filter(|object| object.toolkit().has(Quirk::BuildsTreeOnDemand));
     let sleeping: Vec<_> = sleeping.collect();
     join_all(
         sleeping
@@ -369,7 +372,7 @@ pub async fn menu_bar(frame: &Object) -> Result<Option<Object>> {
         level.clear();
         for (child, role) in children.into_iter().zip(roles) {
             match role {
-                Ok(Native::MenuBar) if child.toolkit().may_be_showing(child.states().await?) => {
+                Ok(Native::MenuBar) if may_be_showing(child.toolkit(), child.states().await?) => {
                     return Ok(Some(child));
                 }
                 Ok(Native::MenuBar) => hidden = hidden.or(Some(child)),

@@ -9,11 +9,12 @@ use zbus::zvariant::Value;
 
 use super::{
     actions::send,
+    context::may_scroll,
     object::{COMPONENT, Object, PROPERTIES, VALUE, optional},
     recycled::Items,
     table::Table,
 };
-use crate::{Error, Result};
+use crate::{Error, Result, linux::quirks::Quirk};
 
 /// AT-SPI's scroll type for the shortest way into view.
 const ANYWHERE: u32 = 6;
@@ -38,7 +39,7 @@ pub async fn into_view(object: &Object) -> Result<()> {
         }
         let role = outer.role().await?;
         if place.is_none()
-            && object.toolkit().recycles_items()
+            && object.toolkit().has(Quirk::RecyclesItems)
             && matches!(role, Native::List | Native::Table | Native::TreeTable)
         {
             place = Items::of(&outer).await?.place_of(&inner);
@@ -53,7 +54,7 @@ pub async fn into_view(object: &Object) -> Result<()> {
                 break;
             };
             share = Some(f64::from(at.row) / f64::from(table.rows.max(2) - 1));
-        } else if object.toolkit().may_scroll(role) {
+        } else if may_scroll(object.toolkit(), role) {
             let view = outer.extents().await?.unwrap_or_default();
             let mut moved = false;
             for bar in bars(&outer).await? {
@@ -167,7 +168,7 @@ impl Bar {
         } else {
             view.width
         });
-        if max <= min || object.toolkit().recycles_items() {
+        if max <= min || object.toolkit().has(Quirk::RecyclesItems) {
             return Ok(None);
         }
         for turned in 0..MOST_PAGES {

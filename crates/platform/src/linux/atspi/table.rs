@@ -12,10 +12,9 @@ use super::{
     element::{Child, Wanted},
     mapping,
     object::{Object, Part, TABLE, TEXT, optional, or_default, when},
-    quirks::Toolkit,
     scrolling,
 };
-use crate::Result;
+use crate::{Result, linux::quirks::Quirk};
 
 /// Rows or columns tried at a time while looking for the edge of what shows.
 const STRIDE: u32 = 8;
@@ -42,7 +41,7 @@ impl<'a> Table<'a> {
         }
         let count = |name| object.property::<i32>(TABLE, name);
         let is_tree = async { Ok(object.role().await? == Native::Tree) };
-        let remakes = when(object.toolkit().remakes_tree_cells(), is_tree);
+        let remakes = when(object.toolkit().has(Quirk::RemakesTreeCells), is_tree);
         let facts = optional(try_join!(count("NRows"), count("NColumns"), remakes))?;
         Ok(facts.and_then(|(rows, columns, remakes_cells)| {
             Some(Self {
@@ -111,12 +110,11 @@ impl<'a> Table<'a> {
     }
 
     async fn headers(&self, columns: &[u32], below: Context) -> Result<Vec<Child>> {
-        // Qt makes up a header for a plain list.
-        if self.object.toolkit() == Toolkit::Qt && self.columns == 1 {
+        if self.object.toolkit().has(Quirk::InventsListHeader) && self.columns == 1 {
             return Ok(Vec::new());
         }
         // As children they come first: after a corner, if the rows have headers too.
-        let first_child = match self.object.toolkit().leaks_headers() {
+        let first_child = match self.object.toolkit().has(Quirk::LeaksHeaders) {
             true => {
                 let lines = i64::from(self.rows) + 1;
                 let count = i64::from(self.object.child_count().await?);

@@ -12,7 +12,10 @@ use super::{
     mapping::{self, EMBEDDED, NativeStates},
     object::{FLOWS_FROM, FLOWS_TO, Object, TEXT, optional, or_default},
 };
-use crate::{Error, Result};
+use crate::{
+    Error, Result,
+    linux::quirks::{Quirk, Toolkit},
+};
 
 /// How long a browser's page may take to follow a change of the selection.
 const SELECTION_TIME: Duration = Duration::from_secs(2);
@@ -25,7 +28,7 @@ pub async fn page(object: &Object, offset: usize, limit: usize) -> Result<(Strin
     let (text, total) = object.text(offset, limit).await?;
     let in_parts = text.contains(EMBEDDED)
         || (offset > 0 && object.text(0, limit).await?.0.contains(EMBEDDED));
-    if !in_parts || !object.toolkit().is_browser() {
+    if !in_parts || !object.toolkit().has(Quirk::NestsRichText) {
         return Ok((mapping::plain(&text), total));
     }
     let whole = Layout::of(object).await?.text();
@@ -33,6 +36,11 @@ pub async fn page(object: &Object, offset: usize, limit: usize) -> Result<(Strin
         whole.chars().skip(offset).take(limit).collect(),
         whole.chars().count(),
     ))
+}
+
+/// Whether a field could be a password field that its toolkit does not mark as one.
+pub fn may_be_masked(toolkit: Toolkit, states: NativeStates) -> bool {
+    toolkit.has(Quirk::UnmarkedPasswords) && !states.has(State::MultiLine)
 }
 
 /// Whether a field draws something else than this text, which is its own.
@@ -65,7 +73,7 @@ async fn drawn_at(object: &Object, at: i32) -> Result<String> {
 
 pub async fn selected(object: &Object) -> Result<String> {
     let mut lines = vec![own_selected(object).await?];
-    if object.role().await? != Native::Paragraph || object.toolkit().is_browser() {
+    if object.role().await? != Native::Paragraph || object.toolkit().has(Quirk::NestsRichText) {
         return Ok(lines.concat());
     }
     for relation in [FLOWS_FROM, FLOWS_TO] {
@@ -106,21 +114,22 @@ pub async fn select(field: &Object, range: &Range<usize>) -> Result<()> {
         ..
     } = span;
     let toolkit = object.toolkit();
-    // A browser takes a place before a mark for one inside that child.
-    if toolkit.is_browser() && span.is_before_mark {
+    if toolkit.has(Quirk::NestsRichText) && span.is_before_mark {
         if !span.ends_in_mark {
             return Err(refused());
         }
-        end -= i32::from(toolkit.selects_next_child());
+        end -= i32::from(toolkit.has(Quirk::SelectsNextChild));
     }
     let before = layout.selection().await?;
-    if toolkit.selects_without_caret() {
+    if toolkit.has(Quirk::SelectsWithoutCaret) {
         send(object, TEXT, "SetCaretOffset", &end).await?;
     }
     let accepted = match object.selection().await? {
         _ if range.is_empty() => send(object, TEXT, "SetCaretOffset", &start).await?,
-        _ if !toolkit.selects_text() => false,
-        None if !toolkit.is_browser() => send(object, TEXT, "AddSelection", &(start, end)).await?,
+        _ if toolkit.has(Quirk::HangsOnTextSelection) => false,
+        None if !toolkit.has(Quirk::AlwaysSetsSelection) => {
+            send(object, TEXT, "AddSelection", &(start, end)).await?
+        }
         _ => send(object, TEXT, "SetSelection", &(0, start, end)).await?,
     };
     // The line breaks between blocks belong to no object, so none reports them as selected.

@@ -18,8 +18,15 @@ pub struct Session {
     pub windows: Arc<dyn Windows>,
     pub input: Arc<dyn Input>,
     pub capture: Arc<dyn Capture>,
-    /// `None` where the window system does not tell.
-    pub popups: Option<Arc<dyn Popups>>,
+    pub window_system: WindowSystem,
+}
+
+/// The window system in use, with what only it can tell the accessibility code.
+#[derive(Clone)]
+pub enum WindowSystem {
+    X11(Arc<dyn Popups>),
+    /// Tells neither us nor the apps where a window or a pop-up is.
+    Wayland,
 }
 
 #[async_trait]

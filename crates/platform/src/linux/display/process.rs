@@ -19,14 +19,6 @@ pub fn program(pid: u32) -> Option<String> {
     Some(Path::new(first).file_name()?.to_str()?.to_owned())
 }
 
-/// Chromium, a browser that is built on it, or an Electron app, by a file beside its program.
-pub fn is_chromium(pid: u32) -> bool {
-    fs::read_link(format!("/proc/{pid}/exe")).is_ok_and(|program| {
-        let pack = program.with_file_name("resources.pak");
-        Path::new(&format!("/proc/{pid}/root{}", pack.display())).exists()
-    })
-}
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Activity {
     /// With the number of times that it has gone to sleep.

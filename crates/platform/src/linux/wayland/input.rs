@@ -25,7 +25,8 @@ use crate::{
     clipboard::Clipboard,
     keys::Chord,
     linux::{
-        display::{Job, Worker, focus_lost, keysyms, process},
+        display::{Job, Worker, focus_lost, keysyms},
+        quirks::{Quirk, Toolkit},
         x11,
     },
 };
@@ -267,14 +268,15 @@ impl Devices {
         let clipboard = Some(&*clipboard)
             .filter(|_| shell.protocols.data_control || shell.connected_xwayland().is_some());
         let is_terminal = || shell.catalog.is_terminal(focus.pid, &focus.classes);
-        let is_chromium = || focus.xid.is_none() && process::is_chromium(focus.pid);
+        let has = |quirk| focus.xid.is_none() && Toolkit::of_process(focus.pid).has(quirk);
         if let Some(keyboard) = &mut plugged.keyboard {
             let keyboard = &mut (keyboard, &mut plugged.link);
             let mut typist = Typist::new(keyboard, shell, runtime, to, job);
             let (text, arrival) = match typing {
                 Typing::Paste(text, arrival) => (text, arrival),
-                // It drops a key whose character takes more than 16 bits.
-                Typing::Text(text) if is_chromium() => {
+                Typing::Text(text)
+                    if has(Quirk::DropsWideKeys) && has(Quirk::AcceptsCodePoints) =>
+                {
                     return typist.text(text, |c| c.len_utf16() == 1, Typist::spell);
                 }
                 _ => return typist.send(&held, &keysyms),
@@ -303,7 +305,9 @@ impl Devices {
             Typing::Paste(text, arrival) => {
                 typist.paste(text, Some(arrival), clipboard()?, is_terminal())
             }
-            Typing::Text(text) if is_chromium() && SPELLING.chars().all(has_key) => {
+            Typing::Text(text)
+                if has(Quirk::AcceptsCodePoints) && SPELLING.chars().all(has_key) =>
+            {
                 typist.text(text, has_key, Typist::spell)
             }
             Typing::Text(text) if !text.chars().all(has_key) => {

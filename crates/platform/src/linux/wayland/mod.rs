@@ -38,7 +38,7 @@ use self::{
 };
 use super::{
     atspi::Toplevels,
-    display::{Session, Worker},
+    display::{Session, WindowSystem, Worker},
     ocr,
 };
 use crate::{
@@ -51,7 +51,7 @@ pub async fn connect(toplevels: Toplevels, deadline: &Deadline) -> Result<Sessio
     let (devices, questions, screen) = Worker::start(()).run(deadline, open).await?;
     let shell = Arc::new(Shell::new(toplevels, questions)?);
     Ok(Session {
-        popups: None,
+        window_system: WindowSystem::Wayland,
         input: Arc::new(WaylandInput::new(devices, shell.clone())),
         capture: Arc::new(Camera {
             screen: Worker::start(screen),

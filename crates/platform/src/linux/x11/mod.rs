@@ -24,7 +24,7 @@ use self::input::XInput;
 pub use self::server::Server;
 use super::{
     desktop_entries::Catalog,
-    display::{Popups, Session, Worker},
+    display::{Popups, Session, WindowSystem, Worker},
     ocr,
 };
 use crate::{
@@ -51,7 +51,7 @@ pub async fn connect(deadline: &Deadline) -> Result<Session> {
         windows: screen.clone(),
         input: Arc::new(input),
         capture: screen.clone(),
-        popups: Some(screen),
+        window_system: WindowSystem::X11(screen),
     })
 }
 

@@ -9,7 +9,7 @@ use super::{
     locked,
     place::Place,
     probe::no_tree,
-    quirks,
+    roles,
     value::Value,
     walk::Walk,
     windows::key_window,
@@ -208,7 +208,7 @@ impl Mac {
             let active = key.as_ref() == Some(&child.handle);
             child.states.set(States::ACTIVE, active);
         }
-        if tree.omitted.is_empty() && quirks::shows_only_frames(&tree.root) {
+        if tree.omitted.is_empty() && shows_only_frames(&tree.root) {
             return Err(no_tree().into());
         }
         Ok(tree)
@@ -264,4 +264,20 @@ fn hit_test(
         hit = inner;
     }
     Ok(Some(hit))
+}
+
+/// AppKit gives every window a title bar, even where the app draws all the rest itself.
+fn shows_only_frames(app: &Node) -> bool {
+    let is_frame = |window: &Node, node: &Node| match node.role {
+        Role::Generic => node.name.is_empty() && node.value.is_empty() && node.more == 0,
+        Role::Text => window.name.starts_with(&node.name),
+        Role::Button => roles::is_title_bar_name(&node.name),
+        _ => false,
+    };
+    let is_bare = |window: &Node| window.walk().skip(1).all(|node| is_frame(window, node));
+    let has_open_menu = app.walk().any(|node| node.role == Role::Menu);
+    let mut parts = app.children.iter().filter(|c| c.role != Role::MenuBar);
+    !has_open_menu
+        && parts.clone().next().is_some()
+        && parts.all(|part| part.role.is_window() && is_bare(part))
 }

@@ -21,6 +21,7 @@ pub mod system;
 mod table;
 mod value;
 mod walk;
+mod web_engines;
 mod windows;
 
 use std::{sync::Arc, time::Duration};
@@ -31,10 +32,16 @@ use parking_lot::Mutex;
 use system::{Session, System};
 
 use super::sys;
-use crate::{Backend, Deadline, Error, ErrorKind, OwnKeys, PointerTrip, Result};
+use crate::{Backend, Deadline, Error, ErrorKind, HANG_TIME, OwnKeys, PointerTrip, Result};
 
 /// How often a state that sends no event is read again.
 const POLL: Duration = Duration::from_millis(20);
+
+/// The pause before asking again an app that is still starting.
+const RETRY: Duration = Duration::from_millis(100);
+
+/// An app this young may not listen yet.
+const LAUNCHING: Duration = Duration::from_secs(10);
 
 pub fn connect(system: Arc<dyn System>) -> Result<Backend> {
     if system.session() == Session::Absent {
@@ -64,7 +71,7 @@ struct Mac {
     system: Arc<dyn System>,
     handles: Mutex<handles::Handles>,
     observers: Mutex<observers::Observers>,
-    awakened: Mutex<quirks::Awakened>,
+    awakened: Mutex<web_engines::Awakened>,
     window_lists: Mutex<windows::WindowLists>,
     trip: Mutex<PointerTrip>,
     own_keys: OwnKeys,
@@ -73,6 +80,32 @@ struct Mac {
 }
 
 impl Mac {
+    /// The first message of a task, sent again while the app is launching or after one timeout.
+    fn first_contact<T>(
+        &self,
+        pid: u32,
+        deadline: &Deadline,
+        mut send: impl FnMut() -> element::Result<T>,
+    ) -> element::Result<T> {
+        let patience = deadline.at_most(HANG_TIME);
+        let is_young = || {
+            let age = self
+                .system
+                .app(pid)
+                .and_then(|app| app.started?.elapsed().ok());
+            age.is_some_and(|age| age < LAUNCHING)
+        };
+        loop {
+            match send() {
+                Err(Fault::Silent) if patience.check().is_ok() => {}
+                Err(Fault::Refused) if patience.check().is_ok() && is_young() => {
+                    std::thread::sleep(RETRY);
+                }
+                other => return other,
+            }
+        }
+    }
+
     fn require_screen(&self) -> Result<()> {
         match self.system.session() {
             Session::Open => Ok(()),
