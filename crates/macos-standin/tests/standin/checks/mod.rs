@@ -1,6 +1,7 @@
 mod acting;
 mod contract;
 mod cost;
+mod events;
 mod input;
 mod misbehaviour;
 mod permission;

@@ -187,28 +187,3 @@ fn limits_cut_a_tree_and_say_so() {
         late.omitted
     );
 }
-
-#[test]
-fn an_observer_tells_of_changes_and_ends_with_its_app() {
-    let mac = Mac::new();
-    let pid = mac.start([label("Idle")]);
-    mac.app(pid);
-    let changes = || {
-        mac.wait(
-            mac.backend
-                .accessibility
-                .events(AppKey::of_process(pid), &deadline()),
-        )
-        .unwrap()
-    };
-    let events = changes();
-    assert!(!events.has_new());
-    let status = mac.state().find("Idle");
-    mac.state().change(status, "AXValue", "Busy");
-    assert!(events.has_new());
-    assert_eq!(mac.counting(changes).1, 0);
-
-    mac.state().quit(pid);
-    mac.wait(mac.backend.windows.apps(&deadline())).unwrap();
-    assert!(mac.state().observers.is_empty());
-}

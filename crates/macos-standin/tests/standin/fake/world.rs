@@ -288,7 +288,8 @@ impl State {
         [id].into_iter().chain(inside).collect()
     }
 
-    fn notify(&self, id: Id, name: &str) {
+    /// Sends a notification to the observers that have asked for it.
+    pub fn notify(&self, id: Id, name: &str) {
         let listens =
             |observer: &&Observer| observer.scheduled && observer.pid == self.widgets[id].pid;
         for observer in self.observers.values().filter(listens) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use atspi_common::Role as Native;
 use futures_util::future::join_all;
 use parking_lot::Mutex;
-use zbus::{Message, zvariant::OwnedObjectPath};
+use zbus::zvariant::{ObjectPath, OwnedObjectPath};
 
 use super::object::Object;
 
@@ -17,20 +17,15 @@ const MOST_KEPT: usize = 32;
 pub struct Shown(Arc<Mutex<Vec<OwnedObjectPath>>>);
 
 impl Shown {
-    pub fn note(&self, signal: &Message) {
-        let (header, body) = (signal.header(), signal.body());
-        if header.member().is_some_and(|name| name == "StateChanged")
-            && let Ok((("showing", on), _)) = body.data().deserialize::<(&str, i32)>()
-            && let Some(path) = header.path()
-        {
-            let mut shown = self.0.lock();
-            shown.retain(|it| it.as_str() != path.as_str());
-            if on != 0 {
-                shown.push(path.clone().into());
-            }
-            if shown.len() > MOST_KEPT {
-                shown.remove(0);
-            }
+    /// Records that an element was shown or hidden.
+    pub fn note(&self, path: &ObjectPath<'_>, is_showing: bool) {
+        let mut shown = self.0.lock();
+        shown.retain(|it| it.as_str() != path.as_str());
+        if is_showing {
+            shown.push(path.clone().into());
+        }
+        if shown.len() > MOST_KEPT {
+            shown.remove(0);
         }
     }
 }

@@ -17,6 +17,7 @@ mod context;
 mod corrections;
 mod editing;
 mod element;
+mod events;
 mod layout;
 mod mapping;
 mod menus;

@@ -82,6 +82,16 @@ pub enum Part {
     Run(usize),
 }
 
+/// Builds the handle of a part of the object at `path`. An app's root has its pid as its handle.
+pub fn handle(pid: u32, peer_name: &str, path: &str, part: Part) -> Handle {
+    Handle::new(match part {
+        Part::Whole if path == ROOT => pid.to_string(),
+        Part::Whole => format!("{pid} {peer_name} {path}"),
+        Part::Cell(address) => format!("{pid} {peer_name} {path} {address}"),
+        Part::Run(index) => format!("{pid} {peer_name} {path} {index}"),
+    })
+}
+
 impl Locator {
     pub fn parse(handle: &Handle) -> Option<Self> {
         let mut words = handle.as_str().split(' ');
@@ -136,12 +146,7 @@ impl Object {
     }
 
     pub fn handle(&self, part: Part) -> Handle {
-        let (pid, name, path) = (self.peer.process().pid, &self.peer.name, self.path.as_str());
-        Handle::new(match part {
-            Part::Whole => format!("{pid} {name} {path}"),
-            Part::Cell(address) => format!("{pid} {name} {path} {address}"),
-            Part::Run(index) => format!("{pid} {name} {path} {index}"),
-        })
+        handle(self.peer.process().pid, &self.peer.name, &self.path, part)
     }
 
     /// Another object of the same connection, unless the address is the null one.

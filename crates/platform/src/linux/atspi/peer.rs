@@ -3,23 +3,23 @@
 use std::{collections::HashMap, os::fd::OwnedFd, sync::Arc};
 
 use deskhand_tree::Rect;
-use futures_util::StreamExt;
+
 use parking_lot::Mutex;
 use tokio::{task::AbortHandle, time::Instant};
 use zbus::{
-    Connection, MatchRule, Message, MessageStream,
-    message::Type,
+    Connection, Message,
     names::{BusName, InterfaceName, MemberName},
     zvariant::{DynamicType, ObjectPath, OwnedValue},
 };
 
 use super::{
+    events::Listener,
     menus::Shown,
     object::{ACCESSIBLE, APPLICATION, Address, PROPERTIES, ROOT},
     socket,
 };
 use crate::{
-    AppEvent, Error, ErrorKind, EventKind, EventLog, HANG_TIME, Result, WindowId,
+    Error, ErrorKind, EventLog, HANG_TIME, Result, WindowId,
     linux::quirks::{Quirk, Toolkit},
 };
 
@@ -187,7 +187,11 @@ impl Peer {
             None => None,
         };
         let shown = Shown::default();
-        let noted = toolkit.has(Quirk::UnlistedPopups).then(|| shown.clone());
+        let listener = Listener {
+            process: process.clone(),
+            peer_name: name.to_owned(),
+            shown: toolkit.has(Quirk::UnlistedPopups).then(|| shown.clone()),
+        };
         Ok(Arc::new(Self {
             shown,
             name: name.to_owned(),
@@ -195,9 +199,7 @@ impl Peer {
             address: address.filter(|_| direct.is_some()),
             reading: direct.unwrap_or(shared),
             spare: Mutex::default(),
-            listener: listen(bus, on_bus, process.clone(), noted)
-                .await
-                .map_err(from_dbus)?,
+            listener: listener.start(bus).await.map_err(from_dbus)?,
             met: Instant::now(),
         }))
     }
@@ -226,67 +228,6 @@ impl Peer {
 impl Drop for Peer {
     fn drop(&mut self) {
         self.listener.abort();
-    }
-}
-
-async fn listen(
-    bus: &Connection,
-    name: &str,
-    process: Arc<Process>,
-    shown: Option<Shown>,
-) -> zbus::Result<AbortHandle> {
-    let rule = MatchRule::builder()
-        .msg_type(Type::Signal)
-        .sender(name)?
-        .build();
-    let mut signals = MessageStream::for_match_rule(rule, bus, Some(1024)).await?;
-    let task = tokio::spawn(async move {
-        while let Some(Ok(signal)) = signals.next().await {
-            if let Some(shown) = &shown {
-                shown.note(&signal);
-            }
-            if let Some(address) = gained_focus(&signal) {
-                *process.focused.lock() = Some(address);
-            }
-            if is_change(&signal) {
-                process.events.push(AppEvent {
-                    source: None,
-                    kind: EventKind::Other,
-                });
-            }
-        }
-    });
-    Ok(task.abort_handle())
-}
-
-fn gained_focus(signal: &Message) -> Option<Address> {
-    let (header, body) = (signal.header(), signal.body());
-    header.member().filter(|name| *name == "StateChanged")?;
-    let ((state, on), _) = body.data().deserialize::<(&str, i32)>().ok()?;
-    let address = (header.sender()?.to_string(), header.path()?.clone().into());
-    (state == "focused" && on != 0).then_some(address)
-}
-
-/// Reading makes and drops accessible objects, and the signals about that are no news.
-fn is_change(signal: &Message) -> bool {
-    let header = signal.header();
-    if !header
-        .interface()
-        .is_some_and(|name| name.starts_with("org.a11y.atspi.Event."))
-    {
-        return false;
-    }
-    match header.member().map(MemberName::as_str) {
-        Some("BoundsChanged") => false,
-        Some("StateChanged") => {
-            let detail = signal
-                .body()
-                .data()
-                .deserialize::<&str>()
-                .map(|(detail, _)| detail == "defunct");
-            !detail.unwrap_or(false)
-        }
-        _ => true,
     }
 }
 

@@ -11,7 +11,7 @@ use super::{
     cache::Cache,
     context::{Standing, may_be_showing},
     element::{self, Child, Found, Reading, Wanted},
-    object::{Object, Part},
+    object::{self, Object, Part, ROOT},
     peer::gone,
     table::Table,
     tidy,
@@ -62,7 +62,7 @@ impl App<'_> {
 
     fn root_node(&self) -> Node {
         Node {
-            handle: Handle::new(self.process.pid.to_string()),
+            handle: object::handle(self.process.pid, "", ROOT, Part::Whole),
             ..Node::new(Role::Application, "")
         }
     }

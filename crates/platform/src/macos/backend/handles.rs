@@ -21,6 +21,7 @@ struct Entry {
     element: Element,
     /// The app in whose tree it was found. A web page's own pid may be a helper's.
     pid: u32,
+    /// When it was last read, or 0 if only a notification has named it.
     seen: u64,
 }
 
@@ -37,17 +38,30 @@ impl Default for Handles {
 }
 
 impl Handles {
+    /// Returns the handle of an element that was just read.
     pub fn name(&mut self, pid: u32, element: &Element) -> Handle {
+        self.insert(pid, element, self.clock + 1)
+    }
+
+    /// Returns the handle that a read of this element gives, or will give. Elements that were never
+    /// read are dropped first, so a flood of notifications does not push out those that were.
+    pub fn reserve(&mut self, pid: u32, element: &Element) -> Handle {
+        self.insert(pid, element, 0)
+    }
+
+    fn insert(&mut self, pid: u32, element: &Element, seen: u64) -> Handle {
         self.clock += 1;
-        let seen = self.clock;
-        let number = *self.numbers.entry(element.clone()).or_insert(seen);
+        let number = *self.numbers.entry(element.clone()).or_insert(self.clock);
         let element = element.clone();
-        let entry = self.entries.entry(number);
-        entry.or_insert(Entry { element, pid, seen }).seen = seen;
+        let entry = self
+            .entries
+            .entry(number)
+            .or_insert(Entry { element, pid, seen });
+        entry.seen = entry.seen.max(seen);
         if self.entries.len() > CAPACITY {
             let mut times: Vec<u64> = self.entries.values().map(|entry| entry.seen).collect();
             let median = *times.select_nth_unstable(CAPACITY / 2).1;
-            self.keep(|entry| entry.seen >= median);
+            self.keep(|entry| entry.seen > median);
         }
         Handle::new(format!("{pid}:{number}"))
     }

@@ -50,7 +50,7 @@ pub fn connect(system: Arc<dyn System>) -> Result<Backend> {
     Element::system_wide().set_timeout(MESSAGING_TIMEOUT);
     let mac = Arc::new(Shared(Arc::new(Mac {
         system,
-        handles: Mutex::default(),
+        handles: Arc::default(),
         observers: Mutex::default(),
         awakened: Mutex::default(),
         window_lists: Mutex::default(),
@@ -69,7 +69,7 @@ pub fn connect(system: Arc<dyn System>) -> Result<Backend> {
 /// No lock is held across a message to an app, so one hung app holds up no other.
 struct Mac {
     system: Arc<dyn System>,
-    handles: Mutex<handles::Handles>,
+    handles: Arc<Mutex<handles::Handles>>,
     observers: Mutex<observers::Observers>,
     awakened: Mutex<web_engines::Awakened>,
     window_lists: Mutex<windows::WindowLists>,

@@ -1,66 +1,87 @@
-//! Each app's notifications, as one signal that something changed.
+//! Listens to each app's notifications, and turns them into events. It sends no message for one.
 
 use std::{
     collections::{BTreeMap, HashMap},
     ffi::c_void,
     ptr::{self, NonNull},
-    sync::atomic::{AtomicUsize, Ordering},
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering},
+    },
 };
 
-use objc2_core_foundation::{CFRetained, CFRunLoop, CFString, kCFRunLoopDefaultMode};
+use objc2_core_foundation::{CFRetained, CFRunLoop, CFString, Type, kCFRunLoopDefaultMode};
 use parking_lot::Mutex;
 
 use super::{
     Mac,
     element::{Element, Fault, Result, message},
+    handles::Handles,
     sys::{AXObserver, AXUIElement},
 };
 use crate::{AppEvent, Deadline, EventKind, EventLog, Events};
 
-/// Registered on the application, each covers every element in it.
-const NOTIFICATIONS: &[&str] = &[
-    "AXFocusedUIElementChanged",
-    "AXFocusedWindowChanged",
-    "AXValueChanged",
-    "AXTitleChanged",
-    "AXCreated",
-    "AXUIElementDestroyed",
-    "AXWindowCreated",
-    "AXSheetCreated",
-    "AXWindowMiniaturized",
-    "AXWindowDeminiaturized",
-    "AXMoved",
-    "AXResized",
-    "AXMenuOpened",
-    "AXMenuClosed",
-    "AXSelectedChildrenChanged",
-    "AXSelectedRowsChanged",
-    "AXSelectedTextChanged",
-    "AXRowCountChanged",
-    "AXRowExpanded",
-    "AXRowCollapsed",
-    "AXExpandedChanged",
-    "AXLayoutChanged",
-    "AXLoadComplete",
-    "AXLiveRegionChanged",
-    "AXElementBusyChanged",
+/// The notifications to register for, with their kinds. One that is registered on the application
+/// covers every element in it.
+const NOTIFICATIONS: &[(&str, EventKind)] = &[
+    ("AXFocusedUIElementChanged", EventKind::Focus),
+    ("AXFocusedWindowChanged", EventKind::Window),
+    ("AXValueChanged", EventKind::Value),
+    ("AXTitleChanged", EventKind::Name),
+    ("AXCreated", EventKind::Children),
+    ("AXUIElementDestroyed", EventKind::Children),
+    ("AXWindowCreated", EventKind::Window),
+    ("AXSheetCreated", EventKind::Window),
+    ("AXWindowMiniaturized", EventKind::Window),
+    ("AXWindowDeminiaturized", EventKind::Window),
+    ("AXMoved", EventKind::Other),
+    ("AXResized", EventKind::Other),
+    ("AXMenuOpened", EventKind::Children),
+    ("AXMenuClosed", EventKind::Children),
+    ("AXSelectedChildrenChanged", EventKind::Selection),
+    ("AXSelectedRowsChanged", EventKind::Selection),
+    ("AXSelectedTextChanged", EventKind::Selection),
+    ("AXRowCountChanged", EventKind::Children),
+    ("AXRowExpanded", EventKind::State),
+    ("AXRowCollapsed", EventKind::State),
+    ("AXExpandedChanged", EventKind::State),
+    ("AXLayoutChanged", EventKind::Children),
+    ("AXLoadComplete", EventKind::Children),
+    ("AXLiveRegionChanged", EventKind::Text),
+    ("AXElementBusyChanged", EventKind::State),
 ];
 
-/// A callback carries a key to this map, not a pointer, so a late one finds nothing freed.
-static SIGNALS: Mutex<BTreeMap<usize, EventLog>> = Mutex::new(BTreeMap::new());
+/// Each observer's sink. A callback carries a key to this map instead of a pointer, so a late one
+/// cannot reach freed memory.
+static SINKS: Mutex<BTreeMap<usize, Sink>> = Mutex::new(BTreeMap::new());
 static NEXT_KEY: AtomicUsize = AtomicUsize::new(1);
+
+/// Where one app's notifications go.
+struct Sink {
+    pid: u32,
+    handles: Arc<Mutex<Handles>>,
+    events: EventLog,
+}
+
+impl Sink {
+    fn record(&self, element: &Element, notification: &str) {
+        let known = NOTIFICATIONS.iter().find(|(name, _)| *name == notification);
+        let kind = known.map_or(EventKind::Other, |(_, kind)| *kind);
+        let source = Some(self.handles.lock().reserve(self.pid, element));
+        self.events.push(AppEvent { source, kind });
+    }
+}
 
 unsafe extern "C-unwind" fn notified(
     _: NonNull<AXObserver>,
-    _: NonNull<AXUIElement>,
-    _: NonNull<CFString>,
+    element: NonNull<AXUIElement>,
+    notification: NonNull<CFString>,
     key: *mut c_void,
 ) {
-    if let Some(signal) = SIGNALS.lock().get(&key.addr()) {
-        signal.push(AppEvent {
-            source: None,
-            kind: EventKind::Other,
-        });
+    // SAFETY: AX keeps both alive until the callback returns.
+    let (element, notification) = unsafe { (element.as_ref(), notification.as_ref()) };
+    if let Some(sink) = SINKS.lock().get(&key.addr()) {
+        sink.record(&Element::new(element.retain()), &notification.to_string());
     }
 }
 
@@ -81,14 +102,14 @@ struct Observer {
     /// Releasing it takes its source off the run loop.
     raw: CFRetained<AXObserver>,
     key: usize,
-    signal: EventLog,
+    events: EventLog,
 }
 
 // SAFETY: once registered, the observer is only released, and its reference count is atomic.
 unsafe impl Send for Observer {}
 
 impl Observer {
-    fn new(pid: u32) -> Result<Self> {
+    fn new(pid: u32, handles: Arc<Mutex<Handles>>) -> Result<Self> {
         let mut raw = ptr::null_mut();
         let out = NonNull::from(&mut raw);
         // SAFETY: `notified` has the callback's signature, and `raw` outlives the call.
@@ -96,9 +117,14 @@ impl Observer {
         // SAFETY: a function with `Create` in its name hands over its reference.
         let raw = unsafe { CFRetained::from_raw(NonNull::new(raw).ok_or(Fault::Unsupported)?) };
         let key = NEXT_KEY.fetch_add(1, Ordering::Relaxed);
-        let signal = EventLog::default();
-        SIGNALS.lock().insert(key, signal.clone());
-        Ok(Self { raw, key, signal })
+        let events = EventLog::default();
+        let sink = Sink {
+            pid,
+            handles,
+            events: events.clone(),
+        };
+        SINKS.lock().insert(key, sink);
+        Ok(Self { raw, key, events })
     }
 
     fn register(&self, app: &Element, name: &str) -> Result<()> {
@@ -125,17 +151,18 @@ impl Observer {
 
 impl Drop for Observer {
     fn drop(&mut self) {
-        SIGNALS.lock().remove(&self.key);
+        SINKS.lock().remove(&self.key);
     }
 }
 
 impl Mac {
     pub(super) fn observe(&self, pid: u32, deadline: &Deadline) -> Result<Events> {
         if let Some(observer) = self.observers.lock().0.get(&pid) {
-            return Ok(observer.signal.subscribe());
+            return Ok(observer.events.subscribe());
         }
-        let (observer, app) = (Observer::new(pid)?, Element::application(pid));
-        for name in NOTIFICATIONS {
+        let observer = Observer::new(pid, self.handles.clone())?;
+        let app = Element::application(pid);
+        for (name, _) in NOTIFICATIONS {
             deadline.check()?;
             self.first_contact(pid, deadline, || observer.register(&app, name))?;
         }
@@ -144,6 +171,6 @@ impl Mac {
             observer.start();
             observer
         });
-        Ok(kept.signal.subscribe())
+        Ok(kept.events.subscribe())
     }
 }

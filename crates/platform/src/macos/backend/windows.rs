@@ -164,8 +164,9 @@ impl Mac {
         let before = std::mem::replace(&mut self.window_lists.lock().started, now.clone());
         for (pid, _) in before.into_iter().filter(|(p, at)| now.get(p) != Some(at)) {
             self.window_lists.lock().lists.remove(&pid);
-            self.handles.lock().forget(pid);
+            // The observer goes first, since a late notification would add a handle.
             self.observers.lock().forget(pid);
+            self.handles.lock().forget(pid);
             self.awakened.lock().forget(pid);
         }
     }
