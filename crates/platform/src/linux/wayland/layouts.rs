@@ -1,5 +1,5 @@
-//! The user's keyboard layouts, from the keymap that the compositor gives every program. Which of
-//! them is active, it tells only the app in front.
+//! The user's keyboard layouts, from the keymap that the compositor gives every program. Only the
+//! app in front is told which layout is active, so a key is safe only if all of them have it.
 
 use std::{collections::HashMap, fs::File, os::unix::fs::FileExt};
 
@@ -12,17 +12,23 @@ use wayland_client::{
 };
 use xkeysym::Keysym;
 
-use super::link::{Events, Link};
+use super::{
+    link::{Events, Link},
+    xkb::Keymap,
+};
 use crate::{Error, HANG_TIME, Result, linux::display::Job};
 
 /// XKB numbers the keys from here, and evdev from 0.
-const FIRST_KEYCODE: i32 = 8;
+const FIRST_KEYCODE: u32 = 8;
+/// evdev's `KEY_MAX`.
+const LAST_EVDEV_CODE: u16 = 0x2ff;
 
-/// Compositors hold Shift or AltGr by themselves, but not both.
-const LEVELS_IN_REACH: usize = 3;
+/// Compositors add Shift or AltGr to a keysym by themselves, but not both.
+const USABLE_LEVELS: usize = 3;
 
-/// For each layout, where each keysym is first found, by the word that the keymap has for it.
-pub struct Layouts(Vec<HashMap<String, Place>>);
+/// For each layout, the key that a compositor would press for each keysym. It takes the first key
+/// that has the keysym, so the entry is `None` if that key cannot type it.
+pub struct Layouts(Vec<HashMap<Keysym, Option<Place>>>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Place {
@@ -43,7 +49,7 @@ impl Layouts {
             seat.get_keyboard(&link.handle(), ());
             link.round_trip()?;
         }
-        Self::parse(&link.events.keymap).ok_or_else(|| {
+        Self::parse(&link.events.keymap)?.ok_or_else(|| {
             Error::unsupported(
                 "the compositor does not tell its keyboard layout, so keys could be lost. Use \
                  set, click or menu, which need none",
@@ -51,47 +57,40 @@ impl Layouts {
         })
     }
 
-    /// Reads a keymap as libxkbcommon writes it, with its keys in the order of their codes.
-    fn parse(keymap: &str) -> Option<Self> {
-        let (mut codes, mut keys) = (HashMap::new(), Vec::new());
-        for statement in keymap.split(';') {
-            let Some((before, rest)) = statement.split_once('<') else {
-                continue;
-            };
-            let Some((name, value)) = rest.split_once('>') else {
-                continue;
-            };
-            if before.ends_with("key ") {
-                keys.extend(codes.get(name).map(|&code| (code, symbol_lists(value))));
-            } else if let Ok(code) = value.trim_start_matches([' ', '=']).parse::<u16>() {
-                codes.insert(name, i32::from(code) - FIRST_KEYCODE);
-            }
-        }
-        let count = keys.iter().map(|(_, lists)| lists.len()).max()?;
-        let mut layouts = vec![HashMap::new(); count];
-        for (code, lists) in keys {
-            // A key with fewer layouts than the keyboard starts over.
-            for (layout, list) in layouts.iter_mut().zip(lists.iter().cycle()) {
-                for (level, word) in list.split(',').enumerate() {
-                    let place = Place { code, level };
-                    layout.entry(word.trim().to_owned()).or_insert(place);
+    /// Lists the keys of a keymap in XKB's text format. `None` if it is invalid or has no layout.
+    fn parse(text: &str) -> Result<Option<Self>> {
+        let Some(keymap) = Keymap::compile(text)? else {
+            return Ok(None);
+        };
+        let keys_of = |layout| {
+            let mut keys = HashMap::new();
+            for code in 0..=LAST_EVDEV_CODE {
+                let levels = keymap.levels(u32::from(code) + FIRST_KEYCODE, layout);
+                for (level, keysyms) in levels.into_iter().enumerate() {
+                    // A level with several keysyms would type them all.
+                    let is_usable = level < USABLE_LEVELS && keysyms.len() == 1;
+                    let position = is_usable.then_some(Place {
+                        code: code.into(),
+                        level,
+                    });
+                    for keysym in keysyms {
+                        keys.entry(keysym).or_insert(position);
+                    }
                 }
             }
-        }
-        (count > 0).then_some(Self(layouts))
+            keys
+        };
+        let layouts: Vec<_> = (0..keymap.layout_count()).map(keys_of).collect();
+        Ok((!layouts.is_empty()).then_some(Self(layouts)))
     }
 
     fn places(&self, keysym: Keysym) -> impl Iterator<Item = Place> {
-        let name = keysym.name().and_then(|name| name.strip_prefix("XK_"));
-        let number = format!("{:#x}", keysym.raw());
-        let place = move |layout: &HashMap<String, Place>| {
-            let named = name.and_then(|name| layout.get(name));
-            named.or(layout.get(&number)).copied()
-        };
-        let places = self.0.iter().filter_map(place);
-        places.filter(|place| place.level < LEVELS_IN_REACH)
+        self.0
+            .iter()
+            .filter_map(move |layout| *layout.get(&keysym)?)
     }
 
+    /// Whether the keysym can be typed whichever layout is active.
     pub fn all_have(&self, keysym: Keysym) -> bool {
         self.places(keysym).count() == self.0.len()
     }
@@ -101,19 +100,6 @@ impl Layouts {
         let mut places = self.places(keysym);
         places.next().filter(|first| places.all(|it| it == *first))
     }
-}
-
-/// One list for each layout, from `{ [ a, A ] }` or from `{ symbols[1]= [ a, A ], actions[1]= … }`.
-fn symbol_lists(key: &str) -> Vec<&str> {
-    let (mut lists, mut field) = (Vec::new(), "symbols");
-    for (before, inside) in key.split(']').filter_map(|part| part.rsplit_once('[')) {
-        if before.ends_with(char::is_alphabetic) {
-            field = before;
-        } else if field.ends_with("symbols") {
-            lists.push(inside);
-        }
-    }
-    lists
 }
 
 impl Dispatch<WlKeyboard, ()> for Events {
@@ -138,28 +124,105 @@ impl Dispatch<WlKeyboard, ()> for Events {
 mod tests {
     use super::*;
 
-    /// Older versions of libxkbcommon write names, and newer ones numbers.
+    /// Compiles the system's own layouts, such as `us+ru:2`.
+    fn system(symbols: &str) -> Layouts {
+        let keymap = format!(
+            r#"xkb_keymap {{ xkb_keycodes {{ include "evdev+aliases(qwerty)" }};
+            xkb_types {{ include "complete" }}; xkb_compat {{ include "complete" }};
+            xkb_symbols {{ include "pc+{symbols}" }}; }};"#
+        );
+        Layouts::parse(&keymap).unwrap().unwrap()
+    }
+
+    fn typeable(layouts: &Layouts, characters: &str) -> String {
+        let is_typeable = |c: &char| layouts.all_have(Keysym::from_char(*c));
+        characters.chars().filter(is_typeable).collect()
+    }
+
+    fn key(layouts: &Layouts, character: char) -> Option<(i32, usize)> {
+        let position = layouts.place(Keysym::from_char(character))?;
+        Some((position.code, position.level))
+    }
+
+    /// Older versions of libxkbcommon write keysyms as names, and newer ones as numbers.
     const KEYMAP: &str = r#"xkb_keymap {
-        xkb_keycodes { minimum = 8; <AE01> = 10; <AD01> = 24; <AC02>  = 39; <PGUP> = 112;
-            alias <LatS> = <AC02>; };
+        xkb_keycodes { minimum = 8; <AE01> = 10; <AD01> = 24; <AC02>  = 39; <AB01> = 52;
+            <PGUP> = 112; alias <LatS> = <AC02>; };
+        xkb_types { include "complete" }; xkb_compat { };
         xkb_symbols "a+b" { name[Group1]="A; <B>";
             key <AE01> { [ 1, exclam, at, bar ] };
-            key <AD01> { type[1]= "A", symbols[1]= [ 0x71, 0x51 ], symbols[2]= [ 0x73, 0x71 ] };
-            key <AC02> { symbols[Group1]= [ Cyrillic_yeru, x ], actions[Group1]= [ NoAction() ],
+            key <AD01> { type[1]= "ALPHABETIC", symbols[1]= [ 0x71, 0x51 ], symbols[2]= [ 0x73, 0x71 ] };
+            key <LatS> { symbols[Group1]= [ Cyrillic_yeru, x ], actions[Group1]= [ NoAction() ],
                 symbols[Group2]= [ w, W ], actions[Group2]= [ Private(data[0]=0x50) ] };
+            key <AB01> { [ { y, z }, bar ] };
             key <PGUP> { [ Prior ] };
             modifier_map Shift { <AE01> };
         }; };"#;
 
     #[test]
-    fn a_keysym_is_sure_only_if_every_layout_has_it_within_reach() {
-        let layouts = Layouts::parse(KEYMAP).unwrap();
-        let sure = |c: &char| layouts.all_have(Keysym::from_char(*c));
-        assert_eq!("1!@|qQswx".chars().filter(sure).collect::<String>(), "1!@q");
+    fn a_keysym_is_typeable_only_if_every_layout_has_it_on_a_usable_level() {
+        // A compositor ends its keymap with a NUL.
+        let layouts = Layouts::parse(&format!("{KEYMAP}\0")).unwrap().unwrap();
+        assert_eq!(typeable(&layouts, "1!@|qQswxyz"), "1!@q");
         assert!(layouts.all_have(Keysym::Page_Up));
 
-        assert_eq!(layouts.place(Keysym::w), Some(Place { code: 31, level: 0 }));
-        assert_eq!(layouts.place(Keysym::q), None);
-        assert!(Layouts::parse("").is_none());
+        assert_eq!(key(&layouts, 'w'), Some((31, 0)));
+        assert_eq!(key(&layouts, 'q'), None);
+    }
+
+    #[test]
+    fn an_invalid_keymap_has_no_layouts() {
+        for text in ["", "\0", "not a keymap", &KEYMAP[..KEYMAP.len() / 2]] {
+            assert!(Layouts::parse(text).unwrap().is_none(), "{text:?}");
+        }
+    }
+
+    #[test]
+    fn a_us_layout_types_every_ascii_password() {
+        let ascii: String = (' '..='~').collect();
+        assert_eq!(typeable(&system("us"), &ascii), ascii);
+    }
+
+    #[test]
+    fn each_layout_has_its_own_keys_and_levels() {
+        for (symbols, character, code, level) in [
+            ("us", 'z', 44, 0),
+            ("us", '@', 3, 1),
+            ("de", 'z', 21, 0),
+            ("de", 'Z', 21, 1),
+            ("de", '@', 16, 2),
+            ("fr", 'a', 16, 0),
+            ("fr", '1', 2, 1),
+            ("us(dvorak)", 's', 39, 0),
+            ("ru", 'ы', 31, 0),
+        ] {
+            assert_eq!(
+                key(&system(symbols), character),
+                Some((code, level)),
+                "{symbols} {character}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_dead_key_does_not_count_as_its_character() {
+        assert_eq!(typeable(&system("de"), "^`+"), "+");
+        assert_eq!(typeable(&system("de(nodeadkeys)"), "^`+"), "^`+");
+    }
+
+    #[test]
+    fn with_several_layouts_only_what_all_have_is_typeable() {
+        let layouts = system("us+ru:2");
+        assert_eq!(typeable(&layouts, "aZы1 .@"), "1 .");
+        assert!(layouts.all_have(Keysym::Return) && layouts.all_have(Keysym::Control_L));
+        // A shortcut can still use the key that has the Latin letter.
+        assert_eq!(key(&layouts, 's'), Some((31, 0)));
+
+        let layouts = system("us+de:2+fr:3");
+        assert_eq!(typeable(&layouts, "azé"), "az");
+        assert_eq!(
+            (key(&layouts, 'z'), key(&layouts, 's')),
+            (None, Some((31, 0)))
+        );
     }
 }

@@ -25,6 +25,7 @@ mod screencopy;
 mod sway;
 mod typing;
 mod windows;
+mod xkb;
 
 use std::sync::Arc;
 
