@@ -4,7 +4,7 @@ use deskhand_testkit::{Desktop, Options, Page, wait_until};
 
 use crate::{
     editing::edit_rich_text,
-    form::{Form, TITLE, patiently},
+    form::{Form, TITLE, ok_with_retry},
 };
 
 const ROWS: usize = 160;
@@ -64,7 +64,7 @@ fn use_web_controls(form: &Form<'_>) {
         (r#"listbox "Colour""#, "Blue", "colour", "Blue"),
         (r#"slider "Zoom""#, "8", "zoom", "8"),
         (r#"spinbutton ~"Day""#, "24", "due", "2026-03-24"),
-        // Its middle is its inner item.
+        // The centre of this item lies on its child item.
         (r#"tree "Folders""#, "Archive", "folder", "archive"),
     ] {
         form.ok(&["set", target, value]);
@@ -132,7 +132,7 @@ fn firefox() {
         "setInterval(() => document.body.innerHTML = '<select><option>a</select>'.repeat(20), 50)";
     page.eval(renew);
     for _ in 0..15 {
-        patiently(&desktop, &["see"]);
+        ok_with_retry(&desktop, &["see"]);
     }
     assert_eq!(page.eval("document.title"), TITLE);
 }

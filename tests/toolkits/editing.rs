@@ -2,7 +2,7 @@
 
 use deskhand_testkit::{Desktop, Page};
 
-use crate::form::{look, patiently};
+use crate::form::{look, ok_with_retry};
 
 #[test]
 fn editors_undo_a_whole_new_text_back_to_the_unsaved_one() {
@@ -21,14 +21,14 @@ fn editors_undo_a_whole_new_text_back_to_the_unsaved_one() {
         desktop.write(&file, &saved);
         let mut app = desktop.launch(editor, &[&file], &file);
         let field = r#"textbox ~"line 1 ""#;
-        patiently(&desktop, &["wait", field, "--timeout", "60"]);
+        ok_with_retry(&desktop, &["wait", field, "--timeout", "60"]);
         let field = look(&desktop, &["find", field])["matches"][0]["ref"].clone();
         let field = field.as_str().unwrap();
-        patiently(&desktop, &["key", "ctrl+Home"]);
-        patiently(&desktop, &["type", "unsaved ", "--keys"]);
+        ok_with_retry(&desktop, &["key", "ctrl+Home"]);
+        ok_with_retry(&desktop, &["type", "unsaved ", "--keys"]);
         let unsaved = format!("unsaved {saved}");
 
-        patiently(&desktop, &["set", field, "x"]);
+        ok_with_retry(&desktop, &["set", field, "x"]);
         (0..steps).for_each(|_| desktop.press("ctrl+z"));
         desktop.press("ctrl+s");
         desktop.wait_for_file(&file, &unsaved);
@@ -42,7 +42,7 @@ fn editors_undo_a_whole_new_text_back_to_the_unsaved_one() {
         } else {
             &fixed
         };
-        assert!(patiently(&desktop, &["set", field, text]).contains(": changed"));
+        assert!(ok_with_retry(&desktop, &["set", field, text]).contains(": changed"));
         desktop.press("ctrl+s");
         desktop.wait_for_file(&file, &fixed);
         app.kill();
@@ -60,9 +60,9 @@ pub fn edit_rich_text(desktop: &Desktop, page: &Page) {
         + "<div><br></div><div>Old <i>news</i></div><div>Bye</div>";
     page.replace(&format!("<div id=draft contenteditable role=textbox aria-multiline=true aria-label=Draft>{start}</div>"));
     let field = r#"textbox "Draft""#;
-    patiently(desktop, &["wait", field, "--timeout", "60"]);
+    ok_with_retry(desktop, &["wait", field, "--timeout", "60"]);
     let set = |text: &str, expected: &str| {
-        let reply = patiently(desktop, &["set", field, text]);
+        let reply = ok_with_retry(desktop, &["set", field, text]);
         assert!(!reply.contains("exactly"), "{reply}");
         page.wait_for_eval("draft.innerHTML.replaceAll('&nbsp;', ' ')", expected);
     };

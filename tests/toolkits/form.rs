@@ -1,13 +1,14 @@
-//! What is done to the order form, which `apps/` builds in each toolkit.
+//! The steps that are run on the order form, which `apps/` builds in each toolkit.
 
 use deskhand_testkit::{Desktop, Output, Page, find_ref, nodes, wait_for};
 use serde_json::Value;
 
 pub const TITLE: &str = "Order form";
 
-/// A large app on a busy machine can be silent for seconds, so a call that was not sent is made again.
+/// Runs a command, and retries it while the app is unresponsive and nothing was sent. A large app
+/// on a busy machine can be silent for seconds.
 #[track_caller]
-fn answer(desktop: &Desktop, args: &[&str]) -> Output {
+fn run_with_retry(desktop: &Desktop, args: &[&str]) -> Output {
     wait_for(&format!("the app to answer {args:?}"), || {
         let output = desktop.deskhand(args);
         let is_unsent = is_unanswered(&output) && !output.stderr.contains("outcome: unknown");
@@ -17,8 +18,8 @@ fn answer(desktop: &Desktop, args: &[&str]) -> Output {
 
 /// Runs a command that must succeed. One that may have been sent is left to be judged by its effect.
 #[track_caller]
-pub fn patiently(desktop: &Desktop, args: &[&str]) -> String {
-    let output = answer(desktop, args);
+pub fn ok_with_retry(desktop: &Desktop, args: &[&str]) -> String {
+    let output = run_with_retry(desktop, args);
     if is_unanswered(&output) {
         output.stderr
     } else {
@@ -51,15 +52,16 @@ pub struct Form<'a> {
 }
 
 impl Form<'_> {
-    /// What is the same in all toolkits on the first tab, which has the lists.
+    /// Reads and scrolls the first tab, which has the lists.
     pub fn browse(&self, rows: usize) {
         self.read(rows);
         self.scroll_to_targets();
     }
 
-    /// The rest, on the second tab. Each step reads the window twice, and there it is smaller.
+    /// Operates the other controls with the second tab showing. Each step reads the window twice,
+    /// and that tab is smaller.
     pub fn fill_in(&self) {
-        self.turn_the_page();
+        self.switch_tab();
         self.press_buttons();
         self.edit_text();
         self.set_controls();
@@ -69,13 +71,13 @@ impl Form<'_> {
 
     #[track_caller]
     pub fn ok(&self, args: &[&str]) -> String {
-        patiently(self.desktop, args)
+        ok_with_retry(self.desktop, args)
     }
 
     /// The message of a command that must fail with this code.
     #[track_caller]
     pub fn fails(&self, code: &str, args: &[&str]) -> String {
-        let output = answer(self.desktop, args);
+        let output = run_with_retry(self.desktop, args);
         assert!(
             output.stderr.contains(&format!("error[{code}]")),
             "{output}"
@@ -212,7 +214,7 @@ impl Form<'_> {
         assert_eq!(self.state("size"), "Large");
     }
 
-    fn turn_the_page(&self) {
+    fn switch_tab(&self) {
         self.ok(&["click", r#"tab "Shipping""#]);
         self.expect("tab", 1);
         self.wait(r#""Shipping page""#);
@@ -221,7 +223,7 @@ impl Form<'_> {
     fn answer_modal_dialog(&self) {
         self.ok(&["click", r#"button "Ask""#]);
         self.wait(r#"dialog "Question" > textbox"#);
-        let behind = answer(self.desktop, &["click", r#"button "Send""#]);
+        let behind = run_with_retry(self.desktop, &["click", r#"button "Send""#]);
         assert_eq!(behind.code, Some(1), "{behind}");
         self.ok(&["set", "dialog > textbox", "ye"]);
         self.ok(&["type", "s", "--keys", "--into", "dialog > textbox"]);
@@ -238,7 +240,8 @@ impl Form<'_> {
         self.expect("row", "Row 150");
     }
 
-    /// Beyond the rows that a look at the whole app reads, and those that GTK 4 has made.
+    /// Scrolls to a row beyond those that a read of the whole app includes, and those that GTK 4
+    /// has created.
     pub fn scroll_to_distant_row(&self) {
         self.ok(&["scroll", "--to", r#""Row 280""#]);
         self.wait(r#""Row 280""#);

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use deskhand_testkit::{Desktop, Process, find_ref, is_running, wait_until};
 
-use crate::form::{Form, TITLE, patiently};
+use crate::form::{Form, TITLE, ok_with_retry};
 
 const ROWS: usize = 10_000;
 
@@ -175,11 +175,11 @@ fn a_real_editor_saves_through_its_modal_dialog() {
     let desktop = Desktop::start();
     let editor = desktop.launch("mousepad", &[], "Mousepad");
     desktop.see_until("mousepad", "textbox");
-    patiently(&desktop, &["type", "Grüße\n日本語", "--into", "textbox"]);
-    patiently(&desktop, &["menu", "File > Save As"]);
+    ok_with_retry(&desktop, &["type", "Grüße\n日本語", "--into", "textbox"]);
+    ok_with_retry(&desktop, &["menu", "File > Save As"]);
     let name = r#"dialog "Save As" > textbox "Name""#;
-    patiently(&desktop, &["wait", name, "--timeout", "60"]);
-    patiently(&desktop, &["set", name, "notes"]);
+    ok_with_retry(&desktop, &["wait", name, "--timeout", "60"]);
+    ok_with_retry(&desktop, &["set", name, "notes"]);
 
     // The dialog runs inside the call that opened it, and must go on taking keys without the caller.
     let service = desktop.service();
@@ -188,9 +188,9 @@ fn a_real_editor_saves_through_its_modal_dialog() {
     desktop.focus("Save As");
     desktop.type_text(".txt");
     desktop.see_until("mousepad", r#"= "notes.txt""#);
-    patiently(&desktop, &["click", r#"dialog > button "Save""#]);
+    ok_with_retry(&desktop, &["click", r#"dialog > button "Save""#]);
     desktop.wait_for_file("notes.txt", "Grüße\n日本語");
-    patiently(&desktop, &["wait", "dialog", "--gone", "--timeout", "60"]);
-    patiently(&desktop, &["menu", "File > Quit"]);
+    ok_with_retry(&desktop, &["wait", "dialog", "--gone", "--timeout", "60"]);
+    ok_with_retry(&desktop, &["menu", "File > Quit"]);
     wait_until("the editor to quit", || !editor.is_running());
 }

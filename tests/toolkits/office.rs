@@ -3,7 +3,7 @@
 use deskhand_testkit::{Desktop, Mcp, assert_holds, find_ref, wait_for};
 use serde_json::{Value, json};
 
-use crate::form::{look, patiently};
+use crate::form::{look, ok_with_retry};
 
 /// No tips over the document, and no question about the format of a saved file.
 const SETTINGS: &str = r#"<oor:items xmlns:oor="http://openoffice.org/2001/registry">
@@ -34,7 +34,7 @@ fn open(file: &str, kind: &str, body: &str) -> Desktop {
 }
 
 fn wait(desktop: &Desktop, selector: &str) {
-    patiently(desktop, &["wait", selector, "--timeout", "60"]);
+    ok_with_retry(desktop, &["wait", selector, "--timeout", "60"]);
 }
 
 fn expect_saved(desktop: &Desktop, file: &str, parts: &[&str]) {
@@ -69,7 +69,7 @@ fn calc() {
     wait(&desktop, r#"cell "Part 2""#);
 
     // The sheet claims two billion cells, and asking for them all would hang the app.
-    let outline = patiently(&desktop, &["see", "--timeout", "80"]);
+    let outline = ok_with_retry(&desktop, &["see", "--timeout", "80"]);
     assert!(line_with(&outline, r#"A2 "Part 2""#).contains(r#"B2 "20""#));
     assert!(
         !outline.contains("Part 100") && !outline.contains("partial"),
@@ -84,9 +84,9 @@ fn calc() {
         "set",
         json!({"target": r#"cell "B100""#, "value": "1"}),
     );
-    patiently(&desktop, &["key", "ctrl+a"]);
+    ok_with_retry(&desktop, &["key", "ctrl+a"]);
     assert_unread(&mut agent, "key", json!({"chords": ["Delete"]}));
-    patiently(&desktop, &["key", "ctrl+Home"]);
+    ok_with_retry(&desktop, &["key", "ctrl+Home"]);
 
     let page = look(&desktop, &["read", "table", "--offset", "140"]);
     assert_eq!(page["rows"][9], json!(["Part 150", "1500"]));
@@ -99,10 +99,10 @@ fn calc() {
         ("A3", "Part"),
         ("AB400", "Grüße 日本"),
     ] {
-        patiently(&desktop, &["set", &format!("cell {cell:?}"), value]);
+        ok_with_retry(&desktop, &["set", &format!("cell {cell:?}"), value]);
     }
     assert_eq!(look(&desktop, &["read", r#"cell "C1""#])["text"], "52.5");
-    patiently(&desktop, &["menu", "File > Save"]);
+    ok_with_retry(&desktop, &["menu", "File > Save"]);
     let saved = [
         "of:=SUM([.B1:.B3])",
         r#"office:value="52.5""#,
@@ -128,36 +128,36 @@ fn writer() {
     let second = r#"paragraph "the engine runs.""#;
     wait(&desktop, second);
     let first = find_ref(
-        &patiently(&desktop, &["see", "--timeout", "80"]),
+        &ok_with_retry(&desktop, &["see", "--timeout", "80"]),
         "Dear 🙂 Ada,",
     );
     let whole = desktop.deskhand(&["set", "document", "Dear Bob"]);
     assert_holds(&whole.stderr, &["set its paragraphs"]);
-    patiently(&desktop, &["set", &first, "Grüße 🙂 Ada!"]);
-    patiently(&desktop, &["click", second]);
-    patiently(&desktop, &["key", "ctrl+End"]);
-    patiently(&desktop, &["type", " It counts 日本."]);
+    ok_with_retry(&desktop, &["set", &first, "Grüße 🙂 Ada!"]);
+    ok_with_retry(&desktop, &["click", second]);
+    ok_with_retry(&desktop, &["key", "ctrl+End"]);
+    ok_with_retry(&desktop, &["type", " It counts 日本."]);
 
-    patiently(&desktop, &["menu", "Edit > Find and Replace"]);
+    ok_with_retry(&desktop, &["menu", "Edit > Find and Replace"]);
     wait(&desktop, r#"dialog > checkbox "Match case""#);
-    patiently(
+    ok_with_retry(
         &desktop,
         &["set", r#"dialog > checkbox "Match case""#, "true"],
     );
-    patiently(&desktop, &["set", r#"dialog > textbox "Find""#, "engine"]);
-    patiently(&desktop, &["set", r#"dialog > textbox "Replace""#, "loom"]);
-    patiently(&desktop, &["click", r#"dialog > button "Replace""#]);
-    patiently(&desktop, &["click", r#"dialog > button "Replace""#]);
+    ok_with_retry(&desktop, &["set", r#"dialog > textbox "Find""#, "engine"]);
+    ok_with_retry(&desktop, &["set", r#"dialog > textbox "Replace""#, "loom"]);
+    ok_with_retry(&desktop, &["click", r#"dialog > button "Replace""#]);
+    ok_with_retry(&desktop, &["click", r#"dialog > button "Replace""#]);
     wait(&desktop, r#"paragraph ~"the loom""#);
-    patiently(&desktop, &["click", r#"dialog > button "Close""#]);
+    ok_with_retry(&desktop, &["click", r#"dialog > button "Close""#]);
 
-    patiently(&desktop, &["menu", "File > Save As"]);
+    ok_with_retry(&desktop, &["menu", "File > Save As"]);
     wait(&desktop, r#"dialog > textbox "Name""#);
-    patiently(
+    ok_with_retry(
         &desktop,
         &["set", r#"dialog > textbox "Name""#, "reply.fodt"],
     );
-    patiently(&desktop, &["click", r#"dialog > button "Save""#]);
+    ok_with_retry(&desktop, &["click", r#"dialog > button "Save""#]);
     expect_saved(
         &desktop,
         "reply.fodt",

@@ -30,7 +30,7 @@ fn refusal(desktop: &Desktop, code: &str, args: &[&str]) -> String {
     error["message"].as_str().unwrap().into()
 }
 
-/// What `doctor` prints. It finds no agent here, so its status says nothing.
+/// Returns what `doctor` prints. Its exit status is ignored, since no agent is installed here.
 #[track_caller]
 fn findings(desktop: &Desktop) -> String {
     desktop.deskhand(&["doctor"]).stdout

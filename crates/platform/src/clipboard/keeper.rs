@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 
-/// How long our text stays on offer for an app that has its key and has not come for it.
+/// How long our text stays on offer for an app that got the paste key and has not read it yet.
 const LATE_PASTE: Duration = Duration::from_secs(30);
 
 /// How long it stays after such an app's read. Browsers read more than once for one paste.
@@ -28,12 +28,14 @@ pub trait Selection {
     /// Whether a password manager has marked what is on it.
     fn holds_secret(&self) -> Result<bool>;
 
-    /// The key that pastes comes next. Forgets earlier reads, where the app's will show by itself.
+    /// Notes that the paste key comes next. Earlier reads are forgotten, on systems that will
+    /// report the app's read separately.
     fn expect_read(&self) -> Result<()>;
 
     fn last_read(&self) -> Option<Instant>;
 
-    /// Does nothing if nothing is lent, or if the user has copied something since.
+    /// Restores the user's data. Does nothing if nothing is lent, or if the user has copied
+    /// something since.
     fn give_back(&self) -> Result<()>;
 }
 
@@ -90,9 +92,9 @@ pub(super) fn serve(selection: &dyn Selection, mut socket: UnixStream) -> io::Re
 
 struct Keeper<'a> {
     selection: &'a dyn Selection,
-    /// The app may have got the key that pastes.
+    /// The paste key may have been sent to the app.
     expected: bool,
-    /// From then on, nobody watches the paste.
+    /// When the service stopped watching the paste.
     abandoned: Option<Instant>,
 }
 
@@ -126,7 +128,8 @@ impl Keeper<'_> {
         self.give_back_if_due();
     }
 
-    /// A late app must get our text, never what the user copied.
+    /// Restores an abandoned clipboard once the app can no longer be about to paste. A slow app
+    /// must get our text, never what the user copied.
     fn give_back_if_due(&mut self) {
         if !self.expected
             || self.abandoned.is_some_and(|at| at.elapsed() > LATE_PASTE)

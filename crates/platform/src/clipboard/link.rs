@@ -21,14 +21,15 @@ pub struct Link {
     socket: BufReader<UnixStream>,
     /// The part of a reply that has come.
     line: Vec<u8>,
-    /// More than one after a caller has given up waiting.
+    /// The number of requests with no reply yet. It exceeds one after a caller has given up
+    /// waiting.
     unanswered: usize,
 }
 
 impl Link {
     pub fn to_process(route: &str) -> io::Result<Self> {
         let (link, theirs) = Self::pair()?;
-        // Linux has this very build even after an upgrade has replaced its file.
+        // On Linux this path gives the running build, even after an upgrade has replaced its file.
         let mut command = Command::new(match cfg!(target_os = "linux") {
             true => "/proc/self/exe".into(),
             false => std::env::current_exe()?,
@@ -62,7 +63,8 @@ impl Link {
         Ok((link, theirs))
     }
 
-    /// The keeper skips an empty line.
+    /// Whether the keeper has exited. It is tested by writing an empty line, which the keeper
+    /// ignores.
     pub fn has_ended(&mut self) -> bool {
         self.socket.get_mut().write_all(b"\n").is_err()
     }

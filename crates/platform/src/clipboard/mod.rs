@@ -20,7 +20,7 @@ pub const MAX_BYTES: usize = 64 << 20;
 pub struct Clipboard {
     /// Tells [`keep_clipboard`](crate::keep_clipboard) how to reach the clipboard.
     route: &'static str,
-    /// From the first paste on.
+    /// `None` until the first paste.
     link: Mutex<Option<Link>>,
 }
 
@@ -32,7 +32,7 @@ impl Clipboard {
         }
     }
 
-    /// For a selection that no other process can reach. Its keeper is a thread.
+    /// Runs the keeper as a thread, for a selection that no other process can reach.
     #[cfg(target_os = "linux")]
     pub fn in_this_process(selection: impl keeper::Selection + Send + 'static) -> Result<Self> {
         Ok(Self {
@@ -76,20 +76,20 @@ impl Clipboard {
     }
 }
 
-/// Dropping it gives the user their clipboard back.
+/// Our text on the clipboard. Dropping it gives the user their clipboard back.
 pub struct Loan<'a> {
     clipboard: &'a Clipboard,
-    /// The app has its key and may still come for the text, so the keeper waits for that first.
+    /// The app got the paste key and may still read the text, so the keeper waits before restoring.
     pub awaited: bool,
 }
 
 impl Loan<'_> {
-    /// Call just before the key that pastes. A read until now was only a program's curiosity.
+    /// Forgets earlier reads, which were not the paste. Call it just before sending the paste key.
     pub fn expect_read(&self) -> Result<()> {
         self.ask(&Request::ExpectRead).map(drop)
     }
 
-    /// How long ago the text was last read.
+    /// Returns how long ago the text was last read.
     pub fn since_read(&self) -> Option<Duration> {
         self.ask(&Request::SinceRead).ok().flatten()
     }

@@ -16,7 +16,7 @@ use parking_lot::Mutex;
 use super::display::process;
 use crate::{App, AppKey, ByProcess, Error, ErrorKind, InstalledApp, Result, Window, detach};
 
-/// Programs that start many different apps, so their name tells none of them.
+/// Programs that start many different apps, so their name identifies none.
 const WRAPPERS: &[&str] = &[
     "env", "sh", "bash", "flatpak", "snap", "python", "python3", "java", "gjs", "electron", "wine",
 ];
@@ -43,7 +43,7 @@ struct Entry {
 
 /// A window, with what the window system knows of its owner.
 #[derive(Clone)]
-pub struct Owned {
+pub struct OwnedWindow {
     pub pid: u32,
     /// Its window class or app id, the most specific first.
     pub classes: Vec<String>,
@@ -65,7 +65,7 @@ impl Catalog {
     }
 
     /// Groups windows, given front to back, into named apps.
-    pub fn apps(&self, windows: Vec<Owned>) -> Vec<App> {
+    pub fn apps(&self, windows: Vec<OwnedWindow>) -> Vec<App> {
         let entries = self.entries();
         let mut apps: Vec<App> = Vec::new();
         for owned in &windows {
@@ -160,7 +160,7 @@ fn named(entries: &[Entry], pid: u32, classes: &[String]) -> App {
 fn entry_of<'a>(entries: &'a [Entry], classes: &[String], program: &str) -> Option<&'a Entry> {
     let by = |key: fn(&Entry) -> &str, name: &str| {
         let same = |entry: &&Entry| !name.is_empty() && key(entry).eq_ignore_ascii_case(name);
-        // Of several, the plainest: not `mousepad --preferences`.
+        // If several match, prefer the shortest command: not `mousepad --preferences`.
         (entries.iter().filter(same)).min_by_key(|entry| (!entry.listed, entry.command.len()))
     };
     let by_class = |key| classes.iter().find_map(|class| by(key, class));
@@ -186,7 +186,7 @@ fn read_entries(folders: Vec<PathBuf>) -> Vec<Entry> {
             let text = fs::read_to_string(&path).ok()?;
             DesktopEntry::from_str(path, text.trim_start_matches('\u{feff}'), Some(&languages)).ok()
         })
-        // The first of an id wins, even one that only says that the app is deleted.
+        // The first entry with an id wins, even one that only marks the app as deleted.
         .filter(|entry| seen.insert(entry.id().to_owned()))
         .filter(|entry| entry.type_() == Some("Application") && !entry.hidden())
         .filter(|entry| entry.try_exec().is_none_or(|it| which::which(it).is_ok()))
@@ -231,7 +231,7 @@ impl Entry {
     }
 }
 
-/// Looks in `hicolor`, where every app must install its icon whatever the theme.
+/// Finds an icon's file in `hicolor`, where every app must install its icon whatever the theme.
 fn icon_file(icon: &str) -> Option<PathBuf> {
     if icon.starts_with('/') {
         return Some(PathBuf::from(icon)).filter(|file| file.is_file());

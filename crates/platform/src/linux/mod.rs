@@ -21,7 +21,8 @@ pub fn run_main(program: impl FnOnce() -> u8 + Send + 'static) -> u8 {
     program()
 }
 
-/// glibc gives each thread a heap of its own, and each would grow to hold the largest tree.
+/// Limits glibc to one heap. By default each thread has its own, and each would grow to hold the
+/// largest tree.
 #[cfg(target_env = "gnu")]
 #[allow(unsafe_code)]
 fn share_one_heap() {
@@ -32,12 +33,12 @@ fn share_one_heap() {
 /// Runs as the keeper of the clipboard for the service that started this process. Afterwards it
 /// holds the user's data until another program takes the clipboard over, or the display ends.
 pub fn keep_clipboard(route: &str) -> Result<()> {
-    // Lists of processes would call it "exe".
+    // Process lists would otherwise show it as "exe".
     let _ = std::fs::write("/proc/self/comm", "deskhand-clip");
     match route {
         x11::clipboard::ROUTE => x11::clipboard::keep(),
         wayland::data_control::ROUTE => wayland::data_control::keep(),
-        _ => Err(Error::failed(format!("{route:?} is no way to a clipboard"))),
+        _ => Err(Error::failed(format!("unknown clipboard route {route:?}"))),
     }
 }
 

@@ -82,7 +82,7 @@ async fn tesseract(arguments: &[&str], input: &[u8], deadline: &Deadline) -> Res
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
-/// A PGM file, at twice the size if asked.
+/// Encodes the image as a grey PGM file, at twice the size if `doubled`.
 fn gray_page(image: &RgbImage, doubled: bool) -> Vec<u8> {
     let gray =
         |p: &[u8]| ((u16::from(p[0]) * 5 + u16::from(p[1]) * 9 + u16::from(p[2]) * 2) / 16) as u8;

@@ -1,7 +1,7 @@
 //! The table of what each UI toolkit does differently, and how an app's toolkit is recognised.
 //!
-//! Other code asks whether a [`Toolkit`] has a [`Quirk`], and cannot ask which toolkit it is. To add
-//! a workaround, add a row to the table and test for it where the workaround applies.
+//! Other code asks whether a [`Toolkit`] has a [`Quirk`], and cannot ask which toolkit it is. To
+//! add a workaround, add a row to the table and test for it where the workaround applies.
 
 use std::{fs, path::Path};
 
@@ -76,8 +76,9 @@ macro_rules! quirks {
 quirks! {
     // GTK 3
 
-    /// Runs an action inside the D-Bus call. If the call came over the bus and opens a modal dialog,
-    /// the app answers nothing more and the dialog gets no keys. Only a direct connection is safe.
+    /// Runs an action inside the D-Bus call. If the call came over the bus and opens a modal
+    /// dialog, the app answers nothing more and the dialog gets no keys. Only a direct connection
+    /// is safe.
     HangsOnBusActions: Gtk3,
     /// Uses one object, with the role of a menu, for a submenu and the item that opens it. The
     /// object is selected while the submenu is open.
@@ -99,7 +100,8 @@ quirks! {
 
     // GTK 3 and GTK 4
 
-    /// A click on a list's row can open it, which selecting it does not. Only the pointer does both.
+    /// A click on a list's row can open it, which selecting it does not. Only the pointer does
+    /// both.
     OpensRowsOnClick: Gtk3 | Gtk4,
 
     // GTK 4
@@ -115,7 +117,8 @@ quirks! {
     KeepsStaleExtents: Gtk4,
     /// Reports a popover as if it lay on the widget that opens it.
     MisplacesPopovers: Gtk4,
-    /// Builds a menu button or a combo box around a plain button, which has the focus and the action.
+    /// Builds a menu button or a combo box around a plain button, which has the focus and the
+    /// action.
     WrapsButtons: Gtk4,
     /// A long list has elements only for the few hundred items around the visible ones.
     RecyclesItems: Gtk4,
@@ -127,7 +130,8 @@ quirks! {
     DoublesCaptions: Gtk4,
     /// A drop-down reports its choice only through a label inside it.
     ChoiceOnlyInCaption: Gtk4,
-    /// Gives a masked entry the role of a plain one, and its real text. Only the drawn text differs.
+    /// Gives a masked entry the role of a plain one, and its real text. Only the drawn text
+    /// differs.
     UnmarkedPasswords: Gtk4,
     /// A text view never answers a call that selects text.
     HangsOnTextSelection: Gtk4,
@@ -151,7 +155,8 @@ quirks! {
     UnmarkedModals: Qt,
     /// A context menu is no element's child. Only an event says that it has opened.
     UnlistedPopups: Qt,
-    /// An item's action leaves its menu open, and an app that waits for the menu's result gets none.
+    /// An item's action leaves its menu open, and an app that waits for the menu's result gets
+    /// none.
     LeavesMenusOpen: Qt,
     /// Lists a button's menu as a child of the button.
     MenusInsideButtons: Qt,

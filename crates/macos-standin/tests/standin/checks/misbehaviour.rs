@@ -1,4 +1,4 @@
-//! What real apps are known to do to a reader.
+//! Ways in which real apps are known to misbehave when they are read.
 
 use std::time::{Duration, SystemTime};
 
@@ -98,7 +98,7 @@ fn a_locked_screen_is_reported_as_such() {
     let mac = Mac::new();
     let pid = mac.appkit();
     let save = mac.handle(pid, "Save");
-    // The symptom alone is enough, should the session not tell.
+    // The symptom is enough, even if the session does not report the lock.
     mac.state().windows_are_hidden = true;
     assert_eq!(mac.see(pid).unwrap_err().kind, ErrorKind::Locked);
     mac.state().devices.session = Session::Locked;
@@ -120,7 +120,11 @@ fn a_hung_app_costs_two_timeouts_and_holds_up_no_other() {
     mac.state().app(hung).error = Some(NO_ANSWER);
     let (read, messages) = mac.counting(|| mac.see(hung));
     assert_eq!(read.unwrap_err().kind, ErrorKind::Unresponsive);
-    assert_eq!(messages, 10 + 2 + 1, "the last one is for the witness");
+    assert_eq!(
+        messages,
+        10 + 2 + 1,
+        "the last one is for the reference app"
+    );
 
     assert_eq!(mac.see(hung).unwrap_err().kind, ErrorKind::Unresponsive);
     assert_eq!(mac.app(hung).windows[0].title, "Draft");

@@ -14,7 +14,7 @@ const REFUSES: Option<AXError> = Some(AXError::CannotComplete);
 const QUIT: Option<AXError> = Some(AXError::InvalidUIElement);
 
 #[test]
-fn each_row_of_the_probes_table() {
+fn a_broken_permission_is_told_from_an_app_that_does_not_answer() {
     let disabled = Some(AXError::APIDisabled);
     for (front, finder, dock, works) in [
         (None, REFUSES, REFUSES, true),
@@ -81,7 +81,7 @@ fn each_row_of_the_probes_table() {
 }
 
 #[test]
-fn an_app_with_no_tree_goes_to_pixels_with_no_nag() {
+fn an_app_with_no_tree_is_read_from_pixels_without_a_permission_prompt() {
     for error in [REFUSES, Some(AXError::NotImplemented), None] {
         let mac = Mac::new();
         let game = window("Game", [group([])]).at(-600, 100, 200, 100);

@@ -39,13 +39,13 @@ pub struct Mac {
     runtime: Runtime,
     pub folder: TempDir,
     // Last, so that the fields above have let go of it.
-    world: Unleaked,
+    world: LeakCheck,
 }
 
-/// Every AX object holds on to its world, so one that was not released shows here.
-pub struct Unleaked(pub Arc<World>);
+/// Checks on drop that every AX object was released. Each holds a reference to its world.
+pub struct LeakCheck(pub Arc<World>);
 
-impl Drop for Unleaked {
+impl Drop for LeakCheck {
     fn drop(&mut self) {
         if !std::thread::panicking() {
             wait_until("every AX object to be released", || {
@@ -73,12 +73,12 @@ impl Mac {
             backend: crate::backend::connect(Arc::new(screen::Screen(world.clone()))).unwrap(),
             runtime: runtime.unwrap(),
             folder: TempDir::new().unwrap(),
-            world: Unleaked(world),
+            world: LeakCheck(world),
         }
     }
 
     /// Ends the backend and its runtime, as the service does before it exits.
-    pub fn disconnect(self) -> Unleaked {
+    pub fn disconnect(self) -> LeakCheck {
         self.world
     }
 
@@ -123,7 +123,7 @@ impl Mac {
         WindowId(self.state().find(title) as u64)
     }
 
-    /// What `work` gives, and how many messages it sent.
+    /// Runs `work`, and also returns how many messages it sent.
     pub fn counting<T>(&self, work: impl FnOnce() -> T) -> (T, usize) {
         let before = self.state().messages;
         let result = work();

@@ -199,7 +199,7 @@ pub fn field(name: &str, text: &str) -> Widget {
     ])
 }
 
-/// It gives its text away, which is worse than what a real one does.
+/// Builds a password field. Unlike a real one it reveals its text, so that tests can catch a leak.
 pub fn password(name: &str, text: &str) -> Widget {
     field(name, text).with("AXSubrole", "AXSecureTextField")
 }

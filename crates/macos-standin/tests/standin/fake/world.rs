@@ -18,7 +18,7 @@ use crate::backend::system::RunningApp;
 
 pub type Answer<T> = Result<T, AXError>;
 
-/// A handler's way to say that the answer does not come before the timeout.
+/// The error that a handler returns to simulate a timeout.
 pub const NO_ANSWER: AXError = AXError(1);
 
 const LINE: i32 = 20;
@@ -71,7 +71,7 @@ pub struct App {
 pub struct Engine {
     pub switch: &'static str,
     pub delay: Duration,
-    /// What it answers, though it obeys.
+    /// The error that it returns, although it obeys.
     pub reply: AXError,
     pub ready: Option<Instant>,
 }
@@ -117,7 +117,7 @@ impl World {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// One message to the app of a widget. A `timeout` of zero is that of the process.
+    /// Delivers one message to a widget's app. A `timeout` of zero means the process's default.
     pub fn message<T>(
         &self,
         id: Id,

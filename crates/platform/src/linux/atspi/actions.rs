@@ -1,4 +1,4 @@
-//! Carries out an action by whichever interface the element has for it.
+//! Performs an action through whichever AT-SPI interface the element has for it.
 
 use atspi_common::{Role as Native, State};
 use deskhand_tree::Role;
@@ -7,9 +7,9 @@ use tokio::try_join;
 use zbus::zvariant::{DynamicType, Value};
 
 use super::{
-    acting::Acting,
+    action_link::ActionLink,
     editing::Editor,
-    mapping::{self, NativeStates, Setting},
+    mapping::{self, Ancestry, NativeStates},
     object::{
         ACTION, COMPONENT, Interfaces, Object, PROPERTIES, SELECTION, TABLE, TEXT, VALUE, optional,
         or_default, when,
@@ -23,7 +23,7 @@ use crate::{
     linux::quirks::{Quirk, Toolkit},
 };
 
-/// An element that was just found alive and answering.
+/// The element that an action is for, with what was just read about it.
 pub struct Target {
     object: Object,
     parent: Option<Object>,
@@ -38,17 +38,17 @@ impl Target {
         let states = object.states().await?;
         let (native, interfaces, parent) =
             try_join!(object.role(), object.interfaces(), object.parent())?;
-        let mut setting = Setting {
+        let mut ancestry = Ancestry {
             in_web: object.toolkit().has(Quirk::WebControls),
-            ..Setting::default()
+            ..Ancestry::default()
         };
         if matches!(native, Native::MenuItem | Native::ListItem)
             && let Some(parent) = &parent
         {
-            setting.in_combo = combo_of(parent).await?.is_some();
+            ancestry.in_combo = combo_of(parent).await?.is_some();
         }
-        let in_combo = setting.in_combo;
-        let role = match mapping::role(native, states, setting) {
+        let in_combo = ancestry.in_combo;
+        let role = match mapping::role(native, states, ancestry) {
             Role::Menu => Role::MenuItem,
             role => role,
         };
@@ -142,7 +142,7 @@ impl Target {
         }
     }
 
-    /// Does the first of these actions that the element has.
+    /// Performs the first of the `wanted` actions that the element has.
     async fn act(&self, wanted: &[&str]) -> Result<()> {
         let object = &self.object;
         let usable = object.peer.is_direct() || !object.toolkit().has(Quirk::HangsOnBusActions);
@@ -275,35 +275,35 @@ async fn combo_of(list: &Object) -> Result<Option<Object>> {
     Ok((or_default(owner.role().await.map(Some))? == Some(Native::ComboBox)).then_some(owner))
 }
 
-/// Sends a call that changes something, and says whether the app accepted it.
+/// Sends a call that changes something, and returns whether the app accepted it.
 ///
 /// A call that opens a modal dialog is not answered until the dialog closes. So the app is also
-/// asked a question after it, and an answer to that shows that the call has arrived.
+/// pinged afterwards, and an answer to the ping shows that the call has arrived.
 pub async fn send(
     object: &Object,
     interface: &'static str,
     method: &'static str,
     body: &(impl Serialize + DynamicType + Sync),
 ) -> Result<bool> {
-    /// Long enough for any answer that is not held up by a dialog, if the app is idle.
+    /// Long enough for an idle app to answer any call that opens no dialog.
     const GRACE: std::time::Duration = std::time::Duration::from_millis(40);
-    let acting = Acting::start(&object.peer).await?;
+    let action_link = ActionLink::borrow(&object.peer).await?;
     let alive = async {
         tokio::time::sleep(GRACE).await;
-        object.peer.reading.ping().await?;
-        object.peer.reading.ping().await
+        object.peer.read_link.ping().await?;
+        object.peer.read_link.ping().await
     };
     let reply = tokio::select! {
         biased;
-        reply = acting.link.call(&object.path, interface, method, body) => reply,
+        reply = action_link.link.call(&object.path, interface, method, body) => reply,
         _ = alive => return Ok(true),
     };
     match reply {
         Ok(reply) => Ok(reply.body().deserialize().unwrap_or(true)),
-        // An app may well end on an action, before it answers.
+        // The action may have made the app quit before it could answer.
         Err(error) if error == super::peer::closed() => Ok(true),
         Err(error) if error.kind == ErrorKind::Failed => Err(error.after_sending()),
-        Err(error) => Err(object.explain(error).await),
+        Err(error) => Err(object.refine_error(error).await),
     }
 }
 

@@ -1,4 +1,4 @@
-//! One app's top-level elements, and the way from an element up to them.
+//! Finds an app's top-level elements, and matches them with the window system's windows.
 
 use std::{sync::Arc, time::Duration};
 
@@ -12,8 +12,8 @@ use super::{
     context::{Context, may_be_showing},
     menus,
     object::{Object, when},
-    peer::{GTK_PART, Process, gone},
-    placement::{self, Outline, Placement},
+    peer::{GTK_SUFFIX, Process, gone},
+    placement::{self, FrameInfo, Placement},
     table::Table,
 };
 use crate::{
@@ -34,7 +34,7 @@ pub struct App<'a> {
     pub process: Arc<Process>,
     pub windows: Vec<Window>,
     /// The processes that have windows.
-    pub windowed: Vec<u32>,
+    pub pids_with_windows: Vec<u32>,
     pub window_system: WindowSystem,
 }
 
@@ -77,8 +77,8 @@ impl Frame {
 }
 
 impl App<'_> {
-    /// The root of each of the process's registrations. A Qt app with GTK's theme has two, and its
-    /// file dialogs are in the second.
+    /// Returns the root of each of the process's registrations on the bus. A Qt app with GTK's
+    /// theme has two, and its file dialogs are in the second.
     pub async fn roots(&self, registered: &[(String, u32)]) -> Result<Vec<Object>> {
         let mut names: Vec<_> = registered
             .iter()
@@ -102,8 +102,9 @@ impl App<'_> {
         Ok(peers.into_iter().flatten().map(Object::root).collect())
     }
 
-    /// A sandboxed app reaches the bus through a proxy, whose pid owns no window. It is known by
-    /// having a frame with the title of one of ours, which no other such registration has.
+    /// Finds the registration of a sandboxed app. Such an app reaches the bus through a proxy,
+    /// whose pid owns no window. The right proxy is the only one with a frame that is titled like
+    /// one of the app's windows.
     async fn behind_proxy<'r>(&self, registered: &'r [(String, u32)]) -> Option<&'r (String, u32)> {
         let is_proxy = |pid: u32| {
             std::fs::read_to_string(format!("/proc/{pid}/comm"))
@@ -128,7 +129,7 @@ impl App<'_> {
         };
         let proxies: Vec<_> = registered
             .iter()
-            .filter(|(_, pid)| !self.windowed.contains(pid) && is_proxy(*pid))
+            .filter(|(_, pid)| !self.pids_with_windows.contains(pid) && is_proxy(*pid))
             .collect();
         let matches = join_all(proxies.into_iter().map(has_our_title).collect::<Vec<_>>()).await;
         match matches.into_iter().flatten().collect::<Vec<_>>()[..] {
@@ -137,6 +138,7 @@ impl App<'_> {
         }
     }
 
+    /// Explains why the app gave no tree: it has exited, is stopped, or offers none.
     pub fn no_tree(&self) -> Error {
         let pid = self.process.pid;
         if !super::is_running(pid) {
@@ -152,7 +154,7 @@ impl App<'_> {
         Error::new(ErrorKind::NoTree, message)
     }
 
-    /// The children of these roots, each with its window and its coordinates worked out.
+    /// Reads the children of these roots, and works out each one's window and coordinates.
     pub async fn frames(&self, roots: &[Object]) -> Result<Vec<Frame>> {
         let mut objects = Vec::new();
         for root in roots {
@@ -164,7 +166,7 @@ impl App<'_> {
                 && let Ok(attributes) = object.attributes().await
                 && attributes.get("toolkit").is_some_and(|name| name == "gtk")
             {
-                let name = format!("{}{GTK_PART}", object.peer.name);
+                let name = format!("{}{GTK_SUFFIX}", object.peer.name);
                 object.peer = self.bus.peer(&self.process, &name).await?;
             }
         }
@@ -180,16 +182,16 @@ impl App<'_> {
             frame.context.popups = popups.clone().unwrap_or_default();
         }
         let wayland = matches!(self.window_system, WindowSystem::Wayland);
-        let outlines: Vec<_> = (frames.iter())
-            .map(|frame| Outline {
+        let infos: Vec<_> = (frames.iter())
+            .map(|frame| FrameInfo {
                 title: &frame.title,
                 extents: frame.extents,
                 active: frame.active,
                 popup: frame.popup || !frame.showing,
             })
             .collect();
-        let paired = placement::pair(&outlines, &self.windows);
-        let mut usual = Placement::default();
+        let paired = placement::pair(&infos, &self.windows);
+        let mut latest = Placement::default();
         for (frame, window) in frames.iter_mut().zip(paired) {
             let Some(window) = window.map(|index| &self.windows[index]) else {
                 continue;
@@ -207,7 +209,8 @@ impl App<'_> {
                             .await;
                         modal.unwrap_or(false)
                     }
-                    // Wayland does not tell, and Qt would press the buttons behind one that is.
+                    // Wayland does not report modality. Assume it for every real dialog, since Qt
+                    // would press the buttons behind a modal one.
                     WindowSystem::Wayland => frame
                         .object
                         .role()
@@ -218,30 +221,33 @@ impl App<'_> {
             if let Some(mut extents) = frame.extents {
                 let unplaced = wayland && placement::is_unplaced(extents, window.bounds);
                 if unplaced && !window.minimized {
-                    extents = self.once_resized(&frame.object, extents, window).await;
+                    extents = self.wait_for_resize(&frame.object, extents, window).await;
                 }
-                usual = match unplaced || frame.object.toolkit().has(Quirk::WindowCoordinatesOnly) {
+                latest = match unplaced || frame.object.toolkit().has(Quirk::WindowCoordinatesOnly)
+                {
                     true => Placement::relative(extents, window.bounds),
                     false => Placement::absolute(extents, window.bounds),
                 };
-                (frame.extents, frame.context.placement) = (Some(extents), usual);
+                (frame.extents, frame.context.placement) = (Some(extents), latest);
             }
         }
         for frame in frames.iter_mut().filter(|frame| frame.window.is_none()) {
-            frame.context.placement = if wayland { usual } else { usual.scale_only() };
+            frame.context.placement = if wayland { latest } else { latest.scale_only() };
         }
         Ok(frames)
     }
 
-    /// A compositor reports a size as soon as it has asked for it, and until the app has taken it,
-    /// its elements are not where they will be. A size that the app declines is waited for once.
-    async fn once_resized(&self, frame: &Object, mut extents: Rect, window: &Window) -> Rect {
-        let (misfits, end) = (&self.process.misfits, Instant::now() + RESIZE_WAIT);
+    /// Waits for the app to take the size that the compositor gave it, and returns the frame's new
+    /// extents. A compositor reports a size as soon as it has requested it, while the app's
+    /// elements are still in their old positions. A size that the app refuses is waited for only
+    /// once.
+    async fn wait_for_resize(&self, frame: &Object, mut extents: Rect, window: &Window) -> Rect {
+        let (refused_sizes, end) = (&self.process.refused_sizes, Instant::now() + RESIZE_WAIT);
         let size = |rect: Rect| Rect { x: 0, y: 0, ..rect };
-        while !placement::is_snug(extents, window.bounds) {
+        while !placement::sizes_match(extents, window.bounds) {
             let sizes = (size(extents), size(window.bounds));
-            if misfits.lock().get(&window.id) == Some(&sizes) || Instant::now() > end {
-                misfits.lock().insert(window.id, sizes);
+            if refused_sizes.lock().get(&window.id) == Some(&sizes) || Instant::now() > end {
+                refused_sizes.lock().insert(window.id, sizes);
                 return extents;
             }
             tokio::time::sleep(RESIZE_POLL).await;
@@ -250,7 +256,7 @@ impl App<'_> {
                 _ => break,
             }
         }
-        misfits.lock().remove(&window.id);
+        refused_sizes.lock().remove(&window.id);
         extents
     }
 
@@ -264,13 +270,13 @@ impl App<'_> {
         Ok(Some(std::array::from_fn(|index| open.get(index).copied())))
     }
 
-    /// The context that a walk from the top would give this element.
+    /// Builds the context that a walk from the root would give this element.
     pub async fn context_of(&self, object: &Object) -> Result<Context> {
         object.states().await?;
-        let mut line = vec![object.clone()];
+        let mut ancestors = vec![object.clone()];
         let mut root = None;
-        while root.is_none() && line.len() <= MAX_DEPTH {
-            let last = &line[line.len() - 1];
+        while root.is_none() && ancestors.len() <= MAX_DEPTH {
+            let last = &ancestors[ancestors.len() - 1];
             let Some(parent) = last.parent_address().await? else {
                 break;
             };
@@ -278,7 +284,7 @@ impl App<'_> {
             if parent.is_root() {
                 root = Some(parent)
             } else {
-                line.push(parent)
+                ancestors.push(parent)
             }
         }
         if root.is_none() && object.toolkit().has(Quirk::KeepsRemovedElements) {
@@ -288,22 +294,22 @@ impl App<'_> {
         let roots = [root];
         let (frames, facts) = try_join!(
             self.frames(&roots),
-            try_join_all(line[1..].iter().map(Object::facts))
+            try_join_all(ancestors[1..].iter().map(Object::facts))
         )?;
-        let top = &line[line.len() - 1];
+        let top = &ancestors[ancestors.len() - 1];
         let frame = frames
             .iter()
             .find(|frame| frame.object.path == top.path)
             .or(frames.first());
         let mut context = frame.map(|frame| frame.context).unwrap_or_default();
         for facts in facts.into_iter().rev() {
-            context = context.stand(facts).below;
+            context = context.resolve(facts).below;
         }
         if matches!(
-            context.setting.parent,
+            context.ancestry.parent,
             Role::Table | Role::Tree | Role::List
-        ) && !context.setting.in_web
-            && let Some(table) = Table::of(&line[1]).await?
+        ) && !context.ancestry.in_web
+            && let Some(table) = Table::of(&ancestors[1]).await?
         {
             context.cell = table.address_of(object).await?;
             context.only_column = table.columns == 1;

@@ -1,4 +1,4 @@
-//! The accessibility bus: reaching it, and finding a process's connections on it.
+//! Connects to the accessibility bus, and finds a process's connections on it.
 
 use std::{collections::HashMap, sync::Arc};
 
@@ -9,7 +9,7 @@ use zbus::{Connection, zvariant::Value};
 
 use super::{
     object::{ACCESSIBLE, Address, Object, PROPERTIES, ROOT},
-    peer::{GTK_PART, Peer, Process},
+    peer::{GTK_SUFFIX, Peer, Process},
     socket,
 };
 use crate::{Error, ErrorKind, Result};
@@ -41,7 +41,7 @@ const EVENTS: &[&str] = &[
     "window:",
 ];
 
-/// Filled by whoever first needs the peer, while the others wait.
+/// The first caller that needs the peer connects, while the others wait.
 type PeerCell = Arc<OnceCell<Arc<Peer>>>;
 
 pub struct Bus {
@@ -74,7 +74,8 @@ impl Bus {
         self.connection.is_closed()
     }
 
-    /// Each registered app's name on the bus, and its process. Asks no app. Forgets those that left.
+    /// Lists each registered app's bus name and pid, without calling any app. Also drops what is
+    /// cached about apps that have exited.
     pub async fn registered(&self) -> Result<Vec<(String, u32)>> {
         let list = (self.connection).call_method(
             Some(REGISTRY),
@@ -120,21 +121,22 @@ impl Bus {
             .clone()
     }
 
-    pub fn knows(&self, pid: u32) -> bool {
+    pub fn is_connected_to(&self, pid: u32) -> bool {
         let peers = self.peers.lock();
         peers
             .iter()
             .any(|((owner, _), peer)| *owner == pid && peer.initialized())
     }
 
-    pub fn has_met(&self, pid: u32, name: &str) -> bool {
+    pub fn has_peer(&self, pid: u32, name: &str) -> bool {
         self.peers.lock().contains_key(&(pid, name.to_owned()))
     }
 
-    /// The object at an address that `near` gave. An embedded web view is another process's.
+    /// Returns the object at an address that `near` reported. It can belong to another connection,
+    /// as an embedded web view does.
     pub async fn object(&self, near: &Arc<Peer>, (name, path): Address) -> Result<Object> {
         let peer = match name == near.name
-            || name == near.name.trim_end_matches(GTK_PART)
+            || name == near.name.trim_end_matches(GTK_SUFFIX)
             || name.is_empty()
         {
             true => near.clone(),
@@ -143,7 +145,8 @@ impl Bus {
         Ok(Object::at(peer, path))
     }
 
-    /// The connections to this name, made once. Its events count as those of `process`.
+    /// Returns the peer with this bus name, connecting at the first use. Its events count as those
+    /// of `process`.
     pub async fn peer(&self, process: &Arc<Process>, name: &str) -> Result<Arc<Peer>> {
         let cell = {
             let mut peers = self.peers.lock();
@@ -161,8 +164,8 @@ impl Bus {
 async fn open() -> zbus::Result<Connection> {
     let from_launcher = async {
         let session = Connection::session().await?;
-        // Qt and the browsers stay off the bus until this is set. Its neighbour,
-        // `ScreenReaderEnabled`, would start Orca.
+        // Qt and the browsers stay off the bus until this is set. The related `ScreenReaderEnabled`
+        // must not be set, since it would start Orca.
         let switch = ("org.a11y.Status", "IsEnabled", Value::from(true));
         let launcher = Some(LAUNCHER);
         if let Err(error) =

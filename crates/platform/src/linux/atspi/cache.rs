@@ -1,7 +1,8 @@
-//! What one `Cache.GetItems` tells of an app's elements, which spares a walk most of its calls.
+//! Fetches all of an app's elements with one `Cache.GetItems`, which saves a walk most of its
+//! calls.
 //!
-//! It is fetched anew for each walk. An app lists only the elements that it has made so far, so
-//! whatever is missing or does not add up is asked for in the usual way.
+//! Each walk fetches it again. An app lists only the elements that it has created so far, so
+//! anything missing or inconsistent is read with ordinary calls.
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
@@ -15,7 +16,7 @@ use super::{
 };
 use crate::linux::quirks::{Quirk, Toolkit};
 
-/// A page of tens of thousands of elements keeps its browser silent for seconds.
+/// The time allowed for the call. A page of tens of thousands of elements takes a browser seconds.
 const LISTING_TIME: Duration = Duration::from_secs(6);
 
 type Reference<'a> = (&'a str, ObjectPath<'a>);
@@ -34,7 +35,8 @@ type Listed<'a> = (
     Vec<u32>,
 );
 
-/// What is kept of a [`Listed`] while the rest are parsed, which is a third of its size.
+/// The fields of a [`Listed`] that are needed. Dropping the rest while parsing saves two thirds of
+/// the memory.
 #[derive(Deserialize)]
 #[serde(from = "Listed<'a>", bound(deserialize = "'de: 'a"))]
 struct Entry<'a> {
@@ -92,9 +94,9 @@ impl Cache {
 
     pub async fn fetch(peer: &Arc<Peer>) -> Option<Arc<Self>> {
         let path = ObjectPath::from_static_str_unchecked("/org/a11y/atspi/cache");
-        peer.process().excuse_silence(LISTING_TIME);
+        peer.process().extend_timeout(LISTING_TIME);
         let call = peer
-            .reading
+            .read_link
             .call(&path, "org.a11y.atspi.Cache", "GetItems", &());
         let body = call.await.ok()?.body();
         Some(Arc::new(Self {
@@ -109,9 +111,9 @@ impl Cache {
 }
 
 fn index(entries: &[Entry<'_>]) -> HashMap<OwnedObjectPath, Item> {
-    let mut families: HashMap<&str, Vec<&Entry<'_>>> = HashMap::new();
+    let mut by_parent: HashMap<&str, Vec<&Entry<'_>>> = HashMap::new();
     for entry in entries {
-        families
+        by_parent
             .entry(entry.parent.as_str())
             .or_default()
             .push(entry);
@@ -119,16 +121,16 @@ fn index(entries: &[Entry<'_>]) -> HashMap<OwnedObjectPath, Item> {
     let owned = |entry: &Entry<'_>| OwnedObjectPath::from(entry.path.to_owned());
     let mut items = HashMap::with_capacity(entries.len());
     for entry in entries {
-        let mut family = families.remove(entry.path.as_str()).unwrap_or_default();
-        family.sort_unstable_by_key(|child| child.index);
-        let indices = family.iter().map(|child| child.index);
+        let mut children = by_parent.remove(entry.path.as_str()).unwrap_or_default();
+        children.sort_unstable_by_key(|child| child.index);
+        let indices = children.iter().map(|child| child.index);
         let complete = entry.child_count >= 0 && indices.eq(0..entry.child_count);
         let item = Item {
             role: entry.role,
             states: entry.states,
             name: entry.name.to_owned(),
             description: entry.description.to_owned(),
-            children: complete.then(|| family.into_iter().map(owned).collect()),
+            children: complete.then(|| children.into_iter().map(owned).collect()),
         };
         items.insert(owned(entry), item);
     }

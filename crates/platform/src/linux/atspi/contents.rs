@@ -5,18 +5,19 @@ use deskhand_tree::{MAX_VALUE_CHARS, Node, Range, Role, States};
 use super::{
     corrections,
     element::{Child, Element},
+    list_search,
     mapping::{self, EMBEDDED},
     naming::shown_choice,
     object::{ACTION, Part, SELECTION, TEXT, VALUE, optional, or_default},
-    sifting, text,
+    text,
 };
 use crate::{Result, linux::quirks::Quirk};
 
 impl Element<'_> {
     pub async fn read_contents(&self, node: &mut Node, children: &mut Vec<Child>) -> Result<()> {
         let web = self.is_web();
-        // Each is boxed, so that the elements with no contents stay small.
-        match self.standing.role {
+        // Each future is boxed, to keep this one small for the many elements that have no contents.
+        match self.resolved.role {
             Role::TextBox | Role::Terminal => Box::pin(self.read_text(node)).await,
             Role::Slider | Role::ProgressBar | Role::SpinButton => {
                 Box::pin(self.read_number(node)).await
@@ -51,7 +52,7 @@ impl Element<'_> {
         {
             node.states |= States::PASSWORD;
         }
-        // Firefox takes a rich editor for one line unless its page says otherwise.
+        // Firefox reports a rich text editor as single-line unless the page says otherwise.
         if self.is_web() && text.trim_end().contains('\n') {
             node.states |= States::MULTILINE;
         }
@@ -81,7 +82,8 @@ impl Element<'_> {
         if interfaces.has(VALUE)
             && let Some((value, min, max)) = optional(self.object.numbers().await)?
         {
-            // Browsers keep single precision, whose noise would show in double.
+            // Browsers store an `f32`, whose rounding error would show if it were printed as an
+            // `f64`.
             node.value = if value.fract() == 0.0 {
                 value.to_string()
             } else {
@@ -89,7 +91,7 @@ impl Element<'_> {
             };
             node.range = (min < max && (max - min).is_finite()).then_some(Range { min, max });
         }
-        if self.standing.role == Role::SpinButton && interfaces.has(TEXT) {
+        if self.resolved.role == Role::SpinButton && interfaces.has(TEXT) {
             let (text, _) = or_default(self.object.text(0, MAX_VALUE_CHARS).await)?;
             if !text.contains(EMBEDDED) && (!text.is_empty() || node.is(States::EDITABLE)) {
                 node.set_value(&text);
@@ -114,7 +116,7 @@ impl Element<'_> {
             && list.interfaces().await?.has(SELECTION)
         {
             chosen = match self.facts.toolkit.has(Quirk::CrashesOnSelectedChild) {
-                true => sifting::selected_item(&list).await?,
+                true => list_search::selected_item(&list).await?,
                 false => list.related(SELECTION, "GetSelectedChild", &0).await?,
             };
         }
@@ -139,10 +141,10 @@ impl Element<'_> {
         Ok(())
     }
 
-    /// Makes nodes of the text that stands between an element's children.
+    /// Adds a text node for each run of text between an element's children.
     async fn read_runs(&self, node: &mut Node, children: &mut Vec<Child>) -> Result<()> {
         use Role::*;
-        let role = self.standing.role;
+        let role = self.resolved.role;
         let structure = matches!(
             role,
             Window | Image | Table | Row | List | Toolbar | MenuBar | Menu | TabList | Separator
@@ -167,7 +169,7 @@ impl Element<'_> {
                 let mut text = Node::new(Text, mapping::plain(run));
                 text.handle = self.object.handle(Part::Run(index));
                 text.bounds = node.bounds;
-                text.states.set(States::HIDDEN, !self.standing.showing);
+                text.states.set(States::HIDDEN, !self.resolved.showing);
                 children.push(Child::Read(Box::new(text)));
             }
             children.extend(elements.next());

@@ -1,17 +1,18 @@
-//! What an element inherits from those above it, and whether it shows. Nothing here does I/O.
+//! Works out an element's role, bounds and visibility from its ancestors. Nothing here does I/O.
 
 use atspi_common::{Role as Native, State};
 use deskhand_tree::{CellAddress, Point, Rect, Role};
 
 use super::{
-    mapping::{self, NativeStates, Setting},
+    mapping::{self, Ancestry, NativeStates},
     placement::Placement,
 };
 use crate::linux::quirks::{Quirk, Toolkit};
 
+/// What an element inherits from its ancestors.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Context {
-    pub setting: Setting,
+    pub ancestry: Ancestry,
     pub placement: Placement,
     /// The area outside which nothing shows, in the toolkit's coordinates.
     pub clip: Option<Rect>,
@@ -19,56 +20,56 @@ pub struct Context {
     pub hidden: bool,
     /// Scrolling could bring into view what is not showing here.
     pub scrolls: bool,
-    /// Its place in the table that is its parent.
+    /// The element's address, if its parent is a table.
     pub cell: Option<CellAddress>,
     /// That table has no other column.
     pub only_column: bool,
-    /// Its window keeps the user from the app's others, although the toolkit does not say so.
+    /// The element is a modal window, although its toolkit does not say so.
     pub modal: bool,
-    /// What kind of window it is to the window system, if it is one.
+    /// The element's role according to the window system, if it is a window.
     pub window: Option<Role>,
     /// The visible area of the web page that it is in, in the toolkit's coordinates.
     pub page: Option<Rect>,
     parent: Option<Rect>,
-    /// How far below their reported place the elements here really are.
-    lowered: i32,
+    /// How far below their reported position the elements here really are.
+    y_offset: i32,
     /// Where the app's open pop-up windows are, if that is known.
     pub popups: Option<[Option<Rect>; 4]>,
-    /// Inside a popover whose window was not found. No bounds are better than wrong ones.
-    lost: bool,
+    /// The element is in a popover whose window was not found, so its bounds are unknown.
+    unlocated: bool,
 }
 
-/// What every element is asked first.
+/// The properties that are read first of every element.
 #[derive(Clone, Copy, Debug)]
 pub struct Facts {
     pub toolkit: Toolkit,
     pub native: Native,
     pub states: NativeStates,
-    /// `None` if the element has no notion of a place; empty if it has none at present.
+    /// `None` if the element never has a position, and empty if it has none at present.
     pub extents: Option<Rect>,
-    /// It is drawn in a window of its own, at a place that the toolkit does not tell.
+    /// It is drawn in a window of its own, at a position that the toolkit does not report.
     pub popover: bool,
 }
 
-/// An element seen in its context.
+/// An element's role, visibility and bounds, once its context is applied.
 #[derive(Clone, Copy, Debug)]
-pub struct Standing {
+pub struct Resolved {
     pub role: Role,
     pub showing: bool,
     pub scrolled_away: bool,
-    /// On the screen.
+    /// In screen coordinates.
     pub bounds: Option<Rect>,
     /// The context of its children.
     pub below: Context,
 }
 
 impl Context {
-    /// The context of an app's window.
+    /// Returns the context of a top-level element.
     pub fn top(placement: Placement) -> Self {
         Self {
-            setting: Setting {
+            ancestry: Ancestry {
                 parent: Role::Application,
-                ..Setting::default()
+                ..Ancestry::default()
             },
             placement,
             ..Self::default()
@@ -78,52 +79,54 @@ impl Context {
     /// Whether this could be a viewport that shows although its states say otherwise.
     pub fn may_be_viewport(&self, toolkit: Toolkit, states: NativeStates) -> bool {
         toolkit.has(Quirk::HidesScrolledViewport)
-            && self.setting.parent == Role::ScrollArea
+            && self.ancestry.parent == Role::ScrollArea
             && states.has(State::Visible)
     }
 
     /// Whether an element whose states say that it is not showing can be scrolled to.
     pub fn hides_by_scrolling(&self, states: NativeStates) -> bool {
-        self.scrolls && states.has(State::Visible) && self.setting.parent != Role::ScrollArea
+        self.scrolls && states.has(State::Visible) && self.ancestry.parent != Role::ScrollArea
     }
 
-    /// A point of the toolkit's coordinates, as the elements here want to be told it.
+    /// Converts a true point, in the toolkit's coordinates, to the one that the elements here
+    /// expect.
     pub fn as_reported(&self, point: Point) -> Point {
         Point {
-            y: point.y.saturating_sub(self.lowered),
+            y: point.y.saturating_sub(self.y_offset),
             ..point
         }
     }
 
-    pub fn stand(mut self, facts: Facts) -> Standing {
+    /// Applies this context to an element, and derives the context of its children.
+    pub fn resolve(mut self, facts: Facts) -> Resolved {
         let Facts {
             toolkit,
             native,
             states,
             ..
         } = facts;
-        let role = mapping::role(native, states, self.setting);
+        let role = mapping::role(native, states, self.ancestry);
         let popup = matches!(role, Role::Menu | Role::Tooltip)
             || role.is_window()
             || native == Native::Menu;
-        // A window has the mark of a popover too.
+        // Windows have the action that marks a popover too.
         let popover = facts.popover && self.window.is_none();
         if popup || popover {
-            (self.clip, self.scrolls, self.lowered) = (None, false, 0);
+            (self.clip, self.scrolls, self.y_offset) = (None, false, 0);
         }
         let reported = facts.extents.filter(|extents| !extents.is_empty());
         if let Some(own) = reported.filter(|_| popover) {
             let placement = self
                 .placement
                 .in_popup(own, self.popups.into_iter().flatten().flatten());
-            (self.placement, self.lost) =
+            (self.placement, self.unlocated) =
                 (placement.unwrap_or(self.placement), placement.is_none());
-            // Its elements are there a moment before its window is.
-            self.hidden |= self.lost && self.popups.is_some();
+            // A popover's elements appear a moment before its window does.
+            self.hidden |= self.unlocated && self.popups.is_some();
         }
-        self.lowered = y_offset(toolkit, native, reported, self.parent, self.lowered);
+        self.y_offset = y_offset(toolkit, native, reported, self.parent, self.y_offset);
         let extents = reported.map(|extents| Rect {
-            y: extents.y.saturating_add(self.lowered),
+            y: extents.y.saturating_add(self.y_offset),
             ..extents
         });
         let clipped = extents
@@ -146,15 +149,15 @@ impl Context {
         };
         let scrolls =
             self.scrolls || collection || matches!(role, Role::ScrollArea | Role::Document);
-        let setting = Setting {
+        let ancestry = Ancestry {
             parent: role,
-            in_combo: self.setting.in_combo || role == Role::ComboBox,
-            in_web: self.setting.in_web
+            in_combo: self.ancestry.in_combo || role == Role::ComboBox,
+            in_web: self.ancestry.in_web
                 || toolkit.has(Quirk::WebControls)
                 || native == Native::DocumentWeb,
-            in_page: self.setting.in_page || native == Native::DocumentWeb,
+            in_page: self.ancestry.in_page || native == Native::DocumentWeb,
         };
-        let in_list = matches!(self.setting.parent, Role::List | Role::ListBox);
+        let in_list = matches!(self.ancestry.parent, Role::List | Role::ListBox);
         // A row can be wider than its list, and its middle then lies outside.
         let own_clip = self
             .clip
@@ -162,16 +165,16 @@ impl Context {
         let visible = extents
             .zip(own_clip)
             .and_then(|(own, clip)| own.intersection(clip));
-        Standing {
+        Resolved {
             role,
             showing,
             scrolled_away: clipped || (sizeless && in_list),
             bounds: visible
                 .or(extents)
-                .filter(|_| !self.lost)
+                .filter(|_| !self.unlocated)
                 .map(|extents| self.placement.to_screen(extents)),
             below: Self {
-                setting,
+                ancestry,
                 clip,
                 hidden: !showing,
                 scrolls: scrolls && !role.is_control() && role != Role::MenuBar,
@@ -255,13 +258,13 @@ mod tests {
             Native::Filler,
             Rect::new(0, 0, 100, 100),
         );
-        let inside = Context::default().stand(area).below;
+        let inside = Context::default().resolve(area).below;
         let far = Rect::new(0, 500, 50, 20);
-        let button = inside.stand(facts(Toolkit::named("qt", "6"), Native::Button, far));
+        let button = inside.resolve(facts(Toolkit::named("qt", "6"), Native::Button, far));
         assert!(!button.showing && button.scrolled_away);
         assert!(
             inside
-                .stand(facts(Toolkit::named("qt", "6"), Native::PopupMenu, far))
+                .resolve(facts(Toolkit::named("qt", "6"), Native::PopupMenu, far))
                 .showing
         );
     }
@@ -277,17 +280,17 @@ mod tests {
             (Native::Text, (4, 124, 126, 34), 124),
         ] {
             let (x, y, width, height) = reported;
-            let standing = context.stand(facts(
+            let resolved = context.resolve(facts(
                 Toolkit::named("gtk", "3"),
                 native,
                 Rect::new(x, y, width, height),
             ));
             assert_eq!(
-                standing.bounds.map(|bounds| bounds.y),
+                resolved.bounds.map(|bounds| bounds.y),
                 Some(real),
                 "{native:?}"
             );
-            context = standing.below;
+            context = resolved.below;
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Changing a field's text directly, without keys.
+//! Changes a field's text directly, without keys.
 
 use std::ops::Range;
 
@@ -7,10 +7,10 @@ use tokio::try_join;
 
 use super::{
     actions::send,
-    layout::Layout,
     mapping::NativeStates,
     object::{EDITABLE_TEXT, Object, TEXT},
     text,
+    text_map::TextMap,
 };
 use crate::{Error, Result, linux::quirks::Quirk};
 
@@ -22,7 +22,7 @@ pub struct Editor<'a> {
 }
 
 impl<'a> Editor<'a> {
-    /// `Unsupported` unless `text` can be written into this element.
+    /// Checks that `text` can be written into this element, and fails with `Unsupported` if not.
     pub async fn of(object: &'a Object, text: &str) -> Result<Self> {
         let (states, role, interfaces) =
             try_join!(object.states(), object.role(), object.interfaces())?;
@@ -51,7 +51,7 @@ impl<'a> Editor<'a> {
 
     pub async fn set(&self, text: &str) -> Result<()> {
         let secret = self.role == Native::PasswordText;
-        // Of a password, only the length is read.
+        // Only a password's length is read back.
         let contents = || self.object.text(0, if secret { 0 } else { usize::MAX });
         let before = contents().await?;
         send(self.object, EDITABLE_TEXT, "SetTextContents", &text).await?;
@@ -60,12 +60,13 @@ impl<'a> Editor<'a> {
         if after == before && !as_wanted {
             return Err(ignored());
         }
-        // Typing goes on at the end, as it would after a user had typed this.
+        // Leave the caret at the end, as typing the text would.
         self.put_caret(offset(after.1)).await;
         Ok(())
     }
 
-    /// An empty field draws nothing, so a character is tried in it first.
+    /// Sets an empty field's text only if the field masks it. An empty field draws nothing, so a
+    /// trial character is entered first to find out.
     pub async fn set_hidden(&self, text: &str) -> Result<()> {
         const TRIAL: &str = "0";
         let object = self.object;
@@ -95,25 +96,25 @@ impl<'a> Editor<'a> {
     }
 
     pub async fn replace(&self, range: &Range<usize>, text: &str) -> Result<()> {
-        let layout = Layout::of(self.object).await?;
+        let text_map = TextMap::of(self.object).await?;
         let is_entry = self.role != Native::Paragraph && !self.states.has(State::MultiLine);
         if is_entry && self.object.toolkit().has(Quirk::EntriesLackUndo) {
-            let length = layout.text().chars().count();
-            let whole = layout.slice(0..range.start) + text + &layout.slice(range.end..length);
+            let length = text_map.text().chars().count();
+            let whole = text_map.slice(0..range.start) + text + &text_map.slice(range.end..length);
             return self.set(&whole).await;
         }
-        let span = layout.span(range).ok_or_else(ignored)?;
+        let span = text_map.span(range).ok_or_else(ignored)?;
         self.splice(span.start..span.end, text).await
     }
 
-    /// Puts `text` in place of a range that is counted as the app counts.
+    /// Replaces a range, given in the app's own offsets, with `text`.
     async fn splice(&self, range: Range<i32>, text: &str) -> Result<()> {
         let is_plain_line = self.role != Native::PasswordText && !self.states.has(State::MultiLine);
         if is_plain_line && self.object.toolkit().has(Quirk::EditsClearUndo) {
             return Err(Error::unsupported("a direct edit could not be undone"));
         }
-        // New text takes the formatting of the text before it, so it goes in while the old is still
-        // there. A field of one line has no formatting, and may have no room for both.
+        // New text takes the formatting of the text before it, so it is inserted while the old text
+        // is still there. A single-line field has no formatting, and may have no room for both.
         let added = if self.states.has(State::MultiLine) {
             let added = self.add(range.end, text).await?;
             let removed = self.remove(&range).await;
@@ -134,7 +135,7 @@ impl<'a> Editor<'a> {
         Ok(())
     }
 
-    /// Gives the length that the text has in the app.
+    /// Inserts text, and returns its length as the app counts it.
     async fn add(&self, at: i32, text: &str) -> Result<i32> {
         if text.is_empty() {
             return Ok(0);
@@ -143,20 +144,21 @@ impl<'a> Editor<'a> {
             true => text.encode_utf16().count(),
             false => text.len(),
         });
-        let (before, after) = self.measured("InsertText", &(at, text, size)).await?;
+        let (before, after) = self.send_edit("InsertText", &(at, text, size)).await?;
         Ok(offset(after.saturating_sub(before)))
     }
 
     async fn remove(&self, range: &Range<i32>) -> Result<()> {
         if !range.is_empty() {
-            self.measured("DeleteText", &(range.start, range.end))
+            self.send_edit("DeleteText", &(range.start, range.end))
                 .await?;
         }
         Ok(())
     }
 
-    /// Sends an edit, and gives the text's length before and after. Apps' answers prove nothing.
-    async fn measured(
+    /// Sends an edit, and returns the text's length before and after. Apps report success even for
+    /// edits that they ignore.
+    async fn send_edit(
         &self,
         method: &'static str,
         body: &(impl serde::Serialize + zbus::zvariant::DynamicType + Sync),
@@ -169,7 +171,8 @@ impl<'a> Editor<'a> {
         }
     }
 
-    /// Moving a caret that is already there would drop a completion that the app has offered.
+    /// Moves the caret, unless it is already there: moving it would discard a completion that the
+    /// app has offered.
     async fn put_caret(&self, at: i32) {
         let caret = self.object.property::<i32>(TEXT, "CaretOffset").await;
         if caret.is_ok_and(|caret| caret != at) {

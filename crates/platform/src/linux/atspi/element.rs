@@ -6,28 +6,27 @@ use futures_util::future::try_join_all;
 use tokio::try_join;
 
 use super::{
-    context::{Context, Facts, Standing, may_be_showing},
-    corrections, mapping,
+    context::{Context, Facts, Resolved, may_be_showing},
+    corrections, list_search, mapping,
     object::{ACTION, Address, Object, Part, TABLE, or_default, when},
     recycled::Items,
-    sifting,
     table::Table,
 };
 use crate::{Result, linux::quirks::Quirk};
 
-/// The most children that are asked for in one call.
-const MOST_CHILDREN: i32 = 100_000;
-/// How many are read of a container that claims more.
+/// The maximum number of children to fetch in one call.
+const MAX_CHILDREN: i32 = 100_000;
+/// How many children are read of a container that claims more than that.
 const FIRST_CHILDREN: i32 = 200;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Wanted {
+pub struct ReadOptions {
     /// Read the element even if it is not showing.
     pub itself: bool,
     pub hidden: bool,
     pub shortcuts: bool,
-    /// The most children that could still be used.
-    pub room: usize,
+    /// How many more children the budget allows.
+    pub max_children: usize,
 }
 
 pub enum Child {
@@ -35,9 +34,9 @@ pub enum Child {
     Read(Box<Node>),
 }
 
-pub enum Reading {
+pub enum ReadResult {
     /// It is not showing and was not wanted.
-    Passed {
+    Skipped {
         scrolled_away: bool,
     },
     Found(Box<Found>),
@@ -48,23 +47,23 @@ pub struct Found {
     pub children: Vec<Child>,
     /// The context of its children.
     pub below: Context,
-    /// The role of its table, where it was read by itself and is in that table's only column.
+    /// The role of its table, if the element was read by itself and the table has only one column.
     pub only_column_of: Option<Role>,
 }
 
-pub async fn read(object: &Object, context: Context, wanted: Wanted) -> Result<Reading> {
+pub async fn read(object: &Object, context: Context, options: ReadOptions) -> Result<ReadResult> {
     let toolkit = object.toolkit();
     let states = object.states().await?;
-    let keep = wanted.itself || wanted.hidden;
+    let keep = options.itself || options.hidden;
     let may_show = may_be_showing(toolkit, states) || context.may_be_viewport(toolkit, states);
     if !keep && !may_show {
-        return Ok(Reading::Passed {
+        return Ok(ReadResult::Skipped {
             scrolled_away: context.hides_by_scrolling(states),
         });
     }
-    // Boxed, so that the many elements which end above do not pay for the size of the rest.
+    // Boxed, to keep the future small for the many hidden elements that return above.
     Box::pin(async move {
-        let facts = if may_show || wanted.itself {
+        let facts = if may_show || options.itself {
             object.facts_with(states).await?
         } else {
             Facts {
@@ -75,20 +74,20 @@ pub async fn read(object: &Object, context: Context, wanted: Wanted) -> Result<R
                 popover: false,
             }
         };
-        let standing = context.stand(facts);
-        if !keep && !standing.showing {
-            return Ok(Reading::Passed {
-                scrolled_away: standing.scrolled_away,
+        let resolved = context.resolve(facts);
+        if !keep && !resolved.showing {
+            return Ok(ReadResult::Skipped {
+                scrolled_away: resolved.scrolled_away,
             });
         }
         let element = Element {
             object,
             facts,
-            standing,
+            resolved,
             context,
-            wanted,
+            options,
         };
-        Ok(Reading::Found(Box::new(element.describe().await?)))
+        Ok(ReadResult::Found(Box::new(element.describe().await?)))
     })
     .await
 }
@@ -96,14 +95,14 @@ pub async fn read(object: &Object, context: Context, wanted: Wanted) -> Result<R
 pub struct Element<'a> {
     pub object: &'a Object,
     pub facts: Facts,
-    pub standing: Standing,
+    pub resolved: Resolved,
     pub context: Context,
-    wanted: Wanted,
+    options: ReadOptions,
 }
 
 impl Element<'_> {
     pub fn is_web(&self) -> bool {
-        self.context.setting.in_web
+        self.context.ancestry.in_web
     }
 
     async fn describe(&self) -> Result<Found> {
@@ -113,14 +112,15 @@ impl Element<'_> {
             states,
             ..
         } = self.facts;
-        let (object, role) = (self.object, self.standing.role);
-        let has_attributes = self.context.setting.in_page
+        let (object, role) = (self.object, self.resolved.role);
+        let has_attributes = self.context.ancestry.in_page
             && (role.is_control() || matches!(native, Native::Landmark | Native::Panel));
-        // A named button's picture and caption say nothing more.
-        let simple = (role == Role::Button || role.is_checkable()) && !self.may_hold_menu();
+        // A named button's icon and caption add nothing, so its children are not read.
+        let is_simple_control =
+            (role == Role::Button || role.is_checkable()) && !self.may_hold_menu();
         let (mut names, (mut children, more), attributes) = try_join!(
             self.own_names(),
-            when(!simple, self.children()),
+            when(!is_simple_control, self.children()),
             when(has_attributes, object.attributes())
         )?;
         let mut role = mapping::aria_role(&attributes).unwrap_or(role);
@@ -131,9 +131,9 @@ impl Element<'_> {
             role = Role::List;
         }
         if names.name.is_empty() {
-            names.name = Box::pin(self.other_name(&names, &attributes)).await?;
+            names.name = Box::pin(self.fallback_name(&names, &attributes)).await?;
         }
-        if simple && names.name.is_empty() {
+        if is_simple_control && names.name.is_empty() {
             children = self.children().await?.0;
         }
         let mut node = Node {
@@ -154,12 +154,12 @@ impl Element<'_> {
                 states,
                 mapping::states(native, role, states),
             ),
-            bounds: self.standing.bounds,
+            bounds: self.resolved.bounds,
             handle: object.handle(Part::Whole),
             more,
             ..Node::default()
         };
-        node.states.set(States::HIDDEN, !self.standing.showing);
+        node.states.set(States::HIDDEN, !self.resolved.showing);
         // A page can give a password field another role, such as a combo box's.
         if (attributes.get("text-input-type")).is_some_and(|kind| kind == "password") {
             node.states |= States::PASSWORD;
@@ -174,7 +174,7 @@ impl Element<'_> {
         if self.context.modal {
             node.states |= States::MODAL;
         }
-        if self.wanted.shortcuts && role.is_menu_item() && children.is_empty() {
+        if self.options.shortcuts && role.is_menu_item() && children.is_empty() {
             let binding: String = or_default(object.get(ACTION, "GetKeyBinding", &0).await)?;
             node.shortcut = mapping::shortcut(&binding, toolkit);
         }
@@ -182,12 +182,12 @@ impl Element<'_> {
         Ok(Found {
             node,
             children,
-            below: self.standing.below,
+            below: self.resolved.below,
             only_column_of: None,
         })
     }
 
-    /// Its children, and how many more it has.
+    /// Lists the children to read, and counts those that are left out.
     async fn children(&self) -> Result<(Vec<Child>, u64)> {
         let Facts {
             toolkit,
@@ -195,7 +195,7 @@ impl Element<'_> {
             states,
             ..
         } = self.facts;
-        let (object, role) = (self.object, self.standing.role);
+        let (object, role) = (self.object, self.resolved.role);
         let leaf = match role {
             Role::Separator
             | Role::ScrollBar
@@ -208,7 +208,7 @@ impl Element<'_> {
                     || (toolkit.has(Quirk::ViewportInsideTextAreas) && states.has(State::MultiLine))
             }
             Role::Text => !self.is_web() || toolkit.has(Quirk::TextObjects),
-            Role::ComboBox if self.is_web() && !self.wanted.hidden => {
+            Role::ComboBox if self.is_web() && !self.options.hidden => {
                 states.has(State::Expandable) && !states.has(State::Expanded) && !self.holds_field()
             }
             Role::MenuItem if native == Native::MenuItem && !self.is_web() => {
@@ -218,7 +218,7 @@ impl Element<'_> {
             Role::MenuItem
                 if native == Native::Menu && toolkit.has(Quirk::MergesItemAndSubmenu) =>
             {
-                !self.wanted.hidden && !states.has(State::Selected)
+                !self.options.hidden && !states.has(State::Selected)
             }
             _ => false,
         };
@@ -231,10 +231,10 @@ impl Element<'_> {
         }
         if matches!(role, Role::List | Role::Table)
             && toolkit.has(Quirk::ListsEveryItem)
-            && self.standing.showing
-            && !self.wanted.hidden
+            && self.resolved.showing
+            && !self.options.hidden
             && let Some((items, more)) =
-                Box::pin(sifting::showing_items(object, self.context.page)).await?
+                Box::pin(list_search::showing_items(object, self.context.page)).await?
         {
             return Ok((unread(items), more));
         }
@@ -249,31 +249,31 @@ impl Element<'_> {
         let is_wrapper = toolkit.has(Quirk::WrapsButtons) && !states.has(State::Focusable);
         let is_parent = toolkit.has(Quirk::MenusInsideButtons)
             && (states.has(State::HasPopup) || states.has(State::Showing));
-        self.standing.role == Role::Button && (is_wrapper || is_parent)
+        self.resolved.role == Role::Button && (is_wrapper || is_parent)
     }
 
-    /// An ARIA combo box can be a wrapper that takes no focus, around the field that does.
+    /// Whether an ARIA combo box is an unfocusable wrapper around the field that takes the focus.
     fn holds_field(&self) -> bool {
         !self.facts.states.has(State::Focusable)
     }
 
-    /// The children of a collection, which may claim any number.
+    /// Lists the children of a collection, which may claim billions.
     async fn items(&self) -> Result<(Vec<Child>, u64)> {
         let object = self.object;
         if object.toolkit().has(Quirk::RecyclesItems)
-            && self.context.setting.parent == Role::ScrollArea
+            && self.context.ancestry.parent == Role::ScrollArea
         {
             let items = Items::of(object).await?;
-            let hidden = self.wanted.hidden;
+            let hidden = self.options.hidden;
             let listed: Vec<_> = items.listed(hidden).map(Object::address).collect();
             let more = items.total(object).await? - listed.len();
             return Ok((unread(listed), more as u64));
         }
         if let Some(table) = Table::of(object).await? {
-            return table.children(self.standing.below, self.wanted).await;
+            return table.children(self.resolved.below, self.options).await;
         }
         let count = object.child_count().await?;
-        if (0..=MOST_CHILDREN).contains(&count) {
+        if (0..=MAX_CHILDREN).contains(&count) {
             return Ok((unread(object.children().await?), 0));
         }
         let first = try_join_all((0..FIRST_CHILDREN).map(|index| object.child(index))).await?;

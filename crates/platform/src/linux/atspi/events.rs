@@ -9,7 +9,7 @@ use zbus::{Connection, MatchRule, Message, MessageStream, message::Type, zvarian
 use super::{
     menus::Shown,
     object::{Part, handle},
-    peer::{GTK_PART, Process},
+    peer::{GTK_SUFFIX, Process},
 };
 use crate::{AppEvent, EventKind};
 
@@ -39,7 +39,7 @@ impl Listener {
     }
 
     fn bus_name(&self) -> &str {
-        self.peer_name.trim_end_matches(GTK_PART)
+        self.peer_name.trim_end_matches(GTK_SUFFIX)
     }
 
     /// Records one signal. Its source never matches a spreadsheet's cell or a run of text, whose

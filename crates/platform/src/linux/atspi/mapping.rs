@@ -1,4 +1,4 @@
-//! AT-SPI's roles, states, actions and shortcuts in our terms. Nothing here does I/O.
+//! Maps AT-SPI's roles, states, actions and shortcuts to ours. Nothing here does I/O.
 
 use std::collections::HashMap;
 
@@ -10,10 +10,10 @@ use crate::{
     linux::quirks::{Quirk, Toolkit},
 };
 
-/// Stands in a text for a child element.
+/// The placeholder for a child element in a text.
 pub const EMBEDDED: char = '\u{fffc}';
 
-/// Kept as bits, so that states from a later AT-SPI do no harm.
+/// AT-SPI's states. They are kept as bits, so that unknown ones from a later version do no harm.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct NativeStates(u64);
 
@@ -41,9 +41,9 @@ pub fn native_role(number: u32) -> Native {
     }
 }
 
-/// Where an element stands, as far as its role depends on that.
+/// What an element's ancestors contribute to its role.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Setting {
+pub struct Ancestry {
     pub parent: Role,
     pub in_combo: bool,
     /// In a browser, whose own controls are built much like a page.
@@ -51,26 +51,26 @@ pub struct Setting {
     pub in_page: bool,
 }
 
-pub fn role(native: Native, states: NativeStates, setting: Setting) -> Role {
+pub fn role(native: Native, states: NativeStates, ancestry: Ancestry) -> Role {
     use Native as N;
     match native {
-        N::MenuItem | N::ListItem | N::TableCell if setting.in_combo => Role::Option,
-        N::Menu | N::PopupMenu | N::List if setting.in_combo => Role::ListBox,
-        N::ListItem if setting.parent == Role::ListBox => Role::Option,
+        N::MenuItem | N::ListItem | N::TableCell if ancestry.in_combo => Role::Option,
+        N::Menu | N::PopupMenu | N::List if ancestry.in_combo => Role::ListBox,
+        N::ListItem if ancestry.parent == Role::ListBox => Role::Option,
         // GTK 3 has one object for a submenu and the item that opens it.
-        N::Menu if !setting.in_web && matches!(setting.parent, Role::MenuBar | Role::Menu) => {
+        N::Menu if !ancestry.in_web && matches!(ancestry.parent, Role::MenuBar | Role::Menu) => {
             Role::MenuItem
         }
-        N::Menu if setting.parent == Role::MenuItem && states.has(State::Selectable) => {
+        N::Menu if ancestry.parent == Role::MenuItem && states.has(State::Selectable) => {
             Role::MenuItem
         }
-        N::Text if setting.in_web && !states.has(State::Editable) => Role::Text,
+        N::Text if ancestry.in_web && !states.has(State::Editable) => Role::Text,
         N::Section | N::Paragraph | N::Panel
-            if setting.in_web && states.has(State::Editable) && states.has(State::Focusable) =>
+            if ancestry.in_web && states.has(State::Editable) && states.has(State::Focusable) =>
         {
             Role::TextBox
         }
-        N::Alert if !setting.in_web && setting.parent == Role::Application => Role::AlertDialog,
+        N::Alert if !ancestry.in_web && ancestry.parent == Role::Application => Role::AlertDialog,
         N::Alert | N::Notification | N::InfoBar => Role::Alert,
         N::Application => Role::Application,
         N::Article => Role::Article,
@@ -82,7 +82,7 @@ pub fn role(native: Native, states: NativeStates, setting: Setting) -> Role {
         N::ComboBox => Role::ComboBox,
         N::Dialog => Role::Dialog,
         N::FileChooser | N::ColorChooser | N::FontChooser
-            if setting.parent == Role::Application =>
+            if ancestry.parent == Role::Application =>
         {
             Role::Dialog
         }
@@ -93,15 +93,15 @@ pub fn role(native: Native, states: NativeStates, setting: Setting) -> Role {
         | N::DocumentSpreadsheet
         | N::DocumentPresentation => Role::Document,
         N::Entry | N::Text | N::PasswordText | N::Editbar => Role::TextBox,
-        N::Footer if setting.in_web => Role::ContentInfo,
+        N::Footer if ancestry.in_web => Role::ContentInfo,
         N::Form => Role::Form,
-        N::Frame | N::Window if setting.parent == Role::Application => Role::Window,
-        N::InternalFrame if !setting.in_web => Role::Group,
+        N::Frame | N::Window if ancestry.parent == Role::Application => Role::Window,
+        N::InternalFrame if !ancestry.in_web => Role::Group,
         N::Grouping | N::Calendar | N::DateEditor => Role::Group,
         N::Heading => Role::Heading,
         N::Icon if states.has(State::Selectable) => Role::ListItem,
         N::Image | N::Icon | N::Animation | N::ImageMap | N::CHART => Role::Image,
-        N::Label | N::Caption if setting.in_web => Role::Generic,
+        N::Label | N::Caption if ancestry.in_web => Role::Generic,
         N::Label | N::Static | N::AcceleratorLabel | N::Caption => Role::Text,
         N::Landmark => Role::Region,
         N::Link => Role::Link,
@@ -136,7 +136,7 @@ pub fn role(native: Native, states: NativeStates, setting: Setting) -> Role {
     }
 }
 
-/// The ARIA roles that AT-SPI has no role for, from a browser's attributes.
+/// Finds, in a browser's attributes, an ARIA role that AT-SPI has no equivalent for.
 pub fn aria_role(attributes: &HashMap<String, String>) -> Option<Role> {
     use Role::*;
     let role = match attributes.get("xml-roles") {
@@ -220,7 +220,7 @@ pub fn states(native: Native, role: Role, from: NativeStates) -> States {
         .collect()
 }
 
-/// The index of the first of the `wanted` actions that is among `names`.
+/// Finds the index in `names` of the first of the `wanted` actions that is there.
 pub fn action_index(names: &[String], wanted: &[&str]) -> Option<i32> {
     let position = |wanted: &&str| {
         names
@@ -230,7 +230,8 @@ pub fn action_index(names: &[String], wanted: &[&str]) -> Option<i32> {
     wanted.iter().find_map(position)?.try_into().ok()
 }
 
-/// A key binding as a chord. ATK gives `mnemonic;path;accelerator`, and the others the last alone.
+/// Converts a key binding to a chord. ATK reports `mnemonic;path;accelerator`, and other toolkits
+/// only the accelerator.
 pub fn shortcut(binding: &str, toolkit: Toolkit) -> String {
     let accelerator = match binding.splitn(3, ';').collect::<Vec<_>>()[..] {
         [_, _, accelerator] => accelerator,
@@ -250,7 +251,7 @@ pub fn shortcut(binding: &str, toolkit: Toolkit) -> String {
         .unwrap_or_default()
 }
 
-/// Text without the marks that stand for children, or that Firefox pads an emoji with.
+/// Removes the placeholders for children, and the padding that Firefox puts after an emoji.
 pub fn plain(text: &str) -> String {
     text.replace([EMBEDDED, '\u{feff}'], "")
 }
@@ -282,7 +283,7 @@ mod tests {
     fn roles_and_states_from_a_later_version_are_harmless() {
         let future = NativeStates::from_words(&[0, 1 << 31, 7]);
         assert_eq!(
-            role(native_role(9999), future, Setting::default()),
+            role(native_role(9999), future, Ancestry::default()),
             Role::Generic
         );
         assert_eq!(

@@ -1,4 +1,5 @@
-//! Qt's context menus. No element has one as its child, and only an event tells of it.
+//! Finds context menus that no element lists as its child. See
+//! [`Quirk::UnlistedPopups`](crate::linux::quirks::Quirk::UnlistedPopups).
 
 use std::sync::Arc;
 
@@ -9,10 +10,10 @@ use zbus::zvariant::{ObjectPath, OwnedObjectPath};
 
 use super::object::Object;
 
-/// A dialog brings up many widgets at once. An open menu is among the last that came.
-const MOST_KEPT: usize = 32;
+/// A dialog shows many widgets at once. An open menu is always among the latest.
+const MAX_KEPT: usize = 32;
 
-/// The elements that have come up, and are not known to be something other than a menu.
+/// The elements that were recently shown, and could be menus.
 #[derive(Clone, Default)]
 pub struct Shown(Arc<Mutex<Vec<OwnedObjectPath>>>);
 
@@ -24,13 +25,13 @@ impl Shown {
         if is_showing {
             shown.push(path.clone().into());
         }
-        if shown.len() > MOST_KEPT {
+        if shown.len() > MAX_KEPT {
             shown.remove(0);
         }
     }
 }
 
-/// The open menus of the app that has this root.
+/// Lists the open menus of the app that has this root.
 pub async fn open(root: &Object) -> Vec<Object> {
     let shown = &root.peer.shown.0;
     let paths = shown.lock().clone();

@@ -1,13 +1,15 @@
 //! Trees and actions over AT-SPI.
 //!
-//! - Transport: `bus` finds an app, `peer` holds the connections to it, `object` makes the calls
-//!   that `cache` has not answered already.
-//! - Pure: `mapping`, `context`, `placement` and `tidy`, with the toolkits' differences in `quirks`.
-//! - Reading: `scopes` starts a `walk`, which reads each `element`, by way of `naming`,
-//!   `contents`, `layout`, `table`, `menus`, `sifting` and `recycled`.
-//! - Acting: `actions`, `text`, `editing` and `scrolling`, on a link from `acting`.
+//! - Transport: `bus` finds an app, `peer` holds the connections to it, `events` listens to it, and
+//!   `object` makes the calls that `cache` has not already answered.
+//! - Without I/O: `mapping`, `corrections`, `context`, `placement` and `normalize`.
+//! - Reading: `scopes` starts a `walk`, which reads each `element` with the help of `naming`,
+//!   `contents`, `text_map`, `table`, `menus`, `list_search` and `recycled`.
+//! - Acting: `actions`, `text`, `editing` and `scrolling`, on a link from `action_link`.
+//!
+//! What each toolkit does differently is in the table in [`quirks`](super::quirks).
 
-mod acting;
+mod action_link;
 mod actions;
 mod app;
 mod bus;
@@ -18,21 +20,21 @@ mod corrections;
 mod editing;
 mod element;
 mod events;
-mod layout;
+mod list_search;
 mod mapping;
 mod menus;
 mod naming;
+mod normalize;
 mod object;
 mod peer;
 mod placement;
 mod recycled;
 mod scopes;
 mod scrolling;
-mod sifting;
 mod socket;
 mod table;
 mod text;
-mod tidy;
+mod text_map;
 mod toplevels;
 mod walk;
 
@@ -46,9 +48,9 @@ use self::{
     actions::Target,
     app::App,
     bus::Bus,
-    layout::Layout,
     object::{Locator, Object, Part, TEXT},
     peer::gone,
+    text_map::TextMap,
 };
 use super::display::WindowSystem;
 use crate::{
@@ -58,7 +60,7 @@ use crate::{
 
 pub use self::toplevels::Toplevels;
 
-/// The way to the accessibility bus. If that does not work, or ends, each later call tries again.
+/// Holds the connection to the accessibility bus, and reconnects after it fails or ends.
 #[derive(Clone, Default)]
 pub struct Connector(Arc<tokio::sync::Mutex<Option<Arc<Bus>>>>);
 
@@ -77,7 +79,7 @@ impl Connector {
                 None => Ok(current.insert(Arc::new(Bus::connect().await?)).clone()),
             }
         };
-        from_bus(connect, deadline).await
+        with_bus_timeout(connect, deadline).await
     }
 }
 
@@ -104,7 +106,7 @@ impl Atspi {
         Ok(App {
             bus,
             process: bus.process(pid),
-            windowed: apps.iter().map(|app| app.pid).collect(),
+            pids_with_windows: apps.iter().map(|app| app.pid).collect(),
             windows: apps
                 .into_iter()
                 .filter(|app| app.pid == pid)
@@ -122,10 +124,10 @@ impl Atspi {
     ) -> Result<(App<'a>, Vec<Object>)> {
         let (app, registered) = tokio::try_join!(
             self.app(bus, pid, deadline),
-            from_bus(bus.registered(), deadline)
+            with_bus_timeout(bus.registered(), deadline)
         )?;
         let roots = deadline
-            .run(app.process.patiently(app.roots(&registered)))
+            .run(app.process.while_responsive(app.roots(&registered)))
             .await??;
         Ok((app, roots))
     }
@@ -140,7 +142,7 @@ impl Atspi {
         let bus = self.connector.bus(deadline).await?;
         let (object, part) = locate(&bus, element, deadline).await?;
         let read = async {
-            let object = narrow(&object, part).await?;
+            let object = resolve_part(&object, part).await?;
             object.states().await?;
             let (role, interfaces) = tokio::try_join!(object.role(), object.interfaces())?;
             if role == Native::PasswordText || !interfaces.has(TEXT) || matches!(part, Part::Run(_))
@@ -151,7 +153,9 @@ impl Atspi {
             }
             read(object).await
         };
-        deadline.run(object.peer.process().patiently(read)).await?
+        deadline
+            .run(object.peer.process().while_responsive(read))
+            .await?
     }
 
     async fn read_app(
@@ -172,7 +176,7 @@ impl Atspi {
                 _ => app.read_all(&roots, &[], budget, deadline).await,
             }
         };
-        app.process.patiently(read).await
+        app.process.while_responsive(read).await
     }
 }
 
@@ -208,7 +212,7 @@ impl Accessibility for Atspi {
                 _ => app.read_element(&object, part, budget, deadline).await,
             }
         };
-        app.process.patiently(read).await
+        app.process.while_responsive(read).await
     }
 
     async fn text(
@@ -227,10 +231,10 @@ impl Accessibility for Atspi {
 
     async fn field_text(&self, element: &Handle, deadline: &Deadline) -> Result<FieldText> {
         let read = async |object: Object| {
-            let layout = Layout::of(&object).await?;
+            let text_map = TextMap::of(&object).await?;
             Ok(FieldText {
-                text: layout.text(),
-                boundaries: Some(layout.boundaries().await?),
+                text: text_map.text(),
+                boundaries: Some(text_map.boundaries().await?),
             })
         };
         self.with_text(element, deadline, read).await
@@ -245,11 +249,11 @@ impl Accessibility for Atspi {
         let bus = self.connector.bus(deadline).await?;
         let (object, part) = locate(&bus, element, deadline).await?;
         let process = object.peer.process();
-        let inspect = async { Target::inspect(narrow(&object, part).await?).await };
-        let target = deadline.run(process.patiently(inspect)).await??;
+        let inspect = async { Target::inspect(resolve_part(&object, part).await?).await };
+        let target = deadline.run(process.while_responsive(inspect)).await??;
         deadline.check()?;
         let done = deadline
-            .run(process.patiently(target.perform(action)))
+            .run(process.while_responsive(target.perform(action)))
             .await;
         done.flatten().map_err(|error| match error.kind {
             ErrorKind::Unresponsive | ErrorKind::Stopped => error.after_sending(),
@@ -267,7 +271,7 @@ impl Accessibility for Atspi {
         let bus = self.connector.bus(deadline).await?;
         let (app, roots) = self.app_with_roots(&bus, pid, deadline).await?;
         deadline
-            .run(app.process.patiently(app.element_at(&roots, point)))
+            .run(app.process.while_responsive(app.element_at(&roots, point)))
             .await?
     }
 
@@ -279,7 +283,7 @@ impl Accessibility for Atspi {
             return Ok(None);
         };
         let peer = deadline
-            .run(process.patiently(bus.peer(&process, &name)))
+            .run(process.while_responsive(bus.peer(&process, &name)))
             .await??;
         Ok(Some(Object::at(peer, path).handle(Part::Whole)))
     }
@@ -287,15 +291,16 @@ impl Accessibility for Atspi {
     async fn events(&self, app: AppKey, deadline: &Deadline) -> Result<Events> {
         let pid = app.pid();
         let bus = self.connector.bus(deadline).await?;
-        if !bus.knows(pid) {
+        if !bus.is_connected_to(pid) {
             self.app_with_roots(&bus, pid, deadline).await?;
         }
         Ok(bus.process(pid).events.subscribe())
     }
 
     async fn diagnose(&self, deadline: &Deadline) -> Vec<Finding> {
-        let registered =
-            async { from_bus(self.connector.bus(deadline).await?.registered(), deadline).await };
+        let registered = async {
+            with_bus_timeout(self.connector.bus(deadline).await?.registered(), deadline).await
+        };
         vec![match registered.await {
             Ok(apps) => Finding::passed(
                 "accessibility",
@@ -312,8 +317,11 @@ impl Accessibility for Atspi {
     }
 }
 
-/// Waits for the bus itself, whose silence is not an app's fault.
-async fn from_bus<T>(work: impl Future<Output = Result<T>>, deadline: &Deadline) -> Result<T> {
+/// Waits for a call to the bus itself, and blames a timeout on the bus instead of an app.
+async fn with_bus_timeout<T>(
+    work: impl Future<Output = Result<T>>,
+    deadline: &Deadline,
+) -> Result<T> {
     match deadline.run(tokio::time::timeout(HANG_TIME, work)).await? {
         Ok(result) => result,
         Err(_) => Err(bus::broken("it does not answer")),
@@ -326,19 +334,19 @@ async fn locate(bus: &Bus, handle: &Handle, deadline: &Deadline) -> Result<(Obje
         address: (name, path),
         part,
     } = Locator::parse(handle).ok_or_else(gone)?;
-    // A name that was not met on this bus may by now be another app's.
-    if !bus.has_met(pid, &name) {
+    // The bus may have restarted, and given this name to another app.
+    if !bus.has_peer(pid, &name) {
         return Err(peer::closed());
     }
     let process = bus.process(pid);
     let peer = deadline
-        .run(process.patiently(bus.peer(&process, &name)))
+        .run(process.while_responsive(bus.peer(&process, &name)))
         .await??;
     Ok((Object::at(peer, path), part))
 }
 
-/// The object that stands for a part right now.
-async fn narrow(object: &Object, part: Part) -> Result<Object> {
+/// Looks up the object that currently represents a part.
+async fn resolve_part(object: &Object, part: Part) -> Result<Object> {
     match part {
         Part::Cell(address) => object.cell(address).await?.ok_or_else(gone),
         Part::Whole | Part::Run(_) => Ok(object.clone()),

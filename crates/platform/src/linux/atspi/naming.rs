@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{Result, linux::quirks::Quirk};
 
-/// How deep inside a control, and among how many elements a level, its caption is looked for.
+/// How many levels inside a control, and how many elements per level, are searched for its caption.
 const CAPTION_LEVELS: usize = 7;
 const CAPTION_WIDTH: usize = 8;
 
@@ -30,11 +30,11 @@ impl Element<'_> {
         let Facts {
             toolkit, native, ..
         } = self.facts;
-        let (object, role) = (self.object, self.standing.role);
+        let (object, role) = (self.object, self.resolved.role);
         let nameless = matches!(role, Role::Separator | Role::ScrollBar)
             || native == Native::Viewport
             // A label's name repeats its text and the value of the field inside it.
-            || (native == Native::Label && self.context.setting.in_page);
+            || (native == Native::Label && self.context.ancestry.in_page);
         let is_field = role.is_text_field()
             || matches!(role, Role::ComboBox | Role::Slider | Role::ProgressBar);
         let (name, labeller) = try_join!(
@@ -56,13 +56,13 @@ impl Element<'_> {
         Ok(Names { name, label })
     }
 
-    /// For an element with no name of its own: its label, caption, description or placeholder.
-    pub async fn other_name(
+    /// Finds a name for an element that has none: its label, caption, description or placeholder.
+    pub async fn fallback_name(
         &self,
         names: &Names,
         attributes: &HashMap<String, String>,
     ) -> Result<String> {
-        let (object, role) = (self.object, self.standing.role);
+        let (object, role) = (self.object, self.resolved.role);
         let worth_naming = role.is_control()
             || matches!(
                 role,
@@ -104,7 +104,7 @@ impl Element<'_> {
             // GTK puts a tool button's tip on the item around it.
             None if native
                 && role == Role::Button
-                && self.context.setting.parent == Role::Generic =>
+                && self.context.ancestry.parent == Role::Generic =>
             {
                 match object.parent().await? {
                     Some(parent) => parent.description().await,
@@ -131,7 +131,7 @@ async fn label_text(labeller: &Object) -> String {
     )
 }
 
-/// The shallowest labels that show inside a control, outside any menu or list that it opens.
+/// Joins the shallowest visible labels inside a control, ignoring any menu or list that it opens.
 async fn caption(object: &Object) -> Result<String> {
     let mut level = vec![object.clone()];
     for _ in 0..CAPTION_LEVELS {
@@ -168,7 +168,8 @@ async fn caption(object: &Object) -> Result<String> {
     Ok(String::new())
 }
 
-/// What a GTK 4 drop-down shows. One that is a row with a title shows it in a list of one item.
+/// Reads the choice that a GTK 4 drop-down shows. One that is a titled row shows it in a list of
+/// one item.
 pub async fn shown_choice(drop_down: &Object) -> Result<String> {
     const LEVELS: usize = 3;
     let mut level = vec![drop_down.clone()];
@@ -188,7 +189,7 @@ pub async fn shown_choice(drop_down: &Object) -> Result<String> {
     caption(drop_down).await
 }
 
-/// The first children of these elements, with their roles.
+/// Lists the first few children of these elements, with their roles.
 async fn parts_of(parents: &[Object]) -> Result<Vec<(Object, Native)>> {
     let children = try_join_all(parents.iter().map(Object::own_children)).await?;
     let children: Vec<_> = children.into_iter().flatten().take(CAPTION_WIDTH).collect();

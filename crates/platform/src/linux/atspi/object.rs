@@ -1,6 +1,6 @@
 //! One accessible object, and the calls that read it.
 //!
-//! There are no proxies here: they send `Properties.GetAll`, which crashes Qt 5.
+//! zbus proxies are not used: they send `Properties.GetAll`, which crashes Qt 5.
 
 use std::{collections::HashMap, sync::Arc};
 
@@ -42,7 +42,7 @@ const POPOVER_ACTION: &str = "default.activate";
 const LABELLED_BY: u32 = 2;
 pub const FLOWS_TO: u32 = 10;
 pub const FLOWS_FROM: u32 = 11;
-const MOST_ACTIONS: i32 = 32;
+const MAX_ACTIONS: i32 = 32;
 
 /// A name on the bus and a path there.
 pub type Address = (String, OwnedObjectPath);
@@ -51,7 +51,7 @@ pub type Address = (String, OwnedObjectPath);
 pub struct Object {
     pub peer: Arc<Peer>,
     pub path: OwnedObjectPath,
-    /// Set during a walk alone.
+    /// Only set during a walk.
     cache: Option<Arc<Cache>>,
 }
 
@@ -63,10 +63,10 @@ impl Interfaces {
     }
 }
 
-/// What a handle stands for.
+/// A parsed handle.
 #[derive(Debug, PartialEq)]
 pub struct Locator {
-    /// Names repeat when the bus restarts; with the pid they do not.
+    /// Bus names are reused when the bus restarts, so the pid is needed to keep a handle unique.
     pub pid: u32,
     pub address: Address,
     pub part: Part,
@@ -149,8 +149,8 @@ impl Object {
         handle(self.peer.process().pid, &self.peer.name, &self.path, part)
     }
 
-    /// Another object of the same connection, unless the address is the null one.
-    pub fn neighbour(&self, (_, path): Address) -> Option<Self> {
+    /// Returns another object of the same connection. `None` for the null address.
+    pub fn object_at(&self, (_, path): Address) -> Option<Self> {
         (path.as_str() != NULL).then(|| Self {
             peer: self.peer.clone(),
             path,
@@ -168,25 +168,26 @@ impl Object {
         method: &'static str,
         body: &(impl Serialize + DynamicType),
     ) -> Result<R> {
-        let link = &self.peer.reading;
+        let link = &self.peer.read_link;
         let reply = match link.call(&self.path, interface, method, body).await {
-            Err(error) if interface != ACCESSIBLE => return Err(self.explain(error).await),
+            Err(error) if interface != ACCESSIBLE => return Err(self.refine_error(error).await),
             reply => reply?,
         };
         reply.body().deserialize().map_err(|_| malformed(method))
     }
 
-    /// Qt refuses a call that it does not have as if the object were gone.
-    pub async fn explain(&self, error: Error) -> Error {
-        let is_doubtful = error == gone() && self.toolkit().has(Quirk::UnknownCallLooksGone);
-        let link = &self.peer.reading;
-        if is_doubtful
+    /// Turns `Gone` into `Unsupported` if the object still exists. See
+    /// [`Quirk::UnknownCallLooksGone`].
+    pub async fn refine_error(&self, error: Error) -> Error {
+        let is_ambiguous = error == gone() && self.toolkit().has(Quirk::UnknownCallLooksGone);
+        let link = &self.peer.read_link;
+        if is_ambiguous
             && link
                 .call(&self.path, ACCESSIBLE, "GetRole", &())
                 .await
                 .is_ok()
         {
-            return Error::unsupported("the app does not have the call");
+            return Error::unsupported("the app does not implement the call");
         }
         error
     }
@@ -200,7 +201,7 @@ impl Object {
         value.try_into().map_err(|_| malformed(name))
     }
 
-    /// `Gone` if the object is. Every object has states, so any refusal means that.
+    /// Reads the states. Every object has them, so any refusal means that the object is `Gone`.
     pub async fn states(&self) -> Result<NativeStates> {
         let states = match self.cached() {
             Some(item) => Some(item.states),
@@ -247,7 +248,8 @@ impl Object {
         or_default(self.property(ACCESSIBLE, "ChildCount").await)
     }
 
-    /// Hangs an app that claims billions: where that can be, check the count first.
+    /// Lists the children. This hangs an app that claims billions, so check a collection's count
+    /// first.
     pub async fn children(&self) -> Result<Vec<Address>> {
         if let Some(children) = self.cached().and_then(|item| item.children.as_ref()) {
             let address = |path: &OwnedObjectPath| (self.peer.name.clone(), path.clone());
@@ -259,13 +261,13 @@ impl Object {
         Ok(children)
     }
 
-    /// [`children`](Self::children), where they are all of this connection.
+    /// Lists the children as objects. They must all belong to this connection.
     pub async fn own_children(&self) -> Result<Vec<Self>> {
         let children = self.children().await?.into_iter();
-        Ok(children.filter_map(|child| self.neighbour(child)).collect())
+        Ok(children.filter_map(|child| self.object_at(child)).collect())
     }
 
-    /// The object that a method returns, if the method exists and returns one.
+    /// Calls a method that returns an object. `None` if the method or the object is missing.
     pub async fn related(
         &self,
         interface: &'static str,
@@ -273,7 +275,7 @@ impl Object {
         body: &(impl Serialize + DynamicType),
     ) -> Result<Option<Self>> {
         let address = optional(self.get(interface, method, body).await)?;
-        Ok(address.and_then(|address| self.neighbour(address)))
+        Ok(address.and_then(|address| self.object_at(address)))
     }
 
     pub async fn child(&self, index: i32) -> Result<Option<Self>> {
@@ -287,7 +289,7 @@ impl Object {
 
     pub async fn parent(&self) -> Result<Option<Self>> {
         let address = self.parent_address().await?;
-        Ok(address.and_then(|address| self.neighbour(address)))
+        Ok(address.and_then(|address| self.object_at(address)))
     }
 
     pub async fn index(&self) -> Result<i32> {
@@ -301,7 +303,8 @@ impl Object {
         }
     }
 
-    /// In the toolkit's own coordinates, and empty if it has no place at present.
+    /// Reads the extents in the toolkit's coordinates. They are empty if it has no position at
+    /// present.
     pub async fn extents(&self) -> Result<Option<Rect>> {
         let extents = self
             .get::<(i32, i32, i32, i32)>(COMPONENT, "GetExtents", &self.coordinates())
@@ -358,12 +361,12 @@ impl Object {
         Ok(child.filter(|child| child.path != self.path))
     }
 
-    /// The element that labels this one.
+    /// Finds the element that labels this one.
     pub async fn labeller(&self) -> Result<Option<Self>> {
         self.relative(LABELLED_BY).await
     }
 
-    /// The first element to which this one has that relation.
+    /// Finds the first target of one of this element's relations.
     pub async fn relative(&self, relation: u32) -> Result<Option<Self>> {
         let relations: Vec<(u32, Vec<Address>)> =
             or_default(self.get(ACCESSIBLE, "GetRelationSet", &()).await)?;
@@ -371,10 +374,10 @@ impl Object {
             .into_iter()
             .filter(|(kind, _)| *kind == relation)
             .flat_map(|(_, targets)| targets)
-            .find_map(|target| self.neighbour(target)))
+            .find_map(|target| self.object_at(target)))
     }
 
-    /// Its value, and the least and the most.
+    /// Reads its value, minimum and maximum.
     pub async fn numbers(&self) -> Result<(f64, f64, f64)> {
         let number = |name| self.property::<f64>(VALUE, name);
         tokio::try_join!(
@@ -389,8 +392,8 @@ impl Object {
         Ok(count.try_into().unwrap_or_default())
     }
 
-    /// Up to `limit` characters from `offset`, and the whole text's length. The end is always
-    /// given, since GTK 4 takes -1 for nothing.
+    /// Reads up to `limit` characters from `offset`, and the whole text's length. The end is always
+    /// explicit, since GTK 4 returns nothing for -1.
     pub async fn text(&self, offset: usize, limit: usize) -> Result<(String, usize)> {
         let total = self.character_count().await?;
         let end = total.min(offset.saturating_add(limit));
@@ -405,7 +408,7 @@ impl Object {
         ))
     }
 
-    /// The start and end of its selected text.
+    /// Reads the start and end of the selected text.
     pub async fn selection(&self) -> Result<Option<(i32, i32)>> {
         if or_default(self.get::<i32>(TEXT, "GetNSelections", &()).await)? < 1 {
             return Ok(None);
@@ -414,7 +417,7 @@ impl Object {
         Ok((start != end).then_some((start.min(end), start.max(end))))
     }
 
-    /// A web page's address, or nothing.
+    /// Reads a web page's address. It is empty for other documents.
     pub async fn url(&self) -> Result<String> {
         let attribute = match self.toolkit().has(Quirk::DocUrlAttribute) {
             true => "DocURL",
@@ -423,12 +426,13 @@ impl Object {
         or_default(self.get(DOCUMENT, "GetAttributeValue", &attribute).await)
     }
 
-    /// One call a name: `GetActions` gives translated or wrong names, and aborts older bridges.
+    /// Lists the actions with one call each. `GetActions` gives translated or wrong names, and
+    /// aborts older bridges.
     pub async fn action_names(&self) -> Result<Vec<String>> {
         let count: i32 = or_default(self.property(ACTION, "NActions").await)?;
         let name =
             |index: i32| async move { or_default(self.get(ACTION, "GetName", &index).await) };
-        try_join_all((0..count.min(MOST_ACTIONS)).map(name)).await
+        try_join_all((0..count.min(MAX_ACTIONS)).map(name)).await
     }
 }
 
@@ -444,7 +448,7 @@ fn may_have_stale_extents(toolkit: Toolkit, native: Native, states: NativeStates
         )
 }
 
-/// Tells a call that the object does not have from one that failed.
+/// Turns `Unsupported` into `None`, and keeps other errors.
 pub fn optional<T>(result: Result<T>) -> Result<Option<T>> {
     match result {
         Err(error) if error.kind == ErrorKind::Unsupported => Ok(None),
@@ -456,7 +460,7 @@ pub fn or_default<T: Default>(result: Result<T>) -> Result<T> {
     optional(result).map(Option::unwrap_or_default)
 }
 
-/// Makes a call only if it is wanted, so that it can stand in a join.
+/// Makes a call only if it is wanted, which lets an optional call be part of a join.
 pub async fn when<T: Default>(wanted: bool, call: impl Future<Output = Result<T>>) -> Result<T> {
     if wanted { call.await } else { Ok(T::default()) }
 }

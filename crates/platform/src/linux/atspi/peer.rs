@@ -27,11 +27,12 @@ use crate::{
 pub struct Process {
     pub pid: u32,
     pub events: EventLog,
-    /// The frame and bounds of each window whose app did not take the size that it was given.
-    pub misfits: Mutex<HashMap<WindowId, (Rect, Rect)>>,
-    /// The element that has last announced that it has the focus.
+    /// For each window whose app refused a size: the size that it kept, and the one that it was
+    /// given.
+    pub refused_sizes: Mutex<HashMap<WindowId, (Rect, Rect)>>,
+    /// The element that last announced that it has the focus.
     pub focused: Mutex<Option<Address>>,
-    heard: Mutex<Instant>,
+    last_reply: Mutex<Instant>,
 }
 
 impl Process {
@@ -39,25 +40,25 @@ impl Process {
         Arc::new(Self {
             pid,
             events: EventLog::default(),
-            misfits: Mutex::default(),
+            refused_sizes: Mutex::default(),
             focused: Mutex::default(),
-            heard: Mutex::new(Instant::now()),
+            last_reply: Mutex::new(Instant::now()),
         })
     }
 
-    /// For a call that is known to take long. The next answer ends the excuse.
-    pub fn excuse_silence(&self, time: std::time::Duration) {
-        *self.heard.lock() = Instant::now() + time;
+    /// Allows extra time for a call that is known to be slow. The next reply clears the extension.
+    pub fn extend_timeout(&self, time: std::time::Duration) {
+        *self.last_reply.lock() = Instant::now() + time;
     }
 
-    /// Runs `work` for as long as the process keeps answering.
-    pub async fn patiently<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+    /// Runs `work`, and fails with `Unresponsive` once the process stops answering.
+    pub async fn while_responsive<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
         let silence = async {
             let mut since = Instant::now();
             loop {
                 tokio::time::sleep_until(since + HANG_TIME).await;
-                match *self.heard.lock() {
-                    heard if heard > since => since = heard,
+                match *self.last_reply.lock() {
+                    last_reply if last_reply > since => since = last_reply,
                     _ => break,
                 }
             }
@@ -73,13 +74,13 @@ impl Process {
     }
 }
 
-/// One way to reach an app: through the bus, or directly.
+/// A connection to an app, either through the bus or direct.
 #[derive(Clone)]
 pub struct Link {
     connection: Connection,
     /// `None` on a direct connection.
     destination: Option<BusName<'static>>,
-    /// Of a direct connection.
+    /// The socket of a direct connection.
     pub socket: Option<Arc<OwnedFd>>,
     process: Arc<Process>,
 }
@@ -98,18 +99,18 @@ impl Link {
         let reply = (self.connection)
             .call_method(destination, path, Some(interface), method, body)
             .await;
-        *self.process.heard.lock() = Instant::now();
+        *self.process.last_reply.lock() = Instant::now();
         reply.map_err(from_dbus)
     }
 
-    /// Returns once the app has got to the end of what was sent on this link.
+    /// Waits until the app has handled everything that was sent on this link.
     pub async fn ping(&self) -> Result<()> {
         self.call(&root(), ACCESSIBLE, "GetRole", &())
             .await
             .map(drop)
     }
 
-    async fn about(&self, property: &'static str) -> Result<String> {
+    async fn app_property(&self, property: &'static str) -> Result<String> {
         match self
             .call(&root(), PROPERTIES, "Get", &(APPLICATION, property))
             .await
@@ -136,21 +137,21 @@ impl Link {
     }
 }
 
-/// Ends the name of a peer that stands for the GTK dialogs of an app made with another toolkit.
-pub const GTK_PART: &str = "+gtk";
+/// The suffix of the name of a peer that represents the GTK dialogs of an app in another toolkit.
+pub const GTK_SUFFIX: &str = "+gtk";
 
-/// One name on the accessibility bus.
+/// An app's registration on the accessibility bus, with the connections to it.
 pub struct Peer {
     pub name: String,
     pub toolkit: Toolkit,
-    pub reading: Link,
+    pub read_link: Link,
     /// The app's own socket, where it has one that can be reached.
     address: Option<String>,
     /// Idle direct links for actions. Each new one leaks memory in the app, so they are kept.
-    pub spare: Mutex<Vec<Link>>,
+    pub idle_links: Mutex<Vec<Link>>,
     pub shown: Shown,
     listener: AbortHandle,
-    pub met: Instant,
+    pub connected_at: Instant,
 }
 
 impl Peer {
@@ -159,7 +160,7 @@ impl Peer {
         process: &Arc<Process>,
         name: &str,
     ) -> Result<Arc<Self>> {
-        let on_bus = name.trim_end_matches(GTK_PART);
+        let on_bus = name.trim_end_matches(GTK_SUFFIX);
         let destination = BusName::try_from(on_bus.to_owned()).map_err(|_| gone())?;
         let shared = Link {
             connection: bus.clone(),
@@ -167,8 +168,10 @@ impl Peer {
             socket: None,
             process: process.clone(),
         };
-        let (toolkit, version) =
-            tokio::try_join!(shared.about("ToolkitName"), shared.about("Version"))?;
+        let (toolkit, version) = tokio::try_join!(
+            shared.app_property("ToolkitName"),
+            shared.app_property("Version")
+        )?;
         let toolkit = match name == on_bus {
             true => Toolkit::named(&toolkit, &version),
             false => Toolkit::GTK_DIALOGS,
@@ -197,30 +200,30 @@ impl Peer {
             name: name.to_owned(),
             toolkit,
             address: address.filter(|_| direct.is_some()),
-            reading: direct.unwrap_or(shared),
-            spare: Mutex::default(),
+            read_link: direct.unwrap_or(shared),
+            idle_links: Mutex::default(),
             listener: listener.start(bus).await.map_err(from_dbus)?,
-            met: Instant::now(),
+            connected_at: Instant::now(),
         }))
     }
 
     pub fn process(&self) -> &Arc<Process> {
-        &self.reading.process
+        &self.read_link.process
     }
 
     pub fn is_closed(&self) -> bool {
-        self.reading.connection.is_closed()
+        self.read_link.connection.is_closed()
     }
 
     pub fn is_direct(&self) -> bool {
         self.address.is_some()
     }
 
-    /// A link beside the one that reads, where the app offers more than one.
+    /// Opens another direct link. An app with no socket of its own shares the link that reads.
     pub async fn another_link(&self) -> Result<Link> {
         match &self.address {
-            Some(address) => self.reading.direct(address).await.map_err(from_dbus),
-            None => Ok(self.reading.clone()),
+            Some(address) => self.read_link.direct(address).await.map_err(from_dbus),
+            None => Ok(self.read_link.clone()),
         }
     }
 }
@@ -239,7 +242,7 @@ pub fn gone() -> Error {
     Error::new(ErrorKind::Gone, "the element no longer exists")
 }
 
-/// The text of an app's error is left out: it could repeat what was typed.
+/// Converts a D-Bus error. The app's own message is left out, since it could repeat typed text.
 fn from_dbus(error: zbus::Error) -> Error {
     match error {
         zbus::Error::MethodError(name, ..) => match name.rsplit('.').next().unwrap_or_default() {

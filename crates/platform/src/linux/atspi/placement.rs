@@ -1,4 +1,4 @@
-//! Which system window a frame is, and how its coordinates become the pointer's.
+//! Matches frames with the window system's windows, and converts their coordinates to the screen's.
 
 use deskhand_tree::{Point, Rect};
 
@@ -26,8 +26,9 @@ impl Default for Placement {
 }
 
 impl Placement {
-    /// `frame` is where the toolkit says that `window` is on the screen. A toolkit that scales
-    /// reports its own units, so the scale is the ratio of the widths, which borders blur a little.
+    /// Builds the mapping for a toolkit that reports screen positions. `frame` is where it says
+    /// that `window` is. A toolkit that scales reports its own units, so the scale is the ratio of
+    /// the widths, rounded to allow for borders.
     pub fn absolute(frame: Rect, window: Rect) -> Self {
         let is_larger = window.width.saturating_sub(frame.width) > BORDERS
             && ratio(window.height, frame.height) >= 1.1;
@@ -37,8 +38,9 @@ impl Placement {
         })
     }
 
-    /// For a toolkit that knows only its window's size. That size can be another than the window
-    /// system's, as in a tile that the app cannot fill or fit, so a scale must explain both sides.
+    /// Builds the mapping for a toolkit that knows only its window's size. That can differ from the
+    /// window system's, as in a tile that the app cannot fill or fit, so a scale is accepted only
+    /// if it fits both the width and the height.
     pub fn relative(frame: Rect, window: Rect) -> Self {
         let explains = |scale: &f64| {
             let is_near = |outer: i32, inner: i32, slack: i32| {
@@ -51,7 +53,8 @@ impl Placement {
         let scales = [1.0, wider.round(), in_quarters(wider)];
         let scaled = Self::scaled(scales.into_iter().find(explains).unwrap_or(1.0));
 
-        // A smaller frame is centred, and so is one with a shadow. What is more hangs over the end.
+        // A smaller frame is centred, and so is one with a shadow. Any further excess overflows at
+        // the right and the bottom.
         let mut shown = scaled.to_screen(frame);
         let (wide, high) = excess(shown, window);
         let shadow = Some(wide.min(high)).filter(|it| (0..=SHADOWS).contains(it));
@@ -75,7 +78,7 @@ impl Placement {
     /// Centres an element in the pop-up window that is nearest to it in size.
     pub fn in_popup(self, element: Rect, popups: impl Iterator<Item = Rect>) -> Option<Self> {
         let scaled = self.scale_only().to_screen(element);
-        let misfit = |popup: &Rect| {
+        let size_difference = |popup: &Rect| {
             distance(
                 Rect {
                     x: scaled.x,
@@ -86,8 +89,8 @@ impl Placement {
             )
         };
         let fitting =
-            popups.filter(|popup| misfit(popup) as f64 <= f64::from(SHADOWS) * self.scale);
-        Some(self.centred(scaled, fitting.min_by_key(misfit)?))
+            popups.filter(|popup| size_difference(popup) as f64 <= f64::from(SHADOWS) * self.scale);
+        Some(self.centred(scaled, fitting.min_by_key(size_difference)?))
     }
 
     fn centred(self, scaled: Rect, window: Rect) -> Self {
@@ -101,7 +104,7 @@ impl Placement {
         }
     }
 
-    /// For a pop-up, which has no window to be compared with.
+    /// Drops the shift, for a pop-up that has no window to be compared with.
     pub fn scale_only(self) -> Self {
         Self {
             shift: Point::default(),
@@ -137,7 +140,7 @@ fn in_quarters(scale: f64) -> f64 {
     (scale * 4.0).round() / 4.0
 }
 
-/// How much wider and higher a frame is than its window.
+/// Returns how much wider and taller a frame is than its window.
 fn excess(frame: Rect, window: Rect) -> (i32, i32) {
     (
         frame.width.saturating_sub(window.width),
@@ -146,20 +149,20 @@ fn excess(frame: Rect, window: Rect) -> (i32, i32) {
 }
 
 /// Whether their sizes differ by no more than a border or a shadow all round.
-pub fn is_snug(frame: Rect, window: Rect) -> bool {
+pub fn sizes_match(frame: Rect, window: Rect) -> bool {
     let (wide, high) = excess(frame, window);
     wide.abs_diff(high) <= BORDERS.unsigned_abs() && (-BORDERS..=SHADOWS).contains(&wide)
 }
 
-/// A Wayland app says that it is at the screen's corner. An X11 app that is really there, with its
-/// title bar, ends where its window does.
+/// Whether a frame's position is made up. A Wayland app always reports the screen's corner. An X11
+/// app that is really there has the same edges as its window, apart from the title bar.
 pub fn is_unplaced(frame: Rect, window: Rect) -> bool {
     let edges = |rect: Rect| (rect.x, rect.right(), rect.bottom());
     frame.x <= 0 && frame.y <= 0 && edges(frame) != edges(window)
 }
 
-/// What a toolkit tells of one of its top-level elements.
-pub struct Outline<'a> {
+/// What a toolkit reports about one of its top-level elements.
+pub struct FrameInfo<'a> {
     pub title: &'a str,
     pub extents: Option<Rect>,
     pub active: bool,
@@ -167,9 +170,9 @@ pub struct Outline<'a> {
     pub popup: bool,
 }
 
-/// The index of each frame's window. AT-SPI has no window ids, so this goes by title, then by
-/// size, place and focus, and gives the best pairs out first.
-pub fn pair(frames: &[Outline], windows: &[Window]) -> Vec<Option<usize>> {
+/// Finds the index of each frame's window. AT-SPI has no window ids, so they are matched by title,
+/// then by focus, size and position, with the best matches taken first.
+pub fn pair(frames: &[FrameInfo], windows: &[Window]) -> Vec<Option<usize>> {
     let mut pairs = Vec::new();
     for (frame_index, frame) in frames.iter().enumerate() {
         for (window_index, window) in windows.iter().enumerate() {
@@ -191,7 +194,8 @@ pub fn pair(frames: &[Outline], windows: &[Window]) -> Vec<Option<usize>> {
                 .map_or(u64::MAX, |extents| distance(extents, window.bounds));
             pairs.push((
                 title,
-                // Where the titles differ, the windows are changing and so is the focus.
+                // Different titles mean that windows are opening or closing, so the focus is no
+                // evidence.
                 title < 2 && frame.active != window.active,
                 apart,
                 frame_index,
@@ -276,7 +280,7 @@ mod tests {
             bounds: at(x),
             ..Window::default()
         };
-        let frame = |title, x, popup| Outline {
+        let frame = |title, x, popup| FrameInfo {
             title,
             extents: Some(at(x)),
             active: false,

@@ -1,4 +1,4 @@
-//! The reads of the seam: an app, an element, menus, cells, and the element at a point.
+//! Reads each scope (an app, an element, menus, cells), and finds the element at a point.
 
 use std::time::Duration;
 
@@ -9,20 +9,20 @@ use futures_util::future::join_all;
 use super::{
     app::{App, Frame},
     cache::Cache,
-    context::{Standing, may_be_showing},
-    element::{self, Child, Found, Reading, Wanted},
+    context::{Resolved, may_be_showing},
+    element::{self, Child, Found, ReadOptions, ReadResult},
+    normalize,
     object::{self, Object, Part, ROOT},
     peer::gone,
     table::Table,
-    tidy,
     walk::Walk,
 };
 use crate::{Budget, Deadline, Error, Result, Tree, Window, WindowId, linux::quirks::Quirk};
 
 /// How long after first contact a browser may still be building its tree.
-const WAKING: Duration = Duration::from_secs(3);
-const WAKING_POLL: Duration = Duration::from_millis(50);
-/// From here on, listing the whole app is cheaper than asking for the parts of one element.
+const TREE_BUILD_TIME: Duration = Duration::from_secs(3);
+const TREE_BUILD_POLL: Duration = Duration::from_millis(50);
+/// With more children than this, fetching the app's cache is cheaper than reading each child.
 const MANY_CHILDREN: usize = 50;
 
 impl App<'_> {
@@ -41,22 +41,22 @@ impl App<'_> {
                 }
                 return Err(self.no_tree());
             };
-            let waking = first.object.toolkit().has(Quirk::BuildsTreeOnDemand)
-                && first.object.peer.met.elapsed() < WAKING;
-            deadline.run(wake(&frames)).await?;
+            let is_building = first.object.toolkit().has(Quirk::BuildsTreeOnDemand)
+                && first.object.peer.connected_at.elapsed() < TREE_BUILD_TIME;
+            deadline.run(request_trees(&frames)).await?;
             let tree = self.read_frames(&frames, skip, budget, deadline).await?;
             let has_page = tree
                 .root
                 .walk()
                 .any(|node| node.role == Role::Document && !node.children.is_empty());
-            if !waking
+            if !is_building
                 || has_page
                 || !tree.omitted.is_empty()
-                || deadline.remaining() < WAKING_POLL * 10
+                || deadline.remaining() < TREE_BUILD_POLL * 10
             {
                 return Ok(tree);
             }
-            deadline.run(tokio::time::sleep(WAKING_POLL)).await?;
+            deadline.run(tokio::time::sleep(TREE_BUILD_POLL)).await?;
         }
     }
 
@@ -99,7 +99,7 @@ impl App<'_> {
             .iter()
             .all(|it| it.object.toolkit().has(Quirk::FocusProxiesLookFocused))
         {
-            (tree.root.children.iter_mut()).for_each(tidy::drop_proxied_focus);
+            (tree.root.children.iter_mut()).for_each(normalize::drop_proxied_focus);
         }
         let window = |frame: &Frame| Some((frame.object.handle(Part::Whole), frame.window?));
         tree.windows = frames.iter().filter_map(window).collect();
@@ -115,9 +115,9 @@ impl App<'_> {
                 .iter()
                 .any(|(handle, _)| *handle == child.handle);
             // Qt lists a dialog of its own, with nothing in it, beside the native one that it shows.
-            let is_hollow =
+            let is_placeholder =
                 child.role == Role::Dialog && child.children.is_empty() && child.more == 0;
-            listed || !(is_hollow || tidy::is_empty(child))
+            listed || !(is_placeholder || normalize::is_empty(child))
         });
         if frames
             .iter()
@@ -139,18 +139,18 @@ impl App<'_> {
 
     async fn find(&self, object: &Object, budget: Budget) -> Result<Found> {
         let context = self.context_of(object).await?;
-        let wanted = Wanted {
+        let options = ReadOptions {
             itself: true,
             hidden: budget.hidden,
             shortcuts: false,
-            room: budget.max_elements,
+            max_children: budget.max_elements,
         };
-        match element::read(object, context, wanted).await? {
-            Reading::Found(mut found) => {
-                found.only_column_of = context.only_column.then_some(context.setting.parent);
+        match element::read(object, context, options).await? {
+            ReadResult::Found(mut found) => {
+                found.only_column_of = context.only_column.then_some(context.ancestry.parent);
                 Ok(*found)
             }
-            Reading::Passed { .. } => Err(gone()),
+            ReadResult::Skipped { .. } => Err(gone()),
         }
     }
 
@@ -180,7 +180,7 @@ impl App<'_> {
                 ..Tree::default()
             });
         }
-        // What is below a hidden element is hidden too, and is what was asked for.
+        // The descendants of a hidden element are hidden too, and the caller wants them.
         let budget = Budget {
             hidden: budget.hidden || found.below.hidden,
             ..budget
@@ -200,7 +200,7 @@ impl App<'_> {
         walk.run(deadline).await?;
         let mut tree = walk.finish();
         if let Some(collection) = collection {
-            tidy::make_item(&mut tree.root, collection);
+            normalize::make_item(&mut tree.root, collection);
         }
         Ok(tree)
     }
@@ -251,7 +251,7 @@ impl App<'_> {
                 .ok_or_else(|| Error::unsupported("the element has no rows and columns"))?;
             let context = self.context_of(object).await?;
             let (name, facts) = tokio::try_join!(object.name(), object.facts())?;
-            let Standing { bounds, below, .. } = context.stand(facts);
+            let Resolved { bounds, below, .. } = context.resolve(facts);
             let is_single = (rows, columns) == (1, 1);
             let (used_rows, used_columns) = match is_single {
                 true => (table.rows, table.columns),
@@ -308,7 +308,7 @@ impl App<'_> {
         let point = frame.context.placement.to_toolkit(point);
         let (mut object, mut context) = (frame.object.clone(), frame.context);
         for _ in 0..MAX_DEPTH {
-            context = context.stand(object.facts().await?).below;
+            context = context.resolve(object.facts().await?).below;
             let point = context.as_reported(point);
             if let Some(table) = Table::of(&object).await?
                 && table.is_sheet()
@@ -331,7 +331,7 @@ impl App<'_> {
     }
 }
 
-/// A dialog whose contents only its pixels can tell.
+/// Makes a node for a dialog that has no tree, and must be read from its pixels.
 fn treeless_dialog(window: &Window) -> Node {
     let mut node = Node {
         bounds: Some(window.bounds),
@@ -343,29 +343,28 @@ fn treeless_dialog(window: &Window) -> Node {
     node
 }
 
-/// Makes the calls by which Chromium knows that its tree is wanted.
-async fn wake(frames: &[Frame]) {
-    let sleeping = frames
+/// Makes the calls that trigger [`Quirk::BuildsTreeOnDemand`].
+async fn request_trees(frames: &[Frame]) {
+    let lazy = frames
         .iter()
         .map(|frame| &frame.object)
         .filter(|object| object.toolkit().has(Quirk::BuildsTreeOnDemand));
-    let sleeping: Vec<_> = sleeping.collect();
+    let lazy: Vec<_> = lazy.collect();
     join_all(
-        sleeping
-            .into_iter()
+        lazy.into_iter()
             .map(|object| async move { tokio::join!(object.attributes(), object.labeller()) })
             .collect::<Vec<_>>(),
     )
     .await;
 }
 
-/// The shallowest menu bar in a window, looking only through its plain containers. One that shows
-/// is preferred, but an app may hide its only one.
+/// Finds the shallowest menu bar in a window, searching only plain containers. A visible one is
+/// preferred, but an app may hide its only one.
 pub async fn menu_bar(frame: &Object) -> Result<Option<Object>> {
-    const MOST_LEVELS: usize = 12;
+    const MAX_LEVELS: usize = 12;
     let mut level = vec![frame.clone()];
     let mut hidden = None;
-    for _ in 0..MOST_LEVELS {
+    for _ in 0..MAX_LEVELS {
         let listed = join_all(level.iter().map(Object::own_children)).await;
         let children: Vec<_> = listed.into_iter().flatten().flatten().collect();
         let roles = join_all(children.iter().map(Object::role)).await;

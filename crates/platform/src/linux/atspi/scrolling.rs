@@ -23,12 +23,13 @@ pub async fn into_view(object: &Object) -> Result<()> {
     if optional(send(object, COMPONENT, "ScrollTo", &ANYWHERE).await)? == Some(true) {
         return Ok(());
     }
-    let mut place = object
+    let mut bounds = object
         .extents()
         .await?
         .filter(|extents| !extents.is_empty());
-    // How far down its table a cell is, since a cell that is scrolled away has no extents.
-    let mut share = None;
+    // A cell's position as a fraction of its table's rows. One that is scrolled away has no
+    // extents.
+    let mut fraction = None;
     let mut inner = object.clone();
     for level in 0..MAX_DEPTH {
         let Some(outer) = inner.parent().await? else {
@@ -38,11 +39,11 @@ pub async fn into_view(object: &Object) -> Result<()> {
             break;
         }
         let role = outer.role().await?;
-        if place.is_none()
+        if bounds.is_none()
             && object.toolkit().has(Quirk::RecyclesItems)
             && matches!(role, Native::List | Native::Table | Native::TreeTable)
         {
-            place = Items::of(&outer).await?.place_of(&inner);
+            bounds = Items::of(&outer).await?.bounds_of(&inner);
         } else if level < 2
             && let Some(table) = Table::of(&outer).await?
         {
@@ -53,16 +54,16 @@ pub async fn into_view(object: &Object) -> Result<()> {
             else {
                 break;
             };
-            share = Some(f64::from(at.row) / f64::from(table.rows.max(2) - 1));
+            fraction = Some(f64::from(at.row) / f64::from(table.rows.max(2) - 1));
         } else if may_scroll(object.toolkit(), role) {
             let view = outer.extents().await?.unwrap_or_default();
             let mut moved = false;
             for bar in bars(&outer).await? {
-                if place.is_none() && share.is_none() {
-                    place = bar.sweep(view, object).await?;
-                    moved |= place.is_some();
+                if bounds.is_none() && fraction.is_none() {
+                    bounds = bar.search_by_page(view, object).await?;
+                    moved |= bounds.is_some();
                 }
-                moved |= bar.reveal(view, place, share).await?;
+                moved |= bar.reveal(view, bounds, fraction).await?;
             }
             if moved {
                 return Ok(());
@@ -75,8 +76,8 @@ pub async fn into_view(object: &Object) -> Result<()> {
     ))
 }
 
-/// How far down an element in a scroll pane can be scrolled, and the height of one page of it.
-pub async fn extent(object: &Object) -> Result<Option<(f64, f64)>> {
+/// Returns the maximum of the vertical scroll bar around an element, and the height of one page.
+pub async fn vertical_range(object: &Object) -> Result<Option<(f64, f64)>> {
     let Some(pane) = object.parent().await? else {
         return Ok(None);
     };
@@ -88,8 +89,8 @@ pub async fn extent(object: &Object) -> Result<Option<(f64, f64)>> {
     Ok(end.map(|end| (end, f64::from(view.height))))
 }
 
-/// The ends of the vertical and the horizontal bar that move a sheet, in rows and columns.
-pub async fn reach(sheet: &Object) -> Result<(Option<f64>, Option<f64>)> {
+/// Returns the maximums of a sheet's vertical and horizontal scroll bars, in rows and columns.
+pub async fn sheet_limits(sheet: &Object) -> Result<(Option<f64>, Option<f64>)> {
     const LEVELS: usize = 3;
     let mut inner = sheet.clone();
     for _ in 0..LEVELS {
@@ -115,18 +116,17 @@ pub async fn reach(sheet: &Object) -> Result<(Option<f64>, Option<f64>)> {
 }
 
 struct Bar {
-    /// What has the value: the bar itself, or in GTK 4 its child.
+    /// The object that has the value: the bar itself, or in GTK 4 its child.
     range: Object,
     vertical: bool,
 }
 
-/// A container's own scroll bars. Qt wraps each in a plain widget.
+/// Finds a container's own scroll bars. Qt wraps each in a plain widget.
 async fn bars(container: &Object) -> Result<Vec<Bar>> {
-    const MOST_PARTS: i32 = 16;
+    const MAX_PARTS: i32 = 16;
     let parts = async |parent: &Object| {
         let count = parent.child_count().await?;
-        let parts =
-            (0..if count > MOST_PARTS { 0 } else { count }).map(|index| parent.child(index));
+        let parts = (0..if count > MAX_PARTS { 0 } else { count }).map(|index| parent.child(index));
         Ok::<Vec<_>, Error>(try_join_all(parts).await?.into_iter().flatten().collect())
     };
     let mut bars = Vec::new();
@@ -158,10 +158,10 @@ impl Bar {
         send(&self.range, PROPERTIES, "Set", &body).await
     }
 
-    /// Turns page after page until the element has a place, which GTK 3 tells only of what shows.
+    /// Scrolls page by page until the element has extents, which GTK 3 reports only for what shows.
     /// If it never has, the bar goes back to where it was.
-    async fn sweep(&self, view: Rect, object: &Object) -> Result<Option<Rect>> {
-        const MOST_PAGES: u16 = 500;
+    async fn search_by_page(&self, view: Rect, object: &Object) -> Result<Option<Rect>> {
+        const MAX_PAGES: u16 = 500;
         let (now, min, max) = self.range.numbers().await?;
         let page = f64::from(if self.vertical {
             view.height
@@ -171,12 +171,12 @@ impl Bar {
         if max <= min || object.toolkit().has(Quirk::RecyclesItems) {
             return Ok(None);
         }
-        for turned in 0..MOST_PAGES {
+        for turned in 0..MAX_PAGES {
             let value = (min + f64::from(turned) * page).min(max);
             self.set(value).await?;
-            let place = object.extents().await?.filter(|place| !place.is_empty());
-            if place.is_some() {
-                return Ok(place);
+            let bounds = object.extents().await?.filter(|bounds| !bounds.is_empty());
+            if bounds.is_some() {
+                return Ok(bounds);
             }
             if value >= max {
                 break;
@@ -185,8 +185,14 @@ impl Bar {
         self.set(now).await.map(|_| None)
     }
 
-    /// Says whether the bar moved.
-    async fn reveal(&self, view: Rect, place: Option<Rect>, share: Option<f64>) -> Result<bool> {
+    /// Scrolls to the element's bounds, or to a fraction of the range. Returns whether the bar
+    /// moved.
+    async fn reveal(
+        &self,
+        view: Rect,
+        bounds: Option<Rect>,
+        fraction: Option<f64>,
+    ) -> Result<bool> {
         let (now, min, max) = self.range.numbers().await?;
         let span = |rect: Rect| {
             if self.vertical {
@@ -195,8 +201,8 @@ impl Bar {
                 (rect.x, rect.right())
             }
         };
-        let wanted = match (share, place.map(span), span(view)) {
-            (Some(share), ..) if self.vertical => min + (max - min) * share,
+        let wanted = match (fraction, bounds.map(span), span(view)) {
+            (Some(fraction), ..) if self.vertical => min + (max - min) * fraction,
             (None, Some((start, end)), (from, to))
                 if start < from || (end > to && start > from) =>
             {

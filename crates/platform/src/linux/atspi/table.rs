@@ -9,7 +9,7 @@ use tokio::try_join;
 
 use super::{
     context::Context,
-    element::{Child, Wanted},
+    element::{Child, ReadOptions},
     mapping,
     object::{Object, Part, TABLE, TEXT, optional, or_default, when},
     scrolling,
@@ -19,18 +19,18 @@ use crate::{Result, linux::quirks::Quirk};
 /// Rows or columns tried at a time while looking for the edge of what shows.
 const STRIDE: u32 = 8;
 /// More rows or columns than any screen shows.
-const MOST_SHOWING: u32 = 400;
+const MAX_SHOWING: u32 = 400;
 /// A table with no more columns than this has all of them tried.
 const FEW_COLUMNS: u32 = 32;
 /// Beyond this, hidden cells are only counted; `read` pages through them.
-const MOST_HIDDEN_CELLS: usize = 30_000;
+const MAX_HIDDEN_CELLS: usize = 30_000;
 const CELLS_IN_FLIGHT: usize = 64;
 
 pub struct Table<'a> {
     object: &'a Object,
     pub rows: u32,
     pub columns: u32,
-    /// Its cells and headers are other objects each time, so they are known by their place.
+    /// Its cells and headers are new objects at each read, so their handles use their position.
     remakes_cells: bool,
 }
 
@@ -53,20 +53,25 @@ impl<'a> Table<'a> {
         }))
     }
 
-    /// A spreadsheet: a fixed grid that is mostly empty.
+    /// Whether this is a spreadsheet: a huge fixed grid that is mostly empty.
     pub fn is_sheet(&self) -> bool {
         self.rows >= 65_536 && self.columns >= 256
     }
 
-    /// The headers and the cells that show, or all cells; and the number of other rows.
-    pub async fn children(&self, below: Context, wanted: Wanted) -> Result<(Vec<Child>, u64)> {
+    /// Lists the headers and the visible cells, or all cells, and counts the rows that are left
+    /// out.
+    pub async fn children(
+        &self,
+        below: Context,
+        options: ReadOptions,
+    ) -> Result<(Vec<Child>, u64)> {
         if self.is_sheet() {
             let (rows, columns) = self.showing(below).await?;
             return Ok((self.cells(grid(&rows, &columns), below, false).await?, 0));
         }
-        let (rows, columns) = if wanted.hidden {
-            let columns = self.columns.min(MOST_SHOWING);
-            let fit = wanted.room.min(MOST_HIDDEN_CELLS) as u32 / columns.max(1);
+        let (rows, columns) = if options.hidden {
+            let columns = self.columns.min(MAX_SHOWING);
+            let fit = options.max_children.min(MAX_HIDDEN_CELLS) as u32 / columns.max(1);
             let mut rows: BTreeSet<u32> = (0..self.rows.min(fit + 1)).collect();
             if rows.len() < self.rows as usize {
                 rows.extend(self.showing(below).await?.0);
@@ -81,7 +86,7 @@ impl<'a> Table<'a> {
         )?;
         children.extend(cells);
         children.retain(|child| {
-            wanted.hidden || !matches!(child, Child::Read(node) if node.is(States::HIDDEN))
+            options.hidden || !matches!(child, Child::Read(node) if node.is(States::HIDDEN))
         });
         Ok((
             children,
@@ -89,23 +94,24 @@ impl<'a> Table<'a> {
         ))
     }
 
-    /// The rows and columns beyond which all is empty. A sheet's scroll bars reach a page past that.
+    /// Returns the numbers of rows and columns in use. For a sheet they come from its scroll bars,
+    /// which go one page further.
     pub async fn used(&self) -> Result<(u32, u32)> {
         let (rows, columns) = match self.is_sheet() {
-            true => scrolling::reach(self.object).await?,
+            true => scrolling::sheet_limits(self.object).await?,
             false => (None, None),
         };
-        let within = |reach: Option<f64>, all: u32| reach.map_or(all, |it| all.min(it as u32));
+        let within = |limit: Option<f64>, all: u32| limit.map_or(all, |it| all.min(it as u32));
         Ok((within(rows, self.rows), within(columns, self.columns)))
     }
 
-    /// The addresses in a block, as far as the table has them.
+    /// Lists the addresses in a block, clipped to the table.
     pub fn block(&self, first: CellAddress, rows: u32, columns: u32) -> Vec<CellAddress> {
         let span = |start: u32, count: u32, end: u32| {
             (start..start.saturating_add(count).min(end)).collect::<Vec<_>>()
         };
         let columns = span(first.column, columns, self.columns);
-        let rows = rows.min((MOST_HIDDEN_CELLS / columns.len().max(1)) as u32);
+        let rows = rows.min((MAX_HIDDEN_CELLS / columns.len().max(1)) as u32);
         grid(&span(first.row, rows, self.rows), &columns)
     }
 
@@ -113,7 +119,8 @@ impl<'a> Table<'a> {
         if self.object.toolkit().has(Quirk::InventsListHeader) && self.columns == 1 {
             return Ok(Vec::new());
         }
-        // As children they come first: after a corner, if the rows have headers too.
+        // Read the headers as children, which does not leak. They come first, after a corner cell
+        // if the rows have headers too.
         let first_child = match self.object.toolkit().has(Quirk::LeaksHeaders) {
             true => {
                 let lines = i64::from(self.rows) + 1;
@@ -147,7 +154,8 @@ impl<'a> Table<'a> {
         in_order(columns.to_vec(), header).await
     }
 
-    /// A sheet's empty cell costs two calls, and is left out unless it is to be kept.
+    /// Reads these cells. A sheet's empty cell costs two calls, and is left out unless `keep_empty`
+    /// is set.
     pub async fn cells(
         &self,
         addresses: Vec<CellAddress>,
@@ -182,23 +190,23 @@ impl<'a> Table<'a> {
         in_order(addresses, cell).await
     }
 
-    /// A node without its text, for an object that is of no use later.
+    /// Builds a node, without its text, for a short-lived object. Its handle refers to the table.
     async fn part(&self, object: &Object, part: Part, below: Context) -> Result<Node> {
         let facts = object.facts().await?;
-        let standing = below.stand(facts);
-        let mut states = mapping::states(facts.native, standing.role, facts.states);
-        states.set(States::HIDDEN, !standing.showing);
+        let resolved = below.resolve(facts);
+        let mut states = mapping::states(facts.native, resolved.role, facts.states);
+        states.set(States::HIDDEN, !resolved.showing);
         Ok(Node {
-            role: standing.role,
+            role: resolved.role,
             handle: self.object.handle(part),
-            bounds: standing.bounds,
+            bounds: resolved.bounds,
             states,
             ..Node::default()
         })
     }
 
-    /// The rows and columns that show. Cells that do not show have no extents to search by, so
-    /// this starts from the cells at a few points and goes outwards.
+    /// Finds the visible rows and columns. Hidden cells have no extents to bisect by, so this
+    /// starts from the cells at a few points and works outwards.
     async fn showing(&self, below: Context) -> Result<(Vec<u32>, Vec<u32>)> {
         let Some(area) = below
             .clip
@@ -218,7 +226,7 @@ impl<'a> Table<'a> {
             (0..self.columns).collect()
         } else {
             let starts = anchors.iter().map(|anchor| anchor.column).collect();
-            self.spread(starts, self.columns, below, |column| CellAddress {
+            self.visible_around(starts, self.columns, below, |column| CellAddress {
                 column,
                 ..anchor
             })
@@ -226,7 +234,7 @@ impl<'a> Table<'a> {
         };
         let starts = anchors.iter().map(|anchor| anchor.row).collect();
         let rows = self
-            .spread(starts, self.rows, below, |row| CellAddress {
+            .visible_around(starts, self.rows, below, |row| CellAddress {
                 row,
                 ..anchor
             })
@@ -262,8 +270,9 @@ impl<'a> Table<'a> {
         Ok(address.filter(|at| at.row < self.rows && at.column < self.columns))
     }
 
-    /// The showing lines around each start, as far as a whole stride that does not show.
-    async fn spread(
+    /// Finds the visible rows or columns around each start, stopping at a whole stride of hidden
+    /// ones.
+    async fn visible_around(
         &self,
         starts: BTreeSet<u32>,
         end: u32,
@@ -276,7 +285,7 @@ impl<'a> Table<'a> {
         };
         let mut pending: BTreeSet<u32> = starts.into_iter().map(stride).collect();
         let (mut tried, mut showing) = (BTreeSet::new(), BTreeSet::new());
-        while !pending.is_empty() && showing.len() < MOST_SHOWING as usize {
+        while !pending.is_empty() && showing.len() < MAX_SHOWING as usize {
             let batch: Vec<u32> = pending.iter().copied().flat_map(lines).collect();
             tried.append(&mut pending);
             let shown =
@@ -297,11 +306,12 @@ impl<'a> Table<'a> {
         Ok(cell
             .facts()
             .await
-            .is_ok_and(|facts| below.stand(facts).showing))
+            .is_ok_and(|facts| below.resolve(facts).showing))
     }
 }
 
-/// Points that find the first row under a header, a frozen corner, and the part that scrolls.
+/// Returns points that hit the first row under a header, a frozen corner, and the part that
+/// scrolls.
 fn probes(area: Rect) -> impl Iterator<Item = Point> {
     let offsets = [
         (area.width / 2, area.height / 2),
@@ -329,11 +339,11 @@ fn grid(rows: &[u32], columns: &[u32]) -> Vec<CellAddress> {
     rows.iter().flat_map(row).collect()
 }
 
-async fn in_order<Place, F: Future<Output = Result<Option<Child>>>>(
-    places: Vec<Place>,
-    read: impl Fn(Place) -> F,
+async fn in_order<Key, F: Future<Output = Result<Option<Child>>>>(
+    keys: Vec<Key>,
+    read: impl Fn(Key) -> F,
 ) -> Result<Vec<Child>> {
-    let cells: Vec<_> = stream::iter(places)
+    let cells: Vec<_> = stream::iter(keys)
         .map(read)
         .buffered(CELLS_IN_FLIGHT)
         .try_collect()

@@ -1,4 +1,4 @@
-//! Reading an element's text, and its caret and selection.
+//! Reads an element's text, and reads and sets its caret and selection.
 
 use std::{ops::Range, time::Duration};
 
@@ -8,9 +8,9 @@ use tokio::{time::Instant, try_join};
 use super::{
     actions::send,
     editing::offset,
-    layout::{Layout, Span},
     mapping::{self, EMBEDDED, NativeStates},
     object::{FLOWS_FROM, FLOWS_TO, Object, TEXT, optional, or_default},
+    text_map::{Span, TextMap},
 };
 use crate::{
     Error, Result,
@@ -21,9 +21,9 @@ use crate::{
 const SELECTION_TIME: Duration = Duration::from_secs(2);
 const SELECTION_POLL: Duration = Duration::from_millis(10);
 /// How far a selection is followed each way through a document's paragraphs.
-const MOST_PARAGRAPHS: usize = 2000;
+const MAX_PARAGRAPHS: usize = 2000;
 
-/// Up to `limit` characters from `offset`, and the whole text's length.
+/// Reads up to `limit` characters from `offset`, and the whole text's length.
 pub async fn page(object: &Object, offset: usize, limit: usize) -> Result<(String, usize)> {
     let (text, total) = object.text(offset, limit).await?;
     let in_parts = text.contains(EMBEDDED)
@@ -31,7 +31,7 @@ pub async fn page(object: &Object, offset: usize, limit: usize) -> Result<(Strin
     if !in_parts || !object.toolkit().has(Quirk::NestsRichText) {
         return Ok((mapping::plain(&text), total));
     }
-    let whole = Layout::of(object).await?.text();
+    let whole = TextMap::of(object).await?.text();
     Ok((
         whole.chars().skip(offset).take(limit).collect(),
         whole.chars().count(),
@@ -43,9 +43,9 @@ pub fn may_be_masked(toolkit: Toolkit, states: NativeStates) -> bool {
     toolkit.has(Quirk::UnmarkedPasswords) && !states.has(State::MultiLine)
 }
 
-/// Whether a field draws something else than this text, which is its own.
+/// Whether a field draws mask characters in place of `text`, its real text.
 pub async fn is_drawn_masked(object: &Object, text: &str) -> Result<bool> {
-    // The mask's own character could be in the text, and is never a letter or a digit.
+    // Check a letter or a digit if there is one, since the text could contain the mask character.
     let mut characters = (0..).zip(text.chars());
     let letter = characters.clone().find(|(_, c)| c.is_alphanumeric());
     let Some((at, own)): Option<(i32, char)> = letter.or(characters.next()) else {
@@ -78,7 +78,7 @@ pub async fn selected(object: &Object) -> Result<String> {
     }
     for relation in [FLOWS_FROM, FLOWS_TO] {
         let mut paragraph = object.clone();
-        for _ in 0..MOST_PARAGRAPHS {
+        for _ in 0..MAX_PARAGRAPHS {
             let Some(next) = paragraph.relative(relation).await? else {
                 break;
             };
@@ -98,15 +98,15 @@ async fn own_selected(object: &Object) -> Result<String> {
     if object.selection().await?.is_none() {
         return Ok(String::new());
     }
-    let layout = Layout::of(object).await?;
-    let [_, selection] = layout.selection().await?;
-    Ok(layout.slice(selection.unwrap_or_default()))
+    let text_map = TextMap::of(object).await?;
+    let [_, selection] = text_map.selection().await?;
+    Ok(text_map.slice(selection.unwrap_or_default()))
 }
 
 pub async fn select(field: &Object, range: &Range<usize>) -> Result<()> {
     let refused = || Error::unsupported("the app does not let this text be selected");
-    let layout = Layout::of(field).await?;
-    let span = layout.span(range).ok_or_else(refused)?;
+    let text_map = TextMap::of(field).await?;
+    let span = text_map.span(range).ok_or_else(refused)?;
     let Span {
         object,
         start,
@@ -120,7 +120,7 @@ pub async fn select(field: &Object, range: &Range<usize>) -> Result<()> {
         }
         end -= i32::from(toolkit.has(Quirk::SelectsNextChild));
     }
-    let before = layout.selection().await?;
+    let before = text_map.selection().await?;
     if toolkit.has(Quirk::SelectsWithoutCaret) {
         send(object, TEXT, "SetCaretOffset", &end).await?;
     }
@@ -133,13 +133,18 @@ pub async fn select(field: &Object, range: &Range<usize>) -> Result<()> {
         _ => send(object, TEXT, "SetSelection", &(0, start, end)).await?,
     };
     // The line breaks between blocks belong to no object, so none reports them as selected.
-    let is_near = |a: usize, b: usize| layout.slice(a.min(b)..a.max(b)).chars().all(|c| c == '\n');
+    let is_near = |a: usize, b: usize| {
+        text_map
+            .slice(a.min(b)..a.max(b))
+            .chars()
+            .all(|c| c == '\n')
+    };
     let is_wanted =
         |now: &Range<usize>| is_near(range.start, now.start) && is_near(range.end, now.end);
     let give_up = Instant::now() + SELECTION_TIME;
     let mut last = before.clone();
     while accepted && Instant::now() < give_up {
-        let now = layout.selection().await?;
+        let now = text_map.selection().await?;
         let holds = match range.is_empty() {
             true => now[0].is_none() && object.property::<i32>(TEXT, "CaretOffset").await? == start,
             false => now.iter().flatten().any(is_wanted),
@@ -156,14 +161,15 @@ pub async fn select(field: &Object, range: &Range<usize>) -> Result<()> {
     Err(refused())
 }
 
-/// Where typing goes in a field. Taking the focus can move that, or select everything.
+/// A field's caret and selection. Taking the focus can move the caret, or select everything.
 pub struct Caret {
     at: i32,
     selected: Option<(i32, i32)>,
 }
 
 impl Caret {
-    /// A line that nobody has typed in has its caret at the start, and is continued at its end.
+    /// Saves the caret. An untouched single-line field has it at the start, which is saved as the
+    /// end so that typing appends.
     pub async fn of(object: &Object, states: NativeStates) -> Result<Self> {
         let (at, selected, length) = try_join!(
             object.property::<i32>(TEXT, "CaretOffset"),

@@ -1,4 +1,4 @@
-//! Windows as their apps describe them, for desktops that list none.
+//! Lists windows by asking each app, for desktops that give no window list.
 
 use std::{
     collections::HashMap,
@@ -16,9 +16,9 @@ use tokio::try_join;
 use super::{
     Connector,
     bus::Bus,
-    from_bus,
     object::{Object, Part},
     scopes::menu_bar,
+    with_bus_timeout,
 };
 use crate::{Deadline, Result, Window, WindowId};
 
@@ -59,7 +59,7 @@ impl Toplevels {
 
     pub async fn list(&self, deadline: &Deadline) -> Result<Vec<Toplevel>> {
         let bus = self.connector.bus(deadline).await?;
-        let apps = from_bus(bus.registered(), deadline).await?;
+        let apps = with_bus_timeout(bus.registered(), deadline).await?;
         self.known
             .lock()
             .retain(|name, _| apps.iter().any(|(it, _)| it == name));
@@ -139,7 +139,7 @@ async fn read(
         .collect())
 }
 
-/// Whether a frame is a pop-up menu, or has a menu bar with a chosen title.
+/// Whether a frame is a pop-up menu, or has a menu bar with a selected title.
 async fn has_open_menu(frame: Object) -> Result<bool> {
     if !frame.states().await?.has(State::Showing) {
         return Ok(false);

@@ -12,25 +12,27 @@ use super::{
     bus::Bus,
     cache::Cache,
     context::Context,
-    element::{self, Child, Found, Reading, Wanted},
+    element::{self, Child, Found, ReadOptions, ReadResult},
+    normalize,
     object::{Address, Object, when},
     peer::Peer,
-    tidy,
 };
 use crate::{Budget, Deadline, ErrorKind, Result, Tree};
 
-/// Enough to keep the app busy, and few enough that it soon gets back to its user.
+/// How many elements are read at once: enough to keep the app busy, and few enough that it stays
+/// responsive to its user.
 const IN_FLIGHT: usize = 64;
 
-/// A page's fixed bar or cookie banner shows while the header or footer that holds it is scrolled
-/// away. Asking every element would take seconds, so those at the edges of a container are looked
-/// into, this many at each end and this deep.
+/// How many children at each end of a container are searched even when hidden. A page's fixed bar
+/// or cookie banner shows while the header or footer that holds it is scrolled away, and searching
+/// every hidden element would take seconds.
 pub const PEEK_EDGE: usize = 3;
+/// How many levels of hidden elements are searched.
 const PEEK_DEPTH: usize = size_of::<Order>() / size_of::<u32>() - 1;
 
-/// A table that is met on the way gives this many of the cells that do not show, and counts the
-/// rest. Reading the table itself gives them all.
-const MOST_HIDDEN_CELLS: usize = 200;
+/// How many hidden cells are read of a table inside a larger walk; the rest are counted. Reading
+/// the table itself gives them all.
+const MAX_HIDDEN_CELLS: usize = 200;
 
 pub struct Walk<'a> {
     bus: &'a Bus,
@@ -48,17 +50,18 @@ pub struct Walk<'a> {
 
 struct Slot {
     node: Node,
-    /// Each child's place among its siblings, and its slot.
+    /// Each child's order among its siblings, and its slot.
     children: Vec<(Order, usize)>,
-    /// The order of its children says nothing of where they are.
+    /// Its children are not listed in reading order, and need sorting.
     unordered: bool,
 }
 
 /// A child's index, then the indices that lead to it inside a hidden child.
 type Order = [u32; 4];
 
+/// Where an element goes in the tree that is being built.
 #[derive(Clone, Copy)]
-struct Place {
+struct Position {
     parent: usize,
     order: Order,
     depth: usize,
@@ -71,7 +74,7 @@ struct Visit {
     address: Address,
     /// Shared by siblings, of which thousands can be waiting.
     context: Arc<Context>,
-    place: Place,
+    position: Position,
     /// Look inside it even if it is hidden.
     peek: bool,
 }
@@ -86,7 +89,7 @@ impl Slot {
     }
 }
 
-impl Place {
+impl Position {
     fn new(parent: usize, index: usize, depth: usize) -> Self {
         let mut order = Order::default();
         order[0] = index.try_into().unwrap_or(u32::MAX);
@@ -117,10 +120,10 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// A walk of what is below an element that has been read.
+    /// Starts a walk below an element that has already been read.
     pub fn below(bus: &'a Bus, budget: Budget, object: &Object, found: Found) -> Self {
         let mut walk = Self::new(bus, budget, found.node);
-        walk.adopt(0, 1, &object.peer, found.children, found.below);
+        walk.add_children(0, 1, &object.peer, found.children, found.below);
         walk
     }
 
@@ -141,14 +144,14 @@ impl<'a> Walk<'a> {
     /// Adds a child to the root.
     pub fn add(&mut self, order: usize, object: &Object, context: Context) {
         if self.budget.max_depth == 0 {
-            return self.cut(0, 1, Omission::MaxDepth { limit: 0 });
+            return self.omit(0, 1, Omission::MaxDepth { limit: 0 });
         }
-        let place = Place::new(0, order, 1);
+        let position = Position::new(0, order, 1);
         self.queue.push_back(Visit {
             near: object.peer.clone(),
             address: object.address(),
             context: Arc::new(context),
-            place,
+            position,
             peek: false,
         });
     }
@@ -158,9 +161,9 @@ impl<'a> Walk<'a> {
         match deadline.run(self.drain()).await {
             Err(late) if late.kind == ErrorKind::Unresponsive && self.slots.len() > 1 => {
                 for visit in std::mem::take(&mut self.queue) {
-                    self.slots[visit.place.parent].node.more += 1;
+                    self.slots[visit.position.parent].node.more += 1;
                 }
-                self.cut(0, 0, Omission::Timeout);
+                self.omit(0, 0, Omission::Timeout);
                 Ok(())
             }
             other => other,
@@ -174,10 +177,10 @@ impl<'a> Walk<'a> {
             while running.len() < IN_FLIGHT
                 && let Some(visit) = self.queue.pop_front()
             {
-                let room = self.budget.max_elements.saturating_sub(self.slots.len());
-                if room == 0 {
-                    self.cut(
-                        visit.place.parent,
+                let max_children = self.budget.max_elements.saturating_sub(self.slots.len());
+                if max_children == 0 {
+                    self.omit(
+                        visit.position.parent,
                         1,
                         Omission::MaxElements {
                             limit: self.budget.max_elements,
@@ -185,38 +188,38 @@ impl<'a> Walk<'a> {
                     );
                     continue;
                 }
-                let wanted = Wanted {
+                let options = ReadOptions {
                     itself: false,
                     hidden: self.budget.hidden,
                     shortcuts: self.shortcuts,
-                    room: match visit.context.setting.in_combo {
-                        true => room,
-                        false => room.min(MOST_HIDDEN_CELLS),
+                    max_children: match visit.context.ancestry.in_combo {
+                        true => max_children,
+                        false => max_children.min(MAX_HIDDEN_CELLS),
                     },
                 };
-                running.push(visit.read(self.bus, &caches, wanted));
+                running.push(visit.read(self.bus, &caches, options));
             }
-            let Some((place, reading)) = running.next().await else {
+            let Some((position, reading)) = running.next().await else {
                 return;
             };
             match reading {
-                Ok(Outcome::Found(peer, found)) => {
+                Ok(Visited::Found(peer, found)) => {
                     let Found {
                         node,
                         children,
                         below,
                         ..
                     } = *found;
-                    if let Some(slot) = self.insert(place, node) {
-                        self.adopt(slot, place.depth + 1, &peer, children, below);
+                    if let Some(slot) = self.insert(position, node) {
+                        self.add_children(slot, position.depth + 1, &peer, children, below);
                     }
                 }
-                Ok(Outcome::Passed {
+                Ok(Visited::Skipped {
                     scrolled_away,
                     inside,
                 }) => {
-                    self.slots[place.parent].node.more +=
-                        u64::from(scrolled_away && place.inside == 0);
+                    self.slots[position.parent].node.more +=
+                        u64::from(scrolled_away && position.inside == 0);
                     self.queue.extend(inside);
                 }
                 // It went away while the tree was read.
@@ -229,11 +232,11 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn insert(&mut self, place: Place, node: Node) -> Option<usize> {
+    fn insert(&mut self, position: Position, node: Node) -> Option<usize> {
         let slot = self.slots.len();
         if slot >= self.budget.max_elements {
-            self.cut(
-                place.parent,
+            self.omit(
+                position.parent,
                 1,
                 Omission::MaxElements {
                     limit: self.budget.max_elements,
@@ -244,12 +247,14 @@ impl<'a> Walk<'a> {
         if !self.seen.insert(node.handle.clone()) {
             return None;
         }
-        self.slots[place.parent].children.push((place.order, slot));
+        self.slots[position.parent]
+            .children
+            .push((position.order, slot));
         self.slots.push(Slot::new(node));
         Some(slot)
     }
 
-    fn adopt(
+    fn add_children(
         &mut self,
         parent: usize,
         depth: usize,
@@ -258,7 +263,7 @@ impl<'a> Walk<'a> {
         below: Context,
     ) {
         if depth > self.budget.max_depth && !children.is_empty() {
-            return self.cut(
+            return self.omit(
                 parent,
                 children.len(),
                 Omission::MaxDepth {
@@ -270,23 +275,23 @@ impl<'a> Walk<'a> {
             self.slots[parent].node.role,
             Role::Generic | Role::Group | Role::Window | Role::Dialog
         );
-        self.slots[parent].unordered = container && !below.setting.in_page;
+        self.slots[parent].unordered = container && !below.ancestry.in_page;
         let (count, shared) = (children.len(), Arc::new(below));
         for (order, child) in children.into_iter().enumerate() {
-            let place = Place::new(parent, order, depth);
+            let position = Position::new(parent, order, depth);
             match child {
-                Child::Read(node) => drop(self.insert(place, *node)),
+                Child::Read(node) => drop(self.insert(position, *node)),
                 Child::Unread(address, cell) => {
                     let mut context = shared.clone();
                     if cell != below.cell {
                         Arc::make_mut(&mut context).cell = cell;
                     }
-                    let peek = below.setting.in_page && at_edge(order, count);
+                    let peek = below.ancestry.in_page && at_edge(order, count);
                     self.queue.push_back(Visit {
                         near: peer.clone(),
                         address,
                         context,
-                        place,
+                        position,
                         peek,
                     });
                 }
@@ -294,7 +299,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn cut(&mut self, parent: usize, count: usize, why: Omission) {
+    fn omit(&mut self, parent: usize, count: usize, why: Omission) {
         self.slots[parent].node.more += count as u64;
         if !self.omitted.contains(&why) {
             self.omitted.push(why);
@@ -303,11 +308,11 @@ impl<'a> Walk<'a> {
 
     pub fn finish(self) -> Tree {
         let mut tree = self.finish_cells();
-        tidy::tidy(&mut tree.root);
+        normalize::normalize(&mut tree.root);
         tree
     }
 
-    /// Leaves the root as it is, so that a block of one column stays cells.
+    /// Builds the tree without normalising its root, so that a block of one column stays cells.
     pub fn finish_cells(mut self) -> Tree {
         // Freed before the tree is built, which lowers the peak of memory.
         (self.caches, self.seen, self.queue) = Default::default();
@@ -324,11 +329,11 @@ impl<'a> Walk<'a> {
                 .map(|(_, slot)| std::mem::take(&mut self.slots[slot].node));
             self.slots[index].node.children = children.collect();
             if self.slots[index].unordered {
-                tidy::into_reading_order(&mut self.slots[index].node);
-                tidy::name_fields(&mut self.slots[index].node);
+                normalize::into_reading_order(&mut self.slots[index].node);
+                normalize::name_fields(&mut self.slots[index].node);
             }
             if index > 0 {
-                tidy::tidy(&mut self.slots[index].node);
+                normalize::normalize(&mut self.slots[index].node);
             }
         }
         let root = self.slots.swap_remove(0).node;
@@ -340,9 +345,9 @@ impl<'a> Walk<'a> {
     }
 }
 
-enum Outcome {
+enum Visited {
     Found(Arc<Peer>, Box<Found>),
-    Passed {
+    Skipped {
         scrolled_away: bool,
         inside: Vec<Visit>,
     },
@@ -353,23 +358,23 @@ impl Visit {
         self,
         bus: &Bus,
         caches: &[Arc<Cache>],
-        wanted: Wanted,
-    ) -> (Place, Result<Outcome>) {
+        options: ReadOptions,
+    ) -> (Position, Result<Visited>) {
         let Self {
             near,
             address,
             context,
-            place,
+            position,
             peek,
         } = self;
         let outcome = async {
             let object = bus.object(&near, address).await?.with_cache(caches);
-            let scrolled_away = match element::read(&object, *context, wanted).await? {
-                Reading::Found(found) => return Ok(Outcome::Found(object.peer, found)),
-                Reading::Passed { scrolled_away } => scrolled_away,
+            let scrolled_away = match element::read(&object, *context, options).await? {
+                ReadResult::Found(found) => return Ok(Visited::Found(object.peer, found)),
+                ReadResult::Skipped { scrolled_away } => scrolled_away,
             };
             let children = when(
-                peek && scrolled_away && place.inside < PEEK_DEPTH,
+                peek && scrolled_away && position.inside < PEEK_DEPTH,
                 object.children(),
             )
             .await?;
@@ -378,25 +383,25 @@ impl Visit {
                 .zip(children)
                 .filter(|(index, _)| at_edge(*index as usize, count));
             let inside = edges.map(|(index, address)| {
-                let mut place = Place {
-                    inside: place.inside + 1,
-                    ..place
+                let mut position = Position {
+                    inside: position.inside + 1,
+                    ..position
                 };
-                place.order[place.inside] = index;
+                position.order[position.inside] = index;
                 Self {
                     near: object.peer.clone(),
                     address,
                     context: context.clone(),
-                    place,
+                    position,
                     peek,
                 }
             });
-            Ok(Outcome::Passed {
+            Ok(Visited::Skipped {
                 scrolled_away,
                 inside: inside.collect(),
             })
         };
-        (place, outcome.await)
+        (position, outcome.await)
     }
 }
 

@@ -41,8 +41,8 @@ pub fn of_modifiers(modifiers: Modifiers) -> Vec<Keysym> {
         .collect()
 }
 
-/// A line break of any style is one Return. Other control characters would act as keys, so text
-/// with one is refused whole.
+/// Converts text to keysyms. A line break of any style is one Return. Text with any other control
+/// character is refused, since that would act as a key.
 pub fn of_text(text: &str) -> Result<Vec<Keysym>> {
     let keysym = |c: char| match c {
         '\n' | '\r' => Ok(Keysym::Return),
@@ -53,14 +53,14 @@ pub fn of_text(text: &str) -> Result<Vec<Keysym>> {
                 u32::from(c)
             )))
         }
-        // Toolkits disagree about some of the older keysyms, and about none of these.
+        // Use the Unicode keysym, since toolkits disagree about some of the legacy ones.
         c if c > '\u{ff}' => Ok(Keysym::new(0x0100_0000 | u32::from(c))),
         c => Ok(Keysym::from_char(c)),
     };
     text.replace("\r\n", "\n").chars().map(keysym).collect()
 }
 
-/// One name for a character that has both an older keysym and a Unicode one.
+/// Returns the Unicode keysym of a character that also has a legacy one.
 pub fn canonical(keysym: Keysym) -> Keysym {
     match keysym.key_char() {
         Some(c) if c > '\u{ff}' => Keysym::new(0x0100_0000 | u32::from(c)),

@@ -29,9 +29,10 @@ pub enum WindowSystem {
     Wayland,
 }
 
+/// What X11 knows about an app's pop-ups and dialogs, which some toolkits do not report.
 #[async_trait]
 pub trait Popups: Send + Sync {
-    /// Where a process's open menus and popovers are on the screen, front to back.
+    /// Lists the bounds of a process's open menus and popovers, front to back.
     async fn of(&self, pid: u32, deadline: &Deadline) -> Result<Vec<Rect>>;
 
     /// Whether a dialog must be answered before its app's other windows take input.
@@ -80,8 +81,8 @@ pub fn blank(screenshot: &mut Screenshot, area: Rect) {
     }
 }
 
-/// The points that a drag passes through after `from`. Toolkits begin a drag only after several
-/// moves, and a drop target wants one more after the pointer has arrived.
+/// Lists the points that a drag passes through after `from`. Toolkits begin a drag only after
+/// several moves, and a drop target needs one more after the pointer has arrived.
 pub fn drag_path(from: Point, to: Point) -> impl Iterator<Item = Point> {
     const STEPS: i32 = 12;
     let along = |from: i32, to: i32, step: i32| from + (to - from) * step.min(STEPS) / STEPS;

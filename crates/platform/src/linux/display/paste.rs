@@ -1,4 +1,4 @@
-//! Knowing when an app has finished pasting.
+//! Waits for an app to finish pasting.
 
 use std::time::{Duration, Instant};
 
@@ -8,19 +8,20 @@ use crate::{Arrival, Error, ErrorKind, Result, clipboard::Loan};
 /// An app that handles its events and has not read the clipboard in this time is not pasting.
 const TAKING_WAIT: Duration = Duration::from_secs(8);
 
-/// Browsers read the clipboard more than once for one paste.
+/// How long to wait for another read. Browsers read the clipboard more than once for one paste.
 pub const QUIET: Duration = Duration::from_millis(120);
 
 /// How long after a read the text may take to show. It never does if the field turns it down.
 const ARRIVAL_WAIT: Duration = Duration::from_secs(6);
 
-/// How long a paste that nobody watches is given after a read.
+/// How long to wait after a read if the caller cannot confirm that the text has arrived.
 const UNWATCHED_WAIT: Duration = Duration::from_secs(1);
 
 /// How long the clipboard's owner has to hand over all its formats.
 pub const OWNER_WAIT: Duration = Duration::from_secs(3);
 
-/// Call once the key that pastes has been sent. `catch_up` waits for the app's events.
+/// Waits until the app has taken the text. Call it after sending the paste key. `catch_up` waits
+/// for the app to handle its events.
 pub fn wait_until_taken(
     job: &Job,
     arrival: Option<&Arrival>,

@@ -5,12 +5,12 @@ use std::{fs, path::Path, thread, time::Duration};
 use super::{Job, app_hung};
 use crate::{ErrorKind, HANG_TIME, Result};
 
-/// An app that draws all the time never rests, so it is given this long instead.
+/// The longest wait for an app to go idle, which one that animates never does.
 const BUSY_APP_WAIT: Duration = Duration::from_millis(60);
 
 const FRAME: Duration = Duration::from_millis(17);
 
-/// The file name that the process was started by.
+/// Returns the file name that the process was started by.
 pub fn program(pid: u32) -> Option<String> {
     let line = fs::read(format!("/proc/{pid}/cmdline")).ok()?;
     let line = String::from_utf8_lossy(&line);
@@ -55,8 +55,8 @@ pub fn is_stopped(pid: u32) -> bool {
     activity(pid) == Activity::Stopped
 }
 
-/// Waits until an app that cannot be asked has worked off its events: its main thread stays asleep
-/// across a round trip to the display server. Says whether that was seen.
+/// Waits until an app that cannot be pinged has handled its events, which shows as its main thread
+/// staying asleep across a round trip to the display server. Returns whether that was seen.
 pub fn wait_until_idle(
     pid: u32,
     limit: Duration,
@@ -75,8 +75,8 @@ pub fn wait_until_idle(
     })
 }
 
-/// Whether any of an app's threads runs within `limit` of `poke`. So it does in a busy app, and is
-/// taken to in one that `/proc` does not show.
+/// Whether any of an app's threads runs within `limit` of `poke`. Also true for a busy app, and for
+/// one that `/proc` does not show.
 pub fn is_woken_by(
     pid: u32,
     limit: Duration,
@@ -84,7 +84,8 @@ pub fn is_woken_by(
     poke: impl FnOnce() -> Result<()>,
 ) -> Result<bool> {
     let mut before = activity_of_threads(pid);
-    // What woke it last, such as a blink of the caret, is over once it has slept for a frame.
+    // First wait for it to sleep through a whole frame, so that earlier work, such as a blink of
+    // the caret, is over.
     let at_rest = job.until(BUSY_APP_WAIT, || {
         thread::sleep(FRAME);
         let earlier = std::mem::replace(&mut before, activity_of_threads(pid));
@@ -97,15 +98,15 @@ pub fn is_woken_by(
     job.until(limit, || Ok(activity_of_threads(pid) != before))
 }
 
-/// [`wait_until_idle`], for where going on too early does no harm.
-pub fn let_catch_up(pid: u32, job: &Job, round_trip: impl FnMut() -> Result<()>) -> Result<()> {
+/// Waits briefly for an app to go idle, where going on too early does no harm.
+pub fn wait_briefly(pid: u32, job: &Job, round_trip: impl FnMut() -> Result<()>) -> Result<()> {
     wait_until_idle(pid, BUSY_APP_WAIT, job, round_trip).map(drop)
 }
 
-/// Before a screenshot: a window that was just raised has yet to draw itself. A hung one is shown
-/// as it is.
-pub fn let_draw(pid: u32, job: &Job, round_trip: impl FnMut() -> Result<()>) -> Result<()> {
-    match let_catch_up(pid, job, round_trip) {
+/// Gives an app time to draw before a screenshot, as a window that was just raised needs. A hung
+/// app is no error.
+pub fn wait_for_drawing(pid: u32, job: &Job, round_trip: impl FnMut() -> Result<()>) -> Result<()> {
+    match wait_briefly(pid, job, round_trip) {
         Err(error) if error.kind == ErrorKind::Unresponsive => Ok(()),
         other => other,
     }

@@ -29,7 +29,7 @@ impl<S: Send + 'static> Worker<S> {
         Self(tasks)
     }
 
-    /// A job that has not begun when its caller gives up never runs.
+    /// Runs `work` on the thread. If the caller gives up before it has begun, it never runs.
     pub async fn run<T: Send + 'static>(
         &self,
         deadline: &Deadline,
@@ -87,7 +87,7 @@ pub struct Job {
 }
 
 impl Job {
-    /// For work that no caller in this process waits for.
+    /// Creates a job for work that no caller in this process waits for.
     pub fn until_deadline(deadline: Deadline) -> Self {
         Self {
             deadline,
@@ -107,7 +107,7 @@ impl Job {
         Ok(())
     }
 
-    /// Call before each side effect. Every later error is marked `sent`.
+    /// Marks every later error as `sent`. Call it before each side effect.
     pub fn sending(&self) -> Result<()> {
         self.check()?;
         self.progress.sent.store(true, Ordering::SeqCst);

@@ -26,10 +26,10 @@ const COMMANDS: [&str; 5] = ["TARGETS", "MULTIPLE", "TIMESTAMP", "SAVE_TARGETS",
 
 pub type Formats = Vec<(String, Arc<[u8]>)>;
 
-/// A way to the desktop's clipboard. It reports what happens there to the [`Contents`].
+/// A protocol for the desktop's clipboard. It reports changes there to the [`Contents`].
 #[async_trait]
-pub trait Exchange: Send + Sync {
-    /// A pipe with one format of what another program has copied.
+pub trait Transport: Send + Sync {
+    /// Opens a pipe that delivers one format of what another program has copied.
     async fn read(&self, kind: &str) -> Result<OwnedFd>;
 
     /// Takes the clipboard over.
@@ -54,7 +54,7 @@ pub struct Contents(Mutex<State>);
 #[derive(Default)]
 struct State {
     owner: Owner,
-    users: Formats,
+    saved_formats: Formats,
     lent: Option<Formats>,
     last_read: Option<Instant>,
     /// How often the owner has changed.
@@ -68,10 +68,10 @@ impl Contents {
         state.changes += 1;
     }
 
-    /// The user's data is here and nowhere else.
+    /// Whether we hold the only copy of the user's data.
     pub fn is_holding(&self) -> bool {
         let state = self.state();
-        matches!(state.owner, Owner::Ours) && !state.users.is_empty()
+        matches!(state.owner, Owner::Ours) && !state.saved_formats.is_empty()
     }
 
     /// Writes one format to a program that pastes, and says whether it took it all.
@@ -103,14 +103,14 @@ impl State {
         match &self.lent {
             Some(formats) => formats.clone(),
             // With no owner at all, the desktop would bring back its copy of our text.
-            None if self.users.is_empty() => text_formats(""),
-            None => self.users.clone(),
+            None if self.saved_formats.is_empty() => text_formats(""),
+            None => self.saved_formats.clone(),
         }
     }
 }
 
 pub struct WaylandSelection {
-    pub exchange: Arc<dyn Exchange>,
+    pub transport: Arc<dyn Transport>,
     pub contents: Arc<Contents>,
     pub runtime: Handle,
 }
@@ -119,8 +119,8 @@ impl Selection for WaylandSelection {
     fn lend(&self, text: &str, _: Option<u32>) -> Result<()> {
         let changes = self.contents.state().changes;
         let saved = (self.runtime).block_on(Deadline::after(OWNER_WAIT).run(self.save()));
-        let users = saved.map_err(|_| not_saved("its owner does not answer"))??;
-        if !self.exchange.outlives_service(&users) {
+        let saved_formats = saved.map_err(|_| not_saved("its owner does not answer"))??;
+        if !self.transport.outlives_service(&saved_formats) {
             return Err(not_saved("this desktop would keep only a part of it"));
         }
         let mut formats = text_formats(text);
@@ -132,10 +132,12 @@ impl Selection for WaylandSelection {
             if state.changes != changes && !matches!(state.owner, Owner::Ours) {
                 return Err(not_saved("it has just changed"));
             }
-            (state.users, state.lent, state.owner) = (users, Some(formats), Owner::Ours);
+            (state.saved_formats, state.lent, state.owner) =
+                (saved_formats, Some(formats), Owner::Ours);
         }
-        self.runtime.block_on(self.exchange.offer(types))?;
-        // Wayland does not say who reads, so the desktop's own copy must be over before the app's.
+        self.runtime.block_on(self.transport.offer(types))?;
+        // Wayland does not say who reads. Let the desktop make its own copy first, so that the next
+        // read is the app's.
         thread::sleep(QUIET * 2);
         Ok(())
     }
@@ -162,7 +164,7 @@ impl Selection for WaylandSelection {
             }
             types_of(&state.offered())
         };
-        self.runtime.block_on(self.exchange.offer(types))
+        self.runtime.block_on(self.transport.offer(types))
     }
 }
 
@@ -171,14 +173,14 @@ impl WaylandSelection {
         let types = {
             let state = self.contents.state();
             match &state.owner {
-                Owner::Ours => return Ok(state.users.clone()),
+                Owner::Ours => return Ok(state.saved_formats.clone()),
                 Owner::Another(types) => Some(types.clone()),
                 Owner::Unknown => None,
             }
         };
         let Some(mut types) = types else {
-            // A read is turned down only while the clipboard has no owner.
-            return match self.exchange.read(TEXT_TYPES[0]).await {
+            // A read is refused only if the clipboard is empty.
+            return match self.transport.read(TEXT_TYPES[0]).await {
                 Ok(_) => Err(not_saved("the desktop does not say what it holds")),
                 Err(_) => Ok(Formats::new()),
             };
@@ -200,7 +202,7 @@ impl WaylandSelection {
     async fn fetch(&self, kind: &str, limit: usize) -> Result<Vec<u8>> {
         let broken = |_| not_saved("its owner does not hand it over");
         let pipe =
-            pipe::Receiver::from_owned_fd(self.exchange.read(kind).await?).map_err(broken)?;
+            pipe::Receiver::from_owned_fd(self.transport.read(kind).await?).map_err(broken)?;
         let mut bytes = Vec::new();
         pipe.take(limit as u64)
             .read_to_end(&mut bytes)

@@ -1,20 +1,20 @@
 //! What this compositor allows, for `doctor`.
 
 use super::{
-    portal::{REMEDY, aim, remote_desktop, screenshot, shortcuts},
-    windows::Shell,
+    portal::{REMEDY, monitor, remote_desktop, screenshot, shortcuts},
+    windows::Desktop,
 };
 use crate::{Deadline, Finding, Windows, linux::ocr};
 
-pub async fn findings(shell: &Shell, deadline: &Deadline) -> Vec<Finding> {
-    let (source, limit) = match shell.sway {
+pub async fn findings(desktop: &Desktop, deadline: &Deadline) -> Vec<Finding> {
+    let (source, limit) = match desktop.sway {
         Some(_) => ("sway", ""),
         None => (
             "accessibility and XWayland",
             ", on a maximised window in front",
         ),
     };
-    let display = match shell.apps(deadline).await {
+    let display = match desktop.apps(deadline).await {
         Ok(apps) => Finding::passed(
             "display",
             format!("Wayland, {} apps, listed by {source}", apps.len()),
@@ -26,10 +26,10 @@ pub async fn findings(shell: &Shell, deadline: &Deadline) -> Vec<Finding> {
         ),
     };
     let mut findings = vec![display];
-    let offered = shell.protocols;
-    let monitor = shell.monitor(deadline).await.ok().flatten();
-    let scale_fault = monitor.and_then(|it| it.scale_fault(shell.remote.stream()));
-    let pictures = match shell.sway {
+    let offered = desktop.protocols;
+    let only = desktop.monitor(deadline).await.ok().flatten();
+    let scale_problem = only.and_then(|it| it.scale_problem(desktop.remote.stream()));
+    let pictures = match desktop.sway {
         Some(_) => String::new(),
         None => format!("{limit}, and not for agents"),
     };
@@ -59,9 +59,9 @@ pub async fn findings(shell: &Shell, deadline: &Deadline) -> Vec<Finding> {
         let name = portal.rsplit('.').next().unwrap_or(portal);
         let finding = if is_offered {
             Finding::passed(check, format!("by the {protocol} protocol{limit}"))
-        } else if shell.portal.offers(portal, deadline).await {
-            match scale_fault.filter(|_| check == "pointer") {
-                Some(cause) => Finding::failed(check, cause, aim::REMEDY),
+        } else if desktop.portal.offers(portal, deadline).await {
+            match scale_problem.filter(|_| check == "pointer") {
+                Some(cause) => Finding::failed(check, cause, monitor::REMEDY),
                 None => Finding::passed(
                     check,
                     format!("by the {name} portal, with your consent{limit}"),
@@ -78,7 +78,7 @@ pub async fn findings(shell: &Shell, deadline: &Deadline) -> Vec<Finding> {
             ..finding
         });
     }
-    let hotkeys = if shell.portal.offers(shortcuts::INTERFACE, deadline).await {
+    let hotkeys = if desktop.portal.offers(shortcuts::INTERFACE, deadline).await {
         Finding::passed("hotkeys", "by the GlobalShortcuts portal")
     } else {
         Finding::failed(

@@ -1,4 +1,4 @@
-//! Choosing the way by which input reaches a window.
+//! Sends input by the virtual devices, the portal or XWayland, whichever can reach the window.
 
 use std::{sync::Arc, time::Duration};
 
@@ -11,14 +11,14 @@ use super::{
     keyboard::VirtualKeyboard,
     layouts::Layouts,
     link::Link,
-    no_places,
-    pointer::{Recipient, Stage, VirtualPointer},
+    no_window_positions,
+    pointer::{GestureTarget, Recipient, VirtualPointer},
     portal::{
         keyboard::{PortalKeyboard, has_key},
         remote_desktop,
     },
-    typing::{SPELLING, Typist},
-    windows::{Focus, Shell},
+    typing::{CODE_POINT_KEYS, Typist},
+    windows::{Desktop, Focus},
 };
 use crate::{
     Arrival, Deadline, Error, Gesture, Input, Receiver, Result, UserEvent,
@@ -33,20 +33,20 @@ use crate::{
 
 pub struct WaylandInput {
     worker: Worker<Devices>,
-    shell: Arc<Shell>,
-    /// Never sent to: Wayland shows no program what the user types into another.
-    users: broadcast::Sender<UserEvent>,
+    desktop: Arc<Desktop>,
+    /// Always silent: Wayland shows no program what the user types into another.
+    user_events: broadcast::Sender<UserEvent>,
 }
 
 /// The devices that the compositor lets us add. They are plugged in from the start: apps miss the
 /// first events of a new device, and with no keyboard at all, they are not told of the focus.
-pub struct Virtual {
+pub struct VirtualDevices {
     link: Link,
     keyboard: Option<VirtualKeyboard>,
     pointer: Option<VirtualPointer>,
 }
 
-impl Virtual {
+impl VirtualDevices {
     pub fn plug_in() -> Result<Self> {
         let mut link = Link::connect()?;
         let offered = link.protocols;
@@ -65,48 +65,48 @@ impl Virtual {
 }
 
 struct Devices {
-    plugged: Virtual,
-    /// By data control, or else by XWayland.
+    virtual_devices: VirtualDevices,
+    /// Uses the data control protocol, or else XWayland.
     clipboard: Clipboard,
-    shell: Arc<Shell>,
+    desktop: Arc<Desktop>,
     runtime: Handle,
 }
 
-enum Typing {
+enum KeyInput {
     Chord(Chord),
     Text(String),
     Paste(String, Arrival),
 }
 
 impl WaylandInput {
-    pub fn new(plugged: Virtual, shell: Arc<Shell>) -> Self {
-        let clipboard = Clipboard::by(match shell.protocols.data_control {
+    pub fn new(virtual_devices: VirtualDevices, desktop: Arc<Desktop>) -> Self {
+        let clipboard = Clipboard::by(match desktop.protocols.data_control {
             true => data_control::ROUTE,
             false => x11::clipboard::ROUTE,
         });
         let worker = Worker::start(Devices {
-            plugged,
+            virtual_devices,
             clipboard,
-            shell: shell.clone(),
+            desktop: desktop.clone(),
             runtime: Handle::current(),
         });
         Self {
             worker,
-            shell,
-            users: broadcast::channel(1).0,
+            desktop,
+            user_events: broadcast::channel(1).0,
         }
     }
 
-    async fn send(&self, typing: Typing, to: Receiver, deadline: &Deadline) -> Result<()> {
-        let focus = self.shell.focus(deadline).await?;
+    async fn send(&self, typing: KeyInput, to: Receiver, deadline: &Deadline) -> Result<()> {
+        let focus = self.desktop.focus(deadline).await?;
         let focus = focus.filter(|focus| focus.is(to)).ok_or_else(focus_lost)?;
-        let virtual_keyboard = self.shell.protocols.keyboard;
+        let virtual_keyboard = self.desktop.protocols.keyboard;
         // X11 apps load a changed keymap late, which only the X11 backend allows for. Where there is
         // a portal, XWayland may itself pass XTEST on to it, and lose characters.
         if focus.xid.is_some()
             && (virtual_keyboard
                 || !self
-                    .shell
+                    .desktop
                     .portal
                     .offers(remote_desktop::INTERFACE, deadline)
                     .await)
@@ -117,7 +117,7 @@ impl WaylandInput {
                 )
             };
             let x11 = &self
-                .shell
+                .desktop
                 .xwayland(deadline)
                 .await
                 .ok_or_else(missing)?
@@ -127,21 +127,22 @@ impl WaylandInput {
                 ..to
             };
             return match typing {
-                Typing::Chord(chord) => x11.key(&chord, to, deadline).await,
-                Typing::Text(text) => x11.text(&text, to, deadline).await,
-                Typing::Paste(text, arrival) => x11.paste(&text, to, arrival, deadline).await,
+                KeyInput::Chord(chord) => x11.key(&chord, to, deadline).await,
+                KeyInput::Text(text) => x11.text(&text, to, deadline).await,
+                KeyInput::Paste(text, arrival) => x11.paste(&text, to, arrival, deadline).await,
             };
         }
         let work = move |devices: &mut Devices, job: &Job| devices.send(&typing, to, &focus, job);
         self.worker.run(deadline, work).await
     }
 
-    async fn stage(&self, gesture: Gesture, deadline: &Deadline) -> Result<Stage> {
+    /// Finds the screen and the window that a gesture starts on.
+    async fn target(&self, gesture: Gesture, deadline: &Deadline) -> Result<GestureTarget> {
         let (start, end) = gesture.ends();
-        let Some(scene) = self.shell.scene(deadline).await? else {
-            self.shell.front_at(end, deadline).await?;
-            let (owned, screen) = self.shell.front_at(start, deadline).await?;
-            return Ok(Stage {
+        let Some(scene) = self.desktop.scene(deadline).await? else {
+            self.desktop.front_at(end, deadline).await?;
+            let (owned, screen) = self.desktop.front_at(start, deadline).await?;
+            return Ok(GestureTarget {
                 screen,
                 recipient: Some(Recipient {
                     pid: owned.pid,
@@ -158,14 +159,14 @@ impl WaylandInput {
             Some(view) => Some(Recipient {
                 pid: view.owned.pid,
                 listener: match view.xid {
-                    Some(_) => self.shell.xwayland_pid(deadline).await,
+                    Some(_) => self.desktop.xwayland_pid(deadline).await,
                     None => Some(view.owned.pid),
                 },
                 bounds: view.owned.window.bounds,
             }),
             None => None,
         };
-        Ok(Stage {
+        Ok(GestureTarget {
             screen: scene.screen,
             recipient,
         })
@@ -175,11 +176,12 @@ impl WaylandInput {
 #[async_trait]
 impl Input for WaylandInput {
     async fn key(&self, chord: &Chord, to: Receiver, deadline: &Deadline) -> Result<()> {
-        self.send(Typing::Chord(*chord), to, deadline).await
+        self.send(KeyInput::Chord(*chord), to, deadline).await
     }
 
     async fn text(&self, text: &str, to: Receiver, deadline: &Deadline) -> Result<()> {
-        self.send(Typing::Text(text.to_owned()), to, deadline).await
+        self.send(KeyInput::Text(text.to_owned()), to, deadline)
+            .await
     }
 
     async fn paste(
@@ -189,12 +191,12 @@ impl Input for WaylandInput {
         arrival: Arrival,
         deadline: &Deadline,
     ) -> Result<()> {
-        self.send(Typing::Paste(text.to_owned(), arrival), to, deadline)
+        self.send(KeyInput::Paste(text.to_owned(), arrival), to, deadline)
             .await
     }
 
     async fn check_clipboard(&self, deadline: &Deadline) -> Result<()> {
-        if !self.shell.protocols.data_control && self.shell.xwayland(deadline).await.is_none() {
+        if !self.desktop.protocols.data_control && self.desktop.xwayland(deadline).await.is_none() {
             return Ok(());
         }
         let work = |it: &mut Devices, job: &Job| it.clipboard.check(job.deadline());
@@ -202,49 +204,49 @@ impl Input for WaylandInput {
     }
 
     async fn pointer(&self, gesture: Gesture, deadline: &Deadline) -> Result<()> {
-        if self.shell.sway.is_none()
-            && let Some(Focus { xid: Some(_), .. }) = self.shell.focus(deadline).await?
-            && let Some(x11) = self.shell.xwayland(deadline).await
+        if self.desktop.sway.is_none()
+            && let Some(Focus { xid: Some(_), .. }) = self.desktop.focus(deadline).await?
+            && let Some(x11) = self.desktop.xwayland(deadline).await
         {
             return x11.input.pointer(gesture, deadline).await;
         }
-        let mut stage = self.stage(gesture, deadline).await?;
-        if !self.shell.protocols.pointer {
+        let mut target = self.target(gesture, deadline).await?;
+        if !self.desktop.protocols.pointer {
             let monitor = async || {
-                let only = self.shell.monitor(deadline).await?;
-                only.ok_or_else(|| Error::unsupported(no_places("aiming the pointer")))
+                let only = self.desktop.monitor(deadline).await?;
+                only.ok_or_else(|| Error::unsupported(no_window_positions("aiming the pointer")))
             };
             monitor().await?.check_scale(None)?;
             // The user may be asked first, and anything can change meanwhile.
-            let session = self.shell.remote.session(deadline).await?;
-            session.check_aim(monitor().await?).await?;
-            let before = std::mem::replace(&mut stage, self.stage(gesture, deadline).await?);
-            if before.recipient.map(|it| it.pid) != stage.recipient.map(|it| it.pid) {
+            let session = self.desktop.remote.session(deadline).await?;
+            session.check_monitor(monitor().await?).await?;
+            let before = std::mem::replace(&mut target, self.target(gesture, deadline).await?);
+            if before.recipient.map(|it| it.pid) != target.recipient.map(|it| it.pid) {
                 return Err(focus_lost());
             }
         }
-        let work = move |devices: &mut Devices, job: &Job| devices.point(&stage, gesture, job);
+        let work = move |devices: &mut Devices, job: &Job| devices.point(&target, gesture, job);
         self.worker.run(deadline, work).await
     }
 
-    /// Wayland does not tell where the pointer is.
+    /// Does nothing, since Wayland does not report where the pointer is.
     async fn return_pointer(&self, _: &Deadline) -> Result<()> {
         Ok(())
     }
 
     fn user_events(&self) -> broadcast::Receiver<UserEvent> {
-        self.users.subscribe()
+        self.user_events.subscribe()
     }
 
-    /// Only XWayland tells, of the keys that go to its windows.
+    /// Covers only the keys that go to X11 windows, since only XWayland reports them.
     fn since_user_key(&self) -> Option<Duration> {
-        let ago = self.shell.connected_xwayland()?.input.since_user_key()?;
-        self.shell.own_keys.ended_before(ago).then_some(ago)
+        let ago = self.desktop.connected_xwayland()?.input.since_user_key()?;
+        self.desktop.own_keys.ended_before(ago).then_some(ago)
     }
 }
 
-impl Typing {
-    /// The modifiers to hold, and the keys to strike.
+impl KeyInput {
+    /// Returns the modifiers to hold, and the keys to tap.
     fn keysyms(&self) -> Result<(Vec<Keysym>, Vec<Keysym>)> {
         Ok(match self {
             Self::Chord(chord) => (
@@ -257,27 +259,27 @@ impl Typing {
 }
 
 impl Devices {
-    fn send(&mut self, typing: &Typing, to: Receiver, focus: &Focus, job: &Job) -> Result<()> {
+    fn send(&mut self, typing: &KeyInput, to: Receiver, focus: &Focus, job: &Job) -> Result<()> {
         let (held, keysyms) = typing.keysyms()?;
         let Self {
-            plugged,
-            shell,
+            virtual_devices,
+            desktop,
             runtime,
             clipboard,
         } = self;
         let clipboard = Some(&*clipboard)
-            .filter(|_| shell.protocols.data_control || shell.connected_xwayland().is_some());
-        let is_terminal = || shell.catalog.is_terminal(focus.pid, &focus.classes);
+            .filter(|_| desktop.protocols.data_control || desktop.connected_xwayland().is_some());
+        let is_terminal = || desktop.catalog.is_terminal(focus.pid, &focus.classes);
         let has = |quirk| focus.xid.is_none() && Toolkit::of_process(focus.pid).has(quirk);
-        if let Some(keyboard) = &mut plugged.keyboard {
-            let keyboard = &mut (keyboard, &mut plugged.link);
-            let mut typist = Typist::new(keyboard, shell, runtime, to, job);
+        if let Some(keyboard) = &mut virtual_devices.keyboard {
+            let keyboard = &mut (keyboard, &mut virtual_devices.link);
+            let mut typist = Typist::new(keyboard, desktop, runtime, to, job);
             let (text, arrival) = match typing {
-                Typing::Paste(text, arrival) => (text, arrival),
-                Typing::Text(text)
+                KeyInput::Paste(text, arrival) => (text, arrival),
+                KeyInput::Text(text)
                     if has(Quirk::DropsWideKeys) && has(Quirk::AcceptsCodePoints) =>
                 {
-                    return typist.text(text, |c| c.len_utf16() == 1, Typist::spell);
+                    return typist.text(text, |c| c.len_utf16() == 1, Typist::type_code_points);
                 }
                 _ => return typist.send(&held, &keysyms),
             };
@@ -288,8 +290,9 @@ impl Devices {
             })?;
             return typist.paste(text, Some(arrival), clipboard, is_terminal());
         }
-        let session = runtime.block_on(shell.remote.session(job.deadline()))?;
-        // The portal's comes last, since what it holds ends with the service.
+        let session = runtime.block_on(desktop.remote.session(job.deadline()))?;
+        // The portal's clipboard is the last resort, since its contents are lost when the service
+        // ends.
         let clipboard = || clipboard.map_or_else(|| session.clipboard(), Ok);
         let layouts = Layouts::read(job)?;
         let caps_lock = runtime.block_on(session.caps_lock.is_on(job.deadline()));
@@ -300,17 +303,17 @@ impl Devices {
             layouts: &layouts,
             caps_lock,
         };
-        let mut typist = Typist::new(keyboard, shell, runtime, to, job);
+        let mut typist = Typist::new(keyboard, desktop, runtime, to, job);
         match typing {
-            Typing::Paste(text, arrival) => {
+            KeyInput::Paste(text, arrival) => {
                 typist.paste(text, Some(arrival), clipboard()?, is_terminal())
             }
-            Typing::Text(text)
-                if has(Quirk::AcceptsCodePoints) && SPELLING.chars().all(has_key) =>
+            KeyInput::Text(text)
+                if has(Quirk::AcceptsCodePoints) && CODE_POINT_KEYS.chars().all(has_key) =>
             {
-                typist.text(text, has_key, Typist::spell)
+                typist.text(text, has_key, Typist::type_code_points)
             }
-            Typing::Text(text) if !text.chars().all(has_key) => {
+            KeyInput::Text(text) if !text.chars().all(has_key) => {
                 let clipboard = clipboard()?;
                 let keys = ['\n', '\r', '\t'];
                 for piece in text.replace("\r\n", "\n").split_inclusive(keys) {
@@ -327,14 +330,14 @@ impl Devices {
         }
     }
 
-    fn point(&mut self, stage: &Stage, gesture: Gesture, job: &Job) -> Result<()> {
-        let Virtual { link, pointer, .. } = &mut self.plugged;
+    fn point(&mut self, target: &GestureTarget, gesture: Gesture, job: &Job) -> Result<()> {
+        let VirtualDevices { link, pointer, .. } = &mut self.virtual_devices;
         if let Some(pointer) = pointer {
-            return stage.perform(&mut (&*pointer, link), gesture, job);
+            return target.perform(&mut (&*pointer, link), gesture, job);
         }
         let session = self
             .runtime
-            .block_on(self.shell.remote.session(job.deadline()))?;
-        stage.perform(&mut (&*session, &self.runtime, link), gesture, job)
+            .block_on(self.desktop.remote.session(job.deadline()))?;
+        target.perform(&mut (&*session, &self.runtime, link), gesture, job)
     }
 }

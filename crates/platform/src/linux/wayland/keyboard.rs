@@ -38,7 +38,7 @@ const NAMED: [(Keysym, u32); 28] = [
     (Keysym::Menu, 127),
 ];
 
-/// With the key's code, and the modifier's name and bit.
+/// Each modifier's keysym, key code, XKB name and bit.
 const MODIFIERS: [(Keysym, u32, &str, u32); 4] = [
     (Keysym::Shift_L, 42, "Shift", 1),
     (Keysym::Control_L, 29, "Control", 4),
@@ -63,13 +63,13 @@ impl Keymap {
         Self(printable.chain(named).collect())
     }
 
-    /// A keymap for as much as possible of the start of `coming`.
-    fn starting(coming: &[Keysym]) -> Self {
+    /// Builds a keymap that covers as many of the first keysyms of `upcoming` as possible.
+    fn starting(upcoming: &[Keysym]) -> Self {
         let mut map = Self::us();
         let printable = map.0.len() - NAMED.len();
         // Keys that the text so far relies on.
         let mut taken = HashSet::new();
-        for &keysym in coming {
+        for &keysym in upcoming {
             if let Some((code, _)) = map.find(keysym) {
                 taken.insert(code);
                 continue;
@@ -84,7 +84,7 @@ impl Keymap {
         map
     }
 
-    /// The key, and whether it needs Shift.
+    /// Finds a keysym's key, and whether it needs Shift.
     fn find(&self, keysym: Keysym) -> Option<(u32, bool)> {
         let (code, levels) = self.0.iter().find(|(_, levels)| levels.contains(&keysym))?;
         Some((*code, levels[0] != keysym))
@@ -151,13 +151,13 @@ impl VirtualKeyboard {
 }
 
 impl Keyboard for (&mut VirtualKeyboard, &mut Link) {
-    fn strike(&mut self, held: &[Keysym], coming: &[Keysym]) -> Result<()> {
+    fn tap(&mut self, held: &[Keysym], upcoming: &[Keysym]) -> Result<()> {
         let (keyboard, link) = self;
-        if keyboard.keymap.find(coming[0]).is_none() {
-            keyboard.load(Keymap::starting(coming))?;
+        if keyboard.keymap.find(upcoming[0]).is_none() {
+            keyboard.load(Keymap::starting(upcoming))?;
         }
         let missing = || Error::failed("no key is free for a character");
-        let (code, shifted) = keyboard.keymap.find(coming[0]).ok_or_else(missing)?;
+        let (code, shifted) = keyboard.keymap.find(upcoming[0]).ok_or_else(missing)?;
         let wanted = |keysym| held.contains(&keysym) || (shifted && keysym == Keysym::Shift_L);
         let modifiers = || MODIFIERS.iter().filter(|(keysym, ..)| wanted(*keysym));
         let device = &keyboard.device;

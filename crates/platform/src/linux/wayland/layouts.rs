@@ -13,7 +13,7 @@ use wayland_client::{
 use xkeysym::Keysym;
 
 use super::{
-    link::{Events, Link},
+    link::{Link, LinkState},
     xkb::Keymap,
 };
 use crate::{Error, HANG_TIME, Result, linux::display::Job};
@@ -28,10 +28,10 @@ const USABLE_LEVELS: usize = 3;
 
 /// For each layout, the key that a compositor would press for each keysym. It takes the first key
 /// that has the keysym, so the entry is `None` if that key cannot type it.
-pub struct Layouts(Vec<HashMap<Keysym, Option<Place>>>);
+pub struct Layouts(Vec<HashMap<Keysym, Option<KeyPosition>>>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Place {
+pub struct KeyPosition {
     /// The key's evdev code.
     pub code: i32,
     /// 0 with no modifier, 1 with Shift, 2 with AltGr.
@@ -39,17 +39,18 @@ pub struct Place {
 }
 
 impl Layouts {
-    /// On a new connection, since the keymap can change and a keyboard cannot be given back.
+    /// Reads the current keymap. It uses a new connection, since the keymap can change and a bound
+    /// keyboard cannot be released.
     pub fn read(job: &Job) -> Result<Self> {
         let mut link = Link::connect()?;
         let seat: WlSeat = link.bind()?;
         // The portal's keyboard may be the only one, and have only just been plugged in.
-        let plugged_in = || link.round_trip().map(|()| link.events.has_keyboard);
+        let plugged_in = || link.round_trip().map(|()| link.state.has_keyboard);
         if job.until(HANG_TIME, plugged_in)? {
             seat.get_keyboard(&link.handle(), ());
             link.round_trip()?;
         }
-        Self::parse(&link.events.keymap)?.ok_or_else(|| {
+        Self::parse(&link.state.keymap)?.ok_or_else(|| {
             Error::unsupported(
                 "the compositor does not tell its keyboard layout, so keys could be lost. Use \
                  set, click or menu, which need none",
@@ -69,7 +70,7 @@ impl Layouts {
                 for (level, keysyms) in levels.into_iter().enumerate() {
                     // A level with several keysyms would type them all.
                     let is_usable = level < USABLE_LEVELS && keysyms.len() == 1;
-                    let position = is_usable.then_some(Place {
+                    let position = is_usable.then_some(KeyPosition {
                         code: code.into(),
                         level,
                     });
@@ -84,7 +85,7 @@ impl Layouts {
         Ok((!layouts.is_empty()).then_some(Self(layouts)))
     }
 
-    fn places(&self, keysym: Keysym) -> impl Iterator<Item = Place> {
+    fn positions(&self, keysym: Keysym) -> impl Iterator<Item = KeyPosition> {
         self.0
             .iter()
             .filter_map(move |layout| *layout.get(&keysym)?)
@@ -92,19 +93,22 @@ impl Layouts {
 
     /// Whether the keysym can be typed whichever layout is active.
     pub fn all_have(&self, keysym: Keysym) -> bool {
-        self.places(keysym).count() == self.0.len()
+        self.positions(keysym).count() == self.0.len()
     }
 
-    /// `None` unless the layouts that have this keysym agree on its place.
-    pub fn place(&self, keysym: Keysym) -> Option<Place> {
-        let mut places = self.places(keysym);
-        places.next().filter(|first| places.all(|it| it == *first))
+    /// Finds the key for a keysym. `None` unless the layouts that have it agree on the key and
+    /// level.
+    pub fn position(&self, keysym: Keysym) -> Option<KeyPosition> {
+        let mut positions = self.positions(keysym);
+        positions
+            .next()
+            .filter(|first| positions.all(|it| it == *first))
     }
 }
 
-impl Dispatch<WlKeyboard, ()> for Events {
+impl Dispatch<WlKeyboard, ()> for LinkState {
     fn event(
-        events: &mut Self,
+        state: &mut Self,
         _: &WlKeyboard,
         event: wl_keyboard::Event,
         (): &(),
@@ -114,7 +118,7 @@ impl Dispatch<WlKeyboard, ()> for Events {
         if let wl_keyboard::Event::Keymap { fd, size, .. } = event {
             let mut bytes = vec![0; size as usize];
             if File::from(fd).read_exact_at(&mut bytes, 0).is_ok() {
-                events.keymap = String::from_utf8_lossy(&bytes).into_owned();
+                state.keymap = String::from_utf8_lossy(&bytes).into_owned();
             }
         }
     }
@@ -140,7 +144,7 @@ mod tests {
     }
 
     fn key(layouts: &Layouts, character: char) -> Option<(i32, usize)> {
-        let position = layouts.place(Keysym::from_char(character))?;
+        let position = layouts.position(Keysym::from_char(character))?;
         Some((position.code, position.level))
     }
 

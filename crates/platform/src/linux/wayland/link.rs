@@ -25,13 +25,13 @@ use wayland_protocols_wlr::{
     },
 };
 
-use super::{outputs::Output, screencopy::Copying};
+use super::{outputs::Output, screencopy::FrameState};
 use crate::{Error, ErrorKind, Result};
 
 pub struct Link {
-    queue: EventQueue<Events>,
+    queue: EventQueue<LinkState>,
     pub globals: GlobalList,
-    pub events: Events,
+    pub state: LinkState,
     pub protocols: Protocols,
     /// The compositor's process.
     pub pid: Option<u32>,
@@ -52,8 +52,8 @@ pub struct Protocols {
 
 /// What the compositor has told us.
 #[derive(Default)]
-pub struct Events {
-    pub copying: Copying,
+pub struct LinkState {
+    pub frame: FrameState,
     pub outputs: Vec<Output>,
     pub has_keyboard: bool,
     pub keymap: String,
@@ -84,7 +84,7 @@ pub fn hung_up(cause: impl Display) -> Error {
     )
 }
 
-/// With the compositor's process.
+/// Connects to the compositor, and also returns its pid.
 pub fn connection() -> Result<(Connection, Option<u32>)> {
     let stream = UnixStream::connect(socket()).map_err(unreachable)?;
     let pid = peer_pid(&stream);
@@ -105,7 +105,7 @@ impl Link {
         Ok(Self {
             queue,
             globals,
-            events: Events::default(),
+            state: LinkState::default(),
             protocols: Protocols {
                 keyboard: offers(ZwpVirtualKeyboardManagerV1::interface().name),
                 pointer: offers(ZwlrVirtualPointerManagerV1::interface().name),
@@ -119,14 +119,14 @@ impl Link {
         })
     }
 
-    pub fn handle(&self) -> QueueHandle<Events> {
+    pub fn handle(&self) -> QueueHandle<LinkState> {
         self.queue.handle()
     }
 
-    /// The first version of a global, which has all that we use.
+    /// Binds version 1 of a global, which has all that we use.
     pub fn bind<I: Proxy + 'static>(&self) -> Result<I>
     where
-        Events: Dispatch<I, ()>,
+        LinkState: Dispatch<I, ()>,
     {
         (self.globals.bind(&self.handle(), 1..=1, ())).map_err(|_| {
             Error::unsupported(format!(
@@ -139,18 +139,18 @@ impl Link {
     /// Returns once the compositor has carried out every request so far.
     pub fn round_trip(&mut self) -> Result<()> {
         self.queue
-            .roundtrip(&mut self.events)
+            .roundtrip(&mut self.state)
             .map(drop)
             .map_err(hung_up)
     }
 }
 
-/// A file in memory, to share with the compositor.
+/// Creates a file in memory, to share with the compositor.
 pub fn shared_memory() -> io::Result<File> {
     Ok(rustix::fs::memfd_create("deskhand", rustix::fs::MemfdFlags::CLOEXEC)?.into())
 }
 
-/// Milliseconds on the clock that real input events use.
+/// Returns the time in milliseconds, on the clock that real input events use.
 pub fn now() -> u32 {
     let time = rustix::time::clock_gettime(rustix::time::ClockId::Monotonic);
     (time.tv_sec * 1000 + time.tv_nsec / 1_000_000) as u32
@@ -173,9 +173,9 @@ impl<S: Dispatch<WlRegistry, GlobalListContents>> Dispatch<WlRegistry, GlobalLis
     }
 }
 
-impl Dispatch<WlSeat, ()> for Events {
+impl Dispatch<WlSeat, ()> for LinkState {
     fn event(
-        events: &mut Self,
+        state: &mut Self,
         _: &WlSeat,
         event: wl_seat::Event,
         (): &(),
@@ -186,17 +186,17 @@ impl Dispatch<WlSeat, ()> for Events {
             capabilities: WEnum::Value(devices),
         } = event
         {
-            events.has_keyboard = devices.contains(Capability::Keyboard);
+            state.has_keyboard = devices.contains(Capability::Keyboard);
         }
     }
 }
 
-delegate_dispatch!(Events: [WlRegistry: GlobalListContents] => Registry);
-delegate_noop!(Events: ignore WlShm);
-delegate_noop!(Events: ignore WlBuffer);
-delegate_noop!(Events: WlShmPool);
-delegate_noop!(Events: ZwpVirtualKeyboardManagerV1);
-delegate_noop!(Events: ZwpVirtualKeyboardV1);
-delegate_noop!(Events: ZwlrVirtualPointerManagerV1);
-delegate_noop!(Events: ZwlrVirtualPointerV1);
-delegate_noop!(Events: ZwlrScreencopyManagerV1);
+delegate_dispatch!(LinkState: [WlRegistry: GlobalListContents] => Registry);
+delegate_noop!(LinkState: ignore WlShm);
+delegate_noop!(LinkState: ignore WlBuffer);
+delegate_noop!(LinkState: WlShmPool);
+delegate_noop!(LinkState: ZwpVirtualKeyboardManagerV1);
+delegate_noop!(LinkState: ZwpVirtualKeyboardV1);
+delegate_noop!(LinkState: ZwlrVirtualPointerManagerV1);
+delegate_noop!(LinkState: ZwlrVirtualPointerV1);
+delegate_noop!(LinkState: ZwlrScreencopyManagerV1);

@@ -9,7 +9,7 @@ use wayland_protocols::xdg::xdg_output::zv1::client::{
     zxdg_output_v1::{self, ZxdgOutputV1},
 };
 
-use super::link::{Events, Link};
+use super::link::{Link, LinkState};
 use crate::Result;
 
 /// The first version that tells an output's name.
@@ -27,7 +27,7 @@ pub struct Output {
 }
 
 impl Output {
-    /// In the units that apps measure their windows in.
+    /// Returns the size in the units that apps measure their windows in.
     pub fn size(&self) -> (i32, i32) {
         let (width, height) = self.logical;
         // Without fractional scaling, GNOME lays its monitors out in pixels.
@@ -47,12 +47,12 @@ impl Output {
 }
 
 impl Link {
-    /// Those that are plugged in now.
+    /// Lists the monitors that are connected now.
     pub fn outputs(&mut self) -> Result<&[Output]> {
         self.round_trip()?;
         let mut globals = self.globals.contents().clone_list();
         globals.retain(|global| global.interface == WlOutput::interface().name);
-        let known = &mut self.events.outputs;
+        let known = &mut self.state.outputs;
         known.retain(|output| globals.iter().any(|global| global.name == output.global));
         globals.retain(|global| known.iter().all(|output| output.global != global.name));
         for global in globals {
@@ -62,7 +62,7 @@ impl Link {
             let manager: ZxdgOutputManagerV1 = self.bind()?;
             manager.get_xdg_output(&proxy, &queue, id);
             manager.destroy();
-            self.events.outputs.push(Output {
+            self.state.outputs.push(Output {
                 proxy,
                 name: String::new(),
                 transform: Transform::Normal,
@@ -73,19 +73,19 @@ impl Link {
             });
             self.round_trip()?;
         }
-        Ok(&self.events.outputs)
+        Ok(&self.state.outputs)
     }
 }
 
-impl Events {
+impl LinkState {
     fn output(&mut self, global: u32) -> Option<&mut Output> {
         self.outputs.iter_mut().find(|it| it.global == global)
     }
 }
 
-impl Dispatch<WlOutput, u32> for Events {
+impl Dispatch<WlOutput, u32> for LinkState {
     fn event(
-        events: &mut Self,
+        state: &mut Self,
         _: &WlOutput,
         event: wl_output::Event,
         global: &u32,
@@ -93,7 +93,7 @@ impl Dispatch<WlOutput, u32> for Events {
         _: &QueueHandle<Self>,
     ) {
         use wl_output::Event;
-        let Some(output) = events.output(*global) else {
+        let Some(output) = state.output(*global) else {
             return;
         };
         match event {
@@ -116,9 +116,9 @@ impl Dispatch<WlOutput, u32> for Events {
     }
 }
 
-impl Dispatch<ZxdgOutputV1, u32> for Events {
+impl Dispatch<ZxdgOutputV1, u32> for LinkState {
     fn event(
-        events: &mut Self,
+        state: &mut Self,
         _: &ZxdgOutputV1,
         event: zxdg_output_v1::Event,
         global: &u32,
@@ -126,11 +126,11 @@ impl Dispatch<ZxdgOutputV1, u32> for Events {
         _: &QueueHandle<Self>,
     ) {
         if let zxdg_output_v1::Event::LogicalSize { width, height } = event
-            && let Some(output) = events.output(*global)
+            && let Some(output) = state.output(*global)
         {
             output.logical = (width, height);
         }
     }
 }
 
-delegate_noop!(Events: ZxdgOutputManagerV1);
+delegate_noop!(LinkState: ZxdgOutputManagerV1);

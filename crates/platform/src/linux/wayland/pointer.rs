@@ -1,4 +1,4 @@
-//! Gestures, on either kind of pointer, and the virtual pointer.
+//! Performs gestures on the virtual pointer or the portal's, and implements the virtual one.
 
 use std::{thread, time::Duration};
 
@@ -27,24 +27,24 @@ const APP_WAIT: Duration = Duration::from_millis(300);
 /// How long a move may take to wake the app that gets it.
 const WAKE_WAIT: Duration = Duration::from_millis(150);
 
-/// An app wakes by itself now and then, but seldom for this many moves in a row.
+/// How many moves in a row must wake the app. It also wakes by itself, but seldom that often.
 const WAKES_NEEDED: usize = 4;
 const MISSES_ALLOWED: usize = 3;
 
-/// Each call returns once the compositor has handled it.
+/// A pointer device. Each call returns once the compositor has handled it.
 pub trait Pointer {
-    /// In parts of the screen's width and height.
+    /// Moves to a position given as fractions of the screen's width and height.
     fn move_to(&mut self, x: f64, y: f64) -> Result<()>;
 
-    /// By its evdev code.
+    /// Presses or releases the button with this evdev code.
     fn button(&mut self, button: u32, pressed: bool) -> Result<()>;
 
     fn notch(&mut self, axis: Axis, step: i32) -> Result<()>;
 }
 
-/// Where a gesture happens.
-pub struct Stage {
-    /// All outputs together.
+/// The screen and the window that a gesture is for.
+pub struct GestureTarget {
+    /// The bounding box of all outputs.
     pub screen: Rect,
     pub recipient: Option<Recipient>,
 }
@@ -58,16 +58,19 @@ pub struct Recipient {
     pub bounds: Rect,
 }
 
-impl Stage {
+impl GestureTarget {
     pub fn perform(&self, pointer: &mut dyn Pointer, gesture: Gesture, job: &Job) -> Result<()> {
         let (start, _) = gesture.ends();
         job.check()?;
-        // XWayland adds the move that enters a window to the place where it ends. Only a second
-        // move corrects that, and compositors drop one that goes nowhere.
-        self.aim_within(pointer, start, 0.25)?;
-        self.aim(pointer, start)?;
+        // XWayland wrongly adds the move that enters a window to the pointer's final position. Only
+        // a second move corrects that, and compositors drop a move of zero length, so the two
+        // differ by part of a pixel.
+        self.move_within_pixel(pointer, start, 0.25)?;
+        self.move_to(pointer, start)?;
         if let Some(recipient) = self.recipient {
-            process::wait_until_idle(recipient.pid, APP_WAIT, job, || self.aim(pointer, start))?;
+            process::wait_until_idle(recipient.pid, APP_WAIT, job, || {
+                self.move_to(pointer, start)
+            })?;
             self.check_reaches(pointer, recipient, start, job)?;
         }
         match gesture {
@@ -95,21 +98,22 @@ impl Stage {
                 pointer.button(LEFT, true)?;
                 let dragged = drag_path(from, to).try_for_each(|point| {
                     job.check()?;
-                    self.aim(pointer, point)?;
+                    self.move_to(pointer, point)?;
                     thread::sleep(DRAG_PAUSE);
                     Ok(())
                 });
                 if dragged.is_err() {
-                    // Dropping it where it was picked up does the least.
-                    let _ = self.aim(pointer, from);
+                    // Dropping it where it was picked up is least likely to change anything.
+                    let _ = self.move_to(pointer, from);
                 }
                 dragged.and(pointer.button(LEFT, false))
             }
         }
     }
 
-    /// No compositor tells where its panels and notifications are. But a move over a window wakes
-    /// its app, so an app that sleeps through the moves would not get the click either.
+    /// Fails with `Covered` if the pointer does not reach the app. No compositor reports where its
+    /// panels and notifications are. But a move over a window wakes its app, so an app that sleeps
+    /// through the moves would not get the click either.
     fn check_reaches(
         &self,
         pointer: &mut dyn Pointer,
@@ -119,7 +123,7 @@ impl Stage {
         at: Point,
         job: &Job,
     ) -> Result<()> {
-        // The compositor keeps the moves over its own title bars.
+        // The app gets no moves over a title bar that the compositor draws.
         let Some(listener) = listener.filter(|_| bounds.contains(at)) else {
             return Ok(());
         };
@@ -129,12 +133,12 @@ impl Stage {
         };
         let (mut wakes, mut misses) = (0, 0);
         for point in [beside, at].into_iter().cycle() {
-            match process::is_woken_by(listener, WAKE_WAIT, job, || self.aim(pointer, point))? {
+            match process::is_woken_by(listener, WAKE_WAIT, job, || self.move_to(pointer, point))? {
                 true => wakes += 1,
                 false => (wakes, misses) = (0, misses + 1),
             }
             if wakes == WAKES_NEEDED {
-                return self.aim(pointer, at);
+                return self.move_to(pointer, at);
             } else if misses > MISSES_ALLOWED {
                 break;
             }
@@ -148,12 +152,17 @@ impl Stage {
         ))
     }
 
-    /// At the middle of the pixel, so that rounding cannot land on its neighbour.
-    fn aim(&self, pointer: &mut dyn Pointer, point: Point) -> Result<()> {
-        self.aim_within(pointer, point, 0.5)
+    /// Moves to the middle of a pixel, so that rounding cannot land on its neighbour.
+    fn move_to(&self, pointer: &mut dyn Pointer, point: Point) -> Result<()> {
+        self.move_within_pixel(pointer, point, 0.5)
     }
 
-    fn aim_within(&self, pointer: &mut dyn Pointer, point: Point, of_pixel: f64) -> Result<()> {
+    fn move_within_pixel(
+        &self,
+        pointer: &mut dyn Pointer,
+        point: Point,
+        of_pixel: f64,
+    ) -> Result<()> {
         let part = |offset: i32, length: i32| (f64::from(offset) + of_pixel) / f64::from(length);
         let Rect {
             x,

@@ -20,7 +20,7 @@ use wayland_protocols_wlr::screencopy::v1::client::{
 };
 
 use super::{
-    link::{Events, Link, shared_memory},
+    link::{Link, LinkState, shared_memory},
     sway::{Scene, Sway, View},
 };
 use crate::{
@@ -32,16 +32,16 @@ use crate::{
 /// first have to finish the layout before.
 const LAYOUT_DELAY: Duration = Duration::from_millis(450);
 
-/// What the compositor has said about the copy under way.
+/// What the compositor has reported about the frame that is being copied.
 #[derive(Default)]
-pub struct Copying {
-    shape: Option<Shape>,
+pub struct FrameState {
+    buffer_layout: Option<BufferLayout>,
     upside_down: bool,
     succeeded: Option<bool>,
 }
 
 #[derive(Clone, Copy)]
-struct Shape {
+struct BufferLayout {
     format: Format,
     width: u32,
     height: u32,
@@ -51,14 +51,15 @@ struct Shape {
 pub fn window(link: &mut Link, sway: &Sway, id: WindowId, job: &Job) -> Result<Screenshot> {
     let mut taken = None;
     job.until(HANG_TIME * 2, || {
-        taken = window_at_rest(link, sway, id, job)?;
+        taken = capture_if_still(link, sway, id, job)?;
         Ok(taken.is_some())
     })?;
     taken.ok_or_else(|| Error::failed("windows kept moving while the picture was taken; try again"))
 }
 
-/// `None` if any window moved meanwhile. A new window does, when sway first draws its title bar.
-fn window_at_rest(
+/// Captures a window. `None` if any window moved meanwhile, as a new one does when sway first draws
+/// its title bar.
+fn capture_if_still(
     link: &mut Link,
     sway: &Sway,
     id: WindowId,
@@ -88,7 +89,7 @@ fn window_at_rest(
     if job.until(LAYOUT_DELAY, has_changed)? {
         return Ok(None);
     }
-    process::let_draw(view.owned.pid, job, || link.round_trip())?;
+    process::wait_for_drawing(view.owned.pid, job, || link.round_trip())?;
     let image = copy(link, Some(output.as_str()), region, job)?;
     if has_changed()? {
         return Ok(None);
@@ -108,9 +109,9 @@ fn covers<'a>(scene: &'a Scene, view: &'a View) -> impl Iterator<Item = Rect> + 
     above.filter_map(|it| it.outer.intersection(view.owned.window.bounds))
 }
 
-/// A part of the output of this name, or of the only one.
+/// Copies a region of the named output, or of the only one.
 pub fn copy(link: &mut Link, name: Option<&str>, region: Rect, job: &Job) -> Result<RgbImage> {
-    link.events.copying = Copying::default();
+    link.state.frame = FrameState::default();
     let mut outputs = link.outputs()?.iter();
     let output = outputs.find(|it| name.is_none_or(|name| it.name == name));
     let output = output.ok_or_else(|| Error::failed("screenshots need sway 1.7 or later"))?;
@@ -136,12 +137,12 @@ fn receive(link: &mut Link, frame: &ZwlrScreencopyFrameV1, job: &Job) -> Result<
     let no_memory =
         |error: std::io::Error| Error::failed(format!("no memory for a picture: {error}"));
     link.round_trip()?;
-    let Shape {
+    let BufferLayout {
         format,
         width,
         height,
         stride,
-    } = link.events.copying.shape.ok_or_else(refused)?;
+    } = link.state.frame.buffer_layout.ok_or_else(refused)?;
     // Where each colour's eight highest bits start in a pixel.
     let shifts = match format {
         Format::Xrgb8888 | Format::Argb8888 => [16, 8, 0],
@@ -160,11 +161,11 @@ fn receive(link: &mut Link, frame: &ZwlrScreencopyFrameV1, job: &Job) -> Result<
     let size = size.filter(|size| *size > 0).ok_or_else(refused)?;
     let memory = shared_memory().map_err(no_memory)?;
     memory.set_len(size as u64).map_err(no_memory)?;
-    let shm = match link.events.shm.clone() {
+    let shm = match link.state.shm.clone() {
         Some(shm) => shm,
         None => link.bind::<WlShm>()?,
     };
-    link.events.shm = Some(shm.clone());
+    link.state.shm = Some(shm.clone());
     let pool = shm.create_pool(memory.as_fd(), size, &link.handle(), ());
     let buffer = pool.create_buffer(
         0,
@@ -178,18 +179,18 @@ fn receive(link: &mut Link, frame: &ZwlrScreencopyFrameV1, job: &Job) -> Result<
     frame.copy(&buffer);
     let waited = job.until(HANG_TIME, || {
         link.round_trip()
-            .map(|()| link.events.copying.succeeded.is_some())
+            .map(|()| link.state.frame.succeeded.is_some())
     });
     buffer.destroy();
     pool.destroy();
-    if !waited? || link.events.copying.succeeded != Some(true) {
+    if !waited? || link.state.frame.succeeded != Some(true) {
         return Err(refused());
     }
 
     let mut bytes = vec![0; size as usize];
     memory.read_exact_at(&mut bytes, 0).map_err(no_memory)?;
     let mut rows: Vec<_> = bytes.chunks(stride as usize).collect();
-    if link.events.copying.upside_down {
+    if link.state.frame.upside_down {
         rows.reverse();
     }
     let mut rgb = Vec::with_capacity(bytes.len());
@@ -206,7 +207,7 @@ fn receive(link: &mut Link, frame: &ZwlrScreencopyFrameV1, job: &Job) -> Result<
     RgbImage::from_raw(width, height, rgb).ok_or_else(refused)
 }
 
-/// A copy comes as the monitor receives it, which may be turned or mirrored.
+/// Undoes the monitor's rotation and mirroring, which a copy includes.
 fn upright(image: RgbImage, transform: Transform) -> RgbImage {
     const MIRRORED: u32 = 4;
     let bits = u32::from(transform);
@@ -223,16 +224,16 @@ fn upright(image: RgbImage, transform: Transform) -> RgbImage {
     }
 }
 
-impl Dispatch<ZwlrScreencopyFrameV1, ()> for Events {
+impl Dispatch<ZwlrScreencopyFrameV1, ()> for LinkState {
     fn event(
-        events: &mut Self,
+        state: &mut Self,
         _: &ZwlrScreencopyFrameV1,
         event: frame::Event,
         (): &(),
         _: &Connection,
         _: &QueueHandle<Self>,
     ) {
-        let copying = &mut events.copying;
+        let frame = &mut state.frame;
         match event {
             frame::Event::Buffer {
                 format: WEnum::Value(format),
@@ -240,7 +241,7 @@ impl Dispatch<ZwlrScreencopyFrameV1, ()> for Events {
                 height,
                 stride,
             } => {
-                copying.shape = Some(Shape {
+                frame.buffer_layout = Some(BufferLayout {
                     format,
                     width,
                     height,
@@ -249,9 +250,9 @@ impl Dispatch<ZwlrScreencopyFrameV1, ()> for Events {
             }
             frame::Event::Flags {
                 flags: WEnum::Value(flags),
-            } => copying.upside_down = flags.contains(Flags::YInvert),
-            frame::Event::Ready { .. } => copying.succeeded = Some(true),
-            frame::Event::Failed => copying.succeeded = Some(false),
+            } => frame.upside_down = flags.contains(Flags::YInvert),
+            frame::Event::Ready { .. } => frame.succeeded = Some(true),
+            frame::Event::Failed => frame.succeeded = Some(false),
             _ => {}
         }
     }

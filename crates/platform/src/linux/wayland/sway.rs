@@ -16,7 +16,7 @@ use super::link::peer_pid;
 use crate::{
     Arrange, Error, ErrorKind, HANG_TIME, Result, Window, WindowId,
     linux::{
-        desktop_entries::Owned,
+        desktop_entries::OwnedWindow,
         display::{Job, process, window_gone},
     },
 };
@@ -24,7 +24,7 @@ use crate::{
 const RUN_COMMAND: u32 = 0;
 const GET_TREE: u32 = 4;
 
-/// The hidden workspace that stands in for minimising.
+/// The hidden workspace that is used in place of minimising.
 const SCRATCHPAD: &str = "__i3_scratch";
 
 /// How long an app may take to draw itself at a new size.
@@ -34,15 +34,15 @@ const REDRAW_WAIT: Duration = Duration::from_millis(500);
 pub struct Sway(PathBuf);
 
 pub struct Scene {
-    /// All outputs together.
+    /// The bounding box of all outputs.
     pub screen: Rect,
     pub outputs: Vec<(String, Rect)>,
-    /// The last used first.
+    /// The most recently used comes first.
     pub views: Vec<View>,
 }
 
 pub struct View {
-    pub owned: Owned,
+    pub owned: OwnedWindow,
     /// Its id in XWayland, if it is an X11 window.
     pub xid: Option<WindowId>,
     pub visible: bool,
@@ -51,7 +51,8 @@ pub struct View {
     pub layer: Layer,
 }
 
-/// From back to front. Beside a full-screen window only its dialogs are visible, and over it.
+/// The stacking order, from back to front. While a window is full screen, only its dialogs are
+/// visible, above it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Layer {
     Tiled,
@@ -103,12 +104,12 @@ struct X11Properties {
 }
 
 #[derive(Deserialize)]
-struct Outcome {
+struct CommandReply {
     error: Option<String>,
 }
 
 impl Sway {
-    /// The socket of the compositor with this pid, if that is sway.
+    /// Finds the IPC socket of the compositor with this pid. `None` if it is not sway.
     pub fn find(pid: Option<u32>) -> Option<Self> {
         let usual = env::var_os("XDG_RUNTIME_DIR")
             .zip(pid)
@@ -129,7 +130,7 @@ impl Sway {
     }
 
     pub fn scene(&self) -> Result<Scene> {
-        Ok(Scene::of(&self.ask(GET_TREE, "")?))
+        Ok(Scene::of(&self.call(GET_TREE, "")?))
     }
 
     pub fn arrange(&self, id: WindowId, change: Arrange, job: &Job) -> Result<()> {
@@ -149,7 +150,7 @@ impl Sway {
         if change != Arrange::Focus {
             job.sending()?;
         }
-        let held = match change {
+        let applied = match change {
             Arrange::Close => return run("kill"),
             Arrange::Focus => run("focus").and_then(|()| becomes(&|it| it.active))?,
             Arrange::Minimize => {
@@ -162,7 +163,7 @@ impl Sway {
                     Ok(self.scene()?.view(id)?.layer == Layer::FullScreen)
                 })?
             }
-            // A tile has no place or size of its own, so it floats first.
+            // A tiled window cannot be moved or resized freely, so it is made to float first.
             Arrange::Move(_) | Arrange::Resize { .. } if !view.floats() => {
                 redrawn()?;
                 run("fullscreen disable, floating enable")?;
@@ -198,20 +199,21 @@ impl Sway {
         if matches!(change, Arrange::Maximize | Arrange::Resize { .. }) {
             redrawn()?;
         }
-        held.then_some(())
+        applied
+            .then_some(())
             .ok_or_else(|| Error::failed("sway did not do it; the screen may be locked"))
     }
 
     fn run(&self, id: WindowId, command: &str) -> Result<()> {
-        let outcomes: Vec<Outcome> =
-            self.ask(RUN_COMMAND, &format!("[con_id={}] {command}", id.0))?;
+        let outcomes: Vec<CommandReply> =
+            self.call(RUN_COMMAND, &format!("[con_id={}] {command}", id.0))?;
         match outcomes.into_iter().find_map(|outcome| outcome.error) {
             Some(cause) => Err(Error::failed(format!("sway refused: {cause}"))),
             None => Ok(()),
         }
     }
 
-    fn ask<T: DeserializeOwned>(&self, kind: u32, request: &str) -> Result<T> {
+    fn call<T: DeserializeOwned>(&self, kind: u32, request: &str) -> Result<T> {
         let exchange = || {
             let mut socket = UnixStream::connect(&self.0)?;
             socket.set_read_timeout(Some(HANG_TIME))?;
@@ -238,7 +240,7 @@ impl Sway {
             }
             _ => Error::new(ErrorKind::NoDisplay, format!("sway has ended: {error}")),
         })?;
-        // Titles are apps' own bytes.
+        // Titles come from apps, and need not be valid UTF-8.
         serde_json::from_str(&String::from_utf8_lossy(&reply))
             .map_err(|error| Error::failed(format!("sway's answer cannot be read: {error}")))
     }
@@ -261,7 +263,7 @@ impl Scene {
             .iter_mut()
             .filter(|it| it.xid.is_none() && it.floats())
         {
-            let Owned { pid, window, .. } = &mut view.owned;
+            let OwnedWindow { pid, window, .. } = &mut view.owned;
             window.dialog = ages
                 .iter()
                 .any(|(owner, id)| owner == pid && *id < window.id.0);
@@ -282,8 +284,9 @@ impl Scene {
     pub fn is_laid_out_as(&self, other: &Self) -> bool {
         let layout = |scene: &Self| {
             let showing = scene.views.iter().filter(|it| it.visible);
-            let places = showing.map(|it| (it.owned.window.id, (it.owned.window.bounds, it.layer)));
-            places.collect::<HashMap<_, _>>()
+            let positions =
+                showing.map(|it| (it.owned.window.id, (it.owned.window.bounds, it.layer)));
+            positions.collect::<HashMap<_, _>>()
         };
         layout(self) == layout(other)
     }
@@ -347,7 +350,7 @@ impl Node {
             .cloned()
             .collect();
         View {
-            owned: Owned {
+            owned: OwnedWindow {
                 pid,
                 classes,
                 window,

@@ -1,25 +1,25 @@
-//! One spell of typing into one app, on either kind of keyboard.
+//! Types into one app, on the virtual keyboard or the portal's.
 
 use std::time::Duration;
 
 use tokio::runtime::Handle;
 use xkeysym::Keysym;
 
-use super::windows::Shell;
+use super::windows::Desktop;
 use crate::{
     Arrival, ByProcess, Receiver, Result,
     clipboard::Clipboard,
     linux::display::{CHARACTERS_AHEAD, Job, focus_lost, keysyms, paste, process},
 };
 
-/// How long an app may take to hear that it has the keyboard again, as after a consent dialog.
+/// How long an app may take to learn that it has the keyboard again, as after a consent dialog.
 const FOCUS_WAIT: Duration = Duration::from_secs(1);
 
 /// How long a key may take through the portal and the compositor.
 const DELIVERY_TIME: Duration = Duration::from_millis(200);
 
-/// The keys that [`Typist::spell`] uses.
-pub const SPELLING: &str = "u0123456789abcdef ";
+/// The keys that [`Typist::type_code_points`] uses.
+pub const CODE_POINT_KEYS: &str = "u0123456789abcdef ";
 
 pub trait Keyboard {
     /// Refuses a key that would not arrive.
@@ -27,13 +27,13 @@ pub trait Keyboard {
         Ok(())
     }
 
-    /// Presses and releases the first of `coming`, with modifiers held around it.
-    fn strike(&mut self, held: &[Keysym], coming: &[Keysym]) -> Result<()>;
+    /// Presses and releases the first of `upcoming`, with modifiers held around it.
+    fn tap(&mut self, held: &[Keysym], upcoming: &[Keysym]) -> Result<()>;
 
     /// Returns once the compositor has handled every key so far.
     fn round_trip(&mut self) -> Result<()>;
 
-    /// Undoes whatever the spell changed.
+    /// Restores whatever typing changed, such as the keymap.
     fn finish(&mut self) -> Result<()> {
         Ok(())
     }
@@ -41,7 +41,7 @@ pub trait Keyboard {
 
 pub struct Typist<'a> {
     keyboard: &'a mut dyn Keyboard,
-    shell: &'a Shell,
+    desktop: &'a Desktop,
     runtime: &'a Handle,
     to: Receiver,
     job: &'a Job,
@@ -50,14 +50,14 @@ pub struct Typist<'a> {
 impl<'a> Typist<'a> {
     pub fn new(
         keyboard: &'a mut dyn Keyboard,
-        shell: &'a Shell,
+        desktop: &'a Desktop,
         runtime: &'a Handle,
         to: Receiver,
         job: &'a Job,
     ) -> Self {
         Self {
             keyboard,
-            shell,
+            desktop,
             runtime,
             to,
             job,
@@ -73,7 +73,7 @@ impl<'a> Typist<'a> {
         if !self.job.until(FOCUS_WAIT, || self.has_focus())? {
             return Err(focus_lost());
         }
-        let sent = self.strike_each(held, keysyms);
+        let sent = self.tap_each(held, keysyms);
         sent.and(self.keyboard.finish())
     }
 
@@ -95,8 +95,9 @@ impl<'a> Typist<'a> {
         Ok(())
     }
 
-    /// Enters characters by their numbers, as Chromium allows.
-    pub fn spell(&mut self, text: &str) -> Result<()> {
+    /// Enters characters by their code points. See
+    /// [`Quirk::AcceptsCodePoints`](crate::linux::quirks::Quirk::AcceptsCodePoints).
+    pub fn type_code_points(&mut self, text: &str) -> Result<()> {
         text.chars().try_for_each(|character| {
             self.send(&[Keysym::Control_L, Keysym::Shift_L], &[Keysym::u])?;
             self.send(
@@ -127,36 +128,37 @@ impl<'a> Typist<'a> {
         paste::wait_until_taken(self.job, arrival, loan, || self.catch_up())
     }
 
-    fn strike_each(&mut self, held: &[Keysym], keysyms: &[Keysym]) -> Result<()> {
+    fn tap_each(&mut self, held: &[Keysym], keysyms: &[Keysym]) -> Result<()> {
         for at in 0..keysyms.len() {
             if at > 0 {
-                // Return and Tab can move the focus, which the next key must know.
+                // Return and Tab can move the focus, so it is checked before the next key.
                 let pause = at % CHARACTERS_AHEAD == 0
                     || matches!(keysyms[at - 1], Keysym::Return | Keysym::Tab);
                 if pause {
                     self.catch_up()?;
                 }
                 // Asking sway is cheap; asking every app is not.
-                if (pause || self.shell.sway.is_some()) && !self.has_focus()? {
+                if (pause || self.desktop.sway.is_some()) && !self.has_focus()? {
                     return Err(focus_lost());
                 }
             }
             self.job.sending()?;
-            self.shell.own_keys.sent(DELIVERY_TIME);
-            self.keyboard.strike(held, &keysyms[at..])?;
+            self.desktop.own_keys.sent(DELIVERY_TIME);
+            self.keyboard.tap(held, &keysyms[at..])?;
         }
         Ok(())
     }
 
-    /// Only the compositor can ping a Wayland app, so this watches the process.
+    /// Waits for the app to handle its events. Only the compositor can ping a Wayland app, so this
+    /// watches the process.
     fn catch_up(&mut self) -> Result<()> {
-        process::let_catch_up(self.to.app.pid(), self.job, || self.keyboard.round_trip())
+        process::wait_briefly(self.to.app.pid(), self.job, || self.keyboard.round_trip())
     }
 
     fn has_focus(&self) -> Result<bool> {
         let focus = self
             .runtime
-            .block_on(self.shell.focus(self.job.deadline()))?;
+            .block_on(self.desktop.focus(self.job.deadline()))?;
         Ok(focus.is_some_and(|focus| focus.is(self.to)))
     }
 }

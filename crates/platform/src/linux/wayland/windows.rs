@@ -1,4 +1,4 @@
-//! Windows: from sway, or else from the apps themselves and from XWayland.
+//! Lists and arranges windows through sway, or else through the apps themselves and XWayland.
 
 use std::{cmp::Reverse, env, sync::Arc, time::Duration};
 
@@ -9,9 +9,9 @@ use wayland_client::protocol::wl_seat::WlSeat;
 
 use super::{
     link::{self, Link, Protocols},
-    no_places,
-    places::Layout,
-    portal::{Portal, aim::Monitor, remote_desktop::RemoteDesktop},
+    no_window_positions,
+    portal::{Portal, monitor::Monitor, remote_desktop::RemoteDesktop},
+    positions::ScreenLayout,
     sway::{Scene, Sway},
 };
 use crate::{
@@ -19,7 +19,7 @@ use crate::{
     Receiver, Result, WindowHit, WindowId, Windows,
     linux::{
         atspi::Toplevels,
-        desktop_entries::{Catalog, Owned},
+        desktop_entries::{Catalog, OwnedWindow},
         display::{Job, Session, Worker, app_hung, window_gone},
         x11,
     },
@@ -27,38 +27,39 @@ use crate::{
 
 const POLL: Duration = Duration::from_millis(20);
 
-pub struct Shell {
+/// The Wayland desktop: its windows, and the state that input and capture share.
+pub struct Desktop {
     pub sway: Option<Sway>,
     pub protocols: Protocols,
     pub portal: Arc<Portal>,
     pub remote: RemoteDesktop,
     pub catalog: Catalog,
-    /// XWayland takes keys that we send through the compositor for the user's.
+    /// Needed because XWayland reports the keys that we send through the compositor as the user's.
     pub own_keys: OwnKeys,
     toplevels: Toplevels,
     xwayland: OnceCell<Session>,
-    questions: Worker<Sources>,
+    queries: Worker<Connections>,
     changes: Worker<()>,
 }
 
-struct Sources {
+struct Connections {
     link: Link,
     xwayland: Option<x11::Server>,
 }
 
-/// A window that only its app tells of.
-pub struct Native {
-    pub owned: Owned,
-    /// The screen, if the window's place on it is known. Otherwise its bounds start at 0,0.
+/// A Wayland window that is known only from its app's accessibility tree.
+pub struct NativeWindow {
+    pub owned: OwnedWindow,
+    /// The screen, if the window's position on it is known. Otherwise its bounds start at 0,0.
     pub screen: Option<Rect>,
     outdated: bool,
 }
 
-/// Who can tell about a window.
-pub enum Route<'a> {
+/// Where the information about a window comes from.
+pub enum WindowSource<'a> {
     Sway(Sway),
     Xwayland(&'a Session),
-    Native(Native),
+    Native(NativeWindow),
 }
 
 /// The window that has the keyboard.
@@ -76,9 +77,9 @@ impl Focus {
     }
 }
 
-impl Shell {
+impl Desktop {
     pub fn new(toplevels: Toplevels, link: Link) -> Result<Self> {
-        // It tells whether there is a keyboard.
+        // The seat reports whether there is a keyboard.
         link.bind::<WlSeat>()?;
         let portal = Arc::new(Portal::default());
         Ok(Self {
@@ -90,7 +91,7 @@ impl Shell {
             own_keys: OwnKeys::default(),
             toplevels,
             xwayland: OnceCell::new(),
-            questions: Worker::start(Sources {
+            queries: Worker::start(Connections {
                 link,
                 xwayland: None,
             }),
@@ -98,7 +99,8 @@ impl Shell {
         })
     }
 
-    /// Connects at the first need, since that can start XWayland.
+    /// Returns the XWayland session. It connects only when first needed, since that can start
+    /// XWayland.
     pub async fn xwayland(&self, deadline: &Deadline) -> Option<&Session> {
         env::var_os("DISPLAY").filter(|display| !display.is_empty())?;
         let deadline = deadline.at_most(HANG_TIME * 2);
@@ -112,15 +114,15 @@ impl Shell {
         self.xwayland.get()
     }
 
-    /// The process that takes the compositor's events for X11 windows. It owns their root.
+    /// Returns XWayland's pid, by the owner of the X11 root window.
     pub async fn xwayland_pid(&self, deadline: &Deadline) -> Option<u32> {
-        let ask = |_: &mut Sources, _: &Job| x11::Server::connect().and_then(|x| x.pid(x.root));
-        self.questions.run(deadline, ask).await.ok().flatten()
+        let ask = |_: &mut Connections, _: &Job| x11::Server::connect().and_then(|x| x.pid(x.root));
+        self.queries.run(deadline, ask).await.ok().flatten()
     }
 
-    pub async fn route(&self, id: WindowId, deadline: &Deadline) -> Result<Route<'_>> {
+    pub async fn source_of(&self, id: WindowId, deadline: &Deadline) -> Result<WindowSource<'_>> {
         if let Some(sway) = &self.sway {
-            return Ok(Route::Sway(sway.clone()));
+            return Ok(WindowSource::Sway(sway.clone()));
         }
         let x11_apps = self.x11_apps(deadline).await;
         if x11_apps
@@ -129,50 +131,54 @@ impl Shell {
             .any(|window| window.id == id)
             && let Some(x11) = self.xwayland.get()
         {
-            return Ok(Route::Xwayland(x11));
+            return Ok(WindowSource::Xwayland(x11));
         }
         let mut windows = self.native(&x11_apps, deadline).await?.into_iter();
         let found = windows.find(|it| it.owned.window.id == id);
-        Ok(Route::Native(found.ok_or_else(window_gone)?))
+        Ok(WindowSource::Native(found.ok_or_else(window_gone)?))
     }
 
-    /// The app at a point, and the screen, where the compositor does not tell. Only the window in
-    /// front is known to have nothing over it.
-    pub async fn front_at(&self, point: Point, deadline: &Deadline) -> Result<(Owned, Rect)> {
+    /// Returns the window at a point, and the screen, without the compositor's help. It fails
+    /// unless that is the front window, the only one that is known to be uncovered.
+    pub async fn front_at(&self, point: Point, deadline: &Deadline) -> Result<(OwnedWindow, Rect)> {
         let mut front = self
             .native(&self.x11_apps(deadline).await, deadline)
             .await?;
         front.retain(|it| it.owned.window.active);
         match front.pop().filter(|_| front.is_empty()) {
-            Some(Native {
+            Some(NativeWindow {
                 owned,
                 screen: Some(screen),
                 outdated: false,
             }) if owned.window.bounds.contains(point) => Ok((owned, screen)),
-            _ => Err(Error::unsupported(no_places("aiming the pointer there"))),
+            _ => Err(Error::unsupported(no_window_positions(
+                "aiming the pointer there",
+            ))),
         }
     }
 
-    /// `None` if there are several.
+    /// Returns the only monitor. `None` if there are several.
     pub async fn monitor(&self, deadline: &Deadline) -> Result<Option<Monitor>> {
-        let ask = |it: &mut Sources, _: &Job| Monitor::only(&mut it.link);
-        self.questions.run(deadline, ask).await
+        let ask = |it: &mut Connections, _: &Job| Monitor::only(&mut it.link);
+        self.queries.run(deadline, ask).await
     }
 
     pub async fn has_keyboard(&self, deadline: &Deadline) -> Result<bool> {
-        let ask =
-            |it: &mut Sources, _: &Job| it.link.round_trip().map(|()| it.link.events.has_keyboard);
-        self.questions.run(deadline, ask).await
+        let ask = |it: &mut Connections, _: &Job| {
+            it.link.round_trip().map(|()| it.link.state.has_keyboard)
+        };
+        self.queries.run(deadline, ask).await
     }
 
-    /// With no keyboard, as on a tablet, apps are not told who has the focus. The portal plugs one in.
-    async fn gets_focus_with_a_keyboard(&self, id: WindowId, deadline: &Deadline) -> Result<bool> {
+    /// Plugs in the portal's keyboard if there is none, and returns whether this window then has
+    /// the focus. With no keyboard, as on a tablet, apps are not told about the focus.
+    async fn focus_by_adding_keyboard(&self, id: WindowId, deadline: &Deadline) -> Result<bool> {
         if self.has_keyboard(deadline).await? {
             return Ok(false);
         }
         self.remote.session(deadline).await?;
-        let patience = deadline.at_most(HANG_TIME * 2);
-        while patience.check().is_ok() {
+        let limit = deadline.at_most(HANG_TIME * 2);
+        while limit.check().is_ok() {
             if let Some(focus) = self.focus(deadline).await? {
                 return Ok(focus.window == id);
             }
@@ -182,8 +188,8 @@ impl Shell {
     }
 
     pub async fn focus(&self, deadline: &Deadline) -> Result<Option<Focus>> {
-        let focus = |owned: Owned, xid| {
-            let Owned {
+        let focus = |owned: OwnedWindow, xid| {
+            let OwnedWindow {
                 pid,
                 classes,
                 window,
@@ -214,17 +220,17 @@ impl Shell {
             }
         }
         // A stalled app cannot say that it has lost the keyboard, perhaps to one with no tree.
-        let patience = deadline.at_most(HANG_TIME * 2);
+        let limit = deadline.at_most(HANG_TIME * 2);
         let native = loop {
             let native = self.native(&x11_apps, deadline).await?;
             match (native.iter()).find(|it| it.outdated && it.owned.window.active) {
-                Some(it) if patience.check().is_err() => return Err(app_hung(it.owned.pid)),
+                Some(it) if limit.check().is_err() => return Err(app_hung(it.owned.pid)),
                 Some(_) => sleep(POLL).await,
                 None => break native.into_iter(),
             }
         };
         let mut claims: Vec<_> = native.filter_map(|it| focus(it.owned, None)).collect();
-        // While two apps claim it, one has yet to hear that it lost it.
+        // If two apps claim the focus, one has not yet learnt that it lost it.
         let agreed = claims.iter().all(|claim| claim.pid == claims[0].pid);
         Ok(claims.pop().filter(|_| agreed))
     }
@@ -233,16 +239,16 @@ impl Shell {
         let Some(sway) = self.sway.clone() else {
             return Ok(None);
         };
-        self.questions
+        self.queries
             .run(deadline, move |_, _| sway.scene().map(Some))
             .await
     }
 
     /// Waits until XWayland has a window where sway says that it is. sway reports a layout at once,
     /// and passes it on only when the apps have drawn the one before.
-    pub async fn let_xwayland_follow(&self, id: WindowId, deadline: &Deadline) -> Result<()> {
-        let patience = deadline.at_most(HANG_TIME);
-        while patience.check().is_ok()
+    pub async fn wait_for_xwayland_layout(&self, id: WindowId, deadline: &Deadline) -> Result<()> {
+        let limit = deadline.at_most(HANG_TIME);
+        while limit.check().is_ok()
             && let Some(scene) = self.scene(deadline).await?
         {
             let view = scene.view(id)?;
@@ -256,7 +262,8 @@ impl Shell {
         Ok(())
     }
 
-    /// Nothing if XWayland is absent or broken, which is no reason to hide the other apps.
+    /// Lists the X11 apps. It is empty if XWayland is absent or broken, so that the other apps are
+    /// still listed.
     async fn x11_apps(&self, deadline: &Deadline) -> Vec<App> {
         match self.xwayland(deadline).await {
             Some(x11) => x11.windows.apps(deadline).await.unwrap_or_default(),
@@ -264,33 +271,33 @@ impl Shell {
         }
     }
 
-    /// The one in front comes first.
-    async fn native(&self, x11_apps: &[App], deadline: &Deadline) -> Result<Vec<Native>> {
+    /// Lists the Wayland windows, with the front one first.
+    async fn native(&self, x11_apps: &[App], deadline: &Deadline) -> Result<Vec<NativeWindow>> {
         let has_xwayland = self.xwayland.initialized();
-        let survey = move |it: &mut Sources, _: &Job| {
+        let survey = move |it: &mut Connections, _: &Job| {
             if has_xwayland && it.xwayland.is_none() {
                 it.xwayland = x11::Server::connect().ok();
             }
-            Layout::read(&mut it.link, it.xwayland.as_ref())
+            ScreenLayout::read(&mut it.link, it.xwayland.as_ref())
         };
         let (all, layout) = tokio::join!(
             self.toplevels.list(deadline),
-            self.questions.run(deadline, survey)
+            self.queries.run(deadline, survey)
         );
         let layout = layout.ok().flatten();
         let native = all?
             .into_iter()
             .filter(|it| x11_apps.iter().all(|app| app.pid != it.pid));
         let placed = native.map(|mut it| {
-            let place = layout.and_then(|layout| layout.place(it.window.bounds));
-            it.window.bounds = place.unwrap_or(it.window.bounds);
-            Native {
-                owned: Owned {
+            let position = layout.and_then(|layout| layout.position(it.window.bounds));
+            it.window.bounds = position.unwrap_or(it.window.bounds);
+            NativeWindow {
+                owned: OwnedWindow {
                     pid: it.pid,
                     classes: vec![it.app_name],
                     window: it.window,
                 },
-                screen: place.and(layout).map(|layout| layout.screen),
+                screen: position.and(layout).map(|layout| layout.screen),
                 outdated: it.outdated,
             }
         });
@@ -301,11 +308,11 @@ impl Shell {
 }
 
 #[async_trait]
-impl Windows for Shell {
+impl Windows for Desktop {
     async fn apps(&self, deadline: &Deadline) -> Result<Vec<App>> {
         if let Some(scene) = self.scene(deadline).await? {
             if scene.views.iter().any(|view| view.xid.is_some()) {
-                // It is running, then, and can tell when the user types into its windows.
+                // XWayland is already running, and can report when the user types into its windows.
                 self.xwayland(deadline).await;
             }
             let windows = scene.views.iter().map(|view| view.owned.clone());
@@ -334,20 +341,20 @@ impl Windows for Shell {
     }
 
     async fn arrange(&self, window: WindowId, change: Arrange, deadline: &Deadline) -> Result<()> {
-        match self.route(window, deadline).await? {
-            Route::Sway(sway) => {
+        match self.source_of(window, deadline).await? {
+            WindowSource::Sway(sway) => {
                 let work = move |(): &mut (), job: &Job| sway.arrange(window, change, job);
                 self.changes.run(deadline, work).await
             }
-            Route::Xwayland(x11) => x11.windows.arrange(window, change, deadline).await,
-            Route::Native(found)
+            WindowSource::Xwayland(x11) => x11.windows.arrange(window, change, deadline).await,
+            WindowSource::Native(found)
                 if change == Arrange::Focus
                     && (found.owned.window.active
-                        || self.gets_focus_with_a_keyboard(window, deadline).await?) =>
+                        || self.focus_by_adding_keyboard(window, deadline).await?) =>
             {
                 Ok(())
             }
-            Route::Native(_) => Err(Error::unsupported(
+            WindowSource::Native(_) => Err(Error::unsupported(
                 "this Wayland desktop lets no other program raise, move or close a window. Switch \
                  to it yourself, or start the app under XWayland (env -u WAYLAND_DISPLAY APP)",
             )),
@@ -368,7 +375,7 @@ impl Windows for Shell {
                 x11.windows.window_at(point, deadline).await
             }
             _ => {
-                let (Owned { pid, window, .. }, _) = self.front_at(point, deadline).await?;
+                let (OwnedWindow { pid, window, .. }, _) = self.front_at(point, deadline).await?;
                 Ok(Some(WindowHit {
                     app: AppKey::of_process(pid),
                     window: Some(window.id),

@@ -16,7 +16,7 @@ use crate::{Arrange, Error, Result, linux::display::Job};
 
 const MANAGER_WAIT: Duration = Duration::from_secs(3);
 
-/// Says that a request comes from the user's own tool, which focus-stealing prevention lets pass.
+/// Marks a request as coming from a pager, which focus-stealing prevention allows.
 const FROM_PAGER: u32 = 2;
 
 impl Server {
@@ -24,7 +24,7 @@ impl Server {
         let atoms = &self.atoms;
         let managed = self.window_manager()?.is_some();
         self.geometry(window)?;
-        let held = match change {
+        let applied = match change {
             Arrange::Focus => self.bring_forward(window, managed, job)?,
             Arrange::Close => return self.close(window, job),
             Arrange::Move(to) => self.reshape(window, managed, job, |now| Rect {
@@ -41,20 +41,20 @@ impl Server {
             }
             Arrange::Minimize | Arrange::Maximize if !managed => {
                 return Err(Error::unsupported(
-                    "that takes a window manager, and none is running",
+                    "that needs a window manager, and none is running",
                 ));
             }
             Arrange::Minimize => {
                 const ICONIC: u32 = 3;
                 job.sending()?;
-                self.ask_manager(window, atoms.WM_CHANGE_STATE, [ICONIC, 0, 0, 0, 0])?;
+                self.send_to_manager(window, atoms.WM_CHANGE_STATE, [ICONIC, 0, 0, 0, 0])?;
                 job.until(MANAGER_WAIT, || {
                     self.has_state(window, atoms._NET_WM_STATE_HIDDEN)
                 })?
             }
             Arrange::Maximize => self.set_maximized(window, true, job)?,
         };
-        if held {
+        if applied {
             return Ok(());
         }
         Err(Error::failed(match change {
@@ -76,13 +76,13 @@ impl Server {
                 .property(self.root, self.atoms._NET_CURRENT_DESKTOP)?
                 .number()?;
             if let Some(home) = home.filter(|it| *it != EVERY_DESKTOP && Some(*it) != shown) {
-                self.ask_manager(
+                self.send_to_manager(
                     self.root,
                     self.atoms._NET_CURRENT_DESKTOP,
                     [home, 0, 0, 0, 0],
                 )?;
             }
-            self.ask_manager(
+            self.send_to_manager(
                 window,
                 self.atoms._NET_ACTIVE_WINDOW,
                 [FROM_PAGER, 0, 0, 0, 0],
@@ -98,21 +98,24 @@ impl Server {
             Ok(self.is_viewable(window)? && self.active_window()? == Some(window))
         })?;
         if focused {
-            // The focus can come before the raise. A window that is kept on top never gives way.
-            job.until(Duration::from_millis(200), || Ok(!self.is_buried(window)?))?;
+            // The focus can arrive before the window is raised. The wait is short, since an
+            // always-on-top window would cover it for good.
+            job.until(Duration::from_millis(200), || {
+                Ok(!self.is_covered_by_other_app(window)?)
+            })?;
         }
         Ok(focused)
     }
 
     fn close(&self, window: Window, job: &Job) -> Result<()> {
         // A window manager would kill such an app, and with it any unsaved work.
-        if !self.speaks(window, self.atoms.WM_DELETE_WINDOW)? {
+        if !self.supports_protocol(window, self.atoms.WM_DELETE_WINDOW)? {
             return Err(Error::unsupported(
                 "this window cannot be asked to close; use the app's own command",
             ));
         }
         job.sending()?;
-        self.tell_app(window, [self.atoms.WM_DELETE_WINDOW, CURRENT_TIME, 0, 0, 0])
+        self.send_protocol_message(window, [self.atoms.WM_DELETE_WINDOW, CURRENT_TIME, 0, 0, 0])
     }
 
     fn reshape(
@@ -147,7 +150,7 @@ impl Server {
             const STATIC_GRAVITY: u32 = 10;
             let flags = STATIC_GRAVITY | 0b1111 << 8 | FROM_PAGER << 12;
             let data = [flags, x.cast_unsigned(), y.cast_unsigned(), width, height];
-            self.ask_manager(window, self.atoms._NET_MOVERESIZE_WINDOW, data)?;
+            self.send_to_manager(window, self.atoms._NET_MOVERESIZE_WINDOW, data)?;
         } else {
             let place = ConfigureWindowAux::new()
                 .x(x)
@@ -180,14 +183,14 @@ impl Server {
             0,
         ];
         job.sending()?;
-        self.ask_manager(window, self.atoms._NET_WM_STATE, data)?;
-        let held = job.until(MANAGER_WAIT, || {
+        self.send_to_manager(window, self.atoms._NET_WM_STATE, data)?;
+        let applied = job.until(MANAGER_WAIT, || {
             Ok(self.has_state(window, tall)? == maximized)
         })?;
         job.until(Duration::from_millis(300), || {
             Ok(self.geometry(window)? != before)
         })?;
-        Ok(held)
+        Ok(applied)
     }
 
     pub fn has_state(&self, window: Window, state: Atom) -> Result<bool> {
@@ -197,7 +200,7 @@ impl Server {
             .contains(&state))
     }
 
-    fn ask_manager(&self, window: Window, request: Atom, data: [u32; 5]) -> Result<()> {
+    fn send_to_manager(&self, window: Window, request: Atom, data: [u32; 5]) -> Result<()> {
         let message = ClientMessageEvent::new(32, window, request, data);
         let listeners = EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY;
         Ok(self
@@ -206,15 +209,15 @@ impl Server {
             .check()?)
     }
 
-    pub fn speaks(&self, window: Window, protocol: Atom) -> Result<bool> {
+    pub fn supports_protocol(&self, window: Window, protocol: Atom) -> Result<bool> {
         Ok(self
             .property(window, self.atoms.WM_PROTOCOLS)?
             .numbers()?
             .contains(&protocol))
     }
 
-    /// Sends a message of a protocol that the window [`speaks`](Self::speaks).
-    pub fn tell_app(&self, window: Window, data: [u32; 5]) -> Result<()> {
+    /// Sends the app a `WM_PROTOCOLS` message. Check first that the window supports the protocol.
+    pub fn send_protocol_message(&self, window: Window, data: [u32; 5]) -> Result<()> {
         let message = ClientMessageEvent::new(32, window, self.atoms.WM_PROTOCOLS, data);
         Ok(self
             .link

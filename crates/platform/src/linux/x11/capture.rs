@@ -16,7 +16,7 @@ use crate::{
 struct Cover {
     bounds: Rect,
     /// It is another app's ordinary window, so raising ours would help.
-    gives_way: bool,
+    is_other_app: bool,
 }
 
 impl Server {
@@ -31,7 +31,7 @@ impl Server {
             .ok_or_else(|| Error::failed("the window is off the screen; move it back first"))?;
         let before = self.hidden_parts(window)?;
         if !before.is_empty()
-            && self.is_buried(window)?
+            && self.is_covered_by_other_app(window)?
             && self.pid_in_front()? != self.pid(window)?
         {
             return Err(Error::unsupported("another window covers this one"));
@@ -45,7 +45,7 @@ impl Server {
                     "the app is hung, so its window may hold the pixels of others; wait for it",
                 ));
             }
-            // A window that was raised shows as grey until its app draws.
+            // A window that was just raised is blanked in the screenshot until its app draws.
             undrawn.push(bounds);
         }
         // The app may have moved or resized the window meanwhile.
@@ -65,7 +65,7 @@ impl Server {
         Ok(screenshot)
     }
 
-    /// Where a window holds pixels that are not its own. A compositor keeps each window's apart.
+    /// Lists the areas where a window shows another's pixels. With a compositor there are none.
     pub fn hidden_parts(&self, window: Window) -> Result<Vec<Rect>> {
         if self.has_compositor()? {
             return Ok(Vec::new());
@@ -86,11 +86,12 @@ impl Server {
             .map_or(Ok(None), |window| self.pid(window))
     }
 
-    pub fn is_buried(&self, window: Window) -> Result<bool> {
-        Ok(self.covers(window)?.iter().any(|cover| cover.gives_way))
+    pub fn is_covered_by_other_app(&self, window: Window) -> Result<bool> {
+        Ok(self.covers(window)?.iter().any(|cover| cover.is_other_app))
     }
 
-    /// The app's own menus and tool tips are left out: they belong in its picture.
+    /// Lists what covers a window. The app's own menus and tool tips are left out, since they
+    /// belong in its screenshot.
     fn covers(&self, window: Window) -> Result<Vec<Cover>> {
         let mut frame = window;
         loop {
@@ -117,7 +118,7 @@ impl Server {
             if !(own && popup) {
                 covers.push(Cover {
                     bounds,
-                    gives_way: !own && !popup,
+                    is_other_app: !own && !popup,
                 });
             }
         }

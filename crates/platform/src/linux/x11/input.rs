@@ -20,8 +20,8 @@ use x11rb::{
 use super::{
     clipboard,
     keyboard::Typist,
+    listener::{Listener, UserActivity},
     server::Server,
-    watch::{User, Watch},
 };
 use crate::{
     Arrival, Button, ByProcess, Deadline, Error, Gesture, HANG_TIME, Input, PointerTrip, Receiver,
@@ -36,15 +36,15 @@ use crate::{
 
 pub struct XInput {
     worker: Worker<Devices>,
-    watch: Arc<Watch>,
+    listener: Arc<Listener>,
 }
 
 pub struct Devices {
     pub x: Arc<Server>,
-    pub watch: Arc<Watch>,
-    pub unseen: Window,
-    /// Spare keys that still have a meaning of ours.
-    pub borrowed: RefCell<Vec<Keycode>>,
+    pub listener: Arc<Listener>,
+    pub hidden_window: Window,
+    /// The spare keys that we have remapped, and not yet restored.
+    pub remapped_keys: RefCell<Vec<Keycode>>,
     trip: RefCell<PointerTrip>,
     clipboard: Clipboard,
     catalog: Arc<Catalog>,
@@ -53,17 +53,17 @@ pub struct Devices {
 impl XInput {
     pub fn new(x: Server, catalog: Arc<Catalog>, ended: CancellationToken) -> Result<Self> {
         let x = Arc::new(x);
-        let watch = Watch::start(x.clone(), ended)?;
+        let listener = Listener::start(x.clone(), ended)?;
         let worker = Worker::start(Devices {
-            unseen: x.hidden_window()?,
+            hidden_window: x.hidden_window()?,
             x,
-            watch: watch.clone(),
-            borrowed: RefCell::default(),
+            listener: listener.clone(),
+            remapped_keys: RefCell::default(),
             trip: RefCell::default(),
             clipboard: Clipboard::by(clipboard::ROUTE),
             catalog,
         });
-        Ok(Self { worker, watch })
+        Ok(Self { worker, listener })
     }
 }
 
@@ -112,11 +112,11 @@ impl Input for XInput {
     }
 
     fn user_events(&self) -> broadcast::Receiver<UserEvent> {
-        self.watch.subscribe()
+        self.listener.subscribe()
     }
 
     fn since_user_key(&self) -> Option<Duration> {
-        self.watch.since_user_key()
+        self.listener.since_user_key()
     }
 }
 
@@ -135,7 +135,7 @@ impl Devices {
         let loan = self
             .clipboard
             .lend(text, Some(to.app.pid()), job.deadline())?;
-        // The app must hear of the new owner first, or it pastes what it remembers.
+        // The app must learn of the new owner first, or it pastes its cached copy.
         typist.catch_up(HANG_TIME)?;
         loan.expect_read()?;
         typist.chord(&Chord::shortcut('v'))?;
@@ -143,17 +143,17 @@ impl Devices {
     }
 
     fn point(&self, gesture: Gesture, job: &Job) -> Result<()> {
-        let user = User::new(self.watch.subscribe());
+        let user = UserActivity::new(self.listener.subscribe());
         let (start, end) = gesture.ends();
         let screen = self.x.geometry(self.x.root)?;
         if let Some(point) = [start, end].into_iter().find(|it| !screen.contains(*it)) {
             return Err(Error::off_screen(point));
         }
-        self.x.try_keyboard()?;
-        self.x.wait_for_free_hands(job)?;
+        self.x.select_xtest_keyboard()?;
+        self.x.wait_for_held_keys(job)?;
         job.check()?;
         self.trip.borrow_mut().extend(self.position()?, gesture);
-        self.arrive_at(start, job)?;
+        self.move_and_verify(start, job)?;
         let proceed = || user.check().and_then(|()| job.sending());
         let click = |button: u8, count: u32| {
             let button = self.physical(button)?;
@@ -161,8 +161,8 @@ impl Devices {
                 proceed()?;
                 // Again, in case the user has nudged the pointer.
                 self.queue_move(start)?;
-                self.watch.send(BUTTON_PRESS_EVENT, button)?;
-                self.watch.send(BUTTON_RELEASE_EVENT, button)?;
+                self.listener.send(BUTTON_PRESS_EVENT, button)?;
+                self.listener.send(BUTTON_RELEASE_EVENT, button)?;
                 self.x.round_trip()
             })
         };
@@ -184,25 +184,25 @@ impl Devices {
             Gesture::Drag { from, to } => {
                 let button = self.physical(1)?;
                 proceed()?;
-                self.watch.send(BUTTON_PRESS_EVENT, button)?;
+                self.listener.send(BUTTON_PRESS_EVENT, button)?;
                 let dragged = drag_path(from, to).try_for_each(|point| {
                     proceed()?;
                     self.move_to(point)?;
                     thread::sleep(DRAG_PAUSE);
                     Ok(())
                 });
-                let dragged = dragged.and_then(|()| self.arrive_at(to, job));
+                let dragged = dragged.and_then(|()| self.move_and_verify(to, job));
                 if dragged.is_err() {
-                    // Dropping it where it was picked up does the least.
+                    // Dropping it where it was picked up is least likely to change anything.
                     self.move_to(from)?;
                 }
-                self.watch.send(BUTTON_RELEASE_EVENT, button)?;
+                self.listener.send(BUTTON_RELEASE_EVENT, button)?;
                 self.x.round_trip().and(dragged)
             }
         }
     }
 
-    /// The button that means `logical`, which for a left-handed user is another.
+    /// Finds the physical button for a logical one. They differ for a left-handed user.
     fn physical(&self, logical: u8) -> Result<u8> {
         let map = self.x.link.get_pointer_mapping()?.reply()?.map;
         let found = (1..=u8::MAX)
@@ -219,9 +219,10 @@ impl Devices {
         Ok(Point { x, y })
     }
 
-    /// The server keeps the pointer out of gaps between monitors and within a grab's window, and
-    /// XWayland may pass the move on to a compositor that scales it.
-    fn arrive_at(&self, point: Point, job: &Job) -> Result<()> {
+    /// Moves the pointer, and fails unless it arrives. The server keeps it out of gaps between
+    /// monitors and within a grab's window, and XWayland may pass the move on to a compositor that
+    /// scales it.
+    fn move_and_verify(&self, point: Point, job: &Job) -> Result<()> {
         let has_arrived = || {
             self.move_to(point)?;
             let now = self.position()?;

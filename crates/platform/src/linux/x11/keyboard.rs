@@ -1,7 +1,8 @@
-//! One spell of typing into one app.
+//! Types into one app.
 //!
-//! A character that no layout has is put on a spare key. Apps look a key up when they handle it,
-//! not when it was pressed, so a spare key changes its meaning only after the app has caught up.
+//! A character that no layout has is mapped to a spare key. Apps look a key up when they handle it,
+//! not when it was pressed, so a spare key is remapped only after the app has handled all earlier
+//! keys.
 
 use std::{collections::HashMap, time::Duration};
 
@@ -22,8 +23,8 @@ use xkeysym::Keysym;
 use super::{
     input::Devices,
     layout::{Layout, Stroke},
+    listener::UserActivity,
     server::{Server, unless_gone},
-    watch::User,
 };
 use crate::{
     ByProcess, Error, HANG_TIME, Receiver, Result, WindowId,
@@ -31,8 +32,9 @@ use crate::{
     linux::display::{CHARACTERS_AHEAD, Job, app_hung, focus_lost, interrupted, keysyms, process},
 };
 
-/// Giving up halfway leaves half a text, so an app that has begun to take it is given longer.
-const PATIENCE_MIDWAY: Duration = Duration::from_secs(10);
+/// How long an app may stall once typing has begun. It is longer than usual, since giving up would
+/// leave half a text.
+const STALL_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// How long an app that answers no pings may stay busy before it is taken to have caught up.
 const UNPINGED_WAIT: Duration = Duration::from_millis(500);
@@ -42,29 +44,30 @@ pub struct Typist<'a> {
     x: &'a Server,
     job: &'a Job,
     to: Receiver,
-    user: User,
+    user: UserActivity,
     layout: Layout,
-    /// The locks as the user had them.
-    found: GetStateReply,
+    /// The locks and the group before typing began, which are restored afterwards.
+    initial_state: GetStateReply,
     group: u8,
-    /// What the spare keys mean at present.
-    lent: HashMap<Keysym, Stroke>,
+    /// The keysyms that are currently mapped to spare keys.
+    remapped: HashMap<Keysym, Stroke>,
     /// The window last seen to have the focus, and the top-level window around it.
     focus: (Window, Option<Window>),
-    /// Keys have been sent that the app may not have handled.
-    ahead: usize,
+    /// How many of the keys that were sent the app may not have handled yet.
+    unhandled: usize,
 }
 
 impl<'a> Typist<'a> {
-    /// Fails, with nothing sent, if the app does not have the keyboard or is hung.
+    /// Prepares to type. Fails, with nothing sent, if the app does not have the keyboard or is
+    /// hung.
     pub fn begin(devices: &'a Devices, to: Receiver, job: &'a Job) -> Result<Self> {
         let x = &*devices.x;
-        let user = User::new(devices.watch.subscribe());
-        x.try_keyboard()?;
-        let found = x.wait_for_free_hands(job)?;
-        let group = found.group.into();
+        let user = UserActivity::new(devices.listener.subscribe());
+        x.select_xtest_keyboard()?;
+        let initial_state = x.wait_for_held_keys(job)?;
+        let group = initial_state.group.into();
         let mut layout = Layout::read(x, group)?;
-        layout.release(&devices.borrowed.borrow());
+        layout.release(&devices.remapped_keys.borrow());
         let mut typist = Self {
             devices,
             x,
@@ -72,11 +75,11 @@ impl<'a> Typist<'a> {
             to,
             user,
             layout,
-            found,
+            initial_state,
             group,
-            lent: HashMap::new(),
+            remapped: HashMap::new(),
             focus: (NONE, None),
-            ahead: 0,
+            unhandled: 0,
         };
         typist.check()?;
         typist.catch_up(HANG_TIME)?;
@@ -97,42 +100,47 @@ impl<'a> Typist<'a> {
         let mut stroke = self.stroke(&[keysyms::of_key(chord.key)], 1)?;
         stroke.held.retain(|key| !held.contains(key));
         stroke.held.splice(0..0, held);
-        self.strike(&stroke)?;
+        self.tap(&stroke)?;
         self.finish()
     }
 
     pub fn text(&mut self, keysyms: &[Keysym]) -> Result<()> {
         for at in 0..keysyms.len() {
             let stroke = self.stroke(&keysyms[at..], 2)?;
-            self.strike(&stroke)?;
-            // Return and Tab can move the focus, which the next key must know.
-            if self.ahead >= CHARACTERS_AHEAD || matches!(keysyms[at], Keysym::Return | Keysym::Tab)
+            self.tap(&stroke)?;
+            // Return and Tab can move the focus, so it is checked before the next key.
+            if self.unhandled >= CHARACTERS_AHEAD
+                || matches!(keysyms[at], Keysym::Return | Keysym::Tab)
             {
-                self.catch_up(PATIENCE_MIDWAY)?;
+                self.catch_up(STALL_TIMEOUT)?;
             }
         }
-        self.catch_up(PATIENCE_MIDWAY)
+        self.catch_up(STALL_TIMEOUT)
     }
 
     fn finish(&mut self) -> Result<()> {
-        if self.lent.is_empty() {
+        if self.remapped.is_empty() {
             self.x.round_trip()
         } else {
-            self.catch_up(PATIENCE_MIDWAY)
+            self.catch_up(STALL_TIMEOUT)
         }
     }
 
-    /// The stroke for the first keysym. If it takes a spare key, those that follow get theirs too,
-    /// on up to `levels` levels of each key.
-    fn stroke(&mut self, coming: &[Keysym], levels: usize) -> Result<Stroke> {
-        if let Some(stroke) = self.layout.stroke(coming[0]).or(self.lent.get(&coming[0])) {
+    /// Finds the stroke for the first keysym. If that needs a spare key, the following keysyms are
+    /// mapped too, on up to `levels` levels of each key.
+    fn stroke(&mut self, upcoming: &[Keysym], levels: usize) -> Result<Stroke> {
+        if let Some(stroke) = self
+            .layout
+            .stroke(upcoming[0])
+            .or(self.remapped.get(&upcoming[0]))
+        {
             return Ok(stroke.clone());
         }
-        self.catch_up(PATIENCE_MIDWAY)?;
+        self.catch_up(STALL_TIMEOUT)?;
         let shift = self.layout.stroke(Keysym::Shift_L).map(|stroke| stroke.key);
         let levels = if shift.is_some() { levels } else { 1 };
         let mut wanted = Vec::new();
-        for &keysym in coming
+        for &keysym in upcoming
             .iter()
             .filter(|it| self.layout.stroke(**it).is_none())
         {
@@ -143,32 +151,33 @@ impl<'a> Typist<'a> {
                 wanted.push(keysym);
             }
         }
-        self.lent.clear();
-        let mut borrowed = self.devices.borrowed.borrow_mut();
+        self.remapped.clear();
+        let mut remapped_keys = self.devices.remapped_keys.borrow_mut();
         for (&key, pair) in self.layout.spare.iter().zip(wanted.chunks(levels)) {
             // With one keysym alone, the server would split a letter into its two cases.
             let both = [pair[0].raw(), pair[pair.len() - 1].raw()];
             self.x.link.change_keyboard_mapping(1, key, 2, &both)?;
-            if !borrowed.contains(&key) {
-                borrowed.push(key);
+            if !remapped_keys.contains(&key) {
+                remapped_keys.push(key);
             }
             for (&keysym, held) in pair.iter().zip([None, shift]) {
-                let (held, group) = (held.into_iter().collect(), self.found.group.into());
-                self.lent.insert(keysym, Stroke { key, held, group });
+                let (held, group) = (held.into_iter().collect(), self.initial_state.group.into());
+                self.remapped.insert(keysym, Stroke { key, held, group });
             }
         }
-        drop(borrowed);
+        drop(remapped_keys);
         // Some apps load a new map only between batches of events.
-        self.catch_up(PATIENCE_MIDWAY)?;
-        self.lent.get(&coming[0]).cloned().ok_or_else(|| {
+        self.catch_up(STALL_TIMEOUT)?;
+        self.remapped.get(&upcoming[0]).cloned().ok_or_else(|| {
             Error::unsupported(
                 "the keyboard's layout lacks a character, and has no spare key for it",
             )
         })
     }
 
-    /// The server serves nobody else meanwhile, so the focus cannot move between the check and the key.
-    fn strike(&mut self, stroke: &Stroke) -> Result<()> {
+    /// Sends one stroke. The server is grabbed meanwhile, so the focus cannot move between the
+    /// check and the key.
+    fn tap(&mut self, stroke: &Stroke) -> Result<()> {
         self.x.link.grab_server()?;
         let queued = self.queue(stroke);
         self.x.link.ungrab_server()?;
@@ -176,7 +185,8 @@ impl<'a> Typist<'a> {
         queued
     }
 
-    /// Presses and releases go in one write, so that nothing can leave a key held.
+    /// Queues a stroke's presses and releases. They go in one write, so nothing can leave a key
+    /// held.
     fn queue(&mut self, stroke: &Stroke) -> Result<()> {
         self.check()?;
         self.job.sending()?;
@@ -184,21 +194,22 @@ impl<'a> Typist<'a> {
             self.lock(ModMask::from(0u16), stroke.group)?;
         }
         let keys = || stroke.held.iter().chain([&stroke.key]);
-        keys().try_for_each(|key| self.devices.watch.send(KEY_PRESS_EVENT, *key))?;
-        (keys().rev()).try_for_each(|key| self.devices.watch.send(KEY_RELEASE_EVENT, *key))?;
-        self.ahead += 1;
+        keys().try_for_each(|key| self.devices.listener.send(KEY_PRESS_EVENT, *key))?;
+        (keys().rev()).try_for_each(|key| self.devices.listener.send(KEY_RELEASE_EVENT, *key))?;
+        self.unhandled += 1;
         Ok(())
     }
 
     fn check(&mut self) -> Result<()> {
-        let (mode, unseen) = (GrabMode::ASYNC, self.devices.unseen);
-        // A grab for a window that is not shown always fails, and the reason tells of other grabs.
+        let (mode, hidden_window) = (GrabMode::ASYNC, self.devices.hidden_window);
+        // Grabbing for a hidden window always fails, and the status reveals whether another grab is
+        // active.
         let probe = self
             .x
             .link
-            .grab_keyboard(false, unseen, CURRENT_TIME, mode, mode)?;
+            .grab_keyboard(false, hidden_window, CURRENT_TIME, mode, mode)?;
         let focus = self.x.focus()?;
-        if probe.reply()?.status == GrabStatus::ALREADY_GRABBED && self.grab_is_anothers()? {
+        if probe.reply()?.status == GrabStatus::ALREADY_GRABBED && self.is_grabbed_by_other_app()? {
             return Err(interrupted(
                 "another program holds the keyboard, as an open menu or a locked screen does; close that first",
             ));
@@ -220,8 +231,9 @@ impl<'a> Typist<'a> {
         self.user.check()
     }
 
-    /// X11 does not say who has a grab, but menus and screen locks come with a pop-up window.
-    fn grab_is_anothers(&self) -> Result<bool> {
+    /// Whether the keyboard grab belongs to another app. X11 does not say who has it, but menus and
+    /// screen locks come with a pop-up window.
+    fn is_grabbed_by_other_app(&self) -> Result<bool> {
         let mut owners = Vec::new();
         for layer in self.x.layers()? {
             if layer.popup && layer.bounds.width > 1 && layer.bounds.right() > 0 {
@@ -232,29 +244,31 @@ impl<'a> Typist<'a> {
     }
 
     /// Waits until the app has handled every event so far, or its window has closed.
-    pub fn catch_up(&mut self, patience: Duration) -> Result<()> {
+    pub fn catch_up(&mut self, limit: Duration) -> Result<()> {
         let (x, pid) = (self.x, self.to.app.pid());
         let waited = (|| match self.window() {
-            Some(window) if x.speaks(window, x.atoms._NET_WM_PING)? => {
-                let answered = self.devices.watch.ping(window)?;
-                let open = || x.speaks(window, x.atoms._NET_WM_PING);
-                let in_time = self.job.until(patience, || Ok(answered() || !open()?))?;
+            Some(window) if x.supports_protocol(window, x.atoms._NET_WM_PING)? => {
+                let answered = self.devices.listener.ping(window)?;
+                let open = || x.supports_protocol(window, x.atoms._NET_WM_PING);
+                let in_time = self.job.until(limit, || Ok(answered() || !open()?))?;
                 if in_time { Ok(()) } else { Err(app_hung(pid)) }
             }
-            _ if self.lent.is_empty() => process::let_catch_up(pid, self.job, || x.round_trip()),
+            _ if self.remapped.is_empty() => {
+                process::wait_briefly(pid, self.job, || x.round_trip())
+            }
             _ => {
                 process::wait_until_idle(pid, UNPINGED_WAIT, self.job, || x.round_trip()).map(drop)
             }
         })();
         unless_gone(waited)?;
-        self.ahead = 0;
+        self.unhandled = 0;
         Ok(())
     }
 
     /// Sets Caps Lock and Shift Lock as in `locks`, and the group.
     fn lock(&mut self, locks: ModMask, group: u8) -> Result<()> {
         let (keyboard, none) = (ID::USE_CORE_KBD.into(), ModMask::from(0u16));
-        let caps = self.found.locked_mods & (ModMask::LOCK | ModMask::SHIFT);
+        let caps = self.initial_state.locked_mods & (ModMask::LOCK | ModMask::SHIFT);
         let switch = std::mem::replace(&mut self.group, group) != group;
         if switch || caps != none {
             let group = Group::from(group);
@@ -275,10 +289,13 @@ impl<'a> Typist<'a> {
 
 impl Drop for Typist<'_> {
     fn drop(&mut self) {
-        let _ = self.lock(self.found.locked_mods, self.found.group.into());
-        // Otherwise the spare keys keep their meaning for the app, until the next spell.
-        if self.ahead == 0 {
-            for key in self.devices.borrowed.take() {
+        let _ = self.lock(
+            self.initial_state.locked_mods,
+            self.initial_state.group.into(),
+        );
+        // If the app still has keys to handle, the spare keys stay mapped until the next typing.
+        if self.unhandled == 0 {
+            for key in self.devices.remapped_keys.take() {
                 let _ = self.x.link.change_keyboard_mapping(1, key, 2, &[0, 0]);
             }
         }
@@ -287,9 +304,9 @@ impl Drop for Typist<'_> {
 }
 
 impl Server {
-    /// Releases a key that is not down. No app sees that, but it makes XTEST's keyboard, which can
-    /// have a layout of its own, the one that the server describes.
-    pub fn try_keyboard(&self) -> Result<()> {
+    /// Makes XTEST's keyboard, which can have a layout of its own, the one that the server
+    /// describes. It does so by releasing a key that is not down, which no app sees.
+    pub fn select_xtest_keyboard(&self) -> Result<()> {
         self.link.xkb_use_extension(1, 0)?.reply()?;
         let key: Keycode = self.link.setup().min_keycode;
         let sent = self
@@ -299,7 +316,7 @@ impl Server {
     }
 
     /// Waits for the user to let go of modifiers and buttons, which would change what ours mean.
-    pub fn wait_for_free_hands(&self, job: &Job) -> Result<GetStateReply> {
+    pub fn wait_for_held_keys(&self, job: &Job) -> Result<GetStateReply> {
         let state = || Ok::<_, Error>(self.link.xkb_get_state(ID::USE_CORE_KBD.into())?.reply()?);
         let free = |it: GetStateReply| u16::from(it.base_mods) | u16::from(it.ptr_btn_state) == 0;
         if !job.until(HANG_TIME, || state().map(free))? {

@@ -24,12 +24,13 @@ pub struct Stroke {
 
 pub struct Layout {
     strokes: HashMap<Keysym, Stroke>,
-    /// Keys that mean nothing.
+    /// Keys that have no keysym, and are free to be remapped.
     pub spare: Vec<Keycode>,
 }
 
 impl Layout {
-    /// Where several groups have a keysym, the `current` one is preferred.
+    /// Reads the layout from the server. If several groups have a keysym, the `current` one is
+    /// preferred.
     pub fn read(x: &Server, current: u8) -> Result<Self> {
         let parts = MapPart::KEY_TYPES | MapPart::KEY_SYMS | MapPart::MODIFIER_MAP;
         let (keyboard, none) = (ID::USE_CORE_KBD.into(), MapPart::from(0u16));
@@ -89,7 +90,7 @@ impl Layout {
                 }
             }
         }
-        // The best comes last, and so stays in the map.
+        // The best stroke is sorted last, so that it overwrites the others in the map.
         found.sort_by_key(|(_, it)| {
             std::cmp::Reverse((
                 it.group != current,

@@ -1,7 +1,7 @@
 //! Windows, input and pixels on X11.
 //!
-//! Each job has a connection and a thread of its own, so long typing delays no question about
-//! windows, and a stopped server delays no caller past its deadline.
+//! Input, queries and slow work each have a connection and a thread, so long typing delays no
+//! query, and a stopped server delays no caller past its deadline.
 
 mod arrange;
 mod capture;
@@ -9,9 +9,9 @@ pub mod clipboard;
 mod input;
 mod keyboard;
 mod layout;
+mod listener;
 mod repaint;
 mod server;
-mod watch;
 mod windows;
 
 use std::sync::Arc;
@@ -40,9 +40,9 @@ pub async fn connect(deadline: &Deadline) -> Result<Session> {
         let input = XInput::new(Server::connect()?, shared.0, shared.1)?;
         Ok((Server::connect()?, Server::connect()?, input))
     };
-    let (questions, slow_work, input) = Worker::start(()).run(deadline, open).await?;
+    let (queries, slow_work, input) = Worker::start(()).run(deadline, open).await?;
     let screen = Arc::new(Screen {
-        questions: Worker::start(questions),
+        queries: Worker::start(queries),
         slow_work: Worker::start(slow_work),
         catalog,
         ended,
@@ -56,8 +56,8 @@ pub async fn connect(deadline: &Deadline) -> Result<Session> {
 }
 
 struct Screen {
-    questions: Worker<Server>,
-    /// For what waits on the window manager or on an app.
+    queries: Worker<Server>,
+    /// Runs the work that waits for the window manager or for an app.
     slow_work: Worker<Server>,
     catalog: Arc<Catalog>,
     ended: CancellationToken,
@@ -67,7 +67,7 @@ struct Screen {
 impl Windows for Screen {
     async fn apps(&self, deadline: &Deadline) -> Result<Vec<App>> {
         let deadline = deadline.at_most(HANG_TIME);
-        let windows = self.questions.run(&deadline, |x, _| x.windows()).await?;
+        let windows = self.queries.run(&deadline, |x, _| x.windows()).await?;
         Ok(self.catalog.apps(windows))
     }
 
@@ -94,7 +94,7 @@ impl Windows for Screen {
 
     async fn window_at(&self, point: Point, deadline: &Deadline) -> Result<Option<WindowHit>> {
         let work = move |x: &mut Server, _: &_| x.window_at(point);
-        self.questions.run(deadline, work).await
+        self.queries.run(deadline, work).await
     }
 
     async fn closed(&self) {
@@ -102,7 +102,7 @@ impl Windows for Screen {
     }
 
     async fn diagnose(&self, deadline: &Deadline) -> Vec<Finding> {
-        let found = self.questions.run(deadline, |x, _| x.diagnose()).await;
+        let found = self.queries.run(deadline, |x, _| x.diagnose()).await;
         let mut findings = found.unwrap_or_else(|error| {
             let remedy = "check that DISPLAY names the session that you are in";
             vec![Finding::failed("display", error.message, remedy)]
@@ -120,14 +120,14 @@ impl Popups for Screen {
             let own = popups.filter(|layer| x.pid(layer.window).ok().flatten() == Some(pid));
             Ok(own.map(|layer| layer.bounds).collect())
         };
-        self.questions.run(deadline, work).await
+        self.queries.run(deadline, work).await
     }
 
     async fn is_modal(&self, window: WindowId, deadline: &Deadline) -> Result<bool> {
         let work = move |x: &mut Server, _: &_| {
             x.has_state(server::xid(window)?, x.atoms._NET_WM_STATE_MODAL)
         };
-        self.questions.run(deadline, work).await
+        self.queries.run(deadline, work).await
     }
 }
 
@@ -154,7 +154,7 @@ impl Server {
             self.windows()?.len(),
             manager.as_deref().unwrap_or("no window manager"),
         );
-        let input = match self.try_keyboard() {
+        let input = match self.select_xtest_keyboard() {
             Ok(()) => Finding::passed("input", "keys and pointer by XTEST"),
             Err(error) => Finding::failed("input", error.message, "enable XTEST in the X server"),
         };

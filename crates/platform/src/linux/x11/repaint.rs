@@ -1,6 +1,8 @@
-//! Without a compositor, a window holds the pixels of what covered it until its app has drawn
-//! there again. For a window that we raised, the server's damage reports tell when that is. For any
-//! other, only the app's answer to a ping does.
+//! Waits for a window to repaint before it is captured.
+//!
+//! Without a compositor, a window shows the pixels of what covered it until its app has drawn there
+//! again. For a window that we raised, the server's damage reports say when that is. For any other,
+//! only the app's answer to a ping does.
 
 use std::{
     mem, thread,
@@ -28,7 +30,7 @@ use crate::{
     linux::display::{Job, process},
 };
 
-/// Toolkits draw at their next frame, a little after they have heard that they must.
+/// Toolkits draw at their next frame, shortly after they get the expose event.
 const NEXT_FRAMES: Duration = Duration::from_millis(50);
 
 /// Sets our pings apart from those of the input connection, which counts up from 1.
@@ -37,13 +39,14 @@ const PING: u32 = u32::MAX;
 /// A window that was raised from under another.
 pub struct Repaint {
     damage: damage::Damage,
-    /// What the app has yet to draw, from the window's corner.
+    /// The area that the app has yet to draw, relative to the window's corner.
     undrawn: xfixes::Region,
     since: Instant,
 }
 
 impl Server {
-    /// Call before raising a window.
+    /// Starts tracking which covered parts of a window get repainted. Call it before raising the
+    /// window.
     pub fn watch_repaint(&mut self, window: Window) -> Result<()> {
         let covers = self.hidden_parts(window)?;
         if covers.is_empty() || self.keeps_own_pixels(window)? {
@@ -77,12 +80,13 @@ impl Server {
         self.round_trip()
     }
 
-    /// The reports alone do not tell: a window manager's animation counts as drawing.
+    /// Whether we raised this window recently. Damage reports alone do not prove a repaint, since a
+    /// window manager's animation counts as drawing.
     pub fn was_just_raised(&self, window: Window) -> bool {
         (self.repaints.get(&window)).is_some_and(|it| it.since.elapsed() < HANG_TIME * 5)
     }
 
-    /// Waits for a raised window to draw itself. Gives the areas of the screen where it has not.
+    /// Waits for a raised window to repaint, and returns the areas of the screen where it has not.
     pub fn await_repaint(&self, window: Window, job: &Job) -> Result<Vec<Rect>> {
         let Some(repaint) = self.repaints.get(&window) else {
             return Ok(Vec::new());
@@ -104,25 +108,26 @@ impl Server {
         Ok(undrawn)
     }
 
-    /// Lets the app draw. False if it is hung, and any part of its window may then be another's.
+    /// Gives the app time to draw. Returns false if it is hung, in which case its window may show
+    /// another window's pixels.
     pub fn has_caught_up(&self, window: Window, job: &Job) -> Result<bool> {
         let pid = self.pid(window)?;
-        let let_draw = || {
+        let wait_for_drawing = || {
             pid.map_or(Ok(()), |pid| {
-                process::let_draw(pid, job, || self.round_trip())
+                process::wait_for_drawing(pid, job, || self.round_trip())
             })
         };
         if self.has_compositor()? || self.keeps_own_pixels(window)? {
-            return let_draw().map(|()| true);
+            return wait_for_drawing().map(|()| true);
         }
-        if self.speaks(window, self.atoms._NET_WM_PING)? {
+        if self.supports_protocol(window, self.atoms._NET_WM_PING)? {
             if !self.answers_ping(window, job)? {
                 return Ok(false);
             }
             thread::sleep(NEXT_FRAMES);
             return self.answers_ping(window, job);
         }
-        let_draw()?;
+        wait_for_drawing()?;
         Ok(!pid.is_some_and(process::is_stopped))
     }
 
@@ -133,7 +138,7 @@ impl Server {
         };
         let ping = [self.atoms._NET_WM_PING, PING, window, 0, 0];
         listen(ping_answers())?;
-        let answered = self.tell_app(window, ping).and_then(|()| {
+        let answered = self.send_protocol_message(window, ping).and_then(|()| {
             job.until(HANG_TIME, || {
                 let mut answered = false;
                 while let Some(event) = self.link.poll_for_event()? {
@@ -176,7 +181,7 @@ impl Server {
         Ok(())
     }
 
-    /// The server stores such a window apart from the screen, so its app need not draw again.
+    /// Whether the server stores this window's pixels off screen, so that its app need not repaint.
     fn keeps_own_pixels(&self, window: Window) -> Result<bool> {
         let attributes = self.link.get_window_attributes(window)?.reply()?;
         let depth = self.link.get_geometry(window)?.reply()?.depth;

@@ -1,4 +1,4 @@
-//! A connection to the X server, and the small questions that every part asks of it.
+//! A connection to the X server, with the basic queries that the other modules share.
 
 use std::collections::HashMap;
 
@@ -8,7 +8,7 @@ use x11rb::{
     cookie::Cookie,
     errors::{ConnectionError, ReplyError, ReplyOrIdError},
     protocol::{
-        ErrorKind as Refusal,
+        ErrorKind as XErrorKind,
         res::{ClientIdMask, ClientIdSpec, ConnectionExt as _},
         xproto::{
             Atom, AtomEnum, ConnectionExt as _, CreateWindowAux, EventMask, GetPropertyReply,
@@ -49,7 +49,7 @@ pub struct Server {
     pub(super) repaints: HashMap<Window, Repaint>,
 }
 
-/// A property that has been asked for, so that many can travel together.
+/// A pending request for a property. Sending several before reading any saves round trips.
 pub struct Property<'a>(Cookie<'a, RustConnection, GetPropertyReply>);
 
 impl Property<'_> {
@@ -110,7 +110,7 @@ impl Server {
         Ok(())
     }
 
-    /// A window's inside, on the screen.
+    /// Returns a window's client area in screen coordinates.
     pub fn geometry(&self, window: Window) -> Result<Rect> {
         let size = self.link.get_geometry(window)?;
         let origin = self.link.translate_coordinates(window, self.root, 0, 0)?;
@@ -123,8 +123,8 @@ impl Server {
         Ok(self.link.get_window_attributes(window)?.reply()?.map_state == MapState::VIEWABLE)
     }
 
-    /// The process behind a window. The server's word comes first: an app in a sandbox does not
-    /// know its own pid, and an old one does not say it.
+    /// Finds the process that owns a window. The server is asked first: a sandboxed app does not
+    /// know its real pid, and an old one does not set the property.
     pub fn pid(&self, window: Window) -> Result<Option<u32>> {
         let wanted = ClientIdSpec {
             client: window,
@@ -138,7 +138,7 @@ impl Server {
         }
     }
 
-    /// A window that is never shown, and hears of changes to its properties.
+    /// Creates a window that is never shown, and that receives changes to its properties.
     pub fn hidden_window(&self) -> Result<Window> {
         let window = self.link.generate_id()?;
         let options = CreateWindowAux::new().event_mask(EventMask::PROPERTY_CHANGE);
@@ -148,7 +148,8 @@ impl Server {
     }
 }
 
-/// The root's events that bring answers to pings. GTK answers to the first, and Qt to the second.
+/// Returns the root's event masks that deliver answers to pings. GTK uses the first, and Qt the
+/// second.
 pub fn ping_answers() -> EventMask {
     EventMask::SUBSTRUCTURE_NOTIFY | EventMask::STRUCTURE_NOTIFY
 }
@@ -157,7 +158,7 @@ pub fn xid(window: WindowId) -> Result<Window> {
     Window::try_from(window.0).map_err(|_| window_gone())
 }
 
-/// `None` for a window that closed while it was asked about.
+/// Turns the error for a window that has closed into `None`.
 pub fn unless_gone<T>(result: Result<T>) -> Result<Option<T>> {
     match result {
         Err(error) if error.kind == ErrorKind::Gone => Ok(None),
@@ -188,7 +189,7 @@ impl From<ReplyOrIdError> for Error {
         match error {
             ReplyOrIdError::ConnectionError(error) => error.into(),
             ReplyOrIdError::X11Error(refusal) => match refusal.error_kind {
-                Refusal::Window | Refusal::Drawable => window_gone(),
+                XErrorKind::Window | XErrorKind::Drawable => window_gone(),
                 kind => {
                     let request = refusal.request_name.unwrap_or("a request");
                     Self::failed(format!("the X server refused {request}: {kind:?}"))

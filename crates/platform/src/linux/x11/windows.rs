@@ -1,11 +1,11 @@
-//! Which windows there are, and which is where.
+//! Lists windows, and finds the one that has the focus or lies at a point.
 
 use deskhand_tree::{Point, Rect};
 use x11rb::protocol::xproto::{AtomEnum, ConnectionExt as _, MapState, Window as Xid, WindowClass};
 
 use super::server::{Server, unless_gone};
 use crate::{
-    AppKey, ByProcess, Result, Window, WindowHit, WindowId, linux::desktop_entries::Owned,
+    AppKey, ByProcess, Result, Window, WindowHit, WindowId, linux::desktop_entries::OwnedWindow,
 };
 
 /// A child of the root that is on the screen: a window manager's frame, or a pop-up.
@@ -16,8 +16,8 @@ pub struct Layer {
 }
 
 impl Server {
-    /// Front to back.
-    pub fn windows(&self) -> Result<Vec<Owned>> {
+    /// Lists the apps' windows, front to back.
+    pub fn windows(&self) -> Result<Vec<OwnedWindow>> {
         let mut ids = self
             .property(self.root, self.atoms._NET_CLIENT_LIST_STACKING)?
             .numbers()?;
@@ -31,11 +31,11 @@ impl Server {
             ids = layers.map(|layer| layer.window).collect();
         }
         let active = self.active_window()?;
-        // Every question is sent before the first answer is read.
+        // Every request is sent before the first reply is read.
         let asked: Result<Vec<_>> = ids
             .iter()
             .rev()
-            .map(|&id| self.ask_about(id, active))
+            .map(|&id| self.query_window(id, active))
             .collect();
         let answers = asked?.into_iter().map(|answer| unless_gone(answer()));
         answers
@@ -43,11 +43,12 @@ impl Server {
             .collect()
     }
 
-    fn ask_about(
+    /// Requests a window's properties, and returns a function that reads the replies.
+    fn query_window(
         &self,
         id: Xid,
         active: Option<Xid>,
-    ) -> Result<impl FnOnce() -> Result<Option<Owned>>> {
+    ) -> Result<impl FnOnce() -> Result<Option<OwnedWindow>>> {
         let atoms = &self.atoms;
         let title = self.property(id, atoms._NET_WM_NAME)?;
         let old_title = self.property(id, AtomEnum::WM_NAME)?;
@@ -57,13 +58,13 @@ impl Server {
         let owner = self.property(id, AtomEnum::WM_TRANSIENT_FOR)?;
         Ok(move || {
             let (states, kinds) = (states.numbers()?, kinds.numbers()?);
-            let furniture = [
+            let desktop_parts = [
                 atoms._NET_WM_WINDOW_TYPE_DESKTOP,
                 atoms._NET_WM_WINDOW_TYPE_DOCK,
                 atoms._NET_WM_WINDOW_TYPE_NOTIFICATION,
             ];
             let active = active == Some(id);
-            if !active && kinds.iter().any(|kind| furniture.contains(kind)) {
+            if !active && kinds.iter().any(|kind| desktop_parts.contains(kind)) {
                 return Ok(None);
             }
             let Some(pid) = self.pid(id)? else {
@@ -85,7 +86,7 @@ impl Server {
                     || states.contains(&atoms._NET_WM_STATE_MODAL),
             };
             let classes = split_classes(&class.text()?);
-            Ok(Some(Owned {
+            Ok(Some(OwnedWindow {
                 pid,
                 classes,
                 window,
@@ -99,7 +100,7 @@ impl Server {
         ))
     }
 
-    /// What the app draws, without the shadow that it may draw around that.
+    /// Returns a window's bounds without the shadow that its app may draw.
     pub fn bounds(&self, window: Xid) -> Result<Rect> {
         let shadow = self.property(window, self.atoms._GTK_FRAME_EXTENTS)?;
         let whole = self.geometry(window)?;
@@ -118,7 +119,7 @@ impl Server {
         })
     }
 
-    /// The part of the screen that panels leave free.
+    /// Returns the part of the screen that panels leave free.
     pub fn work_area(&self) -> Result<Option<Rect>> {
         let areas = self
             .property(self.root, self.atoms._NET_WORKAREA)?
@@ -135,7 +136,7 @@ impl Server {
         }
     }
 
-    /// The top-level window that keys go to.
+    /// Finds the top-level window that keys go to.
     pub fn active_window(&self) -> Result<Option<Xid>> {
         let focus = self.focus()?;
         if focus == x11rb::NONE {
@@ -151,7 +152,7 @@ impl Server {
         }
     }
 
-    /// The window that has the focus, which is often a hidden child of the one that is seen.
+    /// Finds the window that has the focus, which is often a hidden child of the visible one.
     pub fn focus(&self) -> Result<Xid> {
         const FOLLOWS_POINTER: Xid = 1;
         let focus = self.link.get_input_focus()?.reply()?.focus;
@@ -164,7 +165,7 @@ impl Server {
         Ok(focus)
     }
 
-    /// The app's top-level window that holds this one. `None` inside a pop-up.
+    /// Finds the top-level window that contains this one. `None` inside a pop-up.
     pub fn top_level(&self, mut window: Xid) -> Result<Option<Xid>> {
         while !self.is_managed(window)? {
             let parent = self.link.query_tree(window)?.reply()?.parent;
@@ -188,7 +189,7 @@ impl Server {
             .is_some())
     }
 
-    /// The app's window inside a window manager's frame.
+    /// Finds the app's window inside a window manager's frame.
     pub fn client_in(&self, frame: Xid) -> Result<Option<Xid>> {
         const FRAME_DEPTH: usize = 3;
         let mut level = vec![frame];
@@ -205,7 +206,7 @@ impl Server {
         Ok(None)
     }
 
-    /// Back to front.
+    /// Lists the root's visible children, back to front.
     pub fn layers(&self) -> Result<Vec<Layer>> {
         let children = self.link.query_tree(self.root)?.reply()?.children;
         let mut asked = Vec::new();
@@ -243,7 +244,7 @@ impl Server {
         if !self.geometry(self.root)?.contains(point) {
             return Ok(None);
         }
-        // The server's own answer, which knows about shaped and click-through windows.
+        // Ask the server, which knows about shaped and click-through windows.
         let layer = self
             .link
             .translate_coordinates(self.root, self.root, x, y)?

@@ -4,11 +4,12 @@ use async_trait::async_trait;
 use deskhand_tree::{Handle, MAX_DEPTH, Node, Point, Role, States};
 
 use super::{
-    Mac, Shared, actions, describe,
+    Mac, MacBackend, actions,
+    context::Context,
+    describe,
     element::{Element, Fault},
     locked,
-    place::Place,
-    probe::no_tree,
+    permission::no_tree,
     roles,
     value::Value,
     walk::Walk,
@@ -20,7 +21,7 @@ use crate::{
 };
 
 #[async_trait]
-impl Accessibility for Shared {
+impl Accessibility for MacBackend {
     async fn read(&self, scope: &Scope, budget: Budget, deadline: &Deadline) -> Result<Tree> {
         let scope = scope.clone();
         let read = move |mac: &Mac, deadline: &Deadline| match &scope {
@@ -34,8 +35,8 @@ impl Accessibility for Shared {
                 if *element == Element::application(pid) {
                     return mac.read_app(pid, &[], budget, deadline);
                 }
-                let place = Place::of(element, deadline)?;
-                Walk::new(mac, pid, budget, deadline).element(element, place)
+                let context = Context::of(element, deadline)?;
+                Walk::new(mac, pid, budget, deadline).element(element, context)
             }),
             Scope::Cells {
                 table,
@@ -65,7 +66,9 @@ impl Accessibility for Shared {
                     text: text.chars().skip(offset).take(limit).collect(),
                     total: text.chars().count(),
                 }),
-                _ => Err(Error::unsupported("it has no text that may be read")),
+                _ => Err(Error::unsupported(
+                    "the element has no text that can be read",
+                )),
             }
         })
         .await
@@ -108,7 +111,7 @@ impl Accessibility for Shared {
         let pid = app.pid();
         self.reading(deadline, move |mac, deadline| {
             let found = mac.in_app(pid, || hit_test(pid, point, deadline))?;
-            Ok(found.map(|element| mac.handles.lock().name(pid, &element)))
+            Ok(found.map(|element| mac.handles.lock().handle_for(pid, &element)))
         })
         .await
     }
@@ -119,7 +122,7 @@ impl Accessibility for Shared {
             let names = ["AXRole", "AXFocusedUIElement"];
             let found = mac.in_app(pid, || Element::application(pid).get_all(&names))?;
             let element = found["AXFocusedUIElement"].element();
-            Ok(element.map(|element| mac.handles.lock().name(pid, element)))
+            Ok(element.map(|element| mac.handles.lock().handle_for(pid, element)))
         })
         .await
     }
@@ -176,7 +179,7 @@ impl Mac {
             "AXFocusedWindow",
             "AXMainWindow",
         ];
-        let mut found = self.first_contact(pid, deadline, || app.get_all(&names))?;
+        let mut found = self.send_with_retry(pid, deadline, || app.get_all(&names))?;
         if found.role().is_empty() {
             return Err(no_tree().into());
         }
@@ -184,7 +187,7 @@ impl Mac {
         if found["AXWindows"].elements().iter().any(is_own_window) {
             return Err(locked().into());
         }
-        if self.awaken(pid, !found["AXWindows"].elements().is_empty(), deadline)? {
+        if self.enable_web_tree(pid, !found["AXWindows"].elements().is_empty(), deadline)? {
             found = app.get_all(&names)?;
         }
         let windows = found["AXWindows"].elements();
@@ -200,8 +203,8 @@ impl Mac {
 
         let mut handles = self.handles.lock();
         let key = key_window(&found).filter(|_| found["AXFrontmost"].is_true());
-        let key = key.map(|window| handles.name(pid, window));
-        let ids = ids.iter().map(|(w, id)| (handles.name(pid, w), *id));
+        let key = key.map(|window| handles.handle_for(pid, window));
+        let ids = ids.iter().map(|(w, id)| (handles.handle_for(pid, w), *id));
         let was_read = |handle: &Handle| tree.root.children.iter().any(|c| c.handle == *handle);
         tree.windows = ids.filter(|(handle, _)| was_read(handle)).collect();
         for child in &mut tree.root.children {
@@ -222,18 +225,19 @@ impl Mac {
     ) -> std::result::Result<Tree, Fault> {
         let app = Element::application(pid);
         let names = ["AXMenuBar", "AXExtrasMenuBar"];
-        let found = self.first_contact(pid, deadline, || app.get_all(&names))?;
+        let found = self.send_with_retry(pid, deadline, || app.get_all(&names))?;
         let bar = names.iter().find_map(|name| found[name].element());
         let bar = bar.ok_or_else(|| Error::unsupported("the app has no menu bar"))?;
         let budget = Budget {
             hidden: true,
             ..budget
         };
-        Walk::new(self, pid, budget, deadline).element(bar, Place::default())
+        Walk::new(self, pid, budget, deadline).element(bar, Context::default())
     }
 }
 
-/// Catalyst's own hit test stops at the list around a row, so the search goes on by bounds.
+/// Finds the innermost element at a point. Catalyst's own hit test stops at the list around a row,
+/// so the search continues by bounds.
 fn hit_test(
     pid: u32,
     point: Point,
@@ -266,7 +270,8 @@ fn hit_test(
     Ok(Some(hit))
 }
 
-/// AppKit gives every window a title bar, even where the app draws all the rest itself.
+/// Whether the tree has nothing but window frames. AppKit gives every window a title bar, even if
+/// the app draws everything else itself.
 fn shows_only_frames(app: &Node) -> bool {
     let is_frame = |window: &Node, node: &Node| match node.role {
         Role::Generic => node.name.is_empty() && node.value.is_empty() && node.more == 0,

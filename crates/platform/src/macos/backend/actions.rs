@@ -1,4 +1,4 @@
-//! AX actions and attribute writes. Whatever can be asked is asked before anything is sent, and a
+//! Performs AX actions and attribute writes. Support is checked before anything is sent, and a
 //! write counts only once it reads back.
 
 use std::{ops::Range, time::Duration};
@@ -9,7 +9,7 @@ use objc2_core_foundation::CFRange;
 use super::{
     Mac, describe,
     element::{Element, Fault, Result},
-    eventually,
+    poll_until,
     value::{Attributes, Value},
 };
 use crate::{Action, Deadline, Error, ErrorKind};
@@ -34,7 +34,9 @@ impl Actor<'_> {
             Action::Activate => self.act(element, &["AXOpen"]),
             Action::ShowMenu => self.act(element, &["AXShowMenu"]),
             Action::Focus => self.focus(element, &found),
-            Action::SetHiddenText(_) => Err(unsupported("a field that hides its text says so")),
+            Action::SetHiddenText(_) => Err(unsupported(
+                "on macOS, only a password field hides its text",
+            )),
             Action::SetText(_) | Action::InsertText(_) | Action::ReplaceText(..)
                 if describe::is_secure(&found) =>
             {
@@ -43,9 +45,9 @@ impl Actor<'_> {
             Action::SetText(text) => self.set_text(element, &found, text),
             Action::InsertText(text) => self.insert_text(element, &found, text),
             // No app promises that Undo takes back a write, and a document has the most to lose.
-            Action::ReplaceText(..) if found.role() == "AXTextArea" => {
-                Err(unsupported("a document is edited by keys"))
-            }
+            Action::ReplaceText(..) if found.role() == "AXTextArea" => Err(unsupported(
+                "a direct edit of a document could not be undone",
+            )),
             Action::ReplaceText(range, text) => {
                 self.select_text(element, &found, range)?;
                 self.insert_text(element, &element.get_all(&names)?, text)
@@ -84,7 +86,8 @@ impl Actor<'_> {
         }
     }
 
-    /// Through its container first: `AXSelected` may add to the selection instead of replacing it.
+    /// Selects an item, through its container if possible: `AXSelected` may add to the selection
+    /// instead of replacing it.
     fn select_item(&self, item: &Element, found: &Attributes) -> Result<()> {
         let list = match found.role() {
             "AXRow" => "AXSelectedRows",
@@ -93,7 +96,7 @@ impl Actor<'_> {
         let only = Value::Elements(vec![item.clone()]);
         let by_container = match found["AXParent"].element() {
             Some(container) => self.write(container, list, &only),
-            None => Err(unsupported("it is in no list")),
+            None => Err(unsupported("the element is not in a list")),
         };
         or_else(by_container, || {
             self.write(item, "AXSelected", &Value::Flag(true))
@@ -131,7 +134,7 @@ impl Actor<'_> {
         };
         let before = state()?;
         if !matches!(before[0].1, Value::Text(_)) {
-            return Err(unsupported("its text cannot be read back"));
+            return Err(unsupported("the element's text cannot be read back"));
         }
         let text = Value::Text(text.to_owned());
         self.confirmed(element, "AXSelectedText", &text, || Ok(state()? != before))
@@ -156,7 +159,8 @@ impl Actor<'_> {
         })
     }
 
-    /// AppKit's rows and controls have no action for it, but their scroll bar can be set.
+    /// Scrolls to an element by setting its scroll bar. AppKit's rows and controls have no action
+    /// for that.
     fn move_scroll_bar(&self, element: &Element) -> Result<()> {
         let names = [
             "AXRole",
@@ -185,26 +189,27 @@ impl Actor<'_> {
             }
             inner = outer;
         }
-        Err(unsupported("nothing around it scrolls"))
+        Err(unsupported("the element is not in a scroll area"))
     }
 
     /// Performs the first of these actions that the element lists.
     pub fn act(&self, element: &Element, wanted: &[&str]) -> Result<()> {
         let listed = element.actions()?;
         let action = wanted.iter().find(|a| listed.iter().any(|l| l == *a));
-        let action = action.ok_or_else(|| unsupported("it has no such action"))?;
+        let action = action.ok_or_else(|| unsupported("the element has no such action"))?;
         self.deadline.check()?;
         match element.perform(action) {
             Ok(()) => Ok(()),
             Err(Fault::Unsupported) => Err(unsupported("the app refused the action")),
             Err(Fault::Disabled) => Err(Fault::Disabled),
             // A menu or a modal dialog runs its own loop inside the action, and answers from there.
-            Err(Fault::Silent) if Element::application(self.pid).get("AXRole").is_ok() => Ok(()),
+            Err(Fault::TimedOut) if Element::application(self.pid).get("AXRole").is_ok() => Ok(()),
             Err(fault) => Err(self.after_sending(fault)),
         }
     }
 
-    /// Done when the attribute has the value, or has changed: apps round, clamp and reformat.
+    /// Writes an attribute. Any change of its value counts as success, since apps round, clamp and
+    /// reformat.
     pub fn write(&self, element: &Element, name: &str, value: &Value) -> Result<()> {
         let same =
             |a: &Value, b: &Value| a == b || a.number().is_some() && a.number() == b.number();
@@ -228,11 +233,12 @@ impl Actor<'_> {
         took_effect: impl FnMut() -> Result<bool>,
     ) -> Result<()> {
         self.deadline.check()?;
-        // The code of a write proves nothing either way; only a timeout leaves it open.
+        // A write's error code proves nothing, so it is read back. Only a timeout leaves the
+        // outcome unknown.
         let sent = element.set(name, value);
-        match (eventually(READ_BACK, self.deadline, took_effect), sent) {
+        match (poll_until(READ_BACK, self.deadline, took_effect), sent) {
             (Ok(true), _) => Ok(()),
-            (Err(fault), _) | (_, Err(fault @ Fault::Silent)) => Err(self.after_sending(fault)),
+            (Err(fault), _) | (_, Err(fault @ Fault::TimedOut)) => Err(self.after_sending(fault)),
             (Ok(false), _) => Err(unsupported("the app ignored the write")),
         }
     }
@@ -240,7 +246,7 @@ impl Actor<'_> {
     fn require_settable(&self, element: &Element, name: &str) -> Result<()> {
         match element.is_settable(name)? {
             true => Ok(()),
-            false => Err(unsupported("the app does not let it be set")),
+            false => Err(unsupported("the app does not let this attribute be set")),
         }
     }
 
@@ -253,7 +259,7 @@ impl Actor<'_> {
     }
 }
 
-/// Takes a second route only where the first is known to have done nothing.
+/// Runs `second` only if `first` is known to have done nothing.
 pub fn or_else(first: Result<()>, second: impl FnOnce() -> Result<()>) -> Result<()> {
     match first {
         Err(Fault::Explained(error)) if error.kind == ErrorKind::Unsupported => second(),

@@ -7,7 +7,7 @@ use super::{
     Mac,
     actions::{Actor, or_else},
     element::{Element, Fault, Result},
-    eventually,
+    poll_until,
     quirks::ENHANCED,
     value::Value,
 };
@@ -72,20 +72,20 @@ fn focus(actor: &Actor, id: WindowId, window: Option<&Element>) -> Result<()> {
         mac.system.activate(pid);
         let _ = Element::application(pid).set("AXFrontmost", &yes);
     }
-    if eventually(HANG_TIME, actor.deadline, has_keyboard)? {
+    if poll_until(HANG_TIME, actor.deadline, has_keyboard)? {
         return Ok(());
     }
     mac.require_permission()?;
     Err(Error::failed("the window did not get the keyboard; a dialog may be holding it").into())
 }
 
-/// The animation takes longer than a write is given to read back.
+/// Minimises or restores a window. It waits longer than for other writes, because of the animation.
 fn minimize(actor: &Actor, window: &Element, wanted: bool) -> Result<()> {
     let holds = || Ok(window.get("AXMinimized")?.is_true() == wanted);
     let written = actor.write(window, "AXMinimized", &Value::Flag(wanted));
     or_else(written, || {
         let can = holds()? || window.is_settable("AXMinimized")?;
-        match can && eventually(HANG_TIME, actor.deadline, holds)? {
+        match can && poll_until(HANG_TIME, actor.deadline, holds)? {
             true => Ok(()),
             false => Err(Error::unsupported("the window cannot be minimised").into()),
         }
@@ -106,7 +106,8 @@ fn maximize(actor: &Actor, window: &Element) -> Result<()> {
     actor.write(window, "AXSize", &size(area.width, area.height))
 }
 
-/// In the enhanced mode a window slides to its place, and a second change cuts the first short.
+/// Runs `change` with the enhanced mode off. In that mode a window slides into place, and a second
+/// change cuts the first short.
 fn without_animation(pid: u32, change: impl FnOnce() -> Result<()>) -> Result<()> {
     let app = Element::application(pid);
     if !app.get(ENHANCED).is_ok_and(|value| value.is_true()) {

@@ -1,10 +1,10 @@
-//! Screenshots with their place on the screen, and recognised text with its place in them.
+//! Takes screenshots and recognises text, and works out the position of each.
 
 use async_trait::async_trait;
 use deskhand_tree::Rect;
 
 use super::{
-    Mac, Shared,
+    Mac, MacBackend,
     system::{Permission, Surface, TextLine},
 };
 use crate::{
@@ -12,14 +12,14 @@ use crate::{
 };
 
 #[async_trait]
-impl Capture for Shared {
+impl Capture for MacBackend {
     async fn screenshot(&self, window: WindowId, deadline: &Deadline) -> Result<Screenshot> {
         let surfaces = self.reading(deadline, move |mac, _| {
             mac.require_screen()?;
             let surfaces = mac.system.surfaces();
             // Without the permission a capture may succeed and show only the wallpaper.
             if !mac.may_record(&surfaces) {
-                return Err(mac.refusal(Permission::ScreenRecording));
+                return Err(mac.permission_error(Permission::ScreenRecording));
             } else if surfaces.iter().any(|surface| surface.id == window) {
                 return Ok(surfaces);
             }
@@ -42,8 +42,8 @@ impl Capture for Shared {
 }
 
 impl Mac {
-    /// macOS caches a refusal for the life of the process, but shows other apps' titles as soon as
-    /// the permission is there.
+    /// Whether Screen Recording is granted. macOS caches a refusal for the life of the process, but
+    /// shows other apps' titles as soon as it is granted.
     fn may_record(&self, surfaces: &[Surface]) -> bool {
         let is_titled =
             |s: &Surface| s.layer == 0 && !s.title.is_empty() && s.pid != std::process::id();
@@ -51,7 +51,7 @@ impl Mac {
     }
 }
 
-impl Shared {
+impl MacBackend {
     pub(super) async fn diagnose_capture(&self, deadline: &Deadline) -> [Finding; 2] {
         let surfaces = self.0.system.surfaces();
         let screenshots = match surfaces.iter().find(|surface| surface.layer == 0) {
@@ -72,8 +72,9 @@ impl Shared {
     }
 }
 
-/// A capture includes the sheets and popovers that hang on the window, and these may reach past
-/// it. The area with the image's proportions is the one; its scale is the display's own.
+/// Works out which area of the screen a capture shows. It includes the window's sheets and
+/// popovers, which may extend past the window, so the candidate that best fits the image's size is
+/// chosen.
 fn shown_area(image: &RgbImage, window: WindowId, surfaces: &[Surface]) -> Rect {
     let Some(depth) = surfaces.iter().position(|surface| surface.id == window) else {
         return Rect::default();
@@ -85,12 +86,12 @@ fn shown_area(image: &RgbImage, window: WindowId, surfaces: &[Surface]) -> Rect 
         let all = areas.iter().copied().fold(surface.bounds, union);
         areas.extend([union(bounds, surface.bounds), all]);
     }
-    let misfit = |area: &Rect| {
+    let size_error = |area: &Rect| {
         let scale = (f64::from(image.width()) / f64::from(area.width)).round();
         let off = |pixels: u32, points: i32| (f64::from(pixels) - f64::from(points) * scale).abs();
         (off(image.width(), area.width) + off(image.height(), area.height)) as u64
     };
-    areas.into_iter().min_by_key(misfit).unwrap_or(bounds)
+    areas.into_iter().min_by_key(size_error).unwrap_or(bounds)
 }
 
 fn union(a: Rect, b: Rect) -> Rect {
@@ -99,7 +100,7 @@ fn union(a: Rect, b: Rect) -> Rect {
     Rect::new(x, y, right.saturating_sub(x), bottom.saturating_sub(y))
 }
 
-/// In pixels from the top left, row by row.
+/// Converts recognised lines to pixels from the top left, in reading order.
 fn phrases(lines: Vec<TextLine>, (width, height): (u32, u32)) -> Vec<Phrase> {
     let pixels = |fraction: f64, whole: u32| (fraction * f64::from(whole)).round() as i32;
     let place = |line: TextLine| Phrase {

@@ -66,8 +66,8 @@ pub fn describe(found: &Attributes, parent: Role) -> Node {
     node
 }
 
-/// The name of an element that has neither one of its own nor a label.
-pub fn last_resort_name(found: &Attributes) -> String {
+/// Returns a name for an element that has neither its own nor a label.
+pub fn fallback_name(found: &Attributes) -> String {
     first_text(found, &["AXPlaceholderValue", "AXHelp"])
 }
 
@@ -110,7 +110,7 @@ fn states(found: &Attributes, role: Role) -> States {
     states
 }
 
-/// `AXValue` is a text, a number, an on/off state or a heading's level, by role.
+/// Interprets `AXValue`, which by role is a text, a number, an on/off state or a heading's level.
 fn describe_value(node: &mut Node, found: &Attributes) {
     let value = &found["AXValue"];
     let on = value.number().is_some_and(|number| number == 1.0);
@@ -167,7 +167,8 @@ fn describe_menu_item(node: &mut Node, found: &Attributes) {
     }
 }
 
-/// AppKit numbers the views of a nib, and web frameworks and Safari make up ids as they run.
+/// Whether an id is made up and may change. AppKit numbers the views of a nib, and web frameworks
+/// and Safari generate ids as they run.
 fn is_generated(id: &str) -> bool {
     let is_uuid = |word: &str| word.len() >= 36 && word.matches('-').count() >= 4;
     let is_react = ["«r", ":r", "_r_"].iter().any(|mark| id.starts_with(mark));

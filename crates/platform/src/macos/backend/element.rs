@@ -14,7 +14,7 @@ use super::{
 };
 use crate::Error;
 
-/// For every message of this process. Two of them make the seam's `PATIENCE`.
+/// The timeout for every message of this process. An app that misses two counts as unresponsive.
 pub const MESSAGING_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// Why a message failed. `Mac::explain` turns it into the seam's error.
@@ -22,7 +22,7 @@ pub const MESSAGING_TIMEOUT: Duration = Duration::from_secs(1);
 pub enum Fault {
     Gone,
     /// CannotComplete after the timeout: the app is busy.
-    Silent,
+    TimedOut,
     /// CannotComplete at once: nothing in the app listens, or the permission is broken.
     Refused,
     Disabled,
@@ -58,7 +58,9 @@ pub fn message(send: impl FnOnce() -> AXError) -> Result<()> {
     let started = Instant::now();
     match send() {
         AXError::Success => Ok(()),
-        AXError::CannotComplete if started.elapsed() > MESSAGING_TIMEOUT / 2 => Err(Fault::Silent),
+        AXError::CannotComplete if started.elapsed() > MESSAGING_TIMEOUT / 2 => {
+            Err(Fault::TimedOut)
+        }
         error => Err(Fault::from_code(error)),
     }
 }
@@ -76,7 +78,8 @@ fn copied<T: Type>(
     }
 }
 
-/// Compares by `CFEqual`: every read gives a new object for the same element.
+/// An element of an app. It compares by `CFEqual`, since every read gives a new object for the same
+/// element.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Element(CFRetained<AXUIElement>);
 
@@ -112,7 +115,8 @@ impl Element {
         (error == AXError::Success).then_some(pid.cast_unsigned())
     }
 
-    /// For the whole process if this is the system-wide element, else for this one object.
+    /// Sets the timeout for this one object, or for the whole process if this is the system-wide
+    /// element.
     pub fn set_timeout(&self, limit: Duration) {
         // SAFETY: it takes a plain number.
         unsafe { self.0.set_messaging_timeout(limit.as_secs_f32()) };
@@ -154,7 +158,7 @@ impl Element {
         Attributes(batch.names.iter().copied().zip(values).collect()).checked()
     }
 
-    /// The length of an array attribute, for which the app need not build the items.
+    /// Reads the length of an array attribute, for which the app need not build the items.
     pub fn count(&self, name: &str) -> Result<usize> {
         let (name, mut count) = (CFString::from_str(name), 0);
         // SAFETY: `count` outlives the call.
@@ -193,7 +197,7 @@ impl Element {
         }
     }
 
-    /// A success says that the app got the message, not that it obeyed.
+    /// Writes an attribute. Success means that the app got the message, not that it obeyed.
     pub fn set(&self, name: &str, value: &Value) -> Result<()> {
         let (name, value) = (CFString::from_str(name), value.to_cf());
         let value = value.ok_or(Fault::Unsupported)?;

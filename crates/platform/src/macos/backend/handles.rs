@@ -1,4 +1,4 @@
-//! The names under which elements cross the seam.
+//! Gives each element a handle, and finds the element again by it.
 
 use std::{collections::HashMap, time::SystemTime};
 
@@ -7,7 +7,7 @@ use deskhand_tree::Handle;
 use super::element::Element;
 use crate::{Error, ErrorKind, Result};
 
-/// Past this many elements, the half that was seen longest ago is let go.
+/// Beyond this many elements, the least recently seen half is dropped.
 const CAPACITY: usize = 200_000;
 
 /// Keeps each element alive, and never gives its number to another.
@@ -39,7 +39,7 @@ impl Default for Handles {
 
 impl Handles {
     /// Returns the handle of an element that was just read.
-    pub fn name(&mut self, pid: u32, element: &Element) -> Handle {
+    pub fn handle_for(&mut self, pid: u32, element: &Element) -> Handle {
         self.insert(pid, element, self.clock + 1)
     }
 

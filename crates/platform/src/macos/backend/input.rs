@@ -7,10 +7,10 @@ use deskhand_tree::Point;
 use tokio::sync::broadcast::{self, error::TryRecvError};
 
 use super::{
-    Mac, Shared,
+    Mac, MacBackend,
     element::{Element, Fault},
-    eventually,
     keyboard::{self, Stroke},
+    poll_until,
     system::{Event, Permission},
     windows::key_window,
 };
@@ -30,28 +30,29 @@ const DELIVERY_TIME: Duration = Duration::from_millis(50);
 /// An app takes a press for a drag only after several moves.
 const DRAG_STEPS: i32 = 12;
 
-/// For an app to read the clipboard, and again for the text to show: browsers read it twice.
-const PASTING: Duration = Duration::from_secs(6);
+/// How long an app has to read the clipboard, and then again for the text to show. Browsers read it
+/// twice.
+const PASTE_WAIT: Duration = Duration::from_secs(6);
 
-/// For a busy app to get to the keys of a paste.
-const CATCHING_UP: Duration = Duration::from_secs(20);
+/// How long a busy app has to handle the paste key.
+const BUSY_APP_WAIT: Duration = Duration::from_secs(20);
 
 const LINES_PER_NOTCH: i32 = 3;
 
 #[async_trait]
-impl Input for Shared {
+impl Input for MacBackend {
     async fn key(&self, chord: &Chord, to: Receiver, deadline: &Deadline) -> Result<()> {
         let chord = *chord;
-        self.sending(deadline, move |run| run.chord(&chord, to))
+        self.sending(deadline, move |sender| sender.chord(&chord, to))
             .await
     }
 
     async fn text(&self, text: &str, to: Receiver, deadline: &Deadline) -> Result<()> {
         let text = text.replace("\r\n", "\n");
-        self.sending(deadline, move |run| {
-            let layout = run.mac.system.layout(false, run.deadline)?;
+        self.sending(deadline, move |sender| {
+            let layout = sender.mac.system.layout(false, sender.deadline)?;
             let mut strokes = text.chars().map(|c| keyboard::character(c, &layout));
-            strokes.try_for_each(|stroke| run.stroke(stroke, to))
+            strokes.try_for_each(|stroke| sender.stroke(stroke, to))
         })
         .await
     }
@@ -64,7 +65,7 @@ impl Input for Shared {
         deadline: &Deadline,
     ) -> Result<()> {
         let text = text.to_owned();
-        self.sending(deadline, move |run| run.paste(&text, to, &arrival))
+        self.sending(deadline, move |sender| sender.paste(&text, to, &arrival))
             .await
     }
 
@@ -76,7 +77,7 @@ impl Input for Shared {
     }
 
     async fn pointer(&self, gesture: Gesture, deadline: &Deadline) -> Result<()> {
-        self.sending(deadline, move |run| run.gesture(gesture))
+        self.sending(deadline, move |sender| sender.gesture(gesture))
             .await
     }
 
@@ -98,38 +99,38 @@ impl Input for Shared {
     }
 }
 
-impl Shared {
+impl MacBackend {
     async fn sending(
         &self,
         deadline: &Deadline,
-        send: impl FnOnce(&mut Run) -> Result<()> + Send + 'static,
+        send: impl FnOnce(&mut EventSender) -> Result<()> + Send + 'static,
     ) -> Result<()> {
         self.blocking(deadline, |mac, deadline| {
             mac.require_screen()?;
             mac.require_permission()?;
-            let mut run = Run {
+            let mut sender = EventSender {
                 mac,
                 deadline,
                 user: mac.system.user_events(),
                 sent: false,
             };
-            let result = send(&mut run);
-            let sent = run.sent;
+            let result = send(&mut sender);
+            let sent = sender.sent;
             result.map_err(|error| Error { sent, ..error })
         })
         .await
     }
 }
 
-/// One call's events. Whatever is pressed is released with no check in between.
-struct Run<'a> {
+/// Sends the events of one call. Whatever is pressed is released with no check in between.
+struct EventSender<'a> {
     mac: &'a Mac,
     deadline: &'a Deadline,
     user: broadcast::Receiver<UserEvent>,
     sent: bool,
 }
 
-impl Run<'_> {
+impl EventSender<'_> {
     fn check(&mut self) -> Result<()> {
         self.deadline.check()?;
         match self.user.try_recv() {
@@ -194,19 +195,19 @@ impl Run<'_> {
         };
         let key = Key::Char('v');
         self.chord(&Chord { modifiers, key }, to)?;
-        // Not cut short by a stop: the app would then paste what the user had copied.
+        // A stop does not end this wait, since the app would then paste what the user had copied.
         let within = |limit, holds: &dyn Fn() -> bool| {
-            eventually(limit, &Deadline::after(2 * limit), || Ok(holds())) == Ok(true)
+            poll_until(limit, &Deadline::after(2 * limit), || Ok(holds())) == Ok(true)
         };
-        let is_busy = || Element::application(to.app.pid()).get("AXRole") == Err(Fault::Silent);
-        within(CATCHING_UP, &|| arrival.is_confirmed() || !is_busy());
-        if !within(PASTING, &|| loan.was_read() || arrival.is_confirmed()) {
+        let is_busy = || Element::application(to.app.pid()).get("AXRole") == Err(Fault::TimedOut);
+        within(BUSY_APP_WAIT, &|| arrival.is_confirmed() || !is_busy());
+        if !within(PASTE_WAIT, &|| loan.was_read() || arrival.is_confirmed()) {
             return Err(Error::failed(
                 "the app did not take the pasted text; look whether a text field has the focus",
             ));
         }
-        within(PASTING, &|| arrival.is_confirmed());
-        // Its answer says that it is through with the paste.
+        within(PASTE_WAIT, &|| arrival.is_confirmed());
+        // An answer to any message shows that the app has finished the paste.
         let _ = self.mac.keyboard_check(to);
         Ok(())
     }
@@ -283,7 +284,7 @@ impl Mac {
         let names = ["AXWindows", "AXFocusedWindow", "AXMainWindow"];
         let key = match Element::application(to.app.pid()).get_all(&names) {
             Ok(app) => key_window(&app).and_then(|window| self.window_id(to.app.pid(), window)),
-            Err(Fault::Silent) => return Err(Fault::Silent),
+            Err(Fault::TimedOut) => return Err(Fault::TimedOut),
             Err(_) => None,
         };
         let topmost = || {
@@ -294,7 +295,7 @@ impl Mac {
     }
 
     pub(super) fn diagnose_input(&self, deadline: &Deadline) -> Finding {
-        if !self.witnesses_answer(None) {
+        if !self.reference_app_answers(None) {
             return self.failed_finding("input", Permission::Accessibility);
         }
         if let Err(error) = self.system.layout(false, deadline) {

@@ -42,8 +42,8 @@ pub struct Stroke {
     pub text: Option<char>,
 }
 
-/// `None` if the keyboard has no such key. `commanded` is the layout while Command is held, and is
-/// empty if the chord is without it.
+/// Finds the stroke for a chord. `None` if the keyboard has no such key. `commanded` is the layout
+/// while Command is held, and is empty if the chord has no Command.
 pub fn chord(chord: &Chord, layout: &[KeyCap], commanded: &[KeyCap]) -> Option<Stroke> {
     let (mut held, text) = (chord.modifiers, None);
     if let Some((_, code)) = fixed_keys().find(|(key, _)| *key == chord.key) {
@@ -63,8 +63,8 @@ pub fn chord(chord: &Chord, layout: &[KeyCap], commanded: &[KeyCap]) -> Option<S
     Some(Stroke { code, held, text })
 }
 
-/// With Command held, most layouts ignore Shift, and so have no `+`. It is then Shift with the key
-/// that has `=`, wherever Command has put that.
+/// Finds the key for a character in a shortcut. With Command held, most layouts ignore Shift, and
+/// so have no `+`. It is then Shift with the key that has `=`, wherever Command has put that.
 fn key_cap(wanted: char, layout: &[KeyCap], commanded: &[KeyCap]) -> Option<KeyCap> {
     let commanded_key = |character| {
         let mut caps = commanded.iter().filter(|cap| !cap.option);
@@ -81,8 +81,8 @@ fn key_cap(wanted: char, layout: &[KeyCap], commanded: &[KeyCap]) -> Option<KeyC
     })
 }
 
-/// The event carries the character itself. It also names the key that has it, where there is one,
-/// for apps that look at key codes.
+/// Builds the stroke that types a character. The event carries the character itself, and also the
+/// code of a key that has it, for apps that look at key codes.
 pub fn character(character: char, layout: &[KeyCap]) -> Stroke {
     let mut held = Modifiers::default();
     // A payload that starts with a line break or a tab is dropped.
@@ -106,7 +106,8 @@ pub fn character(character: char, layout: &[KeyCap]) -> Stroke {
     }
 }
 
-/// The modifier keys to press for `wanted`, each with what is held once it is down.
+/// Lists the modifier keys to press for `wanted`, each with the modifiers that are held once it is
+/// down.
 pub fn modifier_keys(wanted: Modifiers) -> Vec<(u16, Modifiers)> {
     let (mut held, mut keys) = (Modifiers::default(), Vec::new());
     if wanted.ctrl {
@@ -128,7 +129,7 @@ pub fn modifier_keys(wanted: Modifiers) -> Vec<(u16, Modifiers)> {
     keys
 }
 
-/// A menu item's shortcut. `None` also for one with the Globe key, which a chord cannot name.
+/// Reads a menu item's shortcut. `None` also for one with the Globe key, which a chord cannot name.
 pub fn shortcut(item: &Attributes) -> Option<Chord> {
     let code = item["AXMenuItemCmdVirtualKey"].number();
     let key = match fixed_keys().find(|(_, known)| Some(f64::from(*known)) == code) {

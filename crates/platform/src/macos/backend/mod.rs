@@ -7,14 +7,14 @@ mod accessibility;
 mod actions;
 mod arrange;
 mod capture;
+mod context;
 mod describe;
 mod element;
 mod handles;
 mod input;
 mod keyboard;
 mod observers;
-mod place;
-mod probe;
+mod permission;
 mod quirks;
 mod roles;
 pub mod system;
@@ -40,7 +40,7 @@ const POLL: Duration = Duration::from_millis(20);
 /// The pause before asking again an app that is still starting.
 const RETRY: Duration = Duration::from_millis(100);
 
-/// An app this young may not listen yet.
+/// An app that started this recently may not answer messages yet.
 const LAUNCHING: Duration = Duration::from_secs(10);
 
 pub fn connect(system: Arc<dyn System>) -> Result<Backend> {
@@ -48,11 +48,11 @@ pub fn connect(system: Arc<dyn System>) -> Result<Backend> {
         return Err(no_session());
     }
     Element::system_wide().set_timeout(MESSAGING_TIMEOUT);
-    let mac = Arc::new(Shared(Arc::new(Mac {
+    let mac = Arc::new(MacBackend(Arc::new(Mac {
         system,
         handles: Arc::default(),
         observers: Mutex::default(),
-        awakened: Mutex::default(),
+        web_engines: Mutex::default(),
         window_lists: Mutex::default(),
         trip: Mutex::default(),
         own_keys: OwnKeys::default(),
@@ -66,12 +66,12 @@ pub fn connect(system: Arc<dyn System>) -> Result<Backend> {
     })
 }
 
-/// No lock is held across a message to an app, so one hung app holds up no other.
+/// The backend's state. No lock is held across a message to an app, so a hung app blocks no other.
 struct Mac {
     system: Arc<dyn System>,
     handles: Arc<Mutex<handles::Handles>>,
     observers: Mutex<observers::Observers>,
-    awakened: Mutex<web_engines::Awakened>,
+    web_engines: Mutex<web_engines::WebEngines>,
     window_lists: Mutex<windows::WindowLists>,
     trip: Mutex<PointerTrip>,
     own_keys: OwnKeys,
@@ -80,14 +80,15 @@ struct Mac {
 }
 
 impl Mac {
-    /// The first message of a task, sent again while the app is launching or after one timeout.
-    fn first_contact<T>(
+    /// Sends the first message of a task, and retries while the app is launching or after one
+    /// timeout.
+    fn send_with_retry<T>(
         &self,
         pid: u32,
         deadline: &Deadline,
         mut send: impl FnMut() -> element::Result<T>,
     ) -> element::Result<T> {
-        let patience = deadline.at_most(HANG_TIME);
+        let time_limit = deadline.at_most(HANG_TIME);
         let is_young = || {
             let age = self
                 .system
@@ -97,8 +98,8 @@ impl Mac {
         };
         loop {
             match send() {
-                Err(Fault::Silent) if patience.check().is_ok() => {}
-                Err(Fault::Refused) if patience.check().is_ok() && is_young() => {
+                Err(Fault::TimedOut) if time_limit.check().is_ok() => {}
+                Err(Fault::Refused) if time_limit.check().is_ok() && is_young() => {
                     std::thread::sleep(RETRY);
                 }
                 other => return other,
@@ -115,11 +116,12 @@ impl Mac {
     }
 }
 
-struct Shared(Arc<Mac>);
+/// Implements the four traits, by running each call on [`Mac`] in the blocking pool.
+struct MacBackend(Arc<Mac>);
 
-impl Shared {
-    /// Runs `work` to its end. A message cannot be called back, so only `work` can know whether
-    /// its action was sent.
+impl MacBackend {
+    /// Runs `work` to its end on the blocking pool. A message cannot be cancelled, so only `work`
+    /// can know whether its action was sent.
     async fn blocking<T: Send + 'static>(
         &self,
         deadline: &Deadline,
@@ -145,16 +147,16 @@ impl Shared {
     }
 }
 
-/// Whether `holds` comes true within `limit`. It is asked at least once.
-fn eventually(
+/// Polls `holds`, at least once, and returns whether it came true within `limit`.
+fn poll_until(
     limit: Duration,
     deadline: &Deadline,
     mut holds: impl FnMut() -> std::result::Result<bool, Fault>,
 ) -> std::result::Result<bool, Fault> {
-    let patience = deadline.renewed(limit);
+    let time_limit = deadline.renewed(limit);
     while !holds()? {
         deadline.check()?;
-        if patience.remaining().is_zero() {
+        if time_limit.remaining().is_zero() {
             return Ok(false);
         }
         std::thread::sleep(POLL);

@@ -164,7 +164,7 @@ impl Mac {
         let app = Element::application(pid);
         for (name, _) in NOTIFICATIONS {
             deadline.check()?;
-            self.first_contact(pid, deadline, || observer.register(&app, name))?;
+            self.send_with_retry(pid, deadline, || observer.register(&app, name))?;
         }
         let mut observers = self.observers.lock();
         let kept = observers.0.entry(pid).or_insert_with(|| {

@@ -2,7 +2,7 @@
 
 use deskhand_tree::Role;
 
-/// The subrole decides where it says more than the role.
+/// Maps a role. The subrole wins where it is more specific.
 pub fn role(role: &str, subrole: &str, parent: Role) -> Role {
     use Role::*;
     match (role, subrole) {

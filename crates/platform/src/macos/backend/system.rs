@@ -21,21 +21,22 @@ pub trait System: Send + Sync {
     fn apps(&self) -> Vec<RunningApp>;
     fn app(&self, pid: u32) -> Option<RunningApp>;
     fn frontmost(&self) -> Option<u32>;
-    /// Only a request: macOS may refuse it.
+    /// Asks for the app to be brought to the front, which macOS may refuse.
     fn activate(&self, pid: u32);
     fn installed(&self) -> Vec<InstalledApp>;
     async fn launch(&self, app: &str, deadline: &Deadline) -> Result<Option<u32>>;
 
-    /// All that is on the screen, front to back.
+    /// Lists everything on the screen, front to back.
     fn surfaces(&self) -> Vec<Surface>;
-    /// Costs a message to the window's app.
+    /// Returns a window's number, at the cost of a message to its app.
     fn window_id(&self, window: &AXUIElement) -> Option<WindowId>;
     /// Whether a display shows this point.
     fn is_on_screen(&self, point: Point) -> bool;
     /// Each display, without its menu bar and Dock.
     fn work_areas(&self, deadline: &Deadline) -> Result<Vec<Rect>>;
 
-    /// What macOS says, which it may have cached since the process started.
+    /// Whether macOS reports the permission as granted. It may have cached that since the process
+    /// started.
     fn is_granted(&self, permission: Permission) -> bool;
     /// Shows the system's prompt, which also lists the program in System Settings.
     fn request(&self, permission: Permission);
@@ -48,13 +49,14 @@ pub trait System: Send + Sync {
     fn pointer(&self) -> Option<Point>;
     fn post(&self, event: Event) -> Result<()>;
     fn user_events(&self) -> broadcast::Receiver<UserEvent>;
-    /// Since a key other than a modifier went down, ours too. It needs no permission.
+    /// Returns the time since a key other than a modifier went down, including ours. It needs no
+    /// permission.
     fn since_key_down(&self) -> Option<Duration>;
     fn can_watch_user(&self, deadline: &Deadline) -> bool;
     fn check_clipboard(&self, deadline: &Deadline) -> Result<()>;
     fn lend_clipboard(&self, text: &str, deadline: &Deadline) -> Result<Box<dyn ClipboardLoan>>;
 
-    /// A window with its sheets and without its shadow, at its display's resolution.
+    /// Captures a window with its sheets and without its shadow, at its display's resolution.
     async fn capture(&self, window: WindowId, deadline: &Deadline) -> Result<RgbImage>;
     fn recognize(&self, image: &RgbImage) -> Result<Vec<TextLine>>;
 }

@@ -7,8 +7,8 @@ use deskhand_tree::{CellAddress, Node, Omission, Rect, Role};
 
 use super::{
     Mac,
+    context::Context,
     element::{Element, Result},
-    place::Place,
     value::{Attributes, Batch},
     walk::Walk,
 };
@@ -28,7 +28,8 @@ pub struct Rows {
     pub unread: usize,
 }
 
-/// The header and rows to read, if this is a collection that tells which of its rows show.
+/// Lists the header and the rows to read. `None` unless this is a collection that reports its
+/// visible rows.
 pub fn rows(table: &Element, found: &Attributes, budget: Budget) -> Result<Option<Rows>> {
     let (all, visible) = match found.role() {
         "AXTable" | "AXOutline" => ("AXRows", found["AXVisibleRows"].elements()),
@@ -57,7 +58,8 @@ pub fn rows(table: &Element, found: &Attributes, budget: Budget) -> Result<Optio
     Ok(Some(Rows { children, unread }))
 }
 
-/// The items of a long collection that lie between the top and the bottom of `clip`, by bisection.
+/// Finds the items of a long collection that lie between the top and the bottom of `clip`, by
+/// bisection.
 pub fn showing_run(role: Role, items: &[Element], clip: Rect) -> Result<&[Element]> {
     if items.len() < LONG || !matches!(role, Role::Table | Role::Tree | Role::List) {
         return Ok(items);
@@ -91,20 +93,20 @@ impl Mac {
         budget: Budget,
         deadline: &Deadline,
     ) -> Result<Tree> {
-        let place = Place::of(table, deadline)?;
+        let context = Context::of(table, deadline)?;
         let alone = Budget {
             max_depth: 0,
             hidden: false,
             ..budget
         };
-        let mut tree = Walk::new(self, pid, alone, deadline).element(table, place)?;
+        let mut tree = Walk::new(self, pid, alone, deadline).element(table, context)?;
         tree.omitted.clear();
         if !matches!(tree.root.role, Role::Table | Role::Tree) {
-            return Err(Error::unsupported("it is not a table").into());
+            return Err(Error::unsupported("the element is not a table").into());
         }
-        let in_row = Place {
+        let in_row = Context {
             parent: Role::Row,
-            ..place.inside(&tree.root)
+            ..context.inside(&tree.root)
         };
         let in_cell = Budget {
             hidden: true,
@@ -146,7 +148,7 @@ impl Mac {
     }
 }
 
-/// AppKit's cells hold their text in the views inside them.
+/// Collects a cell's text, which AppKit keeps in the views inside it.
 fn contents(cell: &Node) -> String {
     let texts = cell.walk().filter_map(|node| match node.role {
         _ if !node.value.is_empty() => Some(node.value.as_str()),

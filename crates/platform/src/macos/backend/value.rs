@@ -114,7 +114,7 @@ impl Value {
         }
     }
 
-    /// Apps give flags as booleans or as numbers.
+    /// Reads a flag, which apps give as a boolean or as a number.
     pub fn flag(&self) -> Option<bool> {
         self.number().map(|number| number != 0.0)
     }
@@ -192,7 +192,8 @@ impl Attributes {
         self["AXSubrole"].text()
     }
 
-    /// In points from the top left of the primary display, as the pointer takes them.
+    /// Returns the bounds in points from the top left of the primary display, as the pointer uses
+    /// them.
     pub fn bounds(&self) -> Option<Rect> {
         match (&self["AXPosition"], &self["AXSize"]) {
             (Value::Point(at), Value::Size(size)) => Some(Rect::new(
@@ -205,7 +206,8 @@ impl Attributes {
         }
     }
 
-    /// A batch to a dead or closed element can succeed, with the error in every slot.
+    /// Fails if every slot has the same error. A batch to a dead or closed element can succeed in
+    /// that way.
     pub fn checked(self) -> Result<Self, Fault> {
         match self.0.first() {
             Some((_, Value::Failed(error))) if self.0.iter().all(|(_, v)| *v == self.0[0].1) => {

@@ -9,9 +9,9 @@ use deskhand_tree::{MAX_DEPTH, Node, Omission, Role, States};
 
 use super::{
     Mac,
+    context::{Context, is_sizeless_container},
     describe::{self, COMMON, OF_MENU_ITEMS, OF_WINDOWS},
     element::{Element, Fault, Result},
-    place::{Place, is_flat_wrapper},
     table,
     value::{Attributes, Batch, Value},
 };
@@ -22,7 +22,7 @@ struct Pending {
     /// The parent's index among the visited, and this child's rank there.
     parent: Option<(usize, usize)>,
     depth: usize,
-    place: Place,
+    context: Context,
 }
 
 struct Visited {
@@ -30,7 +30,7 @@ struct Visited {
     element: Element,
     parent: Option<(usize, usize)>,
     label: Option<Element>,
-    last_resort_name: String,
+    fallback_name: String,
 }
 
 pub struct Walk<'a> {
@@ -42,7 +42,7 @@ pub struct Walk<'a> {
     window: Batch,
     menu_item: Batch,
     /// Without `AXChildren`, which makes a table build every row that it has.
-    careful: Batch,
+    without_children: Batch,
     showing: VecDeque<Pending>,
     hidden: Vec<Pending>,
     seen: HashSet<Element>,
@@ -64,7 +64,7 @@ impl<'a> Walk<'a> {
             plain: batch(&[&["AXChildren"]]),
             window: batch(&[&["AXChildren"], OF_WINDOWS]),
             menu_item: batch(&[&["AXChildren"], OF_MENU_ITEMS]),
-            careful: batch(&[table::OF_COLLECTIONS, OF_WINDOWS, OF_MENU_ITEMS]),
+            without_children: batch(&[table::OF_COLLECTIONS, OF_WINDOWS, OF_MENU_ITEMS]),
             showing: VecDeque::new(),
             hidden: Vec::new(),
             seen: HashSet::new(),
@@ -76,30 +76,30 @@ impl<'a> Walk<'a> {
         }
     }
 
-    pub fn element(mut self, element: &Element, place: Place) -> Result<Tree> {
+    pub fn element(mut self, element: &Element, context: Context) -> Result<Tree> {
         self.seen.insert(element.clone());
         self.visit(&Pending {
             element: element.clone(),
             parent: None,
             depth: 0,
-            place,
+            context,
         })?;
         self.run()
     }
 
     /// Reads below a root that the caller has described.
     pub fn below(mut self, root: Node, element: &Element, children: Vec<Element>) -> Result<Tree> {
-        let place = Place::default().inside(&root);
+        let context = Context::default().inside(&root);
         self.seen.insert(element.clone());
         self.visited.push(Visited {
             node: root,
             element: element.clone(),
             parent: None,
             label: None,
-            last_resort_name: String::new(),
+            fallback_name: String::new(),
         });
         let children = children.into_iter().map(|child| (child, false)).collect();
-        self.enqueue(0, children, 1, place);
+        self.enqueue(0, children, 1, context);
         self.run()
     }
 
@@ -111,15 +111,15 @@ impl<'a> Walk<'a> {
                 break;
             }
             match self.visit(&next) {
-                // It went while we read.
+                // It was removed during the read.
                 Ok(()) | Err(Fault::Gone) => {}
                 Err(fault @ (Fault::Disabled | Fault::Explained(_))) => return Err(fault),
-                Err(Fault::Silent) => {
+                Err(Fault::TimedOut) => {
                     // Each further message would cost a whole timeout.
                     self.timeouts += 1;
                     self.unreadable += 1;
                     if self.timeouts == 2 {
-                        return Err(Fault::Silent);
+                        return Err(Fault::TimedOut);
                     }
                 }
                 Err(_) => self.unreadable += 1,
@@ -154,9 +154,9 @@ impl<'a> Walk<'a> {
     }
 
     fn visit(&mut self, next: &Pending) -> Result<()> {
-        let careful = next.parent.is_none() || next.place.parent == Role::ScrollArea;
-        let found = next.element.get_batch(match next.place.parent {
-            _ if careful => &self.careful,
+        let without_children = next.parent.is_none() || next.context.parent == Role::ScrollArea;
+        let found = next.element.get_batch(match next.context.parent {
+            _ if without_children => &self.without_children,
             Role::Application | Role::Window => &self.window,
             Role::Menu => &self.menu_item,
             _ => &self.plain,
@@ -168,9 +168,9 @@ impl<'a> Walk<'a> {
         if found.role() == "AXColumn" && next.parent.is_some() {
             return Ok(());
         }
-        let mut node = describe::describe(&found, next.place.parent);
-        let inside = next.place.inside(&node);
-        node.states.set(States::HIDDEN, next.place.hides(&node));
+        let mut node = describe::describe(&found, next.context.parent);
+        let inside = next.context.inside(&node);
+        node.states.set(States::HIDDEN, next.context.hides(&node));
         match next.parent {
             None => self.budget.hidden |= inside.hidden,
             Some((parent, _)) if inside.hidden && !self.budget.hidden => {
@@ -180,7 +180,7 @@ impl<'a> Walk<'a> {
             Some(_) => {}
         }
         self.unreadable += usize::from(matches!(found["AXChildren"], Value::Failed(_)));
-        let children = self.children(&next.element, &found, &mut node, inside, careful)?;
+        let children = self.children(&next.element, &found, &mut node, inside, without_children)?;
         let default_button = found["AXDefaultButton"].element().cloned();
         self.default_buttons.extend(default_button);
         self.visited.push(Visited {
@@ -188,36 +188,36 @@ impl<'a> Walk<'a> {
             element: next.element.clone(),
             parent: next.parent,
             label: found["AXTitleUIElement"].element().cloned(),
-            last_resort_name: describe::last_resort_name(&found),
+            fallback_name: describe::fallback_name(&found),
         });
         self.enqueue(self.visited.len() - 1, children, next.depth + 1, inside);
         Ok(())
     }
 
-    /// The children to read, each with whether it is known to be scrolled away or closed.
+    /// Lists the children to read, each with whether it is known to be scrolled away or closed.
     fn children(
         &self,
         element: &Element,
         found: &Attributes,
         node: &mut Node,
-        inside: Place,
-        careful: bool,
+        inside: Context,
+        without_children: bool,
     ) -> Result<Vec<(Element, bool)>> {
         let closed = node.role == Role::MenuItem && !node.is(States::SELECTED);
-        // A scroll bar's parts say nothing, and a password field's could tell its text.
+        // A scroll bar's children are of no use, and a password field's could reveal its text.
         if node.role == Role::ScrollBar || node.is(States::PASSWORD) {
             return Ok(Vec::new());
         }
         if closed && !self.budget.hidden {
             return Ok(Vec::new());
         }
-        if careful && let Some(rows) = table::rows(element, found, self.budget)? {
+        if without_children && let Some(rows) = table::rows(element, found, self.budget)? {
             node.more = rows.unread as u64;
             return Ok(rows.children);
         }
         let fetched;
         let mut children = found["AXChildren"].elements();
-        if careful {
+        if without_children {
             fetched = element.get("AXChildren")?;
             children = fetched.elements();
         }
@@ -229,7 +229,13 @@ impl<'a> Walk<'a> {
         Ok(children.iter().map(|c| (c.clone(), closed)).collect())
     }
 
-    fn enqueue(&mut self, parent: usize, children: Vec<(Element, bool)>, depth: usize, at: Place) {
+    fn enqueue(
+        &mut self,
+        parent: usize,
+        children: Vec<(Element, bool)>,
+        depth: usize,
+        at: Context,
+    ) {
         let limit = self.budget.max_depth.min(MAX_DEPTH - 1);
         if depth > limit && !children.is_empty() {
             self.visited[parent].node.more += children.len() as u64;
@@ -245,7 +251,7 @@ impl<'a> Walk<'a> {
                 element,
                 parent: Some((parent, rank)),
                 depth,
-                place: at,
+                context: at,
             };
             if away || at.hidden {
                 self.hidden.push(pending);
@@ -256,14 +262,15 @@ impl<'a> Walk<'a> {
         self.hidden[first_hidden..].reverse();
     }
 
-    /// A label is nearly always in the same tree, and then costs no message.
+    /// Names elements after their labels. A label is nearly always in the same tree, and then costs
+    /// no message.
     fn name_by_labels(&mut self) {
         let by_element: HashMap<_, _> = self.visited.iter().map(|v| (&v.element, v)).collect();
         let text_of = |label: &Element| match by_element.get(label) {
             Some(label) => Some(label.node.name.clone()),
             None => {
                 self.deadline.check().ok()?;
-                let found = label.get_batch(&self.careful).ok()?;
+                let found = label.get_batch(&self.without_children).ok()?;
                 Some(describe::describe(&found, Role::Generic).name)
             }
         };
@@ -279,12 +286,13 @@ impl<'a> Walk<'a> {
                 node.name.clone_from(&node.label);
             }
             if node.name.is_empty() && (node.role.is_control() || node.role == Role::Image) {
-                node.name = std::mem::take(&mut visited.last_resort_name);
+                node.name = std::mem::take(&mut visited.fallback_name);
             }
         }
     }
 
-    /// Children come after their parents, so going backwards finds each node complete.
+    /// Builds the tree. Children come after their parents, so going backwards finds each node
+    /// complete.
     fn assemble(self) -> Tree {
         let mut handles = self.mac.handles.lock();
         let mut children: Vec<Vec<(usize, Node)>> = vec![Vec::new(); self.visited.len()];
@@ -293,7 +301,7 @@ impl<'a> Walk<'a> {
             let (mut node, mut own) = (visited.node, children.pop().unwrap_or_default());
             own.sort_by_key(|(rank, _)| *rank);
             node.children = own.into_iter().map(|(_, child)| child).collect();
-            if is_flat_wrapper(&node) && node.children.iter().any(|c| !c.is(States::HIDDEN)) {
+            if is_sizeless_container(&node) && node.children.iter().any(|c| !c.is(States::HIDDEN)) {
                 node.states.remove(States::HIDDEN);
             }
             if visited.parent.is_some() && node.is(States::HIDDEN) && !self.budget.hidden {
@@ -302,7 +310,7 @@ impl<'a> Walk<'a> {
             if self.default_buttons.contains(&visited.element) {
                 node.states |= States::DEFAULT;
             }
-            node.handle = handles.name(self.pid, &visited.element);
+            node.handle = handles.handle_for(self.pid, &visited.element);
             match visited.parent {
                 Some((parent, rank)) => children[parent].push((rank, node)),
                 None => root = node,

@@ -19,40 +19,45 @@ use crate::{Budget, Deadline};
 /// Chrome starts to build its tree 2 s after the switch, and Electron takes up to 3 s.
 const TREE_BUILDING: Duration = Duration::from_secs(4);
 
-/// The apps whose tree was switched on. Each gets the switch once, as a second one restarts
-/// Chrome's delay.
+/// The apps that were checked for a web engine. Each is switched on only once, since a second write
+/// restarts Chrome's delay.
 #[derive(Default)]
-pub struct Awakened(HashMap<u32, Awake>);
+pub struct WebEngines(HashMap<u32, Engine>);
 
 #[derive(Default)]
-struct Awake {
+struct Engine {
     /// Until when the page may still be missing.
     building: Option<Instant>,
     /// We turned [`ENHANCED`] on, and so we turn it off.
     enhanced: bool,
 }
 
-impl Awakened {
+impl WebEngines {
     pub fn forget(&mut self, pid: u32) {
         self.0.remove(&pid);
     }
 }
 
-impl Drop for Awakened {
+impl Drop for WebEngines {
     fn drop(&mut self) {
-        for (pid, _) in self.0.iter().filter(|(_, awake)| awake.enhanced) {
+        for (pid, _) in self.0.iter().filter(|(_, engine)| engine.enhanced) {
             let _ = Element::application(*pid).set(ENHANCED, &Value::Flag(false));
         }
     }
 }
 
 impl Mac {
-    /// Switches on the tree of a web engine, and waits for its page. True if there was a wait.
-    pub(super) fn awaken(&self, pid: u32, has_window: bool, deadline: &Deadline) -> Result<bool> {
+    /// Switches on the tree of a web engine, and waits for its page. Returns whether it waited.
+    pub(super) fn enable_web_tree(
+        &self,
+        pid: u32,
+        has_window: bool,
+        deadline: &Deadline,
+    ) -> Result<bool> {
         let app = Element::application(pid);
         let is_new = {
-            let awakened = &mut self.awakened.lock().0;
-            !awakened.contains_key(&pid) && awakened.insert(pid, Awake::default()).is_none()
+            let web_engines = &mut self.web_engines.lock().0;
+            !web_engines.contains_key(&pid) && web_engines.insert(pid, Engine::default()).is_none()
         };
         if is_new
             && let Some(name) = self.system.app(pid).as_ref().and_then(quirks::tree_switch)
@@ -60,13 +65,13 @@ impl Mac {
         {
             // Both engines may obey and still answer with an error.
             let _ = app.set(name, &Value::Flag(true));
-            let awake = Awake {
+            let engine = Engine {
                 building: Some(Instant::now() + TREE_BUILDING),
                 enhanced: name == ENHANCED,
             };
-            self.awakened.lock().0.insert(pid, awake);
+            self.web_engines.lock().0.insert(pid, engine);
         }
-        let building = self.awakened.lock().0.get(&pid).and_then(|a| a.building);
+        let building = self.web_engines.lock().0.get(&pid).and_then(|a| a.building);
         let left = building.map(|end| end.saturating_duration_since(Instant::now()));
         let Some(left) = left.filter(|left| has_window && !left.is_zero()) else {
             return Ok(false);
@@ -75,8 +80,8 @@ impl Mac {
         let waiting = deadline.at_most(left.min(deadline.remaining() * 4 / 5));
         while waiting.check().is_ok() {
             if self.has_page(pid, &app, &waiting)? {
-                let awakened = &mut self.awakened.lock().0;
-                awakened.entry(pid).or_default().building = None;
+                let web_engines = &mut self.web_engines.lock().0;
+                web_engines.entry(pid).or_default().building = None;
                 break;
             }
             std::thread::sleep(RETRY);

@@ -1,5 +1,6 @@
-//! Apps and their windows. The window server knows places and order at once; titles and minimised
-//! windows only the app can tell, so it gets a moment to answer, and otherwise its last word stands.
+//! Lists apps and their windows. The window server gives positions and order at once. Only the app
+//! knows its titles and minimised windows, so it is asked with a short timeout, and its previous
+//! answer is used if it is slow.
 
 use std::{
     collections::HashMap,
@@ -11,7 +12,7 @@ use async_trait::async_trait;
 use deskhand_tree::Point;
 
 use super::{
-    Mac, Shared,
+    Mac, MacBackend,
     element::Element,
     system::{RunningApp, Session, Surface},
     value::Attributes,
@@ -22,10 +23,10 @@ use crate::{
 };
 
 /// How long an app has for each message about its windows.
-const MOMENT: Duration = Duration::from_millis(150);
+const WINDOW_QUERY_TIMEOUT: Duration = Duration::from_millis(150);
 
-/// How long the titles of an app that nobody works in are trusted.
-const FRESH: Duration = Duration::from_secs(2);
+/// How long the cached windows of an app that is not in use are trusted.
+const CACHE_TIME: Duration = Duration::from_secs(2);
 
 /// Floating panels and modal dialogs lie below this layer; the Dock, menus and overlays from it up.
 const DOCK_LAYER: i32 = 20;
@@ -33,7 +34,7 @@ const DOCK_LAYER: i32 = 20;
 #[derive(Default)]
 pub struct WindowLists {
     lists: HashMap<u32, WindowList>,
-    /// Tells an app from a later one with its pid.
+    /// Each app's start time, which tells it from a later app with the same pid.
     started: HashMap<u32, Option<SystemTime>>,
 }
 
@@ -45,7 +46,7 @@ struct WindowList {
     fresh_until: Instant,
 }
 
-/// The window of an app that has its keyboard. While a sheet has it, that is the main window.
+/// Returns the app's key window. While a sheet has the keyboard, that is the main window.
 pub fn key_window(app: &Attributes) -> Option<&Element> {
     let listed = |name| {
         let window = app[name].element();
@@ -55,7 +56,7 @@ pub fn key_window(app: &Attributes) -> Option<&Element> {
 }
 
 #[async_trait]
-impl Windows for Shared {
+impl Windows for MacBackend {
     async fn apps(&self, deadline: &Deadline) -> Result<Vec<App>> {
         self.reading(deadline, |mac, _| Ok(mac.apps())).await
     }
@@ -118,7 +119,7 @@ impl Mac {
                 .position(|s| s.pid == app.pid && s.layer == 0);
             (Some(app.pid) != front, depth.unwrap_or(usize::MAX))
         });
-        // Side by side, so that slow apps cost one moment in all.
+        // In parallel, so that several slow apps cost only one timeout.
         std::thread::scope(|threads| {
             for &RunningApp { pid, .. } in &running {
                 let on_screen = on_screen(&surfaces, pid);
@@ -135,7 +136,7 @@ impl Mac {
         let lists = &self.window_lists.lock().lists;
         let describe = |app: RunningApp| {
             let frontmost = Some(app.pid) == front;
-            let told = lists.get(&app.pid).map_or(&[][..], |list| &list.windows);
+            let reported = lists.get(&app.pid).map_or(&[][..], |list| &list.windows);
             let stem = |path: &PathBuf| Some(path.file_stem()?.to_str()?.to_owned());
             let mut aliases: Vec<_> = app
                 .bundle
@@ -148,7 +149,7 @@ impl Mac {
             aliases.retain(|alias| *alias != app.name);
             App {
                 key: AppKey::of_process(app.pid),
-                windows: merge(told, &surfaces, app.pid, frontmost),
+                windows: merge(reported, &surfaces, app.pid, frontmost),
                 name: app.name,
                 pid: app.pid,
                 id: app.id,
@@ -167,25 +168,25 @@ impl Mac {
             // The observer goes first, since a late notification would add a handle.
             self.observers.lock().forget(pid);
             self.handles.lock().forget(pid);
-            self.awakened.lock().forget(pid);
+            self.web_engines.lock().forget(pid);
         }
     }
 
     fn refresh(&self, pid: u32, on_screen: Vec<WindowId>) {
-        let told = self.ask_for_windows(pid);
+        let reported = self.ask_for_windows(pid);
         let lists = &mut self.window_lists.lock().lists;
         let old = lists.remove(&pid).map(|list| list.windows);
         let list = WindowList {
-            windows: told.or(old).unwrap_or_default(),
+            windows: reported.or(old).unwrap_or_default(),
             on_screen,
-            fresh_until: Instant::now() + FRESH,
+            fresh_until: Instant::now() + CACHE_TIME,
         };
         lists.insert(pid, list);
     }
 
     fn ask_for_windows(&self, pid: u32) -> Option<Vec<(Element, Window)>> {
         let app = Element::application(pid);
-        app.set_timeout(MOMENT);
+        app.set_timeout(WINDOW_QUERY_TIMEOUT);
         let found = app.get_all(&["AXWindows", "AXFocusedWindow", "AXMainWindow"]);
         let found = found.ok()?;
         let names = [
@@ -200,7 +201,7 @@ impl Mac {
             if *element == app || windows.iter().any(|(known, _)| known == element) {
                 continue;
             }
-            element.set_timeout(MOMENT);
+            element.set_timeout(WINDOW_QUERY_TIMEOUT);
             let answer = element.get_all(&names);
             let id = answer
                 .as_ref()
@@ -237,12 +238,12 @@ impl Mac {
         known.or_else(|| self.system.window_id(window.raw()))
     }
 
-    /// A window's app, and its element unless the app has no tree.
+    /// Finds a window's app, and its element unless the app has no tree.
     pub(super) fn find_window(&self, id: WindowId) -> Option<(u32, Option<Element>)> {
         let apps = self.apps();
         let has_it = |app: &&App| app.windows.iter().any(|window| window.id == id);
         let pid = apps.iter().find(has_it)?.pid;
-        // What is about to be done to it outdates the list.
+        // The caller is about to change the window, so expire the cached list.
         let mut lists = self.window_lists.lock();
         let element = lists.lists.get_mut(&pid).and_then(|list| {
             list.fresh_until = Instant::now();
@@ -270,10 +271,10 @@ impl Mac {
             hit = owned.or_else(|| stack.iter().find(|surface| !is_overlay(surface)))?;
         }
         let lists = &self.window_lists.lock().lists;
-        let told = lists.get(&hit.pid).map_or(&[][..], |list| &list.windows);
-        let is_window = match told {
+        let reported = lists.get(&hit.pid).map_or(&[][..], |list| &list.windows);
+        let is_window = match reported {
             [] => hit.layer < DOCK_LAYER,
-            told => told.iter().any(|(_, window)| window.id == hit.id),
+            reported => reported.iter().any(|(_, window)| window.id == hit.id),
         };
         Some(WindowHit {
             app: AppKey::of_process(hit.pid),
@@ -295,15 +296,20 @@ fn on_screen(surfaces: &[Surface], pid: u32) -> Vec<WindowId> {
     own.map(|surface| surface.id).collect()
 }
 
-/// What the app told, in the window server's order. Surfaces that the app does not list are its
-/// sheets and pop-ups, unless it lists nothing at all.
-fn merge(told: &[(Element, Window)], surfaces: &[Surface], pid: u32, front: bool) -> Vec<Window> {
+/// Puts the windows that the app reported in the window server's order. Surfaces that the app does
+/// not list are its sheets and pop-ups, unless it lists nothing at all.
+fn merge(
+    reported: &[(Element, Window)],
+    surfaces: &[Surface],
+    pid: u32,
+    front: bool,
+) -> Vec<Window> {
     let own = surfaces.iter().filter(|surface| surface.pid == pid);
     let mut windows: Vec<Window> = own
         .filter_map(|surface| {
-            let window = match told.iter().find(|(_, window)| window.id == surface.id) {
+            let window = match reported.iter().find(|(_, window)| window.id == surface.id) {
                 Some((_, window)) => window.clone(),
-                None if told.is_empty() && (0..DOCK_LAYER).contains(&surface.layer) => Window {
+                None if reported.is_empty() && (0..DOCK_LAYER).contains(&surface.layer) => Window {
                     id: surface.id,
                     title: surface.title.clone(),
                     dialog: surface.layer != 0,
@@ -316,8 +322,8 @@ fn merge(told: &[(Element, Window)], surfaces: &[Surface], pid: u32, front: bool
         })
         .collect();
     let shown = windows.len();
-    for (_, window) in told {
-        // The windows of a hidden app are as far out of reach as minimised ones.
+    for (_, window) in reported {
+        // A hidden app's windows count as minimised.
         if !windows[..shown].iter().any(|known| known.id == window.id) {
             windows.push(Window {
                 minimized: true,

@@ -112,7 +112,8 @@ pub fn bundle(path: &Path) -> Option<InstalledApp> {
     })
 }
 
-/// A bundle goes through Launch Services, so that it has its own permissions and not ours.
+/// Starts an app. A bundle goes through Launch Services, so that it has its own permissions and not
+/// ours.
 pub async fn launch(app: &str, deadline: &Deadline) -> Result<Option<u32>> {
     let path = Path::new(app);
     let routes: &[&str] = match app.contains('/') {

@@ -1,4 +1,5 @@
-//! Borrowing the clipboard for one paste. The text is only promised, so its first reader shows.
+//! Borrows the clipboard for one paste. The text is supplied lazily, which reveals when it is first
+//! read.
 
 use std::{cell::RefCell, time::Instant};
 
@@ -71,7 +72,7 @@ thread_local! {
     static BORROWED: RefCell<Option<Borrowed>> = const { RefCell::new(None) };
 }
 
-/// In the service.
+/// Lends the clipboard through the keeper. This runs in the service.
 pub fn lend(text: &str, deadline: &Deadline) -> Result<Loan<'static>> {
     let loan = CLIPBOARD.lend(text, None, deadline)?;
     loan.expect_read()?;
@@ -116,7 +117,8 @@ impl Selection for Pasteboard {
         })
     }
 
-    /// A promise is asked for only once, so an earlier read must count as the app's.
+    /// Keeps earlier reads. Lazy data is requested only once, so an earlier read must count as the
+    /// app's.
     fn expect_read(&self) -> Result<()> {
         Ok(())
     }
@@ -168,7 +170,7 @@ fn give_back() {
     }
 }
 
-/// An item dies with the contents that it was part of.
+/// Copies an item, since the original becomes invalid when the clipboard changes.
 fn duplicate(item: &NSPasteboardItem, room: &mut usize) -> Result<Retained<NSPasteboardItem>> {
     let copy = NSPasteboardItem::new();
     for kind in item.types() {

@@ -11,10 +11,10 @@ use objc2_core_graphics::{
 
 use crate::{Button, Error, Result, keys::Modifiers, macos::backend::system::Event};
 
-/// In the user data of each event of ours, by which the tap tells it from the user's.
+/// Put in the user data of each event of ours, so that the tap can tell it from the user's.
 pub const MARK: i64 = i64::from_be_bytes(*b"deskhand");
 
-/// An event with no source is made at the pointer.
+/// Returns the pointer's position, which a new event with no source carries.
 pub fn pointer() -> Option<Point> {
     let at = CGEvent::location(Some(&*CGEvent::new(None)?));
     let (x, y) = (at.x.round() as i32, at.y.round() as i32);
@@ -36,7 +36,7 @@ pub fn post(event: Event) -> Result<()> {
 
 fn make(event: Event) -> Option<CFRetained<CGEvent>> {
     let source = CGEventSource::new(CGEventSourceStateID::HIDSystemState)?;
-    // By default, the user's own keys and pointer are dead for a moment after each event.
+    // By default, the user's own keys and pointer are ignored for a moment after each event.
     CGEventSource::set_local_events_suppression_interval(Some(&source), 0.0);
     let source = Some(&*source);
     let point = |at: Point| CGPoint::new(at.x.into(), at.y.into());

@@ -36,7 +36,7 @@ const COMMAND: u32 = 1;
 const SHIFT: u32 = 2;
 const OPTION: u32 = 8;
 
-/// For each character, the key with the fewest modifiers comes first.
+/// Lists what each key types. For each character, the key with the fewest modifiers comes first.
 pub fn key_caps(_: MainThreadMarker, command: bool) -> Vec<KeyCap> {
     // SAFETY: we are on the main thread, and own what a function with `Copy` in its name returns.
     let sources = unsafe {
@@ -71,7 +71,7 @@ pub fn key_caps(_: MainThreadMarker, command: bool) -> Vec<KeyCap> {
     caps
 }
 
-/// `None` for a dead key, and for one that types several characters.
+/// Returns what a key types. `None` for a dead key, and for one that types several characters.
 fn translate(layout: &CFData, code: u16, modifiers: u32) -> Option<char> {
     let (mut text, mut length, mut dead_key_state) = ([0u16; 4], 0, 0);
     // SAFETY: the data is a keyboard layout, and the capacity is the buffer's own.

@@ -17,7 +17,7 @@ use objc2_core_foundation::{CFRunLoop, kCFRunLoopDefaultMode};
 
 use crate::{Deadline, Error, HANG_TIME, Result};
 
-/// The main thread's own size.
+/// The program's stack size, which is the same as the main thread's.
 const STACK: usize = 8 << 20;
 
 /// Runs the program on another thread, and the run loop on this one until the program ends.
@@ -52,7 +52,7 @@ impl Drop for Ending {
     }
 }
 
-/// Work runs in the order in which it was given.
+/// Queues work for the main thread, which runs it in order.
 pub fn spawn(work: impl FnOnce(MainThreadMarker) + Send + 'static) {
     DispatchQueue::main().exec_async(|| {
         if let Some(main) = MainThreadMarker::new() {

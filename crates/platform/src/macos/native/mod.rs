@@ -29,7 +29,7 @@ use super::backend::system::{
 };
 use crate::{Deadline, InstalledApp, Result, RgbImage, UserEvent, WindowId};
 
-/// Its threads have no autorelease pool of their own, so each call into Objective-C brings one.
+/// The real system. Its threads have no autorelease pool, so each call into Objective-C makes one.
 pub struct Native;
 
 #[async_trait]
@@ -131,8 +131,8 @@ impl System for Native {
     }
 }
 
-/// A function that Apple does not publish. Linked directly, its removal would keep the program from
-/// starting.
+/// Looks up a private function at run time. If it were linked, its removal would keep the program
+/// from starting.
 fn private_function(name: &CStr) -> Option<*mut c_void> {
     // SAFETY: `name` ends in a zero byte.
     let address = unsafe { libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()) };

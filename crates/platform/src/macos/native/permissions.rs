@@ -1,4 +1,4 @@
-//! What macOS says of our grants, and whose they are.
+//! Checks and requests permissions, and finds the program that they are granted to.
 
 use std::{
     ffi::{OsStr, c_void},

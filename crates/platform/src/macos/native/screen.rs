@@ -86,7 +86,7 @@ fn rect(CGRect { origin, size }: CGRect) -> Rect {
     Rect::new(x, y, width, height)
 }
 
-/// Nothing public links an element to the window server's number for it.
+/// Returns the window server's number for a window. Only a private function gives it.
 pub fn window_id(window: &AXUIElement) -> Option<WindowId> {
     type GetWindow = unsafe extern "C" fn(&AXUIElement, &mut u32) -> AXError;
     static GET_WINDOW: LazyLock<Option<GetWindow>> = LazyLock::new(|| {
@@ -100,7 +100,8 @@ pub fn window_id(window: &AXUIElement) -> Option<WindowId> {
     (error == AXError::Success && number != 0).then_some(WindowId(number.into()))
 }
 
-/// Asks CoreGraphics, since AppKit's list of screens goes stale in a process that is not an app.
+/// Whether a display shows this point. It asks CoreGraphics, since AppKit's list of screens goes
+/// stale in a process that is not an app.
 pub fn is_on_screen(point: Point) -> bool {
     #[link(name = "CoreGraphics", kind = "framework")]
     unsafe extern "C" {
@@ -112,7 +113,8 @@ pub fn is_on_screen(point: Point) -> bool {
     error == 0 && count > 0
 }
 
-/// AppKit counts upwards from the bottom of the first display.
+/// Lists each display's work area. AppKit counts upwards from the bottom of the first display, so
+/// `y` is flipped.
 pub fn work_areas(main: MainThreadMarker) -> Vec<Rect> {
     let screens = NSScreen::screens(main).to_vec();
     let top = screens.first().map_or(0.0, |s| s.frame().size.height);

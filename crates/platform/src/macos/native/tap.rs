@@ -22,7 +22,7 @@ static EVENTS: LazyLock<broadcast::Sender<UserEvent>> =
     LazyLock::new(|| broadcast::Sender::new(64));
 
 thread_local! {
-    /// Used on the main thread only, so switching it on and off cannot cross.
+    /// Used on the main thread only, so switching it on and off cannot race.
     static TAP: RefCell<Option<CFRetained<CFMachPort>>> = const { RefCell::new(None) };
 }
 
@@ -34,7 +34,7 @@ pub fn subscribe() -> broadcast::Receiver<UserEvent> {
     receiver
 }
 
-/// Whether the tap could be made.
+/// Creates the tap if needed, and returns whether it exists.
 pub fn start(_: MainThreadMarker) -> bool {
     if TAP.with_borrow(Option::is_none) {
         TAP.set(create());

@@ -31,7 +31,7 @@ mod wlroots {
 
 pub const ROUTE: &str = "data-control";
 
-/// Runs as the keeper.
+/// Runs this process as the clipboard's keeper.
 pub fn keep() -> Result<()> {
     let mut runtime = tokio::runtime::Builder::new_multi_thread();
     let runtime = runtime.worker_threads(1).enable_all().build();

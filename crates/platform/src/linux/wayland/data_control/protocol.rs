@@ -19,7 +19,7 @@ use super::{Device, Manager, Offer, Source, device, offer, source};
 use crate::{
     Error, Result,
     linux::wayland::{
-        clipboard::{Contents, Exchange, Formats, Owner, WaylandSelection},
+        clipboard::{Contents, Formats, Owner, Transport, WaylandSelection},
         link::{self, Registry, hung_up},
     },
 };
@@ -68,7 +68,7 @@ pub fn connect(runtime: &Handle, changed: SyncSender<()>) -> Result<WaylandSelec
     events.roundtrip(&mut listener).map_err(hung_up)?;
     let (contents, selection) = (listener.contents.clone(), listener.selection.clone());
     std::thread::spawn(move || while events.blocking_dispatch(&mut listener).is_ok() {});
-    let exchange = Arc::new(Control {
+    let transport = Arc::new(Control {
         connection,
         queue,
         manager,
@@ -76,14 +76,14 @@ pub fn connect(runtime: &Handle, changed: SyncSender<()>) -> Result<WaylandSelec
         selection,
     });
     Ok(WaylandSelection {
-        exchange,
+        transport,
         contents,
         runtime: runtime.clone(),
     })
 }
 
 #[async_trait]
-impl Exchange for Control {
+impl Transport for Control {
     async fn read(&self, kind: &str) -> Result<OwnedFd> {
         let (reader, writer) = std::io::pipe().map_err(|error| Error::failed(error.to_string()))?;
         if let Some(offer) = &self.selection.lock().offer {

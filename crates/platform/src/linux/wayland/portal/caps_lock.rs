@@ -1,4 +1,5 @@
-//! Caps Lock changes what the portal's keys type, and Wayland tells of it only the app in front.
+//! Finds out whether Caps Lock is on. It changes what the portal's keys type, and Wayland reports
+//! it only to the app in front.
 
 use std::{fs, path::Path};
 
@@ -12,7 +13,8 @@ use crate::{Deadline, HANG_TIME};
 
 const MUTTER: &str = "org.gnome.Mutter.RemoteDesktop";
 
-/// mutter shows the lock on each of its remote sessions. Ours is never started, so it shares nothing.
+/// A mutter remote desktop session, whose properties include Caps Lock. It is never started, so it
+/// shares nothing.
 pub struct CapsLock(Option<(Connection, OwnedObjectPath)>);
 
 impl CapsLock {
@@ -26,7 +28,7 @@ impl CapsLock {
         Self(session.await)
     }
 
-    /// `None` if neither the compositor nor a keyboard's light tells.
+    /// Whether Caps Lock is on. `None` if neither the compositor nor a keyboard's light shows it.
     pub async fn is_on(&self, deadline: &Deadline) -> Option<bool> {
         let told = deadline.at_most(HANG_TIME).run(self.ask_mutter()).await;
         (told.ok().flatten()).or_else(|| light_is_on(Path::new("/sys/class/leds")))

@@ -22,7 +22,7 @@ use super::{Options, Portal, Results, failed, field};
 use crate::{
     HANG_TIME, Result,
     clipboard::Clipboard,
-    linux::wayland::clipboard::{Contents, Exchange, Formats, Owner, WaylandSelection},
+    linux::wayland::clipboard::{Contents, Formats, Owner, Transport, WaylandSelection},
 };
 
 const INTERFACE: &str = "org.freedesktop.portal.Clipboard";
@@ -38,29 +38,29 @@ struct Selection {
     transferred: Notify,
 }
 
-/// Must come before the session starts.
+/// Requests clipboard access for a session. Call it before the session starts.
 pub(super) async fn request(portal: Arc<Portal>, session: OwnedObjectPath) -> Result<Clipboard> {
     let signals = portal.signals(INTERFACE).await?;
     portal
         .call(INTERFACE, "RequestClipboard", &(&session, Options::new()))
         .await?;
     let contents = Arc::<Contents>::default();
-    let exchange = Arc::new(Selection {
+    let transport = Arc::new(Selection {
         portal,
         session,
         contents: contents.clone(),
         transferred: Notify::new(),
     });
-    tokio::spawn(Selection::listen(Arc::downgrade(&exchange), signals));
+    tokio::spawn(Selection::listen(Arc::downgrade(&transport), signals));
     Clipboard::in_this_process(WaylandSelection {
-        exchange,
+        transport,
         contents,
         runtime: Handle::current(),
     })
 }
 
 #[async_trait]
-impl Exchange for Selection {
+impl Transport for Selection {
     async fn read(&self, kind: &str) -> Result<OwnedFd> {
         let arguments = (&self.session, kind);
         loop {
@@ -146,7 +146,8 @@ impl Selection {
     }
 }
 
-/// mutter wraps its list of types in a structure.
+/// Collects the strings in a value at any depth, since mutter wraps its list of types in a
+/// structure.
 fn strings(value: &Value) -> Vec<String> {
     match value {
         Value::Str(text) => vec![text.to_string()],
@@ -156,7 +157,8 @@ fn strings(value: &Value) -> Vec<String> {
     }
 }
 
-/// Takes the message, whose own copy of the pipe would keep it from ever ending.
+/// Extracts the pipe from a reply. The reply is consumed, since its own copy of the pipe would keep
+/// that from closing.
 fn descriptor(reply: Message) -> Result<OwnedFd> {
     let pipe: zvariant::OwnedFd = reply.body().deserialize().map_err(failed)?;
     Ok(pipe.into())

@@ -16,7 +16,7 @@ pub struct PortalKeyboard<'a> {
     pub caps_lock: Option<bool>,
 }
 
-/// A test of whether a character arrives as a key, whichever layout is active.
+/// Returns a test of whether a character can be sent as a key, whichever layout is active.
 pub fn has_key(layouts: &Layouts, caps_lock: Option<bool>) -> impl Fn(char) -> bool + Copy {
     let unlocked = caps_lock == Some(false);
     move |c| c.is_ascii() && (c.is_control() || unlocked && layouts.all_have(Keysym::from_char(c)))
@@ -40,18 +40,18 @@ impl PortalKeyboard<'_> {
                 "Caps Lock is on, and would change this letter; switch it off, or use type",
             ));
         }
-        let mut keys: Vec<_> = held.iter().copied().map(Key::Named).collect();
+        let mut keys: Vec<_> = held.iter().copied().map(Key::Sym).collect();
         if self.layouts.all_have(keysym) {
-            keys.push(Key::Named(keysym));
+            keys.push(Key::Sym(keysym));
             return Ok(keys);
         }
         // Apps take Ctrl with a Cyrillic letter for Ctrl with the Latin one on the same key.
-        let place = self.layouts.place(keysym);
-        let place = (place.filter(|it| is_shortcut && it.level < 2)).ok_or_else(missing)?;
-        if place.level == 1 && !held.contains(&Keysym::Shift_L) {
-            keys.push(Key::Named(Keysym::Shift_L));
+        let position = self.layouts.position(keysym);
+        let position = (position.filter(|it| is_shortcut && it.level < 2)).ok_or_else(missing)?;
+        if position.level == 1 && !held.contains(&Keysym::Shift_L) {
+            keys.push(Key::Sym(Keysym::Shift_L));
         }
-        keys.push(Key::Placed(place.code));
+        keys.push(Key::Code(position.code));
         Ok(keys)
     }
 }
@@ -61,12 +61,12 @@ impl Keyboard for PortalKeyboard<'_> {
         self.keys(held, keysym).map(drop)
     }
 
-    fn strike(&mut self, held: &[Keysym], coming: &[Keysym]) -> Result<()> {
-        let keys = self.keys(held, coming[0])?;
-        self.runtime.block_on(self.session.strike(&keys))
+    fn tap(&mut self, held: &[Keysym], upcoming: &[Keysym]) -> Result<()> {
+        let keys = self.keys(held, upcoming[0])?;
+        self.runtime.block_on(self.session.tap(&keys))
     }
 
-    /// Each key has been answered already.
+    /// Does nothing, since the portal has already answered each key.
     fn round_trip(&mut self) -> Result<()> {
         Ok(())
     }

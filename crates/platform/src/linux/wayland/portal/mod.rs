@@ -1,9 +1,9 @@
 //! The desktop portals, by which GNOME and KDE let a program act with the user's consent.
 
-pub(super) mod aim;
 mod caps_lock;
 mod clipboard;
 pub(super) mod keyboard;
+pub(super) mod monitor;
 pub(super) mod remote_desktop;
 pub(super) mod screenshot;
 pub mod shortcuts;
@@ -36,7 +36,7 @@ const APP_ID: &str = "deskhand";
 type Options<'a> = HashMap<&'static str, Value<'a>>;
 type Results = HashMap<String, OwnedValue>;
 
-/// Connects at the first use.
+/// The connection to the desktop portal, which is opened at the first use.
 #[derive(Default)]
 pub struct Portal {
     bus: OnceCell<Connection>,
@@ -99,8 +99,8 @@ impl Portal {
             .map_err(failed)
     }
 
-    /// A call that the user may be asked about, so its answer can take any time. `arguments` puts
-    /// the options, with the request's token added, in their place.
+    /// Makes a call that the user may be asked about, so its answer can take any time. `arguments`
+    /// builds the call's arguments from the options, to which the request's token is added.
     async fn request<'a, A: Serialize + DynamicType + Sync>(
         &self,
         (interface, method): (&str, &str),
@@ -151,7 +151,8 @@ impl Portal {
         }
     }
 
-    /// The stream must be read or dropped, or it holds up the connection.
+    /// Subscribes to an interface's signals. The stream must be read or dropped, or it blocks the
+    /// connection.
     async fn signals(&self, interface: &'static str) -> Result<MessageStream> {
         let rule = MatchRule::builder().msg_type(zbus::message::Type::Signal);
         let rule = rule
@@ -185,7 +186,7 @@ fn member(signal: &Message) -> String {
 }
 
 /// Explains a deadline that passed while the user may be looking at a dialog.
-fn still_asking(error: Error) -> Error {
+fn explain_consent_timeout(error: Error) -> Error {
     match error.kind {
         ErrorKind::Unresponsive => Error::new(
             ErrorKind::NoPermission,

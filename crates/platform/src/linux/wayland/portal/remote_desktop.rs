@@ -24,9 +24,9 @@ use zbus::zvariant::{DynamicType, OwnedObjectPath};
 
 use super::{
     Options, Portal, REMEDY, SESSION,
-    aim::{Monitor, Stream},
     caps_lock::CapsLock,
-    clipboard, field, still_asking,
+    clipboard, explain_consent_timeout, field,
+    monitor::{Monitor, Stream},
 };
 use crate::{
     Deadline, Error, ErrorKind, Result,
@@ -45,12 +45,13 @@ const UNTIL_REVOKED: u32 = 2;
 /// How long a consent dialog is waited for before another may be opened.
 const CONSENT_WAIT: Duration = Duration::from_secs(300);
 
-/// Outlives the call that began it, so the user can take their time over the dialog.
-type Opening = Shared<BoxFuture<'static, Result<Arc<Session>>>>;
+/// A session that is being opened. It outlives the call that began it, so the user can take their
+/// time over the dialog.
+type PendingSession = Shared<BoxFuture<'static, Result<Arc<Session>>>>;
 
 pub struct RemoteDesktop {
     portal: Arc<Portal>,
-    opening: Mutex<Option<Opening>>,
+    opening: Mutex<Option<PendingSession>>,
 }
 
 pub struct Session {
@@ -88,10 +89,13 @@ impl RemoteDesktop {
                     self.opening.lock().insert(opening).clone()
                 }
             };
-        deadline.run(opening).await.map_err(still_asking)?
+        deadline
+            .run(opening)
+            .await
+            .map_err(explain_consent_timeout)?
     }
 
-    /// That of the last session, without opening one.
+    /// Returns the last session's stream, without opening a session.
     pub fn stream(&self) -> Option<Stream> {
         let opening = self.opening.lock();
         opening.as_ref()?.peek()?.as_ref().ok()?.stream
@@ -109,7 +113,7 @@ impl Session {
         deadline
             .run(Self::negotiate(portal))
             .await
-            .map_err(still_asking)?
+            .map_err(explain_consent_timeout)?
     }
 
     async fn negotiate(portal: Arc<Portal>) -> Result<Arc<Self>> {
@@ -122,7 +126,7 @@ impl Session {
         portal
             .request((INTERFACE, "SelectDevices"), options, |it| (&path, it))
             .await?;
-        // Keys work without it.
+        // Only the pointer needs a screen cast, so a failure here is ignored.
         let _ = portal
             .request((SCREEN_CAST, "SelectSources"), Options::new(), |it| {
                 (&path, it)
@@ -140,7 +144,8 @@ impl Session {
         }
         let devices: u32 = field(&mut granted, "devices").unwrap_or_default();
         if devices & KEYBOARD == 0 {
-            // Otherwise the desktop would go on sharing its screen, and repeat this choice unasked.
+            // Otherwise the desktop would keep sharing its screen, and reuse this choice without
+            // asking.
             portal.close(&path).await;
             Consent::forget();
             let cause = "the keyboard was not shared; try again, and switch on remote interaction in the dialog";
@@ -168,17 +173,17 @@ impl Session {
             closed,
         };
         // Compositors plug the keyboard in at its first key, and apps need a moment to notice it.
-        session.strike(&[Key::Named(Keysym::Shift_L)]).await?;
+        session.tap(&[Key::Sym(Keysym::Shift_L)]).await?;
         Ok(Arc::new(session))
     }
 
-    /// Refuses if the pointer would not land where it is aimed.
-    pub async fn check_aim(&self, monitor: Monitor) -> Result<()> {
+    /// Fails if the shared stream is not this whole monitor, since the pointer would then miss.
+    pub async fn check_monitor(&self, monitor: Monitor) -> Result<()> {
         monitor.check_scale(self.stream)?;
         if self.stream.is_none_or(|stream| monitor.is_shown_by(stream)) {
             return Ok(());
         }
-        // Otherwise the desktop would repeat this choice unasked.
+        // Otherwise the desktop would reuse this choice without asking.
         self.closed.store(true, Ordering::SeqCst);
         self.portal.close(&self.path).await;
         Consent::forget();
@@ -200,7 +205,7 @@ impl Session {
     }
 
     /// Presses the keys in order, and releases them in reverse.
-    pub async fn strike(&self, keys: &[Key]) -> Result<()> {
+    pub async fn tap(&self, keys: &[Key]) -> Result<()> {
         let mut outcome = Ok(());
         for key in keys {
             if outcome.is_ok() {
@@ -216,14 +221,14 @@ impl Session {
 
     async fn key(&self, key: Key, pressed: bool) -> Result<()> {
         let (method, number) = match key {
-            Key::Named(keysym) => ("NotifyKeyboardKeysym", keysym.raw().cast_signed()),
-            Key::Placed(code) => ("NotifyKeyboardKeycode", code),
+            Key::Sym(keysym) => ("NotifyKeyboardKeysym", keysym.raw().cast_signed()),
+            Key::Code(code) => ("NotifyKeyboardKeycode", code),
         };
         let arguments = (&self.path, Options::new(), number, u32::from(pressed));
         self.notify(method, &arguments).await
     }
 
-    /// After a failure, the next call opens a new session.
+    /// Sends one input event. After a failure, the next call opens a new session.
     async fn notify(
         &self,
         method: &str,
@@ -270,9 +275,9 @@ impl Pointer for (&Session, &Handle, &mut Link) {
 
 #[derive(Clone, Copy)]
 pub enum Key {
-    Named(Keysym),
+    Sym(Keysym),
     /// By its evdev code.
-    Placed(i32),
+    Code(i32),
 }
 
 /// The token that spares the user the dialog next time. Each is good for one use.

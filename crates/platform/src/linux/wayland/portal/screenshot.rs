@@ -4,21 +4,23 @@ use std::{ffi::OsStr, fs, os::unix::ffi::OsStrExt, sync::Arc};
 
 use deskhand_tree::Rect;
 
-use super::{Options, Portal, REMEDY, failed, field, still_asking};
+use super::{Options, Portal, REMEDY, explain_consent_timeout, failed, field};
 use crate::{
     Deadline, Error, Result, RgbImage,
-    linux::wayland::{no_places, places::rescale},
+    linux::wayland::{no_window_positions, positions::rescale},
 };
 
 pub const INTERFACE: &str = "org.freedesktop.portal.Screenshot";
 
 const ACTIVE_WINDOW: u32 = 8;
 
-/// Only the newest portals can picture one window.
+/// Captures the active window, which only the newest portals can do.
 pub async fn active_window(portal: &Arc<Portal>, deadline: &Deadline) -> Result<RgbImage> {
     let targets = portal.number(INTERFACE, "AvailableTargets", deadline).await;
     if targets.is_none_or(|targets| targets & ACTIVE_WINDOW == 0) {
-        return Err(Error::unavailable(no_places("a screenshot of this window")));
+        return Err(Error::unavailable(no_window_positions(
+            "a screenshot of this window",
+        )));
     }
     take(
         portal,
@@ -28,7 +30,7 @@ pub async fn active_window(portal: &Arc<Portal>, deadline: &Deadline) -> Result<
     .await
 }
 
-/// A part of the only screen.
+/// Captures an area of the only screen.
 pub async fn area(
     portal: &Arc<Portal>,
     area: Rect,
@@ -51,9 +53,13 @@ async fn take(
     options: Options<'static>,
     deadline: &Deadline,
 ) -> Result<RgbImage> {
-    // It outlives the deadline, since a late consent still makes a file that must be removed.
+    // The task outlives the deadline, since a late consent still creates a file that must be
+    // removed.
     let taking = tokio::spawn(take_and_remove(portal.clone(), options));
-    let taken = deadline.run(taking).await.map_err(still_asking)?;
+    let taken = deadline
+        .run(taking)
+        .await
+        .map_err(explain_consent_timeout)?;
     taken.map_err(failed)?
 }
 

@@ -7,7 +7,7 @@ use futures_util::{
 use xkeysym::Keysym;
 use zbus::{MessageStream, zvariant::OwnedObjectPath};
 
-use super::{Options, Portal, Results, SESSION, field, member, still_asking};
+use super::{Options, Portal, Results, SESSION, explain_consent_timeout, field, member};
 use crate::{Deadline, Error, ErrorKind, Result, keys::Modifiers};
 
 pub(in crate::linux::wayland) const INTERFACE: &str = "org.freedesktop.portal.GlobalShortcuts";
@@ -36,14 +36,15 @@ pub struct Shortcuts {
     signals: Select<MessageStream, MessageStream>,
 }
 
-/// The desktop may ask the user first. An error says how to bind the keys by hand.
+/// Binds the hotkeys, which the desktop may first ask the user about. An error says how to bind
+/// them by hand.
 pub async fn bind(shortcuts: &[Shortcut], deadline: &Deadline) -> Result<Shortcuts> {
     let portal = Portal::default();
     let bound = if portal.offers(INTERFACE, deadline).await {
         deadline
             .run(negotiate(&portal, shortcuts))
             .await
-            .map_err(still_asking)
+            .map_err(explain_consent_timeout)
             .flatten()
     } else {
         Err(Error::unsupported(
@@ -93,7 +94,8 @@ async fn negotiate(portal: &Portal, shortcuts: &[Shortcut]) -> Result<Shortcuts>
 }
 
 impl Shortcuts {
-    /// `None` when the desktop has taken the hotkeys back, or the session bus has ended.
+    /// Waits for a press or a release. `None` once the desktop has revoked the hotkeys, or the
+    /// session bus has ended.
     pub async fn next(&mut self) -> Option<ShortcutEvent> {
         loop {
             let signal = self.signals.next().await?.ok()?;
@@ -114,7 +116,7 @@ impl Shortcuts {
     }
 }
 
-/// How to bind `deskhand toggle` by hand on the desktop that this process runs on.
+/// Explains how to bind `deskhand toggle` by hand on the current desktop.
 pub fn binding_advice() -> String {
     let desktop = std::env::var("XDG_CURRENT_DESKTOP")
         .unwrap_or_default()
@@ -133,7 +135,7 @@ pub fn binding_advice() -> String {
     advice.to_owned()
 }
 
-/// A chord as the XDG shortcuts specification writes it.
+/// Writes a chord in the format of the XDG shortcuts specification.
 fn trigger(held: Modifiers, keysym: Keysym) -> String {
     let names = [
         (held.ctrl, "CTRL+"),

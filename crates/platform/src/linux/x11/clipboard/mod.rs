@@ -63,7 +63,7 @@ struct Owner {
 
 #[derive(Default)]
 struct Contents {
-    users: Vec<Format>,
+    saved: Vec<Format>,
     offer: Option<Offer>,
 }
 
@@ -73,7 +73,7 @@ struct Offer {
     taken: Option<Instant>,
 }
 
-/// Runs as the keeper.
+/// Runs this process as the clipboard's keeper.
 pub fn keep() -> Result<()> {
     let x = Server::connect()?;
     let owner = Arc::new(Owner {
@@ -92,9 +92,9 @@ impl Selection for Owner {
     fn lend(&self, text: &str, reader: Option<u32>) -> Result<()> {
         let job = Job::until_deadline(Deadline::after(paste::OWNER_WAIT + HANG_TIME * 2));
         let previous = self.current()?;
-        let mut users = match previous {
+        let mut saved = match previous {
             NONE => Vec::new(),
-            ours if ours == self.window => self.contents.lock().users.clone(),
+            ours if ours == self.window => self.contents.lock().saved.clone(),
             _ => save::every_format(&job)?,
         };
         let mut formats = self.text_formats(text);
@@ -103,8 +103,8 @@ impl Selection for Owner {
             let mark = self.x.atom(SECRET_FORMAT)?;
             formats.push(Format::of_bytes(mark, mark, b"secret"));
             // With no owner at all, the desktop would bring back its copy of our text.
-            if users.is_empty() {
-                users = self.text_formats("");
+            if saved.is_empty() {
+                saved = self.text_formats("");
             }
         }
         {
@@ -117,7 +117,7 @@ impl Selection for Owner {
                 formats,
                 taken: None,
             });
-            *contents = Contents { users, offer };
+            *contents = Contents { saved, offer };
             self.give_to(self.window)?;
         }
         if reader.is_none() {
@@ -156,8 +156,8 @@ impl Selection for Owner {
         if contents.offer.take().is_none() || self.current()? != self.window {
             return Ok(());
         }
-        // Taking it anew tells apps to forget the formats that they have seen.
-        self.give_to(if contents.users.is_empty() {
+        // Taking ownership again makes apps forget the formats that they have cached.
+        self.give_to(if contents.saved.is_empty() {
             NONE
         } else {
             self.window

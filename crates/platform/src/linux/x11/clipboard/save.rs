@@ -52,7 +52,7 @@ fn list_formats(job: &Job) -> Result<(Reader<'_>, Vec<Atom>, bool)> {
     Ok((reader, targets, is_secret))
 }
 
-/// An owner that lists no formats has no mark among them.
+/// Whether a password manager has marked the clipboard. False if its owner lists no formats.
 pub fn is_secret(job: &Job) -> bool {
     list_formats(job).is_ok_and(|(.., is_secret)| is_secret)
 }
@@ -63,7 +63,7 @@ pub fn every_format(job: &Job) -> Result<Vec<Format>> {
         return Err(not_saved("it holds a password"));
     }
     let atoms = reader.x.atoms;
-    // These are commands, or name something that ends with the owner.
+    // These are commands, or refer to resources that end with the owner.
     let not_data = [
         NONE,
         atoms.TARGETS,
@@ -84,7 +84,7 @@ pub fn every_format(job: &Job) -> Result<Vec<Format>> {
 }
 
 impl Reader<'_> {
-    /// `None` if the owner declines.
+    /// Reads one format. `None` if the owner declines.
     fn read(&mut self, target: Atom) -> Result<Option<Format>> {
         let atoms = self.x.atoms;
         (self.x.link).convert_selection(

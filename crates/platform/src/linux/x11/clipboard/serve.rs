@@ -21,15 +21,16 @@ use crate::Result;
 /// Larger data goes in pieces of this size, which fits in any server's largest request.
 const PIECE: usize = 128 << 10;
 
-/// What is on its way in pieces, and how much of it has gone, by where it goes.
+/// The incremental transfers in progress, by destination, each with the number of bytes sent.
 type Transfers = HashMap<(Window, Atom), (Format, usize)>;
 
 impl Owner {
-    /// Tells `lost` when another program takes the clipboard. Returns when the display has ended.
+    /// Answers requests until the display ends. Signals `lost` when another program takes the
+    /// clipboard.
     pub(super) fn serve(&self, lost: &SyncSender<()>) {
         let mut transfers = Transfers::new();
         while let Ok(event) = self.x.link.wait_for_event() {
-            // The asker may have gone, which concerns nobody else.
+            // An error means that the requestor has gone, which affects no other.
             let _ = self.handle(&event, &mut transfers);
             let _ = self.x.link.flush();
             if matches!(event, Event::SelectionClear(_)) {
@@ -75,7 +76,7 @@ impl Owner {
             Event::SelectionClear(_) => {
                 let mut contents = self.contents.lock();
                 if self.current()? != self.window {
-                    contents.users.clear();
+                    contents.saved.clear();
                 }
             }
             _ => {}
@@ -90,17 +91,21 @@ impl Owner {
         transfers: &mut Transfers,
     ) -> Result<bool> {
         let (link, atoms) = (&self.x.link, &self.x.atoms);
-        let asker = self.x.pid(request.requestor)?;
+        let requestor_pid = self.x.pid(request.requestor)?;
         let mut contents = self.contents.lock();
-        let Contents { users, offer } = &mut *contents;
+        let Contents { saved, offer } = &mut *contents;
         let formats = match offer {
-            Some(offer) if offer.reader.is_none() || asker.is_none() || asker == offer.reader => {
+            Some(offer)
+                if offer.reader.is_none()
+                    || requestor_pid.is_none()
+                    || requestor_pid == offer.reader =>
+            {
                 if offer.formats.iter().any(|it| it.target == request.target) {
                     offer.taken = Some(Instant::now());
                 }
                 &offer.formats
             }
-            _ => &*users,
+            _ => &*saved,
         };
         let window = request.requestor;
         if request.target == atoms.TARGETS {

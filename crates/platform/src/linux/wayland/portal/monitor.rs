@@ -1,4 +1,4 @@
-//! Whether the portal's pointer lands where it is aimed.
+//! Checks that the portal's pointer would land on the point that it is sent to.
 //!
 //! The portal takes a point within a stream of the screen. On a scaled monitor, mutter gives the
 //! stream's size in logical units and takes the point in pixels, and KWin 5.27.5 does the opposite.
@@ -55,8 +55,9 @@ impl Monitor {
         })
     }
 
-    /// Why the pointer would miss, as far as is known without the stream or with it.
-    pub fn scale_fault(self, stream: Option<Stream>) -> Option<&'static str> {
+    /// Explains why scaling would make the pointer miss. Without the stream, not every case is
+    /// detected.
+    pub fn scale_problem(self, stream: Option<Stream>) -> Option<&'static str> {
         let in_pixels = stream.is_some_and(|it| it.is_monitor && it.size != self.logical);
         (self.scaled && (!self.logical_points || in_pixels)).then_some(
             "the monitor is scaled, and this desktop's portal would put the pointer in the wrong place",
@@ -64,13 +65,14 @@ impl Monitor {
     }
 
     pub fn check_scale(self, stream: Option<Stream>) -> Result<()> {
-        match self.scale_fault(stream) {
+        match self.scale_problem(stream) {
             Some(cause) => Err(Error::unsupported(format!("{cause}. {REMEDY}"))),
             None => Ok(()),
         }
     }
 
-    /// Not if the user shared a window or an area, or has since turned or resized the monitor.
+    /// Whether the stream shows this whole monitor. It does not if the user shared a window or an
+    /// area, or has since rotated or resized the monitor.
     pub fn is_shown_by(self, stream: Stream) -> bool {
         stream.is_monitor && stream.size == self.logical
     }
@@ -81,7 +83,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_scaled_monitor_is_aimed_at_only_where_size_and_points_are_both_logical() {
+    fn the_pointer_works_on_a_scaled_monitor_only_where_size_and_points_are_both_logical() {
         let (logical, pixels) = ((800, 500), (1600, 1000));
         for (desktop, logical_points, size, lands) in [
             ("mutter", false, logical, false),

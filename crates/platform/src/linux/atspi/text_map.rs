@@ -1,7 +1,7 @@
-//! A field's text as one string, and where in the app each of its characters lies.
+//! Reads a field's text as one string, and maps each character to the app's object and offset.
 //!
-//! A browser spreads rich text over nested objects, each with a mark in its parent's text. Qt,
-//! LibreOffice and Firefox count an emoji as two.
+//! A browser spreads rich text over nested objects, each with a placeholder character (a mark) in
+//! its parent's text. Qt, LibreOffice and Firefox count an emoji as two characters.
 
 use std::{collections::HashMap, ops::Range, time::Duration};
 
@@ -16,17 +16,17 @@ use super::{
 use crate::{Error, ErrorKind, Result, linux::quirks::Quirk};
 
 /// How deep the paragraphs and spans of a rich text field are followed.
-const MOST_NESTING: usize = 16;
-const MOST_CHARS: usize = 4 << 20;
-/// Only a highlighted program has more runs of formatting, and its editor colours it anew.
-const MOST_RUNS: usize = 1000;
-/// How long a text is read again while it changes.
+const MAX_NESTING: usize = 16;
+const MAX_CHARS: usize = 4 << 20;
+/// Only highlighted source code has more runs of formatting, and its editor restores those itself.
+const MAX_RUNS: usize = 1000;
+/// How long to retry while a text keeps changing.
 const CHANGE_TIME: Duration = Duration::from_secs(2);
 /// Firefox puts this after a character that it counts as two.
 const PADDING: char = '\u{feff}';
 
 #[derive(Default)]
-pub struct Layout {
+pub struct TextMap {
     text: Vec<char>,
     parts: Vec<Part>,
     pieces: Vec<Piece>,
@@ -38,7 +38,7 @@ pub struct Layout {
 struct Part {
     object: Object,
     /// The part that holds this one, and the offset of its mark there.
-    parent: Option<Place>,
+    parent: Option<Position>,
     length: i32,
     /// The offsets of its children's marks.
     marks: Vec<i32>,
@@ -46,7 +46,7 @@ struct Part {
     wide: Vec<i32>,
 }
 
-/// Characters that lie side by side in one part. The line break between two blocks is in none.
+/// Consecutive characters of one part. The line break between two blocks belongs to no piece.
 struct Piece {
     part: usize,
     start: usize,
@@ -54,8 +54,9 @@ struct Piece {
     offsets: Vec<i32>,
 }
 
+/// An offset in one part, as the app counts it.
 #[derive(Clone, Copy)]
-struct Place {
+struct Position {
     part: usize,
     offset: i32,
 }
@@ -76,34 +77,36 @@ impl Piece {
         self.start + self.offsets.len() - 1
     }
 
-    fn place(&self, at: usize) -> Option<Place> {
+    fn position(&self, at: usize) -> Option<Position> {
         let offset = *self.offsets.get(at.checked_sub(self.start)?)?;
         let part = self.part;
-        Some(Place { part, offset })
+        Some(Position { part, offset })
     }
 
-    /// The characters that lie within these offsets of the app's.
+    /// Converts a range of the app's offsets to indices in the whole text.
     fn within(&self, (start, end): (i32, i32)) -> Range<usize> {
         let index = |offset| self.start + self.offsets.partition_point(|&own| own < offset);
         index(start).min(self.end())..index(end).min(self.end())
     }
 }
 
-impl Layout {
-    /// A text that changes while it is read comes out cut or empty, so it is read again.
+impl TextMap {
+    /// Reads the text of a field. One that changes meanwhile comes out cut or empty, so it is read
+    /// again.
     pub async fn of(object: &Object) -> Result<Self> {
         let give_up = Instant::now() + CHANGE_TIME;
         loop {
-            let mut layout = Self::default();
-            let is_whole = match layout.add(object.clone(), None, MOST_NESTING).await {
-                Ok(()) => layout.is_current().await,
+            let mut map = Self::default();
+            let is_whole = match map.add(object.clone(), None, MAX_NESTING).await {
+                Ok(()) => map.is_current().await,
                 Err(error) => Err(error),
             };
             match is_whole {
-                Ok(true) => return Ok(layout),
-                // Otherwise one of its parts has gone.
+                Ok(true) => return Ok(map),
+                // Any other error means that a part was removed during the read, which is worth a
+                // retry.
                 Err(error)
-                    if layout.parts.is_empty()
+                    if map.parts.is_empty()
                         || !matches!(error.kind, ErrorKind::Unsupported | ErrorKind::Gone) =>
                 {
                     return Err(error);
@@ -111,7 +114,7 @@ impl Layout {
                 _ if Instant::now() < give_up => {}
                 _ => {
                     return Err(Error::failed(
-                        "the field's text keeps changing while it is read. Try again when it rests",
+                        "the field's text keeps changing while it is read. Try again when it has stopped",
                     ));
                 }
             }
@@ -132,12 +135,12 @@ impl Layout {
     fn add(
         &mut self,
         object: Object,
-        parent: Option<Place>,
+        parent: Option<Position>,
         depth: usize,
     ) -> BoxFuture<'_, Result<()>> {
         Box::pin(async move {
-            let (text, length) = object.text(0, MOST_CHARS).await?;
-            if length + self.text.len() > MOST_CHARS {
+            let (text, length) = object.text(0, MAX_CHARS).await?;
+            if length + self.text.len() > MAX_CHARS {
                 return Err(Error::failed(
                     "the field has more than 4 million characters, which is too many to work on",
                 ));
@@ -169,7 +172,7 @@ impl Layout {
                     if is_followed && let Some((child, is_block)) = embedded(&object, index).await?
                     {
                         self.end_line(is_block);
-                        self.add(child, Some(Place { part, offset }), depth - 1)
+                        self.add(child, Some(Position { part, offset }), depth - 1)
                             .await?;
                         self.end_line(is_block);
                     }
@@ -177,15 +180,15 @@ impl Layout {
                     offset += 1;
                 }
                 if !run.is_empty() || text.is_empty() {
-                    offset = self.add_piece(Place { part, offset }, run, width);
+                    offset = self.add_piece(Position { part, offset }, run, width);
                 }
             }
             Ok(())
         })
     }
 
-    /// Gives the app's offset after the piece.
-    fn add_piece(&mut self, at: Place, run: &str, width: impl Fn(char) -> i32) -> i32 {
+    /// Appends a run of text, and returns the app's offset after it.
+    fn add_piece(&mut self, at: Position, run: &str, width: impl Fn(char) -> i32) -> i32 {
         if std::mem::take(&mut self.new_line) && !self.pieces.is_empty() {
             self.text.push('\n');
         }
@@ -207,7 +210,8 @@ impl Layout {
         offset
     }
 
-    /// A `<br>` at the end of a block, as in an empty paragraph, makes no line of its own.
+    /// Notes the start or end of a block. A `<br>` at the end of a block, as in an empty paragraph,
+    /// adds no line of its own.
     fn end_line(&mut self, is_block: bool) {
         if is_block
             && !std::mem::replace(&mut self.new_line, true)
@@ -219,25 +223,33 @@ impl Layout {
         }
     }
 
-    /// `None` unless one object holds all of the range, as its own text or as whole children. A
-    /// picture at either end is left out.
+    /// Converts a range to the app's object and offsets. `None` unless one object holds all of it,
+    /// as its own text or as whole children. An image at either end is left out.
     pub fn span(&self, range: &Range<usize>) -> Option<Span<'_>> {
-        let first_at = |at| self.pieces.iter().find_map(|piece| piece.place(at));
-        let last_at = |at| self.pieces.iter().rev().find_map(|piece| piece.place(at));
+        let first_at = |at| self.pieces.iter().find_map(|piece| piece.position(at));
+        let last_at = |at| {
+            self.pieces
+                .iter()
+                .rev()
+                .find_map(|piece| piece.position(at))
+        };
         let end = first_at(range.end)?;
         let start = match range.is_empty() {
             true => end,
             false => last_at(range.start)?,
         };
-        // A place at the edge of a part is also beside that part's mark.
-        let starts = std::iter::successors(Some(start), |place| {
-            self.parts[place.part].parent.filter(|_| place.offset == 0)
+        // A position at the edge of a part is also a position beside that part's mark in its
+        // parent.
+        let starts = std::iter::successors(Some(start), |position| {
+            self.parts[position.part]
+                .parent
+                .filter(|_| position.offset == 0)
         });
-        let ends = std::iter::successors(Some(end), |place| {
-            let Part { parent, length, .. } = self.parts[place.part];
-            let mark = parent.filter(|_| place.offset == length)?;
+        let ends = std::iter::successors(Some(end), |position| {
+            let Part { parent, length, .. } = self.parts[position.part];
+            let mark = parent.filter(|_| position.offset == length)?;
             let offset = mark.offset + 1;
-            Some(Place { offset, ..mark })
+            Some(Position { offset, ..mark })
         });
         let (start, end) = starts
             .flat_map(|start| ends.clone().map(move |end| (start, end)))
@@ -267,8 +279,8 @@ impl Layout {
         Ok(all)
     }
 
-    /// The characters that are selected, from the first to the last, by two readings of the app's
-    /// answer. The second is for [`Quirk::MiscountsSelection`].
+    /// Returns the selected range twice: as the app reports it, and corrected for
+    /// [`Quirk::MiscountsSelection`].
     pub async fn selection(&self) -> Result<[Option<Range<usize>>; 2]> {
         let selections = self.parts.iter().map(|part| part.object.selection());
         let selections = try_join_all(selections).await?;
@@ -296,8 +308,8 @@ impl Layout {
     }
 }
 
-/// The child at the mark with this index, if its text is part of its parent's, and whether it
-/// stands on lines of its own.
+/// Returns the child at the mark with this index, and whether it is a block. `None` if its text is
+/// not part of its parent's.
 async fn embedded(parent: &Object, index: i32) -> Result<Option<(Object, bool)>> {
     let link = parent.related("org.a11y.atspi.Hypertext", "GetLink", &index);
     let Some(link) = link.await? else {
@@ -322,17 +334,17 @@ async fn embedded(parent: &Object, index: i32) -> Result<Option<(Object, bool)>>
     Ok((interfaces.has(TEXT) && !is_apart).then_some((child, is_block)))
 }
 
-/// The app's offsets at which the formatting changes.
+/// Lists the app's offsets at which the formatting changes.
 async fn run_ends(part: &Part) -> Result<Vec<i32>> {
     type Run = (HashMap<String, String>, i32, i32);
     let (mut ends, mut at, mut last) = (Vec::new(), 0, None);
-    for _ in 0..MOST_RUNS {
+    for _ in 0..MAX_RUNS {
         if at >= part.length {
             return Ok(ends);
         }
         let run = part.object.get(TEXT, "GetAttributeRun", &(at, false)).await;
         let (mut format, _, end): Run = or_default(run)?;
-        // A spelling checker's marks are no formatting.
+        // A spelling checker's underlines do not count as formatting.
         format.retain(|name, _| !matches!(name.as_str(), "invalid" | "text-spelling"));
         if last
             .replace(format.clone())

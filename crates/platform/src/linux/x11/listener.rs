@@ -1,4 +1,4 @@
-//! The events of the input connection: what the user presses, and apps' answers to pings.
+//! Watches the input connection for the user's keys and buttons, and for apps' answers to pings.
 
 use std::{
     collections::VecDeque,
@@ -31,17 +31,17 @@ use xkeysym::Keysym;
 use super::server::{Server, ping_answers};
 use crate::{Result, UserEvent, linux::display::interrupted};
 
-/// A window manager can hold our events back for a moment, but not for this long.
+/// How long the server may take to report a press of ours. A window manager can delay it briefly.
 const ECHO_WAIT: Duration = Duration::from_secs(5);
 
 /// The counter of the core keyboard, which is always device 3.
 const KEYBOARD_IDLE_TIME: &[u8] = b"DEVICEIDLETIME 3";
 
-/// Tells our presses from the user's by what we sent. The device would not do: on-screen keyboards
-/// and remote desktops use XTEST too.
-pub struct Watch {
+/// Tells our presses from the user's by matching them with what we sent. The device is no guide:
+/// on-screen keyboards and remote desktops use XTEST too.
+pub struct Listener {
     x: Arc<Server>,
-    users: broadcast::Sender<UserEvent>,
+    user_events: broadcast::Sender<UserEvent>,
     state: Mutex<State>,
     pings: AtomicU32,
     answered: AtomicU32,
@@ -66,9 +66,9 @@ struct Echo {
 }
 
 /// What the user does during one call.
-pub struct User(broadcast::Receiver<UserEvent>);
+pub struct UserActivity(broadcast::Receiver<UserEvent>);
 
-impl User {
+impl UserActivity {
     pub fn new(events: broadcast::Receiver<UserEvent>) -> Self {
         Self(events)
     }
@@ -83,24 +83,24 @@ impl User {
     }
 }
 
-impl Watch {
-    /// Cancels `ended` when the display ends.
+impl Listener {
+    /// Starts the thread that reads events. It cancels `ended` when the display ends.
     pub fn start(x: Arc<Server>, ended: CancellationToken) -> Result<Arc<Self>> {
         // From version 2.1, raw events come even while another program has a grab.
         if let Ok(asked) = x.link.xinput_xi_query_version(2, 2) {
             asked.reply()?;
         }
-        let watch = Arc::new(Self {
+        let listener = Arc::new(Self {
             x,
-            users: broadcast::channel(64).0,
+            user_events: broadcast::channel(64).0,
             state: Mutex::default(),
             pings: AtomicU32::new(0),
             answered: AtomicU32::new(0),
         });
         // A server without these extensions still shows windows; `doctor` says what it lacks.
-        let _ = watch.select_events(false);
-        watch.state.lock().last_key = watch.last_key_before_start().unwrap_or_default();
-        let reader = watch.clone();
+        let _ = listener.select_events(false);
+        listener.state.lock().last_key = listener.last_key_before_start().unwrap_or_default();
+        let reader = listener.clone();
         std::thread::spawn(move || {
             while let Ok((event, request)) = reader.x.link.wait_for_event_with_sequence() {
                 // A broken connection ends the loop at its next turn.
@@ -108,13 +108,13 @@ impl Watch {
             }
             ended.cancel();
         });
-        Ok(watch)
+        Ok(listener)
     }
 
     pub fn subscribe(&self) -> broadcast::Receiver<UserEvent> {
         let mut state = self.state.lock();
         let _ = self.listen(&mut state, true);
-        self.users.subscribe()
+        self.user_events.subscribe()
     }
 
     pub fn since_user_key(&self) -> Option<Duration> {
@@ -125,8 +125,8 @@ impl Watch {
         }
     }
 
-    /// The server counts each device's idle time, which covers the keys that came before we
-    /// listened. Any key counts here, since it does not say which it was.
+    /// Finds when a key was last pressed before we began to listen, from the keyboard's idle time.
+    /// Modifiers count too, since the server does not say which key it was.
     fn last_key_before_start(&self) -> Result<Option<Instant>> {
         let link = &self.x.link;
         link.sync_initialize(3, 1)?.reply()?;
@@ -163,7 +163,7 @@ impl Watch {
     pub fn ping(&self, window: Window) -> Result<impl Fn() -> bool> {
         let number = self.pings.fetch_add(1, Ordering::SeqCst) + 1;
         self.x
-            .tell_app(window, [self.x.atoms._NET_WM_PING, number, window, 0, 0])?;
+            .send_protocol_message(window, [self.x.atoms._NET_WM_PING, number, window, 0, 0])?;
         Ok(move || self.answered.load(Ordering::SeqCst) == number)
     }
 
@@ -212,10 +212,10 @@ impl Watch {
             _ => None,
         };
         if let Some(seen) = seen {
-            let _ = self.users.send(seen);
+            let _ = self.user_events.send(seen);
         }
         let mut state = self.state.lock();
-        self.listen(&mut state, self.users.receiver_count() > 0)
+        self.listen(&mut state, self.user_events.receiver_count() > 0)
     }
 
     fn is_ours(&self, kind: u8, code: u32, request: SequenceNumber) -> bool {
@@ -235,7 +235,7 @@ impl Watch {
         self.select_events(on)
     }
 
-    /// Keys are always heard, and the rest only if `all`.
+    /// Subscribes to keys, and with `all` also to buttons and answers to pings.
     fn select_events(&self, all: bool) -> Result<()> {
         let mut answers = EventMask::NO_EVENT;
         let mut presses = XIEventMask::RAW_KEY_PRESS | XIEventMask::RAW_KEY_RELEASE;

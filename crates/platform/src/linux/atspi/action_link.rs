@@ -1,8 +1,9 @@
-//! The direct links that actions are sent on.
+//! The direct connections on which actions are sent.
 //!
-//! GTK 3 runs an action inside the call, so one that opens a modal dialog occupies its link until
-//! the dialog closes. If anything arrives on that link meanwhile, even its end, the next keystroke
-//! freezes the app for good. So the link is left silent, and is kept open even if this process ends.
+//! GTK 3 runs an action inside the D-Bus call, so an action that opens a modal dialog blocks its
+//! connection until the dialog closes. If anything arrives on that connection meanwhile, even a
+//! hang-up, the next keystroke freezes the app for good. So nothing more is sent on it, and it is
+//! kept open even if this process ends.
 
 use std::{process::Stdio, sync::Arc, time::Duration};
 
@@ -15,25 +16,25 @@ use super::{
 };
 use crate::{Result, detach, linux::quirks::Quirk};
 
-/// The least time between two looks at whether the dialog has closed.
-const LOOK_PAUSE: Duration = Duration::from_millis(200);
+/// The minimum time between two checks of whether the dialog has closed.
+const DIALOG_POLL: Duration = Duration::from_millis(200);
 
-/// A link that is borrowed for one action, and goes back to its peer once that has ended.
-pub struct Acting {
+/// A link that is borrowed for one action. It returns to its peer's pool once the action has ended.
+pub struct ActionLink {
     pub link: Link,
     peer: Arc<Peer>,
-    /// The app's windows before the action, where an action can occupy its link.
+    /// The app's windows before the action. `None` if an action cannot block the link.
     windows: Option<Vec<Address>>,
 }
 
-impl Acting {
-    pub async fn start(peer: &Arc<Peer>) -> Result<Self> {
+impl ActionLink {
+    pub async fn borrow(peer: &Arc<Peer>) -> Result<Self> {
         let windows = match peer.is_direct() && !peer.toolkit.has(Quirk::QueuesActions) {
             true => Some(Object::root(peer.clone()).children().await?),
             false => None,
         };
-        let spare = peer.spare.lock().pop();
-        let link = match spare {
+        let idle = peer.idle_links.lock().pop();
+        let link = match idle {
             Some(link) => link,
             None => peer.another_link().await?,
         };
@@ -45,7 +46,7 @@ impl Acting {
     }
 }
 
-impl Drop for Acting {
+impl Drop for ActionLink {
     fn drop(&mut self) {
         let (link, peer, windows) = (self.link.clone(), self.peer.clone(), self.windows.take());
         if peer.is_direct()
@@ -53,36 +54,37 @@ impl Drop for Acting {
         {
             runtime.spawn(async move {
                 if let Some(windows) = windows {
-                    outlast_dialog(&peer, &link, &windows).await;
+                    wait_for_modal_to_close(&peer, &link, &windows).await;
                 }
-                peer.spare.lock().push(link);
+                peer.idle_links.lock().push(link);
             });
         }
     }
 }
 
-async fn outlast_dialog(peer: &Arc<Peer>, link: &Link, before: &[Address]) {
+/// Waits until the app has no modal window that it did not have `before`, keeping the link open.
+async fn wait_for_modal_to_close(peer: &Arc<Peer>, link: &Link, before: &[Address]) {
     let mut events = peer.process().events.subscribe();
-    let mut keeper = None;
+    let mut holder = None;
     while has_new_modal(peer, before).await.unwrap_or(false) {
-        keeper = keeper.or_else(|| keep_open(link, peer.process().pid));
+        holder = holder.or_else(|| keep_open(link, peer.process().pid));
         tokio::select! {
             () = events.arrival() => {
                 events.clear();
-                tokio::time::sleep(LOOK_PAUSE).await;
+                tokio::time::sleep(DIALOG_POLL).await;
             }
-            () = ended(&mut keeper) => return,
+            () = app_exit(&mut holder) => return,
         }
     }
-    if let Some(mut keeper) = keeper {
-        let _ = keeper.kill().await;
+    if let Some(mut holder) = holder {
+        let _ = holder.kill().await;
     }
 }
 
-/// Returns when the keeper has seen the app end.
-async fn ended(keeper: &mut Option<Child>) {
-    if let Some(keeper) = keeper
-        && keeper.wait().await.is_ok_and(|status| status.success())
+/// Waits until the process that holds the socket has seen the app exit.
+async fn app_exit(holder: &mut Option<Child>) {
+    if let Some(holder) = holder
+        && holder.wait().await.is_ok_and(|status| status.success())
     {
         return;
     }
@@ -94,7 +96,7 @@ async fn has_new_modal(peer: &Arc<Peer>, before: &[Address]) -> Result<bool> {
     let mut new = root.children().await?;
     new.retain(|window| !before.contains(window));
     for window in new {
-        if let Some(window) = root.neighbour(window)
+        if let Some(window) = root.object_at(window)
             && window.states().await.is_ok_and(|it| it.has(State::Modal))
         {
             return Ok(true);
@@ -103,7 +105,7 @@ async fn has_new_modal(peer: &Arc<Peer>, before: &[Address]) -> Result<bool> {
     Ok(false)
 }
 
-/// A process that holds the socket without reading it, for no longer than the app lives.
+/// Starts a process that holds the socket open without reading it, until the app exits.
 fn keep_open(link: &Link, app: u32) -> Option<Child> {
     let mut tail = std::process::Command::new("tail");
     tail.args(["-f", "-s", "5", "--pid", &app.to_string(), "/dev/null"]);

@@ -1,4 +1,4 @@
-//! What is showing. AX has no such state, so it comes from the bounds.
+//! Works out which elements are visible. AX has no such state, so it comes from the bounds.
 
 use std::collections::HashSet;
 
@@ -11,33 +11,35 @@ use super::{
 };
 use crate::Deadline;
 
-/// Where an element stands, as far as that decides how it is read and whether it shows.
+/// What an element inherits from its ancestors.
 #[derive(Clone, Copy, Default)]
-pub struct Place {
+pub struct Context {
     pub parent: Role,
     /// The area that its window and the scroll areas around it leave visible.
     pub clip: Option<Rect>,
     pub hidden: bool,
 }
 
-impl Place {
-    /// Climbs from an element to its window, at one message a level.
+impl Context {
+    /// Builds an element's context by climbing to its window, with one message for each level.
     pub fn of(element: &Element, deadline: &Deadline) -> Result<Self> {
         let batch = Batch::new(&["AXRole", "AXSubrole", "AXParent", "AXPosition", "AXSize"]);
-        let mut lineage = Vec::new();
+        let mut ancestors = Vec::new();
         let mut seen = HashSet::from([element.clone()]);
         let mut next = element.get_batch(&batch)?["AXParent"].element().cloned();
         while let Some(parent) = next.filter(|parent| seen.insert(parent.clone())) {
             deadline.check()?;
             let found = parent.get_batch(&batch)?;
-            let is_top = starts_a_surface(found.role()) || lineage.len() >= MAX_DEPTH;
+            let is_top = starts_a_surface(found.role()) || ancestors.len() >= MAX_DEPTH;
             next = found["AXParent"].element().filter(|_| !is_top).cloned();
-            lineage.push(found);
+            ancestors.push(found);
         }
-        let enter = |place: Self, found| place.inside(&describe::describe(found, place.parent));
-        Ok(lineage.iter().rev().fold(Self::default(), enter))
+        let enter =
+            |context: Self, found| context.inside(&describe::describe(found, context.parent));
+        Ok(ancestors.iter().rev().fold(Self::default(), enter))
     }
 
+    /// Returns the context of the node's children.
     pub fn inside(self, node: &Node) -> Self {
         let bounds = node.bounds.filter(|bounds| !bounds.is_empty());
         let clip = match (self.clip, bounds) {
@@ -50,7 +52,7 @@ impl Place {
         Self {
             parent: node.role,
             clip,
-            hidden: self.hides(node) && !is_flat_wrapper(node),
+            hidden: self.hides(node) && !is_sizeless_container(node),
         }
     }
 
@@ -63,14 +65,15 @@ impl Place {
             || match node.role {
                 Role::Application | Role::MenuBar => false,
                 _ if starts_a_surface(&node.class) => bounds.is_empty(),
-                // The bar of an app in the background or in full screen is still the way to it.
+                // The menu bar is usable even when it is not drawn, as in the background or in full
+                // screen.
                 _ if self.parent == Role::MenuBar => false,
                 _ => bounds.is_empty() || self.clip.is_some_and(clipped),
             }
     }
 }
 
-/// It has a window of its own, so that nothing around it clips it.
+/// Whether an element of this class has a window of its own, so that no ancestor clips it.
 fn starts_a_surface(class: &str) -> bool {
     matches!(
         class,
@@ -78,7 +81,8 @@ fn starts_a_surface(class: &str) -> bool {
     )
 }
 
-/// A wrapper with no area may still hold what shows, as a web page's dialogs do.
-pub fn is_flat_wrapper(node: &Node) -> bool {
+/// Whether this is a container with no area. It may still have visible children, as a web page's
+/// dialog does.
+pub fn is_sizeless_container(node: &Node) -> bool {
     matches!(node.role, Role::Generic | Role::Group) && node.bounds.is_some_and(Rect::is_empty)
 }

@@ -1,9 +1,9 @@
-//! Gives what toolkits build in different ways one shape. Nothing here does I/O.
+//! Gives one shape to structures that toolkits build differently. Nothing here does I/O.
 
 use deskhand_tree::{Node, Role, States};
 
-/// Tidies a node whose children are complete and tidy.
-pub fn tidy(node: &mut Node) {
+/// Normalises a node whose children are complete and already normalised.
+pub fn normalize(node: &mut Node) {
     match node.role {
         Role::Cell if !node.cell.is_empty() => gather_cell(node),
         Role::Table | Role::Tree | Role::List | Role::ListBox => list_single_column(node),
@@ -13,7 +13,7 @@ pub fn tidy(node: &mut Node) {
     }
 }
 
-/// GTK 4 builds menu buttons and combo boxes around a plain button.
+/// Merges into a menu button or a combo box the plain button that GTK 4 builds it around.
 fn absorb_inner_button(outer: &mut Node) {
     let repeats = |inner: &Node| {
         inner.role == Role::Button && [&outer.name, &outer.value].contains(&&inner.name)
@@ -27,7 +27,7 @@ fn absorb_inner_button(outer: &mut Node) {
     }
 }
 
-/// Takes the focus from the widgets that only hand it on to a field.
+/// Clears the focused state of widgets that only forward their focus to a field.
 pub fn drop_proxied_focus(window: &mut Node) {
     let holds_field = |node: &Node| {
         (node.walk()).any(|part| part.role.is_text_field() && part.is(States::FOCUSED))
@@ -42,7 +42,7 @@ pub fn drop_proxied_focus(window: &mut Node) {
     }
 }
 
-/// A row that holds one label and nothing to operate is called by it.
+/// Names a row after its label, if it holds only one and no control.
 fn name_after_contents(item: &mut Node) {
     let mut parts = item
         .walk()
@@ -58,8 +58,8 @@ fn name_after_contents(item: &mut Node) {
     }
 }
 
-/// Native toolkits list children in the order they were made. This puts those that show in rows
-/// from the top, each from the left.
+/// Sorts the visible children into rows from the top, each from the left. Native toolkits list them
+/// in order of creation.
 pub fn into_reading_order(node: &mut Node) {
     let place = |child: &Node| child.bounds.filter(|_| !child.is(States::HIDDEN));
     let mut placed: Vec<_> = (0..)
@@ -90,7 +90,8 @@ pub fn into_reading_order(node: &mut Node) {
     }
 }
 
-/// Many forms do not say which label is a field's. One that ends in a colon names the next field.
+/// Names an unnamed field after the label before it, if that ends in a colon. Many forms do not
+/// link their labels to their fields.
 pub fn name_fields(node: &mut Node) {
     fn first_part(mut node: &mut Node) -> &mut Node {
         let shows = |child: &Node| !child.is(States::HIDDEN);
@@ -118,7 +119,7 @@ pub fn name_fields(node: &mut Node) {
     }
 }
 
-/// A cell's contents are its value, whether they came as its name or as its children.
+/// Makes a cell's contents its value, whether they came as its name or as its children.
 fn gather_cell(cell: &mut Node) {
     if !cell.value.is_empty() {
         return;
@@ -147,7 +148,7 @@ fn gather_cell(cell: &mut Node) {
     });
 }
 
-/// A table of one column is a list, and its cells are the items.
+/// Turns the cells of a table with one column into list items.
 fn list_single_column(table: &mut Node) {
     let in_first_column = |node: &Node| {
         node.cell
@@ -179,7 +180,8 @@ pub fn make_item(item: &mut Node, collection: Role) {
     }
 }
 
-/// Such as the window of a menu whose items are listed under the item that opened it.
+/// Whether a window has no content. An example is the window of a menu whose items are listed under
+/// the item that opened it.
 pub fn is_empty(window: &Node) -> bool {
     window
         .walk()

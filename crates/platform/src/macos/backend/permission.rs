@@ -1,5 +1,5 @@
 //! Tells a broken permission from an app that is busy or has no tree. Both give CannotComplete, and
-//! `AXIsProcessTrusted` can be stale either way, so an app that always answers is the witness.
+//! `AXIsProcessTrusted` can be stale either way, so a reference app that always answers is asked.
 
 use deskhand_tree::text::quote;
 
@@ -11,8 +11,8 @@ use super::{
 };
 use crate::{Error, ErrorKind, Finding};
 
-/// The Dock stands in when Finder has quit or is itself stuck.
-const WITNESSES: [&str; 2] = ["com.apple.finder", "com.apple.dock"];
+/// The apps that always answer. The Dock is asked if Finder has quit or is stuck.
+const REFERENCE_APPS: [&str; 2] = ["com.apple.finder", "com.apple.dock"];
 
 /// Whether this app's answer proves that the permission works; `None` if it proves nothing.
 fn ask(pid: u32) -> Option<bool> {
@@ -24,11 +24,12 @@ fn ask(pid: u32) -> Option<bool> {
 }
 
 impl Mac {
-    /// The verdict after `suspect` gave CannotComplete.
-    pub(super) fn witnesses_answer(&self, suspect: Option<u32>) -> bool {
+    /// Whether a reference app other than `suspect` answers, which proves that the permission
+    /// works.
+    pub(super) fn reference_app_answers(&self, suspect: Option<u32>) -> bool {
         let apps = self.system.apps();
         let running = |id: &&str| apps.iter().find(|app| app.id == *id).map(|app| app.pid);
-        let others = WITNESSES.iter().filter_map(running);
+        let others = REFERENCE_APPS.iter().filter_map(running);
         let others: Vec<u32> = others.filter(|pid| Some(*pid) != suspect).collect();
         if others.is_empty() {
             return self.system.is_granted(Permission::Accessibility);
@@ -38,28 +39,29 @@ impl Mac {
 
     fn permission_works(&self) -> bool {
         let front = self.system.frontmost();
-        (front.and_then(ask)).unwrap_or_else(|| self.witnesses_answer(front))
+        (front.and_then(ask)).unwrap_or_else(|| self.reference_app_answers(front))
     }
 
-    /// Events that are posted without the permission vanish, with no error.
+    /// Fails unless the permission works. Events that are posted without it are dropped silently.
     pub(super) fn require_permission(&self) -> crate::Result<()> {
-        if self.witnesses_answer(None) {
+        if self.reference_app_answers(None) {
             Ok(())
         } else {
-            Err(self.refusal(Permission::Accessibility))
+            Err(self.permission_error(Permission::Accessibility))
         }
     }
 
+    /// Converts a fault to an error, asking other apps if its cause is ambiguous.
     pub(super) fn explain(&self, pid: u32, fault: Fault) -> Error {
         match fault {
             Fault::Explained(error) => error,
-            Fault::Disabled => self.refusal(Permission::Accessibility),
+            Fault::Disabled => self.permission_error(Permission::Accessibility),
             _ if self.system.app(pid).is_none() => Error::new(ErrorKind::Gone, "the app has quit"),
             Fault::Gone => handles::gone(),
-            Fault::Silent | Fault::Refused if !self.witnesses_answer(Some(pid)) => {
-                self.refusal(Permission::Accessibility)
+            Fault::TimedOut | Fault::Refused if !self.reference_app_answers(Some(pid)) => {
+                self.permission_error(Permission::Accessibility)
             }
-            Fault::Silent => Error::new(
+            Fault::TimedOut => Error::new(
                 ErrorKind::Unresponsive,
                 "the app is busy and does not answer; try again when it has finished",
             ),
@@ -84,8 +86,8 @@ impl Mac {
         Finding::failed(check, cause, remedy)
     }
 
-    /// The error for work that needs a missing permission. The first one shows the system's prompt.
-    pub(super) fn refusal(&self, permission: Permission) -> Error {
+    /// Builds the error for a missing permission. The first one also shows the system's prompt.
+    pub(super) fn permission_error(&self, permission: Permission) -> Error {
         let (cause, remedy) = self.advice(permission);
         let mut requested = self.requested.lock();
         if !requested.contains(&permission) {

@@ -1,4 +1,4 @@
-//! Finds the items of a page's list that show, or the one that is selected, without asking each.
+//! Finds the visible or selected items of a web page's list, without a call for each item.
 
 use std::{collections::HashMap, ops::Range};
 
@@ -17,31 +17,31 @@ const COLLECTION: &str = "org.a11y.atspi.Collection";
 const MATCH_ALL: i32 = 1;
 const IN_ORDER: u32 = 1;
 
-/// A shorter list is as quickly asked item by item.
-const FEWEST_ITEMS: i32 = 64;
+/// A shorter list is just as fast to read item by item.
+const MIN_ITEMS: i32 = 64;
 /// The time that Chromium takes to go through a list grows with the square of its length, and is
 /// seconds for ten thousand items.
-const MOST_SEARCHED: i32 = 1500;
-/// The items that must lie one below the other before the rest are taken to.
+const MAX_SEARCHED: i32 = 1500;
+/// How many sampled items must be in top-to-bottom order for the whole list to count as sorted.
 const SAMPLES: i32 = 16;
 
-/// The children that may show in `page`, between those at the list's edges, which the walk looks
-/// into; and how many others there are. `None` for a short list, or if the app cannot tell.
+/// Lists the children that may show in `page`, plus the first and last few, which the walk looks
+/// inside. Also counts the others. `None` for a short list, or if the app cannot search.
 pub async fn showing_items(
     list: &Object,
     page: Option<Rect>,
 ) -> Result<Option<(Vec<Address>, u64)>> {
     let count = list.child_count().await?;
-    if count < FEWEST_ITEMS {
+    if count < MIN_ITEMS {
         return Ok(None);
     }
     let showing = async {
-        if let Some(page) = page.filter(|_| count > MOST_SEARCHED)
-            && let Some(indices) = level_with(list, count, page).await?
+        if let Some(page) = page.filter(|_| count > MAX_SEARCHED)
+            && let Some(indices) = indices_within(list, count, page).await?
         {
             return children_at(list, indices).await.map(Some);
         }
-        search(list, State::Showing, Reach::AllChildren).await
+        search(list, State::Showing, SearchDepth::AllChildren).await
     };
     let edge = PEEK_EDGE as i32;
     let (first, showing, last) = try_join!(
@@ -63,17 +63,17 @@ async fn children_at(list: &Object, indices: Range<i32>) -> Result<Vec<Address>>
 }
 
 pub async fn selected_item(list: &Object) -> Result<Option<Object>> {
-    let found = search(list, State::Selected, Reach::FirstDescendant).await?;
-    Ok(found.and_then(|mut found| list.neighbour(found.pop()?)))
+    let found = search(list, State::Selected, SearchDepth::FirstDescendant).await?;
+    Ok(found.and_then(|mut found| list.object_at(found.pop()?)))
 }
 
-enum Reach {
+enum SearchDepth {
     AllChildren,
     FirstDescendant,
 }
 
-/// Has the app pick the items that have a state.
-async fn search(list: &Object, state: State, reach: Reach) -> Result<Option<Vec<Address>>> {
+/// Asks the app for the items that have a state.
+async fn search(list: &Object, state: State, depth: SearchDepth) -> Result<Option<Vec<Address>>> {
     // States, attributes, roles and interfaces, each with how it must match; and not inverted.
     let rule = (
         vec![state as i32, 0],
@@ -86,34 +86,35 @@ async fn search(list: &Object, state: State, reach: Reach) -> Result<Option<Vec<
         MATCH_ALL,
         false,
     );
-    let (limit, descend) = match reach {
-        Reach::AllChildren => (0, false),
-        Reach::FirstDescendant => (1, true),
+    let (limit, descend) = match depth {
+        SearchDepth::AllChildren => (0, false),
+        SearchDepth::FirstDescendant => (1, true),
     };
     let request = (rule, IN_ORDER, limit, descend);
     optional(list.get(COLLECTION, "GetMatches", &request).await)
 }
 
-/// The children between the top and the bottom of `page`, by bisection. `None` unless the list
-/// runs downwards.
-async fn level_with(list: &Object, count: i32, page: Rect) -> Result<Option<Range<i32>>> {
-    let spread = (0..SAMPLES).map(|sample| place(list, count / SAMPLES * sample));
+/// Finds the children between the top and the bottom of `page`, by bisection. `None` unless the
+/// list runs downwards.
+async fn indices_within(list: &Object, count: i32, page: Rect) -> Result<Option<Range<i32>>> {
+    let spread = (0..SAMPLES).map(|sample| extents(list, count / SAMPLES * sample));
     let tops: Option<Vec<i32>> = (try_join_all(spread).await?.into_iter())
-        .map(|place| Some(place?.y))
+        .map(|extents| Some(extents?.y))
         .collect();
     if !tops.is_some_and(|tops| tops.is_sorted_by(|above, below| above < below)) {
         return Ok(None);
     }
-    let bottom = |place: Rect| place.y.saturating_add(place.height);
+    let bottom = |extents: Rect| extents.y.saturating_add(extents.height);
     let (start, end) = try_join!(
-        first_where(list, count, |place| bottom(place) > page.y),
-        first_where(list, count, |place| place.y >= bottom(page))
+        first_where(list, count, |extents| bottom(extents) > page.y),
+        first_where(list, count, |extents| extents.y >= bottom(page))
     )?;
     let indices = start.zip(end).map(|(start, end)| start..end);
-    Ok(indices.filter(|indices| indices.len() <= MOST_SEARCHED as usize))
+    Ok(indices.filter(|indices| indices.len() <= MAX_SEARCHED as usize))
 }
 
-/// `None` if a child on the way has no place.
+/// Finds the first child whose extents satisfy `holds`, by bisection. `None` if one that is tried
+/// has no extents.
 async fn first_where(
     list: &Object,
     count: i32,
@@ -122,8 +123,8 @@ async fn first_where(
     let (mut low, mut high) = (0, count);
     while low < high {
         let middle = low.midpoint(high);
-        match place(list, middle).await? {
-            Some(place) if holds(place) => high = middle,
+        match extents(list, middle).await? {
+            Some(extents) if holds(extents) => high = middle,
             Some(_) => low = middle + 1,
             None => return Ok(None),
         }
@@ -131,9 +132,9 @@ async fn first_where(
     Ok(Some(low))
 }
 
-async fn place(list: &Object, index: i32) -> Result<Option<Rect>> {
+async fn extents(list: &Object, index: i32) -> Result<Option<Rect>> {
     let Some(child) = list.child(index).await? else {
         return Ok(None);
     };
-    Ok(child.extents().await?.filter(|place| !place.is_empty()))
+    Ok(child.extents().await?.filter(|extents| !extents.is_empty()))
 }

@@ -1,7 +1,7 @@
-//! Where a window is, on a desktop that tells nobody.
+//! Infers a window's position on a desktop that does not report it.
 //!
-//! An app knows only its window's size. A window as large as the screen, or as the part that panels
-//! leave free, can be in one place only. Any other has no known place, and none is guessed.
+//! An app knows only its window's size. A window as large as the screen, or as the area that panels
+//! leave free, can have only one position. For any other, none is guessed.
 
 use deskhand_tree::Rect;
 
@@ -11,15 +11,15 @@ use crate::{Result, linux::x11};
 const TALLEST_TITLE_BAR: i32 = 64;
 
 #[derive(Clone, Copy)]
-pub struct Layout {
+pub struct ScreenLayout {
     pub screen: Rect,
     free: Rect,
     title_bars: bool,
 }
 
-impl Layout {
-    /// `None` with several monitors, since a window could fill any of them. Only XWayland tells
-    /// where the panels are.
+impl ScreenLayout {
+    /// Reads the screen's layout. `None` with several monitors, since a window could fill any of
+    /// them. Only XWayland reports where the panels are.
     pub fn read(link: &mut Link, xwayland: Option<&x11::Server>) -> Result<Option<Self>> {
         let [output] = link.outputs()? else {
             return Ok(None);
@@ -40,7 +40,7 @@ impl Layout {
         }))
     }
 
-    pub fn place(&self, size: Rect) -> Option<Rect> {
+    pub fn position(&self, size: Rect) -> Option<Rect> {
         // Fractional scales round a length either way.
         let fills = |area: &Rect, bar: i32| {
             area.width.abs_diff(size.width) <= 1
@@ -83,13 +83,13 @@ mod tests {
             (true, (1540, 500), None),
             (true, (770, 968), None),
         ] {
-            let layout = Layout {
+            let layout = ScreenLayout {
                 screen: Rect::new(0, 0, 1600, 1000),
                 free: Rect::new(60, 32, 1540, 968),
                 title_bars,
             };
-            let place = layout.place(Rect::new(0, 0, width, height));
-            assert_eq!(place.map(|it| (it.x, it.y)), corner, "{width}x{height}");
+            let position = layout.position(Rect::new(0, 0, width, height));
+            assert_eq!(position.map(|it| (it.x, it.y)), corner, "{width}x{height}");
         }
     }
 }
