@@ -51,17 +51,6 @@ fn the_editor_and_the_calculator_work_by_refs_keys_and_pointer() {
     desktop.ok(&["key", "mod+s"]);
     desktop.wait_for_file("saved.txt", &format!("42\n{text}"));
 
-    let report = findings(&desktop);
-    assert_holds(
-        &report,
-        &[
-            "virtual keyboard",
-            "virtual pointer",
-            "screencopy",
-            "bindsym",
-            "deskhand toggle",
-        ],
-    );
     assert_holds(
         &refusal(&desktop, "not_found", &["click", "--at", "5000,5000"]),
         &["no app has a window"],
@@ -70,6 +59,20 @@ fn the_editor_and_the_calculator_work_by_refs_keys_and_pointer() {
     wait_until("the calculator to close", || {
         desktop.sway_windows().len() == 1
     });
+}
+
+#[test]
+fn the_doctor_names_the_protocols_and_how_to_bind_a_hotkey() {
+    assert_holds(
+        &findings(&Desktop::sway()),
+        &[
+            "virtual keyboard",
+            "virtual pointer",
+            "screencopy",
+            "bindsym",
+            "deskhand toggle",
+        ],
+    );
 }
 
 #[test]
