@@ -1,5 +1,7 @@
-//! AutomationSandbox's scorer at its default settings, rebuilt from its documented formula, as the
-//! yardstick of calibration. It scores one stored element against every element of the new tree.
+//! The baseline that `deskhand calibrate` reports beside our matcher. Healing never uses it.
+//!
+//! It is AutomationSandbox's scorer at its default settings, rebuilt from its documented formula.
+//! It scores one stored element against every element of the new tree.
 
 use crate::{
     Element,
@@ -10,9 +12,9 @@ const CONFIDENCE: f64 = 0.5;
 const MARGIN: f64 = 0.05;
 const COVERAGE: f64 = 0.4;
 const FLOOR: f64 = 0.05;
-const REACH_PIXELS: f64 = 300.0;
+const MAX_DISTANCE: f64 = 300.0;
 
-/// Two trees, ready for any number of look-ups. Elements go by their place in reading order.
+/// Looks up old elements in a new tree. An element is given by its index in reading order.
 pub struct Baseline<'a> {
     old: Vec<Placed<'a>>,
     new: Vec<Placed<'a>>,
@@ -26,7 +28,7 @@ impl<'a> Baseline<'a> {
         }
     }
 
-    /// The new element that it would accept for an old one.
+    /// Returns the new element that the scorer accepts for an old one, if any.
     pub fn locate(&self, old: usize) -> Option<usize> {
         let stored = self.old.get(old)?;
         let (mut best, mut second, mut winner) = (0.0, 0.0, None);
@@ -44,7 +46,7 @@ impl<'a> Baseline<'a> {
     }
 }
 
-/// The weighted mean of the signals that exist, and their share of all the weight.
+/// Returns the weighted mean of the signals that exist, and their share of the total weight.
 fn score(old: &Placed, new: &Placed) -> (f64, f64) {
     let (a, b) = (old.element, new.element);
     let equal = |a: &str, b: &str| (!a.is_empty() || !b.is_empty()).then(|| f64::from(a == b));
@@ -59,7 +61,7 @@ fn score(old: &Placed, new: &Placed) -> (f64, f64) {
         let middle = |start: i32, length: i32| f64::from(start) + f64::from(length) / 2.0;
         let dx = middle(a.x, a.width) - middle(b.x, b.width);
         let dy = middle(a.y, a.height) - middle(b.y, b.height);
-        1.0 - (dx * dx + dy * dy).sqrt() / REACH_PIXELS
+        1.0 - (dx * dx + dy * dy).sqrt() / MAX_DISTANCE
     });
     let signals = [
         (0.20, equal(&a.control_type, &b.control_type)),

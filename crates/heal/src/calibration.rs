@@ -9,30 +9,29 @@ use foldhash::HashMap;
 use serde::{Serialize, ser::SerializeMap};
 
 use crate::{
-    Baseline, Caution, Element, MAX_NAME_CHARS, Matching, Recognised, Redaction,
-    ablation::{Change, Tracked},
-    heal,
+    Baseline, Caution, Element, MAX_NAME_CHARS, Matching, Recognised, Redaction, heal,
     index::Index,
+    mutation::{Mutation, Tracked},
 };
 
 /// How many changed trees are made for each scenario that changes a whole tree.
 const ROUNDS: usize = 20;
 const SALT: &str = "calibration";
-const REFERENCE_CHANGES: [Change; 5] = [
-    Change::Id,
-    Change::Name,
-    Change::Position,
-    Change::NameAndPosition,
-    Change::Remove,
+const REFERENCE_MUTATIONS: [Mutation; 5] = [
+    Mutation::Id,
+    Mutation::Name,
+    Mutation::Position,
+    Mutation::NameAndPosition,
+    Mutation::Remove,
 ];
-const MIXED_CHANGES: [Change; 7] = [
-    Change::Name,
-    Change::Position,
-    Change::NameAndPosition,
-    Change::Remove,
-    Change::Wrap,
-    Change::Insert,
-    Change::Reorder,
+const MIXED_MUTATIONS: [Mutation; 7] = [
+    Mutation::Name,
+    Mutation::Position,
+    Mutation::NameAndPosition,
+    Mutation::Remove,
+    Mutation::Wrap,
+    Mutation::Insert,
+    Mutation::Reorder,
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -84,9 +83,10 @@ impl Scenario {
     }
 }
 
-/// Answers, judged by the identity of the element that was picked.
+/// Counts of a matcher's right and wrong answers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Tally {
+    /// Targets that still exist in the changed tree.
     pub survivors: usize,
     pub correct: usize,
     /// Survivors for which another element was picked.
@@ -153,6 +153,7 @@ impl Serialize for Tally {
     }
 }
 
+/// The tallies of our matcher at each caution, and of the baseline.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Scores {
     pub balanced: Tally,
@@ -175,6 +176,7 @@ pub struct ScenarioScores {
     pub scores: Scores,
 }
 
+/// How well one tree heals in each scenario.
 #[derive(Clone, Debug, Serialize)]
 pub struct Calibration {
     pub elements: usize,
@@ -188,6 +190,7 @@ pub struct Calibration {
 }
 
 impl Calibration {
+    /// Adds up the scores of these scenarios.
     pub fn total(&self, wanted: &[Scenario]) -> Scores {
         let mut total = Scores::default();
         for row in self
@@ -221,7 +224,7 @@ pub fn calibrate(tree: &Element, max_targets: usize, seed: u64) -> Calibration {
         share(select(&|e| is_control(e) && has(e)).len(), controls.len()).unwrap_or(0.0)
     };
     let identifier_coverage = coverage(&has_id);
-    // The reference changes only what has an id, which in most toolkits is next to nothing.
+    // AutomationSandbox changes only elements with an id. Where few have one, use all controls.
     let with_ids = select(&|e| has_id(e) || identifier_coverage < 0.2 && is_control(e));
     let spread = |all: &[usize]| -> Vec<usize> {
         let step = all.len().div_ceil(max_targets.max(1)).max(1);
@@ -234,8 +237,8 @@ pub fn calibrate(tree: &Element, max_targets: usize, seed: u64) -> Calibration {
     bare.strip_ids_and_classes();
     let bare = Trial::new(bare);
     let targets = spread(&controls);
-    let single = |trial: &Trial, change: Change, targets: &[usize], rng: &mut Rng| {
-        let needs_name = matches!(change, Change::Name | Change::NameAndPosition);
+    let single = |trial: &Trial, change: Mutation, targets: &[usize], rng: &mut Rng| {
+        let needs_name = matches!(change, Mutation::Name | Mutation::NameAndPosition);
         let mut scores = Scores::default();
         for &target in targets
             .iter()
@@ -250,17 +253,17 @@ pub fn calibrate(tree: &Element, max_targets: usize, seed: u64) -> Calibration {
 
     let mut scenarios = Vec::new();
     let [mut no_ids, mut many_changes, mut wrong_window] = [Scores::default(); 3];
-    for (scenario, change) in Scenario::REFERENCE.into_iter().zip(REFERENCE_CHANGES) {
+    for (scenario, change) in Scenario::REFERENCE.into_iter().zip(REFERENCE_MUTATIONS) {
         let scores = single(&whole, change, &spread(&with_ids), &mut rng);
         scenarios.push(ScenarioScores { scenario, scores });
         no_ids += single(&bare, change, &targets, &mut rng);
     }
-    let decoy = single(&whole, Change::Replace, &targets, &mut rng);
+    let decoy = single(&whole, Mutation::Replace, &targets, &mut rng);
     for _ in 0..ROUNDS {
         let mut plan = HashMap::default();
         for &at in &controls {
             if rng.f32() < 0.3 {
-                plan.insert(at, MIXED_CHANGES[rng.usize(..MIXED_CHANGES.len())]);
+                plan.insert(at, MIXED_MUTATIONS[rng.usize(..MIXED_MUTATIONS.len())]);
             }
         }
         many_changes += whole.run(&targets, &mut rng, |tree, rng| {
@@ -283,7 +286,8 @@ pub fn calibrate(tree: &Element, max_targets: usize, seed: u64) -> Calibration {
         .iter()
         .map(|row| row.scores.balanced.correct)
         .sum();
-    // Strict heals far less, so it must spare at least one mistake for every 200 right answers.
+    // Strict heals far less, so recommend it only if it avoids a mistake for every 200 right
+    // answers.
     let spared = mistakes(|s| s.balanced).saturating_sub(mistakes(|s| s.strict));
     Calibration {
         elements: elements.len(),
@@ -299,10 +303,11 @@ pub fn calibrate(tree: &Element, max_targets: usize, seed: u64) -> Calibration {
     }
 }
 
+/// A tree to which changes are applied, and whose targets are then looked up.
 struct Trial {
     tracked: Tracked,
     old: Element,
-    /// By target.
+    /// The redacted tree for each target, computed once.
     stored: RefCell<HashMap<usize, Rc<Element>>>,
 }
 
@@ -315,7 +320,7 @@ impl Trial {
         }
     }
 
-    /// The tree that a flow keeps for a step whose selector has the target's name.
+    /// Returns the tree that a flow would store for a step whose selector has the target's name.
     fn stored(&self, target: usize) -> Rc<Element> {
         let redact = || {
             let ([tree, _], ..) = Index::both(&self.old, &Element::default());
@@ -347,7 +352,7 @@ impl Trial {
             let stored = self.stored(target);
             let recognised = Recognised::new(&stored, &new, SALT, |_| Vec::new());
             let trees = recognised.restore(&stored, &new);
-            // Most targets get the same trees back, and so the same matches.
+            // Most targets restore to the same two trees as the one before, so reuse its matchings.
             let (_, matchings) = match last.take().filter(|(earlier, _)| *earlier == trees) {
                 Some(same) => last.insert(same),
                 None => {
@@ -358,10 +363,10 @@ impl Trial {
             };
             let tallies = [&mut scores.balanced, &mut scores.strict];
             for (tally, matching) in tallies.into_iter().zip(matchings) {
-                let outcome = matching.outcomes[target];
+                let decision = matching.decisions[target];
                 tally.count(
                     truth,
-                    outcome.new.get().filter(|_| outcome.verdict.is_found()),
+                    decision.new.get().filter(|_| decision.verdict.is_found()),
                 );
             }
             scores.baseline.count(truth, baseline.locate(target));

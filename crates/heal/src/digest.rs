@@ -11,14 +11,15 @@ use std::fmt;
 use deskhand_tree::text::normalize;
 use sha2::{Digest as _, Sha256};
 
-/// A text is read as a number in this base. It leaves 10 when divided by 31, so the coarse
-/// remainder of digits is that of their decimal value, and numbers in sequence never share it.
+/// A text is read as a number in this base. The base is 10 modulo 31, so the coarse remainder of a
+/// run of digits is its decimal value modulo 31, and consecutive numbers get different ones.
 const BASE: u64 = 1_000_008;
 /// The matcher gives no more weight to a longer text.
 const MAX_LENGTH: usize = 24;
 /// A remainder would give away most of a number that has no more digits than this.
 const FEW_DIGITS: usize = 3;
 
+/// How much a digest reveals about its text.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Grade {
     /// Enough to recognise a screen.
@@ -28,8 +29,8 @@ pub(crate) enum Grade {
 }
 
 impl Grade {
-    /// For words and for numbers. The fine ones are multiples of the coarse ones, so that a coarse
-    /// digest adds nothing to a fine one.
+    /// Returns the divisors for words and for numbers. The fine ones are multiples of the coarse
+    /// ones, so a coarse digest reveals nothing that the fine one does not.
     fn divisors(self) -> [u64; 2] {
         match self {
             Self::Coarse => [65_521, 31],
@@ -38,7 +39,8 @@ impl Grade {
     }
 }
 
-/// All that a digest is made from. A number is a run of digits, with any Latin letters among them.
+/// The little that a digest keeps of a text. A number is a run of digits, with any Latin letters
+/// among them.
 #[derive(Clone, Copy)]
 pub(crate) struct Remainders {
     /// The same for texts that differ only in their numbers, where those are equally long.
@@ -119,7 +121,7 @@ impl fmt::Display for Digest {
     }
 }
 
-/// The digest of a single text, such as a message.
+/// Returns the coarse digest of a single text, such as a message.
 pub fn digest_of(text: &str, salt: &str) -> String {
     let digest = Remainders::of(&normalize(text)).digest(salt, Grade::Coarse);
     digest.to_string()

@@ -4,7 +4,7 @@ use std::{borrow::Cow, fmt};
 
 use deskhand_tree::{Node, Rect, Role, States, text::quote_start, uitree::control_type};
 
-/// What identifies an element. It has no field for a control's contents or state.
+/// An element, with only what identifies it: no contents of a field, and no state.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Element {
     pub role: Role,
@@ -50,7 +50,7 @@ impl Element {
             .try_fold(self, |element, &index| element.children.get(index))
     }
 
-    /// Each name, label and id in it once, in reading order.
+    /// Lists the names, labels and ids in this subtree, in reading order and without repeats.
     pub(crate) fn distinct_texts(&self) -> Vec<&str> {
         let mut seen = foldhash::HashSet::default();
         let texts = self.walk().flat_map(|it| [&*it.name, &it.label, &it.id]);

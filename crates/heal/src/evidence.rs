@@ -1,9 +1,10 @@
-//! What speaks for and against two elements being one.
+//! The evidence for and against an old and a new element being the same.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+/// How one property compares between an old and a new element.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Signal {
@@ -40,6 +41,7 @@ impl fmt::Display for Signal {
     }
 }
 
+/// Whether the signal is `Same` or `Similar`.
 pub(crate) fn agrees(signal: Option<Signal>) -> bool {
     matches!(signal, Some(Signal::Same | Signal::Similar))
 }
@@ -60,7 +62,8 @@ macro_rules! evidence {
                 all.into_iter().filter_map(|(name, signal)| Some((name, signal?)))
             }
 
-            /// Ranks rivals for one element. Whether the winner is trusted is decided by rules.
+            /// Scores the pair, to rank the candidates for one element. The rules in `judge` decide
+            /// whether the best one is trusted.
             pub(crate) fn points(&self) -> i32 {
                 0 $(+ self.$signal.map_or(0, |signal| $points[signal as usize]))*
             }
@@ -91,7 +94,7 @@ evidence! {
 }
 
 impl Evidence {
-    /// The names of what is the same, then of what is similar, and so on.
+    /// Groups the names of the compared properties by their signal, starting with `Same`.
     pub fn by_signal(&self) -> impl Iterator<Item = (Signal, Vec<&'static str>)> {
         use Signal::*;
         [Same, Similar, OneSided, Different]

@@ -13,6 +13,7 @@ const MAX_OBJECTS: usize = 1_000_000;
 /// Each level of a tree is an object and an array. A few more hold the envelope and the leaves.
 const MAX_NESTING: usize = 2 * MAX_DEPTH + 8;
 
+/// The contents of a file that `deskhand heal` reads.
 pub enum TreeFile {
     Tree(Element),
     Locators(Vec<Locator>),
@@ -44,7 +45,7 @@ pub enum FileError {
 /// The keys by which the formats are told apart.
 #[derive(Deserialize)]
 #[serde(expecting = "a tree, which is a JSON object")]
-struct Marks {
+struct FormatKeys {
     #[serde(alias = "SchemaVersion")]
     version: Option<serde_json::Value>,
     root: Option<IgnoredAny>,
@@ -73,7 +74,7 @@ struct StoredLocator {
 impl TreeFile {
     pub fn parse(bytes: &[u8]) -> Result<Self, FileError> {
         let text = checked_json(bytes)?;
-        let marks: Marks = from_json(text)?;
+        let marks: FormatKeys = from_json(text)?;
         if let Some(version) = marks
             .version
             .filter(|version| version.as_f64() != Some(1.0))
@@ -115,7 +116,7 @@ pub fn parse_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, FileError> {
     from_json(checked_json(bytes)?)
 }
 
-/// A file's text without its byte-order mark.
+/// Decodes a file as UTF-8, and drops its byte-order mark.
 pub fn decode(bytes: &[u8]) -> Result<&str, FileError> {
     let text = str::from_utf8(bytes)
         .map_err(|error| FileError::NotUtf8(line_at(bytes, error.valid_up_to())))?;

@@ -1,7 +1,7 @@
-//! A tree laid out in reading order, with what each element can be recognised by.
+//! Flattens a tree into reading order, and works out what each element can be recognised by.
 //!
-//! What is kept of an element lies in three lists, so that a pass over a large
-//! tree loads only the part that it needs.
+//! An element's data is split over three lists, so that a pass over a large tree loads only the
+//! part that it needs.
 
 use std::ops;
 
@@ -10,11 +10,11 @@ use foldhash::HashMap;
 
 use crate::{
     Element,
-    links::{At, Link, Links},
-    vocabulary::{Key, Keys, Kind, NO_WORD, Spelling, Vocabulary, Word, digest, hash},
+    links::{ElementIndex, Links, PackedIndex},
+    vocabulary::{Key, Keys, Kind, NO_NAME, NameId, Spelling, Vocabulary, hash, hash_text},
 };
 
-const MANY_WORDS: Word = Word::MAX;
+const MANY_NAMES: NameId = NameId::MAX;
 
 /// Kinds of element that a redesign may turn into one another.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -44,72 +44,76 @@ impl Family {
     }
 }
 
-/// What an element is and says.
+/// An element's kind and text, and its relations to the text around it.
 #[derive(Default)]
 pub(crate) struct Entry {
     pub role: Role,
     pub kind: Kind,
     pub family: Family,
-    /// Its name, else its declared label, else the text on it.
-    pub caption: Word,
+    /// Its name; without one, its label; for a button or link, the first text inside it.
+    pub caption: NameId,
     pub key: Key,
     /// It has a caption, and neither tree has two of its kind with that caption.
-    pub is_rare: bool,
-    /// Neither tree has another of its kind with its caption, or with none if it has none.
+    pub is_unique: bool,
+    /// Neither tree has another element with the same kind and caption, where an empty caption
+    /// counts as one.
     pub is_sole: bool,
-    /// Each tree has its id once. Ids with digits do not count: they are often a position or a
-    /// counter, and pass to whatever comes next.
+    /// Its id occurs exactly once in each tree. Ids with digits do not count: they are often a
+    /// position or a counter, which another element may take over.
     pub has_own_id: bool,
-    /// A window or a page: what is inside counts only if this is still the same one.
+    /// It is a window or a page. Elements inside it count as found only if it is found too.
     pub is_scope: bool,
     pub is_title_bar: bool,
-    /// A digest of all the captions in it, which wrappers do not alter. Zero for none.
+    /// A hash of all the captions inside it, which wrappers do not alter. Zero if there are none.
     pub words: u64,
     has_control: bool,
     /// The first element in it that has a caption.
-    first_named: Link,
-    /// The caption of everything in it, where they all have the same.
-    only_word: Word,
-    lead: Link,
-    label: Link,
-    landmark: Link,
+    first_named: PackedIndex,
+    /// The one caption that all named elements inside it share, or `MANY_NAMES`.
+    only_caption: NameId,
+    key_text: PackedIndex,
+    label: PackedIndex,
+    landmark: PackedIndex,
 }
 
-/// What is compared only once two elements are candidates. Texts are digests, and zero for none.
+/// The properties that are compared only for candidate pairs. Texts are hashed, and 0 if empty.
 pub(crate) struct Details {
-    /// Its name as it is spelled.
+    /// Its name before normalisation.
     pub name: u32,
     pub id: u64,
     pub class: u32,
-    /// A digest of the kinds and nesting in it.
+    /// A hash of the kinds and nesting of its descendants.
     pub shape: u32,
     pub bounds: Option<Rect>,
 }
 
 impl Entry {
     pub fn is_named(&self) -> bool {
-        self.caption != NO_WORD
+        self.caption != NO_NAME
     }
 
-    pub fn says_only(&self, word: Word) -> bool {
-        word != NO_WORD && self.only_word == word
+    /// Whether this caption is the only text in it.
+    pub fn has_only_text(&self, word: NameId) -> bool {
+        word != NO_NAME && self.only_caption == word
     }
 
-    /// The first rare element in it that is more than a number: what a row or card is about.
-    pub fn lead(&self) -> Option<At> {
-        self.lead.get()
+    /// Returns the first unique element inside it whose caption has a letter. That text says what a
+    /// row or card is about.
+    pub fn key_text(&self) -> Option<ElementIndex> {
+        self.key_text.get()
     }
 
     /// The static text beside it.
-    pub fn label(&self) -> Option<At> {
+    pub fn label(&self) -> Option<ElementIndex> {
         self.label.get()
     }
 
-    /// The nearest rare element outside it, by which look-alikes are told apart.
-    pub fn landmark(&self) -> Option<At> {
+    /// Returns the nearest unique element outside it, which tells it from its look-alikes.
+    pub fn landmark(&self) -> Option<ElementIndex> {
         self.landmark.get()
     }
 
+    /// Adds a child's text and controls to its parent's summary.
     fn absorb(&mut self, child: &Entry) {
         // What is inside a field is its contents, which say nothing of which field it is.
         if self.family == Family::Field {
@@ -121,15 +125,15 @@ impl Entry {
             (0, words) | (words, 0) => words,
             both => hash(both),
         };
-        self.only_word = match (self.only_word, child.only_word) {
-            (NO_WORD, word) | (word, NO_WORD) => word,
+        self.only_caption = match (self.only_caption, child.only_caption) {
+            (NO_NAME, word) | (word, NO_NAME) => word,
             (own, other) if own == other => own,
-            _ => MANY_WORDS,
+            _ => MANY_NAMES,
         };
     }
 }
 
-/// Gives an element's entry by its place, and has the methods of its [`Links`].
+/// A flattened tree. Indexing it gives an [`Entry`], and it dereferences to its [`Links`].
 pub(crate) struct Index {
     pub links: Links,
     entries: Vec<Entry>,
@@ -144,19 +148,19 @@ impl ops::Deref for Index {
     }
 }
 
-impl ops::Index<At> for Index {
+impl ops::Index<ElementIndex> for Index {
     type Output = Entry;
 
-    fn index(&self, at: At) -> &Entry {
+    fn index(&self, at: ElementIndex) -> &Entry {
         &self.entries[at]
     }
 }
 
-/// How often each tree has an id, by its digest.
+/// How often each id occurs in the old and the new tree, by its hash.
 type Ids = HashMap<u64, [u32; 2]>;
 
 impl Index {
-    /// Indexes two trees together, since rarity is judged across both.
+    /// Indexes two trees together, since a name is unique only if it is so in both.
     pub fn both(old: &Element, new: &Element) -> ([Self; 2], Vocabulary, Keys) {
         let room = old.walk().count() * 9 / 8;
         let mut spellings = Vec::with_capacity(2 * room);
@@ -166,7 +170,7 @@ impl Index {
                 entries: Vec::with_capacity(room),
                 details: Vec::with_capacity(room),
             };
-            tree.lay_out(root, None, None, &mut spellings);
+            tree.flatten(root, None, None, &mut spellings);
             tree
         });
         let (vocabulary, words) = Vocabulary::of(&spellings);
@@ -174,7 +178,7 @@ impl Index {
         let words = <[_; 2]>::from(words.split_at(trees[0].len()));
         let (mut keys, mut ids) = (Keys::new(&vocabulary), Ids::default());
         for (side, tree) in trees.iter_mut().enumerate() {
-            tree.sum_up(words[side]);
+            tree.summarise(words[side]);
             for (at, entry) in tree.entries.iter_mut().enumerate() {
                 entry.key = keys.add(entry.kind, entry.caption, side, at);
                 if entry.has_own_id {
@@ -183,26 +187,26 @@ impl Index {
             }
         }
         for tree in trees.iter_mut().rev() {
-            tree.find_rare(&vocabulary, &keys, &ids);
+            tree.mark_unique(&vocabulary, &keys, &ids);
             tree.find_cues();
         }
         (trees, vocabulary, keys)
     }
 
     /// Adds an element and all below it, still without captions.
-    fn lay_out<'a>(
+    fn flatten<'a>(
         &mut self,
         element: &'a Element,
-        parent: Option<At>,
-        previous: Option<At>,
+        parent: Option<ElementIndex>,
+        previous: Option<ElementIndex>,
         spellings: &mut Vec<Spelling<'a>>,
-    ) -> At {
+    ) -> ElementIndex {
         let at = self.links.open(parent, previous);
         let (role, kind) = (element.role, hash(&*element.control_type) as Kind);
         let family = Family::of(role);
-        let name = digest(&element.name);
+        let name = hash_text(&element.name);
         spellings.push(match element.name.trim_start() {
-            "" => (digest(&element.label), &element.label),
+            "" => (hash_text(&element.label), &element.label),
             _ => (name, &element.name),
         });
         self.entries.push(Entry {
@@ -219,14 +223,14 @@ impl Index {
         });
         self.details.push(Details {
             name: name as u32,
-            id: digest(&element.id),
-            class: digest(&element.class) as u32,
+            id: hash_text(&element.id),
+            class: hash_text(&element.class) as u32,
             shape: kind,
             bounds: element.bounds,
         });
         let mut previous = None;
         for child in &element.children {
-            let child = self.lay_out(child, Some(at), previous, spellings);
+            let child = self.flatten(child, Some(at), previous, spellings);
             self.details[at].shape =
                 hash((self.details[at].shape, self.details[child].shape)) as u32;
             previous = Some(child);
@@ -235,12 +239,12 @@ impl Index {
         at
     }
 
-    /// Tells each element its own word, and what is in it.
-    fn sum_up(&mut self, words: &[Word]) {
+    /// Gives each element its caption, and a summary of its descendants.
+    fn summarise(&mut self, words: &[NameId]) {
         let links = &self.links;
         for (at, &word) in words.iter().enumerate().rev() {
             let entry = &mut self.entries[at];
-            (entry.caption, entry.only_word, entry.words) = (word, word, word.into());
+            (entry.caption, entry.only_caption, entry.words) = (word, word, word.into());
             entry.first_named = entry.is_named().then_some(at).into();
             for child in links.children(at) {
                 let (before, after) = self.entries.split_at_mut(child);
@@ -250,27 +254,28 @@ impl Index {
                 && let Some(text) = self.entries[at].first_named.get()
             {
                 self.entries[at].caption = self.entries[text].caption;
-                self.entries[at].first_named = Link::to(at);
+                self.entries[at].first_named = PackedIndex::to(at);
             }
         }
     }
 
-    /// Marks what both trees have at most once, and gives each element its lead.
-    fn find_rare(&mut self, vocabulary: &Vocabulary, keys: &Keys, ids: &Ids) {
+    /// Marks the elements and ids that are unique, and finds each element's identifying text.
+    fn mark_unique(&mut self, vocabulary: &Vocabulary, keys: &Keys, ids: &Ids) {
         for at in (0..self.len()).rev() {
             let entry = &mut self.entries[at];
             entry.has_own_id = entry.has_own_id && ids[&self.details[at].id] == [1, 1];
             entry.is_sole = keys.is_sole(entry.key);
-            entry.is_rare = entry.is_named() && entry.is_sole;
-            if entry.is_rare && vocabulary.has_letter(entry.caption) {
-                entry.lead = Link::to(at);
+            entry.is_unique = entry.is_named() && entry.is_sole;
+            if entry.is_unique && vocabulary.has_letter(entry.caption) {
+                entry.key_text = PackedIndex::to(at);
             }
-            if let (Some(lead), Some(parent)) = (entry.lead(), self.links.parent(at)) {
-                self.entries[parent].lead = Link::to(lead);
+            if let (Some(key_text), Some(parent)) = (entry.key_text(), self.links.parent(at)) {
+                self.entries[parent].key_text = PackedIndex::to(key_text);
             }
         }
     }
 
+    /// Finds each element's label and landmark.
     fn find_cues(&mut self) {
         let mut children = Vec::new();
         for parent in 0..self.len() {
@@ -285,13 +290,13 @@ impl Index {
             let outer = &self[parent];
             let is_wrapper = outer.family == Family::Container && !outer.is_named();
             let mut label = outer.label().filter(|_| is_wrapper && children.len() <= 2);
-            let own = Some(parent).filter(|_| outer.is_rare && !outer.is_scope);
-            let mut landmark = Link::from(own).or(outer.landmark);
+            let own = Some(parent).filter(|_| outer.is_unique && !outer.is_scope);
+            let mut landmark = PackedIndex::from(own).or(outer.landmark);
             for &child in &children {
                 let text = self.as_text(child);
                 let entry = &mut self.entries[child];
                 (entry.label, entry.landmark) = (label.into(), landmark);
-                landmark = entry.lead.or(landmark);
+                landmark = entry.key_text.or(landmark);
                 if entry.has_control || entry.first_named.get().is_some() {
                     label = text;
                 }
@@ -300,9 +305,9 @@ impl Index {
     }
 
     /// The first text of an element that holds nothing but text.
-    fn as_text(&self, at: At) -> Option<At> {
+    fn as_text(&self, at: ElementIndex) -> Option<ElementIndex> {
         let entry = &self[at];
-        let is_text = |&text: &At| self[text].family == Family::Content;
+        let is_text = |&text: &ElementIndex| self[text].family == Family::Content;
         entry
             .first_named
             .get()
@@ -311,15 +316,15 @@ impl Index {
     }
 
     /// Whether these siblings have each label after its control, as a list of check boxes has.
-    fn labels_follow(&self, siblings: &[At]) -> bool {
-        let is_text = |at: At| self.as_text(at).is_some();
+    fn labels_follow(&self, siblings: &[ElementIndex]) -> bool {
+        let is_text = |at: ElementIndex| self.as_text(at).is_some();
         let level = |(a, b): (Rect, Rect)| a.y < b.bottom() && b.y < a.bottom();
         let mut votes = 0;
         for pair in siblings.windows(2) {
             let (first, second) = (&self[pair[0]], &self[pair[1]]);
             let vote = i32::from(first.has_control && is_text(pair[1]))
                 - i32::from(second.has_control && is_text(pair[0]));
-            let bounds = |at: At| self.details[at].bounds;
+            let bounds = |at: ElementIndex| self.details[at].bounds;
             if vote != 0 && bounds(pair[0]).zip(bounds(pair[1])).is_some_and(level) {
                 votes += vote;
             }

@@ -23,7 +23,6 @@
 //! the evidence that `pairs` gathers, and `judge` accepts or doubts each, with the help of `scope`
 //! and `twins`.
 
-mod ablation;
 mod baseline;
 mod calibration;
 mod digest;
@@ -35,6 +34,7 @@ mod judge;
 mod links;
 mod locators;
 mod matching;
+mod mutation;
 mod names;
 mod pairs;
 mod recognise;
@@ -52,7 +52,7 @@ pub use element::Element;
 pub use evidence::{Evidence, Signal};
 pub use file::{FileError, MAX_FILE_BYTES, TreeFile, decode, parse_json};
 pub use locators::{Locator, heal_locators};
-use matching::Outcome;
+use matching::Decision;
 pub use matching::{Caution, Doubt, Finding, Matching, Verdict, heal};
 pub use names::{is_rewording, shortened};
 pub use recognise::Recognised;

@@ -1,23 +1,24 @@
-//! How the elements of a tree hang together, in four bytes a link.
+//! The parent and sibling links of a flattened tree, in four bytes each.
 //!
-//! Matching goes over both trees many times, so its speed on a large one is that of the cache.
+//! Matching goes over both trees many times, so on large trees its speed depends on how much fits
+//! in the processor's cache.
 
 use std::num::NonZeroU32;
 
-/// An element's place in reading order.
-pub(crate) type At = usize;
+/// An element's index in reading order.
+pub(crate) type ElementIndex = usize;
 
-/// An `Option<At>` in a quarter of the room.
+/// An optional [`ElementIndex`] that takes four bytes.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) struct Link(Option<NonZeroU32>);
+pub(crate) struct PackedIndex(Option<NonZeroU32>);
 
-impl Link {
-    pub fn to(at: At) -> Self {
+impl PackedIndex {
+    pub fn to(at: ElementIndex) -> Self {
         Self(NonZeroU32::new(at as u32 + 1))
     }
 
-    pub fn get(self) -> Option<At> {
-        self.0.map(|number| number.get() as At - 1)
+    pub fn get(self) -> Option<ElementIndex> {
+        self.0.map(|number| number.get() as ElementIndex - 1)
     }
 
     pub fn or(self, other: Self) -> Self {
@@ -25,15 +26,15 @@ impl Link {
     }
 }
 
-impl From<Option<At>> for Link {
-    fn from(at: Option<At>) -> Self {
+impl From<Option<ElementIndex>> for PackedIndex {
+    fn from(at: Option<ElementIndex>) -> Self {
         at.map(Self::to).unwrap_or_default()
     }
 }
 
 struct Place {
-    parent: Link,
-    previous: Link,
+    parent: PackedIndex,
+    previous: PackedIndex,
     end: u32,
     index: u32,
 }
@@ -46,7 +47,11 @@ impl Links {
     }
 
     /// Adds the next element in reading order. Its descendants follow, and then [`Self::close`].
-    pub fn open(&mut self, parent: Option<At>, previous: Option<At>) -> At {
+    pub fn open(
+        &mut self,
+        parent: Option<ElementIndex>,
+        previous: Option<ElementIndex>,
+    ) -> ElementIndex {
         self.0.push(Place {
             parent: parent.into(),
             previous: previous.into(),
@@ -56,7 +61,7 @@ impl Links {
         self.0.len() - 1
     }
 
-    pub fn close(&mut self, at: At) {
+    pub fn close(&mut self, at: ElementIndex) {
         self.0[at].end = self.0.len() as u32;
     }
 
@@ -64,58 +69,58 @@ impl Links {
         self.0.len()
     }
 
-    pub fn parent(&self, at: At) -> Option<At> {
+    pub fn parent(&self, at: ElementIndex) -> Option<ElementIndex> {
         self.0[at].parent.get()
     }
 
-    pub fn previous(&self, at: At) -> Option<At> {
+    pub fn previous(&self, at: ElementIndex) -> Option<ElementIndex> {
         self.0[at].previous.get()
     }
 
-    pub fn next(&self, at: At) -> Option<At> {
+    pub fn next(&self, at: ElementIndex) -> Option<ElementIndex> {
         Some(self.end(at)).filter(|&next| self.parent(at).is_some_and(|p| next < self.end(p)))
     }
 
     /// One past its last descendant.
-    pub fn end(&self, at: At) -> At {
-        self.0[at].end as At
+    pub fn end(&self, at: ElementIndex) -> ElementIndex {
+        self.0[at].end as ElementIndex
     }
 
-    /// Itself and its descendants, counted.
-    pub fn size(&self, at: At) -> usize {
+    /// Counts the element and its descendants.
+    pub fn size(&self, at: ElementIndex) -> usize {
         self.end(at) - at
     }
 
-    /// Which child of its parent it is.
-    pub fn rank(&self, at: At) -> usize {
+    /// Returns the element's index among its siblings.
+    pub fn rank(&self, at: ElementIndex) -> usize {
         self.0[at].index as usize
     }
 
-    pub fn children(&self, at: At) -> impl Iterator<Item = At> {
-        let inside = move |child: At| Some(child).filter(|&child| child < self.end(at));
+    pub fn children(&self, at: ElementIndex) -> impl Iterator<Item = ElementIndex> {
+        let inside = move |child: ElementIndex| Some(child).filter(|&child| child < self.end(at));
         std::iter::successors(inside(at + 1), move |&child| inside(self.end(child)))
     }
 
-    pub fn has_one_child(&self, at: At) -> bool {
+    pub fn has_one_child(&self, at: ElementIndex) -> bool {
         self.size(at) > 1 && self.end(at + 1) == self.end(at)
     }
 
-    pub fn ancestors(&self, at: At) -> impl Iterator<Item = At> {
+    pub fn ancestors(&self, at: ElementIndex) -> impl Iterator<Item = ElementIndex> {
         std::iter::successors(self.parent(at), |&at| self.parent(at))
     }
 
-    pub fn contains(&self, outer: At, inner: At) -> bool {
+    pub fn contains(&self, outer: ElementIndex, inner: ElementIndex) -> bool {
         (outer..self.end(outer)).contains(&inner)
     }
 
     /// The element that these child indices lead to from the root.
-    pub fn at(&self, path: &[usize]) -> Option<At> {
+    pub fn at(&self, path: &[usize]) -> Option<ElementIndex> {
         path.iter()
             .try_fold(0, |parent, &index| self.children(parent).nth(index))
     }
 
     /// The child indices that lead to it from the root.
-    pub fn path(&self, at: At) -> Vec<usize> {
+    pub fn path(&self, at: ElementIndex) -> Vec<usize> {
         let lineage = std::iter::once(at).chain(self.ancestors(at));
         let mut path = Vec::from_iter(lineage.map(|at| self.rank(at)));
         path.pop();

@@ -1,6 +1,7 @@
-//! Healing single stored elements, whose tree was not kept.
+//! Heals single stored elements, whose tree was not kept.
 //!
-//! Nothing says what else was there before, so a look-alike counts only in the very same slot.
+//! Without the old tree, a look-alike may have been there all along. So one is accepted only if it
+//! has the same parent type and sibling index.
 
 use std::cmp::Reverse;
 
@@ -8,7 +9,8 @@ use deskhand_tree::{Rect, text::normalize};
 use foldhash::{HashMap, HashSet};
 
 use crate::{
-    Caution, Doubt, Element, Evidence, Finding, Signal, Verdict, evidence::agrees, links::At, names,
+    Caution, Doubt, Element, Evidence, Finding, Signal, Verdict, evidence::agrees,
+    links::ElementIndex, names,
 };
 
 const SAME: Option<Signal> = Some(Signal::Same);
@@ -24,16 +26,17 @@ pub struct Locator {
     pub count: usize,
 }
 
-/// An element of a tree, with the same facts.
+/// An element of a tree, with the facts about its position that a [`Locator`] has.
 #[derive(Clone, Copy)]
 pub(crate) struct Placed<'a> {
     pub element: &'a Element,
-    pub parent: Option<At>,
+    pub parent: Option<ElementIndex>,
     pub parent_type: &'a str,
     pub index: usize,
     pub count: usize,
 }
 
+/// Flattens a tree into reading order.
 pub(crate) fn place(root: &Element) -> Vec<Placed<'_>> {
     let mut all = Vec::new();
     let mut pending = vec![Placed {
@@ -63,7 +66,7 @@ pub(crate) fn place(root: &Element) -> Vec<Placed<'_>> {
     all
 }
 
-fn path(placed: &[Placed], mut at: At) -> Vec<usize> {
+fn path(placed: &[Placed], mut at: ElementIndex) -> Vec<usize> {
     let mut path = Vec::new();
     while let Some(parent) = placed[at].parent {
         path.push(placed[at].index);
@@ -73,20 +76,21 @@ fn path(placed: &[Placed], mut at: At) -> Vec<usize> {
     path
 }
 
+/// A locator's best candidate.
 struct Claim {
-    new: At,
+    new: ElementIndex,
     evidence: Evidence,
     doubt: Option<Doubt>,
 }
 
-/// One finding for each locator, in order. Its `old` path is the locator's index.
+/// Returns one finding for each locator, in order. Its `old` path is the locator's index.
 pub fn heal_locators(locators: &[Locator], new: &Element, caution: Caution) -> Vec<Finding> {
     let placed = place(new);
     let names: Vec<String> = placed.iter().map(|p| normalize(&p.element.name)).collect();
     let mut claims: Vec<Option<Claim>> = (locators.iter())
         .map(|locator| claim(locator, &placed, &names, caution))
         .collect();
-    share_out(locators, &mut claims);
+    resolve_conflicts(locators, &mut claims);
     let named: Vec<bool> = (locators.iter().zip(&claims))
         .filter(|(locator, _)| !locator.element.name.trim().is_empty())
         .filter(|(locator, _)| locator.parent_type != "TitleBar")
@@ -124,9 +128,10 @@ pub fn heal_locators(locators: &[Locator], new: &Element, caution: Caution) -> V
     findings.collect()
 }
 
-/// An element goes to the locator that fits it best. Copies of one locator all keep it.
-fn share_out(locators: &[Locator], claims: &mut [Option<Claim>]) {
-    let mut by_element: HashMap<At, Vec<(i32, usize)>> = HashMap::default();
+/// Gives an element that several locators claim to the one that fits best. Identical locators all
+/// keep it.
+fn resolve_conflicts(locators: &[Locator], claims: &mut [Option<Claim>]) {
+    let mut by_element: HashMap<ElementIndex, Vec<(i32, usize)>> = HashMap::default();
     for (number, claim) in claims.iter().enumerate() {
         if let Some(claim) = claim {
             let claimants = by_element.entry(claim.new).or_default();
@@ -159,7 +164,7 @@ fn claim(
     caution: Caution,
 ) -> Option<Claim> {
     let name = normalize(&locator.element.name);
-    let candidates: Vec<(At, Evidence)> = (placed.iter().zip(names).enumerate())
+    let candidates: Vec<(ElementIndex, Evidence)> = (placed.iter().zip(names).enumerate())
         .filter(|(_, (new, _))| new.element.control_type == locator.element.control_type)
         .map(|(at, (new, new_name))| (at, compare(locator, &name, new, new_name)))
         .collect();

@@ -7,10 +7,11 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Element, Evidence,
     judge::judge,
-    links::{At, Link, Links},
+    links::{ElementIndex, Links, PackedIndex},
     search::pair,
 };
 
+/// Whether an old element was found in the new tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
@@ -114,19 +115,20 @@ pub struct Finding {
     pub evidence: Evidence,
 }
 
+/// A [`Finding`] in compact form, without paths.
 #[derive(Clone, Copy)]
-pub(crate) struct Outcome {
-    pub new: Link,
+pub(crate) struct Decision {
+    pub new: PackedIndex,
     pub verdict: Verdict,
     pub doubt: Option<Doubt>,
     pub reworded: bool,
     pub evidence: Evidence,
 }
 
-impl Outcome {
+impl Decision {
     pub fn gone() -> Self {
         Self {
-            new: Link::default(),
+            new: PackedIndex::default(),
             verdict: Verdict::Gone,
             doubt: None,
             reworded: false,
@@ -137,7 +139,7 @@ impl Outcome {
 
 /// A one-to-one match of two trees.
 pub struct Matching {
-    pub(crate) outcomes: Vec<Outcome>,
+    pub(crate) decisions: Vec<Decision>,
     links: [Links; 2],
 }
 
@@ -145,7 +147,7 @@ pub struct Matching {
 pub fn heal(old: &Element, new: &Element, caution: Caution) -> Matching {
     let pairs = pair(old, new);
     Matching {
-        outcomes: judge(&pairs, caution),
+        decisions: judge(&pairs, caution),
         links: pairs.trees.map(|tree| tree.links),
     }
 }
@@ -153,7 +155,7 @@ pub fn heal(old: &Element, new: &Element, caution: Caution) -> Matching {
 impl Matching {
     /// One finding for each old element, in reading order.
     pub fn findings(&self) -> impl Iterator<Item = Finding> {
-        (0..self.outcomes.len()).map(|old| self.finding(old))
+        (0..self.decisions.len()).map(|old| self.finding(old))
     }
 
     /// The finding for the old element at this path.
@@ -161,15 +163,15 @@ impl Matching {
         Some(self.finding(self.links[0].at(path)?))
     }
 
-    fn finding(&self, old: At) -> Finding {
-        let outcome = self.outcomes[old];
+    fn finding(&self, old: ElementIndex) -> Finding {
+        let decision = self.decisions[old];
         Finding {
             old: self.links[0].path(old),
-            new: outcome.new.get().map(|new| self.links[1].path(new)),
-            verdict: outcome.verdict,
-            doubt: outcome.doubt,
-            reworded: outcome.reworded,
-            evidence: outcome.evidence,
+            new: decision.new.get().map(|new| self.links[1].path(new)),
+            verdict: decision.verdict,
+            doubt: decision.doubt,
+            reworded: decision.reworded,
+            evidence: decision.evidence,
         }
     }
 }

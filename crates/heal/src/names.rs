@@ -1,4 +1,4 @@
-//! Whether two names could be one label, reworded a little.
+//! Decides whether two names are the same label, slightly reworded.
 
 use std::sync::LazyLock;
 
@@ -7,16 +7,16 @@ use foldhash::HashSet;
 use crate::{Signal, vocabulary::hash};
 
 /// Words that turn a label into another command: "Save" and "Don't Save", "Close" and "Close All".
-const TURNING_WORDS: &str = "above all and another as back backward backwards below but can't \
+const MEANING_CHANGING_WORDS: &str = "above all and another as back backward backwards below but can't \
     cancel cannot clear copy delete disable discard don't dont down draft empty erase every \
     everyone everything except force forever hide in later left never next no non not off only \
     other others out permanently preview previous quit redo remove reset revert right special stop \
     undo up without \
     alle alles kein keine nicht löschen tout tous pas sans supprimer todo todos sin eliminar";
 
-/// Compares normalized names. `Similar` needs every word of the shorter one in the longer.
+/// Compares normalized names. They are `Similar` if the longer has every word of the shorter.
 ///
-/// Names that are data, such as those of rows, get no allowance for spelling: Anna is not Ana.
+/// Names that are data, such as those of rows, must be spelled alike: Anna is not Ana.
 pub(crate) fn compare(old: &str, new: &str, is_data: bool) -> Signal {
     if old == new {
         return Signal::Same;
@@ -39,7 +39,7 @@ pub(crate) fn compare(old: &str, new: &str, is_data: bool) -> Signal {
         };
         if wanted.next_if(agrees).is_none() {
             added += 1;
-            if is_turning(word) || added > short.len().max(2) {
+            if changes_meaning(word) || added > short.len().max(2) {
                 return Signal::Different;
             }
         }
@@ -66,7 +66,7 @@ pub(crate) fn extends(a: &str, b: &str) -> bool {
         && literals(&short).eq(literals(&long))
 }
 
-/// What a short text may have been before it gained a word or two.
+/// Lists the texts that result from dropping one or two words of a short text.
 pub fn shortened(text: &str) -> Vec<String> {
     const MAX_WORDS: usize = 10;
     let words = Vec::from_iter(text.split_whitespace());
@@ -96,7 +96,7 @@ pub(crate) fn overlap(old: &str, new: &str) -> f32 {
     shared as f32 / old.len().max(new.len()).clamp(1, 32) as f32
 }
 
-/// The starts of its words. A name shares one of these with any rewording of it.
+/// Hashes the first three letters of each word. A name and its rewording share at least one.
 pub(crate) fn stems(name: &str) -> impl Iterator<Item = u64> {
     words(name).into_iter().take(8).map(stem)
 }
@@ -108,16 +108,16 @@ fn stem(word: &str) -> u64 {
         .fold(0, |sum: u64, letter| hash((sum, letter)))
 }
 
-/// Enough of a name to rule out most others without comparing words.
+/// A summary of a name, which rules out most other names without comparing their words.
 #[derive(Clone, Copy)]
-pub(crate) struct Sketch {
+pub(crate) struct Fingerprint {
     literals: u64,
     letters: u64,
     /// A bit for each stem.
     stems: u64,
 }
 
-impl Sketch {
+impl Fingerprint {
     pub fn of(name: &str) -> Self {
         let words = words(name);
         Self {
@@ -147,7 +147,8 @@ fn words(name: &str) -> Vec<&str> {
         .collect()
 }
 
-/// Numbers, file names and addresses: a change in one of these names another thing.
+/// Picks the numbers, file names and addresses. If one of these changes, the name means something
+/// else.
 fn literals<'a>(words: &'a [&'a str]) -> impl Iterator<Item = &'a &'a str> {
     words.iter().filter(|word| {
         let is_code = |c: char| c.is_ascii_punctuation() && !"-'".contains(c);
@@ -156,7 +157,8 @@ fn literals<'a>(words: &'a [&'a str]) -> impl Iterator<Item = &'a &'a str> {
     })
 }
 
-/// So that "Sign in", "Sign-in" and "Signin" agree.
+/// Joins the words without hyphens and apostrophes, so that "Sign in", "Sign-in" and "Signin"
+/// agree.
 fn letters<'a>(words: &'a [&'a str]) -> impl Iterator<Item = char> {
     words.iter().flat_map(|word| {
         let is_word = word.starts_with(char::is_alphabetic);
@@ -165,13 +167,14 @@ fn letters<'a>(words: &'a [&'a str]) -> impl Iterator<Item = char> {
     })
 }
 
-fn is_turning(word: &str) -> bool {
+fn changes_meaning(word: &str) -> bool {
     static WORDS: LazyLock<HashSet<&str>> =
-        LazyLock::new(|| TURNING_WORDS.split_whitespace().collect());
+        LazyLock::new(|| MEANING_CHANGING_WORDS.split_whitespace().collect());
     WORDS.contains(word.replace('’', "'").as_str())
 }
 
-/// A plural, or one letter of a longer word: color and colour, but not lock and block.
+/// Whether two words differ by a plural s, or by one letter of a longer word: color and colour, but
+/// not lock and block.
 fn is_respelled(a: &str, b: &str) -> bool {
     let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
     let length = short.chars().count();
@@ -199,7 +202,10 @@ mod tests {
             ("your e-mail address", "email address"),
         ] {
             assert_eq!(compare(old, new, false), Signal::Similar, "{old} and {new}");
-            assert!(!Sketch::of(old).rules_out(Sketch::of(new)), "{old}, {new}");
+            assert!(
+                !Fingerprint::of(old).rules_out(Fingerprint::of(new)),
+                "{old}, {new}"
+            );
         }
     }
 

@@ -1,4 +1,4 @@
-//! A partial one-to-one match of two trees, and the evidence that it gives for any further pair.
+//! The pairs found so far between two trees, and the evidence for any further pair.
 
 use deskhand_tree::Rect;
 
@@ -6,7 +6,7 @@ use crate::{
     Element, Evidence, Signal,
     evidence::agrees,
     index::{Family, Index},
-    links::{At, Link},
+    links::{ElementIndex, PackedIndex},
     vocabulary::Vocabulary,
 };
 
@@ -15,14 +15,14 @@ pub(crate) const NEW: usize = 1;
 
 /// How many descendants stand for all of them when two subtrees are compared.
 const SAMPLE: usize = 24;
-/// A move of up to this many pixels is none.
-const STILL: f32 = 5.0;
+/// A move of up to this many pixels counts as no move.
+const MOVE_TOLERANCE: f32 = 5.0;
 
 pub(crate) struct Pairs {
     pub trees: [Index; 2],
     pub vocabulary: Vocabulary,
     /// For each side, each element's counterpart on the other.
-    mates: [Vec<Link>; 2],
+    mates: [Vec<PackedIndex>; 2],
     /// For each side, whether that counterpart goes by the same name, or nearly.
     survivors: [Vec<bool>; 2],
     /// By old element: another candidate fitted about as well.
@@ -39,17 +39,17 @@ pub(crate) struct Axis {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Neighbour {
-    Paired(At),
+    Paired(ElementIndex),
     Edge,
     Unknown,
 }
 
 impl Pairs {
-    /// Starts with the pairs of rare names.
+    /// Indexes both trees, and pairs the elements whose names are unique.
     pub fn new(old: &Element, new: &Element) -> Self {
         let (trees, vocabulary, keys) = Index::both(old, new);
         let mut pairs = Self {
-            mates: [OLD, NEW].map(|side| vec![Link::default(); trees[side].len()]),
+            mates: [OLD, NEW].map(|side| vec![PackedIndex::default(); trees[side].len()]),
             survivors: [OLD, NEW].map(|side| vec![false; trees[side].len()]),
             contested: vec![false; trees[OLD].len()],
             frame: [Axis {
@@ -59,51 +59,55 @@ impl Pairs {
             trees,
             vocabulary,
         };
-        for (old, new) in keys.rare_pairs() {
+        for (old, new) in keys.unique_pairs() {
             pairs.link(old, new, true);
         }
         pairs
     }
 
-    pub fn join(&mut self, old: At, new: At) {
+    /// Pairs an old element with a new one.
+    pub fn join(&mut self, old: ElementIndex, new: ElementIndex) {
         self.link(old, new, agrees(self.names(old, new)));
     }
 
-    fn link(&mut self, old: At, new: At, survives: bool) {
+    fn link(&mut self, old: ElementIndex, new: ElementIndex, survives: bool) {
         for (side, at, mate) in [(OLD, old, new), (NEW, new, old)] {
-            self.mates[side][at] = Link::to(mate);
+            self.mates[side][at] = PackedIndex::to(mate);
             self.survivors[side][at] = survives;
         }
     }
 
-    pub fn mate(&self, side: usize, at: At) -> Option<At> {
+    /// Returns an element's counterpart in the other tree.
+    pub fn mate(&self, side: usize, at: ElementIndex) -> Option<ElementIndex> {
         self.mates[side][at].get()
     }
 
-    pub fn is_free(&self, side: usize, at: At) -> bool {
+    /// Whether an element has no counterpart yet.
+    pub fn is_unpaired(&self, side: usize, at: ElementIndex) -> bool {
         self.mate(side, at).is_none()
     }
 
-    /// Also true of the root.
-    pub fn has_paired_parent(&self, side: usize, at: At) -> bool {
+    /// Whether an element's parent has a counterpart. True for the root.
+    pub fn has_paired_parent(&self, side: usize, at: ElementIndex) -> bool {
         self.trees[side]
             .parent(at)
-            .is_none_or(|parent| !self.is_free(side, parent))
+            .is_none_or(|parent| !self.is_unpaired(side, parent))
     }
 
-    /// The nearest ancestor that has a counterpart, by its place in the old tree.
-    pub fn home(&self, side: usize, at: At) -> Option<At> {
+    /// Returns the nearest ancestor that has a counterpart, as an index into the old tree.
+    pub fn paired_ancestor(&self, side: usize, at: ElementIndex) -> Option<ElementIndex> {
         let mut ancestors = self.trees[side].ancestors(at);
-        let home = ancestors.find(|&ancestor| !self.is_free(side, ancestor))?;
-        self.in_old(side, home)
+        let paired_ancestor = ancestors.find(|&ancestor| !self.is_unpaired(side, ancestor))?;
+        self.in_old(side, paired_ancestor)
     }
 
-    fn in_old(&self, side: usize, at: At) -> Option<At> {
+    fn in_old(&self, side: usize, at: ElementIndex) -> Option<ElementIndex> {
         self.mate(side, at)
             .map(|mate| if side == OLD { at } else { mate })
     }
 
-    /// Takes the frame from the pairs so far, by medians, which single moves do not disturb.
+    /// Estimates how the whole window was moved and scaled. It uses the median over the pairs so
+    /// far, so single moves do not disturb it.
     pub fn measure_frame(&mut self) {
         let step = self.trees[OLD].len().div_ceil(500);
         let rects: Vec<(Rect, Rect)> = (0..self.trees[OLD].len())
@@ -118,9 +122,10 @@ impl Pairs {
         }
     }
 
-    pub fn evidence(&self, old: At, new: At) -> Evidence {
+    /// Compares an old and a new element in every property but the window.
+    pub fn evidence(&self, old: ElementIndex, new: ElementIndex) -> Evidence {
         let (a, b) = (&self.trees[OLD][old], &self.trees[NEW][new]);
-        let same_home = self.home(OLD, old) == self.home(NEW, new);
+        let same_ancestor = self.paired_ancestor(OLD, old) == self.paired_ancestor(NEW, new);
         let direct = self.has_paired_parent(OLD, old) && self.has_paired_parent(NEW, new);
         let (was, is) = (&self.trees[OLD].details[old], &self.trees[NEW].details[new]);
         Evidence {
@@ -134,12 +139,12 @@ impl Pairs {
             landmark: self.cues(a.landmark(), b.landmark()),
             id: Signal::of_text(was.id, is.id),
             class: Signal::of_text(was.class, is.class),
-            parent: Some(match same_home {
+            parent: Some(match same_ancestor {
                 true if direct => Signal::Same,
                 true => Signal::Similar,
                 false => Signal::Different,
             }),
-            siblings: Some(self.siblings(old, new, same_home)),
+            siblings: Some(self.siblings(old, new, same_ancestor)),
             descendants: self.descendants(old, new),
             size: self.sizes(old, new),
             position: self.positions(old, new),
@@ -147,7 +152,7 @@ impl Pairs {
         }
     }
 
-    pub fn names(&self, old: At, new: At) -> Option<Signal> {
+    pub fn names(&self, old: ElementIndex, new: ElementIndex) -> Option<Signal> {
         let (a, b) = (&self.trees[OLD][old], &self.trees[NEW][new]);
         match (a.is_named(), b.is_named()) {
             (false, false) => None,
@@ -158,7 +163,9 @@ impl Pairs {
             }
             // Toolkits differ in whether a field takes the text beside it for its name.
             _ => {
-                let label = |side: usize, at: Option<At>| at.map(|at| self.trees[side][at].caption);
+                let label = |side: usize, at: Option<ElementIndex>| {
+                    at.map(|at| self.trees[side][at].caption)
+                };
                 let borrowed = label(OLD, a.label()) == Some(b.caption)
                     || label(NEW, b.label()) == Some(a.caption);
                 Some(match borrowed && a.family.is_control() {
@@ -169,8 +176,9 @@ impl Pairs {
         }
     }
 
-    /// Compares two elements that identify others. One that merely came or went proves nothing.
-    pub fn cues(&self, old: Option<At>, new: Option<At>) -> Option<Signal> {
+    /// Compares the labels, or the landmarks, of two elements. One that was only added or removed
+    /// is `OneSided`, and not `Different`.
+    pub fn cues(&self, old: Option<ElementIndex>, new: Option<ElementIndex>) -> Option<Signal> {
         let (Some(old), Some(new)) = (old, new) else {
             return old.or(new).map(|_| Signal::OneSided);
         };
@@ -187,24 +195,24 @@ impl Pairs {
     }
 
     /// Whether an element has a counterpart that goes by the same name, or nearly.
-    pub fn survives(&self, side: usize, at: At) -> bool {
+    pub fn survives(&self, side: usize, at: ElementIndex) -> bool {
         self.survivors[side][at]
     }
 
-    fn siblings(&self, old: At, new: At, same_home: bool) -> Signal {
+    fn siblings(&self, old: ElementIndex, new: ElementIndex, same_ancestor: bool) -> Signal {
         let kept = [false, true].into_iter().filter(|&forward| {
             let neighbour = self.neighbour(OLD, old, forward);
             neighbour == self.neighbour(NEW, new, forward)
                 && neighbour != Neighbour::Unknown
-                && (same_home || neighbour != Neighbour::Edge)
+                && (same_ancestor || neighbour != Neighbour::Edge)
         });
         [Signal::Different, Signal::Similar, Signal::Same][kept.count()]
     }
 
-    /// The nearest sibling with a counterpart, seen through wrappers that have none.
-    fn neighbour(&self, side: usize, mut at: At, forward: bool) -> Neighbour {
+    /// Returns the nearest sibling that has a counterpart, looking through unpaired wrappers.
+    fn neighbour(&self, side: usize, mut at: ElementIndex, forward: bool) -> Neighbour {
         let tree = &self.trees[side];
-        let is_wrapper = |at: At| self.is_free(side, at) && tree.has_one_child(at);
+        let is_wrapper = |at: ElementIndex| self.is_unpaired(side, at) && tree.has_one_child(at);
         while let Some(wrapper) = tree.parent(at).filter(|&parent| is_wrapper(parent)) {
             at = wrapper;
         }
@@ -226,7 +234,7 @@ impl Pairs {
         Neighbour::Unknown
     }
 
-    fn descendants(&self, old: At, new: At) -> Option<Signal> {
+    fn descendants(&self, old: ElementIndex, new: ElementIndex) -> Option<Signal> {
         let [before, after] = &self.trees;
         let (a, b) = (&before[old], &after[new]);
         if a.family == Family::Field || before.size(old) == 1 && after.size(new) == 1 {
@@ -252,20 +260,25 @@ impl Pairs {
         }
     }
 
-    /// The share of the text in an element that is found again in `other`. Rare text weighs more.
-    pub fn kept(&self, side: usize, at: At, other: At) -> Option<f32> {
+    /// Returns the share of an element's text that is found again in `other`. Unique text weighs
+    /// more.
+    pub fn kept(&self, side: usize, at: ElementIndex, other: ElementIndex) -> Option<f32> {
         let (tree, opposite) = (&self.trees[side], &self.trees[1 - side]);
         let inside = at + 1..tree.end(at);
-        // Odd, so that it does not fall in step with rows of two or four.
+        // An odd step does not sample the same column of every row of two or four cells.
         let step = (inside.len() / SAMPLE) | 1;
         let sample = inside
             .step_by(step)
-            .chain(tree[at].lead().filter(|_| step > 1));
+            .chain(tree[at].key_text().filter(|_| step > 1));
         let (mut kept, mut total) = (0.0, 0.0);
         for inner in sample.filter(|&inner| tree[inner].is_named()) {
             let entry = &tree[inner];
             let length = self.vocabulary.length(entry.caption).min(8) as f32;
-            let weight = if entry.is_rare { length } else { length / 4.0 };
+            let weight = if entry.is_unique {
+                length
+            } else {
+                length / 4.0
+            };
             total += weight;
             let found = match self.mate(side, inner) {
                 Some(mate) => opposite.contains(other, mate) && self.survives(side, inner),
@@ -278,12 +291,12 @@ impl Pairs {
         (total > 0.0).then(|| kept / total)
     }
 
-    fn bounds(&self, old: At, new: At) -> Option<(Rect, Rect)> {
+    fn bounds(&self, old: ElementIndex, new: ElementIndex) -> Option<(Rect, Rect)> {
         let old = self.trees[OLD].details[old].bounds;
         old.zip(self.trees[NEW].details[new].bounds)
     }
 
-    pub fn sizes(&self, old: At, new: At) -> Option<Signal> {
+    pub fn sizes(&self, old: ElementIndex, new: ElementIndex) -> Option<Signal> {
         let (old, new) = self.bounds(old, new)?;
         let errors = [0, 1].map(|axis| {
             let (was, is) = (
@@ -299,7 +312,7 @@ impl Pairs {
         })
     }
 
-    pub fn positions(&self, old: At, new: At) -> Option<Signal> {
+    pub fn positions(&self, old: ElementIndex, new: ElementIndex) -> Option<Signal> {
         let (a, b) = self.bounds(old, new)?;
         let parents = self.trees[OLD].parent(old).and_then(|parent| {
             let mate = self.mate(OLD, parent)?;
@@ -308,20 +321,20 @@ impl Pairs {
         });
         Some(
             match self.drift(a, b, None).min(self.drift(a, b, parents)) {
-                ..=STILL => Signal::Same,
+                ..=MOVE_TOLERANCE => Signal::Same,
                 ..=40.0 => Signal::Similar,
                 _ => Signal::Different,
             },
         )
     }
 
-    /// Whether it lies where it did, as seen from another old element and that one's counterpart.
-    pub fn keeps_offset(&self, old: At, new: At, from: At) -> bool {
+    /// Whether the pair has kept its offset from the old element `from` and its counterpart.
+    pub fn keeps_offset(&self, old: ElementIndex, new: ElementIndex, from: ElementIndex) -> bool {
         let origins = self
             .mate(OLD, from)
             .and_then(|mate| self.bounds(from, mate));
         let pair = self.bounds(old, new).filter(|_| origins.is_some());
-        pair.is_some_and(|(a, b)| self.drift(a, b, origins) <= STILL)
+        pair.is_some_and(|(a, b)| self.drift(a, b, origins) <= MOVE_TOLERANCE)
     }
 
     /// How far it has moved, relative to a pair of origins or else to the window.

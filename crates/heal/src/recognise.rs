@@ -1,4 +1,4 @@
-//! Gives the digests in a stored tree their texts back, from a live tree that still shows them.
+//! Restores the texts behind the digests of a stored tree, from a live tree that still shows them.
 
 use deskhand_tree::text::normalize;
 use foldhash::{HashMap, HashSet};
@@ -9,17 +9,17 @@ use crate::{
     names::shortened,
 };
 
-/// What the digests of a stored tree stand for.
+/// The live texts that the digests of a stored tree stand for.
 ///
-/// A digest that fits no live text differs from all of them. Live texts that fit the same digest
-/// are not told apart, in either tree. So doubt about a text becomes doubt about its element.
+/// A digest that fits no live text is treated as different from all of them. Live texts that fit
+/// the same digest are treated as equal, so their elements become ambiguous.
 pub struct Recognised {
     meanings: HashMap<Digest, Meaning>,
     /// The digest that each live text fits.
     live: HashMap<String, Digest>,
 }
 
-/// What a digest fits. Where that is not one text, the matcher gets a stand-in.
+/// The live texts that a digest fits. Unless there is exactly one, the string is a stand-in.
 enum Meaning {
     One(String),
     Several(String),
@@ -33,7 +33,8 @@ struct Fit {
 }
 
 impl Recognised {
-    /// `templates` gives the forms that a live text may have been stored in, besides its own.
+    /// Finds the live text for each digest. `templates` gives the other forms in which a live text
+    /// may have been stored.
     pub fn new(
         stored: &Element,
         live: &Element,
@@ -61,7 +62,7 @@ impl Recognised {
             let mut fits = fits.remove(&digest).unwrap_or_default();
             let differ = |pair: &[Fit]| normalize(&pair[0].text) != normalize(&pair[1].text);
             let are_several = fits.windows(2).any(differ);
-            // A fine digest names the target or its record, which must be certain.
+            // A fine digest names the target or its row, so an ambiguous one fits nothing.
             if are_several && fits.iter().any(|fit| fit.grade == Grade::Fine) {
                 fits.clear();
             }
@@ -76,7 +77,7 @@ impl Recognised {
         recognised
     }
 
-    /// The two trees that this was made from, ready for [`heal`](crate::heal).
+    /// Returns the stored and the live tree with digests resolved, ready for [`heal`](crate::heal).
     pub fn restore(&self, stored: &Element, live: &Element) -> [Element; 2] {
         let meaning = |(shown, digest): (&str, Digest)| match self.meanings.get(&digest)? {
             Meaning::One(text) | Meaning::Several(text) => Some(text.clone()),
@@ -87,7 +88,7 @@ impl Recognised {
         [old, new]
     }
 
-    /// A stored text for a person to read, with `…` for what is not known.
+    /// Returns a stored text for a person to read, with `…` for what is not known.
     pub fn readable<'a>(&'a self, stored: &'a str) -> &'a str {
         let Some((shown, digest)) = Digest::split(stored) else {
             return stored;
@@ -100,7 +101,7 @@ impl Recognised {
     }
 }
 
-/// A text that resembles no other, and weighs as much as the one that it stands for.
+/// Makes a text that resembles no other, with the length of the one that it stands for.
 fn stand_in(digest: Digest, number: usize) -> String {
     let letter = if digest.has_letter { "x" } else { "" };
     format!("{:~<1$}", format!("\u{1}{number}{letter}"), digest.length)
@@ -109,7 +110,7 @@ fn stand_in(digest: Digest, number: usize) -> String {
 struct Search<'a> {
     salt: &'a str,
     wanted: HashSet<Digest>,
-    /// What is stored as it is, normalized. No digest stands for any of these.
+    /// The normalized texts that are stored without a digest. No digest stands for any of these.
     clear: HashSet<String>,
 }
 
@@ -132,7 +133,7 @@ impl Search<'_> {
     ) -> HashMap<Digest, Vec<Fit>> {
         let mut fits: HashMap<Digest, Vec<Fit>> = HashMap::default();
         let mut series: HashMap<u64, Series> = HashMap::default();
-        let mut strangers = Vec::new();
+        let mut unrecognised = Vec::new();
         for &text in texts {
             let normalized = normalize(text);
             let own = self.digest(&normalized);
@@ -146,8 +147,8 @@ impl Search<'_> {
                     series.has_sure = true
                 }
                 _ => {
-                    series.has_stranger = true;
-                    strangers.push(text);
+                    series.has_unrecognised = true;
+                    unrecognised.push(text);
                 }
             }
             for (digest, grade) in found {
@@ -163,8 +164,8 @@ impl Search<'_> {
         if missing.is_empty() {
             return fits;
         }
-        // A text that has gained a word or two is still in the new one.
-        for text in strangers.into_iter().flat_map(shortened) {
+        // A stored text may have gained a word or two, so try the live texts without them.
+        for text in unrecognised.into_iter().flat_map(shortened) {
             let found = self.digest(&normalize(&text));
             if let Some((digest, grade)) = found.filter(|(digest, _)| missing.contains(digest)) {
                 fits.entry(digest).or_default().push(Fit { text, grade });
@@ -182,13 +183,14 @@ struct Series {
     /// One of them was recognised by more than a coarse digest.
     has_sure: bool,
     /// One of them was not recognised.
-    has_stranger: bool,
+    has_unrecognised: bool,
 }
 
 impl Series {
-    /// Among many new numbers, one is likely to fit a coarse digest by chance.
+    /// Returns the digest that probably fits by chance: among many new numbers, one is likely to
+    /// fit a coarse digest.
     fn chance_fit(&self) -> Option<Digest> {
-        let is_lone = self.coarse.len() == 1 && self.has_stranger && !self.has_sure;
+        let is_lone = self.coarse.len() == 1 && self.has_unrecognised && !self.has_sure;
         self.coarse.iter().next().copied().filter(|_| is_lone)
     }
 }

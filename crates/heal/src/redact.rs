@@ -1,4 +1,4 @@
-//! Which texts of a recorded tree are stored as they are. All others are stored as digests.
+//! Decides which texts of a recorded tree are stored as they are. All others become digests.
 
 use deskhand_tree::{Role, text::normalize};
 use foldhash::{HashMap, HashSet};
@@ -7,33 +7,35 @@ use crate::{
     Element,
     digest::{Digest, Grade, Remainders},
     index::{Family, Index},
-    links::At,
+    links::ElementIndex,
     names,
     vocabulary::Vocabulary,
 };
 
-/// A longer name is text to read.
+/// A longer name is treated as content, and is never stored in full.
 pub const MAX_NAME_CHARS: usize = 80;
-/// More names than this that extend the target's are a list, such as "Open" before each file.
+/// If more names than this extend the target's, they are data, such as "Open" before each file.
 const MAX_LOOK_ALIKES: usize = 3;
 
 /// What to store for each text of a tree, so that its targets can be found again.
 ///
-/// It goes by text and not by element, so that texts which were equal stay equal.
+/// It decides by text and not by element, so that texts which were equal stay equal.
 pub struct Redaction<'a> {
     salt: &'a str,
-    /// By normalized text, as are the other two.
+    /// The normalized texts that are stored as they are.
     whole: HashSet<String>,
-    /// Stored without their numbers, file names and addresses.
+    /// Those that are stored without their numbers, file names and addresses.
     plain: HashSet<String>,
+    /// Those that get a fine digest.
     fine: HashSet<String>,
 }
 
 impl<'a> Redaction<'a> {
-    /// `named` are the names and ids that are written down anyway, as in a step's selector.
+    /// Plans the redaction of a tree. `named` are the names and ids that are written down anyway,
+    /// as in a step's selector.
     pub fn new(root: &Element, targets: &[Vec<usize>], named: &[String], salt: &'a str) -> Self {
         let ([tree, _], vocabulary, _) = Index::both(root, &Element::default());
-        let survey = Survey {
+        let indexed = IndexedTree {
             elements: root.walk().collect(),
             tree,
             vocabulary,
@@ -44,20 +46,20 @@ impl<'a> Redaction<'a> {
             plain: HashSet::default(),
             fine: HashSet::default(),
         };
-        for target in targets.iter().filter_map(|path| survey.tree.at(path)) {
-            let twins = survey.twins(target);
-            let record = survey.record(target, &twins);
-            let caption = |at: At| survey.caption(at).to_owned();
-            let shown = survey
+        for target in targets.iter().filter_map(|path| indexed.tree.at(path)) {
+            let twins = indexed.twins(target);
+            let record = indexed.record(target, &twins);
+            let caption = |at: ElementIndex| indexed.caption(at).to_owned();
+            let shown = indexed
                 .lineage(target, record)
-                .chain(survey.look_alikes(target, record));
+                .chain(indexed.look_alikes(target, record));
             redaction.plain.extend(shown.map(caption));
-            let cues = record.map(|record| survey.cues(target, record, &twins));
+            let cues = record.map(|record| indexed.cues(target, record, &twins));
             redaction
                 .fine
                 .extend(cues.into_iter().flatten().map(caption));
-            if survey.tree[target].family != Family::Item && !survey.tree[target].is_scope {
-                let element = survey.elements[target];
+            if indexed.tree[target].family != Family::Item && !indexed.tree[target].is_scope {
+                let element = indexed.elements[target];
                 redaction.plain.insert(normalize(&element.label));
                 redaction
                     .fine
@@ -67,7 +69,7 @@ impl<'a> Redaction<'a> {
         redaction
     }
 
-    /// What to store for a name, a label or an id.
+    /// Returns what to store for a name, a label or an id.
     pub fn apply(&self, text: &str) -> String {
         let key = normalize(text);
         let grade = match self.fine.contains(&key) {
@@ -94,7 +96,7 @@ impl<'a> Redaction<'a> {
     }
 }
 
-/// Whether a container's name is only what is in it, strung together, as a row's often is.
+/// Whether a container's name is only its contents joined together, as a row's often is.
 pub fn strings_together<'a>(name: &str, contents: impl Iterator<Item = &'a str>) -> bool {
     let name = normalize(name);
     let parts = contents.map(normalize);
@@ -104,29 +106,29 @@ pub fn strings_together<'a>(name: &str, contents: impl Iterator<Item = &'a str>)
 }
 
 /// A tree as the matcher sees it.
-struct Survey<'a> {
+struct IndexedTree<'a> {
     elements: Vec<&'a Element>,
     tree: Index,
     vocabulary: Vocabulary,
 }
 
-impl Survey<'_> {
-    fn caption(&self, at: At) -> &str {
+impl IndexedTree<'_> {
+    fn caption(&self, at: ElementIndex) -> &str {
         self.vocabulary.text(self.tree[at].caption)
     }
 
-    fn inside(&self, at: At) -> std::ops::Range<At> {
+    fn inside(&self, at: ElementIndex) -> std::ops::Range<ElementIndex> {
         at..self.tree.end(at)
     }
 
-    /// An element and its ancestors, up to its window or page and without that.
-    fn within_scope(&self, at: At) -> impl Iterator<Item = At> {
+    /// Lists an element and its ancestors below its window or page.
+    fn within_scope(&self, at: ElementIndex) -> impl Iterator<Item = ElementIndex> {
         let lineage = std::iter::once(at).chain(self.tree.ancestors(at));
         lineage.take_while(|&at| at != 0 && !self.tree[at].is_scope)
     }
 
-    /// The others of its kind and name in its window or page.
-    fn twins(&self, target: At) -> Vec<At> {
+    /// Lists the other elements with the target's kind and name in its window or page.
+    fn twins(&self, target: ElementIndex) -> Vec<ElementIndex> {
         let scope = self
             .within_scope(target)
             .last()
@@ -136,23 +138,29 @@ impl Survey<'_> {
             .collect()
     }
 
-    /// The row or card that the target belongs to. One among twins is at least its own.
-    fn record(&self, target: At, twins: &[At]) -> Option<At> {
-        let is_item = |&at: &At| self.tree[at].family == Family::Item;
+    /// Returns the row or card that the target belongs to. For a target with twins, that is at
+    /// least its largest ancestor that holds none of them.
+    fn record(&self, target: ElementIndex, twins: &[ElementIndex]) -> Option<ElementIndex> {
+        let is_item = |&at: &ElementIndex| self.tree[at].family == Family::Item;
         let item = (self.within_scope(target))
             .find(|at| is_item(at) || self.tree[*at].role == Role::Article)
             .map(|item| self.tree.parent(item).filter(is_item).unwrap_or(item));
-        let is_own = |&at: &At| !twins.iter().any(|&twin| self.tree.contains(at, twin));
+        let is_own = |&at: &ElementIndex| !twins.iter().any(|&twin| self.tree.contains(at, twin));
         let own = self.within_scope(target).take_while(is_own).last();
-        // Of two elements on one path, the outer comes first.
+        // In reading order the outer of the two comes first.
         item.into_iter()
             .chain(own.filter(|_| !twins.is_empty()))
             .min()
     }
 
-    /// The target and those of its containers that have a name of their own, and are no record.
-    fn lineage(&self, target: At, record: Option<At>) -> impl Iterator<Item = At> {
-        let is_own = move |&at: &At| {
+    /// Lists the target and its containers whose names may be stored: not rows or cards, and not
+    /// those that are named after their contents.
+    fn lineage(
+        &self,
+        target: ElementIndex,
+        record: Option<ElementIndex>,
+    ) -> impl Iterator<Item = ElementIndex> {
+        let is_own = move |&at: &ElementIndex| {
             let entry = &self.tree[at];
             let is_container = entry.family == Family::Container
                 && !matches!(entry.role, Role::Alert | Role::Status | Role::Tooltip);
@@ -174,15 +182,15 @@ impl Survey<'_> {
     }
 
     /// The commands beside the target whose names extend its own, as "Save as" does "Save".
-    fn look_alikes(&self, target: At, record: Option<At>) -> Vec<At> {
-        let is_command = |at: At| {
+    fn look_alikes(&self, target: ElementIndex, record: Option<ElementIndex>) -> Vec<ElementIndex> {
+        let is_command = |at: ElementIndex| {
             let role = self.tree[at].role;
             self.tree[at].family.is_control() && !matches!(role, Role::Link | Role::Tab)
         };
         if record.is_some() || !is_command(target) {
             return Vec::new();
         }
-        let group = |at: At| {
+        let group = |at: ElementIndex| {
             self.tree
                 .ancestors(at)
                 .find(|&it| !self.tree.has_one_child(it))
@@ -199,17 +207,22 @@ impl Survey<'_> {
         }
     }
 
-    /// The texts that say which record the target is in. They are as few as will do, because a fine
-    /// digest gives a short number away.
-    fn cues(&self, target: At, record: At, twins: &[At]) -> Vec<At> {
+    /// Picks the texts that say which row or card the target is in. It picks as few as possible,
+    /// because a fine digest gives a short number away.
+    fn cues(
+        &self,
+        target: ElementIndex,
+        record: ElementIndex,
+        twins: &[ElementIndex],
+    ) -> Vec<ElementIndex> {
         let tree = &self.tree;
         let texts = || {
             self.inside(record)
-                .filter(|&at| tree[at].says_only(tree[at].caption))
+                .filter(|&at| tree[at].has_only_text(tree[at].caption))
         };
-        let rare = || texts().filter(|&at| tree[at].is_rare);
-        let lead = rare().find(|&at| self.vocabulary.has_letter(tree[at].caption));
-        let mut cues = match lead.or(rare().next().filter(|_| !twins.is_empty())) {
+        let unique = || texts().filter(|&at| tree[at].is_unique);
+        let key_text = unique().find(|&at| self.vocabulary.has_letter(tree[at].caption));
+        let mut cues = match key_text.or(unique().next().filter(|_| !twins.is_empty())) {
             Some(name) => vec![name],
             None if twins.is_empty() => Vec::new(),
             None => {

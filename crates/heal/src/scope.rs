@@ -1,19 +1,20 @@
-//! Whether a window or a page is still the one that was recorded.
+//! Decides whether a window or a page is still the one that was recorded.
 //!
-//! Every dialog has an OK button, so no element counts as found unless its surroundings are too.
+//! Every dialog has an OK button, so an element counts as found only if its window does.
 
 use deskhand_tree::Role;
 
 use crate::{
     Signal,
     index::Family,
-    links::At,
+    links::ElementIndex,
     names,
     pairs::{NEW, OLD, Pairs},
 };
 
-/// The most that rows, a menu bar or an embedded page add: they change, or stay, on their own.
-const BULK: f32 = 48.0;
+/// The most characters that a list's rows, a menu bar or an embedded page count for. They can
+/// change or stay whichever window this is.
+const MAX_BULK_CHARS: f32 = 48.0;
 
 /// An amount of text, in characters, and how much of it was found again.
 #[derive(Clone, Copy, Default)]
@@ -38,6 +39,7 @@ impl Text {
     }
 }
 
+/// For each element of both trees, the text inside it.
 pub(crate) struct Scopes([Vec<Text>; 2]);
 
 impl Scopes {
@@ -45,10 +47,10 @@ impl Scopes {
         Self([OLD, NEW].map(|side| text_inside(pairs, side)))
     }
 
-    pub fn compare(&self, pairs: &Pairs, old: At, new: At) -> Signal {
+    pub fn compare(&self, pairs: &Pairs, old: ElementIndex, new: ElementIndex) -> Signal {
         let (a, b) = (&pairs.trees[OLD][old], &pairs.trees[NEW][new]);
         let (before, after) = (self.0[OLD][old], self.0[NEW][new]);
-        // Adding to a window, or taking from it, leaves it the same one; replacing does not.
+        // A window that only gained or only lost text is the same one, so take the larger share.
         let share = before.share().max(after.share());
         let is_empty = before.total == 0.0 || after.total == 0.0;
         let is_dialog = matches!(a.role, Role::Dialog | Role::AlertDialog);
@@ -78,7 +80,7 @@ fn text_inside(pairs: &Pairs, side: usize) -> Vec<Text> {
     let mut rows = inside.clone();
     for at in (0..tree.len()).rev() {
         let entry = &tree[at];
-        inside[at].add(rows[at], BULK);
+        inside[at].add(rows[at], MAX_BULK_CHARS);
         let Some(parent) = tree.parent(at) else { break };
         let mut text = inside[at];
         // The text on a control only repeats its name.
@@ -95,7 +97,7 @@ fn text_inside(pairs: &Pairs, side: usize) -> Vec<Text> {
         if entry.family == Family::Item {
             rows[parent].add(text, f32::INFINITY);
         } else if entry.is_scope || entry.role == Role::MenuBar {
-            inside[parent].add(text, BULK);
+            inside[parent].add(text, MAX_BULK_CHARS);
         } else if !entry.is_title_bar {
             inside[parent].add(text, f32::INFINITY);
         }

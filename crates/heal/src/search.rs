@@ -1,8 +1,8 @@
 //! Finds the likeliest counterpart of each element, surest first, in about linear time.
 //!
-//! Rare names pair across the whole tree. Containers follow their contents, and what is left is
-//! sought under the nearest ancestors that are paired. No element is compared with more than a
-//! handful of others. A pair is only a proposal: `judge` decides whether it can be trusted.
+//! Unique names are paired across the whole tree, and containers by their contents. The rest is
+//! sought under the nearest paired ancestors. No element is compared with more than a handful of
+//! others. A pair is only a proposal: `judge` decides whether it can be trusted.
 
 use std::cmp::Reverse;
 
@@ -12,30 +12,30 @@ use crate::{
     Element, Evidence, Signal,
     evidence::agrees,
     index::{Details, Entry, Family},
-    links::At,
+    links::ElementIndex,
     names,
     pairs::{NEW, OLD, Pairs},
     vocabulary::hash,
 };
 
 /// The fewest points that make a proposal.
-const ENOUGH: i32 = 18;
+const MIN_POINTS: i32 = 18;
 /// The lead in points that a pair needs over every rival.
 const MARGIN: i32 = 8;
 /// Up to this many unpaired elements, each is compared with each.
 const SMALL_POOL: usize = 24;
 /// How far from its expected place an element is sought in a larger pool.
-const REACH: usize = 3;
+const SEARCH_RADIUS: usize = 3;
 
 /// Unpaired elements of each side, in reading order.
-type Pool = [Vec<At>; 2];
+type Pool = [Vec<ElementIndex>; 2];
 
-/// Gives the elements that are worth comparing the same number.
+/// Computes a key that is equal for elements that are worth comparing.
 type Grouping = fn(&Entry, &Details) -> Option<u64>;
 const BY_ID: Grouping = |_, details| (details.id != 0).then_some(details.id);
 
 struct Candidate {
-    ends: [At; 2],
+    ends: [ElementIndex; 2],
     points: i32,
     evidence: Evidence,
 }
@@ -50,19 +50,20 @@ enum Pass {
     Guess,
 }
 
+/// Proposes a counterpart for as many old elements as it can.
 pub(crate) fn pair(old: &Element, new: &Element) -> Pairs {
     let mut pairs = Pairs::new(old, new);
     pairs.measure_frame();
     if pairs.trees[OLD][0].kind == pairs.trees[NEW][0].kind
-        && pairs.is_free(OLD, 0)
-        && pairs.is_free(NEW, 0)
+        && pairs.is_unpaired(OLD, 0)
+        && pairs.is_unpaired(NEW, 0)
     {
         pairs.join(0, 0);
     }
     pairs.descend(Pass::Exact);
     pairs.join_by_contents();
     pairs.descend(Pass::Clear);
-    pairs.join_strays();
+    pairs.join_moved();
     pairs.join_reworded();
     pairs.join_by_contents();
     pairs.descend(Pass::Guess);
@@ -70,10 +71,10 @@ pub(crate) fn pair(old: &Element, new: &Element) -> Pairs {
 }
 
 impl Pairs {
-    fn free(&self) -> Pool {
+    fn unpaired(&self) -> Pool {
         [OLD, NEW].map(|side| {
             let all = 0..self.trees[side].len();
-            all.filter(|&at| self.is_free(side, at)).collect()
+            all.filter(|&at| self.is_unpaired(side, at)).collect()
         })
     }
 
@@ -81,32 +82,37 @@ impl Pairs {
     fn join_by_contents(&mut self) {
         let (old_tree, new_tree) = (&self.trees[OLD], &self.trees[NEW]);
         let mut ends = Vec::new();
-        for old in (0..old_tree.len()).filter(|&old| self.is_free(OLD, old)) {
+        for old in (0..old_tree.len()).filter(|&old| self.is_unpaired(OLD, old)) {
             let (size, end) = (old_tree.size(old), old_tree.end(old));
             let starts = [old + 1, old + size / 2, end - 1].map(|from| {
                 let mut near = (from.max(old + 1)..end).take(8);
                 near.find_map(|inner| self.mate(OLD, inner))
             });
-            let lead = old_tree[old].lead().and_then(|lead| self.mate(OLD, lead));
-            for inner in starts.into_iter().chain([lead]).flatten() {
-                let fits = |&new: &At| self.is_free(NEW, new) && new_tree.size(new) >= size / 8;
+            let key_text = old_tree[old]
+                .key_text()
+                .and_then(|key_text| self.mate(OLD, key_text));
+            for inner in starts.into_iter().chain([key_text]).flatten() {
+                let fits = |&new: &ElementIndex| {
+                    self.is_unpaired(NEW, new) && new_tree.size(new) >= size / 8
+                };
                 let outer = new_tree.ancestors(inner).filter(fits).take(6);
                 let outer = outer.take_while(|&new| new_tree.size(new) <= size * 8);
                 ends.extend(outer.map(|new| [old, new]));
             }
         }
-        let mut candidates = self.weigh(ends);
+        let mut candidates = self.score_pairs(ends);
         candidates.retain(|candidate| agrees(candidate.evidence.descendants));
-        self.settle(candidates, Pass::Clear);
+        self.accept_best(candidates, Pass::Clear);
     }
 
-    /// Pairs what moved to another parent, or changed its kind, by a name or an id that is left over.
-    fn join_strays(&mut self) {
+    /// Pairs elements that moved to another parent or changed their kind, where one unpaired
+    /// element on each side has the same name or id.
+    fn join_moved(&mut self) {
         let keys: [Grouping; 2] = [
             |entry, _| (entry.is_named()).then(|| hash((entry.family, entry.caption))),
             BY_ID,
         ];
-        let pool = self.free();
+        let pool = self.unpaired();
         let mut ends = Vec::new();
         for key in keys {
             self.for_groups(
@@ -119,14 +125,14 @@ impl Pairs {
                 },
             );
         }
-        self.settle(self.weigh(ends), Pass::Clear);
+        self.accept_best(self.score_pairs(ends), Pass::Clear);
     }
 
     /// Pairs controls that were both moved and reworded, where no other name comes close to either.
     fn join_reworded(&mut self) {
         let mut keyed = Vec::new();
-        for (side, free) in self.free().into_iter().enumerate() {
-            for at in free {
+        for (side, unpaired) in self.unpaired().into_iter().enumerate() {
+            for at in unpaired {
                 let entry = &self.trees[side][at];
                 if entry.family.is_control() && entry.is_named() {
                     let stems = names::stems(self.vocabulary.text(entry.caption));
@@ -146,7 +152,7 @@ impl Pairs {
         ends.sort_unstable();
         ends.dedup();
         ends.retain(|&[old, new]| agrees(self.names(old, new)));
-        let mut claims: HashMap<(usize, At), usize> = HashMap::default();
+        let mut claims: HashMap<(usize, ElementIndex), usize> = HashMap::default();
         for end in ends
             .iter()
             .flat_map(|ends| ends.iter().copied().enumerate())
@@ -154,7 +160,7 @@ impl Pairs {
             *claims.entry(end).or_default() += 1;
         }
         for ends in ends {
-            let is_sole = |(side, at)| claims[&(side, at)] == 1 && self.trees[side][at].is_rare;
+            let is_sole = |(side, at)| claims[&(side, at)] == 1 && self.trees[side][at].is_unique;
             if ends.into_iter().enumerate().all(is_sole) {
                 self.join(ends[OLD], ends[NEW]);
             }
@@ -165,15 +171,15 @@ impl Pairs {
     fn descend(&mut self, pass: Pass) {
         let mut pool = Pool::default();
         let tree = &self.trees[OLD];
-        let homes = Vec::from_iter((0..tree.len()).filter(|&at| tree.size(at) > 1));
-        for home in std::iter::once(None).chain(homes.into_iter().map(Some)) {
-            // Each pair that is made gives its siblings a neighbour to go by.
+        let parents = Vec::from_iter((0..tree.len()).filter(|&at| tree.size(at) > 1));
+        for paired_ancestor in std::iter::once(None).chain(parents.into_iter().map(Some)) {
+            // Repeat, because each new pair is evidence for its siblings.
             for _ in 0..4 {
-                if !self.fill(&mut pool, home) {
+                if !self.fill(&mut pool, paired_ancestor) {
                     break;
                 }
                 let progress = self.join_alike(&pool)
-                    || pass != Pass::Exact && self.settle(self.candidates(&pool, pass), pass);
+                    || pass != Pass::Exact && self.accept_best(self.candidates(&pool, pass), pass);
                 if !progress {
                     break;
                 }
@@ -182,10 +188,10 @@ impl Pairs {
     }
 
     /// Collects what is unpaired under a pair, or above all pairs. False if a side has nothing.
-    fn fill(&self, pool: &mut Pool, home: Option<At>) -> bool {
+    fn fill(&self, pool: &mut Pool, paired_ancestor: Option<ElementIndex>) -> bool {
         for side in [OLD, NEW] {
             let tree = &self.trees[side];
-            let top = home.map(|old| self.mate(OLD, old).map(|new| [old, new][side]));
+            let top = paired_ancestor.map(|old| self.mate(OLD, old).map(|new| [old, new][side]));
             let (mut at, end) = match top {
                 None => (0, tree.len()),
                 Some(Some(top)) => (top + 1, tree.end(top)),
@@ -193,10 +199,10 @@ impl Pairs {
             };
             pool[side].clear();
             while at < end {
-                let is_free = self.is_free(side, at);
-                pool[side].extend(is_free.then_some(at));
-                // The parts of a row or a control wait until it is paired itself.
-                let is_open = is_free && tree[at].family == Family::Container;
+                let is_unpaired = self.is_unpaired(side, at);
+                pool[side].extend(is_unpaired.then_some(at));
+                // The parts of a row or a control are paired only after the row or control is.
+                let is_open = is_unpaired && tree[at].family == Family::Container;
                 at = if is_open { at + 1 } else { tree.end(at) };
             }
             if pool[side].is_empty() {
@@ -208,12 +214,12 @@ impl Pairs {
 
     /// Pairs, in order, equally long runs of elements that are alike in every way.
     fn join_alike(&mut self, pool: &Pool) -> bool {
-        let key = |side: usize, at: At| {
+        let key = |side: usize, at: ElementIndex| {
             let (tree, entry) = (&self.trees[side], &self.trees[side][at]);
             let is_child = self.has_paired_parent(side, at);
             let cues =
                 [entry.label(), entry.landmark()].map(|cue| cue.map(|cue| tree[cue].caption));
-            let cues = Some(cues).filter(|_| entry.lead().is_none());
+            let cues = Some(cues).filter(|_| entry.key_text().is_none());
             is_child.then(|| {
                 hash((
                     entry.key,
@@ -227,8 +233,8 @@ impl Pairs {
         let mut ends = Vec::new();
         self.for_groups(pool, key, |old, new| {
             let pairs = || old.iter().copied().zip(new.iter().copied());
-            let id = |side: usize, at: At| self.trees[side].details[at].id;
-            let reordered = |(a, b): (At, At)| {
+            let id = |side: usize, at: ElementIndex| self.trees[side].details[at].id;
+            let reordered = |(a, b): (ElementIndex, ElementIndex)| {
                 let is_elsewhere = || new.iter().any(|&other| id(NEW, other) == id(OLD, a));
                 self.sizes(a, b).is_some_and(|size| size != Signal::Same)
                     || id(OLD, a) != id(NEW, b) && is_elsewhere()
@@ -250,8 +256,8 @@ impl Pairs {
     fn for_groups(
         &self,
         pool: &Pool,
-        key: impl Fn(usize, At) -> Option<u64>,
-        visit: impl FnMut(&[At], &[At]),
+        key: impl Fn(usize, ElementIndex) -> Option<u64>,
+        visit: impl FnMut(&[ElementIndex], &[ElementIndex]),
     ) {
         let mut keyed = Vec::with_capacity(pool[OLD].len() + pool[NEW].len());
         for side in [OLD, NEW] {
@@ -287,29 +293,31 @@ impl Pairs {
                             let middle =
                                 expected.map_or(rank, |at| new.partition_point(|&n| n < at));
                             let middle = middle.min(new.len());
-                            &new[middle.saturating_sub(REACH)..new.len().min(middle + REACH)]
+                            &new[middle.saturating_sub(SEARCH_RADIUS)
+                                ..new.len().min(middle + SEARCH_RADIUS)]
                         };
                         ends.extend(near.iter().map(|&new| [at, new]));
                     }
                 },
             );
         }
-        // Only a guess pairs leaves whose names differ, and in a large pool they are most of the work.
+        // Leaves with different names are paired only by the last pass, so do not score them yet.
         if !is_small && pass != Pass::Guess {
             ends.retain(|&[old, new]| {
                 self.trees[OLD].size(old) > 1 || self.names(old, new) != Some(Signal::Different)
             });
         }
-        self.weigh(ends)
+        self.score_pairs(ends)
     }
 
-    /// Where an old element would be, going by the last paired one before it.
-    fn expected(&self, old: At) -> Option<At> {
+    /// Estimates an old element's index in the new tree, from the last paired element before it.
+    fn expected(&self, old: ElementIndex) -> Option<ElementIndex> {
         let mut before = (0..old).rev().take(32);
         before.find_map(|at| Some(self.mate(OLD, at)? + old - at))
     }
 
-    fn weigh(&self, mut ends: Vec<[At; 2]>) -> Vec<Candidate> {
+    /// Scores possible pairs, and keeps those with enough points.
+    fn score_pairs(&self, mut ends: Vec<[ElementIndex; 2]>) -> Vec<Candidate> {
         ends.sort_unstable();
         ends.dedup();
         let candidates = ends.into_iter().filter_map(|ends @ [old, new]| {
@@ -323,7 +331,7 @@ impl Pairs {
                 || agrees(evidence.descendants);
             let keeps_rank = self.trees[OLD].rank(old) == self.trees[NEW].rank(new);
             let points = evidence.points() + if keeps_rank { 2 } else { 0 };
-            (points >= ENOUGH && (is_known || a.kind == b.kind)).then_some(Candidate {
+            (points >= MIN_POINTS && (is_known || a.kind == b.kind)).then_some(Candidate {
                 ends,
                 points,
                 evidence,
@@ -332,10 +340,11 @@ impl Pairs {
         candidates.collect()
     }
 
-    /// Takes candidates from the best down. A rival that belongs to a better pair does not count.
-    fn settle(&mut self, mut candidates: Vec<Candidate>, pass: Pass) -> bool {
+    /// Pairs candidates from the best down, and returns whether it paired any. A rival that is
+    /// already part of a better pair does not count.
+    fn accept_best(&mut self, mut candidates: Vec<Candidate>, pass: Pass) -> bool {
         candidates.sort_by_key(|candidate| Reverse(candidate.points));
-        let mut by_end: HashMap<(usize, At), Vec<&Candidate>> = HashMap::default();
+        let mut by_end: HashMap<(usize, ElementIndex), Vec<&Candidate>> = HashMap::default();
         for candidate in &candidates {
             for side in [OLD, NEW] {
                 let list = by_end.entry((side, candidate.ends[side])).or_default();
@@ -344,7 +353,8 @@ impl Pairs {
         }
         let mut progress = false;
         for candidate in &candidates {
-            let is_open = |c: &Candidate| [OLD, NEW].iter().all(|&s| self.is_free(s, c.ends[s]));
+            let is_open =
+                |c: &Candidate| [OLD, NEW].iter().all(|&s| self.is_unpaired(s, c.ends[s]));
             if !is_open(candidate) {
                 continue;
             }
@@ -356,13 +366,13 @@ impl Pairs {
                 .flat_map(|&side| &by_end[&(side, candidate.ends[side])])
                 .filter(|rival| rival.ends != candidate.ends && is_open(rival))
                 .any(|rival| {
-                    // Of "Save draft" and "Save copy", its place does not say which was "Save".
+                    // If "Save draft" and "Save copy" both fit "Save", position does not decide.
                     rival.points + MARGIN > candidate.points
                         || is_renamed(candidate)
                             && is_renamed(rival)
                             && rival.ends[OLD] == candidate.ends[OLD]
                             && rival.evidence.parent == candidate.evidence.parent
-                            && self.trees[NEW][rival.ends[NEW]].is_rare
+                            && self.trees[NEW][rival.ends[NEW]].is_unique
                             && rival.evidence.role == Some(Signal::Same)
                 });
             let is_guess = contested || candidate.evidence.name == Some(Signal::Different);
@@ -380,7 +390,10 @@ impl Pairs {
 }
 
 /// Visits the old and new elements of each key that has both. An entry is key, side and element.
-fn for_runs(mut keyed: Vec<(u64, usize, At)>, mut visit: impl FnMut(&[At], &[At])) {
+fn for_runs(
+    mut keyed: Vec<(u64, usize, ElementIndex)>,
+    mut visit: impl FnMut(&[ElementIndex], &[ElementIndex]),
+) {
     keyed.sort_unstable();
     let mut members = Vec::new();
     for group in keyed.chunk_by(|a, b| a.0 == b.0) {

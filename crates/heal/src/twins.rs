@@ -1,4 +1,4 @@
-//! Elements of one kind and name under one parent, and what can tell them apart.
+//! Tells twins apart: elements with the same kind and name under one parent.
 
 use foldhash::HashMap;
 
@@ -6,26 +6,26 @@ use crate::{
     Evidence, Signal,
     evidence::agrees,
     judge::has_own_id,
-    links::At,
+    links::ElementIndex,
     pairs::{NEW, OLD, Pairs},
     vocabulary::hash,
 };
 
-/// Among more look-alikes than this, a size or a place singles out none.
-const FEW: usize = 12;
+/// Among more twins than this, size and position are not used to tell them apart.
+const MAX_TWINS: usize = 12;
 
 /// The elements of both trees, divided into groups. Group 0 is empty.
 struct Groups {
     group_of: [Vec<u32>; 2],
     /// Each side's elements, group after group and in reading order within each.
-    members: [Vec<At>; 2],
+    members: [Vec<ElementIndex>; 2],
     /// Where each group starts among those, and lastly where they end.
     starts: Vec<[u32; 2]>,
 }
 
 impl Groups {
     /// Elements without a key are in no group.
-    fn new(pairs: &Pairs, key: impl Fn(usize, At) -> Option<u64>) -> Self {
+    fn new(pairs: &Pairs, key: impl Fn(usize, ElementIndex) -> Option<u64>) -> Self {
         let mut numbers = HashMap::default();
         let mut starts = vec![[0; 2]];
         let group_of = [OLD, NEW].map(|side| {
@@ -70,18 +70,18 @@ impl Groups {
     }
 
     /// The old and the new members of an element's group.
-    fn of(&self, side: usize, at: At) -> [&[At]; 2] {
+    fn of(&self, side: usize, at: ElementIndex) -> [&[ElementIndex]; 2] {
         let group = self.group_of[side][at] as usize;
         let (start, end) = (self.starts[group], self.starts[group + 1]);
         [OLD, NEW].map(|side| &self.members[side][start[side] as usize..end[side] as usize])
     }
 
-    fn has_several(&self, side: usize, at: At) -> bool {
+    fn has_several(&self, side: usize, at: ElementIndex) -> bool {
         self.group_of[side][at] != 0 && self.of(side, at).iter().any(|all| all.len() > 1)
     }
 
-    /// The same one of as many as before.
-    fn keeps_rank(&self, old: At, new: At) -> bool {
+    /// Whether the group has as many members as before, and the pair has the same rank in it.
+    fn keeps_rank(&self, old: ElementIndex, new: ElementIndex) -> bool {
         let [before, after] = self.of(OLD, old);
         before.len() == after.len()
             && before
@@ -94,25 +94,26 @@ pub(crate) struct Twins<'a> {
     pairs: &'a Pairs,
     /// Same parent, kind and name.
     alike: Groups,
-    /// And the same contents, label and landmark.
+    /// Those that also have the same contents, label and landmark.
     identical: Groups,
 }
 
 impl<'a> Twins<'a> {
     pub fn new(pairs: &'a Pairs) -> Self {
-        // A reworded element still counts among those that it was like.
-        let as_before = |side: usize, at: At| match pairs.mate(side, at) {
+        // A reworded element stays in the group of its old name.
+        let as_before = |side: usize, at: ElementIndex| match pairs.mate(side, at) {
             Some(old) if side == NEW && pairs.survives(NEW, at) => &pairs.trees[OLD][old],
             _ => &pairs.trees[side][at],
         };
         let alike = Groups::new(pairs, |side, at| {
             let entry = as_before(side, at);
-            (!entry.is_rare).then(|| hash((pairs.home(side, at), entry.key)))
+            (!entry.is_unique).then(|| hash((pairs.paired_ancestor(side, at), entry.key)))
         });
         let identical = Groups::new(pairs, |side, at| {
             alike.has_several(side, at).then(|| {
                 let entry = &pairs.trees[side][at];
-                let caption = |cue: Option<At>| cue.map(|cue| as_before(side, cue).caption);
+                let caption =
+                    |cue: Option<ElementIndex>| cue.map(|cue| as_before(side, cue).caption);
                 let words = if entry.is_named() { 0 } else { entry.words };
                 let cues = [entry.label(), entry.landmark()].map(caption);
                 hash((alike.group_of[side][at], words, cues))
@@ -125,11 +126,18 @@ impl<'a> Twins<'a> {
         }
     }
 
-    pub fn has_any(&self, old: At) -> bool {
+    /// Whether an old element has twins in either tree.
+    pub fn has_any(&self, old: ElementIndex) -> bool {
         self.alike.has_several(OLD, old)
     }
 
-    pub fn are_told_apart(&self, old: At, new: At, evidence: &Evidence) -> bool {
+    /// Whether something shows that `new` is this old element and not one of its twins.
+    pub fn are_told_apart(
+        &self,
+        old: ElementIndex,
+        new: ElementIndex,
+        evidence: &Evidence,
+    ) -> bool {
         if !self.has_any(old) {
             return true;
         }
@@ -139,15 +147,16 @@ impl<'a> Twins<'a> {
             let [a, b] = [(OLD, a), (NEW, b)].map(|(side, at)| self.pairs.trees[side][at].label());
             agrees(self.pairs.cues(a, b))
         });
-        let has_rare_label = entry
+        let has_unique_label = entry
             .label()
-            .is_some_and(|at| self.pairs.trees[OLD][at].is_rare);
+            .is_some_and(|at| self.pairs.trees[OLD][at].is_unique);
         if has_id {
             return true;
-        } else if self.fits_a_lost_twin(old, new, evidence) || self.left_its_cue_to_a_twin(old, new)
+        } else if self.may_be_a_shifted_twin(old, new, evidence)
+            || self.twin_is_beside_its_label(old, new)
         {
             return false;
-        } else if is_label_own && has_rare_label || self.has_own_words(old, new) {
+        } else if is_label_own && has_unique_label || self.has_own_contents(old, new) {
             return true;
         }
         if [evidence.label, evidence.landmark].contains(&Some(Signal::Different)) {
@@ -166,36 +175,43 @@ impl<'a> Twins<'a> {
                 && !is_resized
                 && (agrees(evidence.siblings) || evidence.position == Some(Signal::Same))
             || !entry.is_named() && is_size_own()
-            || evidence.position == Some(Signal::Same) && self.nothing_slid(old)
+            || evidence.position == Some(Signal::Same) && self.no_twin_shifted(old)
     }
 
-    fn has_own_words(&self, old: At, new: At) -> bool {
+    /// Whether the pair has contents that none of the twins has.
+    fn has_own_contents(&self, old: ElementIndex, new: ElementIndex) -> bool {
         let [before, after] = &self.pairs.trees;
         before[old].words != 0 && self.is_only(old, new, |a, b| before[a].words == after[b].words)
     }
 
-    /// Reading order says that this one follows the label, and the screen that a twin is beside it.
-    fn left_its_cue_to_a_twin(&self, old: At, new: At) -> bool {
+    /// Whether a twin now sits beside this element's label or landmark on the screen, although
+    /// reading order still gives that to this element.
+    fn twin_is_beside_its_label(&self, old: ElementIndex, new: ElementIndex) -> bool {
         let entry = &self.pairs.trees[OLD][old];
         let [_, after] = self.alike.of(OLD, old);
         let Some(cue) = entry
             .label()
             .or(entry.landmark())
-            .filter(|_| after.len() <= FEW)
+            .filter(|_| after.len() <= MAX_TWINS)
         else {
             return false;
         };
-        let is_beside = |new: At| self.pairs.keeps_offset(old, new, cue);
+        let is_beside = |new: ElementIndex| self.pairs.keeps_offset(old, new, cue);
         !is_beside(new)
             && (after.iter()).any(|&twin| is_beside(twin) && !self.has_stayed(NEW, twin))
     }
 
-    /// A twin that slid into this one's place takes over its label and neighbours. Only its size, or
-    /// a label that it had itself, shows that it did not.
-    fn fits_a_lost_twin(&self, old: At, new: At, evidence: &Evidence) -> bool {
+    /// Whether `new` may be a twin that slid into this element's place when this one was removed.
+    /// Such a twin takes over the label and the neighbours, so only size and position can tell.
+    fn may_be_a_shifted_twin(
+        &self,
+        old: ElementIndex,
+        new: ElementIndex,
+        evidence: &Evidence,
+    ) -> bool {
         let tree = &self.pairs.trees[OLD];
         let [before, after] = self.alike.of(OLD, old);
-        let may_have_slid = |twin: At| {
+        let may_have_slid = |twin: ElementIndex| {
             tree[old].label().is_some()
                 && tree[twin].label().is_none()
                 && (tree[twin].landmark(), tree[twin].words)
@@ -204,15 +220,15 @@ impl<'a> Twins<'a> {
                     .last()
                     .is_some_and(|&last| self.has_stayed(OLD, last))
         };
-        let fits = |&twin: &At| {
-            self.pairs.is_free(OLD, twin)
+        let fits = |&twin: &ElementIndex| {
+            self.pairs.is_unpaired(OLD, twin)
                 && self.pairs.sizes(twin, new) == Some(Signal::Same)
                 && (evidence.size != Some(Signal::Same) || may_have_slid(twin))
         };
-        (after.len() + 1..=FEW).contains(&before.len()) && before.iter().any(fits)
+        (after.len() + 1..=MAX_TWINS).contains(&before.len()) && before.iter().any(fits)
     }
 
-    fn has_stayed(&self, side: usize, at: At) -> bool {
+    fn has_stayed(&self, side: usize, at: ElementIndex) -> bool {
         self.pairs.mate(side, at).is_some_and(|mate| {
             let (old, new) = if side == OLD { (at, mate) } else { (mate, at) };
             self.pairs.positions(old, new) == Some(Signal::Same)
@@ -220,19 +236,24 @@ impl<'a> Twins<'a> {
     }
 
     /// Whether this pair, and no other that either could form with a twin, passes a test.
-    fn is_only(&self, old: At, new: At, passes: impl Fn(At, At) -> bool) -> bool {
+    fn is_only(
+        &self,
+        old: ElementIndex,
+        new: ElementIndex,
+        passes: impl Fn(ElementIndex, ElementIndex) -> bool,
+    ) -> bool {
         let [before, after] = self.alike.of(OLD, old);
-        before.len().max(after.len()) <= FEW
+        before.len().max(after.len()) <= MAX_TWINS
             && passes(old, new)
             && before.iter().all(|&twin| twin == old || !passes(twin, new))
             && after.iter().all(|&twin| twin == new || !passes(old, twin))
     }
 
-    /// When one of several is removed, the next may slide into its place. That is ruled out where
-    /// the last of them stayed where it was.
-    fn nothing_slid(&self, old: At) -> bool {
+    /// Whether the last of the twins stayed where it was, which rules out that one was removed and
+    /// the rest moved up.
+    fn no_twin_shifted(&self, old: ElementIndex) -> bool {
         let [before, after] = self.identical.of(OLD, old);
-        before.len() <= FEW
+        before.len() <= MAX_TWINS
             && after.len() <= before.len()
             && before
                 .last()

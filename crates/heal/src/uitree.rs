@@ -23,7 +23,7 @@ fn role(control_type: &str) -> Role {
     }
 }
 
-/// .NET writes `null` for a string or list that was never set.
+/// An element as AutomationSandbox writes it. A string or list that was never set is `null`.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "PascalCase", expecting = "an element")]
 pub(crate) struct UiElementInfo {

@@ -1,4 +1,4 @@
-//! Numbers for the names in two trees, and for each kind of element with each name.
+//! Interns the names in two trees, and each combination of kind and name, as small numbers.
 
 use std::{
     cell::OnceCell,
@@ -10,30 +10,30 @@ use foldhash::{HashMap, HashMapExt, quality::FixedState};
 
 use crate::{
     Signal,
-    links::{At, Link},
-    names::{self, Sketch},
+    links::{ElementIndex, PackedIndex},
+    names::{self, Fingerprint},
 };
 
-/// The number of a normalized name.
-pub(crate) type Word = u32;
-pub(crate) const NO_WORD: Word = 0;
+/// An interned, normalized name.
+pub(crate) type NameId = u32;
+pub(crate) const NO_NAME: NameId = 0;
 
-/// A digest of a control type.
+/// A hash of a control type.
 pub(crate) type Kind = u32;
 
-/// The number of a kind with a caption.
+/// An interned pair of a kind and a caption.
 pub(crate) type Key = u32;
 
 pub(crate) fn hash(value: impl Hash) -> u64 {
     FixedState::default().hash_one(value)
 }
 
-/// Zero for the empty text.
-pub(crate) fn digest(text: &str) -> u64 {
+/// Hashes a text. The empty text gives zero.
+pub(crate) fn hash_text(text: &str) -> u64 {
     if text.is_empty() { 0 } else { hash(text) }
 }
 
-/// A name as an element has it, after its digest.
+/// A name before normalisation, with its hash.
 pub(crate) type Spelling<'a> = (u64, &'a str);
 
 /// The normalized names of both trees.
@@ -45,27 +45,27 @@ pub(crate) struct Vocabulary {
     /// In bytes, up to 255.
     lengths: Vec<u8>,
     has_letter: Vec<bool>,
-    sketches: OnceCell<Vec<OnceCell<Sketch>>>,
+    fingerprints: OnceCell<Vec<OnceCell<Fingerprint>>>,
 }
 
 impl Vocabulary {
-    /// Also gives the word for each of the spellings.
-    pub fn of(spellings: &[Spelling]) -> (Self, Vec<Word>) {
-        // The look-ups have loops of their own, where they wait for memory together.
+    /// Interns the names, and also returns the number of each spelling.
+    pub fn of(spellings: &[Spelling]) -> (Self, Vec<NameId>) {
+        // The hash look-ups run in tight loops of their own, so that their cache misses overlap.
         let mut numbers = HashMap::with_capacity(spellings.len() / 2);
-        numbers.insert(digest(""), NO_WORD);
+        numbers.insert(hash_text(""), NO_NAME);
         let mut distinct = vec![""];
-        let mut words = Vec::from_iter(spellings.iter().map(|&(digest, text)| {
-            *numbers.entry(digest).or_insert_with(|| {
+        let mut words = Vec::from_iter(spellings.iter().map(|&(hash, text)| {
+            *numbers.entry(hash).or_insert_with(|| {
                 distinct.push(text);
-                distinct.len() as Word - 1
+                distinct.len() as NameId - 1
             })
         }));
         let mut vocabulary = Self::default();
-        let digests = Vec::from_iter(distinct.into_iter().map(|text| vocabulary.add(text)));
+        let hashes = Vec::from_iter(distinct.into_iter().map(|text| vocabulary.add(text)));
         // Spellings with one normal form all go by the number of the first.
         numbers.clear();
-        let firsts = digests.into_iter().zip(0..);
+        let firsts = hashes.into_iter().zip(0..);
         let firsts = Vec::from_iter(firsts.map(|(it, word)| *numbers.entry(it).or_insert(word)));
         words
             .iter_mut()
@@ -73,33 +73,35 @@ impl Vocabulary {
         (vocabulary, words)
     }
 
-    /// Gives the digest of the normal form.
+    /// Stores the normalized name, and returns its hash.
     fn add(&mut self, spelling: &str) -> u64 {
         let text = normalize(spelling);
         self.texts += &text;
         self.ends.push(self.texts.len());
         self.lengths.push(text.len().try_into().unwrap_or(u8::MAX));
         self.has_letter.push(text.contains(char::is_alphabetic));
-        digest(&text)
+        hash_text(&text)
     }
 
-    pub fn text(&self, word: Word) -> &str {
+    pub fn text(&self, word: NameId) -> &str {
         let start = word.checked_sub(1).map(|before| self.ends[before as usize]);
         &self.texts[start.unwrap_or(0)..self.ends[word as usize]]
     }
 
-    pub fn length(&self, word: Word) -> u8 {
+    pub fn length(&self, word: NameId) -> u8 {
         self.lengths[word as usize]
     }
 
-    pub fn has_letter(&self, word: Word) -> bool {
+    pub fn has_letter(&self, word: NameId) -> bool {
         self.has_letter[word as usize]
     }
 
-    pub fn compare(&self, old: Word, new: Word, is_data: bool) -> Signal {
-        let sketches = (self.sketches).get_or_init(|| vec![OnceCell::new(); self.ends.len()]);
-        let [before, after] = [old, new]
-            .map(|word| *sketches[word as usize].get_or_init(|| Sketch::of(self.text(word))));
+    pub fn compare(&self, old: NameId, new: NameId, is_data: bool) -> Signal {
+        let fingerprints =
+            (self.fingerprints).get_or_init(|| vec![OnceCell::new(); self.ends.len()]);
+        let [before, after] = [old, new].map(|word| {
+            *fingerprints[word as usize].get_or_init(|| Fingerprint::of(self.text(word)))
+        });
         if before.rules_out(after) {
             return Signal::Different;
         }
@@ -112,16 +114,17 @@ impl Vocabulary {
 struct Namesakes {
     kind: Kind,
     /// The first in each tree.
-    first: [Link; 2],
+    first: [PackedIndex; 2],
     is_repeated: bool,
     is_named: bool,
 }
 
-/// Who shares a kind and a caption, across both trees.
+/// Tracks which elements of both trees share a kind and a caption.
 pub(crate) struct Keys {
     namesakes: Vec<Namesakes>,
-    /// A word is its own key for the first kind that has it. These are for further kinds.
-    others: HashMap<(Kind, Word), Key>,
+    /// The keys of captions that occur with several kinds. For the first kind, the caption's number
+    /// is the key.
+    others: HashMap<(Kind, NameId), Key>,
 }
 
 impl Keys {
@@ -132,9 +135,9 @@ impl Keys {
         }
     }
 
-    pub fn add(&mut self, kind: Kind, caption: Word, side: usize, at: At) -> Key {
+    pub fn add(&mut self, kind: Kind, caption: NameId, side: usize, at: ElementIndex) -> Key {
         let own = &self.namesakes[caption as usize];
-        let key = if own.kind == kind || own.first == [Link::default(); 2] {
+        let key = if own.kind == kind || own.first == [PackedIndex::default(); 2] {
             caption
         } else {
             *self.others.entry((kind, caption)).or_insert_with(|| {
@@ -143,9 +146,9 @@ impl Keys {
             })
         };
         let namesakes = &mut self.namesakes[key as usize];
-        (namesakes.kind, namesakes.is_named) = (kind, caption != NO_WORD);
+        (namesakes.kind, namesakes.is_named) = (kind, caption != NO_NAME);
         namesakes.is_repeated |= namesakes.first[side].get().is_some();
-        namesakes.first[side] = namesakes.first[side].or(Link::to(at));
+        namesakes.first[side] = namesakes.first[side].or(PackedIndex::to(at));
         key
     }
 
@@ -155,8 +158,8 @@ impl Keys {
     }
 
     /// The old and the new element of each name that both trees have once.
-    pub fn rare_pairs(&self) -> impl Iterator<Item = (At, At)> {
-        let rare = (self.namesakes.iter()).filter(|it| it.is_named && !it.is_repeated);
-        rare.filter_map(|it| it.first[0].get().zip(it.first[1].get()))
+    pub fn unique_pairs(&self) -> impl Iterator<Item = (ElementIndex, ElementIndex)> {
+        let unique = (self.namesakes.iter()).filter(|it| it.is_named && !it.is_repeated);
+        unique.filter_map(|it| it.first[0].get().zip(it.first[1].get()))
     }
 }

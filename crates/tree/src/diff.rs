@@ -1,4 +1,4 @@
-//! What changed between two looks at an app. Elements are the same when their refs are.
+//! Finds what changed between two trees of an app. Elements are the same if their refs are.
 
 use std::collections::{HashMap, HashSet};
 
@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Node, Ref, Role, States,
     filter::Item,
-    outline::{TOLD, excerpt, mention, title},
+    outline::{SHOWN_STATES, excerpt, mention, title},
     text::{quote, quote_start},
 };
 
@@ -24,7 +24,7 @@ pub struct Change {
     /// For `changed`: the element as it was.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub old: Option<Node>,
-    /// The lines that tell it.
+    /// The change as lines of a reply.
     pub text: String,
 }
 
@@ -38,7 +38,8 @@ pub enum ChangeKind {
     Focused,
 }
 
-/// An element that comes or goes with its descendants is one change.
+/// Lists the changes from one tree to the next. An element that is added or removed with its
+/// descendants is one change.
 pub fn diff(before: &Node, after: &Node) -> Vec<Change> {
     let (old_items, new_items) = (Item::of(before), Item::of(after));
     let mut differ = Differ {
@@ -48,7 +49,7 @@ pub fn diff(before: &Node, after: &Node) -> Vec<Change> {
         rebuilt: HashMap::new(),
     };
     differ.removed(&old_items, &index_items(&new_items));
-    differ.present(&new_items, &index_items(&old_items));
+    differ.added_or_changed(&new_items, &index_items(&old_items));
     let (had, has) = (focus(before), focus(after));
     if let Some(node) = has.filter(|node| had.is_none_or(|had| had.reference != node.reference)) {
         differ.push(
@@ -61,7 +62,7 @@ pub fn diff(before: &Node, after: &Node) -> Vec<Change> {
     differ.changes
 }
 
-/// The innermost element that has the keyboard, in the active window if one says that it is.
+/// Returns the innermost focused element, preferring one in the active window.
 pub fn focus(root: &Node) -> Option<&Node> {
     fn within(node: &Node) -> Option<&Node> {
         node.walk()
@@ -76,7 +77,7 @@ pub fn focus(root: &Node) -> Option<&Node> {
 }
 
 type Index<'a> = HashMap<Ref, &'a Node>;
-/// The elements that have a line.
+/// The elements that have a line in the outline.
 type Shown<'a> = HashMap<Ref, &'a Item<'a>>;
 
 fn index(root: &Node) -> Index<'_> {
@@ -91,7 +92,8 @@ fn index_items<'a>(root: &'a Item<'a>) -> Shown<'a> {
         .collect()
 }
 
-fn twin<T: Copy>(index: &HashMap<Ref, T>, node: &Node) -> Option<T> {
+/// Finds the element with this node's ref in the other tree.
+fn counterpart<T: Copy>(index: &HashMap<Ref, T>, node: &Node) -> Option<T> {
     index.get(&node.reference?).copied()
 }
 
@@ -99,13 +101,14 @@ struct Differ<'a> {
     old: Index<'a>,
     new: Index<'a>,
     changes: Vec<Change>,
-    /// By the ref of each new group that is just like the one it replaces.
+    /// The groups that were replaced by an identical one, by the ref of the new group.
     rebuilt: HashMap<Option<Ref>, &'a Node>,
 }
 
 impl<'a> Differ<'a> {
+    /// Reports the descendants of an old item that are gone.
     fn removed(&mut self, parent: &Item<'a>, shown_now: &Shown<'_>) {
-        let siblings_now = twin(shown_now, parent.node).map(|now| &now.children);
+        let siblings_now = counterpart(shown_now, parent.node).map(|now| &now.children);
         for (place, item) in parent.children.iter().enumerate() {
             if let Some(successor) = siblings_now.and_then(|now| now.get(place))
                 && self.is_rebuilt(item, successor)
@@ -113,9 +116,12 @@ impl<'a> Differ<'a> {
                 self.rebuilt.insert(successor.node.reference, item.node);
                 continue;
             }
-            match (twin(shown_now, item.node), twin(&self.new, item.node)) {
+            match (
+                counterpart(shown_now, item.node),
+                counterpart(&self.new, item.node),
+            ) {
                 (Some(_), _) => self.removed(item, shown_now),
-                // It is still there and has nothing left to say, as a label that was cleared.
+                // It still exists but no longer has a line, like a label that was cleared.
                 (None, Some(now)) => {
                     self.changed(item.node, now);
                     self.removed(item, shown_now);
@@ -130,13 +136,14 @@ impl<'a> Differ<'a> {
         }
     }
 
-    fn present(&mut self, parent: &Item<'_>, shown_before: &Shown<'_>) {
+    /// Reports the descendants of a new item that were added or changed.
+    fn added_or_changed(&mut self, parent: &Item<'_>, shown_before: &Shown<'_>) {
         for item in &parent.children {
-            let was = twin(&self.old, item.node);
+            let was = counterpart(&self.old, item.node);
             if let Some(was) = was {
                 self.changed(was, item.node);
                 self.reordered(item, shown_before);
-                self.present(item, shown_before);
+                self.added_or_changed(item, shown_before);
             } else if let Some(&was) = self.rebuilt.get(&item.node.reference) {
                 let text = format!("~ {} rebuilt alike, with new refs", mention(item.node));
                 self.push(ChangeKind::Changed, item.node, Some(was), text);
@@ -151,7 +158,8 @@ impl<'a> Differ<'a> {
         }
     }
 
-    /// Apps rebuild whole toolbars at every edit. A window that comes again is news, though.
+    /// Whether a group was replaced by an identical one, as some apps do with a toolbar at every
+    /// edit. A window that reopens does not count.
     fn is_rebuilt(&self, old: &Item<'_>, new: &Item<'_>) -> bool {
         fn content<'a>(item: &Item<'a>) -> (Role, &'a str, &'a str, States, usize) {
             let node = item.node;
@@ -163,16 +171,16 @@ impl<'a> Differ<'a> {
                 item.children.len(),
             )
         }
-        twin(&self.new, old.node).is_none()
-            && twin(&self.old, new.node).is_none()
+        counterpart(&self.new, old.node).is_none()
+            && counterpart(&self.old, new.node).is_none()
             && !old.children.is_empty()
             && !old.node.role.is_window()
             && old.walk().map(content).eq(new.walk().map(content))
     }
 
-    /// Sorting a list or dragging a row changes nothing but the order.
+    /// Reports children that changed their order, as after sorting a list or dragging a row.
     fn reordered(&mut self, item: &Item<'_>, shown_before: &Shown<'_>) {
-        let Some(was) = twin(shown_before, item.node) else {
+        let Some(was) = counterpart(shown_before, item.node) else {
             return;
         };
         let refs = |parent: &Item<'_>| -> Vec<Ref> {
@@ -206,21 +214,21 @@ impl<'a> Differ<'a> {
             text = format!(
                 "~ {reference} {} {}",
                 new.role,
-                contrast(&old.name, &new.name)
+                old_and_new(&old.name, &new.name)
             );
         }
         let renamed = old.name != new.name;
         if old.value != new.value && !(renamed && new.value == new.name && new.cell.is_empty()) {
-            text += &format!(" = {}", contrast(&old.value, &new.value));
+            text += &format!(" = {}", old_and_new(&old.value, &new.value));
         } else if old.length != new.length {
             let length = |node: &Node| node.length.unwrap_or_else(|| node.value.chars().count());
             text += &format!(" ({} -> {} characters)", length(old), length(new));
         }
-        let told = TOLD - States::FOCUSED;
-        for name in ((new.states - old.states) & told).names() {
+        let shown = SHOWN_STATES - States::FOCUSED;
+        for name in ((new.states - old.states) & shown).names() {
             text += &format!(" +{name}");
         }
-        for name in ((old.states - new.states) & told).names() {
+        for name in ((old.states - new.states) & shown).names() {
             text += &format!(" -{name}");
         }
         if let (true, Some(from), Some(to)) = (new.role.is_window(), old.bounds, new.bounds)
@@ -244,8 +252,8 @@ impl<'a> Differ<'a> {
     }
 }
 
-/// Old and new text. Of long text, only the part that differs.
-fn contrast(old: &str, new: &str) -> String {
+/// Writes `"old" -> "new"`. Of long text, it shows only the part that differs.
+fn old_and_new(old: &str, new: &str) -> String {
     let (old, new): (Vec<char>, Vec<char>) = (old.chars().collect(), new.chars().collect());
     if old.len().max(new.len()) <= CHANGE_CHARS {
         return format!(

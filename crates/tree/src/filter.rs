@@ -1,8 +1,8 @@
-//! Decides which elements are worth a line. The outline and the diff both see a tree through it.
+//! Decides which elements get a line in an outline or a diff.
 
 use crate::{Node, Role, States};
 
-/// An element that says something, with the nearest such elements below it.
+/// An element that gets a line, with the nearest such elements below it.
 #[derive(Clone, Debug)]
 pub struct Item<'a> {
     pub node: &'a Node,
@@ -16,7 +16,7 @@ enum Verdict {
 }
 
 impl<'a> Item<'a> {
-    /// The root is always kept.
+    /// Filters the tree below a node. The node itself is always kept.
     pub fn of(node: &'a Node) -> Self {
         let mut children = Vec::new();
         gather(node, node, &mut children);
@@ -39,7 +39,7 @@ fn gather<'a>(parent: &'a Node, owner: &Node, items: &mut Vec<Item<'a>>) {
         match judge(node, owner) {
             Verdict::Keep => {
                 let item = Item::of(node);
-                if !item.children.is_empty() || speaks_alone(node) {
+                if !item.children.is_empty() || is_worth_a_line(node) {
                     items.push(item);
                 }
             }
@@ -69,7 +69,7 @@ fn judge(node: &Node, owner: &Node) -> Verdict {
     }
 }
 
-/// A button's or heading's name is made of the text inside it.
+/// Whether a name only repeats text that its owner's line has, as the text inside a button does.
 fn repeats(name: &str, owner: &Node) -> bool {
     let built_from_content = owner.role.is_control()
         || matches!(owner.role, Role::Heading | Role::Paragraph | Role::Cell);
@@ -78,7 +78,8 @@ fn repeats(name: &str, owner: &Node) -> bool {
         .any(|text| text.trim() == name || built_from_content && text.contains(name))
 }
 
-fn speaks_alone(node: &Node) -> bool {
+/// Whether an element deserves a line even if nothing below it gets one.
+fn is_worth_a_line(node: &Node) -> bool {
     !node.name.trim().is_empty()
         || !node.value.trim().is_empty()
         || node.more > 0
@@ -99,7 +100,7 @@ fn speaks_alone(node: &Node) -> bool {
         )
 }
 
-/// Text beside the control that it names is already on that control's line.
+/// Drops static text that labels the control beside it, since the control's line has that text.
 fn drop_labels(items: &mut Vec<Item<'_>>) {
     let names = |text: &Item<'_>, other: Option<&Item<'_>>| {
         other.is_some_and(|other| {

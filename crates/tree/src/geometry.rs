@@ -16,7 +16,8 @@ impl fmt::Display for Point {
     }
 }
 
-/// All arithmetic saturates: toolkits report `i32::MIN` for what has no place.
+/// A rectangle on the screen. Its arithmetic saturates, because toolkits report `i32::MIN` for an
+/// element without a position.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Rect {
     pub x: i32,

@@ -12,6 +12,7 @@ pub const MAX_DEPTH: usize = 200;
 /// The most characters of an element's text that a node carries; `read` gives the rest.
 pub const MAX_VALUE_CHARS: usize = 4000;
 
+/// An element of an accessibility tree, with its descendants.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Node {
     /// Given by the desktop service, never by a backend.
@@ -34,7 +35,7 @@ pub struct Node {
     /// The text of another element that labels this one.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub label: String,
-    /// The toolkit's own word for its kind, where that comes at no cost.
+    /// The toolkit's own name for its kind, if reading that takes no extra call.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub class: String,
     /// A menu item's chord, as `key` takes it.
@@ -65,7 +66,8 @@ fn is_zero(count: &u64) -> bool {
     *count == 0
 }
 
-/// JSON has no infinity, and the `null` in its place would make the whole tree unreadable.
+/// Whether to leave a range out of JSON, which has no infinity. The `null` written in its place
+/// would make the whole tree unreadable.
 fn is_unbounded(range: &Option<Range>) -> bool {
     range.is_none_or(|range| !(range.min.is_finite() && range.max.is_finite()))
 }
@@ -121,7 +123,7 @@ impl Node {
         self.states.contains(states)
     }
 
-    /// It is of a kind whose contents the wheel moves.
+    /// Whether its contents can be scrolled with the wheel.
     pub fn scrolls(&self) -> bool {
         use Role::*;
         matches!(
@@ -170,7 +172,7 @@ impl Node {
         })
     }
 
-    /// The nodes along a path, from this one to its end.
+    /// Returns the nodes along a path: this one, then each descendant down to the path's end.
     pub fn lineage(&self, path: &[usize]) -> Vec<&Node> {
         (0..=path.len())
             .map_while(|depth| self.at(&path[..depth]))

@@ -16,10 +16,10 @@ const NOTE_BYTES: usize = 90;
 const MIN_SHARE: usize = 500;
 /// Deeper levels are not indented further.
 const MAX_INDENT: usize = 24;
-const CELLS_A_LINE: usize = 40;
+const CELLS_PER_LINE: usize = 40;
 
-/// The states that a reader needs; the others are implied by the role, or are for programs.
-pub(crate) const TOLD: States = States::all().difference(
+/// The states that an outline shows. The others are implied by the role, or are for programs.
+pub(crate) const SHOWN_STATES: States = States::all().difference(
     States::EDITABLE
         .union(States::MULTILINE)
         .union(States::ACTIVE)
@@ -30,9 +30,9 @@ pub(crate) const TOLD: States = States::all().difference(
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
     pub max_bytes: usize,
-    /// How many of the root's items to pass over.
+    /// How many of the root's items to skip.
     pub offset: usize,
-    /// The tree holds what is hidden, so a look at the rest needs `--all` too.
+    /// The tree includes hidden elements, so the hint on how to see more must say `--all`.
     pub all: bool,
 }
 
@@ -114,7 +114,7 @@ pub(crate) fn excerpt(item: &Item<'_>, prefix: &str, max_bytes: usize) -> String
         .collect()
 }
 
-/// The ref, role and name: enough to tell which element is meant.
+/// Writes an element's ref, role and name, for a message about it.
 pub fn mention(node: &Node) -> String {
     let reference = node
         .reference
@@ -123,7 +123,7 @@ pub fn mention(node: &Node) -> String {
     reference + &title(node)
 }
 
-/// The role and name, or the id where there is no name.
+/// Writes an element's role and name, or its id if it has no name.
 pub fn title(node: &Node) -> String {
     let limit = if node.role == Role::Text {
         TEXT_CHARS
@@ -141,7 +141,7 @@ pub fn title(node: &Node) -> String {
     }
 }
 
-/// An element's own line.
+/// Writes an element's line of the outline, with its value and states.
 pub fn describe(node: &Node) -> String {
     let mut line = mention(node);
     if !node.cell.is_empty()
@@ -176,7 +176,7 @@ pub fn describe(node: &Node) -> String {
 }
 
 fn state_words(states: States) -> String {
-    (states & TOLD)
+    (states & SHOWN_STATES)
         .names()
         .map(|name| format!(" {name}"))
         .collect()
@@ -209,7 +209,7 @@ impl<'a> Block<'a> {
         for run in item
             .children
             .chunk_by(same_row)
-            .flat_map(|run| run.chunks(CELLS_A_LINE))
+            .flat_map(|run| run.chunks(CELLS_PER_LINE))
         {
             block.children.push(match run {
                 [single] => Self::of(single),
@@ -219,7 +219,7 @@ impl<'a> Block<'a> {
         block
     }
 
-    /// A row of plain cells takes one line.
+    /// Puts a row of plain cells on one line.
     fn row(cells: &[Item<'a>]) -> Self {
         let cell = |item: &Item<'_>| {
             let node = item.node;
@@ -279,8 +279,9 @@ struct Page {
 }
 
 impl Page {
-    /// Small children are shown whole and large ones share the rest, so that a long list does not
-    /// push out the toolbar after it. Where there are too many for that, the first ones are shown.
+    /// Writes a block within `budget` bytes. Small children are written whole and large ones share
+    /// the rest, so that a long list does not push out the toolbar after it. If there are too many
+    /// children for that, only the first are written.
     fn write(&mut self, block: &Block<'_>, depth: usize, budget: usize, offset: usize) {
         let room = budget.saturating_sub(block.own_bytes(depth) + NOTE_BYTES);
         let sizes: Vec<usize> = block
@@ -329,6 +330,7 @@ impl Page {
         }
     }
 
+    /// Says how many children were left out, and how to get them.
     fn note(&mut self, block: &Block<'_>, unwritten: usize, next: usize) {
         let node = block.node;
         let under = node

@@ -11,14 +11,14 @@ mod parse;
 
 pub use parse::SelectorError;
 
-/// Steps, each of which looks anywhere inside the matches of the one before.
+/// A chain of steps, each of which searches inside the matches of the one before.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Selector {
     /// Never empty.
     pub steps: Vec<Step>,
 }
 
-/// Every part that is given must hold.
+/// The part of a selector between two `>`. An element must match every field that is given.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Step {
     pub reference: Option<Ref>,
@@ -29,6 +29,7 @@ pub struct Step {
     pub nth: Option<usize>,
 }
 
+/// How a step matches names: `"Save"` exactly, or `~"sav"` in part.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Name {
     Is(String),
@@ -56,12 +57,12 @@ impl Name {
 pub type Path = Vec<usize>;
 
 impl Selector {
-    /// The ref that it starts from, which says what app it is about.
+    /// Returns the ref in the first step, which also says what app the selector is about.
     pub fn anchor(&self) -> Option<Ref> {
         self.steps.first()?.reference
     }
 
-    /// The ref, where it is nothing else.
+    /// Returns the ref, if the selector is nothing but a ref.
     pub fn as_ref_only(&self) -> Option<Ref> {
         let reference = self.anchor();
         reference.filter(|_| {
@@ -73,7 +74,7 @@ impl Selector {
         })
     }
 
-    /// The address, where it ends in the likes of `cell "B2"`.
+    /// Returns the address, if the last step is like `cell "B2"`.
     pub fn cell(&self) -> Option<CellAddress> {
         self.steps.last()?.cell()
     }
@@ -105,9 +106,10 @@ impl Selector {
         found
     }
 
-    /// The matches that an action could mean: one, if the selector is precise enough.
+    /// Returns the matches that an action could mean: one, if the selector is precise enough.
     ///
-    /// What shows goes before what does not, and a control before text that only repeats its name.
+    /// It prefers an element that is showing to a hidden one, and a control to text that repeats
+    /// its name.
     pub fn targets(&self, root: &Node) -> Vec<Path> {
         let matches = self.select(root).into_iter();
         let mut found: Vec<(Path, &Node)> = matches
@@ -170,7 +172,7 @@ impl Search<'_> {
 
     fn accepts(&self, node: &Node) -> bool {
         let step = self.step;
-        // The app is named like its window or a menu, and is never what is meant.
+        // The app often has the name of its window or a menu, so a name alone never selects it.
         (node.role != Role::Application || step.role.is_some() || step.reference.is_some())
             && step
                 .reference
@@ -189,11 +191,11 @@ impl Search<'_> {
                 .iter()
                 .any(|text| normalize(text).contains(wanted));
         }
-        // In a sheet, "Q1" is a place, even while that is empty and another cell says "Q1".
+        // In a sheet, "Q1" means the address, even if another cell holds the text "Q1".
         if self.cell.is_some() && !node.cell.is_empty() && node.is(States::EDITABLE) {
             return node.cell.parse().ok() == self.cell;
         }
-        // A cell or a paragraph has no name but what it says.
+        // A cell or a paragraph is named by its text.
         let says = matches!(node.role, Role::Cell | Role::Paragraph | Role::Status);
         normalize(&node.name) == wanted
             || [&node.label, &node.cell]

@@ -1,4 +1,4 @@
-//! What one look at an app gave.
+//! An app's tree as it was read at one moment, with what was left out.
 
 use std::fmt;
 
@@ -54,7 +54,7 @@ pub enum Omission {
 }
 
 impl Omission {
-    /// Something is missing from a window that was read.
+    /// Whether part of a window that was read is missing, as opposed to a whole other window.
     pub fn is_cut(&self) -> bool {
         !matches!(self, Self::Window { .. })
     }

@@ -17,7 +17,7 @@ bitflags::bitflags! {
         const EDITABLE = 1 << 9;
         const MULTILINE = 1 << 10;
         const PASSWORD = 1 << 11;
-        /// A password field that is not empty: all that is ever told of its contents.
+        /// A password field that is not empty. Nothing else about its contents is shown.
         const FILLED = 1 << 12;
         const MODAL = 1 << 13;
         /// The button that Enter presses.
@@ -51,7 +51,7 @@ impl Serialize for States {
 }
 
 impl<'de> Deserialize<'de> for States {
-    /// States from a later version are passed over, so that its files still open.
+    /// Ignores states from a later version, so that its files still open.
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let names = Vec::<String>::deserialize(deserializer)?;
         let known = names

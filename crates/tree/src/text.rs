@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-/// Quotes text so that it stays on one line and cannot pass for anything but a string.
+/// Quotes and escapes text, so that it stays on one line and cannot imitate the output around it.
 pub fn quote(text: &str) -> String {
     let mut quoted = String::with_capacity(text.len() + 2);
     quoted.push('"');
@@ -13,7 +13,7 @@ pub fn quote(text: &str) -> String {
             '\n' => quoted.push_str("\\n"),
             '\r' => quoted.push_str("\\r"),
             '\t' => quoted.push_str("\\t"),
-            c if misleads(c) => drop(write!(quoted, "\\u{{{:x}}}", u32::from(c))),
+            c if needs_escape(c) => drop(write!(quoted, "\\u{{{:x}}}", u32::from(c))),
             c => quoted.push(c),
         }
     }
@@ -21,7 +21,7 @@ pub fn quote(text: &str) -> String {
     quoted
 }
 
-/// Quotes at most `limit` characters. The mark of a cut stands outside the quotes.
+/// Quotes at most `limit` characters. If the text is cut, `…` follows the closing quote.
 pub fn quote_start(text: &str, limit: usize) -> String {
     match text.char_indices().nth(limit) {
         Some((end, _)) => quote(&text[..end]) + "…",
@@ -39,15 +39,16 @@ pub fn quote_unless_plain(text: &str) -> String {
     }
 }
 
-/// Control characters, line breaks, direction overrides and invisible tags.
-fn misleads(c: char) -> bool {
+/// Whether a character could break or disguise a line: a control character, a line separator, a
+/// direction override or an invisible tag.
+fn needs_escape(c: char) -> bool {
     c.is_control()
         || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
         || matches!(c, '\u{e0000}'..='\u{e007f}')
 }
 
-/// A name without what differs between toolkits: letter case, spacing, a mnemonic, and a trailing
-/// ellipsis or colon.
+/// Removes from a name what differs between toolkits: letter case, spacing, a mnemonic, and a
+/// trailing ellipsis or colon.
 pub fn normalize(name: &str) -> String {
     let mut text = name.trim();
     for suffix in ["…", "...", ":", "："] {

@@ -1,27 +1,29 @@
-//! Finds the speech in a sound. Whisper invents words for anything else, so it is given only this.
+//! Voice activity detection. Whisper invents words for other sounds, so it is given only speech.
 //!
-//! Speech stands out from the background, which steady hum and hiss do not, and has vowels with a
-//! pitch, which keys, knocks and breath do not.
+//! A sound counts as speech if it is louder than the background, which rules out hum and hiss, and
+//! has vowels with a pitch, which rules out keys, knocks and breath.
 
 use std::ops::Range;
 
 use crate::audio::{Audio, decibels};
 
 /// Times in this module are counted in frames.
-pub(crate) const FRAMES_A_SECOND: usize = 50;
+pub(crate) const FRAMES_PER_SECOND: usize = 50;
 
 /// How far above the background speech is, in decibels.
-const CONTRAST: f32 = 6.0;
-/// Nothing quieter is speech, and nothing quieter than `DEAD` comes from a working microphone.
-const QUIETEST: f32 = -65.0;
-const DEAD: f32 = -100.0;
-/// Each side of this many frames sets the background, so that a change of room is followed.
-const BACKGROUND_SPAN: usize = 10 * FRAMES_A_SECOND;
+const MIN_CONTRAST: f32 = 6.0;
+/// Nothing below this level, in decibels, is speech.
+const MIN_SPEECH_LEVEL: f32 = -65.0;
+/// A working microphone never stays below this level.
+const NO_SIGNAL_LEVEL: f32 = -100.0;
+/// The background level is measured over this many frames on each side, so that it adapts.
+const BACKGROUND_SPAN: usize = 10 * FRAMES_PER_SECOND;
 
 const SHORTEST_VOWEL: usize = 3;
-/// How far consonants reach from a vowel, and the longest gap between them.
-const CONSONANTS: usize = 20;
-const STOP: usize = 4;
+/// How many frames before and after a vowel may be its consonants.
+const MAX_CONSONANT_FRAMES: usize = 20;
+/// The longest silence within a word, such as that before a "t".
+const MAX_GAP: usize = 4;
 
 const PITCH_RATE: usize = 8_000;
 const PITCH_HZ: Range<usize> = 65..400;
@@ -34,6 +36,7 @@ struct Frame {
     pitched: bool,
 }
 
+/// The loudness and pitch of each frame of a recording so far.
 #[derive(Clone, Default)]
 pub(crate) struct Activity {
     frames: Vec<Frame>,
@@ -41,41 +44,44 @@ pub(crate) struct Activity {
 
 impl Activity {
     pub fn frame_length(rate: u32) -> usize {
-        (rate as usize / FRAMES_A_SECOND).max(1)
+        (rate as usize / FRAMES_PER_SECOND).max(1)
     }
 
     pub fn len(&self) -> usize {
         self.frames.len()
     }
 
+    /// Whether the audio has frames that are not analysed yet.
     pub fn is_behind(&self, audio: &Audio) -> bool {
         self.len() < audio.samples.len() / Self::frame_length(audio.rate)
     }
 
+    /// Analyses the frames that were added to the audio since the last call.
     pub fn catch_up(&mut self, audio: &Audio) {
         let length = Self::frame_length(audio.rate);
         while self.is_behind(audio) {
             let (start, end) = (self.len() * length, (self.len() + 1) * length);
             let decibels = decibels(&audio.samples[start..end]);
             let two_frames = &audio.samples[start.saturating_sub(length)..end];
-            let pitched = decibels > QUIETEST && has_pitch(two_frames, audio.rate as usize);
+            let pitched = decibels > MIN_SPEECH_LEVEL && has_pitch(two_frames, audio.rate as usize);
             self.frames.push(Frame { decibels, pitched });
         }
     }
 
     /// Whether there has been half a second or more, all without any signal.
-    pub fn is_dead(&self) -> bool {
-        self.len() >= FRAMES_A_SECOND / 2 && self.frames.iter().all(|f| f.decibels < DEAD)
+    pub fn has_no_signal(&self) -> bool {
+        self.len() >= FRAMES_PER_SECOND / 2
+            && self.frames.iter().all(|f| f.decibels < NO_SIGNAL_LEVEL)
     }
 
-    /// The stretches of speech within these frames, in order and apart.
+    /// Finds the stretches of speech within these frames. They are in order and do not overlap.
     pub fn speech(&self, within: Range<usize>) -> Vec<Range<usize>> {
         let threshold = self.threshold(&within);
         let loud = |at: usize| self.frames[at].decibels > threshold;
-        // The furthest loud frame along `path` that no long gap parts from its start.
-        let reach = |path: &mut dyn Iterator<Item = usize>, from: usize| {
-            path.take(CONSONANTS).fold(from, |last, at| {
-                if loud(at) && at.abs_diff(last) <= STOP + 1 {
+        // Follows `path` to its last loud frame before a long silence.
+        let extend = |path: &mut dyn Iterator<Item = usize>, from: usize| {
+            path.take(MAX_CONSONANT_FRAMES).fold(from, |last, at| {
+                if loud(at) && at.abs_diff(last) <= MAX_GAP + 1 {
                     at
                 } else {
                     last
@@ -95,8 +101,8 @@ impl Activity {
                 continue;
             }
             let onset = at + 1 - vowel;
-            let start = reach(&mut (within.start..onset).rev(), onset);
-            let end = reach(&mut (at + 1..within.end), at) + 1;
+            let start = extend(&mut (within.start..onset).rev(), onset);
+            let end = extend(&mut (at + 1..within.end), at) + 1;
             match found.last_mut() {
                 Some(last) if start <= last.end => last.end = last.end.max(end),
                 _ => found.push(start..end),
@@ -108,7 +114,9 @@ impl Activity {
     /// The place within these frames at which a cut is least likely to split a word.
     pub fn quietest(&self, within: Range<usize>) -> usize {
         let loudness = |at: &usize| -> f32 {
-            let around = self.frames[at.saturating_sub(STOP)..].iter().take(2 * STOP);
+            let around = self.frames[at.saturating_sub(MAX_GAP)..]
+                .iter()
+                .take(2 * MAX_GAP);
             around.map(|frame| frame.decibels).sum()
         };
         let quietest = (within.clone()).min_by(|a, b| loudness(a).total_cmp(&loudness(b)));
@@ -120,14 +128,18 @@ impl Activity {
         let end = (within.end + BACKGROUND_SPAN).min(self.len());
         // A device that is starting up gives zeros, which say nothing of the room.
         let levels = self.frames[start..end].iter().map(|frame| frame.decibels);
-        let mut levels: Vec<f32> = levels.filter(|&level| level > DEAD).collect();
+        let mut levels: Vec<f32> = levels.filter(|&level| level > NO_SIGNAL_LEVEL).collect();
         levels.sort_by(f32::total_cmp);
-        let background = levels.get(levels.len() / 10).copied().unwrap_or(DEAD);
-        (background + CONTRAST).max(QUIETEST)
+        let background = levels
+            .get(levels.len() / 10)
+            .copied()
+            .unwrap_or(NO_SIGNAL_LEVEL);
+        (background + MIN_CONTRAST).max(MIN_SPEECH_LEVEL)
     }
 }
 
-/// The test of the YIN pitch estimator, which unlike plain correlation is not fooled by rumble.
+/// Whether the samples have a pitch, by the YIN estimator. Plain correlation would find one in
+/// rumble.
 fn has_pitch(samples: &[f32], rate: usize) -> bool {
     let step = (rate / PITCH_RATE).max(1);
     let coarse: Vec<f32> = samples.chunks_exact(step).map(|c| c.iter().sum()).collect();

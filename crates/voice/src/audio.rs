@@ -16,7 +16,7 @@ pub(crate) const WHISPER_RATE: u32 = 16_000;
 
 pub(crate) const RATES: RangeInclusive<u32> = 4_000..=384_000;
 
-const LARGEST_FILE: u64 = 1 << 30;
+const MAX_FILE_BYTES: u64 = 1 << 30;
 
 /// Mono sound, with samples from -1 to 1.
 #[derive(Clone, Debug, Default)]
@@ -33,7 +33,8 @@ impl Audio {
             let mut bytes = Vec::new();
             let size = file.metadata()?.len();
             // A pipe has no size, so the limit applies to reading too.
-            if size > LARGEST_FILE || file.take(LARGEST_FILE).read_to_end(&mut bytes)? >> 30 > 0 {
+            if size > MAX_FILE_BYTES || file.take(MAX_FILE_BYTES).read_to_end(&mut bytes)? >> 30 > 0
+            {
                 return Err(std::io::Error::other("it is over 1 GiB; split it"));
             }
             Self::from_wav(bytes).map_err(|cause| {
@@ -74,7 +75,7 @@ impl Audio {
         self.samples.len() as f64 / f64::from(self.rate.max(1))
     }
 
-    /// The samples at Whisper's rate of 16 kHz.
+    /// Resamples the sound to Whisper's rate of 16 kHz.
     pub fn for_whisper(self) -> Result<Vec<f32>, Error> {
         if self.rate == WHISPER_RATE {
             return Ok(self.samples);
@@ -91,7 +92,8 @@ impl Audio {
     }
 }
 
-/// A recorder that wrote to a pipe, or was interrupted, leaves a wrong length in the header.
+/// Corrects the data length in a WAV header. It is wrong if the recorder wrote to a pipe or was
+/// interrupted.
 fn fit_length_to_data(wav: &mut [u8]) -> Option<()> {
     let (mut at, mut frame) = (12, 1);
     loop {

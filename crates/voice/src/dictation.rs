@@ -1,8 +1,8 @@
 //! Transcribes a recording while it grows.
 //!
-//! At each pause the text so far is worked out as a draft. People stop talking before they let go of
-//! a key, so the last draft is usually the answer. Long speech is settled piece by piece, which keeps
-//! the work that is left at the end small.
+//! Each pause starts a draft of the text so far. People stop talking before they let go of a key,
+//! so the last draft is usually the answer. Long speech is committed piece by piece, so that little
+//! work is left at the end.
 
 use std::ops::Range;
 use std::path::PathBuf;
@@ -10,44 +10,46 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use crate::activity::{Activity, FRAMES_A_SECOND};
+use crate::activity::{Activity, FRAMES_PER_SECOND};
 use crate::model::Source;
 use crate::recognizer::Recognizer;
 use crate::recording::Recording;
 use crate::{Error, Event, Settings};
 
-/// The silence after which a draft is made: longer than the gap before a "t", and no more.
+/// The silence, in frames, that starts a draft. It is just longer than the gap before a "t".
 const PAUSE: usize = 6;
 /// Sound kept on each side of speech, for what is too soft to be noticed.
 const MARGIN: usize = 15;
 /// A piece ends at the first pause of this length after `SHORTEST_PIECE`.
-const BREATH: usize = 20;
-const SHORTEST_PIECE: usize = 8 * FRAMES_A_SECOND;
+const LONG_PAUSE: usize = 20;
+const SHORTEST_PIECE: usize = 8 * FRAMES_PER_SECOND;
 /// Whisper takes 30 seconds at once.
-const LONGEST_PIECE: usize = 25 * FRAMES_A_SECOND;
+const LONGEST_PIECE: usize = 25 * FRAMES_PER_SECOND;
 
+/// The settings and the loaded model, shared by all requests.
 pub(crate) struct Engine {
     pub settings: Settings,
     models: PathBuf,
     recognizer: Mutex<Option<Recognizer>>,
 }
 
-/// What to do next with the sound that is not yet settled.
+/// What to do next with the sound whose text is not committed yet.
 #[derive(Debug, PartialEq)]
-enum Step {
+enum Action {
     Wait,
     /// There is no speech before this frame.
     Skip(usize),
     /// This speech may be all there is.
     Draft(Range<usize>),
     /// This speech is complete, and the next piece starts at the frame given.
-    Settle(Range<usize>, usize),
+    Commit(Range<usize>, usize),
 }
 
 /// The words up to a pause.
 struct Draft {
-    /// The frames at which its speech ends, and the sound that was read.
+    /// The frame at which its speech ends.
     speech_end: usize,
+    /// The frame at which the transcribed sound ends.
     clip_end: usize,
     words: String,
 }
@@ -73,6 +75,7 @@ impl Engine {
         Ok(Some(source.file(&self.models)).filter(|file| file.is_file()))
     }
 
+    /// Transcribes a recording until it ends, and reports the text so far at each pause.
     pub fn transcribe(
         &self,
         recording: &Arc<Recording>,
@@ -80,34 +83,38 @@ impl Engine {
     ) -> Result<String, Error> {
         self.model_file()?;
         let mut activity = Activity::default();
-        let (mut settled, mut text) = (0, String::new());
+        let (mut committed, mut text) = (0, String::new());
         let mut draft: Option<Draft> = None;
         loop {
-            // In this order, so that a recording is never taken as ended with sound unseen.
+            // Check for the end first, so that sound added in between is still analysed.
             let ended = recording.has_ended()?;
             recording.catch_up(&mut activity);
-            let step = next_step(&activity, settled, ended);
-            let (speech, next) = match step {
-                Step::Wait if ended => break,
-                Step::Wait => {
+            let action = next_action(&activity, committed, ended);
+            let (speech, next) = match action {
+                Action::Wait if ended => break,
+                Action::Wait => {
                     recording.wait_for_more(&activity);
                     continue;
                 }
-                Step::Skip(to) => {
-                    settled = to;
+                Action::Skip(to) => {
+                    committed = to;
                     continue;
                 }
-                Step::Draft(speech) => (speech, None),
-                Step::Settle(speech, next) => (speech, Some(next)),
+                Action::Draft(speech) => (speech, None),
+                Action::Commit(speech, next) => (speech, Some(next)),
             };
             if !draft
                 .as_ref()
                 .is_some_and(|it| it.is_text_of(&speech, next))
             {
                 let end = (speech.end + MARGIN).min(next.unwrap_or(activity.len()));
-                let frames = speech.start.saturating_sub(MARGIN).max(settled)..end;
-                let outdated =
-                    outdated(recording, &activity, settled, next.is_none().then_some(end));
+                let frames = speech.start.saturating_sub(MARGIN).max(committed)..end;
+                let outdated = outdated(
+                    recording,
+                    &activity,
+                    committed,
+                    next.is_none().then_some(end),
+                );
                 let Some(words) = self.recognise(recording, frames, outdated, report)? else {
                     continue;
                 };
@@ -123,19 +130,20 @@ impl Engine {
             match next {
                 Some(next) => {
                     text = joined(&text, &draft.take().map(|it| it.words).unwrap_or_default());
-                    settled = next;
+                    committed = next;
                 }
                 None => recording.wait_for_more(&activity),
             }
         }
         match text.is_empty() {
-            true if activity.is_dead() => Err(Error::Muted),
+            true if activity.has_no_signal() => Err(Error::Muted),
             true => Err(Error::NoSpeech),
             false => Ok(text),
         }
     }
 
-    /// The words in these frames, or `None` if they became `outdated` first.
+    /// Transcribes these frames, loading the model first if need be. Returns `None` if `outdated`
+    /// became true first.
     fn recognise(
         &self,
         recording: &Recording,
@@ -168,11 +176,12 @@ fn covers(end: usize, speech: &Range<usize>) -> bool {
     speech.end <= end
 }
 
-/// A test for whether work is in vain: the request was cancelled, or speech went on past a draft.
+/// Returns a check for whether a transcription is no longer needed: the request was cancelled, or
+/// speech went on past the draft.
 fn outdated(
     recording: &Arc<Recording>,
     activity: &Activity,
-    settled: usize,
+    committed: usize,
     draft_end: Option<usize>,
 ) -> impl Fn() -> bool + Clone + use<> {
     let recording = Arc::downgrade(recording);
@@ -184,39 +193,40 @@ fn outdated(
         draft_end.is_some_and(|end| {
             let activity = &mut *activity.borrow_mut();
             recording.catch_up(activity);
-            let speech = activity.speech(settled..activity.len());
+            let speech = activity.speech(committed..activity.len());
             speech.last().is_some_and(|last| !covers(end, last))
         })
     }
 }
 
-fn next_step(activity: &Activity, settled: usize, ended: bool) -> Step {
-    let horizon = (settled + LONGEST_PIECE).min(activity.len());
+/// Decides what to do with the sound from frame `committed` on.
+fn next_action(activity: &Activity, committed: usize, ended: bool) -> Action {
+    let horizon = (committed + LONGEST_PIECE).min(activity.len());
     let more_follows = horizon < activity.len();
-    let speech = activity.speech(settled..horizon);
+    let speech = activity.speech(committed..horizon);
     let (Some(first), Some(last)) = (speech.first(), speech.last()) else {
         return if more_follows {
-            Step::Skip(horizon - FRAMES_A_SECOND)
+            Action::Skip(horizon - FRAMES_PER_SECOND)
         } else {
-            Step::Wait
+            Action::Wait
         };
     };
-    if first.start > settled + FRAMES_A_SECOND && more_follows {
-        return Step::Skip(first.start - MARGIN);
+    if first.start > committed + FRAMES_PER_SECOND && more_follows {
+        return Action::Skip(first.start - MARGIN);
     }
     let resumptions = speech.iter().skip(1).map(|s| s.start).chain([horizon]);
-    let breath = speech.iter().zip(resumptions).find(|(before, resumes)| {
-        before.end >= first.start + SHORTEST_PIECE && resumes - before.end >= BREATH
+    let long_pause = speech.iter().zip(resumptions).find(|(before, resumes)| {
+        before.end >= first.start + SHORTEST_PIECE && resumes - before.end >= LONG_PAUSE
     });
-    match breath {
-        Some((before, _)) => Step::Settle(first.start..before.end, before.end + BREATH / 2),
+    match long_pause {
+        Some((before, _)) => Action::Commit(first.start..before.end, before.end + LONG_PAUSE / 2),
         None if more_follows => {
             let cut = activity.quietest(horizon - SHORTEST_PIECE..horizon);
-            Step::Settle(first.start..cut.min(last.end), cut)
+            Action::Commit(first.start..cut.min(last.end), cut)
         }
-        None if ended => Step::Settle(first.start..last.end, horizon),
-        None if horizon >= last.end + PAUSE => Step::Draft(first.start..last.end),
-        None => Step::Wait,
+        None if ended => Action::Commit(first.start..last.end, horizon),
+        None if horizon >= last.end + PAUSE => Action::Draft(first.start..last.end),
+        None => Action::Wait,
     }
 }
 
@@ -246,16 +256,16 @@ mod tests {
 
     #[test]
     fn a_pause_starts_a_draft_that_the_release_can_use() {
-        let step = |seconds, ended| next_step(&talking(&[(0.5, 2.0)], seconds), 0, ended);
-        assert_eq!(step(2.05, false), Step::Wait);
-        assert_eq!(step(2.2, false), Step::Draft(25..100));
-        assert_eq!(step(2.4, true), Step::Settle(25..100, 120));
+        let action = |seconds, ended| next_action(&talking(&[(0.5, 2.0)], seconds), 0, ended);
+        assert_eq!(action(2.05, false), Action::Wait);
+        assert_eq!(action(2.2, false), Action::Draft(25..100));
+        assert_eq!(action(2.4, true), Action::Commit(25..100, 120));
     }
 
     #[test]
     fn a_draft_that_reaches_past_a_cut_is_not_used_so_no_word_comes_twice() {
         let spans = [(1.0, 6.0), (8.0, 19.0), (19.3, 24.0), (24.14, 27.0)];
-        let Step::Draft(drafted) = next_step(&talking(&spans, 24.13), 0, false) else {
+        let Action::Draft(drafted) = next_action(&talking(&spans, 24.13), 0, false) else {
             panic!("no draft");
         };
         let draft = Draft {
@@ -263,8 +273,8 @@ mod tests {
             clip_end: drafted.end + PAUSE,
             words: String::new(),
         };
-        assert!(draft.is_text_of(&drafted, Some(drafted.end + BREATH / 2)));
-        let Step::Settle(speech, cut) = next_step(&talking(&spans, 26.0), 0, false) else {
+        assert!(draft.is_text_of(&drafted, Some(drafted.end + LONG_PAUSE / 2)));
+        let Action::Commit(speech, cut) = next_action(&talking(&spans, 26.0), 0, false) else {
             panic!("no cut");
         };
         assert!(cut < drafted.end && !draft.is_text_of(&speech, Some(cut)));
@@ -275,14 +285,14 @@ mod tests {
         let mut spans = vec![(30.0, 39.0), (40.0, 42.0)];
         spans.extend((0..60).map(|i| (50.0 + i as f32, 50.8 + i as f32)));
         let activity = talking(&spans, 111.0);
-        let (mut settled, mut pieces) = (0, Vec::new());
+        let (mut committed, mut pieces) = (0, Vec::new());
         loop {
-            match next_step(&activity, settled, true) {
-                Step::Skip(next) => settled = next,
-                Step::Settle(speech, next) => {
+            match next_action(&activity, committed, true) {
+                Action::Skip(next) => committed = next,
+                Action::Commit(speech, next) => {
                     assert!(speech.len() <= LONGEST_PIECE);
                     pieces.push(speech);
-                    settled = next;
+                    committed = next;
                 }
                 _ => break,
             }

@@ -1,4 +1,4 @@
-//! What can go wrong, each with its next step.
+//! The errors of voice input. Each message says what to do about it.
 
 use std::path::PathBuf;
 

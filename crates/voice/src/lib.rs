@@ -84,7 +84,7 @@ impl Voice {
         listening
     }
 
-    /// The text of a whole recording. `on_event` hears of everything but the result.
+    /// Transcribes a whole recording. `on_event` gets every event but [`Event::Done`].
     pub fn transcribe(
         &self,
         audio: Audio,
@@ -96,7 +96,7 @@ impl Voice {
         }
     }
 
-    /// The model's file, or `None` if it has yet to be downloaded. This also checks the settings.
+    /// Checks the settings, and returns the model's file, or `None` if it is not downloaded yet.
     pub fn model_file(&self) -> Result<Option<PathBuf>, Error> {
         self.0.model_file()
     }

@@ -27,6 +27,7 @@ fn microphones() -> Result<Vec<String>, Error> {
     Ok(names)
 }
 
+/// Feeds the microphone's sound to a recording, and blocks until that ends.
 pub(crate) fn record(name: Option<&str>, recording: &Arc<Recording>) {
     match choose(name).and_then(|device| open(&device, recording).map_err(explain)) {
         Ok(_stream) => recording.wait_for_end(),
@@ -57,7 +58,7 @@ fn choose(wanted: Option<&str>) -> Result<Device, Error> {
     let matches = devices()?
         .into_iter()
         .filter(|(name, _)| name.to_lowercase().contains(&part));
-    // The shortest is the exact one, if there is one.
+    // Prefer the shortest match, which is the exact name if a device has that.
     match matches.min_by_key(|(name, _)| name.len()) {
         Some((_, device)) => Ok(device),
         None => Err(Error::UnknownMicrophone {
@@ -77,7 +78,8 @@ fn open(device: &Device, recording: &Arc<Recording>) -> Result<Stream, cpal::Err
         _ => build::<f32>,
     };
     let usual = offered.config();
-    // What is still in the device's buffer at the release is lost, so the buffer should be short.
+    // Sound that is still in the device's buffer when the key is released is lost, so ask for a
+    // short buffer.
     let buffer_size = BufferSize::Fixed(Activity::frame_length(usual.sample_rate) as u32);
     let stream = build(
         device,
@@ -110,7 +112,7 @@ where
         },
         move |error| match error.kind() {
             ErrorKind::DeviceChanged | ErrorKind::Xrun | ErrorKind::RealtimeDenied => {}
-            // Half a sentence can mean something else than the whole, so none of it is used.
+            // Fail the whole request, since half a sentence can have another meaning.
             _ => failed.fail(Error::MicrophoneLost(error.to_string())),
         },
         Some(OPEN_TIMEOUT),

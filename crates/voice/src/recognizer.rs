@@ -1,4 +1,4 @@
-//! whisper.cpp, set up for short clips.
+//! Runs whisper.cpp, with settings that suit short clips.
 
 use std::path::Path;
 
@@ -11,22 +11,24 @@ use crate::audio::WHISPER_RATE;
 use crate::{Error, Settings};
 
 /// The encoder has one position for each 20 ms, and 30 seconds of them.
-const POSITIONS_A_SECOND: usize = 50;
+const POSITIONS_PER_SECOND: usize = 50;
 const ALL_POSITIONS: usize = 1500;
-/// Whisper was trained on the whole context. With less than these, it repeats short commands.
-const FEWEST_POSITIONS: usize = 384;
+/// With a context shorter than this, Whisper repeats short commands.
+const MIN_POSITIONS: usize = 384;
 const TRAILING_POSITIONS: usize = 128;
 
-/// Faster than anyone speaks in any script.
-const TOKENS_A_SECOND: usize = 12;
+/// The limit on output, which is more than anyone speaks in any script.
+const MAX_TOKENS_PER_SECOND: usize = 12;
 
-/// The mean log probability of a token below which a short context is not trusted, and below which
-/// the words are taken as invented.
-const DOUBTFUL: f32 = -0.5;
-const INVENTED: f32 = -1.2;
+/// Below this mean log probability of a token, the clip is transcribed again with the whole
+/// context.
+const RETRY_BELOW: f32 = -0.5;
+/// Below this one, the words are dropped as invented.
+const DISCARD_BELOW: f32 = -1.2;
 
-/// No model is smaller. whisper.cpp aborts the process on a file that ends before its weights begin.
-const SMALLEST_FILE: u64 = 10_000_000;
+/// A smaller file is no model, and is refused because whisper.cpp aborts the process on a file that
+/// ends before its weights begin.
+const MIN_MODEL_BYTES: u64 = 10_000_000;
 
 pub(crate) struct Recognizer {
     state: WhisperState,
@@ -35,10 +37,11 @@ pub(crate) struct Recognizer {
     threads: i32,
 }
 
-struct Reading {
+/// The result of one run of the model.
+struct Transcription {
     text: String,
     confidence: f32,
-    /// Whether the decoder went round in circles, as it can when its context is cut short.
+    /// Whether the decoder repeated itself, as it can with a short context.
     looped: bool,
 }
 
@@ -55,7 +58,7 @@ impl Recognizer {
             cause: "it is damaged, or not in whisper.cpp's format; delete it or name another"
                 .into(),
         };
-        if !file.metadata().is_ok_and(|it| it.len() >= SMALLEST_FILE) {
+        if !file.metadata().is_ok_and(|it| it.len() >= MIN_MODEL_BYTES) {
             return Err(unusable());
         }
         let options = WhisperContextParameters::default();
@@ -73,25 +76,27 @@ impl Recognizer {
         })
     }
 
-    /// The words in at most 30 seconds of sound. It fails early once `stop` is true.
+    /// Transcribes at most 30 seconds of sound. It fails early once `stop` is true.
     pub fn recognise(
         &mut self,
         samples: &[f32],
         stop: impl Fn() -> bool + Clone + 'static,
     ) -> Result<String, Error> {
         let failed = |error: WhisperError| Error::Recognition(error.to_string());
-        // The encoder's work is in proportion to its context.
-        let needed = samples.len() * POSITIONS_A_SECOND / WHISPER_RATE as usize;
+        // A context that just fits the clip is much faster than the whole 30 seconds.
+        let needed = samples.len() * POSITIONS_PER_SECOND / WHISPER_RATE as usize;
         let fitted = (needed + TRAILING_POSITIONS)
             .next_multiple_of(32)
-            .clamp(FEWEST_POSITIONS, ALL_POSITIONS);
-        let mut reading = self.read(samples, fitted, stop.clone()).map_err(failed)?;
-        if fitted < ALL_POSITIONS && (reading.looped || reading.confidence < DOUBTFUL) {
-            reading = self.read(samples, ALL_POSITIONS, stop).map_err(failed)?;
+            .clamp(MIN_POSITIONS, ALL_POSITIONS);
+        let mut transcription = self.read(samples, fitted, stop.clone()).map_err(failed)?;
+        if fitted < ALL_POSITIONS
+            && (transcription.looped || transcription.confidence < RETRY_BELOW)
+        {
+            transcription = self.read(samples, ALL_POSITIONS, stop).map_err(failed)?;
         }
-        Ok(match reading.confidence < INVENTED {
+        Ok(match transcription.confidence < DISCARD_BELOW {
             true => String::new(),
-            false => spoken_words(&reading.text),
+            false => spoken_words(&transcription.text),
         })
     }
 
@@ -100,15 +105,15 @@ impl Recognizer {
         samples: &[f32],
         positions: usize,
         stop: impl Fn() -> bool + 'static,
-    ) -> Result<Reading, WhisperError> {
-        let most_tokens = 8 + samples.len() * TOKENS_A_SECOND / WHISPER_RATE as usize;
+    ) -> Result<Transcription, WhisperError> {
+        let max_tokens = 8 + samples.len() * MAX_TOKENS_PER_SECOND / WHISPER_RATE as usize;
         let mut params = FullParams::new(SamplingStrategy::Greedy { best_of: 1 });
         params.set_n_threads(self.threads);
         params.set_language(self.language);
         params.set_audio_ctx(positions as i32);
         // Timestamps stay on, unused: without them the decoder often misses the end and starts over.
         params.set_single_segment(true);
-        params.set_max_tokens(most_tokens as i32 + 2);
+        params.set_max_tokens(max_tokens as i32 + 2);
         params.set_temperature_inc(0.0);
         params.set_print_progress(false);
         // whisper-rs calls the closure through a pointer that is right only for this boxed type.
@@ -125,9 +130,9 @@ impl Recognizer {
                     .filter(|t| t.id < self.end_of_text),
             );
         }
-        Ok(Reading {
+        Ok(Transcription {
             confidence: tokens.iter().map(|t| t.plog).sum::<f32>() / tokens.len().max(1) as f32,
-            looped: tokens.len() >= most_tokens || repeats_itself(&text),
+            looped: tokens.len() >= max_tokens || repeats_itself(&text),
             text,
         })
     }

@@ -8,8 +8,8 @@ use crate::activity::Activity;
 use crate::audio::{Audio, RATES, decibels};
 use crate::error::Error;
 
-/// A key that is stuck must not keep the microphone open for ever.
-const MOST_MINUTES: usize = 5;
+/// The longest recording, so that a stuck key does not keep the microphone open.
+const MAX_MINUTES: usize = 5;
 
 /// The level at which the meter starts to move, in decibels.
 const METER_FLOOR: f32 = -60.0;
@@ -53,8 +53,8 @@ impl Recording {
         state.audio.rate = rate;
         state.audio.samples.extend(samples);
         state.level = (1.0 - decibels(samples) / METER_FLOOR).clamp(0.0, 1.0);
-        if state.audio.samples.len() > MOST_MINUTES * 60 * rate as usize {
-            state.failure = Some(Error::TooLong(MOST_MINUTES));
+        if state.audio.samples.len() > MAX_MINUTES * 60 * rate as usize {
+            state.failure = Some(Error::TooLong(MAX_MINUTES));
             state.stage = Stage::Finished;
         }
         self.changed.notify_all();
@@ -111,7 +111,8 @@ impl Recording {
         activity.catch_up(&self.state.lock().audio);
     }
 
-    /// Whether all the sound is there, or why the request is over.
+    /// Returns whether the recording is complete. Fails if it was cancelled or the microphone
+    /// failed.
     pub fn has_ended(&self) -> Result<bool, Error> {
         let mut state = self.state.lock();
         if let Some(failure) = state.failure.take() {

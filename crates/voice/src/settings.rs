@@ -7,7 +7,7 @@ use serde::Deserialize;
 use crate::Error;
 
 /// More threads than this only contend for memory.
-const MOST_THREADS: usize = 8;
+const MAX_THREADS: usize = 8;
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -42,12 +42,12 @@ impl Settings {
     /// Whisper's code for the language, or `None` to detect it.
     pub(crate) fn language_code(&self) -> Result<Option<&'static str>, Error> {
         let written = self.language.trim().to_lowercase();
-        // Whisper knows no regions, so `en-GB` and `pt_BR` are their languages.
+        // Whisper knows no regions, so drop that part of `en-GB` or `pt_BR`.
         let name = written.split(['-', '_', '\0']).next().unwrap_or_default();
         if name == "auto" {
             return Ok(None);
         }
-        // Its own lookup would print to standard error.
+        // `get_lang_id` would print to standard error for an unknown language.
         let code = (0..=whisper_rs::get_lang_max_id()).find_map(|id| {
             let code = whisper_rs::get_lang_str(id)?;
             (code == name || whisper_rs::get_lang_str_full(id)? == name).then_some(code)
@@ -67,7 +67,7 @@ impl Settings {
     pub(crate) fn thread_count(&self) -> usize {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         // The threads spin while they wait for each other, so one without a core stalls them all.
-        let usual = (cores / 2).clamp(1, MOST_THREADS);
+        let usual = (cores / 2).clamp(1, MAX_THREADS);
         self.threads.map_or(usual, |n| cores.min(n.get().into()))
     }
 }

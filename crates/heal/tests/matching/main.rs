@@ -3,4 +3,4 @@
 mod cases;
 mod properties;
 mod redaction;
-mod table;
+mod regression;

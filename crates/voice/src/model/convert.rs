@@ -44,7 +44,7 @@ struct Config {
 pub(super) fn convert(checkpoint: &Checkpoint, target: &Path) -> io::Result<()> {
     let config: Config = read_json(&checkpoint.config)?;
     let vocabulary = read_json(&checkpoint.vocabulary)?;
-    let in_weights = |error| naming(&checkpoint.weights, error);
+    let in_weights = |error| with_file_name(&checkpoint.weights, error);
     let weights = Weights::open(&checkpoint.weights).map_err(in_weights)?;
 
     let mut out = BufWriter::new(File::create(target)?);
@@ -70,7 +70,7 @@ pub(super) fn convert(checkpoint: &Checkpoint, target: &Path) -> io::Result<()> 
     write_vocabulary(&mut out, vocabulary)?;
 
     for (name, tensor) in &weights.tensors {
-        // The output layer is the token embedding again.
+        // Skip the output layer, which is a copy of the token embedding.
         let Some(name) = name.strip_prefix("model.").map(whisper_cpp_name) else {
             continue;
         };
@@ -101,10 +101,11 @@ pub(super) fn convert(checkpoint: &Checkpoint, target: &Path) -> io::Result<()> 
 
 fn read_json<T: DeserializeOwned>(path: &Path) -> io::Result<T> {
     let read = || Ok(serde_json::from_slice(&fs::read(path)?)?);
-    read().map_err(|error| naming(path, error))
+    read().map_err(|error| with_file_name(path, error))
 }
 
-fn naming(path: &Path, error: io::Error) -> io::Error {
+/// Adds the file's name to an error.
+fn with_file_name(path: &Path, error: io::Error) -> io::Error {
     let name = path.file_name().unwrap_or_default().display();
     io::Error::other(format!("{name} is not that of a Whisper model ({error})"))
 }
@@ -139,7 +140,7 @@ fn whisper_cpp_name(name: &str) -> String {
     parts.collect::<Vec<_>>().join(".")
 }
 
-/// Slaney's triangular filters. Only some checkpoints carry them.
+/// Computes Slaney's triangular mel filters, which only some checkpoints include.
 fn mel_filters(bands: u32) -> Vec<f32> {
     // The scale is linear up to 1 kHz, which is 15 mels, and logarithmic above.
     let growth = 6.4f64.ln() / 27.0;

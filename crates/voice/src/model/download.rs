@@ -19,10 +19,10 @@ use crate::{Error, Event};
 
 type Failure = Box<dyn std::error::Error>;
 
-const USUAL_PATIENCE: Duration = Duration::from_secs(30);
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Files below this size arrive too fast for a progress bar to mean anything.
-const WORTH_REPORTING: u64 = 5_000_000;
+const MIN_PROGRESS_BYTES: u64 = 5_000_000;
 
 /// Takes each file from the user's Hugging Face cache, or else downloads it into `work`.
 pub(super) fn fetch(
@@ -71,7 +71,7 @@ impl Download<'_> {
         let api = ApiBuilder::from_env().build()?;
         let url = api.model(self.repository.into()).url(name);
         let details = self
-            .patiently("HF_HUB_ETAG_TIMEOUT", api.client().head(&url).send())
+            .with_timeout("HF_HUB_ETAG_TIMEOUT", api.client().head(&url).send())
             .await?;
         let details = details.error_for_status()?;
         let header = |name| details.headers().get(name)?.to_str().ok();
@@ -81,7 +81,7 @@ impl Download<'_> {
             .chars()
             .filter(char::is_ascii_alphanumeric);
 
-        // A folder for each version, so that the parts of two are never joined.
+        // Each version has its own folder, so that a resumed download never mixes two.
         let path = self
             .work
             .join(version.take(64).collect::<String>())
@@ -97,7 +97,7 @@ impl Download<'_> {
             request = request.header(RANGE, format!("bytes={done}-"));
         }
         let mut response = self
-            .patiently("HF_HUB_DOWNLOAD_TIMEOUT", request.send())
+            .with_timeout("HF_HUB_DOWNLOAD_TIMEOUT", request.send())
             .await?
             .error_for_status()?;
         if response.status() != StatusCode::PARTIAL_CONTENT {
@@ -107,12 +107,12 @@ impl Download<'_> {
 
         let mut reported: Option<Instant> = None;
         while let Some(bytes) = self
-            .patiently("HF_HUB_DOWNLOAD_TIMEOUT", response.chunk())
+            .with_timeout("HF_HUB_DOWNLOAD_TIMEOUT", response.chunk())
             .await?
         {
             file.write_all(&bytes)?;
             done += bytes.len() as u64;
-            if let Some(total) = total.filter(|&total| total >= WORTH_REPORTING)
+            if let Some(total) = total.filter(|&total| total >= MIN_PROGRESS_BYTES)
                 && (done == total || reported.is_none_or(|at| at.elapsed() > POLL))
             {
                 (self.report)(Event::Downloading { done, total });
@@ -125,20 +125,21 @@ impl Download<'_> {
         }
     }
 
-    /// Waits for the server for as long as the variable says, as Hugging Face's other clients do.
-    async fn patiently<T>(
+    /// Awaits the server, with the timeout in seconds that this environment variable sets for all
+    /// Hugging Face clients.
+    async fn with_timeout<T>(
         &self,
         variable: &str,
         answer: impl Future<Output = reqwest::Result<T>>,
     ) -> Result<T, Failure> {
         let seconds = env::var(variable).ok().and_then(|text| text.parse().ok());
-        let patience = seconds.map_or(USUAL_PATIENCE, Duration::from_secs);
+        let timeout = seconds.map_or(DEFAULT_TIMEOUT, Duration::from_secs);
         let (asked, mut answer) = (Instant::now(), std::pin::pin!(answer));
         while !(self.cancelled)() {
             match tokio::time::timeout(POLL, &mut answer).await {
                 Ok(answer) => return Ok(answer?),
-                Err(_) if asked.elapsed() > patience => {
-                    return Err(format!("nothing arrived for {patience:?}").into());
+                Err(_) if asked.elapsed() > timeout => {
+                    return Err(format!("nothing arrived for {timeout:?}").into());
                 }
                 Err(_) => {}
             }

@@ -1,4 +1,4 @@
-//! Where a model comes from, and getting it ready for whisper.cpp.
+//! Finds a speech model, and downloads and converts it for whisper.cpp.
 
 mod convert;
 mod download;
@@ -29,7 +29,7 @@ const SIZES: [&str; 11] = [
     "large-v3-turbo",
 ];
 
-/// How often a wait looks whether it is still wanted.
+/// How often a wait checks whether the request was cancelled.
 const POLL: Duration = Duration::from_millis(100);
 
 /// The files of a Whisper model as Hugging Face keeps it.
@@ -122,7 +122,7 @@ impl Source {
             path: path.into(),
             cause: cause.to_string(),
         };
-        let _turn = wait_for_turn(&file, cancelled)
+        let _lock = lock_model(&file, cancelled)
             .map_err(|e| bad(models, e))?
             .ok_or(Error::Cancelled)?;
         if file.is_file() {
@@ -143,15 +143,16 @@ impl Source {
         let unfinished = file.with_extension("part");
         let converted = convert::convert(&checkpoint, &unfinished)
             .and_then(|()| fs::rename(&unfinished, &file));
-        // After a failure too, since a damaged download would otherwise fail for ever.
+        // Clean up after a failure too, or a damaged download would be reused every time.
         let _ = fs::remove_dir_all(&work);
         let _ = fs::remove_file(&unfinished);
         converted.map(|()| file).map_err(|cause| bad(origin, cause))
     }
 }
 
-/// Keeps other processes from preparing the same file. `None` if cancelled first.
-fn wait_for_turn(file: &Path, cancelled: &dyn Fn() -> bool) -> io::Result<Option<File>> {
+/// Takes the lock that keeps other processes from preparing the same file. Returns `None` if
+/// cancelled first.
+fn lock_model(file: &Path, cancelled: &dyn Fn() -> bool) -> io::Result<Option<File>> {
     fs::create_dir_all(file.with_file_name(""))?;
     let lock = File::create(file.with_extension("lock"))?;
     while !cancelled() {

@@ -8,7 +8,7 @@ use std::path::Path;
 use half::{bf16, f16};
 use serde::Deserialize;
 
-const LARGEST_HEADER: u64 = 10_000_000;
+const MAX_HEADER_BYTES: u64 = 10_000_000;
 
 #[derive(Deserialize)]
 pub(super) struct Tensor {
@@ -28,7 +28,7 @@ impl Weights {
         let mut file = File::open(path)?;
         let mut length = [0; 8];
         file.read_exact(&mut length)?;
-        let length = u64::from_le_bytes(length).min(LARGEST_HEADER);
+        let length = u64::from_le_bytes(length).min(MAX_HEADER_BYTES);
         let header = io::BufReader::new((&file).take(length));
         let mut entries: serde_json::Map<_, _> = serde_json::from_reader(header)?;
         entries.remove("__metadata__");

@@ -1,11 +1,15 @@
-//! Recall and false heals, in trees that were captured from real apps.
+//! A regression guard for recall and false heals. It is no evidence of how well healing works.
+//!
+//! The trees were captured from real apps, but the changes are made up, and the matcher was
+//! developed with both. The bounds are just below its present scores. `bench/drift` measures real
+//! redesigns.
 
 use std::{fs, path::Path};
 
 use deskhand_heal::{Scenario, Scores, Tally, TreeFile, calibrate};
 
 #[test]
-fn real_trees_heal_well_and_seldom_wrongly() {
+fn scores_on_the_development_trees_have_not_dropped() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/trees");
     let calibrations = Vec::from_iter(fs::read_dir(folder).unwrap().map(|file| {
         match TreeFile::parse(&fs::read(file.unwrap().path()).unwrap()).unwrap() {

@@ -1,4 +1,4 @@
-//! Changes made to a tree on purpose, so that the right answer is known.
+//! Changes a tree on purpose and tracks its elements, so that calibration knows the right answers.
 
 use deskhand_tree::Role;
 use fastrand::Rng;
@@ -27,7 +27,7 @@ pub(crate) struct Tracked {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Change {
+pub(crate) enum Mutation {
     Id,
     Name,
     Position,
@@ -57,7 +57,7 @@ impl Tracked {
         }
     }
 
-    /// The tree, and each of its elements' origin in reading order.
+    /// Returns the changed tree, and each element's index in the original, in reading order.
     pub fn finish(self) -> (Element, Vec<Option<usize>>) {
         let mut origins = Vec::new();
         (self.into_element(&mut origins), origins)
@@ -91,7 +91,7 @@ impl Tracked {
         });
     }
 
-    /// As on a display of another density, with the window somewhere else.
+    /// Scales and shifts all bounds, as if the window had moved to a display of another density.
     pub fn scale(&mut self, factor: f32) {
         self.for_each(&mut |tracked| {
             if let Some(bounds) = &mut tracked.element.bounds {
@@ -103,7 +103,7 @@ impl Tracked {
         });
     }
 
-    /// Makes another window of the same layout, in which only a few names are the same.
+    /// Turns the tree into an unrelated window with the same layout and a fifth of the names.
     pub fn disguise(&mut self, rng: &mut Rng) {
         let salt = rng.u64(..);
         self.for_each(&mut |tracked| {
@@ -119,25 +119,25 @@ impl Tracked {
     }
 
     /// Applies the changes that `plan` gives for original elements.
-    pub fn apply(&mut self, plan: &impl Fn(usize) -> Option<Change>, rng: &mut Rng) {
+    pub fn apply(&mut self, plan: &impl Fn(usize) -> Option<Mutation>, rng: &mut Rng) {
         let mut swaps = Vec::new();
         for mut child in std::mem::take(&mut self.children) {
             child.apply(plan, rng);
             let change = child.origin.and_then(plan);
-            if matches!(change, Some(Change::Name | Change::NameAndPosition)) {
-                child.element.name = drifted(&child.element.name);
+            if matches!(change, Some(Mutation::Name | Mutation::NameAndPosition)) {
+                child.element.name = reworded(&child.element.name);
             }
-            if matches!(change, Some(Change::Position | Change::NameAndPosition))
+            if matches!(change, Some(Mutation::Position | Mutation::NameAndPosition))
                 && let Some(bounds) = &mut child.element.bounds
             {
                 (bounds.x, bounds.y) = (bounds.x.saturating_add(140), bounds.y.saturating_add(80));
             }
             match change {
-                Some(Change::Remove) => continue,
-                Some(Change::Replace) => child = child.unrelated(rng),
-                Some(Change::Insert) => self.children.push(child.unrelated(rng)),
-                Some(Change::Reorder) => swaps.push(self.children.len()),
-                Some(Change::Wrap) => {
+                Some(Mutation::Remove) => continue,
+                Some(Mutation::Replace) => child = child.unrelated(rng),
+                Some(Mutation::Insert) => self.children.push(child.unrelated(rng)),
+                Some(Mutation::Reorder) => swaps.push(self.children.len()),
+                Some(Mutation::Wrap) => {
                     child = Self {
                         element: Element {
                             bounds: child.element.bounds,
@@ -179,8 +179,8 @@ impl Tracked {
     }
 }
 
-/// AutomationSandbox's rewording.
-fn drifted(name: &str) -> String {
+/// Rewords a name in the way that AutomationSandbox's calibration does.
+fn reworded(name: &str) -> String {
     match name.strip_suffix("...") {
         Some(stem) => stem.to_owned(),
         None if name.trim().is_empty() => name.to_owned(),
