@@ -4,6 +4,7 @@
 #![cfg(target_os = "linux")]
 
 mod agents;
+mod browser;
 mod files;
 mod native;
 mod page;

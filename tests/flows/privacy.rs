@@ -5,7 +5,10 @@ use std::{fs, path::Path};
 use deskhand_testkit::{Desktop, assert_holds};
 use serde_json::{Value, json};
 
-use crate::{contents_of, ends, files_of, page::Browser, passes, record, statuses};
+use crate::{
+    browser::{Browser, with_browser},
+    contents_of, ends, files_of, passes, record, statuses,
+};
 
 /// The page on which `account` and `healed` were recorded.
 const ACCOUNT: &str = include_str!("../released/flows/account.html");
@@ -48,104 +51,113 @@ fn buttons(browser: &Browser) -> Value {
     browser.page.eval("pressed.map((it) => it.button)")
 }
 
-pub fn a_flow_keeps_no_other_text_of_the_page(browser: &Browser) {
-    let desktop = &browser.desktop;
-    let page = |key: &str| {
-        let says = format!("Your new key is {key}");
-        let page = ACCOUNT.replace("Changes saved", &says);
-        page.replace("\"Opened\"", "\"Referred to oncology\"")
-    };
-    browser.show(&page("hxwvtkrmplbn"));
-    let steps: [&[&str]; 3] = [
-        &["set", r#"textbox "Name""#, "Ada"],
-        &["click", r#"button "Open" [2]"#],
-        &["click", r#"button "Save""#],
-    ];
-    let flow = browser.record(&["private"], &steps);
-    assert_keeps_nothing_private(desktop, "private");
-    assert_holds(&flow, &["expect_digest = ", r#"~"Your new key is""#]);
-    let [_, recorded] = contents_of(desktop, "private");
-    assert_holds(&recorded, &[r#""name":"Save as""#]);
-    assert!(!recorded.contains("Cancel"), "{recorded}");
-    let is_one_element = |line: &str| line.matches("\"depth\"").count() <= 1;
-    assert!(recorded.lines().all(is_one_element), "{recorded}");
+#[test]
+fn a_flow_keeps_no_other_text_of_the_page() {
+    with_browser(|browser| {
+        let desktop = &browser.desktop;
+        let page = |key: &str| {
+            let says = format!("Your new key is {key}");
+            let page = ACCOUNT.replace("Changes saved", &says);
+            page.replace("\"Opened\"", "\"Referred to oncology\"")
+        };
+        browser.show(&page("hxwvtkrmplbn"));
+        let steps: [&[&str]; 3] = [
+            &["set", r#"textbox "Name""#, "Ada"],
+            &["click", r#"button "Open" [2]"#],
+            &["click", r#"button "Save""#],
+        ];
+        let flow = browser.record(&["private"], &steps);
+        assert_keeps_nothing_private(desktop, "private");
+        assert_holds(&flow, &["expect_digest = ", r#"~"Your new key is""#]);
+        let [_, recorded] = contents_of(desktop, "private");
+        assert_holds(&recorded, &[r#""name":"Save as""#]);
+        assert!(!recorded.contains("Cancel"), "{recorded}");
+        let is_one_element = |line: &str| line.matches("\"depth\"").count() <= 1;
+        assert!(recorded.lines().all(is_one_element), "{recorded}");
 
-    browser.show(&page("another"));
-    assert_eq!(statuses(&passes(desktop, &["private"])), ["held"; 3]);
-    assert_eq!(buttons(browser), json!(["Osric", "Save"]));
+        browser.show(&page("another"));
+        assert_eq!(statuses(&passes(desktop, &["private"])), ["held"; 3]);
+        assert_eq!(buttons(browser), json!(["Osric", "Save"]));
 
-    browser.show(&ACCOUNT.replace("\"Opened\"", "\"Access denied\""));
-    ends(desktop, &["private"], "failed", "expect_digest");
+        browser.show(&ACCOUNT.replace("\"Opened\"", "\"Access denied\""));
+        ends(desktop, &["private"], "failed", "expect_digest");
 
-    browser.show(&page("another").replace("Osric Vantongeren", "Alan Turing"));
-    let run = ["private", "--html", "private.html"];
-    assert_eq!(ends(desktop, &run, "stopped", "step 2")["number"], 2);
-    assert_eq!(buttons(browser), json!([]));
-    let html = fs::read_to_string(desktop.home().join("private.html")).unwrap();
-    assert_holds(&html, &[">…</text>", ">Mirela Quillfeather</text>"]);
-    assert!(!html.contains('‹'), "{html}");
+        browser.show(&page("another").replace("Osric Vantongeren", "Alan Turing"));
+        let run = ["private", "--html", "private.html"];
+        assert_eq!(ends(desktop, &run, "stopped", "step 2")["number"], 2);
+        assert_eq!(buttons(browser), json!([]));
+        let html = fs::read_to_string(desktop.home().join("private.html")).unwrap();
+        assert_holds(&html, &[">…</text>", ">Mirela Quillfeather</text>"]);
+        assert!(!html.contains('‹'), "{html}");
 
-    browser.show(&page("another").replace(">Save<", ">Save now<"));
-    let report = passes(desktop, &["private"]);
-    assert_eq!(statuses(&report), ["held", "held", "healed"]);
-    assert_keeps_nothing_private(desktop, "private");
-    let [_, healed] = contents_of(desktop, "private");
-    let lines = healed.lines();
-    let changed = Vec::from_iter(lines.filter(|line| !recorded.contains(line)));
-    assert!(changed.len() <= 12, "{changed:#?}");
+        browser.show(&page("another").replace(">Save<", ">Save now<"));
+        let report = passes(desktop, &["private"]);
+        assert_eq!(statuses(&report), ["held", "held", "healed"]);
+        assert_keeps_nothing_private(desktop, "private");
+        let [_, healed] = contents_of(desktop, "private");
+        let lines = healed.lines();
+        let changed = Vec::from_iter(lines.filter(|line| !recorded.contains(line)));
+        assert!(changed.len() <= 12, "{changed:#?}");
+    });
 }
 
 /// A row that repeats what the flow entered is the row of whatever is entered.
-pub fn entered_text_picks_its_row_through_a_digest(browser: &Browser) {
-    browser.show(ACCOUNT);
-    let flow = ["entered", "--set", "who=Osric Vantongeren"];
-    let steps: [&[&str]; 2] = [
-        &["set", r#"textbox "Name""#, "Osric Vantongeren"],
-        &["click", r#"button "Open" [2]"#],
-    ];
-    browser.record(&flow, &steps);
-    browser.show(&ACCOUNT.replace("Osric Vantongeren", "Alan Turing"));
-    let report = passes(&browser.desktop, &["entered", "--set", "who=Alan Turing"]);
-    assert_eq!(statuses(&report), ["held"; 2]);
-    assert_eq!(buttons(browser), json!(["Osric"]));
+#[test]
+fn entered_text_picks_its_row_through_a_digest() {
+    with_browser(|browser| {
+        browser.show(ACCOUNT);
+        let flow = ["entered", "--set", "who=Osric Vantongeren"];
+        let steps: [&[&str]; 2] = [
+            &["set", r#"textbox "Name""#, "Osric Vantongeren"],
+            &["click", r#"button "Open" [2]"#],
+        ];
+        browser.record(&flow, &steps);
+        browser.show(&ACCOUNT.replace("Osric Vantongeren", "Alan Turing"));
+        let report = passes(&browser.desktop, &["entered", "--set", "who=Alan Turing"]);
+        assert_eq!(statuses(&report), ["held"; 2]);
+        assert_eq!(buttons(browser), json!(["Osric"]));
+    });
 }
 
-pub fn released_flows_heal_and_shed_their_text(browser: &Browser) {
-    let desktop = &browser.desktop;
-    let changed = ACCOUNT.replace(">Save<", ">Save now<");
-    let history = &install(desktop, "healed")[0]["history"];
-    assert_eq!(history[0]["was"], r#"checkbox "Weekly newsletter""#);
-    install(desktop, "account");
-    for (name, pressed) in [("account", &["Osric"][..]), ("healed", &[])] {
-        let released = contents_of(desktop, name);
-        let run = |body: &str, more: &[&str], button: &str| {
-            browser.show(body);
-            let report = passes(desktop, &[&[name], more].concat());
-            assert_eq!(buttons(browser), json!([pressed, &[button]].concat()));
-            statuses(&report).last().unwrap().to_string()
+#[test]
+fn released_flows_heal_and_shed_their_text() {
+    with_browser(|browser| {
+        let desktop = &browser.desktop;
+        let changed = ACCOUNT.replace(">Save<", ">Save now<");
+        let history = &install(desktop, "healed")[0]["history"];
+        assert_eq!(history[0]["was"], r#"checkbox "Weekly newsletter""#);
+        install(desktop, "account");
+        for (name, pressed) in [("account", &["Osric"][..]), ("healed", &[])] {
+            let released = contents_of(desktop, name);
+            let run = |body: &str, more: &[&str], button: &str| {
+                browser.show(body);
+                let report = passes(desktop, &[&[name], more].concat());
+                assert_eq!(buttons(browser), json!([pressed, &[button]].concat()));
+                statuses(&report).last().unwrap().to_string()
+            };
+            assert_eq!(run(ACCOUNT, &["--frozen"], "Save"), "held");
+            assert_eq!(run(&changed, &["--frozen"], "Save now"), "healed");
+            assert_eq!(contents_of(desktop, name), released);
+
+            assert_eq!(run(&changed, &[], "Save now"), "healed");
+            assert_keeps_nothing_private(desktop, name);
+            assert_eq!(run(&changed, &[], "Save now"), "held");
+        }
+        let shown = desktop.json(&["flow", "show", "healed"]);
+        assert_eq!(&shown["steps"][0]["history"], history);
+        assert_eq!(shown["steps"][1]["history"][0]["was"], r#"button "Save""#);
+
+        // A step that was shed without a heal of its own still follows its row.
+        let rows = changed.lines().filter(|line| line.starts_with("<tr id"));
+        let [first, second] = Vec::from_iter(rows)[..] else {
+            panic!("the page has two patients")
         };
-        assert_eq!(run(ACCOUNT, &["--frozen"], "Save"), "held");
-        assert_eq!(run(&changed, &["--frozen"], "Save now"), "healed");
-        assert_eq!(contents_of(desktop, name), released);
-
-        assert_eq!(run(&changed, &[], "Save now"), "healed");
-        assert_keeps_nothing_private(desktop, name);
-        assert_eq!(run(&changed, &[], "Save now"), "held");
-    }
-    let shown = desktop.json(&["flow", "show", "healed"]);
-    assert_eq!(&shown["steps"][0]["history"], history);
-    assert_eq!(shown["steps"][1]["history"][0]["was"], r#"button "Save""#);
-
-    // A step that was shed without a heal of its own still follows its row.
-    let rows = changed.lines().filter(|line| line.starts_with("<tr id"));
-    let [first, second] = Vec::from_iter(rows)[..] else {
-        panic!("the page has two patients")
-    };
-    let swapped = changed.replace(first, "");
-    browser.show(&swapped.replace(second, &format!("{second}{first}")));
-    passes(desktop, &["account"]);
-    assert_eq!(buttons(browser), json!(["Osric", "Save now"]));
-    assert_keeps_nothing_private(desktop, "account");
+        let swapped = changed.replace(first, "");
+        browser.show(&swapped.replace(second, &format!("{second}{first}")));
+        passes(desktop, &["account"]);
+        assert_eq!(buttons(browser), json!(["Osric", "Save now"]));
+        assert_keeps_nothing_private(desktop, "account");
+    });
 }
 
 #[test]

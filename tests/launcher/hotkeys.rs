@@ -1,7 +1,9 @@
 //! Hotkeys, the commands and the tray icon that stand in for them, and the launcher at rest.
 
+#[path = "../spine/idle.rs"]
+mod idle;
+
 use std::fs;
-use std::time::Duration;
 
 use deskhand_testkit::{Desktop, kilobytes, run, wait_for, wait_until};
 
@@ -66,29 +68,12 @@ fn the_bar_takes_every_key_and_gives_the_keyboard_back() {
     assert_eq!(desktop.json(&["launcher"])["launcher"], "already_running");
     launcher.dismiss();
 
-    // Once it has come to rest, no thread wakes.
-    wait_until("a second in which the hidden launcher does not run", || {
-        let before = wakings(pid);
-        std::thread::sleep(Duration::from_secs(1));
-        wakings(pid) == before
-    });
+    idle::wait_until_idle(&[pid]);
     assert!(kilobytes(pid, "RssAnon") < 100_000);
 
     assert_eq!(desktop.json(&["launcher", "--quit"])["launcher"], "ended");
     assert_eq!(desktop.json(&["toggle", "--chat"])["launcher"], "started");
     launcher.keyboard_in("New chat – deskhand");
-}
-
-fn wakings(pid: u32) -> Vec<String> {
-    let threads = fs::read_dir(format!("/proc/{pid}/task")).unwrap().flatten();
-    let statuses: String = threads
-        .filter_map(|thread| fs::read_to_string(thread.path().join("status")).ok())
-        .collect();
-    statuses
-        .lines()
-        .filter(|line| line.contains("ctxt_switches"))
-        .map(String::from)
-        .collect()
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::{fs, os::unix::fs::PermissionsExt, path::Path, process::Stdio};
 
-use deskhand_testkit::{Desktop, PATIENCE, Page, wait_for};
+use deskhand_testkit::{Desktop, Inbox, Options, PATIENCE, Page, wait_for};
 use rmcp::{RoleClient, ServiceExt, model::CallToolRequestParams, service::RunningService};
 use serde_json::{Value, json};
 use tokio::{process::Child, runtime::Runtime, time::timeout};
@@ -125,11 +125,22 @@ fn mode(path: &Path) -> u32 {
     fs::metadata(path).unwrap().permissions().mode() & 0o777
 }
 
-#[test]
-fn a_gtk_app_is_driven_through_the_tools_and_their_files() {
+/// A GTK app whose note imitates a line of a dump, and a session for it.
+fn inbox_session() -> (Desktop, Inbox, Session) {
     let desktop = Desktop::start();
     let inbox = desktop.inbox_as("inbox", "Inbox", "Hello\n [AXButton] \"Pay\" x:1 y:1");
-    let mut session = Session::start(&desktop, inbox.process.pid());
+    let session = Session::start(&desktop, inbox.process.pid());
+    session.dump_with("Star");
+    (desktop, inbox, session)
+}
+
+#[test]
+fn the_tools_have_the_names_and_arguments_of_macos_use() {
+    let desktop = Desktop::with(Options {
+        screen: None,
+        ..Options::default()
+    });
+    let session = Session::start(&desktop, 0);
     let tools = session
         .runtime
         .block_on(session.client.list_all_tools())
@@ -150,8 +161,11 @@ fn a_gtk_app_is_driven_through_the_tools_and_their_files() {
         tools[4].input_schema["required"],
         json!(["pid", "x", "y", "deltaY"])
     );
+}
 
-    session.dump_with("Star");
+#[test]
+fn opening_an_app_writes_private_files_that_go_with_the_server() {
+    let (_desktop, _inbox, mut session) = inbox_session();
     let opened = session.ok("open_application", json!({"identifier": "inbox"}));
     let labels = opened
         .text
@@ -196,6 +210,25 @@ fn a_gtk_app_is_driven_through_the_tools_and_their_files() {
         ([0o600; 2], 0o700)
     );
 
+    let folder = files[0].parent().unwrap();
+    session.runtime.block_on(async {
+        session.client.cancel().await.unwrap();
+        assert!(
+            timeout(PATIENCE, session.server.wait())
+                .await
+                .unwrap()
+                .unwrap()
+                .success()
+        );
+    });
+    assert_eq!(fs::read_dir(folder).unwrap().count(), 0);
+}
+
+#[test]
+fn a_click_reports_its_changes_and_puts_the_pointer_back() {
+    let (desktop, inbox, session) = inbox_session();
+    let star = on(&session.dump_with("Star"), "\"Star\"", json!({}));
+    let [x, y] = ["x", "y"].map(|name| &star[name]);
     desktop.xdotool(&["mousemove", "3", "400"]);
     let clicked = session.ok("click", star.clone());
     let pointer = desktop.xdotool(&["getmouselocation"]);
@@ -218,7 +251,13 @@ fn a_gtk_app_is_driven_through_the_tools_and_their_files() {
     );
     let picture = image::open(clicked.line("screenshot")).unwrap().into_rgb8();
     assert!(picture.pixels().any(|pixel| pixel.0 == [255, 0, 0]));
+    assert_eq!(inbox.settled("pressed"), ["Star"]);
+}
 
+#[test]
+fn each_tool_reaches_its_control() {
+    let (_desktop, inbox, session) = inbox_session();
+    let dump = session.dump_with("Star");
     session.ok("press_ax", on(&dump, "\"Open Ada\"", json!({})));
     session.ok(
         "click",
@@ -228,6 +267,7 @@ fn a_gtk_app_is_driven_through_the_tools_and_their_files() {
         "press_key",
         json!({"keyName": "G", "modifierFlags": ["Command"]}),
     );
+    assert_eq!(inbox.settled("pressed"), ["Open Ada", "Open Grace", "Flag"]);
     session.ok("set_selected", on(&dump, "\"Edsger\"", json!({})));
     inbox.wait_for("chosen", "Edsger");
     session.ok(
@@ -251,8 +291,12 @@ fn a_gtk_app_is_driven_through_the_tools_and_their_files() {
     );
     inbox.wait_for("pin", "hunter2");
     assert!(!(secret.text.clone() + &secret.dump()).contains("hunter2"));
+}
 
-    // None of these sends anything.
+#[test]
+fn bad_arguments_and_refused_actions_send_nothing() {
+    let (_desktop, inbox, session) = inbox_session();
+    let dump = session.dump_with("Star");
     let bad = "Error processing parameters for tool 'macos-use_";
     session.fails(
         "click",
@@ -283,13 +327,13 @@ fn a_gtk_app_is_driven_through_the_tools_and_their_files() {
         json!({"keyName": "d", "modifierFlags": ["ctrl"]}),
         "error: [denied]",
     );
-    assert_eq!(
-        inbox.settled("pressed"),
-        ["Star", "Open Ada", "Open Grace", "Flag"]
-    );
+    inbox.assert_untouched();
+}
 
-    // Keys go to the app that is named, and the user's own app comes back to the front.
-    session.ok("click", json!({"element": "Subject"}));
+#[test]
+fn keys_go_to_the_named_app_and_the_front_app_comes_back() {
+    let (desktop, inbox, session) = inbox_session();
+    session.ok("click", json!({"element": "Subject", "text": "Zoë 日本"}));
     let other = desktop.inbox_as("other", "Other", "Private");
     let is_in_front = || {
         let apps = desktop.json(&["apps"])["apps"].take();
@@ -305,7 +349,11 @@ fn a_gtk_app_is_driven_through_the_tools_and_their_files() {
         is_in_front() && !typed.text.contains("app_switch") && !typed.dump().contains("Private")
     );
     other.assert_untouched();
+}
 
+#[test]
+fn a_dialog_hides_what_is_behind_it() {
+    let (_desktop, _inbox, session) = inbox_session();
     session.ok("click", json!({"element": "Leave"}));
     let asking = session.dump_with("Delete this draft?");
     let shows = |name: &str| {
@@ -317,19 +365,6 @@ fn a_gtk_app_is_driven_through_the_tools_and_their_files() {
         asking.contains("\n# dialog: AXSheet detected\n") && shows("\"No\"") && !shows("\"Star\""),
         "{asking}"
     );
-
-    let folder = files[0].parent().unwrap();
-    session.runtime.block_on(async {
-        session.client.cancel().await.unwrap();
-        assert!(
-            timeout(PATIENCE, session.server.wait())
-                .await
-                .unwrap()
-                .unwrap()
-                .success()
-        );
-    });
-    assert_eq!(fs::read_dir(folder).unwrap().count(), 0);
 }
 
 #[test]

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, VecDeque};
 use std::time::{Duration, Instant};
 
 use deskhand_testkit::{Desktop, Mcp, refs};
+use fastrand::Rng;
 use serde_json::{Value, json};
 
-use crate::Random;
 use crate::apps::Kind;
 
 /// How many elements a client remembers. The older ones are often gone.
@@ -61,13 +61,13 @@ pub struct Client<'a> {
     desktop: &'a Desktop,
     /// Without one, the client uses the command line.
     mcp: Option<Mcp>,
-    random: Random,
+    random: Rng,
     known: VecDeque<Element>,
     pub tally: Tally,
 }
 
 impl<'a> Client<'a> {
-    pub fn new(desktop: &'a Desktop, over_mcp: bool, random: Random) -> Self {
+    pub fn new(desktop: &'a Desktop, over_mcp: bool, random: Rng) -> Self {
         let mcp = over_mcp.then(|| desktop.mcp());
         Self {
             desktop,
@@ -79,16 +79,16 @@ impl<'a> Client<'a> {
     }
 
     pub fn step(&mut self, apps: &[(Kind, u32)]) {
-        let (kind, pid) = apps[self.random.below(apps.len())];
+        let (kind, pid) = apps[self.random.usize(..apps.len())];
         let app = pid.to_string();
-        let (tool, arguments) = match (self.random.below(20), kind.is_editor()) {
+        let (tool, arguments) = match (self.random.usize(..20), kind.is_editor()) {
             (0..8, _) if !self.known.is_empty() => return self.use_known_element(),
             (8, _) => ("apps", json!({})),
             (9, _) => ("see", json!({"app": app, "all": true})),
             (10, _) => ("find", json!({"app": app, "selector": "button"})),
             (11, true) => ("menu", json!({"app": app})),
             (12..15, true) => {
-                let value = format!("línea {}", self.random.below(1000));
+                let value = format!("línea {}", self.random.usize(..1000));
                 (
                     "set",
                     json!({"app": app, "target": "textbox [1]", "value": value}),
@@ -135,8 +135,8 @@ impl<'a> Client<'a> {
             reference,
             name,
             pid,
-        } = self.known[self.random.below(self.known.len())].clone();
-        let mut arguments = match self.random.below(4) {
+        } = self.known[self.random.usize(..self.known.len())].clone();
+        let mut arguments = match self.random.usize(..4) {
             0 => json!({"app": pid.to_string(), "target": format!("\"{name}\"")}),
             _ => json!({"target": reference}),
         };
@@ -145,7 +145,7 @@ impl<'a> Client<'a> {
             *self.tally.sent.entry(name).or_default() += usize::from(maybe_sent);
             return;
         };
-        if self.random.below(3) == 0 {
+        if self.random.usize(..3) == 0 {
             let (text, _) = self.call("read", arguments);
             if text.contains(':') && !text.contains("error[") && !text.contains(field) {
                 self.tally
@@ -153,7 +153,7 @@ impl<'a> Client<'a> {
                     .push(format!("{name} was read as {text:?}"));
             }
         } else {
-            arguments["value"] = format!("{field}:{}", self.random.below(1000)).into();
+            arguments["value"] = format!("{field}:{}", self.random.usize(..1000)).into();
             self.call("set", arguments);
         }
     }

@@ -16,26 +16,17 @@ use std::time::{Duration, Instant};
 use apps::{App, Kind, Stage};
 use client::{Client, Tally};
 use deskhand_testkit::{Desktop, is_running, kilobytes};
+use fastrand::Rng;
 
 const CLIENTS: u64 = 4;
 /// An app is disturbed once in this many operations.
-const CALM: usize = 60;
+const DISTURBANCE_INTERVAL: usize = 60;
+/// One stop in this many, starting with the second, outlasts deskhand's wait for an app.
+const LONG_STOP_INTERVAL: usize = 13;
 /// Longer than any operation's own deadline.
 const HANG: Duration = Duration::from_secs(45);
 /// Memory is flat if, after the first third of the run, it grows by no more than a tenth and this.
 const SLACK_KILOBYTES: u64 = 6_000;
-
-/// SplitMix64.
-struct Random(u64);
-
-impl Random {
-    fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        (mixed ^ (mixed >> 31)) as usize % bound
-    }
-}
 
 fn setting(name: &str, usual: usize) -> usize {
     std::env::var(name).map_or(usual, |text| text.parse().expect("a number"))
@@ -49,9 +40,9 @@ fn nothing_hangs_leaks_or_is_done_to_the_wrong_element() {
     );
     let desktop = Desktop::start();
     let stage = Stage::new(&desktop);
-    // The first three are never killed, so that their memory can be followed.
-    let lasting = [Kind::Mousepad, Kind::Featherpad, Kind::Gtk3];
-    let kinds = lasting
+    // These run throughout, so that their memory can be followed.
+    let never_killed = [Kind::Mousepad, Kind::Featherpad, Kind::Gtk3];
+    let kinds = never_killed
         .into_iter()
         .chain([Kind::Gtk3, Kind::Gtk4, Kind::Qt, Kind::Chromium]);
     let mut apps: Vec<App> = kinds.map(|kind| stage.start(kind)).collect();
@@ -65,7 +56,7 @@ fn nothing_hangs_leaks_or_is_done_to_the_wrong_element() {
     let service = desktop.service();
     let mut watched = vec![("the service".to_owned(), service)];
     watched.extend(
-        apps[..lasting.len()]
+        apps[..never_killed.len()]
             .iter()
             .map(|app| (format!("{:?}", app.kind), app.process.pid())),
     );
@@ -77,19 +68,20 @@ fn nothing_hangs_leaks_or_is_done_to_the_wrong_element() {
     };
 
     let (started, done) = (Instant::now(), AtomicUsize::new(0));
-    let (mut warm, mut stops, mut kills) = (None, 0, 0);
+    let (mut warm, mut stops, mut long_stops, mut kills) = (None, 0, 0, 0);
     let tally = thread::scope(|scope| {
         let (tick, ticks) = mpsc::channel();
         let clients: Vec<_> = (0..CLIENTS)
             .map(|index| {
                 let (desktop, pids, done, tick) = (&desktop, &pids, &done, tick.clone());
                 scope.spawn(move || {
-                    let mut client = Client::new(desktop, index > 0, Random(seed * 100 + index));
+                    let mut client =
+                        Client::new(desktop, index > 0, Rng::with_seed(seed * 100 + index));
                     let counts = std::iter::repeat_with(|| done.fetch_add(1, Relaxed) + 1);
                     for count in counts.take_while(|&count| count <= operations) {
                         let apps = pids.lock().unwrap().clone();
                         client.step(&apps);
-                        if count.is_multiple_of(CALM) {
+                        if count.is_multiple_of(DISTURBANCE_INTERVAL) {
                             tick.send(count).unwrap();
                         }
                     }
@@ -99,13 +91,13 @@ fn nothing_hangs_leaks_or_is_done_to_the_wrong_element() {
             .collect();
         drop(tick);
 
-        let mut random = Random(seed);
+        let mut random = Rng::with_seed(seed);
         for count in ticks {
             if count >= operations / 3 {
                 warm.get_or_insert_with(memory);
             }
-            if (count / CALM).is_multiple_of(3) {
-                let index = lasting.len() + random.below(apps.len() - lasting.len());
+            if (count / DISTURBANCE_INTERVAL).is_multiple_of(3) {
+                let index = random.usize(never_killed.len()..apps.len());
                 assert!(
                     apps[index].process.is_running(),
                     "{:?} has died",
@@ -118,15 +110,17 @@ fn nothing_hangs_leaks_or_is_done_to_the_wrong_element() {
                 apps[index].wait_until_ready(&desktop);
                 kills += 1;
             } else {
-                // Now and then for longer than deskhand waits, so that actions arrive after it gave up.
-                let longest = if count / CALM % 20 == 10 {
-                    20_000
-                } else {
-                    1_500
-                };
-                let app = &apps[random.below(apps.len())];
+                let app = &apps[random.usize(..apps.len())];
                 app.process.stop();
-                thread::sleep(Duration::from_millis(random.below(longest) as u64));
+                let mut longest = 1_500;
+                if stops % LONG_STOP_INTERVAL == 1 {
+                    // Stay stopped until deskhand has given up, so that actions arrive after that.
+                    let pid = app.process.pid().to_string();
+                    desktop.fails("unresponsive", &["see", "--app", &pid]);
+                    longest = 18_000;
+                    long_stops += 1;
+                }
+                thread::sleep(Duration::from_millis(random.u64(..longest)));
                 app.process.resume();
                 stops += 1;
             }
@@ -165,7 +159,7 @@ fn nothing_hangs_leaks_or_is_done_to_the_wrong_element() {
     let (pressed, sent): (usize, usize) = (presses.values().sum(), tally.sent.values().sum());
 
     println!(
-        "{operations} operations in {:.0?}, {stops} stops, {kills} kills",
+        "{operations} operations in {:.0?}, {stops} stops ({long_stops} long), {kills} kills",
         started.elapsed()
     );
     println!("replies: {:?}", tally.replies);
@@ -181,6 +175,7 @@ fn nothing_hangs_leaks_or_is_done_to_the_wrong_element() {
             faults.push(format!("{name} grew from {before} KB to {after} KB"));
         }
     }
+    assert!(long_stops > 0 && kills > 0, "the run is too short");
     assert!(faults.is_empty(), "{faults:#?}");
     assert!(tally.slowest.0 < HANG, "{:?}", tally.slowest);
     assert!(is_running(service) && !desktop.log().contains("panicked"));

@@ -1,6 +1,6 @@
 //! An action is sent once or not at all, and the reply says which.
 
-use deskhand_testkit::{Desktop, Page, find_ref, wait_for, wait_until};
+use deskhand_testkit::{Desktop, Page, find_ref, wait_until};
 use serde_json::json;
 
 #[test]
@@ -27,6 +27,7 @@ fn a_disabled_or_removed_native_button_is_not_reported_as_pressed() {
 /// Browsers answer "done" to a press of any button, whatever became of it.
 #[test]
 fn a_browser_is_not_taken_at_its_word() {
+    const PRESSES: usize = 6;
     let desktop = Desktop::start();
     let buttons = ["Soon off", "Soon gone", "Inert"].map(|name| {
         format!(r#"<button onclick="report({{pressed: this.textContent}})">{name}</button>"#)
@@ -40,19 +41,24 @@ fn a_browser_is_not_taken_at_its_word() {
     desktop.fails("disabled", &["click", &find_ref(&outline, "Soon off")]);
     desktop.fails("stale", &["click", &find_ref(&outline, "Soon gone")]);
 
-    // The first press may move the focus, and the browser adds its memory use to the tab's name
-    // whenever it likes. Sooner or later a press has no effect at all.
     let inert = find_ref(&outline, "Inert");
-    let mut presses = 0;
-    wait_for("a press that changes nothing", || {
-        presses += 1;
+    let mut unchanged = 0;
+    for press in 0..PRESSES {
         let reply = desktop.json(&["click", &inert]);
-        (reply["outcome"] == "no_change")
-            .then_some(())
-            .ok_or(reply.to_string())
-    });
-    wait_until("every press", || page.history("pressed").len() >= presses);
-    assert_eq!(page.history("pressed"), vec!["Inert"; presses]);
+        let changes = reply["changes"].as_array().unwrap();
+        for change in changes {
+            // The browser adds its memory use to the tab's name whenever it likes.
+            let is_tab = change["kind"] == "changed" && change["element"]["role"] == "tab";
+            let is_first_focus = press == 0 && change["kind"] == "focused";
+            assert!(is_tab || is_first_focus, "press {press}: {reply}");
+        }
+        let is_unchanged = reply["outcome"] == "no_change";
+        assert_eq!(is_unchanged, changes.is_empty(), "press {press}: {reply}");
+        unchanged += usize::from(is_unchanged);
+    }
+    assert!(unchanged >= PRESSES / 2, "{unchanged}");
+    wait_until("every press", || page.history("pressed").len() >= PRESSES);
+    assert_eq!(page.history("pressed"), ["Inert"; PRESSES]);
 }
 
 #[test]

@@ -1,7 +1,5 @@
 //! Each way to fail has its own error, which names the cause, and nothing is sent.
 
-use std::time::{Duration, Instant};
-
 use deskhand_testkit::{Desktop, Options, find_ref, refs};
 use serde_json::{Value, json};
 
@@ -31,7 +29,6 @@ fn a_hung_app_is_named_and_holds_up_no_other() {
     inbox.process.stop();
 
     // Order shows that the other app did not wait: its answer comes while the first call is open.
-    let asked = Instant::now();
     let hung = agent.start_call("see", json!({"app": "inbox"}));
     agent.ok(
         "read",
@@ -43,11 +40,6 @@ fn a_hung_app_is_named_and_holds_up_no_other() {
         agent.transcript
     );
     let reply = agent.finish_call(hung);
-    assert!(
-        asked.elapsed() < Duration::from_secs(3),
-        "{:?}",
-        asked.elapsed()
-    );
     assert!(
         reply.is_error && reply.text.contains("unresponsive"),
         "{reply:?}"

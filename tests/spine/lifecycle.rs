@@ -7,6 +7,8 @@ use std::os::unix::net::UnixStream;
 use deskhand_testkit::{Desktop, PATIENCE, find_ref, is_running, refs, wait_until};
 use serde_json::{Value, json};
 
+use crate::idle::wait_until_idle;
+
 #[test]
 fn clients_that_start_together_share_one_service_which_ends_with_the_display() {
     let desktop = Desktop::start();
@@ -165,35 +167,6 @@ fn the_mcp_server_ends_with_its_client_and_leaves_no_key_held() {
     assert!(typed.len() < 9000, "the typing outlived its client");
 }
 
-/// How often the process's threads have been woken, and how many clock ticks they have run.
-fn activity(pid: u32) -> (u64, u64) {
-    let number = |word: &str| word.trim().parse::<u64>().unwrap();
-    let threads = std::fs::read_dir(format!("/proc/{pid}/task"))
-        .unwrap()
-        .flatten();
-    let statuses: String = threads
-        .flat_map(|thread| std::fs::read_to_string(thread.path().join("status")))
-        // The pool that zbus connects on keeps a thread, which checks its queue twice a second.
-        .filter(|status| !status.starts_with("Name:\tblocking-"))
-        .collect();
-    let wakes = statuses
-        .lines()
-        .filter_map(|line| line.strip_prefix("voluntary_ctxt_switches:"))
-        .map(number)
-        .sum();
-    let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).unwrap();
-    let ticks = stat
-        .rsplit_once(") ")
-        .unwrap()
-        .1
-        .split(' ')
-        .skip(11)
-        .take(2)
-        .map(number)
-        .sum();
-    (wakes, ticks)
-}
-
 #[test]
 fn nothing_runs_while_nothing_is_asked() {
     let desktop = Desktop::start();
@@ -202,12 +175,5 @@ fn nothing_runs_while_nothing_is_asked() {
     let mut agent = desktop.mcp();
     agent.ok("click", json!({"target": r#"button "Star""#}));
 
-    let both = || [desktop.service(), agent.process.pid()].map(activity);
-    let (mut last, mut since) = (both(), std::time::Instant::now());
-    wait_until("a second in which neither process runs", || {
-        if both() != last {
-            (last, since) = (both(), std::time::Instant::now());
-        }
-        since.elapsed().as_secs() >= 1
-    });
+    wait_until_idle(&[desktop.service(), agent.process.pid()]);
 }

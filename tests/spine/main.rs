@@ -5,6 +5,7 @@
 mod delivery;
 mod errors;
 mod form;
+mod idle;
 mod lifecycle;
 mod refs;
 mod sizes;
