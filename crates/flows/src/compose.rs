@@ -1,32 +1,32 @@
-//! Turning the steps that happened into a flow, with its parameters, checks and contexts.
+//! Turns recorded steps into a flow, with its parameters, checks and contexts.
 
 use deskhand_desktop::{Error, Operation, Result, recording::RecordedStep};
 use deskhand_tree::{Selector, selector::Name};
 
-use super::{
+use crate::{
     Flow, Parameter, SaveOptions, Step, Values,
-    context::{self, Context, Contexts, not_named_by},
-    effects,
-    lasting::{app_of, lasting_operation, placed},
+    arguments::{Kind, targets},
+    context::{self, Context, Contexts, except_named_by},
+    expectations,
     locate::cannot_be_undone,
-    step::{is_selector, targets},
-    template,
+    placeholders,
+    replayable::{app_of, context_tree, replayable_operation},
 };
 
-pub(super) fn compose(
-    mut takes: Vec<RecordedStep>,
+pub(crate) fn compose(
+    mut steps: Vec<RecordedStep>,
     options: &SaveOptions,
 ) -> Result<(Flow, Contexts)> {
-    drop_false_starts(&mut takes);
+    drop_superseded(&mut steps);
     let mut flow = Flow {
         description: options.description.clone(),
         ..Flow::default()
     };
     let mut contexts = Contexts::default();
     let mut entered = Values::new();
-    let salt = context::random_word()?;
-    for (index, take) in takes.iter().enumerate() {
-        let Some(mut operation) = lasting_operation(take, &app_of(take, &takes))? else {
+    let salt = context::random_hex()?;
+    for (index, recorded) in steps.iter().enumerate() {
+        let Some(mut operation) = replayable_operation(recorded, &app_of(recorded, &steps))? else {
             continue;
         };
         let text = operation.text_mut().map(|text| text.clone());
@@ -35,10 +35,11 @@ pub(super) fn compose(
             .chain(options.parameters.values())
             .map(String::as_str)
             .collect();
-        let next = takes.get(index + 1);
-        let mut checks = effects::expected(take, next, &texts, &targets(&operation), &salt);
-        let placed = placed(take, &operation);
-        checks.irreversible = placed
+        let next = steps.get(index + 1);
+        let mut checks =
+            expectations::checks_for(recorded, next, &texts, &targets(&operation), &salt);
+        let context_tree = context_tree(recorded, &operation);
+        checks.irreversible = context_tree
             .as_ref()
             .is_some_and(|(tree, paths)| cannot_be_undone(&operation, tree, &paths[0]));
         let mut step = with_parameters(
@@ -49,8 +50,8 @@ pub(super) fn compose(
             },
             &options.parameters,
         );
-        if let Some(text) = step.operation.text_mut().filter(|_| take.secret) {
-            *text = template::placeholder(&add_password(&mut flow));
+        if let Some(text) = step.operation.text_mut().filter(|_| recorded.secret) {
+            *text = placeholders::placeholder(&add_password(&mut flow));
         }
         if let Some((app, _)) = step.operation.place_mut() {
             if flow.app.is_none() {
@@ -58,12 +59,12 @@ pub(super) fn compose(
             }
             app.take_if(|app| Some(&*app) == flow.app.as_ref());
         }
-        if let Some((mut tree, paths)) = placed {
+        if let Some((mut tree, paths)) = context_tree {
             let targets = targets(&step.operation);
-            context::blank(&mut tree, &not_named_by(&targets, &entered));
-            let is_telling =
-                |text: &String| text.chars().count() >= 3 && take.effects.checked.is_none();
-            let enters = text.filter(is_telling).map(|text| {
+            context::insert_placeholders(&mut tree, &except_named_by(&targets, &entered));
+            let is_distinctive =
+                |text: &String| text.chars().count() >= 3 && recorded.effects.checked.is_none();
+            let enters = text.filter(is_distinctive).map(|text| {
                 let name = format!("entered-{}", entered.len() + 1);
                 entered.insert(name.clone(), text);
                 name
@@ -88,36 +89,43 @@ pub(super) fn compose(
     Ok((flow, contexts))
 }
 
-/// Drops an action that did nothing and was then tried another way, and all but the last part of
-/// a password. An action that did nothing visible and was left at that may well have worked.
-fn drop_false_starts(takes: &mut Vec<RecordedStep>) {
-    let target = |take: &RecordedStep| {
-        let path = take.paths.first()?;
-        let node = take.tree.as_ref()?.at(path)?;
-        Some((take.app.clone(), path.clone(), node.role, node.name.clone()))
+/// Drops a click that did nothing and was then repeated another way on the same target, and all but
+/// the last part of a password. Any other action without a visible effect may have worked, and
+/// stays.
+fn drop_superseded(steps: &mut Vec<RecordedStep>) {
+    let target = |recorded: &RecordedStep| {
+        let path = recorded.paths.first()?;
+        let node = recorded.tree.as_ref()?.at(path)?;
+        Some((
+            recorded.app.clone(),
+            path.clone(),
+            node.role,
+            node.name.clone(),
+        ))
     };
-    takes.dedup_by(|next, take| {
-        let is_retry = take.effects.none
+    steps.dedup_by(|next, recorded| {
+        let is_retry = recorded.effects.none
             && !next.effects.none
-            && next.operation != take.operation
+            && next.operation != recorded.operation
             && matches!(
-                (&take.operation, &next.operation),
+                (&recorded.operation, &next.operation),
                 (Operation::Click(_), Operation::Click(_))
             );
-        let replaces = (is_retry || take.secret && next.secret)
-            && target(take).is_some()
-            && target(take) == target(next);
+        let replaces = (is_retry || recorded.secret && next.secret)
+            && target(recorded).is_some()
+            && target(recorded) == target(next);
         if replaces {
-            std::mem::swap(take, next);
+            std::mem::swap(recorded, next);
         }
         replaces
     });
 }
 
+/// Replaces the parameters' values in a step by their placeholders.
 fn with_parameters(step: &Step, parameters: &Values) -> Step {
-    step.rewrite(|key, text| match key {
-        "text" | "value" | "path" | "window" => template::blank(text, parameters),
-        _ if is_selector(key) => {
+    step.rewrite(|kind, text| match kind {
+        Kind::Input | Kind::MenuPath | Kind::Window => placeholders::insert(text, parameters),
+        Kind::Target | Kind::Selector => {
             let Ok(mut selector) = text.parse::<Selector>() else {
                 return text.to_owned();
             };
@@ -127,21 +135,22 @@ fn with_parameters(step: &Step, parameters: &Values) -> Step {
                 .filter_map(|step| step.name.as_mut())
             {
                 let (Name::Is(name) | Name::Contains(name)) = name;
-                *name = template::blank(name, parameters);
+                *name = placeholders::insert(name, parameters);
             }
             for id in selector
                 .steps
                 .iter_mut()
                 .filter_map(|step| step.id.as_mut())
             {
-                *id = template::escape(id);
+                *id = placeholders::escape(id);
             }
             selector.to_string()
         }
-        _ => template::escape(text),
+        Kind::App | Kind::Other => placeholders::escape(text),
     })
 }
 
+/// Declares a new secret parameter, and returns its name.
 fn add_password(flow: &mut Flow) -> String {
     let name = match flow.parameters.len() {
         0 => "password".to_owned(),
@@ -157,18 +166,14 @@ fn add_password(flow: &mut Flow) -> String {
     name
 }
 
+/// Adds the parameters to the flow, with their recorded values as defaults. Fails on one that no
+/// step uses.
 fn declare(flow: &mut Flow, parameters: &Values) -> Result<()> {
-    let mut used = Vec::new();
-    for step in &flow.steps {
-        step.rewrite(|_, text| {
-            used.extend(template::names(text));
-            text.to_owned()
-        });
-    }
+    let used = Vec::from_iter(flow.steps.iter().flat_map(Step::parameters));
     for (name, value) in parameters {
         if flow.parameters.contains_key(name) {
             continue;
-        } else if !template::is_name(name) {
+        } else if !placeholders::is_name(name) {
             return Err(Error::invalid(
                 "a parameter's name is made of letters, digits, - and _",
             ));

@@ -1,7 +1,9 @@
-//! What the app looked like at each step, which lies beside a flow. It holds no field's contents,
-//! and of the window's other text only what `deskhand_heal::Redaction` allows.
+//! A step's context: the app's tree when the step was recorded, which healing compares with.
+//!
+//! It holds no field's contents, and of the window's other text only what
+//! `deskhand_heal::Redaction` allows.
 
-pub(super) mod file;
+pub(crate) mod file;
 
 use std::collections::BTreeMap;
 
@@ -10,21 +12,21 @@ use deskhand_heal::{Element, Evidence, Redaction};
 use deskhand_tree::{Node, Role, Selector, selector::Path};
 use serde::{Deserialize, Serialize};
 
-use super::{
-    locate::needs_element,
+use crate::{
+    behavior::needs_element,
+    placeholders::{self, Values},
     step::{Step, inside_quotes},
-    template::{self, Values},
 };
 
 const MAX_HISTORY: usize = 20;
 
-/// By the names that steps give as their `context`.
+/// The contexts of a flow, by the names that its steps give as `context`.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Contexts(BTreeMap<String, Context>);
+pub(crate) struct Contexts(BTreeMap<String, Context>);
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Context {
-    /// The step's targets as they were written. Once someone edits those, this context is void.
+pub(crate) struct Context {
+    /// The step's targets as they were written. If someone edits those, this context is ignored.
     pub targets: Vec<String>,
     pub tree: Node,
     /// Where each target is in the tree. For a step without any, what had the keyboard.
@@ -32,10 +34,11 @@ pub(super) struct Context {
     /// The placeholder by which later trees refer to the text that this step enters.
     pub enters: Option<String>,
     pub history: Vec<PastHeal>,
-    /// For the digests in its tree. An entry of version 1 has none, and all of its text.
+    /// The salt of the digests in the tree. An entry of version 1 has none, and is not redacted.
     pub salt: Option<String>,
 }
 
+/// A heal that was stored: the target's old and new selector, and the evidence.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PastHeal {
     pub at: jiff::Timestamp,
@@ -51,7 +54,7 @@ impl Contexts {
             .history
             .drain(..context.history.len().saturating_sub(MAX_HISTORY));
         context.redact(needs_element(operation))?;
-        let name = random_word()?;
+        let name = random_hex()?;
         self.0.insert(name.clone(), context);
         Ok(name)
     }
@@ -61,7 +64,7 @@ impl Contexts {
     }
 
     /// Takes over the entries of `other` that it lacks, and redacts all that are of version 1.
-    pub fn absorb(&mut self, other: Self, steps: &[Step]) -> Result<()> {
+    pub fn merge(&mut self, other: Self, steps: &[Step]) -> Result<()> {
         for (name, context) in other.0 {
             self.0.entry(name).or_insert(context);
         }
@@ -71,7 +74,7 @@ impl Contexts {
                 .iter()
                 .filter(user)
                 .map(|it| needs_element(&it.operation));
-            // One that no step uses still serves the flow that is about to be replaced.
+            // An unused entry still belongs to the flow on disk, until that is replaced.
             context.redact(needs.max().unwrap_or(true))?;
         }
         Ok(())
@@ -89,9 +92,9 @@ impl Contexts {
 }
 
 impl Context {
-    /// A target that a parameter names is not the element that was recorded.
+    /// Whether no target holds a parameter. One that does may mean another element in each run.
     pub fn can_heal(&self) -> bool {
-        (self.targets.iter()).all(|target| template::names(target).is_empty())
+        (self.targets.iter()).all(|target| placeholders::names(target).is_empty())
     }
 
     /// Drops the text that healing does not need, or puts digests in its place.
@@ -99,7 +102,7 @@ impl Context {
         if !self.can_heal() {
             (self.tree, self.paths) = (Node::new(Role::Application, ""), vec![Path::new()]);
         }
-        let salt = self.salt.take().map_or_else(random_word, Ok)?;
+        let salt = self.salt.take().map_or_else(random_hex, Ok)?;
         let mut paths = self.paths.clone();
         if !needs_element {
             paths.iter_mut().for_each(|path| path.truncate(1));
@@ -113,13 +116,13 @@ impl Context {
         });
         self.salt = Some(salt);
 
-        // Where a heal left the selector as it was, `now` says more than the flow ever did.
+        // If a heal kept the selector, its `now` holds text that the flow never had. Drop that.
         let mut written = self.targets.clone();
         for heal in self.history.iter_mut().rev() {
-            if !written.contains(&template::escape(&heal.now)) {
+            if !written.contains(&placeholders::escape(&heal.now)) {
                 heal.now.clone_from(&heal.was);
             }
-            written.push(template::escape(&heal.was));
+            written.push(placeholders::escape(&heal.was));
         }
         Ok(())
     }
@@ -137,14 +140,15 @@ fn names_in(target: &str) -> Vec<String> {
         .collect()
 }
 
-/// For a salt, or the name of an entry.
-pub(super) fn random_word() -> Result<String> {
+/// Returns 12 random hex digits, for a salt or the name of an entry.
+pub(crate) fn random_hex() -> Result<String> {
     let number = getrandom::u64().map_err(Error::failed)?;
     Ok(format!("{:012x}", number >> 16))
 }
 
-/// Entered text that a selector names is meant as it is, whatever is entered another time.
-pub(super) fn not_named_by(targets: &[String], entered: &Values) -> Values {
+/// Returns the entered texts that no target spells out. Those that one does stay literal, whatever
+/// is entered in a later run.
+pub(crate) fn except_named_by(targets: &[String], entered: &Values) -> Values {
     let is_named = |text: &String| {
         targets
             .iter()
@@ -159,34 +163,38 @@ pub(super) fn not_named_by(targets: &[String], entered: &Values) -> Values {
 
 /// Puts placeholders where the app repeats what the flow entered, so that the text is not stored,
 /// and the context still fits when other text is entered.
-pub(super) fn blank(tree: &mut Node, entered: &Values) {
+pub(crate) fn insert_placeholders(tree: &mut Node, entered: &Values) {
     tree.walk_mut(&mut |node| {
-        // A button is not renamed because someone typed its name.
+        // A control whose name equals the entered text has that name by chance.
         let is_fixed = node.role.is_control()
             && !node.role.is_item()
             && entered.values().any(|text| *text == node.name);
         for text in [&mut node.name, &mut node.label] {
             *text = match is_fixed {
-                true => template::escape(text),
-                false => template::blank(text, entered),
+                true => placeholders::escape(text),
+                false => placeholders::insert(text, entered),
             };
         }
     });
 }
 
-pub(super) fn fill(tree: &Node, entered: &Values) -> Node {
+/// Undoes [`insert_placeholders`], with the text that this run has entered.
+pub(crate) fn fill_placeholders(tree: &Node, entered: &Values) -> Node {
     let mut tree = tree.clone();
     tree.walk_mut(&mut |node| {
         for text in [&mut node.name, &mut node.label] {
-            *text = template::fill(text, |name| entered.get(name).cloned());
+            *text = placeholders::fill(text, |name| entered.get(name).cloned());
         }
     });
     tree
 }
 
-/// What [`blank`] may have made of a text that the app now shows.
-pub(super) fn templates(text: &str, entered: &Values) -> Vec<String> {
-    vec![template::escape(text), template::blank(text, entered)]
+/// Lists the forms in which [`insert_placeholders`] may have stored a text that the app now shows.
+pub(crate) fn stored_forms(text: &str, entered: &Values) -> Vec<String> {
+    vec![
+        placeholders::escape(text),
+        placeholders::insert(text, entered),
+    ]
 }
 
 #[cfg(test)]
@@ -235,8 +243,11 @@ mod tests {
         };
         let entered = |text: &str| Values::from([("who".into(), text.into())]);
         let mut stored = notify("Ada");
-        blank(&mut stored, &entered("Ada"));
+        insert_placeholders(&mut stored, &entered("Ada"));
         assert_eq!(stored, notify("${who}"));
-        assert_eq!(fill(&stored, &entered("Grace")), notify("Grace"));
+        assert_eq!(
+            fill_placeholders(&stored, &entered("Grace")),
+            notify("Grace")
+        );
     }
 }

@@ -9,18 +9,19 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use toml::{Spanned, Table};
 
-use super::{
+use crate::{
     Step,
+    placeholders::{self, Values},
     step::fields,
-    template::{self, Values},
 };
 
 const VERSION: i64 = 1;
 
+/// A list of steps with its parameters: the contents of a `.flow.toml` file.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Flow {
     pub description: String,
-    /// For the steps that name none.
+    /// The app of the steps that name none.
     pub app: Option<String>,
     pub caution: Caution,
     pub parameters: BTreeMap<String, Parameter>,
@@ -43,7 +44,7 @@ struct Versioned {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Written {
+struct FlowFile {
     #[serde(rename = "version")]
     _version: i64,
     #[serde(default)]
@@ -57,7 +58,7 @@ struct Written {
 }
 
 impl Flow {
-    /// The error names the line.
+    /// Reads a flow's TOML. An error names the line.
     pub fn parse(text: &str) -> std::result::Result<Self, String> {
         let breaks = Vec::from_iter(text.match_indices('\n').map(|(at, _)| at));
         let line = |offset: usize| 1 + breaks.partition_point(|&at| at < offset);
@@ -75,7 +76,7 @@ impl Flow {
             }
             None => return Err(format!("a flow starts with the line `version = {VERSION}`")),
         }
-        let written: Written = toml::from_str(text).map_err(located)?;
+        let written: FlowFile = toml::from_str(text).map_err(located)?;
         if !(1..=MAX_STEPS).contains(&written.step.len()) {
             let count = written.step.len();
             return Err(format!(
@@ -107,6 +108,7 @@ impl Flow {
         Ok(flow)
     }
 
+    /// Writes the flow as [`Flow::parse`] reads it.
     pub fn to_toml(&self) -> String {
         let entry = |key: &str, value: &Value| {
             let value = value
@@ -146,7 +148,8 @@ impl Flow {
         text
     }
 
-    /// The given values and the defaults. Fails on a name that is unknown, or has neither.
+    /// Returns a value for each parameter: the given one, or else its default. Fails if a given
+    /// name is unknown, or a parameter has neither.
     pub fn values(&self, given: &Values) -> Result<Values> {
         if let Some(unknown) = given
             .keys()
@@ -185,7 +188,7 @@ impl Flow {
 
 impl Parameter {
     fn parse(name: &str, value: toml::Value) -> std::result::Result<Self, String> {
-        if !template::is_name(name) {
+        if !placeholders::is_name(name) {
             return Err("a parameter's name is made of letters, digits, - and _".into());
         }
         let default = match value {

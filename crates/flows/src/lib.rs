@@ -1,30 +1,33 @@
 //! Flows: operations that were recorded once and replay with no model.
 //!
-//! The service keeps each client's recent steps. All else happens in the client:
-//! [`save`] and [`save_turn`] make a [`Flow`] of them, [`Stored`] keeps it on disk with the trees
-//! that it saw, and [`run`] replays it, healing where it must, and gives a [`Report`].
+//! The service keeps each client's recent steps, and everything else happens in the client. [`save`]
+//! and [`save_turn`] turn those steps into a [`Flow`]. [`Stored`] keeps it on disk, with the tree
+//! that each step saw. [`run`] replays it, heals targets that have changed, and gives a [`Report`].
+//!
+//! A new operation needs an arm in `arguments`, `behavior` and `replayable`.
 
+mod arguments;
+mod behavior;
 mod compose;
 mod context;
-mod effects;
+mod expectations;
 mod flow;
-mod lasting;
 mod locate;
 mod message;
-mod naming;
+pub mod placeholders;
 mod record;
 mod replay;
+mod replayable;
 mod report;
+mod selectors;
 mod step;
 mod store;
-mod template;
 
 pub use context::PastHeal;
 pub use flow::{Flow, Parameter};
+pub use placeholders::Values;
 pub use record::{SaveOptions, cancel, record, save, save_turn};
 pub use replay::{RunOptions, run};
-use report::Drawing;
 pub use report::{Match, Report, Status, StepReport, html, junit};
 pub use step::{Checks, Step};
 pub use store::{Stored, Summary, file_for, file_named, files_in, list, name_of};
-pub use template::Values;

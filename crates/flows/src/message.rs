@@ -1,11 +1,12 @@
-//! How a flow expects a message or a title without storing what it says about the user.
+//! Lets a flow expect a message or a title without storing private text.
 //!
-//! One that is made of common words is written as a selector, and any other as a digest.
+//! A message made of common words is written as a selector, and any other as a digest.
 
 use deskhand_heal::{digest_of, is_digest, shortened};
 use deskhand_tree::{Node, States, text::quote};
 
-/// What apps say about their own work. A word that is missing here only makes a flow harder to read.
+/// Words that apps use in status messages. A missing word only means that a message is stored as a
+/// digest.
 const COMMON_WORDS: &str = "a about accepted account add added address all already an and applied \
     archived are as at attached available back basket be been booked booking by cancelled canceled \
     cart change changed changes choose cleared clipboard closed comment complete completed confirm \
@@ -20,7 +21,7 @@ const COMMON_WORDS: &str = "a about accepted account add added address all alrea
     success successful successfully task thank thanks the this to undone up update updated upload \
     uploaded was warning we welcome were with you your";
 
-/// What follows one of these and a colon or "is" is a value, which will be another next time.
+/// What follows one of these and a colon or "is" is a value, which will differ next time.
 const VALUE_WORDS: &str = "code id key link number passphrase password pin reference secret token";
 
 fn is_among(word: &str, words: &str) -> bool {
@@ -29,14 +30,14 @@ fn is_among(word: &str, words: &str) -> bool {
 }
 
 /// The part of a text that is likely to be shown again.
-pub(super) struct Lasting {
+pub(crate) struct StableText {
     words: String,
     /// The name part of a selector for it.
     pub name: String,
 }
 
-impl Lasting {
-    /// The longest run of words that holds no number, value or entered text.
+impl StableText {
+    /// Takes the longest run of words that holds no number, value or entered text.
     pub fn of(text: &str, entered: &[&str]) -> Option<Self> {
         let (runs, is_whole) = runs(text, entered);
         let words = runs.into_iter().max_by_key(String::len)?;
@@ -62,7 +63,7 @@ impl Lasting {
     }
 }
 
-/// The runs of lasting words in a text, and whether that has nothing else.
+/// Splits a text into its runs of stable words. Also returns whether the whole text is stable.
 fn runs(text: &str, entered: &[&str]) -> (Vec<String>, bool) {
     let mut marked = text.to_owned();
     let entered = entered.iter().map(|text| text.trim());
@@ -88,14 +89,15 @@ fn runs(text: &str, entered: &[&str]) -> (Vec<String>, bool) {
 }
 
 /// The salt and the digest in a step's `expect_digest`.
-pub(super) fn split_digest(expected: &str) -> Option<(&str, &str)> {
+pub(crate) fn split_digest(expected: &str) -> Option<(&str, &str)> {
     expected
         .split_once(' ')
         .filter(|(_, digest)| is_digest(digest))
 }
 
-/// Whether the message with this digest shows. One that is new may have gained a word or two.
-pub(super) fn shows(expected: &str, before: Option<&Node>, now: &Node, entered: &[&str]) -> bool {
+/// Whether the message with this digest shows. If it was not there `before`, it may have a word or
+/// two more.
+pub(crate) fn shows(expected: &str, before: Option<&Node>, now: &Node, entered: &[&str]) -> bool {
     let Some((salt, digest)) = split_digest(expected) else {
         return false;
     };
@@ -131,19 +133,19 @@ mod tests {
             ("Your new key is abcdefgh", r#"~"Your new key is""#),
             ("Password: correct horse battery staple", r#"~"Password""#),
         ] {
-            let lasting = Lasting::of(text, &["Ada Byron"]).unwrap();
-            assert_eq!(lasting.name, name);
-            assert!(lasting.is_common(""), "{text}");
+            let stable = StableText::of(text, &["Ada Byron"]).unwrap();
+            assert_eq!(stable.name, name);
+            assert!(stable.is_common(""), "{text}");
         }
-        assert!(Lasting::of("42", &[]).is_none());
+        assert!(StableText::of("42", &[]).is_none());
     }
 
     #[test]
     fn any_other_message_is_expected_by_its_digest() {
-        let lasting = Lasting::of("Befund für Ada: 3 Gallensteine entfernt", &["Ada"]).unwrap();
-        assert!(!lasting.is_common(r#"button "Gallensteine""#));
-        assert!(lasting.is_common(r#"button "Gallensteine entfernt""#));
-        let (expected, before) = (lasting.digest("salt"), Node::default());
+        let stable = StableText::of("Befund für Ada: 3 Gallensteine entfernt", &["Ada"]).unwrap();
+        assert!(!stable.is_common(r#"button "Gallensteine""#));
+        assert!(stable.is_common(r#"button "Gallensteine entfernt""#));
+        let (expected, before) = (stable.digest("salt"), Node::default());
         for (text, counts) in [
             ("Befund für Grace: 12 Gallensteine entfernt.", true),
             ("Gallensteine restlos entfernt", true),

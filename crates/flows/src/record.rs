@@ -1,4 +1,4 @@
-//! The client's side of recording: starting, ending, and saving the steps that happened.
+//! Starts, cancels and saves a recording, which the service holds.
 
 use std::path::{Path, PathBuf};
 
@@ -8,16 +8,16 @@ use deskhand_desktop::{
 };
 use jiff::Timestamp;
 
-use super::{Stored, Values, compose::compose, store};
+use crate::{Stored, Values, compose::compose, store};
 
 #[derive(Clone, Debug, Default)]
 pub struct SaveOptions {
-    /// In place of the file that the recording was started for.
+    /// Where to save, if not in the file that the recording was started for.
     pub file: Option<PathBuf>,
     pub description: String,
     /// Text that becomes a parameter wherever the steps have it.
     pub parameters: Values,
-    /// Only this many of the latest steps.
+    /// Save only this many of the latest steps.
     pub last: Option<usize>,
     /// A flow that `file` names may be replaced.
     pub replace: bool,
@@ -25,7 +25,7 @@ pub struct SaveOptions {
 
 /// Starts recording what this client does. Saving will replace a flow that is at `file`.
 pub async fn record(client: &Client, file: PathBuf, parameters: Values) -> Result<()> {
-    store::refuse_other_file(&file)?;
+    store::refuse_non_flow(&file)?;
     client
         .recorder(RecorderRequest::Start { file, parameters })
         .await
@@ -85,7 +85,7 @@ pub async fn save_turn(
     if tape.forgotten.is_some_and(|at| at >= *turn.start()) {
         return Err(too_long());
     }
-    tape.takes.retain(|take| turn.contains(&take.at));
+    tape.takes.retain(|recorded| turn.contains(&recorded.at));
     write(
         &file,
         tape.takes,
@@ -103,7 +103,7 @@ fn too_long() -> Error {
 }
 
 fn write(file: &Path, takes: Vec<RecordedStep>, options: &SaveOptions) -> Result<Stored> {
-    store::refuse_other_file(file)?;
+    store::refuse_non_flow(file)?;
     if file.exists() && !options.replace {
         return Err(Error::failed(format!(
             "there is already a flow at {}; choose another name",

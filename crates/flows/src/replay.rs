@@ -1,9 +1,10 @@
-//! Running a flow: wait for each target, act once, wait for the effect, and only then store a heal.
+//! Runs a flow. Each step waits for its target, acts once, waits for its effect, and only then
+//! stores a heal.
 
 mod delivery;
-mod effect;
-mod outstanding;
-mod patience;
+mod pending;
+mod retry;
+mod verify;
 
 use std::time::{Duration, Instant};
 
@@ -11,25 +12,27 @@ use delivery::Delivery;
 use deskhand_desktop::{Client, Code, Error, Outcome, Result, recording::conceal};
 use deskhand_heal::Caution;
 
-use super::{
+use crate::{
     Match, PastHeal, Report, Status, Step, StepReport, Stored, Values,
-    context::{self, Context, not_named_by},
-    locate::{Located, Recorded, Refusal, Rules},
-    step::{targets, targets_mut},
-    template,
+    arguments::{set_targets, targets},
+    context::{self, Context, except_named_by},
+    locate::{Located, RecordedTree, Refusal, Rules},
+    placeholders,
 };
 
 const DEFAULT_WAIT: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Debug, Default)]
 pub struct RunOptions {
+    /// The values of the flow's parameters.
     pub values: Values,
-    /// Write nothing.
+    /// Heal, but change neither the flow's file nor its context.
     pub frozen: bool,
-    /// In place of the flow's own.
+    /// Overrides the flow's app.
     pub app: Option<String>,
+    /// Overrides the flow's caution.
     pub caution: Option<Caution>,
-    /// For each target and each effect, unless the step says.
+    /// How long to wait for each target and each effect, unless the step has `within`.
     pub timeout: Option<Duration>,
     /// The numbers of the steps whose suggestion the user has agreed to.
     pub accept: Vec<usize>,
@@ -44,6 +47,45 @@ pub async fn run(client: &Client, stored: &mut Stored, options: &RunOptions) -> 
         .filter(|(name, _)| is_secret(name))
         .map(|(_, value)| value.clone())
         .collect();
+    check_before_run(stored, options, &values, &secrets)?;
+    let mut replay = Replay {
+        client,
+        options,
+        values,
+        secrets,
+        entered: Values::new(),
+    };
+    let mut steps: Vec<StepReport> = Vec::new();
+    for index in 0..stored.flow.steps.len() {
+        let mut report = StepReport::skipped(index + 1, &stored.flow.steps[index]);
+        if steps.iter().all(|step| step.status.worked()) {
+            let start = Instant::now();
+            if let Err(failure) = replay.step(stored, index, &mut report).await {
+                report.status = if failure.error.outcome == Outcome::NotSent {
+                    Status::Stopped
+                } else {
+                    Status::Failed
+                };
+                report
+                    .matches
+                    .extend(failure.candidate.map(|candidate| *candidate));
+                report.error = Some(failure.error);
+            }
+            report.seconds = start.elapsed().as_secs_f64();
+            replay.conceal(&mut report);
+        }
+        steps.push(report);
+    }
+    Ok(Report::new(stored, steps))
+}
+
+/// Finds what would stop the flow half way: a missing context, or a step with bad arguments.
+fn check_before_run(
+    stored: &Stored,
+    options: &RunOptions,
+    values: &Values,
+    secrets: &[String],
+) -> Result<()> {
     let count = stored.flow.steps.len();
     if let Some(number) = options.accept.iter().find(|&it| !(1..=count).contains(it)) {
         return Err(Error::invalid(format!(
@@ -69,42 +111,14 @@ pub async fn run(client: &Client, stored: &mut Stored, options: &RunOptions) -> 
         ));
     }
     for (step, number) in stored.flow.steps.iter().zip(1..) {
-        if let Err(error) = step.filled(&values).operation.validate() {
+        if let Err(error) = step.filled(values).operation.validate() {
             let (file, line) = (stored.file.display(), step.line);
             let mut message = format!("{file}, line {line}, step {number}: {}", error.message);
-            conceal(&mut message, &secrets);
+            conceal(&mut message, secrets);
             return Err(Error { message, ..error });
         }
     }
-    let mut replay = Replay {
-        client,
-        options,
-        values,
-        secrets,
-        entered: Values::new(),
-    };
-    let mut steps: Vec<StepReport> = Vec::new();
-    for index in 0..stored.flow.steps.len() {
-        let mut report = StepReport::skipped(index + 1, &stored.flow.steps[index]);
-        if steps.iter().all(|step| step.status.worked()) {
-            let start = Instant::now();
-            if let Err(halt) = replay.step(stored, index, &mut report).await {
-                report.status = if halt.error.outcome == Outcome::NotSent {
-                    Status::Stopped
-                } else {
-                    Status::Failed
-                };
-                report
-                    .matches
-                    .extend(halt.candidate.map(|candidate| *candidate));
-                report.error = Some(halt.error);
-            }
-            report.seconds = start.elapsed().as_secs_f64();
-            replay.conceal(&mut report);
-        }
-        steps.push(report);
-    }
-    Ok(Report::new(stored, steps))
+    Ok(())
 }
 
 struct Replay<'a> {
@@ -116,12 +130,13 @@ struct Replay<'a> {
     entered: Values,
 }
 
-struct Halt {
+/// Why a step stopped or failed, with the nearest candidate if its target was refused.
+struct StepError {
     error: Error,
     candidate: Option<Box<Match>>,
 }
 
-impl From<Error> for Halt {
+impl From<Error> for StepError {
     fn from(error: Error) -> Self {
         Self {
             error,
@@ -130,7 +145,7 @@ impl From<Error> for Halt {
     }
 }
 
-impl From<Refusal> for Halt {
+impl From<Refusal> for StepError {
     fn from(refusal: Refusal) -> Self {
         Self {
             error: Error::new(Code::NotFound, refusal.why),
@@ -140,12 +155,13 @@ impl From<Refusal> for Halt {
 }
 
 impl Replay<'_> {
+    /// Runs one step, and fills in its report.
     async fn step(
         &mut self,
         stored: &mut Stored,
         index: usize,
         report: &mut StepReport,
-    ) -> std::result::Result<(), Halt> {
+    ) -> std::result::Result<(), StepError> {
         let written = stored.flow.steps[index].clone();
         let mut step = written.filled(&self.values);
         if let Some((app @ None, _)) = step.operation.place_mut() {
@@ -156,15 +172,15 @@ impl Replay<'_> {
             .context
             .as_ref()
             .and_then(|name| stored.contexts.get(name));
-        // A target that was edited is not the element that was recorded.
+        // Ignore the context if the target was edited after it was recorded.
         let is_valid = |context: &&Context| {
             context.targets == targets(&written.operation) && context.can_heal()
         };
-        let was = context.filter(is_valid).map(|context| Recorded {
-            tree: context::fill(&context.tree, &self.entered),
+        let was = context.filter(is_valid).map(|context| RecordedTree {
+            tree: context::fill_placeholders(&context.tree, &self.entered),
             paths: context.paths.clone(),
             salt: context.salt.clone().unwrap_or_default(),
-            entered: not_named_by(&context.targets, &self.entered),
+            entered: except_named_by(&context.targets, &self.entered),
         });
         let context = context.cloned();
         let rules = Rules {
@@ -191,8 +207,8 @@ impl Replay<'_> {
         } else {
             Status::Healed
         };
-        if matches!(sent.delivery, Delivery::Needless) {
-            report.note = Some("it was so already, and nothing was sent".into());
+        if matches!(sent.delivery, Delivery::Skipped) {
+            report.note = Some("the box already had the wanted state, so nothing was sent".into());
             return Ok(());
         }
         let Some(context) = context else {
@@ -213,7 +229,7 @@ impl Replay<'_> {
         Ok(())
     }
 
-    /// Makes the healed targets, and the tree that they were found in, the step's own.
+    /// Writes the healed targets to the flow, and the live tree as the step's new context.
     fn store(
         &self,
         stored: &mut Stored,
@@ -222,12 +238,8 @@ impl Replay<'_> {
         located: Located,
     ) -> Result<()> {
         let mut step = stored.flow.steps[index].clone();
-        for ((_, target), written) in targets_mut(&mut step.operation)
-            .into_iter()
-            .zip(&located.written)
-        {
-            *target = template::escape(written);
-        }
+        let written = located.written.iter().map(|it| placeholders::escape(it));
+        set_targets(&mut step.operation, written);
         context.targets = targets(&step.operation);
         context.paths = located.paths;
         context
@@ -239,12 +251,13 @@ impl Replay<'_> {
                 evidence: heal.evidence,
             }));
         context.tree = located.tree;
-        let entered = not_named_by(&context.targets, &self.entered);
-        context::blank(&mut context.tree, &entered);
+        let entered = except_named_by(&context.targets, &self.entered);
+        context::insert_placeholders(&mut context.tree, &entered);
         step.checks.context = Some(stored.contexts.add(context, &step.operation)?);
         stored.update(index, step)
     }
 
+    /// Removes the values of secret parameters from a report.
     fn conceal(&self, report: &mut StepReport) {
         let matches = report
             .matches

@@ -1,4 +1,4 @@
-//! How a run went. `Display` gives the text form.
+//! The report of a run. `Display` gives the text form.
 
 use std::{fmt, path::PathBuf};
 
@@ -7,7 +7,7 @@ use deskhand_heal::{Doubt, Evidence, Verdict};
 use deskhand_tree::{Node, selector::Path, text::quote_unless_plain};
 use serde::Serialize;
 
-use super::{Step, Stored, store};
+use crate::{Step, Stored, store};
 
 mod html;
 mod junit;
@@ -69,11 +69,12 @@ pub struct Match {
     pub doubt: Option<Doubt>,
     pub evidence: Evidence,
     #[serde(skip)]
-    pub(super) drawing: Drawing,
+    pub(crate) drawing: Drawing,
 }
 
+/// The recorded and the live tree with the target's path in each, which the HTML report draws.
 #[derive(Clone, Debug)]
-pub(super) struct Drawing {
+pub(crate) struct Drawing {
     pub old: Node,
     pub old_path: Path,
     pub new: Node,
@@ -87,7 +88,7 @@ impl Status {
 }
 
 impl StepReport {
-    pub(super) fn skipped(number: usize, step: &Step) -> Self {
+    pub(crate) fn skipped(number: usize, step: &Step) -> Self {
         Self {
             number,
             line: step.line,
@@ -102,7 +103,7 @@ impl StepReport {
 }
 
 impl Report {
-    pub(super) fn new(stored: &Stored, steps: Vec<StepReport>) -> Self {
+    pub(crate) fn new(stored: &Stored, steps: Vec<StepReport>) -> Self {
         let error = steps.iter().find_map(|step| {
             let error = step.error.clone()?;
             let (name, number, line) = (quote_unless_plain(&stored.name()), step.number, step.line);
@@ -122,7 +123,7 @@ impl Report {
         }
     }
 
-    /// For a flow that could not be started.
+    /// Makes the report of a flow that could not be started.
     pub fn not_run(file: PathBuf, error: Error) -> Self {
         Self {
             name: store::name_of(&file),
@@ -146,7 +147,7 @@ impl Report {
             .count()
     }
 
-    /// One line.
+    /// Sums the run up in one line.
     pub fn summary(&self) -> String {
         match &self.error {
             Some(error) => error.message.lines().next().unwrap_or_default().to_owned(),
@@ -195,7 +196,7 @@ impl fmt::Display for StepReport {
     }
 }
 
-/// A menu's path is app text that no selector has quoted.
+/// Quotes a menu path that has control characters. Unlike a selector, it is raw app text.
 fn one_line(text: &str) -> String {
     match text.contains(char::is_control) {
         true => deskhand_tree::text::quote(text),
@@ -215,7 +216,7 @@ impl fmt::Display for Report {
     }
 }
 
-/// Text that stays text in XML and HTML, in an element or an attribute.
+/// Escapes text for XML and HTML, in an element or an attribute.
 struct Escaped<T>(T);
 
 impl<T: fmt::Display> fmt::Display for Escaped<T> {

@@ -2,7 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use deskhand_desktop::{Operation, operation::Seconds};
+use deskhand_desktop::{
+    Operation,
+    operation::{Pair, Seconds},
+};
 use deskhand_tree::{
     Selector,
     text::{quote, quote_start},
@@ -11,24 +14,24 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use toml::Table;
 
-use super::{
-    Parameter, message,
-    template::{self, Values},
+use crate::{
+    Parameter,
+    arguments::{self, Kind},
+    message,
+    placeholders::{self, Values},
 };
 
-/// The arguments that hold selectors.
-const SELECTORS: [&str; 6] = ["target", "into", "from", "to", "selector", "under"];
-
+/// An operation of a flow, with its checks.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Step {
-    /// Its text may hold placeholders.
+    /// Its text arguments may hold placeholders.
     pub operation: Operation,
     pub checks: Checks,
-    /// Where it starts in the file; 0 if it is in none yet.
+    /// The line at which it starts in the file; 0 if it is not saved yet.
     pub line: usize,
 }
 
-/// What a step has besides its operation.
+/// What a step has besides its operation: what must hold afterwards, and how it may heal.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Checks {
@@ -42,6 +45,7 @@ pub struct Checks {
         skip_serializing_if = "Vec::is_empty",
         deserialize_with = "one_or_many"
     )]
+    /// Selectors that match nothing afterwards.
     pub expect_gone: Vec<String>,
     /// A salt and the digest of a message that shows afterwards, and whose words are not stored.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -49,21 +53,23 @@ pub struct Checks {
     /// The state of the target afterwards.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expect_checked: Option<bool>,
+    /// Something other than the focus must change.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub expect_change: bool,
+    /// The step stops, and does not heal, if its target's name has changed.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub irreversible: bool,
     /// How long to wait for the target, and then for the effect.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub within: Option<Seconds>,
-    /// The entry of the context file that says what the app looked like.
+    /// The name of the entry in the context file that holds the recorded tree.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub context: Option<String>,
 }
 
 impl Checks {
-    /// Something in particular must show afterwards.
-    pub(super) fn expects_text(&self) -> bool {
+    /// Whether a particular element or message must show afterwards.
+    pub(crate) fn expects_text(&self) -> bool {
         !self.expect.is_empty() || self.expect_digest.is_some()
     }
 }
@@ -87,7 +93,8 @@ fn one_or_many<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Vec<String>
 }
 
 impl Step {
-    pub(super) fn parse(
+    /// Reads a `[[step]]` table, and checks its placeholders and selectors.
+    pub(crate) fn parse(
         mut table: Table,
         line: usize,
         parameters: &BTreeMap<String, Parameter>,
@@ -106,30 +113,24 @@ impl Step {
             line,
         };
         if matches!(step.operation, Operation::Batch(_)) {
-            return Err("a flow holds no batch; give each of its steps a [[step]]".into());
+            return Err("a flow cannot contain a batch; give each of its steps a [[step]]".into());
         }
         let digest = step.checks.expect_digest.as_deref();
         if digest.is_some_and(|digest| message::split_digest(digest).is_none()) {
-            return Err(
-                "`expect_digest` is not as it was recorded; remove it, or use `expect`".into(),
-            );
+            return Err("`expect_digest` is damaged; remove it, or use `expect`".into());
         }
-        let mut used = BTreeSet::new();
-        let mut selectors = Vec::new();
-        step.rewrite(|key, text| {
-            used.extend(template::names(text));
-            if is_selector(key) && text.parse::<deskhand_desktop::operation::Pair>().is_err() {
-                selectors.push(template::fill(text, |_| Some("1".into())));
-            }
-            text.to_owned()
-        });
+        let used = step.parameters();
         if let Some(name) = used.iter().find(|name| !parameters.contains_key(*name)) {
             let name = quote_start(name, 64);
             return Err(format!(
                 "{name} is not under [parameters]; add it there, or write $${{ for a plain ${{"
             ));
         }
-        for selector in selectors {
+        for (kind, text) in step.texts() {
+            if !kind.is_selector() || text.parse::<Pair>().is_ok() {
+                continue;
+            }
+            let selector = placeholders::fill(&text, |_| Some("1".into()));
             if selector
                 .parse::<Selector>()
                 .map_err(|error| error.to_string())?
@@ -137,7 +138,7 @@ impl Step {
                 .is_some()
             {
                 return Err(
-                    "a ref does not outlive its app; use a selector, such as button \"Save\""
+                    "a ref is valid only while its app runs; use a selector, such as button \"Save\""
                         .into(),
                 );
             }
@@ -145,42 +146,43 @@ impl Step {
         Ok(step)
     }
 
-    /// A copy with each piece of text changed. `change` is told the argument that it belongs to.
-    pub(super) fn rewrite(&self, mut change: impl FnMut(&str, &str) -> String) -> Self {
-        let mut arguments = fields(&self.operation);
-        for (key, value) in arguments.iter_mut().filter(|(key, _)| *key != "op") {
-            let items = match value {
-                Value::Array(items) => items.as_mut_slice(),
-                single => std::slice::from_mut(single),
-            };
-            for item in items {
-                if let Value::String(text) = item {
-                    *text = change(key, text);
-                }
-            }
-        }
+    /// Returns a copy in which `change` has replaced each text of the operation and of the checks.
+    pub(crate) fn rewrite(&self, mut change: impl FnMut(Kind, &str) -> String) -> Self {
         let mut step = self.clone();
-        // Only free text can hold a placeholder, so the arguments stay valid.
-        if let Ok(operation) = serde_json::from_value(arguments.into()) {
-            step.operation = operation;
-        }
-        for text in step
-            .checks
-            .expect
-            .iter_mut()
-            .chain(&mut step.checks.expect_gone)
-        {
-            *text = change("selector", text);
+        arguments::for_each_text(&mut step.operation, |_, kind, text| {
+            *text = change(kind, text)
+        });
+        let checks = &mut step.checks;
+        for text in checks.expect.iter_mut().chain(&mut checks.expect_gone) {
+            *text = change(Kind::Selector, text);
         }
         step
     }
 
-    /// With its placeholders filled. In a selector a value stays inside its quotes.
+    fn texts(&self) -> Vec<(Kind, String)> {
+        let mut texts = Vec::new();
+        self.rewrite(|kind, text| {
+            texts.push((kind, text.to_owned()));
+            String::new()
+        });
+        texts
+    }
+
+    /// Returns the names of the parameters that the step uses.
+    pub(crate) fn parameters(&self) -> BTreeSet<String> {
+        let texts = self.texts().into_iter();
+        texts
+            .flat_map(|(_, text)| placeholders::names(&text))
+            .collect()
+    }
+
+    /// Returns a copy with the placeholders filled. In a selector, a value is escaped so that it
+    /// cannot end its quotes.
     pub fn filled(&self, values: &Values) -> Self {
-        self.rewrite(|key, text| {
-            template::fill(text, |name| {
+        self.rewrite(|kind, text| {
+            placeholders::fill(text, |name| {
                 let value = values.get(name)?;
-                Some(if is_selector(key) {
+                Some(if kind.is_selector() {
                     inside_quotes(value).replace('\'', "\\'")
                 } else {
                     value.clone()
@@ -190,74 +192,38 @@ impl Step {
     }
 }
 
-pub(super) fn is_selector(key: &str) -> bool {
-    SELECTORS.contains(&key)
-}
-
-pub(super) fn inside_quotes(text: &str) -> String {
+/// Escapes text for use between double quotes in a selector.
+pub(crate) fn inside_quotes(text: &str) -> String {
     let quoted = quote(text);
     quoted[1..quoted.len() - 1].to_owned()
 }
 
-pub(super) fn fields(value: &impl Serialize) -> serde_json::Map<String, Value> {
+/// Serialises a struct, for writing its fields one by one.
+pub(crate) fn fields(value: &impl Serialize) -> serde_json::Map<String, Value> {
     match serde_json::to_value(value) {
         Ok(Value::Object(fields)) => fields,
         _ => serde_json::Map::new(),
     }
 }
 
-/// The arguments by which an operation points at elements, with their names.
-pub(super) fn targets_mut(operation: &mut Operation) -> Vec<(&'static str, &mut String)> {
-    let optional = |key, target: Option<_>| Vec::from_iter(target.map(|target| (key, target)));
-    match operation {
-        Operation::Click(click) => optional("target", click.target.as_mut()),
-        Operation::Type(typing) => optional("into", typing.into.as_mut()),
-        Operation::Set(set) => vec![("target", &mut set.target)],
-        Operation::Scroll(scroll) => match &mut scroll.to {
-            Some(to) => vec![("to", to)],
-            None => optional("target", scroll.target.as_mut()),
-        },
-        Operation::Drag(drag) => vec![("from", &mut drag.from), ("to", &mut drag.to)],
-        Operation::Menu(menu) => optional("path", menu.path.as_mut()),
-        _ => Vec::new(),
-    }
-}
-
-pub(super) fn targets(operation: &Operation) -> Vec<String> {
-    let mut operation = operation.clone();
-    targets_mut(&mut operation)
-        .into_iter()
-        .map(|(_, target)| target.clone())
-        .collect()
-}
-
-/// The app and the window that it names.
-pub(super) fn place(operation: &Operation) -> (Option<String>, Option<String>) {
-    let mut operation = operation.clone();
-    let place = operation.place_mut();
-    place
-        .map(|(app, window)| (app.take(), window.take()))
-        .unwrap_or_default()
-}
-
-/// What it types or sets.
 impl std::fmt::Display for Step {
     /// One line, such as `set textbox "Name" "${name}"`.
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(self.operation.name())?;
-        let is_open = matches!(self.operation, Operation::Open(_));
+        let texts = arguments::texts(&self.operation);
         for (key, value) in fields(&self.operation) {
-            match (key.as_str(), value) {
-                ("op" | "window" | "timeout", _) => {}
-                ("app", _) if !is_open => {}
-                (key, Value::String(text)) if is_selector(key) => {
+            let kind = texts.iter().find(|text| text.0 == key).map(|text| text.1);
+            match (kind, value) {
+                _ if key == "op" || key == "timeout" => {}
+                (Some(Kind::App | Kind::Window), _) => {}
+                (Some(Kind::Target | Kind::Selector), Value::String(text)) => {
                     let text = text
                         .parse::<Selector>()
                         .map_or_else(|_| quote(&text), |s| s.to_string());
                     write!(f, " {}{text}", if key == "into" { "into " } else { "" })?;
                 }
                 (_, Value::String(text)) => write!(f, " {}", quote_start(&text, 60))?,
-                (key, Value::Bool(_)) => write!(f, " --{key}")?,
+                (_, Value::Bool(_)) => write!(f, " --{key}")?,
                 (_, other) => write!(f, " {other}")?,
             }
         }
@@ -268,7 +234,7 @@ impl std::fmt::Display for Step {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Flow;
+    use crate::{Flow, arguments::targets};
 
     #[test]
     fn a_value_stays_inside_either_kind_of_quotes() {

@@ -12,10 +12,10 @@ use deskhand_tree::text::{quote_start, quote_unless_plain};
 use serde::Serialize;
 use toml_edit::DocumentMut;
 
-use super::{
+use crate::{
     Flow, Parameter, PastHeal, Step,
+    arguments::texts,
     context::{self, Contexts},
-    step::targets_mut,
 };
 
 const SUFFIX: &str = ".flow.toml";
@@ -26,7 +26,7 @@ const MAX_FLOW_BYTES: u64 = 1 << 20;
 pub struct Stored {
     pub file: PathBuf,
     pub flow: Flow,
-    pub(super) contexts: Contexts,
+    pub(crate) contexts: Contexts,
 }
 
 /// A flow in a list.
@@ -62,7 +62,7 @@ impl fmt::Display for Summary {
     }
 }
 
-/// The user's flows, by name.
+/// Lists the flows in the user's config folder.
 pub fn list() -> Result<Vec<Summary>> {
     let summaries = files_in(&folder()?)?.into_iter().map(|file| {
         let (flow, error) = match read_flow(&file) {
@@ -137,7 +137,8 @@ pub fn file_named(name: &str) -> Result<PathBuf> {
         .unwrap_or(exact))
 }
 
-/// A path, which may lack the suffix, and anything else as the name of one of the user's flows.
+/// Returns the file for a command-line argument: a path, which may lack the suffix, or the name of
+/// one of the user's flows.
 pub fn file_for(name_or_path: &str) -> Result<PathBuf> {
     let is_path = name_or_path.contains(std::path::is_separator)
         || name_or_path.to_lowercase().ends_with(".toml")
@@ -154,8 +155,9 @@ pub fn file_for(name_or_path: &str) -> Result<PathBuf> {
     })
 }
 
-/// Keeps a slip in a path from replacing or deleting a file that is no flow.
-pub(super) fn refuse_other_file(file: &Path) -> Result<()> {
+/// Fails if the path is an existing file that is not a flow, so that a typo cannot replace or
+/// delete it.
+pub(crate) fn refuse_non_flow(file: &Path) -> Result<()> {
     let has_suffix = file.to_string_lossy().to_lowercase().ends_with(SUFFIX);
     if has_suffix || !file.exists() || read_flow(file).is_ok() {
         return Ok(());
@@ -166,6 +168,7 @@ pub(super) fn refuse_other_file(file: &Path) -> Result<()> {
     )))
 }
 
+/// Returns a flow's name: its file's name without the suffix.
 pub fn name_of(file: &Path) -> String {
     let name = file.file_name().unwrap_or_default().to_string_lossy();
     let stem = [SUFFIX, ".toml"].iter().find_map(|suffix| {
@@ -205,7 +208,7 @@ impl Stored {
     }
 
     pub fn delete(file: &Path) -> Result<()> {
-        refuse_other_file(file)?;
+        refuse_non_flow(file)?;
         fs::remove_file(file).map_err(|error| missing(file, error))?;
         match fs::remove_file(context_file(file)) {
             Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error.into()),
@@ -213,12 +216,12 @@ impl Stored {
         }
     }
 
-    pub(super) fn save(&mut self) -> Result<()> {
+    pub(crate) fn save(&mut self) -> Result<()> {
         self.commit(&self.flow.to_toml())
     }
 
     /// Rewrites the targets and context of one step, and keeps the file's comments and layout.
-    pub(super) fn update(&mut self, index: usize, mut healed: Step) -> Result<()> {
+    pub(crate) fn update(&mut self, index: usize, healed: Step) -> Result<()> {
         let bytes =
             files::read(&self.file, MAX_FLOW_BYTES).map_err(|error| missing(&self.file, error))?;
         let text = decode(&bytes).map_err(|error| unreadable(&self.file, error))?;
@@ -229,9 +232,8 @@ impl Stored {
             .parse()
             .map_err(|error| unreadable(&self.file, error))?;
         let context = healed.checks.context.clone().unwrap_or_default();
-        let targets = targets_mut(&mut healed.operation)
-            .into_iter()
-            .map(|(key, target)| (key, target.clone()));
+        let texts = texts(&healed.operation).into_iter();
+        let targets = texts.filter_map(|(key, kind, text)| kind.is_target().then_some((key, text)));
         for (key, text) in targets.chain([("context", context)]) {
             if let Some(value) = document["step"][index][key].as_value_mut() {
                 let comments = value.decor().clone();
@@ -247,8 +249,9 @@ impl Stored {
         self.commit(&edited)
     }
 
-    /// At every moment the flow on disk, old or new, has all of its context: the context file
-    /// first grows to serve both, and shrinks only once the flow has been replaced.
+    /// Writes the flow and its contexts so that a crash leaves a whole flow, old or new. The
+    /// context file first gets the entries of both, and loses the old ones only once the flow is
+    /// replaced.
     fn commit(&mut self, text: &str) -> Result<()> {
         Flow::parse(text)
             .map_err(|cause| Error::failed(format!("the flow cannot be written: {cause}")))?;
@@ -258,7 +261,7 @@ impl Stored {
             ));
         }
         let on_disk = read_contexts(&self.file).unwrap_or_default();
-        self.contexts.absorb(on_disk, &self.flow.steps)?;
+        self.contexts.merge(on_disk, &self.flow.steps)?;
         let write_contexts = |entries: &[_]| {
             let text = context::file::write(entries);
             files::save(&context_file(&self.file), text.as_bytes()).map_err(Error::from)
@@ -276,7 +279,7 @@ fn read_flow(file: &Path) -> Result<Flow> {
     Flow::parse(&text.replace("\r\n", "\n")).map_err(|cause| unreadable(file, cause))
 }
 
-/// A flow that was written by hand has no context file.
+/// Reads the context file beside a flow. A flow that was written by hand has none.
 fn read_contexts(flow: &Path) -> Result<Contexts> {
     let file = context_file(flow);
     let bytes = match files::read(&file, MAX_FILE_BYTES) {
@@ -291,7 +294,7 @@ fn missing(file: &Path, error: io::Error) -> Error {
         return unreadable(file, error);
     }
     let message = format!(
-        "there is no flow at {}; `deskhand flow list` names yours",
+        "there is no flow at {}; `deskhand flow list` lists your flows",
         file.display()
     );
     Error::new(Code::NotFound, message)

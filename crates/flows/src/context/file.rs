@@ -99,7 +99,8 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<Contexts, Box<dyn std::error::Error>
     }
 }
 
-/// An entry without its tree or its targets is left out, and a step that needs it says so.
+/// Converts a file of version 1. An entry without its tree or targets is dropped, and running a
+/// step that needs it is an error.
 fn from_version_1(file: FileV1) -> Contexts {
     let contexts = file.steps.into_iter().filter_map(|(name, entry)| {
         let tree = file.trees.get(&entry.tree)?;
@@ -197,7 +198,7 @@ pub(crate) fn write(entries: &[(&str, &Context)]) -> String {
     format!("{{\n  \"version\": {VERSION},\n  \"steps\": {{{steps}}}\n}}\n")
 }
 
-/// What stands between a pair of brackets that are indented this far: one item a line.
+/// Lays out the contents of a JSON list or object, one item a line, for brackets at this indent.
 fn block(items: impl Iterator<Item = String>, indent: usize) -> String {
     let margin = " ".repeat(indent);
     let lines = Vec::from_iter(items.map(|item| format!("\n{margin}  {item}")));

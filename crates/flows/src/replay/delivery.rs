@@ -1,4 +1,4 @@
-//! Finding a step's targets in the live app, and sending the step once.
+//! Finds a step's targets in the live app, and sends the step once.
 
 use std::time::Duration;
 
@@ -11,62 +11,68 @@ use deskhand_heal::Signal;
 use deskhand_tree::{Node, Omission, Snapshot, States};
 
 use super::{
-    Halt, Replay,
-    patience::{Patience, may_pass},
+    Replay, StepError,
+    retry::{Backoff, is_transient},
 };
 use crate::{
     Step,
-    locate::{Located, Recorded, Rules, locate},
-    step::{place, targets, targets_mut},
+    arguments::{app_and_window, set_targets, targets},
+    behavior::Behavior,
+    locate::{Located, RecordedTree, Rules, locate},
 };
 
-/// An app that is still drawing can look like one that was redesigned, so a heal must last.
-const STEADY: Duration = Duration::from_millis(150);
-/// How long a target gets to come into view before it is sought among what is scrolled away.
-const BEFORE_HIDDEN: Duration = Duration::from_secs(1);
+/// An app that is still drawing can look redesigned, so a heal must give the same target again
+/// after this delay.
+const HEAL_RECHECK_DELAY: Duration = Duration::from_millis(150);
+/// How long to wait for a target to show before also seeking it among what is scrolled away.
+const SEEK_HIDDEN_AFTER: Duration = Duration::from_secs(1);
 
 /// What came of sending a step.
 pub(super) struct Sent {
     pub delivery: Delivery,
+    /// The app's tree before the step, if the checks need it.
     pub before: Option<Node>,
     pub located: Option<Located>,
 }
 
 pub(super) enum Delivery {
     Replied(Box<Reply>),
-    /// The app was too busy to answer, so only the step's effect can tell.
+    /// The app was too busy to answer, so only the step's effect can show that it arrived.
     Unconfirmed,
-    /// The box that a click should check or uncheck was so already.
-    Needless,
+    /// Nothing was sent, because the check box already had the wanted state.
+    Skipped,
 }
 
 impl Replay<'_> {
-    /// Tries until something is sent, or the time is up.
+    /// Retries the step until it is sent, fails for good, or the time is up.
     pub(super) async fn deliver(
         &self,
         step: &Step,
-        was: Option<&Recorded>,
+        was: Option<&RecordedTree>,
         rules: Rules,
         limit: Duration,
-    ) -> std::result::Result<Sent, Halt> {
-        let waits_itself = matches!(step.operation, Operation::Open(_) | Operation::Wait(_));
-        let patience = Patience::new(limit);
+    ) -> std::result::Result<Sent, StepError> {
+        let waits_itself = Behavior::of(&step.operation).waits;
+        let backoff = Backoff::new(limit);
         loop {
-            let seek_hidden = patience.waited() >= BEFORE_HIDDEN.min(limit / 2);
+            let seek_hidden = backoff.waited() >= SEEK_HIDDEN_AFTER.min(limit / 2);
             match self.attempt(step, was, rules, seek_hidden).await {
-                Err(halt) if !waits_itself && may_pass(&halt.error) && patience.again().await => {}
+                Err(failure)
+                    if !waits_itself && is_transient(&failure.error) && backoff.wait().await => {}
                 sent => return sent,
             }
         }
     }
 
+    /// Locates the targets, if the step has a context, and sends it. A menu path is first tried as
+    /// it is written.
     async fn attempt(
         &self,
         step: &Step,
-        was: Option<&Recorded>,
+        was: Option<&RecordedTree>,
         rules: Rules,
         seek_hidden: bool,
-    ) -> std::result::Result<Sent, Halt> {
+    ) -> std::result::Result<Sent, StepError> {
         let mut operation = step.operation.clone();
         let is_menu = matches!(operation, Operation::Menu(_));
         let Some(was) = was.filter(|_| !is_menu) else {
@@ -80,7 +86,7 @@ impl Replay<'_> {
                 false => None,
             };
             return match (self.send(step, operation).await, was) {
-                (Err(error), Some(was)) if error.code == Code::NotFound && may_pass(&error) => {
+                (Err(error), Some(was)) if error.code == Code::NotFound && is_transient(&error) => {
                     self.heal_menu(step, was, rules, before).await
                 }
                 (delivery, _) => Ok(Sent {
@@ -92,19 +98,14 @@ impl Replay<'_> {
         };
         let (mut live, mut located) = self.find(step, was, rules, seek_hidden).await?;
         if !located.heals.is_empty() {
-            tokio::time::sleep(STEADY).await;
+            tokio::time::sleep(HEAL_RECHECK_DELAY).await;
             let first = located.arguments;
             (live, located) = self.find(step, was, rules, seek_hidden).await?;
             if located.arguments != first {
                 return Err(Error::new(Code::Stale, "the app keeps replacing the target").into());
             }
         }
-        for ((_, target), argument) in targets_mut(&mut operation)
-            .into_iter()
-            .zip(&located.arguments)
-        {
-            target.clone_from(argument);
-        }
+        set_targets(&mut operation, located.arguments.clone());
         if let Some((app, window)) = operation.place_mut() {
             *app = Some(live.app.pid.to_string());
             window.take_if(|_| !located.arguments.is_empty());
@@ -115,7 +116,7 @@ impl Replay<'_> {
         };
         let is_done = !located.arguments.is_empty() && live.root.walk().any(is_done);
         let delivery = match is_done {
-            true => Delivery::Needless,
+            true => Delivery::Skipped,
             false => self.send(step, operation).await?,
         };
         Ok(Sent {
@@ -145,13 +146,14 @@ impl Replay<'_> {
         }
     }
 
+    /// Reads the app's tree, and locates the step's targets in it.
     async fn find(
         &self,
         step: &Step,
-        was: &Recorded,
+        was: &RecordedTree,
         rules: Rules,
         seek_hidden: bool,
-    ) -> std::result::Result<(Snapshot, Located), Halt> {
+    ) -> std::result::Result<(Snapshot, Located), StepError> {
         let mut live = self.look(step, was.needs_hidden()).await?;
         conceal_in(&mut live.root, &self.secrets);
         let located = match locate(step, was, &live.root, rules) {
@@ -160,7 +162,8 @@ impl Replay<'_> {
             {
                 live = self.look(step, true).await?;
                 conceal_in(&mut live.root, &self.secrets);
-                // Its like on another tab has another parent, or other neighbours.
+                // Accept a hidden element only if its name and parent are unchanged. That rules out
+                // a similar control on another tab.
                 let is_scrolled_away = |located: &Located| {
                     located.heals.iter().all(|heal| {
                         let evidence = heal.evidence;
@@ -180,21 +183,22 @@ impl Replay<'_> {
         {
             return Err(Error::new(
                 Code::NotFound,
-                "the app's tree was read only in part, which is too little to heal by",
+                "the target has changed, and cannot be healed because only part of the app's tree could be read",
             )
             .into());
         }
         Ok((live, located))
     }
 
+    /// Lists the app's menus, finds the recorded item among them, and chooses it.
     async fn heal_menu(
         &self,
         step: &Step,
-        was: &Recorded,
+        was: &RecordedTree,
         rules: Rules,
         before: Option<Node>,
-    ) -> std::result::Result<Sent, Halt> {
-        let (app, window) = place(&step.operation);
+    ) -> std::result::Result<Sent, StepError> {
+        let (app, window) = app_and_window(&step.operation);
         let menu = Menu {
             app,
             window,
@@ -214,7 +218,7 @@ impl Replay<'_> {
     }
 
     async fn look(&self, step: &Step, all: bool) -> Result<Snapshot> {
-        let (app, window) = place(&step.operation);
+        let (app, window) = app_and_window(&step.operation);
         self.client
             .snapshot(See {
                 all,

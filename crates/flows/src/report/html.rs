@@ -1,4 +1,4 @@
-//! One page, which loads nothing and has no scripts, that draws each heal: old beside new.
+//! The HTML report, which draws each heal old beside new. It has no scripts and loads nothing.
 
 use std::fmt;
 

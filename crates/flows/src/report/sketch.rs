@@ -50,7 +50,7 @@ impl Area {
         needed.into_iter().fold(1.0, f64::max)
     }
 
-    /// A view with this in its middle, but within the window if this is.
+    /// Returns a view centred on this area, kept within the window if the area is in it.
     fn view(self, window: Self) -> Self {
         let size = VIEW.map(|length| (length * self.scale()).round());
         let start = [0, 1].map(|axis| {
@@ -76,7 +76,7 @@ impl fmt::Display for Area {
     }
 }
 
-/// The recorded window and the live one. Where a target is gone, its former place is marked.
+/// Draws the recorded window and the live one. Where a target is gone, its former place is marked.
 pub(super) fn sketches(drawing: &Drawing, verdict: Verdict) -> [String; 2] {
     let Drawing {
         old,
@@ -100,7 +100,7 @@ pub(super) fn sketches(drawing: &Drawing, verdict: Verdict) -> [String; 2] {
             list(new, new_path.as_deref(), &class),
         ];
     };
-    // The same part of both windows shows a move best.
+    // Show the same part of both windows if it fits, so that a move is easy to see.
     let both = Some(was.with(is)).filter(|both| both.scale() <= 1.3);
     [(before, was, "held"), (after, is, &class)].map(|(window, target, class)| {
         fmt::from_fn(|f| draw(f, window, both.unwrap_or(target), target, class)).to_string()

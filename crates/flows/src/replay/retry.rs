@@ -1,16 +1,16 @@
-//! Waiting for an app to get somewhere.
+//! Decides when a replay tries again.
 
 use std::time::{Duration, Instant};
 
 use deskhand_desktop::{Code, Error, Outcome};
 
-/// Paces the looks at an app while a condition does not hold yet.
-pub(super) struct Patience {
+/// Pauses between attempts, for longer each time, up to a time limit.
+pub(super) struct Backoff {
     start: Instant,
     limit: Duration,
 }
 
-impl Patience {
+impl Backoff {
     pub fn new(limit: Duration) -> Self {
         Self {
             start: Instant::now(),
@@ -22,8 +22,8 @@ impl Patience {
         self.start.elapsed()
     }
 
-    /// Pauses, or is false if the time is up.
-    pub async fn again(&self) -> bool {
+    /// Pauses before the next attempt. Returns false at once if the time is up.
+    pub async fn wait(&self) -> bool {
         let waited = self.waited();
         let Some(left) = self.limit.checked_sub(waited) else {
             return false;
@@ -34,8 +34,8 @@ impl Patience {
     }
 }
 
-/// Nothing was sent, and the app may yet get there.
-pub(super) fn may_pass(error: &Error) -> bool {
+/// Whether to try again: nothing was sent, and the app may only be slow.
+pub(super) fn is_transient(error: &Error) -> bool {
     use Code::*;
     error.outcome == Outcome::NotSent
         && matches!(

@@ -1,4 +1,4 @@
-//! A selector that a person can read, proved to pick one given element.
+//! Writes a readable selector for a given element.
 
 use deskhand_heal::{MAX_NAME_CHARS, strings_together};
 use deskhand_tree::{
@@ -6,7 +6,9 @@ use deskhand_tree::{
     selector::{Name, Step},
 };
 
-pub(super) fn selector_for(tree: &Node, path: &[usize]) -> Option<String> {
+/// Returns the simplest selector that picks only the element at `path`: by role and name, within a
+/// named container, by id, or by position.
+pub(crate) fn selector_for(tree: &Node, path: &[usize]) -> Option<String> {
     let lineage = tree.lineage(path);
     let (target, ancestors) = lineage.split_last()?;
     let picks = |steps: &Vec<Step>| {
@@ -50,7 +52,8 @@ pub(super) fn selector_for(tree: &Node, path: &[usize]) -> Option<String> {
     Some(Selector { steps }.to_string())
 }
 
-/// A container that goes by what it says would put the window's text into the selector.
+/// Whether a container may be named in a selector. One that is named after its contents may not,
+/// since that would copy the window's text into the flow.
 fn has_own_name(node: &Node) -> bool {
     use Role::*;
     let name = node.caption();
@@ -65,7 +68,7 @@ fn has_own_name(node: &Node) -> bool {
 }
 
 fn step(node: &Node) -> Step {
-    // A row of a list goes by what it says, and a cell that can be edited by its address.
+    // A row is named by its text, and an editable cell by its address.
     let name = [node.caption(), &node.cell, &node.label]
         .into_iter()
         .find(|text| !text.trim().is_empty());

@@ -2,21 +2,23 @@
 
 pub use deskhand_desktop::recording::Values;
 
-pub(super) fn is_name(name: &str) -> bool {
+pub(crate) fn is_name(name: &str) -> bool {
     let is_part = |c: char| c.is_alphanumeric() || "_-".contains(c);
     (1..=64).contains(&name.len()) && name.chars().all(is_part)
 }
 
-pub(super) fn placeholder(name: &str) -> String {
+pub(crate) fn placeholder(name: &str) -> String {
     format!("${{{name}}}")
 }
 
-pub(super) fn escape(text: &str) -> String {
+/// Escapes `${`, so that [`fill`] gives the text back unchanged.
+pub fn escape(text: &str) -> String {
     text.replace("${", "$${")
 }
 
-/// Replaces the placeholders that `value` knows. What it gives is not searched again.
-pub(super) fn fill(text: &str, mut value: impl FnMut(&str) -> Option<String>) -> String {
+/// Replaces the placeholders that `value` knows, and unescapes `$${`. Placeholders within a value
+/// are left as they are.
+pub fn fill(text: &str, mut value: impl FnMut(&str) -> Option<String>) -> String {
     let (mut filled, mut rest) = (String::new(), text);
     while let Some((before, after)) = rest.split_once("${") {
         filled += before;
@@ -35,7 +37,8 @@ pub(super) fn fill(text: &str, mut value: impl FnMut(&str) -> Option<String>) ->
     filled + rest
 }
 
-pub(super) fn names(text: &str) -> Vec<String> {
+/// Lists the names of the placeholders in a text.
+pub fn names(text: &str) -> Vec<String> {
     let mut names = Vec::new();
     fill(text, |name| {
         names.push(name.to_owned());
@@ -44,9 +47,10 @@ pub(super) fn names(text: &str) -> Vec<String> {
     names
 }
 
-/// The opposite of [`fill`]: puts placeholders where values stand as whole words.
-pub(super) fn blank(text: &str, values: &Values) -> String {
-    let (mut blanked, mut start, mut at) = (String::new(), 0, 0);
+/// Puts a placeholder wherever one of the values stands as whole words, and escapes the rest.
+/// [`fill`] undoes this.
+pub fn insert(text: &str, values: &Values) -> String {
+    let (mut template, mut start, mut at) = (String::new(), 0, 0);
     while let Some(next) = text[at..].chars().next() {
         let is_word = |c: char| c.is_alphanumeric();
         let stands_here = |value: &str| {
@@ -58,14 +62,14 @@ pub(super) fn blank(text: &str, values: &Values) -> String {
         let found = values.iter().filter(|(_, value)| stands_here(value));
         match found.max_by_key(|(_, value)| value.len()) {
             Some((name, value)) => {
-                blanked += &(escape(&text[start..at]) + &placeholder(name));
+                template += &(escape(&text[start..at]) + &placeholder(name));
                 at += value.len();
                 start = at;
             }
             None => at += next.len_utf8(),
         }
     }
-    blanked + &escape(&text[start..])
+    template + &escape(&text[start..])
 }
 
 #[cfg(test)]
@@ -73,7 +77,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn blanking_and_filling_give_the_text_back() {
+    fn inserting_and_filling_give_the_text_back() {
         let values = Values::from([
             ("name".into(), "Ada".into()),
             ("odd".into(), "${name}".into()),
@@ -85,12 +89,12 @@ mod tests {
             "${",
         ] {
             assert_eq!(
-                fill(&blank(text, &values), |name| values.get(name).cloned()),
+                fill(&insert(text, &values), |name| values.get(name).cloned()),
                 text
             );
         }
         assert_eq!(
-            blank("Dear Ada, not Adam", &values),
+            insert("Dear Ada, not Adam", &values),
             "Dear ${name}, not Adam"
         );
     }

@@ -1,43 +1,49 @@
-//! What a step should cause: noted when it is recorded. `outstanding` checks it in a replay.
+//! Derives a step's checks from what it caused while it was recorded.
 
-use deskhand_desktop::{Operation, recording::RecordedStep};
+use deskhand_desktop::recording::RecordedStep;
 use deskhand_tree::{Node, Role, Selector, States};
 
-use super::{Checks, message::Lasting};
+use crate::{Checks, behavior::Behavior, message::StableText};
 
-/// The checks for a recorded step: only what is likely to happen again, whatever is `entered`.
-/// They spell out no words but common ones, and those of the step's `targets` and its windows.
-pub(super) fn expected(
-    take: &RecordedStep,
+/// Returns the checks for a recorded step.
+///
+/// They cover only what is likely to happen again, whatever text is `entered`. They spell out only
+/// common words and those that the flow has anyway, in `targets` and window titles.
+pub(crate) fn checks_for(
+    recorded: &RecordedStep,
     next: Option<&RecordedStep>,
     entered: &[&str],
     targets: &[String],
     salt: &str,
 ) -> Checks {
-    let effects = &take.effects;
+    let effects = &recorded.effects;
     let matches = |selector: &str, tree: &Node| {
         selector
             .parse()
             .is_ok_and(|selector| shows(&selector, tree))
     };
     let before = |selector: &String| {
-        take.tree
+        recorded
+            .tree
             .as_ref()
             .is_some_and(|tree| matches(selector, tree))
     };
     let after = next
-        .filter(|next| next.app == take.app)
+        .filter(|next| next.app == recorded.app)
         .and_then(|next| next.tree.as_ref());
     let is_new =
         |selector: &String| !before(selector) && after.is_none_or(|tree| matches(selector, tree));
     let window = |node: &Node| {
-        let title = Lasting::of(&node.name, entered)?;
+        let title = StableText::of(&node.name, entered)?;
         Some((format!("{} {}", node.role, title.name), title))
     };
-    let titles = [Some(take), next].into_iter().flatten().flat_map(titles);
-    let written = targets.iter().chain([&take.app]).map(String::as_str);
+    let titles = [Some(recorded), next]
+        .into_iter()
+        .flatten()
+        .flat_map(titles);
+    let written = targets.iter().chain([&recorded.app]).map(String::as_str);
     let written = Vec::from_iter(written.chain(titles)).join(" ");
-    let expect = |checks: &mut Checks, mut shown: Vec<(String, Lasting)>| {
+    let expect = |checks: &mut Checks, mut shown: Vec<(String, StableText)>| {
         shown.retain(|(selector, _)| is_new(selector));
         match shown.iter().find(|(_, text)| text.is_common(&written)) {
             Some((selector, _)) => checks.expect.push(selector.clone()),
@@ -57,28 +63,27 @@ pub(super) fn expected(
     checks
         .expect_gone
         .extend(gone.map(|(selector, _)| selector));
-    let enters_text = matches!(take.operation, Operation::Type(_) | Operation::Set(_));
-    if matches!(take.operation, Operation::Click(_)) {
+    let behavior = Behavior::of(&recorded.operation);
+    if behavior.toggles {
         checks.expect_checked = effects.checked;
     }
-    if checks == Checks::default() && !enters_text {
+    if checks == Checks::default() && !behavior.enters_text {
         // Neither "Saving…" nor a count, such as "3 items", says that the step has worked.
-        let is_passing = |text: &&String| {
+        let is_transient = |text: &&String| {
             text.ends_with('…') || text.ends_with("...") || text.starts_with(char::is_numeric)
         };
-        let texts = effects.texts.iter().filter(|text| !is_passing(text));
-        let texts = texts.filter_map(|text| Lasting::of(text, entered));
+        let texts = effects.texts.iter().filter(|text| !is_transient(text));
+        let texts = texts.filter_map(|text| StableText::of(text, entered));
         expect(&mut checks, texts.map(|it| (it.name.clone(), it)).collect());
     }
-    // These bring about a state, which may hold already.
-    let is_idempotent = matches!(take.operation, Operation::Scroll(_) | Operation::Window(_));
-    checks.expect_change = checks == Checks::default() && effects.changed && !is_idempotent;
+    checks.expect_change =
+        checks == Checks::default() && effects.changed && !behavior.is_idempotent;
     checks
 }
 
 /// The titles of the windows and dialogs around a step's target.
-fn titles(take: &RecordedStep) -> impl Iterator<Item = &str> {
-    let place = take.tree.as_ref().zip(take.paths.first());
+fn titles(recorded: &RecordedStep) -> impl Iterator<Item = &str> {
+    let place = recorded.tree.as_ref().zip(recorded.paths.first());
     let around = place
         .into_iter()
         .flat_map(|(tree, path)| tree.lineage(path));
@@ -87,7 +92,8 @@ fn titles(take: &RecordedStep) -> impl Iterator<Item = &str> {
         .map(|node| node.name.as_str())
 }
 
-pub(super) fn shows(selector: &Selector, tree: &Node) -> bool {
+/// Whether the selector matches an element that is not hidden.
+pub(crate) fn shows(selector: &Selector, tree: &Node) -> bool {
     let mut matches = selector
         .select(tree)
         .into_iter()

@@ -1,4 +1,4 @@
-//! Waiting for what a step that was sent should cause.
+//! Waits for the effect of a step that was sent.
 
 use std::time::Duration;
 
@@ -8,12 +8,13 @@ use deskhand_tree::Node;
 use super::{
     Replay,
     delivery::{Delivery, Sent},
-    outstanding,
-    patience::{Patience, may_pass},
+    pending,
+    retry::{Backoff, is_transient},
 };
-use crate::{Step, step::place};
+use crate::{Step, arguments::app_and_window};
 
 impl Replay<'_> {
+    /// Reads the app until all the step's checks have held. Fails when the time is up.
     pub(super) async fn await_effect(
         &self,
         step: &Step,
@@ -27,21 +28,23 @@ impl Replay<'_> {
                 _ => (None, None, Outcome::NoChange),
             },
             Delivery::Unconfirmed => (None, None, Outcome::Unknown),
-            Delivery::Needless => return Ok(()),
+            Delivery::Skipped => return Ok(()),
         };
-        let mut pending = step.checks.clone();
+        let mut checks = step.checks.clone();
         let entered = self.entered.values().chain(self.values.values());
         let entered = Vec::from_iter(entered.map(String::as_str));
         if let Some(acted) = acted {
-            outstanding::strike_by_reply(&mut pending, step, acted, &entered);
+            pending::check_reply(&mut checks, step, acted, &entered);
         }
-        let patience = Patience::new(limit);
-        while pending.expect_change
-            || pending.expect_checked.is_some()
-            || pending.expects_text()
-            || !pending.expect_gone.is_empty()
+        let backoff = Backoff::new(limit);
+        while checks.expect_change
+            || checks.expect_checked.is_some()
+            || checks.expects_text()
+            || !checks.expect_gone.is_empty()
         {
-            let app = pid.map(|pid| pid.to_string()).or(place(&step.operation).0);
+            let app = pid
+                .map(|pid| pid.to_string())
+                .or(app_and_window(&step.operation).0);
             let after = match self
                 .client
                 .snapshot(See {
@@ -53,19 +56,19 @@ impl Replay<'_> {
                 Ok(snapshot) => Some(snapshot.root),
                 // An app that has quit shows nothing.
                 Err(error) if error.code == Code::NoApp => Some(Node::default()),
-                Err(error) if may_pass(&error) => None,
+                Err(error) if is_transient(&error) => None,
                 Err(error) => return Err(error.with_outcome(outcome)),
             };
             let unmet = match &after {
                 Some(after) => {
                     let before = sent.before.as_ref();
-                    outstanding::after_look(&mut pending, before, acted, after, &entered)
+                    pending::check_tree(&mut checks, before, acted, after, &entered)
                 }
                 None => Some("the app could not be read".to_owned()),
             };
             match unmet {
                 None => break,
-                Some(_) if patience.again().await => {}
+                Some(_) if backoff.wait().await => {}
                 Some(what) => {
                     let message = format!("the step was sent, but after {limit:.0?} {what}");
                     return Err(Error::new(Code::Timeout, message).with_outcome(outcome));
