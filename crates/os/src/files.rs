@@ -46,3 +46,8 @@ pub fn save(file: &Path, bytes: &[u8]) -> io::Result<()> {
     replace(file, bytes)
         .map_err(|error| io::Error::other(format!("cannot write {}: {error}", file.display())))
 }
+
+/// Whether a name is that of a program on the `PATH`, or the path of a file or a bundle.
+pub fn is_program(name: &str) -> bool {
+    which::which(name).is_ok() || Path::new(name).exists()
+}

@@ -1,6 +1,6 @@
 //! A backend's errors in a client's terms.
 
-use deskhand_desktop::{Code, Error, Outcome, stopped};
+use deskhand_desktop::{Code, Error, Outcome, Result, stopped};
 use deskhand_platform::ErrorKind;
 
 pub fn from_backend(error: deskhand_platform::Error) -> Error {
@@ -22,4 +22,12 @@ pub fn from_backend(error: deskhand_platform::Error) -> Error {
         ErrorKind::Failed => Code::Failed,
     };
     Error::new(code, error.message).with_outcome(outcome)
+}
+
+/// `None` where the route does not exist, and nothing was sent.
+pub(crate) fn if_supported<T>(result: deskhand_platform::Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.kind == ErrorKind::Unsupported && !error.sent => Ok(None),
+        other => other.map(Some).map_err(from_backend),
+    }
 }

@@ -1,25 +1,24 @@
 //! What is closed to agents within an app that is otherwise open to them.
 
 use deskhand_desktop::{Code, Error, Result};
-use deskhand_platform::{App, ErrorKind, Window};
 use deskhand_tree::{
-    Node, Role, States,
+    App, Node, Role, States, Window,
     diff::focus,
     keys::{Chord, Key},
 };
 
-use super::{shown::is_command, words};
-use crate::{actions::Step, call::Call, resolve::Target, view::View};
+use super::{Policy, denied, words};
+use crate::model::{step::Step, target::Target, view::View};
 
-impl Call {
+impl Policy {
     /// Whether the app must be read to tell if this caller may have its window.
     pub fn may_hold_consent(&self, app: &App) -> bool {
-        self.rules.is_some() && words::is_portal(app)
+        self.binds && words::is_portal(app)
     }
 
     /// Takes a portal's windows out of a view, except for the file dialogs that it shows for other apps.
     pub fn drop_consent_dialogs(&self, view: &mut View) {
-        if self.may_hold_consent(&view.place.app) {
+        if self.may_hold_consent(&view.location.app) {
             let is_listed =
                 |top: &Node| view.windows.iter().any(|(handle, _)| *handle == top.handle);
             let is_popup =
@@ -35,7 +34,7 @@ impl Call {
         let is_open = |window: &Window| {
             (0..view.root.children.len()).any(|top| view.window_of(&[top]) == Some(window.id))
         };
-        let app = &view.place.app;
+        let app = &view.location.app;
         match self.may_hold_consent(app) && !app.windows.iter().all(is_open) {
             true => Err(consent_is_the_users()),
             false => Ok(()),
@@ -44,12 +43,12 @@ impl Call {
 
     /// Empties the pages of a password manager that lives in a browser.
     pub fn close_pages(&self, root: &mut Node) -> Result<()> {
-        let Some(rules) = &self.rules else {
+        if !self.binds {
             return Ok(());
-        };
+        }
         let mut has_keyboard = false;
         root.walk_mut(&mut |page| {
-            if app_of_page(page).is_some_and(|app| rules.blocks(&app)) {
+            if app_of_page(page).is_some_and(|app| self.is_off_limits(&app)) {
                 has_keyboard |= !page.is(States::HIDDEN) && focus(page).is_some();
                 page.children.clear();
                 (page.name, page.value) = ("Off limits to agents".into(), String::new());
@@ -63,63 +62,62 @@ impl Call {
         }
         Ok(())
     }
+}
 
-    /// Pasted into a plain field, a password that the user has copied could be read. Into a password
-    /// field it may go.
-    pub(super) async fn check_paste(&self, step: &Step, target: Option<&Target>) -> Result<()> {
-        let pastes = |chord: &Chord| match chord.key {
-            Key::Char('v') => chord.modifiers.ctrl || chord.modifiers.meta,
-            Key::Insert => chord.modifiers.shift,
-            _ => false,
-        };
-        let may_show = match step {
-            Step::Keys { chords, .. } => {
-                let is_hidden =
-                    chords.len() == 1 && target.is_some_and(|it| it.node().is(States::PASSWORD));
-                chords.iter().any(pastes) && !is_hidden
-            }
-            _ => is_command(step, target, &["paste"]),
-        };
-        if self.rules.is_none() || !may_show {
-            return Ok(());
+/// Whether a step would paste into a plain field, where a password that the user has copied could be read.
+pub fn may_show_clipboard(step: &Step, target: Option<&Target>) -> bool {
+    let pastes = |chord: &Chord| match chord.key {
+        Key::Char('v') => chord.modifiers.ctrl || chord.modifiers.meta,
+        Key::Insert => chord.modifiers.shift,
+        _ => false,
+    };
+    match step {
+        Step::Keys { chords, .. } => {
+            let is_hidden =
+                chords.len() == 1 && target.is_some_and(|it| it.node().is(States::PASSWORD));
+            chords.iter().any(pastes) && !is_hidden
         }
-        match self.backend().input.check_clipboard(&self.deadline()).await {
-            Err(error) if error.kind == ErrorKind::Unsupported => Err(Error::new(
-                Code::Denied,
-                format!("nothing was pasted: {}", error.message),
-            )),
-            other => Ok(other.map_err(crate::from_backend)?),
-        }
+        _ => step.is_command(target, &["paste"]),
     }
+}
 
-    /// An uncovered password could otherwise be read wherever it is pasted.
-    pub(super) fn keep_password_in_its_field(
-        &self,
-        step: &Step,
-        view: &View,
-        target: Option<&Target>,
-    ) -> Result<()> {
-        let copies = |chord: &Chord| match chord.key {
-            Key::Char('c' | 'x') | Key::Insert => chord.modifiers.ctrl || chord.modifiers.meta,
-            Key::Delete => chord.modifiers.shift,
-            _ => false,
-        };
-        let source = match (step, target) {
-            (Step::Keys { chords, .. }, _) if chords.iter().any(copies) => target.map(Target::node),
-            (Step::Drag, _) => target.map(Target::node),
-            _ if is_command(step, target, &["copy", "cut"]) => view
-                .root
-                .walk()
-                .find(|it| it.is(States::PASSWORD | States::FOCUSED)),
-            _ => None,
-        };
-        if self.rules.is_some()
-            && source.is_some_and(|it| it.is(States::PASSWORD | States::UNCOVERED))
-        {
-            let message = "an agent may not copy a password out of its field. Nothing was sent";
-            return Err(Error::new(Code::Denied, message));
-        }
-        Ok(())
+/// Refuses to copy an uncovered password, which could then be read wherever it is pasted.
+pub(super) fn keep_password_in_its_field(
+    step: &Step,
+    view: &View,
+    target: Option<&Target>,
+) -> Result<()> {
+    let copies = |chord: &Chord| match chord.key {
+        Key::Char('c' | 'x') | Key::Insert => chord.modifiers.ctrl || chord.modifiers.meta,
+        Key::Delete => chord.modifiers.shift,
+        _ => false,
+    };
+    let source = match (step, target) {
+        (Step::Keys { chords, .. }, _) if chords.iter().any(copies) => target.map(Target::node),
+        (Step::Drag, _) => target.map(Target::node),
+        _ if step.is_command(target, &["copy", "cut"]) => view
+            .root
+            .walk()
+            .find(|it| it.is(States::PASSWORD | States::FOCUSED)),
+        _ => None,
+    };
+    if source.is_some_and(|it| it.is(States::PASSWORD | States::UNCOVERED)) {
+        let message = "an agent may not copy a password out of its field. Nothing was sent";
+        return Err(Error::new(Code::Denied, message));
+    }
+    Ok(())
+}
+
+/// Refuses the picture of a window in which a secret can be read.
+pub fn check_picture(root: &Node) -> Result<()> {
+    match root
+        .walk()
+        .any(|node| node.is(States::UNCOVERED) && !node.is(States::HIDDEN))
+    {
+        true => Err(denied(
+            "a password, a card number or a code can be read in this window, so its picture is not given. Use see, or hide what is marked as uncovered",
+        )),
+        false => Ok(()),
     }
 }
 

@@ -9,9 +9,9 @@ use deskhand_tree::{
     text::normalize,
 };
 
-use crate::{
-    actions::{holds_one_line, is_field},
-    resolve::Target,
+use crate::model::{
+    fields::{holds_one_line, is_field},
+    target::Target,
     view::View,
 };
 
@@ -44,7 +44,7 @@ pub(super) fn clicked(target: &Target, by_pointer: bool) -> Option<Target> {
         .any(|node| node.role.is_checkable() || matches!(node.role, Role::Tab | Role::ComboBox));
     let own = Some(target.node()).filter(|node| node.role == Role::Button || !in_choice);
     let point = target
-        .aim()
+        .pointer_position()
         .filter(|_| by_pointer || !target.node().role.is_control() || target.node().role.is_item());
     let under = target.view.root.walk().filter(|node| {
         node.bounds

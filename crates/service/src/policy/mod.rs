@@ -1,4 +1,22 @@
-//! What an agent may see and do. `risk` says which steps are hard to undo.
+//! What an agent may see and do. These are pure rules: they read no app and no file.
+//!
+//! [`Policy::judge`] decides on a step. `risk` says which steps are hard to undo, and `closed` what is
+//! refused outright.
+
+use std::sync::Arc;
+
+use deskhand_desktop::{
+    Caller, Code, Error, Result,
+    settings::{self, Mode},
+};
+use deskhand_tree::{App, text::quote_unless_plain};
+
+use crate::model::{
+    location::{has_word, is_called},
+    step::Step,
+    target::Target,
+    view::View,
+};
 
 mod closed;
 mod controls;
@@ -7,240 +25,161 @@ mod secret;
 mod shown;
 mod words;
 
-use std::{
-    path::{Path, PathBuf},
-    time::Duration,
-};
+pub use closed::{check_picture, may_show_clipboard};
+pub use risk::{Risk, asks_about_entry, is_final, may_be_shortcut};
+pub use secret::{Grant, check_app};
+pub use shown::{Loss, Shown};
 
-use deskhand_desktop::{
-    Answer, Code, Error, Question, Result,
-    settings::{self, Mode, Policy},
-};
-use deskhand_platform::{App, Arrange};
-use deskhand_tree::{diff::focus, text::quote_unless_plain};
-use secret::Grant;
-use serde::Deserialize;
-use tokio::{sync::RwLockReadGuard, time::Instant};
-
-use super::{
-    apps::{Place, has_word, is_called},
-    call::{Call, QUEUE_TIME},
-};
-use crate::secrets;
-
-pub(super) use risk::{Risk, asks_about_entry};
-pub(super) use secret::SecretUse;
-pub(super) use shown::Shown;
-
-const ANSWER_TIME: Duration = Duration::from_secs(300);
-const FOCUS_TIME: Duration = Duration::from_secs(2);
-
-/// The policy as the settings file has it at the start of a call.
-pub(super) struct Rules {
-    policy: Policy,
-    file: Option<PathBuf>,
+/// The rules for one call.
+pub struct Policy {
+    /// `None` if the settings file is broken, which stops only agents.
+    settings: Option<settings::Policy>,
+    binds: bool,
 }
 
-impl Rules {
-    pub fn read(file: Option<&Path>) -> Result<Self> {
-        #[derive(Default, Deserialize)]
-        struct File {
-            #[serde(default)]
-            policy: Policy,
-        }
-        let File { policy } = file.map(settings::read).transpose()?.unwrap_or_default();
-        Ok(Self {
-            policy,
-            file: file.map(Path::to_owned),
-        })
-    }
+/// What is read from the app for [`Policy::judge`], beside the view.
+#[derive(Default)]
+pub struct Facts {
+    /// Why the clipboard may not be pasted, if the step would show it.
+    pub clipboard_refusal: Option<String>,
+    /// The menu item that the step's chord is the shortcut of, if that is hard to undo.
+    pub shortcut_item: Option<String>,
+    /// The first line that the step would replace or delete, of those that the agent has not seen.
+    pub unread_line: Option<String>,
+}
 
-    /// Blocking goes by any word of the name, as `app` does; exceptions need the whole of it.
-    fn blocks(&self, app: &App) -> bool {
-        let by_default = words::guards_secrets(app)
-            && !self
-                .policy
-                .unblocked_apps
-                .iter()
-                .any(|name| is_called(app, name));
-        by_default
-            || self.policy.blocked_apps.iter().any(|entry| {
-                // "Time and Date" is one app and "Signal and Slack" two, so both readings hold.
-                let mut names = entry.split(['/', '&']).flat_map(|it| it.split(" and "));
-                is_called(app, entry)
-                    || has_word(&app.name, &app.id, entry.trim())
-                    || names.any(|name| is_called(app, name))
-            })
-    }
-
-    fn asks_in(&self, app: &App) -> bool {
-        let Policy {
-            mode, trusted_apps, ..
-        } = &self.policy;
-        *mode == Mode::Ask && !trusted_apps.iter().any(|name| is_called(app, name))
-    }
-
-    fn trust(&self, app: &App) -> Result<()> {
-        let Some(file) = &self.file else {
-            return Ok(());
-        };
-        let name = if app.id.is_empty() {
-            &app.name
+impl Policy {
+    /// The policy binds agents alone, and an agent can do nothing while the settings are broken.
+    pub fn new(caller: &Caller, settings: Result<settings::Policy>) -> Result<Self> {
+        let binds = matches!(caller, Caller::Agent { .. });
+        let settings = if binds {
+            Some(settings?)
         } else {
-            &app.id
+            settings.ok()
         };
-        settings::edit(file, |document| {
-            let policy = document.entry("policy").or_insert_with(toml_edit::table);
-            if let Some(trusted) = policy.get_mut("trusted_apps")
-                && let Some(list) = trusted
-                    .or_insert(toml_edit::value(toml_edit::Array::new()))
-                    .as_array_mut()
-            {
-                list.push(name);
-            }
-        })
-    }
-}
-
-impl Call {
-    pub fn is_own(&self, app: &App) -> bool {
-        is_called(app, "deskhand") || self.service.supervisor.is_launcher(app.key)
+        Ok(Self { settings, binds })
     }
 
-    pub fn may_see(&self, app: &App) -> Result<()> {
-        match &self.rules {
-            Some(_) if self.is_own(app) => Err(Error::new(
-                Code::Denied,
-                "deskhand's own windows are closed to agents",
-            )),
-            Some(_) if words::asks_for_permissions(app) => Err(closed::consent_is_the_users()),
-            Some(rules) if rules.blocks(app) => Err(Error::new(
-                Code::Denied,
-                format!(
-                    "{} is off limits to agents. The user decides that, under [policy] in the settings",
-                    quote_unless_plain(&app.name)
-                ),
-            )),
-            _ => Ok(()),
+    /// Whether the caller is an agent.
+    pub fn binds(&self) -> bool {
+        self.binds
+    }
+
+    fn mode(&self) -> Mode {
+        let settings = self.settings.as_ref().filter(|_| self.binds);
+        settings.map_or(Mode::Trust, |settings| settings.mode)
+    }
+
+    /// Whether agents may not see this app, whoever is calling. Broken settings hide every app.
+    pub fn is_off_limits(&self, app: &App) -> bool {
+        self.settings
+            .as_ref()
+            .is_none_or(|settings| blocks(settings, app))
+    }
+
+    /// `is_own` says that the app is deskhand itself.
+    pub fn may_see(&self, app: &App, is_own: bool) -> Result<()> {
+        if !self.binds {
+            Ok(())
+        } else if is_own {
+            Err(denied("deskhand's own windows are closed to agents"))
+        } else if words::asks_for_permissions(app) {
+            Err(closed::consent_is_the_users())
+        } else if self.is_off_limits(app) {
+            Err(denied(format!(
+                "{} is off limits to agents. The user decides that, under [policy] in the settings",
+                quote_unless_plain(&app.name)
+            )))
+        } else {
+            Ok(())
         }
     }
 
     pub fn may_act(&self) -> Result<()> {
-        match &self.rules {
-            Some(rules) if rules.policy.mode == Mode::ReadOnly => Err(Error::new(
-                Code::Denied,
+        match self.mode() {
+            Mode::ReadOnly => Err(denied(
                 "deskhand is read-only: it may look and not act. The user can change [policy] mode in the settings",
             )),
-            _ => Ok(()),
+            Mode::Ask | Mode::Trust => Ok(()),
         }
     }
 
     /// Whether steps in this app that are hard to undo wait for the user.
     pub fn asks_in(&self, app: &App) -> bool {
-        self.rules.as_ref().is_some_and(|rules| rules.asks_in(app))
+        self.mode() == Mode::Ask && !self.trusts(app)
     }
 
-    /// What a key does depends on the keys before it. In a terminal, one question covers them all.
+    /// Whether the user has listed the app as one in which nothing is asked.
+    pub fn trusts(&self, app: &App) -> bool {
+        let mut trusted = self.settings.iter().flat_map(|it| &it.trusted_apps);
+        trusted.any(|name| is_called(app, name))
+    }
+
+    /// Whether each chord of `key` is a step of its own, since what it does depends on the keys
+    /// before it. In a terminal, one question covers them all.
     pub fn judges_each_key(&self, app: &App) -> bool {
         self.asks_in(app) && !words::is_terminal(app)
     }
 
-    /// Whether agents may not see this app, whoever is calling. Broken settings hide every app.
-    pub fn is_off_limits(&self, app: &App) -> bool {
-        match &self.rules {
-            Some(rules) => rules.blocks(app),
-            None => {
-                !Rules::read(self.peer.settings.as_deref()).is_ok_and(|rules| !rules.blocks(app))
-            }
+    /// Allows a step (`None`), gives the question to ask first, or refuses it with `denied`.
+    pub fn judge(
+        &self,
+        step: &Step,
+        view: &Arc<View>,
+        targets: &[Target],
+        facts: Facts,
+    ) -> Result<Option<Risk>> {
+        if self.binds && step.needs_tree() {
+            self.check_consent(view)?;
+            closed::keep_password_in_its_field(step, view, targets.first())?;
         }
-    }
-
-    /// Raises the window that keys are for. Toolkits tell which control has the focus only while
-    /// its window is active, and the rule has to know.
-    pub async fn bring_forward(&self, place: &Place) -> Result<Place> {
-        let behind = place.front_window().filter(|window| !window.active);
-        let Some(window) = behind.filter(|_| self.asks_in(&place.app)) else {
-            return Ok(place.clone());
+        if let Some(why) = facts.clipboard_refusal {
+            return Err(denied(format!("nothing was pasted: {why}")));
+        }
+        if let (
+            Step::Set {
+                secret: Some(secret),
+                ..
+            },
+            [field],
+        ) = (step, targets)
+            && let Some(question) = secret::judge(secret, field)?
+        {
+            return Ok(Some(question));
+        }
+        if !self.asks_in(&view.location.app) {
+            return Ok(None);
+        }
+        let plain = || Risk::of(step, view, targets);
+        let risk = match facts.shortcut_item {
+            Some(item) => Some(plain().for_menu_item(&item)),
+            None => risk::assess(step, view, targets),
         };
-        let mut events = self.events(place).await;
-        self.arrange(place, window.id, Arrange::Focus).await?;
-        let end = Instant::now() + FOCUS_TIME;
-        loop {
-            let view = self.view(&self.refresh(place).await?).await?;
-            let is_known = view.picture.is_some()
-                || view.covered().is_some()
-                || view.front().and_then(focus).is_some();
-            if is_known || !self.await_change(&mut events, end).await? {
-                return Ok(view.place.clone());
-            }
-        }
+        Ok(match facts.unread_line {
+            Some(line) => Some(risk.unwrap_or_else(plain).over_unread(line)),
+            None => risk,
+        })
     }
+}
 
-    /// Waits until no question is open and the user is not typing. An agent holds this while it
-    /// sends anything.
-    pub async fn floor(&self) -> Result<Option<RwLockReadGuard<'_, ()>>> {
-        loop {
-            self.await_pause_in_typing().await?;
-            let floor = match self.rules {
-                Some(_) => Some(
-                    self.within(QUEUE_TIME)
-                        .run(self.service.supervisor.floor())
-                        .await
-                        .map_err(crate::from_backend)?,
-                ),
-                None => None,
-            };
-            if !self.is_user_typing() {
-                return Ok(floor);
-            }
-        }
-    }
+/// Whether the settings close an app to agents. One word of its name is enough to block it, and
+/// only its whole name unblocks it.
+fn blocks(settings: &settings::Policy, app: &App) -> bool {
+    let by_default = words::guards_secrets(app)
+        && !settings
+            .unblocked_apps
+            .iter()
+            .any(|name| is_called(app, name));
+    by_default
+        || settings.blocked_apps.iter().any(|entry| {
+            // "Time and Date" is one app and "Signal and Slack" two, so both readings hold.
+            let mut names = entry.split(['/', '&']).flat_map(|it| it.split(" and "));
+            is_called(app, entry)
+                || has_word(&app.name, &app.id, entry.trim())
+                || names.any(|name| is_called(app, name))
+        })
+}
 
-    /// Returns if the user approves.
-    pub async fn ask(&self, app: &App, risk: &Risk) -> Result<()> {
-        // The answer to an earlier step of this call may have been "always".
-        let now = Rules::read(self.peer.settings.as_deref())?;
-        if risk.grant.is_none() && now.policy.mode == Mode::Ask && !now.asks_in(app) {
-            return Ok(());
-        }
-        let question = Question {
-            id: 0,
-            session: None,
-            app: app.name.clone(),
-            action: risk.action.clone(),
-            text: risk.text.clone(),
-        };
-        let queueing = self.within(QUEUE_TIME);
-        let answer = self.service.supervisor.ask(
-            self.peer.connection,
-            question,
-            &risk.remedy,
-            &queueing,
-            || self.within(ANSWER_TIME),
-        );
-        match (answer.await?, &risk.grant) {
-            (Answer::No, _) => Err(Error::new(
-                Code::Denied,
-                format!(
-                    "the user said no to this: {}. Try no other route to it",
-                    risk.action
-                ),
-            )),
-            (
-                _,
-                Some(Grant {
-                    secret,
-                    site: Some(site),
-                }),
-            ) => {
-                let allowed = self
-                    .within(QUEUE_TIME)
-                    .run(secrets::allow(secret, site))
-                    .await;
-                allowed.map_err(crate::from_backend)?.map(drop)
-            }
-            (Answer::Always, None) => now.trust(app),
-            _ => Ok(()),
-        }
-    }
+fn denied(message: impl Into<String>) -> Error {
+    Error::new(Code::Denied, message)
 }

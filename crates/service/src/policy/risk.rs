@@ -1,11 +1,7 @@
 //! Judges a step by the element that it would hit, whatever the route.
 
-#[cfg(test)]
-mod tests;
-
 use std::sync::Arc;
 
-use deskhand_desktop::{Code, Result};
 use deskhand_tree::{
     Node, Ref, Role, States,
     keys::{Chord, Key, Modifiers},
@@ -19,30 +15,33 @@ use super::{
     controls::{clicked, deletes_selection, edits_text, keyed, named_entry, typed_into},
     words::{is_terminal, names_our_settings},
 };
-use crate::{
-    actions::{Step, goes_as_keys, is_field, menu_items},
-    call::Call,
-    resolve::Target,
+use crate::model::{
+    fields::{goes_as_keys, is_field},
+    step::Step,
+    target::Target,
     view::View,
 };
 
+#[cfg(test)]
+mod tests;
+
 /// A step that waits for the user. An answer holds only for an equal one.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Risk {
+pub struct Risk {
     pub action: String,
     pub text: String,
     /// What would be hit, and the selected items that it would apply to.
     elements: Vec<Option<Ref>>,
     /// What a yes adds to a stored secret.
-    pub(super) grant: Option<Grant>,
+    pub grant: Option<Grant>,
     /// What the user can do if there is no way to ask them.
-    pub(super) remedy: String,
+    pub remedy: String,
 }
 
 const WAYS_TO_BE_ASKED: &str = "The user can start `deskhand launcher`, use `deskhand ask` in a terminal or an MCP client with elicitation";
 
 impl Risk {
-    pub fn new(action: String, text: &str) -> Self {
+    fn new(action: String, text: &str) -> Self {
         Self {
             action,
             text: text.to_owned(),
@@ -52,7 +51,7 @@ impl Risk {
         }
     }
 
-    pub(super) fn granting(action: String, grant: Grant, remedy: Option<String>) -> Self {
+    pub fn granting(action: String, grant: Grant, remedy: Option<String>) -> Self {
         Self {
             grant: Some(grant),
             remedy: remedy.unwrap_or(WAYS_TO_BE_ASKED.into()),
@@ -60,7 +59,7 @@ impl Risk {
         }
     }
 
-    fn of(step: &Step, view: &View, targets: &[Target]) -> Self {
+    pub(super) fn of(step: &Step, view: &View, targets: &[Target]) -> Self {
         let is_secret = matches!(
             step,
             Step::Set {
@@ -78,10 +77,26 @@ impl Risk {
         let elements = targets.iter().map(Target::node).chain(selected);
         Self {
             elements: elements.map(|node| node.reference).collect(),
-            ..Self::new(step.intent(targets), typed)
+            ..Self::new(step.intent(view, targets), typed)
         }
     }
 
+    pub(super) fn for_menu_item(mut self, item: &str) -> Self {
+        self.action += &format!(" for {item}");
+        self
+    }
+
+    /// The unread line goes into the text, which only the user sees. A denial tells the agent the action.
+    pub(super) fn over_unread(self, line: String) -> Self {
+        Self {
+            action: self.action + " over text that it has not read",
+            text: line,
+            remedy: format!("Read all of that text first. {}", self.remedy),
+            ..self
+        }
+    }
+
+    /// Adds the control that the step would set off.
     fn on(mut self, hit: &Target) -> Self {
         let control = title(hit.node());
         if !self.action.contains(&control) {
@@ -95,94 +110,24 @@ impl Risk {
     }
 }
 
-impl Call {
-    pub async fn judge(
-        &self,
-        step: &Step,
-        view: &Arc<View>,
-        targets: &[Target],
-    ) -> Result<Option<Risk>> {
-        self.check_consent(view)?;
-        self.keep_password_in_its_field(step, view, targets.first())?;
-        self.check_paste(step, targets.first()).await?;
-        if let (
-            Step::Set {
-                secret: Some(secret),
-                ..
-            },
-            [field],
-        ) = (step, targets)
-            && let Some(question) = secret.judge(field)?
-        {
-            return Ok(Some(question));
-        }
-        if !self.asks_in(&view.place.app) {
-            return Ok(None);
-        }
-        let risk = self.judge_controls(step, view, targets).await?;
-        let Some(line) = self.unseen_loss(step, view, targets.first()).await? else {
-            return Ok(risk);
-        };
-        let mut risk = risk.unwrap_or_else(|| Risk::of(step, view, targets));
-        // The agent is told the action if it is denied, so the line is in the text.
-        risk.action += " over text that it has not read";
-        risk.text = line;
-        risk.remedy = format!("Read all of that text first. {}", risk.remedy);
-        Ok(Some(risk))
-    }
-
-    async fn judge_controls(
-        &self,
-        step: &Step,
-        view: &Arc<View>,
-        targets: &[Target],
-    ) -> Result<Option<Risk>> {
-        if let (Step::Keys { chords, .. }, Some(focus)) = (step, targets.first())
-            && let [chord] = chords[..]
-            && let Some(item) = self.shortcut_item(chord, focus).await?
-        {
-            let mut risk = Risk::of(step, view, targets);
-            risk.action += &format!(" for {item}");
-            return Ok(Some(risk));
-        }
-        Ok(assess(step, view, targets))
-    }
-
-    /// The menu item, if it is hard to undo, that this chord is the shortcut of.
-    async fn shortcut_item(&self, chord: Chord, focus: &Target) -> Result<Option<String>> {
-        let Modifiers {
-            ctrl, alt, meta, ..
-        } = chord.modifiers;
-        if !(ctrl || alt || meta || matches!(chord.key, Key::Function(_)))
-            || edits_text(chord, focus.node())
-        {
-            return Ok(None);
-        }
-        let bar = match self.menu_bar(&focus.view.place).await {
-            Err(error) if matches!(error.code, Code::Unsupported | Code::NoTree) => {
-                return Ok(None);
-            }
-            other => other?,
-        };
-        let items = menu_items(&bar, &[]);
-        let mut bound = items
-            .iter()
-            .map(|item| item.node)
-            .filter(|item| item.shortcut.parse() == Ok(chord));
-        Ok(bound.find(|item| is_final(&item.name)).map(title))
-    }
+/// Whether a chord could be the shortcut of a menu item, so that the menus must be read.
+pub fn may_be_shortcut(chord: Chord, focus: &Node) -> bool {
+    let Modifiers {
+        ctrl, alt, meta, ..
+    } = chord.modifiers;
+    (ctrl || alt || meta || matches!(chord.key, Key::Function(_))) && !edits_text(chord, focus)
 }
 
-/// All of the rule that needs no more than the view.
-fn assess(step: &Step, view: &Arc<View>, targets: &[Target]) -> Option<Risk> {
+/// The question that a step calls for, going by the view alone.
+pub(super) fn assess(step: &Step, view: &Arc<View>, targets: &[Target]) -> Option<Risk> {
     let risk = || Risk::of(step, view, targets);
     let first = targets.first();
     if feeds_terminal(step, view, first) || edits_our_settings(step, view) {
         return Some(risk());
     }
     let hit = match (step, first) {
-        (Step::Click(manner), Some(target)) if !manner.right => {
-            clicked(target, manner.pointer || manner.double)
+        (Step::Click(options), Some(target)) if !options.right => {
+            clicked(target, options.pointer || options.double)
         }
         (Step::Drag, _) => {
             let is_bin =
@@ -226,17 +171,29 @@ fn assess(step: &Step, view: &Arc<View>, targets: &[Target]) -> Option<Risk> {
             [chord] if !deletes_selection(chord, focus.node()) => keyed(chord, focus),
             _ => Some(focus.clone()),
         },
-        _ => None,
+        (Step::Launch(launch), _) => return launch.is_unknown_program.then(risk),
+        (
+            Step::Click(_)
+            | Step::Set { .. }
+            | Step::Type { .. }
+            | Step::Keys { .. }
+            | Step::Scroll { .. }
+            | Step::Reveal
+            | Step::Arrange(..)
+            | Step::Close(_),
+            _,
+        ) => None,
     };
     hit.map(|hit| risk().on(&hit))
 }
 
-fn is_final(name: &str) -> bool {
+/// Whether choosing an item of this name is hard to undo, with no dialog to follow.
+pub fn is_final(name: &str) -> bool {
     is_hard_to_undo(name) && !opens_dialog(name)
 }
 
 /// Whether a menu path that is clicked level by level is asked about for this title.
-pub(crate) fn asks_about_entry(view: &Arc<View>, name: &str) -> bool {
+pub fn asks_about_entry(view: &Arc<View>, name: &str) -> bool {
     is_final(name) || is_consent(name) || named_entry(view, name).is_some()
 }
 
@@ -258,7 +215,7 @@ fn is_shell(node: &Node) -> bool {
 fn feeds_terminal(step: &Step, view: &View, target: Option<&Target>) -> bool {
     let in_terminal =
         || target.is_some_and(|target| target.lineage().iter().any(|node| is_shell(node)));
-    let app_is_one = is_terminal(&view.place.app)
+    let app_is_one = is_terminal(&view.location.app)
         || view.front().is_some_and(|front| {
             front
                 .walk()
@@ -267,10 +224,10 @@ fn feeds_terminal(step: &Step, view: &View, target: Option<&Target>) -> bool {
     let pastes = |name: &str| normalize(name).starts_with("paste");
     match step {
         Step::Type { .. } | Step::Set { .. } | Step::Keys { .. } | Step::Drag | Step::Close(_) => {
-            is_terminal(&view.place.app) || in_terminal()
+            is_terminal(&view.location.app) || in_terminal()
         }
         Step::Menu { path } => app_is_one && path.iter().any(|title| pastes(title)),
         Step::Click(_) => app_is_one && target.is_some_and(|target| pastes(&target.node().name)),
-        Step::Scroll { .. } | Step::Reveal => false,
+        Step::Scroll { .. } | Step::Reveal | Step::Arrange(..) | Step::Launch(_) => false,
     }
 }

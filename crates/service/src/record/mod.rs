@@ -1,7 +1,9 @@
-//! Keeps the steps that worked.
+//! Keeps what was done: a line in the log for each operation, and the steps that worked for a flow.
 
 mod effects;
+mod log;
 mod password;
 mod recorder;
 
+pub use log::log_entry;
 pub(crate) use recorder::{Performed, Recorder};

@@ -18,7 +18,7 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 
 use super::{effects::effects_of, password::without_passwords};
-use crate::ClientKey;
+use crate::peer::ClientKey;
 
 const MAX_CLIENTS: usize = 8;
 /// The steps that are kept of an agent that nobody has asked to record.
@@ -56,7 +56,7 @@ impl<'a> Performed<'a> {
 }
 
 #[derive(Default)]
-struct Tape {
+struct History {
     file: Option<PathBuf>,
     parameters: Values,
     takes: VecDeque<(RecordedStep, usize)>,
@@ -67,48 +67,51 @@ struct Tape {
 
 /// The most recently active client is last.
 #[derive(Default)]
-pub(crate) struct Recorder(Mutex<Vec<(ClientKey, Tape)>>);
+pub(crate) struct Recorder(Mutex<Vec<(ClientKey, History)>>);
 
 impl Recorder {
     pub fn note(&self, client: &ClientKey, performed: &Performed<'_>) {
-        let mut tapes = self.0.lock();
-        let tape = remove(&mut tapes, client);
-        let Some(mut tape) = tape.or_else(|| (*client != ClientKey::Person).then(Tape::default))
+        let mut histories = self.0.lock();
+        let history = remove(&mut histories, client);
+        let Some(mut history) =
+            history.or_else(|| (*client != ClientKey::Person).then(History::default))
         else {
             return;
         };
-        tape.add(performed);
-        tapes.push((client.clone(), tape));
-        if tapes.len() > MAX_CLIENTS
-            && let Some(oldest) = tapes.iter().position(|(_, tape)| tape.file.is_none())
+        history.add(performed);
+        histories.push((client.clone(), history));
+        if histories.len() > MAX_CLIENTS
+            && let Some(oldest) = histories
+                .iter()
+                .position(|(_, history)| history.file.is_none())
         {
-            tapes.remove(oldest);
+            histories.remove(oldest);
         }
     }
 
     /// Adds the menu bar to the step that was just noted, which chose the item with these titles.
     pub fn note_menus(&self, client: &ClientKey, entries: &[MenuEntry], titles: &[String]) {
-        let mut tapes = self.0.lock();
-        let tape = tapes.iter_mut().find(|(key, _)| key == client);
-        if let Some((take, _)) = tape.and_then(|(_, tape)| tape.takes.back_mut())
-            && let Operation::Menu(menu) = &mut take.operation
+        let mut histories = self.0.lock();
+        let history = histories.iter_mut().find(|(key, _)| key == client);
+        if let Some((step, _)) = history.and_then(|(_, history)| history.takes.back_mut())
+            && let Operation::Menu(menu) = &mut step.operation
         {
             menu.path = Some(titles.join(" > "));
-            take.menus = menus::recorded(entries, titles);
+            step.menus = menus::recorded(entries, titles);
         }
     }
 
     pub fn answer(&self, client: &ClientKey, request: RecorderRequest) -> Result<Recording> {
-        let mut tapes = self.0.lock();
+        let mut histories = self.0.lock();
         match request {
             RecorderRequest::Start { file, parameters } => {
-                let current = tapes
+                let current = histories
                     .iter()
                     .find(|(key, _)| key == client)
-                    .map(|(_, tape)| tape);
+                    .map(|(_, history)| history);
                 if let Some(other) = current
-                    .filter(|tape| !tape.takes.is_empty())
-                    .and_then(|tape| tape.file.as_ref())
+                    .filter(|history| !history.takes.is_empty())
+                    .and_then(|history| history.file.as_ref())
                     && *client == ClientKey::Person
                 {
                     return Err(Error::failed(format!(
@@ -116,29 +119,31 @@ impl Recorder {
                         other.display()
                     )));
                 }
-                remove(&mut tapes, client);
-                tapes.push((
+                remove(&mut histories, client);
+                histories.push((
                     client.clone(),
-                    Tape {
+                    History {
                         file: Some(file),
                         parameters,
-                        ..Tape::default()
+                        ..History::default()
                     },
                 ));
                 Ok(Recording::default())
             }
             RecorderRequest::Steps { session } => {
                 let wanted = session.map_or_else(|| client.clone(), ClientKey::Session);
-                let tape = tapes.iter().find(|(key, _)| *key == wanted);
-                Ok(tape.map_or_else(Recording::default, |(_, tape)| Recording {
-                    file: tape.file.clone(),
-                    parameters: tape.parameters.clone(),
-                    takes: tape.takes.iter().map(|(take, _)| take.clone()).collect(),
-                    forgotten: tape.forgotten,
-                }))
+                let history = histories.iter().find(|(key, _)| *key == wanted);
+                Ok(
+                    history.map_or_else(Recording::default, |(_, history)| Recording {
+                        file: history.file.clone(),
+                        parameters: history.parameters.clone(),
+                        takes: history.takes.iter().map(|(step, _)| step.clone()).collect(),
+                        forgotten: history.forgotten,
+                    }),
+                )
             }
             RecorderRequest::End => {
-                let file = remove(&mut tapes, client).and_then(|tape| tape.file);
+                let file = remove(&mut histories, client).and_then(|history| history.file);
                 Ok(Recording {
                     file,
                     ..Recording::default()
@@ -156,16 +161,19 @@ impl Recorder {
 
     /// The service stays up while this holds.
     pub fn is_recording(&self) -> bool {
-        self.0.lock().iter().any(|(_, tape)| tape.file.is_some())
+        self.0
+            .lock()
+            .iter()
+            .any(|(_, history)| history.file.is_some())
     }
 }
 
-fn remove(tapes: &mut Vec<(ClientKey, Tape)>, client: &ClientKey) -> Option<Tape> {
-    let at = tapes.iter().position(|(key, _)| key == client)?;
-    Some(tapes.remove(at).1)
+fn remove(histories: &mut Vec<(ClientKey, History)>, client: &ClientKey) -> Option<History> {
+    let at = histories.iter().position(|(key, _)| key == client)?;
+    Some(histories.remove(at).1)
 }
 
-impl Tape {
+impl History {
     fn add(&mut self, performed: &Performed<'_>) {
         let parts = match performed.secret.contains(&true) {
             true => without_passwords(performed.operation, performed.secret),
@@ -219,7 +227,7 @@ impl Tape {
         while self.takes.len() > most_steps
             || self.takes.iter().map(|(_, size)| size).sum::<usize>() > MAX_NODES
         {
-            self.forgotten = self.takes.pop_front().map(|(take, _)| take.at);
+            self.forgotten = self.takes.pop_front().map(|(step, _)| step.at);
         }
     }
 }

@@ -11,7 +11,7 @@ use deskhand_tree::{
 };
 
 use super::*;
-use crate::{actions::Manner, apps::Place};
+use crate::model::{location::Location, step::ClickOptions};
 
 fn node(role: Role, name: &str) -> Node {
     Node::new(role, name)
@@ -28,7 +28,7 @@ fn view_of(app: &str, window: Node) -> Arc<View> {
         name: app.into(),
         ..App::default()
     };
-    Arc::new(View::of(Place::of(app), root))
+    Arc::new(View::of(Location::of(app), root))
 }
 
 fn window(children: impl IntoIterator<Item = Node>) -> Arc<View> {
@@ -50,7 +50,7 @@ fn asks(view: &Arc<View>, step: &Step, selector: &str) -> bool {
 }
 
 fn click() -> Step {
-    Step::Click(Manner::default())
+    Step::Click(ClickOptions::default())
 }
 
 fn key(chord: &str) -> Step {
@@ -112,18 +112,18 @@ fn a_button_without_words_is_known_by_its_id_or_icon() {
 
 #[test]
 fn a_click_on_a_row_meets_the_button_under_the_pointer() {
-    let place = |node: Node, x, width| Node {
+    let location = |node: Node, x, width| Node {
         bounds: Some(Rect::new(x, 0, width, 20)),
         ..node
     };
-    let view = window([place(node(Row, "Ada"), 0, 300).with_children([place(
+    let view = window([location(node(Row, "Ada"), 0, 300).with_children([location(
         node(Button, "Remove"),
         100,
         100,
     )])]);
-    let step = Step::Click(Manner {
+    let step = Step::Click(ClickOptions {
         pointer: true,
-        ..Manner::default()
+        ..ClickOptions::default()
     });
     assert!(asks(&view, &step, "row"));
     let beside = Target {
@@ -240,7 +240,7 @@ fn no_question_holds_a_password() {
     );
     let stored = Step::Set {
         value: "hunter2".into(),
-        secret: Some(crate::policy::SecretUse::named("root")),
+        secret: Some(crate::model::step::SecretUse::default()),
     };
     for (step, selector) in [(stored, "terminal"), (typing("hunter2"), "textbox")] {
         let asked = risk(&view, &step, selector).unwrap();

@@ -1,0 +1,109 @@
+//! Types text: by the app's own action, else by keys or pasting.
+
+use deskhand_desktop::{Code, Error, Outcome, Result};
+use deskhand_platform::Action;
+use deskhand_tree::{Role, States, outline::mention};
+
+use super::{Entering, keyboard::Keyboard};
+use crate::{
+    act::{permit::Permit, settle::Expect},
+    model::{
+        fields::{goes_as_keys, is_field},
+        step::Step,
+        target::Target,
+    },
+};
+
+pub(super) async fn type_into(
+    permit: &Permit<'_>,
+    target: &Target,
+    text: &str,
+    keys: bool,
+    entering: &mut Entering,
+) -> Result<Expect> {
+    let node = target.node();
+    if text.is_empty() {
+        return Ok(Expect::Nothing);
+    }
+    if goes_as_keys(node, text, keys) {
+        if node.role.is_control()
+            && !is_field(node)
+            && !keys
+            && !node.is(States::FOCUSED)
+            && node.role != Role::Terminal
+        {
+            let message = format!(
+                "{} takes no text. Use click or set, or force key events with keys",
+                mention(node)
+            );
+            return Err(Error::new(Code::Unsupported, message));
+        }
+        let keyboard = Keyboard::for_element(permit, target).await?;
+        let parts = text.split_inclusive(['\t', '\n']).map(|part| Step::Type {
+            text: part.to_owned(),
+            keys: true,
+        });
+        entering
+            .send_in_parts(permit, &keyboard, target, parts.collect())
+            .await?;
+        let stays_here = is_field(node) && !text.contains(['\n', '\t']);
+        return Ok(if stays_here {
+            Expect::Typed(node.reference, text.into())
+        } else {
+            Expect::Anything
+        });
+    }
+    focus_in_passing(permit, target).await?;
+    if !permit
+        .perform(node, Action::InsertText(text.into()))
+        .await?
+    {
+        let by_keys = async {
+            let keyboard = Keyboard::for_element(permit, target).await?;
+            keyboard.insert(text, node).await
+        };
+        if let Err(error) = by_keys.await {
+            let is_empty = node.value.is_empty() && !node.is(States::FILLED);
+            fill_without_keys(permit, target, is_empty, text, error).await?;
+        }
+    }
+    Ok(Expect::Typed(node.reference, text.into()))
+}
+
+/// Focuses a field that is being filled, so that a Return that follows goes to it. An app in the
+/// background is left there.
+pub(super) async fn focus_in_passing(permit: &Permit<'_>, target: &Target) -> Result<()> {
+    let (node, location) = (target.node(), &target.view.location);
+    if location.app.frontmost && !node.is(States::FOCUSED) {
+        // The focus must not move under the keys of another client.
+        permit.input().await?;
+        if !permit.perform(node, Action::Focus).await?
+            && let Err(error) = Keyboard::for_element(permit, target).await
+            && matches!(error.code, Code::Stopped | Code::Unresponsive)
+        {
+            return Err(error);
+        }
+    }
+    Ok(())
+}
+
+/// Where the desktop takes no keys, an empty field is still filled: it has nothing to lose
+/// with its history. Otherwise this gives back the error.
+pub(super) async fn fill_without_keys(
+    permit: &Permit<'_>,
+    target: &Target,
+    is_empty: bool,
+    text: &str,
+    error: Error,
+) -> Result<()> {
+    let has_no_keys = (error.code, error.outcome) == (Code::Unsupported, Outcome::NotSent);
+    match is_empty
+        && has_no_keys
+        && permit
+            .perform(target.node(), Action::SetText(text.into()))
+            .await?
+    {
+        true => Ok(()),
+        false => Err(error),
+    }
+}

@@ -1,0 +1,83 @@
+//! What a reply says beside its diff.
+
+use std::fmt;
+
+use deskhand_desktop::reply::PASSWORD_NOTE;
+use deskhand_tree::{App, Rect, Window, text::quote_start};
+
+use super::Before;
+use crate::{
+    model::{location::describe, view::View},
+    observe::Observer,
+};
+
+pub enum Note {
+    Quit(App),
+    /// Another app has come to the front.
+    InFront(App),
+    /// A window of the app that was not read has become the active one.
+    Activated(Window),
+    /// Where a window is after it was arranged.
+    Placed(Rect),
+    AlreadySo,
+    NotExactly,
+    Password,
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Quit(app) => write!(
+                f,
+                "{} has quit, or has closed its last window",
+                describe(app)
+            ),
+            Self::InFront(app) => write!(
+                f,
+                "{} is now in front: see --app {}",
+                describe(app),
+                app.pid
+            ),
+            Self::Activated(window) => write!(
+                f,
+                "window {} is now active: see",
+                quote_start(&window.title, 200)
+            ),
+            Self::Placed(Rect {
+                x,
+                y,
+                width,
+                height,
+            }) => write!(f, "it is at {x},{y} with size {width}x{height}"),
+            Self::AlreadySo => {
+                f.write_str("it already had that value or state, so nothing was sent")
+            }
+            Self::NotExactly => f.write_str("it does not hold exactly what was asked for"),
+            Self::Password => f.write_str(PASSWORD_NOTE),
+        }
+    }
+}
+
+/// What has happened outside the windows that were read. `apps` are those that run now.
+pub(super) fn elsewhere(
+    observer: &Observer<'_>,
+    before: &Before<'_>,
+    after: &View,
+    apps: &[App],
+) -> Vec<Note> {
+    let app = &after.location.app;
+    let was_front =
+        |other: &App| (before.apps.iter()).any(|old| old.frontmost && old.key == other.key);
+    let in_front = apps.iter().find(|other| {
+        other.frontmost && other.key != app.key && !was_front(other) && !observer.is_own(other)
+    });
+    let was_active = |id| before.view.location.window(id).is_some_and(|it| it.active);
+    let activated = (app.windows.iter()).find(|window| {
+        window.active && after.skipped.contains(&window.id) && !was_active(window.id)
+    });
+    let in_front = in_front.cloned().map(Note::InFront);
+    in_front
+        .into_iter()
+        .chain(activated.cloned().map(Note::Activated))
+        .collect()
+}

@@ -1,0 +1,8 @@
+//! The plain data that the parts of the service pass to each other.
+
+pub mod fields;
+pub mod focus;
+pub mod location;
+pub mod step;
+pub mod target;
+pub mod view;

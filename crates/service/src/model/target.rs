@@ -1,0 +1,151 @@
+//! An element that a step aims at, and whether it can take the step.
+
+use std::sync::Arc;
+
+use deskhand_desktop::operation;
+use deskhand_tree::{Node, Point, Rect, Role, Selector, States, diff::focus, selector::Path};
+
+use super::view::View;
+
+/// An element in the view that it was found in.
+#[derive(Clone)]
+pub struct Target {
+    pub view: Arc<View>,
+    pub path: Path,
+    /// Set where a point was aimed at, and not the element.
+    pub point: Option<Point>,
+}
+
+impl Target {
+    pub fn new(view: &Arc<View>, path: Path) -> Self {
+        Self {
+            view: view.clone(),
+            path,
+            point: None,
+        }
+    }
+
+    /// The target for a node that is borrowed from this very view.
+    ///
+    /// # Panics
+    /// If it is a copy, or from another view. Any target in its place would be the wrong element.
+    pub fn of(view: &Arc<View>, node: &Node) -> Self {
+        let path = view.root.path_to(&|other| std::ptr::eq(other, node));
+        Self::new(view, path.expect("a target's node is in its view"))
+    }
+
+    /// What has the keyboard, or else the window.
+    pub fn focus(view: &Arc<View>) -> Option<Self> {
+        let mut popups = view
+            .root
+            .children
+            .iter()
+            .filter(|top| !top.role.is_window());
+        let front = view.front();
+        let node = popups.find_map(focus).or(front.and_then(focus)).or(front);
+        node.map(|node| Self::of(view, node))
+    }
+
+    /// An element that the view lacks, as a child of the one at `parent`.
+    pub fn grafted(view: &View, mut parent: Path, node: Node) -> Self {
+        let mut view = view.clone();
+        if let Some(Node { children, .. }) = view.root.at_mut(&parent) {
+            parent.push(children.len());
+            children.push(node);
+        }
+        Self::new(&Arc::new(view), parent)
+    }
+
+    pub fn node(&self) -> &Node {
+        self.view.root.at(&self.path).unwrap_or(&self.view.root)
+    }
+
+    /// From the application down to the element.
+    pub fn lineage(&self) -> Vec<&Node> {
+        self.view.root.lineage(&self.path)
+    }
+
+    /// The part of it that is not scrolled out of its window.
+    pub fn visible_bounds(&self) -> Option<Rect> {
+        let lineage = self.lineage();
+        // A menu hangs out of its window.
+        let inside = lineage.iter().rev().skip(1).take_while(|node| {
+            !node.role.is_menu_item()
+                && !matches!(node.role, Role::Menu | Role::MenuBar | Role::ComboBox)
+        });
+        let clips = inside.filter(|node| {
+            node.role.is_window() || matches!(node.role, Role::ScrollArea | Role::Document)
+        });
+        let own = self.node().bounds.filter(|bounds| !bounds.is_empty())?;
+        if self.node().role.is_menu_item() {
+            return Some(own);
+        }
+        clips
+            .filter_map(|node| node.bounds)
+            .filter(|bounds| !bounds.is_empty())
+            .try_fold(own, Rect::intersection)
+    }
+
+    /// Where the pointer would go.
+    pub fn pointer_position(&self) -> Option<Point> {
+        self.point
+            .or_else(|| self.visible_bounds().map(Rect::center))
+    }
+}
+
+/// How a step names a target, before that has been found.
+#[derive(Clone)]
+pub enum TargetSpec {
+    Element(Selector),
+    Point(Point),
+    /// What has the keyboard, or else the window.
+    Focus,
+    /// One that was looked up beforehand, as a menu's item is.
+    Found(Target),
+}
+
+impl From<operation::Target> for TargetSpec {
+    fn from(target: operation::Target) -> Self {
+        match target {
+            operation::Target::Element(selector) => Self::Element(selector),
+            operation::Target::Point(point) => Self::Point(point),
+        }
+    }
+}
+
+/// The modal dialog or sheet that keeps the user from the element at `path`.
+pub fn modal_over<'a>(root: &'a Node, path: &[usize]) -> Option<&'a Node> {
+    let is_modal =
+        |node: &&Node| node.role.is_window() && node.is(States::MODAL) && !node.is(States::HIDDEN);
+    let top = root.children.get(*path.first()?)?;
+    // Pop-ups belong to whatever is in front.
+    if root.role != Role::Application
+        || !top.role.is_window()
+        || top.role == Role::Window && top.name.is_empty()
+    {
+        return None;
+    }
+    let mut sheets = top
+        .children
+        .iter()
+        .enumerate()
+        .filter(|(_, node)| is_modal(node));
+    if let Some((index, sheet)) = sheets.next_back() {
+        return path
+            .get(1)
+            .is_some_and(|&own| own != index)
+            .then_some(sheet);
+    }
+    let mut others = root
+        .children
+        .iter()
+        .filter(is_modal)
+        .filter(|other| other.handle != top.handle);
+    match (top.is(States::ACTIVE), is_modal(&top)) {
+        (true, true) => None,
+        (_, true) => others.find(|other| other.is(States::ACTIVE)),
+        // A dialog that is not modal can be opened from one that is.
+        (true, false) if top.role != Role::Window => None,
+        (_, false) => others.next_back(),
+    }
+}

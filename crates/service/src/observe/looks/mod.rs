@@ -1,0 +1,200 @@
+//! The operations that only look.
+
+use std::{sync::Arc, time::Duration};
+
+use deskhand_desktop::{
+    Reply, Result,
+    operation::{Find, Format, See},
+    reply::{MAX_REPLY_BYTES, Matches, Outline},
+};
+use deskhand_platform::{Budget, Scope};
+use deskhand_tree::{MAX_DEPTH, Node, Selector, States, outline, selector::Path};
+
+use super::{CALL_TIME, LocationQuery, Observer};
+use crate::model::{
+    location::Location,
+    view::{SHOWING, View},
+};
+
+mod read;
+mod wait;
+
+pub use read::read;
+pub use wait::wait;
+
+const MAX_ELEMENTS: usize = 500_000;
+const MAX_MATCHES: usize = 100;
+
+pub async fn apps(observer: &Observer<'_>) -> Result<Reply> {
+    let mut apps = observer.running().await?;
+    apps.retain(|app| !observer.policy.binds() || !observer.is_own(app));
+    Ok(Reply::Apps(apps))
+}
+
+pub async fn see(observer: &Observer<'_>, see: &See) -> Result<Reply> {
+    let under = see.root()?;
+    let budget = Budget {
+        hidden: see.all,
+        max_depth: see.max_depth.unwrap_or(MAX_DEPTH).min(MAX_DEPTH),
+        max_elements: see
+            .max_elements
+            .unwrap_or(SHOWING.max_elements)
+            .clamp(1, MAX_ELEMENTS),
+    };
+    let location = observer
+        .locate(
+            LocationQuery::new(&see.app, &see.window)
+                .with(under.as_ref().and_then(Selector::anchor)),
+        )
+        .await?;
+    let limit = see.timeout.map_or(CALL_TIME, Duration::from);
+    let mut view = match &under {
+        Some(selector) => view_under(observer, &location, selector, budget, limit).await?,
+        None if budget == SHOWING => {
+            observer
+                .view_to_show(&location, &observer.within(limit))
+                .await?
+        }
+        None => {
+            observer
+                .view_within(&location, budget, &observer.within(limit))
+                .await?
+        }
+    };
+    if see.format != Format::Outline && under.is_none() {
+        view.root.name.clone_from(&view.location.app.name);
+    }
+    Ok(match see.format {
+        Format::Outline => outline_of(view, see.offset.unwrap_or(0), see.all),
+        Format::Json => Reply::Tree(Box::new(view.into_snapshot())),
+        Format::Uitree => Reply::UiTree(Box::new(view.into_snapshot())),
+    })
+}
+
+/// A view whose root is the element that `selector` means.
+async fn view_under(
+    observer: &Observer<'_>,
+    location: &Location,
+    selector: &Selector,
+    budget: Budget,
+    limit: Duration,
+) -> Result<View> {
+    let target = observer
+        .resolve(&observer.view(location).await?, selector)
+        .await?;
+    let node = target.node();
+    let mut view = View {
+        root: node.clone(),
+        omitted: Vec::new(),
+        ..View::clone(&target.view)
+    };
+    if !node.walk().any(|part| part.is(States::OCR)) {
+        // The outline sends the reader here for the items that are scrolled away.
+        let hidden =
+            budget.hidden || node.more > 0 || node.is(States::HIDDEN) || node.children.is_empty();
+        let (scope, budget) = (
+            Scope::Element(node.handle.clone()),
+            Budget { hidden, ..budget },
+        );
+        let part = observer
+            .read_part(location, &scope, budget, &observer.within(limit))
+            .await?;
+        (view.root, view.omitted, view.picture) = (part.root, part.omitted, None);
+    }
+    Ok(view)
+}
+
+pub async fn find(observer: &Observer<'_>, find: &Find) -> Result<Reply> {
+    let selector: Selector = find.selector.parse()?;
+    let location = observer
+        .locate(LocationQuery::new(&find.app, &find.window).with(selector.anchor()))
+        .await?;
+    let limit = find.timeout.map_or(CALL_TIME, Duration::from);
+    let mut view = Arc::new(
+        observer
+            .view_holding(&location, &selector, true, limit)
+            .await?,
+    );
+    let mut found = selector.select(&view.root);
+    if found.is_empty()
+        && selector.cell().is_some()
+        && let Ok(cell) = observer.resolve(&view, &selector).await
+    {
+        (view, found) = (cell.view, vec![cell.path]);
+    }
+    Ok(Reply::Matches(matches(
+        &view,
+        &found,
+        find.offset.unwrap_or(0),
+    )))
+}
+
+pub fn outline_of(view: View, offset: usize, all: bool) -> Reply {
+    let note = pixels_note(&view).unwrap_or_default();
+    let options = outline::Options {
+        max_bytes: MAX_REPLY_BYTES.saturating_sub(note.len()),
+        offset,
+        all,
+    };
+    Reply::Outline(Outline {
+        app: view.location.name(),
+        screenshot: view.picture.as_ref().map(|seen| seen.file.clone()),
+        outline: outline::outline(&view.into_snapshot(), options) + &note,
+    })
+}
+
+/// Says which part of the view was read from pixels, if any was.
+fn pixels_note(view: &View) -> Option<String> {
+    let seen = view.picture.as_ref()?;
+    let (tops, file) = (&view.root.children, seen.file.display());
+    let what = match tops.iter().filter(|top| top.is(States::OCR)).count() {
+        count if count == tops.len() => "app",
+        0 => "canvas",
+        _ => "dialog",
+    };
+    let mut note = match &seen.unread {
+        None => format!(
+            "(this {what} has no tree; its text was read from the screenshot {file} and may have \
+             errors. Refs, click --at and keys work)\n"
+        ),
+        Some(cause) => format!(
+            "(this {what} has no tree, and its text cannot be read: {cause}. Its screenshot is \
+             {file}; click --at and keys work)\n"
+        ),
+    };
+    if what == "app" && cfg!(target_os = "linux") {
+        note += "(a browser or Electron app gets its tree when it is started again)\n";
+    }
+    Some(note)
+}
+
+/// A page of the elements that were found.
+fn matches(view: &View, found: &[Path], offset: usize) -> Matches {
+    let mut room = MAX_REPLY_BYTES - 2500;
+    let fits = |node: &&Node| {
+        room.checked_sub(outline::describe(node).len() + 1)
+            .map(|left| room = left)
+            .is_some()
+    };
+    let page = found
+        .iter()
+        .skip(offset)
+        .take(MAX_MATCHES)
+        .filter_map(|path| view.root.at(path))
+        .take_while(fits);
+    let matches: Vec<Node> = page.map(Node::without_children).collect();
+    let next = Some(offset.saturating_add(matches.len())).filter(|&next| next < found.len());
+    let omitted = view
+        .omitted
+        .iter()
+        .filter(|omission| omission.is_cut())
+        .cloned()
+        .collect();
+    Matches {
+        app: view.location.name(),
+        matches,
+        total: found.len(),
+        next,
+        omitted,
+    }
+}

@@ -1,0 +1,257 @@
+//! The operation `read`.
+
+use deskhand_desktop::{
+    Code, Error, Reply, Result,
+    operation::Read,
+    reply::{MAX_REPLY_BYTES, Page},
+};
+use deskhand_platform::{Scope, Tree};
+use deskhand_tree::{CellAddress, Node, Role, Selector, States, outline::mention, text::quote};
+
+use crate::{
+    model::{location::Location, view::EVERYTHING},
+    observe::{LocationQuery, Observer},
+};
+
+const PAGE_BYTES: usize = MAX_REPLY_BYTES - 1500;
+const PAGE_ROWS: u32 = 100;
+const PAGE_COLUMNS: u32 = 52;
+/// Read around a page, so that a password across its edge is still found.
+const MARGIN_CHARS: usize = 256;
+
+pub async fn read(observer: &Observer<'_>, read: &Read) -> Result<Reply> {
+    let selector: Selector = read.target.parse()?;
+    let location = observer
+        .locate(LocationQuery::new(&read.app, &read.window).with(selector.anchor()))
+        .await?;
+    let target = observer
+        .resolve(&observer.view(&location).await?, &selector)
+        .await?;
+    let (node, offset) = (target.node(), read.offset.unwrap_or(0));
+    if node.is(States::PASSWORD) {
+        return Err(Error::new(
+            Code::Denied,
+            format!(
+                "{} is a password field, whose contents are never given",
+                mention(node)
+            ),
+        ));
+    }
+    let page = match node.role {
+        Role::Table => read_table(observer, &location, node, offset).await?,
+        _ => read_text(observer, &location, node, offset).await?,
+    };
+    Ok(Reply::Page(Page {
+        reference: node.reference,
+        offset,
+        ..page
+    }))
+}
+
+async fn read_whole(observer: &Observer<'_>, location: &Location, node: &Node) -> Result<Tree> {
+    let scope = Scope::Element(node.handle.clone());
+    observer
+        .read_part(location, &scope, EVERYTHING, &observer.deadline())
+        .await
+}
+
+async fn read_text(
+    observer: &Observer<'_>,
+    location: &Location,
+    node: &Node,
+    offset: usize,
+) -> Result<Page> {
+    // An editable page reads as the text that `set` compares with.
+    if node.length.is_some() || node.role == Role::Document && node.is(States::EDITABLE) {
+        let start = offset.saturating_sub(MARGIN_CHARS);
+        let (limit, deadline) = (PAGE_BYTES + 2 * MARGIN_CHARS, observer.deadline());
+        if let Some(mut own) = observer
+            .reader
+            .text(&node.handle, start, limit, &deadline)
+            .await?
+        {
+            observer.passwords(&location.app).blot_out(&mut own.text);
+            return Ok(text_page(
+                own.text.chars().skip(offset - start),
+                offset,
+                own.total,
+            ));
+        }
+    }
+    let is_leaf = node.children.is_empty()
+        && node.more == 0
+        && !matches!(node.role, Role::Document | Role::List);
+    let mut omitted = Vec::new();
+    let text = if is_leaf
+        || node.role.is_text_field() && !node.value.is_empty()
+        || node.walk().any(|part| part.is(States::OCR))
+    {
+        all_text(node)
+    } else {
+        let tree = read_whole(observer, location, node).await?;
+        omitted = tree.omitted;
+        all_text(&tree.root)
+    };
+    Ok(Page {
+        omitted,
+        ..text_page(text.chars().skip(offset), offset, text.chars().count())
+    })
+}
+
+async fn read_table(
+    observer: &Observer<'_>,
+    location: &Location,
+    table: &Node,
+    offset: usize,
+) -> Result<Page> {
+    let first = CellAddress {
+        row: offset
+            .try_into()
+            .map_err(|_| Error::invalid("no table has that many rows"))?,
+        column: 0,
+    };
+    let scope = Scope::Cells {
+        table: table.handle.clone(),
+        first,
+        rows: PAGE_ROWS,
+        columns: PAGE_COLUMNS,
+    };
+    let by_address = match table.children.iter().any(|child| child.role == Role::Row) {
+        true => Err(Error::new(Code::Unsupported, "")),
+        false => {
+            observer
+                .read_part(location, &scope, EVERYTHING, &observer.deadline())
+                .await
+        }
+    };
+    let (mut rows, total, omitted) = match by_address {
+        Ok(tree) => {
+            let rows = addressed_rows(&tree.root, first.row);
+            let read = if tree.root.more > 0 {
+                PAGE_ROWS as usize
+            } else {
+                rows.len()
+            };
+            let total = offset + read + usize::try_from(tree.root.more).unwrap_or(0);
+            (rows, total, tree.omitted)
+        }
+        Err(error) if error.code == Code::Unsupported => {
+            let tree = read_whole(observer, location, table).await?;
+            let rows: Vec<&Node> = tree
+                .root
+                .walk()
+                .filter(|node| node.role == Role::Row)
+                .collect();
+            let cells = |row: &&Node| row.children.iter().map(all_text).collect();
+            (
+                rows.iter()
+                    .skip(offset)
+                    .take(PAGE_ROWS as usize)
+                    .map(cells)
+                    .collect(),
+                rows.len(),
+                tree.omitted,
+            )
+        }
+        Err(error) => return Err(error),
+    };
+    let kept = fit_rows(&mut rows);
+    let next = offset
+        + if kept < rows.len() {
+            kept
+        } else {
+            PAGE_ROWS as usize
+        };
+    rows.truncate(kept);
+    let lines: Vec<String> = rows.iter().map(|row| row.join("\t")).collect();
+    Ok(Page {
+        text: lines.join("\n"),
+        rows: Some(rows),
+        total,
+        next: (next < total).then_some(next),
+        omitted,
+        ..Page::default()
+    })
+}
+
+/// As many characters as fit a reply once they are quoted.
+fn text_page(characters: impl Iterator<Item = char>, offset: usize, total: usize) -> Page {
+    let mut room = PAGE_BYTES;
+    let fits = |c: &char| {
+        room.checked_sub(quote(c.encode_utf8(&mut [0; 4])).len() - 2)
+            .map(|left| room = left)
+            .is_some()
+    };
+    let text: String = characters.take_while(fits).collect();
+    let next = offset.saturating_add(text.chars().count());
+    Page {
+        next: (next < total && next > offset).then_some(next),
+        text,
+        total,
+        ..Page::default()
+    }
+}
+
+/// An element's own text, or else that of what is in it, a line for each part.
+fn all_text(node: &Node) -> String {
+    if !node.value.is_empty() && node.role != Role::Document
+        || node.role.is_text_field() && node.children.is_empty()
+    {
+        return node.value.clone();
+    }
+    let parts: Vec<String> = node
+        .children
+        .iter()
+        .map(all_text)
+        .filter(|text| !text.trim().is_empty())
+        .collect();
+    let inline = matches!(
+        node.role,
+        Role::Paragraph | Role::Heading | Role::Link | Role::Cell
+    );
+    match parts.is_empty() {
+        true if node.name == node.cell => String::new(),
+        true => node.name.clone(),
+        false => parts.join(if inline { " " } else { "\n" }),
+    }
+}
+
+fn addressed_rows(table: &Node, first: u32) -> Vec<Vec<String>> {
+    let mut rows: Vec<Vec<String>> = Vec::new();
+    for cell in &table.children {
+        let Ok(CellAddress { row, column }) = cell.cell.parse() else {
+            continue;
+        };
+        let Some(row) = row
+            .checked_sub(first)
+            .filter(|&row| row < PAGE_ROWS && column < PAGE_COLUMNS)
+        else {
+            continue;
+        };
+        let (row, column) = (row as usize, column as usize);
+        rows.resize(rows.len().max(row + 1), Vec::new());
+        let cells = &mut rows[row];
+        cells.resize(cells.len().max(column + 1), String::new());
+        cells[column] = all_text(cell);
+    }
+    rows
+}
+
+/// How many rows fit a reply. The cells of a first row that is too long by itself are cut.
+fn fit_rows(rows: &mut [Vec<String>]) -> usize {
+    let size = |row: &[String]| 12 + row.iter().map(|cell| quote(cell).len() + 2).sum::<usize>();
+    if let Some(first) = rows.first_mut().filter(|row| size(row) > PAGE_BYTES) {
+        first.truncate(PAGE_COLUMNS as usize);
+        for cell in first.iter_mut().filter(|cell| quote(cell).len() > 250) {
+            *cell = cell.chars().take(20).collect::<String>() + "… (read this cell for the rest)";
+        }
+    }
+    let mut room = PAGE_BYTES;
+    rows.iter()
+        .take_while(|row| {
+            room.checked_sub(size(row))
+                .map(|left| room = left)
+                .is_some()
+        })
+        .count()
+}

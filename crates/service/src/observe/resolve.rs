@@ -1,0 +1,321 @@
+//! Finds the one element that a target means.
+
+use std::{sync::Arc, time::Duration};
+
+use deskhand_desktop::{Code, Error, Result};
+use deskhand_platform::{Budget, Scope};
+use deskhand_tree::{
+    Node, Point, Rect, Ref, Role, Selector, States,
+    outline::{describe, mention},
+    selector::Path,
+    text::normalize,
+};
+
+use super::{
+    CALL_TIME, Observer,
+    refs::{Origin, stale},
+};
+use crate::model::{
+    location::{self, Location},
+    target::{Target, modal_over},
+    view::{ALONE, EVERYTHING, View},
+};
+
+const MAX_LISTED: usize = 12;
+const NEAR_MISSES: usize = 4;
+/// How far a long list is read before all of it is.
+const NEAR_ITEMS: usize = 1000;
+
+impl Observer<'_> {
+    /// Finds the one element that a selector means: among what is showing, else among what is not.
+    pub async fn resolve(&self, view: &Arc<View>, selector: &Selector) -> Result<Target> {
+        let found = selector.targets(&view.root);
+        if !found.is_empty() {
+            return only(view, selector, found);
+        }
+        if let Some(covered) = view
+            .covered()
+            .filter(|_| view.front().is_some_and(|it| it.is(States::OCR)))
+        {
+            let app = location::describe(&view.location.app);
+            return Err(Error::new(
+                Code::Covered,
+                format!("{app} was not read ({covered})"),
+            ));
+        }
+        if let Some(reference) = selector.anchor()
+            && !view
+                .root
+                .walk()
+                .any(|node| node.reference == Some(reference))
+        {
+            let unseen = unseen(self, view, reference).await?;
+            if let Some(target) = unseen.filter(|_| selector.as_ref_only().is_some()) {
+                return Ok(target);
+            }
+        }
+        if let Some(cell) = cell(self, view, selector).await? {
+            return Ok(cell);
+        }
+        let whole = match view.picture {
+            Some(_) => view.clone(),
+            None => Arc::new(
+                self.view_holding(&view.location, selector, false, CALL_TIME)
+                    .await?,
+            ),
+        };
+        only(&whole, selector, selector.targets(&whole.root))
+    }
+
+    /// The whole app. Long lists are read further only if the selector could mean one of their
+    /// items, and only as far as the first matches unless `all` are wanted. Each read has `limit`.
+    pub async fn view_holding(
+        &self,
+        location: &Location,
+        selector: &Selector,
+        all: bool,
+        limit: Duration,
+    ) -> Result<View> {
+        let mut view = self
+            .view_within(location, EVERYTHING, &self.within(limit))
+            .await?;
+        let role = selector.steps.last().and_then(|step| step.role);
+        if role.is_some_and(|role| !role.is_item() && role != Role::CheckBox) {
+            return Ok(view);
+        }
+        for max_elements in [NEAR_ITEMS, EVERYTHING.max_elements] {
+            let is_cut =
+                |node: &&Node| node.more > 0 && node.children.iter().any(|it| it.role.is_item());
+            let cut = view.root.walk().filter(is_cut);
+            let cut: Vec<_> = cut.map(|list| list.handle.clone()).collect();
+            for list in cut {
+                if !all && !selector.targets(&view.root).is_empty() {
+                    return Ok(view);
+                }
+                let budget = Budget {
+                    max_elements,
+                    ..EVERYTHING
+                };
+                let scope = Scope::Element(list.clone());
+                let mut part = self
+                    .read_part(location, &scope, budget, &self.within(limit))
+                    .await?;
+                view.root.walk_mut(&mut |node| {
+                    if node.handle == list {
+                        *node = std::mem::take(&mut part.root);
+                    }
+                });
+                if max_elements > NEAR_ITEMS {
+                    view.omitted.extend(part.omitted);
+                }
+            }
+        }
+        Ok(view)
+    }
+
+    /// The innermost element at a point, or its window.
+    pub async fn resolve_point(&self, view: &Arc<View>, point: Point) -> Target {
+        let hit = self
+            .reader
+            .hit_test(view.location.app.key, point, &self.deadline())
+            .await;
+        let hit = hit.and_then(|handle| view.root.walk().find(|node| node.handle == handle));
+        let under = |node: &&Node| node.bounds.is_some_and(|bounds| bounds.contains(point));
+        let around = hit.or(view.front().filter(under)).unwrap_or(&view.root);
+        let node = around
+            .walk()
+            .filter(under)
+            .min_by_key(|node| node.bounds.map(Rect::area))
+            .unwrap_or(around);
+        Target {
+            point: Some(point),
+            ..Target::of(view, node)
+        }
+    }
+}
+
+/// Checks a ref that is not in the view, and gives its element if that is a sheet's empty cell.
+/// For any other, `None` says to look for it in the whole tree.
+async fn unseen(observer: &Observer<'_>, view: &View, reference: Ref) -> Result<Option<Target>> {
+    let known = observer.memory.refs.lock().get(reference)?;
+    if known.origin != Origin::Tree {
+        return Err(stale(reference));
+    }
+    let node = match observer.probe(&view.location, &known.handle, ALONE).await {
+        Err(error) if error.code == Code::Stale => return Err(stale(reference)),
+        other => other?,
+    };
+    if node.reference != Some(reference) {
+        return Err(stale(reference));
+    }
+    // A spreadsheet's empty cells are in no tree. For anything else, being in none means that
+    // it was removed, though the app may go on answering for it.
+    let is_loose_cell = known.role == Role::Cell && !known.anchored && !node.cell.is_empty();
+    let table = view
+        .root
+        .path_to(&|node| node.role == Role::Table)
+        .filter(|_| is_loose_cell);
+    Ok(table.map(|table| Target::grafted(view, table, node)))
+}
+
+/// Any cell of a table is a target, even an empty or distant one.
+async fn cell(
+    observer: &Observer<'_>,
+    view: &Arc<View>,
+    selector: &Selector,
+) -> Result<Option<Target>> {
+    let Some(first) = selector.cell() else {
+        return Ok(None);
+    };
+    let mut tables = selector.clone();
+    tables.steps.pop();
+    let mut found = tables.targets(&view.root);
+    if !found.iter().any(|path| {
+        view.root
+            .at(path)
+            .is_some_and(|node| node.role == Role::Table)
+    }) {
+        tables.steps.extend("table".parse::<Selector>()?.steps);
+        found = tables.targets(&view.root);
+    }
+    if found.is_empty() {
+        return Ok(None);
+    }
+    let table = only(view, &tables, found)?;
+    let scope = Scope::Cells {
+        table: table.node().handle.clone(),
+        first,
+        rows: 1,
+        columns: 1,
+    };
+    let cell = match observer
+        .read_part(&view.location, &scope, EVERYTHING, &observer.deadline())
+        .await
+    {
+        Err(error) if error.code == Code::Unsupported => None,
+        other => other?.root.children.pop(),
+    };
+    Ok(cell.map(|cell| Target::grafted(view, table.path, cell)))
+}
+
+/// The single match, leaving out those behind a modal dialog.
+fn only(view: &Arc<View>, selector: &Selector, mut found: Vec<Path>) -> Result<Target> {
+    if found
+        .iter()
+        .any(|path| modal_over(&view.root, path).is_none())
+    {
+        found.retain(|path| modal_over(&view.root, path).is_none());
+    }
+    match found.len() {
+        0 => Err(selector
+            .as_ref_only()
+            .map_or_else(|| not_found(view, selector), stale)),
+        1 => Ok(Target::new(view, found.remove(0))),
+        count => {
+            let lines: String = found
+                .iter()
+                .take(MAX_LISTED)
+                .map(|path| format!("\n  {}", in_context(&view.root, path)))
+                .collect();
+            let rest = if count > MAX_LISTED {
+                "\n  (find lists the rest)"
+            } else {
+                ""
+            };
+            let advice = "Use one's ref, name what it is inside with >, or add [N]";
+            Err(Error::new(
+                Code::Ambiguous,
+                format!("{selector} matches {count} elements. {advice}:{lines}{rest}"),
+            ))
+        }
+    }
+}
+
+/// An element's line, with the nearest thing around it that has a name.
+fn in_context(root: &Node, path: &[usize]) -> String {
+    let lineage = root.lineage(path);
+    let Some((node, above)) = lineage.split_last() else {
+        return String::new();
+    };
+    let hidden = if node.is(States::HIDDEN) {
+        " hidden"
+    } else {
+        ""
+    };
+    let context = above
+        .iter()
+        .skip(1)
+        .rfind(|other| !other.name.is_empty() && other.name != node.name);
+    let context = context
+        .map(|other| format!(" in {}", mention(other)))
+        .unwrap_or_default();
+    format!("{}{hidden}{context}", mention(node))
+}
+
+pub(super) fn not_found(view: &View, selector: &Selector) -> Error {
+    let mut message = format!(
+        "nothing in {} matches {selector}.",
+        location::describe(&view.location.app)
+    );
+    let near = near_misses(&view.root, selector);
+    if near.is_empty() {
+        message += " Use see for what is there.";
+    } else {
+        message += " Near misses:";
+        near.iter()
+            .for_each(|node| message += &format!("\n  {}", describe(node)));
+    }
+    if view
+        .root
+        .walk()
+        .any(|node| node.role == Role::List && node.more > 0)
+    {
+        message += "\n(a list has more items: scroll --to looks through them)";
+    }
+    view.omitted
+        .iter()
+        .take(3)
+        .for_each(|omission| message += &format!("\n({omission})"));
+    Error::new(Code::NotFound, message)
+}
+
+fn near_misses<'a>(root: &'a Node, selector: &Selector) -> Vec<&'a Node> {
+    let Some(step) = selector.steps.last() else {
+        return Vec::new();
+    };
+    let wanted = step
+        .name
+        .as_ref()
+        .map(|name| normalize(name.text()))
+        .or_else(|| step.id.as_deref().map(normalize));
+    let score = |node: &Node| {
+        let same_role = step.role == Some(node.role);
+        let Some(wanted) = &wanted else {
+            return if same_role { 1.0 } else { 0.0 };
+        };
+        let own = normalize(if step.name.is_some() {
+            &node.name
+        } else {
+            &node.id
+        });
+        let likeness = match own.len() {
+            1..=200 if own.contains(wanted) => 0.9,
+            1..=200 if wanted.len() <= 200 => strsim::normalized_damerau_levenshtein(&own, wanted),
+            _ => 0.0,
+        };
+        likeness + if same_role { 0.15 } else { 0.0 }
+            - if node.is(States::HIDDEN) { 0.05 } else { 0.0 }
+    };
+    let mut scored: Vec<(f64, &Node)> = root
+        .walk()
+        .skip(1)
+        .map(|node| (score(node), node))
+        .filter(|(score, _)| *score > 0.55)
+        .collect();
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+    scored
+        .into_iter()
+        .take(NEAR_MISSES)
+        .map(|(_, node)| node)
+        .collect()
+}

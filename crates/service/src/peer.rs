@@ -1,0 +1,63 @@
+//! The client at the other end of a connection, and its settings.
+
+use std::path::PathBuf;
+
+use deskhand_desktop::{Caller, Result, settings};
+use deskhand_tree::App;
+use serde::Deserialize;
+
+use crate::policy::Policy;
+
+/// Whose baselines and recording a call belongs to.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum ClientKey {
+    Person,
+    Session(String),
+    Connection(u64),
+}
+
+pub struct Peer {
+    pub connection: u64,
+    pub key: ClientKey,
+    pub caller: Caller,
+    /// The client's own settings file.
+    pub settings: Option<PathBuf>,
+}
+
+impl Peer {
+    /// The policy as the settings file has it now.
+    pub fn policy(&self) -> Result<Policy> {
+        #[derive(Default, Deserialize)]
+        struct File {
+            #[serde(default)]
+            policy: settings::Policy,
+        }
+        let file = self.settings.as_deref().map(settings::read::<File>);
+        Policy::new(
+            &self.caller,
+            file.transpose().map(|file| file.unwrap_or_default().policy),
+        )
+    }
+
+    /// Adds an app to `[policy] trusted_apps`.
+    pub fn trust(&self, app: &App) -> Result<()> {
+        let Some(file) = &self.settings else {
+            return Ok(());
+        };
+        let name = if app.id.is_empty() {
+            &app.name
+        } else {
+            &app.id
+        };
+        settings::edit(file, |document| {
+            let policy = document.entry("policy").or_insert_with(toml_edit::table);
+            if let Some(trusted) = policy.get_mut("trusted_apps")
+                && let Some(list) = trusted
+                    .or_insert(toml_edit::value(toml_edit::Array::new()))
+                    .as_array_mut()
+            {
+                list.push(name);
+            }
+        })
+    }
+}

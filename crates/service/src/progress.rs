@@ -1,0 +1,42 @@
+//! What an operation has touched and tried, for its error and for the log.
+
+use deskhand_tree::App;
+use parking_lot::Mutex;
+
+/// An error lists no more routes and waits than this.
+const MAX_TRIED: usize = 12;
+
+#[derive(Default)]
+pub struct Attempt {
+    pub app: Option<App>,
+    /// What was about to be done, such as `click button "Save"`.
+    pub intent: String,
+    /// A picture was taken.
+    pub pixels: bool,
+    /// The step's text is meant for a password field.
+    pub secret: bool,
+    /// Each route and each wait that ran out, once and in order.
+    pub tried: Vec<String>,
+}
+
+/// Collects an [`Attempt`]. The parts of the service only write to it.
+#[derive(Default)]
+pub struct Progress(Mutex<Attempt>);
+
+impl Progress {
+    pub fn note(&self, change: impl FnOnce(&mut Attempt)) {
+        change(&mut self.0.lock());
+    }
+
+    /// `what` must hold no text that the step enters.
+    pub fn tried(&self, what: impl Into<String>) {
+        let (what, tried) = (what.into(), &mut self.0.lock().tried);
+        if tried.len() < MAX_TRIED && !tried.contains(&what) {
+            tried.push(what);
+        }
+    }
+
+    pub fn finish(self) -> Attempt {
+        self.0.into_inner()
+    }
+}

@@ -1,0 +1,238 @@
+//! One request: it wires the parts together for its client, and dispatches each operation.
+
+use std::time::Duration;
+
+use deskhand_desktop::{
+    Code, Error, Operation, Reply, Result,
+    operation::{self, Batch},
+    reply::{PASSWORD_NOTE, Steps},
+    stopped,
+};
+use deskhand_tree::App;
+use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
+
+use super::Shared;
+use crate::{
+    act::{self, Actor, Pipeline, operations},
+    error::from_backend,
+    observe::{Observer, looks},
+    peer::Peer,
+    policy::Policy,
+    progress::Progress,
+    record::{self, Performed},
+    supervisor::UserControl,
+};
+
+const MAX_STEPS: usize = 500;
+/// How long a step of a batch waits for what the step before it should bring up.
+const BATCH_TARGET_TIME: Duration = Duration::from_secs(4);
+/// Input gives way to any key of the user's. If that was Esc, the stop follows within this time.
+const ESCAPE_TIME: Duration = Duration::from_millis(250);
+
+pub(super) struct Call<'a> {
+    service: &'a Shared,
+    peer: &'a Peer,
+    policy: Policy,
+    user: UserControl<'a>,
+    stop: CancellationToken,
+}
+
+impl<'a> Call<'a> {
+    pub fn new(service: &'a Shared, peer: &'a Peer, stop: CancellationToken) -> Result<Self> {
+        let since_user_key = Box::new(|| service.reader.since_user_key());
+        let user = UserControl::new(&service.supervisor, peer, since_user_key);
+        Ok(Self {
+            service,
+            peer,
+            policy: peer.policy()?,
+            user,
+            stop,
+        })
+    }
+
+    pub async fn front(&self) -> Result<Option<App>> {
+        self.observer(&Progress::default(), None).front().await
+    }
+
+    pub async fn run(&self, operation: Operation) -> Result<Reply> {
+        match operation {
+            Operation::Batch(batch) => self.batch(batch).await,
+            single => self.single(&single, None, Duration::ZERO).await.0,
+        }
+    }
+
+    /// A step that names no app stays in that of the step before, whatever has come to the front.
+    async fn batch(&self, batch: Batch) -> Result<Reply> {
+        let steps = flatten(batch);
+        if !(1..=MAX_STEPS).contains(&steps.len()) {
+            return Err(Error::invalid(format!(
+                "a batch takes 1 to {MAX_STEPS} steps, not {}",
+                steps.len()
+            )));
+        }
+        for (step, number) in steps.iter().zip(1..) {
+            step.validate().map_err(|error| Error {
+                message: format!("step {number}: {}", error.message),
+                ..error
+            })?;
+        }
+        let mut done = Steps {
+            steps: Vec::new(),
+            error: None,
+        };
+        let (mut app, mut target_time) = (None, Duration::ZERO);
+        for step in steps {
+            let (result, used) = self.single(&step, app.as_ref(), target_time).await;
+            match result {
+                Ok(reply) => done.steps.push(reply),
+                Err(error) => {
+                    done.error = Some(error);
+                    break;
+                }
+            }
+            (app, target_time) = (used.or(app), BATCH_TARGET_TIME);
+        }
+        Ok(Reply::Batch(done))
+    }
+
+    /// Runs and logs one operation, and gives the app that it was in.
+    async fn single(
+        &self,
+        operation: &Operation,
+        default_app: Option<&App>,
+        target_time: Duration,
+    ) -> (Result<Reply>, Option<App>) {
+        let progress = Progress::default();
+        let observer = self.observer(&progress, default_app);
+        let mut result = self.dispatch(&observer, operation, target_time).await;
+        match &mut result {
+            Ok(reply) if self.policy.binds() => observer.with_shown(|shown| shown.add_reply(reply)),
+            Ok(_) => {}
+            Err(error) => self.notice_stop(error).await,
+        }
+        let attempt = progress.finish();
+        if self.policy.binds() || !operation.only_looks() {
+            let entry = record::log_entry(
+                &self.peer.caller,
+                &self.policy,
+                operation,
+                &attempt,
+                &result,
+            );
+            if let Err(error) = self.service.log.append(&entry) {
+                eprintln!("cannot write the log: {error}");
+            }
+        }
+        if let Err(error) = &mut result {
+            (error.tried, error.secret) = (attempt.tried, attempt.secret);
+            if error.secret {
+                error.message += &format!("\n({PASSWORD_NOTE})");
+            }
+        }
+        (result, attempt.app)
+    }
+
+    /// A look gets only the observer, so it cannot act.
+    async fn dispatch(
+        &self,
+        observer: &Observer<'_>,
+        operation: &Operation,
+        target_time: Duration,
+    ) -> Result<Reply> {
+        observer.deadline().check().map_err(from_backend)?;
+        self.user.admit(!operation.only_looks())?;
+        if !operation.only_looks() {
+            self.policy.may_act()?;
+        }
+        let pipeline = &mut Pipeline {
+            actor: Actor::new(observer, &self.user, &self.service.controls),
+            recorder: &self.service.recorder,
+            target_time,
+        };
+        match operation {
+            Operation::Apps(_) => looks::apps(observer).await,
+            Operation::See(see) => looks::see(observer, see).await,
+            Operation::Find(find) => looks::find(observer, find).await,
+            Operation::Read(read) => looks::read(observer, read).await,
+            Operation::Wait(wait) => self.wait(observer, operation, wait).await,
+            Operation::Screenshot(request) => act::screenshot(&mut pipeline.actor, request).await,
+            Operation::Open(open) => act::open(pipeline, operation, open).await,
+            Operation::Click(click) => operations::click(pipeline, operation, click).await,
+            Operation::Type(typing) => operations::type_text(pipeline, operation, typing).await,
+            Operation::Set(set) => operations::set(pipeline, operation, set).await,
+            Operation::Key(key) => operations::key(pipeline, operation, key).await,
+            Operation::Menu(menu) => operations::menu(pipeline, operation, menu).await,
+            Operation::Scroll(scroll) => operations::scroll(pipeline, operation, scroll).await,
+            Operation::Drag(drag) => operations::drag(pipeline, operation, drag).await,
+            Operation::Window(window) => operations::window(pipeline, operation, window).await,
+            Operation::Batch(_) => unreachable!("a batch is flattened before its steps run"),
+        }
+    }
+
+    /// The one look that a flow keeps as a step.
+    async fn wait(
+        &self,
+        observer: &Observer<'_>,
+        operation: &Operation,
+        wait: &operation::Wait,
+    ) -> Result<Reply> {
+        let waited = looks::wait(observer, wait).await?;
+        if let Some((view, found)) = &waited.seen {
+            let app = view.location.name();
+            let performed = Performed {
+                before: Some(&view.root),
+                targets: found.as_slice(),
+                ..Performed::on_app(operation, &app, &waited.reply)
+            };
+            self.service.recorder.note(&self.peer.key, &performed);
+        }
+        Ok(waited.reply)
+    }
+
+    /// Turns an interruption by Esc into the stop that it means, and notes that the client knows of it.
+    async fn notice_stop(&self, error: &mut Error) {
+        if error.code == Code::Interrupted
+            && !self.user.is_calling()
+            && timeout(ESCAPE_TIME, self.stop.cancelled()).await.is_ok()
+        {
+            *error = stopped().with_outcome(error.outcome);
+        }
+        if error.code == Code::Stopped {
+            (self.service.supervisor).acknowledge_stop(self.peer.connection);
+        }
+    }
+
+    fn observer<'o>(
+        &'o self,
+        progress: &'o Progress,
+        default_app: Option<&'o App>,
+    ) -> Observer<'o> {
+        Observer {
+            reader: &self.service.reader,
+            memory: &self.service.memory,
+            supervisor: &self.service.supervisor,
+            policy: &self.policy,
+            client: &self.peer.key,
+            stop: &self.stop,
+            progress,
+            default_app,
+        }
+    }
+}
+
+/// The steps of a batch and of those within it, each with its batch's app and window unless it has its own.
+fn flatten(batch: Batch) -> Vec<Operation> {
+    let mut steps = Vec::new();
+    for mut step in batch.steps {
+        if let Some((app @ None, window)) = step.place_mut() {
+            app.clone_from(&batch.app);
+            *window = window.take().or_else(|| batch.window.clone());
+        }
+        match step {
+            Operation::Batch(inner) => steps.extend(flatten(inner)),
+            step => steps.push(step),
+        }
+    }
+    steps
+}
