@@ -52,7 +52,8 @@ impl Events {
 pub struct Wait<'a> {
     observer: &'a Observer<'a>,
     events: Mutex<Events>,
-    interval: Duration,
+    /// The longest pause between two looks.
+    interval: Mutex<Duration>,
     limit: Duration,
     end: Instant,
     subject: Option<&'a str>,
@@ -64,7 +65,7 @@ impl<'a> Wait<'a> {
         Self {
             observer,
             events: Mutex::new(events),
-            interval: EVENTLESS_POLL,
+            interval: Mutex::new(EVENTLESS_POLL),
             limit,
             end: Instant::now() + limit,
             subject: None,
@@ -79,7 +80,7 @@ impl<'a> Wait<'a> {
     /// Looks again at short intervals.
     pub fn polling(observer: &'a Observer<'a>, limit: Duration) -> Self {
         Self {
-            interval: POLL,
+            interval: Mutex::new(POLL),
             ..Self::on(observer, Events::default(), limit)
         }
     }
@@ -96,6 +97,7 @@ impl<'a> Wait<'a> {
     pub async fn follow(&self, location: &Location) {
         let events = self.observer.events(location).await;
         *self.events.lock() = events;
+        *self.interval.lock() = EVENTLESS_POLL;
     }
 
     /// The events since the last pause.
@@ -137,9 +139,10 @@ impl<'a> Wait<'a> {
     /// Waits for a burst of events to come and end, or until it is time to look anyway.
     pub async fn pause(&self) -> Result<()> {
         let left = self.end.saturating_duration_since(Instant::now());
+        let longest = left.clamp(QUIET, *self.interval.lock());
         let mut events = self.events();
         let burst = async {
-            if events.next(left.clamp(QUIET, self.interval)).await {
+            if events.next(longest).await {
                 let start = Instant::now();
                 while start.elapsed() < LONGEST_BURST && events.next(QUIET).await {}
             }

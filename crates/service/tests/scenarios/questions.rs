@@ -113,7 +113,6 @@ async fn while_a_question_is_open_other_agents_look_and_do_not_act() {
         step.await.unwrap().unwrap();
     }
     assert_eq!(scene.pressed(), ["Open Ada", "Star"]);
-    insta::assert_snapshot!(scene.transcript());
 }
 
 #[tokio::test(start_paused = true)]

@@ -11,7 +11,7 @@ use deskhand_tree::{Selector, selector::Path};
 use super::matches;
 use crate::{
     model::view::View,
-    observe::{Events, LocationQuery, Observer, Wait, resolve::not_found},
+    observe::{LocationQuery, Observer, Wait, resolve::not_found},
 };
 
 const WAIT_TIME: Duration = Duration::from_secs(10);
@@ -27,7 +27,7 @@ pub async fn wait(observer: &Observer<'_>, request: &operation::Wait) -> Result<
     let selector: Selector = request.selector.parse()?;
     let limit = request.timeout.map_or(WAIT_TIME, Duration::from);
     let query = LocationQuery::new(&request.app, &request.window).with(selector.anchor());
-    let wait = Wait::on(observer, Events::default(), limit);
+    let wait = Wait::polling(observer, limit);
     // The app that was first found, which is kept to whatever comes to the front.
     let first = OnceLock::new();
     let look = || async {
