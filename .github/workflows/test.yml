@@ -5,6 +5,9 @@ on:
     branches: [main]
   pull_request:
   workflow_dispatch:
+  # Each night, the long tests run too.
+  schedule:
+    - cron: "17 3 * * *"
 
 permissions:
   contents: read
@@ -12,7 +15,7 @@ permissions:
 jobs:
   linux:
     runs-on: ubuntu-latest
-    timeout-minutes: 60
+    timeout-minutes: 90
     # The tests drive Debian's builds of real apps. Ubuntu ships its browsers only as snaps.
     container:
       image: rust:1.95-trixie
@@ -29,6 +32,9 @@ jobs:
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
           rustup component add clippy rustfmt
       - run: .ci/run
+      - name: The long tests
+        if: ${{ !cancelled() && (github.event_name == 'schedule' || github.event_name == 'workflow_dispatch') }}
+        run: scripts/test --full
 
   # The hosted image grants Accessibility and Screen Recording to whatever a job starts.
   macos:

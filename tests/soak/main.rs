@@ -33,6 +33,7 @@ fn setting(name: &str, usual: usize) -> usize {
 }
 
 #[test]
+#[ignore = "long: run with scripts/test --full"]
 fn nothing_hangs_leaks_or_is_done_to_the_wrong_element() {
     let (operations, seed) = (
         setting("SOAK_OPERATIONS", 360),

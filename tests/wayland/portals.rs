@@ -142,6 +142,7 @@ fn keys_pointer_and_screenshots_need_consent_once() {
 }
 
 #[test]
+#[ignore = "long: run with scripts/test --full"]
 fn keys_heed_a_copied_password_caps_lock_and_a_stall() {
     let desktop = Desktop::mutter();
     let portal = Portal::start(&desktop);
@@ -174,6 +175,7 @@ fn keys_heed_a_copied_password_caps_lock_and_a_stall() {
 }
 
 #[test]
+#[ignore = "long: run with scripts/test --full"]
 fn the_pointer_lands_on_its_target_or_is_refused() {
     let desktop = Desktop::mutter_with("", &["--virtual-monitor", "1600x1000"]);
     let portal = Portal::start(&desktop);
@@ -258,6 +260,7 @@ fn a_form_is_filled_through_the_portal() {
 }
 
 #[test]
+#[ignore = "long: run with scripts/test --full"]
 fn the_clipboard_outlives_the_service() {
     let desktop = Desktop::mutter();
     let portal = Portal::start(&desktop);
@@ -304,6 +307,7 @@ fn a_hotkey_of_the_portal_shows_and_hides_the_bar() {
 }
 
 #[test]
+#[ignore = "long: run with scripts/test --full"]
 fn text_and_shortcuts_arrive_while_a_layout_without_latin_letters_is_active() {
     let desktop = Desktop::mutter_with("ru+gb:2", &["--no-x11"]);
     let portal = Portal::start(&desktop);
@@ -333,6 +337,7 @@ fn text_and_shortcuts_arrive_while_a_layout_without_latin_letters_is_active() {
 }
 
 #[test]
+#[ignore = "long: run with scripts/test --full"]
 fn a_sentence_in_the_bar_changes_the_editor_on_mutter() {
     let mut desktop = Desktop::mutter();
     let model = desktop.scripted_model();

@@ -6,4 +6,5 @@ mod input;
 mod misbehaviour;
 mod permission;
 mod reading;
+mod seam;
 mod windows;
