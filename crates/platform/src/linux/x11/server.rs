@@ -1,12 +1,12 @@
 //! A connection to the X server, with the basic queries that the other modules share.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, os::unix::net::UnixStream};
 
 use deskhand_tree::Rect;
 use x11rb::{
     connection::Connection,
     cookie::Cookie,
-    errors::{ConnectionError, ReplyError, ReplyOrIdError},
+    errors::{ConnectError, ConnectionError, ReplyError, ReplyOrIdError},
     protocol::{
         ErrorKind as XErrorKind,
         res::{ClientIdMask, ClientIdSpec, ConnectionExt as _},
@@ -15,7 +15,11 @@ use x11rb::{
             MapState, Window, WindowClass,
         },
     },
-    rust_connection::RustConnection,
+    reexports::x11rb_protocol::{
+        parse_display::{ConnectAddress, parse_display},
+        xauth::get_auth,
+    },
+    rust_connection::{DefaultStream, RustConnection},
 };
 
 use super::repaint::Repaint;
@@ -73,7 +77,7 @@ impl Property<'_> {
 
 impl Server {
     pub fn connect() -> Result<Self> {
-        let (link, screen) = RustConnection::connect(None).map_err(|error| {
+        let (link, screen) = open_display().map_err(|error| {
             let display = std::env::var("DISPLAY").unwrap_or_default();
             Error::new(
                 ErrorKind::NoDisplay,
@@ -146,6 +150,33 @@ impl Server {
         (self.link).create_window(0, window, self.root, 0, 0, 1, 1, 0, class, 0, &options)?;
         Ok(window)
     }
+}
+
+/// Connects to `DISPLAY`, and returns the screen's number too. `RustConnection::connect` would try
+/// an abstract socket first, which any local user can create, and which would get what we type.
+fn open_display() -> std::result::Result<(RustConnection, usize), ConnectError> {
+    let display = parse_display(None)?;
+    let mut opened = Err(std::io::ErrorKind::NotFound.into());
+    for address in display.connect_instruction() {
+        opened = match address {
+            ConnectAddress::Socket(path) => {
+                UnixStream::connect(path).and_then(DefaultStream::from_unix_stream)
+            }
+            other => DefaultStream::connect(&other),
+        };
+        if opened.is_ok() {
+            break;
+        }
+    }
+    let (stream, (family, address)) = opened?;
+    // A server may accept a client that has no credentials.
+    let (name, data) = get_auth(family, &address, display.display)
+        .ok()
+        .flatten()
+        .unwrap_or_default();
+    let screen = display.screen.into();
+    let link = RustConnection::connect_to_stream_with_auth_info(stream, screen, name, data)?;
+    Ok((link, screen))
 }
 
 /// Returns the root's event masks that deliver answers to pings. GTK uses the first, and Qt the
