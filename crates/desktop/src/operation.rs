@@ -260,8 +260,8 @@ in_app! {
         #[serde(default, skip_serializing_if = "is_default")]
         pub direction: Option<Direction>,
         /// Default: 1
-        #[arg(long)]
-        #[serde(default, skip_serializing_if = "is_default")]
+        #[arg(long, value_parser = values::parse_finite)]
+        #[serde(default, skip_serializing_if = "is_default", deserialize_with = "values::some_finite")]
         pub pages: Option<f64>,
         /// The ref, selector or X,Y to scroll in. Default: the largest area
         #[arg(long)]

@@ -20,16 +20,22 @@ pub fn escape(text: &str) -> String {
 /// are left as they are.
 pub fn fill(text: &str, mut value: impl FnMut(&str) -> Option<String>) -> String {
     let (mut filled, mut rest) = (String::new(), text);
+    // The next `}` is remembered, since searching for it from each `${` takes quadratic time.
+    let mut close = text.find('}');
     while let Some((before, after)) = rest.split_once("${") {
         filled += before;
         rest = after;
+        let start = text.len() - after.len();
+        if close.is_some_and(|end| end < start) {
+            close = after.find('}').map(|at| start + at);
+        }
         if before.ends_with('$') {
             filled.push('{');
-        } else if let Some((name, after)) = after.split_once('}')
-            && let Some(value) = value(name)
+        } else if let Some(end) = close
+            && let Some(value) = value(&text[start..end])
         {
             filled += &value;
-            rest = after;
+            rest = &text[end + 1..];
         } else {
             filled += "${";
         }
@@ -75,6 +81,15 @@ pub fn insert(text: &str, values: &Values) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    /// In quadratic time this would take minutes.
+    #[test]
+    fn a_million_open_placeholders_are_left_as_they_are() {
+        for end in ["", "}"] {
+            let text = "${".repeat(1_000_000) + end;
+            assert!(fill(&text, |_| None) == text);
+        }
+    }
 
     #[test]
     fn inserting_and_filling_give_the_text_back() {

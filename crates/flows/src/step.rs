@@ -224,6 +224,10 @@ impl std::fmt::Display for Step {
                 }
                 (_, Value::String(text)) => write!(f, " {}", quote_start(&text, 60))?,
                 (_, Value::Bool(_)) => write!(f, " --{key}")?,
+                (_, Value::Array(texts)) => {
+                    let quoted = texts.iter().filter_map(Value::as_str).map(quote);
+                    write!(f, " [{}]", Vec::from_iter(quoted).join(","))?;
+                }
                 (_, other) => write!(f, " {other}")?,
             }
         }
@@ -235,6 +239,35 @@ impl std::fmt::Display for Step {
 mod tests {
     use super::*;
     use crate::{Flow, arguments::targets};
+
+    fn parse(step: &str) -> Result<Step, String> {
+        let flow = Flow::parse(&format!("version = 1\n[[step]]\n{step}"));
+        flow.map(|mut flow| flow.steps.remove(0))
+    }
+
+    #[test]
+    fn a_step_prints_as_one_line_without_its_app_or_timeout() {
+        for (step, line) in [
+            ("op = 'open'\napp = 'Notes'\ntimeout = 5", r#"open "Notes""#),
+            (
+                "op = 'type'\ntext = 'Hi'\ninto = 'TEXTBOX'\nkeys = true\napp = 'Notes'",
+                r#"type "Hi" into textbox --keys"#,
+            ),
+            ("op = 'drag'\nfrom = 'row'\nto = '1,2'", r#"drag row "1,2""#),
+            (
+                "op = 'key'\nchords = ['a', \"\\u0085\"]",
+                r#"key ["a","\u{85}"]"#,
+            ),
+        ] {
+            assert_eq!(parse(step).unwrap().to_string(), line);
+        }
+    }
+
+    #[test]
+    fn a_number_that_could_not_be_written_back_is_refused() {
+        let error = parse("op = 'scroll'\npages = nan").unwrap_err();
+        assert!(error.contains("finite"), "{error}");
+    }
 
     #[test]
     fn a_value_stays_inside_either_kind_of_quotes() {

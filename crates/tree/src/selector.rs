@@ -4,7 +4,7 @@ use std::{collections::HashSet, fmt, str::FromStr};
 
 use crate::{
     CellAddress, Node, Ref, Role, States,
-    text::{normalize, quote},
+    text::{needs_escape, normalize, quote},
 };
 
 mod parse;
@@ -233,6 +233,7 @@ impl fmt::Display for Selector {
 
 impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let is_bare = |c| parse::is_word(c) && !needs_escape(c);
         let parts = [
             self.reference.map(|reference| reference.to_string()),
             self.role.map(|role| role.to_string()),
@@ -240,12 +241,12 @@ impl fmt::Display for Step {
                 Name::Is(text) => quote(text),
                 Name::Contains(text) => format!("~{}", quote(text)),
             }),
-            self.id.as_ref().map(
-                |id| match !id.is_empty() && id.chars().all(parse::is_word) {
+            self.id
+                .as_ref()
+                .map(|id| match !id.is_empty() && id.chars().all(is_bare) {
                     true => format!("#{id}"),
                     false => format!("#{}", quote(id)),
-                },
-            ),
+                }),
             self.nth.map(|nth| format!("[{nth}]")),
         ];
         f.write_str(&parts.into_iter().flatten().collect::<Vec<_>>().join(" "))

@@ -41,7 +41,7 @@ pub fn quote_unless_plain(text: &str) -> String {
 
 /// Whether a character could break or disguise a line: a control character, a line separator, a
 /// direction override or an invisible tag.
-fn needs_escape(c: char) -> bool {
+pub(crate) fn needs_escape(c: char) -> bool {
     c.is_control()
         || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
         || matches!(c, '\u{e0000}'..='\u{e007f}')

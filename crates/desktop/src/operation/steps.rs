@@ -1,10 +1,21 @@
 //! The steps of a batch: each a JSON object or a command line.
 
+use std::cell::Cell;
+
 use clap::Parser;
 use serde::{Deserialize, Deserializer, de::Error};
 use serde_json::Value;
 
 use super::Operation;
+
+/// How deep lists of steps may nest. JSON's own limit does not protect the stack, because a step
+/// may be a string that holds more JSON.
+const MAX_NESTING: usize = 16;
+
+thread_local! {
+    /// The lists that are being parsed. The recursion goes through serde, which takes no argument.
+    static NESTING: Cell<usize> = const { Cell::new(0) };
+}
 
 #[derive(Parser)]
 #[command(name = "", no_binary_name = true, disable_help_subcommand = true)]
@@ -63,10 +74,17 @@ fn from_values(steps: Vec<Value>) -> Result<Vec<Operation>, String> {
         Value::String(line) => parse_step(&line),
         object => serde_json::from_value(object).map_err(|error| error.to_string()),
     };
+    let nesting = NESTING.get();
+    if nesting == MAX_NESTING {
+        return Err(format!("batches are nested more than {MAX_NESTING} deep"));
+    }
+    NESTING.set(nesting + 1);
     let numbered = steps.into_iter().zip(1..);
-    numbered
+    let parsed = numbered
         .map(|(value, number)| step(value).map_err(|error| format!("step {number}: {error}")))
-        .collect()
+        .collect();
+    NESTING.set(nesting);
+    parsed
 }
 
 #[cfg(test)]
@@ -79,6 +97,28 @@ mod tests {
         let json = r#"[{"op": "set", "target": "textbox \"Age\"", "value": 42}, "key Return"]"#;
         assert_eq!(parse_steps(lines).unwrap().len(), 2);
         assert_eq!(parse_steps(lines), parse_steps(json));
+    }
+
+    #[test]
+    fn batches_in_strings_cannot_nest_without_end() {
+        let nested = |levels| {
+            (1..levels).fold(r#"["apps"]"#.to_owned(), |inner, _| {
+                let escaped = inner.replace('\\', r"\u005c").replace('"', r"\u0022");
+                format!(r#"[{{"op": "batch", "steps": ["{escaped}"]}}]"#)
+            })
+        };
+        let error = parse_steps(&nested(150)).unwrap_err();
+        assert!(error.contains("nested more than 16 deep"), "{error}");
+        assert!(parse_steps(&nested(8)).is_ok());
+    }
+
+    /// JSON has no such numbers, so the service would get the default in their place.
+    #[test]
+    fn pages_must_be_finite() {
+        for pages in ["NaN", "inf", "1e999"] {
+            let error = parse_steps(&format!("scroll --pages {pages}")).unwrap_err();
+            assert!(error.contains("finite"), "{error}");
+        }
     }
 
     #[test]

@@ -103,6 +103,22 @@ impl From<Seconds> for Duration {
     }
 }
 
+const FINITE_FORM: &str = "expected a finite number";
+
+/// Refuses NaN and infinity, which JSON would turn into `null` on the way to the service.
+pub(super) fn parse_finite(text: &str) -> Result<f64, &'static str> {
+    let number = text.parse::<f64>().ok();
+    number.filter(|it| it.is_finite()).ok_or(FINITE_FORM)
+}
+
+/// The same for a flow, whose TOML can hold them.
+pub(super) fn some_finite<'de, D: Deserializer<'de>>(input: D) -> Result<Option<f64>, D::Error> {
+    match Option::<f64>::deserialize(input)? {
+        Some(number) if !number.is_finite() => Err(D::Error::custom(FINITE_FORM)),
+        number => Ok(number),
+    }
+}
+
 /// Models send a pid, a slider's place or a box's state without quotes.
 pub(super) fn some_text<'de, D: Deserializer<'de>>(input: D) -> Result<Option<String>, D::Error> {
     match Value::deserialize(input)? {

@@ -91,6 +91,12 @@ fn a_malformed_selector_is_refused_with_its_cause() {
     }
 }
 
+#[test]
+fn an_id_cannot_reverse_the_text_that_is_printed_after_it() {
+    let selector: Selector = "#c\u{202e}".parse().unwrap();
+    assert_eq!(selector.to_string(), r#"#"c\u{202e}""#);
+}
+
 fn step() -> impl Strategy<Value = Step> {
     let name = prop_oneof![text().prop_map(Name::Is), text().prop_map(Name::Contains)];
     let id = text().prop_map(|id| id + "x");
