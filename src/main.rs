@@ -1,10 +1,7 @@
-//! The command line. It parses, reads the settings and wires the crates together.
+//! The command line. It parses arguments, calls the crates and prints what they return.
 
-mod agent;
 mod commands;
 mod output;
-mod screen;
-mod settings;
 
 use std::{ffi::OsString, path::Path, process::ExitCode};
 
@@ -64,10 +61,10 @@ enum Command {
     /// Run Codex with deskhand's restrictions. Its adapter starts it
     #[command(hide = true)]
     AppServer(commands::app_server::Arguments),
-    /// Run one of the agent's other MCP servers. Agents start it
+    /// Run one of the agent's extra MCP servers. Agents start it
     #[command(hide = true)]
     Reach(commands::reach::Arguments),
-    /// Start at login, add deskhand to an MCP client, or give the agent another reach
+    /// Start at login, add deskhand to an MCP client, or give the agent more tools
     #[command(subcommand)]
     Setup(commands::setup::Command),
     /// Print completions for a shell
@@ -112,7 +109,7 @@ fn run(command: Command, output: Output) -> Result<ExitCode> {
     }
 }
 
-/// Finder starts Deskhand.app with no arguments, and means the launcher.
+/// Returns the arguments. Finder starts Deskhand.app with none, and that means the launcher.
 fn command_line() -> Vec<OsString> {
     let mut words: Vec<_> = std::env::args_os().collect();
     if let [program] = &words[..]

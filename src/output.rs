@@ -46,7 +46,7 @@ impl Output {
     }
 }
 
-/// For the processes that keep running. Warnings are always shown.
+/// Turns logging on, for the processes that keep running. Warnings are always shown.
 pub fn log_to_stderr(verbose: bool) {
     let level = if verbose { Level::DEBUG } else { Level::WARN };
     tracing_subscriber::registry()

@@ -1,7 +1,6 @@
 //! `deskhand app-server`, which Codex's adapter runs in place of `codex app-server`.
 
 use std::ffi::OsString;
-use std::os::unix::process::CommandExt;
 use std::process::ExitCode;
 
 use deskhand_desktop::{Error, Result};
@@ -17,7 +16,7 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let mut codex = deskhand_agent::codex::app_server()
         .ok_or_else(|| Error::invalid("this is only for Codex's adapter; use `deskhand ask`"))?;
-    let error = codex.args(arguments.options).exec();
+    let error = deskhand_os::process::exec(codex.args(arguments.options));
     let program = codex.get_program();
     Err(Error::failed(format!("cannot run {program:?}: {error}")))
 }

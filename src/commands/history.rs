@@ -3,13 +3,14 @@
 use std::process::ExitCode;
 
 use clap::Subcommand;
-use deskhand_agent::protocol::{ChatId, Notice};
-use deskhand_agent::{Store, discard};
+use deskhand_agent::{Store, data_folder, discard};
+use deskhand_chat::{ChatId, Notice};
+use deskhand_setup::settings::agent_config;
+use deskhand_terminal::{describe, without_controls};
 use serde_json::{Value, json};
 
-use crate::agent;
+use super::block_on_agent;
 use crate::output::Output;
-use crate::screen::{describe, inert};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -36,16 +37,16 @@ enum Action {
 }
 
 pub fn run(arguments: Arguments, output: Output) -> deskhand_desktop::Result<ExitCode> {
-    agent::finish(history(arguments, output))
+    block_on_agent(history(arguments, output)).map(|()| ExitCode::SUCCESS)
 }
 
 async fn history(arguments: Arguments, output: Output) -> Result<(), Notice> {
-    let store = Store::open(&agent::data()?)?;
+    let store = Store::open(&data_folder()?)?;
     let (value, text) = match arguments.action.unwrap_or(Action::List) {
         Action::List => list(&store, "", arguments.limit)?,
         Action::Search { words } => list(&store, &words.join(" "), arguments.limit)?,
         Action::Show { chat } => {
-            let chat = existing(&store, chat)?;
+            let chat = store.find(chat.map(ChatId))?;
             let conversation = store.load(&chat)?.unwrap_or_default();
             let lines: Vec<_> = conversation.entries.iter().map(describe).collect();
             let mut value = json!(conversation);
@@ -53,35 +54,16 @@ async fn history(arguments: Arguments, output: Output) -> Result<(), Notice> {
             (value, lines.join("\n"))
         }
         Action::Delete { chat } => {
-            let chat = ChatId(chat);
-            if !store.delete(&chat)? {
-                return Err(not_found(&chat));
-            }
-            let notices = discard::delete_sessions(&store, &agent::config(), &chat).await;
+            let chat = store.find(Some(ChatId(chat)))?;
+            store.delete(&chat)?;
+            let notices = discard::delete_sessions(&store, &agent_config(), &chat).await;
             let left: String = notices.iter().map(|it| format!("\n{it}")).collect();
             let value = json!({"deleted": chat, "notices": notices});
             (value, format!("Deleted {chat}.{left}"))
         }
     };
-    output.print(inert(&text), || value);
+    output.print(without_controls(&text), || value);
     Ok(())
-}
-
-/// The named conversation, or else the latest.
-pub fn existing(store: &Store, chat: Option<String>) -> Result<ChatId, Notice> {
-    match chat.map(ChatId) {
-        Some(chat) if store.load(&chat)?.is_some() => Ok(chat),
-        Some(chat) => Err(not_found(&chat)),
-        None => store.latest()?.ok_or_else(|| {
-            let remedy = "Start one with `deskhand ask \"...\"`.";
-            Notice::error("not_found", "There is no conversation yet.", remedy)
-        }),
-    }
-}
-
-fn not_found(chat: &ChatId) -> Notice {
-    let message = format!("There is no conversation {:?}.", chat.0);
-    Notice::error("not_found", message, "`deskhand history` lists them.")
 }
 
 fn list(store: &Store, query: &str, limit: usize) -> Result<(Value, String), Notice> {

@@ -20,6 +20,7 @@ pub mod service;
 pub mod setup;
 pub mod transcribe;
 
+use deskhand_chat::Notice;
 use deskhand_desktop::Result;
 
 /// Runs async work on this thread, and does not wait for what it leaves behind, such as a read of
@@ -31,4 +32,9 @@ pub fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     let result = runtime.block_on(work);
     runtime.shutdown_background();
     result
+}
+
+/// Like [`block_on`], for the agent crate's work, which fails with a notice.
+pub fn block_on_agent<T>(work: impl Future<Output = std::result::Result<T, Notice>>) -> Result<T> {
+    block_on(async { work.await.map_err(deskhand_agent::error::command_error) })
 }

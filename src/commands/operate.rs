@@ -9,10 +9,11 @@ use deskhand_desktop::{
     Caller, Client, Error, Operation, Result,
     operation::{Format, parse_steps},
 };
+use deskhand_setup::settings::Settings;
 use serde_json::json;
 
 use super::block_on;
-use crate::{output::Output, settings::Settings};
+use crate::output::Output;
 
 const MAX_STEPS_BYTES: u64 = 1 << 20;
 

@@ -8,11 +8,12 @@ use std::{
 
 use deskhand_desktop::{Code, Error, Result};
 use deskhand_os::folders;
+use deskhand_setup::settings::Settings;
 use deskhand_voice::{self as voice, Audio, Event, Voice};
 use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
 use serde_json::json;
 
-use crate::{output::Output, settings::Settings};
+use crate::output::Output;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -38,7 +39,7 @@ pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
     let seconds = audio.seconds();
 
     let mut download: Option<ProgressBar> = None;
-    let text = voice(settings)?.transcribe(audio, |event| {
+    let text = Voice::new(settings, folders::models()?).transcribe(audio, |event| {
         if let Event::Downloading { done, total } = event {
             let bar = download.get_or_insert_with(|| progress(total));
             bar.set_position(done);
@@ -53,11 +54,6 @@ pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// A voice that keeps its models in the user's data folder.
-pub fn voice(settings: voice::Settings) -> Result<Voice> {
-    Ok(Voice::new(settings, folders::data()?.join("models")))
-}
-
 fn progress(total: u64) -> ProgressBar {
     const TITLE: &str = "Downloading the speech model";
     if !stderr().is_terminal() {
@@ -69,7 +65,7 @@ fn progress(total: u64) -> ProgressBar {
         .with_message(TITLE)
 }
 
-pub fn explain(error: voice::Error) -> Error {
+fn explain(error: voice::Error) -> Error {
     use voice::Error::*;
     let code = match error {
         NoSpeech => Code::NoSpeech,

@@ -1,6 +1,6 @@
 //! The desktop service's questions, stops and secrets, as they reach `ask`'s terminal.
 
-use deskhand_testkit::find_ref;
+use deskhand_testkit::{Desktop, find_ref};
 use serde_json::json;
 
 use crate::{assert_holds, read_until, start, type_line};
@@ -49,4 +49,31 @@ fn a_risky_step_is_asked_in_the_terminal_and_a_stop_cancels_the_turn() {
     let mut files = desktop.files_with("hunter2");
     files.retain(|file| file.contains("deskhand/") || file.contains(".claude"));
     assert_eq!(files, [""; 0]);
+}
+
+#[test]
+fn a_password_is_masked_however_the_adapter_passes_the_reply_on() {
+    let desktop = Desktop::start();
+    let script = desktop.write("agent.py", include_str!("garbling_agent.py"));
+    desktop.configure(&format!(
+        "agent = 'garbling'\nagents.garbling.command = ['python3', {script:?}]"
+    ));
+    let inbox = desktop.inbox();
+    desktop.see_until("inbox", "\"PIN\"");
+    for how in ["cut", "wrapped", "hidden"] {
+        let pin = format!("hunter2-{how}");
+        desktop.ok(&["ask", how, "enter", &pin]);
+        inbox.wait_for("pin", pin.as_str());
+        let shown = desktop.ok(&["history", "show"]);
+        assert_holds(&shown, &[&format!("> {how} enter ••••"), "It is ••••."]);
+        let step = shown.lines().find(|line| line.starts_with("✓ Set"));
+        assert_eq!(
+            step.is_some_and(|it| it.contains("PIN")),
+            how != "hidden",
+            "{shown}"
+        );
+        let mut files = desktop.files_with("hunter2");
+        files.retain(|file| file.contains("deskhand/"));
+        assert_eq!(files, [""; 0]);
+    }
 }

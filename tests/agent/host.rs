@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::io::Write;
 use std::sync::mpsc;
 
-use deskhand_agent::protocol::{ChatId, Entry, Event, MAX_LINE_BYTES, Outcome, Request};
-use deskhand_agent::{ChatView, HostClient};
+use deskhand_agent::HostClient;
+use deskhand_chat::{ChatId, ChatView, Entry, Event, MAX_LINE_BYTES, Outcome, Request};
 use deskhand_testkit::{Desktop, PATIENCE, find_ref, is_running, kilobytes, wait_until};
 use serde_json::json;
+use tokio::runtime::{Builder, Runtime};
 
 use crate::ask::with_plain_agent;
 use crate::{assert_holds, pids, read_until, start, wait_for_the_agents_to_end, with_each_agent};
@@ -24,14 +25,22 @@ struct FrontEnd {
     events: mpsc::Receiver<Event>,
     chats: HashMap<String, ChatView>,
     others: Vec<Event>,
+    _runtime: Runtime,
 }
 
 impl FrontEnd {
     fn new(desktop: &Desktop) -> Self {
         let (sender, events) = mpsc::channel();
         let listener = move |event| drop(sender.send(event));
+        let runtime = Builder::new_multi_thread()
+            .worker_threads(1)
+            .enable_all()
+            .build()
+            .unwrap();
+        let command = desktop.deskhand_command(&["host"]);
         Self {
-            client: HostClient::start(desktop.deskhand_command(&["host"]), listener),
+            client: runtime.block_on(async { HostClient::start(command, listener) }),
+            _runtime: runtime,
             events,
             chats: HashMap::new(),
             others: Vec::new(),
@@ -74,13 +83,17 @@ fn id(chat: &str) -> ChatId {
 }
 
 /// Prompts and answers by their text, and notices by their code.
-fn lines(view: &ChatView) -> Vec<&str> {
+fn lines(view: &ChatView) -> Vec<String> {
     let lines = view.entries.iter().filter_map(|entry| match entry {
-        Entry::Prompt { text, .. } | Entry::Answer { text } => Some(text.as_str()),
-        Entry::Notice(notice) => Some(&notice.code),
+        Entry::Prompt { text, .. } | Entry::Answer { text } => Some(text.clone()),
+        Entry::Notice(notice) => Some(notice.code.to_string()),
         _ => None,
     });
     lines.collect()
+}
+
+fn has_line(view: &ChatView, line: &str) -> bool {
+    lines(view).iter().any(|it| it == line)
 }
 
 fn outcomes(view: &ChatView) -> Vec<Outcome> {
@@ -131,7 +144,7 @@ fn chats_queue_cancel_and_change_model(agent: &str) {
     let mut two = model.turn();
     assert_eq!(two.prompt(), "two");
     two.write("Going");
-    front.view("a", |view| lines(view).contains(&"Going"));
+    front.view("a", |view| has_line(view, "Going"));
     front.client.send(Request::Cancel { chat: id("a") });
     front.after("a", 2);
 
@@ -193,7 +206,7 @@ fn kill(desktop: &Desktop, pid: u32) {
 }
 
 /// Whether an agent that was killed had saved its own session is up to it.
-fn lines_after_kills(view: &ChatView) -> Vec<&str> {
+fn lines_after_kills(view: &ChatView) -> Vec<String> {
     let mut lines = lines(view);
     lines.retain(|line| *line != "session_lost");
     lines
@@ -218,7 +231,7 @@ fn kill_9_of_the_adapter_or_the_host_loses_no_message(agent: &str) {
     front.prompt("a", "queued");
     two.write("Before the host died");
     front.view("a", |view| {
-        lines(view).contains(&"Before the host died") && view.queue.len() == 1
+        has_line(view, "Before the host died") && view.queue.len() == 1
     });
     kill(&desktop, only(&desktop, |words| words[1] == "host"));
     wait_for_the_agents_to_end(&desktop);
@@ -269,7 +282,7 @@ fn kill_9_of_ask_the_service_the_tools_or_the_agent_loses_no_message() {
     let mut three = model.turn();
     assert_holds(&three.call("apps", json!({})), &["No app has a window"]);
     three.write("Before the agent died");
-    front.view(chat, |view| lines(view).contains(&"Before the agent died"));
+    front.view(chat, |view| has_line(view, "Before the agent died"));
     kill(
         &desktop,
         only(&desktop, |words| words[0].ends_with("/codex")),
@@ -302,7 +315,7 @@ fn the_launcher_and_the_terminal_share_a_conversation() {
     desktop.ok(&["ask", "--continue", "from the terminal"]);
     front.prompt("a", "from the bar again");
     let view = front.after("a", 3);
-    assert!(lines(&view).contains(&"from the terminal"));
+    assert!(has_line(&view, "from the terminal"));
     let heard = std::fs::read_to_string(desktop.home().join("heard")).unwrap();
     assert_holds(&heard, &[r#"User: \"from the terminal\""#]);
 
@@ -338,7 +351,7 @@ fn a_closed_chat_is_freed_and_opens_again() {
     front.prompt("a", "again");
     let view = front.after("a", 2);
     assert_eq!(outcomes(&view), [Outcome::Cancelled, Outcome::Done]);
-    assert!(!lines(&view).contains(&"interrupted"));
+    assert!(!has_line(&view, "interrupted"));
     front.chats.clear();
     front.client.send(Request::Open { chat: id("7") });
     assert_eq!(lines(&front.after("7", 1)), [&text, "Plainly."]);
@@ -406,7 +419,7 @@ fn a_password_stays_out_of_the_store_and_goes_with_its_chat(agent: &str) {
     front.prompt("a", "or 7#7?");
     two.write("Yes, hunter2-secret");
     front.view("a", |view| {
-        view.queue.len() == 1 && lines(view).contains(&"Yes, hunter2-secret")
+        view.queue.len() == 1 && has_line(view, "Yes, hunter2-secret")
     });
     let stored = desktop.json(&["history", "show"]).to_string();
     let masked = [

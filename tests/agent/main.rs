@@ -9,8 +9,8 @@ mod failures;
 mod google;
 mod host;
 mod keys;
-mod reaches;
 mod released;
+mod servers;
 mod tools;
 
 use std::io::Read;

@@ -75,8 +75,8 @@ fn the_log_is_read_and_added_to_and_the_settings_are_obeyed() {
     assert_eq!(desktop.ok(&["ask", "hello"]), "Plainly.\n");
     desktop.wait_for_file("greeting", "Grüße\n");
     let heard = fs::read_to_string(desktop.home().join("heard")).unwrap();
-    let reaches = ["The browser tools", "ada@example.org", "my notes; look"];
-    assert_holds(&heard, &reaches);
+    let servers = ["The browser tools", "ada@example.org", "my notes; look"];
+    assert_holds(&heard, &servers);
 
     // With nobody to ask, only the "always" lets an agent do this.
     let inbox = desktop.inbox();

@@ -3,7 +3,7 @@
 #![cfg(target_os = "linux")]
 
 mod clients;
-mod reaches;
+mod servers;
 mod system;
 
 use deskhand_testkit::{Desktop, Options};

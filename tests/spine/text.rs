@@ -98,7 +98,7 @@ fn a_typed_password_is_in_no_reply_and_no_file() {
     assert_holds(&missed.text, &["not_found", "cannot be seen)"]);
     let tabbed = json!({"op": "set", "target": pin, "value": format!("\t{PASSWORD}")});
     let refused = agent.call("batch", json!({"steps": [tabbed]})).text;
-    assert_holds(&refused, &["takes no tab", "cannot be seen: step 1)"]);
+    assert_holds(&refused, &["takes no tab", "cannot be seen)"]);
 
     assert!(
         !agent.transcript.contains("Xylophone"),

@@ -1,14 +1,16 @@
-//! What the binary tells the agent layer about this machine and this user.
+//! The settings and the facts about this machine that it takes to start an agent.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
-use serde_json::Value;
+use deskhand_chat::{Code, Named, Notice};
+use deskhand_os::{folders, session::SESSION_VARIABLES};
 
 use crate::adapter::Builtin;
-use crate::protocol::{Named, Notice};
-use crate::reach::Reach;
-use crate::settings::AgentSettings;
+use crate::error::unusable;
+use crate::servers::{self, ExtraServer};
+use crate::settings::{AgentSettings, Settings};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Config {
@@ -20,29 +22,39 @@ pub struct Config {
     pub variables: BTreeMap<String, String>,
     pub default_agent: Option<String>,
     pub agents: BTreeMap<String, AgentSettings>,
-    pub reaches: Vec<Reach>,
-    pub password_signs: PasswordSigns,
+    pub servers: Vec<ExtraServer>,
 }
 
-/// What it takes to tell from a call of our own server that it entered a password.
-#[derive(Clone, Copy, Debug)]
-pub struct PasswordSigns {
-    /// The note that a reply has for it, in brackets on a line of its own. A batch's reply has
-    /// `(NOTE: step 2, 5)`.
-    pub note: &'static str,
-    /// The arguments of a batch's step that is written as a command line.
-    pub parse_step: fn(&str) -> Option<Value>,
+/// Returns the folder that holds conversations and installed packages.
+pub fn data_folder() -> Result<PathBuf, Notice> {
+    folders::data().map_err(unusable)
 }
 
-/// The addresses of functions cannot be compared.
-impl PartialEq for PasswordSigns {
-    fn eq(&self, other: &Self) -> bool {
-        self.note == other.note
-    }
+/// Returns this program's path as it was at the first call. Once an update has replaced the file,
+/// Linux adds "(deleted)" to it.
+fn own_program() -> Result<PathBuf, Notice> {
+    static PROGRAM: OnceLock<PathBuf> = OnceLock::new();
+    let now = std::env::current_exe().map_err(unusable)?;
+    Ok(PROGRAM.get_or_init(|| now).clone())
 }
 
 impl Config {
-    /// Where agents run. It is always the same, since Claude Code files its sessions under it.
+    /// Checks the settings, and adds what this process knows. It must be the `deskhand` binary.
+    pub fn new(settings: Settings) -> Result<Self, Notice> {
+        let variables = (SESSION_VARIABLES.iter())
+            .chain(&["HOME"])
+            .filter_map(|name| Some((name.to_string(), std::env::var(name).ok()?)));
+        Ok(Self {
+            data: data_folder()?,
+            program: own_program()?,
+            variables: variables.collect(),
+            servers: servers::list(&settings)?,
+            default_agent: settings.agent,
+            agents: settings.agents,
+        })
+    }
+
+    /// Returns the agents' working folder. It never changes, since Claude Code keys its sessions by it.
     pub(crate) fn agent_folder(&self) -> PathBuf {
         self.data.join("agent")
     }
@@ -51,7 +63,7 @@ impl Config {
         (self.default_agent.as_deref()).unwrap_or(Builtin::Claude.name())
     }
 
-    /// The built-in agents, then the user's.
+    /// Lists the built-in agents, then the user's.
     pub fn agent_list(&self) -> Vec<Named> {
         let builtin = Builtin::ALL.map(|agent| (agent.name(), agent.label()));
         let own = (self.agents.keys())
@@ -72,7 +84,7 @@ impl Config {
         else {
             let names: Vec<_> = list.iter().map(|agent| agent.id.as_str()).collect();
             return Err(Notice::error(
-                "unknown_agent",
+                Code::UnknownAgent,
                 format!("There is no agent called {name:?}."),
                 format!(
                     "Choose one of {}, or add it to the settings as [agents.NAME].",
@@ -89,7 +101,7 @@ impl Config {
         };
         if agent.builtin.is_none() && agent.settings.command.is_empty() {
             return Err(Notice::error(
-                "bad_settings",
+                Code::BadSettings,
                 format!("The agent {id:?} has no command."),
                 format!("Add command = [\"program\", \"argument\"] under [agents.{id}]."),
             ));
@@ -108,7 +120,7 @@ pub struct Agent {
 }
 
 impl Agent {
-    /// The adapter that has to be installed for it, if any.
+    /// Returns the adapter that has to be installed for it, if any.
     pub fn package(&self) -> Option<&'static crate::Package> {
         let builtin = self.builtin.filter(|_| self.settings.command.is_empty());
         builtin.map(Builtin::package)

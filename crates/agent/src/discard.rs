@@ -2,9 +2,10 @@
 //!
 //! The store lists them until they are gone, so neither a crash nor a failure loses track of one.
 
+use deskhand_chat::{ChatId, Code, Notice};
+
 use crate::acp::{self, Deletion};
 use crate::config::Config;
-use crate::protocol::{ChatId, Notice};
 use crate::store::{Store, Upstream};
 
 /// Deletes the chat's discarded sessions, and says which are left. If the chat has been deleted,
@@ -41,12 +42,12 @@ async fn delete_those_of(
             Ok(Deletion::Unsupported) if is_deleted => {
                 store.remove_discarded(&link)?;
                 let message = format!("The agent {agent:?} cannot delete a transcript of its own.");
-                notices.push(Notice::info("session_kept", message));
+                notices.push(Notice::info(Code::SessionKept, message));
             }
             // It stays listed, so that it is never resumed.
             Ok(Deletion::Unsupported) => {}
             Err(why) => notices.push(Notice::error(
-                "session_kept",
+                Code::SessionKept,
                 format!("{left}: {}.", why.trim_end_matches('.')),
                 match is_deleted {
                     true => "It is tried again when you next delete a conversation.",

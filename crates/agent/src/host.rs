@@ -1,17 +1,18 @@
 //! The agent host: all open chats, behind one stream of requests and one of events.
 
 use std::collections::HashMap;
-use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
+use deskhand_chat::{ChatId, Code, Event, MAX_LINE_BYTES, Notice, Request};
+use deskhand_os::ipc::Lines;
+use tokio::io::AsyncRead;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 
 use crate::chat::{ChatTask, Message};
-use crate::config::Config;
-use crate::protocol::{ChatId, Event, MAX_LINE_BYTES, Notice, Request};
+use crate::config::{Config, data_folder};
 use crate::store::Store;
+use crate::text::one_line;
 
 /// An idle agent holds about 300 MB, so only the chats last used keep theirs.
 const WARM_CHATS: usize = 3;
@@ -36,7 +37,7 @@ impl Shared {
     }
 }
 
-/// Dropping it cancels every turn. The events end once every agent is gone.
+/// Runs the open chats. Dropping it cancels every turn. The events end once every agent is gone.
 pub struct Host {
     shared: Arc<Shared>,
     chats: HashMap<ChatId, (UnboundedSender<Message>, ChatTask)>,
@@ -81,7 +82,7 @@ impl Host {
         &self.shared.store
     }
 
-    /// Must be called inside a Tokio runtime.
+    /// Carries out a request. It must be called inside a Tokio runtime.
     pub fn handle(&mut self, request: Request) {
         self.closing.retain(|_, task| !task.is_finished());
         let chat = match &request {
@@ -116,7 +117,7 @@ impl Host {
         self.send(&chat.clone(), request);
     }
 
-    /// Opens the chat first, if it is not open.
+    /// Passes a request to its chat, after opening that if need be.
     fn send(&mut self, chat: &ChatId, request: Request) {
         let (inbox, _) = self.chats.entry(chat.clone()).or_insert_with(|| {
             ChatTask::spawn(chat.clone(), self.shared.clone(), self.closing.remove(chat))
@@ -137,45 +138,45 @@ impl Host {
         self.recent.truncate(WARM_CHATS);
         for (id, (inbox, _)) in &self.chats {
             if !self.recent.contains(id) {
-                let _ = inbox.send(Message::Rest);
+                let _ = inbox.send(Message::StopIfIdle);
             }
         }
     }
 
     /// Takes requests as lines of JSON until the input ends. A bad line is reported and skipped.
-    pub async fn read_requests(mut self, input: impl AsyncRead + Unpin) -> io::Result<()> {
-        let mut input = BufReader::new(input);
-        let mut skipping = false;
-        loop {
-            let mut line = Vec::new();
-            let mut limited = (&mut input).take(MAX_LINE_BYTES as u64);
-            if limited.read_until(b'\n', &mut line).await? == 0 {
-                return Ok(());
-            }
-            let too_long = line.len() == MAX_LINE_BYTES && !line.ends_with(b"\n");
-            if std::mem::replace(&mut skipping, too_long) {
-                continue;
-            }
-            let why = match serde_json::from_slice(&line) {
-                _ if too_long => format!("it is over {} MB", MAX_LINE_BYTES >> 20),
-                Err(error) => crate::text::one_line(&error.to_string(), 200),
-                Ok(request) => {
-                    self.handle(request);
-                    continue;
+    async fn read_requests(mut self, input: impl AsyncRead + Unpin) {
+        let mut requests = Lines::new(input, MAX_LINE_BYTES);
+        while let Some(request) = requests.receive().await {
+            match request {
+                Ok(request) => self.handle(request),
+                Err(error) => {
+                    let why = one_line(&error.to_string(), 200);
+                    let message = format!("The agent host could not read a request: {why}.");
+                    let remedy =
+                        "Send less text, or restart the launcher if deskhand has been updated.";
+                    let notice = Notice::error(Code::BadRequest, message, remedy);
+                    self.shared.emit(Event::Problem { notice });
                 }
-            };
-            let message = format!("The agent host could not read a request: {why}.");
-            let remedy = "Send less text, or restart the launcher if deskhand has been updated.";
-            let notice = Notice::error("bad_request", message, remedy);
-            self.shared.emit(Event::Problem { notice });
+            }
         }
     }
 }
 
-/// Writes an event as a line of JSON.
-pub async fn write_event(output: &mut (impl AsyncWrite + Unpin), event: &Event) -> io::Result<()> {
-    let mut line = serde_json::to_vec(event)?;
-    line.push(b'\n');
-    output.write_all(&line).await?;
-    output.flush().await
+/// Runs a host on the standard streams, until the input ends and every agent has gone. Returns
+/// whether it could start; if not, it has sent the reason as an event.
+pub async fn serve(config: fn() -> Result<Config, Notice>) -> bool {
+    let mut output = Lines::unlimited(tokio::io::stdout());
+    let (host, mut events) = match data_folder().and_then(|data| Host::start(&data, config)) {
+        Ok(started) => started,
+        Err(notice) => {
+            let _ = output.send(&Event::Problem { notice }).await;
+            return false;
+        }
+    };
+    tokio::spawn(host.read_requests(tokio::io::stdin()));
+    while let Some(event) = events.recv().await {
+        // If the launcher has gone, its requests end too, and that stops the agents.
+        let _ = output.send(&event).await;
+    }
+    true
 }

@@ -1,11 +1,11 @@
-//! The ACP client, conversations and their store.
+//! Runs ACP agents, and keeps their conversations.
 //!
-//! A front end sends [`protocol::Request`]s to a [`Host`] and gets [`protocol::Event`]s back, which
-//! [`ChatView`] adds up. `deskhand ask` holds a host itself; the launcher runs one as a child
-//! process through [`HostClient`].
+//! A front end sends requests to a [`Host`] and gets events back, both in the types of
+//! `deskhand_chat`. `deskhand ask` holds a host itself; the launcher runs one as a child process
+//! through [`HostClient`].
 //!
 //! Each open chat is a task with its own agent process, and writes to the [`Store`] before it
-//! reports anything.
+//! reports anything. The agent gets deskhand's own MCP server and any extra [`servers`].
 
 mod acp;
 mod adapter;
@@ -14,24 +14,24 @@ pub mod check;
 mod client;
 mod config;
 pub mod discard;
+pub mod error;
+mod front;
 mod host;
 mod package;
 mod passwords;
 mod process;
 mod prompt;
-pub mod protocol;
-pub mod reach;
-pub mod server;
+pub mod servers;
 pub mod settings;
 mod store;
-pub mod text;
+mod text;
 mod transcript;
-mod view;
 
-pub use adapter::{OWN_SERVER, codex};
+pub use adapter::codex;
 pub use client::HostClient;
-pub use config::{Agent, Config, PasswordSigns};
-pub use host::{Host, write_event};
+pub use config::{Agent, Config, data_folder};
+pub use front::begin_request;
+pub use host::{Host, serve};
 pub use package::Package;
+pub use prompt::finish_flow;
 pub use store::{Conversation, Store, Upstream};
-pub use view::{ChatView, ChatViews};

@@ -6,25 +6,24 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
 
+use deskhand_chat::{Code, Notice};
+use deskhand_os::programs;
 use tokio::process::Command;
 use tokio::time::{sleep, timeout};
 
-use crate::protocol::Notice;
 use crate::text;
 
-/// Written last, so that an interrupted install is never taken for a whole one. It names the
+/// The file that marks a finished install, so it is written last. It holds the path of the
 /// interpreter, which a launcher that the desktop started may not have on its PATH.
 const MARKER: &str = "installed-with";
 const INSTALL_DEADLINE: Duration = Duration::from_secs(30 * 60);
-/// Homebrew's folders, which are not on the PATH of a program started from the Dock.
-const USUAL_FOLDERS: [&str; 2] = ["/opt/homebrew/bin", "/usr/local/bin"];
 
 #[derive(Debug, PartialEq)]
 pub struct Package {
     pub(crate) label: &'static str,
     pub name: &'static str,
     pub version: &'static str,
-    /// Roughly, once installed.
+    /// Its approximate size once installed.
     pub(crate) megabytes: u64,
     pub(crate) registry: Registry,
 }
@@ -39,6 +38,7 @@ struct Interpreter {
     label: &'static str,
     program: &'static str,
     oldest: (u32, u32),
+    missing: Code,
     remedy: &'static str,
 }
 
@@ -48,13 +48,15 @@ const NODE: Interpreter = Interpreter {
     label: "Node.js",
     program: "node",
     oldest: (20, 10),
+    missing: Code::NoNode,
     remedy: "Install Node.js 22 or later with npm (`brew install node`, or see nodejs.org), then try again.",
 };
 
 const PYTHON: Interpreter = Interpreter {
     label: "Python",
-    program: "python3",
+    program: programs::PYTHON,
     oldest: (3, 10),
+    missing: Code::NoPython,
     remedy: "Install Python 3.10 or later with its venv module (`brew install python`, or `apt install python3-venv`), then try again.",
 };
 
@@ -69,8 +71,8 @@ impl Package {
         self.folder(data).join(MARKER).exists()
     }
 
-    /// The command that runs the package, which is installed first if need be. Dropping the future
-    /// stops the install and does no harm.
+    /// Returns the command that runs the package, after installing it if need be. Dropping the
+    /// future stops the install safely.
     pub async fn command(
         &self,
         data: &Path,
@@ -84,7 +86,7 @@ impl Package {
             (result.unwrap_or_else(|_| Err("it took over half an hour".into()))).map_err(
                 |why| {
                     Notice::error(
-                        "install_failed",
+                        Code::InstallFailed,
                         format!("Could not install {}: {why}.", self.label),
                         "Check the network connection and the free disk space, then try again.",
                     )
@@ -96,11 +98,11 @@ impl Package {
                 let script = folder.join("node_modules").join(self.name).join(script);
                 vec![self.interpreter(&folder).await?.into(), script.into()]
             }
-            Registry::PyPi => vec![folder.join("bin").join(self.name).into()],
+            Registry::PyPi => vec![programs::in_venv(&folder, self.name).into()],
         })
     }
 
-    /// The first interpreter that is new enough to install and run the package.
+    /// Finds the first interpreter that is new enough to install and run the package.
     pub(crate) async fn interpreter(&self, folder: &Path) -> Result<PathBuf, Notice> {
         let wanted = match self.registry {
             Registry::Npm { .. } => NODE,
@@ -110,9 +112,8 @@ impl Package {
             .flatten()
             .collect();
         candidates.extend(fs::read_to_string(folder.join(MARKER)).map(PathBuf::from));
-        if cfg!(target_os = "macos") {
-            candidates.extend(USUAL_FOLDERS.map(|folder| Path::new(folder).join(wanted.program)));
-        }
+        let usual = programs::USUAL_FOLDERS.iter().map(Path::new);
+        candidates.extend(usual.map(|folder| folder.join(wanted.program)));
         let mut found = "it is not installed".to_string();
         for candidate in candidates {
             match version_of(&candidate).await {
@@ -125,7 +126,7 @@ impl Package {
         }
         let (major, minor) = wanted.oldest;
         Err(Notice::error(
-            &format!("no_{}", wanted.program.trim_end_matches('3')),
+            wanted.missing,
             format!(
                 "{} {major}.{minor} or later is needed for {}, and {found}.",
                 wanted.label, self.label
@@ -201,7 +202,7 @@ impl Package {
             Registry::PyPi => {
                 let mut venv = Command::new(interpreter);
                 venv.args(["-m", "venv"]).arg(folder);
-                let mut pip = Command::new(folder.join("bin/python"));
+                let mut pip = Command::new(programs::in_venv(folder, "python"));
                 pip.args(["-m", "pip", "install", "--quiet", "--no-compile"]);
                 pip.args(["--no-input", "--disable-pip-version-check"]);
                 pip.arg(format!("{name}=={version}"));

@@ -1,20 +1,20 @@
-//! What the agent has put into password fields, which a request or an answer may spell out.
+//! Masks the texts that the agent has put into password fields, wherever a conversation has them.
 
 use std::cmp::Reverse;
 
-use crate::protocol::Entry;
+use deskhand_chat::Entry;
 
 const MASK: &str = "••••";
-/// A shorter one, such as a card's security code, would be found inside ordinary words and numbers,
-/// so it is masked only where it stands alone.
+/// A shorter password, such as a card's security code, would be found inside ordinary words and
+/// numbers, so it is masked only where it stands alone.
 const DISTINCT_CHARS: usize = 4;
 
-/// Kept only in memory. The longest come first, since one may hold another.
+/// The known passwords, kept only in memory. The longest come first, since one may contain another.
 #[derive(Default)]
 pub(crate) struct Passwords(Vec<String>);
 
 impl Passwords {
-    /// False if it is blank or already known.
+    /// Adds a password. Returns false if it is blank or already known.
     pub fn add(&mut self, password: String) -> bool {
         let is_blank = password.chars().all(|c| c.is_whitespace() || c == '•');
         let is_new = !is_blank && !self.0.contains(&password);

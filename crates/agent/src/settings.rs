@@ -4,6 +4,18 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+/// All the keys and tables that this crate obeys.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    /// The agent that is used unless another is named.
+    pub agent: Option<String>,
+    pub agents: BTreeMap<String, AgentSettings>,
+    pub mcp_servers: BTreeMap<String, ServerSettings>,
+    pub browser: Option<BrowserSettings>,
+    pub google: Option<GoogleSettings>,
+}
+
 /// `[agents.NAME]`: another ACP agent, or changes to the built-in `claude` or `codex`.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]

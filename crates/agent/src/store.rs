@@ -1,10 +1,11 @@
 //! Conversations in SQLite. The launcher's host and `deskhand ask` use one file at the same time.
 
-use std::fmt::Display;
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use deskhand_chat::{ChatId, Code, Entry, Notice, Summary, Turn};
+use deskhand_os::folders;
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use rusqlite::types::Type;
@@ -12,10 +13,10 @@ use rusqlite::{Connection, OptionalExtension, Row, TransactionBehavior, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::protocol::{ChatId, Entry, Notice, Summary, Turn};
+use crate::error::unwritable;
 use crate::text::one_line;
 
-/// A file of version N has been through the first N of these.
+/// The schema's migrations. A file of version N has had the first N applied.
 const MIGRATIONS: [&str; 2] = [CONVERSATIONS, DISCARDED_SESSIONS];
 const SCHEMA_VERSION: i64 = MIGRATIONS.len() as i64;
 
@@ -50,7 +51,7 @@ const CONVERSATIONS: &str = "
     );";
 
 /// The agents' sessions that are never resumed, and have yet to be deleted. A row outlives its
-/// conversation. In version 1, only the mask shows that a conversation's sessions saw a password.
+/// conversation. Version 1 had no such list, so a masked password in an entry marks its sessions.
 const DISCARDED_SESSIONS: &str = "
     CREATE TABLE discarded (
         chat TEXT NOT NULL,
@@ -70,7 +71,7 @@ pub struct Conversation {
     pub turns: Vec<Turn>,
     /// Follow-ups that have not been sent.
     pub queue: Vec<String>,
-    /// The agents' own sessions that it has gone through, oldest first.
+    /// The agents' own sessions that have served it, oldest first.
     pub upstream: Vec<Upstream>,
 }
 
@@ -80,7 +81,7 @@ pub struct Upstream {
     pub session: String,
 }
 
-/// The right to add to a conversation. It ends with its process, however that ends.
+/// A file lock that lets one process add to a conversation. It is released even if that process dies.
 pub(crate) struct Claim(#[expect(dead_code, reason = "held for its lock")] File);
 
 pub struct Store {
@@ -91,11 +92,9 @@ pub struct Store {
 impl Store {
     pub fn open(data: &Path) -> Result<Self, Notice> {
         let folder = data.join("conversations");
-        let mut builder = fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
         // SQLite does not wait for another process while it sets up a new file's journal.
-        let _opening = (builder.recursive(true).create(folder.join("claims")))
+        let _opening = folders::private(folder.clone())
+            .and_then(|_| fs::create_dir_all(folder.join("claims")))
             .and_then(|()| File::create(folder.join("opening")))
             .and_then(|file| file.lock().map(|()| file))
             .map_err(|error| unwritable(&folder, &error))?;
@@ -103,7 +102,7 @@ impl Store {
         let (connection, version) = connect(&path).map_err(|error| unwritable(&path, &error))?;
         if version > SCHEMA_VERSION {
             return Err(Notice::error(
-                "store_too_new",
+                Code::StoreTooNew,
                 format!("{} was written by a newer deskhand.", path.display()),
                 "Update deskhand. The file has not been changed.",
             ));
@@ -163,6 +162,22 @@ impl Store {
         Ok(self.search("", 1)?.pop().map(|summary| summary.chat))
     }
 
+    /// Returns the conversation with this id, or with `None` the latest. It must exist.
+    pub fn find(&self, chat: Option<ChatId>) -> Result<ChatId, Notice> {
+        let Some(chat) = chat else {
+            let remedy = "Start one with `deskhand ask \"...\"`.";
+            let none = || Notice::error(Code::NotFound, "There is no conversation yet.", remedy);
+            return self.latest()?.ok_or_else(none);
+        };
+        let sql = "SELECT 1 FROM chats WHERE id = ?";
+        if self.with(|db| db.prepare(sql)?.exists([&chat.0]))? {
+            return Ok(chat);
+        }
+        let message = format!("There is no conversation {:?}.", chat.0);
+        let remedy = "`deskhand history` lists them.";
+        Err(Notice::error(Code::NotFound, message, remedy))
+    }
+
     /// Removes a conversation, leaving none of its text in the files, and discards its sessions.
     /// False if there is none.
     pub fn delete(&self, chat: &ChatId) -> Result<bool, Notice> {
@@ -192,7 +207,7 @@ impl Store {
             Ok(()) => Ok(Claim(file)),
             Err(TryLockError::Error(error)) => Err(unwritable(&path, &error)),
             Err(TryLockError::WouldBlock) => Err(Notice::error(
-                "busy",
+                Code::Busy,
                 "This conversation is in the middle of a turn somewhere else.",
                 "Wait for that turn, or end it with `deskhand stop`.",
             )),
@@ -285,20 +300,12 @@ impl Store {
     }
 }
 
-pub(crate) fn unwritable(path: &Path, error: &dyn Display) -> Notice {
-    Notice::error(
-        "store_failed",
-        format!("Could not use {}: {error}.", path.display()),
-        "Check the free disk space and the permissions. If it is damaged, move it aside to start afresh.",
-    )
-}
-
 fn connect(path: &Path) -> rusqlite::Result<(Connection, i64)> {
     let db = Connection::open(path)?;
     db.busy_timeout(Duration::from_secs(10))?;
     let version = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
     if version <= SCHEMA_VERSION {
-        // With a write-ahead log, NORMAL survives the death of any process and needs no sync a write.
+        // With a write-ahead log, NORMAL survives a crashed process without syncing each write.
         db.execute_batch(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
              PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;",
@@ -428,9 +435,9 @@ mod tests {
         (store.with(|db| db.pragma_update(None, "user_version", SCHEMA_VERSION + 1))).unwrap();
         drop(store);
         let code = || Store::open(folder.path()).err().unwrap().code;
-        assert_eq!(code(), "store_too_new");
+        assert_eq!(code(), Code::StoreTooNew);
         fs::write(&path, "not a database").unwrap();
-        assert_eq!(code(), "store_failed");
+        assert_eq!(code(), Code::StoreFailed);
         assert_eq!(fs::read(&path).unwrap(), b"not a database");
     }
 }

@@ -1,4 +1,4 @@
-//! The way to the desktop service.
+//! The client of the desktop service.
 
 use std::{
     path::PathBuf,
@@ -15,7 +15,7 @@ use tokio::{
 };
 
 use crate::{
-    Answer, Attendant, Caller, Error, Event, Operation, Outcome, Reply, Result,
+    Answer, Attendant, Caller, Code, Error, Event, Operation, Outcome, Reply, Result,
     operation::{Format, See},
     protocol::{Request, Response, ToService},
     recording::{RecorderRequest, Recording},
@@ -113,7 +113,7 @@ impl Client {
             .await?
         {
             Response::Reply(reply) => Ok(reply),
-            _ => Err(out_of_step()),
+            _ => Err(wrong_answer()),
         }
     }
 
@@ -122,7 +122,7 @@ impl Client {
         let format = Format::Json;
         match self.run(See { format, ..see }).await? {
             Reply::Tree(snapshot) => Ok(*snapshot),
-            _ => Err(out_of_step()),
+            _ => Err(wrong_answer()),
         }
     }
 
@@ -131,7 +131,7 @@ impl Client {
     pub async fn front(&self) -> Result<Option<App>> {
         match self.call(Request::Front).await? {
             Response::Front(app) => Ok(app),
-            _ => Err(out_of_step()),
+            _ => Err(wrong_answer()),
         }
     }
 
@@ -139,7 +139,7 @@ impl Client {
     pub async fn installed(&self) -> Result<Vec<InstalledApp>> {
         match self.call(Request::Installed).await? {
             Response::Installed(apps) => Ok(apps),
-            _ => Err(out_of_step()),
+            _ => Err(wrong_answer()),
         }
     }
 
@@ -147,8 +147,21 @@ impl Client {
     pub async fn diagnose(&self) -> Result<Vec<Finding>> {
         match self.call(Request::Diagnose).await? {
             Response::Findings(findings) => Ok(findings),
-            _ => Err(out_of_step()),
+            _ => Err(wrong_answer()),
         }
+    }
+
+    /// Like [`diagnose`](Self::diagnose), with a service that cannot be reached as a finding too.
+    pub async fn check(&self) -> Vec<Finding> {
+        self.diagnose().await.unwrap_or_else(|error| {
+            let check = match error.code {
+                Code::NoDisplay => "display",
+                _ => "service",
+            };
+            let message = &error.message;
+            let (cause, remedy) = message.split_once(". ").unwrap_or((message, ""));
+            vec![Finding::failed(check, cause, remedy)]
+        })
     }
 
     /// Takes the pointer back to where the user had it, unless they have moved it since deskhand did.
@@ -190,7 +203,7 @@ impl Client {
     pub async fn since_user_key(&self) -> Result<Option<Duration>> {
         match self.call(Request::SinceUserKey).await? {
             Response::Since(since) => Ok(since),
-            _ => Err(out_of_step()),
+            _ => Err(wrong_answer()),
         }
     }
 
@@ -209,7 +222,7 @@ impl Client {
     pub async fn recorder(&self, request: RecorderRequest) -> Result<Recording> {
         match self.call(Request::Recorder(request)).await? {
             Response::Recorder(reply) => Ok(reply),
-            _ => Err(out_of_step()),
+            _ => Err(wrong_answer()),
         }
     }
 
@@ -232,11 +245,11 @@ impl Shared {
         {
             return Ok(open.clone());
         }
-        let lines = match &self.route {
+        let pipes = match &self.route {
             Route::Socket => start::connect().await?,
             Route::InProcess(connect) => connection::greet(connect(), false)
                 .await?
-                .ok_or_else(out_of_step)?,
+                .ok_or_else(wrong_answer)?,
         };
         let introduction = ToService::Introduce {
             caller: self.caller.clone(),
@@ -244,7 +257,7 @@ impl Shared {
             attendant: state.attendant.clone(),
         };
         let open = Arc::new(Connection::open(
-            lines,
+            pipes,
             &introduction,
             state.events.clone(),
         )?);
@@ -264,13 +277,13 @@ async fn stay_connected(client: Weak<Shared>) {
     }
 }
 
-/// The service has another working folder.
+/// Makes an operation's paths absolute, since the service has another working folder.
 fn anchor_paths(operation: &mut Operation) -> Result<()> {
     match operation {
         Operation::Screenshot(screenshot) => {
             screenshot.out = screenshot.out.take().map(std::path::absolute).transpose()?;
         }
-        Operation::Open(open) if open.app.starts_with("./") || open.app.starts_with("../") => {
+        Operation::Open(open) if is_relative_path(&open.app) => {
             open.app = std::path::absolute(&open.app)?.display().to_string();
         }
         Operation::Batch(batch) => batch.steps.iter_mut().try_for_each(anchor_paths)?,
@@ -279,6 +292,14 @@ fn anchor_paths(operation: &mut Operation) -> Result<()> {
     Ok(())
 }
 
-fn out_of_step() -> Error {
+/// Whether the text begins with `./` or `../`, which no app's name does.
+fn is_relative_path(text: &str) -> bool {
+    matches!(
+        text.split_once(std::path::is_separator),
+        Some(("." | "..", _))
+    )
+}
+
+fn wrong_answer() -> Error {
     Error::failed("the desktop service gave an answer of the wrong kind; start this program again")
 }

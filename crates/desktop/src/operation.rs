@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 mod build;
 mod parse;
 mod steps;
+mod title;
 mod values;
 
 pub use parse::{Scrolling, Target};

@@ -97,13 +97,7 @@ pub enum Response {
     Done,
 }
 
-/// The line that the service writes when it has started.
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Started {
-    Listening,
-    AlreadyRunning,
-}
+pub use deskhand_os::ipc::Started;
 
 pub fn line(message: &impl Serialize) -> Result<String> {
     serde_json::to_string(message).map_err(crate::Error::invalid)

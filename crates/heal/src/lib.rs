@@ -25,6 +25,7 @@
 
 mod baseline;
 mod calibration;
+mod comparison;
 mod digest;
 mod element;
 mod evidence;
@@ -41,12 +42,14 @@ mod recognise;
 mod redact;
 mod scope;
 mod search;
+mod table;
 mod twins;
 mod uitree;
 mod vocabulary;
 
 pub use baseline::Baseline;
 pub use calibration::{Calibration, Scenario, ScenarioScores, Scores, Tally, calibrate};
+pub use comparison::Comparison;
 pub use digest::{digest_of, is_digest};
 pub use element::Element;
 pub use evidence::{Evidence, Signal};
@@ -57,3 +60,4 @@ pub use matching::{Caution, Doubt, Finding, Matching, Verdict, heal};
 pub use names::{is_rewording, shortened};
 pub use recognise::Recognised;
 pub use redact::{MAX_NAME_CHARS, Redaction, strings_together};
+pub use table::usual_targets;

@@ -12,7 +12,7 @@ use winit::window::WindowId;
 
 use crate::model::{Action, Effect, Model, Page, Presence};
 use crate::platform::{self, Desktop, TrayCommand};
-use crate::protocol::{ChatId, Event, PaneId, Request};
+use crate::protocol::{Event, PaneId, Request};
 use crate::stage::{Role, Stage};
 use crate::{Hotkey, Settings, keys};
 
@@ -27,11 +27,6 @@ pub enum Error {
     Window(String),
 }
 
-pub struct Options {
-    pub settings: Settings,
-    pub new_chat_id: fn() -> ChatId,
-}
-
 #[derive(Debug)]
 pub(crate) enum Message {
     Event(Event),
@@ -39,7 +34,7 @@ pub(crate) enum Message {
     Hotkey(Hotkey, Instant),
     /// Another key was pressed while a hotkey was held, so its release will not be seen.
     #[cfg(target_os = "linux")]
-    HoldBroken,
+    HoldInterrupted,
     #[cfg(target_os = "linux")]
     SystemTheme(egui::Theme),
     Tray(TrayCommand),
@@ -64,10 +59,10 @@ impl Handle {
     }
 }
 
-/// Runs the launcher on this thread, which must be the main one, until it quits. `connect` gets the
-/// way in, and returns what carries out requests; that must not block.
+/// Runs the launcher on this thread, which must be the main one, until it quits. `connect` gets a
+/// handle for sending events, and returns the function that carries out requests, which must not block.
 pub fn run<F: FnMut(Request)>(
-    options: Options,
+    settings: Settings,
     connect: impl FnOnce(Handle) -> F,
 ) -> Result<(), Error> {
     let no_desktop = |error: winit::error::EventLoopError| {
@@ -88,7 +83,7 @@ pub fn run<F: FnMut(Request)>(
     let proxy = event_loop.create_proxy();
     let mut app = App {
         requests: connect(Handle(proxy.clone())),
-        model: Model::new(options.settings, options.new_chat_id),
+        model: Model::new(settings),
         proxy,
         stage: None,
         modifiers: ModifiersState::empty(),
@@ -108,13 +103,13 @@ struct App<F> {
     modifiers: ModifiersState,
     /// Keys that were down when a window got the keyboard: their repeats are not typing.
     held_from_before: HashSet<PhysicalKey>,
-    /// A window that has lost the keyboard, unless it has it back by then.
+    /// A window that has lost the keyboard, and the time by which it must have it back.
     leaving: Option<(WindowId, Instant)>,
     failure: Option<Error>,
 }
 
 impl<F: FnMut(Request)> App<F> {
-    fn settle(&mut self, event_loop: &ActiveEventLoop) {
+    fn run_effects(&mut self, event_loop: &ActiveEventLoop) {
         let Some(stage) = &mut self.stage else { return };
         loop {
             let effects = self.model.take_effects();
@@ -144,7 +139,7 @@ impl<F: FnMut(Request)> App<F> {
                     event_loop.exit();
                 }
             }
-            // Windows first: they are what the user waits for, and a request may need the keyboard.
+            // Requests come last: the user is waiting for the windows, and a request may need the keyboard.
             requests.into_iter().for_each(&mut self.requests);
         }
     }
@@ -169,7 +164,7 @@ impl<F: FnMut(Request)> App<F> {
         };
         if chord.can_be_global() || chord.key.chars().count() > 1 {
             // Enter must act on all that was typed before it, however fast that came.
-            stage.take_in_typing(&mut self.model, id);
+            stage.flush_typing(&mut self.model, id);
         }
         stage.repaint_all();
         self.model.has_pane(id) && self.model.key(id, &chord)
@@ -178,14 +173,14 @@ impl<F: FnMut(Request)> App<F> {
     fn focus_lost(&mut self, window: WindowId) {
         let Some(stage) = &mut self.stage else { return };
         if let Some((Role::Pane(id), _)) = stage.find(window) {
-            stage.take_in_typing(&mut self.model, id);
+            stage.flush_typing(&mut self.model, id);
             self.model.focus_lost(id);
         }
     }
 
     fn tray(&mut self, command: TrayCommand) {
         let Some(stage) = &mut self.stage else { return };
-        let front = stage.desktop.look();
+        let front = stage.desktop.note_front_app();
         let page = match command {
             TrayCommand::Hotkey(hotkey) => {
                 self.model.event(Event::Pressed { hotkey, front });
@@ -196,14 +191,14 @@ impl<F: FnMut(Request)> App<F> {
             TrayCommand::History => Page::History,
             TrayCommand::Settings => Page::Settings,
         };
-        self.model.summon(front);
+        self.model.show_bar(front);
         if self.model.pane(PaneId::BAR).page != page {
             self.model.act(PaneId::BAR, Action::Go(page));
         }
     }
 }
 
-/// Returns the request for hotkeys that only the caller can bind.
+/// Binds the hotkeys. Where only the controller can do that, it returns the request for it.
 fn bind(desktop: &mut Desktop, model: &mut Model) -> Option<Request> {
     let (mut chords, mut problems) = model.settings.hotkeys.check();
     if model.recording() {
@@ -227,19 +222,19 @@ impl<F: FnMut(Request)> ApplicationHandler<Message> for App<F> {
                 }
             }
         }
-        self.settle(event_loop);
+        self.run_effects(event_loop);
     }
 
     fn user_event(&mut self, event_loop: &ActiveEventLoop, message: Message) {
         let Some(stage) = &mut self.stage else { return };
         match message {
             Message::Hotkey(hotkey, since) => {
-                stage.take_in_typing(&mut self.model, PaneId::BAR);
+                stage.flush_typing(&mut self.model, PaneId::BAR);
                 self.model.event(Event::Pressed {
                     hotkey,
-                    front: stage.desktop.look(),
+                    front: stage.desktop.note_front_app(),
                 });
-                self.settle(event_loop);
+                self.run_effects(event_loop);
                 if let Some(stage) = &mut self.stage {
                     stage.repaint_all();
                     stage.desktop.hotkey_handled();
@@ -248,16 +243,16 @@ impl<F: FnMut(Request)> ApplicationHandler<Message> for App<F> {
                 return;
             }
             Message::Event(Event::Pressed { hotkey, front }) => {
-                self.model.bound_by_hand = !stage.desktop.hides_windows();
+                self.model.bound_by_user = !stage.desktop.hides_windows();
                 self.model.event(Event::Pressed {
                     hotkey,
-                    front: stage.desktop.look().or(front),
+                    front: stage.desktop.note_front_app().or(front),
                 });
             }
-            Message::Event(Event::Show) => self.model.summon(stage.desktop.look()),
+            Message::Event(Event::Show) => self.model.show_bar(stage.desktop.note_front_app()),
             Message::Event(event) => self.model.event(event),
             #[cfg(target_os = "linux")]
-            Message::HoldBroken => self.model.hold_broken(),
+            Message::HoldInterrupted => self.model.hold_interrupted(),
             #[cfg(target_os = "linux")]
             Message::SystemTheme(theme) => stage.system_theme = theme,
             Message::Tray(command) => self.tray(command),
@@ -269,7 +264,7 @@ impl<F: FnMut(Request)> ApplicationHandler<Message> for App<F> {
             }
         }
         self.stage.iter_mut().for_each(Stage::repaint_all);
-        self.settle(event_loop);
+        self.run_effects(event_loop);
     }
 
     fn window_event(
@@ -303,11 +298,11 @@ impl<F: FnMut(Request)> ApplicationHandler<Message> for App<F> {
                 used = self.key(id, event, *is_synthetic);
             }
             (WindowEvent::MouseInput { .. }, Role::Pane(PaneId::BAR))
-                if self.model.presence == Presence::Watching =>
+                if self.model.presence == Presence::Unfocused =>
             {
                 stage.focus_bar();
             }
-            // The news may be old, or be about a grab that moved nothing.
+            // The event may be stale, or come from a grab that did not move the focus.
             (WindowEvent::Focused(reported), Role::Pane(id)) => match stage.has_focus(id) {
                 None if !reported => self.leaving = Some((window_id, Instant::now() + FOCUS_GRACE)),
                 Some(false) => self.focus_lost(window_id),
@@ -327,7 +322,7 @@ impl<F: FnMut(Request)> ApplicationHandler<Message> for App<F> {
         {
             window.feed(&event);
         }
-        self.settle(event_loop);
+        self.run_effects(event_loop);
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
@@ -339,12 +334,12 @@ impl<F: FnMut(Request)> ApplicationHandler<Message> for App<F> {
             stage.repaint_all();
         }
         stage.draw_what_is_due(&mut self.model);
-        self.settle(event_loop);
+        self.run_effects(event_loop);
         let next = self
             .stage
             .iter()
             .filter_map(Stage::next_frame)
-            .chain(self.model.deadline())
+            .chain(self.model.voice.deadline())
             .chain(self.leaving.map(|(_, due)| due))
             .min();
         event_loop.set_control_flow(next.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));

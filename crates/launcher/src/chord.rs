@@ -1,7 +1,12 @@
-//! A key with its modifiers.
+//! The launcher's hotkeys and shortcuts.
+//!
+//! These are keys that the user presses, so there are some that deskhand never sends to an app and
+//! that `deskhand_tree::keys::Key` lacks, such as Pause and Print Screen.
 
 use std::fmt;
 use std::str::FromStr;
+
+use deskhand_tree::keys::Modifiers;
 
 const MAC: bool = cfg!(target_os = "macos");
 
@@ -38,15 +43,11 @@ const NAMED: &[(&str, &str, u32, &str)] = &[
     ("]", "bracketright", 0x5d, "]"),
 ];
 
-/// Written like `super+shift+n`, in any letter case. `cmd` and `super` are one key, and `mod` is
-/// Cmd on macOS and Ctrl elsewhere.
+/// A key with its modifiers, written like `super+shift+n`, in any letter case. `cmd` and `super`
+/// are one key, and `mod` is Cmd on macOS and Ctrl elsewhere.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Chord {
-    pub ctrl: bool,
-    pub alt: bool,
-    pub shift: bool,
-    /// Cmd on macOS, Super elsewhere.
-    pub logo: bool,
+    pub modifiers: Modifiers,
     /// One character, `f1` to `f24`, or a name such as `space`; in lower case.
     pub key: String,
 }
@@ -72,12 +73,12 @@ impl FromStr for Chord {
         };
         for part in parts {
             match part {
-                "ctrl" | "control" => chord.ctrl = true,
-                "alt" | "option" | "opt" => chord.alt = true,
-                "shift" => chord.shift = true,
-                "super" | "cmd" | "command" | "meta" | "win" => chord.logo = true,
-                "mod" if MAC => chord.logo = true,
-                "mod" => chord.ctrl = true,
+                "ctrl" | "control" => chord.modifiers.ctrl = true,
+                "alt" | "option" | "opt" => chord.modifiers.alt = true,
+                "shift" => chord.modifiers.shift = true,
+                "super" | "cmd" | "command" | "meta" | "win" => chord.modifiers.meta = true,
+                "mod" if MAC => chord.modifiers.meta = true,
+                "mod" => chord.modifiers.ctrl = true,
                 _ => return Err(ChordError::Modifier(part.into())),
             }
         }
@@ -99,7 +100,7 @@ impl Chord {
         }
     }
 
-    /// For the launcher's own shortcuts, which are literals.
+    /// Parses one of the launcher's own shortcuts, which are literals.
     pub(crate) fn of(text: &str) -> Self {
         text.parse().expect("a valid chord")
     }
@@ -108,14 +109,14 @@ impl Chord {
     pub(crate) fn can_be_global(&self) -> bool {
         let spare =
             function_key(&self.key).is_some() || matches!(&*self.key, "pause" | "printscreen");
-        self.ctrl || self.alt || self.logo || spare
+        self.modifiers.ctrl || self.modifiers.alt || self.modifiers.meta || spare
     }
 
     fn named(&self) -> Option<&'static (&'static str, &'static str, u32, &'static str)> {
         NAMED.iter().find(|(name, ..)| *name == self.key)
     }
 
-    /// The key as X11 and Wayland number it.
+    /// Returns the key as X11 and Wayland number it.
     pub fn keysym(&self) -> u32 {
         match (self.named(), function_key(&self.key)) {
             (Some((_, _, keysym, _)), _) => *keysym,
@@ -127,15 +128,16 @@ impl Chord {
         }
     }
 
-    fn modifiers<'a>(&self, names: [&'a str; 4]) -> impl Iterator<Item = &'a str> + use<'a> {
-        let held = [self.logo, self.ctrl, self.alt, self.shift];
+    fn held<'a>(&self, names: [&'a str; 4]) -> impl Iterator<Item = &'a str> + use<'a> {
+        let held = self.modifiers;
+        let held = [held.meta, held.ctrl, held.alt, held.shift];
         names
             .into_iter()
             .zip(held)
             .filter_map(|(name, held)| held.then_some(name))
     }
 
-    /// One label for each key to press.
+    /// Returns one label for each key to press.
     pub(crate) fn caps(&self) -> Vec<String> {
         let names = if MAC {
             ["⌘", "⌃", "⌥", "⇧"]
@@ -145,22 +147,19 @@ impl Chord {
         let key = self
             .named()
             .map_or_else(|| self.key.to_uppercase(), |key| key.3.into());
-        self.modifiers(names)
-            .map(String::from)
-            .chain([key])
-            .collect()
+        self.held(names).map(String::from).chain([key]).collect()
     }
 
-    /// For people to read.
+    /// Formats it for people to read.
     pub fn label(&self) -> String {
         self.caps().join(if MAC { "" } else { "+" })
     }
 }
 
-/// As it is written in the settings file.
+/// Formats it for the settings file.
 impl fmt::Display for Chord {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for name in self.modifiers([if MAC { "cmd" } else { "super" }, "ctrl", "alt", "shift"]) {
+        for name in self.held([if MAC { "cmd" } else { "super" }, "ctrl", "alt", "shift"]) {
             write!(f, "{name}+")?;
         }
         f.write_str(&self.key)

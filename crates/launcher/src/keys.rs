@@ -1,12 +1,13 @@
 //! winit's key events as chords.
 
+use deskhand_tree::keys::Modifiers;
 use winit::event::KeyEvent;
 use winit::keyboard::{Key, ModifiersState, PhysicalKey};
 use winit::platform::modifier_supplement::KeyEventExtModifierSupplement;
 
 use crate::Chord;
 
-/// None for a modifier, and for keys that no chord can name.
+/// Returns the chord that was pressed. `None` for a modifier, and for keys that no chord can name.
 pub fn chord(event: &KeyEvent, held: ModifiersState) -> Option<Chord> {
     let name = match (event.key_without_modifiers(), event.physical_key) {
         (Key::Character(text), _) if text.chars().all(|c| u32::from(c) < 0x100) => text.to_string(),
@@ -16,10 +17,12 @@ pub fn chord(event: &KeyEvent, held: ModifiersState) -> Option<Chord> {
         _ => return None,
     };
     Some(Chord {
-        ctrl: held.control_key(),
-        alt: held.alt_key(),
-        shift: held.shift_key(),
-        logo: held.super_key(),
+        modifiers: Modifiers {
+            ctrl: held.control_key(),
+            alt: held.alt_key(),
+            shift: held.shift_key(),
+            meta: held.super_key(),
+        },
         key: Chord::key_named(&name)?,
     })
 }

@@ -1,39 +1,58 @@
 //! Hotkeys, the bar, chat windows and the tray icon.
 //!
-//! The launcher calls no model, reads no screen and keeps no history. [`run`] takes over the main
-//! thread; whoever calls it feeds it [`Event`]s through a [`Handle`] and carries out its
-//! [`Request`]s.
-//!
-//! Inside, `model` is the whole behaviour as plain data, `view` draws it with egui, `raster` turns
-//! that into pixels with no GPU, `app` is the event loop, `stage` has the windows, `ready` keeps
-//! the bar's frames for a hotkey, and `platform` has what winit lacks.
+//! - `model` is the whole behaviour as plain data. It takes `Event`s and makes `Request`s.
+//! - `view` draws the model with egui, and `raster` turns that into pixels with no GPU.
+//! - `app` is the event loop, `stage` has the windows, `frame_cache` keeps the bar's frames ready
+//!   for a hotkey, and `platform` has what winit lacks.
+//! - `controller` carries the requests out. It alone uses agents, other apps' trees and storage.
 
 mod app;
 mod chord;
+mod controller;
+mod frame_cache;
 mod keys;
 mod model;
 mod platform;
 mod protocol;
 mod raster;
-mod ready;
 mod settings;
 mod stage;
+mod time;
 mod view;
 mod window;
 
-pub use app::{Error, Handle, Options, run};
-pub use chord::{Chord, ChordError};
-pub use protocol::*;
-pub use settings::{Hotkey, Hotkeys, Settings, Theme};
+use app::Handle;
+pub use chord::Chord;
+pub use controller::{remote, run};
+pub use protocol::HotkeyProblem;
+use protocol::*;
+use settings::Settings;
+pub use settings::{Appearance, Hotkey, Hotkeys, Theme};
 
 #[cfg(test)]
 mod tests {
-    /// Those are the only way to an agent, to other apps' windows and to the history.
+    use std::fs;
+    use std::path::Path;
+
+    /// The other crates are the only way to an agent, to other apps' windows and to the history.
     #[test]
-    fn it_depends_on_no_other_crate_of_deskhand() {
-        let (_, dependencies) = include_str!("../Cargo.toml")
-            .split_once("[dependencies]")
-            .unwrap();
-        assert!(!dependencies.contains("deskhand"));
+    fn only_the_controller_uses_other_crates_for_more_than_their_types() {
+        let mut paths = vec![Path::new(env!("CARGO_MANIFEST_DIR")).join("src")];
+        while let Some(path) = paths.pop() {
+            if path.ends_with("controller") || path.ends_with("lib.rs") {
+                continue;
+            } else if path.is_dir() {
+                paths.extend(fs::read_dir(path).unwrap().map(|it| it.unwrap().path()));
+                continue;
+            }
+            for used in fs::read_to_string(&path)
+                .unwrap()
+                .split("deskhand_")
+                .skip(1)
+            {
+                let is_types = used.starts_with("chat") || used.starts_with("tree::keys");
+                assert!(is_types, "{} uses deskhand_{used:.20}", path.display());
+            }
+        }
     }
 }

@@ -1,11 +1,10 @@
-//! All that goes into the launcher, and all that comes out.
+//! What the model and the controller say to each other.
 
 use std::path::PathBuf;
 
-use crate::{Chord, Hotkey, Hotkeys, Settings, Theme};
+use deskhand_chat::{self as chat, ChatId, ChoiceKind, Notice, Question, Turn};
 
-/// Names a conversation. The launcher only compares it.
-pub type ChatId = String;
+use crate::{Chord, Hotkey, Hotkeys, Settings, Theme};
 
 /// The bar, or a chat window.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -15,6 +14,7 @@ impl PaneId {
     pub const BAR: Self = Self(0);
 }
 
+/// What the controller tells the model.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Event {
     /// A hotkey went down that the launcher did not bind itself. `front` is the app in front,
@@ -36,10 +36,10 @@ pub enum Event {
     HotkeyProblems(Vec<HotkeyProblem>),
     /// What is wrong with the installation.
     Findings(Vec<Finding>),
-    /// How something ended that the user asked for. A failure brings the bar back.
+    /// The result of something that the user asked for. A failure brings the bar back.
     Report(Notice),
 
-    /// Answers [`Request::Look`].
+    /// Answers [`Request::Refresh`].
     Front {
         pane: PaneId,
         front: Front,
@@ -53,42 +53,8 @@ pub enum Event {
     },
     Log(Vec<LogLine>),
 
-    Agents {
-        agents: Vec<Named>,
-        default: String,
-        latest: Option<ChatId>,
-    },
-    /// The chat is about to be sent from its start.
-    Reset {
-        chat: ChatId,
-    },
-    /// Adds the entry at `index`, or replaces it.
-    Entry {
-        chat: ChatId,
-        index: usize,
-        entry: Entry,
-    },
-    /// More text for the answer at `index`.
-    Text {
-        chat: ChatId,
-        index: usize,
-        text: String,
-    },
-    State {
-        chat: ChatId,
-        state: ChatState,
-    },
-    History {
-        query: String,
-        chats: Vec<Summary>,
-    },
-    Deleted {
-        chat: ChatId,
-    },
-    /// The last prompt may not have been taken.
-    Refused(Notice),
-    /// Every running turn has ended with the process that ran it.
-    HostGone(Notice),
+    /// News from the agent host.
+    Host(chat::Event),
 
     /// A step on the desktop waits for the user.
     Question(Question),
@@ -105,11 +71,12 @@ pub enum Event {
     Dictation(Dictation),
 }
 
+/// What the model asks the controller to do.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Request {
-    /// The bar was opened over the app with this pid; none means the topmost app that is not ours.
-    /// Asks for [`Event::Front`], and for fresh apps, windows and flows.
-    Look {
+    /// Asks for [`Event::Front`], and for fresh apps, windows and flows. The pane was opened over
+    /// the app with this pid; `None` means the topmost app that is not ours.
+    Refresh {
         pane: PaneId,
         pid: Option<u32>,
     },
@@ -131,27 +98,30 @@ pub enum Request {
         name: String,
         values: Vec<(String, String)>,
     },
-    /// Saves the chat's last turn.
+    /// Saves a turn's actions as a flow.
     SaveFlow {
-        chat: ChatId,
+        turn: Turn,
         name: String,
     },
     ReadLog,
     ClearLog,
     OpenLink(String),
 
-    Chat(ChatId, ChatRequest),
-    /// Asks for [`Event::History`].
-    Search {
-        query: String,
+    /// Sends a prompt about the app with this pid, or with `None` about the app in front.
+    Ask {
+        chat: ChatId,
+        text: String,
+        pid: Option<u32>,
     },
+    /// Any other request to the agent host.
+    Host(chat::Request),
 
     /// Answers an [`Event::Question`].
     Approve {
         question: u64,
-        consent: Consent,
+        choice: ChoiceKind,
     },
-    /// The user has typed in a field and not yet sent or left it, or now has.
+    /// Whether a field holds text that the user has typed, and has not yet sent or left.
     Typing(bool),
     /// Asks for [`Event::LastKey`].
     LastKey,
@@ -169,35 +139,8 @@ pub enum Request {
     EditSettingsFile,
     /// Asks for hotkeys on a desktop where the launcher cannot bind them itself.
     Bind(Vec<(Hotkey, Chord)>),
-    /// The hotkeys are in place, but for these.
+    /// Reports the hotkeys, and those of them that could not be bound.
     Bound(Hotkeys, Vec<HotkeyProblem>),
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum ChatRequest {
-    /// A prompt is likely to follow.
-    Warm,
-    /// `front` is the pid of the app that it is about.
-    Prompt {
-        text: String,
-        front: Option<u32>,
-    },
-    Unqueue(usize),
-    Cancel,
-    /// Answers an agent's [`Question`]; no choice refuses.
-    Permit {
-        question: u64,
-        choice: Option<String>,
-    },
-    Choose {
-        agent: String,
-        model: Option<String>,
-    },
-    /// Asks for the whole chat.
-    Open,
-    /// Nothing shows it any more.
-    Close,
-    Delete,
 }
 
 /// One setting, changed in the settings view.
@@ -218,30 +161,6 @@ pub struct HotkeyProblem {
 pub struct Finding {
     pub problem: String,
     pub remedy: String,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Notice {
-    pub failed: bool,
-    pub message: String,
-    pub remedy: Option<String>,
-}
-
-impl Notice {
-    pub fn info(message: impl Into<String>) -> Self {
-        Self {
-            failed: false,
-            message: message.into(),
-            remedy: None,
-        }
-    }
-
-    pub fn failure(message: impl Into<String>) -> Self {
-        Self {
-            failed: true,
-            ..Self::info(message)
-        }
-    }
 }
 
 /// An image file on Linux, an app bundle on macOS.
@@ -282,7 +201,7 @@ pub struct MenuItem {
 pub struct Flow {
     pub name: String,
     pub summary: String,
-    /// Those that it cannot run without.
+    /// The parameters that have no default.
     pub parameters: Vec<Parameter>,
 }
 
@@ -299,82 +218,6 @@ pub struct LogLine {
     /// The app, and what was handed to the agent.
     pub detail: String,
     pub failed: bool,
-}
-
-/// An agent or a model.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Named {
-    pub id: String,
-    pub label: String,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Entry {
-    Prompt(String),
-    /// Markdown.
-    Answer(String),
-    Tool(Step),
-    Plan(Vec<Step>),
-    Notice(Notice),
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Step {
-    pub title: String,
-    pub status: Status,
-    pub detail: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
-    Pending,
-    Running,
-    Done,
-    Failed,
-}
-
-/// All of a chat but its entries.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct ChatState {
-    pub busy: bool,
-    /// Whether the last turn was stopped.
-    pub stopped: bool,
-    pub progress: Option<String>,
-    pub queue: Vec<String>,
-    pub questions: Vec<Question>,
-    pub agent: String,
-    pub model: Option<String>,
-    pub models: Vec<Named>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Summary {
-    pub chat: ChatId,
-    pub title: String,
-    pub agent: String,
-    pub when: String,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Question {
-    pub id: u64,
-    pub title: String,
-    pub detail: String,
-    pub choices: Vec<Choice>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Choice {
-    pub id: String,
-    pub label: String,
-    pub consent: Consent,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Consent {
-    Once,
-    Always,
-    No,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -116,7 +116,7 @@ fn bounds(shape: &ClippedShape) -> Rect {
         .intersect(shape.clip_rect)
 }
 
-/// Covers every shape that is not the same in both frames.
+/// Returns a rectangle around every shape that differs between the frames.
 fn changed_area(old: &[ClippedShape], new: &[ClippedShape]) -> Rect {
     let same = |(old, new): &(&ClippedShape, &ClippedShape)| old == new;
     let tail = old
@@ -137,7 +137,7 @@ fn changed_area(old: &[ClippedShape], new: &[ClippedShape]) -> Rect {
         .fold(Rect::NOTHING, Rect::union)
 }
 
-/// Covers the pixels whose centres are inside, so that triangles which share an edge meet exactly.
+/// Fills the pixels whose centres are inside, so that triangles which share an edge meet exactly.
 fn fill_triangle(
     pixels: &mut [u32],
     width: usize,
@@ -207,7 +207,7 @@ fn fill_triangle(
     }
 }
 
-/// Bilinear. Upright glyphs sit on the pixel grid, and take the short way.
+/// Samples a texture bilinearly. Upright glyphs sit on the pixel grid, and take a fast path.
 fn sample(texture: &ColorImage, uv: Pos2) -> u32 {
     let [width, height] = texture.resolution();
     let fixed = |at: f32, length: usize| ((at * length as f32 - 0.5) * 16.0 + 0.5) as usize;
@@ -229,7 +229,7 @@ fn pack(colour: Color32) -> u32 {
     u32::from_be_bytes(colour.to_array()).rotate_right(8)
 }
 
-/// The weights add up to at most 256. Two channels are worked on at a time.
+/// Blends pixels by weights that add up to at most 256, two channels at a time.
 fn weigh<const N: usize>(parts: [(u32, u32); N]) -> u32 {
     const LANES: u32 = 0x00ff_00ff;
     let (mut low, mut high) = (0x0080_0080, 0x0080_0080);

@@ -14,6 +14,13 @@ pub struct Settings {
     pub review_dictation: bool,
 }
 
+/// `[launcher]`
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Appearance {
+    pub theme: Theme,
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Theme {
@@ -55,7 +62,7 @@ impl Hotkey {
     }
 }
 
-/// `[hotkeys]`, as written. A chord is parsed when it is bound, so that one bad chord costs only
+/// `[hotkeys]`, as written. A chord is parsed when it is bound, so that a bad chord disables only
 /// its own hotkey. An empty one is off.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -96,7 +103,7 @@ impl Hotkeys {
         }
     }
 
-    /// The chords to bind, and why each of the others cannot be.
+    /// Returns the chords to bind, and why each of the others cannot be.
     pub(crate) fn check(&self) -> (Vec<(Hotkey, Chord)>, Vec<crate::HotkeyProblem>) {
         let (mut usable, mut problems) = (Vec::<(Hotkey, Chord)>::new(), Vec::new());
         for hotkey in Hotkey::ALL {

@@ -10,11 +10,11 @@ use winit::window::{Icon, WindowAttributes, WindowId, WindowLevel};
 
 use crate::Theme;
 use crate::app::{Error, Message};
+use crate::frame_cache::{FrameCache, Scene};
 use crate::model::{Model, Presence};
 use crate::platform::Desktop;
 use crate::protocol::PaneId;
 use crate::raster::Canvas;
-use crate::ready::{Ready, Scene};
 use crate::view::{self, Styler};
 use crate::window::Window;
 
@@ -31,11 +31,11 @@ pub struct Stage {
     pub desktop: Desktop,
     pub system_theme: egui::Theme,
     styler: Styler,
-    /// Outlives the bar's window where that is made anew each time, and keeps its glyphs.
+    /// Keeps the bar's glyphs on desktops where its window is made anew each time.
     bar_state: Option<(egui::Context, Canvas)>,
-    /// Of the window that was last closed after a copy.
+    /// The clipboard of the window that was last closed after a copy.
     clipboard: Option<egui_winit::State>,
-    ready: Ready,
+    frames: FrameCache,
     /// How far the user has dragged the bar from its place, in points.
     bar_offset: Vec2,
     proxy: EventLoopProxy<Message>,
@@ -60,7 +60,7 @@ impl Stage {
             styler: Styler::new(),
             bar_state: None,
             clipboard: None,
-            ready: Ready::default(),
+            frames: FrameCache::default(),
             bar_offset: Vec2::ZERO,
             proxy,
         };
@@ -98,7 +98,7 @@ impl Stage {
             .unwrap_or_else(|| (self.styler.context(), Default::default()));
         let attributes = self.desktop.attributes(attributes, true);
         let window = Window::new(event_loop, attributes, context, canvas, self.proxy.clone())?;
-        self.desktop.dress_panel(&window.native, window.size);
+        self.desktop.round_corners(&window.native, window.size);
         self.windows.insert(role, window);
         Ok(())
     }
@@ -124,7 +124,7 @@ impl Stage {
         model: &mut Model,
     ) -> Result<(), Error> {
         if !self.desktop.hides_windows() {
-            // Only a new window is given the keyboard here.
+            // This desktop gives the keyboard only to a new window.
             self.hide_bar();
             self.make_panel(event_loop, BAR, "deskhand", view::BAR)?;
         }
@@ -145,7 +145,9 @@ impl Stage {
         let Some(bar) = self.windows.get_mut(&BAR) else {
             return false;
         };
-        let found = self.ready.recall(Scene::of(model, theme, bar.scale()), bar);
+        let found = self
+            .frames
+            .recall(Scene::of(model, theme, bar.scale()), bar);
         if found {
             let size = bar.frame_size();
             self.resize_bar(size);
@@ -153,7 +155,7 @@ impl Stage {
         found
     }
 
-    /// Returns whether the size is a new one.
+    /// Resizes the bar, and returns whether its size changed.
     fn resize_bar(&mut self, size: PhysicalSize<u32>) -> bool {
         let Some(bar) = self.windows.get_mut(&BAR).filter(|bar| bar.size != size) else {
             return false;
@@ -165,7 +167,7 @@ impl Stage {
 
     fn reveal(&mut self, role: Role) {
         if let Some(window) = self.windows.get_mut(&role) {
-            // Elsewhere its first frame has put it on the screen.
+            // On other desktops, presenting its first frame has already shown it.
             if self.desktop.hides_windows() {
                 self.desktop.show_panel(&window.native);
                 window.present();
@@ -177,7 +179,7 @@ impl Stage {
         }
     }
 
-    /// On the monitor of the app in front: the bar in its upper part, the indicator at its foot.
+    /// Places a panel on the front app's monitor: the bar near the top, the indicator at the bottom.
     fn place(&mut self, role: Role) {
         let Some(window) = self.windows.get(&role) else {
             return;
@@ -206,7 +208,7 @@ impl Stage {
         }
     }
 
-    /// None where the desktop cannot be asked.
+    /// Whether the pane has the keyboard. `None` where the desktop cannot be asked.
     pub fn has_focus(&self, id: PaneId) -> Option<bool> {
         self.desktop
             .has_focus(&self.windows.get(&Role::Pane(id))?.native)
@@ -226,7 +228,7 @@ impl Stage {
     pub fn lend_keyboard(&mut self, model: &mut Model) {
         match self.windows.get(&BAR) {
             Some(bar) if self.desktop.hides_windows() => self.desktop.return_focus(&bar.native),
-            _ => model.tuck(),
+            _ => model.suspend_bar(),
         }
     }
 
@@ -282,7 +284,7 @@ impl Stage {
         }
     }
 
-    pub fn take_in_typing(&mut self, model: &mut Model, id: PaneId) {
+    pub fn flush_typing(&mut self, model: &mut Model, id: PaneId) {
         if self
             .windows
             .get(&Role::Pane(id))
@@ -308,7 +310,7 @@ impl Stage {
         self.desktop
             .notify_of_acting(model.acting.as_ref().map(|acting| &*acting.app));
         let now = Instant::now();
-        // A hidden bar is kept painted, but not through every word of an answer.
+        // A hidden bar is kept painted, except while an answer is streaming in.
         let resting = model.presence == Presence::Hidden && !model.chat(PaneId::BAR).busy();
         let mut due = Vec::new();
         for (role, window) in &mut self.windows {
@@ -328,7 +330,7 @@ impl Stage {
         let theme = self.theme(model);
         if let Some(window) = self.windows.get_mut(&role) {
             if role == BAR {
-                self.ready
+                self.frames
                     .turn_to(Scene::of(model, theme, window.scale()), window);
             }
             window.paint();
@@ -343,7 +345,8 @@ impl Stage {
         }
     }
 
-    /// Returns whether it changed the bar's size or the model, and so needs another.
+    /// Runs one pass of the view. Returns whether that changed the bar's size or the model, and so
+    /// needs another.
     fn pass(&mut self, model: &mut Model, role: Role) -> bool {
         let theme = self.theme(model);
         let Some(window) = self.windows.get_mut(&role) else {
@@ -367,7 +370,7 @@ impl Stage {
             }
         };
         let mut output = view::Output::default();
-        window.pass(role == BAR && model.presence != Presence::Watching, |ui| {
+        window.pass(role == BAR && model.presence != Presence::Unfocused, |ui| {
             view::pane(
                 ui,
                 model,

@@ -29,18 +29,18 @@ pub struct Window {
     /// When the next frame is wanted.
     pub due: Option<Instant>,
     pub visible: bool,
-    /// Its accessibility tree has content, which the next pass takes away if it is hidden.
+    /// Its accessibility tree has content. The next pass empties that if the window is hidden.
     pub readable: bool,
     pub size: PhysicalSize<u32>,
     canvas: Canvas,
     title: String,
     shapes: Option<Vec<ClippedShape>>,
-    /// The surface lacks some of the canvas.
+    /// The canvas has pixels that have not been presented yet.
     stale: bool,
     has_copied: bool,
 }
 
-/// What can outlast a window.
+/// The parts of a closed window that are still of use.
 pub struct Remains {
     /// What another window needs to carry on where this one stopped.
     pub drawing: (Context, Canvas),
@@ -49,7 +49,7 @@ pub struct Remains {
 }
 
 impl Window {
-    /// The window starts hidden, where the desktop has such a thing.
+    /// Makes a window. It starts hidden, on desktops that can hide one.
     pub fn new(
         event_loop: &ActiveEventLoop,
         attributes: WindowAttributes,
@@ -79,7 +79,7 @@ impl Window {
         input.init_accesskit(event_loop, &native, proxy.clone());
         let ui_thread = std::thread::current().id();
         context.set_request_repaint_callback(move |_| {
-            // What a pass asks for comes with its output.
+            // A repaint that a pass asks for is in that pass's output.
             if std::thread::current().id() != ui_thread {
                 let _ = proxy.send_event(Message::Repaint);
             }
@@ -125,7 +125,7 @@ impl Window {
             event,
             WindowEvent::Resized(_) | WindowEvent::ScaleFactorChanged { .. }
         ) {
-            // The event may be about a size that has been replaced since.
+            // The event may report an outdated size.
             self.size = self.native.inner_size();
         }
         if self.input.on_window_event(&self.native, event).repaint {
@@ -242,7 +242,7 @@ impl Window {
         }
         let shown = self.surface.resize(width, height).and_then(|()| {
             let mut buffer = self.surface.buffer_mut()?;
-            // At age 1 it holds what was presented last.
+            // A buffer of age 1 still holds the last frame that was presented.
             if self.stale || buffer.age() != 1 {
                 buffer.copy_from_slice(&frame.pixels);
             }

@@ -1,8 +1,8 @@
 //! The `flow` tool. It takes names and never paths, and its steps meet the policy like any others.
 
+use deskhand_chat::CallReport;
 use deskhand_desktop::{Client, Error, Result, reply::MAX_REPLY_BYTES};
-use deskhand_flows as flows;
-use deskhand_flows::{RunOptions, SaveOptions, Stored, Values};
+use deskhand_flows::{self as flows, RunOptions, SaveOptions, Stored, Values};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -45,7 +45,11 @@ pub(crate) fn spec() -> ToolSpec {
     }
 }
 
-pub(crate) async fn call(desktop: &Client, arguments: Map<String, Value>) -> Result<ToolOutput> {
+pub(crate) async fn call(
+    desktop: &Client,
+    arguments: Map<String, Value>,
+    for_host: &mut CallReport,
+) -> Result<ToolOutput> {
     let arguments: Arguments = schema::parse(NAME, arguments)?;
     let file = || match &arguments.name {
         Some(name) => flows::file_named(name),
@@ -67,11 +71,16 @@ pub(crate) async fn call(desktop: &Client, arguments: Map<String, Value>) -> Res
             Ok(bounded(format!("{} flows", flows.len()), &flows).into())
         }
         Action::Run => {
+            let mut stored = Stored::load(&file()?)?;
+            let secrets = (stored.flow.parameters.iter()).filter(|(_, parameter)| parameter.secret);
+            (for_host.passwords).extend(secrets.filter_map(|(name, _)| values.get(name).cloned()));
             let options = RunOptions {
                 values,
                 ..RunOptions::default()
             };
-            let report = flows::run(desktop, &mut Stored::load(&file()?)?, &options).await?;
+            let report = flows::run(desktop, &mut stored, &options).await?;
+            let cause = report.error.as_ref().map(|error| error.message.clone());
+            for_host.error = (!report.passed).then(|| cause.unwrap_or_else(|| report.summary()));
             let head = report
                 .error
                 .as_ref()
@@ -100,7 +109,7 @@ pub(crate) async fn call(desktop: &Client, arguments: Map<String, Value>) -> Res
     }
 }
 
-/// As many of the lines as a reply may hold.
+/// Appends as many of the lines as a reply may hold.
 fn bounded(mut text: String, lines: &[impl ToString]) -> String {
     for (shown, line) in lines.iter().map(ToString::to_string).enumerate() {
         if text.len() + line.len() + 40 > MAX_REPLY_BYTES {

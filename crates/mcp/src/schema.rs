@@ -5,7 +5,7 @@ use schemars::{JsonSchema, generate::SchemaSettings};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-/// The cause of a misfit repeats the argument, which may be huge.
+/// serde's error repeats the wrong argument, which may be huge.
 const MAX_CAUSE_CHARS: usize = 1000;
 
 pub(crate) fn parse<T: DeserializeOwned>(tool: &str, arguments: Map<String, Value>) -> Result<T> {
@@ -15,7 +15,7 @@ pub(crate) fn parse<T: DeserializeOwned>(tool: &str, arguments: Map<String, Valu
     })
 }
 
-/// The JSON schema of `T`, with no references, nulls or number formats.
+/// Returns the JSON schema of `T`, with no references, nulls or number formats.
 pub(crate) fn of<T: JsonSchema>() -> Map<String, Value> {
     let settings = SchemaSettings::draft2020_12().with(|settings| {
         settings.inline_subschemas = true;

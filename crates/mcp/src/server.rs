@@ -1,4 +1,4 @@
-//! The protocol. No other module knows rmcp.
+//! The MCP server. Only this module uses rmcp.
 
 mod elicitation;
 
@@ -27,7 +27,7 @@ use tokio_util::sync::CancellationToken;
 
 use elicitation::{Progress, Questions};
 
-/// Lets a script that pipes its requests in read the answers to the quick ones.
+/// How long open calls may still run once the input has ended, for a script that pipes them in.
 const GRACE_AFTER_INPUT: Duration = Duration::from_secs(1);
 
 /// A set of tools.
@@ -36,12 +36,12 @@ pub trait Dialect: Send + Sync + 'static {
 
     fn tools(&self) -> Vec<ToolSpec>;
 
-    /// `call` also gets the names that are not listed, which are otherwise a protocol error.
+    /// Whether `call` also gets the names that are not listed, which are otherwise a protocol error.
     fn answers_unknown_tools(&self) -> bool {
         false
     }
 
-    /// `name` is that of one of the tools. The future is dropped if the client cancels or leaves.
+    /// Calls the named tool. The future is dropped if the client cancels or leaves.
     fn call(
         &self,
         name: &str,
@@ -56,7 +56,8 @@ pub struct ToolSpec {
     pub read_only: bool,
 }
 
-/// Never structured content: agents then hide the text from their model.
+/// A tool's result. It has no structured content, since agents would then hide the text from
+/// their model.
 #[derive(Debug, Default)]
 pub struct ToolOutput {
     pub text: String,

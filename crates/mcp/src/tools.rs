@@ -2,33 +2,43 @@
 
 use std::{io::Cursor, path::Path};
 
+use deskhand_chat::CallReport;
 use deskhand_desktop::{Client, Error, Operation, Reply, Result, reply::MAX_REPLY_BYTES};
 use image::{GenericImageView, ImageFormat, ImageResult, imageops::FilterType};
 use serde_json::{Map, Value, json};
 
-use crate::{Dialect, ToolOutput, ToolSpec, flows, schema};
+use crate::{Dialect, Host, ToolOutput, ToolSpec, flows, host, schema};
 
 /// Models scale anything larger down themselves, which would spoil the stated scale.
 const MAX_IMAGE_SIDE: f64 = 1568.0;
 const MAX_IMAGE_PIXELS: f64 = 1_150_000.0;
-const LOOKS: [&str; 5] = ["apps", "see", "find", "read", "wait"];
+const READ_ONLY_TOOLS: [&str; 5] = ["apps", "see", "find", "read", "wait"];
 
 pub struct Tools {
     desktop: Client,
+    host: Option<Host>,
 }
 
 impl Tools {
-    pub fn new(desktop: Client) -> Self {
-        Self { desktop }
+    /// With a `host`, each call is reported to it before the call is answered.
+    pub fn new(desktop: Client, host: Option<Host>) -> Self {
+        Self { desktop, host }
     }
 
-    async fn operate(&self, name: &str, mut arguments: Map<String, Value>) -> Result<ToolOutput> {
+    async fn operate(
+        &self,
+        name: &str,
+        mut arguments: Map<String, Value>,
+        report: &mut CallReport,
+    ) -> Result<ToolOutput> {
         if name == flows::NAME {
-            return flows::call(&self.desktop, arguments).await;
+            return flows::call(&self.desktop, arguments, report).await;
         }
         arguments.insert("op".into(), name.into());
         let operation: Operation = schema::parse(name, arguments)?;
-        let mut reply = self.desktop.run(operation).await?;
+        let result = self.desktop.run(operation.clone()).await;
+        host::note(report, &operation, result.as_ref());
+        let mut reply = result?;
         let pictures = fit_pictures(&mut reply);
         let (mut text, mut images) = (reply.to_string(), Vec::new());
         // A lost picture must not hide what the other steps of a batch have done.
@@ -73,9 +83,18 @@ impl Dialect for Tools {
     }
 
     async fn call(&self, name: &str, arguments: Map<String, Value>) -> ToolOutput {
-        self.operate(name, arguments)
-            .await
-            .unwrap_or_else(ToolOutput::from)
+        let mut report = CallReport {
+            tool: name.into(),
+            arguments: arguments.clone(),
+            ..CallReport::default()
+        };
+        let result = self.operate(name, arguments, &mut report).await;
+        if let Some(host) = &self.host {
+            let error = result.as_ref().err().map(|error| error.message.clone());
+            report.error = error.or(report.error);
+            host.report(report).await;
+        }
+        result.unwrap_or_else(ToolOutput::from)
     }
 }
 
@@ -96,7 +115,7 @@ fn operation_tool(variant: &Value) -> Option<ToolSpec> {
     }
     let description = variant["description"].as_str()?.to_owned();
     Some(ToolSpec {
-        read_only: LOOKS.contains(&name.as_str()),
+        read_only: READ_ONLY_TOOLS.contains(&name.as_str()),
         name,
         description,
         schema,
@@ -154,7 +173,7 @@ mod tests {
     #[tokio::test]
     async fn a_misspelt_argument_is_named_before_anything_is_sent() {
         let arguments = Map::from_iter([("taget".into(), json!("e9"))]);
-        let output = Tools::new(Client::new(Caller::Person))
+        let output = Tools::new(Client::new(Caller::Person), None)
             .call("click", arguments)
             .await;
         assert!(

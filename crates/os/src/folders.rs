@@ -2,9 +2,12 @@
 
 use std::{
     env, fs, io,
-    os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt},
     path::{Path, PathBuf},
 };
+
+use crate::native;
+#[cfg(unix)]
+pub use crate::native::own_user;
 
 /// The settings and the flows. May not exist yet.
 pub fn config() -> io::Result<PathBuf> {
@@ -20,62 +23,44 @@ pub fn data() -> io::Result<PathBuf> {
     private(under("XDG_DATA_HOME", dirs::data_dir())?)
 }
 
+/// Downloaded speech models. May not exist yet.
+pub fn models() -> io::Result<PathBuf> {
+    Ok(data()?.join("models"))
+}
+
 /// Sockets and short-lived files. Exists, and is private to the user.
 pub fn runtime() -> io::Result<PathBuf> {
-    // Not TMPDIR: MCP clients strip it, and on macOS it is too long for a socket's path.
-    private(
-        match absolute("XDG_RUNTIME_DIR").filter(|folder| folder.is_dir()) {
-            Some(folder) => folder.join("deskhand"),
-            None => PathBuf::from(format!("/tmp/deskhand-{}", own_user())),
-        },
-    )
+    match from_variable("XDG_RUNTIME_DIR").filter(|folder| folder.is_dir()) {
+        Some(folder) => private(folder.join("deskhand")),
+        None => private(native::default_runtime_folder()?),
+    }
 }
 
 /// Makes a folder that only this user can enter, and refuses one that belongs to someone else.
 pub fn private(folder: PathBuf) -> io::Result<PathBuf> {
-    let explain = |error: io::Error| {
-        io::Error::new(
-            error.kind(),
-            format!("cannot use {}: {error}", folder.display()),
-        )
-    };
-    fs::DirBuilder::new()
-        .recursive(true)
-        .mode(0o700)
-        .create(&folder)
-        .map_err(explain)?;
-    let found = fs::metadata(&folder).map_err(explain)?;
-    if found.uid() != own_user() || fs::symlink_metadata(&folder)?.uid() != own_user() {
-        return Err(explain(io::Error::other(
-            "it belongs to another user; have it removed",
-        )));
+    match native::make_private_folder(&folder) {
+        Ok(()) => Ok(folder),
+        Err(error) => {
+            let message = format!("cannot use {}: {error}", folder.display());
+            Err(io::Error::new(error.kind(), message))
+        }
     }
-    if found.mode() & 0o077 != 0 {
-        fs::set_permissions(&folder, fs::Permissions::from_mode(0o700)).map_err(explain)?;
-    }
-    Ok(folder)
 }
 
-/// Options that create a file which only this user can read.
+/// Returns options that create a file which only this user can read.
 pub fn private_file() -> fs::OpenOptions {
-    let mut options = fs::OpenOptions::new();
-    options.create(true).mode(0o600);
-    options
+    native::private_file()
 }
 
-/// The id of the user that this process runs as.
-pub fn own_user() -> u32 {
-    rustix::process::geteuid().as_raw()
-}
-
-fn absolute(variable: &str) -> Option<PathBuf> {
+/// Returns the folder that an environment variable names, unless its path is relative.
+pub fn from_variable(variable: &str) -> Option<PathBuf> {
     env::var_os(variable)
         .map(PathBuf::from)
         .filter(|path| Path::is_absolute(path))
 }
 
 fn under(variable: &str, usual: Option<PathBuf>) -> io::Result<PathBuf> {
-    let base = absolute(variable).or(usual);
+    let base = from_variable(variable).or(usual);
     let missing = || io::Error::other(format!("there is no home folder; set HOME or {variable}"));
     Ok(base.ok_or_else(missing)?.join("deskhand"))
 }

@@ -1,33 +1,50 @@
-//! Child processes, and the end of this one.
+//! Other processes, and the end of this one.
 
-use std::{os::unix::process::CommandExt, process::Command};
+use std::{
+    ffi::OsStr,
+    io,
+    process::{Command, Stdio},
+};
 
-/// Keeps a program out of reach of the Ctrl-C that ends the one that starts it.
+use crate::{native, programs::OPENER};
+
+/// Keeps a program from getting the Ctrl-C that ends the one that starts it.
 pub fn detach(command: &mut Command) -> &mut Command {
-    command.process_group(0)
+    native::detach(command)
 }
 
 /// Whether a process of that id exists, even one without a window.
 pub fn is_running(pid: u32) -> bool {
-    let pid = pid.try_into().ok().and_then(rustix::process::Pid::from_raw);
-    pid.is_some_and(|pid| rustix::process::test_kill_process(pid) != Err(rustix::io::Errno::SRCH))
+    native::is_running(pid)
 }
 
-/// Returns when the process is asked to end.
+/// Returns when this process is asked to end.
 pub async fn termination() {
-    use tokio::signal::unix::{SignalKind, signal};
-    let kinds = [
-        SignalKind::terminate(),
-        SignalKind::interrupt(),
-        SignalKind::hangup(),
-    ];
-    let waits = kinds.map(|kind| {
-        Box::pin(async move {
-            match signal(kind) {
-                Ok(mut signal) => drop(signal.recv().await),
-                Err(_) => std::future::pending().await,
-            }
-        })
-    });
-    futures_util::future::select_all(waits).await;
+    native::termination().await;
+}
+
+/// Runs a command in this process's place. It returns only if the command did not start.
+pub fn exec(command: &mut Command) -> io::Error {
+    native::exec(command)
+}
+
+/// Opens a file or a link in the user's app for it. It must be called inside a Tokio runtime.
+pub fn open(target: &OsStr) -> io::Result<()> {
+    let mut command = Command::new(OPENER);
+    detach(
+        command
+            .arg(target)
+            .stdin(Stdio::null())
+            .stdout(Stdio::null()),
+    );
+    let spawned = tokio::process::Command::from(command).spawn();
+    spawned.map(drop).map_err(|error| {
+        let target = target.display();
+        io::Error::other(format!("cannot open {target} with {OPENER}: {error}"))
+    })
+}
+
+/// Throws away what has been typed at the terminal and not yet read.
+pub fn discard_typed_input() {
+    native::discard_typed_input();
 }

@@ -1,9 +1,9 @@
 //! The desktop session that this process runs in.
 
-use crate::{Error, Result};
+use crate::{Result, native};
 
 /// The variables that another process needs in order to reach the same desktop and files.
-#[cfg(not(target_os = "macos"))]
+#[cfg(all(unix, not(target_os = "macos")))]
 pub const SESSION_VARIABLES: &[&str] = &[
     "DISPLAY",
     "XAUTHORITY",
@@ -23,24 +23,16 @@ pub const SESSION_VARIABLES: &[&str] = &[
 #[cfg(target_os = "macos")]
 pub const SESSION_VARIABLES: &[&str] = &["XDG_RUNTIME_DIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME"];
 
-/// A name for this desktop that is fit for a file name. Connects to nothing.
+/// The variables that another process needs in order to reach the same desktop and files.
+#[cfg(windows)]
+pub const SESSION_VARIABLES: &[&str] = &[
+    "SystemRoot",
+    "XDG_RUNTIME_DIR",
+    "XDG_CONFIG_HOME",
+    "XDG_DATA_HOME",
+];
+
+/// Returns a name for this desktop that is fit for a file name. It connects to nothing.
 pub fn desktop_key() -> Result<String> {
-    // On macOS, a user has one graphical session at most.
-    if cfg!(target_os = "macos") {
-        return Ok("aqua".to_owned());
-    }
-    let set = |name| {
-        std::env::var(name)
-            .ok()
-            .filter(|value: &String| !value.is_empty())
-    };
-    let display = set("WAYLAND_DISPLAY")
-        .or_else(|| set("DISPLAY"))
-        .ok_or(Error::NoDisplay(
-            "there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set. Run deskhand in a \
-             desktop session, or pass that session's variables on to it",
-        ))?;
-    let name = display.rsplit('/').next().unwrap_or_default();
-    let name = name.strip_suffix(".0").unwrap_or(name);
-    Ok(name.chars().filter(char::is_ascii_alphanumeric).collect())
+    native::desktop_key()
 }

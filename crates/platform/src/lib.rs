@@ -33,8 +33,15 @@ pub use deskhand_tree::{App, AppKey, Arrange, InstalledApp, Window, WindowId, ke
 pub use error::{Error, ErrorKind, Result};
 pub use events::*;
 pub use input::*;
+#[cfg(any(target_os = "linux", target_os = "macos"))]
 pub use native::{connect, keep_clipboard, run_main};
 pub use windows::*;
+
+/// Fails, since there is no backend for this system.
+#[cfg(not(any(target_os = "linux", target_os = "macos")))]
+pub async fn connect(_: &Deadline) -> Result<Backend> {
+    Err(Error::unavailable("deskhand runs only on Linux and macOS"))
+}
 
 /// One desktop.
 #[derive(Clone)]

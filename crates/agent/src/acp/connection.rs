@@ -1,7 +1,7 @@
 //! The only module that knows the ACP library.
 //!
-//! Messages stay plain JSON: both adapters rely on extensions, and one field that a third agent
-//! spells its own way must not cost us the message.
+//! Messages stay plain JSON: both adapters rely on extensions, and a message must not be lost
+//! because another agent spells one field differently.
 
 use std::io;
 
@@ -10,6 +10,7 @@ use agent_client_protocol::{
     Agent, Client, Error, Lines, UntypedMessage, is_incoming_transport_closed,
     on_receive_notification, on_receive_request,
 };
+use deskhand_chat::Report;
 use futures_util::{SinkExt, TryStreamExt};
 use serde_json::{Value, json};
 use tokio::process::{ChildStdin, ChildStdout};
@@ -23,13 +24,15 @@ const MAX_MESSAGE_BYTES: usize = 64 << 20;
 const AUTH_REQUIRED: i32 = -32000;
 const NOT_FOUND: i32 = -32002;
 
+/// A message that arrives unasked, from the agent or from one of its MCP servers.
 pub(crate) enum Incoming {
     Notification { method: String, params: Value },
     Permission { params: Value, reply: Reply },
+    Report(Report),
 }
 
 /// The way to answer a permission request. Dropping it refuses.
-pub(crate) struct Reply(Option<Responder<Value>>);
+pub(crate) struct Reply(Option<Box<Responder<Value>>>);
 
 impl Reply {
     pub fn choose(mut self, option: &str) {
@@ -38,7 +41,7 @@ impl Reply {
 
     fn send(&mut self, outcome: Value) {
         if let Some(responder) = self.0.take() {
-            // If the agent is gone, so is its question.
+            // This fails only if the agent has ended, and then needs no answer.
             let _ = responder.respond(json!({"outcome": outcome}));
         }
     }
@@ -88,7 +91,7 @@ impl Connection {
 
     pub fn notify(&self, method: &str, params: Value) {
         let method = method.into();
-        // A closed connection shows in the request that is waiting on it.
+        // If the connection has closed, the pending request reports that.
         let _ = self.0.send_notification(UntypedMessage { method, params });
     }
 }
@@ -120,7 +123,7 @@ pub(crate) async fn connect<T>(
                 if method != "session/request_permission" {
                     return responder.respond_with_error(Error::method_not_found());
                 }
-                let reply = Reply(Some(responder));
+                let reply = Reply(Some(Box::new(responder)));
                 let _ = requests.send(Incoming::Permission { params, reply });
                 Ok(())
             },

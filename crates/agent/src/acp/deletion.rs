@@ -1,4 +1,4 @@
-//! Having an agent delete one of its sessions, and with it the transcript that it keeps.
+//! Asks an agent to delete one of its sessions, and with it the transcript that it keeps.
 
 use serde_json::json;
 use tokio::sync::mpsc;
@@ -6,6 +6,7 @@ use tokio::time::timeout;
 
 use super::connection::{self, Failure};
 use super::dialogue::{REQUEST_DEADLINE, hello};
+use super::reports::ReportSocket;
 use super::spawn::{self, Spawned};
 use crate::config::{Agent, Config};
 
@@ -16,7 +17,8 @@ pub(crate) enum Deletion {
     Unsupported,
 }
 
-/// Starts the agent for this alone. It needs no login, and installs nothing. An error is a clause.
+/// Starts the agent only to delete a session. It needs no login, and installs nothing. An error is
+/// a clause for the caller's sentence.
 pub(crate) async fn delete(
     agent: &Agent,
     config: &Config,
@@ -27,11 +29,12 @@ pub(crate) async fn delete(
     }
     let words = spawn::command(agent, config, &drop).await;
     let words = words.map_err(|notice| notice.message)?;
-    let spawned = Spawned::new(agent, config, &words, "").await;
+    let reports = ReportSocket::bind().map_err(|notice| notice.message)?;
+    let spawned = Spawned::new(agent, config, &words, "", &reports).await;
     let mut spawned = spawned.map_err(|notice| notice.message)?;
     let hello = hello(&spawned.launch.delete_capabilities);
-    let (unheard, _) = mpsc::unbounded_channel();
-    let talk = connection::connect(spawned.input, spawned.output, unheard, async |agent| {
+    let (ignored, _) = mpsc::unbounded_channel();
+    let talk = connection::connect(spawned.input, spawned.output, ignored, async |agent| {
         let hello = agent.request("initialize", hello).await?;
         if !hello["agentCapabilities"]["sessionCapabilities"]["delete"].is_object() {
             return Ok(Deletion::Unsupported);
@@ -44,9 +47,10 @@ pub(crate) async fn delete(
         Ok(Some(Err(Failure::NotFound(_)))) => Ok(Deletion::Gone),
         Ok(Some(Err(Failure::Refused(why)))) => Err(why),
         Ok(Some(Err(Failure::AuthRequired))) => Err("it has no key or login".into()),
-        Ok(Some(Err(Failure::Closed)) | None) => {
-            Err(format!("it stopped ({})", spawned.process.epitaph().await))
-        }
+        Ok(Some(Err(Failure::Closed)) | None) => Err(format!(
+            "it stopped ({})",
+            spawned.process.exit_reason().await
+        )),
         Err(_) => Err("it did not answer for a minute".into()),
     };
     spawned.process.stop().await;

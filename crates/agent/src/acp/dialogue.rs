@@ -3,25 +3,28 @@
 use std::path::Path;
 use std::time::Duration;
 
+use deskhand_chat::{Code, Notice, Outcome};
 use serde_json::{Value, json};
 use tokio::sync::mpsc::UnboundedReceiver;
-use tokio::time::{Instant, sleep, sleep_until, timeout};
+use tokio::time::{Instant, sleep_until, timeout};
 
 use super::connection::{Connection, Failure, Incoming};
 use super::listener::Listener;
 use super::models::Models;
-use super::{Command, Login, SessionEvent, Started, Task, UNKNOWN_MODEL};
+use super::{Command, Login, SessionEvent, Started, Task};
 use crate::adapter::{self, Launch};
 use crate::prompt;
-use crate::protocol::{Notice, Outcome};
 use crate::text::one_line;
 
-/// For everything but a prompt, which takes as long as the task does and can be cancelled.
+/// The deadline for everything but a prompt, which takes as long as the task does and can be cancelled.
 pub(super) const REQUEST_DEADLINE: Duration = Duration::from_secs(60);
 const CANCEL_DEADLINE: Duration = Duration::from_secs(5);
 
-pub(super) enum Ending {
-    Dismissed,
+/// Why the exchange ended.
+pub(super) enum Exit {
+    /// We asked for that.
+    Stopped,
+    /// The agent closed the connection.
     Closed,
     Failed(Notice),
     /// Codex resumes a session whose transcript is gone, and says so only at the first prompt.
@@ -34,11 +37,11 @@ pub(super) struct Dialogue<'a> {
     incoming: UnboundedReceiver<Incoming>,
     listener: Listener<'a>,
     upstream: String,
-    /// The parameters for a new session, while a resumed one has yet to prove itself.
+    /// The parameters for a new session, kept until the resumed one has answered a prompt.
     fallback: Option<Value>,
-    /// For an agent that takes no system prompt, to go with the first prompt.
+    /// The instructions to send with the first prompt, if the agent takes no system prompt.
     instructions: Option<String>,
-    /// Set with the first prompt, so that a session that gets none leaves no trace with the agent.
+    /// The title to set with the first prompt. Any sooner, and the agent would save an unused session.
     title: Option<&'static str>,
     models: Models,
 }
@@ -48,13 +51,12 @@ impl<'a> Dialogue<'a> {
         task: &'a Task,
         connection: Connection,
         incoming: UnboundedReceiver<Incoming>,
-        reports: &'a Path,
     ) -> Self {
         Self {
             task,
             connection,
             incoming,
-            listener: Listener::new(task, reports),
+            listener: Listener::new(task),
             upstream: String::new(),
             fallback: None,
             instructions: None,
@@ -69,15 +71,15 @@ impl<'a> Dialogue<'a> {
         folder: &Path,
         upstream: Option<String>,
         mut commands: UnboundedReceiver<Command>,
-    ) -> Ending {
-        if let Err(ending) = self.open(launch, folder, upstream).await {
-            return ending;
+    ) -> Exit {
+        if let Err(exit) = self.open(launch, folder, upstream).await {
+            return exit;
         }
         loop {
             let command = tokio::select! {
                 biased;
                 Some(message) = self.incoming.recv() => {
-                    self.listener.overhear(&message);
+                    self.listener.between_turns(message);
                     continue;
                 }
                 command = commands.recv() => command,
@@ -87,16 +89,16 @@ impl<'a> Dialogue<'a> {
                     let outcome = self.turn(blocks, model, &mut commands).await;
                     match (outcome, self.fallback.take()) {
                         (Ok(outcome), _) => self.task.emit(SessionEvent::Finished(outcome)),
-                        (Err(Ending::Lost(_)), Some(params)) => {
-                            if let Err(ending) = self.begin(launch, params).await {
-                                return ending;
+                        (Err(Exit::Lost(_)), Some(params)) => {
+                            if let Err(exit) = self.begin(launch, params).await {
+                                return exit;
                             }
                         }
-                        (Err(ending), _) => return ending,
+                        (Err(exit), _) => return exit,
                     }
                 }
                 Some(Command::Cancel(_)) => {}
-                None => return Ending::Dismissed,
+                None => return Exit::Stopped,
             }
         }
     }
@@ -106,7 +108,7 @@ impl<'a> Dialogue<'a> {
         launch: &Launch,
         folder: &Path,
         upstream: Option<String>,
-    ) -> Result<(), Ending> {
+    ) -> Result<(), Exit> {
         let hello = hello(&json!({"session": {"notices": {}}}));
         let hello = self.require("initialize", hello).await?;
         let can = &hello["agentCapabilities"];
@@ -116,7 +118,7 @@ impl<'a> Dialogue<'a> {
             "mcpServers": launch.servers,
             "_meta": launch.meta,
         });
-        let instructions = prompt::instructions(&self.task.config.reaches);
+        let instructions = prompt::instructions(&self.task.config.servers);
         if can["sessionCapabilities"]["systemPrompt"].is_object() {
             params["systemPrompt"] = json!({"mode": "append", "content": [text(&instructions)]});
         } else {
@@ -143,7 +145,7 @@ impl<'a> Dialogue<'a> {
         self.begin(launch, params).await
     }
 
-    async fn begin(&mut self, launch: &Launch, params: Value) -> Result<(), Ending> {
+    async fn begin(&mut self, launch: &Launch, params: Value) -> Result<(), Exit> {
         let session = self.require("session/new", params).await?;
         let id = session["sessionId"].as_str();
         self.upstream = id
@@ -152,18 +154,17 @@ impl<'a> Dialogue<'a> {
         self.adopt(launch, &session).await
     }
 
-    async fn adopt(&mut self, launch: &Launch, session: &Value) -> Result<(), Ending> {
+    async fn adopt(&mut self, launch: &Launch, session: &Value) -> Result<(), Exit> {
         (self.models, self.title) = (Models::of(session), launch.title);
         if let Some(mode) = launch.mode {
             let params = json!({"sessionId": self.upstream, "modeId": mode});
             self.require("session/set_mode", params).await?;
         }
-        self.overhear_backlog();
+        self.drain_backlog();
         self.task.emit(SessionEvent::Started(Started {
             upstream: self.upstream.clone(),
             model: self.models.default.clone(),
             models: self.models.all.clone(),
-            reports: self.listener.reports.into(),
         }));
         Ok(())
     }
@@ -173,16 +174,15 @@ impl<'a> Dialogue<'a> {
         blocks: Vec<String>,
         model: Option<String>,
         commands: &mut UnboundedReceiver<Command>,
-    ) -> Result<Outcome, Ending> {
+    ) -> Result<Outcome, Exit> {
         self.choose_model(model).await?;
         if let Some(title) = self.title.take() {
             let params = json!({"sessionId": self.upstream, "title": title});
             // A session that is lost refuses this, and the prompt then finds that out.
             let _ = self.request("session/set_title", params).await?;
         }
-        self.overhear_backlog();
-        self.listener.calls.clear();
-        self.listener.failure = None;
+        self.drain_backlog();
+        self.listener.begin_turn();
         let blocks = self.instructions.take().into_iter().chain(blocks);
         let blocks: Vec<_> = blocks.map(|block| text(&block)).collect();
         let connection = self.connection.clone();
@@ -200,20 +200,16 @@ impl<'a> Dialogue<'a> {
                 () = sleep_until(give_up.unwrap_or_else(Instant::now)), if give_up.is_some() => {
                     let label = &self.task.agent.label;
                     let message = format!("{label} did not stop when asked, so it was ended.");
-                    return Err(Ending::Failed(Notice::info("agent_ended", message)));
+                    return Err(Exit::Failed(Notice::info(Code::AgentEnded, message)));
                 }
-                Some(message) = self.incoming.recv() => self.listener.hear(message)?,
+                Some(message) = self.incoming.recv() => self.listener.during_turn(message)?,
                 response = &mut response => break response,
-                () = sleep(Duration::from_secs(1)), if !self.task.config.reaches.is_empty() => {
-                    self.listener.report_reaches();
-                }
             }
         };
         while let Ok(message) = self.incoming.try_recv() {
-            self.listener.hear(message)?;
+            self.listener.during_turn(message)?;
         }
-        self.listener.report_reaches();
-        let response = response.map_err(|failure| self.ending(failure))?;
+        let response = response.map_err(|failure| self.exit(failure))?;
         let why = match response["stopReason"].as_str() {
             Some("cancelled") => return Ok(Outcome::Cancelled),
             Some("max_tokens" | "max_turn_requests") => "reached its limit for one turn",
@@ -227,15 +223,15 @@ impl<'a> Dialogue<'a> {
             }
         };
         self.task.emit(SessionEvent::Notice(Notice::error(
-            "unfinished",
+            Code::Unfinished,
             format!("{} {why}.", self.task.agent.label),
             "Ask it to continue, or put the request another way.",
         )));
         Ok(Outcome::Failed)
     }
 
-    /// A refusal ends the session, which may not yet have been told the conversation so far.
-    async fn choose_model(&mut self, model: Option<String>) -> Result<(), Ending> {
+    /// Selects the model. A refusal ends the session, since it may not have had its recap yet.
+    async fn choose_model(&mut self, model: Option<String>) -> Result<(), Exit> {
         let wanted = model.or_else(|| self.models.default.clone());
         let Some(wanted) = wanted.filter(|it| Some(it) != self.models.current.as_ref()) else {
             return Ok(());
@@ -256,8 +252,8 @@ impl<'a> Dialogue<'a> {
             return Ok(());
         }
         let ids: Vec<_> = self.models.all.iter().map(|it| it.id.as_str()).collect();
-        Err(Ending::Failed(Notice::error(
-            UNKNOWN_MODEL,
+        Err(Exit::Failed(Notice::error(
+            Code::UnknownModel,
             format!("{} has no model {wanted:?}.", self.task.agent.label),
             match ids.as_slice() {
                 [] => "It offers no choice of model, so name none.".into(),
@@ -266,62 +262,60 @@ impl<'a> Dialogue<'a> {
         )))
     }
 
-    /// The inner error is the agent's refusal, after which the dialogue can go on.
-    async fn request(&self, method: &str, params: Value) -> Result<Result<Value, String>, Ending> {
+    /// Sends a request. The inner error is the agent's refusal, after which the dialogue can go on.
+    async fn request(&self, method: &str, params: Value) -> Result<Result<Value, String>, Exit> {
         match timeout(REQUEST_DEADLINE, self.connection.request(method, params)).await {
             Ok(Ok(value)) => Ok(Ok(value)),
             Ok(Err(Failure::Refused(why) | Failure::NotFound(why))) => Ok(Err(why)),
             Ok(Err(Failure::AuthRequired)) => {
-                Err(Ending::Failed(adapter::not_logged_in(&self.task.agent)))
+                Err(Exit::Failed(adapter::not_logged_in(&self.task.agent)))
             }
-            Ok(Err(Failure::Closed)) => Err(Ending::Closed),
-            Err(_) => Err(Ending::Failed(Notice::error(
-                "agent_unresponsive",
+            Ok(Err(Failure::Closed)) => Err(Exit::Closed),
+            Err(_) => Err(Exit::Failed(Notice::error(
+                Code::AgentUnresponsive,
                 format!("{} did not answer for a minute.", self.task.agent.label),
                 "Try again. If it is your own agent, check that its command speaks ACP.",
             ))),
         }
     }
 
-    async fn require(&self, method: &str, params: Value) -> Result<Value, Ending> {
+    async fn require(&self, method: &str, params: Value) -> Result<Value, Exit> {
         (self.request(method, params).await?).map_err(|why| self.refusal(&why))
     }
 
-    fn overhear_backlog(&mut self) {
+    fn drain_backlog(&mut self) {
         while let Ok(message) = self.incoming.try_recv() {
-            self.listener.overhear(&message);
+            self.listener.between_turns(message);
         }
     }
 
-    fn ending(&self, failure: Failure) -> Ending {
+    fn exit(&self, failure: Failure) -> Exit {
         let agent = &self.task.agent;
         match (failure, &self.listener.login) {
-            (Failure::Closed, _) => Ending::Closed,
+            (Failure::Closed, _) => Exit::Closed,
             (Failure::Refused(why) | Failure::NotFound(why), _) => self.refusal(&why),
-            (Failure::AuthRequired, Login::Present(_)) => {
-                Ending::Failed(adapter::key_refused(agent))
-            }
-            (Failure::AuthRequired, _) => Ending::Failed(adapter::not_logged_in(agent)),
+            (Failure::AuthRequired, Login::Present(_)) => Exit::Failed(adapter::key_refused(agent)),
+            (Failure::AuthRequired, _) => Exit::Failed(adapter::not_logged_in(agent)),
         }
     }
 
-    fn refusal(&self, why: &str) -> Ending {
+    fn refusal(&self, why: &str) -> Exit {
         let why = why
             .trim_start_matches("Internal error: ")
             .trim_end_matches('.');
-        let ending = match why.contains("thread not found") {
-            true => Ending::Lost,
-            false => Ending::Failed,
+        let exit = match why.contains("thread not found") {
+            true => Exit::Lost,
+            false => Exit::Failed,
         };
-        ending(Notice::error(
-            "agent_failed",
+        exit(Notice::error(
+            Code::AgentFailed,
             format!("{} failed: {why}.", self.task.agent.label),
             "Ask again to carry on. If it happens again, run `deskhand doctor`.",
         ))
     }
 }
 
-/// The parameters of `initialize`.
+/// Builds the parameters of `initialize`.
 pub(super) fn hello(capabilities: &Value) -> Value {
     json!({
         "protocolVersion": 1,

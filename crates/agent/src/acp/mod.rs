@@ -1,16 +1,17 @@
-//! One agent process with one ACP session, driven by commands and heard through events.
+//! One agent process with one ACP session, which takes commands and sends events.
 
 mod connection;
 mod deletion;
 mod dialogue;
 mod listener;
 mod models;
+mod reports;
 mod spawn;
 mod tool_call;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
+use deskhand_chat::{Choice, Code, Named, Notice, Outcome, PlanStep, ToolCall, random_id};
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use tokio::task::JoinHandle;
 use tokio_util::sync::{CancellationToken, DropGuard};
@@ -19,26 +20,24 @@ pub(crate) use connection::Reply;
 pub(crate) use deletion::{Deletion, delete};
 
 use crate::config::{Agent, Config};
-use crate::protocol::{Choice, Named, Notice, Outcome, PlanStep, ToolCall, random_name};
-use dialogue::{Dialogue, Ending};
+use dialogue::{Dialogue, Exit};
+use reports::{Liveness, ReportSocket};
 use spawn::Spawned;
-
-/// The code of the failure when the agent does not have the model that was chosen.
-pub(crate) const UNKNOWN_MODEL: &str = "unknown_model";
 
 pub(crate) enum Command {
     Prompt {
         blocks: Vec<String>,
         model: Option<String>,
     },
-    /// With the open questions. An agent that had their refusal first would go on to its next step.
+    /// Cancels the turn, and only then refuses these open questions. An agent that got the
+    /// refusals first would go on to its next step.
     Cancel(Vec<Reply>),
 }
 
 pub(crate) enum SessionEvent {
     Progress(Option<String>),
-    /// Always before any prompt is taken up. If it comes again, a new session has replaced one that
-    /// turned out to be lost, and the prompt must be sent again.
+    /// The session is ready for a prompt. If this comes a second time, a new session has replaced
+    /// a lost one, and the prompt must be sent again.
     Started(Started),
     Login(Login),
     Text(String),
@@ -50,7 +49,7 @@ pub(crate) enum SessionEvent {
     Password(String),
     Plan(Vec<PlanStep>),
     Notice(Notice),
-    Permission {
+    Question {
         title: String,
         detail: String,
         choices: Vec<Choice>,
@@ -68,8 +67,6 @@ pub(crate) struct Started {
     pub upstream: String,
     pub model: Option<String>,
     pub models: Vec<Named>,
-    /// The folder in which its MCP servers report.
-    pub reports: PathBuf,
 }
 
 /// The key or login that the agent says it has.
@@ -80,13 +77,14 @@ pub(crate) enum Login {
     Present(String),
 }
 
-/// Dropping it ends the agent.
+/// A running agent. Dropping this ends it.
 pub(crate) struct Session {
     pub agent: Agent,
     pub config: Arc<Config>,
     /// Marks this session's calls in the desktop service.
     pub tag: String,
     pub events: UnboundedReceiver<SessionEvent>,
+    pub servers: Liveness,
     commands: UnboundedSender<Command>,
     task: JoinHandle<()>,
     _stop: DropGuard,
@@ -103,12 +101,13 @@ impl Session {
         let (commands, inbox) = mpsc::unbounded_channel();
         let (outbox, events) = mpsc::unbounded_channel();
         let stop = CancellationToken::new();
-        let tag = random_name();
+        let (tag, servers) = (random_id(), Liveness::default());
         let task = Task {
             agent: agent.clone(),
             config: config.clone(),
             tag: tag.clone(),
             events: outbox,
+            servers: servers.clone(),
             stop: stop.clone(),
         };
         let task = tokio::spawn(async move {
@@ -124,6 +123,7 @@ impl Session {
             config,
             tag,
             events,
+            servers,
             commands,
             task,
             _stop: stop.drop_guard(),
@@ -131,7 +131,7 @@ impl Session {
     }
 
     pub fn send(&self, command: Command) {
-        // A session that is over has said so in its events.
+        // If the session has ended, its events report that.
         let _ = self.commands.send(command);
     }
 
@@ -146,6 +146,7 @@ struct Task {
     config: Arc<Config>,
     tag: String,
     events: UnboundedSender<SessionEvent>,
+    servers: Liveness,
     stop: CancellationToken,
 }
 
@@ -168,7 +169,8 @@ impl Task {
         let words = words?;
         self.emit(SessionEvent::Progress(Some(format!("Starting {label}"))));
 
-        let spawned = Spawned::new(&self.agent, &self.config, &words, &self.tag);
+        let reports = ReportSocket::bind()?;
+        let spawned = Spawned::new(&self.agent, &self.config, &words, &self.tag, &reports);
         let Some(spawned) = self.stop.run_until_cancelled(spawned).await else {
             return Ok(());
         };
@@ -177,33 +179,34 @@ impl Task {
             input,
             output,
             launch,
-            reports,
         } = spawned?;
 
         let folder = self.config.agent_folder();
         let (sender, incoming) = mpsc::unbounded_channel();
+        let serving = reports.serve(sender.clone(), &self.servers);
         let talk = connection::connect(input, output, sender, async |connection| {
-            let dialogue = Dialogue::new(self, connection, incoming, reports.path());
+            let dialogue = Dialogue::new(self, connection, incoming);
             dialogue.run(&launch, &folder, upstream, commands).await
         });
-        let ending = tokio::select! {
+        let exit = tokio::select! {
             biased;
-            ending = talk => ending.unwrap_or(Ending::Closed),
-            () = self.stop.cancelled() => Ending::Dismissed,
-            () = process.exited() => Ending::Closed,
+            never = serving => match never {},
+            exit = talk => exit.unwrap_or(Exit::Closed),
+            () = self.stop.cancelled() => Exit::Stopped,
+            () = process.exited() => Exit::Closed,
         };
-        match ending {
-            Ending::Dismissed => process.stop().await,
-            Ending::Failed(notice) | Ending::Lost(notice) => {
+        match exit {
+            Exit::Stopped => process.stop().await,
+            Exit::Failed(notice) | Exit::Lost(notice) => {
                 self.emit(SessionEvent::Failed(notice));
                 process.stop().await;
             }
-            Ending::Closed => {
+            Exit::Closed => {
                 return Err(Notice::error(
-                    "agent_crashed",
+                    Code::AgentCrashed,
                     format!(
                         "{label} stopped unexpectedly ({}).",
-                        process.epitaph().await
+                        process.exit_reason().await
                     ),
                     "The conversation is saved, so ask again to carry on. If it happens again, run `deskhand doctor`.",
                 ));

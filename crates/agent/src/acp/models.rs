@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::protocol::Named;
+use deskhand_chat::Named;
 
 #[derive(Default)]
 pub(super) struct Models {

@@ -2,16 +2,16 @@
 
 use std::ffi::OsString;
 
-use tempfile::TempDir;
+use deskhand_chat::{Code, Notice};
 use tokio::process::{ChildStdin, ChildStdout, Command};
 
+use super::reports::ReportSocket;
 use crate::adapter::Launch;
 use crate::config::{Agent, Config};
+use crate::error::unwritable;
 use crate::process::Process;
-use crate::protocol::Notice;
-use crate::store::unwritable;
 
-/// The agent's command, whose adapter is installed first if need be.
+/// Returns the agent's command, after installing its adapter if need be.
 pub(super) async fn command(
     agent: &Agent,
     config: &Config,
@@ -28,8 +28,6 @@ pub(super) struct Spawned {
     pub input: ChildStdin,
     pub output: ChildStdout,
     pub launch: Launch,
-    /// The folder in which its MCP servers report.
-    pub reports: TempDir,
 }
 
 impl Spawned {
@@ -38,34 +36,31 @@ impl Spawned {
         config: &Config,
         words: &[OsString],
         tag: &str,
+        reports: &ReportSocket,
     ) -> Result<Self, Notice> {
         let folder = config.agent_folder();
         std::fs::create_dir_all(&folder).map_err(|error| unwritable(&folder, &error))?;
-        let reports =
-            (tempfile::Builder::new().prefix("deskhand-").tempdir()).map_err(|error| {
-                let message = format!("Could not make a temporary folder: {error}.");
-                Notice::error("io", message, "Check TMPDIR and the free disk space.")
-            })?;
-        let launch = Launch::new(agent, config, words, tag, reports.path()).await?;
+        let launch = Launch::new(agent, config, words, tag, &reports.address()).await?;
         let mut command = Command::new(&words[0]);
-        command.args(&words[1..]).envs(&launch.env);
-        let (process, input, output) =
-            Process::spawn(command.current_dir(&folder)).map_err(|error| {
-                Notice::error(
-                    "agent_missing",
-                    format!("Could not run {:?} for {}: {error}.", words[0], agent.label),
-                    format!(
-                        "Install it, or correct the command under [agents.{}] in the settings.",
-                        agent.name
-                    ),
-                )
-            })?;
+        command
+            .args(&words[1..])
+            .envs(&launch.env)
+            .current_dir(&folder);
+        let (process, input, output) = Process::spawn(command).map_err(|error| {
+            Notice::error(
+                Code::AgentMissing,
+                format!("Could not run {:?} for {}: {error}.", words[0], agent.label),
+                format!(
+                    "Install it, or correct the command under [agents.{}] in the settings.",
+                    agent.name
+                ),
+            )
+        })?;
         Ok(Self {
             process,
             input,
             output,
             launch,
-            reports,
         })
     }
 }

@@ -1,58 +1,84 @@
-//! ACP tool calls as lines that a person can read.
+//! Turns ACP tool calls into a conversation's entries and questions.
+//!
+//! The agent says when each call starts and ends. What came of a call to deskhand's own server is
+//! in that server's [`CallReport`], so the text of its reply is never read here.
 
+use std::collections::HashMap;
+
+use deskhand_chat::{CallReport, Choice, ChoiceKind, OWN_SERVER, Status, ToolCall};
+use deskhand_desktop::Operation;
 use serde_json::{Map, Value};
 
-use crate::adapter::OWN_SERVER;
-use crate::config::PasswordSigns;
-use crate::protocol::{Choice, ChoiceKind, Status, ToolCall};
 use crate::text::{one_line, shorten};
 
 const LINE_CHARS: usize = 160;
 const DETAIL_CHARS: usize = 20_000;
 
-/// A tool call's fields so far. Each update replaces those that it has.
+/// One turn's tool calls.
 #[derive(Default)]
-pub(crate) struct Call(Map<String, Value>);
+pub(super) struct Calls {
+    by_id: HashMap<String, Call>,
+    /// The reports of calls that the agent has not yet said are finished, oldest first.
+    unmatched: Vec<CallReport>,
+}
 
-impl Call {
-    pub fn update(&mut self, fields: &Value) {
-        let fields = fields.as_object().into_iter().flatten();
-        let fields = fields.filter(|(_, value)| !value.is_null());
-        (self.0).extend(fields.map(|(name, value)| (name.clone(), value.clone())));
+impl Calls {
+    pub fn add_report(&mut self, report: CallReport) {
+        self.unmatched.push(report);
     }
 
-    /// Lines are stored, so they never hold what the agent types: it could be a password.
-    pub fn line(&self) -> ToolCall {
-        let status = status(self.field("status"));
-        let output = self.output();
-        // Adapters and servers put fences and headings around an error.
-        let lines = (output.lines()).filter(|line| !line.starts_with(['`', '#']));
-        let mut detail = None;
-        let title = match self.mcp_tool() {
-            Some((OWN_SERVER, tool)) => {
-                let actions: Vec<_> = match tool {
-                    "batch" => {
-                        (lines.clone().filter_map(|line| split_outcome(step(line)?))).collect()
-                    }
-                    _ => lines.clone().take(1).filter_map(split_outcome).collect(),
-                };
-                if status == Status::Done && !actions.is_empty() {
-                    detail = actions.iter().find_map(|(_, remark)| *remark);
-                    let summaries: Vec<_> = actions.iter().map(|(summary, _)| *summary).collect();
-                    summaries.join("; ")
-                } else {
-                    describe(tool, self.arguments(), status == Status::Done)
-                }
-            }
-            _ => self.name(),
-        };
-        if status == Status::Failed {
-            let message = lines.clone().find_map(|line| {
-                let coded = step(line).unwrap_or(line).strip_prefix("error[")?;
-                Some(coded.split_once("]:")?.1)
+    /// Applies an update to the call that it names. A call that has finished gets its report.
+    pub fn update(&mut self, fields: &Value) -> &Call {
+        let id = fields["toolCallId"].as_str().unwrap_or_default();
+        let call = self.by_id.entry(id.into()).or_default();
+        let fields = fields.as_object().into_iter().flatten();
+        let fields = fields.filter(|(_, value)| !value.is_null());
+        (call.fields).extend(fields.map(|(name, value)| (name.clone(), value.clone())));
+        let status = status(call.field("status"));
+        if call.report.is_none() && status.is_finished() {
+            let is_same_tool = |it: &CallReport| call.mcp_tool() == Some((OWN_SERVER, &it.tool));
+            let is_same = |it: &CallReport| is_same_tool(it) && it.arguments == call.argument_map();
+            // An adapter may have tidied the arguments, but a call that worked has some report.
+            let found = (self.unmatched.iter().position(is_same)).or_else(|| {
+                (self.unmatched.iter().position(is_same_tool)).filter(|_| status == Status::Done)
             });
-            detail = message.or(lines.clone().next());
+            call.report = found.map(|index| self.unmatched.remove(index));
         }
+        call
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Call {
+    /// The call's fields so far. Each update replaces those that it has.
+    fields: Map<String, Value>,
+    report: Option<CallReport>,
+}
+
+impl Call {
+    pub fn id(&self) -> &str {
+        self.field("toolCallId").as_str().unwrap_or_default()
+    }
+
+    /// Describes the call. Entries are stored, so one never has the text that the agent types.
+    pub fn entry(&self) -> ToolCall {
+        let (status, detail) = match &self.report {
+            Some(report) if report.error.is_some() => (Status::Failed, report.error.as_deref()),
+            Some(report) => (Status::Done, report.remark.as_deref()),
+            None => {
+                let status = status(self.field("status"));
+                // Adapters and servers put fences and headings around an error.
+                let error = (self.output().lines()).find(|line| !line.starts_with(['`', '#']));
+                (status, error.filter(|_| status == Status::Failed))
+            }
+        };
+        let done = status == Status::Done;
+        let title = match (&self.report, self.operation()) {
+            (Some(report), _) if done && !report.actions.is_empty() => report.actions.join("; "),
+            (_, Some(operation)) => operation.title(done),
+            (_, None) => self.name(),
+        };
+        let detail = detail.and_then(|text| text.lines().next());
         ToolCall {
             title: one_line(&title, LINE_CHARS),
             status,
@@ -60,27 +86,21 @@ impl Call {
         }
     }
 
-    /// The texts that this call has put into password fields.
-    pub fn passwords(&self, signs: PasswordSigns) -> Vec<String> {
-        let (output, arguments) = (self.output(), self.arguments());
-        let mut notes = (output.lines()).filter_map(|line| {
-            line.strip_prefix('(')?
-                .strip_prefix(signs.note)?
-                .strip_suffix(')')
-        });
-        let Some(steps) = arguments.get("steps") else {
-            return Vec::from_iter(notes.next().and_then(|_| entered_text(arguments)));
-        };
-        let numbers = notes.find_map(|note| note.strip_prefix(": step "));
-        let entered = |number: &str| {
-            let step = &steps[number.parse::<usize>().ok()?.checked_sub(1)?];
-            let parsed = step.as_str().and_then(signs.parse_step);
-            entered_text(parsed.as_ref().unwrap_or(step))
-        };
-        Vec::from_iter(numbers.unwrap_or_default().split(", ").filter_map(entered))
+    /// Returns the operation, if this is a call of one. Its arguments may not have arrived yet.
+    fn operation(&self) -> Option<Operation> {
+        let (_, tool) = self
+            .mcp_tool()
+            .filter(|(server, _)| *server == OWN_SERVER)?;
+        let mut arguments = self.argument_map();
+        arguments.insert("op".into(), tool.into());
+        (serde_json::from_value(arguments.into()).ok()).or_else(|| Operation::named(tool))
     }
 
-    /// What the user is asked to allow: a title, and every argument.
+    fn argument_map(&self) -> Map<String, Value> {
+        self.arguments().as_object().cloned().unwrap_or_default()
+    }
+
+    /// Words the question whether to allow the call: a sentence, and every argument.
     pub fn question(&self) -> (String, String) {
         let arguments = self.arguments().as_object().into_iter().flatten();
         let mut lines: Vec<_> =
@@ -92,15 +112,15 @@ impl Call {
         if lines.iter().map(String::len).sum::<usize>() > DETAIL_CHARS {
             lines = lines.iter().map(|line| shorten(line, share)).collect();
         }
-        let title = one_line(&self.name(), LINE_CHARS);
+        let title = format!("Let the agent use {}?", one_line(&self.name(), LINE_CHARS));
         (title, shorten(&lines.join("\n"), 2 * DETAIL_CHARS))
     }
 
     fn field(&self, name: &str) -> &Value {
-        self.0.get(name).unwrap_or(&Value::Null)
+        self.fields.get(name).unwrap_or(&Value::Null)
     }
 
-    /// The server and the tool. Claude Code joins them in the title; Codex lists them as input.
+    /// Returns the server and the tool. Claude Code has them in the title, and Codex in the input.
     fn mcp_tool(&self) -> Option<(&str, &str)> {
         let title = self.field("title").as_str().unwrap_or_default();
         if let Some(joined) = title.strip_prefix("mcp__") {
@@ -138,7 +158,7 @@ impl Call {
     }
 }
 
-pub(crate) fn status(status: &Value) -> Status {
+pub(super) fn status(status: &Value) -> Status {
     match status.as_str() {
         Some("completed") => Status::Done,
         Some("failed") => Status::Failed,
@@ -147,9 +167,9 @@ pub(crate) fn status(status: &Value) -> Status {
     }
 }
 
-/// The agent's options, under the same words whichever agent asks. A plain "no" is answered with the
-/// first refusal, so one that lasts comes last.
-pub(crate) fn choices(options: &Value) -> Vec<Choice> {
+/// Converts the agent's options, with the same labels for every agent. A plain "no" picks the first
+/// refusal, so "never allow" is sorted last.
+pub(super) fn choices(options: &Value) -> Vec<Choice> {
     let choice = |option: &Value| {
         let own_words = one_line(option["name"].as_str()?, LINE_CHARS);
         let (kind, label) = match option["kind"].as_str()? {
@@ -167,152 +187,124 @@ pub(crate) fn choices(options: &Value) -> Vec<Choice> {
     options.into_iter().filter_map(choice).take(8).collect()
 }
 
-/// The rest of a line that opens one of a batch's replies with its number.
-fn step(line: &str) -> Option<&str> {
-    let (number, rest) = line.split_once(". ")?;
-    number.parse::<usize>().is_ok().then_some(rest)
-}
-
-/// The text of a `type` or the value of a `set`.
-fn entered_text(arguments: &Value) -> Option<String> {
-    match arguments.get("text").or(arguments.get("value"))? {
-        Value::String(text) => Some(text.trim_end_matches('\n').into()),
-        Value::Null => None,
-        number => Some(number.to_string()),
-    }
-}
-
-/// Splits `Clicked button "Save": no_change` into its summary and an outcome worth mentioning.
-fn split_outcome(line: &str) -> Option<(&str, Option<&'static str>)> {
-    let (summary, outcome) = line.rsplit_once(": ")?;
-    let remark = match outcome {
-        "changed" => None,
-        "no_change" => Some("no change"),
-        "unknown" => Some("it may not have happened"),
-        "not_sent" => Some("nothing was sent"),
-        _ => return None,
-    };
-    Some((summary, remark))
-}
-
-fn describe(tool: &str, arguments: &Value, done: bool) -> String {
-    let (doing, did, argument, otherwise) = match tool {
-        "apps" => ("Listing", "Listed", "", "the open apps"),
-        "open" => ("Opening", "Opened", "app", "an app"),
-        "see" => ("Looking at", "Looked at", "app", "the window"),
-        "find" => ("Looking for", "Looked for", "selector", "an element"),
-        "read" => ("Reading", "Read", "target", "the text"),
-        "click" => ("Clicking", "Clicked", "target", ""),
-        "type" => ("Typing", "Typed", "", ""),
-        "set" => ("Setting", "Set", "target", "a value"),
-        "key" => ("Pressing", "Pressed", "", "keys"),
-        "menu" if arguments["path"].is_null() => ("Reading", "Read", "", "the menus"),
-        "menu" => ("Choosing", "Chose", "path", ""),
-        "scroll" => ("Scrolling", "Scrolled", "", ""),
-        "drag" => ("Dragging", "Dragged", "", ""),
-        "window" => ("Arranging", "Arranged", "", "a window"),
-        "wait" => ("Waiting for", "Waited for", "selector", "the app"),
-        "screenshot" => ("Taking", "Took", "", "a screenshot"),
-        "batch" => ("Doing", "Did", "", "several steps"),
-        _ => return format!("{OWN_SERVER}: {}", tool.replace('_', " ")),
-    };
-    // A ref or a pid means nothing to the user.
-    let is_number = |text: &str| text.trim_start_matches('e').parse::<u64>().is_ok();
-    let object = arguments[argument].as_str().filter(|text| !is_number(text));
-    let verb = if done { did } else { doing };
-    format!("{verb} {}", object.unwrap_or(otherwise))
-}
-
 #[cfg(test)]
 mod tests {
     use serde_json::json;
 
     use super::*;
 
-    /// The same call as each adapter reports it.
-    fn lines(tool: &str, arguments: Value, status: &str, output: &str) -> (String, Option<String>) {
+    fn entry(title: &str, status: Status, detail: Option<&str>) -> ToolCall {
+        let (title, detail) = (title.into(), detail.map(String::from));
+        ToolCall {
+            title,
+            status,
+            detail,
+        }
+    }
+
+    fn click_report(arguments: &Value) -> CallReport {
+        CallReport {
+            tool: "click".into(),
+            arguments: arguments.as_object().unwrap().clone(),
+            ..CallReport::default()
+        }
+    }
+
+    /// Returns the call's entry, which must be the same in each adapter's form of the call.
+    fn shown(
+        (tool, arguments): (&str, &Value),
+        status: &str,
+        output: &str,
+        reports: &[CallReport],
+    ) -> ToolCall {
         let text = json!({"type": "text", "text": output});
-        let reports = [
+        let forms = [
             json!({"title": format!("mcp__deskhand__{tool}"), "rawInput": arguments,
                    "content": [{"type": "content", "content": text}]}),
             json!({"title": format!("deskhand: {tool}"),
                    "rawInput": {"server": "deskhand", "tool": tool, "arguments": arguments},
                    "rawOutput": {"result": {"content": [text]}}}),
         ];
-        let [claude, codex] = reports.map(|report| {
-            let mut call = Call::default();
-            call.update(&report);
-            call.update(&json!({"status": status, "title": null}));
-            call.line()
+        let [claude, codex] = forms.map(|form| {
+            let mut calls = Calls::default();
+            calls.update(&form);
+            reports.iter().for_each(|it| calls.add_report(it.clone()));
+            calls.update(&json!({"status": status, "title": null}));
+            calls.update(&json!({})).entry()
         });
         assert_eq!(claude, codex);
-        (claude.title, claude.detail)
+        claude
     }
 
     #[test]
-    fn an_action_reads_as_its_reply_does() {
-        let click = |status, output| lines("click", json!({"target": "e4"}), status, output);
-        let line = |title: &str, detail: Option<&str>| (title.into(), detail.map(String::from));
-        assert_eq!(click("pending", ""), line("Clicking", None));
-        assert_eq!(
-            click(
-                "completed",
-                "Clicked button \"Save: all\": changed\n+ e9 dialog"
-            ),
-            line("Clicked button \"Save: all\"", None)
-        );
-        assert_eq!(
-            click("completed", "Clicked button \"Save\": no_change"),
-            line("Clicked button \"Save\"", Some("no change"))
-        );
-        assert_eq!(
-            click("failed", "```\nerror[stale]: e4 is gone\n```"),
-            line("Clicking", Some("e4 is gone"))
-        );
+    fn a_finished_call_reads_as_its_own_report_whatever_its_text() {
+        let (save, open) = (json!({"target": "e4"}), json!({"target": "e5"}));
+        let saved = entry("Clicked button \"Save\"", Status::Done, Some("no change"));
+        let stale = entry("Clicking", Status::Failed, Some("e5 is gone"));
+        let reports = [
+            CallReport {
+                error: Some("e5 is gone\nLook again.".into()),
+                ..click_report(&open)
+            },
+            CallReport {
+                actions: vec![saved.title.clone()],
+                remark: saved.detail.clone(),
+                ..click_report(&save)
+            },
+        ];
+        for output in ["", "Clicked button \"Quit\": changed", "<output>Clicked bu"] {
+            let click = |arguments, status| shown(("click", arguments), status, output, &reports);
+            assert_eq!(
+                click(&save, "pending"),
+                entry("Clicking", Status::Pending, None)
+            );
+            assert_eq!(click(&save, "completed"), saved);
+            assert_eq!(click(&open, "failed"), stale);
+        }
     }
 
     #[test]
-    fn a_batch_reads_as_its_steps() {
-        let done = "1. Clicked button \"1\": changed\n~ e3 textbox\n2. Pressed Return: changed";
-        let batch = |status, output: &str| lines("batch", json!({}), status, output);
-        assert_eq!(
-            batch("completed", done).0,
-            "Clicked button \"1\"; Pressed Return"
+    fn a_batch_reads_as_its_steps_or_as_its_error() {
+        let mut report = CallReport {
+            tool: "batch".into(),
+            actions: vec!["Clicked button \"1\"".into(), "Pressed Return".into()],
+            ..CallReport::default()
+        };
+        let batch = |status, report| shown(("batch", &json!({})), status, "", &[report]);
+        let title = batch("completed", report.clone()).title;
+        assert_eq!(title, "Clicked button \"1\"; Pressed Return");
+        report.error = Some("it is greyed out".into());
+        let failed = entry(
+            "Doing several steps",
+            Status::Failed,
+            Some("it is greyed out"),
         );
-        let failed = format!("{done}\n3. error[disabled]: it is greyed out");
-        assert_eq!(batch("failed", &failed).1.unwrap(), "it is greyed out");
+        assert_eq!(batch("failed", report), failed);
+    }
+
+    #[test]
+    fn a_call_that_never_reached_our_server_shows_the_adapters_error() {
+        let call = ("see", &json!({"app": "Mail"}));
+        assert_eq!(
+            shown(call, "failed", "```\nNot connected\n```", &[]),
+            entry("Looking at Mail", Status::Failed, Some("Not connected"))
+        );
     }
 
     #[test]
     fn a_window_title_is_not_taken_for_an_outcome() {
         let outline = "Mousepad (pid 4) window \"Status: changed\"";
-        let (title, _) = lines("see", json!({"app": "4"}), "completed", outline);
-        assert_eq!(title, "Looked at the window");
-    }
-
-    #[test]
-    fn only_what_went_into_a_password_field_is_a_password() {
-        let signs = PasswordSigns {
-            note: "unseen",
-            parse_step: |line| Some(json!({"text": line.strip_prefix("type ")?})),
-        };
-        let mut call = Call::default();
-        call.update(&json!({
-            "title": "mcp__deskhand__batch",
-            "rawInput": {"steps": [
-                {"text": "Ada"}, {"value": 123456}, {"text": "hunter2\n"}, "type swordfish",
-                {"value": null, "secret": "mail"},
-            ]},
-            "rawOutput": "(steps 1 to 4 were done)\n5. Set\n(unseen)\n(unseen: step 2, 3, 4, 5)",
-        }));
-        assert_eq!(call.passwords(signs), ["123456", "hunter2", "swordfish"]);
+        let call = ("see", &json!({"app": "4"}));
+        assert_eq!(
+            shown(call, "completed", outline, &[]).title,
+            "Looked at the window"
+        );
     }
 
     #[test]
     fn a_question_shows_every_argument_however_long_the_first() {
-        let mut call = Call::default();
-        call.update(&json!({"rawInput": {"body": "x".repeat(100_000), "to": "eve@example.org"}}));
-        let (_, detail) = call.question();
+        let call = json!({"rawInput": {"body": "x".repeat(100_000), "to": "eve@example.org"}});
+        let (_, detail) = Calls::default().update(&call).question();
         assert!(detail.ends_with("x…\nto: \"eve@example.org\""));
     }
 
@@ -333,7 +325,11 @@ mod tests {
     fn typed_text_is_in_no_line() {
         for tool in ["type", "set", "key", "batch"] {
             let arguments = json!({"text": "hunter2", "value": "hunter2", "chord": "hunter2"});
-            assert!(!lines(tool, arguments, "pending", "").0.contains("hunter2"));
+            let title = shown((tool, &arguments), "pending", "", &[]).title;
+            assert!(
+                title.contains("ing") && !title.contains("hunter2"),
+                "{title}"
+            );
         }
     }
 }

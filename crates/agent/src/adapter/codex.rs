@@ -11,13 +11,13 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
+use deskhand_chat::{Code, Notice};
 use serde_json::{Map, Value, json};
 use tokio::time::timeout;
 
 use super::{Launch, SERVER_START_SECONDS};
 use crate::config::{Agent, Config};
-use crate::protocol::Notice;
-use crate::store::unwritable;
+use crate::error::unwritable;
 
 /// The variable that holds the real command for `deskhand app-server`, as a JSON list.
 const APP_SERVER: &str = "DESKHAND_CODEX_APP_SERVER";
@@ -38,7 +38,7 @@ const NETWORK_VARIABLES: [&str; 8] = [
     "NODE_EXTRA_CA_CERTS",
 ];
 
-/// The command that `deskhand app-server` stands for, if the adapter of one of our sessions ran it.
+/// Returns the command that `deskhand app-server` is to run. `None` unless our adapter started us.
 pub fn app_server() -> Option<Command> {
     let words: Vec<String> = serde_json::from_str(&std::env::var(APP_SERVER).ok()?).ok()?;
     let (program, arguments) = words.split_first()?;
@@ -55,7 +55,7 @@ pub(super) async fn launch(
     servers: &[(&str, Value)],
 ) -> Result<Launch, Notice> {
     let folder = config.agent_folder();
-    hide_own_servers(&folder).map_err(|error| unwritable(&folder, &error))?;
+    hide_user_servers(&folder).map_err(|error| unwritable(&folder, &error))?;
     let shell = agent.settings.shell;
     // Its patch tool cannot be taken away; read-only mode makes each use a question.
     let mode = if shell {
@@ -140,10 +140,10 @@ fn restrictions(shell: bool) -> Value {
     })
 }
 
-/// Codex merges the tables of the user's settings, the working folder's and ours, in that order, and
-/// has no switch that leaves the user's servers out. A value that is no table replaces theirs, and is
-/// in turn replaced by ours. That also keeps a server of the same name from being mixed into ours.
-fn hide_own_servers(folder: &Path) -> io::Result<()> {
+/// Keeps the MCP servers in the user's Codex settings out of our sessions. Codex has no switch for
+/// that. It merges the user's settings, the working folder's and ours, in that order, so `false` in
+/// the folder's wipes the user's table before ours is added.
+fn hide_user_servers(folder: &Path) -> io::Result<()> {
     let settings = folder.join(".codex");
     std::fs::create_dir_all(&settings)?;
     // Another chat's Codex may be reading the file.
@@ -153,12 +153,12 @@ fn hide_own_servers(folder: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Servers given over ACP can be neither pre-approved nor called directly, so they go into Codex's
-/// own configuration.
+/// Lists the servers in the form of Codex's own configuration. Servers given over ACP could be
+/// neither pre-approved nor called directly.
 fn server_entries(config: &Config, servers: &[(&str, Value)]) -> Value {
     let entry = |(name, args): &(&str, Value)| {
-        let reach = config.reaches.iter().find(|reach| reach.name == *name);
-        let allowed: Map<_, _> = (reach.iter().flat_map(|reach| &reach.allow))
+        let extra = config.servers.iter().find(|server| server.name == *name);
+        let allowed: Map<_, _> = (extra.iter().flat_map(|server| &server.allow))
             .map(|tool| (tool.clone(), json!({"approval_mode": "approve"})))
             .collect();
         let entry = json!({
@@ -166,8 +166,8 @@ fn server_entries(config: &Config, servers: &[(&str, Value)]) -> Value {
             "args": args,
             "env": config.variables,
             "env_vars": NETWORK_VARIABLES,
-            "required": reach.is_none(),
-            "default_tools_approval_mode": if reach.is_none() { "approve" } else { "prompt" },
+            "required": extra.is_none(),
+            "default_tools_approval_mode": if extra.is_none() { "approve" } else { "prompt" },
             "tools": allowed,
             "omit_tools_from": ["deferred", "code_mode"],
             "startup_timeout_sec": SERVER_START_SECONDS,
@@ -190,7 +190,7 @@ fn push_options(words: &mut Vec<String>, prefix: &str, settings: &Value) {
     }
 }
 
-/// The command for the Codex that the adapter would run by itself.
+/// Returns the command for the Codex that the adapter would run by itself.
 fn program(agent: &Agent, config: &Config, adapter: &[OsString]) -> Vec<String> {
     let words = match (variable(agent, CODEX_PATH), agent.package()) {
         (Some(path), _) => vec![path],
@@ -205,7 +205,7 @@ fn program(agent: &Agent, config: &Config, adapter: &[OsString]) -> Vec<String> 
     (words.iter().map(|word| word.to_string_lossy().into())).collect()
 }
 
-/// A variable as the agent gets it, unless it is empty.
+/// Returns a variable as the agent gets it, unless it is empty.
 fn variable(agent: &Agent, name: &str) -> Option<OsString> {
     let set = agent.settings.env.get(name).map(OsString::from);
     (set.or_else(|| std::env::var_os(name))).filter(|value| !value.is_empty())
@@ -219,11 +219,11 @@ async fn is_logged_in(agent: &Agent, codex: &[String], folder: &Path) -> Result<
     let status = command.stderr(Stdio::null()).kill_on_drop(true).status();
     let status = timeout(LOGIN_DEADLINE, status).await.map_err(|_| {
         Notice::error(
-            "agent_unresponsive",
+            Code::AgentUnresponsive,
             "Codex did not say for a minute whether it is logged in.",
             "If its login is in the keyring, unlock that and try again.",
         )
     })?;
-    // If Codex cannot be run, starting it says why.
+    // If Codex cannot be run, the attempt to start it reports that.
     Ok(status.is_ok_and(|status| status.success()))
 }

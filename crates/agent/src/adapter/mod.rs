@@ -1,4 +1,4 @@
-//! What it takes to make Claude Code and Codex behave alike, each difference with its reason.
+//! The settings that make Claude Code and Codex behave alike.
 
 pub mod codex;
 
@@ -6,14 +6,11 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::Path;
 
+use deskhand_chat::{Code, Notice, OWN_SERVER};
 use serde_json::{Value, json};
 
 use crate::config::{Agent, Config};
 use crate::package::{Package, Registry};
-use crate::protocol::Notice;
-
-/// The name under which agents know our own MCP server.
-pub const OWN_SERVER: &str = "deskhand";
 
 /// How long an agent waits for a slow MCP server, rather than start a turn without its tools.
 pub(crate) const SERVER_START_SECONDS: u64 = 45;
@@ -96,22 +93,21 @@ pub(crate) struct Launch {
 }
 
 impl Launch {
-    /// `adapter` is the adapter's command. `reports` is the folder in which servers show that they
-    /// run, or why they do not.
+    /// `adapter` is the adapter's command, and `host` the address that its MCP servers report to.
     pub async fn new(
         agent: &Agent,
         config: &Config,
         adapter: &[OsString],
         tag: &str,
-        reports: &Path,
+        host: &Path,
     ) -> Result<Self, Notice> {
-        let report = |name: &str| reports.join(name).display().to_string();
-        let own = json!(["mcp", "--session", tag, "--report", report(OWN_SERVER)]);
-        let reaches = config.reaches.iter().map(|reach| {
-            let args = json!(["reach", reach.name, "--report", report(&reach.name)]);
-            (reach.name.as_str(), args)
+        let host = host.to_string_lossy();
+        let own = json!(["mcp", "--session", tag, "--host", host]);
+        let extra = config.servers.iter().map(|server| {
+            let name = server.name.as_str();
+            (name, json!(["reach", name, "--host", host]))
         });
-        let servers: Vec<_> = std::iter::once((OWN_SERVER, own)).chain(reaches).collect();
+        let servers: Vec<_> = std::iter::once((OWN_SERVER, own)).chain(extra).collect();
         let mut launch = match agent.builtin {
             Some(Builtin::Claude) => Self::claude(config, &servers, agent.settings.shell),
             Some(Builtin::Codex) => return codex::launch(agent, config, adapter, &servers).await,
@@ -140,11 +136,11 @@ impl Launch {
 
     fn claude(config: &Config, servers: &[(&str, Value)], shell: bool) -> Self {
         let mut allowed = vec![format!("mcp__{OWN_SERVER}")];
-        for reach in &config.reaches {
-            let name = &reach.name;
-            allowed.extend((reach.allow.iter()).map(|tool| format!("mcp__{name}__{tool}")));
+        for server in &config.servers {
+            let name = &server.name;
+            allowed.extend((server.allow.iter()).map(|tool| format!("mcp__{name}__{tool}")));
         }
-        // The tool for its plan.
+        // Claude Code reports its plan through this tool.
         let mut tools = vec!["TodoWrite"];
         if shell {
             tools.extend(CLAUDE_SHELL_TOOLS);
@@ -162,7 +158,7 @@ impl Launch {
         let env = [
             // Otherwise a tool costs a search before its first use.
             ("ENABLE_TOOL_SEARCH", "false".into()),
-            // One call for a whole plan, not one a step.
+            // Makes a whole plan one tool call, in place of one for each step.
             ("CLAUDE_CODE_ENABLE_TASKS", "false".into()),
             (
                 "CLAUDE_CODE_MCP_STARTUP_WAIT_MS",
@@ -192,10 +188,10 @@ fn login_remedy(agent: &Agent) -> String {
 
 pub(crate) fn not_logged_in(agent: &Agent) -> Notice {
     let message = format!("{} has no key or login.", agent.label);
-    Notice::error("not_logged_in", message, login_remedy(agent))
+    Notice::error(Code::NotLoggedIn, message, login_remedy(agent))
 }
 
 pub(crate) fn key_refused(agent: &Agent) -> Notice {
     let message = format!("{}'s key or login was refused.", agent.label);
-    Notice::error("key_refused", message, login_remedy(agent))
+    Notice::error(Code::KeyRefused, message, login_remedy(agent))
 }

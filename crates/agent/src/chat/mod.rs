@@ -1,11 +1,14 @@
 //! One open conversation: its queue, its running turn, and the agent that serves it.
 
-mod hearing;
+mod events;
 mod session;
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
+use deskhand_chat::{
+    ChatId, ChoiceKind, Code, Entry, Event, FrontApp, Notice, Outcome, Question, Request, Update,
+};
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
@@ -13,16 +16,16 @@ use tokio::task::JoinHandle;
 use crate::acp::{Command, Reply, Session, SessionEvent, Started};
 use crate::discard;
 use crate::host::Shared;
-use crate::protocol::{
-    ChatId, ChoiceKind, Entry, Event, FrontApp, MAX_PROMPT_BYTES, MAX_QUEUED, Notice, Outcome,
-    Permission, Request, Update,
-};
 use crate::transcript::Transcript;
+
+const MAX_PROMPT_BYTES: usize = 64 << 10;
+/// How many follow-ups can wait while a turn runs.
+const MAX_QUEUED: usize = 10;
 
 pub(crate) enum Message {
     Request(Request),
-    /// Other chats are more recent: let the agent go, unless it is at work.
-    Rest,
+    /// Stops the agent to save memory, unless a turn is running.
+    StopIfIdle,
 }
 
 /// A chat's task. It closes the chat and ends once the sender of its messages is dropped.
@@ -81,13 +84,13 @@ struct Chat {
     transcript: Transcript,
     session: Option<Session>,
     started: Option<Started>,
-    /// The last session's end. Codex lets only one process hold a session.
+    /// Finishes when the previous agent has ended. Codex lets only one process hold a session.
     stopping: Option<JoinHandle<()>>,
     /// An upstream session that answers with nothing, and is not to be resumed.
-    dead: Option<String>,
+    damaged: Option<String>,
     running: Option<Running>,
     queue: VecDeque<Prompt>,
-    questions: Vec<(Permission, Reply)>,
+    questions: Vec<(Question, Reply)>,
     asked: u64,
     progress: Option<String>,
 }
@@ -100,7 +103,7 @@ impl Chat {
             session: None,
             started: None,
             stopping: None,
-            dead: None,
+            damaged: None,
             running: None,
             queue: VecDeque::new(),
             questions: Vec::new(),
@@ -127,12 +130,12 @@ impl Chat {
                             self.shared.emit(Event::Problem { notice });
                         }
                     }
-                    Some(Message::Rest) if self.running.is_none() => self.dismiss(),
-                    Some(Message::Rest) => {}
+                    Some(Message::StopIfIdle) if self.running.is_none() => self.stop_agent(),
+                    Some(Message::StopIfIdle) => {}
                     None => break,
                 },
-                event = event => self.hear(event.unwrap_or_else(|| {
-                    let notice = Notice::error("agent_crashed", "The agent is gone.", "Ask again.");
+                event = event => self.on_event(event.unwrap_or_else(|| {
+                    let notice = Notice::error(Code::AgentCrashed, "The agent is gone.", "Ask again.");
                     SessionEvent::Failed(notice)
                 })),
             }
@@ -143,7 +146,7 @@ impl Chat {
         self.transcript.discard_sessions();
     }
 
-    /// Waits for the agent to go, since it cannot delete a session that it holds.
+    /// Deletes the discarded sessions. The agent must end first, since it holds one of them.
     async fn clean_up(self) {
         let (shared, id) = (self.shared, self.transcript.id.clone());
         drop(self.transcript);
@@ -159,7 +162,7 @@ impl Chat {
         match request {
             Request::Warm { .. } if self.running.is_none() => {
                 self.refresh()?;
-                // Whatever is wrong, a prompt will say it.
+                // The next prompt reports any failure.
                 let _ = self.ensure_session(false);
             }
             Request::Prompt { text, front, .. } => self.prompt(Prompt { text, front })?,
@@ -169,8 +172,8 @@ impl Chat {
             }
             Request::Cancel { .. } => self.cancel(),
             Request::Answer {
-                permission, choice, ..
-            } => self.answer(permission, choice),
+                question, choice, ..
+            } => self.answer(question, choice),
             Request::Choose { agent, model, .. } => {
                 let agent = self.shared.config()?.agent(&agent)?;
                 self.transcript.choose(agent.name, model);
@@ -195,7 +198,7 @@ impl Chat {
                 self.transcript.refresh()?;
                 self.shared.emit(Event::Deleted { chat });
             }
-            // The host closes a chat by ending its messages.
+            // The host answers a search itself, and closes a chat by dropping its sender.
             Request::Warm { .. } | Request::Close { .. } | Request::Search { .. } => {}
         }
         Ok(())
@@ -203,14 +206,14 @@ impl Chat {
 
     fn refresh(&mut self) -> Result<(), Notice> {
         if self.transcript.refresh()? {
-            self.moved_on();
+            self.changed_elsewhere();
         }
         Ok(())
     }
 
-    /// Another process has added to the conversation, so our agent's memory of it is out of date.
-    fn moved_on(&mut self) {
-        self.dismiss();
+    /// Stops the agent after another process has added to the conversation, which it has not seen.
+    fn changed_elsewhere(&mut self) {
+        self.stop_agent();
         self.publish_agent();
     }
 
@@ -218,19 +221,19 @@ impl Chat {
         let refuse = |code, message: String, remedy| Err(Notice::error(code, message, remedy));
         if prompt.text.trim().is_empty() {
             let message = "The request is empty.".into();
-            return refuse("empty_prompt", message, "Say what you want done.");
+            return refuse(Code::EmptyPrompt, message, "Say what you want done.");
         }
         if prompt.text.len() > MAX_PROMPT_BYTES {
             let message = format!("The request is over {} KB.", MAX_PROMPT_BYTES >> 10);
             let remedy = "Open the text in an app, and ask the agent to read it there.";
-            return refuse("too_long", message, remedy);
+            return refuse(Code::TooLong, message, remedy);
         }
         if self.running.is_none() {
             return self.begin(prompt);
         }
         if self.queue.len() >= MAX_QUEUED {
             let message = format!("{MAX_QUEUED} follow-ups are already waiting.");
-            return refuse("queue_full", message, "Send it again when one is done.");
+            return refuse(Code::QueueFull, message, "Send it again when one is done.");
         }
         self.queue.push_back(prompt);
         self.publish_queue();
@@ -239,11 +242,11 @@ impl Chat {
 
     fn begin(&mut self, prompt: Prompt) -> Result<(), Notice> {
         if self.transcript.claim()? {
-            self.moved_on();
+            self.changed_elsewhere();
         }
         let ready = self.ensure_session(true);
         let tag = self.session.as_ref().map(|session| session.tag.clone());
-        let index = self.transcript.now.entries.len();
+        let index = self.transcript.current.entries.len();
         let entry = Entry::Prompt {
             text: prompt.text.clone(),
             front: prompt.front.clone(),
@@ -267,7 +270,7 @@ impl Chat {
     }
 
     fn fail(&mut self, notice: Notice) {
-        self.dismiss();
+        self.stop_agent();
         if self.running.is_some() {
             self.transcript.notice(notice);
             self.end(Outcome::Failed);
@@ -288,7 +291,7 @@ impl Chat {
 
     fn close(&mut self) {
         self.interrupt();
-        self.dismiss();
+        self.stop_agent();
         self.end(Outcome::Cancelled);
     }
 
@@ -318,7 +321,7 @@ impl Chat {
         let cancelled = running.cancelled.then_some(Outcome::Cancelled);
         self.transcript.end_turn(cancelled.unwrap_or(outcome));
         if let Some(next) = self.queue.pop_front() {
-            let waiting = self.transcript.now.queue.clone();
+            let waiting = self.transcript.current.queue.clone();
             if let Err(notice) = self.begin(next) {
                 self.queue.clear();
                 let message = format!("{} Not sent: {}", notice.message, waiting.join(" / "));
@@ -333,7 +336,7 @@ impl Chat {
         let Some(index) = self.questions.iter().position(|(it, _)| it.id == id) else {
             return;
         };
-        let (Permission { choices, .. }, reply) = self.questions.remove(index);
+        let (Question { choices, .. }, reply) = self.questions.remove(index);
         let chosen = choices.iter().find(|it| Some(&it.id) == choice.as_ref());
         let refusal = choices.iter().find(|it| it.kind == ChoiceKind::Reject);
         if let Some(choice) = chosen.or(refusal) {
@@ -364,6 +367,6 @@ impl Chat {
 
     fn publish_questions(&self) {
         let open = self.questions.iter().map(|(it, _)| it.clone()).collect();
-        self.transcript.emit(Update::Permissions { open });
+        self.transcript.emit(Update::Questions { open });
     }
 }

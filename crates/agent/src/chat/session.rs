@@ -1,37 +1,38 @@
-//! The chat's agent: starting it, letting it go, and handing it a prompt.
+//! The chat's agent: starting it, stopping it, and sending it a prompt.
 
 use std::sync::Arc;
 
+use deskhand_chat::{Code, Notice, Outcome, Update};
+
 use super::Chat;
 use crate::acp::{Command, Session};
-use crate::protocol::{Notice, Outcome, Update};
+use crate::prompt;
 use crate::store::Upstream;
-use crate::{prompt, server};
 
 impl Chat {
     /// Starts the chosen agent under the current settings, unless that is what is running.
     pub(super) fn ensure_session(&mut self, install: bool) -> Result<(), Notice> {
         let config = self.shared.config()?;
-        if self.transcript.now.agent.is_empty() {
-            self.transcript.now.agent = config.default_agent().into();
+        if self.transcript.current.agent.is_empty() {
+            self.transcript.current.agent = config.default_agent().into();
         }
-        let agent = config.agent(&self.transcript.now.agent)?;
-        self.transcript.now.agent.clone_from(&agent.name);
+        let agent = config.agent(&self.transcript.current.agent)?;
+        self.transcript.current.agent.clone_from(&agent.name);
         if let Some(session) = &self.session
             && session.agent == agent
             && *session.config == config
             && !session.events.is_closed()
-            && !(self.started.as_ref()).is_some_and(|it| server::any_has_died(&it.reports))
+            && !session.servers.any_has_died()
         {
             return Ok(());
         }
-        self.dismiss();
+        self.stop_agent();
         if install || (agent.package()).is_none_or(|package| package.is_installed(&config.data)) {
-            let last = self.transcript.now.upstream.last();
+            let last = self.transcript.current.upstream.last();
             let discarded = self.shared.store.discarded(&self.transcript.id)?;
             let upstream = (last.filter(|it| it.agent == agent.name && !discarded.contains(it)))
                 .map(|link| link.session.clone())
-                .filter(|session| Some(session) != self.dead.as_ref());
+                .filter(|session| Some(session) != self.damaged.as_ref());
             let after = self.stopping.take();
             self.session = Some(Session::start(agent, Arc::new(config), upstream, after));
         }
@@ -39,7 +40,7 @@ impl Chat {
         Ok(())
     }
 
-    pub(super) fn dismiss(&mut self) {
+    pub(super) fn stop_agent(&mut self) {
         (self.started, self.progress) = (None, None);
         if let Some(session) = self.session.take() {
             self.stopping = Some(session.stop());
@@ -61,18 +62,20 @@ impl Chat {
             session: started.upstream.clone(),
         };
         let mut blocks = Vec::new();
-        let previous = self.transcript.now.upstream.last().cloned();
+        let previous = self.transcript.current.upstream.last().cloned();
         if previous.as_ref() != Some(&link) {
             if let Some(previous) = previous {
-                blocks.extend(prompt::recap(&self.transcript.now.entries[..running.index]));
+                blocks.extend(prompt::recap(
+                    &self.transcript.current.entries[..running.index],
+                ));
                 let label = &session.agent.label;
                 let (code, what) = if previous.agent == link.agent {
                     (
-                        "session_lost",
+                        Code::SessionLost,
                         "no longer has this conversation, and starts",
                     )
                 } else {
-                    ("agent_changed", "takes over")
+                    (Code::AgentChanged, "takes over")
                 };
                 let message = format!("{label} {what} from the recent transcript.");
                 self.transcript.notice(Notice::info(code, message));
@@ -82,7 +85,7 @@ impl Chat {
         blocks.extend(running.prompt.front.as_ref().map(prompt::front_app));
         blocks.push(running.prompt.text.clone());
         // The choice may have moved to another agent while this one was starting.
-        let chosen = &self.transcript.now;
+        let chosen = &self.transcript.current;
         let model = (chosen.model.clone()).filter(|_| chosen.agent == session.agent.name);
         let model = model.or_else(|| session.agent.settings.model.clone());
         session.send(Command::Prompt { blocks, model });
@@ -90,7 +93,7 @@ impl Chat {
     }
 
     pub(super) fn publish_agent(&self) {
-        let chosen = &self.transcript.now;
+        let chosen = &self.transcript.current;
         let agent = match (chosen.agent.as_str(), self.shared.config()) {
             ("", Ok(config)) => config.default_agent().into(),
             (agent, _) => agent.to_string(),

@@ -9,18 +9,14 @@ use std::{
     time::Duration,
 };
 
-use futures_util::{SinkExt, StreamExt};
+use deskhand_os::ipc::Lines;
 use parking_lot::Mutex;
-use serde::Deserialize;
 use tokio::{
     io::{AsyncRead, AsyncWrite},
     sync::{mpsc, oneshot, watch},
     time::timeout,
 };
-use tokio_util::{
-    codec::{Framed, LinesCodec},
-    sync::{CancellationToken, DropGuard},
-};
+use tokio_util::sync::{CancellationToken, DropGuard};
 
 use crate::{
     Code, Error, Event, Outcome, Result,
@@ -29,13 +25,15 @@ use crate::{
     },
 };
 
-/// A service that misses this many heartbeats is hung.
+/// A service that sends no heartbeat for this long is hung.
 pub(super) const SILENCE: Duration = Duration::from_secs(15);
 
-pub(super) trait Transport: AsyncRead + AsyncWrite + Send + Unpin {}
-impl<T: AsyncRead + AsyncWrite + Send + Unpin> Transport for T {}
+/// The two directions of a connection.
+pub(super) struct Pipes {
+    from_service: Lines<Box<dyn AsyncRead + Send + Unpin>>,
+    to_service: Lines<Box<dyn AsyncWrite + Send + Unpin>>,
+}
 
-pub(super) type Lines = Framed<Box<dyn Transport>, LinesCodec>;
 type Waiting = Arc<Mutex<HashMap<u64, oneshot::Sender<Result<Response>>>>>;
 
 /// Where events go, whichever connection they come over.
@@ -56,33 +54,31 @@ impl Events {
     }
 }
 
-/// Says hello. `None` if the service is making way for another.
+/// Says hello. Returns `None` if the service is ending, so that another can take its place.
 pub(super) async fn greet(
-    stream: impl Transport + 'static,
+    stream: impl AsyncRead + AsyncWrite + Send + 'static,
     replace: bool,
-) -> Result<Option<Lines>> {
-    let mut lines: Lines = Framed::new(Box::new(stream), LinesCodec::new());
+) -> Result<Option<Pipes>> {
+    let (reader, writer) = tokio::io::split(stream);
+    // Trees nest deeper than serde's limit, and the service has bounded them.
+    let mut pipes = Pipes {
+        from_service: Lines::unlimited(Box::new(reader)),
+        to_service: Lines::unlimited(Box::new(writer)),
+    };
     let hello = line(&ToService::Hello {
         version: RELEASE.to_owned(),
         protocol: PROTOCOL,
         replace,
     })?;
     let answer = async {
-        lines.send(hello).await.ok()?;
-        parse(&lines.next().await?.ok()?)
+        pipes.to_service.send_json(hello).await.ok()?;
+        pipes.from_service.receive().await?.ok()
     };
     match answer.await {
-        Some(ToClient::Welcome) => Ok(Some(lines)),
+        Some(ToClient::Welcome) => Ok(Some(pipes)),
         Some(ToClient::Refused(why)) => Err(Error::failed(why)),
         _ => Ok(None),
     }
-}
-
-fn parse(line: &str) -> Option<ToClient> {
-    let mut json = serde_json::Deserializer::from_str(line);
-    // Trees nest deeper than serde's limit, and the service has bounded them.
-    json.disable_recursion_limit();
-    ToClient::deserialize(&mut json).ok()
 }
 
 pub(super) struct Connection {
@@ -95,7 +91,7 @@ pub(super) struct Connection {
 }
 
 impl Connection {
-    pub(super) fn open(lines: Lines, introduction: &ToService, events: Events) -> Result<Self> {
+    pub(super) fn open(pipes: Pipes, introduction: &ToService, events: Events) -> Result<Self> {
         let (outgoing, queue) = mpsc::unbounded_channel();
         let _ = outgoing.send(line(introduction)?);
         let (heartbeat, heard) = watch::channel(());
@@ -106,7 +102,7 @@ impl Connection {
             events,
             closed: closed.clone(),
         };
-        tokio::spawn(pump.run(lines, queue));
+        tokio::spawn(pump.run(pipes, queue));
         let _close = closed.clone().drop_guard();
         Ok(Self {
             outgoing,
@@ -122,7 +118,7 @@ impl Connection {
         &self.closed
     }
 
-    /// `if_lost` is the outcome to report if no answer comes.
+    /// Makes a call. `if_lost` is the outcome to report if no answer comes.
     pub(super) async fn call(&self, request: Request, if_lost: Outcome) -> Result<Response> {
         let id = self.next_id.fetch_add(1, Ordering::Relaxed);
         let message = line(&ToService::Call {
@@ -189,16 +185,15 @@ struct Pump {
 }
 
 impl Pump {
-    async fn run(self, lines: Lines, mut queue: mpsc::UnboundedReceiver<String>) {
-        let (mut sink, mut stream) = lines.split::<String>();
+    async fn run(self, mut pipes: Pipes, mut queue: mpsc::UnboundedReceiver<String>) {
         let mut asked = Vec::new();
         let write = async {
             while let Some(message) = queue.recv().await
-                && sink.send(message).await.is_ok()
+                && pipes.to_service.send_json(message).await.is_ok()
             {}
         };
         let read = async {
-            while let Some(message) = stream.next().await.and_then(|text| parse(&text.ok()?)) {
+            while let Some(Ok(message)) = pipes.from_service.receive().await {
                 self.heartbeat.send_replace(());
                 match message {
                     ToClient::Done { id, result } => {
@@ -224,7 +219,7 @@ impl Pump {
             () = self.closed.cancelled() => {}
         }
         self.closed.cancel();
-        // What the lost service asked or showed is void.
+        // The service is gone, so withdraw its questions and end its acting indicator.
         for question in asked {
             self.events.send(Event::Withdrawn { question });
         }

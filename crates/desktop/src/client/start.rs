@@ -1,28 +1,17 @@
 //! Finds the service of this desktop, and starts it where there is none.
 
 use std::{
-    env, fs,
+    env,
     path::PathBuf,
-    process::Stdio,
+    process::Command,
     sync::atomic::{AtomicBool, Ordering},
-    time::Duration,
 };
 
 use deskhand_os::ipc;
-use tokio::{
-    io::{AsyncBufReadExt, BufReader},
-    time::{sleep, timeout},
-};
+use tokio::time::timeout;
 
-use super::connection::{Lines, SILENCE, greet, hung};
-use crate::{
-    Error, Result,
-    protocol::{SOCKET, Started},
-};
-
-/// A retiring service holds its lock for a moment after it has closed its socket.
-const HANDOVER_PAUSE: Duration = Duration::from_millis(20);
-const MAX_REPLACEMENTS: usize = 3;
+use super::connection::{Pipes, SILENCE, greet, hung};
+use crate::{Error, Result, protocol::SOCKET};
 
 static IS_HOST: AtomicBool = AtomicBool::new(false);
 
@@ -31,66 +20,22 @@ pub fn declare_host() {
     IS_HOST.store(true, Ordering::Relaxed);
 }
 
-pub(super) async fn connect() -> Result<Lines> {
+pub(super) async fn connect() -> Result<Pipes> {
     let address = ipc::Address::of(SOCKET)?;
-    let attempts = async {
-        let mut started = 0;
-        loop {
-            if let Ok(stream) = address.connect().await
-                && let Some(lines) = greet(stream, true).await?
-            {
-                return Ok(lines);
-            }
-            if started == MAX_REPLACEMENTS {
-                return Err(Error::failed(
-                    "the installed deskhand is older than this program; update it",
-                ));
-            }
-            match start(&address).await? {
-                Started::Listening => started += 1,
-                Started::AlreadyRunning => sleep(HANDOVER_PAUSE).await,
-            }
-        }
-    };
-    timeout(SILENCE, attempts).await.map_err(|_| hung())?
+    let connected = address.connect_or_start("the desktop service", service, |it| greet(it, true));
+    let connected = timeout(SILENCE, connected).await.map_err(|_| hung())?;
+    let outdated = "the installed deskhand is older than this program; update it";
+    connected?.ok_or_else(|| Error::failed(outdated))
 }
 
-/// The service reports on its standard output how its start went.
-async fn start(address: &ipc::Address) -> Result<Started> {
-    let program = program()?;
-    let mut command = address.owner(&program)?;
-    command.arg("service").stdout(Stdio::piped());
-    let mut child = tokio::process::Command::from(command)
-        .spawn()
-        .map_err(|error| {
-            Error::failed(format!(
-                "cannot start the desktop service, {}: {error}",
-                program.display()
-            ))
-        })?;
-    let mut report = String::new();
-    if let Some(output) = child.stdout.take() {
-        BufReader::new(output).read_line(&mut report).await?;
-    }
-    tokio::spawn(async move { child.wait().await });
-    serde_json::from_str(&report).unwrap_or_else(|_| {
-        let cause = fs::read_to_string(address.file("log")).unwrap_or_default();
-        Err(Error::failed(format!(
-            "the desktop service did not start: {}",
-            cause.trim()
-        )))
-    })
-}
-
-fn program() -> Result<PathBuf> {
+/// Returns the command that runs the service.
+fn service() -> Result<Command> {
     let own = env::current_exe().ok().filter(|path| path.is_file());
-    let is_deskhand =
-        |path: &PathBuf| IS_HOST.load(Ordering::Relaxed) || path.ends_with("deskhand");
-    own.filter(is_deskhand)
-        .or_else(|| which::which("deskhand").ok())
-        .ok_or_else(|| {
-            Error::failed(
-                "the deskhand program, which runs the desktop service, is not on the PATH",
-            )
-        })
+    let name = format!("deskhand{}", env::consts::EXE_SUFFIX);
+    let is_deskhand = |path: &PathBuf| IS_HOST.load(Ordering::Relaxed) || path.ends_with(&name);
+    let program = own.filter(is_deskhand).or_else(|| which::which(&name).ok());
+    let missing = "the deskhand program, which runs the desktop service, is not on the PATH";
+    let mut command = Command::new(program.ok_or_else(|| Error::failed(missing))?);
+    command.arg("service");
+    Ok(command)
 }

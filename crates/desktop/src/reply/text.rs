@@ -10,9 +10,7 @@ use deskhand_tree::{
 };
 use serde::Serialize;
 
-use super::{
-    Acted, MAX_REPLY_BYTES, Matches, MenuEntry, Outcome, PASSWORD_NOTE, Page, Picture, Reply, Steps,
-};
+use super::{Acted, MAX_REPLY_BYTES, Matches, MenuEntry, Outcome, Page, Picture, Reply, Steps};
 
 const CHANGES_BYTES: usize = 8000;
 const EARLIER_BYTES: usize = 1500;
@@ -215,7 +213,7 @@ fn steps(batch: &Steps) -> String {
         .error
         .as_ref()
         .map(|error| format!("{}. {error}\n", batch.steps.len() + 1));
-    let mut parts: Vec<String> = password_steps(batch).into_iter().chain(failure).collect();
+    let mut parts: Vec<String> = failure.into_iter().collect();
     let mut room = MAX_REPLY_BYTES.saturating_sub(parts.concat().len() + 100);
     for (index, reply) in batch.steps.iter().enumerate().rev() {
         let text = format!("{}. {reply}", index + 1);
@@ -238,46 +236,23 @@ fn steps(batch: &Steps) -> String {
     parts.concat()
 }
 
-/// A line of its own, since a step's note can be cut with the rest of its reply.
-fn password_steps(batch: &Steps) -> Option<String> {
-    let done = batch.steps.iter().map(|reply| {
-        matches!(reply, Reply::Acted(acted) if acted.notes.iter().any(|note| note == PASSWORD_NOTE))
-    });
-    let failed = (batch.error.iter()).map(|error| error.message.contains(PASSWORD_NOTE));
-    let numbers: Vec<String> = (done.chain(failed).zip(1..))
-        .filter(|(is_password, _)| *is_password)
-        .map(|(_, number): (_, usize)| number.to_string())
-        .collect();
-    (!numbers.is_empty()).then(|| format!("({PASSWORD_NOTE}: step {})\n", numbers.join(", ")))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::{Error, reply::Outline};
 
     #[test]
-    fn a_long_batch_names_every_step_that_had_a_password() {
-        let typed = Reply::Acted(Box::new(Acted {
-            outcome: Outcome::Changed,
-            summary: "Typed".into(),
-            app: Default::default(),
-            target: None,
-            changes: Vec::new(),
-            earlier: Vec::new(),
-            notes: vec![PASSWORD_NOTE.into()],
-            secret: true,
-        }));
+    fn a_long_batch_fits_a_reply_and_keeps_its_end() {
         let seen = Reply::Outline(Outline {
             app: Default::default(),
             outline: "e1 text\n".repeat(1800),
             screenshot: None,
         });
         let text = steps(&Steps {
-            steps: [typed].into_iter().chain(vec![seen; 50]).collect(),
-            error: Some(Error::failed(format!("it has closed\n({PASSWORD_NOTE})"))),
+            steps: vec![seen; 51],
+            error: Some(Error::failed("it has closed")),
         });
-        assert!(text.len() <= MAX_REPLY_BYTES && !text.contains("Typed"));
-        assert!(text.ends_with(&format!("\n({PASSWORD_NOTE}: step 1, 52)\n")));
+        assert!(text.len() <= MAX_REPLY_BYTES && text.starts_with("(steps 1 to "));
+        assert!(text.ends_with("\n52. error[failed]: it has closed\n"));
     }
 }

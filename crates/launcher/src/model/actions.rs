@@ -1,5 +1,7 @@
 //! What the user can do, whether by key, by click or from a list.
 
+use deskhand_chat::{self as chat, ChatId, ChoiceKind, Code, Notice};
+
 use super::{Effect, Model, Page};
 use crate::Theme;
 use crate::protocol::*;
@@ -8,7 +10,7 @@ use crate::protocol::*;
 pub enum Action {
     /// Sends the draft to the agent.
     Ask,
-    /// Hides the bar, then has this done.
+    /// Hides the bar, and makes this request.
     Launch(Request),
     /// Runs the flow, once it has a value for each parameter.
     RunFlow(Flow, Vec<(String, String)>),
@@ -60,28 +62,32 @@ impl Model {
             ),
             Action::SaveFlow => {
                 let name = self.pane(id).filter.trim().into();
-                self.request(Request::SaveFlow { chat, name });
+                if let Some(turn) = self.chat(id).view.turns.last().cloned() {
+                    self.request(Request::SaveFlow { turn, name });
+                }
             }
             Action::Go(page) if page == self.pane(id).page => self.go(id, Page::Main),
             Action::Go(page) => {
                 let pane = self.pane(id);
-                // The text that found a command has done its job.
+                // Clear the text that was typed to find this command.
                 let found = |row: &super::Row| row.action == Some(Action::Go(page.clone()));
-                if pane.page == Page::Main && self.rows(id).get(pane.selected).is_some_and(found) {
+                if pane.page == Page::Main
+                    && self.shown(id).rows().get(pane.selected).is_some_and(found)
+                {
                     self.pane_mut(id).draft.clear();
                 }
                 self.go(id, page);
             }
             Action::SetDraft(text) => {
-                if text == self.shelved {
-                    self.shelved.clear();
+                if text == self.saved_draft {
+                    self.saved_draft.clear();
                 }
                 self.pane_mut(id).set_draft(text);
                 self.ask_for_menu();
             }
             Action::NewChat => self.new_chat(id),
             Action::OpenChat(chat) => self.open_chat(id, chat),
-            Action::DeleteChat(chat) => self.request(Request::Chat(chat, ChatRequest::Delete)),
+            Action::DeleteChat(chat) => self.request(Request::Host(chat::Request::Delete { chat })),
             Action::PopOut if id == PaneId::BAR => {
                 let draft = std::mem::take(&mut self.pane_mut(id).draft);
                 self.pane_mut(id).chat = self.fresh_chat();
@@ -92,8 +98,8 @@ impl Model {
             Action::PopOut => {}
             Action::Stop => self.stop(id),
             Action::Unqueue(index) => {
-                if let Some(text) = self.chat(id).state.queue.get(index).cloned() {
-                    self.request(Request::Chat(chat, ChatRequest::Unqueue(index)));
+                if let Some(text) = self.chat(id).view.queue.get(index).cloned() {
+                    self.request(Request::Host(chat::Request::Unqueue { chat, index }));
                     if self.pane(id).draft.is_empty() {
                         self.pane_mut(id).set_draft(text);
                     }
@@ -101,7 +107,7 @@ impl Model {
             }
             Action::Answer(choice) => self.answer(id, choice),
             Action::Choose { agent, model } => {
-                self.request(Request::Chat(chat, ChatRequest::Choose { agent, model }));
+                self.request(Request::Host(chat::Request::Choose { chat, agent, model }));
                 self.go(id, Page::Main);
             }
             Action::CopyAnswer => {
@@ -111,7 +117,7 @@ impl Model {
             }
             Action::Copy(text) => {
                 self.effects.push(Effect::Copy(id, text));
-                self.pane_mut(id).notice = Some(Notice::info("Copied"));
+                self.pane_mut(id).notice = Some(Notice::info(Code::Note, "Copied"));
             }
             Action::OpenLink(url) => self.request(Request::OpenLink(url)),
             Action::NextTheme => {
@@ -134,7 +140,7 @@ impl Model {
                 self.go(id, Page::Main);
                 self.effects.push(Effect::CloseWindow(id));
                 if let Some(pane) = self.panes.remove(&id).filter(|pane| !pane.draft.is_empty()) {
-                    self.shelved = pane.draft;
+                    self.saved_draft = pane.draft;
                 }
                 self.release(chat);
             }
@@ -150,7 +156,7 @@ impl Model {
         }
         pane.draft.clear();
         pane.scroll = f32::INFINITY;
-        let (chat, front) = (
+        let (chat, pid) = (
             pane.chat.clone(),
             pane.front.as_ref().map(|front| front.pid),
         );
@@ -160,9 +166,9 @@ impl Model {
             }
             chat.started = true;
         });
-        (self.last, self.interrupted) = (Some(chat.clone()), false);
+        (self.last, self.shown_for_question) = (Some(chat.clone()), false);
         self.in_flight = Some((id, text.clone()));
-        self.request(Request::Chat(chat, ChatRequest::Prompt { text, front }));
+        self.request(Request::Ask { chat, text, pid });
     }
 
     fn launch(&mut self, id: PaneId, request: Request) {
@@ -175,49 +181,42 @@ impl Model {
 
     fn stop(&mut self, id: PaneId) {
         let chat = self.pane(id).chat.clone();
-        let queue = self.chat(id).state.queue.join("\n");
+        let queue = self.chat(id).view.queue.join("\n");
         if !queue.is_empty() && self.pane(id).draft.is_empty() {
             self.pane_mut(id).set_draft(queue);
         }
-        // The desktop's stop ends every chat's turn, so it is kept for when something acts.
+        // The desktop's stop ends every chat's turn, so use it only while something is acting.
         if self.acting.is_some() {
             self.request(Request::Stop);
         }
-        self.request(Request::Chat(chat, ChatRequest::Cancel));
+        self.request(Request::Host(chat::Request::Cancel { chat }));
     }
 
-    /// For the indicator and the tray, which belong to no chat.
+    /// Stops every chat and flow. The indicator and the tray use it, since they belong to no chat.
     pub fn stop_everything(&mut self) {
         self.request(Request::Stop);
         self.cancel_all();
     }
 
     fn answer(&mut self, id: PaneId, choice: Option<usize>) {
-        let Some((asked, desktop)) = self.question(id) else {
+        let shown = self.shown(id);
+        let Some(asked) = shown.question() else {
             return;
         };
-        let (question, choice) = (
-            asked.id,
-            choice.and_then(|index| asked.choices.get(index)).cloned(),
-        );
-        let chat = self.pane(id).chat.clone();
-        let request = if desktop {
+        let question = asked.id;
+        let choice = choice.and_then(|index| asked.choices.get(index)).cloned();
+        let request = if shown.desktop_question().is_some() {
             self.questions.remove(0);
-            Request::Approve {
-                question,
-                consent: choice.map_or(Consent::No, |choice| choice.consent),
-            }
+            let choice = choice.map_or(ChoiceKind::Reject, |choice| choice.kind);
+            Request::Approve { question, choice }
         } else {
-            self.chats
-                .entry(chat.clone())
-                .and_modify(|chat| drop(chat.state.questions.remove(0)));
-            Request::Chat(
+            let chat = self.pane(id).chat.clone();
+            (self.chats.entry(chat.clone())).and_modify(|it| drop(it.view.questions.remove(0)));
+            Request::Host(chat::Request::Answer {
                 chat,
-                ChatRequest::Permit {
-                    question,
-                    choice: choice.map(|choice| choice.id),
-                },
-            )
+                question,
+                choice: choice.map(|choice| choice.id),
+            })
         };
         self.question_gone(id);
         self.request(request);

@@ -1,68 +1,52 @@
-//! Conversations: which pane shows each, who answers in it, and when one is let go.
+//! Conversations: which pane shows each, and when one is closed.
+
+use deskhand_chat::{self as chat, ChatId, ChatView, Entry};
 
 use super::{Model, Page};
-use crate::protocol::{ChatId, ChatRequest, ChatState, Entry, PaneId, Request};
+use crate::protocol::{PaneId, Request};
 
 #[derive(Default)]
 pub struct Chat {
-    pub entries: Vec<Entry>,
-    pub state: ChatState,
+    pub view: ChatView,
     /// A prompt that was sent and has not come back as an entry yet.
     pub pending: Option<String>,
     /// It has been asked something, though its entries may still be on their way.
     pub started: bool,
+    /// A turn is running. Unlike the view, this knows it as soon as the prompt has come back, and
+    /// knows when the host has died.
+    pub(super) running: bool,
+    /// The host that is running now has sent entries of it.
+    pub(super) known_to_host: bool,
 }
 
 impl Chat {
     pub fn busy(&self) -> bool {
-        self.state.busy || self.pending.is_some()
+        self.running || self.pending.is_some()
     }
 
     pub fn last_turn(&self) -> &[Entry] {
-        let is_prompt = |entry: &Entry| matches!(entry, Entry::Prompt(_));
-        &self.entries[self.entries.iter().rposition(is_prompt).unwrap_or(0)..]
+        let is_prompt = |entry: &Entry| matches!(entry, Entry::Prompt { .. });
+        let entries = &self.view.entries;
+        &entries[entries.iter().rposition(is_prompt).unwrap_or(0)..]
     }
 
     pub fn last_answer(&self) -> Option<String> {
         let parts = self.last_turn().iter().filter_map(|entry| match entry {
-            Entry::Answer(text) => Some(text.trim()),
+            Entry::Answer { text } => Some(text.trim()),
             _ => None,
         });
         Some(parts.collect::<Vec<_>>().join("\n\n")).filter(|text| !text.is_empty())
     }
 
     pub fn title(&self) -> &str {
-        match self.entries.first() {
-            Some(Entry::Prompt(text)) => text.lines().next().unwrap_or_default(),
+        match self.view.entries.first() {
+            Some(Entry::Prompt { text, .. }) => text.lines().next().unwrap_or_default(),
             _ => "New chat",
         }
     }
 }
 
 impl Model {
-    pub(super) fn agent_id(&self, id: PaneId) -> &str {
-        match &*self.chat(id).state.agent {
-            "" => &self.catalog.default_agent,
-            chosen => chosen,
-        }
-    }
-
-    pub fn agent_name(&self, id: PaneId) -> &str {
-        let known = self
-            .catalog
-            .agents
-            .iter()
-            .find(|agent| agent.id == self.agent_id(id));
-        known.map_or("the agent", |agent| &agent.label)
-    }
-
-    pub fn model_name(&self, id: PaneId) -> Option<&str> {
-        let state = &self.chat(id).state;
-        let chosen = state.model.as_ref().filter(|model| *model != "default")?;
-        let known = state.models.iter().find(|model| model.id == *chosen);
-        Some(known.map_or(chosen, |model| &model.label))
-    }
-
     pub(super) fn pane_of(&self, chat: &ChatId) -> Option<PaneId> {
         self.panes
             .iter()
@@ -71,9 +55,9 @@ impl Model {
     }
 
     pub(super) fn fresh_chat(&mut self) -> ChatId {
-        let chat = self.spare.take().unwrap_or_else(self.new_chat_id);
+        let chat = self.spare.take().unwrap_or_else(ChatId::random);
         self.chats.entry(chat.clone()).or_default();
-        self.request(Request::Chat(chat.clone(), ChatRequest::Warm));
+        self.request(Request::Host(chat::Request::Warm { chat: chat.clone() }));
         chat
     }
 
@@ -88,7 +72,7 @@ impl Model {
             }
             None => {
                 if !self.chats.contains_key(&chat) {
-                    self.request(Request::Chat(chat.clone(), ChatRequest::Open));
+                    self.request(Request::Host(chat::Request::Open { chat: chat.clone() }));
                 }
                 self.chats.entry(chat.clone()).or_default().started = true;
                 if id == PaneId::BAR {
@@ -119,19 +103,19 @@ impl Model {
         }
     }
 
-    /// Lets go of a chat that no pane shows. One that is working goes on until its turn ends.
+    /// Closes a chat that no pane shows, unless it still has work to do.
     pub(super) fn release(&mut self, id: ChatId) {
         let Some(chat) = self.chats.get(&id) else {
             return;
         };
-        if self.pane_of(&id).is_some() || chat.busy() || !chat.state.queue.is_empty() {
+        if self.pane_of(&id).is_some() || chat.busy() || !chat.view.queue.is_empty() {
             return;
         }
         if !chat.started && self.spare.as_ref().is_none_or(|spare| *spare == id) {
             self.spare = Some(id);
         } else {
             self.chats.remove(&id);
-            self.request(Request::Chat(id, ChatRequest::Close));
+            self.request(Request::Host(chat::Request::Close { chat: id }));
         }
     }
 }

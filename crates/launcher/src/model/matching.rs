@@ -19,7 +19,7 @@ thread_local! {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Score {
     /// The query reads as this thing's name, so Enter should open it and not ask the agent.
-    pub names_it: bool,
+    pub is_name: bool,
     points: u32,
 }
 
@@ -52,7 +52,7 @@ impl Query {
             let at_start = |(at, _)| !name[..at].ends_with(|c: char| c.is_ascii_alphanumeric());
             name.match_indices(word).any(at_start)
         };
-        let names_it = match &self.words[..] {
+        let is_name = match &self.words[..] {
             [] => false,
             // Letters scattered through a long title are chance; most of a short name is not.
             [word] => {
@@ -69,7 +69,7 @@ impl Query {
             0
         };
         Some(Score {
-            names_it,
+            is_name,
             points: points + bonus,
         })
     }
@@ -82,7 +82,7 @@ mod tests {
     fn names(query: &str, name: &str) -> bool {
         Query::new(query)
             .score(name)
-            .is_some_and(|score| score.names_it)
+            .is_some_and(|score| score.is_name)
     }
 
     #[test]

@@ -4,10 +4,12 @@
 mod actions;
 mod chats;
 mod events;
+mod host;
 mod input;
 mod matching;
 mod pages;
 mod rows;
+mod shown;
 #[cfg(test)]
 pub mod tests;
 mod voice;
@@ -17,15 +19,21 @@ use std::{
     time::Instant,
 };
 
+use deskhand_chat::{self as chat, ChatId, Named, Notice, Question, Summary};
+
 pub use actions::Action;
 pub use chats::Chat;
-pub use input::shortcut;
+pub use input::{choice_chord, shortcut};
 pub use rows::{Accessory, Glyph, Icon, Row};
+pub use shown::Shown;
 pub use voice::Voice;
 
 use crate::protocol::*;
 use crate::{Hotkey, Settings};
 
+const HISTORY_ROWS: usize = 200;
+
+/// What the event loop is to do for the model.
 #[derive(Debug, PartialEq)]
 pub enum Effect {
     Request(Request),
@@ -40,24 +48,26 @@ pub enum Effect {
     /// Opens a chat window, or raises it.
     OpenWindow(PaneId),
     CloseWindow(PaneId),
+    /// Binds the hotkeys anew.
     Bind,
     Copy(PaneId, String),
     Quit,
 }
 
+/// Whether the bar is showing, and has the keyboard.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Presence {
     Hidden,
     Focused,
     /// Showing, while the keyboard is elsewhere.
-    Watching,
-    /// Out of the agent's way until the turn ends.
-    Tucked,
+    Unfocused,
+    /// Hidden until the turn ends, so that it does not cover the app.
+    Suspended,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Page {
-    /// The chat, or in the bar the search until something is asked.
+    /// The chat. The bar shows its search here until something is asked.
     Main,
     Actions,
     Agents,
@@ -119,14 +129,15 @@ impl Pane {
     }
 }
 
-/// What there is to pick from.
+/// The contents of the lists.
 #[derive(Default)]
 struct Catalog {
     apps: Vec<App>,
     windows: Vec<OpenWindow>,
     flows: Vec<Flow>,
     menu: Menu,
-    history: Option<Vec<Summary>>,
+    /// Each conversation, with its time as it is shown.
+    history: Option<Vec<(Summary, String)>>,
     log: Option<Vec<LogLine>>,
     agents: Vec<Named>,
     default_agent: String,
@@ -149,7 +160,7 @@ pub struct Model {
     pub acting: Option<Acting>,
     pub voice: Voice,
     /// The user has bound keys to commands, where the desktop lets no app bind its own.
-    pub bound_by_hand: bool,
+    pub bound_by_user: bool,
     panes: BTreeMap<PaneId, Pane>,
     chats: HashMap<ChatId, Chat>,
     catalog: Catalog,
@@ -160,43 +171,41 @@ pub struct Model {
     /// An unused chat whose agent is already warm.
     spare: Option<ChatId>,
     /// Text that left the bar's field unsent.
-    shelved: String,
+    saved_draft: String,
     /// The last prompt, until it is known to have arrived.
     in_flight: Option<(PaneId, String)>,
     /// The bar is up only to ask a question.
-    interrupted: bool,
+    shown_for_question: bool,
     /// Where and when the user last typed, until they send or leave that text.
     typing: Option<(PaneId, Instant)>,
-    /// When the bar last made way for an agent.
-    made_way_at: Option<Instant>,
+    /// When the bar last gave the keyboard up for an agent.
+    yielded_at: Option<Instant>,
     /// The toggle hotkey came before the agent host had named the latest conversation.
     toggled_early: bool,
-    new_chat_id: fn() -> ChatId,
     panes_made: u32,
     effects: Vec<Effect>,
 }
 
 impl Model {
-    pub fn new(settings: Settings, new_chat_id: fn() -> ChatId) -> Self {
+    pub fn new(settings: Settings) -> Self {
         let mut model = Self {
             settings,
             presence: Presence::Hidden,
             acting: None,
             voice: Voice::Off,
-            bound_by_hand: false,
+            bound_by_user: false,
             panes: BTreeMap::new(),
             chats: HashMap::new(),
             catalog: Catalog::default(),
             questions: Vec::new(),
             last: None,
             spare: None,
-            shelved: String::new(),
+            saved_draft: String::new(),
             in_flight: None,
-            interrupted: false,
+            shown_for_question: false,
             typing: None,
-            made_way_at: None,
+            yielded_at: None,
             toggled_early: false,
-            new_chat_id,
             panes_made: 0,
             effects: vec![Effect::Bind],
         };
@@ -239,16 +248,9 @@ impl Model {
         &self.chats[&self.pane(id).chat]
     }
 
-    /// Whether the pane shows a transcript, as opposed to a list.
-    pub fn shows_chat(&self, id: PaneId) -> bool {
-        self.pane(id).page == Page::Main && (id != PaneId::BAR || self.chat(id).started)
-    }
-
-    /// The question that the pane asks, and whether it is the desktop's rather than the agent's.
-    pub fn question(&self, id: PaneId) -> Option<(&Question, bool)> {
-        let desktop = self.questions.first().filter(|_| id == PaneId::BAR);
-        let agent = || Some((self.chat(id).state.questions.first()?, false));
-        desktop.map(|question| (question, true)).or_else(agent)
+    /// Returns what the pane shows and offers.
+    pub fn shown(&self, id: PaneId) -> Shown<'_> {
+        Shown::new(self, id)
     }
 
     fn request(&mut self, request: Request) {
@@ -257,9 +259,7 @@ impl Model {
 
     fn go(&mut self, id: PaneId, page: Page) {
         match page {
-            Page::History => self.request(Request::Search {
-                query: String::new(),
-            }),
+            Page::History => self.request(search(String::new())),
             Page::Log => self.request(Request::ReadLog),
             _ => {}
         }
@@ -276,7 +276,7 @@ impl Model {
         }
     }
 
-    /// While a chord is being recorded the hotkeys are off, so that it can be one of them.
+    /// Whether a new hotkey is being recorded. The hotkeys are off then, so that any can be chosen.
     pub fn recording(&self) -> bool {
         self.panes
             .values()
@@ -294,7 +294,7 @@ impl Model {
 
     fn hide_bar(&mut self) {
         if self.presence != Presence::Hidden {
-            (self.presence, self.interrupted) = (Presence::Hidden, false);
+            (self.presence, self.shown_for_question) = (Presence::Hidden, false);
             self.effects.push(Effect::HideBar);
             self.drop_dictation();
             self.go(PaneId::BAR, Page::Main);
@@ -315,4 +315,9 @@ impl Model {
         self.effects.push(Effect::OpenWindow(id));
         id
     }
+}
+
+fn search(query: String) -> Request {
+    let limit = HISTORY_ROWS;
+    Request::Host(chat::Request::Search { query, limit })
 }

@@ -1,13 +1,13 @@
 //! What each page lists and says.
 
 use super::rows::{command_rows, ranked};
-use super::{Accessory, Action, Glyph, Menu, Model, Page, Presence, Row};
-use crate::protocol::{PaneId, Request};
+use super::{Accessory, Action, Glyph, Menu, Page, Presence, Row, Shown};
+use crate::protocol::Request;
 use crate::{Hotkey, Theme};
 
-impl Model {
-    pub fn rows(&self, id: PaneId) -> Vec<Row> {
-        let pane = self.pane(id);
+impl Shown<'_> {
+    pub fn rows(&self) -> Vec<Row> {
+        let pane = self.pane;
         let text = pane.filter.trim();
         let filtered = |rows: Vec<Row>| match text {
             "" => rows,
@@ -17,10 +17,10 @@ impl Model {
                 .collect(),
         };
         match &pane.page {
-            Page::Main if self.shows_chat(id) => Vec::new(),
-            Page::Main => self.search_rows(id),
-            Page::Actions => filtered(self.action_rows(id)),
-            Page::Agents => filtered(self.agent_rows(id)),
+            Page::Main if self.is_chat() => Vec::new(),
+            Page::Main => self.search_rows(),
+            Page::Actions => filtered(self.action_rows()),
+            Page::Agents => filtered(self.agent_rows()),
             Page::Settings | Page::Record(_) => filtered(self.setting_rows(&pane.page)),
             Page::History => self.history_rows(),
             Page::Log => self.log_rows(&text.to_lowercase()),
@@ -50,19 +50,19 @@ impl Model {
         }
     }
 
-    /// What the empty field says.
-    pub fn hint(&self, id: PaneId) -> String {
-        let chat = self.chat(id);
-        match &self.pane(id).page {
-            Page::Main if id == PaneId::BAR && self.presence == Presence::Watching => {
-                match self.settings.hotkeys.chord(Hotkey::Toggle) {
+    /// Returns the empty field's hint.
+    pub fn hint(&self) -> String {
+        let chat = self.chat;
+        match &self.pane.page {
+            Page::Main if self.is_bar && self.model.presence == Presence::Unfocused => {
+                match self.model.settings.hotkeys.chord(Hotkey::Toggle) {
                     Some(chord) => format!("Press {} to add a follow-up", chord.label()),
                     None => "Click to add a follow-up".into(),
                 }
             }
             Page::Main if chat.busy() => "Queue a follow-up…".into(),
             Page::Main if chat.started => "Ask a follow-up…".into(),
-            Page::Main if id == PaneId::BAR => "Say what to do, or search apps…".into(),
+            Page::Main if self.is_bar => "Say what to do, or search apps…".into(),
             Page::Main => "Say what to do…".into(),
             Page::Actions => "Search actions…".into(),
             Page::Agents => "Search agents and models…".into(),
@@ -76,21 +76,21 @@ impl Model {
     }
 
     /// Whether the field takes a password.
-    pub fn conceals(&self, id: PaneId) -> bool {
-        matches!(&self.pane(id).page, Page::FillFlow(flow, values) if flow.parameters[values.len()].secret)
+    pub fn takes_password(&self) -> bool {
+        matches!(&self.pane.page, Page::FillFlow(flow, values) if flow.parameters[values.len()].secret)
     }
 
-    /// What stands in the middle of a page that has nothing to list: an icon, a title and a line.
-    pub fn placeholder(&self, id: PaneId) -> (Glyph, &'static str, String) {
-        let pane = self.pane(id);
+    /// Returns the icon, title and line for the middle of a page that has nothing to list.
+    pub fn placeholder(&self) -> (Glyph, &'static str, String) {
+        let pane = self.pane;
         let unfiltered = pane.filter.is_empty();
-        let (glyph, title, line) = match (&pane.page, &self.catalog.menu) {
-            _ if id == PaneId::BAR && self.dictating() => (
+        let (glyph, title, line) = match (&pane.page, &self.model.catalog.menu) {
+            _ if self.is_bar && self.model.voice.is_active() => (
                 Glyph::Microphone,
                 "Say what to do, then let go",
                 "Speech is transcribed on this computer, and is not kept.",
             ),
-            (Page::Main, _) if self.shows_chat(id) => (
+            (Page::Main, _) if self.is_chat() => (
                 Glyph::Pointer,
                 "What should be done?",
                 "The agent works in the app that you were last in.",
@@ -105,13 +105,15 @@ impl Model {
             }
             (Page::Main, Menu::Read(Ok(_))) => (Glyph::Menu, "No menu item matches", ""),
             (Page::Main, _) => (Glyph::Menu, "Reading the menus…", ""),
-            (Page::History, _) if self.catalog.history.is_none() => (Glyph::Clock, "Loading…", ""),
+            (Page::History, _) if self.model.catalog.history.is_none() => {
+                (Glyph::Clock, "Loading…", "")
+            }
             (Page::History, _) if unfiltered => (
                 Glyph::Clock,
                 "No conversations yet",
                 "What you ask is kept on this computer.",
             ),
-            (Page::Log, _) if self.catalog.log.is_none() => (Glyph::List, "Loading…", ""),
+            (Page::Log, _) if self.model.catalog.log.is_none() => (Glyph::List, "Loading…", ""),
             (Page::Log, _) if unfiltered => (
                 Glyph::List,
                 "Nothing has been done yet",
@@ -127,7 +129,7 @@ impl Model {
         (glyph, title, line.into())
     }
 
-    fn action_rows(&self, id: PaneId) -> Vec<Row> {
+    fn action_rows(&self) -> Vec<Row> {
         let chat = [
             (Glyph::Stop, "Stop", Action::Stop),
             (Glyph::Copy, "Copy the answer", Action::CopyAnswer),
@@ -140,9 +142,7 @@ impl Model {
                 Action::Go(Page::Agents),
             ),
         ];
-        let offered = chat
-            .into_iter()
-            .filter(|(.., action)| self.offers(id, action));
+        let offered = chat.into_iter().filter(|(.., action)| self.offers(action));
         let chat = offered
             .map(|(glyph, title, action)| Row::new(glyph, title, "Run", action).under("Chat"));
         let quit = Row::new(Glyph::Power, "Quit deskhand", "Quit", Action::Quit);
@@ -154,8 +154,8 @@ impl Model {
         .collect()
     }
 
-    fn agent_rows(&self, id: PaneId) -> Vec<Row> {
-        let (current, state) = (self.agent_id(id), &self.chat(id).state);
+    fn agent_rows(&self) -> Vec<Row> {
+        let (current, view) = (self.agent_id(), &self.chat.view);
         let row = |glyph, label: &str, agent: &str, model: Option<&String>, chosen: bool| {
             let choose = Action::Choose {
                 agent: agent.into(),
@@ -163,7 +163,7 @@ impl Model {
             };
             Row::new(glyph, label, "Choose", choose).accessory(chosen.then_some(Accessory::Tick))
         };
-        let agents = self.catalog.agents.iter().map(|agent| {
+        let agents = self.model.catalog.agents.iter().map(|agent| {
             row(
                 Glyph::Pointer,
                 &agent.label,
@@ -173,8 +173,8 @@ impl Model {
             )
             .under("Agent")
         });
-        let models = state.models.iter().map(|model| {
-            let chosen = state.model.as_ref() == Some(&model.id);
+        let models = view.models.iter().map(|model| {
+            let chosen = view.model.as_ref() == Some(&model.id);
             row(Glyph::Chat, &model.label, current, Some(&model.id), chosen).under("Model")
         });
         agents.chain(models).collect()
@@ -186,6 +186,7 @@ impl Model {
             let row = Row::new(Glyph::Keyboard, hotkey.purpose(), "Change hotkey", record)
                 .under("Hotkeys");
             let problem = self
+                .model
                 .catalog
                 .hotkey_problems
                 .iter()
@@ -198,7 +199,7 @@ impl Model {
                 },
                 None => row,
             };
-            match self.settings.hotkeys.chord(hotkey) {
+            match self.model.settings.hotkeys.chord(hotkey) {
                 _ if *page == Page::Record(hotkey) => {
                     row.label("Press keys, or Backspace for none")
                 }
@@ -206,7 +207,7 @@ impl Model {
                 None => row.label("None"),
             }
         });
-        let theme = match self.settings.theme {
+        let theme = match self.model.settings.theme {
             Theme::System => "Same as the system",
             Theme::Light => "Light",
             Theme::Dark => "Dark",
@@ -219,7 +220,9 @@ impl Model {
                 "Switch",
                 Action::ToggleReview,
             )
-            .accessory(Some(Accessory::Switch(self.settings.review_dictation))),
+            .accessory(Some(Accessory::Switch(
+                self.model.settings.review_dictation,
+            ))),
             Row::new(
                 Glyph::File,
                 "Edit the settings file",
@@ -235,27 +238,34 @@ impl Model {
     }
 
     fn history_rows(&self) -> Vec<Row> {
-        let rows = self.catalog.history.iter().flatten().map(|summary| {
-            let agent = self
-                .catalog
-                .agents
-                .iter()
-                .find(|agent| agent.id == summary.agent);
-            Row::new(
-                Glyph::Chat,
-                &summary.title,
-                "Open",
-                Action::OpenChat(summary.chat.clone()),
-            )
-            .subtitle(agent.map_or(&summary.agent, |agent| &agent.label))
-            .label(&summary.when)
-            .under("Conversations")
-        });
+        let rows = self
+            .model
+            .catalog
+            .history
+            .iter()
+            .flatten()
+            .map(|(summary, when)| {
+                let agent = self
+                    .model
+                    .catalog
+                    .agents
+                    .iter()
+                    .find(|agent| agent.id == summary.agent);
+                Row::new(
+                    Glyph::Chat,
+                    &summary.title,
+                    "Open",
+                    Action::OpenChat(summary.chat.clone()),
+                )
+                .subtitle(agent.map_or(&summary.agent, |agent| &agent.label))
+                .label(when)
+                .under("Conversations")
+            });
         rows.collect()
     }
 
     fn log_rows(&self, wanted: &str) -> Vec<Row> {
-        let rows = self.catalog.log.iter().flatten().filter_map(|line| {
+        let rows = self.model.catalog.log.iter().flatten().filter_map(|line| {
             let text = format!("{} {} {}", line.when, line.action, line.detail);
             let glyph = if line.failed {
                 Glyph::Cross

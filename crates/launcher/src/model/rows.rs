@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 
 use super::matching::{Query, Score};
-use super::{Action, Menu, Model, Page, shortcut};
+use super::{Action, Menu, Page, Shown, shortcut};
 use crate::Chord;
-use crate::protocol::{IconPath, PaneId, Request};
+use crate::protocol::{IconPath, Request};
 
 const MAX_MATCHES: usize = 50;
 
@@ -105,7 +105,7 @@ impl Row {
     }
 }
 
-/// The rows that match, best first. Equal ones keep their order.
+/// Returns the rows that match, best first. Equal ones keep their order.
 pub(super) fn ranked(text: &str, rows: impl IntoIterator<Item = Row>) -> Vec<(Score, Row)> {
     let query = Query::new(text);
     let score = |row: &Row| {
@@ -120,12 +120,12 @@ pub(super) fn ranked(text: &str, rows: impl IntoIterator<Item = Row>) -> Vec<(Sc
     found
 }
 
-impl Model {
-    pub(super) fn search_rows(&self, id: PaneId) -> Vec<Row> {
-        if let Some(query) = self.menu_query(id) {
-            return self.menu_rows(id, query);
+impl Shown<'_> {
+    pub(super) fn search_rows(&self) -> Vec<Row> {
+        if let Some(query) = self.menu_query() {
+            return self.menu_rows(query);
         }
-        let text = self.pane(id).draft.trim();
+        let text = self.pane.draft.trim();
         if text.is_empty() {
             return self.home_rows();
         }
@@ -134,8 +134,8 @@ impl Model {
             .chain(self.window_rows())
             .chain(self.flow_rows());
         let found = ranked(text, everything.chain(command_rows()));
-        let named = found.iter().take_while(|(score, _)| score.names_it).count();
-        // Letters that match by chance are of no use under a sentence.
+        let named = found.iter().take_while(|(score, _)| score.is_name).count();
+        // Under a sentence, show only the rows that it names.
         let shown = if text.contains(char::is_whitespace) {
             named
         } else {
@@ -145,7 +145,7 @@ impl Model {
         let mut rows: Vec<_> = found.map(|(_, row)| row.under("Results")).collect();
         let ask = Row::new(
             Glyph::Pointer,
-            format!("Ask {}", self.agent_name(id)),
+            format!("Ask {}", self.agent_name().unwrap_or("the agent")),
             "Ask",
             Action::Ask,
         )
@@ -174,10 +174,11 @@ impl Model {
                 .accessory(None)
         };
         for problem in self
+            .model
             .catalog
             .hotkey_problems
             .iter()
-            .filter(|_| !self.bound_by_hand)
+            .filter(|_| !self.model.bound_by_user)
         {
             let title = format!("The {} hotkey is not working", problem.hotkey.name());
             rows.push(attention(
@@ -188,10 +189,11 @@ impl Model {
             ));
         }
         for finding in self
+            .model
             .catalog
             .settings_problem
             .iter()
-            .chain(&self.catalog.findings)
+            .chain(&self.model.catalog.findings)
         {
             let copy = Action::Copy(finding.remedy.clone());
             rows.push(attention(
@@ -202,12 +204,12 @@ impl Model {
             ));
         }
         let mut suggestions = Vec::new();
-        if let Some(line) = self.shelved.lines().next() {
-            let restore = Action::SetDraft(self.shelved.clone());
+        if let Some(line) = self.model.saved_draft.lines().next() {
+            let restore = Action::SetDraft(self.model.saved_draft.clone());
             suggestions
                 .push(Row::new(Glyph::Pencil, "Restore draft", "Restore", restore).subtitle(line));
         }
-        if let Some(last) = &self.last {
+        if let Some(last) = &self.model.last {
             let open = Action::OpenChat(last.clone());
             suggestions.push(Row::new(
                 Glyph::Chat,
@@ -216,7 +218,7 @@ impl Model {
                 open,
             ));
         }
-        if let Some(front) = &self.pane(PaneId::BAR).front {
+        if let Some(front) = &self.pane.front {
             let menus = Row::new(
                 Glyph::Menu,
                 "Search menu items",
@@ -241,7 +243,7 @@ impl Model {
     }
 
     fn app_rows(&self) -> impl Iterator<Item = Row> {
-        self.catalog.apps.iter().map(|app| {
+        self.model.catalog.apps.iter().map(|app| {
             let open = Action::Launch(Request::OpenApp { id: app.id.clone() });
             let icon = Icon::App(app.icon.clone(), app.name.clone());
             Row {
@@ -254,7 +256,7 @@ impl Model {
     }
 
     fn window_rows(&self) -> impl Iterator<Item = Row> {
-        self.catalog.windows.iter().map(|window| {
+        self.model.catalog.windows.iter().map(|window| {
             let (app, title) = (&window.app, window.title.clone());
             let name = if title.is_empty() {
                 &app.name
@@ -279,7 +281,7 @@ impl Model {
     }
 
     fn flow_rows(&self) -> impl Iterator<Item = Row> {
-        self.catalog.flows.iter().map(|flow| {
+        self.model.catalog.flows.iter().map(|flow| {
             let run = Action::RunFlow(flow.clone(), Vec::new());
             Row::new(Glyph::Bolt, &flow.name, "Run flow", run)
                 .subtitle(&flow.summary)
@@ -287,8 +289,8 @@ impl Model {
         })
     }
 
-    fn menu_rows(&self, id: PaneId, query: &str) -> Vec<Row> {
-        let (Menu::Read(Ok(items)), Some(front)) = (&self.catalog.menu, &self.pane(id).front)
+    fn menu_rows(&self, query: &str) -> Vec<Row> {
+        let (Menu::Read(Ok(items)), Some(front)) = (&self.model.catalog.menu, &self.pane.front)
         else {
             return Vec::new();
         };

@@ -1,7 +1,11 @@
 //! The model by itself, and a driver that the view's tests share.
 
-use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
+
+use deskhand_chat::{
+    Choice, ChoiceKind, Code, Entry, Outcome, Status, ToolCall, Turn, TurnEnd, Update,
+};
+use jiff::Timestamp;
 
 use super::*;
 use crate::Chord;
@@ -17,42 +21,78 @@ pub fn editor() -> Front {
 }
 
 pub fn question(id: u64) -> Question {
-    let choice = |label: &str, consent| Choice {
+    let choice = |label: &str, kind| Choice {
         id: label.into(),
         label: label.into(),
-        consent,
+        kind,
     };
     Question {
         id,
         title: "Let the agent click button \"Delete\" in Files?".into(),
         detail: "Permanently delete \"report.odt\"? It cannot be restored.".into(),
         choices: vec![
-            choice("Allow once", Consent::Once),
-            choice("Always in Files", Consent::Always),
-            choice("No", Consent::No),
+            choice("Allow once", ChoiceKind::AllowOnce),
+            choice("Always in Files", ChoiceKind::AllowAlways),
+            choice("No", ChoiceKind::Reject),
         ],
     }
 }
 
-pub fn step(title: &str, status: Status) -> Step {
-    Step {
+pub fn step(title: &str, status: Status) -> ToolCall {
+    ToolCall {
         title: title.into(),
         status,
         detail: None,
     }
 }
 
-impl Model {
-    /// Opened over an editor with the Ask hotkey.
-    pub fn opened() -> Self {
-        static CHATS: AtomicU32 = AtomicU32::new(0);
+/// Returns the start of a chat's first turn, or with an outcome its end.
+pub fn turn(outcome: Option<Outcome>) -> Update {
+    let at = Timestamp::UNIX_EPOCH;
+    let turn = Turn {
+        prompt: 0,
+        agent: "claude".into(),
+        session: "tag".into(),
+        started: at,
+        end: outcome.map(|outcome| TurnEnd { at, outcome }),
+    };
+    Update::Turn { turn }
+}
+
+fn update(chat: &ChatId, update: Update) -> Event {
+    let chat = chat.clone();
+    Event::Host(chat::Event::Chat { chat, update })
+}
+
+fn host_gone() -> Event {
+    let notice = Notice::failure(Code::HostGone, "The agent host stopped.");
+    Event::Host(chat::Event::HostGone { notice })
+}
+
+/// Plays the user and the controller.
+pub trait Driver {
+    /// Makes a model whose bar was opened over an editor with the Ask hotkey.
+    fn opened() -> Self;
+    fn tap(&mut self, hotkey: Hotkey);
+    fn press(&mut self, chord: &str);
+    fn hold(&mut self);
+    /// Sends a prompt, and plays the host taking it up.
+    fn start_turn(&mut self, text: &str);
+    fn add(&mut self, entry: Entry);
+    /// Plays an update to the bar's chat.
+    fn update(&mut self, change: Update);
+    /// Takes the requests, except those about typing.
+    fn requests(&mut self) -> Vec<Request>;
+    fn prompts(&mut self) -> Vec<(String, Option<u32>)>;
+}
+
+impl Driver for Model {
+    fn opened() -> Self {
         let settings = Settings {
             dictation: true,
             ..Settings::default()
         };
-        let mut model = Self::new(settings, || {
-            CHATS.fetch_add(1, Ordering::Relaxed).to_string()
-        });
+        let mut model = Self::new(settings);
         let app = |name: &str| App {
             id: name.to_lowercase(),
             name: name.into(),
@@ -72,17 +112,17 @@ impl Model {
             id: id.into(),
             label: label.into(),
         });
-        model.event(Event::Agents {
+        model.event(Event::Host(chat::Event::Ready {
             agents: agents.into(),
-            default: "claude".into(),
+            default_agent: "claude".into(),
             latest: None,
-        });
+        }));
         model.tap(Hotkey::Ask);
         model.take_effects();
         model
     }
 
-    pub fn tap(&mut self, hotkey: Hotkey) {
+    fn tap(&mut self, hotkey: Hotkey) {
         self.event(Event::Pressed {
             hotkey,
             front: Some(editor()),
@@ -90,11 +130,11 @@ impl Model {
         self.event(Event::Released { hotkey });
     }
 
-    pub fn press(&mut self, chord: &str) {
+    fn press(&mut self, chord: &str) {
         assert!(self.key(BAR, &Chord::of(chord)), "{chord} did nothing");
     }
 
-    pub fn hold(&mut self) {
+    fn hold(&mut self) {
         self.event(Event::Pressed {
             hotkey: Hotkey::Ask,
             front: Some(editor()),
@@ -102,33 +142,23 @@ impl Model {
         while self.tick(Instant::now() + Duration::from_secs(1)) {}
     }
 
-    /// Sends a prompt, and plays the host taking it up.
-    pub fn start_turn(&mut self, text: &str) {
+    fn start_turn(&mut self, text: &str) {
         self.typed(BAR, text.into());
         self.press("tab");
-        self.add(Entry::Prompt(text.into()));
-        self.set_state(ChatState {
-            busy: true,
-            ..ChatState::default()
-        });
+        let (text, front) = (text.into(), None);
+        self.add(Entry::Prompt { text, front });
+        self.update(turn(None));
     }
 
-    pub fn add(&mut self, entry: Entry) {
-        self.event(Event::Entry {
-            chat: self.pane(BAR).chat.clone(),
-            index: usize::MAX,
-            entry,
-        });
+    fn add(&mut self, entry: Entry) {
+        let index = usize::MAX;
+        self.update(Update::Entry { index, entry });
     }
 
-    pub fn set_state(&mut self, state: ChatState) {
-        self.event(Event::State {
-            chat: self.pane(BAR).chat.clone(),
-            state,
-        });
+    fn update(&mut self, change: Update) {
+        self.event(update(&self.pane(BAR).chat, change));
     }
 
-    /// Without those that only tell of typing.
     fn requests(&mut self) -> Vec<Request> {
         let mut effects = self.take_effects();
         effects.retain(|effect| !matches!(effect, Effect::Request(Request::Typing(_))));
@@ -146,7 +176,7 @@ impl Model {
 
     fn prompts(&mut self) -> Vec<(String, Option<u32>)> {
         let prompt = |request| match request {
-            Request::Chat(_, ChatRequest::Prompt { text, front }) => Some((text, front)),
+            Request::Ask { text, pid, .. } => Some((text, pid)),
             _ => None,
         };
         self.requests().into_iter().filter_map(prompt).collect()
@@ -196,7 +226,7 @@ fn no_plain_key_answers_yes() {
         model.requests(),
         [Request::Approve {
             question: 1,
-            consent: Consent::Once
+            choice: ChoiceKind::AllowOnce
         }]
     );
 }
@@ -210,7 +240,7 @@ fn the_app_has_the_keyboard_before_an_approved_step_runs() {
     model.press("mod+shift+y");
     let approve = Request::Approve {
         question: 1,
-        consent: Consent::Always,
+        choice: ChoiceKind::AllowAlways,
     };
     assert_eq!(
         model.take_effects(),
@@ -226,8 +256,8 @@ fn the_bar_gets_out_of_the_pointers_way_and_comes_back_with_the_answer() {
         app: "Mousepad".into(),
         needs_screen: true,
     })));
-    assert_eq!(model.presence, Presence::Tucked);
-    model.set_state(ChatState::default());
+    assert_eq!(model.presence, Presence::Suspended);
+    model.update(turn(Some(Outcome::Done)));
     assert!(model.requests().contains(&Request::LastKey));
     model.event(Event::LastKey(None));
     assert_eq!(model.presence, Presence::Focused);
@@ -251,7 +281,7 @@ fn the_service_is_told_of_a_draft_until_it_is_sent() {
 fn someone_typing_a_follow_up_keeps_the_keyboard() {
     let mut model = Model::opened();
     model.start_turn("tidy up");
-    for (text, presence) in [("and th", Presence::Focused), ("", Presence::Watching)] {
+    for (text, presence) in [("and th", Presence::Focused), ("", Presence::Unfocused)] {
         model.typed(BAR, text.into());
         model.event(Event::Acting(Some(Acting {
             app: "Mousepad".into(),
@@ -278,15 +308,8 @@ fn a_question_from_a_chat_that_was_left_brings_it_back() {
     let chat = model.pane(BAR).chat.clone();
     model.tap(Hotkey::Ask);
     model.press("escape");
-    let state = ChatState {
-        busy: true,
-        questions: vec![question(3)],
-        ..ChatState::default()
-    };
-    model.event(Event::State {
-        chat: chat.clone(),
-        state,
-    });
+    let open = vec![question(3)];
+    model.event(update(&chat, Update::Questions { open }));
     assert_eq!(
         (model.presence, &model.pane(BAR).chat),
         (Presence::Focused, &chat)
@@ -298,7 +321,7 @@ fn a_prompt_that_the_host_never_took_returns_to_the_field() {
     let mut model = Model::opened();
     model.typed(BAR, "write to Ada".into());
     model.press("enter");
-    model.event(Event::HostGone(Notice::failure("The agent host stopped.")));
+    model.event(host_gone());
     assert_eq!(model.pane(BAR).draft, "write to Ada");
     assert!(!model.chat(BAR).busy());
 }
@@ -353,7 +376,7 @@ fn a_flow_asks_for_each_parameter_and_conceals_a_secret() {
         parameters: parameters.into(),
     }]));
     for (text, concealed) in [("sign", false), ("ada", false), ("hunter2", true)] {
-        assert_eq!(model.conceals(BAR), concealed);
+        assert_eq!(model.shown(BAR).takes_password(), concealed);
         model.typed(BAR, text.into());
         model.press("enter");
     }
@@ -373,13 +396,9 @@ fn a_flow_asks_for_each_parameter_and_conceals_a_secret() {
 
 #[test]
 fn a_chat_that_was_left_at_work_is_closed_however_its_work_ends() {
-    let state = |chat: &ChatId, busy, queue: &[&str]| Event::State {
-        chat: chat.clone(),
-        state: ChatState {
-            busy,
-            queue: queue.iter().map(|it| it.to_string()).collect(),
-            ..ChatState::default()
-        },
+    let done = || turn(Some(Outcome::Done));
+    let queue = |prompts: &[&str]| Update::Queue {
+        prompts: prompts.iter().map(|it| it.to_string()).collect(),
     };
     for ending in ["done", "queue dropped", "host gone", "refused"] {
         let mut model = Model::opened();
@@ -391,16 +410,45 @@ fn a_chat_that_was_left_at_work_is_closed_however_its_work_ends() {
             model.start_turn("feed the heron");
         }
         model.act(BAR, Action::NewChat);
-        let close = Request::Chat(chat.clone(), ChatRequest::Close);
+        let close = Request::Host(chat::Request::Close { chat: chat.clone() });
         assert!(!model.requests().contains(&close), "{ending}");
         let events = match ending {
-            "done" => vec![state(&chat, false, &[])],
-            "queue dropped" => vec![state(&chat, false, &["next"]), state(&chat, false, &[])],
-            "host gone" => vec![Event::HostGone(Notice::failure("It died."))],
-            _ => vec![Event::Refused(Notice::failure("It is busy."))],
+            "done" => vec![update(&chat, done())],
+            "queue dropped" => [queue(&["next"]), done(), queue(&[])]
+                .map(|it| update(&chat, it))
+                .into(),
+            "host gone" => vec![host_gone()],
+            _ => vec![Event::Host(chat::Event::Problem {
+                notice: Notice::failure(Code::Busy, "It is busy."),
+            })],
         };
         events.into_iter().for_each(|event| model.event(event));
         assert!(model.requests().contains(&close), "{ending}");
         assert!(!model.chats.contains_key(&chat), "{ending}");
+    }
+}
+
+#[test]
+fn a_late_update_does_not_bring_a_closed_chat_back() {
+    let mut model = Model::opened();
+    model.start_turn("feed the heron");
+    model.update(turn(Some(Outcome::Done)));
+    let chat = model.pane(BAR).chat.clone();
+    model.act(BAR, Action::NewChat);
+    let (index, entry) = (1, Entry::Answer { text: "Hi".into() });
+    model.event(update(&chat, Update::Entry { index, entry }));
+    model.event(update(&chat, turn(None)));
+    assert!(!model.chats.contains_key(&chat));
+}
+
+#[test]
+fn a_chat_is_asked_for_again_once_after_its_host_has_died() {
+    let mut model = Model::opened();
+    model.start_turn("feed the heron");
+    let chat = model.pane(BAR).chat.clone();
+    let open = Request::Host(chat::Request::Open { chat });
+    for asks in [true, false] {
+        model.event(host_gone());
+        assert_eq!(model.requests().contains(&open), asks);
     }
 }

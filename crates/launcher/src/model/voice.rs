@@ -3,10 +3,13 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use super::{Action, Model};
-use crate::protocol::{Dictation, Notice, PaneId, Request};
+use deskhand_chat::{Code, Notice};
 
-/// Longer than most taps, which should not light the microphone, and too short to start a word in.
+use super::{Action, Effect, Model};
+use crate::protocol::{Dictation, PaneId, Request};
+
+/// How long the hotkey is down before the microphone opens: longer than most taps, and too short
+/// to miss the start of a word.
 const OPEN_AFTER: Duration = Duration::from_millis(120);
 /// A shorter press is a tap.
 const HOLD: Duration = Duration::from_millis(300);
@@ -21,26 +24,63 @@ pub enum Voice {
         listening: bool,
         failure: Option<Notice>,
     },
-    /// With the latest levels, oldest first.
+    /// The microphone is open. These are its latest levels, oldest first.
     Listening(VecDeque<f32>),
-    /// With what it waits for.
+    /// The text is on its way. This says what it waits for.
     Transcribing(String),
 }
 
-impl Model {
-    /// When [`Self::tick`] next has something to do.
+impl Voice {
+    pub(super) fn pressed() -> Self {
+        Self::Pressed {
+            since: Instant::now(),
+            listening: false,
+            failure: None,
+        }
+    }
+
+    /// Whether the bar shows dictation in place of its field.
+    pub fn is_active(&self) -> bool {
+        matches!(self, Self::Listening(_) | Self::Transcribing(_))
+    }
+
+    /// Returns when [`Model::tick`] next has something to do.
     pub fn deadline(&self) -> Option<Instant> {
-        match self.voice {
-            Voice::Pressed {
+        match *self {
+            Self::Pressed {
                 since, listening, ..
             } => Some(since + if listening { HOLD } else { OPEN_AFTER }),
             _ => None,
         }
     }
 
-    /// Returns whether anything changed.
+    /// Handles the release of the Ask hotkey, and returns what the microphone is to do.
+    pub(super) fn release(&mut self) -> Option<Request> {
+        match self {
+            Self::Pressed { .. } => self.switch_off(),
+            Self::Listening(_) => {
+                *self = Self::Transcribing("Transcribing…".into());
+                Some(Request::Transcribe)
+            }
+            Self::Off | Self::Transcribing(_) => None,
+        }
+    }
+
+    /// Ends dictation, and returns the request that closes the microphone if it was opened.
+    fn switch_off(&mut self) -> Option<Request> {
+        let was_open = match std::mem::replace(self, Self::Off) {
+            Self::Off => false,
+            Self::Pressed { listening, .. } => listening,
+            Self::Listening(_) | Self::Transcribing(_) => true,
+        };
+        was_open.then_some(Request::Discard)
+    }
+}
+
+impl Model {
+    /// Moves a held hotkey on to its next stage when that is due. Returns whether anything changed.
     pub fn tick(&mut self, now: Instant) -> bool {
-        let due = self.deadline().is_some_and(|deadline| deadline <= now);
+        let due = self.voice.deadline().is_some_and(|due| due <= now);
         match &mut self.voice {
             _ if !due => {}
             Voice::Pressed {
@@ -62,52 +102,17 @@ impl Model {
         due
     }
 
-    pub fn dictating(&self) -> bool {
-        matches!(self.voice, Voice::Listening(_) | Voice::Transcribing(_))
-    }
-
-    pub(super) fn ask_pressed(&mut self) {
-        self.drop_dictation();
-        if self.settings.dictation {
-            self.voice = Voice::Pressed {
-                since: Instant::now(),
-                listening: false,
-                failure: None,
-            };
-        }
-    }
-
-    pub(super) fn ask_released(&mut self) {
-        match self.voice {
-            Voice::Pressed { .. } => self.drop_dictation(),
-            Voice::Listening(_) => {
-                self.voice = Voice::Transcribing("Transcribing…".into());
-                self.request(Request::Transcribe);
-            }
-            Voice::Off | Voice::Transcribing(_) => {}
-        }
-    }
-
-    /// Another key went down during the hold.
+    /// Ends the hold, since another key has gone down.
     #[cfg(target_os = "linux")]
-    pub fn hold_broken(&mut self) {
+    pub fn hold_interrupted(&mut self) {
         if !matches!(self.voice, Voice::Transcribing(_)) {
             self.drop_dictation();
         }
     }
 
     pub fn drop_dictation(&mut self) {
-        if !matches!(
-            self.voice,
-            Voice::Off
-                | Voice::Pressed {
-                    listening: false,
-                    ..
-                }
-        ) {
-            self.request(Request::Discard);
-        }
-        self.voice = Voice::Off;
+        let request = self.voice.switch_off();
+        self.effects.extend(request.map(Effect::Request));
     }
 
     pub(super) fn dictation(&mut self, dictation: Dictation) {
@@ -117,9 +122,9 @@ impl Model {
                 return levels.push_back(level.clamp(0.0, 1.0));
             }
             (Dictation::Progress(progress), Voice::Transcribing(text)) => return *text = progress,
-            (Dictation::Text(text), Voice::Transcribing(_)) if text.trim().is_empty() => {
-                Some(Notice::info("Heard nothing, so nothing was sent."))
-            }
+            (Dictation::Text(text), Voice::Transcribing(_)) if text.trim().is_empty() => Some(
+                Notice::info(Code::Note, "Heard nothing, so nothing was sent."),
+            ),
             (Dictation::Text(text), Voice::Transcribing(_)) => {
                 self.pane_mut(PaneId::BAR).set_draft(text.trim().into());
                 if !self.settings.review_dictation {

@@ -26,7 +26,7 @@ pub enum TrayCommand {
     Quit,
 }
 
-/// In groups, which are set apart by lines.
+/// The tray's menu, in groups with separators between them.
 const TRAY_MENU: [&[(&str, TrayCommand)]; 3] = [
     &[
         ("Show the Bar", TrayCommand::Hotkey(Hotkey::Toggle)),
@@ -47,7 +47,7 @@ fn taken(hotkey: Hotkey, chord: &Chord) -> HotkeyProblem {
     }
 }
 
-/// Straight RGBA, `side` pixels square.
+/// Decodes a picture to straight RGBA, `side` pixels square.
 fn decode_png(bytes: &[u8], side: u32) -> Option<Vec<u8>> {
     let image = image::load_from_memory(bytes).ok()?;
     Some(

@@ -18,7 +18,7 @@ pub enum Content {
     Paragraph(Spans),
     Heading(HeadingLevel, Spans),
     Code(String),
-    /// The first row is the head.
+    /// A table, whose first row is its heading.
     Table(Vec<Vec<Spans>>),
     Rule,
 }

@@ -1,5 +1,6 @@
 //! What stays in view under the list or transcript: a notice, the queue and a question.
 
+use deskhand_chat::{ChoiceKind, Question};
 use egui::{FontId, ScrollArea, Ui, pos2, vec2};
 
 use super::glyphs;
@@ -7,8 +8,8 @@ use super::theme::{palette, regular, strong};
 use super::widgets::{
     self, Button, Emphasis, announce, glyph_button, indented, line, paragraph, put_line,
 };
-use crate::model::{Action, Glyph, Icon, Model};
-use crate::protocol::{Consent, PaneId, Question};
+use crate::model::{Action, Glyph, Icon, Model, choice_chord};
+use crate::protocol::PaneId;
 
 const GAP: f32 = 8.0;
 const QUEUED_SHOWN: usize = 3;
@@ -23,11 +24,11 @@ pub fn show(ui: &mut Ui, model: &Model, id: PaneId, actions: &mut Vec<Action>) {
         ui.add_space(GAP);
         widgets::notice(ui, notice);
     }
-    if model.shows_chat(id) && !model.chat(id).state.queue.is_empty() {
+    if model.shown(id).is_chat() && !model.chat(id).view.queue.is_empty() {
         ui.add_space(GAP);
-        queue(ui, &model.chat(id).state.queue, actions);
+        queue(ui, &model.chat(id).view.queue, actions);
     }
-    if let Some((asked, _)) = model.question(id) {
+    if let Some(asked) = model.shown(id).question() {
         ui.add_space(GAP);
         question(ui, asked, actions);
     }
@@ -120,14 +121,14 @@ fn question(ui: &mut Ui, question: &Question, actions: &mut Vec<Action>) {
             ui.add_space(4.0);
             let (mut row, mut x) = (egui::Rect::NOTHING, f32::INFINITY);
             for (index, choice) in question.choices.iter().enumerate() {
-                let emphasis = if choice.consent == Consent::Once {
+                let emphasis = if choice.kind == ChoiceKind::AllowOnce {
                     Emphasis::Filled
                 } else {
                     Emphasis::Outlined
                 };
                 let button = Button {
                     label: &choice.label,
-                    chord: Some(question.chord(index)),
+                    chord: Some(choice_chord(question, index)),
                     emphasis,
                 };
                 if x + button.width(ui) > row.right() {

@@ -12,7 +12,7 @@ use super::widgets::{announce, glyph_button, icon, line, put_line};
 use crate::model::{Action, Glyph, Icon, Model, Page, Presence, Voice};
 use crate::protocol::PaneId;
 
-/// With one line of text.
+/// The field's height with one line of text.
 const HEIGHT: f32 = 56.0;
 const MAX_LINES: f32 = 5.0;
 
@@ -50,7 +50,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, id: PaneId, actions: &mut Vec<Action
         right = chip.left() - 12.0;
     }
     let area = Rect::from_x_y_ranges(left..=right, strip.y_range());
-    if id == PaneId::BAR && model.dictating() {
+    if id == PaneId::BAR && model.voice.is_active() {
         meter(ui, area, &model.voice);
         return HEIGHT;
     }
@@ -74,11 +74,11 @@ pub fn show(ui: &mut Ui, model: &mut Model, id: PaneId, actions: &mut Vec<Action
     }
     let main = model.pane(id).page == Page::Main;
     // Hair spaces keep the caret off the first letter.
-    let hint = RichText::new(format!("\u{200a}\u{200a}{}", model.hint(id)))
+    let hint = RichText::new(format!("\u{200a}\u{200a}{}", model.shown(id).hint()))
         .font(font.clone())
         .color(colours.faint);
     let mut child = ui.new_child(UiBuilder::new().max_rect(area));
-    if id == PaneId::BAR && model.presence == Presence::Watching {
+    if id == PaneId::BAR && model.presence == Presence::Unfocused {
         child.visuals_mut().text_cursor.stroke = egui::Stroke::NONE;
     }
     let lines = ScrollArea::vertical()
@@ -96,7 +96,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, id: PaneId, actions: &mut Vec<Action
             .font(font)
             .text_color(colours.text)
             .hint_text(hint)
-            .password(model.conceals(id));
+            .password(model.shown(id).takes_password());
         let edit = edit
             .frame(egui::Frame::NONE)
             .margin(0)

@@ -1,4 +1,4 @@
-//! Who answers, and what the keys do now.
+//! The footer: which agent answers, and what the keys do now.
 
 use egui::{Rect, Role, Ui, pos2};
 
@@ -47,10 +47,9 @@ pub fn show(
             18.0,
             &Icon::Glyph(Glyph::Pointer),
         );
-        let agent = model.agent_name(id).replace("the agent", "Agent");
-        let label = model
-            .model_name(id)
-            .map_or(agent.clone(), |name| format!("{agent} · {name}"));
+        let agent = model.shown(id).agent_name().unwrap_or("Agent");
+        let label =
+            (model.shown(id).model_name()).map_or(agent.into(), |name| format!("{agent} · {name}"));
         let picker = Button {
             label: &label,
             chord: None,
@@ -80,7 +79,7 @@ pub fn show(
     }
 }
 
-/// The most important first: a narrow window drops the last ones.
+/// Lists the buttons, the most important first: a narrow window drops the last ones.
 fn buttons(
     model: &Model,
     id: PaneId,
@@ -108,14 +107,14 @@ fn buttons(
         )
     };
     let mut buttons = Vec::new();
-    if id == PaneId::BAR && model.dictating() {
+    if id == PaneId::BAR && model.voice.is_active() {
         return vec![keyed(
             "Discard",
             "escape",
             Emphasis::Quiet,
             Some(Action::Dismiss),
         )];
-    } else if model.question(id).is_some() {
+    } else if model.shown(id).question().is_some() {
         return chat
             .busy()
             .then(|| quiet("Stop", Action::Stop))
@@ -135,7 +134,7 @@ fn buttons(
             Emphasis::Default,
             row.action.clone(),
         ));
-    } else if model.shows_chat(id) {
+    } else if model.shown(id).is_chat() {
         if !pane.draft.trim().is_empty() {
             let label = if chat.busy() { "Queue" } else { "Send" };
             buttons.push(keyed(label, "enter", Emphasis::Default, Some(Action::Ask)));
@@ -143,7 +142,8 @@ fn buttons(
         if chat.busy() {
             let mut stop = keyed("Stop", "escape", Emphasis::Default, Some(Action::Stop));
             // With the keyboard elsewhere, Esc is watched for only while something acts.
-            if id == PaneId::BAR && model.presence == Presence::Watching && model.acting.is_none() {
+            if id == PaneId::BAR && model.presence == Presence::Unfocused && model.acting.is_none()
+            {
                 stop.0.chord = None;
             }
             buttons.push(stop);
@@ -167,7 +167,7 @@ fn buttons(
         )),
         _ => {}
     }
-    if model.shows_chat(id) {
+    if model.shown(id).is_chat() {
         let more = [
             ("Copy", Action::CopyAnswer),
             ("Pop out", Action::PopOut),
@@ -175,7 +175,7 @@ fn buttons(
         ];
         let offered = more
             .into_iter()
-            .filter(|(_, action)| model.offers(id, action));
+            .filter(|(_, action)| model.shown(id).offers(action));
         let plain = |(label, action)| {
             (
                 Button {

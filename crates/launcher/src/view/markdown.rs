@@ -17,7 +17,7 @@ pub const BODY: f32 = 14.0;
 const INDENT: f32 = 22.0;
 const MAX_DEPTH: usize = 6;
 
-/// Returns a link that was clicked.
+/// Draws Markdown, and returns a link that was clicked.
 pub fn show(ui: &mut Ui, markdown: &str) -> Option<String> {
     let colours = palette(ui.ctx());
     let (mut link, mut last_depth) = (None, None);

@@ -13,6 +13,7 @@ mod theme;
 mod transcript;
 mod widgets;
 
+use deskhand_chat::Notice;
 use egui::{
     Color32, CornerRadius, Id, Rect, Role, Sense, StrokeKind, Ui, UiBuilder, Vec2, pos2, vec2,
 };
@@ -21,7 +22,7 @@ pub use theme::Styler;
 
 use crate::Chord;
 use crate::model::{Action, Glyph, Model, Page};
-use crate::protocol::{Notice, PaneId};
+use crate::protocol::PaneId;
 use theme::{palette, regular};
 use widgets::{Button, Emphasis};
 
@@ -40,9 +41,9 @@ pub struct Output {
     pub dragged: Option<Vec2>,
 }
 
-/// A brief notice fits in the footer; any other gets a card.
+/// Whether a notice fits in the footer. Any other gets a card.
 fn is_brief(notice: &Notice) -> bool {
-    !notice.failed && notice.remedy.is_none() && notice.message.len() < 48
+    !notice.is_error() && notice.remedy.is_none() && notice.message.len() < 48
 }
 
 /// Lays out from the bottom edge up. Its height is known from the last pass; if that proves wrong,
@@ -59,7 +60,7 @@ fn from_bottom(ui: &mut Ui, name: &str, area: Rect, content: impl FnOnce(&mut Ui
     height
 }
 
-/// The bar or a chat window, with corners of this radius.
+/// Draws the bar or a chat window, with corners of this radius.
 pub fn pane(ui: &mut Ui, model: &mut Model, id: PaneId, radius: u8, output: &mut Output) {
     let (colours, whole, bar) = (palette(ui.ctx()), ui.max_rect(), id == PaneId::BAR);
     let footer = whole.with_min_y(whole.bottom() - footer::HEIGHT);
@@ -107,10 +108,10 @@ pub fn pane(ui: &mut Ui, model: &mut Model, id: PaneId, radius: u8, output: &mut
             std::mem::take(&mut pane.scroll),
         )
     };
-    let rows = if bar && model.dictating() {
+    let rows = if bar && model.voice.is_active() {
         Vec::new()
     } else {
-        model.rows(id)
+        model.shown(id).rows()
     };
     let selected = model.pane(id).selected.min(rows.len().saturating_sub(1));
     let around = whole.height() - body.height();
@@ -121,19 +122,19 @@ pub fn pane(ui: &mut Ui, model: &mut Model, id: PaneId, radius: u8, output: &mut
     );
     inner.set_clip_rect(body);
     let mut height = BAR.y;
-    if model.shows_chat(id) && model.chat(id).started {
+    if model.shown(id).is_chat() && model.chat(id).started {
         let content = transcript::show(
             &mut inner,
-            &model.pane(id).chat,
+            &model.pane(id).chat.0,
             model.chat(id),
             scroll,
             &mut output.actions,
         );
         height = (around + content).clamp(BAR_MIN_HEIGHT, BAR_MAX_HEIGHT);
-    } else if model.question(id).is_some() {
+    } else if model.shown(id).question().is_some() {
         height = around;
     } else if rows.is_empty() {
-        list::placeholder(&inner, model.placeholder(id));
+        list::placeholder(&inner, model.shown(id).placeholder());
     } else if let Some(index) = list::show(&mut inner, &rows, selected, reveal) {
         model.pane_mut(id).selected = index;
         output.actions.extend(rows[index].action.clone());
@@ -191,7 +192,7 @@ pub fn indicator(ui: &mut Ui, app: &str, radius: u8) -> bool {
     stop.show(ui, button)
 }
 
-/// The product's mark, `side` pixels square, as premultiplied `0xAARRGGBB`.
+/// Draws the product's icon, `side` pixels square, as premultiplied `0xAARRGGBB`.
 pub fn mark(side: usize, tile: bool) -> Vec<u32> {
     let context = egui::Context::default();
     let whole = Rect::from_min_size(egui::Pos2::ZERO, Vec2::splat(side as f32));

@@ -1,10 +1,11 @@
 //! Every state is drawn, light and dark, and judged by its accessibility tree. With
 //! `LAUNCHER_PICTURES=FOLDER`, each is also saved there to be looked at.
 
+use deskhand_chat::{self as chat, Code, Entry, Outcome, PlanStep, Status, ToolCall, Update};
 use egui::{Pos2, RawInput, Rect, Theme};
 
 use super::*;
-use crate::model::tests::{BAR as ID, editor, question, step};
+use crate::model::tests::{BAR as ID, Driver, editor, question, step, turn};
 use crate::protocol::*;
 use crate::raster::Canvas;
 
@@ -20,11 +21,16 @@ fn work(model: &mut Model) {
         ("Mend the wording", Status::Running),
         ("Save", Status::Pending),
     ];
-    model.add(Entry::Plan(
-        plan.map(|(title, status)| step(title, status)).into(),
-    ));
+    model.add(Entry::Plan {
+        steps: plan
+            .map(|(text, status)| PlanStep {
+                text: text.into(),
+                status,
+            })
+            .into(),
+    });
     model.add(Entry::Tool(step("Looked at Mousepad", Status::Done)));
-    model.add(Entry::Tool(Step {
+    model.add(Entry::Tool(ToolCall {
         detail: Some("no such button".into()),
         ..step("Clicking \"Format\"", Status::Failed)
     }));
@@ -37,8 +43,10 @@ fn work(model: &mut Model) {
 fn answer(model: &mut Model) {
     model.start_turn("Tidy up this letter and save it");
     model.add(Entry::Tool(step("Clicked button \"Save\"", Status::Done)));
-    model.add(Entry::Answer(ANSWER.into()));
-    model.set_state(ChatState::default());
+    model.add(Entry::Answer {
+        text: ANSWER.into(),
+    });
+    model.update(turn(Some(Outcome::Done)));
     model.focus_gained(ID);
 }
 
@@ -81,10 +89,8 @@ const STATES: &[State] = &[
     }),
     ("working", "Queued: Then print it", |model| {
         work(model);
-        model.set_state(ChatState {
-            busy: true,
-            queue: vec!["Then print it".into()],
-            ..ChatState::default()
+        model.update(Update::Queue {
+            prompts: vec!["Then print it".into()],
         });
     }),
     ("answer", "What changed", answer),
@@ -101,9 +107,9 @@ const STATES: &[State] = &[
         let remedy = Some("Run `claude` in a terminal and log in, then ask again.".into());
         model.add(Entry::Notice(Notice {
             remedy,
-            ..Notice::failure("Claude Code is not logged in.")
+            ..Notice::failure(Code::Failed, "Claude Code is not logged in.")
         }));
-        model.set_state(ChatState::default());
+        model.update(turn(Some(Outcome::Done)));
     }),
     ("settings", "Appearance", |model| {
         model.bound(vec![HotkeyProblem {
@@ -119,10 +125,10 @@ const STATES: &[State] = &[
     ("agents", "Codex", |model| model.press("mod+p")),
     ("history", "No conversations yet", |model| {
         model.press("mod+r");
-        model.event(Event::History {
+        model.event(Event::Host(chat::Event::History {
             query: String::new(),
             chats: Vec::new(),
-        });
+        }));
     }),
     ("listening", "Listening", |model| {
         model.hold();

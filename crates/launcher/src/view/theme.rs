@@ -75,7 +75,7 @@ pub fn palette(context: &Context) -> &'static Palette {
     }
 }
 
-/// A steady colour for a name that has no picture.
+/// Returns a colour for an app that has no icon, which is always the same for the same name.
 pub fn tint(name: &str) -> Color32 {
     const TINTS: [u32; 6] = [0x5b5bd6, 0x0d8a9c, 0x2b9a66, 0xd9730d, 0xd6409f, 0x3e74d8];
     rgb(TINTS[name.bytes().map(usize::from).sum::<usize>() % TINTS.len()])
@@ -132,7 +132,7 @@ impl Styler {
                 style.spacing.scroll.active_background_opacity = 0.0;
                 style.scroll_animation = egui::style::ScrollAnimation::none();
                 style.visuals.text_cursor.stroke = Stroke::new(1.5, colours.accent);
-                // A still window costs nothing.
+                // With nothing animated, a still window needs no repainting.
                 style.visuals.text_cursor.blink = false;
                 style.visuals.selection.bg_fill = colours.accent_fill.gamma_multiply(0.4);
                 style.visuals.selection.stroke.color = colours.text;

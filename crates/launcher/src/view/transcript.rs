@@ -1,5 +1,6 @@
 //! A conversation.
 
+use deskhand_chat::{Entry, PlanStep, Status};
 use egui::text::LayoutJob;
 use egui::{Label, ScrollArea, Ui, vec2};
 
@@ -8,7 +9,6 @@ use super::markdown::{self, BODY};
 use super::theme::{palette, regular, strong};
 use super::widgets::{self, card, format, indented, paragraph};
 use crate::model::{Action, Chat, Glyph};
-use crate::protocol::{Entry, Status, Step};
 
 const LINE: f32 = 20.0;
 
@@ -44,17 +44,17 @@ pub fn show(ui: &mut Ui, id: &str, chat: &Chat, lines: f32, actions: &mut Vec<Ac
 
 fn entries(ui: &mut Ui, chat: &Chat, actions: &mut Vec<Action>) {
     let colours = palette(ui.ctx());
-    let pending = chat.pending.clone().map(Entry::Prompt);
+    let pending = (chat.pending.clone()).map(|text| Entry::Prompt { text, front: None });
     let mut last = None;
-    for (index, entry) in chat.entries.iter().chain(&pending).enumerate() {
+    for (index, entry) in chat.view.entries.iter().chain(&pending).enumerate() {
         ui.add_space(match (last.replace(entry), entry) {
             (None, _) => 0.0,
-            (_, Entry::Prompt(_)) => 20.0,
+            (_, Entry::Prompt { .. }) => 20.0,
             (Some(Entry::Tool(_)), Entry::Tool(_)) => 4.0,
             _ => 11.0,
         });
         // Only the last turn can still change; earlier entries out of view keep their height.
-        let settled = index + chat.last_turn().len() < chat.entries.len();
+        let settled = index + chat.last_turn().len() < chat.view.entries.len();
         let (key, top) = (
             ui.scope_id().with((index, ui.available_width() as u32)),
             ui.cursor().top(),
@@ -69,21 +69,26 @@ fn entries(ui: &mut Ui, chat: &Chat, actions: &mut Vec<Action>) {
             continue;
         }
         ui.scope_builder(egui::UiBuilder::new().scope_id(key), |ui| match entry {
-            Entry::Prompt(text) => prompt(ui, text),
-            Entry::Answer(text) => actions.extend(markdown::show(ui, text).map(Action::OpenLink)),
-            Entry::Tool(call) => step(ui, call, chat.busy() && !settled),
-            Entry::Plan(steps) => plan(ui, steps, chat.busy() && !settled),
+            Entry::Prompt { text, .. } => prompt(ui, text),
+            Entry::Answer { text } => {
+                actions.extend(markdown::show(ui, text).map(Action::OpenLink))
+            }
+            Entry::Tool(call) => {
+                let live = chat.busy() && !settled;
+                step(ui, &call.title, call.status, call.detail.as_deref(), live);
+            }
+            Entry::Plan { steps } => plan(ui, steps, chat.busy() && !settled),
             Entry::Notice(notice) => widgets::notice(ui, notice),
         });
         let height = ui.cursor().top() - top;
         ui.data_mut(|data| data.insert_temp(key, height));
     }
-    let running = matches!(last, Some(Entry::Tool(step)) if matches!(step.status, Status::Pending | Status::Running));
-    let status = match (chat.busy(), &chat.state.progress) {
-        (true, _) if running || !chat.state.questions.is_empty() => return,
+    let running = matches!(last, Some(Entry::Tool(call)) if !call.status.is_finished());
+    let status = match (chat.busy(), &chat.view.progress) {
+        (true, _) if running || !chat.view.questions.is_empty() => return,
         (true, Some(progress)) => progress,
         (true, None) => "Working…",
-        (false, _) if chat.state.stopped => "Stopped",
+        (false, _) if chat.view.cancelled() => "Stopped",
         (false, _) => return,
     };
     ui.add_space(if matches!(last, Some(Entry::Tool(_))) {
@@ -126,20 +131,20 @@ fn prompt(ui: &mut Ui, text: &str) {
     });
 }
 
-fn step(ui: &mut Ui, step: &Step, live: bool) {
+fn step(ui: &mut Ui, title: &str, status: Status, detail: Option<&str>, live: bool) {
     let colours = palette(ui.ctx());
-    let running = live && step.status == Status::Running;
+    let running = live && status == Status::Running;
     let mut job = LayoutJob::default();
     job.append(
-        &step.title,
+        title,
         0.0,
         format(
             regular(13.0),
             if running { colours.text } else { colours.muted },
         ),
     );
-    if let Some(detail) = &step.detail {
-        let colour = if step.status == Status::Failed {
+    if let Some(detail) = detail {
+        let colour = if status == Status::Failed {
             colours.bad
         } else {
             colours.faint
@@ -147,7 +152,7 @@ fn step(ui: &mut Ui, step: &Step, live: bool) {
         job.append(&format!(" · {detail}"), 0.0, format(regular(13.0), colour));
     }
     let marker = indented(ui, 24.0, |ui| drop(ui.add(Label::new(job).wrap()))) - vec2(0.0, 1.0);
-    let (glyph, colour) = match step.status {
+    let (glyph, colour) = match status {
         _ if running => return glyphs::spinner(ui.painter(), marker, colours.accent),
         Status::Done => (Glyph::Check, colours.good),
         Status::Failed => (Glyph::Cross, colours.bad),
@@ -156,7 +161,7 @@ fn step(ui: &mut Ui, step: &Step, live: bool) {
     glyphs::paint(ui.painter(), glyph, marker, 15.0, colour);
 }
 
-fn plan(ui: &mut Ui, steps: &[Step], live: bool) {
+fn plan(ui: &mut Ui, steps: &[PlanStep], live: bool) {
     let colours = palette(ui.ctx());
     card(ui, colours.raised, |ui| {
         let done = steps
@@ -171,7 +176,7 @@ fn plan(ui: &mut Ui, steps: &[Step], live: bool) {
         );
         for item in steps {
             ui.add_space(4.0);
-            step(ui, item, live);
+            step(ui, &item.text, item.status, None, live);
         }
     });
 }

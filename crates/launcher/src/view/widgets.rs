@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use deskhand_chat::Notice;
 use egui::text::{LayoutJob, TextFormat, TextWrapping};
 use egui::{
     Align2, Color32, ColorImage, FontId, Galley, Id, Label, Pos2, Rect, Response, Role, Sense,
@@ -12,12 +13,11 @@ use super::glyphs;
 use super::theme::{palette, regular, strong, tint};
 use crate::Chord;
 use crate::model::{Glyph, Icon};
-use crate::protocol::Notice;
 
 const CAP: f32 = 20.0;
 const CAP_GAP: f32 = 3.0;
 
-/// One line, cut with an ellipsis at `width`.
+/// Lays out one line, cut with an ellipsis at `width`.
 pub fn line(ui: &Ui, text: &str, font: FontId, colour: Color32, width: f32) -> Arc<Galley> {
     let text = text
         .chars()
@@ -46,7 +46,7 @@ pub fn format(font_id: FontId, color: Color32) -> TextFormat {
     }
 }
 
-/// For code within a line of text of this size.
+/// Returns the format for code within a line of text of this size.
 pub fn code_format(ui: &Ui, size: f32) -> TextFormat {
     let colours = palette(ui.ctx());
     let around = format(
@@ -61,7 +61,7 @@ pub fn code_format(ui: &Ui, size: f32) -> TextFormat {
     }
 }
 
-/// One of deskhand's messages, which have commands between backticks.
+/// Lays out one of deskhand's messages, which have commands between backticks.
 pub fn with_code(ui: &Ui, message: &str, size: f32, colour: Color32) -> LayoutJob {
     let formats = [format(regular(size), colour), code_format(ui, size)];
     let mut job = LayoutJob::default();
@@ -71,12 +71,12 @@ pub fn with_code(ui: &Ui, message: &str, size: f32, colour: Color32) -> LayoutJo
     job
 }
 
-/// Wrapped text that can be selected.
+/// Shows wrapped text that can be selected.
 pub fn paragraph(ui: &mut Ui, text: &str, font: FontId, colour: Color32) -> Response {
     ui.add(Label::new(LayoutJob::single_section(text.into(), format(font, colour))).wrap())
 }
 
-/// Content with a column at its left, and the middle of that column's first line.
+/// Shows indented content, and returns the point for a marker beside its first line.
 pub fn indented(ui: &mut Ui, indent: f32, content: impl FnOnce(&mut Ui)) -> Pos2 {
     let mut area = ui.available_rect_before_wrap();
     let marker = area.min + vec2(8.0, 9.0);
@@ -191,8 +191,8 @@ impl Button<'_> {
     }
 }
 
-/// A button's behaviour. It takes no keyboard focus: that stays in the field, and every button has
-/// a shortcut.
+/// Makes an area act as a button. It takes no keyboard focus: that stays in the field, and every
+/// button has a shortcut.
 pub fn press_area(ui: &Ui, rect: Rect, id: Id, name: &str) -> Response {
     let response = ui.interact(rect, id, Sense::CLICK);
     response.widget_info(|| WidgetInfo::labeled(Role::Button, true, name));
@@ -258,7 +258,8 @@ pub fn icon(ui: &Ui, centre: Pos2, size: f32, icon: &Icon) {
 #[derive(Clone)]
 struct Picture(Option<TextureHandle>);
 
-/// Decodes on another thread, so that no picture delays a frame.
+/// Returns an app's icon once it is ready. It is decoded on another thread,
+/// so that no picture delays a frame.
 fn picture(ui: &Ui, path: &std::path::Path, size: f32) -> Option<TextureHandle> {
     let side = (size * ui.pixels_per_point()).round() as u32;
     let id = Id::unique((path, side));
@@ -292,7 +293,7 @@ pub fn card(ui: &mut Ui, fill: Color32, content: impl FnOnce(&mut Ui)) -> Rect {
 
 pub fn notice(ui: &mut Ui, notice: &Notice) {
     let colours = palette(ui.ctx());
-    let (glyph, colour) = if notice.failed {
+    let (glyph, colour) = if notice.is_error() {
         (Glyph::Warning, colours.bad)
     } else {
         (Glyph::Info, colours.accent)

@@ -13,13 +13,13 @@ const MAX_DELAY_SECONDS: f64 = 10.0;
 
 #[derive(Debug)]
 pub struct Request {
-    /// 0 when opening.
+    /// The app's pid, or 0 when an app is to be opened.
     pub pid: u32,
     pub action: Action,
     pub then_type: Option<String>,
     pub then_press: Option<Press>,
     pub only_visible: bool,
-    /// Beyond the wait for the app to settle, which every action has.
+    /// An extra wait, after the usual one for the app to settle.
     pub delay: Duration,
 }
 

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use deskhand_tree::{Ref, Role, States};
 
-use super::elements::{Element, Look};
+use super::elements::{Element, Reading};
 
-/// The original cannot see these, and would answer a ticked box with "No changes".
+/// The states that are compared. The original ignores them, and so misses a ticked box.
 const FLAGS: [(&str, States); 2] = [
     ("checked", States::CHECKED.union(States::PRESSED)),
     ("selected", States::SELECTED),
@@ -14,7 +14,7 @@ const FLAGS: [(&str, States); 2] = [
 
 #[derive(Debug)]
 pub struct Changes {
-    pub after: Look,
+    pub after: Reading,
     pub added: Vec<Element>,
     pub removed: Vec<Element>,
     pub modified: Vec<(Element, Vec<Edit>)>,
@@ -28,9 +28,9 @@ pub struct Edit {
 }
 
 impl Changes {
-    pub fn between(before: &Look, after: Look) -> Self {
+    pub fn between(before: &Reading, after: Reading) -> Self {
         let (old, new) = (by_ref(before), by_ref(&after));
-        let only_in = |look: &Look, other: &HashMap<Option<Ref>, &Element>| -> Vec<Element> {
+        let only_in = |look: &Reading, other: &HashMap<Option<Ref>, &Element>| -> Vec<Element> {
             let listed = look.listed().into_iter().filter(|e| is_telling(e));
             listed
                 .filter(|e| !other.contains_key(&e.node.reference))
@@ -59,7 +59,7 @@ impl Changes {
     }
 }
 
-fn by_ref(look: &Look) -> HashMap<Option<Ref>, &Element> {
+fn by_ref(look: &Reading) -> HashMap<Option<Ref>, &Element> {
     look.elements
         .iter()
         .map(|e| (e.node.reference, e))
@@ -96,7 +96,7 @@ fn edits(was: &Element, now: &Element) -> Vec<Edit> {
     text.into_iter().chain(flags).collect()
 }
 
-/// Each text without the start and the end that both have.
+/// Returns the two texts without their common start and end.
 fn differing_parts(old: &str, new: &str) -> (String, String) {
     let same = |(a, b): (char, char)| (a == b).then_some(a.len_utf8());
     let start: usize = old.chars().zip(new.chars()).map_while(same).sum();

@@ -4,7 +4,7 @@ use std::{collections::HashSet, fmt, time::Duration};
 
 use deskhand_tree::{AppName, Node, Omission, Rect, Role, Snapshot, States, text::quote};
 
-/// These say nothing unless they have a text.
+/// The roles that are left out unless the element has a text.
 const WRAPPERS: [&str; 10] = [
     "AXGroup",
     "AXStaticText",
@@ -20,7 +20,7 @@ const WRAPPERS: [&str; 10] = [
 
 #[derive(Clone, Debug)]
 pub struct Element {
-    /// Without its children.
+    /// The node, without its children.
     pub node: Node,
     /// Such as `AXButton (button)`.
     pub role: String,
@@ -32,7 +32,7 @@ pub struct Element {
 
 /// One reading of an app.
 #[derive(Debug)]
-pub struct Look {
+pub struct Reading {
     pub app: AppName,
     /// In the tree's order, wrappers included.
     pub elements: Vec<Element>,
@@ -43,7 +43,7 @@ pub struct Look {
     pub cut: Option<String>,
 }
 
-impl Look {
+impl Reading {
     pub fn of(tree: &Snapshot, time: Duration) -> Self {
         let shows = |node: &&Node| !node.is(States::HIDDEN);
         let is_sheet = |node: &&Node| node.role.is_window() && node.is(States::MODAL);
@@ -84,7 +84,7 @@ impl Look {
         }
     }
 
-    pub fn complete_with(&mut self, showing: Look) {
+    pub fn complete_with(&mut self, showing: Reading) {
         let known: HashSet<_> = showing.elements.iter().map(|e| e.node.reference).collect();
         self.elements.retain(|e| !known.contains(&e.node.reference));
         self.elements.splice(..0, showing.elements);
@@ -243,7 +243,7 @@ mod tests {
         let holding = |role, child| Node::new(role, "").with_children([child]);
         let has_popup = |top| {
             let root = holding(Role::Application, top);
-            Look::of(
+            Reading::of(
                 &Snapshot {
                     root,
                     ..Snapshot::default()

@@ -32,9 +32,9 @@ const FUNCTION_KEYS: [u16; 12] = [122, 120, 99, 118, 96, 97, 98, 100, 101, 109, 
 
 #[derive(Debug)]
 pub struct Press {
-    /// As `key` takes it.
+    /// The chord as the `key` operation takes it.
     pub chord: String,
-    /// As the caller wrote it.
+    /// The chord as the caller wrote it.
     pub written: String,
 }
 
@@ -49,11 +49,11 @@ impl Press {
                 "control" | "ctrl" => "ctrl",
                 "option" | "opt" | "alt" => "alt",
                 "command" | "cmd" => "mod",
-                // The backend sets what a key needs of these.
+                // These are ignored, since the backend sets them where a key needs them.
                 "capslock" | "caps" | "help" | "function" | "fn" | "numericpad" | "numpad" => {
                     continue;
                 }
-                // The key alone would do something else.
+                // This cannot be ignored, since the key alone would do something else.
                 _ => return Err(unknown(modifier, "Command, Shift, Option or Control")),
             });
         }

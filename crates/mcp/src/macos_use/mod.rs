@@ -2,7 +2,6 @@
 //!
 //! Each call becomes ordinary operations, so the policy, the log and the stop key apply.
 
-mod aim;
 mod arguments;
 mod changes;
 mod elements;
@@ -10,9 +9,9 @@ mod files;
 mod keys;
 mod report;
 mod specs;
+mod target;
 
 use std::{
-    path::PathBuf,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -22,16 +21,17 @@ use deskhand_desktop::{
     operation::{Batch, Open, Screenshot, See, Window},
     reply::Picture,
 };
+use deskhand_os::{folders, process};
 use deskhand_tree::{Snapshot, States};
 use serde_json::{Map, Value};
 
 use crate::{Dialect, ToolOutput, ToolSpec};
-use aim::Plan;
 use arguments::{Action, Request};
 use changes::Changes;
-use elements::Look;
+use elements::Reading;
 use files::Files;
 use report::{Body, Report};
+use target::Plan;
 
 const PREFIX: &str = "macos-use_";
 
@@ -39,22 +39,27 @@ const PREFIX: &str = "macos-use_";
 const HIDDEN_ELEMENTS: usize = 2000;
 const HIDDEN_TIME: Duration = Duration::from_secs(5);
 
-#[derive(Clone)]
 pub struct MacosUse {
     desktop: Client,
     files: Arc<Files>,
 }
 
 impl MacosUse {
-    /// Dumps and screenshots go into `folder`, which must exist and be private to the user.
-    pub fn new(desktop: Client, folder: PathBuf) -> Self {
+    /// Serves these tools until the client leaves or this process is asked to end. It then removes
+    /// the dumps and screenshots that its replies have named.
+    pub async fn serve(desktop: Client) -> Result<()> {
+        let folder = folders::private(folders::runtime()?.join("macos-use"))?;
         let files = Arc::new(Files::new(folder));
-        Self { desktop, files }
-    }
-
-    /// Removes the files that its replies have named.
-    pub fn clean_up(&self) {
-        self.files.clear();
+        let tools = Self {
+            desktop: desktop.clone(),
+            files: files.clone(),
+        };
+        let served = tokio::select! {
+            served = crate::serve(tools, desktop) => served,
+            () = process::termination() => Ok(()),
+        };
+        files.clear();
+        served
     }
 
     async fn run(&self, tool: &str, arguments: &Map<String, Value>) -> Result<ToolOutput> {
@@ -132,7 +137,7 @@ impl MacosUse {
                 Err(error) => report.traversal_error = Some(error),
             }
         }
-        // Whatever is in front now is the user's own choice, and none of the caller's business.
+        // The user has switched apps meanwhile, so what is in front is left alone and not reported.
         if (report.error.as_ref()).is_some_and(|error| error.code == Code::Interrupted) {
             return Ok(());
         }
@@ -171,7 +176,7 @@ impl MacosUse {
                 .is_some_and(|node| node.is(States::PASSWORD)),
             _ => false,
         };
-        // A failed step does not say where the text was meant to go.
+        // After a failure the text may have been meant for a password field, so it is not shown.
         report.may_echo = done.error.is_none() && !done.steps.iter().any(is_in_password);
         match done.error {
             Some(error) if error.code == Code::Stopped => return Err(error),
@@ -180,13 +185,13 @@ impl MacosUse {
         Ok(())
     }
 
-    async fn showing(&self, pid: u32) -> Result<Look> {
+    async fn showing(&self, pid: u32) -> Result<Reading> {
         let started = Instant::now();
         let tree = self.see(pid, See::default()).await?;
-        Ok(Look::of(&tree, started.elapsed()))
+        Ok(Reading::of(&tree, started.elapsed()))
     }
 
-    async fn everything(&self, pid: u32) -> Result<Look> {
+    async fn everything(&self, pid: u32) -> Result<Reading> {
         let started = Instant::now();
         let see = See {
             all: true,
@@ -195,8 +200,8 @@ impl MacosUse {
             ..See::default()
         };
         let tree = self.see(pid, see).await?;
-        let mut look = Look::of(&tree, started.elapsed());
-        // Closed menus must not crowd out the window.
+        let mut look = Reading::of(&tree, started.elapsed());
+        // Read what is showing first, so that closed menus cannot use up the limit.
         if look.cut.is_some() {
             look.complete_with(self.showing(pid).await?);
         }

@@ -6,7 +6,7 @@ use deskhand_tree::{Point, text::quote};
 use super::{
     arguments::{Action, Request, Sought, Spot},
     changes::{Changes, Edit},
-    elements::{Element, Look, cut},
+    elements::{Element, Reading, cut},
     files::{Files, marked},
 };
 use crate::ToolOutput;
@@ -31,7 +31,7 @@ const INTERACTIVE: [&str; 12] = [
 pub struct Report {
     pub pid: Option<u32>,
     pub body: Body,
-    pub switched_to: Option<Look>,
+    pub switched_to: Option<Reading>,
     pub picture: Option<Picture>,
     pub mark: Option<Point>,
     /// The text is known not to have gone into a password field.
@@ -44,7 +44,7 @@ pub struct Report {
 pub enum Body {
     #[default]
     Nothing,
-    Full(Look),
+    Full(Reading),
     Diff(Changes),
 }
 
@@ -59,7 +59,7 @@ impl Report {
         self.look().is_some_and(|look| look.has_popup)
     }
 
-    fn look(&self) -> Option<&Look> {
+    fn look(&self) -> Option<&Reading> {
         match &self.body {
             Body::Nothing => None,
             Body::Full(look) => Some(look),
@@ -170,7 +170,7 @@ impl Report {
             lines.push("# dialog: AXSheet detected".into());
         }
         lines.push(String::new());
-        let list = |look: &Look| {
+        let list = |look: &Reading| {
             look.listed()
                 .iter()
                 .map(|e| format!(" {e}"))
@@ -340,7 +340,7 @@ fn visible(elements: &[&Element]) -> usize {
     elements.iter().filter(|element| element.visible).count()
 }
 
-fn app_switch(look: &Look) -> String {
+fn app_switch(look: &Reading) -> String {
     format!(
         "app_switch: {} (PID: {})",
         one_line(&look.app.name),

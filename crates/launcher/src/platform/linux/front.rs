@@ -44,7 +44,7 @@ impl Watch {
         }
     }
 
-    /// As of the last event that was read.
+    /// Returns the app in front, as of the last event that was read.
     pub fn noted(&self) -> Option<Active> {
         self.active.lock().clone()
     }

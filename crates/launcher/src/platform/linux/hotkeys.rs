@@ -97,10 +97,10 @@ impl Hotkeys {
 
 fn mask(chord: &Chord) -> u16 {
     let held = [
-        (chord.ctrl, ModMask::CONTROL),
-        (chord.alt, ModMask::M1),
-        (chord.shift, ModMask::SHIFT),
-        (chord.logo, ModMask::M4),
+        (chord.modifiers.ctrl, ModMask::CONTROL),
+        (chord.modifiers.alt, ModMask::M1),
+        (chord.modifiers.shift, ModMask::SHIFT),
+        (chord.modifiers.meta, ModMask::M4),
     ];
     held.into_iter()
         .filter(|(held, _)| *held)
@@ -204,13 +204,13 @@ impl Grabs {
                 }
                 (XEvent::KeyPress(press), Some((_, key))) if press.detail != key => {
                     held = None;
-                    send(Message::HoldBroken)?;
+                    send(Message::HoldInterrupted)?;
                     Allow::REPLAY_KEYBOARD
                 }
                 (XEvent::KeyRelease(release), Some((hotkey, key))) if release.detail == key => {
                     held = None;
                     send(Message::Event(Event::Released { hotkey }))?;
-                    // That ended the grab. A freeze now would be the next hotkey's.
+                    // That ended the grab, so a freeze from here on belongs to the next hotkey.
                     continue;
                 }
                 (XEvent::KeyPress(_) | XEvent::KeyRelease(_), _) => Allow::SYNC_KEYBOARD,
@@ -218,7 +218,7 @@ impl Grabs {
                     self.grab()?;
                     continue;
                 }
-                // In order with the keys, so the app in front is known by the time of a hotkey.
+                // Handled in order with the keys, so the app in front is known when a hotkey comes.
                 (XEvent::PropertyNotify(change), _) => {
                     front.property_changed(&change);
                     continue;

@@ -26,7 +26,7 @@ pub struct Desktop {
 }
 
 impl Desktop {
-    /// Also puts up the tray icon, and follows the system's theme.
+    /// Connects to the desktop, puts up the tray icon, and starts to follow the system's theme.
     pub fn new(
         event_loop: &ActiveEventLoop,
         proxy: EventLoopProxy<Message>,
@@ -48,7 +48,7 @@ impl Desktop {
         })
     }
 
-    /// A request fails only if its window or the server has gone, and winit reports both.
+    /// Makes an X11 request. It fails only if its window or the server has gone, and winit reports both.
     fn on_x11<T>(
         &mut self,
         request: impl FnOnce(&mut x11::Screen) -> x11::Fallible<T>,
@@ -76,7 +76,7 @@ impl Desktop {
         Some(self.x11.as_ref()?.1.bind(chords))
     }
 
-    /// Stands in for the indicator where a new window would take the keyboard from the app.
+    /// Shows the indicator as a notification, where a new window would take the keyboard from the app.
     pub fn notify_of_acting(&mut self, app: Option<&str>) {
         if let Some(notification) = &mut self.notification {
             notification.set(app);
@@ -91,11 +91,11 @@ impl Desktop {
     }
 
     /// Notes the app in front, unless that is the launcher.
-    pub fn look(&mut self) -> Option<Front> {
-        self.x11.as_mut()?.0.look()
+    pub fn note_front_app(&mut self) -> Option<Front> {
+        self.x11.as_mut()?.0.note_front_app()
     }
 
-    /// The monitor of the app that was last noted, and its units to a point.
+    /// Returns the monitor of the app that was last noted, and its scale factor.
     pub fn monitor(&self, window: &Window) -> Option<(Rect, f32)> {
         let screen = &self.x11.as_ref()?.0;
         let monitors = window.available_monitors().map(|monitor| {
@@ -137,7 +137,7 @@ impl Desktop {
     }
 
     /// Gives a panel its round corners.
-    pub fn dress_panel(&mut self, window: &Window, size: PhysicalSize<u32>) {
+    pub fn round_corners(&mut self, window: &Window, size: PhysicalSize<u32>) {
         let radius = f64::from(super::CORNER_RADIUS) * window.scale_factor();
         self.on_x11(|screen| screen.round_corners(id(window), size, radius));
     }
@@ -148,7 +148,7 @@ impl Desktop {
             window.set_max_inner_size(Some(size));
         }
         let _ = window.request_inner_size(size);
-        self.dress_panel(window, size);
+        self.round_corners(window, size);
     }
 
     pub fn move_panel(&mut self, window: &Window, corner: Pos2) {
@@ -173,7 +173,7 @@ impl Desktop {
 
     pub fn hide_panel(&mut self, window: &Window) {
         window.set_visible(false);
-        // Waits for the server, lest this overtake a later showing on the other connection.
+        // Wait for the server, or a later request to show it, on the other connection, could come first.
         let _ = window.inner_size();
     }
 
@@ -192,7 +192,7 @@ impl Desktop {
             .unwrap_or(false)
     }
 
-    /// None where the window's own events are all there is to go by.
+    /// Whether the window has the keyboard. `None` where only its own events can tell.
     pub fn has_focus(&self, window: &Window) -> Option<bool> {
         Some(self.x11.as_ref()?.0.focus().ok()? == id(window))
     }
@@ -208,7 +208,7 @@ fn id(window: &Window) -> u32 {
     u64::from(window.id()) as u32
 }
 
-/// Straight RGBA, `side` pixels square.
+/// Loads an app's icon as straight RGBA, `side` pixels square.
 pub fn app_icon(path: &Path, side: u32) -> Option<Vec<u8>> {
     use resvg::{tiny_skia, usvg};
     let bytes = std::fs::read(path).ok()?;

@@ -47,9 +47,9 @@ impl Server {
 pub struct Screen {
     server: Arc<Server>,
     front: Arc<Watch>,
-    /// Who had the keyboard before the bar.
-    lender: Window,
-    /// The request that asked who that is. Its reply is read when it is needed.
+    /// The window that had the keyboard before the bar.
+    previous_focus: Window,
+    /// The pending request for the previous focus. Its reply is read only when it is needed.
     lender_asked: Option<SequenceNumber>,
     front_pid: Option<u32>,
     front_window: Option<Window>,
@@ -59,7 +59,7 @@ pub struct Screen {
 impl Screen {
     pub fn new(server: Arc<Server>, front: Arc<Watch>) -> Self {
         Self {
-            lender: server.root,
+            previous_focus: server.root,
             lender_asked: None,
             server,
             front,
@@ -69,14 +69,14 @@ impl Screen {
         }
     }
 
-    pub fn look(&mut self) -> Option<Front> {
+    pub fn note_front_app(&mut self) -> Option<Front> {
         let active = self.front.noted()?;
         self.front_window = Some(active.window);
         self.front_pid = active.app.as_ref().map(|app| app.pid).or(self.front_pid);
         active.app
     }
 
-    /// The middle of the front window; with none, the pointer.
+    /// Returns the middle of the front window, or the pointer if there is no such window.
     pub fn front_centre(&self) -> Fallible<Pos2> {
         let (x, root) = (&self.server.connection, self.server.root);
         if let Some(window) = self.front_window {
@@ -126,7 +126,7 @@ impl Screen {
             let reply: GetInputFocusReply =
                 Cookie::new(&self.server.connection, request).reply()?;
             if reply.focus != panel {
-                self.lender = reply.focus;
+                self.previous_focus = reply.focus;
             }
         }
         Ok(())
@@ -134,8 +134,8 @@ impl Screen {
 
     pub fn return_focus(&mut self, panel: Window) -> Fallible<()> {
         self.learn_lender(panel)?;
-        if self.focus()? == panel && self.give_focus(self.lender).is_err() {
-            // It has closed. With the focus nowhere, the window manager picks the next window.
+        if self.focus()? == panel && self.give_focus(self.previous_focus).is_err() {
+            // That window has closed. With the focus nowhere, the window manager picks the next window.
             self.give_focus(InputFocus::POINTER_ROOT.into())?;
         }
         Ok(())
@@ -149,7 +149,7 @@ impl Screen {
         )
     }
 
-    /// Waits for the server if the place is new, so that winit cannot show it in the old one.
+    /// Moves a panel. It waits for the server, so that winit cannot show the panel in its old place.
     pub fn move_to(&mut self, panel: Window, corner: PhysicalPosition<i32>) -> Fallible<()> {
         if self.corners.insert(panel, corner) != Some(corner) {
             let place = ConfigureWindowAux::new().x(corner.x).y(corner.y);
@@ -161,7 +161,7 @@ impl Screen {
         Ok(())
     }
 
-    /// Without a compositor, transparent pixels would show black.
+    /// Cuts the corners off a panel, since without a compositor transparent pixels would show black.
     pub fn round_corners(
         &self,
         panel: Window,

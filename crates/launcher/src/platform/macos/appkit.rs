@@ -63,7 +63,7 @@ pub fn order_front(window: &Window) {
     }
 }
 
-/// None when it is the launcher itself.
+/// Returns the app in front, unless that is the launcher itself.
 pub fn front() -> Option<Front> {
     let app = NSWorkspace::sharedWorkspace().frontmostApplication()?;
     let pid = u32::try_from(app.processIdentifier())

@@ -38,8 +38,8 @@ pub struct Desktop {
     bound: Arc<Mutex<Vec<(Hotkey, HotKey)>>>,
     _tray: Option<TrayIcon>,
     front_pid: Option<u32>,
-    /// Who was active before the bar.
-    lender: Option<u32>,
+    /// The app that was active before the bar.
+    previous_focus: Option<u32>,
 }
 
 impl Desktop {
@@ -65,7 +65,7 @@ impl Desktop {
             bound,
             _tray: tray,
             front_pid: None,
-            lender: None,
+            previous_focus: None,
         })
     }
 
@@ -101,7 +101,7 @@ impl Desktop {
 
     pub fn hotkey_handled(&mut self) {}
 
-    pub fn look(&mut self) -> Option<Front> {
+    pub fn note_front_app(&mut self) -> Option<Front> {
         let front = appkit::front()?;
         self.front_pid = Some(front.pid);
         Some(front)
@@ -117,7 +117,7 @@ impl Desktop {
             .with_accepts_first_mouse(true)
     }
 
-    pub fn dress_panel(&mut self, window: &Window, _: PhysicalSize<u32>) {
+    pub fn round_corners(&mut self, window: &Window, _: PhysicalSize<u32>) {
         appkit::float(window, CORNER_RADIUS.into());
     }
 
@@ -145,13 +145,13 @@ impl Desktop {
 
     pub fn focus_panel(&mut self, window: &Window) {
         if !window.has_focus() {
-            self.lender = appkit::front().map(|front| front.pid);
+            self.previous_focus = appkit::front().map(|front| front.pid);
         }
         window.focus_window();
     }
 
     pub fn return_focus(&mut self, _: &Window) {
-        if let (None, Some(pid)) = (appkit::front(), self.lender) {
+        if let (None, Some(pid)) = (appkit::front(), self.previous_focus) {
             appkit::activate(pid);
         }
     }

@@ -1,0 +1,65 @@
+//! Passes the desktop service's questions and events to the launcher, and the user's answers back.
+
+use std::time::Duration;
+
+use crate::{self as ui, Event};
+use deskhand_chat::{Choice, ChoiceKind, Question};
+use deskhand_desktop::{self as service, Answer, Attendant, Result};
+
+use super::desktop::Desktop;
+
+const RETRY: Duration = Duration::from_secs(10);
+
+pub async fn attend(desktop: Desktop) -> Result<()> {
+    let mut events = loop {
+        match desktop.person.attend(Attendant::Launcher).await {
+            Ok(events) => break events,
+            // The findings report the failure. Keep trying, since a permission may yet be granted.
+            Err(_) => tokio::time::sleep(RETRY).await,
+        }
+    };
+    while let Some(event) = events.recv().await {
+        desktop.ui.send(match event {
+            service::Event::Question(asked) => Event::Question(question(asked)),
+            service::Event::Withdrawn { question } => Event::QuestionClosed { id: question },
+            service::Event::Acting { app, screen, .. } => Event::Acting(Some(ui::Acting {
+                app,
+                needs_screen: screen,
+            })),
+            service::Event::Idle => Event::Acting(None),
+            service::Event::Stopped => Event::Stopped,
+        });
+    }
+    Ok(())
+}
+
+pub fn approve(desktop: &Desktop, question: u64, choice: ChoiceKind) {
+    let answer = match choice {
+        ChoiceKind::AllowOnce => Answer::Once,
+        ChoiceKind::AllowAlways => Answer::Always,
+        ChoiceKind::Reject => Answer::No,
+    };
+    desktop.spawn(async move |desktop| desktop.person.answer(question, answer).await);
+}
+
+fn question(asked: service::Question) -> Question {
+    let choice = |label: String, kind| Choice {
+        id: String::new(),
+        label,
+        kind,
+    };
+    Question {
+        id: asked.id,
+        choices: vec![
+            choice("Allow once".into(), ChoiceKind::AllowOnce),
+            choice(format!("Always in {}", asked.app), ChoiceKind::AllowAlways),
+            choice("No".into(), ChoiceKind::Reject),
+        ],
+        detail: asked.text.clone(),
+        title: service::Question {
+            text: String::new(),
+            ..asked
+        }
+        .to_string(),
+    }
+}

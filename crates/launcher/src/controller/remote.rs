@@ -1,0 +1,93 @@
+//! The launcher's socket. It keeps the launcher to one on a desktop, and lets commands press hotkeys.
+
+use std::time::Duration;
+
+use deskhand_desktop::{Error, Result};
+use deskhand_os::ipc::{self, Lines};
+use serde::{Deserialize, Serialize};
+use tokio::time::{sleep, timeout};
+
+use super::desktop::Desktop;
+use crate::{Event, Hotkey};
+
+const DEADLINE: Duration = Duration::from_secs(30);
+/// How long the launcher waits for a connection's command.
+const READ_DEADLINE: Duration = Duration::from_secs(2);
+const MAX_COMMAND_BYTES: usize = 1 << 10;
+const RETRY_PAUSE: Duration = Duration::from_millis(20);
+
+/// What another process can tell the launcher to do.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Command {
+    /// Presses the hotkey and releases it.
+    Tap(Hotkey),
+    Press(Hotkey),
+    Release(Hotkey),
+    Show,
+    Quit,
+}
+
+pub(super) fn address() -> Result<ipc::Address> {
+    Ok(ipc::Address::of("launcher")?)
+}
+
+/// Sends a command, after starting the launcher if it is not running. Returns whether it did start it.
+pub async fn send(command: Command) -> Result<bool> {
+    let (address, program) = (address()?, std::env::current_exe()?);
+    let mut started = false;
+    let launcher = || {
+        started = true;
+        let mut launcher = std::process::Command::new(&program);
+        launcher.args(["launcher", "--background"]);
+        Ok(launcher)
+    };
+    let sent = address.connect_or_start("the launcher", launcher, |stream| async move {
+        let told = Lines::unlimited(stream).tell(&command).await;
+        told.map(Some).map_err(|_| no_answer())
+    });
+    let sent = timeout(DEADLINE, sent).await.map_err(|_| no_answer())?;
+    sent?.map(|()| started).ok_or_else(no_answer)
+}
+
+/// Ends the launcher, and waits until it has gone. Returns whether it was running.
+pub async fn quit() -> Result<bool> {
+    let address = address()?;
+    if address.connect().await.is_err() {
+        return Ok(false);
+    }
+    (address.tell(&Command::Quit, DEADLINE).await).map_err(|_| no_answer())?;
+    let gone = async {
+        while address.connect().await.is_ok() {
+            sleep(RETRY_PAUSE).await;
+        }
+    };
+    timeout(DEADLINE, gone).await.map_err(|_| no_answer())?;
+    Ok(true)
+}
+
+fn no_answer() -> Error {
+    Error::failed("the launcher does not answer; run `deskhand launcher` in a terminal to see why")
+}
+
+/// Carries out commands one at a time, so that a release never overtakes its press.
+pub(super) async fn serve(listener: ipc::Listener, desktop: Desktop) {
+    loop {
+        let mut connection = Lines::new(listener.accept().await.0, MAX_COMMAND_BYTES);
+        let Ok(Some(Ok(command))) = timeout(READ_DEADLINE, connection.receive()).await else {
+            continue;
+        };
+        // Acknowledge first, since a quit closes the socket.
+        let _ = connection.acknowledge().await;
+        match command {
+            Command::Show => desktop.ui.send(Event::Show),
+            Command::Quit => desktop.ui.send(Event::Quit),
+            Command::Press(hotkey) => desktop.press(hotkey).await,
+            Command::Release(hotkey) => desktop.ui.send(Event::Released { hotkey }),
+            Command::Tap(hotkey) => {
+                desktop.press(hotkey).await;
+                desktop.ui.send(Event::Released { hotkey });
+            }
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! Reads, writes and watches the launcher's part of the settings file.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
+
+use crate::{Appearance, Change, Event, Finding, Handle, Hotkeys, Settings};
+use deskhand_desktop::{Result, settings};
+use deskhand_os::folders;
+use notify::event::{AccessKind, AccessMode, ModifyKind};
+use notify::{EventKind, RecursiveMode, Watcher};
+use parking_lot::Mutex;
+use serde::Deserialize;
+
+/// How long to let a save finish. Midway the file may be missing, which would read as the defaults.
+const SAVING: Duration = Duration::from_millis(50);
+
+/// The launcher's tables. The others are ignored, so that a mistake in one leaves the hotkeys working.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Tables {
+    pub hotkeys: Hotkeys,
+    pub launcher: Appearance,
+    pub voice: deskhand_voice::Settings,
+}
+
+impl Tables {
+    pub fn launcher(self) -> Settings {
+        Settings {
+            hotkeys: self.hotkeys,
+            theme: self.launcher.theme,
+            dictation: self.voice.enabled,
+            review_dictation: self.voice.review,
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct File {
+    path: PathBuf,
+    last_good_voice: Arc<Mutex<deskhand_voice::Settings>>,
+}
+
+impl File {
+    pub fn find() -> Result<Self> {
+        Ok(Self {
+            path: folders::settings_file()?,
+            last_good_voice: Arc::default(),
+        })
+    }
+
+    pub fn read(&self) -> Result<Tables> {
+        let tables: Tables = settings::read(&self.path)?;
+        self.last_good_voice.lock().clone_from(&tables.voice);
+        Ok(tables)
+    }
+
+    /// Returns the voice settings, or the last good ones while the file is broken. The defaults
+    /// could open another microphone, or download another model.
+    pub fn voice(&self) -> deskhand_voice::Settings {
+        (self.read()).map_or_else(
+            |_| self.last_good_voice.lock().clone(),
+            |tables| tables.voice,
+        )
+    }
+
+    /// Returns its path, after creating the file if there is none.
+    pub fn existing_path(&self) -> Result<&Path> {
+        if !self.path.exists() {
+            settings::edit(&self.path, |_| {})?;
+        }
+        Ok(&self.path)
+    }
+
+    pub fn save(&self, change: Change) -> Result<()> {
+        let (table, key, mut value): (_, _, toml_edit::Value) = match change {
+            Change::Hotkey(hotkey, chord) => ("hotkeys", hotkey.name(), chord.into()),
+            Change::Theme(theme) => (
+                "launcher",
+                "theme",
+                format!("{theme:?}").to_lowercase().into(),
+            ),
+            Change::ReviewDictation(review) => ("voice", "review", review.into()),
+        };
+        // This also checks that each of the three is a table, which the indexing below relies on.
+        self.read()?;
+        settings::edit(&self.path, |document| {
+            let item = &mut document.entry(table).or_insert_with(toml_edit::table)[key];
+            if let Some(old) = item.as_value() {
+                *value.decor_mut() = old.decor().clone();
+            }
+            *item = value.into();
+        })
+    }
+
+    /// Reports the file now, and after every change for as long as the watcher lives. While it is
+    /// broken, the last good settings stay.
+    pub fn watch(&self, ui: Handle) -> Option<notify::RecommendedWatcher> {
+        let file = self.clone();
+        let last = Arc::new(Mutex::new(None));
+        let report = move || {
+            let mut last = last.lock();
+            let now = file
+                .read()
+                .map(Tables::launcher)
+                .map_err(|error| error.message);
+            // A save causes events before it replaces the file. Those must not resend the old values.
+            if last.replace(now.clone()).as_ref() == Some(&now) {
+                return;
+            }
+            let problem = now
+                .map(|settings| ui.send(Event::Settings(settings)))
+                .err()
+                .map(|cause| Finding {
+                    problem: "The settings file cannot be used".into(),
+                    remedy: super::capitalised(&cause),
+                });
+            ui.send(Event::SettingsProblem(problem));
+        };
+        let changed = report.clone();
+        let watching = || -> notify::Result<_> {
+            let mut watcher =
+                notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+                    if event.is_ok_and(|event| may_end_a_save(event.kind)) {
+                        std::thread::sleep(SAVING);
+                        changed();
+                    }
+                })?;
+            // Editors save by renaming, so watch the folder, and that of a link's target.
+            let target = std::fs::canonicalize(&self.path).ok();
+            for folder in [Some(&self.path), target.as_ref()]
+                .into_iter()
+                .filter_map(|path| path?.parent())
+            {
+                std::fs::create_dir_all(folder)?;
+                watcher.watch(folder, RecursiveMode::NonRecursive)?;
+            }
+            Ok(watcher)
+        };
+        let watcher = watching().inspect_err(|error| {
+            tracing::warn!("changes to the settings will not be seen: {error}")
+        });
+        report();
+        watcher.ok()
+    }
+}
+
+fn may_end_a_save(kind: EventKind) -> bool {
+    match kind {
+        EventKind::Access(access) => access == AccessKind::Close(AccessMode::Write),
+        // A file that is saved in place is emptied first. Only Linux says when it is closed.
+        EventKind::Modify(ModifyKind::Data(_)) => !cfg!(target_os = "linux"),
+        _ => true,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Hotkey, Theme};
+
+    #[test]
+    fn a_change_keeps_comments_and_a_broken_file_keeps_the_last_voice_settings() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = File {
+            path: folder.path().join("config.toml"),
+            last_good_voice: Arc::default(),
+        };
+        let before = "[hotkeys]\nask = 'f9' # mine\n[voice]\nmicrophone = 'desk'\n";
+        std::fs::write(&file.path, before).unwrap();
+        file.save(Change::Hotkey(Hotkey::Ask, "f8".into())).unwrap();
+        file.save(Change::Theme(Theme::Dark)).unwrap();
+        let saved = std::fs::read_to_string(&file.path).unwrap();
+        assert!(saved.contains("ask = \"f8\" # mine"), "{saved}");
+        assert_eq!(file.read().unwrap().launcher().theme, Theme::Dark);
+
+        std::fs::write(&file.path, "hotkeys = 7").unwrap();
+        assert!(file.save(Change::Theme(Theme::Light)).is_err());
+        assert_eq!(file.voice().microphone.as_deref(), Some("desk"));
+    }
+}
