@@ -41,6 +41,9 @@ pub struct Browser {
 impl Browser {
     fn start() -> Self {
         let (desktop, page) = (Desktop::start(), Page::serve("Shop", ""));
+        // Its offer to save a password would stay open, and give a later test another Save button.
+        let preferences = json!({"credentials_enable_service": false}).to_string();
+        desktop.write(".config/chromium/Default/Preferences", preferences);
         desktop.chromium(&page);
         Self {
             desktop,
