@@ -6,6 +6,7 @@
 
 mod accessibility;
 mod capture;
+#[cfg(unix)]
 mod clipboard;
 mod deadline;
 mod error;
