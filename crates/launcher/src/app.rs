@@ -167,7 +167,7 @@ impl<F: FnMut(Request)> App<F> {
             stage.flush_typing(&mut self.model, id);
         }
         stage.repaint_all();
-        self.model.has_pane(id) && self.model.key(id, &chord)
+        self.model.panes.contains(id) && self.model.key(id, &chord)
     }
 
     fn focus_lost(&mut self, window: WindowId) {
@@ -192,7 +192,7 @@ impl<F: FnMut(Request)> App<F> {
             TrayCommand::Settings => Page::Settings,
         };
         self.model.show_bar(front);
-        if self.model.pane(PaneId::BAR).page != page {
+        if self.model.panes[PaneId::BAR].page != page {
             self.model.act(PaneId::BAR, Action::Go(page));
         }
     }
@@ -201,11 +201,12 @@ impl<F: FnMut(Request)> App<F> {
 /// Binds the hotkeys. Where only the controller can do that, it returns the request for it.
 fn bind(desktop: &mut Desktop, model: &mut Model) -> Option<Request> {
     let (mut chords, mut problems) = model.settings.hotkeys.check();
-    if model.recording() {
+    if model.panes.is_recording() {
         chords.clear();
     }
     let refused = desktop.bind(&chords);
-    let request = (refused.is_none() && !model.recording()).then_some(Request::Bind(chords));
+    let request =
+        (refused.is_none() && !model.panes.is_recording()).then_some(Request::Bind(chords));
     problems.extend(refused.unwrap_or_default());
     model.bound(problems);
     request

@@ -32,19 +32,21 @@ struct Content {
 
 impl Scene {
     pub fn of(model: &Model, theme: egui::Theme, scale: f32) -> Self {
-        let pane = model.pane(PaneId::BAR);
+        let pane = &model.panes[PaneId::BAR];
         let content = Content {
             chat: pane.chat.clone(),
             page: pane.page.clone(),
             text: pane.text().into(),
             question: model.shown(PaneId::BAR).question().map(|asked| asked.id),
             notice: pane.notice.is_some(),
-            busy: model.chat(PaneId::BAR).busy(),
+            busy: model.shown(PaneId::BAR).chat.busy(),
         };
         let empty = content.page == Page::Main
             && content.text.is_empty()
             && content.question.is_none()
-            && !(content.notice || model.chat(PaneId::BAR).started || model.voice.is_active());
+            && !(content.notice
+                || model.shown(PaneId::BAR).chat.started
+                || model.voice.is_active());
         Self {
             content: (!empty).then_some(content),
             theme,

@@ -311,7 +311,7 @@ impl Stage {
             .notify_of_acting(model.acting.as_ref().map(|acting| &*acting.app));
         let now = Instant::now();
         // A hidden bar is kept painted, except while an answer is streaming in.
-        let resting = model.presence == Presence::Hidden && !model.chat(PaneId::BAR).busy();
+        let resting = model.presence == Presence::Hidden && !model.shown(PaneId::BAR).chat.busy();
         let mut due = Vec::new();
         for (role, window) in &mut self.windows {
             if window.due.take_if(|due| *due <= now).is_some()
@@ -355,7 +355,7 @@ impl Stage {
         window.context.set_theme(theme);
         let radius = self.desktop.corner_radius();
         let id = match role {
-            Role::Pane(id) if model.has_pane(id) => id,
+            Role::Pane(id) if model.panes.contains(id) => id,
             Role::Pane(_) => return false,
             Role::Indicator => {
                 let (app, mut stop) = (
@@ -380,7 +380,7 @@ impl Stage {
             )
         });
         if role != BAR {
-            window.set_title(format!("{} – deskhand", model.chat(id).title()));
+            window.set_title(format!("{} – deskhand", model.shown(id).chat.title()));
         }
         let size = output
             .height
@@ -395,7 +395,7 @@ impl Stage {
         }
         let again = size.is_some_and(|size| self.resize_bar(size)) || !output.actions.is_empty();
         for action in output.actions {
-            if model.has_pane(id) {
+            if model.panes.contains(id) {
                 model.act(id, action);
                 self.repaint_all();
             }

@@ -42,9 +42,9 @@ pub enum Action {
 
 impl Model {
     pub fn act(&mut self, id: PaneId, action: Action) {
-        let chat = self.pane(id).chat.clone();
-        self.pane_mut(id).notice = None;
-        if self.pane(id).page == Page::Actions && action != Action::Go(Page::Actions) {
+        let chat = self.panes[id].chat.clone();
+        self.panes[id].notice = None;
+        if self.panes[id].page == Page::Actions && action != Action::Go(Page::Actions) {
             self.go(id, Page::Main);
         }
         match action {
@@ -61,20 +61,20 @@ impl Model {
                 },
             ),
             Action::SaveFlow => {
-                let name = self.pane(id).filter.trim().into();
-                if let Some(turn) = self.chat(id).view.turns.last().cloned() {
+                let name = self.panes[id].filter.trim().into();
+                if let Some(turn) = self.shown(id).chat.view.turns.last().cloned() {
                     self.request(Request::SaveFlow { turn, name });
                 }
             }
-            Action::Go(page) if page == self.pane(id).page => self.go(id, Page::Main),
+            Action::Go(page) if page == self.panes[id].page => self.go(id, Page::Main),
             Action::Go(page) => {
-                let pane = self.pane(id);
+                let pane = &self.panes[id];
                 // Clear the text that was typed to find this command.
                 let found = |row: &super::Row| row.action == Some(Action::Go(page.clone()));
                 if pane.page == Page::Main
                     && self.shown(id).rows().get(pane.selected).is_some_and(found)
                 {
-                    self.pane_mut(id).draft.clear();
+                    self.panes[id].draft.clear();
                 }
                 self.go(id, page);
             }
@@ -82,26 +82,26 @@ impl Model {
                 if text == self.saved_draft {
                     self.saved_draft.clear();
                 }
-                self.pane_mut(id).set_draft(text);
+                self.panes[id].set_draft(text);
                 self.ask_for_menu();
             }
             Action::NewChat => self.new_chat(id),
             Action::OpenChat(chat) => self.open_chat(id, chat),
             Action::DeleteChat(chat) => self.request(Request::Host(chat::Request::Delete { chat })),
             Action::PopOut if id == PaneId::BAR => {
-                let draft = std::mem::take(&mut self.pane_mut(id).draft);
-                self.pane_mut(id).chat = self.fresh_chat();
+                let draft = std::mem::take(&mut self.panes[id].draft);
+                self.panes[id].chat = self.fresh_chat();
                 self.hide_bar();
-                let window = self.open_window(chat, self.pane(id).front.clone());
-                self.pane_mut(window).set_draft(draft);
+                let window = self.open_window(chat, self.panes[id].front.clone());
+                self.panes[window].set_draft(draft);
             }
             Action::PopOut => {}
             Action::Stop => self.stop(id),
             Action::Unqueue(index) => {
-                if let Some(text) = self.chat(id).view.queue.get(index).cloned() {
+                if let Some(text) = self.shown(id).chat.view.queue.get(index).cloned() {
                     self.request(Request::Host(chat::Request::Unqueue { chat, index }));
-                    if self.pane(id).draft.is_empty() {
-                        self.pane_mut(id).set_draft(text);
+                    if self.panes[id].draft.is_empty() {
+                        self.panes[id].set_draft(text);
                     }
                 }
             }
@@ -111,13 +111,13 @@ impl Model {
                 self.go(id, Page::Main);
             }
             Action::CopyAnswer => {
-                if let Some(text) = self.chat(id).last_answer() {
+                if let Some(text) = self.shown(id).chat.last_answer() {
                     self.act(id, Action::Copy(text));
                 }
             }
             Action::Copy(text) => {
                 self.effects.push(Effect::Copy(id, text));
-                self.pane_mut(id).notice = Some(Notice::info(Code::Note, "Copied"));
+                self.panes[id].notice = Some(Notice::info(Code::Note, "Copied"));
             }
             Action::OpenLink(url) => self.request(Request::OpenLink(url)),
             Action::NextTheme => {
@@ -139,7 +139,12 @@ impl Model {
             Action::Dismiss => {
                 self.go(id, Page::Main);
                 self.effects.push(Effect::CloseWindow(id));
-                if let Some(pane) = self.panes.remove(&id).filter(|pane| !pane.draft.is_empty()) {
+                if let Some(pane) = self
+                    .panes
+                    .open
+                    .remove(&id)
+                    .filter(|pane| !pane.draft.is_empty())
+                {
                     self.saved_draft = pane.draft;
                 }
                 self.release(chat);
@@ -149,7 +154,7 @@ impl Model {
     }
 
     fn ask(&mut self, id: PaneId) {
-        let pane = self.pane_mut(id);
+        let pane = &mut self.panes[id];
         let text = pane.draft.trim().to_owned();
         if text.is_empty() {
             return;
@@ -172,18 +177,21 @@ impl Model {
     }
 
     fn launch(&mut self, id: PaneId, request: Request) {
-        if !self.chat(id).started && id == PaneId::BAR && self.pane(id).page != Page::Settings {
-            self.pane_mut(id).draft.clear();
+        if !self.shown(id).chat.started
+            && id == PaneId::BAR
+            && self.panes[id].page != Page::Settings
+        {
+            self.panes[id].draft.clear();
         }
         self.hide_bar();
         self.request(request);
     }
 
     fn stop(&mut self, id: PaneId) {
-        let chat = self.pane(id).chat.clone();
-        let queue = self.chat(id).view.queue.join("\n");
-        if !queue.is_empty() && self.pane(id).draft.is_empty() {
-            self.pane_mut(id).set_draft(queue);
+        let chat = self.panes[id].chat.clone();
+        let queue = self.shown(id).chat.view.queue.join("\n");
+        if !queue.is_empty() && self.panes[id].draft.is_empty() {
+            self.panes[id].set_draft(queue);
         }
         // The desktop's stop ends every chat's turn, so use it only while something is acting.
         if self.acting.is_some() {
@@ -210,7 +218,7 @@ impl Model {
             let choice = choice.map_or(ChoiceKind::Reject, |choice| choice.kind);
             Request::Approve { question, choice }
         } else {
-            let chat = self.pane(id).chat.clone();
+            let chat = self.panes[id].chat.clone();
             (self.chats.entry(chat.clone())).and_modify(|it| drop(it.view.questions.remove(0)));
             Request::Host(chat::Request::Answer {
                 chat,

@@ -47,13 +47,6 @@ impl Chat {
 }
 
 impl Model {
-    pub(super) fn pane_of(&self, chat: &ChatId) -> Option<PaneId> {
-        self.panes
-            .iter()
-            .find(|(_, pane)| pane.chat == *chat)
-            .map(|(id, _)| *id)
-    }
-
     pub(super) fn fresh_chat(&mut self) -> ChatId {
         let chat = self.spare.take().unwrap_or_else(ChatId::random);
         self.chats.entry(chat.clone()).or_default();
@@ -63,7 +56,7 @@ impl Model {
 
     /// Puts a stored or running conversation in the pane, or raises the window that has it.
     pub(super) fn open_chat(&mut self, id: PaneId, chat: ChatId) {
-        match self.pane_of(&chat) {
+        match self.panes.showing(&chat) {
             Some(other) if other == id => self.go(id, Page::Main),
             Some(other) => {
                 self.go(id, Page::Main);
@@ -84,7 +77,7 @@ impl Model {
     }
 
     pub(super) fn new_chat(&mut self, id: PaneId) {
-        if self.chat(id).started {
+        if self.shown(id).chat.started {
             let chat = self.fresh_chat();
             self.switch(id, chat);
         }
@@ -92,7 +85,7 @@ impl Model {
     }
 
     fn switch(&mut self, id: PaneId, chat: ChatId) {
-        let left = std::mem::replace(&mut self.pane_mut(id).chat, chat);
+        let left = std::mem::replace(&mut self.panes[id].chat, chat);
         self.go(id, Page::Main);
         self.release(left);
     }
@@ -108,7 +101,7 @@ impl Model {
         let Some(chat) = self.chats.get(&id) else {
             return;
         };
-        if self.pane_of(&id).is_some() || chat.busy() || !chat.view.queue.is_empty() {
+        if self.panes.showing(&id).is_some() || chat.busy() || !chat.view.queue.is_empty() {
             return;
         }
         if !chat.started && self.spare.as_ref().is_none_or(|spare| *spare == id) {

@@ -39,7 +39,7 @@ impl Model {
             Event::Report(notice) => self.report(notice),
 
             Event::Front { pane, front } => {
-                if let Some(pane) = self.panes.get_mut(&pane) {
+                if let Some(pane) = self.panes.open.get_mut(&pane) {
                     pane.front = Some(front);
                 }
                 self.ask_for_menu();
@@ -48,8 +48,7 @@ impl Model {
             Event::Windows(windows) => self.catalog.windows = windows,
             Event::Flows(flows) => self.catalog.flows = flows,
             Event::Menu { pid, items } => {
-                if self
-                    .pane(BAR)
+                if self.panes[BAR]
                     .front
                     .as_ref()
                     .is_some_and(|front| front.pid == pid)
@@ -74,7 +73,7 @@ impl Model {
             }
             Event::Acting(acting) => {
                 // The service waits while the user types, but they may have begun just now.
-                let typing = !self.pane(BAR).text().is_empty()
+                let typing = !self.panes[BAR].text().is_empty()
                     && self
                         .typing
                         .is_some_and(|(id, at)| id == BAR && at.elapsed() < TYPING_PAUSE);
@@ -102,7 +101,7 @@ impl Model {
                 self.show_bar(front);
             }
             Hotkey::Ask => {
-                let draft = std::mem::take(&mut self.pane_mut(BAR).draft);
+                let draft = std::mem::take(&mut self.panes[BAR].draft);
                 if !draft.trim().is_empty() {
                     self.saved_draft = draft;
                 }
@@ -114,7 +113,7 @@ impl Model {
                 }
             }
             Hotkey::Chat => {
-                let front = front.or_else(|| self.pane(BAR).front.clone());
+                let front = front.or_else(|| self.panes[BAR].front.clone());
                 self.hide_bar();
                 let chat = self.fresh_chat();
                 self.open_window(chat, front);
@@ -123,11 +122,11 @@ impl Model {
     }
 
     pub(super) fn return_to_last_chat(&mut self) {
-        let unused = !self.chat(BAR).started && self.pane(BAR).draft.is_empty();
+        let unused = !self.shown(BAR).chat.started && self.panes[BAR].draft.is_empty();
         let last = self
             .last
             .clone()
-            .filter(|last| self.pane_of(last).is_none());
+            .filter(|last| self.panes.showing(last).is_none());
         if let Some(last) = last.filter(|_| unused) {
             self.open_chat(BAR, last);
         }
@@ -144,7 +143,7 @@ impl Model {
                 .iter()
                 .find(|window| Some(window.app.pid) == pid);
             let front = known.map(|window| window.app.clone()).or(front);
-            let pane = self.pane_mut(BAR);
+            let pane = &mut self.panes[BAR];
             (pane.front, pane.selected, pane.reveal) = (front, 0, true);
             self.catalog.menu = Menu::Unasked;
             self.raise(BAR);
@@ -165,11 +164,11 @@ impl Model {
     }
 
     pub fn focus_lost(&mut self, id: PaneId) {
-        if matches!(self.pane(id).page, Page::Record(_)) {
+        if matches!(self.panes[id].page, Page::Record(_)) {
             self.go(id, Page::Settings);
         }
         if id == BAR && self.presence == Presence::Focused {
-            if self.chat(BAR).busy() || self.shown(BAR).question().is_some() {
+            if self.shown(BAR).chat.busy() || self.shown(BAR).question().is_some() {
                 self.presence = Presence::Unfocused;
                 self.yielded_at = Some(Instant::now());
             } else {
@@ -185,7 +184,7 @@ impl Model {
     }
 
     pub fn bound(&mut self, problems: Vec<HotkeyProblem>) {
-        if !self.recording() {
+        if !self.panes.is_recording() {
             self.request(Request::Bound(
                 self.settings.hotkeys.clone(),
                 problems.clone(),
@@ -198,16 +197,17 @@ impl Model {
         // Whichever window waits on a flow's name is the one that asked.
         let asked = self
             .panes
+            .open
             .iter()
             .find(|(_, pane)| pane.page == Page::NameFlow);
         let id = asked.map_or(BAR, |(id, _)| *id);
         if notice.is_error() && id == BAR {
-            self.show_bar(self.pane(BAR).front.clone());
-        } else if !notice.is_error() && self.pane(id).page == Page::NameFlow {
+            self.show_bar(self.panes[BAR].front.clone());
+        } else if !notice.is_error() && self.panes[id].page == Page::NameFlow {
             self.go(id, Page::Main);
         }
         if id != BAR || self.presence != Presence::Hidden {
-            self.pane_mut(id).notice = Some(notice);
+            self.panes[id].notice = Some(notice);
         }
     }
 
@@ -220,7 +220,7 @@ impl Model {
         if self.presence == Presence::Focused {
             self.yielded_at = Some(Instant::now());
         }
-        if !self.chat(BAR).busy() {
+        if !self.shown(BAR).chat.busy() {
             // It is another chat's agent, or a flow.
             if needs_screen {
                 self.hide_bar();
@@ -237,7 +237,7 @@ impl Model {
     pub(super) fn reclaim_keyboard(&mut self, last_key: Option<Instant>) {
         let is_typing_elsewhere = last_key > self.yielded_at;
         match self.presence {
-            _ if self.chat(BAR).busy() => {}
+            _ if self.shown(BAR).chat.busy() => {}
             Presence::Unfocused if is_typing_elsewhere => {}
             Presence::Suspended if is_typing_elsewhere => self.presence = Presence::Hidden,
             Presence::Unfocused => self.effects.push(Effect::ReclaimKeyboard),
@@ -256,7 +256,7 @@ impl Model {
         if id != BAR || self.shown(id).question().is_some() {
             return;
         }
-        if self.shown_for_question || !self.chat(BAR).busy() {
+        if self.shown_for_question || !self.shown(BAR).chat.busy() {
             self.hide_bar();
         } else {
             self.yield_to_agent(false);

@@ -30,7 +30,7 @@ impl Model {
             },
             Event::History { query, chats } => {
                 let asked = |pane: &Pane| pane.page == Page::History && pane.filter == query;
-                if self.panes.values().any(asked) {
+                if self.panes.open.values().any(asked) {
                     let times: Vec<_> = chats.iter().map(|it| when(it.updated)).collect();
                     self.catalog.history = Some(chats.into_iter().zip(times).collect());
                 }
@@ -59,7 +59,7 @@ impl Model {
         }
         chat.view.apply(update);
         // Someone typing a follow-up keeps the keyboard until the agent really needs it.
-        if uses_a_tool && self.pane_of(id) == Some(BAR) && self.pane(BAR).text().is_empty() {
+        if uses_a_tool && self.panes.showing(id) == Some(BAR) && self.panes[BAR].text().is_empty() {
             self.yield_to_agent(false);
         }
     }
@@ -76,7 +76,7 @@ impl Model {
             (chat.pending, self.in_flight) = (None, None);
         }
         if first_question(chat).is_some_and(|question| Some(question) != asked) {
-            let pane = self.pane_of(&id).unwrap_or(BAR);
+            let pane = self.panes.showing(&id).unwrap_or(BAR);
             self.open_chat(pane, id.clone());
             self.raise_for_question(pane);
         } else if was_running && !chat.running && chat.view.queue.is_empty() {
@@ -84,7 +84,7 @@ impl Model {
             if !self.chats.values().any(Chat::busy) {
                 self.acting = None;
             }
-            if self.pane_of(&id) == Some(BAR) {
+            if self.panes.showing(&id) == Some(BAR) {
                 self.request(Request::LastKey);
             }
         }
@@ -92,8 +92,8 @@ impl Model {
     }
 
     fn deleted(&mut self, chat: &ChatId) {
-        if let Some(id) = self.pane_of(chat) {
-            self.pane_mut(id).chat = self.fresh_chat();
+        if let Some(id) = self.panes.showing(chat) {
+            self.panes[id].chat = self.fresh_chat();
         }
         self.chats.remove(chat);
         self.last.take_if(|last| last == chat);
@@ -112,17 +112,17 @@ impl Model {
             }
             self.release_all();
         }
-        let lost = lost.filter(|(id, _)| self.has_pane(*id));
+        let lost = lost.filter(|(id, _)| self.panes.contains(*id));
         let id = lost.as_ref().map_or(BAR, |(id, _)| *id);
         if let Some((_, text)) = lost {
-            let chat = self.pane(id).chat.clone();
+            let chat = self.panes[id].chat.clone();
             self.chats.entry(chat).and_modify(|chat| {
                 (chat.pending, chat.started) = (None, !chat.view.entries.is_empty());
             });
-            let pane = self.pane_mut(id);
+            let pane = &mut self.panes[id];
             pane.set_draft(format!("{text} {}", pane.draft).trim().into());
         }
-        self.pane_mut(id).notice = Some(notice);
+        self.panes[id].notice = Some(notice);
     }
 
     fn host_gone(&mut self, notice: Notice) {
@@ -143,7 +143,7 @@ impl Model {
                 self.effects.push(Effect::Request(Request::Host(open)));
             }
         }
-        for pane in self.panes.values_mut() {
+        for pane in self.panes.open.values_mut() {
             pane.notice = Some(notice.clone());
         }
         self.reclaim_keyboard(None);

@@ -95,7 +95,7 @@ impl Model {
     /// Returns whether the key was used. Those that are not belong to the field.
     pub fn key(&mut self, id: PaneId, chord: &Chord) -> bool {
         let is = |text: &str| *chord == Chord::of(text);
-        if let Page::Record(hotkey) = self.pane(id).page {
+        if let Page::Record(hotkey) = self.panes[id].page {
             self.record(id, hotkey, chord);
         } else if id == PaneId::BAR && self.voice.is_active() {
             // The hotkey repeats while it is held.
@@ -113,7 +113,7 @@ impl Model {
             } else {
                 1
             };
-            if lines == 1 && self.pane(id).text().contains('\n') {
+            if lines == 1 && self.panes[id].text().contains('\n') {
                 return false;
             }
             self.move_by(
@@ -136,10 +136,10 @@ impl Model {
 
     fn move_by(&mut self, id: PaneId, lines: isize) {
         if self.shown(id).is_chat() {
-            self.pane_mut(id).scroll += 2.0 * lines as f32;
+            self.panes[id].scroll += 2.0 * lines as f32;
         } else {
             let selected = self.shown(id).selection().saturating_add_signed(lines);
-            let pane = self.pane_mut(id);
+            let pane = &mut self.panes[id];
             (pane.selected, pane.reveal) = (selected, true);
         }
     }
@@ -151,13 +151,13 @@ impl Model {
             _ if !chord.can_be_global() => {
                 let notice =
                     Notice::info(Code::Note, "A hotkey needs a modifier other than Shift.");
-                return self.pane_mut(id).notice = Some(notice);
+                return self.panes[id].notice = Some(notice);
             }
             text => text.to_owned(),
         };
         self.settings.hotkeys.set(hotkey, text.clone());
         self.request(Request::Save(Change::Hotkey(hotkey, text)));
-        self.pane_mut(id).notice = None;
+        self.panes[id].notice = None;
         self.go(id, Page::Settings);
     }
 
@@ -165,7 +165,7 @@ impl Model {
     pub fn typed(&mut self, id: PaneId, text: String) {
         self.typing = Some((id, std::time::Instant::now()));
         self.request(Request::Typing(true));
-        let pane = self.pane_mut(id);
+        let pane = &mut self.panes[id];
         (pane.selected, pane.reveal, pane.notice) = (0, true, None);
         if pane.page == Page::Main {
             pane.draft = text;
@@ -182,7 +182,7 @@ impl Model {
         if let (Some(_), Menu::Unasked, Some(front)) = (
             self.shown(PaneId::BAR).menu_query(),
             &self.catalog.menu,
-            &self.pane(PaneId::BAR).front,
+            &self.panes[PaneId::BAR].front,
         ) {
             self.request(Request::ListMenu { pid: front.pid });
             self.catalog.menu = Menu::Asked;

@@ -8,28 +8,27 @@ mod host;
 mod input;
 mod matching;
 mod pages;
+mod panes;
 mod rows;
 mod shown;
 #[cfg(test)]
 pub mod tests;
 mod voice;
 
-use std::{
-    collections::{BTreeMap, HashMap},
-    time::Instant,
-};
+use std::{collections::HashMap, time::Instant};
 
-use deskhand_chat::{self as chat, ChatId, Named, Notice, Question, Summary};
+use deskhand_chat::{self as chat, ChatId, Named, Question, Summary};
 
 pub use actions::Action;
 pub use chats::Chat;
 pub use input::{choice_chord, shortcut};
+pub use panes::{Page, Pane, Panes};
 pub use rows::{Accessory, Glyph, Icon, Row};
 pub use shown::Shown;
 pub use voice::Voice;
 
+use crate::Settings;
 use crate::protocol::*;
-use crate::{Hotkey, Settings};
 
 const HISTORY_ROWS: usize = 200;
 
@@ -65,70 +64,6 @@ pub enum Presence {
     Suspended,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Page {
-    /// The chat. The bar shows its search here until something is asked.
-    Main,
-    Actions,
-    Agents,
-    History,
-    Log,
-    Settings,
-    /// The settings, waiting for this hotkey's new chord.
-    Record(Hotkey),
-    NameFlow,
-    /// Asks for the first parameter that has no value yet.
-    FillFlow(Flow, Vec<(String, String)>),
-}
-
-/// What one window shows.
-pub struct Pane {
-    pub chat: ChatId,
-    pub page: Page,
-    pub front: Option<Front>,
-    /// The field's text on the main page.
-    pub draft: String,
-    /// The field's text on every other page.
-    pub filter: String,
-    pub selected: usize,
-    pub notice: Option<Notice>,
-    /// For the view: the text was replaced, so the caret belongs at its end.
-    pub caret_to_end: bool,
-    /// For the view: the selection moved, and must be scrolled to.
-    pub reveal: bool,
-    /// For the view: lines to scroll the transcript down by.
-    pub scroll: f32,
-}
-
-impl Pane {
-    fn new(chat: ChatId) -> Self {
-        Self {
-            chat,
-            page: Page::Main,
-            front: None,
-            draft: String::new(),
-            filter: String::new(),
-            selected: 0,
-            notice: None,
-            caret_to_end: false,
-            reveal: false,
-            scroll: 0.0,
-        }
-    }
-
-    pub fn text(&self) -> &str {
-        if self.page == Page::Main {
-            &self.draft
-        } else {
-            &self.filter
-        }
-    }
-
-    fn set_draft(&mut self, text: String) {
-        (self.draft, self.caret_to_end, self.selected) = (text, true, 0);
-    }
-}
-
 /// The contents of the lists.
 #[derive(Default)]
 struct Catalog {
@@ -161,7 +96,7 @@ pub struct Model {
     pub voice: Voice,
     /// The user has bound keys to commands, where the desktop lets no app bind its own.
     pub bound_by_user: bool,
-    panes: BTreeMap<PaneId, Pane>,
+    pub panes: Panes,
     chats: HashMap<ChatId, Chat>,
     catalog: Catalog,
     /// The desktop's open questions; an agent's are in its chat.
@@ -182,7 +117,6 @@ pub struct Model {
     yielded_at: Option<Instant>,
     /// The toggle hotkey came before the agent host had named the latest conversation.
     toggled_early: bool,
-    panes_made: u32,
     effects: Vec<Effect>,
 }
 
@@ -194,7 +128,7 @@ impl Model {
             acting: None,
             voice: Voice::Off,
             bound_by_user: false,
-            panes: BTreeMap::new(),
+            panes: Panes::default(),
             chats: HashMap::new(),
             catalog: Catalog::default(),
             questions: Vec::new(),
@@ -206,11 +140,10 @@ impl Model {
             typing: None,
             yielded_at: None,
             toggled_early: false,
-            panes_made: 0,
             effects: vec![Effect::Bind],
         };
         let chat = model.fresh_chat();
-        model.panes.insert(PaneId::BAR, Pane::new(chat));
+        model.panes.open.insert(PaneId::BAR, Pane::new(chat));
         model
     }
 
@@ -220,6 +153,7 @@ impl Model {
             is_left
                 || self
                     .panes
+                    .open
                     .get(&id)
                     .is_none_or(|pane| pane.text().is_empty())
         };
@@ -228,24 +162,6 @@ impl Model {
             self.request(Request::Typing(false));
         }
         std::mem::take(&mut self.effects)
-    }
-
-    pub fn has_pane(&self, id: PaneId) -> bool {
-        self.panes.contains_key(&id)
-    }
-
-    pub fn pane(&self, id: PaneId) -> &Pane {
-        &self.panes[&id]
-    }
-
-    pub fn pane_mut(&mut self, id: PaneId) -> &mut Pane {
-        self.panes
-            .get_mut(&id)
-            .expect("a window lives no longer than its pane")
-    }
-
-    pub fn chat(&self, id: PaneId) -> &Chat {
-        &self.chats[&self.pane(id).chat]
     }
 
     /// Returns what the pane shows and offers.
@@ -264,7 +180,7 @@ impl Model {
             _ => {}
         }
         let recording = |page: &Page| matches!(page, Page::Record(_));
-        let pane = self.pane_mut(id);
+        let pane = &mut self.panes[id];
         let rebind = recording(&pane.page) || recording(&page);
         if !rebind {
             pane.filter.clear();
@@ -274,13 +190,6 @@ impl Model {
         if rebind {
             self.effects.push(Effect::Bind);
         }
-    }
-
-    /// Whether a new hotkey is being recorded. The hotkeys are off then, so that any can be chosen.
-    pub fn recording(&self) -> bool {
-        self.panes
-            .values()
-            .any(|pane| matches!(pane.page, Page::Record(_)))
     }
 
     fn raise(&mut self, id: PaneId) {
@@ -298,20 +207,12 @@ impl Model {
             self.effects.push(Effect::HideBar);
             self.drop_dictation();
             self.go(PaneId::BAR, Page::Main);
-            self.pane_mut(PaneId::BAR).notice = None;
+            self.panes[PaneId::BAR].notice = None;
         }
     }
 
     fn open_window(&mut self, chat: ChatId, front: Option<Front>) -> PaneId {
-        self.panes_made += 1;
-        let id = PaneId(self.panes_made);
-        self.panes.insert(
-            id,
-            Pane {
-                front,
-                ..Pane::new(chat)
-            },
-        );
+        let id = self.panes.add_window(chat, front);
         self.effects.push(Effect::OpenWindow(id));
         id
     }

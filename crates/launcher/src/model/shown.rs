@@ -10,7 +10,7 @@ use crate::protocol::PaneId;
 pub struct Shown<'a> {
     pub(super) model: &'a Model,
     pub(super) pane: &'a Pane,
-    pub(super) chat: &'a Chat,
+    pub chat: &'a Chat,
     pub(super) is_bar: bool,
 }
 
@@ -18,8 +18,8 @@ impl<'a> Shown<'a> {
     pub(super) fn new(model: &'a Model, id: PaneId) -> Self {
         Self {
             model,
-            pane: model.pane(id),
-            chat: model.chat(id),
+            pane: &model.panes[id],
+            chat: &model.chats[&model.panes[id].chat],
             is_bar: id == PaneId::BAR,
         }
     }

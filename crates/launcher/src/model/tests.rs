@@ -3,12 +3,12 @@
 use std::time::{Duration, Instant};
 
 use deskhand_chat::{
-    Choice, ChoiceKind, Code, Entry, Outcome, Status, ToolCall, Turn, TurnEnd, Update,
+    Choice, ChoiceKind, Code, Entry, Notice, Outcome, Status, ToolCall, Turn, TurnEnd, Update,
 };
 use jiff::Timestamp;
 
 use super::*;
-use crate::Chord;
+use crate::{Chord, Hotkey};
 
 pub const BAR: PaneId = PaneId::BAR;
 
@@ -156,7 +156,7 @@ impl Driver for Model {
     }
 
     fn update(&mut self, change: Update) {
-        self.event(update(&self.pane(BAR).chat, change));
+        self.event(update(&self.panes[BAR].chat, change));
     }
 
     fn requests(&mut self) -> Vec<Request> {
@@ -206,11 +206,11 @@ fn a_draft_survives_dismissal_and_the_ask_hotkey() {
     model.typed(BAR, "half a thought".into());
     model.press("escape");
     model.tap(Hotkey::Toggle);
-    assert_eq!(model.pane(BAR).draft, "half a thought");
+    assert_eq!(model.panes[BAR].draft, "half a thought");
     model.tap(Hotkey::Ask);
-    assert_eq!(model.pane(BAR).draft, "");
+    assert_eq!(model.panes[BAR].draft, "");
     model.press("enter");
-    assert_eq!(model.pane(BAR).draft, "half a thought");
+    assert_eq!(model.panes[BAR].draft, "half a thought");
 }
 
 #[test]
@@ -305,13 +305,13 @@ fn an_idle_bar_makes_way_for_another_chats_agent() {
 fn a_question_from_a_chat_that_was_left_brings_it_back() {
     let mut model = Model::opened();
     model.start_turn("tidy up");
-    let chat = model.pane(BAR).chat.clone();
+    let chat = model.panes[BAR].chat.clone();
     model.tap(Hotkey::Ask);
     model.press("escape");
     let open = vec![question(3)];
     model.event(update(&chat, Update::Questions { open }));
     assert_eq!(
-        (model.presence, &model.pane(BAR).chat),
+        (model.presence, &model.panes[BAR].chat),
         (Presence::Focused, &chat)
     );
 }
@@ -322,8 +322,8 @@ fn a_prompt_that_the_host_never_took_returns_to_the_field() {
     model.typed(BAR, "write to Ada".into());
     model.press("enter");
     model.event(host_gone());
-    assert_eq!(model.pane(BAR).draft, "write to Ada");
-    assert!(!model.chat(BAR).busy());
+    assert_eq!(model.panes[BAR].draft, "write to Ada");
+    assert!(!model.shown(BAR).chat.busy());
 }
 
 #[test]
@@ -349,7 +349,7 @@ fn dictation_is_sent_held_for_review_or_dropped() {
         }
         model.event(Event::Dictation(Dictation::Text(" Save it.".into())));
         assert_eq!(
-            (model.prompts().len(), &*model.pane(BAR).draft),
+            (model.prompts().len(), &*model.panes[BAR].draft),
             (sent, draft)
         );
     }
@@ -391,7 +391,7 @@ fn a_flow_asks_for_each_parameter_and_conceals_a_secret() {
             values
         }]
     );
-    assert_eq!(model.pane(BAR).filter, "");
+    assert_eq!(model.panes[BAR].filter, "");
 }
 
 #[test]
@@ -402,7 +402,7 @@ fn a_chat_that_was_left_at_work_is_closed_however_its_work_ends() {
     };
     for ending in ["done", "queue dropped", "host gone", "refused"] {
         let mut model = Model::opened();
-        let chat = model.pane(BAR).chat.clone();
+        let chat = model.panes[BAR].chat.clone();
         if ending == "refused" {
             model.typed(BAR, "feed the heron".into());
             model.press("tab");
@@ -433,7 +433,7 @@ fn a_late_update_does_not_bring_a_closed_chat_back() {
     let mut model = Model::opened();
     model.start_turn("feed the heron");
     model.update(turn(Some(Outcome::Done)));
-    let chat = model.pane(BAR).chat.clone();
+    let chat = model.panes[BAR].chat.clone();
     model.act(BAR, Action::NewChat);
     let (index, entry) = (1, Entry::Answer { text: "Hi".into() });
     model.event(update(&chat, Update::Entry { index, entry }));
@@ -445,7 +445,7 @@ fn a_late_update_does_not_bring_a_closed_chat_back() {
 fn a_chat_is_asked_for_again_once_after_its_host_has_died() {
     let mut model = Model::opened();
     model.start_turn("feed the heron");
-    let chat = model.pane(BAR).chat.clone();
+    let chat = model.panes[BAR].chat.clone();
     let open = Request::Host(chat::Request::Open { chat });
     for asks in [true, false] {
         model.event(host_gone());

@@ -94,7 +94,7 @@ impl Model {
                 failure: failure @ Some(_),
                 ..
             } => {
-                self.pane_mut(PaneId::BAR).notice = failure.take();
+                self.panes[PaneId::BAR].notice = failure.take();
                 self.voice = Voice::Off;
             }
             _ => self.voice = Voice::Listening(vec![0.0; LEVELS_SHOWN].into()),
@@ -126,7 +126,7 @@ impl Model {
                 Notice::info(Code::Note, "Heard nothing, so nothing was sent."),
             ),
             (Dictation::Text(text), Voice::Transcribing(_)) => {
-                self.pane_mut(PaneId::BAR).set_draft(text.trim().into());
+                self.panes[PaneId::BAR].set_draft(text.trim().into());
                 if !self.settings.review_dictation {
                     self.act(PaneId::BAR, Action::Ask);
                 }
@@ -142,6 +142,6 @@ impl Model {
             _ => return,
         };
         self.voice = Voice::Off;
-        self.pane_mut(PaneId::BAR).notice = notice;
+        self.panes[PaneId::BAR].notice = notice;
     }
 }

@@ -15,8 +15,7 @@ const GAP: f32 = 8.0;
 const QUEUED_SHOWN: usize = 3;
 
 pub fn show(ui: &mut Ui, model: &Model, id: PaneId, actions: &mut Vec<Action>) {
-    if let Some(notice) = model
-        .pane(id)
+    if let Some(notice) = model.panes[id]
         .notice
         .as_ref()
         .filter(|notice| !super::is_brief(notice))
@@ -24,9 +23,9 @@ pub fn show(ui: &mut Ui, model: &Model, id: PaneId, actions: &mut Vec<Action>) {
         ui.add_space(GAP);
         widgets::notice(ui, notice);
     }
-    if model.shown(id).is_chat() && !model.chat(id).view.queue.is_empty() {
+    if model.shown(id).is_chat() && !model.shown(id).chat.view.queue.is_empty() {
         ui.add_space(GAP);
-        queue(ui, &model.chat(id).view.queue, actions);
+        queue(ui, &model.shown(id).chat.view.queue, actions);
     }
     if let Some(asked) = model.shown(id).question() {
         ui.add_space(GAP);

@@ -21,7 +21,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, id: PaneId, actions: &mut Vec<Action
     let colours = palette(ui.ctx());
     let strip = ui.max_rect().with_max_y(ui.max_rect().top() + HEIGHT);
     let (mut left, mut right, y) = (strip.left() + 20.0, strip.right() - 14.0, strip.center().y);
-    if model.pane(id).page != Page::Main {
+    if model.panes[id].page != Page::Main {
         if glyph_button(
             ui,
             pos2(strip.left() + 29.0, y),
@@ -32,7 +32,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, id: PaneId, actions: &mut Vec<Action
             actions.push(Action::Go(Page::Main));
         }
         left = strip.left() + 52.0;
-    } else if let Some(front) = &model.pane(id).front {
+    } else if let Some(front) = &model.panes[id].front {
         let name = line(ui, &front.name, regular(12.5), colours.muted, 130.0);
         let chip = Rect::from_min_max(
             pos2(right - name.size().x.ceil() - 39.0, y - 14.0),
@@ -60,8 +60,8 @@ pub fn show(ui: &mut Ui, model: &mut Model, id: PaneId, actions: &mut Vec<Action
         .with_min_y((y - row / 2.0).round())
         .with_max_y(y + row * MAX_LINES);
     let field = Id::unique("field");
-    let mut text = model.pane(id).text().to_owned();
-    if std::mem::take(&mut model.pane_mut(id).caret_to_end) {
+    let mut text = model.panes[id].text().to_owned();
+    if std::mem::take(&mut model.panes[id].caret_to_end) {
         let mut state = TextEdit::load_state(ui.ctx(), field).unwrap_or_default();
         state
             .cursor
@@ -72,7 +72,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, id: PaneId, actions: &mut Vec<Action
     if !ui.memory(|memory| memory.has_focus(field)) {
         ui.memory_mut(|memory| memory.request_focus(field));
     }
-    let main = model.pane(id).page == Page::Main;
+    let main = model.panes[id].page == Page::Main;
     // Hair spaces keep the caret off the first letter.
     let hint = RichText::new(format!("\u{200a}\u{200a}{}", model.shown(id).hint()))
         .font(font.clone())
@@ -107,7 +107,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, id: PaneId, actions: &mut Vec<Action
         )
         .accessible_name(if main { "Request" } else { "Search" });
     });
-    if text != model.pane(id).text() {
+    if text != model.panes[id].text() {
         model.typed(id, text);
     }
     (HEIGHT + (shown.content_size.y.min(row * MAX_LINES) - row).max(0.0)).round()

@@ -21,8 +21,7 @@ pub fn show(
 ) {
     let (colours, y) = (palette(ui.ctx()), area.center().y);
     let mut left = area.left() + 40.0;
-    if let Some(notice) = model
-        .pane(id)
+    if let Some(notice) = model.panes[id]
         .notice
         .as_ref()
         .filter(|notice| super::is_brief(notice))
@@ -85,7 +84,7 @@ fn buttons(
     id: PaneId,
     selected: Option<&Row>,
 ) -> Vec<(Button<'static>, Option<Action>)> {
-    let (pane, chat) = (model.pane(id), model.chat(id));
+    let (pane, chat) = (&model.panes[id], model.shown(id).chat);
     let keyed = |label, chord: &str, emphasis, action| {
         (
             Button {

@@ -86,7 +86,7 @@ pub fn pane(ui: &mut Ui, model: &mut Model, id: PaneId, radius: u8, output: &mut
         .or(handle.total_drag_delta().filter(|_| moved));
 
     let mut body = whole.with_max_y(footer.top() - 1.0);
-    if bar || model.pane(id).page != Page::Main {
+    if bar || model.panes[id].page != Page::Main {
         let mut top = ui.new_child(UiBuilder::new().id_salt("top").max_rect(body));
         body.min.y += field::show(&mut top, model, id, &mut output.actions);
         rule(body.top());
@@ -102,7 +102,7 @@ pub fn pane(ui: &mut Ui, model: &mut Model, id: PaneId, radius: u8, output: &mut
     });
 
     let (reveal, scroll) = {
-        let pane = model.pane_mut(id);
+        let pane = &mut model.panes[id];
         (
             std::mem::take(&mut pane.reveal),
             std::mem::take(&mut pane.scroll),
@@ -113,7 +113,7 @@ pub fn pane(ui: &mut Ui, model: &mut Model, id: PaneId, radius: u8, output: &mut
     } else {
         model.shown(id).rows()
     };
-    let selected = model.pane(id).selected.min(rows.len().saturating_sub(1));
+    let selected = model.panes[id].selected.min(rows.len().saturating_sub(1));
     let around = whole.height() - body.height();
     let mut inner = ui.new_child(
         UiBuilder::new()
@@ -122,11 +122,11 @@ pub fn pane(ui: &mut Ui, model: &mut Model, id: PaneId, radius: u8, output: &mut
     );
     inner.set_clip_rect(body);
     let mut height = BAR.y;
-    if model.shown(id).is_chat() && model.chat(id).started {
+    if model.shown(id).is_chat() && model.shown(id).chat.started {
         let content = transcript::show(
             &mut inner,
-            &model.pane(id).chat.0,
-            model.chat(id),
+            &model.panes[id].chat.0,
+            model.shown(id).chat,
             scroll,
             &mut output.actions,
         );
@@ -136,12 +136,12 @@ pub fn pane(ui: &mut Ui, model: &mut Model, id: PaneId, radius: u8, output: &mut
     } else if rows.is_empty() {
         list::placeholder(&inner, model.shown(id).placeholder());
     } else if let Some(index) = list::show(&mut inner, &rows, selected, reveal) {
-        model.pane_mut(id).selected = index;
+        model.panes[id].selected = index;
         output.actions.extend(rows[index].action.clone());
     }
     // A sentence needs no list, and the app that it is about should stay in view.
     if matches!(&rows[..], [only] if only.action == Some(Action::Ask))
-        && model.pane(id).draft.trim().contains(char::is_whitespace)
+        && model.panes[id].draft.trim().contains(char::is_whitespace)
     {
         height = around + list::SHORTEST;
     }

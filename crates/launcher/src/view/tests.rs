@@ -157,7 +157,7 @@ fn every_state_is_drawn_and_can_be_read_aloud() {
         arrange(&mut model);
         context.set_theme(theme);
         context.enable_accesskit();
-        let (id, mut size) = if model.has_pane(PaneId(1)) {
+        let (id, mut size) = if model.panes.contains(PaneId(1)) {
             (PaneId(1), WINDOW)
         } else {
             (ID, BAR)
