@@ -3,6 +3,7 @@
 //! The service keeps each client's recent steps, and everything else happens in the client. [`save`]
 //! and [`save_turn`] turn those steps into a [`Flow`]. [`Stored`] keeps it on disk, with the tree
 //! that each step saw. [`run`] replays it, heals targets that have changed, and gives a [`Report`].
+//! A [`Suite`] does that for several in turn.
 //!
 //! A new operation needs an arm in `arguments`, `behavior` and `replayable`.
 
@@ -22,6 +23,7 @@ mod report;
 mod selectors;
 mod step;
 mod store;
+mod suite;
 
 pub use context::PastHeal;
 pub use flow::{Flow, Parameter};
@@ -31,3 +33,4 @@ pub use replay::{RunOptions, run};
 pub use report::{Match, Report, Status, StepReport, html, junit};
 pub use step::{Checks, Step};
 pub use store::{Stored, Summary, file_for, file_named, files_in, list, name_of};
+pub use suite::{Shard, Suite, SuiteRun};

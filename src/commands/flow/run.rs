@@ -4,12 +4,11 @@ use std::{
     fs,
     path::{Path, PathBuf},
     process::ExitCode,
-    str::FromStr,
 };
 
 use deskhand_desktop::{Caller, Client, Code, Error, Result, operation::Seconds};
 use deskhand_flows as flows;
-use deskhand_flows::{Report, RunOptions, Stored, Values};
+use deskhand_flows::{Report, RunOptions, Shard, Suite, Values};
 use deskhand_heal::Caution;
 use deskhand_os::files;
 use serde_json::json;
@@ -57,90 +56,27 @@ pub struct Arguments {
     html: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy)]
-struct Shard {
-    number: usize,
-    of: usize,
-}
-
-impl FromStr for Shard {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
-        let numbers = text
-            .split_once('/')
-            .and_then(|(i, n)| i.trim().parse().ok().zip(n.trim().parse().ok()));
-        let shard = numbers.map(|(number, of)| Self { number, of });
-        shard
-            .filter(|shard| (1..=shard.of).contains(&shard.number))
-            .ok_or("a shard is I/N, with I from 1 to N")
-    }
-}
-
 pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
-    let (files, is_single) = files(&arguments.flows)?;
-    if !is_single && !arguments.accept.is_empty() {
-        return Err(Error::invalid(
-            "--accept names a step of one flow; run that flow alone",
-        ));
-    }
-    let loaded: Vec<(PathBuf, Result<Stored>)> = files
-        .into_iter()
-        .map(|file| (file.clone(), Stored::load(&file)))
-        .collect();
-    let values = values(&arguments)?;
-    let declared = |name: &String| {
-        loaded.iter().any(|(_, stored)| {
-            stored
-                .as_ref()
-                .is_ok_and(|s| s.flow.parameters.contains_key(name))
-        })
+    let options = RunOptions {
+        values: values(&arguments)?,
+        frozen: arguments.frozen,
+        app: arguments.app,
+        caution: arguments.caution,
+        timeout: arguments.timeout.map(Into::into),
+        accept: arguments.accept,
     };
-    if let Some(unknown) = values.keys().find(|name| !is_single && !declared(name)) {
-        return Err(Error::invalid(format!(
-            "none of these flows has a parameter {unknown:?}"
-        )));
-    }
-    let Shard { number, of } = arguments.shard.unwrap_or(Shard { number: 1, of: 1 });
+    let mut suite = Suite::load(&arguments.flows, options, arguments.shard)?;
+    let is_single = suite.is_single();
 
-    let mut reports: Vec<Report> = Vec::new();
-    let mut entries = Vec::new();
-    let mut all_done = true;
-    for (file, stored) in loaded.into_iter().skip(number - 1).step_by(of) {
-        let mut options = RunOptions {
-            values: values.clone(),
-            frozen: arguments.frozen,
-            app: arguments.app.clone(),
-            caution: arguments.caution,
-            timeout: arguments.timeout.map(Into::into),
-            accept: arguments.accept.clone(),
-        };
-        let was_stopped = reports
-            .last()
-            .and_then(|report| report.error.clone())
-            .filter(|error| error.code == Code::Stopped);
-        let ran = was_stopped.map_or(stored, Err).and_then(|mut stored| {
-            options
-                .values
-                .retain(|name, _| is_single || stored.flow.parameters.contains_key(name));
-            let report = block_on(flows::run(
-                &Client::new(Caller::Flow),
-                &mut stored,
-                &options,
-            ))?;
-            Ok((stored, report))
-        });
-        let (stored, report) = match ran {
-            Ok((stored, report)) => (Some(stored), report),
-            Err(error) => (None, Report::not_run(file, error)),
-        };
-        if !(is_single && stored.is_none()) {
-            output.say(&report);
+    let (mut reports, mut entries, mut all_done) = (Vec::new(), Vec::new(), true);
+    while let Some(run) = block_on(async { Ok(suite.run_next(&Client::new(Caller::Flow)).await) })?
+    {
+        if !is_single || run.has_started() {
+            output.say(&run.report);
         }
-        let mut entry = json!(report);
-        let prompt = stored
-            .filter(|_| arguments.assist)
-            .and_then(|stored| assist::prompt(&stored, &report, &options.values));
+        let remainder = run.remainder().filter(|_| arguments.assist);
+        let prompt = remainder.as_ref().map(deskhand_agent::finish_flow);
+        let (mut entry, report) = (json!(run.report), run.report);
         let assisted = prompt
             .map(|prompt| assist::hand_over(&prompt, output))
             .transpose()?;
@@ -178,28 +114,6 @@ pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
     } else {
         ExitCode::FAILURE
     })
-}
-
-/// The flows' files, and whether one flow was named on its own.
-fn files(names: &[String]) -> Result<(Vec<PathBuf>, bool)> {
-    let (mut files, mut is_single) = (Vec::new(), names.len() == 1);
-    for name in names {
-        let (file, path) = (flows::file_for(name), Path::new(name));
-        if path.is_dir() && !file.as_ref().is_ok_and(|file| file.is_file()) {
-            let inside = flows::files_in(path)?;
-            if inside.is_empty() {
-                return Err(Error::new(
-                    Code::NotFound,
-                    format!("{name} holds no file that ends in .flow.toml"),
-                ));
-            }
-            files.extend(inside);
-            is_single = false;
-        } else {
-            files.push(file?);
-        }
-    }
-    Ok((files, is_single))
 }
 
 fn values(arguments: &Arguments) -> Result<Values> {

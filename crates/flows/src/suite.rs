@@ -1,0 +1,189 @@
+//! Runs the flows that a command names: one, several, or a folder of them.
+
+use std::{
+    collections::VecDeque,
+    path::{Path, PathBuf},
+    str::FromStr,
+};
+
+use deskhand_desktop::{Client, Code, Error, Result};
+use serde_json::{Value, json};
+
+use crate::{Flow, Report, RunOptions, Status, Stored, Values, file_for, files_in, run};
+
+/// One of several equal shares of a suite, written `2/4`.
+#[derive(Clone, Copy)]
+pub struct Shard {
+    number: usize,
+    of: usize,
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
+        let numbers = text
+            .split_once('/')
+            .and_then(|(i, n)| i.trim().parse().ok().zip(n.trim().parse().ok()));
+        let shard = numbers.map(|(number, of)| Self { number, of });
+        shard
+            .filter(|shard| (1..=shard.of).contains(&shard.number))
+            .ok_or("a shard is I/N, with I from 1 to N")
+    }
+}
+
+/// The flows that are still to run.
+pub struct Suite {
+    flows: VecDeque<(PathBuf, Result<Stored>)>,
+    options: RunOptions,
+    is_single: bool,
+    /// The user's stop, which ends the later flows too.
+    stopped: Option<Error>,
+}
+
+impl Suite {
+    /// Loads flows by their names, files or folders. One that is broken fails when its turn comes.
+    pub fn load(names: &[String], options: RunOptions, shard: Option<Shard>) -> Result<Self> {
+        let (files, is_single) = files(names)?;
+        if !is_single && !options.accept.is_empty() {
+            return Err(Error::invalid(
+                "--accept names a step of one flow; run that flow alone",
+            ));
+        }
+        let flows = Vec::from_iter(
+            files
+                .into_iter()
+                .map(|file| (file.clone(), Stored::load(&file))),
+        );
+        let is_declared = |name: &String| {
+            let mut loaded = flows.iter().flat_map(|(_, stored)| stored);
+            loaded.any(|stored| stored.flow.parameters.contains_key(name))
+        };
+        if let Some(unknown) = options
+            .values
+            .keys()
+            .find(|name| !is_single && !is_declared(name))
+        {
+            return Err(Error::invalid(format!(
+                "none of these flows has a parameter {unknown:?}"
+            )));
+        }
+        let Shard { number, of } = shard.unwrap_or(Shard { number: 1, of: 1 });
+        Ok(Self {
+            flows: flows.into_iter().skip(number - 1).step_by(of).collect(),
+            options,
+            is_single,
+            stopped: None,
+        })
+    }
+
+    /// Whether one flow was named on its own.
+    pub fn is_single(&self) -> bool {
+        self.is_single
+    }
+
+    /// Runs the next flow, with the values of those parameters that it has.
+    pub async fn run_next(&mut self, desktop: &Client) -> Option<SuiteRun> {
+        let (file, stored) = self.flows.pop_front()?;
+        let ran = async {
+            let mut stored = self.stopped.clone().map_or(stored, Err)?;
+            let mut options = self.options.clone();
+            let parameters = &stored.flow.parameters;
+            (options.values).retain(|name, _| self.is_single || parameters.contains_key(name));
+            let report = run(desktop, &mut stored, &options).await?;
+            Ok((report, Some((stored.flow, options.values))))
+        };
+        let (report, started) =
+            (ran.await).unwrap_or_else(|error| (Report::not_run(file, error), None));
+        self.stopped = report
+            .error
+            .clone()
+            .filter(|error| error.code == Code::Stopped);
+        Some(SuiteRun { report, started })
+    }
+}
+
+/// The run of one of a suite's flows.
+pub struct SuiteRun {
+    pub report: Report,
+    /// The flow and the values that it was given, unless it could not start.
+    started: Option<(Flow, Values)>,
+}
+
+impl SuiteRun {
+    pub fn has_started(&self) -> bool {
+        self.started.is_some()
+    }
+
+    /// Describes what is left of a flow that has stopped, without its secrets, for an agent to do.
+    /// Returns `None` if the user or the policy ended it, or if a step may be half done.
+    pub fn remainder(&self) -> Option<Value> {
+        let (report, (flow, given)) = (&self.report, self.started.as_ref()?);
+        let halt = report
+            .halt()
+            .filter(|halt| halt.status == Status::Stopped)?;
+        let error = halt.error.as_ref()?;
+        if matches!(error.code, Code::Stopped | Code::Interrupted | Code::Denied) {
+            return None;
+        }
+        let mut values = flow.values(given).ok()?;
+        values.retain(|name, _| !flow.parameters[name].secret);
+        let remaining: Vec<Value> = flow.steps[halt.number - 1..].iter().map(|step| {
+            let step = step.filled(&values);
+            json!({ "do": step.operation, "expect": step.checks.expect, "expect_gone": step.checks.expect_gone })
+        }).collect();
+        Some(json!({
+            "flow": report.name, "description": flow.description, "app": flow.app,
+            "steps_done": halt.number - 1, "why_it_stopped": error.message, "remaining_steps": remaining,
+        }))
+    }
+}
+
+/// Returns the flows' files, and whether one flow was named on its own.
+fn files(names: &[String]) -> Result<(Vec<PathBuf>, bool)> {
+    let (mut files, mut is_single) = (Vec::new(), names.len() == 1);
+    for name in names {
+        let (file, path) = (file_for(name), Path::new(name));
+        if path.is_dir() && !file.as_ref().is_ok_and(|file| file.is_file()) {
+            let inside = files_in(path)?;
+            if inside.is_empty() {
+                return Err(Error::new(
+                    Code::NotFound,
+                    format!("{name} holds no file that ends in .flow.toml"),
+                ));
+            }
+            files.extend(inside);
+            is_single = false;
+        } else {
+            files.push(file?);
+        }
+    }
+    Ok((files, is_single))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    #[test]
+    fn the_shards_of_a_folder_hold_each_flow_once() {
+        let folder = tempfile::tempdir().unwrap();
+        for name in ["a", "b", "c"] {
+            fs::write(folder.path().join(format!("{name}.flow.toml")), "broken").unwrap();
+        }
+        let folder_name = [folder.path().display().to_string()];
+        let names = |shard: &str| {
+            let suite =
+                Suite::load(&folder_name, RunOptions::default(), shard.parse().ok()).unwrap();
+            assert!(!suite.is_single());
+            Vec::from_iter(suite.flows.iter().map(|(file, _)| crate::name_of(file)))
+        };
+        assert_eq!(names("1/2"), ["a", "c"]);
+        assert_eq!(names("2 / 2"), ["b"]);
+        for text in ["0/2", "3/2", "1/0", "1", "a/b"] {
+            assert!(text.parse::<Shard>().is_err(), "{text}");
+        }
+    }
+}
