@@ -25,7 +25,8 @@ jobs:
         run: |
           rustup toolchain install stable --profile minimal
           rustup default stable
-          scripts/run --version
+          if [[ $RUNNER_OS == macOS ]]; then scripts/macos-prepare; else scripts/install-packages scripts/packages/{build,run}*.txt; fi
+          cargo build --release --locked
       - name: Check that the tag is the version
         if: github.ref_type == 'tag'
         run: test "$(target/release/deskhand --version)" = "deskhand ${GITHUB_REF_NAME#v}"

@@ -28,6 +28,7 @@ macro_rules! with_each_agent {
             }
 
             #[test]
+            #[ignore = "long: run with scripts/test --full"]
             fn codex() {
                 super::$test("codex");
             }

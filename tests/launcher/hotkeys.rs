@@ -1,8 +1,5 @@
 //! Hotkeys, the commands and the tray icon that stand in for them, and the launcher at rest.
 
-#[path = "../spine/idle.rs"]
-mod idle;
-
 use std::fs;
 
 use deskhand_testkit::{Desktop, kilobytes, run, wait_for, wait_until};
@@ -68,7 +65,7 @@ fn the_bar_takes_every_key_and_gives_the_keyboard_back() {
     assert_eq!(desktop.json(&["launcher"])["launcher"], "already_running");
     launcher.dismiss();
 
-    idle::wait_until_idle(&[pid]);
+    deskhand_testkit::wait_until_idle(&[pid]);
     assert!(kilobytes(pid, "RssAnon") < 100_000);
 
     assert_eq!(desktop.json(&["launcher", "--quit"])["launcher"], "ended");

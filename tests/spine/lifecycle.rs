@@ -1,13 +1,15 @@
 //! The service comes when it is needed and goes when it is not; so does the MCP server.
 
-use std::collections::BTreeSet;
-use std::io::{BufRead, BufReader, Write};
-use std::os::unix::net::UnixStream;
+use std::{
+    collections::BTreeSet,
+    io::{BufRead, BufReader, Write},
+    os::unix::net::UnixStream,
+};
 
-use deskhand_testkit::{Desktop, PATIENCE, find_ref, is_running, refs, wait_until};
+use deskhand_testkit::{
+    Desktop, PATIENCE, find_ref, is_running, refs, wait_until, wait_until_idle,
+};
 use serde_json::{Value, json};
-
-use crate::idle::wait_until_idle;
 
 #[test]
 fn clients_that_start_together_share_one_service_which_ends_with_the_display() {

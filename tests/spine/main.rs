@@ -5,7 +5,6 @@
 mod delivery;
 mod errors;
 mod form;
-mod idle;
 mod lifecycle;
 mod refs;
 mod sizes;

@@ -416,7 +416,14 @@ impl Operation {
             Self::Screenshot(screenshot) => screenshot.out.is_none(),
             Self::Menu(menu) => menu.path.is_none(),
             Self::Batch(batch) => batch.steps.iter().all(Self::only_looks),
-            _ => false,
+            Self::Open(_)
+            | Self::Click(_)
+            | Self::Type(_)
+            | Self::Set(_)
+            | Self::Key(_)
+            | Self::Scroll(_)
+            | Self::Drag(_)
+            | Self::Window(_) => false,
         }
     }
 }

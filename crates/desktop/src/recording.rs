@@ -56,7 +56,7 @@ pub struct Recording {
     /// Where the recording that was asked for is to go.
     pub file: Option<PathBuf>,
     pub parameters: Values,
-    pub takes: Vec<RecordedStep>,
+    pub steps: Vec<RecordedStep>,
     /// When the latest step happened that has been forgotten for want of room.
     pub forgotten: Option<Timestamp>,
 }

@@ -42,7 +42,7 @@ pub async fn save(client: &Client, mut options: SaveOptions) -> Result<Stored> {
     let Recording {
         file,
         parameters,
-        mut takes,
+        mut steps,
         forgotten,
     } = client
         .recorder(RecorderRequest::Steps { session: None })
@@ -58,12 +58,12 @@ pub async fn save(client: &Client, mut options: SaveOptions) -> Result<Stored> {
     let file = options.file.take().or(file).ok_or_else(|| {
         Error::failed("nothing is being recorded; start with `deskhand flow record NAME`")
     })?;
-    match options.last.filter(|&last| last <= takes.len()) {
-        Some(last) => drop(takes.drain(..takes.len() - last)),
+    match options.last.filter(|&last| last <= steps.len()) {
+        Some(last) => drop(steps.drain(..steps.len() - last)),
         None if forgotten.is_some() => return Err(too_long()),
         None => {}
     }
-    let stored = write(&file, takes, &options)?;
+    let stored = write(&file, steps, &options)?;
     cancel(client).await?;
     Ok(stored)
 }
@@ -85,10 +85,10 @@ pub async fn save_turn(
     if tape.forgotten.is_some_and(|at| at >= *turn.start()) {
         return Err(too_long());
     }
-    tape.takes.retain(|recorded| turn.contains(&recorded.at));
+    tape.steps.retain(|recorded| turn.contains(&recorded.at));
     write(
         &file,
-        tape.takes,
+        tape.steps,
         &SaveOptions {
             description: description.into(),
             ..SaveOptions::default()
@@ -102,7 +102,7 @@ fn too_long() -> Error {
     )
 }
 
-fn write(file: &Path, takes: Vec<RecordedStep>, options: &SaveOptions) -> Result<Stored> {
+fn write(file: &Path, steps: Vec<RecordedStep>, options: &SaveOptions) -> Result<Stored> {
     store::refuse_non_flow(file)?;
     if file.exists() && !options.replace {
         return Err(Error::failed(format!(
@@ -110,7 +110,7 @@ fn write(file: &Path, takes: Vec<RecordedStep>, options: &SaveOptions) -> Result
             file.display()
         )));
     }
-    let (flow, contexts) = compose(takes, options)?;
+    let (flow, contexts) = compose(steps, options)?;
     let mut stored = Stored {
         file: file.to_owned(),
         flow,

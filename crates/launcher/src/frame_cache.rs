@@ -5,11 +5,13 @@
 //! changed since; the frame after corrects them.
 
 use deskhand_chat::ChatId;
+use deskhand_raster::Frame;
 
-use crate::model::{Model, Page};
-use crate::protocol::PaneId;
-use crate::raster::Frame;
-use crate::window::Window;
+use crate::{
+    model::{Model, Page},
+    protocol::PaneId,
+    window::Window,
+};
 
 /// What the bar shows, in as much detail as a first frame must have right.
 #[derive(Debug, PartialEq)]

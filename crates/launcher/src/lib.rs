@@ -1,7 +1,7 @@
 //! Hotkeys, the bar, chat windows and the tray icon.
 //!
 //! - `model` is the whole behaviour as plain data. It takes `Event`s and makes `Request`s.
-//! - `view` draws the model with egui, and `raster` turns that into pixels with no GPU.
+//! - `view` draws the model with egui, and `deskhand_raster` turns that into pixels with no GPU.
 //! - `app` is the event loop, `stage` has the windows, `frame_cache` keeps the bar's frames ready
 //!   for a hotkey, and `platform` has what winit lacks.
 //! - `controller` carries the requests out. It alone uses agents, other apps' trees and storage.
@@ -14,7 +14,6 @@ mod keys;
 mod model;
 mod platform;
 mod protocol;
-mod raster;
 mod settings;
 mod stage;
 mod time;

@@ -1,22 +1,25 @@
 //! The launcher's windows: the bar, chat windows and the indicator.
 
-use std::collections::BTreeMap;
-use std::time::Instant;
+use std::{collections::BTreeMap, time::Instant};
 
+use deskhand_raster::Canvas;
 use egui::{Vec2, vec2};
-use winit::dpi::{LogicalSize, PhysicalSize};
-use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
-use winit::window::{Icon, WindowAttributes, WindowId, WindowLevel};
+use winit::{
+    dpi::{LogicalSize, PhysicalSize},
+    event_loop::{ActiveEventLoop, EventLoopProxy},
+    window::{Icon, WindowAttributes, WindowId, WindowLevel},
+};
 
-use crate::Theme;
-use crate::app::{Error, Message};
-use crate::frame_cache::{FrameCache, Scene};
-use crate::model::{Model, Presence};
-use crate::platform::Desktop;
-use crate::protocol::PaneId;
-use crate::raster::Canvas;
-use crate::view::{self, Styler};
-use crate::window::Window;
+use crate::{
+    Theme,
+    app::{Error, Message},
+    frame_cache::{FrameCache, Scene},
+    model::{Model, Presence},
+    platform::Desktop,
+    protocol::PaneId,
+    view::{self, Styler},
+    window::Window,
+};
 
 const BAR: Role = Role::Pane(PaneId::BAR);
 

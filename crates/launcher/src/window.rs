@@ -1,19 +1,25 @@
 //! One native window with its egui context and its pixels.
 
-use std::num::NonZeroU32;
-use std::rc::Rc;
-use std::time::{Duration, Instant};
+use std::{
+    num::NonZeroU32,
+    rc::Rc,
+    time::{Duration, Instant},
+};
 
-use egui::accesskit::{Role, TreeUpdate};
-use egui::epaint::ClippedShape;
-use egui::{Context, OutputCommand, Ui, Vec2, ViewportId};
-use winit::dpi::PhysicalSize;
-use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
-use winit::window::{Window as Native, WindowAttributes};
+use deskhand_raster::{Canvas, Frame};
+use egui::{
+    Context, OutputCommand, Ui, Vec2, ViewportId,
+    accesskit::{Role, TreeUpdate},
+    epaint::ClippedShape,
+};
+use winit::{
+    dpi::PhysicalSize,
+    event::WindowEvent,
+    event_loop::{ActiveEventLoop, EventLoopProxy},
+    window::{Window as Native, WindowAttributes},
+};
 
 use crate::app::{Error, Message};
-use crate::raster::{Canvas, Frame};
 
 /// The least time between two frames that the view asks for.
 const FRAME: Duration = Duration::from_millis(12);

@@ -22,6 +22,7 @@
 mod cli;
 mod desktop;
 pub mod fake;
+mod idle;
 mod inbox;
 mod mcp;
 mod memory;
@@ -35,6 +36,7 @@ mod x11;
 
 pub use cli::binary;
 pub use desktop::{Desktop, Options};
+pub use idle::wait_until_idle;
 pub use inbox::Inbox;
 pub use mcp::{Mcp, ToolReply};
 pub use memory::kilobytes;

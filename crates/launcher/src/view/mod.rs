@@ -217,7 +217,7 @@ pub fn mark(side: usize, tile: bool) -> Vec<u32> {
             egui::Stroke::NONE,
         ));
     });
-    let mut canvas = crate::raster::Canvas::default();
+    let mut canvas = deskhand_raster::Canvas::default();
     canvas.update_textures(output.textures_delta);
     canvas.paint(&context, output.shapes, [side; 2]);
     canvas.frame.pixels

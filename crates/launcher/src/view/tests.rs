@@ -2,12 +2,14 @@
 //! `LAUNCHER_PICTURES=FOLDER`, each is also saved there to be looked at.
 
 use deskhand_chat::{self as chat, Code, Entry, Outcome, PlanStep, Status, ToolCall, Update};
+use deskhand_raster::Canvas;
 use egui::{Pos2, RawInput, Rect, Theme};
 
 use super::*;
-use crate::model::tests::{BAR as ID, Driver, editor, question, step, turn};
-use crate::protocol::*;
-use crate::raster::Canvas;
+use crate::{
+    model::tests::{BAR as ID, Driver, editor, question, step, turn},
+    protocol::*,
+};
 
 const ANSWER: &str = "## What changed\n\nThe letter now has a **subject line** and a *warmer* close, and is saved as `letter.txt`. \
 See the [style guide](https://example.org/style).\n\n1. Fixed two typos\n2. Split the long paragraph\n   - 日本語の挨拶も追加しました 🎉\n   - Привет, мир\n\n\

@@ -59,7 +59,7 @@ impl<'a> Performed<'a> {
 struct History {
     file: Option<PathBuf>,
     parameters: Values,
-    takes: VecDeque<(RecordedStep, usize)>,
+    steps: VecDeque<(RecordedStep, usize)>,
     forgotten: Option<Timestamp>,
     /// Kept so that they can be struck out where the app repeats them.
     passwords: Vec<String>,
@@ -93,7 +93,7 @@ impl Recorder {
     pub fn note_menus(&self, client: &ClientKey, entries: &[MenuEntry], titles: &[String]) {
         let mut histories = self.0.lock();
         let history = histories.iter_mut().find(|(key, _)| key == client);
-        if let Some((step, _)) = history.and_then(|(_, history)| history.takes.back_mut())
+        if let Some((step, _)) = history.and_then(|(_, history)| history.steps.back_mut())
             && let Operation::Menu(menu) = &mut step.operation
         {
             menu.path = Some(titles.join(" > "));
@@ -110,7 +110,7 @@ impl Recorder {
                     .find(|(key, _)| key == client)
                     .map(|(_, history)| history);
                 if let Some(other) = current
-                    .filter(|history| !history.takes.is_empty())
+                    .filter(|history| !history.steps.is_empty())
                     .and_then(|history| history.file.as_ref())
                     && *client == ClientKey::Person
                 {
@@ -137,7 +137,7 @@ impl Recorder {
                     history.map_or_else(Recording::default, |(_, history)| Recording {
                         file: history.file.clone(),
                         parameters: history.parameters.clone(),
-                        takes: history.takes.iter().map(|(step, _)| step.clone()).collect(),
+                        steps: history.steps.iter().map(|(step, _)| step.clone()).collect(),
                         forgotten: history.forgotten,
                     }),
                 )
@@ -206,7 +206,7 @@ impl History {
             }
             let size = tree.as_ref().map_or(0, |tree| tree.walk().count());
             let app = performed.app.name.clone();
-            self.takes.push_back((
+            self.steps.push_back((
                 RecordedStep {
                     at: Timestamp::now(),
                     operation,
@@ -224,10 +224,10 @@ impl History {
             Some(_) => MAX_STEPS,
             None => RECENT_STEPS,
         };
-        while self.takes.len() > most_steps
-            || self.takes.iter().map(|(_, size)| size).sum::<usize>() > MAX_NODES
+        while self.steps.len() > most_steps
+            || self.steps.iter().map(|(_, size)| size).sum::<usize>() > MAX_NODES
         {
-            self.forgotten = self.takes.pop_front().map(|(step, _)| step.at);
+            self.forgotten = self.steps.pop_front().map(|(step, _)| step.at);
         }
     }
 }

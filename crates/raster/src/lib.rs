@@ -1,7 +1,8 @@
 //! Paints egui's shapes on the CPU.
 //!
 //! The launcher's windows are small and mostly still, so repainting only what changed is quicker
-//! than waking a GPU, needs no driver, and lets a hidden window keep its finished frame.
+//! than waking a GPU, needs no driver, and lets a hidden window keep its finished frame. It is a crate
+//! of its own so that it can be optimised in builds that leave the rest of the launcher as it is.
 
 use std::collections::HashMap;
 

@@ -3,12 +3,12 @@
 use std::fs;
 use std::time::{Duration, Instant};
 
-use deskhand_testkit::wait_for;
+use crate::wait_for;
 
 /// A process that wakes more often than this never passes.
 const QUIET: Duration = Duration::from_secs(6);
 
-/// Waits until no thread of these processes has run, started or ended for [`QUIET`].
+/// Waits until no thread of these processes has run, started or ended for six seconds.
 #[track_caller]
 pub fn wait_until_idle(pids: &[u32]) {
     let sample = || Vec::from_iter(pids.iter().flat_map(|&pid| threads(pid)));
