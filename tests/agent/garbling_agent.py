@@ -22,7 +22,9 @@ def call(server, method, params):
 def start(entry):
     env = {**os.environ, **{it["name"]: it["value"] for it in entry["env"]}}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    server = subprocess.Popen([entry["command"], *entry["args"]], env=env, text=True, **pipes)
+    server = subprocess.Popen(
+        [entry["command"], *entry["args"]], env=env, text=True, **pipes
+    )
     name = {"name": "garbling", "version": "1"}
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": name}
     call(server, "initialize", hello)
@@ -31,7 +33,9 @@ def start(entry):
 
 
 def update(**fields):
-    send(sys.stdout, method="session/update", params={"sessionId": "s", "update": fields})
+    send(
+        sys.stdout, method="session/update", params={"sessionId": "s", "update": fields}
+    )
 
 
 def answer(server, request):
@@ -48,7 +52,10 @@ def answer(server, request):
             rawInput=arguments,
             rawOutput={"cut": reply[:5], "wrapped": json.dumps({"output": reply})}[how],
         )
-    update(sessionUpdate="agent_message_chunk", content={"type": "text", "text": f"It is {pin}."})
+    update(
+        sessionUpdate="agent_message_chunk",
+        content={"type": "text", "text": f"It is {pin}."},
+    )
 
 
 for line in sys.stdin:

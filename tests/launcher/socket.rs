@@ -34,3 +34,19 @@ fn the_socket_outlasts_a_time_when_no_file_can_be_opened() {
     assert_eq!(desktop.json(&["toggle"])["launcher"], "running");
     launcher.keyboard_in(BAR);
 }
+
+#[test]
+fn toggle_starts_the_launcher_once_and_quit_ends_it() {
+    let desktop = Desktop::start();
+    desktop.configure(NO_VOICE);
+    for (command, state) in [
+        (&["toggle"][..], "started"),
+        (&["toggle", "--ask"], "running"),
+        (&["launcher"], "already_running"),
+        (&["launcher", "--quit"], "ended"),
+        (&["launcher", "--quit"], "not_running"),
+        (&["toggle"], "started"),
+    ] {
+        assert_eq!(desktop.json(command)["launcher"], state, "{command:?}");
+    }
+}
