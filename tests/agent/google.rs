@@ -59,7 +59,7 @@ fn a_calendar_event_is_read_and_one_is_created_after_a_question() {
     let google = stand_in(events.clone());
     let url = google.url();
     let (desktop, model) = start("codex", "");
-    Desktop::install_packages(&["google"]);
+    deskhand_testkit::model::install_packages(&["google"]);
     let shim = desktop.write("shim/sitecustomize.py", REDIRECT);
     let port = TcpListener::bind("127.0.0.1:0")
         .unwrap()

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use deskhand_testkit::{Desktop, Page, binary, find_ref, wait_for};
+use deskhand_testkit::{Page, binary, find_ref, wait_for};
 use serde_json::json;
 
 use crate::{
@@ -15,7 +15,7 @@ with_each_agent!(own_servers_are_asked_about_and_ctrl_c_cancels);
 fn one_conversation_reads_a_pages_dom_and_types_it_into_a_native_app() {
     let (mut desktop, model) = start("codex", "");
     desktop.set_env("PLAYWRIGHT_MCP_EXTENSION_TOKEN", "untried-token");
-    Desktop::install_packages(&["browser"]);
+    deskhand_testkit::model::install_packages(&["browser"]);
     let page = Page::serve(
         "Orders",
         r#"<p>Order 4711</p><button onclick="report({clicked: true})">Archive</button>

@@ -1,10 +1,10 @@
 //! The launcher on sway, whose own key bindings run `deskhand toggle`.
 
-use std::fs;
-use std::process::Command;
+use std::{fs, process::Command};
 
-use deskhand_testkit::model::greeting;
-use deskhand_testkit::{Desktop, assert_holds, run, wait_for, wait_until};
+use deskhand_testkit::{
+    Desktop, assert_holds, model::greeting, run, wait_for, wait_until, wayland,
+};
 use serde_json::json;
 
 use crate::driver::{BAR, Launcher, with_agent};
@@ -27,7 +27,7 @@ fn bring_adapter_home(desktop: &Desktop) {
 
 #[test]
 fn a_sentence_changes_the_editor_on_sway() {
-    let (desktop, model) = with_agent(Desktop::sway(), "codex", "");
+    let (desktop, model) = with_agent(wayland::sway(), "codex", "");
     bring_adapter_home(&desktop);
     // A headless seat has no keyboard but for as long as some program brings one.
     desktop.spawn(desktop.command("wtype").args(["-s", "900000"]));
@@ -38,8 +38,7 @@ fn a_sentence_changes_the_editor_on_sway() {
     desktop.spawn(desktop.command("mousepad").arg("notes.txt"));
     let focused = |title: &str| {
         wait_for(&format!("{title} to have the keyboard"), || {
-            let window = desktop
-                .sway_windows()
+            let window = wayland::sway_windows(&desktop)
                 .into_iter()
                 .find(|window| window["focused"] == true);
             let named = |window: &serde_json::Value| {
@@ -55,17 +54,18 @@ fn a_sentence_changes_the_editor_on_sway() {
     let report = launcher.reports(|report| report["problems"]["toggle"].is_string());
     let rule = "for_window [app_id=deskhand] focus";
     assert_holds(&report.to_string(), &["exec deskhand toggle", rule]);
-    desktop.swaymsg(rule);
-    desktop.swaymsg("fullscreen enable");
+    wayland::swaymsg(&desktop, rule);
+    wayland::swaymsg(&desktop, "fullscreen enable");
 
     let program = desktop
         .deskhand_command(&[])
         .get_program()
         .display()
         .to_string();
-    desktop.swaymsg(&format!(
-        "bindsym --no-repeat Mod4+j exec {program} toggle --ask"
-    ));
+    wayland::swaymsg(
+        &desktop,
+        &format!("bindsym --no-repeat Mod4+j exec {program} toggle --ask"),
+    );
     let keys = |keys: &[&str]| desktop.run("wtype", keys);
     keys(&["-M", "logo", "j", "-m", "logo"]);
     assert_eq!(focused(BAR)["type"], "floating_con");
@@ -93,7 +93,9 @@ fn a_sentence_changes_the_editor_on_sway() {
     focused(BAR);
     keys(&["-k", "Escape"]);
     focused("Mousepad");
-    wait_until("the bar to go", || desktop.sway_windows().len() == 1);
+    wait_until("the bar to go", || {
+        wayland::sway_windows(&desktop).len() == 1
+    });
     // The window that it was copied in has closed.
     assert_eq!(desktop.run("wl-paste", &["-n"]), greeting::ANSWER);
 }

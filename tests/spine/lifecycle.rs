@@ -25,7 +25,7 @@ fn clients_that_start_together_share_one_service_which_ends_with_the_display() {
     let service = desktop.service();
     let mut connected = desktop.mcp();
     connected.ok("apps", json!({}));
-    desktop.end_display();
+    deskhand_testkit::end_display(&desktop);
     wait_until("the service to end", || !is_running(service));
 }
 

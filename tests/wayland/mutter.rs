@@ -1,12 +1,12 @@
 //! GNOME's compositor with no portal, where only accessibility and XWayland are left.
 
-use deskhand_testkit::{Desktop, assert_holds};
+use deskhand_testkit::{assert_holds, wayland};
 
 use crate::{UNICODE, editor, findings, refusal, tasks};
 
 #[test]
 fn accessibility_works_and_the_rest_is_refused_with_its_remedy() {
-    let desktop = Desktop::mutter();
+    let desktop = wayland::mutter();
     tasks::write_and_save_as(&desktop);
     tasks::multiply(&desktop);
     assert_holds(&desktop.ok(&["apps"]), &["galculator", "saved.txt"]);
@@ -38,7 +38,7 @@ fn accessibility_works_and_the_rest_is_refused_with_its_remedy() {
 
 #[test]
 fn an_xwayland_app_takes_everything() {
-    let desktop = Desktop::mutter();
+    let desktop = wayland::mutter();
     editor(&desktop, "x11");
     desktop.ok(&["type", "--keys", UNICODE]);
     desktop.ok(&["key", "ctrl+s"]);

@@ -1,11 +1,10 @@
 //! The portals of GNOME and KDE. `portal.py` stands in for them, and passes input on to mutter.
 
-use std::fs;
-use std::io::Write;
-use std::process::Stdio;
+use std::{fs, io::Write, process::Stdio};
 
-use deskhand_testkit::model::greeting;
-use deskhand_testkit::{Desktop, Process, assert_holds, wait_for, wait_until};
+use deskhand_testkit::{
+    Desktop, Process, assert_holds, model::greeting, wait_for, wait_until, wayland,
+};
 use serde_json::{Value, json};
 
 use crate::{UNICODE, editor, findings, refusal, tasks};
@@ -65,7 +64,7 @@ fn wait_for_size(desktop: &Desktop, width: u32, height: u32) {
 
 #[test]
 fn keys_pointer_and_screenshots_need_consent_once() {
-    let desktop = Desktop::mutter();
+    let desktop = wayland::mutter();
     let portal = Portal::start(&desktop);
     editor(&desktop, "wayland");
     assert_holds(
@@ -144,7 +143,7 @@ fn keys_pointer_and_screenshots_need_consent_once() {
 #[test]
 #[ignore = "long: run with scripts/test --full"]
 fn keys_heed_a_copied_password_caps_lock_and_a_stall() {
-    let desktop = Desktop::mutter();
+    let desktop = wayland::mutter();
     let portal = Portal::start(&desktop);
     portal.user("answer allow");
     portal.user("press Shift");
@@ -177,7 +176,7 @@ fn keys_heed_a_copied_password_caps_lock_and_a_stall() {
 #[test]
 #[ignore = "long: run with scripts/test --full"]
 fn the_pointer_lands_on_its_target_or_is_refused() {
-    let desktop = Desktop::mutter_with("", &["--virtual-monitor", "1600x1000"]);
+    let desktop = wayland::mutter_with("", &["--virtual-monitor", "1600x1000"]);
     let portal = Portal::start(&desktop);
     portal.user("answer allow");
     portal.user("share window");
@@ -250,7 +249,7 @@ fn the_pointer_lands_on_its_target_or_is_refused() {
 
 #[test]
 fn a_form_is_filled_through_the_portal() {
-    let desktop = Desktop::mutter();
+    let desktop = wayland::mutter();
     let portal = Portal::start(&desktop);
     portal.user("answer allow");
     let page = tasks::sign_up(&desktop);
@@ -262,7 +261,7 @@ fn a_form_is_filled_through_the_portal() {
 #[test]
 #[ignore = "long: run with scripts/test --full"]
 fn the_clipboard_outlives_the_service() {
-    let desktop = Desktop::mutter();
+    let desktop = wayland::mutter();
     let portal = Portal::start(&desktop);
     portal.user("answer allow");
     portal.user("press Shift");
@@ -271,7 +270,7 @@ fn the_clipboard_outlives_the_service() {
 
 #[test]
 fn a_hotkey_of_the_portal_shows_and_hides_the_bar() {
-    let desktop = Desktop::sway();
+    let desktop = wayland::sway();
     let portal = Portal::start(&desktop);
     portal.user("answer allow");
     portal.user("omit chat");
@@ -292,8 +291,7 @@ fn a_hotkey_of_the_portal_shows_and_hides_the_bar() {
     assert_holds(&findings(&desktop), &["by the GlobalShortcuts portal"]);
 
     let is_up = || {
-        desktop
-            .sway_windows()
+        wayland::sway_windows(&desktop)
             .iter()
             .any(|it| it["app_id"] == "deskhand" && it["focused"] == true)
     };
@@ -309,7 +307,7 @@ fn a_hotkey_of_the_portal_shows_and_hides_the_bar() {
 #[test]
 #[ignore = "long: run with scripts/test --full"]
 fn text_and_shortcuts_arrive_while_a_layout_without_latin_letters_is_active() {
-    let desktop = Desktop::mutter_with("ru+gb:2", &["--no-x11"]);
+    let desktop = wayland::mutter_with("ru+gb:2", &["--no-x11"]);
     let portal = Portal::start(&desktop);
     portal.user("answer allow");
     portal.user("press Shift");
@@ -339,7 +337,7 @@ fn text_and_shortcuts_arrive_while_a_layout_without_latin_letters_is_active() {
 #[test]
 #[ignore = "long: run with scripts/test --full"]
 fn a_sentence_in_the_bar_changes_the_editor_on_mutter() {
-    let mut desktop = Desktop::mutter();
+    let mut desktop = wayland::mutter();
     let model = desktop.scripted_model();
     desktop.configure("agent = \"codex\"\n[voice]\nenabled = false\n");
     desktop.write(".local/share/deskhand/launcher-has-run", "");

@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use deskhand_testkit::{Desktop, assert_holds, find_ref, wait_until};
+use deskhand_testkit::{Desktop, assert_holds, find_ref, wait_until, wayland};
 use serde_json::json;
 
 use crate::{UNICODE, editor, findings, refusal, tasks};
@@ -11,12 +11,12 @@ use crate::{UNICODE, editor, findings, refusal, tasks};
 fn terminal(desktop: &Desktop, title: &str, colour: &str) {
     let arguments = ["-T", title, "-bg", colour, "-e", "sleep", "infinity"];
     desktop.spawn(desktop.command("xterm").args(arguments));
-    desktop.sway_window(title);
+    wayland::sway_window(desktop, title);
 }
 
 #[test]
 fn the_editor_and_the_calculator_work_by_refs_keys_and_pointer() {
-    let desktop = Desktop::sway();
+    let desktop = wayland::sway();
     tasks::write_and_save_as(&desktop);
     tasks::multiply(&desktop);
     let apps = desktop.json(&["apps"]).to_string();
@@ -25,9 +25,9 @@ fn the_editor_and_the_calculator_work_by_refs_keys_and_pointer() {
 
     // Extents are relative to a window that is now somewhere else, on a screen of twice the pixels.
     desktop.ok(&["window", "move", "100,100"]);
-    let floating = desktop.sway_window("galculator");
+    let floating = wayland::sway_window(&desktop, "galculator");
     assert_eq!(floating["type"], "floating_con");
-    desktop.swaymsg("output * resolution 2400x1600 scale 2");
+    wayland::swaymsg(&desktop, "output * resolution 2400x1600 scale 2");
     desktop.ok(&["window", "move", "900,600"]);
     assert_holds(
         &refusal(&desktop, "failed", &["click", "--pointer", r#"button "=""#]),
@@ -35,7 +35,7 @@ fn the_editor_and_the_calculator_work_by_refs_keys_and_pointer() {
     );
     desktop.ok(&["window", "move", "500,300"]);
     assert_eq!(
-        desktop.sway_window("galculator")["window_rect"],
+        wayland::sway_window(&desktop, "galculator")["window_rect"],
         floating["window_rect"]
     );
     for key in ["7", "*", "6", "="] {
@@ -57,14 +57,14 @@ fn the_editor_and_the_calculator_work_by_refs_keys_and_pointer() {
     );
     desktop.ok(&["window", "close", "--app", "galculator"]);
     wait_until("the calculator to close", || {
-        desktop.sway_windows().len() == 1
+        wayland::sway_windows(&desktop).len() == 1
     });
 }
 
 #[test]
 fn the_doctor_names_the_protocols_and_how_to_bind_a_hotkey() {
     assert_holds(
-        &findings(&Desktop::sway()),
+        &findings(&wayland::sway()),
         &[
             "virtual keyboard",
             "virtual pointer",
@@ -77,21 +77,26 @@ fn the_doctor_names_the_protocols_and_how_to_bind_a_hotkey() {
 
 #[test]
 fn a_dialog_lies_over_its_full_screen_window() {
-    let desktop = Desktop::sway();
+    let desktop = wayland::sway();
     editor(&desktop, "wayland");
     desktop.ok(&["window", "maximize"]);
     desktop.ok(&["menu", "Search > Go to"]);
-    assert_eq!(desktop.sway_window("Go To")["type"], "floating_con");
+    assert_eq!(
+        wayland::sway_window(&desktop, "Go To")["type"],
+        "floating_con"
+    );
     desktop.see_until("mousepad", "Line number");
     let text = desktop.ok(&["screenshot", "--window", "Go To", "--ocr"]);
     assert_holds(&text, &["Line number"]);
     desktop.ok(&["click", "--pointer", r#"button "Cancel""#]);
-    wait_until("the dialog to close", || desktop.sway_windows().len() == 1);
+    wait_until("the dialog to close", || {
+        wayland::sway_windows(&desktop).len() == 1
+    });
 }
 
 #[test]
 fn nothing_over_or_beside_a_window_gets_its_click_or_into_its_picture() {
-    let desktop = Desktop::sway();
+    let desktop = wayland::sway();
     desktop.configure("[policy]\nblocked_apps = ['vault']\n");
     let has_red = |app: &[&str]| {
         desktop.ok(&[&["screenshot", "--out", "shot.png"], app].concat());
@@ -108,9 +113,9 @@ fn nothing_over_or_beside_a_window_gets_its_click_or_into_its_picture() {
 
     // sway goes on drawing the old layout while it waits for the hung app.
     vault.process.stop();
-    desktop.swaymsg("[title=Red] move scratchpad");
+    wayland::swaymsg(&desktop, "[title=Red] move scratchpad");
     assert!(!has_red(&["--app", "inbox"]));
-    desktop.swaymsg("[title=Vault] move scratchpad");
+    wayland::swaymsg(&desktop, "[title=Vault] move scratchpad");
     agent.ok("screenshot", json!({"app": "inbox"}));
 
     // A full-screen window does not make way for this bar, which is as tall as the screen.
@@ -121,16 +126,16 @@ fn nothing_over_or_beside_a_window_gets_its_click_or_into_its_picture() {
     let click = ["click", "--pointer", r#"textbox "PIN""#, "--app", "inbox"];
     assert_holds(&refusal(&desktop, "covered", &click), &["notification"]);
 
-    desktop.swaymsg("[title=Inbox] fullscreen disable");
+    wayland::swaymsg(&desktop, "[title=Inbox] fullscreen disable");
     terminal(&desktop, "Blue", "#0000ff");
-    desktop.swaymsg("[title=Blue] fullscreen enable");
+    wayland::swaymsg(&desktop, "[title=Blue] fullscreen enable");
     assert!(!has_red(&["--window", "Blue"]));
     refusal(&desktop, "covered", &["click", "--at", "200,200"]);
 
     notice.kill();
-    desktop.swaymsg("[title=Blue] kill");
+    wayland::swaymsg(&desktop, "[title=Blue] kill");
     wait_until("the terminal to close", || {
-        desktop.sway_windows().len() == 3
+        wayland::sway_windows(&desktop).len() == 3
     });
     desktop.ok(&["click", "--pointer", r#"button "Star""#, "--app", "inbox"]);
     inbox.wait_for("pressed", "Star");
@@ -138,7 +143,7 @@ fn nothing_over_or_beside_a_window_gets_its_click_or_into_its_picture() {
 
 #[test]
 fn an_x11_window_is_pictured_at_the_size_that_it_was_just_given() {
-    let desktop = Desktop::sway();
+    let desktop = wayland::sway();
     let inbox = desktop.inbox();
     terminal(&desktop, "Shell", "white");
     let picture = || desktop.json(&["screenshot", "--window", "Shell"]);
@@ -151,8 +156,8 @@ fn an_x11_window_is_pictured_at_the_size_that_it_was_just_given() {
         ("resize set width 900 px", 900),
         ("border pixel 5, fullscreen enable", 1600),
     ] {
-        desktop.swaymsg("[title=Shell] resize set width 300 px");
-        desktop.swaymsg(&format!("[title=Shell] {command}"));
+        wayland::swaymsg(&desktop, "[title=Shell] resize set width 300 px");
+        wayland::swaymsg(&desktop, &format!("[title=Shell] {command}"));
         let taken = picture();
         assert_eq!(taken["width"], width, "{taken}");
     }
@@ -162,7 +167,7 @@ fn an_x11_window_is_pictured_at_the_size_that_it_was_just_given() {
 
 #[test]
 fn a_form_is_filled_and_the_users_clipboard_survives() {
-    let desktop = Desktop::sway();
+    let desktop = wayland::sway();
     let mut copy = desktop.command("wl-copy");
     let copied = desktop.write("copied", "not really a picture".repeat(20_000));
     desktop.spawn(
@@ -191,24 +196,33 @@ fn a_form_is_filled_and_the_users_clipboard_survives() {
 
 #[test]
 fn the_clipboard_outlives_the_service() {
-    tasks::paste_and_end_the_service(&Desktop::sway());
+    tasks::paste_and_end_the_service(&wayland::sway());
 }
 
 #[test]
 fn xwayland_apps_work_beside_native_ones() {
-    let desktop = Desktop::sway();
+    let desktop = wayland::sway();
     editor(&desktop, "x11");
     desktop.spawn(desktop.command("galculator").env("GDK_BACKEND", "wayland"));
     desktop.see_until("galculator", r#"button "=""#);
-    assert_eq!(desktop.sway_window("Mousepad")["shell"], "xwayland");
-    assert_eq!(desktop.sway_window("galculator")["shell"], "xdg_shell");
+    assert_eq!(
+        wayland::sway_window(&desktop, "Mousepad")["shell"],
+        "xwayland"
+    );
+    assert_eq!(
+        wayland::sway_window(&desktop, "galculator")["shell"],
+        "xdg_shell"
+    );
 
     desktop.ok(&["type", "--keys", UNICODE, "--app", "mousepad"]);
     desktop.ok(&["key", "7", "--app", "galculator"]);
     desktop.see_until("galculator", r#"= "7""#);
     // Narrower than the calculator can be, and then wider again, with no wait for it to follow.
     for (width, shown) in [(200, "74"), (1100, "744")] {
-        desktop.swaymsg(&format!("[app_id=galculator] resize set width {width} px"));
+        wayland::swaymsg(
+            &desktop,
+            &format!("[app_id=galculator] resize set width {width} px"),
+        );
         desktop.ok(&["click", "--pointer", r#"button "4""#]);
         desktop.see_until("galculator", &format!("= {shown:?}"));
     }

@@ -1,6 +1,6 @@
 //! Whole tasks, for any compositor.
 
-use deskhand_testkit::{Desktop, Page, find_ref, refs};
+use deskhand_testkit::{Desktop, Page, find_ref, refs, wayland};
 use serde_json::json;
 
 use crate::editor;
@@ -44,7 +44,7 @@ pub fn multiply(desktop: &Desktop) {
 /// Leaves the browser in front. The text of several lines is pasted.
 pub fn sign_up(desktop: &Desktop) -> Page {
     let page = Page::serve("Sign up", FORM);
-    desktop.wayland_chromium(&page);
+    wayland::chromium(desktop, &page);
     desktop.see_until("chromium", r#"button "Create account""#);
     let mut mcp = desktop.mcp();
     let outline = mcp.ok("see", json!({"app": "chromium"}));
@@ -71,7 +71,7 @@ pub fn sign_up(desktop: &Desktop) -> Page {
 }
 
 pub fn paste_and_end_the_service(desktop: &Desktop) {
-    let browse = |page: &Page| drop(desktop.wayland_chromium(page));
+    let browse = |page: &Page| drop(wayland::chromium(desktop, page));
     crate::clipboard::outlives_the_service(
         desktop,
         browse,

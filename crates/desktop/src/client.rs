@@ -7,12 +7,13 @@ use std::{
 };
 
 use connection::Connection;
-use deskhand_os::{Finding, folders};
+use deskhand_os::{Finding, folders, session};
 use deskhand_tree::{App, InstalledApp, Snapshot};
 use tokio::{
     io::DuplexStream,
     sync::{Mutex, mpsc},
 };
+use tokio_util::sync::CancellationToken;
 
 use crate::{
     Answer, Attendant, Caller, Code, Error, Event, Operation, Outcome, Reply, Result,
@@ -97,6 +98,15 @@ impl Client {
 
     /// Runs one operation, or the arguments of one. A batch that fails midway is `Ok`; see [`Reply::error`].
     pub async fn run(&self, operation: impl Into<Operation>) -> Result<Reply> {
+        self.run_until(operation, &CancellationToken::new()).await
+    }
+
+    /// Like [`run`](Self::run), and `cancel` stops it. Unlike a dropped call, it still says how far it got.
+    pub async fn run_until(
+        &self,
+        operation: impl Into<Operation>,
+        cancel: &CancellationToken,
+    ) -> Result<Reply> {
         let mut operation = operation.into();
         (self.0.check)()?;
         anchor_paths(&mut operation)?;
@@ -109,7 +119,7 @@ impl Client {
             .0
             .connection()
             .await?
-            .call(Request::Run(operation), if_lost)
+            .call(Request::Run(operation), if_lost, cancel)
             .await?
         {
             Response::Reply(reply) => Ok(reply),
@@ -154,13 +164,14 @@ impl Client {
     /// Like [`diagnose`](Self::diagnose), with a service that cannot be reached as a finding too.
     pub async fn check(&self) -> Vec<Finding> {
         self.diagnose().await.unwrap_or_else(|error| {
-            let check = match error.code {
-                Code::NoDisplay => "display",
-                _ => "service",
-            };
-            let message = &error.message;
-            let (cause, remedy) = message.split_once(". ").unwrap_or((message, ""));
-            vec![Finding::failed(check, cause, remedy)]
+            let (cause, remedy) = session::NO_DISPLAY;
+            vec![match error.code {
+                Code::NoDisplay if session::desktop_key().is_err() => {
+                    Finding::failed("display", cause, remedy)
+                }
+                Code::NoDisplay => Finding::failed("display", error.message, ""),
+                _ => Finding::failed("service", error.message, ""),
+            }]
         })
     }
 
@@ -230,7 +241,7 @@ impl Client {
         self.0
             .connection()
             .await?
-            .call(request, Outcome::NotSent)
+            .call(request, Outcome::NotSent, &CancellationToken::new())
             .await
     }
 }

@@ -118,7 +118,7 @@ impl Error {
 impl From<deskhand_os::Error> for Error {
     fn from(error: deskhand_os::Error) -> Self {
         let code = match error {
-            deskhand_os::Error::NoDisplay(_) => Code::NoDisplay,
+            deskhand_os::Error::NoDisplay => Code::NoDisplay,
             deskhand_os::Error::Unresponsive(_) => Code::Unresponsive,
             deskhand_os::Error::Failed(_) => Code::Failed,
         };

@@ -97,8 +97,6 @@ pub enum Response {
     Done,
 }
 
-pub use deskhand_os::ipc::Started;
-
 pub fn line(message: &impl Serialize) -> Result<String> {
     serde_json::to_string(message).map_err(crate::Error::invalid)
 }

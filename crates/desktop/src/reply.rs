@@ -133,6 +133,10 @@ pub struct Acted {
     /// The step's text, or a part of it, went into a password field.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub secret: bool,
+    /// If tabs or line breaks in that text moved on to other fields: the parts between them that
+    /// are secret, counted from 0.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub secret_parts: Vec<usize>,
 }
 
 /// A screenshot of one window.

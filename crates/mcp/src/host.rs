@@ -29,13 +29,8 @@ impl Host {
 
     /// Sends the report, and waits until the host has it.
     pub(crate) async fn report(&self, report: CallReport) {
-        let address = self.address.clone();
-        // In a task of its own, so that a password is reported even if the agent cancels just now.
-        let told = tokio::spawn(async move {
-            // A host that has died stores nothing more, and one that is late still erases.
-            let _ = address.tell(&Report::Called(report), REPORT_DEADLINE).await;
-        });
-        let _ = told.await;
+        // A host that has died stores nothing more, and one that is late still erases.
+        let _ = (self.address.tell(&Report::Called(report), REPORT_DEADLINE)).await;
     }
 }
 
@@ -48,7 +43,7 @@ pub(crate) fn note(
     let is_secret = match (operation, result) {
         (Operation::Batch(batch), Ok(Reply::Batch(done))) => {
             let results = done.steps.iter().map(Ok).chain(done.error.iter().map(Err));
-            for (step, result) in batch.steps.iter().zip(results) {
+            for (step, result) in batch.clone().flatten().iter().zip(results) {
                 note(report, step, result);
             }
             false
@@ -65,7 +60,18 @@ pub(crate) fn note(
         }
     };
     if is_secret && let Some(text) = operation.clone().text_mut() {
-        report.passwords.push(text.trim_end_matches('\n').into());
+        // Keys may have gone on into other fields, and then only some of the parts are passwords.
+        let known = match result {
+            Ok(Reply::Acted(acted)) => &acted.secret_parts[..],
+            _ => &[],
+        };
+        let text = text.replace("\r\n", "\n");
+        let parts = text.split(['\t', '\n', '\r']).zip(0..);
+        let secret =
+            parts.filter(|(part, at)| !part.is_empty() && (known.is_empty() || known.contains(at)));
+        report
+            .passwords
+            .extend(secret.map(|(part, _)| part.to_owned()));
     }
 }
 

@@ -1,11 +1,12 @@
 //! deskhand's own tools: one for each operation.
 
-use std::{io::Cursor, path::Path};
+use std::{io::Cursor, path::Path, sync::Arc};
 
 use deskhand_chat::CallReport;
-use deskhand_desktop::{Client, Error, Operation, Reply, Result, reply::MAX_REPLY_BYTES};
+use deskhand_desktop::{Client, Error, Operation, Reply, Result, reply::MAX_REPLY_BYTES, stopped};
 use image::{GenericImageView, ImageFormat, ImageResult, imageops::FilterType};
 use serde_json::{Map, Value, json};
+use tokio_util::sync::CancellationToken;
 
 use crate::{Dialect, Host, ToolOutput, ToolSpec, flows, host, schema};
 
@@ -14,15 +15,19 @@ const MAX_IMAGE_SIDE: f64 = 1568.0;
 const MAX_IMAGE_PIXELS: f64 = 1_150_000.0;
 const READ_ONLY_TOOLS: [&str; 5] = ["apps", "see", "find", "read", "wait"];
 
+#[derive(Clone)]
 pub struct Tools {
     desktop: Client,
-    host: Option<Host>,
+    host: Option<Arc<Host>>,
 }
 
 impl Tools {
     /// With a `host`, each call is reported to it before the call is answered.
     pub fn new(desktop: Client, host: Option<Host>) -> Self {
-        Self { desktop, host }
+        Self {
+            desktop,
+            host: host.map(Arc::new),
+        }
     }
 
     async fn operate(
@@ -30,13 +35,15 @@ impl Tools {
         name: &str,
         mut arguments: Map<String, Value>,
         report: &mut CallReport,
+        cancel: &CancellationToken,
     ) -> Result<ToolOutput> {
         if name == flows::NAME {
-            return flows::call(&self.desktop, arguments, report).await;
+            let call = cancel.run_until_cancelled(flows::call(&self.desktop, arguments, report));
+            return call.await.unwrap_or_else(|| Err(stopped()));
         }
         arguments.insert("op".into(), name.into());
         let operation: Operation = schema::parse(name, arguments)?;
-        let result = self.desktop.run(operation.clone()).await;
+        let result = self.desktop.run_until(operation.clone(), cancel).await;
         host::note(report, &operation, result.as_ref());
         let mut reply = result?;
         let pictures = fit_pictures(&mut reply);
@@ -88,12 +95,19 @@ impl Dialect for Tools {
             arguments: arguments.clone(),
             ..CallReport::default()
         };
-        let result = self.operate(name, arguments, &mut report).await;
-        if let Some(host) = &self.host {
-            let error = result.as_ref().err().map(|error| error.message.clone());
-            report.error = error.or(report.error);
-            host.report(report).await;
-        }
+        // A call that the agent cancels is stopped and still reported, since it may have entered a password.
+        let (tools, name, cancel) = (self.clone(), name.to_owned(), CancellationToken::new());
+        let _cancel_on_drop = cancel.clone().drop_guard();
+        let call = tokio::spawn(async move {
+            let result = tools.operate(&name, arguments, &mut report, &cancel).await;
+            if let Some(host) = &tools.host {
+                let error = result.as_ref().err().map(|error| error.message.clone());
+                report.error = error.or(report.error);
+                host.report(report).await;
+            }
+            result
+        });
+        let result = call.await.unwrap_or_else(|bug| Err(Error::failed(bug)));
         result.unwrap_or_else(ToolOutput::from)
     }
 }

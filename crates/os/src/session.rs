@@ -2,6 +2,12 @@
 
 use crate::{Result, native};
 
+/// The cause and the remedy of [`Error::NoDisplay`](crate::Error::NoDisplay).
+pub const NO_DISPLAY: (&str, &str) = (
+    "there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set",
+    "Run deskhand in a desktop session, or pass that session's variables on to it",
+);
+
 /// The variables that another process needs in order to reach the same desktop and files.
 #[cfg(all(unix, not(target_os = "macos")))]
 pub const SESSION_VARIABLES: &[&str] = &[

@@ -54,12 +54,9 @@ pub fn desktop_key() -> crate::Result<String> {
             .ok()
             .filter(|value: &String| !value.is_empty())
     };
-    let display = set("WAYLAND_DISPLAY").or_else(|| set("DISPLAY")).ok_or(
-        crate::Error::NoDisplay(
-            "there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set. Run deskhand in a \
-             desktop session, or pass that session's variables on to it",
-        ),
-    )?;
+    let display = set("WAYLAND_DISPLAY")
+        .or_else(|| set("DISPLAY"))
+        .ok_or(crate::Error::NoDisplay)?;
     let name = display.rsplit('/').next().unwrap_or_default();
     let name = name.strip_suffix(".0").unwrap_or(name);
     Ok(name.chars().filter(char::is_ascii_alphanumeric).collect())

@@ -44,11 +44,13 @@ fn check_model(settings: voice::Settings) -> Checked {
 }
 
 fn optional(check: &str, result: Checked) -> Finding {
-    match result.map_err(|error| error.to_string()) {
-        Ok(detail) => Finding::passed(check, detail),
-        Err(message) => {
-            let (cause, remedy) = message.rsplit_once("; ").unwrap_or((&message, ""));
-            Finding::failed(check, cause, remedy).optional()
-        }
-    }
+    let error = match result {
+        Ok(detail) => return Finding::passed(check, detail),
+        Err(error) => error,
+    };
+    let (cause, remedy) = match error.downcast_ref::<voice::Error>() {
+        Some(error) => error.cause_and_remedy(),
+        None => (error.to_string(), String::new()),
+    };
+    Finding::failed(check, cause, remedy).optional()
 }

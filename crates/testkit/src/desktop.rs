@@ -179,8 +179,8 @@ impl Desktop {
             .envs(&self.env)
             .current_dir(self.home())
             .stdin(Stdio::null())
-            .stdout(self.append_to("log"))
-            .stderr(self.append_to("log"));
+            .stdout(append_to(self, "log"))
+            .stderr(append_to(self, "log"));
         if let Some(user) = self.user {
             command.uid(user).gid(user);
         }
@@ -193,7 +193,7 @@ impl Desktop {
     pub fn spawn(&self, command: &mut Command) -> Process {
         let process = Process::spawn(command.process_group(0));
         let line = format!("{}\n", process.pid());
-        (self.append_to("groups").write_all(line.as_bytes())).expect("a scratch file");
+        (append_to(self, "groups").write_all(line.as_bytes())).expect("a scratch file");
         process
     }
 
@@ -223,11 +223,6 @@ impl Desktop {
             .map(|pid| (pid, words(pid, "cmdline")))
             .collect()
     }
-
-    fn append_to(&self, name: &str) -> File {
-        let file = File::options().append(true).open(self.root.join(name));
-        file.expect("the desktop's folder exists")
-    }
 }
 
 impl Drop for Desktop {
@@ -237,9 +232,14 @@ impl Drop for Desktop {
             let lines: Vec<_> = log.lines().filter(|line| !line.is_empty()).collect();
             let tail = lines[lines.len().saturating_sub(20)..].join("\n");
             eprintln!("--- end of the desktop's log\n{tail}");
-            self.keep_screen_of_failure();
+            crate::x11::keep_screen_of_failure(self);
         }
         // This closes the keeper's input first.
         let _ = self.script.wait();
     }
+}
+
+fn append_to(desktop: &Desktop, name: &str) -> File {
+    let file = File::options().append(true).open(desktop.root.join(name));
+    file.expect("the desktop's folder exists")
 }

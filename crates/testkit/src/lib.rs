@@ -31,7 +31,7 @@ mod outline;
 mod page;
 mod process;
 mod wait;
-mod wayland;
+pub mod wayland;
 mod x11;
 
 pub use cli::binary;
@@ -44,3 +44,4 @@ pub use outline::{assert_holds, find_ref, nodes, refs};
 pub use page::Page;
 pub use process::{Output, Process, is_running, run};
 pub use wait::{PATIENCE, wait_for, wait_until};
+pub use x11::end_display;

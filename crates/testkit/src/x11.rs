@@ -24,9 +24,9 @@ impl Desktop {
 
     /// The id and title of each window on the screen.
     pub fn windows(&self) -> Vec<(String, String)> {
-        let ids = self.ask_xdotool(&["search", "--onlyvisible", "--name", "."]);
+        let ids = ask_xdotool(self, &["search", "--onlyvisible", "--name", "."]);
         ids.lines()
-            .map(|id| (id.into(), self.ask_xdotool(&["getwindowname", id])))
+            .map(|id| (id.into(), ask_xdotool(self, &["getwindowname", id])))
             .collect()
     }
 
@@ -49,7 +49,7 @@ impl Desktop {
 
     /// The title of the window in front, or nothing.
     pub fn active_title(&self) -> String {
-        self.ask_xdotool(&["getactivewindow", "getwindowname"])
+        ask_xdotool(self, &["getactivewindow", "getwindowname"])
     }
 
     /// Waits for a window whose title contains `title`, and brings it to the front.
@@ -57,10 +57,10 @@ impl Desktop {
     pub fn focus(&self, title: &str) {
         wait_for(&format!("{title:?} to come to the front"), || {
             let id = self.wait_for_window(title);
-            if self.ask_xdotool(&["getactivewindow"]) == id {
+            if ask_xdotool(self, &["getactivewindow"]) == id {
                 return Ok(());
             }
-            self.ask_xdotool(&["windowactivate", &id]);
+            ask_xdotool(self, &["windowactivate", &id]);
             Err(format!("{:?} is there", self.active_title()))
         });
     }
@@ -86,40 +86,40 @@ impl Desktop {
     /// Saves the whole screen, in the format that the path's extension names.
     #[track_caller]
     pub fn screenshot(&self, path: impl AsRef<Path>) {
-        run(&mut self.screenshot_command(path.as_ref())).ok();
+        run(&mut screenshot_command(self, path.as_ref())).ok();
     }
+}
 
-    /// Ends the X server, as logging out would.
-    #[track_caller]
-    pub fn end_display(&self) {
-        let pid = std::fs::read_to_string(self.root().join("display.pid")).expect("a screen");
-        let pid: u32 = pid.trim().parse().expect("a process id");
-        let server = Pid::from_raw(pid.cast_signed()).expect("a process id");
-        kill_process(server, Signal::TERM).expect("the X server runs");
-        wait_until("the X server to end", || !is_running(pid));
+/// Leaves a picture of the screen beside the test binary. It runs during a panic, so it may not fail.
+pub(crate) fn keep_screen_of_failure(desktop: &Desktop) {
+    let test = std::thread::current().name().map(|n| n.replace("::", "-"));
+    let name = format!("failed-{}.png", test.unwrap_or_default());
+    let path = crate::binary().with_file_name(name);
+    let status = screenshot_command(desktop, &path).status();
+    if status.is_ok_and(|status| status.success()) {
+        eprintln!("--- the screen is in {}", path.display());
     }
+}
 
-    /// Leaves a picture of the screen beside the test binary. It runs during a panic, so it may not fail.
-    pub(crate) fn keep_screen_of_failure(&self) {
-        let test = std::thread::current().name().map(|n| n.replace("::", "-"));
-        let name = format!("failed-{}.png", test.unwrap_or_default());
-        let path = crate::binary().with_file_name(name);
-        let status = self.screenshot_command(&path).status();
-        if status.is_ok_and(|status| status.success()) {
-            eprintln!("--- the screen is in {}", path.display());
-        }
-    }
+fn screenshot_command(desktop: &Desktop, path: &Path) -> Command {
+    let mut command = desktop.command("timeout");
+    command.args(["30", "import", "-silent", "-window", "root"]);
+    command.arg(path);
+    command
+}
 
-    fn screenshot_command(&self, path: &Path) -> Command {
-        let mut command = self.command("timeout");
-        command.args(["30", "import", "-silent", "-window", "root"]);
-        command.arg(path);
-        command
-    }
+/// For questions about windows that may vanish while they are asked.
+fn ask_xdotool(desktop: &Desktop, args: &[&str]) -> String {
+    let answer = run(desktop.command("xdotool").args(args)).stdout;
+    answer.trim_end().into()
+}
 
-    /// For questions about windows that may vanish while they are asked.
-    fn ask_xdotool(&self, args: &[&str]) -> String {
-        let answer = run(self.command("xdotool").args(args)).stdout;
-        answer.trim_end().into()
-    }
+/// Ends the X server, as logging out would.
+#[track_caller]
+pub fn end_display(desktop: &Desktop) {
+    let pid = std::fs::read_to_string(desktop.root().join("display.pid")).expect("a screen");
+    let pid: u32 = pid.trim().parse().expect("a process id");
+    let server = Pid::from_raw(pid.cast_signed()).expect("a process id");
+    kill_process(server, Signal::TERM).expect("the X server runs");
+    wait_until("the X server to end", || !is_running(pid));
 }

@@ -23,6 +23,7 @@ use crate::{
     protocol::{
         MAX_REQUEST_BYTES, PROTOCOL, RELEASE, Request, Response, ToClient, ToService, line,
     },
+    stopped,
 };
 
 /// A service that sends no heartbeat for this long is hung.
@@ -118,8 +119,19 @@ impl Connection {
         &self.closed
     }
 
+    fn cancel(&self, id: u64) {
+        if let Ok(message) = line(&ToService::Cancel { id }) {
+            let _ = self.outgoing.send(message);
+        }
+    }
+
     /// Makes a call. `if_lost` is the outcome to report if no answer comes.
-    pub(super) async fn call(&self, request: Request, if_lost: Outcome) -> Result<Response> {
+    pub(super) async fn call(
+        &self,
+        request: Request,
+        if_lost: Outcome,
+        cancel: &CancellationToken,
+    ) -> Result<Response> {
         let id = self.next_id.fetch_add(1, Ordering::Relaxed);
         let message = line(&ToService::Call {
             id,
@@ -136,16 +148,23 @@ impl Connection {
             connection: self,
             id,
         };
+        if cancel.is_cancelled() {
+            return Err(stopped());
+        }
         let _ = self.outgoing.send(message);
 
         let ended =
             || Error::failed("the desktop service ended midway; the next call starts it again");
-        let mut heard = self.heard.clone();
+        let (mut heard, mut is_cancelled) = (self.heard.clone(), false);
         loop {
             tokio::select! {
                 biased;
                 result = &mut answer => return result.unwrap_or_else(|_| Err(ended().with_outcome(if_lost))),
                 () = self.closed.cancelled() => return Err(ended().with_outcome(if_lost)),
+                () = cancel.cancelled(), if !is_cancelled => {
+                    is_cancelled = true;
+                    self.cancel(id);
+                }
                 sign = timeout(SILENCE, heard.changed()) => if sign.is_err() {
                     self.closed.cancel();
                     return Err(hung().with_outcome(if_lost));
@@ -169,10 +188,8 @@ struct CancelOnDrop<'a> {
 
 impl Drop for CancelOnDrop<'_> {
     fn drop(&mut self) {
-        if self.connection.waiting.lock().remove(&self.id).is_some()
-            && let Ok(message) = line(&ToService::Cancel { id: self.id })
-        {
-            let _ = self.connection.outgoing.send(message);
+        if self.connection.waiting.lock().remove(&self.id).is_some() {
+            self.connection.cancel(self.id);
         }
     }
 }

@@ -3,7 +3,7 @@
 use deskhand_tree::{Arrange, Point, Selector, keys::Chord};
 
 use super::{
-    Click, Direction, Drag, Key, Menu, Operation, Pair, Scroll, See, Set, Type, Window,
+    Batch, Click, Direction, Drag, Key, Menu, Operation, Pair, Scroll, See, Set, Type, Window,
     WindowAction,
 };
 use crate::{Error, Result};
@@ -213,5 +213,24 @@ impl Window {
             (WindowAction::Maximize, None) => Ok(Arrange::Maximize),
             (WindowAction::Close, None) => Ok(Arrange::Close),
         }
+    }
+}
+
+impl Batch {
+    /// Its steps and those of the batches within it,
+    /// each with its batch's app and window unless it has its own.
+    pub fn flatten(self) -> Vec<Operation> {
+        let mut steps = Vec::new();
+        for mut step in self.steps {
+            if let Some((app @ None, window)) = step.place_mut() {
+                app.clone_from(&self.app);
+                *window = window.take().or_else(|| self.window.clone());
+            }
+            match step {
+                Operation::Batch(inner) => steps.extend(inner.flatten()),
+                step => steps.push(step),
+            }
+        }
+        steps
     }
 }

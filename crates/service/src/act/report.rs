@@ -82,6 +82,9 @@ impl Pipeline<'_> {
             earlier,
             notes: settled.notes.iter().map(Note::to_string).collect(),
             secret: has_secret_text,
+            secret_parts: Vec::from_iter(
+                (0..secret.len()).filter(|&at| has_secret_text && secret.len() > 1 && secret[at]),
+            ),
         }));
         if observer.policy.binds() {
             let plain = entries.iter().filter(|entry| !entry.is_secret);

@@ -64,7 +64,7 @@ impl<'a> Call<'a> {
 
     /// A step that names no app stays in that of the step before, whatever has come to the front.
     async fn batch(&self, batch: Batch) -> Result<Reply> {
-        let steps = flatten(batch);
+        let steps = batch.flatten();
         if !(1..=MAX_STEPS).contains(&steps.len()) {
             return Err(Error::invalid(format!(
                 "a batch takes 1 to {MAX_STEPS} steps, not {}",
@@ -219,20 +219,4 @@ impl<'a> Call<'a> {
             default_app,
         }
     }
-}
-
-/// The steps of a batch and of those within it, each with its batch's app and window unless it has its own.
-fn flatten(batch: Batch) -> Vec<Operation> {
-    let mut steps = Vec::new();
-    for mut step in batch.steps {
-        if let Some((app @ None, window)) = step.place_mut() {
-            app.clone_from(&batch.app);
-            *window = window.take().or_else(|| batch.window.clone());
-        }
-        match step {
-            Operation::Batch(inner) => steps.extend(flatten(inner)),
-            step => steps.push(step),
-        }
-    }
-    steps
 }

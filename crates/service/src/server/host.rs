@@ -2,7 +2,6 @@
 
 use std::{
     env, fs,
-    io::Write,
     path::PathBuf,
     sync::OnceLock,
     time::{Duration, SystemTime},
@@ -10,7 +9,7 @@ use std::{
 
 use deskhand_desktop::{
     Result,
-    protocol::{SOCKET, Started, line},
+    protocol::SOCKET,
     settings::{self, ServiceSettings},
 };
 use deskhand_os::{folders, ipc};
@@ -45,12 +44,7 @@ pub async fn run() -> Result<()> {
         PROGRAM.get_or_init(|| (path, built));
     }
     let started = start().await;
-    let report = match &started {
-        Ok(Some(_)) => Ok(Started::Listening),
-        Ok(None) => Ok(Started::AlreadyRunning),
-        Err(error) => Err(error),
-    };
-    let _ = writeln!(std::io::stdout(), "{}", line(&report)?);
+    ipc::announce_start(&started);
     let Some((Service(service), listener)) = started? else {
         return Ok(());
     };

@@ -22,7 +22,7 @@ impl Desktop {
     #[track_caller]
     pub fn scripted_model(&mut self) -> Model {
         static INSTALLED: OnceLock<()> = OnceLock::new();
-        INSTALLED.get_or_init(|| Self::install_packages(&["claude", "codex"]));
+        INSTALLED.get_or_init(|| install_packages(&["claude", "codex"]));
         let data = self.home().join(".local/share/deskhand");
         fs::create_dir_all(&data).expect("a scratch folder");
         let packages = package_cache().join("deskhand/packages");
@@ -65,16 +65,16 @@ impl Desktop {
         );
         self.write(".codex/config.toml", codex);
     }
+}
 
-    /// Has deskhand's own installer put these into the cache. It runs outside any desktop, since
-    /// npm and pip need the machine's network settings, and starts none of what it installs.
-    #[track_caller]
-    pub fn install_packages(names: &[&str]) {
-        let mut install = Command::new(crate::binary());
-        install.args(["setup", "download"]).args(names);
-        install.env("XDG_DATA_HOME", package_cache());
-        let output = install.output().expect("deskhand is built");
-        let said = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.success(), "{said}");
-    }
+/// Has deskhand's own installer put these into the cache. It runs outside any desktop, since
+/// npm and pip need the machine's network settings, and starts none of what it installs.
+#[track_caller]
+pub fn install_packages(names: &[&str]) {
+    let mut install = Command::new(crate::binary());
+    install.args(["setup", "download"]).args(names);
+    install.env("XDG_DATA_HOME", package_cache());
+    let output = install.output().expect("deskhand is built");
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success(), "{said}");
 }

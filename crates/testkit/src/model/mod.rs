@@ -34,7 +34,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use serde_json::Value;
 
 use crate::{Desktop, Output, Process, wait_for};
-pub use adapters::package_cache;
+pub use adapters::{install_packages, package_cache};
 use given::Given;
 use wire::Exchange;
 
