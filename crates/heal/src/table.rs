@@ -84,10 +84,7 @@ fn table(f: &mut fmt::Formatter<'_>, name: &str, calibration: &Calibration) -> f
     for scenario in Scenario::REFERENCE {
         row(scenario.title(), calibration.total(&[scenario]))?;
     }
-    row(
-        "The reference's five",
-        calibration.total(&Scenario::REFERENCE),
-    )?;
+    row("One change", calibration.total(&Scenario::REFERENCE))?;
     for scenario in Scenario::FURTHER {
         row(scenario.title(), calibration.total(&[scenario]))?;
     }

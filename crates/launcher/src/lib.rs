@@ -35,7 +35,7 @@ mod tests {
 
     /// The other crates are the only way to an agent, to other apps' windows and to the history.
     #[test]
-    fn only_the_controller_uses_other_crates_for_more_than_their_types() {
+    fn only_the_controller_uses_crates_that_do_io() {
         let mut paths = vec![Path::new(env!("CARGO_MANIFEST_DIR")).join("src")];
         while let Some(path) = paths.pop() {
             if path.ends_with("controller") || path.ends_with("lib.rs") {
@@ -49,8 +49,10 @@ mod tests {
                 .split("deskhand_")
                 .skip(1)
             {
-                let is_types = used.starts_with("chat") || used.starts_with("tree::keys");
-                assert!(is_types, "{} uses deskhand_{used:.20}", path.display());
+                let is_pure = ["chat", "tree::keys", "raster"]
+                    .iter()
+                    .any(|it| used.starts_with(it));
+                assert!(is_pure, "{} uses deskhand_{used:.20}", path.display());
             }
         }
     }

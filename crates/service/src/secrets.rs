@@ -6,6 +6,8 @@ use deskhand_tree::text::quote_start;
 use serde::{Deserialize, Serialize};
 use url::{Host, Url};
 
+use crate::model::step::Binding;
+
 /// Version 1 had no sites, and reads as a secret that has none yet.
 const FORMAT_VERSION: u32 = 2;
 
@@ -16,19 +18,6 @@ pub(crate) struct Secret {
     #[serde(flatten)]
     pub binding: Binding,
     pub value: String,
-}
-
-/// Where a secret may go.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Binding {
-    /// Empty for any app that shows one of its sites.
-    pub app: String,
-    /// The sites that it was stored for. If there are any, it goes nowhere else.
-    #[serde(default)]
-    pub sites: Vec<String>,
-    /// The sites that the user has agreed to since.
-    #[serde(default)]
-    pub allowed: Vec<String>,
 }
 
 /// Stores or replaces a secret. `app` is the app's whole name or id. In a browser, the user is

@@ -65,7 +65,7 @@ impl Aiming<'_> {
             }
             Err(error) if error.code == Code::Disabled => (
                 self.target_time.max(ENABLE_TIME),
-                "the target to be enabled",
+                "the target to become usable",
             ),
             other => return other,
         };

@@ -185,7 +185,9 @@ impl Permit<'_> {
     /// Starts an app, and gives its pid if that is known. `Stale` if there is no such app.
     pub async fn launch(&self, id: &str) -> Result<Option<u32>> {
         let (windows, deadline) = (&self.controls.backend.windows, self.observer.deadline());
-        windows.launch(id, &deadline).await.map_err(from_backend)
+        let pid = windows.launch(id, &deadline).await.map_err(from_backend)?;
+        self.observer.progress.tried("starting it");
+        Ok(pid)
     }
 }
 

@@ -9,12 +9,12 @@ use deskhand_tree::{
     outline::title,
     text::{normalize, quote_start},
 };
+use serde::{Deserialize, Serialize};
 
 use super::{
     target::{Target, TargetSpec},
     view::View,
 };
-use crate::secrets::Binding;
 
 /// One pass through the pipeline. Most actions are one step.
 #[derive(Clone)]
@@ -64,6 +64,19 @@ pub struct ClickOptions {
 pub struct SecretUse {
     pub name: String,
     pub binding: Binding,
+}
+
+/// Where a secret may go.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Binding {
+    /// Empty for any app that shows one of its sites.
+    pub app: String,
+    /// The sites that it was stored for. If there are any, it goes nowhere else.
+    #[serde(default)]
+    pub sites: Vec<String>,
+    /// The sites that the user has agreed to since.
+    #[serde(default)]
+    pub allowed: Vec<String>,
 }
 
 /// An app to start.

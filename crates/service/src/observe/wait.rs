@@ -85,7 +85,7 @@ impl<'a> Wait<'a> {
         }
     }
 
-    /// If time runs out, a failure of the step says that it waited for this.
+    /// If time runs out or the user stops it, a failure of the step says that it waited for this.
     pub fn waiting_for(self, subject: &'a str) -> Self {
         Self {
             subject: Some(subject),
@@ -147,11 +147,12 @@ impl<'a> Wait<'a> {
                 while start.elapsed() < LONGEST_BURST && events.next(QUIET).await {}
             }
         };
-        self.observer
-            .deadline()
-            .run(burst)
-            .await
-            .map_err(from_backend)?;
+        if let Err(stop) = self.observer.deadline().run(burst).await {
+            if let Some(subject) = self.subject {
+                (self.observer.progress).tried(format!("waiting for {subject}"));
+            }
+            return Err(from_backend(stop));
+        }
         *self.events.lock() = events;
         Ok(())
     }

@@ -8,8 +8,12 @@ use deskhand_tree::{
 
 use super::{Risk, denied, words};
 use crate::{
-    model::{location::is_called, step::SecretUse, target::Target},
-    secrets::{Binding, site_of},
+    model::{
+        location::is_called,
+        step::{Binding, SecretUse},
+        target::Target,
+    },
+    secrets::site_of,
 };
 
 /// What the user's yes adds to a secret.

@@ -86,13 +86,15 @@ async fn clear_way(permit: &Permit<'_>, target: &Target) -> Result<Point> {
     if !is_ours(hit) {
         let apps = permit.observer.running().await?;
         let over = hit.and_then(|hit| apps.iter().find(|app| app.key == hit.app));
-        let what = over.map_or("outside the app's windows".into(), |app| {
-            format!("under a window of {}", describe(app))
-        });
-        return Err(Error::new(
-            Code::Covered,
-            format!("the point {at} is {what}. Nothing was sent; move that or this window"),
-        ));
+        let message = match over.map(describe) {
+            Some(app) => format!(
+                "the point {at} is under a window of {app}. Nothing was sent; move one of the two windows"
+            ),
+            None => format!(
+                "the point {at} is outside the app's windows. Nothing was sent; aim within one, or move the window"
+            ),
+        };
+        return Err(Error::new(Code::Covered, message));
     }
     if permit.observer.policy.asks_in(&location.app)
         && hit

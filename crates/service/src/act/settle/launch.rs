@@ -50,6 +50,7 @@ pub(super) async fn await_window(
         }
     };
     let shown = Wait::polling(observer, launch.limit)
+        .waiting_for("its window")
         .until(look, Option::is_some)
         .await?;
     shown.ok_or_else(|| {
