@@ -67,7 +67,9 @@ pub async fn quit() -> Result<bool> {
 }
 
 fn no_answer() -> Error {
-    Error::failed("the launcher does not answer; run `deskhand launcher` in a terminal to see why")
+    Error::failed(
+        "the launcher does not answer. If it is an older version, quit it from its tray icon; else run `deskhand launcher` in a terminal to see why",
+    )
 }
 
 /// Carries out commands one at a time, so that a release never overtakes its press.
