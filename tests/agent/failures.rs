@@ -52,6 +52,7 @@ fn program(desktop: &Desktop, name: &str, script: &str) {
 }
 
 #[test]
+#[ignore = "long: run with scripts/test --full"]
 fn the_adapter_is_installed_on_first_use_once_node_and_npm_work() {
     let mut desktop = Desktop::start();
     desktop.set_env("PATH", desktop.home().join("bin"));

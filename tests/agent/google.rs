@@ -52,6 +52,7 @@ fn stand_in(events: Arc<Mutex<Vec<Value>>>) -> Server {
 }
 
 #[test]
+#[ignore = "long: run with scripts/test --full"]
 fn a_calendar_event_is_read_and_one_is_created_after_a_question() {
     let time = json!({"dateTime": "2040-01-05T09:00:00Z"});
     let dentist = json!({"id": "first", "summary": "Dentist", "start": time, "end": time});

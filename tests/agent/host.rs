@@ -257,6 +257,7 @@ fn kill_9_of_the_adapter_or_the_host_loses_no_message(agent: &str) {
 }
 
 #[test]
+#[ignore = "long: run with scripts/test --full"]
 fn kill_9_of_ask_the_service_the_tools_or_the_agent_loses_no_message() {
     let (desktop, model) = start("codex", "");
     let (mut one, mut ask) = desktop.start_ask(&model, &["one"]);

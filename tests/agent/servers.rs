@@ -12,6 +12,7 @@ use crate::{
 with_each_agent!(own_servers_are_asked_about_and_ctrl_c_cancels);
 
 #[test]
+#[ignore = "long: run with scripts/test --full"]
 fn one_conversation_reads_a_pages_dom_and_types_it_into_a_native_app() {
     let (mut desktop, model) = start("codex", "");
     desktop.set_env("PLAYWRIGHT_MCP_EXTENSION_TOKEN", "untried-token");

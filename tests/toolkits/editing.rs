@@ -5,6 +5,7 @@ use deskhand_testkit::{Desktop, Page};
 use crate::form::{look, ok_with_retry};
 
 #[test]
+#[ignore = "long: run with scripts/test --full"]
 fn editors_undo_a_whole_new_text_back_to_the_unsaved_one() {
     let desktop = Desktop::start();
     let saved: String = (1..=1000)

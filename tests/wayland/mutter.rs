@@ -37,6 +37,7 @@ fn accessibility_works_and_the_rest_is_refused_with_its_remedy() {
 }
 
 #[test]
+#[ignore = "long: run with scripts/test --full"]
 fn an_xwayland_app_takes_everything() {
     let desktop = wayland::mutter();
     editor(&desktop, "x11");
