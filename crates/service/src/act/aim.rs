@@ -8,6 +8,7 @@ use deskhand_tree::{Role, States, outline::mention};
 use super::{permit::Permit, routes};
 use crate::{
     model::{
+        location::Location,
         step::{Needs, Step},
         target::{Target, TargetSpec, modal_over},
         view::View,
@@ -31,35 +32,43 @@ pub(super) struct Aiming<'a> {
 }
 
 impl Aiming<'_> {
-    pub async fn find(&self, mut view: Arc<View>) -> Result<Found> {
-        let observer = self.permit.observer;
-        if let (Step::Reveal, [TargetSpec::Element(selector)]) = (self.step, self.specs) {
-            match self.resolve(view.clone(), false).await {
-                Err(error) if error.code == Code::NotFound => {}
-                other => return other,
-            }
-            if routes::seek(self.permit, &view, selector).await? {
-                view = observer.view_again(&view.location).await?;
-            }
-            return self.await_targets(view, false).await;
+    pub async fn find(&self, view: Arc<View>) -> Result<Found> {
+        let (observer, location) = (self.permit.observer, &view.location);
+        let mut found = self.resolve(view.clone(), false).await;
+        if let (Step::Reveal, [TargetSpec::Element(selector)]) = (self.step, self.specs)
+            && matches!(&found, Err(error) if error.code == Code::NotFound)
+            && routes::seek(self.permit, &view, selector).await?
+        {
+            found = self
+                .resolve(observer.view_again(location).await?, false)
+                .await;
         }
-        let (view, targets) = self.await_targets(view, false).await?;
-        let Some(hidden) = targets.iter().find(|target| is_out_of_reach(target)) else {
+        let (view, targets) = self.await_targets(found, location, false).await?;
+        // Revealing does its own scrolling, when it is sent.
+        let hidden = targets.iter().find(|target| is_out_of_reach(target));
+        let Some(hidden) = hidden.filter(|_| !matches!(self.step, Step::Reveal)) else {
             return Ok((view, targets));
         };
         match routes::reveal(self.permit, hidden).await {
             Err(error) if error.code != Code::NotFound => Err(error),
             _ => {
-                self.await_targets(observer.view_again(&view.location).await?, true)
-                    .await
+                let found = self
+                    .resolve(observer.view_again(location).await?, true)
+                    .await;
+                self.await_targets(found, location, true).await
             }
         }
     }
 
-    /// Gives a target that is missing or disabled a moment to come.
-    async fn await_targets(&self, view: Arc<View>, must_show: bool) -> Result<Found> {
-        let (observer, location) = (self.permit.observer, view.location.clone());
-        let (limit, subject) = match self.resolve(view, must_show).await {
+    /// Gives a target that was missing or disabled at the `first` try a moment to come.
+    async fn await_targets(
+        &self,
+        first: Result<Found>,
+        location: &Location,
+        must_show: bool,
+    ) -> Result<Found> {
+        let observer = self.permit.observer;
+        let (limit, subject) = match first {
             Err(error) if error.code == Code::NotFound && !self.target_time.is_zero() => {
                 (self.target_time, "the target to show")
             }
@@ -71,7 +80,7 @@ impl Aiming<'_> {
         };
         let look = || async {
             Ok(self
-                .resolve(observer.view_again(&location).await?, must_show)
+                .resolve(observer.view_again(location).await?, must_show)
                 .await)
         };
         let is_final = |found: &Result<Found>| !matches!(found, Err(error) if matches!(error.code, Code::NotFound | Code::Disabled));

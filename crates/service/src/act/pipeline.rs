@@ -106,7 +106,7 @@ impl Pipeline<'_> {
         let observer = self.actor.observer;
         let mut permit = self.actor.permit(&location.app).await?;
 
-        let (events, view) = read(observer, step, specs, location, approved.is_none()).await?;
+        let (mut events, view) = read(observer, step, specs, location, approved.is_none()).await?;
         if may_raise && view.covered().is_some() {
             return Ok(Err(Restart::Covered(view)));
         }
@@ -137,7 +137,6 @@ impl Pipeline<'_> {
             apps: observer.running().await?,
             view: &before,
         };
-        let mut events = events;
         events.clear();
         let mut entering = Entering::new(approved.is_some());
         let expect = match routes::send(&permit, step, &before, &targets, &mut entering).await {

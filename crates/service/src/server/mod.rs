@@ -53,7 +53,8 @@ impl Service {
 
     /// `temporary` gives the path of a file that need last only as long as the desktop.
     fn with_folders(backend: Backend, data: &Path, temporary: impl Fn(&str) -> PathBuf) -> Self {
-        let (reader, user) = (Reader::new(backend.clone()), Reader::new(backend.clone()));
+        let reader = Reader::new(backend.clone());
+        let user = reader.clone();
         Self(Arc::new(Shared {
             supervisor: Supervisor::new(move || user.user_events()),
             reader,
