@@ -1,6 +1,6 @@
 //! A ref names one element for as long as that lives, and never another.
 
-use deskhand_testkit::{Desktop, Page, find_ref, wait_for};
+use deskhand_testkit::{Desktop, Page, calculator, find_ref, wait_for};
 use serde_json::json;
 
 #[test]
@@ -8,23 +8,7 @@ fn one_snapshot_is_enough_to_multiply_in_a_calculator() {
     let desktop = Desktop::start();
     desktop.launch("galculator", &[], "galculator");
     let outline = desktop.see_until("galculator", r#"button "=""#);
-    let display = find_ref(&outline, "textbox");
-
-    for (key, shown) in [
-        ("1", "1"),
-        ("2", "12"),
-        ("*", ""),
-        ("3", "3"),
-        ("4", "34"),
-        ("=", "408"),
-    ] {
-        let reply = desktop.ok(&["click", &find_ref(&outline, &format!("button {key:?}"))]);
-        assert!(reply.lines().count() <= 5, "{reply}");
-        let tells = |line: &str| {
-            line.starts_with(&format!("~ {display} ")) && line.contains(&format!("{shown:?}"))
-        };
-        assert!(shown.is_empty() || reply.lines().any(tells), "{reply}");
-    }
+    calculator::multiply(&desktop, &outline);
 
     // The app's own word: its copy command, pasted into another app.
     desktop.press("ctrl+c");

@@ -1,6 +1,6 @@
 //! Whole tasks, for any compositor.
 
-use deskhand_testkit::{Desktop, Page, find_ref, refs, wayland};
+use deskhand_testkit::{Desktop, Page, calculator, find_ref, refs, wayland};
 use serde_json::json;
 
 use crate::editor;
@@ -32,13 +32,7 @@ pub fn write_and_save_as(desktop: &Desktop) {
 pub fn multiply(desktop: &Desktop) {
     desktop.spawn(desktop.command("galculator").env("GDK_BACKEND", "wayland"));
     let outline = desktop.see_until("galculator", r#"button "=""#);
-    let mut reply = String::new();
-    for key in ["1", "2", "*", "3", "4", "="] {
-        let button = find_ref(&outline, &format!("button {key:?}"));
-        reply = desktop.ok(&["click", &button]);
-        assert!(reply.lines().count() <= 6, "{reply}");
-    }
-    assert!(reply.contains(r#""408""#), "{reply}");
+    calculator::multiply(desktop, &outline);
 }
 
 /// Leaves the browser in front. The text of several lines is pasted.

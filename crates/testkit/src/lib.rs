@@ -19,6 +19,7 @@
 
 #![cfg(unix)]
 
+pub mod calculator;
 mod cli;
 mod desktop;
 pub mod fake;
