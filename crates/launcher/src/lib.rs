@@ -10,6 +10,7 @@ mod app;
 mod chord;
 mod controller;
 mod frame_cache;
+mod ime;
 mod keys;
 mod model;
 mod platform;

@@ -19,7 +19,10 @@ use winit::{
     window::{Window as Native, WindowAttributes},
 };
 
-use crate::app::{Error, Message};
+use crate::{
+    app::{Error, Message},
+    ime::ImeCaret,
+};
 
 /// The least time between two frames that the view asks for.
 const FRAME: Duration = Duration::from_millis(12);
@@ -44,6 +47,7 @@ pub struct Window {
     /// The canvas has pixels that have not been presented yet.
     stale: bool,
     has_copied: bool,
+    ime_caret: ImeCaret,
 }
 
 /// The parts of a closed window that are still of use.
@@ -104,6 +108,7 @@ impl Window {
             shapes: None,
             stale: true,
             has_copied: false,
+            ime_caret: ImeCaret::default(),
         })
     }
 
@@ -134,6 +139,7 @@ impl Window {
             // The event may report an outdated size.
             self.size = self.native.inner_size();
         }
+        self.ime_caret.observe(event);
         if self.input.on_window_event(&self.native, event).repaint {
             self.repaint();
         }
@@ -181,6 +187,9 @@ impl Window {
         let mut output = self.context.run_ui(input, view);
         if let Some(update) = &mut output.platform_output.accesskit_update {
             self.mend_tree(update);
+        }
+        if let Some(ime) = &mut output.platform_output.ime {
+            ime.cursor_rect = self.ime_caret.place(ime.cursor_rect);
         }
         self.readable = self.visible;
         let copies = |command| matches!(command, &OutputCommand::CopyText(_));
