@@ -83,6 +83,11 @@ const MAX_LABEL_WORDS: usize = 5;
 
 /// Whether pressing the element at `path` sends, deletes, pays or the like.
 pub fn cannot_be_undone(root: &Node, path: &[usize]) -> bool {
+    !root.at(path).unwrap_or(root).is(States::DISABLED) && is_risky_once_enabled(root, path)
+}
+
+/// Like [`cannot_be_undone`], for an element that may be enabled by the time it is pressed.
+pub fn is_risky_once_enabled(root: &Node, path: &[usize]) -> bool {
     let node = root.at(path).unwrap_or(root);
     let words = node.name.split_whitespace().count();
     let is_command = match node.role {
@@ -95,7 +100,7 @@ pub fn cannot_be_undone(root: &Node, path: &[usize]) -> bool {
         Role::Cell | Role::ListItem | Role::Option => is_command_entry(&node.name),
         _ => false,
     };
-    if !is_command || node.is(States::DISABLED) {
+    if !is_command {
         return false;
     }
     let is_unnamed = node.role == Role::Button && !node.name.contains(char::is_alphabetic);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use deskhand_tree::{
     Node, Role, States,
     keys::{Chord, Key, Modifiers},
-    risk::{cannot_be_undone, is_hard_to_undo, may_be_button},
+    risk::{is_hard_to_undo, is_risky_once_enabled, may_be_button},
     text::normalize,
 };
 
@@ -15,19 +15,22 @@ use crate::model::{
     view::View,
 };
 
-/// Whether pressing this element is hard to undo.
-fn is_risky(target: &Target) -> bool {
-    cannot_be_undone(&target.view.root, &target.path)
+/// The first of these elements that is enabled and whose press is hard to undo.
+fn first_risky<'a>(view: &Arc<View>, nodes: impl Iterator<Item = &'a Node>) -> Option<Target> {
+    first_risky_once_enabled(view, nodes.filter(|node| !node.is(States::DISABLED)))
 }
 
-fn first_risky<'a>(view: &Arc<View>, nodes: impl Iterator<Item = &'a Node>) -> Option<Target> {
+fn first_risky_once_enabled<'a>(
+    view: &Arc<View>,
+    nodes: impl Iterator<Item = &'a Node>,
+) -> Option<Target> {
     // The cheap test first: placing a node in its tree takes a walk.
     let may_be =
         |node: &&Node| may_be_button(node) || node.name.len() < 100 && is_hard_to_undo(&node.name);
     nodes
         .filter(may_be)
         .map(|node| Target::of(view, node))
-        .find(is_risky)
+        .find(|target| is_risky_once_enabled(&view.root, &target.path))
 }
 
 /// A click reaches the element, the control around it, and whatever lies under the pointer.
@@ -167,6 +170,7 @@ pub(super) fn keyed(chord: Chord, focus: &Target) -> Option<Target> {
 }
 
 /// What Return sets off from an element that is no button: the default one, or the one by its field.
+/// A disabled one counts, since the text before the Return may enable it.
 fn submitted(focus: &Target, with_shift: bool) -> Option<Target> {
     let (view, node) = (&focus.view, focus.node());
     if matches!(node.role, Role::Button | Role::Link) || node.is(States::MULTILINE) && with_shift {
@@ -187,12 +191,12 @@ fn submitted(focus: &Target, with_shift: bool) -> Option<Target> {
         .collect();
     let in_dialog = matches!(scope.role, Role::Dialog | Role::AlertDialog);
     if !node.is(States::MULTILINE) && !defaults.is_empty() {
-        return first_risky(view, defaults.into_iter());
+        return first_risky_once_enabled(view, defaults.into_iter());
     }
     if scope.role == Role::Form || in_dialog && !node.is(States::MULTILINE) || node.is(States::OCR)
     {
         let legible = |part: &&Node| part.role == Role::Button || part.is(States::OCR);
-        return first_risky(view, scope.walk().filter(legible));
+        return first_risky_once_enabled(view, scope.walk().filter(legible));
     }
     // A chat's field sends on Return, and has its button close by.
     let near = around
@@ -201,7 +205,7 @@ fn submitted(focus: &Target, with_shift: bool) -> Option<Target> {
         .find(|above| above.walk().any(|part| part.role == Role::Button))?;
     let is_compact =
         is_field(node) && near.walk().filter(|part| part.role.is_control()).count() <= 8;
-    first_risky(
+    first_risky_once_enabled(
         view,
         near.walk()
             .filter(|part| is_compact && part.role == Role::Button),

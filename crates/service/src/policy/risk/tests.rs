@@ -177,6 +177,19 @@ fn return_is_judged_by_the_button_that_it_sets_off() {
 }
 
 #[test]
+fn return_is_judged_by_a_disabled_button_too_since_the_text_may_enable_it() {
+    for states in [States::DISABLED, States::DISABLED | States::DEFAULT] {
+        let form = |name| {
+            let button = node(Button, name).with_states(states);
+            window([node(Group, "").with_children([node(TextBox, "Text"), button])])
+        };
+        assert!(asks(&form("Send"), &typing("Hello\n"), "textbox"));
+        assert!(!asks(&form("Send"), &typing("Hello"), "textbox"));
+        assert!(!asks(&form("Search"), &typing("Hello\n"), "textbox"));
+    }
+}
+
+#[test]
 fn return_in_an_open_menu_may_choose_any_item_unless_one_is_marked() {
     let menu = |marks| {
         let items = [
