@@ -226,3 +226,43 @@ async fn wait_ends_with_the_event_or_at_its_limit() {
     coming.await.unwrap().unwrap();
     insta::assert_snapshot!(scene.transcript());
 }
+
+#[tokio::test(start_paused = true)]
+async fn return_waits_for_a_default_button_that_is_about_to_be_enabled() {
+    for (step, subject) in [
+        ("key Return", ""),
+        ("key h i Return", "hi"),
+        (r#"{"op": "type", "text": "hi\n"}"#, "hi"),
+    ] {
+        let scene = Scene::new();
+        {
+            let mut app = scene.inbox.state();
+            app.set_state("Delete", States::DISABLED, true);
+            app.after(ms(150), |app| {
+                app.set_state("Delete", States::DISABLED, false)
+            });
+        }
+        // The button needs approval while it is still disabled.
+        let agent = scene.agent("agent");
+        agent
+            .fails("key Return", Code::Denied, Outcome::NotSent)
+            .await;
+        assert!(scene.inbox.state().element("Delete").is(States::DISABLED));
+
+        scene.person.ok(step).await;
+        assert_eq!(scene.pressed(), ["Delete"], "{step}");
+        assert_eq!(scene.inbox.state().element("Subject").value, subject);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn return_is_still_sent_if_the_default_button_stays_disabled() {
+    let scene = Scene::new();
+    (scene.inbox.state()).set_state("Delete", States::DISABLED, true);
+    let (reply, took) = timed(scene.person.ok("key Return")).await;
+    assert!(
+        reply.contains("no_change") && took < ms(1500),
+        "{took:?} {reply}"
+    );
+    assert_eq!(scene.sent(), ["key Return"]);
+}

@@ -9,7 +9,7 @@ use deskhand_tree::{
     keys::{Chord, Key},
 };
 
-use super::keyboard::Keyboard;
+use super::{keyboard::Keyboard, submit::send_when_ready};
 use crate::{
     act::{facts::judge, maybe_sent, permit::Permit},
     model::{focus::is_page, step::Step, target::Target},
@@ -105,10 +105,7 @@ impl Entering {
                     }
                 }
                 self.note(permit.observer, part, &focus);
-                match part {
-                    Step::Keys { chords, .. } => keyboard.press(chords).await,
-                    _ => keyboard.type_keys(part.text().unwrap_or_default()).await,
-                }
+                send_when_ready(permit, keyboard, part, &focus).await
             };
             let sent = sent.await;
             sent.map_err(|error| {

@@ -26,6 +26,7 @@ mod replace;
 mod scroll;
 mod seek;
 mod set;
+mod submit;
 mod text;
 
 pub use entering::{Entering, Entry};
