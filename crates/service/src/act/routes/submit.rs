@@ -27,7 +27,10 @@ pub(super) async fn send_when_ready(
     part: &Step,
     focus: &Target,
 ) -> Result<()> {
-    let Some(((before, rest), button)) = split_at_return(part).zip(disabled_default(focus)) else {
+    let Some((before, rest)) = split_at_return(part) else {
+        return send(keyboard, part).await;
+    };
+    let Some(button) = disabled_default(focus) else {
         return send(keyboard, part).await;
     };
     let finish = async {
@@ -75,7 +78,11 @@ fn split_at_return(part: &Step) -> Option<(Option<Step>, Step)> {
 
 /// The default button that Return in this field would press, if it is disabled.
 fn disabled_default(focus: &Target) -> Option<&Node> {
+    if !holds_one_line(focus.node()) {
+        return None;
+    }
     let window = (focus.lineage().into_iter()).rfind(|above| above.role.is_window())?;
-    let is_wanted = |part: &&Node| part.is(States::DEFAULT) && part.is(States::DISABLED);
-    holds_one_line(focus.node()).then(|| window.walk().find(is_wanted))?
+    window
+        .walk()
+        .find(|part| part.is(States::DEFAULT) && part.is(States::DISABLED))
 }
