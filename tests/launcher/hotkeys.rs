@@ -1,6 +1,7 @@
 //! Hotkeys, the commands and the tray icon that stand in for them, and the launcher at rest.
 
 use std::fs;
+use std::io::Write;
 
 use deskhand_testkit::{Desktop, kilobytes, run, wait_for, wait_until};
 
@@ -111,8 +112,13 @@ fn hotkeys_are_rebound_while_it_runs() {
     desktop.press("ctrl+w");
     launcher.keyboard_in("Inbox");
 
-    // The last good settings stay while the file is broken.
-    desktop.configure("[hotkeys]\ntogle = 'f9'\n");
+    // The last good settings stay while an editor has emptied the file, and while it is broken.
+    let mut saving = fs::File::create(&file).unwrap();
+    desktop.write(".config/deskhand/config.toml~", "the editor's backup");
+    launcher.open("ctrl+alt+space");
+    launcher.dismiss();
+    saving.write_all(b"[hotkeys]\ntogle = 'f9'\n").unwrap();
+    drop(saving);
     launcher.open("ctrl+alt+space");
     launcher.shows(&["The settings file cannot be used"]);
 }

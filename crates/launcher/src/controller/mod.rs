@@ -8,6 +8,7 @@ mod host;
 mod hotkeys;
 mod questions;
 pub mod remote;
+mod saves;
 mod settings;
 mod voice;
 

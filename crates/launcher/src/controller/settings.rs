@@ -2,20 +2,15 @@
 
 use std::{
     path::{Path, PathBuf},
-    sync::Arc,
-    time::Duration,
+    sync::{Arc, mpsc},
 };
 
+use super::saves;
 use crate::{Appearance, Change, Event, Finding, Handle, Hotkeys, Settings};
 use deskhand_desktop::{Result, settings};
 use deskhand_os::folders;
-use notify::event::{AccessKind, AccessMode, ModifyKind};
-use notify::{EventKind, RecursiveMode, Watcher};
 use parking_lot::Mutex;
 use serde::Deserialize;
-
-/// How long to let a save finish. Midway the file may be missing, which would read as the defaults.
-const SAVING: Duration = Duration::from_millis(50);
 
 /// The launcher's tables. The others are ignored, so that a mistake in one leaves the hotkeys working.
 #[derive(Default, Deserialize)]
@@ -52,9 +47,13 @@ impl File {
     }
 
     pub fn read(&self) -> Result<Tables> {
-        let tables: Tables = settings::read(&self.path)?;
+        settings::read(&self.path).map(|tables| self.keep(tables))
+    }
+
+    /// Notes these as the last good settings.
+    fn keep(&self, tables: Tables) -> Tables {
         self.last_good_voice.lock().clone_from(&tables.voice);
-        Ok(tables)
+        tables
     }
 
     /// Returns the voice settings, or the last good ones while the file is broken. The defaults
@@ -95,64 +94,27 @@ impl File {
         })
     }
 
-    /// Reports the file now, and after every change for as long as the watcher lives. While it is
+    /// Reports the file now, and after every save for as long as the watcher lives. While it is
     /// broken, the last good settings stay.
     pub fn watch(&self, ui: Handle) -> Option<notify::RecommendedWatcher> {
+        let (sender, changes) = mpsc::channel();
+        let watcher = saves::watch(&self.path, sender).inspect_err(|error| {
+            tracing::warn!("changes to the settings will not be seen: {error}")
+        });
         let file = self.clone();
-        let last = Arc::new(Mutex::new(None));
-        let report = move || {
-            let mut last = last.lock();
-            let now = file
-                .read()
-                .map(Tables::launcher)
-                .map_err(|error| error.message);
-            // A save causes events before it replaces the file. Those must not resend the old values.
-            if last.replace(now.clone()).as_ref() == Some(&now) {
-                return;
-            }
-            let problem = now
-                .map(|settings| ui.send(Event::Settings(settings)))
+        let report = move |tables: Result<Tables>| {
+            let problem = tables
+                .map(|tables| ui.send(Event::Settings(file.keep(tables).launcher())))
                 .err()
-                .map(|cause| Finding {
+                .map(|error| Finding {
                     problem: "The settings file cannot be used".into(),
-                    remedy: super::capitalised(&cause),
+                    remedy: super::capitalised(&error.message),
                 });
             ui.send(Event::SettingsProblem(problem));
         };
-        let changed = report.clone();
-        let watching = || -> notify::Result<_> {
-            let mut watcher =
-                notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-                    if event.is_ok_and(|event| may_end_a_save(event.kind)) {
-                        std::thread::sleep(SAVING);
-                        changed();
-                    }
-                })?;
-            // Editors save by renaming, so watch the folder, and that of a link's target.
-            let target = std::fs::canonicalize(&self.path).ok();
-            for folder in [Some(&self.path), target.as_ref()]
-                .into_iter()
-                .filter_map(|path| path?.parent())
-            {
-                std::fs::create_dir_all(folder)?;
-                watcher.watch(folder, RecursiveMode::NonRecursive)?;
-            }
-            Ok(watcher)
-        };
-        let watcher = watching().inspect_err(|error| {
-            tracing::warn!("changes to the settings will not be seen: {error}")
-        });
-        report();
+        let path = self.path.clone();
+        std::thread::spawn(move || saves::follow(&changes, || settings::read(&path), report));
         watcher.ok()
-    }
-}
-
-fn may_end_a_save(kind: EventKind) -> bool {
-    match kind {
-        EventKind::Access(access) => access == AccessKind::Close(AccessMode::Write),
-        // A file that is saved in place is emptied first. Only Linux says when it is closed.
-        EventKind::Modify(ModifyKind::Data(_)) => !cfg!(target_os = "linux"),
-        _ => true,
     }
 }
 
