@@ -120,8 +120,10 @@ pub struct FieldText {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
     /// What a plain click does: press, toggle, open a menu, choose a row or a tab. Only an action
-    /// that is known by name to mean that is used.
+    /// that is known by name to mean that is used, and only where it leaves the app as a click would.
     Press,
+    /// `Press`, even where it leaves the keyboard focus behind and a click would move it.
+    PressUnfocused,
     /// What a double click does: open a row.
     Activate,
     ShowMenu,

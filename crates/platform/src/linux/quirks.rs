@@ -1,7 +1,8 @@
 //! The table of what each UI toolkit does differently, and how an app's toolkit is recognised.
 //!
-//! Other code asks whether a [`Toolkit`] has a [`Quirk`], and cannot ask which toolkit it is. To
-//! add a workaround, add a row to the table and test for it where the workaround applies.
+//! Other code asks whether a [`Toolkit`] has a [`Quirk`], and never which toolkit it is. To add
+//! a workaround, add a row to the table and test for it where the workaround applies. Whether a
+//! control is operated by a call or by real input is a table of its own, in `atspi/routes.rs`.
 
 use std::{fs, path::Path};
 
@@ -10,11 +11,13 @@ use std::{fs, path::Path};
 pub struct Toolkit(Family);
 
 #[derive(Clone, Copy, Debug)]
-enum Family {
+pub enum Family {
     /// Includes GTK 2 and LibreOffice.
     Gtk3,
     Gtk4,
     Qt,
+    /// Java's, through its ATK wrapper.
+    Swing,
     /// Includes Electron.
     Chromium,
     /// Firefox and Thunderbird.
@@ -32,10 +35,16 @@ impl Toolkit {
             "gtk" if !version.starts_with(['2', '3']) => Family::Gtk4,
             "gtk" | "gail" => Family::Gtk3,
             "qt" => Family::Qt,
+            "j2se-access-bridge" => Family::Swing,
             "chromium" => Family::Chromium,
             "gecko" => Family::Gecko,
             _ => Family::Other,
         })
+    }
+
+    /// Names the toolkit, for the table of routes alone.
+    pub fn family(self) -> Family {
+        self.0
     }
 
     /// Recognises a toolkit by the files beside a process's program, which works for an app with no
@@ -91,18 +100,10 @@ quirks! {
     TogglesCells: Gtk3,
     /// Chooses a combo box's option through the option's `click` action.
     ChoosesOptionsByClick: Gtk3,
-    /// Selects a table's row alone, as a click does, when one of its cells takes the focus.
-    SelectsRowOnFocus: Gtk3,
     /// A key binding with a single part is a mnemonic, not a shortcut.
     LoneBindingIsMnemonic: Gtk3,
     /// A single-line entry has no undo history, and would autocomplete a partial insertion.
     EntriesLackUndo: Gtk3,
-
-    // GTK 3 and GTK 4
-
-    /// A click on a list's row can open it, which selecting it does not. Only the pointer does
-    /// both.
-    OpensRowsOnClick: Gtk3 | Gtk4,
 
     // GTK 4
 
@@ -155,9 +156,6 @@ quirks! {
     UnmarkedModals: Qt,
     /// A context menu is no element's child. Only an event says that it has opened.
     UnlistedPopups: Qt,
-    /// An item's action leaves its menu open, and an app that waits for the menu's result gets
-    /// none.
-    LeavesMenusOpen: Qt,
     /// Lists a button's menu as a child of the button.
     MenusInsideButtons: Qt,
     /// A text area has a viewport as its child, which would be mistaken for the focused element.
@@ -178,8 +176,6 @@ quirks! {
     LeaksHeaders: Qt,
     /// Reports a column header for a plain list, which shows none.
     InventsListHeader: Qt,
-    /// Selecting a table's row through accessibility does not do what a click does.
-    RowsNeedPointer: Qt,
     /// Edits a single-line field by setting all of its text, which clears the undo history.
     EditsClearUndo: Qt,
     /// KDE's editors leave the caret where it was when text is selected, and type there.
@@ -202,8 +198,6 @@ quirks! {
     KeepsRemovedElements: Chromium | Gecko,
     /// Answers an action before running it, so a modal dialog cannot block the connection.
     QueuesActions: Chromium | Gecko,
-    /// No action does what a double click on an item does.
-    NoDoubleClickAction: Chromium | Gecko,
     /// A page notices an item's action, but not a change to its container's selection.
     SelectsByAction: Chromium | Gecko,
     /// Reports a page's field as focused while the address bar has the keyboard.
@@ -241,12 +235,8 @@ quirks! {
     DocUrlAttribute: Gecko,
     /// Puts a list's bullet in the name of its item.
     BulletsInNames: Gecko,
-    /// Changes a number field, a drop-down or a selection without telling the page.
-    SetsSilently: Gecko,
     /// Accepts edits to a text, and ignores them.
     DropsTextEdits: Gecko,
-    /// A press sends no `pointerdown` event, which many pages need in order to open a menu.
-    PressLacksPointerDown: Gecko,
     /// Crashes when asked for the selected child of a list that has just been removed.
     CrashesOnSelectedChild: Gecko,
     /// Also selects the child whose placeholder follows the selection.
@@ -262,7 +252,7 @@ mod tests {
         let family = |name, version| Toolkit::named(name, version).0;
         assert!(matches!(family("gtk", "3.24.38"), Family::Gtk3));
         assert!(matches!(family("GTK", "4.8.3"), Family::Gtk4));
-        assert!(matches!(family("J2SE-access-bridge", ""), Family::Other));
+        assert!(matches!(family("J2SE-access-bridge", ""), Family::Swing));
     }
 
     #[test]

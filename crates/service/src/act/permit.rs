@@ -194,7 +194,7 @@ impl Permit<'_> {
 /// The words for an action, without its text, which could be a password.
 fn verb(action: &Action) -> &'static str {
     match action {
-        Action::Press => "press",
+        Action::Press | Action::PressUnfocused => "press",
         Action::Activate => "open",
         Action::ShowMenu => "show the menu",
         Action::Focus => "focus",

@@ -193,7 +193,7 @@ fn perform(app: &mut AppState, element: &Handle, action: &Action) -> Result<()> 
                 .collect()
         }),
         Action::SetNumber(number) => edit(&|_| number.to_string()),
-        Action::Press if !is_field => app.press(element),
+        Action::Press | Action::PressUnfocused if !is_field => app.press(element),
         Action::Focus => app.focus(element),
         Action::ScrollIntoView => app.change(element, EventKind::State, |node| {
             node.states -= States::HIDDEN

@@ -11,22 +11,21 @@ use super::{
     editing::Editor,
     mapping::{self, Ancestry, NativeStates},
     object::{
-        ACTION, COMPONENT, Interfaces, Object, PROPERTIES, SELECTION, TABLE, TEXT, VALUE, optional,
+        ACTION, COMPONENT, Interfaces, Object, PROPERTIES, SELECTION, TEXT, VALUE, optional,
         or_default, when,
     },
+    routes::{Job, Route, route},
     scrolling,
     table::Table,
     text,
 };
-use crate::{
-    Action, Error, ErrorKind, Result,
-    linux::quirks::{Quirk, Toolkit},
-};
+use crate::{Action, Error, ErrorKind, Result, linux::quirks::Quirk};
 
 /// The element that an action is for, with what was just read about it.
 pub struct Target {
     object: Object,
     parent: Option<Object>,
+    native: Native,
     role: Role,
     in_combo: bool,
     states: NativeStates,
@@ -55,6 +54,7 @@ impl Target {
         Ok(Self {
             object,
             parent,
+            native,
             role,
             in_combo,
             states,
@@ -65,15 +65,10 @@ impl Target {
     pub async fn perform(&self, action: &Action) -> Result<()> {
         let object = &self.object;
         match action {
-            Action::Press | Action::Select
-                if self.in_combo && object.toolkit().has(Quirk::SetsSilently) =>
-            {
-                Err(missing("selection"))
-            }
-            Action::Press => self.press().await,
-            Action::Activate
-                if self.role.is_item() && !object.toolkit().has(Quirk::NoDoubleClickAction) =>
-            {
+            Action::Press => self.press(self.click_may_move_focus()).await,
+            Action::PressUnfocused => self.press(false).await,
+            Action::Activate if self.role.is_item() => {
+                self.require_call(Job::DoubleClickRow)?;
                 self.act(&["activate"]).await
             }
             Action::Activate => Err(missing("double click")),
@@ -93,36 +88,88 @@ impl Target {
         }
     }
 
-    async fn deselect(&self) -> Result<()> {
-        let parent = self.parent.as_ref().ok_or_else(|| missing("selection"))?;
-        if self.object.toolkit().has(Quirk::SetsSilently)
-            || !parent.interfaces().await?.has(SELECTION)
-        {
-            return Err(missing("selection"));
+    /// Refuses a job that the table of routes leaves to keys or the pointer.
+    fn require_call(&self, job: Job) -> Result<()> {
+        match route(self.object.toolkit(), job) {
+            Route::Call => Ok(()),
+            Route::Unfocused | Route::Input => Err(differs()),
         }
-        let index = self.object.index().await?;
-        let done = send(parent, SELECTION, "DeselectChild", &index).await?;
-        accepted(done, "selection")
     }
 
-    async fn press(&self) -> Result<()> {
-        let toolkit = self.object.toolkit();
-        let opens_menu = self.role == Role::Button && self.states.has(State::HasPopup);
-        if toolkit.has(Quirk::PressLacksPointerDown) && opens_menu
-            || toolkit.has(Quirk::LeavesMenusOpen) && self.is_in_open_menu().await?
-        {
-            return Err(missing("action"));
+    fn click_may_move_focus(&self) -> bool {
+        // A tab passes the focus on to its page, and a drop-down to a part of itself.
+        let takes_focus = self.states.has(State::Focusable)
+            || matches!(self.role, Role::Tab | Role::ComboBox | Role::ColumnHeader);
+        takes_focus && !self.states.has(State::Focused)
+    }
+
+    /// Finds the row of the table of routes for a click on this element.
+    async fn click_job(&self) -> Result<Job> {
+        let has_popup = self.states.has(State::HasPopup) || self.native == Native::PushButtonMenu;
+        let stays_down = self.native == Native::ToggleButton || self.states.has(State::Checkable);
+        Ok(match self.role {
+            _ if self.in_combo => Job::ClickOption,
+            role if role.is_menu_item() => match self.is_in_open_menu().await? {
+                true => Job::ClickItemOfOpenMenu,
+                false => Job::ClickItemOfClosedMenu,
+            },
+            Role::ComboBox => Job::ClickOpener,
+            Role::Button if has_popup => Job::ClickOpener,
+            Role::Button if !stays_down => Job::ClickButton,
+            role if role.is_checkable() || role == Role::Button => Job::ClickToggle,
+            Role::Link => Job::ClickLink,
+            Role::Tab => Job::ClickTab,
+            Role::ColumnHeader | Role::RowHeader => Job::ClickHeader,
+            role if role.is_control() && !role.is_item() => Job::ClickField,
+            Role::Cell if self.table().await?.is_some_and(|it| it.is_sheet()) => {
+                Job::ClickSheetCell
+            }
+            Role::Cell if self.is_check_cell().await? => Job::ClickCheckCell,
+            role if role.is_item() => Job::ClickRow,
+            _ => Job::ClickOther,
+        })
+    }
+
+    async fn is_in_open_menu(&self) -> Result<bool> {
+        match &self.parent {
+            Some(parent) if self.states.has(State::Showing) => {
+                Ok(parent.role().await? != Native::MenuBar)
+            }
+            _ => Ok(false),
         }
-        let names = match self.role {
-            Role::Cell if toolkit.has(Quirk::TogglesCells) => &["toggle"],
-            role => press_actions(toolkit, role),
+    }
+
+    async fn is_check_cell(&self) -> Result<bool> {
+        let toggles = self.object.toolkit().has(Quirk::TogglesCells);
+        let names = when(toggles, self.object.action_names()).await?;
+        Ok(mapping::action_index(&names, &["toggle"]).is_some())
+    }
+
+    /// The table that it is a cell of.
+    async fn table(&self) -> Result<Option<Table<'_>>> {
+        match &self.parent {
+            Some(parent) => Table::of(parent).await,
+            None => Ok(None),
+        }
+    }
+
+    async fn press(&self, must_focus: bool) -> Result<()> {
+        let (toolkit, job) = (self.object.toolkit(), self.click_job().await?);
+        match route(toolkit, job) {
+            Route::Input => return Err(differs()),
+            Route::Unfocused if must_focus => return Err(differs()),
+            Route::Call | Route::Unfocused => {}
+        }
+        let names = match job {
+            Job::ClickCheckCell => &["toggle"],
+            Job::ClickOther => &["click", "press", "jump"][..],
+            Job::ClickOption | Job::ClickRow | Job::ClickSheetCell => return self.choose().await,
+            _ => PRESS_ACTIONS,
         };
-        let is_row = matches!(self.role, Role::ListItem | Role::Option);
         let is_wrapper = matches!(self.role, Role::Button | Role::ComboBox);
         match self.act(names).await {
             Err(error) if error.kind != ErrorKind::Unsupported => Err(error),
-            Err(error) if is_row && toolkit.has(Quirk::OpensRowsOnClick) => Err(error),
-            Err(_) if self.role.is_item() || self.role == Role::Tab => self.select().await,
+            Err(_) if job == Job::ClickTab => self.choose().await,
             Err(error) if is_wrapper && toolkit.has(Quirk::WrapsButtons) => {
                 match self.object.child(0).await? {
                     Some(inner) => Self::inspect(inner).await?.act(&["click"]).await,
@@ -133,20 +180,11 @@ impl Target {
         }
     }
 
-    async fn is_in_open_menu(&self) -> Result<bool> {
-        match &self.parent {
-            Some(parent) if self.states.has(State::Showing) => {
-                Ok(parent.role().await? == Native::PopupMenu)
-            }
-            _ => Ok(false),
-        }
-    }
-
     /// Performs the first of the `wanted` actions that the element has.
     async fn act(&self, wanted: &[&str]) -> Result<()> {
         let object = &self.object;
         let usable = object.peer.is_direct() || !object.toolkit().has(Quirk::HangsOnBusActions);
-        if wanted.is_empty() || !usable || !self.interfaces.has(ACTION) {
+        if !usable || !self.interfaces.has(ACTION) {
             return Err(missing("action"));
         }
         let index = mapping::action_index(&object.action_names().await?, wanted)
@@ -173,12 +211,15 @@ impl Target {
     }
 
     async fn set_number(&self, number: f64) -> Result<()> {
+        self.require_call(match self.role {
+            Role::SpinButton => Job::SetSpinButton,
+            _ => Job::SetSlider,
+        })?;
         let toolkit = self.object.toolkit();
         let checks_tag = toolkit.has(Quirk::DropsCustomControlValues);
         let attributes = when(checks_tag, self.object.attributes()).await?;
         let is_custom = attributes.get("tag").is_some_and(|tag| tag != "input");
-        let is_unnoticed = self.role == Role::SpinButton && toolkit.has(Quirk::SetsSilently);
-        if !self.interfaces.has(VALUE) || is_custom || is_unnoticed {
+        if !self.interfaces.has(VALUE) || is_custom {
             return Err(missing("number"));
         }
         let current = || self.object.property::<f64>(VALUE, "CurrentValue");
@@ -196,40 +237,27 @@ impl Target {
     }
 
     async fn select(&self) -> Result<()> {
+        self.require_call(match self.click_job().await? {
+            Job::ClickRow | Job::ClickCheckCell => Job::SelectRow,
+            click => click,
+        })?;
+        self.choose().await
+    }
+
+    /// Makes an item, an option or a tab the only selected one of its container.
+    async fn choose(&self) -> Result<()> {
         let (object, toolkit) = (&self.object, self.object.toolkit());
         if toolkit.has(Quirk::SelectsByAction) {
             return self.act(&["select", "click", "doDefault"]).await;
         }
-        let parent = self.parent.as_ref().ok_or_else(|| missing("selection"))?;
         if self.role == Role::Option && toolkit.has(Quirk::ChoosesOptionsByClick) {
             return self.act(&["click"]).await;
         }
-        if let Some(table) = Table::of(parent).await?
-            && !table.is_sheet()
-        {
-            let at = table
-                .address_of(object)
-                .await?
-                .ok_or_else(|| missing("selection"))?;
-            if toolkit.has(Quirk::SelectsRowOnFocus)
-                && send(object, COMPONENT, "GrabFocus", &()).await?
-            {
-                return Ok(());
-            }
-            if toolkit.has(Quirk::RowsNeedPointer) {
-                return Err(missing("selection"));
-            }
-            return accepted(
-                send(parent, TABLE, "AddRowSelection", &(at.row as i32)).await?,
-                "selection",
-            );
+        // Selecting a cell would leave the cursor behind, where the next keys and commands act.
+        if self.table().await?.is_some() {
+            return accepted(send(object, COMPONENT, "GrabFocus", &()).await?, "focus");
         }
-        if !parent.interfaces().await?.has(SELECTION) {
-            return match self.role {
-                Role::Tab => self.act(press_actions(toolkit, Role::Tab)).await,
-                _ => Err(missing("selection")),
-            };
-        }
+        let parent = self.parent_with_selection().await?;
         let (index, container) = try_join!(object.index(), parent.states())?;
         if container.has(State::Multiselectable) {
             optional(send(parent, SELECTION, "ClearSelection", &()).await)?;
@@ -239,33 +267,38 @@ impl Target {
             "selection",
         )
     }
-}
 
-/// Returns the names of the actions that do what a click does, best first. `activate` submits a
-/// text field and opens a row, so it is not used for those.
-fn press_actions(toolkit: Toolkit, role: Role) -> &'static [&'static str] {
-    match role {
-        Role::TextBox | Role::SearchBox | Role::SpinButton | Role::Terminal | Role::Slider => &[],
-        role if role.is_item() && toolkit.has(Quirk::SelectsByAction) => &["select", "click"],
-        Role::Option if toolkit.has(Quirk::ChoosesOptionsByClick) => &["click"],
-        role if role.is_item() => &[],
-        role if role.is_control() || role == Role::ColumnHeader => &[
-            "click",
-            "press",
-            "toggle",
-            "check",
-            "uncheck",
-            "jump",
-            "open",
-            "switch",
-            "select",
-            "activate",
-            "doDefault",
-            "showMenu",
-        ],
-        _ => &["click", "press", "jump"],
+    async fn deselect(&self) -> Result<()> {
+        self.require_call(Job::DeselectRow)?;
+        let parent = self.parent_with_selection().await?;
+        let index = self.object.index().await?;
+        let done = send(parent, SELECTION, "DeselectChild", &index).await?;
+        accepted(done, "selection")
+    }
+
+    async fn parent_with_selection(&self) -> Result<&Object> {
+        match &self.parent {
+            Some(parent) if parent.interfaces().await?.has(SELECTION) => Ok(parent),
+            _ => Err(missing("selection")),
+        }
     }
 }
+
+/// The names of the actions that do what a click on a control does, best first.
+const PRESS_ACTIONS: &[&str] = &[
+    "click",
+    "press",
+    "toggle",
+    "check",
+    "uncheck",
+    "jump",
+    "open",
+    "switch",
+    "select",
+    "activate",
+    "doDefault",
+    "showMenu",
+];
 
 /// Finds the combo box that owns this list.
 async fn combo_of(list: &Object) -> Result<Option<Object>> {
@@ -315,4 +348,8 @@ fn missing(what: &str) -> Error {
     Error::unsupported(format!(
         "the element offers no such {what} through accessibility"
     ))
+}
+
+fn differs() -> Error {
+    Error::unsupported("the app's action would not do what a person's input does")
 }

@@ -5,7 +5,8 @@
 //! - Without I/O: `mapping`, `corrections`, `context`, `placement` and `normalize`.
 //! - Reading: `scopes` starts a `walk`, which reads each `element` with the help of `naming`,
 //!   `contents`, `text_map`, `table`, `menus`, `list_search` and `recycled`.
-//! - Acting: `actions`, `text`, `editing` and `scrolling`, on a link from `action_link`.
+//! - Acting: `actions`, `text`, `editing` and `scrolling`, on a link from `action_link`, where the
+//!   table of `routes` allows it.
 //!
 //! What each toolkit does differently is in the table in [`quirks`](super::quirks).
 
@@ -29,6 +30,7 @@ mod object;
 mod peer;
 mod placement;
 mod recycled;
+mod routes;
 mod scopes;
 mod scrolling;
 mod socket;

@@ -30,7 +30,7 @@ impl Actor<'_> {
         let names = ["AXRole", "AXSubrole", "AXValue", "AXFocused", "AXParent"];
         let found = element.get_all(&names)?;
         match action {
-            Action::Press => self.press(element, &found),
+            Action::Press | Action::PressUnfocused => self.press(element, &found),
             Action::Activate => self.act(element, &["AXOpen"]),
             Action::ShowMenu => self.act(element, &["AXShowMenu"]),
             Action::Focus => self.focus(element, &found),

@@ -1,10 +1,13 @@
-//! Clicks: by the app's own action, else by the pointer.
+//! Clicks: by the app's own action where that does what a person's click would, else by the pointer.
 
-use deskhand_desktop::Result;
+use deskhand_desktop::{Code, Error, Outcome, Result};
 use deskhand_platform::{Action, Button};
-use deskhand_tree::{Node, Role, States};
+use deskhand_tree::{
+    Node, Role, States,
+    keys::{Chord, Key},
+};
 
-use super::pointer;
+use super::{keyboard::Keyboard, pointer};
 use crate::{
     act::{permit::Permit, settle::Expect},
     model::{step::ClickOptions, target::Target},
@@ -25,6 +28,7 @@ pub(super) async fn click(
         } => None,
         ClickOptions { right: true, .. } => Some(Action::ShowMenu),
         ClickOptions { double: true, .. } => Some(Action::Activate),
+        _ if is_in_background(target) => Some(Action::PressUnfocused),
         _ => Some(Action::Press),
     };
     let performed = match action {
@@ -38,13 +42,54 @@ pub(super) async fn click(
             Button::Left
         };
         let count = if options.double { 2 } else { 1 };
-        pointer::click(permit, target, button, count).await?;
+        match pointer::click(permit, target, button, count).await {
+            Err(error) if is_out_of_reach(&error) && options == ClickOptions::default() => {
+                if !press_without_pointer(permit, target).await? {
+                    return Err(error);
+                }
+            }
+            clicked => clicked?,
+        }
     }
     Ok(if options.right {
         Expect::Anything
     } else {
         after_pressing(node)
     })
+}
+
+/// Whether the user is working in another app, from which a click would take the keyboard.
+fn is_in_background(target: &Target) -> bool {
+    let windows = &target.view.location.app.windows;
+    !windows.iter().any(|window| window.active)
+}
+
+/// Whether the pointer cannot go there, as on a desktop that does not tell where windows are.
+fn is_out_of_reach(error: &Error) -> bool {
+    matches!(error.code, Code::Unsupported | Code::NoPermission)
+        && error.outcome == Outcome::NotSent
+}
+
+/// Does what a person with only a keyboard would: moves the focus there, and presses. False if
+/// the element cannot be pressed so.
+async fn press_without_pointer(permit: &Permit<'_>, target: &Target) -> Result<bool> {
+    let node = target.node();
+    if node.role.is_item() {
+        return Ok(permit.perform(node, Action::PressUnfocused).await?
+            || permit.perform(node, Action::Select).await?);
+    }
+    // A person's click leaves the focus in the document that a tool bar's button acts on.
+    let in_toolbar = (target.lineage().iter()).any(|above| above.role == Role::Toolbar);
+    let focused = !in_toolbar && permit.perform(node, Action::Focus).await?;
+    if permit.perform(node, Action::PressUnfocused).await? {
+        return Ok(true);
+    }
+    if focused && (node.role == Role::Button || node.role.is_checkable()) {
+        let keyboard = Keyboard::for_element(permit, target).await?;
+        keyboard.press(&[Chord::plain(Key::Char(' '))]).await?;
+        return Ok(true);
+    }
+    Ok(focused && node.role.is_text_field())
 }
 
 /// By convention, a name that ends in an ellipsis opens a dialog.
