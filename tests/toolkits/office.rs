@@ -5,21 +5,9 @@ use serde_json::{Value, json};
 
 use crate::form::{look, ok_with_retry};
 
-/// No tips over the document, and no question about the format of a saved file.
-const SETTINGS: &str = r#"<oor:items xmlns:oor="http://openoffice.org/2001/registry">
-<item oor:path="/org.openoffice.Office.Common/Misc"><prop oor:name="ShowTipOfTheDay"><value>false</value></prop></item>
-<item oor:path="/org.openoffice.Setup/Product"><prop oor:name="ooSetupLastVersion"><value>99.0</value></prop></item>
-<item oor:path="/org.openoffice.Office.Common/Save/Document"><prop oor:name="WarnAlienFormat"><value>false</value></prop></item>
-</oor:items>"#;
-
 /// Opens a document in flat XML, whose saved form can be read without unpacking it.
 fn open(file: &str, kind: &str, body: &str) -> Desktop {
-    let mut desktop = Desktop::start();
-    desktop.set_env("SAL_USE_VCLPLUGIN", "gtk3");
-    desktop.write(
-        ".config/libreoffice/4/user/registrymodifications.xcu",
-        SETTINGS,
-    );
+    let desktop = Desktop::start();
     let spaces = ["office", "table", "text"]
         .map(|name| format!(r#"xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0""#))
         .join(" ")
@@ -29,7 +17,7 @@ fn open(file: &str, kind: &str, body: &str) -> Desktop {
         <office:body><office:{kind}>{body}</office:{kind}></office:body></office:document>"#
     );
     desktop.write(file, document);
-    desktop.launch("soffice", &["--nologo", "--norestore", file], file);
+    desktop.launch_command(desktop.office_command().arg(file), file);
     desktop
 }
 

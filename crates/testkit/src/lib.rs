@@ -28,6 +28,7 @@ mod inbox;
 mod mcp;
 mod memory;
 pub mod model;
+mod office;
 mod outline;
 mod page;
 mod process;

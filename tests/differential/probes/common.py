@@ -1,0 +1,157 @@
+"""What the probes of GTK, Qt and LibreOffice share: the socket, and the trials for each kind of control."""
+
+import json
+import os
+import queue
+import socket
+import threading
+import traceback
+
+from gi.repository import GLib
+
+# How often each signal has come, by "control signal".
+signals = {}
+# For each spot that a trial names, a function that gives its rectangle or None.
+spots = {}
+
+BUTTON = ["button"]
+TOGGLE = ["button", "checkbox", "radio", "switch"]
+FIELD = ["textbox", "searchbox", "spinbutton", "combobox"]
+ROW = ["cell", "row", "listitem", "treeitem", "option"]
+TEXT = "Lorem 42"
+
+
+def note(control, signal, counted=False):
+    """Logs a signal. One that is not counted may come any number of times, as for each typed letter."""
+    key = f"{control} {signal}"
+    signals[key] = signals.get(key, 0) + 1 if counted else 1
+
+
+def rectangle(x, y, width, height):
+    return {"x": int(x), "y": int(y), "width": int(width), "height": int(height)}
+
+
+def holds_middle(outer, inner):
+    x, y = inner["x"] + inner["width"] // 2, inner["y"] + inner["height"] // 2
+    return (
+        0 <= x - outer["x"] < outer["width"] and 0 <= y - outer["y"] < outer["height"]
+    )
+
+
+def spot(name, locate):
+    spots[name] = locate
+    return name
+
+
+def trial(control, kind, label, roles, moves, step):
+    return {
+        "id": control,
+        "kind": kind,
+        "label": label or "",
+        "roles": roles,
+        "moves": moves,
+        "step": step,
+    }
+
+
+def click(control, kind, label, roles):
+    return trial(control, kind, label, roles, [{"click": control}], ["click", "TARGET"])
+
+
+def double_click(control, kind, label):
+    return trial(
+        control,
+        kind,
+        label,
+        ROW,
+        [{"double_click": control}],
+        ["click", "--double", "TARGET"],
+    )
+
+
+def retype(control, kind, text, where=None):
+    """A person types over the text, leaves the field so that it commits, and comes back."""
+    keys = [
+        {"key": "ctrl+a"},
+        {"type": text},
+        {"key": "Tab"},
+        {"key": "shift+Tab"},
+        {"key": "End"},
+    ]
+    return trial(
+        control,
+        kind,
+        "",
+        FIELD,
+        [{"click": where or control}, *keys],
+        ["set", "TARGET", text],
+    )
+
+
+def slide(control, handle, key):
+    moves = [{"click": handle}, {"key": key}]
+    return trial(control, "slider", "", ["slider"], moves, ["set", "TARGET", "VALUE"])
+
+
+def choose(control, opener, option, text):
+    moves = [{"click": opener}, {"click": option}]
+    return trial(control, "drop-down", "", ["combobox"], moves, ["set", "TARGET", text])
+
+
+def menu_item(path, entries):
+    label = " > ".join(path)
+    return trial(
+        label,
+        "menu item",
+        label,
+        [],
+        [{"click": it} for it in entries],
+        ["menu", label],
+    )
+
+
+def in_main_loop(function):
+    """Calls a function on the app's own thread, once that has handled its input."""
+    results = queue.Queue()
+    GLib.idle_add(lambda: results.put(attempt(function)))
+    return results.get()
+
+
+def attempt(function):
+    try:
+        return function()
+    except Exception:  # noqa: BLE001
+        return {"error": traceback.format_exc()}
+
+
+def serve(trials, state, extend=lambda _request, answer: answer):
+    """Answers the test. `extend` can add to an answer, outside the app's own thread."""
+
+    def answer(request):
+        verb, _, name = request.partition(" ")
+        if verb == "locate":
+            if name not in spots:
+                trials()
+            return spots.get(name, lambda: None)()
+        if verb == "state":
+            return {**state(), "signals": dict(signals)}
+        return {
+            "app": lambda: str(os.getpid()),
+            "trials": trials,
+            "clear": signals.clear,
+        }[verb]()
+
+    def reply(connection):
+        request = connection.makefile().readline().strip()
+        result = attempt(lambda: extend(request, in_main_loop(lambda: answer(request))))
+        connection.sendall(json.dumps(result).encode() + b"\n")
+        connection.close()
+
+    def listen():
+        while True:
+            reply(server.accept()[0])
+
+    server = socket.socket(socket.AF_UNIX)
+    server.bind(os.environ["PROBE_SOCKET"])
+    server.listen()
+    threading.Thread(target=listen, daemon=True).start()
