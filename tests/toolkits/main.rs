@@ -7,3 +7,4 @@ mod editing;
 mod form;
 mod native;
 mod office;
+mod settings;

@@ -130,8 +130,10 @@ pub enum Action {
     /// Gives it the keyboard focus within its window.
     Focus,
     /// Replaces the whole text, which the app's Undo may not take back. A write that reads back as
-    /// having done nothing is `Unsupported`.
+    /// having done nothing is `Unsupported`, and so is one that the app would not take for the user's.
     SetText(String),
+    /// `SetText`, even where the app does not take it for the user's edit.
+    SetTextSilently(String),
     /// `SetText` for an empty field that may hide its text without saying so. `Unsupported` unless
     /// it turns out to.
     SetHiddenText(String),
@@ -142,7 +144,12 @@ pub enum Action {
     ReplaceText(Range<usize>, String),
     /// Selects these characters, or puts the caret at an empty range, and sees that it holds.
     SelectText(Range<usize>),
+    /// Sets a slider or a spin button, where the app takes that for the user's doing.
     SetNumber(f64),
+    /// `SetNumber`, even where the app does not.
+    SetNumberSilently(f64),
+    /// Opens a cell's editor, if it has one.
+    OpenEditor,
     /// Makes this option, item, cell or tab the chosen one of its container.
     Select,
     /// Takes an item out of its container's selection.

@@ -176,12 +176,15 @@ quirks! {
     LeaksHeaders: Qt,
     /// Reports a column header for a plain list, which shows none.
     InventsListHeader: Qt,
-    /// Edits a single-line field by setting all of its text, which clears the undo history.
-    EditsClearUndo: Qt,
     /// KDE's editors leave the caret where it was when text is selected, and type there.
     SelectsWithoutCaret: Qt,
     /// Takes the length of `InsertText` in UTF-16 units instead of bytes.
     InsertsUtf16Length: Qt,
+
+    // Swing
+
+    /// A spin button has its text and its focus in a field inside it.
+    FieldInsideSpinButton: Swing,
 
     // Chromium and Gecko
 

@@ -2,6 +2,8 @@
 
 use deskhand_tree::{Node, Role, States};
 
+use super::focus::is_page;
+
 /// Whether text can be put into it as text. Terminals and cells take only keys.
 pub fn is_field(node: &Node) -> bool {
     !matches!(node.role, Role::Terminal | Role::Cell | Role::Table)
@@ -18,4 +20,9 @@ pub fn goes_as_keys(node: &Node, text: &str, forced: bool) -> bool {
 pub fn holds_one_line(node: &Node) -> bool {
     node.is(States::PASSWORD)
         || (node.role.is_text_field() || node.role == Role::ComboBox) && !node.is(States::MULTILINE)
+}
+
+/// Whether the fields in it belong together: it is a window, a dialog or a page.
+pub fn is_form(node: &Node) -> bool {
+    node.role.is_window() || is_page(node)
 }

@@ -26,6 +26,7 @@ use crate::{
 mod apps;
 mod baseline;
 mod capture;
+mod fields;
 pub mod looks;
 pub mod masks;
 pub mod menus;
@@ -39,6 +40,7 @@ mod wait;
 
 pub use apps::LocationQuery;
 pub use capture::fingerprint;
+pub use fields::Lifetime;
 pub use reader::Reader;
 pub use wait::{Events, Wait};
 
@@ -50,6 +52,7 @@ pub const CALL_TIME: Duration = Duration::from_secs(15);
 pub struct Memory {
     refs: Mutex<refs::Refs>,
     pub masks: Mutex<masks::Masks>,
+    fields: Mutex<HashMap<AppKey, fields::Fields>>,
     baselines: Mutex<HashMap<(AppKey, ClientKey), baseline::Baseline>>,
     shown: Mutex<HashMap<ClientKey, Shown>>,
     pub pictures: capture::Pictures,
@@ -62,6 +65,7 @@ impl Memory {
         Self {
             refs: Mutex::new(refs::Refs::new(counter)),
             masks: Mutex::new(masks::Masks::new(temporary("masks"))),
+            fields: Mutex::default(),
             baselines: Mutex::default(),
             shown: Mutex::default(),
             pictures: capture::Pictures::new(temporary("screenshots")),
@@ -76,6 +80,7 @@ impl Memory {
     fn keep_apps(&self, is_running: &impl Fn(AppKey) -> bool) {
         self.masks.lock().keep_apps(is_running);
         self.refs.lock().keep_apps(is_running);
+        self.fields.lock().retain(|app, _| is_running(*app));
         self.baselines.lock().retain(|(app, _), _| is_running(*app));
     }
 }

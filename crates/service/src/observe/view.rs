@@ -68,6 +68,7 @@ impl Observer<'_> {
             false => Origin::Pixels,
         };
         assign_refs(self, location, &mut view.root, &view.windows, origin);
+        self.note_fields(&view);
         Ok(view)
     }
 

@@ -34,6 +34,7 @@ pub struct Target {
 
 impl Target {
     pub async fn inspect(object: Object) -> Result<Self> {
+        let object = text::inner_field(&object).await?.unwrap_or(object);
         let states = object.states().await?;
         let (native, interfaces, parent) =
             try_join!(object.role(), object.interfaces(), object.parent())?;
@@ -74,14 +75,21 @@ impl Target {
             Action::Activate => Err(missing("double click")),
             Action::ShowMenu => self.act(&["showContextMenu", "menu.popup", "menu"]).await,
             Action::Focus => self.focus().await,
-            Action::SetText(new) => Editor::of(object, new).await?.set(new).await,
-            Action::SetHiddenText(new) => Editor::of(object, new).await?.set_hidden(new).await,
-            Action::InsertText(new) => Editor::of(object, new).await?.insert(new).await,
-            Action::ReplaceText(range, new) => {
-                Editor::of(object, new).await?.replace(range, new).await
-            }
+            Action::SetText(new) => self.editor(new).await?.set(new).await,
+            Action::SetTextSilently(new) => Editor::of(object, new).await?.set(new).await,
+            Action::SetHiddenText(new) => self.editor(new).await?.set_hidden(new).await,
+            Action::InsertText(new) => self.editor(new).await?.insert(new).await,
+            Action::ReplaceText(range, new) => self.editor(new).await?.replace(range, new).await,
             Action::SelectText(range) => text::select(object, range).await,
-            Action::SetNumber(number) => self.set_number(*number).await,
+            Action::SetNumber(number) => {
+                self.require_call(match self.role {
+                    Role::SpinButton => Job::SetSpinButton,
+                    _ => Job::SetSlider,
+                })?;
+                self.set_number(*number).await
+            }
+            Action::SetNumberSilently(number) => self.set_number(*number).await,
+            Action::OpenEditor => self.act(&["edit"]).await,
             Action::Select => self.select().await,
             Action::Deselect => self.deselect().await,
             Action::ScrollIntoView => scrolling::into_view(object).await,
@@ -94,6 +102,14 @@ impl Target {
             Route::Call => Ok(()),
             Route::Unfocused | Route::Input => Err(differs()),
         }
+    }
+
+    /// Gives the field's editor, where the app takes a direct edit for the user's.
+    async fn editor(&self, text: &str) -> Result<Editor<'_>> {
+        if self.role.is_text_field() && !self.states.has(State::MultiLine) {
+            self.require_call(Job::EditLine)?;
+        }
+        Editor::of(&self.object, text).await
     }
 
     fn click_may_move_focus(&self) -> bool {
@@ -211,10 +227,6 @@ impl Target {
     }
 
     async fn set_number(&self, number: f64) -> Result<()> {
-        self.require_call(match self.role {
-            Role::SpinButton => Job::SetSpinButton,
-            _ => Job::SetSlider,
-        })?;
         let toolkit = self.object.toolkit();
         let checks_tag = toolkit.has(Quirk::DropsCustomControlValues);
         let attributes = when(checks_tag, self.object.attributes()).await?;

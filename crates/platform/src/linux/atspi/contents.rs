@@ -1,5 +1,6 @@
 //! Reads what an element holds: its text, number or choice.
 
+use atspi_common::State;
 use deskhand_tree::{MAX_VALUE_CHARS, Node, Range, Role, States};
 
 use super::{
@@ -22,6 +23,8 @@ impl Element<'_> {
             Role::Slider | Role::ProgressBar | Role::SpinButton => {
                 Box::pin(self.read_number(node)).await
             }
+            // In a whole tree, its number would only add noise to each scroll.
+            Role::ScrollBar if self.options.itself => Box::pin(self.read_number(node)).await,
             Role::ComboBox => Box::pin(self.read_choice(node)).await,
             Role::Paragraph | Role::Heading if !web => Box::pin(self.read_text(node)).await,
             Role::Text | Role::Cell | Role::Status
@@ -96,6 +99,11 @@ impl Element<'_> {
             if !text.contains(EMBEDDED) && (!text.is_empty() || node.is(States::EDITABLE)) {
                 node.set_value(&text);
             }
+        }
+        if let Some(field) = text::inner_field(self.object).await?
+            && field.states().await?.has(State::Focused)
+        {
+            node.states |= States::FOCUSED;
         }
         Ok(())
     }

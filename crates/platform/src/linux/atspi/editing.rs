@@ -61,7 +61,7 @@ impl<'a> Editor<'a> {
             return Err(ignored());
         }
         // Leave the caret at the end, as typing the text would.
-        self.put_caret(offset(after.1)).await;
+        self.finish_at(offset(after.1), offset(text.chars().count())).await;
         Ok(())
     }
 
@@ -109,10 +109,6 @@ impl<'a> Editor<'a> {
 
     /// Replaces a range, given in the app's own offsets, with `text`.
     async fn splice(&self, range: Range<i32>, text: &str) -> Result<()> {
-        let is_plain_line = self.role != Native::PasswordText && !self.states.has(State::MultiLine);
-        if is_plain_line && self.object.toolkit().has(Quirk::EditsClearUndo) {
-            return Err(Error::unsupported("a direct edit could not be undone"));
-        }
         // New text takes the formatting of the text before it, so it is inserted while the old text
         // is still there. A single-line field has no formatting, and may have no room for both.
         let added = if self.states.has(State::MultiLine) {
@@ -131,7 +127,8 @@ impl<'a> Editor<'a> {
                 }
             })?
         };
-        self.put_caret(range.start.saturating_add(added)).await;
+        let end = |length: i32| range.start.saturating_add(length);
+        self.finish_at(end(added), end(offset(text.chars().count()))).await;
         Ok(())
     }
 
@@ -171,12 +168,19 @@ impl<'a> Editor<'a> {
         }
     }
 
-    /// Moves the caret, unless it is already there: moving it would discard a completion that the
-    /// app has offered.
-    async fn put_caret(&self, at: i32) {
+    /// Puts the caret at the `end` of an edit. If the app has completed the text after the part
+    /// that was `entered`, and selected what it added, that is deleted instead.
+    async fn finish_at(&self, end: i32, entered: i32) {
+        if !self.states.has(State::MultiLine) && self.role != Native::Paragraph
+            && let Ok(Some((from, to))) = self.object.selection().await
+            && from.min(to) == entered
+            && self.remove(&(entered..from.max(to))).await.is_ok()
+        {
+            return;
+        }
         let caret = self.object.property::<i32>(TEXT, "CaretOffset").await;
-        if caret.is_ok_and(|caret| caret != at) {
-            let _ = send(self.object, TEXT, "SetCaretOffset", &at).await;
+        if caret.is_ok_and(|caret| caret != end) {
+            let _ = send(self.object, TEXT, "SetCaretOffset", &end).await;
         }
     }
 }

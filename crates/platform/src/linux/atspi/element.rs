@@ -97,7 +97,7 @@ pub struct Element<'a> {
     pub facts: Facts,
     pub resolved: Resolved,
     pub context: Context,
-    options: ReadOptions,
+    pub options: ReadOptions,
 }
 
 impl Element<'_> {

@@ -33,6 +33,9 @@ pub enum Job {
     /// Makes a row the selected one, without opening it.
     SelectRow,
     DeselectRow,
+    /// A field of one line, also for a password.
+    EditLine,
+    /// A slider or a scroll bar.
     SetSlider,
     SetSpinButton,
 }
@@ -79,8 +82,12 @@ pub fn route(toolkit: Toolkit, job: Job) -> Route {
         DoubleClickRow =>        [Input,     Input,     Input,     Input,     Input,     Input],
         SelectRow =>             [Call,      Call,      Input,     Input,     Call,      Call],
         DeselectRow =>           [Call,      Call,      Call,      Call,      Call,      Input],
-        SetSlider =>             [Call,      Call,      Call,      Call,      Call,      Call],
-        SetSpinButton =>         [Call,      Call,      Call,      Call,      Call,      Input],
+        // Qt sends no `textEdited`, and clears the undo history.
+        EditLine =>              [Call,      Call,      Input,     Call,      Input,     Input],
+        // GTK sends no `change-value`, and Qt no `actionTriggered`.
+        SetSlider =>             [Input,     Input,     Input,     Call,      Call,      Call],
+        // Gecko does not tell the page, and Swing ignores a number of another type than its own.
+        SetSpinButton =>         [Call,      Call,      Call,      Input,     Call,      Input],
     };
     match toolkit.family() {
         // Most other toolkits come through the same bridge as GTK 3.

@@ -22,6 +22,7 @@ const SELECTION_TIME: Duration = Duration::from_secs(2);
 const SELECTION_POLL: Duration = Duration::from_millis(10);
 /// How far a selection is followed each way through a document's paragraphs.
 const MAX_PARAGRAPHS: usize = 2000;
+const MAX_SPIN_PARTS: usize = 8;
 
 /// Reads up to `limit` characters from `offset`, and the whole text's length.
 pub async fn page(object: &Object, offset: usize, limit: usize) -> Result<(String, usize)> {
@@ -36,6 +37,25 @@ pub async fn page(object: &Object, offset: usize, limit: usize) -> Result<(Strin
         whole.chars().skip(offset).take(limit).collect(),
         whole.chars().count(),
     ))
+}
+
+/// Finds the field that a spin button is built around, where that has the text and the focus.
+pub async fn inner_field(object: &Object) -> Result<Option<Object>> {
+    if !object.toolkit().has(Quirk::FieldInsideSpinButton)
+        || object.role().await? != Native::SpinButton
+    {
+        return Ok(None);
+    }
+    let mut parts = vec![object.clone()];
+    for _ in 0..MAX_SPIN_PARTS {
+        let Some(part) = parts.pop() else { break };
+        if part.role().await? == Native::Text {
+            return Ok(Some(part));
+        }
+        let children = part.children().await?.into_iter();
+        parts.extend(children.filter_map(|child| part.object_at(child)));
+    }
+    Ok(None)
 }
 
 /// Whether a field could be a password field that its toolkit does not mark as one.

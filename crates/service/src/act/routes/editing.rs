@@ -28,22 +28,29 @@ const MAX_CORRECTIONS: usize = 3;
 const MAX_ROUNDS: usize = 10 * MAX_EDITS;
 const NO_BREAK_SPACE: char = '\u{a0}';
 
-/// Edits a field from its text to the wanted one, and gives the text that it has afterwards.
+/// A field after its edits.
+pub(super) struct Edited {
+    pub text: String,
+    pub by_keys: bool,
+}
+
+/// Edits a field from its text to the wanted one.
 pub(super) async fn change(
     permit: &Permit<'_>,
     target: &Target,
     field: FieldText,
     wanted: &str,
-) -> Result<String> {
+) -> Result<Edited> {
     let mut editing = Editing {
         permit,
         target,
         field,
         wanted,
         has_sent: false,
+        by_keys: false,
     };
     match editing.run().await {
-        Ok(()) => Ok(editing.field.text),
+        Ok(()) => Ok(Edited { text: editing.field.text, by_keys: editing.by_keys }),
         Err(error) if editing.has_sent => Err(maybe_sent(error)),
         Err(error) => Err(error),
     }
@@ -87,6 +94,7 @@ struct Editing<'a> {
     field: FieldText,
     wanted: &'a str,
     has_sent: bool,
+    by_keys: bool,
 }
 
 impl Editing<'_> {
@@ -114,6 +122,7 @@ impl Editing<'_> {
             Ok(keyboard) => keyboard,
             Err(error) => return self.without_keys(error).await,
         };
+        self.by_keys = true;
         // Some fields show another text once they have the focus.
         self.field = self.current().await?;
         let mut pending = self.plan()?;

@@ -4,13 +4,14 @@ use std::time::Duration;
 
 use deskhand_desktop::{Code, Error, Result};
 use deskhand_platform::{Action, Arrival, Button, ErrorKind, Input, Receiver};
-use deskhand_tree::{Arrange, Node, Role, States, Window, WindowId, keys::Chord, outline::mention};
+use deskhand_tree::{Arrange, Node, Point, Role, States, Window, WindowId, keys::Chord, outline::mention};
 
 use super::pointer;
 use crate::{
     act::{maybe_sent, permit::Permit},
     error::from_backend,
     model::{
+        fields::{holds_one_line, is_field},
         focus::{is_page, rivals},
         location::Location,
         target::Target,
@@ -19,7 +20,7 @@ use crate::{
     observe::{CALL_TIME, Wait},
 };
 
-const FOCUS_TIME: Duration = Duration::from_secs(2);
+pub(super) const FOCUS_TIME: Duration = Duration::from_secs(2);
 /// Far more than is usual: half a text is worse than a slow one, and a hung app is noticed sooner.
 const TIME_PER_CHARACTER: Duration = Duration::from_secs(1);
 /// Longer text is pasted.
@@ -64,6 +65,9 @@ impl<'a> Keyboard<'a> {
         let (location, node) = (&target.view.location, target.node());
         let keyboard =
             Self::for_window(permit, location, target.view.window_of(&target.path)).await?;
+        if let Some(old) = Target::focus(&target.view).filter(|old| old.path != target.path && old.path.first() == target.path.first()) {
+            close_completions(permit, &old).await?;
+        }
         let focused = enter_page(permit, target).await?
             && (node.role.is_window()
                 || node.is(States::FOCUSED)
@@ -163,6 +167,30 @@ impl<'a> Keyboard<'a> {
     }
 }
 
+/// Closes a field's list of completions, which would keep the keys and not let it lose the focus.
+/// A click into the field does that, while Escape could close its dialog.
+pub(super) async fn close_completions(permit: &Permit<'_>, field: &Target) -> Result<()> {
+    let (observer, location) = (permit.observer, &field.view.location);
+    let is_native_line = holds_one_line(field.node()) && is_field(field.node()) && !field.lineage().into_iter().any(is_page);
+    let Some(bounds) = field.visible_bounds().filter(|_| is_native_line) else {
+        return Ok(());
+    };
+    let (middle, mut has_list) = (bounds.center(), false);
+    for y in [bounds.height, bounds.height.saturating_neg()].map(|by| middle.y.saturating_add(by)) {
+        let hit = (observer.reader.window_at(Point { y, ..middle }, &observer.deadline())).await;
+        has_list |= hit.ok().flatten().is_some_and(|hit| hit.app == location.app.key && hit.window.is_none());
+    }
+    if !has_list {
+        return Ok(());
+    }
+    match pointer::click(permit, field, Button::Left, 1).await {
+        Err(error) if matches!(error.code, Code::Covered | Code::Unsupported) => return Ok(()),
+        clicked => clicked?,
+    }
+    let keyboard = Keyboard::for_window(permit, location, None).await?;
+    keyboard.press(&[Chord::end_of_text()]).await
+}
+
 /// Brings the keyboard into the target's page from elsewhere in the browser. False if it stays there.
 async fn enter_page(permit: &Permit<'_>, target: &Target) -> Result<bool> {
     let (location, node) = (&target.view.location, target.node());
@@ -218,7 +246,7 @@ async fn focus_by_pointer(keyboard: &Keyboard<'_>, target: &Target) -> Result<bo
 }
 
 /// Whether the element, or a part of it, has the focus within the limit.
-async fn has_focus(
+pub(super) async fn has_focus(
     permit: &Permit<'_>,
     location: &Location,
     node: &Node,

@@ -14,13 +14,16 @@ use crate::{
     model::{step::Step, target::Target, view::View},
 };
 
+mod cell;
 mod choice;
 mod click;
+mod commit;
 mod editing;
 mod edits;
 mod entering;
 mod keyboard;
 mod menu;
+mod number;
 mod pointer;
 mod replace;
 mod scroll;

@@ -1,24 +1,32 @@
 //! Replaces a field's text with a person's edits of the parts that differ, which the app's Undo takes back.
 
-use deskhand_desktop::{Code, Error, Result};
+use std::time::Duration;
+
+use deskhand_desktop::{Code, Error, Outcome, Result};
 use deskhand_platform::{Action, FieldText};
-use deskhand_tree::{Role, States, outline::mention};
+use deskhand_tree::{Node, Role, States, outline::mention};
 
 use super::{
+    commit::{Visit, is_in_toolbar},
     editing::{self, field_text, is_same, overwrite},
     edits::{applied, exact_edits},
     keyboard::Keyboard,
-    text::focus_in_passing,
+    text::{fill_without_keys, focus_in_passing},
 };
 use crate::{
-    act::{permit::Permit, settle::Expect},
+    act::{maybe_sent, permit::Permit, settle::Expect},
     model::{
         fields::{holds_one_line, is_field},
         target::Target,
+        view::ALONE,
     },
     observe::masks::BULLET,
 };
 
+/// How long a password may take to show in its field.
+const PASSWORD_TIME: Duration = Duration::from_secs(2);
+
+/// Replaces a field's text, and has the app take the edit as finished.
 pub(super) async fn replace_text(
     permit: &Permit<'_>,
     target: &Target,
@@ -38,22 +46,105 @@ pub(super) async fn replace_text(
             mention(node)
         )));
     }
-    focus_in_passing(permit, target).await?;
-    // Neither has formatting to keep, or a text that can be compared.
-    let is_whole = node.is(States::PASSWORD) || node.role == Role::SpinButton;
-    if !is_whole && let Some(field) = field_text(permit, target).await? {
-        return edit(permit, target, field, text).await;
-    }
-    if !is_whole && node.children.iter().any(is_field) {
-        return replace_paragraph(permit, target, text).await;
-    }
-    if node.length.is_none() && !node.is(States::FILLED) && node.value == text {
+    if node.length.is_none() && !node.is(States::FILLED) && node.value == text && node.children.is_empty() {
+        focus_in_passing(permit, target).await?;
         return Ok(Expect::Nothing);
     }
-    if !(is_whole && permit.perform(node, Action::SetText(text.into())).await?) {
-        overwrite(&Keyboard::for_element(permit, target).await?, target, text).await?;
+    let visit = Visit::begin(permit, target).await?;
+    if node.is(States::PASSWORD) {
+        return replace_password(&visit, text).await;
     }
+    // A spin button has no formatting to keep, and no text that can be compared.
+    if node.role != Role::SpinButton {
+        if let Some(field) = field_text(permit, target).await? {
+            return edit(&visit, field, text).await;
+        }
+        if node.children.iter().any(is_field) {
+            return replace_paragraph(permit, target, text).await;
+        }
+    }
+    overwrite_whole(&visit, text).await
+}
+
+/// Replaces all of a text that cannot be edited in parts.
+pub(super) async fn overwrite_whole(visit: &Visit<'_>, text: &str) -> Result<Expect> {
+    let (permit, target, node) = (visit.permit, visit.target, visit.target.node());
+    let is_direct = node.role == Role::SpinButton
+        && permit.perform(node, Action::SetText(text.into())).await?;
+    if !is_direct {
+        write_by_keys(permit, target, text).await?;
+    }
+    visit.commit(is_direct).await?;
     Ok(Expect::Value(node.reference, text.into()))
+}
+
+/// Fills an empty field with a secret, if the field turns out to hide its text.
+pub(super) async fn set_hidden(permit: &Permit<'_>, target: &Target, text: &str) -> Result<Expect> {
+    let node = target.node();
+    if !permit.perform(node, Action::SetHiddenText(text.into())).await? {
+        let message = format!(
+            "a secret goes only into a password field, and {} is none",
+            mention(node)
+        );
+        return Err(Error::new(Code::Denied, message));
+    }
+    let visit = Visit::begin(permit, target).await.map_err(maybe_sent)?;
+    visit.commit(true).await?;
+    Ok(Expect::Anything)
+}
+
+async fn write_by_keys(permit: &Permit<'_>, target: &Target, text: &str) -> Result<()> {
+    let typed = async { overwrite(&Keyboard::for_element(permit, target).await?, target, text).await };
+    match typed.await {
+        // Neither a password nor a number has a history worth keeping.
+        Err(error) => {
+            let is_whole = target.node().is(States::PASSWORD) || target.node().role == Role::SpinButton;
+            fill_without_keys(permit, target, is_whole, text, error).await
+        }
+        done => done,
+    }
+}
+
+/// Only a password's length can be read back, so that is what tells whether the app took it.
+async fn replace_password(visit: &Visit<'_>, text: &str) -> Result<Expect> {
+    let (permit, target) = (visit.permit, visit.target);
+    let (node, location) = (target.node(), &target.view.location);
+    let lengths = [text.chars().count(), text.encode_utf16().count()];
+    let fits = |now: &Node| match now.length {
+        Some(length) => lengths.contains(&length),
+        None => now.is(States::FILLED) != text.is_empty(),
+    };
+    let write = async |text: &str| match permit.perform(node, Action::SetText(text.into())).await? {
+        true => Ok(true),
+        false => write_by_keys(permit, target, text).await.map(|()| false),
+    };
+    // An old password of the same length would pass for the new one.
+    if fits(node) {
+        write("").await?;
+    }
+    let is_direct = write(text).await?;
+    let check = async {
+        let typed = (permit.observer).watch(location, node, ALONE, PASSWORD_TIME, &fits).await?;
+        visit.commit(is_direct).await?;
+        Ok(fits(&typed) && fits(&permit.observer.probe(location, &node.handle, ALONE).await?))
+    };
+    match unless_gone(check.await)? {
+        None => Ok(Expect::Anything),
+        Some(true) => Ok(Expect::Checked { changed: true, met: true }),
+        Some(false) => Err(Error::failed(format!(
+            "{} did not take the whole password. It may limit the length or the characters",
+            mention(node)
+        ))
+        .with_outcome(Outcome::Unknown)),
+    }
+}
+
+/// Gives `None` for a field that has gone since its edit, as one does that submits itself.
+fn unless_gone<T>(read: Result<T>) -> Result<Option<T>> {
+    match read {
+        Err(error) if error.code == Code::Stale => Ok(None),
+        read => read.map(Some).map_err(maybe_sent),
+    }
 }
 
 /// A word processor's document has no text of its own, and shows only some of its paragraphs.
@@ -102,18 +193,35 @@ fn unmasked(permit: &Permit<'_>, target: &Target, old: &str, text: &str) -> Resu
     Ok(applied(old, &edits))
 }
 
-async fn edit(
-    permit: &Permit<'_>,
-    target: &Target,
-    field: FieldText,
-    text: &str,
-) -> Result<Expect> {
+async fn edit(visit: &Visit<'_>, field: FieldText, text: &str) -> Result<Expect> {
+    let (permit, target) = (visit.permit, visit.target);
     let wanted = unmasked(permit, target, &field.text, text)?;
     if field.text == wanted {
+        visit.end().await?;
         return Ok(Expect::Nothing);
     }
     let old = field.text.clone();
-    let new = editing::change(permit, target, field, &wanted).await?;
+    let edited = editing::change(permit, target, field, &wanted).await?;
+    let mut new = edited.text;
+    if visit.commit(!edited.by_keys).await? {
+        let Some(field) = unless_gone(field_text(permit, target).await)?.flatten() else {
+            return Ok(Expect::Anything);
+        };
+        // An address bar drops its text when it is left, and takes it only on Return.
+        new = if field.text == old && new != old && is_in_toolbar(target) {
+            let again = editing::change(permit, target, field, &wanted).await;
+            again.map_err(maybe_sent)?.text
+        } else {
+            field.text
+        };
+    }
+    if new == old && !is_same(&new, &wanted) {
+        let message = format!(
+            "{} did not take the value, and holds its old text. See whether the app says why",
+            mention(target.node())
+        );
+        return Err(Error::failed(message).with_outcome(Outcome::NoChange));
+    }
     Ok(Expect::Checked {
         changed: new != old,
         met: is_same(&new, &wanted),

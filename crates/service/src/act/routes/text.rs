@@ -100,7 +100,7 @@ pub(super) async fn fill_without_keys(
     match is_empty
         && has_no_keys
         && permit
-            .perform(target.node(), Action::SetText(text.into()))
+            .perform(target.node(), Action::SetTextSilently(text.into()))
             .await?
     {
         true => Ok(()),

@@ -1,0 +1,102 @@
+//! Sets a cell of a table or a spreadsheet.
+
+use std::time::Duration;
+
+use deskhand_desktop::{Code, Error, Result};
+use deskhand_platform::Action;
+use deskhand_tree::{
+    Role, States,
+    keys::{Chord, Key},
+    outline::mention,
+};
+
+use super::{keyboard::Keyboard, set::set};
+use crate::{
+    act::{maybe_sent, permit::Permit, settle::Expect},
+    model::{fields::is_field, target::Target, view::ALONE},
+    observe::Wait,
+};
+
+const EDITOR_TIME: Duration = Duration::from_secs(3);
+
+pub(super) async fn set_cell(permit: &Permit<'_>, target: &Target, value: &str) -> Result<Expect> {
+    let node = target.node();
+    if let Some(control) = node
+        .walk()
+        .skip(1)
+        .find(|part| is_field(part) || part.role.is_checkable())
+    {
+        return Box::pin(set(
+            permit,
+            &Target::of(&target.view, control),
+            value,
+            false,
+        ))
+        .await;
+    }
+    if value.contains(['\n', '\t']) {
+        return Err(Error::invalid(
+            "a cell takes one line without tabs; set each cell by itself, in a batch",
+        ));
+    }
+    if !permit.perform(node, Action::SetText(value.into())).await? {
+        permit.perform(node, Action::Select).await?;
+        let keyboard = Keyboard::for_element(permit, target).await?;
+        // Only a sheet's cell says that it is editable. Elsewhere keys may be a list's commands.
+        if !node.is(States::EDITABLE) {
+            open_cell_editor(permit, target, &keyboard).await?;
+            keyboard
+                .press(&[Chord::shortcut('a')])
+                .await
+                .map_err(maybe_sent)?;
+        }
+        keyboard.type_keys(value).await?;
+        // Delete drops what autocompletion has proposed, or clears the cell.
+        let is_open = !value.is_empty() || !node.is(States::EDITABLE);
+        let finish = [Key::Delete, Key::Return].map(Chord::plain);
+        keyboard
+            .press(&finish[..1 + usize::from(is_open)])
+            .await
+            .map_err(maybe_sent)?;
+    }
+    // A formula or a formatted number does not read back as it was entered.
+    Ok(if value.starts_with(char::is_alphabetic) {
+        Expect::Value(node.reference, value.into())
+    } else {
+        Expect::Anything
+    })
+}
+
+/// Opens the editor by the app's action or by F2, and sees that a field has taken the keyboard.
+async fn open_cell_editor(
+    permit: &Permit<'_>,
+    cell: &Target,
+    keyboard: &Keyboard<'_>,
+) -> Result<()> {
+    let (observer, location) = (permit.observer, &cell.view.location);
+    let events = observer.events(location).await;
+    if !permit.perform(cell.node(), Action::OpenEditor).await? {
+        keyboard.press(&[Chord::plain(Key::Function(2))]).await?;
+    }
+    let has_editor = || async {
+        let Some(handle) = observer
+            .reader
+            .focused(location.app.key, &observer.deadline())
+            .await?
+        else {
+            return Ok(false);
+        };
+        let editor = observer.probe(location, &handle, ALONE).await;
+        Ok(editor
+            .is_ok_and(|it| it.is(States::FOCUSED) && (is_field(&it) || it.role == Role::ComboBox)))
+    };
+    let wait = Wait::on(observer, events, EDITOR_TIME).waiting_for("the cell's editor");
+    if wait.until(has_editor, |&is_open| is_open).await? {
+        return Ok(());
+    }
+    let message = format!(
+        "{} opens no editor, so its value was not typed. If it can be edited, open it with a double click",
+        mention(cell.node())
+    );
+    Err(maybe_sent(Error::new(Code::Unsupported, message)))
+}
