@@ -148,8 +148,6 @@ pub enum Action {
     SetNumber(f64),
     /// `SetNumber`, even where the app does not.
     SetNumberSilently(f64),
-    /// Opens a cell's editor, if it has one.
-    OpenEditor,
     /// Makes this option, item, cell or tab the chosen one of its container.
     Select,
     /// Takes an item out of its container's selection.

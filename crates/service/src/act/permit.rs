@@ -198,13 +198,14 @@ fn verb(action: &Action) -> &'static str {
         Action::Activate => "open",
         Action::ShowMenu => "show the menu",
         Action::Focus => "focus",
-        Action::SetText(_) | Action::SetTextSilently(_) | Action::SetHiddenText(_) => "set the text",
+        Action::SetText(_) | Action::SetTextSilently(_) | Action::SetHiddenText(_) => {
+            "set the text"
+        }
         Action::InsertText(_) => "insert text",
         Action::ReplaceText(..) => "replace text",
         Action::SelectText(_) => "select text",
         Action::SetNumber(_) => "set the number",
- Action::SetNumberSilently(_) => "move the handle",
- Action::OpenEditor => "open the editor",
+        Action::SetNumberSilently(_) => "move the handle",
         Action::Select => "select",
         Action::Deselect => "deselect",
         Action::ScrollIntoView => "scroll into view",

@@ -63,7 +63,10 @@ impl Fields {
             next.lifetimes.insert(field.handle.clone(), lifetime);
         }
         // A page or a dialog that is still empty has yet to show its fields.
-        if form.walk().any(|part| part.role.is_control() || !part.name.is_empty() && !is_form(part)) {
+        if form
+            .walk()
+            .any(|part| part.role.is_control() || !part.name.is_empty() && !is_form(part))
+        {
             next.forms.insert(form.handle.clone());
         }
     }

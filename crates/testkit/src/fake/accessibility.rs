@@ -183,7 +183,9 @@ fn perform(app: &mut AppState, element: &Handle, action: &Action) -> Result<()> 
         });
     };
     match action {
-        Action::SetText(text) | Action::SetTextSilently(text) if is_field => edit(&|_| text.clone()),
+        Action::SetText(text) | Action::SetTextSilently(text) if is_field => {
+            edit(&|_| text.clone())
+        }
         Action::InsertText(text) if is_field => edit(&|old| format!("{old}{text}")),
         Action::ReplaceText(range, text) if is_field => edit(&|old| {
             let start = old.chars().take(range.start);
@@ -192,7 +194,9 @@ fn perform(app: &mut AppState, element: &Handle, action: &Action) -> Result<()> 
                 .chain(old.chars().skip(range.end))
                 .collect()
         }),
-        Action::SetNumber(number) | Action::SetNumberSilently(number) => edit(&|_| number.to_string()),
+        Action::SetNumber(number) | Action::SetNumberSilently(number) => {
+            edit(&|_| number.to_string())
+        }
         Action::Press | Action::PressUnfocused if !is_field => app.press(element),
         Action::Focus => app.focus(element),
         Action::ScrollIntoView => app.change(element, EventKind::State, |node| {

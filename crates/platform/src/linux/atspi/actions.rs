@@ -89,7 +89,6 @@ impl Target {
                 self.set_number(*number).await
             }
             Action::SetNumberSilently(number) => self.set_number(*number).await,
-            Action::OpenEditor => self.act(&["edit"]).await,
             Action::Select => self.select().await,
             Action::Deselect => self.deselect().await,
             Action::ScrollIntoView => scrolling::into_view(object).await,

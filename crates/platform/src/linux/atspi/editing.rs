@@ -61,7 +61,8 @@ impl<'a> Editor<'a> {
             return Err(ignored());
         }
         // Leave the caret at the end, as typing the text would.
-        self.finish_at(offset(after.1), offset(text.chars().count())).await;
+        self.finish_at(offset(after.1), offset(text.chars().count()))
+            .await;
         Ok(())
     }
 
@@ -128,7 +129,8 @@ impl<'a> Editor<'a> {
             })?
         };
         let end = |length: i32| range.start.saturating_add(length);
-        self.finish_at(end(added), end(offset(text.chars().count()))).await;
+        self.finish_at(end(added), end(offset(text.chars().count())))
+            .await;
         Ok(())
     }
 
@@ -171,7 +173,8 @@ impl<'a> Editor<'a> {
     /// Puts the caret at the `end` of an edit. If the app has completed the text after the part
     /// that was `entered`, and selected what it added, that is deleted instead.
     async fn finish_at(&self, end: i32, entered: i32) {
-        if !self.states.has(State::MultiLine) && self.role != Native::Paragraph
+        if !self.states.has(State::MultiLine)
+            && self.role != Native::Paragraph
             && let Ok(Some((from, to))) = self.object.selection().await
             && from.min(to) == entered
             && self.remove(&(entered..from.max(to))).await.is_ok()

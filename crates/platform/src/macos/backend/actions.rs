@@ -37,12 +37,17 @@ impl Actor<'_> {
             Action::SetHiddenText(_) => Err(unsupported(
                 "on macOS, only a password field hides its text",
             )),
-            Action::SetText(_) | Action::SetTextSilently(_) | Action::InsertText(_) | Action::ReplaceText(..)
+            Action::SetText(_)
+            | Action::SetTextSilently(_)
+            | Action::InsertText(_)
+            | Action::ReplaceText(..)
                 if describe::is_secure(&found) =>
             {
                 Err(unsupported("a password field cannot be read back"))
             }
-            Action::SetText(text) | Action::SetTextSilently(text) => self.set_text(element, &found, text),
+            Action::SetText(text) | Action::SetTextSilently(text) => {
+                self.set_text(element, &found, text)
+            }
             Action::InsertText(text) => self.insert_text(element, &found, text),
             // No app promises that Undo takes back a write, and a document has the most to lose.
             Action::ReplaceText(..) if found.role() == "AXTextArea" => Err(unsupported(
@@ -53,8 +58,9 @@ impl Actor<'_> {
                 self.insert_text(element, &element.get_all(&names)?, text)
             }
             Action::SelectText(range) => self.select_text(element, &found, range),
-            Action::OpenEditor => Err(unsupported("no action opens a cell's editor")),
-            Action::SetNumber(number) | Action::SetNumberSilently(number) => self.write(element, "AXValue", &Value::Number(*number)),
+            Action::SetNumber(number) | Action::SetNumberSilently(number) => {
+                self.write(element, "AXValue", &Value::Number(*number))
+            }
             Action::Select => self.select(element, &found),
             Action::Deselect => self.write(element, "AXSelected", &Value::Flag(false)),
             Action::ScrollIntoView => or_else(self.act(element, &["AXScrollToVisible"]), || {

@@ -3,17 +3,17 @@
 use std::time::Duration;
 
 use deskhand_desktop::{Code, Error, Result};
-use deskhand_platform::Action;
+use deskhand_platform::{Action, Button};
 use deskhand_tree::{
     Role, States,
     keys::{Chord, Key},
     outline::mention,
 };
 
-use super::{keyboard::Keyboard, set::set};
+use super::{keyboard::Keyboard, pointer, set::set};
 use crate::{
     act::{maybe_sent, permit::Permit, settle::Expect},
-    model::{fields::is_field, target::Target, view::ALONE},
+    model::{fields::is_field, focus::is_page, target::Target, view::ALONE},
     observe::Wait,
 };
 
@@ -40,11 +40,11 @@ pub(super) async fn set_cell(permit: &Permit<'_>, target: &Target, value: &str) 
         ));
     }
     if !permit.perform(node, Action::SetText(value.into())).await? {
-        permit.perform(node, Action::Select).await?;
+        let has_cursor = permit.perform(node, Action::Select).await?;
         let keyboard = Keyboard::for_element(permit, target).await?;
         // Only a sheet's cell says that it is editable. Elsewhere keys may be a list's commands.
         if !node.is(States::EDITABLE) {
-            open_cell_editor(permit, target, &keyboard).await?;
+            open_cell_editor(permit, target, &keyboard, has_cursor).await?;
             keyboard
                 .press(&[Chord::shortcut('a')])
                 .await
@@ -67,15 +67,19 @@ pub(super) async fn set_cell(permit: &Permit<'_>, target: &Target, value: &str) 
     })
 }
 
-/// Opens the editor by the app's action or by F2, and sees that a field has taken the keyboard.
+/// Opens the editor by a click or by F2, and sees that a field has taken the keyboard.
 async fn open_cell_editor(
     permit: &Permit<'_>,
     cell: &Target,
     keyboard: &Keyboard<'_>,
+    has_cursor: bool,
 ) -> Result<()> {
     let (observer, location) = (permit.observer, &cell.view.location);
     let events = observer.events(location).await;
-    if !permit.perform(cell.node(), Action::OpenEditor).await? {
+    // A toolkit that moves its cursor by a call edits on a click there, and has no key just for that.
+    if has_cursor && !cell.lineage().into_iter().any(is_page) {
+        pointer::click(permit, cell, Button::Left, 1).await?;
+    } else {
         keyboard.press(&[Chord::plain(Key::Function(2))]).await?;
     }
     let has_editor = || async {

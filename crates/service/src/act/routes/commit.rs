@@ -26,11 +26,14 @@ use crate::{
         target::Target,
         view::SHOWING,
     },
-    observe::Lifetime,
+    observe::{Lifetime, Wait},
 };
 
 /// How long a field may take to lose the focus. One that refuses its text can keep it.
 const LEAVE_TIME: Duration = Duration::from_millis(700);
+/// GTK lists completions this long after an edit if the field has the focus then, and the list
+/// would swallow the next click.
+const COMPLETION_TIME: Duration = Duration::from_millis(110);
 /// No toolkit tells which controls decline the focus, so several are tried.
 const MAX_TRIES: usize = 4;
 
@@ -120,7 +123,9 @@ impl<'a> Visit<'a> {
             way_back = self.tab_away(&stops).await?;
         } else if !is_away {
             // A text area would take Tab for text, so another field is clicked.
-            let Some(field) = stops.iter().find(|it| it.node().role == Role::TextBox && it.path != target.path && is_harmless(it.node())) else {
+            let Some(field) = stops.iter().find(|it| {
+                it.node().role == Role::TextBox && it.path != target.path && is_harmless(it.node())
+            }) else {
                 return Ok(false);
             };
             Keyboard::for_element(permit, field).await?;
@@ -156,6 +161,8 @@ impl<'a> Visit<'a> {
         let (permit, target) = (self.permit, self.target);
         let (node, location) = (target.node(), &target.view.location);
         if let Some(key) = way_back {
+            let pause = Wait::polling(permit.observer, COMPLETION_TIME);
+            pause.until(|| async { Ok(()) }, |()| false).await?;
             self.keyboard().await?.press(&[key]).await?;
             if has_focus(permit, location, node, LEAVE_TIME).await? {
                 return self.end_selection().await;
@@ -180,7 +187,12 @@ impl<'a> Visit<'a> {
 
     async fn keyboard(&self) -> Result<Keyboard<'a>> {
         let view = &self.target.view;
-        Keyboard::for_window(self.permit, &view.location, view.window_of(&self.target.path)).await
+        Keyboard::for_window(
+            self.permit,
+            &view.location,
+            view.window_of(&self.target.path),
+        )
+        .await
     }
 
     /// Whether the app has put up a dialog, such as a complaint about the value.
@@ -194,7 +206,14 @@ impl<'a> Visit<'a> {
 /// Gives `None` for a failure that need not end the step: the edit stands without what failed.
 fn optional<T>(result: Result<T>) -> Result<Option<T>> {
     match result {
-        Err(error) if matches!(error.code, Code::Unsupported | Code::NoPermission | Code::Stale | Code::Covered) => Ok(None),
+        Err(error)
+            if matches!(
+                error.code,
+                Code::Unsupported | Code::NoPermission | Code::Stale | Code::Covered
+            ) =>
+        {
+            Ok(None)
+        }
         other => other.map(Some),
     }
 }
@@ -222,7 +241,11 @@ fn may_leave(target: &Target, lifetime: Lifetime) -> bool {
         false => suggests && is_in_page,
     };
     // An editor's document takes each change at once, and is not worth raising its window for.
-    let area = |node: &Node| node.bounds.map_or(0, |Rect { width, height, .. }| i64::from(width) * i64::from(height));
+    let area = |node: &Node| {
+        node.bounds.map_or(0, |Rect { width, height, .. }| {
+            i64::from(width) * i64::from(height)
+        })
+    };
     let is_document = !holds_one_line(node) && area(node) * 2 > area(window);
     if !node.role.is_text_field() && node.role != Role::ComboBox
         || waits
@@ -245,7 +268,11 @@ fn looks_transient(target: &Target) -> bool {
     let name = normalize(&node.name);
     let searches = ["search", "find"].iter().any(|word| name.starts_with(word));
     let is_in_collection = |above: &Node| {
-        above.role.is_item() || matches!(above.role, Role::Table | Role::Tree | Role::List | Role::Menu)
+        above.role.is_item()
+            || matches!(
+                above.role,
+                Role::Table | Role::Tree | Role::List | Role::Menu
+            )
     };
     // A field with a label of its own is part of a form, even one that is laid out as a table.
     node.role == Role::SearchBox
@@ -254,8 +281,10 @@ fn looks_transient(target: &Target) -> bool {
 
 /// Whether nothing happens when it gets the focus, or Tab. A list would select a row.
 fn is_harmless(node: &Node) -> bool {
-    matches!(node.role, Role::Button | Role::CheckBox | Role::Switch | Role::Link | Role::Slider)
-        || is_field(node) && holds_one_line(node)
+    matches!(
+        node.role,
+        Role::Button | Role::CheckBox | Role::Switch | Role::Link | Role::Slider
+    ) || is_field(node) && holds_one_line(node)
 }
 
 /// The controls and collections of the field's form that can be used, in order.
@@ -265,9 +294,17 @@ fn stops(field: &Target) -> Vec<Target> {
     let mut found = Vec::new();
     while let Some(next) = pending.pop() {
         let node = next.node();
-        let is_stop = node.role.is_control() || matches!(node.role, Role::Table | Role::Tree | Role::List | Role::ListBox);
+        let is_stop = node.role.is_control()
+            || matches!(
+                node.role,
+                Role::Table | Role::Tree | Role::List | Role::ListBox
+            );
         let holds_field = field.path.starts_with(&next.path) && field.path != next.path;
-        if node.states.intersects(States::HIDDEN | States::DISABLED | States::OCR) || node.role == Role::MenuBar {
+        if node
+            .states
+            .intersects(States::HIDDEN | States::DISABLED | States::OCR)
+            || node.role == Role::MenuBar
+        {
             continue;
         }
         if is_stop && !holds_field {
@@ -283,11 +320,28 @@ fn stops(field: &Target) -> Vec<Target> {
 /// Where the focus can rest, best first: buttons before fields, which may complain when they are
 /// left empty, and the nearest first, so that a pop-up around the field stays open.
 fn nearest_first(field: &Target, stops: &[Target]) -> Vec<Target> {
-    let shared = |stop: &Target| stop.path.iter().zip(&field.path).take_while(|(a, b)| a == b).count();
+    let shared = |stop: &Target| {
+        stop.path
+            .iter()
+            .zip(&field.path)
+            .take_while(|(a, b)| a == b)
+            .count()
+    };
     let mut places = Vec::from_iter(
-        (stops.iter().filter(|it| it.path != field.path && is_harmless(it.node()))).cloned(),
+        (stops
+            .iter()
+            .filter(|it| it.path != field.path && is_harmless(it.node())))
+        .cloned(),
     );
-    places.sort_by_key(|it| (is_in_toolbar(it), is_field(it.node()), it.node().role != Role::Button, Reverse(shared(it)), it.path < field.path));
+    places.sort_by_key(|it| {
+        (
+            is_in_toolbar(it),
+            is_field(it.node()),
+            it.node().role != Role::Button,
+            Reverse(shared(it)),
+            it.path < field.path,
+        )
+    });
     // A page takes the focus itself, as when its background is clicked.
     let page = field.lineage().into_iter().rfind(|above| is_page(above));
     places.extend(page.map(|page| Target::of(&field.view, page)));

@@ -50,7 +50,10 @@ pub(super) async fn change(
         by_keys: false,
     };
     match editing.run().await {
-        Ok(()) => Ok(Edited { text: editing.field.text, by_keys: editing.by_keys }),
+        Ok(()) => Ok(Edited {
+            text: editing.field.text,
+            by_keys: editing.by_keys,
+        }),
         Err(error) if editing.has_sent => Err(maybe_sent(error)),
         Err(error) => Err(error),
     }

@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use deskhand_desktop::{Code, Error, Result};
 use deskhand_platform::{Action, Arrival, Button, ErrorKind, Input, Receiver};
-use deskhand_tree::{Arrange, Node, Point, Role, States, Window, WindowId, keys::Chord, outline::mention};
+use deskhand_tree::{
+    Arrange, Node, Point, Role, States, Window, WindowId, keys::Chord, outline::mention,
+};
 
 use super::pointer;
 use crate::{
@@ -65,7 +67,9 @@ impl<'a> Keyboard<'a> {
         let (location, node) = (&target.view.location, target.node());
         let keyboard =
             Self::for_window(permit, location, target.view.window_of(&target.path)).await?;
-        if let Some(old) = Target::focus(&target.view).filter(|old| old.path != target.path && old.path.first() == target.path.first()) {
+        if let Some(old) = Target::focus(&target.view)
+            .filter(|old| old.path != target.path && old.path.first() == target.path.first())
+        {
             close_completions(permit, &old).await?;
         }
         let focused = enter_page(permit, target).await?
@@ -171,14 +175,22 @@ impl<'a> Keyboard<'a> {
 /// A click into the field does that, while Escape could close its dialog.
 pub(super) async fn close_completions(permit: &Permit<'_>, field: &Target) -> Result<()> {
     let (observer, location) = (permit.observer, &field.view.location);
-    let is_native_line = holds_one_line(field.node()) && is_field(field.node()) && !field.lineage().into_iter().any(is_page);
+    let is_native_line = holds_one_line(field.node())
+        && is_field(field.node())
+        && !field.lineage().into_iter().any(is_page);
     let Some(bounds) = field.visible_bounds().filter(|_| is_native_line) else {
         return Ok(());
     };
     let (middle, mut has_list) = (bounds.center(), false);
     for y in [bounds.height, bounds.height.saturating_neg()].map(|by| middle.y.saturating_add(by)) {
-        let hit = (observer.reader.window_at(Point { y, ..middle }, &observer.deadline())).await;
-        has_list |= hit.ok().flatten().is_some_and(|hit| hit.app == location.app.key && hit.window.is_none());
+        let hit = (observer
+            .reader
+            .window_at(Point { y, ..middle }, &observer.deadline()))
+        .await;
+        has_list |= hit
+            .ok()
+            .flatten()
+            .is_some_and(|hit| hit.app == location.app.key && hit.window.is_none());
     }
     if !has_list {
         return Ok(());

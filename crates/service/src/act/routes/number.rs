@@ -10,7 +10,12 @@ use deskhand_tree::{
     outline::mention,
 };
 
-use super::{commit::Visit, keyboard::Keyboard, pointer, replace::{overwrite_whole, replace_text}};
+use super::{
+    commit::Visit,
+    keyboard::Keyboard,
+    pointer,
+    replace::{overwrite_whole, replace_text},
+};
 use crate::{
     act::{
         maybe_sent,
@@ -30,11 +35,18 @@ const MAX_NUDGES: usize = 4;
 /// How far inside its ends a slider's track begins.
 const TRACK_INSET: i32 = 5;
 
-pub(super) async fn set_number(permit: &Permit<'_>, target: &Target, value: &str) -> Result<Expect> {
+pub(super) async fn set_number(
+    permit: &Permit<'_>,
+    target: &Target,
+    value: &str,
+) -> Result<Expect> {
     let mut node = target.node().clone();
     if node.role == Role::ScrollBar {
         // A view leaves a scroll bar's number out.
-        node = (permit.observer.probe(&target.view.location, &node.handle, ALONE)).await?;
+        node = (permit
+            .observer
+            .probe(&target.view.location, &node.handle, ALONE))
+        .await?;
     }
     let Some(number) = number_in(value) else {
         return match node.role {
@@ -112,7 +124,9 @@ impl<'a> Slider<'a> {
         let is_upright = node.role == Role::Slider && self.is_vertical();
         self.onward = (wanted > start) != is_upright;
         match self.nudge_to(wanted).await {
-            Ok(()) if self.grows_onward.is_some() => self.release(wanted).await.map_err(maybe_sent)?,
+            Ok(()) if self.grows_onward.is_some() => {
+                self.release(wanted).await.map_err(maybe_sent)?
+            }
             // It takes neither keys nor the wheel, or the desktop has none to send.
             Ok(()) => drop(self.put(wanted).await?),
             Err(error) if (error.code, error.outcome) == (Code::Unsupported, Outcome::NotSent) => {
@@ -139,7 +153,10 @@ impl<'a> Slider<'a> {
         let mut step = self.nudge().await?;
         let the_rest = async {
             for _ in 1..MAX_NUDGES {
-                let is_inside = |number| self.range.is_none_or(|it| (it.min..=it.max).contains(&number));
+                let is_inside = |number| {
+                    self.range
+                        .is_none_or(|it| (it.min..=it.max).contains(&number))
+                };
                 if step != 0.0 && self.is_at(wanted) {
                     break;
                 }
@@ -165,14 +182,17 @@ impl<'a> Slider<'a> {
         let goal = self.at + count * step;
         self.onward ^= count < 0.0;
         self.send_nudges(count.abs() as u16).await?;
-        self.await_number(|now| (now - goal).abs() < step.abs() / 2.0).await
+        self.await_number(|now| (now - goal).abs() < step.abs() / 2.0)
+            .await
     }
 
     /// Takes one step, and says how far that went.
     async fn nudge(&mut self) -> Result<f64> {
         let from = self.at;
         self.send_nudges(1).await?;
-        self.await_number(|now| now != from).await.map_err(maybe_sent)?;
+        self.await_number(|now| now != from)
+            .await
+            .map_err(maybe_sent)?;
         if self.at != from {
             self.grows_onward = Some((self.at > from) == self.onward);
         }
@@ -194,7 +214,11 @@ impl<'a> Slider<'a> {
                 pointer::turn_wheel(permit, target, turn).await
             }
             keyboard => {
-                let keys = if is_vertical { [Key::Up, Key::Down] } else { [Key::Left, Key::Right] };
+                let keys = if is_vertical {
+                    [Key::Up, Key::Down]
+                } else {
+                    [Key::Left, Key::Right]
+                };
                 let arrow = Chord::plain(keys[usize::from(self.onward)]);
                 keyboard?.press(&vec![arrow; count.into()]).await
             }
@@ -226,17 +250,41 @@ impl<'a> Slider<'a> {
     /// the track as the number divides the range.
     fn handle(&self) -> Option<Point> {
         let node = self.target.node();
-        let bounds = node.bounds.filter(|&all| self.target.visible_bounds() == Some(all))?;
-        let Rect { x, y, width, height } = bounds;
-        let share = self.range.map(|Range { min, max }| (self.at - min) / (max - min))?;
-        let share = if self.grows_onward? { share } else { 1.0 - share };
+        let bounds = node
+            .bounds
+            .filter(|&all| self.target.visible_bounds() == Some(all))?;
+        let Rect {
+            x,
+            y,
+            width,
+            height,
+        } = bounds;
+        let share = self
+            .range
+            .map(|Range { min, max }| (self.at - min) / (max - min))?;
+        let share = if self.grows_onward? {
+            share
+        } else {
+            1.0 - share
+        };
         // A scroll bar can have a square arrow at each end.
-        let inset = TRACK_INSET + if node.role == Role::ScrollBar { width.min(height) } else { 0 };
+        let inset = TRACK_INSET
+            + if node.role == Role::ScrollBar {
+                width.min(height)
+            } else {
+                0
+            };
         let track = f64::from(width.max(height)) - 2.0 * f64::from(inset);
         let along = inset.saturating_add((track * share) as i32);
         (track > 0.0).then(|| match self.is_vertical() {
-            true => Point { y: y.saturating_add(along), ..bounds.center() },
-            false => Point { x: x.saturating_add(along), ..bounds.center() },
+            true => Point {
+                y: y.saturating_add(along),
+                ..bounds.center()
+            },
+            false => Point {
+                x: x.saturating_add(along),
+                ..bounds.center()
+            },
         })
     }
 
@@ -250,9 +298,15 @@ impl<'a> Slider<'a> {
     /// Reads its number, until that is as wanted or time is up.
     async fn await_number(&mut self, is_wanted: impl Fn(f64) -> bool + Sync) -> Result<()> {
         let (location, node) = (&self.target.view.location, self.target.node());
-        let limit = if self.is_in_page { PAGE_NUDGE_TIME } else { NUDGE_TIME };
+        let limit = if self.is_in_page {
+            PAGE_NUDGE_TIME
+        } else {
+            NUDGE_TIME
+        };
         let holds = |now: &Node| number_in(&now.value).is_none_or(&is_wanted);
-        let now = (self.permit.observer).watch(location, node, ALONE, limit, &holds).await?;
+        let now = (self.permit.observer)
+            .watch(location, node, ALONE, limit, &holds)
+            .await?;
         self.at = number_in(&now.value).unwrap_or(self.at);
         Ok(())
     }

@@ -46,7 +46,11 @@ pub(super) async fn replace_text(
             mention(node)
         )));
     }
-    if node.length.is_none() && !node.is(States::FILLED) && node.value == text && node.children.is_empty() {
+    if node.length.is_none()
+        && !node.is(States::FILLED)
+        && node.value == text
+        && node.children.is_empty()
+    {
         focus_in_passing(permit, target).await?;
         return Ok(Expect::Nothing);
     }
@@ -69,8 +73,8 @@ pub(super) async fn replace_text(
 /// Replaces all of a text that cannot be edited in parts.
 pub(super) async fn overwrite_whole(visit: &Visit<'_>, text: &str) -> Result<Expect> {
     let (permit, target, node) = (visit.permit, visit.target, visit.target.node());
-    let is_direct = node.role == Role::SpinButton
-        && permit.perform(node, Action::SetText(text.into())).await?;
+    let is_direct =
+        node.role == Role::SpinButton && permit.perform(node, Action::SetText(text.into())).await?;
     if !is_direct {
         write_by_keys(permit, target, text).await?;
     }
@@ -81,7 +85,10 @@ pub(super) async fn overwrite_whole(visit: &Visit<'_>, text: &str) -> Result<Exp
 /// Fills an empty field with a secret, if the field turns out to hide its text.
 pub(super) async fn set_hidden(permit: &Permit<'_>, target: &Target, text: &str) -> Result<Expect> {
     let node = target.node();
-    if !permit.perform(node, Action::SetHiddenText(text.into())).await? {
+    if !permit
+        .perform(node, Action::SetHiddenText(text.into()))
+        .await?
+    {
         let message = format!(
             "a secret goes only into a password field, and {} is none",
             mention(node)
@@ -94,11 +101,13 @@ pub(super) async fn set_hidden(permit: &Permit<'_>, target: &Target, text: &str)
 }
 
 async fn write_by_keys(permit: &Permit<'_>, target: &Target, text: &str) -> Result<()> {
-    let typed = async { overwrite(&Keyboard::for_element(permit, target).await?, target, text).await };
+    let typed =
+        async { overwrite(&Keyboard::for_element(permit, target).await?, target, text).await };
     match typed.await {
         // Neither a password nor a number has a history worth keeping.
         Err(error) => {
-            let is_whole = target.node().is(States::PASSWORD) || target.node().role == Role::SpinButton;
+            let is_whole =
+                target.node().is(States::PASSWORD) || target.node().role == Role::SpinButton;
             fill_without_keys(permit, target, is_whole, text, error).await
         }
         done => done,
@@ -124,13 +133,18 @@ async fn replace_password(visit: &Visit<'_>, text: &str) -> Result<Expect> {
     }
     let is_direct = write(text).await?;
     let check = async {
-        let typed = (permit.observer).watch(location, node, ALONE, PASSWORD_TIME, &fits).await?;
+        let typed = (permit.observer)
+            .watch(location, node, ALONE, PASSWORD_TIME, &fits)
+            .await?;
         visit.commit(is_direct).await?;
         Ok(fits(&typed) && fits(&permit.observer.probe(location, &node.handle, ALONE).await?))
     };
     match unless_gone(check.await)? {
         None => Ok(Expect::Anything),
-        Some(true) => Ok(Expect::Checked { changed: true, met: true }),
+        Some(true) => Ok(Expect::Checked {
+            changed: true,
+            met: true,
+        }),
         Some(false) => Err(Error::failed(format!(
             "{} did not take the whole password. It may limit the length or the characters",
             mention(node)

@@ -5,7 +5,11 @@ use deskhand_platform::Action;
 use deskhand_tree::{Node, Role, States, outline::mention, text::normalize};
 
 use super::{
-    cell::set_cell, choice::set_choice, click::click, number::set_number, replace::{replace_text, set_hidden},
+    cell::set_cell,
+    choice::set_choice,
+    click::click,
+    number::set_number,
+    replace::{replace_text, set_hidden},
 };
 use crate::{
     act::{permit::Permit, settle::Expect},
