@@ -16,3 +16,4 @@ mod qt;
 mod swing;
 mod tally;
 mod twins;
+mod web;

@@ -42,6 +42,12 @@ pub struct Trial {
     /// The roles that the element may have.
     #[serde(default)]
     pub roles: Vec<String>,
+    /// What is done in both twins first, to bring the control up.
+    #[serde(default)]
+    pub prepare: Vec<Move>,
+    /// Selectors that deskhand must then see.
+    #[serde(default)]
+    pub shows: Vec<String>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -52,6 +58,8 @@ pub enum Move {
     DoubleClick(String),
     Key(String),
     Type(String),
+    /// A request to the probe.
+    Ask(String),
 }
 
 impl dyn Probe {

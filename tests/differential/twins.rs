@@ -118,8 +118,30 @@ impl Twins {
         self.difference().is_none() && self.person.probe.trials().iter().any(is_it)
     }
 
+    fn prepare(&self, trial: &Trial) -> Result<(), String> {
+        if trial.prepare.is_empty() {
+            return Ok(());
+        }
+        for twin in self.both() {
+            assert!(twin.make(&trial.prepare), "{} cannot be reached", trial.id);
+        }
+        for selector in &trial.shows {
+            if self.deskhand.call(&["wait", selector]).code != Some(0) {
+                return Err(format!("the outline has no {selector}"));
+            }
+        }
+        wait_for("the twins to be prepared alike", || {
+            self.clear();
+            self.difference().map_or(Ok(()), Err)
+        });
+        Ok(())
+    }
+
     fn compare(&self, trial: &Trial) -> Verdict {
         let (person, deskhand) = (&self.person, &self.deskhand);
+        if let Err(lack) = self.prepare(trial) {
+            return Verdict::Differs(lack);
+        }
         self.both().into_iter().for_each(Twin::arrange);
         self.clear();
         let target = match trial.step.iter().any(|it| it == "TARGET") {
@@ -236,6 +258,10 @@ impl Twin {
                 }
                 Move::Type(text) => {
                     self.desktop.type_text(text);
+                    continue;
+                }
+                Move::Ask(request) => {
+                    self.probe.ask(request);
                     continue;
                 }
                 Move::Click(spot) => (spot, 1),

@@ -9,21 +9,6 @@ use crate::{
 
 const ROWS: usize = 160;
 
-/// No first-run pages, and no way out of loopback.
-const FIREFOX_SETTINGS: &str = r#"
-user_pref("browser.aboutwelcome.enabled", false);
-user_pref("browser.preonboarding.enabled", false);
-user_pref("browser.shell.checkDefaultBrowser", false);
-user_pref("browser.startup.homepage_override.mstone", "ignore");
-user_pref("datareporting.policy.dataSubmissionEnabled", false);
-user_pref("termsofuse.bypassNotification", true);
-user_pref("signon.rememberSignons", false);
-user_pref("dom.ipc.processPrelaunch.enabled", false);
-user_pref("network.dns.disabled", true);
-user_pref("network.captive-portal-service.enabled", false);
-user_pref("network.connectivity-service.enabled", false);
-"#;
-
 fn serve() -> Page {
     Page::serve(TITLE, include_str!("apps/form.html"))
 }
@@ -122,9 +107,7 @@ fn chromium_with_no_flag_on_a_desktop_whose_accessibility_was_off() {
 fn firefox() {
     let desktop = Desktop::start();
     let page = serve();
-    desktop.write("profile/user.js", FIREFOX_SETTINGS);
-    desktop.launch("firefox-esr", &["--profile", "profile", &page.url()], TITLE);
-    page.wait_until_loaded();
+    desktop.firefox(&page);
     operate(&desktop, &page);
 
     // It survives looks at drop-downs that go while they are read.

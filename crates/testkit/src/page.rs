@@ -1,4 +1,4 @@
-//! A web page on loopback that tells the test its own state, and Chromium to show it.
+//! A web page on loopback that tells the test its own state, and browsers to show it.
 
 use std::collections::VecDeque;
 use std::process::Command;
@@ -25,6 +25,21 @@ onload = async () => {
     await fetch("/answer", { method: "POST", body: JSON.stringify(answer) });
   }
 };"#;
+
+/// No first-run pages, and no way out of loopback.
+const FIREFOX_SETTINGS: &str = r#"
+user_pref("browser.aboutwelcome.enabled", false);
+user_pref("browser.preonboarding.enabled", false);
+user_pref("browser.shell.checkDefaultBrowser", false);
+user_pref("browser.startup.homepage_override.mstone", "ignore");
+user_pref("datareporting.policy.dataSubmissionEnabled", false);
+user_pref("termsofuse.bypassNotification", true);
+user_pref("signon.rememberSignons", false);
+user_pref("dom.ipc.processPrelaunch.enabled", false);
+user_pref("network.dns.disabled", true);
+user_pref("network.captive-portal-service.enabled", false);
+user_pref("network.connectivity-service.enabled", false);
+"#;
 
 #[derive(Default)]
 struct Shared {
@@ -177,6 +192,16 @@ impl Desktop {
         let browser = self.spawn(self.chromium_command().arg(page.url()));
         page.wait_until_loaded();
         self.focus(page.title());
+        browser
+    }
+
+    /// Shows the page in Firefox, and waits until it has loaded and is in front.
+    #[track_caller]
+    pub fn firefox(&self, page: &Page) -> Process {
+        self.write("profile/user.js", FIREFOX_SETTINGS);
+        let arguments = ["--profile", "profile", &page.url()];
+        let browser = self.launch("firefox-esr", &arguments, page.title());
+        page.wait_until_loaded();
         browser
     }
 
