@@ -39,13 +39,32 @@ pub trait Accessibility: Send + Sync {
     /// the app, as opening a modal dialog can, counts as done once the app shows signs of life.
     async fn perform(&self, element: &Handle, action: &Action, deadline: &Deadline) -> Result<()>;
 
-    /// The innermost element of this app at a point of the screen.
+    /// The innermost element of this app at a point of the screen. It is quick, and can be wrong
+    /// where elements overlap.
     async fn hit_test(
         &self,
         app: AppKey,
         point: Point,
         deadline: &Deadline,
     ) -> Result<Option<Handle>>;
+
+    /// [`hit_test`](Self::hit_test) that takes the time to be right where elements overlap. Given a
+    /// window, it passes over the app's other windows if the system allows that.
+    async fn topmost_at(
+        &self,
+        app: AppKey,
+        _window: Option<WindowId>,
+        point: Point,
+        deadline: &Deadline,
+    ) -> Result<Option<Handle>> {
+        self.hit_test(app, point, deadline).await
+    }
+
+    /// The element around this one, for the result of a hit test that no tree holds, such as the
+    /// icon of a button. `None` if that is not known.
+    async fn parent(&self, _element: &Handle, _deadline: &Deadline) -> Result<Option<Handle>> {
+        Ok(None)
+    }
 
     /// The element that the app last said has the keyboard. It may be in no tree, as the editor of a
     /// Qt cell is not. Only what the app has said since the first call of `events` is known.

@@ -113,8 +113,8 @@ quirks! {
     WindowCoordinatesOnly: Gtk4,
     /// Marks only windows as showing. Any other element shows if it is visible and has a size.
     OnlyWindowsShow: Gtk4,
-    /// A page that was once in front keeps its states and extents. The only sign that it is hidden
-    /// is that it no longer contains its own centre.
+    /// A page that was once in front, or an item that was scrolled away, keeps its states and
+    /// extents. The only sign that it is hidden is that it no longer contains its own centre.
     KeepsStaleExtents: Gtk4,
     /// Reports a popover as if it lay on the widget that opens it.
     MisplacesPopovers: Gtk4,
@@ -181,8 +181,18 @@ quirks! {
     /// Takes the length of `InsertText` in UTF-16 units instead of bytes.
     InsertsUtf16Length: Qt,
 
+    // GTK 3 and Qt
+
+    /// Answers a hit test with the first child at the point. Where children overlap, the last is on
+    /// top.
+    HitsLowestChild: Gtk3 | Qt,
+
     // Swing
 
+    /// Gives a window no extents, or adds its owner's position to them. Its root pane's are right.
+    MisplacesWindows: Swing,
+    /// Answers a hit test with the element that was asked. Children are listed from the top down.
+    NoHitTest: Swing,
     /// A spin button has its text and its focus in a field inside it.
     FieldInsideSpinButton: Swing,
 
@@ -219,6 +229,9 @@ quirks! {
 
     /// Builds no tree until it sees calls that only assistive tools make.
     BuildsTreeOnDemand: Chromium,
+    /// Answers a hit test at once with its last result or a guess, and has the real one a moment
+    /// later.
+    GuessesHitTests: Chromium,
     /// Gives each run of text an object. Other browsers keep it in the parent's text.
     TextObjects: Chromium,
     /// Its file dialogs are GTK's, and are in no tree.

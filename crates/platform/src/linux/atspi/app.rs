@@ -292,7 +292,7 @@ impl App<'_> {
         }
         let root = root.unwrap_or_else(|| Object::root(object.peer.clone()));
         let roots = [root];
-        let (frames, facts) = try_join!(
+        let (frames, mut facts) = try_join!(
             self.frames(&roots),
             try_join_all(ancestors[1..].iter().map(Object::facts))
         )?;
@@ -302,6 +302,13 @@ impl App<'_> {
             .find(|frame| frame.object.path == top.path)
             .or(frames.first());
         let mut context = frame.map(|frame| frame.context).unwrap_or_default();
+        if let [.., pane, _] = &facts[..]
+            && pane.native == Native::RootPane
+            && pane.toolkit.has(Quirk::OmitsMenuBarHeight)
+            && let Some(holder) = holder_of(&ancestors[ancestors.len() - 2], top).await?
+        {
+            facts.insert(facts.len() - 1, holder.facts().await?);
+        }
         for facts in facts.into_iter().rev() {
             context = context.resolve(facts).below;
         }
@@ -316,4 +323,23 @@ impl App<'_> {
         }
         Ok(context)
     }
+}
+
+/// Finds the panel that lists a root pane as its child. The pane itself names the frame as its
+/// parent, and only the panel tells where it really is. See [`Quirk::OmitsMenuBarHeight`].
+async fn holder_of(pane: &Object, frame: &Object) -> Result<Option<Object>> {
+    const MAX_LEVELS: usize = 4;
+    let mut level = vec![frame.clone()];
+    for _ in 0..MAX_LEVELS {
+        let children = try_join_all(level.iter().map(Object::own_children)).await?;
+        let lists_pane = |own: &Vec<Object>| own.iter().any(|child| child.path == pane.path);
+        if let Some(index) = children.iter().position(lists_pane) {
+            return Ok(Some(level.swap_remove(index)).filter(|it| it.path != frame.path));
+        }
+        let children = children.concat();
+        let roles = try_join_all(children.iter().map(Object::role)).await?;
+        let panels = (children.into_iter().zip(roles)).filter(|(_, role)| *role == Native::Panel);
+        level = panels.map(|(panel, _)| panel).collect();
+    }
+    Ok(None)
 }

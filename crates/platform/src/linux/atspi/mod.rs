@@ -4,7 +4,8 @@
 //!   `object` makes the calls that `cache` has not already answered.
 //! - Without I/O: `mapping`, `corrections`, `context`, `placement` and `normalize`.
 //! - Reading: `scopes` starts a `walk`, which reads each `element` with the help of `naming`,
-//!   `contents`, `text_map`, `table`, `menus`, `list_search` and `recycled`.
+//!   `contents`, `text_map`, `table`, `menus`, `list_search` and `recycled`. `hit_test` finds
+//!   the element at a point.
 //! - Acting: `actions`, `text`, `editing` and `scrolling`, on a link from `action_link`, where the
 //!   table of `routes` allows it.
 //!
@@ -21,6 +22,7 @@ mod corrections;
 mod editing;
 mod element;
 mod events;
+mod hit_test;
 mod list_search;
 mod mapping;
 mod menus;
@@ -57,7 +59,7 @@ use self::{
 use super::display::WindowSystem;
 use crate::{
     Accessibility, Action, AppKey, Budget, ByProcess, Deadline, Error, ErrorKind, Events,
-    FieldText, Finding, HANG_TIME, Result, Scope, TextPage, Tree, Windows,
+    FieldText, Finding, HANG_TIME, Result, Scope, TextPage, Tree, WindowId, Windows,
 };
 
 pub use self::toplevels::Toplevels;
@@ -275,6 +277,29 @@ impl Accessibility for Atspi {
         deadline
             .run(app.process.while_responsive(app.element_at(&roots, point)))
             .await?
+    }
+
+    async fn topmost_at(
+        &self,
+        app: AppKey,
+        window: Option<WindowId>,
+        point: Point,
+        deadline: &Deadline,
+    ) -> Result<Option<Handle>> {
+        let bus = self.connector.bus(deadline).await?;
+        let (app, roots) = self.app_with_roots(&bus, app.pid(), deadline).await?;
+        let find = app.topmost_at(&roots, window, point);
+        deadline.run(app.process.while_responsive(find)).await?
+    }
+
+    async fn parent(&self, element: &Handle, deadline: &Deadline) -> Result<Option<Handle>> {
+        let bus = self.connector.bus(deadline).await?;
+        let (object, part) = locate(&bus, element, deadline).await?;
+        if part != Part::Whole {
+            return Ok(Some(object.handle(Part::Whole)));
+        }
+        let find = object.peer.process().while_responsive(object.parent());
+        Ok((deadline.run(find).await??).map(|parent| parent.handle(Part::Whole)))
     }
 
     async fn focused(&self, app: AppKey, deadline: &Deadline) -> Result<Option<Handle>> {

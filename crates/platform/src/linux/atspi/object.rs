@@ -322,6 +322,11 @@ impl Object {
     pub async fn facts_with(&self, states: NativeStates) -> Result<Facts> {
         let toolkit = self.toolkit();
         let (native, mut extents) = tokio::try_join!(self.role(), self.extents())?;
+        if toolkit.has(Quirk::MisplacesWindows)
+            && matches!(native, Native::Frame | Native::Dialog | Native::Window)
+        {
+            extents = Some(Box::pin(self.extents_of_root_pane()).await?);
+        }
         if let Some(Point { x, y }) = extents
             .filter(|extents| !extents.is_empty())
             .map(Rect::center)
@@ -351,6 +356,18 @@ impl Object {
             extents,
             popover,
         })
+    }
+
+    /// Reads the extents of a window's contents. They are empty if it has no root pane.
+    async fn extents_of_root_pane(&self) -> Result<Rect> {
+        for child in self.own_children().await? {
+            if let (Native::RootPane, Some(extents)) =
+                tokio::try_join!(child.role(), child.extents())?
+            {
+                return Ok(extents);
+            }
+        }
+        Ok(Rect::default())
     }
 
     pub async fn child_at(&self, point: Point) -> Result<Option<Self>> {
@@ -444,7 +461,16 @@ fn may_have_stale_extents(toolkit: Toolkit, native: Native, states: NativeStates
         && !states.has(State::Showing)
         && matches!(
             native,
-            Panel | Filler | Grouping | ScrollPane | Label | List | ListItem
+            Panel
+                | Filler
+                | Grouping
+                | ScrollPane
+                | Label
+                | List
+                | ListItem
+                | TableCell
+                | TableRow
+                | TreeItem
         )
 }
 

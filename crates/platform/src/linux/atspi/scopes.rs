@@ -1,9 +1,9 @@
-//! Reads each scope (an app, an element, menus, cells), and finds the element at a point.
+//! Reads each scope (an app, an element, menus, cells).
 
 use std::time::Duration;
 
 use atspi_common::Role as Native;
-use deskhand_tree::{CellAddress, Handle, MAX_DEPTH, Node, Point, Role, States};
+use deskhand_tree::{CellAddress, Handle, MAX_DEPTH, Node, Role, States};
 use futures_util::future::join_all;
 
 use super::{
@@ -286,48 +286,6 @@ impl App<'_> {
         let mut walk = Walk::below(self.bus, budget, object, found);
         walk.run(deadline).await?;
         Ok(walk.finish_cells())
-    }
-
-    pub async fn element_at(&self, roots: &[Object], point: Point) -> Result<Option<Handle>> {
-        let frames = self.frames(roots).await?;
-        let depth = |frame: &&Frame| {
-            (
-                !frame.popup,
-                self.windows
-                    .iter()
-                    .position(|window| Some(window.id) == frame.window),
-            )
-        };
-        let Some(frame) = frames
-            .iter()
-            .filter(|frame| frame.covers(point))
-            .min_by_key(depth)
-        else {
-            return Ok(None);
-        };
-        let point = frame.context.placement.to_toolkit(point);
-        let (mut object, mut context) = (frame.object.clone(), frame.context);
-        for _ in 0..MAX_DEPTH {
-            context = context.resolve(object.facts().await?).below;
-            let point = context.as_reported(point);
-            if let Some(table) = Table::of(&object).await?
-                && table.is_sheet()
-            {
-                return Ok(Some(
-                    object.handle(
-                        table
-                            .address_at(point)
-                            .await?
-                            .map_or(Part::Whole, Part::Cell),
-                    ),
-                ));
-            }
-            match object.child_at(point).await? {
-                Some(child) => object = child,
-                None => break,
-            }
-        }
-        Ok(Some(object.handle(Part::Whole)))
     }
 }
 

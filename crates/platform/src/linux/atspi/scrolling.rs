@@ -23,10 +23,8 @@ pub async fn into_view(object: &Object) -> Result<()> {
     if optional(send(object, COMPONENT, "ScrollTo", &ANYWHERE).await)? == Some(true) {
         return Ok(());
     }
-    let mut bounds = object
-        .extents()
-        .await?
-        .filter(|extents| !extents.is_empty());
+    let extents = object.facts().await?.extents;
+    let mut bounds = extents.filter(|extents| !extents.is_empty());
     // A cell's position as a fraction of its table's rows. One that is scrolled away has no
     // extents.
     let mut fraction = None;
