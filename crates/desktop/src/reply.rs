@@ -13,6 +13,9 @@ mod text;
 /// No text reply is longer than this, except a whole tree asked for as JSON.
 pub const MAX_REPLY_BYTES: usize = 15_000;
 
+/// The room that a reply leaves for notes on what happened between calls.
+pub const NEWS_BYTES: usize = 600;
+
 /// The note on text that went into a password field. The agent layer erases that text from the
 /// conversation.
 pub const PASSWORD_NOTE: &str = "a password field's contents cannot be seen";
@@ -61,6 +64,9 @@ pub struct Matches {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub next: Option<usize>,
     pub omitted: Vec<Omission>,
+    /// What happened since this client's last call, such as a toast that came and went.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
 }
 
 /// A page of an element's text, or of a table's rows.
@@ -81,6 +87,9 @@ pub struct Page {
     pub next: Option<usize>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub omitted: Vec<Omission>,
+    /// What happened since this client's last call, such as a toast that came and went.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
 }
 
 /// An item of the menu bar.
@@ -105,6 +114,7 @@ impl MenuEntry {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
+    /// The step changed something.
     Changed,
     /// It was sent, or was already so, and nothing was seen to change.
     NoChange,
@@ -123,7 +133,11 @@ pub struct Acted {
     /// The element that was acted on, as it was, without its children.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub target: Option<Node>,
+    /// What the step changed, and where the focus went.
     pub changes: Vec<Change>,
+    /// What changed for another reason, such as a clock or a tool tip. It has no part in `outcome`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub meanwhile: Vec<Change>,
     /// What had changed by itself since this client last looked at the app.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub earlier: Vec<Change>,
@@ -154,6 +168,9 @@ pub struct Picture {
     /// The text in it, with refs, if `ocr` asked for that.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub outline: Option<String>,
+    /// What happened since this client's last call, such as a toast that came and went.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
 }
 
 /// How far a batch got.
@@ -171,6 +188,27 @@ impl Reply {
         match self {
             Self::Batch(batch) => batch.error.as_ref(),
             _ => None,
+        }
+    }
+
+    /// Whether [`add_notes`](Self::add_notes) can add to it.
+    pub fn takes_notes(&self) -> bool {
+        use Reply::*;
+        matches!(
+            self,
+            Outline(_) | Matches(_) | Page(_) | Acted(_) | Screenshot(_)
+        )
+    }
+
+    /// Adds remarks, which the text form shows in parentheses.
+    pub fn add_notes(&mut self, notes: Vec<String>) {
+        match self {
+            Self::Outline(outline) => outline.outline += &text::notes(&notes),
+            Self::Matches(found) => found.notes.extend(notes),
+            Self::Page(page) => page.notes.extend(notes),
+            Self::Acted(acted) => acted.notes.extend(notes),
+            Self::Screenshot(picture) => picture.notes.extend(notes),
+            Self::Apps(_) | Self::Tree(_) | Self::UiTree(_) | Self::Menu(_) | Self::Batch(_) => {}
         }
     }
 

@@ -18,8 +18,12 @@ pub struct AppEvent {
 /// What has changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EventKind {
-    /// The source gained or lost children, or itself came or went.
+    /// The source gained one child, or itself began to show.
+    Added,
+    /// The source's children changed in another or an unknown way, or it came or went.
     Children,
+    /// A page has finished loading.
+    Loaded,
     Name,
     Value,
     Text,

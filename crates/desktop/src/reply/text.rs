@@ -14,6 +14,7 @@ use super::{Acted, MAX_REPLY_BYTES, Matches, MenuEntry, Outcome, Page, Picture, 
 
 const CHANGES_BYTES: usize = 8000;
 const EARLIER_BYTES: usize = 1500;
+const MEANWHILE_BYTES: usize = 1000;
 /// After a page has turned, a list of all that went is of no use.
 const MAX_REMOVED: usize = 8;
 
@@ -26,8 +27,8 @@ impl fmt::Display for Reply {
             Self::Apps(apps) => within(apps.iter().map(app), MAX_REPLY_BYTES, "apps: use --json"),
             Self::Outline(outline) => outline.outline.clone(),
             Self::Tree(_) | Self::UiTree(_) => self.to_json().to_string(),
-            Self::Matches(found) => matches(found),
-            Self::Page(text) => page(text),
+            Self::Matches(found) => matches(found) + &notes(&found.notes),
+            Self::Page(text) => page(text) + &notes(&text.notes),
             Self::Menu(items) => within(
                 items.iter().map(menu_entry),
                 MAX_REPLY_BYTES,
@@ -79,6 +80,7 @@ impl fmt::Display for Picture {
             f,
             "{width}x{height} pixels. Pixel (x, y) is the screen point ({x} + x * {scale}, {y} + y * {scale})."
         )?;
+        f.write_str(&notes(&self.notes))?;
         f.write_str(self.outline.as_deref().unwrap_or_default())
     }
 }
@@ -176,15 +178,23 @@ fn menu_entry(entry: &MenuEntry) -> String {
 
 fn acted(acted: &Acted) -> String {
     let mut text = format!("{}: {}\n", acted.summary, acted.outcome);
-    text += &changes(&acted.changes, CHANGES_BYTES);
-    for note in &acted.notes {
-        let _ = writeln!(text, "({note})");
-    }
     if !acted.earlier.is_empty() {
         text += "Before that, since your last look:\n";
         text += &changes(&acted.earlier, EARLIER_BYTES);
+        if !acted.changes.is_empty() {
+            text += "By this step:\n";
+        }
     }
-    text
+    text += &changes(&acted.changes, CHANGES_BYTES);
+    if !acted.meanwhile.is_empty() {
+        text += "Meanwhile, not by this step:\n";
+        text += &changes(&acted.meanwhile, MEANWHILE_BYTES);
+    }
+    text + &notes(&acted.notes)
+}
+
+pub(super) fn notes(notes: &[String]) -> String {
+    notes.iter().map(|note| format!("({note})\n")).collect()
 }
 
 fn changes(changes: &[Change], max_bytes: usize) -> String {

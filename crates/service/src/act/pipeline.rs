@@ -4,25 +4,31 @@
 use std::{sync::Arc, time::Duration};
 
 use deskhand_desktop::{Code, Error, Outcome, Result};
-use deskhand_tree::{Arrange, States, diff::focus};
+use deskhand_tree::{
+    Arrange, States,
+    diff::{Change, focus},
+};
+use tokio::time::{Instant, sleep_until};
 
 use super::{
     Actor,
     aim::Aiming,
     facts::judge,
     maybe_sent,
+    report::changes_since,
     routes::{self, Entering, Entry},
     screenshot,
-    settle::{Before, Expect, Settled, means_quit, settle},
+    settle::{Attribution, Before, Expect, Settled, means_quit, settle},
 };
 use crate::{
+    error::from_backend,
     model::{
         location::Location,
         step::Step,
         target::{Target, TargetSpec},
-        view::{ALONE, View},
+        view::{ALONE, SHOWING, View},
     },
-    observe::{Events, Observer, Wait, masks::names_a_secret},
+    observe::{Events, Observer, Wait, history::History, masks::names_a_secret},
     policy::Risk,
     record::Recorder,
 };
@@ -40,7 +46,14 @@ pub struct Pipeline<'a> {
 
 /// A step that was sent, and what came of it.
 pub(super) struct Sent {
+    /// The view that the targets were found in.
     pub before: Arc<View>,
+    /// The same, with the window behind a dialog that was read alone.
+    pub whole: Arc<View>,
+    /// The client's last view, and what had changed since when the step was sent.
+    pub earlier: Option<(Arc<View>, Vec<Change>)>,
+    /// The other apps that have opened a window since the client's last step.
+    pub late_windows: Vec<String>,
     pub targets: Vec<Target>,
     pub expect: Expect,
     pub settled: Settled,
@@ -111,6 +124,13 @@ impl Pipeline<'_> {
             return Ok(Err(Restart::Covered(view)));
         }
 
+        let history = observer.memory.histories.of(location.app.key);
+        let _under_way = history.begin_step();
+        if step.needs_tree() {
+            history.saw(&view, Some(observer.client));
+        }
+        let view = await_new_dialog(observer, &history, step, view).await?;
+
         let aiming = Aiming {
             permit: &permit,
             step,
@@ -133,10 +153,20 @@ impl Pipeline<'_> {
         }
 
         permit.user.announce(&location.app, false);
+        let whole = with_main_window(observer, step, &before).await?;
         let baseline = Before {
             apps: observer.running().await?,
-            view: &before,
+            view: &whole,
         };
+        let late_windows = observer.late_windows(&baseline.apps, Some(&location.app));
+        let mut attribution = Attribution::new(history, step, targets.first(), &whole);
+        let shown = observer.last_shown(location).filter(|_| step.needs_tree());
+        let earlier = shown.and_then(|(shown, age)| {
+            let changes = changes_since(&shown, &whole)?;
+            attribution.learn(&shown, age, &changes);
+            Some((shown, changes))
+        });
+        let pointer = observer.memory.histories.pointer();
         events.clear();
         let mut entering = Entering::new(approved.is_some());
         let expect = match routes::send(&permit, step, &before, &targets, &mut entering).await {
@@ -150,14 +180,21 @@ impl Pipeline<'_> {
             sent => sent?,
         };
 
+        attribution.mark_sent(pointer, observer.memory.histories.pointer());
         permit.release_input();
         // An app can take long to start, and no other step or question should wait for that.
         let _permit = (!matches!(step, Step::Launch(_))).then_some(permit);
-        let settled = settle(observer, &baseline, events, &expect)
+        let settled = settle(observer, &baseline, attribution, events, &expect)
             .await
             .map_err(maybe_sent)?;
+        if !settled.apps.is_empty() {
+            observer.note_apps_after_step(settled.apps.clone());
+        }
         Ok(Ok(Sent {
             before,
+            whole,
+            earlier,
+            late_windows,
             targets,
             expect,
             settled,
@@ -213,6 +250,42 @@ async fn read(
         observer.view(location).await
     };
     observer.read_watching(location, view).await
+}
+
+/// The view that a step's changes are told against. A dialog that was asked for, by its title or by
+/// a point in it, is read alone, but what is done in it also changes the window behind it.
+async fn with_main_window(
+    observer: &Observer<'_>,
+    step: &Step,
+    view: &Arc<View>,
+) -> Result<Arc<View>> {
+    let location = &view.location;
+    let asked = location.window.and_then(|id| location.window(id));
+    if !step.needs_tree() || location.ocr || !asked.is_some_and(|window| window.dialog) {
+        return Ok(view.clone());
+    }
+    let (whole, deadline) = (Location::of(location.app.clone()), observer.deadline());
+    let whole = observer.view_skipping(&whole, view.skipped.clone(), SHOWING, &deadline);
+    Ok(Arc::new(whole.await?))
+}
+
+/// Lets a dialog that has just opened become old enough to take a click or a key, in an app that
+/// ignores those at first. Gives the view as it is then.
+async fn await_new_dialog(
+    observer: &Observer<'_>,
+    history: &History,
+    step: &Step,
+    view: Arc<View>,
+) -> Result<Arc<View>> {
+    let may_answer = matches!(step, Step::Click(_) | Step::Keys { .. });
+    let opened = history.newest_dialog().filter(|_| may_answer);
+    let delay = |opened| opened + Duration::ZERO;
+    let Some(ready) = opened.map(delay).filter(|ready| Instant::now() < *ready) else {
+        return Ok(view);
+    };
+    let wait = observer.deadline();
+    wait.run(sleep_until(ready)).await.map_err(from_backend)?;
+    observer.view_again(&view.location).await
 }
 
 /// Reads a target again that was found beforehand, such as a menu's item, since aiming will not.

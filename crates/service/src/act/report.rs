@@ -13,7 +13,7 @@ use super::{
     Pipeline,
     pipeline::Sent,
     routes::Entry,
-    settle::{Expect, Note},
+    settle::{Expect, Note, Settled, changes_of},
 };
 use crate::{
     model::{step::Step, target::Target, view::View},
@@ -26,17 +26,19 @@ impl Pipeline<'_> {
         let observer = self.actor.observer;
         let Sent {
             before,
+            whole,
+            earlier,
+            late_windows,
             targets,
             expect,
             mut settled,
             entries,
         } = sent;
-        let mut earlier = Vec::new();
-        if step.needs_tree() {
-            earlier = changes_since_last_look(observer, &before);
-            if let Some(after) = &settled.after {
-                observer.remember(after.clone(), settled.events.clone());
-            }
+        let earlier = earlier.map_or_else(Vec::new, |(shown, changes)| {
+            move_restless(&shown, &whole, changes, &mut settled)
+        });
+        if let Some(after) = settled.after.as_ref().filter(|_| step.needs_tree()) {
+            observer.remember(after.clone(), settled.events.clone());
         }
         let secret = find_secrets(
             observer,
@@ -79,8 +81,11 @@ impl Pipeline<'_> {
             app: app.clone(),
             target: target.map(Node::without_children),
             changes: settled.changes,
+            meanwhile: settled.meanwhile,
             earlier,
-            notes: settled.notes.iter().map(Note::to_string).collect(),
+            notes: (late_windows.into_iter())
+                .chain(settled.notes.iter().map(Note::to_string))
+                .collect(),
             secret: has_secret_text,
             secret_parts: Vec::from_iter(
                 (0..secret.len()).filter(|&at| has_secret_text && secret.len() > 1 && secret[at]),
@@ -112,13 +117,54 @@ impl Pipeline<'_> {
     }
 }
 
-fn changes_since_last_look(observer: &Observer<'_>, now: &View) -> Vec<Change> {
-    let shown = observer.last_shown(&now.location);
-    let comparable =
-        shown.filter(|it| it.skipped == now.skipped && it.location.ocr == now.location.ocr);
-    comparable
-        .map(|shown| diff(&shown.root, &now.root))
-        .unwrap_or_default()
+/// What has changed since a client's last view. `None` if that was of other windows.
+pub(super) fn changes_since(shown: &View, now: &View) -> Option<Vec<Change>> {
+    // A look at a dialog alone leaves out the window behind it, which is not new for that.
+    let was_left_out = |change: &Change| {
+        let is_it = |node: &Node| node.handle == change.element.handle;
+        let was_listed = |id| shown.location.window(id).is_some();
+        let was_unread = |path: Vec<usize>| {
+            let top = now
+                .root
+                .at(&path[..path.len().min(1)])
+                .map(|top| &top.handle);
+            now.window_of(&path).is_some_and(was_listed)
+                && shown.root.children.iter().all(|it| Some(&it.handle) != top)
+        };
+        shown.location.window.is_some() && now.root.path_to(&is_it).is_some_and(was_unread)
+    };
+    (shown.skipped == now.skipped && shown.location.ocr == now.location.ocr).then(|| {
+        let mut changes = diff(&shown.root, &now.root);
+        changes.retain(|change| !was_left_out(change));
+        changes
+    })
+}
+
+/// Takes what changes by itself out of the `earlier` changes, and tells it once, from the client's
+/// last view to now, with what changed meanwhile.
+fn move_restless(
+    shown: &View,
+    before: &View,
+    earlier: Vec<Change>,
+    settled: &mut Settled,
+) -> Vec<Change> {
+    let (restless, Some(after)) = (&settled.restless, &settled.after) else {
+        return earlier;
+    };
+    if restless.is_empty() || earlier.is_empty() {
+        return earlier;
+    }
+    let (moved, earlier) = changes_of(restless, (&shown.root, &before.root), earlier);
+    if !moved.is_empty() {
+        let during = std::mem::take(&mut settled.meanwhile);
+        let (_, others) = changes_of(restless, (&before.root, &after.root), during);
+        let all = diff(&shown.root, &after.root);
+        let (mut own, _) = changes_of(restless, (&shown.root, &after.root), all);
+        let told = || settled.changes.iter().chain(&earlier);
+        own.retain(|it| told().all(|told| told.element.reference != it.element.reference));
+        settled.meanwhile = [others, own].concat();
+    }
+    earlier
 }
 
 /// Which parts of a step's input are secret. Some fields show that they mask their text, or hold a

@@ -78,6 +78,7 @@ pub async fn screenshot(actor: &mut Actor<'_>, request: &operation::Screenshot) 
         bounds,
         scale,
         outline: text,
+        notes: Vec::new(),
     }))
 }
 

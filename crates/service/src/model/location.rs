@@ -61,6 +61,16 @@ pub fn describe(app: &App) -> String {
     format!("{} (pid {})", quote_unless_plain(&app.name), app.pid)
 }
 
+/// The apps that have a window which none had `before`.
+pub fn with_new_window<'a>(apps: &'a [App], before: &[App]) -> impl Iterator<Item = &'a App> {
+    let is_new = |window: &Window| {
+        let mut old = before.iter().flat_map(|app| &app.windows);
+        old.all(|old| old.id != window.id)
+    };
+    apps.iter()
+        .filter(move |app| app.windows.iter().any(is_new))
+}
+
 pub fn has_quit(app: &str) -> Error {
     Error::new(
         Code::NoApp,

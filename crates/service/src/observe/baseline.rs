@@ -57,6 +57,7 @@ impl Observer<'_> {
     pub fn remember(&self, view: Arc<View>, events: Events) {
         let key = (view.location.app.key, self.client.clone());
         let taken = Instant::now();
+        (self.memory.histories.of(key.0)).saw(&view, Some(self.client));
         self.memory.baselines.lock().insert(
             key,
             Baseline {
@@ -67,8 +68,10 @@ impl Observer<'_> {
         );
     }
 
-    pub fn last_shown(&self, location: &Location) -> Option<Arc<View>> {
-        self.baseline(location).map(|baseline| baseline.view)
+    /// The client's last view of the app, and its age.
+    pub fn last_shown(&self, location: &Location) -> Option<(Arc<View>, Duration)> {
+        let baseline = self.baseline(location)?;
+        Some((baseline.view, baseline.taken.elapsed()))
     }
 
     fn baseline(&self, location: &Location) -> Option<Baseline> {

@@ -2,11 +2,12 @@
 //!
 //! An [`Observer`] finds an app (`apps`), reads a view of it (`view`) with secrets masked (`masks`) and
 //! refs given (`refs`), finds targets in that (`resolve`), and waits for it to change (`wait`). `looks`
-//! has the operations that need no more.
+//! has the operations that need no more. `history` knows what an app has been doing by itself.
 
 use std::{
     collections::HashMap,
     path::{Path, PathBuf},
+    sync::Arc,
     time::Duration,
 };
 
@@ -27,6 +28,7 @@ mod apps;
 mod baseline;
 mod capture;
 mod fields;
+pub mod history;
 pub mod looks;
 pub mod masks;
 pub mod menus;
@@ -51,7 +53,8 @@ pub const CALL_TIME: Duration = Duration::from_secs(15);
 /// across an `await`.
 pub struct Memory {
     refs: Mutex<refs::Refs>,
-    pub masks: Mutex<masks::Masks>,
+    pub masks: Arc<Mutex<masks::Masks>>,
+    pub histories: history::Histories,
     fields: Mutex<HashMap<AppKey, fields::Fields>>,
     baselines: Mutex<HashMap<(AppKey, ClientKey), baseline::Baseline>>,
     shown: Mutex<HashMap<ClientKey, Shown>>,
@@ -64,7 +67,8 @@ impl Memory {
         let counter = refs::Counter::new([data.join("next-ref"), temporary("refs")]);
         Self {
             refs: Mutex::new(refs::Refs::new(counter)),
-            masks: Mutex::new(masks::Masks::new(temporary("masks"))),
+            masks: Arc::new(Mutex::new(masks::Masks::new(temporary("masks")))),
+            histories: history::Histories::default(),
             fields: Mutex::default(),
             baselines: Mutex::default(),
             shown: Mutex::default(),
@@ -74,12 +78,14 @@ impl Memory {
 
     pub fn forget_client(&self, client: &ClientKey) {
         self.shown.lock().remove(client);
+        self.histories.forget_client(client);
         self.baselines.lock().retain(|(_, own), _| own != client);
     }
 
     fn keep_apps(&self, is_running: &impl Fn(AppKey) -> bool) {
         self.masks.lock().keep_apps(is_running);
         self.refs.lock().keep_apps(is_running);
+        self.histories.keep_apps(is_running);
         self.fields.lock().retain(|app, _| is_running(*app));
         self.baselines.lock().retain(|(app, _), _| is_running(*app));
     }

@@ -1,10 +1,10 @@
 //! The one wait loop: look, and look again at the next event or after a pause, until a time limit.
 
-use std::time::Duration;
+use std::{collections::HashSet, time::Duration};
 
 use deskhand_desktop::Result;
-use deskhand_platform::Budget;
-use deskhand_tree::{Node, outline::mention};
+use deskhand_platform::{AppEvent, Budget};
+use deskhand_tree::{Handle, Node, outline::mention};
 use parking_lot::Mutex;
 use tokio::time::{Instant, timeout};
 
@@ -35,14 +35,22 @@ impl Events {
         (self.0.as_ref()).is_some_and(|events| !events.has_new() && !events.has_ended())
     }
 
-    /// Whether one came within the limit.
-    async fn next(&mut self, limit: Duration) -> bool {
+    /// Takes the events that have come, and says whether any is from a source that is not `ignored`.
+    fn take_any(&mut self, ignored: &HashSet<Handle>) -> bool {
+        let is_ignored = |it: &AppEvent| it.source.as_ref().is_some_and(|it| ignored.contains(it));
+        let taken = self.0.as_mut().map(deskhand_platform::Events::take);
+        taken.is_some_and(|taken| !taken.is_ok_and(|events| events.iter().all(is_ignored)))
+    }
+
+    /// Whether one that is not `ignored` came within the limit.
+    async fn next(&mut self, limit: Duration, ignored: &HashSet<Handle>) -> bool {
         let event = async {
-            let Some(events) = &mut self.0 else {
-                return std::future::pending().await;
-            };
-            events.arrival().await;
-            events.clear();
+            while !self.take_any(ignored) {
+                match &mut self.0 {
+                    Some(events) => events.arrival().await,
+                    None => std::future::pending().await,
+                }
+            }
         };
         timeout(limit, event).await.is_ok()
     }
@@ -56,6 +64,10 @@ pub struct Wait<'a> {
     interval: Mutex<Duration>,
     limit: Duration,
     end: Instant,
+    /// A later end, which holds until the next look says otherwise.
+    extension: Mutex<Option<Instant>>,
+    /// The sources whose events are no reason to look.
+    ignored: HashSet<Handle>,
     subject: Option<&'a str>,
 }
 
@@ -68,6 +80,8 @@ impl<'a> Wait<'a> {
             interval: Mutex::new(EVENTLESS_POLL),
             limit,
             end: Instant::now() + limit,
+            extension: Mutex::default(),
+            ignored: HashSet::new(),
             subject: None,
         }
     }
@@ -93,6 +107,22 @@ impl<'a> Wait<'a> {
         }
     }
 
+    /// Until the limit, passes over the events of these elements.
+    pub fn ignoring(self, ignored: HashSet<Handle>) -> Self {
+        Self { ignored, ..self }
+    }
+
+    /// Goes on until this time if it is after the limit. `None` takes an extension back.
+    pub fn extend_to(&self, end: Option<Instant>) {
+        *self.extension.lock() = end;
+    }
+
+    fn end(&self) -> Instant {
+        self.extension
+            .lock()
+            .map_or(self.end, |it| it.max(self.end))
+    }
+
     /// Goes by the events of this app from now on.
     pub async fn follow(&self, location: &Location) {
         let events = self.observer.events(location).await;
@@ -106,7 +136,7 @@ impl<'a> Wait<'a> {
     }
 
     pub fn has_new_events(&self) -> bool {
-        (self.events.lock().0.as_ref()).is_some_and(|events| events.has_new())
+        self.events().take_any(&self.ignored)
     }
 
     /// Gives what `look` sees as soon as that `is_done`, or else what it sees once time is up. An
@@ -120,12 +150,12 @@ impl<'a> Wait<'a> {
         F: Future<Output = Result<T>>,
     {
         loop {
-            let is_last = Instant::now() >= self.end;
+            let start = Instant::now();
             let seen = look().await?;
             if is_done(&seen) {
                 return Ok(seen);
             }
-            if is_last {
+            if start >= self.end() {
                 if let Some(subject) = self.subject.filter(|_| !self.limit.is_zero()) {
                     let seconds = self.limit.as_secs_f32();
                     (self.observer.progress).tried(format!("waiting {seconds} s for {subject}"));
@@ -138,13 +168,19 @@ impl<'a> Wait<'a> {
 
     /// Waits for a burst of events to come and end, or until it is time to look anyway.
     pub async fn pause(&self) -> Result<()> {
-        let left = self.end.saturating_duration_since(Instant::now());
+        let (now, none) = (Instant::now(), HashSet::new());
+        // A look is due at the limit even if the wait has been extended, since that may be taken back.
+        let (end, ignored) = match now < self.end {
+            true => (self.end, &self.ignored),
+            false => (self.end(), &none),
+        };
+        let left = end.saturating_duration_since(now);
         let longest = left.clamp(QUIET, *self.interval.lock());
         let mut events = self.events();
         let burst = async {
-            if events.next(longest).await {
+            if events.next(longest, ignored).await {
                 let start = Instant::now();
-                while start.elapsed() < LONGEST_BURST && events.next(QUIET).await {}
+                while start.elapsed() < LONGEST_BURST && events.next(QUIET, &self.ignored).await {}
             }
         };
         if let Err(stop) = self.observer.deadline().run(burst).await {
@@ -162,7 +198,8 @@ impl Observer<'_> {
     /// Subscribes to the app's events from now on.
     pub async fn events(&self, location: &Location) -> Events {
         let deadline = self.within(SUBSCRIBE_TIME);
-        Events(self.reader.events(location.app.key, &deadline).await)
+        let events = self.reader.events(location.app.key, &deadline).await;
+        Events(events.inspect(|events| self.follow(location.app.key, events)))
     }
 
     /// Subscribes to the app's events while `read` runs, so that a first read does not wait for that.

@@ -41,6 +41,11 @@ impl Policy {
         }
     }
 
+    /// Whether a web page is a password manager's, which this caller may not see.
+    pub fn closes_page(&self, page: &Node) -> bool {
+        self.binds && app_of_page(page).is_some_and(|app| self.is_off_limits(&app))
+    }
+
     /// Empties the pages of a password manager that lives in a browser.
     pub fn close_pages(&self, root: &mut Node) -> Result<()> {
         if !self.binds {
@@ -48,7 +53,7 @@ impl Policy {
         }
         let mut has_keyboard = false;
         root.walk_mut(&mut |page| {
-            if app_of_page(page).is_some_and(|app| self.is_off_limits(&app)) {
+            if self.closes_page(page) {
                 has_keyboard |= !page.is(States::HIDDEN) && focus(page).is_some();
                 page.children.clear();
                 (page.name, page.value) = ("Off limits to agents".into(), String::new());

@@ -45,7 +45,7 @@ pub fn effects_of(reply: &Reply) -> Effects {
         .map(Node::caption);
     Effects {
         none: acted.outcome == Outcome::NoChange,
-        changed: has_change(&acted.changes),
+        changed: acted.outcome == Outcome::Changed && has_change(&acted.changes),
         checked: toggled.map(|change| change.element.is(States::CHECKED)),
         opened: windows(ChangeKind::Added),
         closed: windows(ChangeKind::Removed),

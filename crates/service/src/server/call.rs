@@ -5,7 +5,7 @@ use std::time::Duration;
 use deskhand_desktop::{
     Code, Error, Operation, Reply, Result,
     operation::{self, Batch},
-    reply::{PASSWORD_NOTE, Steps},
+    reply::{NEWS_BYTES, PASSWORD_NOTE, Steps},
     stopped,
 };
 use deskhand_tree::App;
@@ -106,6 +106,7 @@ impl<'a> Call<'a> {
         let progress = Progress::default();
         let observer = self.observer(&progress, default_app);
         let mut result = self.dispatch(&observer, operation, target_time).await;
+        tell_news(&observer, &mut result).await;
         match &mut result {
             Ok(reply) if self.policy.binds() => observer.with_shown(|shown| shown.add_reply(reply)),
             Ok(_) => {}
@@ -218,5 +219,34 @@ impl<'a> Call<'a> {
             progress,
             default_app,
         }
+    }
+}
+
+/// Adds to a call's answer what its client has missed since the call before.
+async fn tell_news(observer: &Observer<'_>, result: &mut Result<Reply>) {
+    let mut app = None;
+    observer
+        .progress
+        .note(|attempt| app.clone_from(&attempt.app));
+    if let Some(app) = &app {
+        observer.watch_for_messages(app);
+    }
+    let takes_news = match result {
+        Ok(reply) => reply.takes_notes(),
+        Err(error) => !matches!(error.code, Code::Stopped | Code::Denied),
+    };
+    if !takes_news {
+        return;
+    }
+    // A step lists the apps anyway, and has told of late windows itself.
+    let mut news = match result {
+        Ok(Reply::Acted(_)) => Vec::new(),
+        _ => observer.look_for_late_windows(app.as_ref()).await,
+    };
+    let room = NEWS_BYTES.saturating_sub(news.iter().map(String::len).sum());
+    news.extend(observer.missed_messages(app.as_ref(), room));
+    match result {
+        Ok(reply) => reply.add_notes(news),
+        Err(error) => (news.iter()).for_each(|note| error.message += &format!("\n({note})")),
     }
 }

@@ -6,8 +6,10 @@
 
 #![cfg(unix)]
 
+mod causes;
 mod clients;
 mod faults;
+mod news;
 mod operations;
 mod questions;
 mod refs;

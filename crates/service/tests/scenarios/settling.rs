@@ -21,6 +21,8 @@ async fn a_late_reaction_is_waited_for() {
     scene.inbox.state().on_press("Star", |app| {
         app.after(ms(400), |app| app.set_value("Status", "Starred"))
     });
+    scene.person.find("Star").await;
+    pass(ms(1000)).await;
     let (_, took) = timed(scene.person.ok("click 'button \"Star\"'")).await;
     assert!((ms(400)..ms(420)).contains(&took), "{took:?}");
     insta::assert_snapshot!(scene.transcript());
@@ -31,7 +33,7 @@ async fn a_dead_button_is_pressed_once_and_gives_no_change() {
     let scene = Scene::new();
     scene.inbox.state().on_press("Star", |_| {});
     let (_, took) = timed(scene.person.ok("click 'button \"Star\"'")).await;
-    assert!((ms(700)..ms(750)).contains(&took), "{took:?}");
+    assert!((ms(800)..ms(850)).contains(&took), "{took:?}");
     assert_eq!(scene.sent(), ["perform Press on \"Star\""]);
     insta::assert_snapshot!(scene.transcript());
 }
@@ -261,7 +263,7 @@ async fn return_is_still_sent_if_the_default_button_stays_disabled() {
     (scene.inbox.state()).set_state("Delete", States::DISABLED, true);
     let (reply, took) = timed(scene.person.ok("key Return")).await;
     assert!(
-        reply.contains("no_change") && took < ms(1500),
+        reply.contains("no_change") && took < ms(1600),
         "{took:?} {reply}"
     );
     assert_eq!(scene.sent(), ["key Return"]);

@@ -41,6 +41,8 @@ pub struct AppState {
     pub lacks_tree: bool,
     /// It takes no accessibility action, only keys and the pointer.
     pub lacks_actions: bool,
+    /// A control that is pressed takes the focus.
+    pub focuses_on_press: bool,
 }
 
 impl AppState {
@@ -64,6 +66,7 @@ impl AppState {
             is_in_tray: false,
             lacks_tree: false,
             lacks_actions: false,
+            focuses_on_press: false,
         }
     }
 
@@ -103,7 +106,7 @@ impl AppState {
                 y: around.bottom(),
             },
         );
-        self.change(&self.handle_of(parent), EventKind::Children, |parent| {
+        self.change(&self.handle_of(parent), EventKind::Added, |parent| {
             parent.bounds = Some(Rect {
                 height: bottom - around.y,
                 ..around
@@ -183,9 +186,11 @@ impl AppState {
     }
 
     pub(super) fn remove_handle(&mut self, handle: &Handle) {
-        self.root
-            .walk_mut(&mut |node| node.children.retain(|child| child.handle != *handle));
-        self.announce(handle, EventKind::Children);
+        let holds = |node: &&Node| node.children.iter().any(|child| child.handle == *handle);
+        let parent = self.root.walk().find(holds).map(|it| it.handle.clone());
+        self.change(&parent.unwrap_or_default(), EventKind::Children, |parent| {
+            parent.children.retain(|child| child.handle != *handle)
+        });
     }
 
     pub(super) fn focus(&mut self, handle: &Handle) {
@@ -204,6 +209,9 @@ impl AppState {
         let (name, role) = (node.name.clone(), node.role);
         if role.is_text_field() {
             return self.focus(handle);
+        }
+        if self.focuses_on_press {
+            self.focus(handle);
         }
         if role.is_checkable() {
             self.change(handle, EventKind::State, |node| {

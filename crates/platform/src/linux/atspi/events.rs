@@ -61,7 +61,7 @@ impl Listener {
         if member == "StateChanged" {
             self.track_state(path, detail, number != 0);
         }
-        if let Some(kind) = kind(class, member, detail) {
+        if let Some(kind) = kind(class, member, detail, number != 0) {
             let source = Some(handle(self.process.pid, &self.peer_name, path, Part::Whole));
             self.process.events.push(AppEvent { source, kind });
         }
@@ -80,7 +80,7 @@ impl Listener {
 }
 
 /// Classifies a signal. `None` for one that says nothing about the app's content.
-fn kind(class: &str, member: &str, detail: &str) -> Option<EventKind> {
+fn kind(class: &str, member: &str, detail: &str, is_set: bool) -> Option<EventKind> {
     Some(match (class, member, detail) {
         // GTK sends the first at every layout, and our own reads cause the second.
         (_, "BoundsChanged", _) | (_, "StateChanged", "defunct") => return None,
@@ -88,6 +88,8 @@ fn kind(class: &str, member: &str, detail: &str) -> Option<EventKind> {
         ("Focus", ..) | (_, "StateChanged", "focused") | (_, "ActiveDescendantChanged", _) => {
             EventKind::Focus
         }
+        (_, "StateChanged", "showing") if is_set => EventKind::Added,
+        (_, "StateChanged", "showing") => EventKind::Children,
         (_, "StateChanged", _) => EventKind::State,
         (_, "PropertyChange", "accessible-name") => EventKind::Name,
         (_, "PropertyChange", "accessible-value") => EventKind::Value,
@@ -95,8 +97,12 @@ fn kind(class: &str, member: &str, detail: &str) -> Option<EventKind> {
         (_, "SelectionChanged" | "TextSelectionChanged" | "TextCaretMoved", _) => {
             EventKind::Selection
         }
-        (_, "ChildrenChanged" | "ModelChanged" | "LoadComplete", _) => EventKind::Children,
-        (_, "RowInserted" | "RowDeleted" | "RowReordered", _) => EventKind::Children,
+        (_, "LoadComplete", _) => EventKind::Loaded,
+        (_, "ChildrenChanged", "add" | "add:system" | "add/system") | (_, "RowInserted", _) => {
+            EventKind::Added
+        }
+        (_, "ChildrenChanged" | "ModelChanged", _) => EventKind::Children,
+        (_, "RowDeleted" | "RowReordered", _) => EventKind::Children,
         (_, "ColumnInserted" | "ColumnDeleted" | "ColumnReordered", _) => EventKind::Children,
         _ => EventKind::Other,
     })
@@ -147,9 +153,11 @@ mod tests {
     fn each_signal_gives_its_kind_or_no_event() {
         use EventKind::*;
         for (name, detail, expected) in [
-            ("Event.Object.ChildrenChanged", "add", Some(Children)),
+            ("Event.Object.ChildrenChanged", "add", Some(Added)),
+            ("Event.Object.ChildrenChanged", "remove", Some(Children)),
+            ("Event.Object.StateChanged", "showing", Some(Added)),
             ("Event.Object.RowDeleted", "", Some(Children)),
-            ("Event.Document.LoadComplete", "", Some(Children)),
+            ("Event.Document.LoadComplete", "", Some(Loaded)),
             ("Event.Object.PropertyChange", "accessible-name", Some(Name)),
             (
                 "Event.Object.PropertyChange",

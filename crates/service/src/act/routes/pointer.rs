@@ -44,6 +44,9 @@ async fn send(permit: &Permit<'_>, gesture: Gesture) -> Result<()> {
         Gesture::Wheel { at, .. } => format!("the wheel at {at}"),
     });
     let (input, deadline) = (permit.input().await?, permit.observer.deadline());
+    let (Gesture::Click { at, .. } | Gesture::Wheel { at, .. } | Gesture::Drag { to: at, .. }) =
+        gesture;
+    permit.observer.memory.histories.note_pointer(at);
     input
         .pointer(gesture, &deadline)
         .await

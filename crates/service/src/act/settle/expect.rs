@@ -43,11 +43,27 @@ impl Expect {
             Self::Nothing | Self::Arranged(_) | Self::Checked { met: false, .. } => 0,
             Self::Launched(launch, _) => return launch.limit,
             Self::MoreInput => 100,
-            // GTK 4 animates a press for 250 ms before it acts.
-            Self::Anything | Self::Movement | Self::Checked { .. } => 700,
+            // Half a second, after the 250 ms for which GTK 4 animates a press.
+            Self::Anything | Self::Movement | Self::Checked { .. } => 800,
             Self::Value(..) | Self::Typed(..) | Self::State(..) => 2000,
             Self::NewWindow | Self::Closed(_) => 3000,
         })
+    }
+
+    /// Whether the wait may go past the limit, for a page to load or a doubt to clear.
+    pub(super) fn may_wait_longer(&self) -> bool {
+        !self.limit().is_zero() && !matches!(self, Self::MoreInput)
+    }
+
+    /// Whether a change is the very one that is expected, whatever else its element has been doing.
+    pub(super) fn is_about(&self, after: &View, change: &Change) -> bool {
+        let (Self::Value(element, _) | Self::Typed(element, _) | Self::State(element, ..)) = self
+        else {
+            return false;
+        };
+        change.kind == ChangeKind::Changed
+            && change.element.reference == *element
+            && self.is_met(after, std::slice::from_ref(change)) != Some(false)
     }
 
     /// Whether the effect shows. `None` where any change may be the effect.

@@ -1,32 +1,43 @@
-//! Waits for an app to react to a step, and finds what has changed.
+//! Waits for an app to react to a step, and finds what the step has changed.
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::HashSet, sync::Arc, time::Duration};
 
 use deskhand_desktop::{Code, Error, Result};
 use deskhand_tree::{
-    App, Node, States, WindowId,
-    diff::{Change, ChangeKind, diff},
+    App, WindowId,
+    diff::{Change, diff},
 };
+use parking_lot::Mutex;
+use tokio::time::Instant;
 
 use crate::{
     model::{
         location::Location,
         view::{SHOWING, View},
     },
-    observe::{Events, Observer, Wait, fingerprint},
+    observe::{Events, Observer, Wait, fingerprint, history::Source},
 };
 
+mod cause;
+mod delta;
 mod expect;
+mod incidental;
 mod launch;
+mod loading;
 mod notes;
 
+pub use cause::Attribution;
+use cause::Cause;
+pub use delta::changes_of;
 pub use expect::{Expect, holds};
 pub use notes::Note;
 
-/// An app that never rests, as with an animation, is reported as it is after this many more looks.
+/// A reaction that does not end, such as an animation, is reported as it is after this many more looks.
 const MAX_RESTLESS_LOOKS: usize = 3;
 /// A picture has come to rest once it is the same this many times in a row.
 const RESTING_PICTURES: usize = 6;
+/// The longest that a step waits to learn whether it caused a change.
+const LONGEST_DOUBT: Duration = Duration::from_secs(4);
 
 /// The desktop just before a step was sent.
 pub struct Before<'a> {
@@ -39,21 +50,36 @@ pub struct Before<'a> {
 pub struct Settled {
     /// `None` if the app has quit.
     pub after: Option<Arc<View>>,
+    /// The apps that ran when `after` was read.
+    pub apps: Vec<App>,
     /// The app's events since `after` began to be read.
     pub events: Events,
+    /// What the step changed, and where the focus went.
     pub changes: Vec<Change>,
+    /// What changed during the step for another reason.
+    pub meanwhile: Vec<Change>,
+    /// The parts of the app that change by themselves.
+    pub restless: HashSet<Source>,
     pub notes: Vec<Note>,
-    /// Something changed, even if the diff has no line for it.
+    /// The step changed something, even if the diff has no line for it.
     pub changed: bool,
     /// Whether the expected effect shows. `None` where any change may be the effect.
     pub met: Option<bool>,
 }
 
 impl Settled {
-    /// Whether the app has reacted, so that there is nothing more to wait for.
-    fn has_reacted(&self) -> bool {
-        let only_begun = !self.changes.is_empty() && !self.changes.iter().any(is_telling);
-        !self.notes.is_empty() || self.met.unwrap_or(self.changed && !only_begun)
+    /// Takes in the next step of the same operation, whose first began with the view `before`.
+    pub fn add(&mut self, before: &View, mut next: Self) {
+        let all = (next.after.as_ref()).map_or_else(Vec::new, |it| diff(&before.root, &it.root));
+        let is_in = |list: &[Change], change: &Change| {
+            (list.iter()).any(|it| it.element.reference == change.element.reference)
+        };
+        let is_own = |it: &Change| is_in(&self.changes, it) || is_in(&next.changes, it);
+        let is_other = |it: &Change| is_in(&self.meanwhile, it) || is_in(&next.meanwhile, it);
+        let (changes, meanwhile) = (all.into_iter()).partition(|it| is_own(it) || !is_other(it));
+        (next.changes, next.meanwhile) = (changes, meanwhile);
+        next.changed |= self.changed && !next.changes.is_empty();
+        *self = next;
     }
 
     /// Whether the expected effect is known to be missing, with nothing else to explain that.
@@ -62,10 +88,21 @@ impl Settled {
     }
 }
 
+/// What one look at the app showed.
+#[derive(Default)]
+struct Look {
+    settled: Settled,
+    /// The step's effect shows, so that there is nothing more to wait for.
+    has_reacted: bool,
+    /// A look at this time will tell more, even if that is after the usual limit.
+    look_again: Option<Instant>,
+}
+
 /// Waits until the app has reacted and its events have ended, or the time for this effect is up.
 pub async fn settle(
     observer: &Observer<'_>,
     before: &Before<'_>,
+    attribution: Attribution<'_>,
     events: Events,
     expect: &Expect,
 ) -> Result<Settled> {
@@ -84,34 +121,48 @@ pub async fn settle(
         }
         _ => {}
     }
-    let location = &before.view.location;
+    let wait = Wait::on(observer, events, expect.limit())
+        .waiting_for("the app to react")
+        .ignoring(attribution.restless());
+    let (location, attribution) = (&before.view.location, Mutex::new(attribution));
     let look = || async {
-        match compare(observer, before, expect).await {
-            Err(error) if means_quit(observer, &error, location).await => Ok(Settled {
-                notes: vec![Note::Quit(location.app.clone())],
-                changed: true,
-                ..Settled::default()
+        match read_again(observer, before.view).await {
+            Ok((apps, after)) => {
+                let notes = notes::elsewhere(observer, before, &after, &apps);
+                let mut look = compare(&mut attribution.lock(), Arc::new(after), notes, expect);
+                look.settled.apps = apps;
+                Ok(look)
+            }
+            Err(error) if means_quit(observer, &error, location).await => Ok(Look {
+                settled: Settled {
+                    notes: vec![Note::Quit(location.app.clone())],
+                    changed: true,
+                    ..Settled::default()
+                },
+                ..Look::default()
             }),
-            other => other,
+            Err(error) => Err(error),
         }
     };
-    let wait = Wait::on(observer, events, expect.limit()).waiting_for("the app to react");
-    let settled = if before.view.picture.is_some() {
+    let Look { settled, .. } = if before.view.picture.is_some() {
         await_pixels(observer, before.view, expect.limit()).await?;
         look().await?
     } else {
         let mut reactions = 0;
-        let is_over = |settled: &Settled| {
-            reactions += usize::from(settled.has_reacted());
-            settled.after.is_none()
-                || settled.has_reacted()
-                    && (!wait.has_new_events() || reactions > MAX_RESTLESS_LOOKS)
+        let is_over = |look: &Look| {
+            reactions += usize::from(look.has_reacted);
+            wait.extend_to(look.look_again.filter(|_| expect.may_wait_longer()));
+            look.settled.after.is_none()
+                || look.has_reacted && (!wait.has_new_events() || reactions > MAX_RESTLESS_LOOKS)
         };
         wait.pause().await?;
         wait.until(look, is_over).await?
     };
+    let has_stopped = (settled.notes.iter()).any(|note| matches!(note, Note::Stopped(_)));
+    let conclude = |after: &Arc<View>| attribution.into_inner().conclude(after, has_stopped);
     Ok(Settled {
         events: wait.events(),
+        restless: settled.after.as_ref().map(conclude).unwrap_or_default(),
         ..settled
     })
 }
@@ -127,52 +178,87 @@ pub async fn means_quit(observer: &Observer<'_>, error: &Error, location: &Locat
                 .is_err_and(|error| is_gone(&error))
 }
 
-/// Reads the app again, and compares it with how it was.
-async fn compare(
-    observer: &Observer<'_>,
-    baseline: &Before<'_>,
-    expect: &Expect,
-) -> Result<Settled> {
-    let before = baseline.view;
+/// Lists the apps, and reads the same windows as before and any new one.
+async fn read_again(observer: &Observer<'_>, before: &View) -> Result<(Vec<App>, View)> {
     let apps = observer.running().await?;
     let mut location = observer.among(&apps, &before.location)?;
-    // The same windows are read as before, and any new one.
-    location.window = location.window.filter(|&id| {
-        location
-            .app
-            .windows
-            .iter()
-            .any(|window| window.id == id && !window.dialog)
-            || location.ocr
+    location.window = location
+        .window
+        .filter(|&id| location.ocr || location.window(id).is_some_and(|window| !window.dialog));
+    let deadline = observer.deadline();
+    let after = observer.view_skipping(&location, before.skipped.clone(), SHOWING, &deadline);
+    Ok((apps, after.await?))
+}
+
+/// Compares a view with the one before the step. `notes` tell what has happened outside it.
+fn compare(
+    attribution: &mut Attribution<'_>,
+    after: Arc<View>,
+    mut notes: Vec<Note>,
+    expect: &Expect,
+) -> Look {
+    let (before, sent, now) = (attribution.before.clone(), attribution.sent, Instant::now());
+    let all = diff(&before.root, &after.root);
+    let mut causes = attribution.causes(&after, &all);
+    for (cause, change) in causes.iter_mut().zip(&all) {
+        if expect.is_about(&after, change) {
+            *cause = Cause::Step;
+        }
+    }
+    let picture = |view: &View| view.picture.as_ref().map(|seen| seen.fingerprint);
+    let is_due = |cause: &Cause| matches!(cause, Cause::StepUnlessRepeated(end) if now >= *end);
+    let loading = loading::loading_page(&before, &after);
+    let mut is_sure = causes.iter().any(|it| *it == Cause::Step || is_due(it))
+        || !notes.is_empty()
+        || loading.is_some()
+        || picture(&before) != picture(&after)
+        || matches!(expect, Expect::Checked { changed: true, .. })
+        || matches!(expect, Expect::Movement) && attribution.has_moved(&after);
+    let doubts = causes.iter().filter_map(|cause| match cause {
+        Cause::StepUnlessRepeated(end) => Some(*end),
+        _ => None,
     });
-    let after = observer
-        .view_skipping(
-            &location,
-            before.skipped.clone(),
-            SHOWING,
-            &observer.deadline(),
-        )
-        .await?;
-    let changes = diff(&before.root, &after.root);
-    let notes = notes::elsewhere(observer, baseline, &after, &apps);
-    let redrawn = before.picture.as_ref().map(|seen| seen.fingerprint)
-        != after.picture.as_ref().map(|seen| seen.fingerprint);
-    let moved = matches!(expect, Expect::Movement)
-        && !before
-            .root
-            .walk()
-            .map(|node| node.bounds)
-            .eq(after.root.walk().map(|node| node.bounds));
-    let edited = matches!(expect, Expect::Checked { changed: true, .. });
-    let changed = !changes.is_empty() || !notes.is_empty() || redrawn || moved || edited;
-    Ok(Settled {
-        met: expect.is_met(&after, &changes),
-        after: Some(Arc::new(after)),
-        changes,
-        notes,
-        changed,
-        ..Settled::default()
-    })
+    let mut look_again = doubts.min();
+    let is_likely = look_again.is_some() || causes.contains(&Cause::StepBegun);
+    match attribution.stopping(&after).filter(|_| !is_sure) {
+        Some((node, sure)) if now >= sure => {
+            notes.push(Note::Stopped(node.without_children()));
+            is_sure = true;
+        }
+        Some((_, sure)) => look_again = look_again.or(Some(sure)),
+        None => {}
+    }
+
+    let changed = is_sure || is_likely;
+    let (mut changes, mut meanwhile) = (Vec::new(), Vec::new());
+    for (change, cause) in all.into_iter().zip(causes) {
+        match cause {
+            Cause::Other => meanwhile.push(change),
+            Cause::Either if !changed => meanwhile.push(change),
+            _ => changes.push(change),
+        }
+    }
+    let met = expect.is_met(&after, &changes);
+    let has_reacted = loading.is_none() && (!notes.is_empty() || met.unwrap_or(is_sure));
+    notes.extend(loading.map(|page| Note::Loading(page.without_children())));
+    Look {
+        has_reacted,
+        look_again: match loading {
+            Some(_) => Some(sent + loading::LOAD_TIME),
+            None => look_again
+                .filter(|_| !is_sure)
+                .map(|it| it.min(sent + LONGEST_DOUBT)),
+        },
+        settled: Settled {
+            after: Some(after.clone()),
+            changes,
+            meanwhile,
+            notes,
+            changed,
+            met,
+            ..Settled::default()
+        },
+    }
 }
 
 async fn arranged(observer: &Observer<'_>, before: &Location, id: WindowId) -> Result<Settled> {
@@ -212,59 +298,4 @@ async fn await_pixels(observer: &Observer<'_>, before: &View, limit: Duration) -
     let wait = Wait::polling(observer, limit.min(Expect::Anything.limit()));
     wait.pause().await?;
     wait.until(look, is_over).await.map(drop)
-}
-
-/// Whether a change is more than the start of a reaction, as a move of the focus or a button going
-/// down often is.
-fn is_telling(change: &Change) -> bool {
-    let only_pressed = |old: &Node| {
-        (old.states ^ change.element.states) - States::FOCUSED == States::PRESSED
-            && old.name == change.element.name
-    };
-    change.kind != ChangeKind::Focused && !change.old.as_ref().is_some_and(only_pressed)
-}
-
-#[cfg(test)]
-mod tests {
-    use deskhand_tree::{Ref, Role};
-
-    use super::*;
-
-    #[test]
-    fn a_reaction_is_more_than_a_focus_or_a_press_and_meets_the_expectation() {
-        let window = |name: &str, states| {
-            let button = Node {
-                reference: Some(Ref(2)),
-                ..Node::new(Role::Button, name).with_states(states)
-            };
-            Node {
-                reference: Some(Ref(1)),
-                ..Node::new(Role::Window, "Player").with_children([button])
-            }
-        };
-        let none = States::empty();
-        for (name, states, met, has_reacted) in [
-            ("Play", none, None, false),
-            ("Play", States::FOCUSED, None, false),
-            ("Play", States::FOCUSED | States::PRESSED, None, false),
-            ("Pause", none, None, true),
-            ("Pause", none, Some(false), false),
-            ("Play", none, Some(true), true),
-        ] {
-            let changes = diff(&window("Play", none), &window(name, states));
-            let mut settled = Settled {
-                changed: !changes.is_empty(),
-                changes,
-                met,
-                ..Settled::default()
-            };
-            assert_eq!(
-                settled.has_reacted(),
-                has_reacted,
-                "{name} {states:?} {met:?}"
-            );
-            settled.notes.push(Note::InFront(App::default()));
-            assert!(settled.has_reacted() && !settled.is_unmet());
-        }
-    }
 }

@@ -3,11 +3,14 @@
 use std::fmt;
 
 use deskhand_desktop::reply::PASSWORD_NOTE;
-use deskhand_tree::{App, Rect, Window, text::quote_start};
+use deskhand_tree::{App, Node, Rect, Window, outline::mention, text::quote_start};
 
 use super::Before;
 use crate::{
-    model::{location::describe, view::View},
+    model::{
+        location::{describe, with_new_window},
+        view::View,
+    },
     observe::Observer,
 };
 
@@ -15,6 +18,12 @@ pub enum Note {
     Quit(App),
     /// Another app has come to the front.
     InFront(App),
+    /// Another app has opened a window, and stayed behind.
+    Opened(App),
+    /// A page that the step opened has not finished loading.
+    Loading(Node),
+    /// An element that kept changing by itself no longer does.
+    Stopped(Node),
     /// A window of the app that was not read has become the active one.
     Activated(Window),
     /// Where a window is after it was arranged.
@@ -38,6 +47,18 @@ impl fmt::Display for Note {
                 describe(app),
                 app.pid
             ),
+            Self::Opened(app) => write!(
+                f,
+                "{} has opened a window: see --app {}",
+                describe(app),
+                app.pid
+            ),
+            Self::Loading(page) => write!(
+                f,
+                "{} is still loading: wait for what you need in it",
+                mention(page)
+            ),
+            Self::Stopped(node) => write!(f, "{} has stopped changing", mention(node)),
             Self::Activated(window) => write!(
                 f,
                 "window {} is now active: see",
@@ -75,9 +96,16 @@ pub(super) fn elsewhere(
     let activated = (app.windows.iter()).find(|window| {
         window.active && after.skipped.contains(&window.id) && !was_active(window.id)
     });
+    let is_behind = |other: &&App| {
+        other.key != app.key
+            && in_front.is_none_or(|front| front.key != other.key)
+            && !observer.is_own(other)
+    };
+    let opened = with_new_window(apps, &before.apps).filter(is_behind);
     let in_front = in_front.cloned().map(Note::InFront);
     in_front
         .into_iter()
+        .chain(opened.cloned().map(Note::Opened))
         .chain(activated.cloned().map(Note::Activated))
         .collect()
 }

@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use deskhand_desktop::{
     Reply, Result,
     operation::{Find, Format, See},
-    reply::{MAX_REPLY_BYTES, Matches, Outline},
+    reply::{MAX_REPLY_BYTES, Matches, NEWS_BYTES, Outline},
 };
 use deskhand_platform::{Budget, Scope};
 use deskhand_tree::{MAX_DEPTH, Node, Selector, States, outline, selector::Path};
@@ -132,7 +132,7 @@ pub async fn find(observer: &Observer<'_>, find: &Find) -> Result<Reply> {
 pub fn outline_of(view: View, offset: usize, all: bool) -> Reply {
     let note = pixels_note(&view).unwrap_or_default();
     let options = outline::Options {
-        max_bytes: MAX_REPLY_BYTES.saturating_sub(note.len()),
+        max_bytes: MAX_REPLY_BYTES.saturating_sub(note.len() + NEWS_BYTES),
         offset,
         all,
     };
@@ -196,5 +196,6 @@ fn matches(view: &View, found: &[Path], offset: usize) -> Matches {
         total: found.len(),
         next,
         omitted,
+        notes: Vec::new(),
     }
 }
