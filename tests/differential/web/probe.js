@@ -45,7 +45,7 @@ function describe(element) {
   return `${element.role ?? element.localName} ${text.trim().slice(0, 30)}`;
 }
 
-for (const type of ["pointerdown", "mousedown", "click", "dblclick", "input", "change", "submit", "toggle"]) {
+for (const type of ["pointerdown", "mousedown", "click", "input", "change", "submit", "toggle"]) {
   const note = (event) => {
     const inner = event.composedPath().find((element) => element.matches?.(CONTROLS));
     // A click on a label is one on its control.
@@ -90,6 +90,9 @@ function locate(spot) {
   if (!element || document.getAnimations().some((it) => it.playState === "running" && it.effect.target.contains(element))) return null;
   element.scrollIntoView({ block: "nearest" });
   const { x, y, width, height } = element.getBoundingClientRect();
+  // The backdrop of a closed list stays for a moment.
+  const layer = (it) => it?.closest("body > *") ?? (it && layer(it.getRootNode().host));
+  if (layer(document.elementFromPoint(x + width / 2, y + height / 2)) !== layer(element)) return null;
   const [left, top, wide, high] = [x + corner.x, y + corner.y, width, height].map(Math.round);
   return { x: left, y: top, width: wide, height: high };
 }

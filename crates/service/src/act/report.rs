@@ -53,6 +53,8 @@ impl Pipeline<'_> {
         );
         if matches!(expect, Expect::Nothing) {
             settled.notes.push(Note::AlreadySo);
+        } else if matches!(expect, Expect::OnlyTyped) {
+            settled.notes.push(Note::NoOption);
         } else if expects_value && settled.is_unmet() && !settled.changed {
             let message = format!(
                 "{} did not take the value",

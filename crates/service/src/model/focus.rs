@@ -5,6 +5,8 @@
 
 use deskhand_tree::{Node, Role, States};
 
+use super::target::Target;
+
 /// Takes the focus from the pages of each window in which one of the browser's own controls has it.
 pub fn prefer_browsers_own(root: &mut Node) {
     for window in &mut root.children {
@@ -27,6 +29,10 @@ pub fn rivals<'a>(window: &'a Node, page: &Node) -> Vec<&'a Node> {
 
 pub fn is_page(node: &Node) -> bool {
     !node.url.is_empty()
+}
+
+pub fn is_in_page(target: &Target) -> bool {
+    target.lineage().into_iter().any(is_page)
 }
 
 /// The focused controls outside any page, and the pages that hold a focused element.

@@ -1,8 +1,11 @@
 //! The plain data that the parts of the service pass to each other.
 
+pub mod dates;
 pub mod fields;
 pub mod focus;
 pub mod location;
+pub mod options;
+pub mod popup;
 pub mod step;
 pub mod target;
 pub mod view;

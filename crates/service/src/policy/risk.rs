@@ -17,6 +17,8 @@ use super::{
 };
 use crate::model::{
     fields::{goes_as_keys, is_field},
+    options::option_name,
+    popup::offers_options,
     step::Step,
     target::Target,
     view::View,
@@ -139,7 +141,10 @@ pub(super) fn assess(step: &Step, view: &Arc<View>, targets: &[Target]) -> Optio
             Role::Button => clicked(target, false),
             // Choosing from a list of actions runs one.
             Role::ComboBox | Role::ListBox | Role::List | Role::Tree => {
-                (is_command_entry(value) && is_hard_to_undo(value)).then(|| target.clone())
+                runs_command(value).then(|| target.clone())
+            }
+            Role::TextBox | Role::SearchBox if offers_options(target) => {
+                runs_command(value).then(|| target.clone())
             }
             // Outside a sheet, the cell may be clicked, and Return may go on to the default button.
             Role::Cell => {
@@ -185,6 +190,12 @@ pub(super) fn assess(step: &Step, view: &Arc<View>, targets: &[Target]) -> Optio
         ) => None,
     };
     hit.map(|hit| risk().on(&hit))
+}
+
+/// Whether a value names an option that is a command, and hard to undo.
+fn runs_command(value: &str) -> bool {
+    let is_one = |name| is_command_entry(name) && is_hard_to_undo(name);
+    is_one(value) || is_one(option_name(value))
 }
 
 /// Whether choosing an item of this name is hard to undo, with no dialog to follow.

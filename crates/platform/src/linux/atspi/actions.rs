@@ -66,7 +66,7 @@ impl Target {
     pub async fn perform(&self, action: &Action) -> Result<()> {
         let object = &self.object;
         match action {
-            Action::Press => self.press(self.click_may_move_focus()).await,
+            Action::Press => self.press(true).await,
             Action::PressUnfocused => self.press(false).await,
             Action::Activate if self.role.is_item() => {
                 self.require_call(Job::DoubleClickRow)?;
@@ -99,7 +99,7 @@ impl Target {
     fn require_call(&self, job: Job) -> Result<()> {
         match route(self.object.toolkit(), job) {
             Route::Call => Ok(()),
-            Route::Unfocused | Route::Input => Err(differs()),
+            Route::Unfocused | Route::Background | Route::Input => Err(differs()),
         }
     }
 
@@ -168,12 +168,13 @@ impl Target {
         }
     }
 
-    async fn press(&self, must_focus: bool) -> Result<()> {
+    async fn press(&self, is_in_front: bool) -> Result<()> {
         let (toolkit, job) = (self.object.toolkit(), self.click_job().await?);
         match route(toolkit, job) {
             Route::Input => return Err(differs()),
-            Route::Unfocused if must_focus => return Err(differs()),
-            Route::Call | Route::Unfocused => {}
+            Route::Unfocused if is_in_front && self.click_may_move_focus() => return Err(differs()),
+            Route::Background if is_in_front => return Err(differs()),
+            Route::Call | Route::Unfocused | Route::Background => {}
         }
         let names = match job {
             Job::ClickCheckCell => &["toggle"],
@@ -309,6 +310,7 @@ const PRESS_ACTIONS: &[&str] = &[
     "activate",
     "doDefault",
     "showMenu",
+    "togglePopup",
 ];
 
 /// Finds the combo box that owns this list.

@@ -30,7 +30,8 @@ pub struct Context {
     pub window: Option<Role>,
     /// The visible area of the web page that it is in, in the toolkit's coordinates.
     pub page: Option<Rect>,
-    parent: Option<Rect>,
+    /// The parent's extents, in the toolkit's coordinates.
+    pub parent: Option<Rect>,
     /// How far below their reported position the elements here really are.
     y_offset: i32,
     /// Where the app's open pop-up windows are, if that is known.

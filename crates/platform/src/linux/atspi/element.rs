@@ -10,6 +10,7 @@ use super::{
     corrections, list_search, mapping,
     object::{ACTION, Address, Object, Part, TABLE, or_default, when},
     recycled::Items,
+    styled,
     table::Table,
 };
 use crate::{Result, linux::quirks::Quirk};
@@ -53,17 +54,24 @@ pub struct Found {
 
 pub async fn read(object: &Object, context: Context, options: ReadOptions) -> Result<ReadResult> {
     let toolkit = object.toolkit();
-    let states = object.states().await?;
+    let mut states = object.states().await?;
+    // A browser can leave this state off a read-only field. A disabled one takes no focus.
+    if context.ancestry.in_page && states.has(State::ReadOnly) && states.has(State::Focusable) {
+        states = states.with(State::Enabled);
+    }
     let keep = options.itself || options.hidden;
     let may_show = may_be_showing(toolkit, states) || context.may_be_viewport(toolkit, states);
-    if !keep && !may_show {
+    let may_be_styled = styled::may_be_styled(&context, states);
+    if !keep && !may_show && !may_be_styled {
         return Ok(ReadResult::Skipped {
             scrolled_away: context.hides_by_scrolling(states),
         });
     }
     // Boxed, to keep the future small for the many hidden elements that return above.
     Box::pin(async move {
-        let facts = if may_show || options.itself {
+        let facts = if may_be_styled {
+            styled::as_drawn(object, &context, object.facts_with(states).await?).await?
+        } else if may_show || options.itself {
             object.facts_with(states).await?
         } else {
             Facts {
@@ -77,7 +85,8 @@ pub async fn read(object: &Object, context: Context, options: ReadOptions) -> Re
         let resolved = context.resolve(facts);
         if !keep && !resolved.showing {
             return Ok(ReadResult::Skipped {
-                scrolled_away: resolved.scrolled_away,
+                scrolled_away: resolved.scrolled_away
+                    || !may_show && context.hides_by_scrolling(states),
             });
         }
         let element = Element {

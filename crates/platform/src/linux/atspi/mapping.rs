@@ -27,6 +27,11 @@ impl NativeStates {
         self.0 & state as u64 != 0
     }
 
+    #[must_use]
+    pub fn with(self, state: State) -> Self {
+        Self(self.0 | state as u64)
+    }
+
     pub fn is_enabled(self) -> bool {
         self.has(State::Sensitive) || self.has(State::Enabled)
     }
@@ -55,6 +60,10 @@ pub fn role(native: Native, states: NativeStates, ancestry: Ancestry) -> Role {
     use Native as N;
     match native {
         N::MenuItem | N::ListItem | N::TableCell if ancestry.in_combo => Role::Option,
+        // Swing's options are labels.
+        N::Label if ancestry.in_combo && !ancestry.in_web && states.has(State::Selectable) => {
+            Role::Option
+        }
         N::Menu | N::PopupMenu | N::List if ancestry.in_combo => Role::ListBox,
         N::ListItem if ancestry.parent == Role::ListBox => Role::Option,
         // GTK 3 has one object for a submenu and the item that opens it.

@@ -36,6 +36,7 @@ mod routes;
 mod scopes;
 mod scrolling;
 mod socket;
+mod styled;
 mod table;
 mod text;
 mod text_map;

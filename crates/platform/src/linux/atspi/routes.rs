@@ -47,6 +47,8 @@ pub enum Route {
     /// The call does all but move the keyboard focus. That is enough where the focus would stay
     /// anyway, or the window is in the background.
     Unfocused,
+    /// The call leaves out events that some pages need. It is used only in the background.
+    Background,
     /// Only keys or the pointer do it.
     Input,
 }
@@ -56,38 +58,39 @@ pub fn route(toolkit: Toolkit, job: Job) -> Route {
     use {Job::*, Route::*};
     #[rustfmt::skip]
     let [gtk3, gtk4, qt, swing, chromium, gecko] = match job {
-        //                        GTK 3      GTK 4      Qt         Swing      Chromium   Gecko
+        //                        GTK 3      GTK 4      Qt         Swing      Chromium    Gecko
         // No toolkit tells whether a click would focus a button: those of tool bars often decline.
-        ClickButton =>           [Unfocused, Unfocused, Unfocused, Unfocused, Call,      Call],
+        ClickButton =>           [Unfocused, Unfocused, Unfocused, Unfocused, Call,       Background],
         // Qt's action changes the state without the signal `clicked`.
-        ClickToggle =>           [Unfocused, Unfocused, Input,     Unfocused, Call,      Call],
-        // Gecko sends no `pointerdown`, on which many pages open a menu.
-        ClickOpener =>           [Unfocused, Unfocused, Unfocused, Unfocused, Call,      Input],
-        ClickLink =>             [Unfocused, Unfocused, Unfocused, Unfocused, Call,      Call],
-        ClickTab =>              [Unfocused, Unfocused, Unfocused, Unfocused, Call,      Call],
-        ClickHeader =>           [Unfocused, Unfocused, Input,     Input,     Call,      Call],
+        ClickToggle =>           [Unfocused, Unfocused, Input,     Unfocused, Call,       Background],
+        // Gecko never sends `pointerdown`, on which many pages open a menu. Chromium moves the focus
+        // first, which closes a list of suggestions, and misses a handler on an inner element.
+        ClickOpener =>           [Unfocused, Unfocused, Unfocused, Unfocused, Background, Input],
+        ClickLink =>             [Unfocused, Unfocused, Unfocused, Unfocused, Call,       Background],
+        ClickTab =>              [Unfocused, Unfocused, Unfocused, Unfocused, Background, Background],
+        ClickHeader =>           [Unfocused, Unfocused, Input,     Input,     Background, Background],
         // A field's action submits it.
-        ClickField =>            [Input,     Input,     Input,     Input,     Input,     Input],
-        ClickItemOfClosedMenu => [Call,      Call,      Call,      Call,      Call,      Call],
+        ClickField =>            [Input,     Input,     Input,     Input,     Input,      Input],
+        ClickItemOfClosedMenu => [Call,      Call,      Call,      Call,      Call,       Call],
         // Qt leaves the menu open, and an app that waits for the menu's result gets none.
-        ClickItemOfOpenMenu =>   [Call,      Call,      Input,     Input,     Call,      Call],
+        ClickItemOfOpenMenu =>   [Call,      Call,      Input,     Input,     Background, Background],
         // Gecko changes the choice without telling the page.
-        ClickOption =>           [Call,      Input,     Input,     Input,     Call,      Input],
+        ClickOption =>           [Call,      Input,     Input,     Input,     Call,       Input],
         // A click can open a row, which selecting it does not.
-        ClickRow =>              [Input,     Input,     Input,     Input,     Call,      Call],
-        ClickCheckCell =>        [Unfocused, Input,     Input,     Input,     Input,     Input],
-        ClickSheetCell =>        [Call,      Input,     Input,     Input,     Input,     Input],
-        ClickOther =>            [Unfocused, Unfocused, Unfocused, Unfocused, Call,      Call],
+        ClickRow =>              [Input,     Input,     Input,     Input,     Background, Background],
+        ClickCheckCell =>        [Unfocused, Input,     Input,     Input,     Input,      Input],
+        ClickSheetCell =>        [Call,      Input,     Input,     Input,     Input,      Input],
+        ClickOther =>            [Unfocused, Unfocused, Unfocused, Unfocused, Background, Background],
         // The action neither selects the row nor reaches an app that listens to the mouse.
-        DoubleClickRow =>        [Input,     Input,     Input,     Input,     Input,     Input],
-        SelectRow =>             [Call,      Call,      Input,     Input,     Call,      Call],
-        DeselectRow =>           [Call,      Call,      Call,      Call,      Call,      Input],
+        DoubleClickRow =>        [Input,     Input,     Input,     Input,     Input,      Input],
+        SelectRow =>             [Call,      Call,      Input,     Input,     Input,      Input],
+        DeselectRow =>           [Call,      Call,      Call,      Call,      Call,       Input],
         // Qt sends no `textEdited`, and clears the undo history.
-        EditLine =>              [Call,      Call,      Input,     Call,      Input,     Input],
+        EditLine =>              [Call,      Call,      Input,     Call,      Input,      Input],
         // GTK sends no `change-value`, and Qt no `actionTriggered`.
-        SetSlider =>             [Input,     Input,     Input,     Call,      Call,      Call],
+        SetSlider =>             [Input,     Input,     Input,     Call,      Call,       Call],
         // Gecko does not tell the page, and Swing ignores a number of another type than its own.
-        SetSpinButton =>         [Call,      Call,      Call,      Input,     Call,      Input],
+        SetSpinButton =>         [Call,      Call,      Call,      Input,     Call,       Input],
     };
     match toolkit.family() {
         // Most other toolkits come through the same bridge as GTK 3.

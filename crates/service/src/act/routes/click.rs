@@ -10,7 +10,7 @@ use deskhand_tree::{
 use super::{keyboard::Keyboard, pointer};
 use crate::{
     act::{permit::Permit, settle::Expect},
-    model::{step::ClickOptions, target::Target},
+    model::{fields::is_field, focus::is_page, step::ClickOptions, target::Target},
 };
 
 pub(super) async fn click(
@@ -29,6 +29,7 @@ pub(super) async fn click(
         ClickOptions { right: true, .. } => Some(Action::ShowMenu),
         ClickOptions { double: true, .. } => Some(Action::Activate),
         _ if is_in_background(target) => Some(Action::PressUnfocused),
+        _ if may_leave_focus_in_field(target) => None,
         _ => Some(Action::Press),
     };
     let performed = match action {
@@ -62,6 +63,14 @@ pub(super) async fn click(
 fn is_in_background(target: &Target) -> bool {
     let windows = &target.view.location.app.windows;
     !windows.iter().any(|window| window.active)
+}
+
+/// Whether this is a page's button, and one of its fields has the focus. A page can keep that in
+/// the field, as an editor's tool bar does, but a browser's action would move it all the same.
+fn may_leave_focus_in_field(target: &Target) -> bool {
+    let is_typed_in = |it: &Node| it.is(States::FOCUSED) && is_field(it);
+    let page = target.lineage().into_iter().find(|it| is_page(it));
+    target.node().role == Role::Button && page.is_some_and(|page| page.walk().any(is_typed_in))
 }
 
 /// Whether the pointer cannot go there, as on a desktop that does not tell where windows are.

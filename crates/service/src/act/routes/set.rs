@@ -13,8 +13,10 @@ use super::{
 };
 use crate::{
     act::{permit::Permit, settle::Expect},
-    model::{fields::is_field, step::ClickOptions, target::Target},
+    model::{fields::is_field, popup::offers_options, step::ClickOptions, target::Target},
 };
+
+mod date;
 
 pub(super) async fn set(
     permit: &Permit<'_>,
@@ -28,11 +30,13 @@ pub(super) async fn set(
         _ if node.is(States::PASSWORD) => replace_text(permit, target, value).await,
         _ if is_secret => set_hidden(permit, target, value).await,
         role if role.is_checkable() || role == Button => set_checked(permit, target, value).await,
+        _ if date::applies(target, value) => date::set(permit, target, value).await,
         Slider | SpinButton | ScrollBar => set_number(permit, target, value).await,
         ComboBox | ListBox | List | TabList | RadioGroup | Tree => {
             set_choice(permit, target, value).await
         }
         Cell => set_cell(permit, target, value).await,
+        _ if offers_options(target) => set_choice(permit, target, value).await,
         _ if is_field(node) => replace_text(permit, target, value).await,
         role if role.is_item() => set_selected(permit, target, value).await,
         _ => {

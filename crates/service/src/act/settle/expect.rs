@@ -28,6 +28,8 @@ pub enum Expect {
     Launched(Launch, Option<u32>),
     Value(Option<Ref>, String),
     Typed(Option<Ref>, String),
+    /// A text stands in a field that offered no option for it.
+    OnlyTyped,
     State(Option<Ref>, States, bool),
     /// The action has watched its own effect, which may lie beyond what a view holds.
     Checked {
@@ -42,7 +44,7 @@ impl Expect {
         Duration::from_millis(match self {
             Self::Nothing | Self::Arranged(_) | Self::Checked { met: false, .. } => 0,
             Self::Launched(launch, _) => return launch.limit,
-            Self::MoreInput => 100,
+            Self::MoreInput | Self::OnlyTyped => 100,
             // Half a second, after the 250 ms for which GTK 4 animates a press.
             Self::Anything | Self::Movement | Self::Checked { .. } => 800,
             Self::Value(..) | Self::Typed(..) | Self::State(..) => 2000,
@@ -107,6 +109,7 @@ impl Expect {
             Self::Anything
             | Self::Nothing
             | Self::MoreInput
+            | Self::OnlyTyped
             | Self::Movement
             | Self::Arranged(_)
             | Self::Launched(..) => None,

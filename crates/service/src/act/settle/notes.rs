@@ -30,6 +30,7 @@ pub enum Note {
     Placed(Rect),
     AlreadySo,
     NotExactly,
+    NoOption,
     Password,
 }
 
@@ -74,6 +75,7 @@ impl fmt::Display for Note {
                 f.write_str("it already had that value or state, so nothing was sent")
             }
             Self::NotExactly => f.write_str("it does not hold exactly what was asked for"),
+            Self::NoOption => f.write_str("no such option was offered, so the text is only typed"),
             Self::Password => f.write_str(PASSWORD_NOTE),
         }
     }
