@@ -7,4 +7,5 @@ mod editing;
 mod form;
 mod native;
 mod office;
+mod reading;
 mod settings;

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::form::{look, ok_with_retry};
 
 /// Opens a document in flat XML, whose saved form can be read without unpacking it.
-fn open(file: &str, kind: &str, body: &str) -> Desktop {
+pub fn open(file: &str, kind: &str, body: &str) -> Desktop {
     let desktop = Desktop::start();
     let spaces = ["office", "table", "text"]
         .map(|name| format!(r#"xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0""#))
@@ -25,7 +25,7 @@ fn wait(desktop: &Desktop, selector: &str) {
     ok_with_retry(desktop, &["wait", selector, "--timeout", "60"]);
 }
 
-fn expect_saved(desktop: &Desktop, file: &str, parts: &[&str]) {
+pub fn expect_saved(desktop: &Desktop, file: &str, parts: &[&str]) {
     wait_for(&format!("{file} to be saved"), || {
         let saved = std::fs::read_to_string(desktop.home().join(file)).unwrap_or_default();
         let body = saved.split("<office:body>").nth(1).unwrap_or_default();

@@ -172,4 +172,12 @@ pub enum Action {
     /// Takes an item out of its container's selection.
     Deselect,
     ScrollIntoView,
+    /// `ScrollIntoView`, and on until it is at this edge of the view if the app can do that.
+    ScrollToEdge(Edge),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Edge {
+    Top,
+    Bottom,
 }

@@ -54,7 +54,7 @@ fn judge(node: &Node, owner: &Node) -> Verdict {
     let name = node.name.trim();
     let adds_nothing = (name.is_empty() || repeats(name, owner))
         && node.value.trim().is_empty()
-        && node.more == 0
+        && !node.is_cut()
         && !node
             .states
             .intersects(States::FOCUSED | States::EDITABLE | States::SELECTED);
@@ -82,7 +82,7 @@ fn repeats(name: &str, owner: &Node) -> bool {
 fn is_worth_a_line(node: &Node) -> bool {
     !node.name.trim().is_empty()
         || !node.value.trim().is_empty()
-        || node.more > 0
+        || node.is_cut()
         || node.role.is_control()
         || node.role.is_window()
         || node

@@ -132,6 +132,16 @@ impl Node {
         ) || self.is(States::MULTILINE)
     }
 
+    /// Whether this is a list that has items with no elements, which only scrolling can reach.
+    pub fn is_virtual(&self) -> bool {
+        (self.states).intersects(States::MORE_ABOVE | States::MORE_BELOW)
+    }
+
+    /// Whether some of what it holds is not among its children.
+    pub fn is_cut(&self) -> bool {
+        self.more > 0 || self.is(States::PARTIAL) || self.is_virtual()
+    }
+
     /// This node and all below it, in reading order.
     pub fn walk(&self) -> impl Iterator<Item = &Node> {
         let mut pending = vec![self];

@@ -24,6 +24,10 @@ pub(crate) const SHOWN_STATES: States = States::all().difference(
         .union(States::MULTILINE)
         .union(States::ACTIVE)
         .union(States::UNSTABLE_ID)
+        .union(States::OFFSCREEN)
+        .union(States::PARTIAL)
+        .union(States::MORE_ABOVE)
+        .union(States::MORE_BELOW)
         .union(States::OCR),
 );
 
@@ -244,7 +248,7 @@ impl<'a> Block<'a> {
     }
 
     fn bytes(&self, depth: usize) -> usize {
-        let note = if self.node.more > 0 { NOTE_BYTES } else { 0 };
+        let note = if self.node.is_cut() { NOTE_BYTES } else { 0 };
         self.own_bytes(depth)
             + note
             + self
@@ -350,7 +354,28 @@ impl Page {
                     " ({unwritten} more items: see{under}{all}{offset})"
                 )
             }
-            _ if node.more == 0 => Ok(()),
+            _ if !node.is_cut() => Ok(()),
+            Some(list) if node.is_virtual() => {
+                let count = match node.is(States::PARTIAL) {
+                    true => String::new(),
+                    false => format!("{} ", node.more),
+                };
+                let direction = match node.is(States::MORE_BELOW) {
+                    true => "down",
+                    false => "up",
+                };
+                write!(
+                    self.text,
+                    " ({count}more items: scroll {direction} --target {list})"
+                )
+            }
+            Some(whole) if node.is(States::PARTIAL) => match node.more {
+                0 => write!(self.text, " (more is out of view: read {whole})"),
+                rows => write!(
+                    self.text,
+                    " ({rows} more rows, and more columns: read {whole})"
+                ),
+            },
             Some(table) if node.role == Role::Table => {
                 write!(self.text, " ({} more: read {table})", node.more)
             }

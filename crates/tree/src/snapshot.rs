@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Node, text::quote_start};
+use crate::{Node, Ref, text::quote_start};
 
 /// The form that `see --format json` prints.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -47,6 +47,26 @@ pub enum Omission {
         pid: u32,
         title: String,
     },
+    /// Items of a list that get elements only once they are scrolled to.
+    VirtualList {
+        list: Ref,
+        /// How many, if the app tells.
+        count: Option<u64>,
+        /// Some are further down. Otherwise all are further up.
+        below: bool,
+    },
+    /// Rows of a table that is too large to read in one go.
+    Rows {
+        table: Ref,
+    },
+    /// Columns of a table beyond the first `limit`.
+    Columns {
+        limit: u32,
+    },
+    /// Parts of a document that have elements only while they show.
+    OutOfView {
+        document: Ref,
+    },
     /// Another window of the app.
     Window {
         title: String,
@@ -87,6 +107,26 @@ impl fmt::Display for Omission {
                 "partial: its text cannot be read while it is covered or minimised. \
                  A look raises no window; to raise it: window focus --app {pid} --window {}",
                 quote_start(title, 100)
+            ),
+            Self::VirtualList { list, count, below } => write!(
+                f,
+                "partial: {list} has {}more items, which it builds only as they are scrolled to. \
+                 Look for one with scroll --to, or look again after scroll {} --target {list}",
+                count.map(|count| format!("{count} ")).unwrap_or_default(),
+                if *below { "down" } else { "up" }
+            ),
+            Self::Rows { table } => write!(
+                f,
+                "partial: {table} is too large to go through at once; for its rows in pages: read {table}"
+            ),
+            Self::Columns { limit } => write!(
+                f,
+                "partial: cut at {limit} columns; read a cell beyond them by its address"
+            ),
+            Self::OutOfView { document } => write!(
+                f,
+                "any other sheets or slides of {document}, and the headers, notes and frames of \
+                 its other pages, can be read only while they show"
             ),
             Self::Window { title } => {
                 write!(

@@ -35,6 +35,16 @@ bitflags::bitflags! {
         const OCR = 1 << 21;
         /// A password or a card number in it can be read on the screen, so no agent gets its picture.
         const UNCOVERED = 1 << 22;
+        /// Hidden only because it is scrolled out of view.
+        const OFFSCREEN = 1 << 23;
+        /// It holds more than its children and its `more` account for.
+        const PARTIAL = 1 << 24;
+        /// Items above its children get elements only once they are scrolled to.
+        const MORE_ABOVE = 1 << 25;
+        /// Items below its children get elements only once they are scrolled to.
+        const MORE_BELOW = 1 << 26;
+        /// It shows a value that the app does not report.
+        const UNKNOWN_VALUE = 1 << 27;
     }
 }
 

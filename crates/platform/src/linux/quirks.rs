@@ -96,6 +96,14 @@ quirks! {
     HidesScrolledViewport: Gtk3,
     /// LibreOffice's own widgets report positions that leave out the height of the menu bar.
     OmitsMenuBarHeight: Gtk3,
+    /// A LibreOffice paragraph that was read while out of view still reports that when it is
+    /// scrolled in, until the next scroll. It scrolls only by `ScrollSubstringTo`.
+    MissesScrollIntoView: Gtk3,
+    /// LibreOffice shows a drop-down as a nameless toggle button beside a hidden combo box. Neither
+    /// reports the choice.
+    DropDownsAreButtons: Gtk3,
+    /// Evince's view of a document counts a page's distance from the start twice in its extents.
+    MisplacesPages: Gtk3,
     /// Reports a check box in a row as a plain cell. Only its `toggle` action tells them apart.
     TogglesCells: Gtk3,
     /// Chooses a combo box's option through the option's `click` action.
@@ -158,6 +166,8 @@ quirks! {
     UnlistedPopups: Qt,
     /// Lists a button's menu as a child of the button.
     MenusInsideButtons: Qt,
+    /// Reports a checkable group box as a check box, with the group's controls as its children.
+    GroupsInsideCheckBoxes: Qt,
     /// A text area has a viewport as its child, which would be mistaken for the focused element.
     ViewportInsideTextAreas: Qt,
     /// Reports a widget as focused when it forwards its focus, as an editor's status bar does.
@@ -234,6 +244,9 @@ quirks! {
     GuessesHitTests: Chromium,
     /// Gives each run of text an object. Other browsers keep it in the parent's text.
     TextObjects: Chromium,
+    /// A closed drop-down's options are not selected after a reset, and stay disabled once it has
+    /// been. Its own `posinset` gives its choice, and only an enabled option is focusable.
+    StaleOptions: Chromium,
     /// Its file dialogs are GTK's, and are in no tree.
     TreelessDialogs: Chromium,
     /// Converts a selection's offsets from UTF-16 twice, so each earlier emoji takes one off.
@@ -251,6 +264,8 @@ quirks! {
     DocUrlAttribute: Gecko,
     /// Puts a list's bullet in the name of its item.
     BulletsInNames: Gecko,
+    /// Names the list of one of its own drop-downs after the choice, which need not be an option.
+    ChoiceInListName: Gecko,
     /// Accepts edits to a text, and ignores them.
     DropsTextEdits: Gecko,
     /// Crashes when asked for the selected child of a list that has just been removed.

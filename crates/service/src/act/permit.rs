@@ -208,6 +208,6 @@ fn verb(action: &Action) -> &'static str {
         Action::SetNumberSilently(_) => "move the handle",
         Action::Select => "select",
         Action::Deselect => "deselect",
-        Action::ScrollIntoView => "scroll into view",
+        Action::ScrollIntoView | Action::ScrollToEdge(_) => "scroll into view",
     }
 }

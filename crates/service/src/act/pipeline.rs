@@ -168,6 +168,9 @@ impl Pipeline<'_> {
         });
         let pointer = observer.memory.histories.pointer();
         events.clear();
+        if let Some(target) = targets.first() {
+            observer.note_edit(step, target);
+        }
         let mut entering = Entering::new(approved.is_some());
         let expect = match routes::send(&permit, step, &before, &targets, &mut entering).await {
             Err(error)

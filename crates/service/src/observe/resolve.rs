@@ -1,9 +1,9 @@
 //! Finds the one element that a target means.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use deskhand_desktop::{Code, Error, Result};
-use deskhand_platform::{Budget, Scope};
+use deskhand_platform::Scope;
 use deskhand_tree::{
     Node, Point, Rect, Ref, Role, Selector, States,
     outline::{describe, mention},
@@ -16,15 +16,15 @@ use super::{
     refs::{Origin, stale},
 };
 use crate::model::{
-    location::{self, Location},
+    location,
     target::{Target, modal_over},
     view::{ALONE, EVERYTHING, View},
 };
 
+pub(super) mod whole;
+
 const MAX_LISTED: usize = 12;
 const NEAR_MISSES: usize = 4;
-/// How far a long list is read before all of it is.
-const NEAR_ITEMS: usize = 1000;
 
 impl Observer<'_> {
     /// Finds the one element that a selector means: among what is showing, else among what is not.
@@ -65,52 +65,6 @@ impl Observer<'_> {
             ),
         };
         only(&whole, selector, selector.targets(&whole.root))
-    }
-
-    /// The whole app. Long lists are read further only if the selector could mean one of their
-    /// items, and only as far as the first matches unless `all` are wanted. Each read has `limit`.
-    pub async fn view_holding(
-        &self,
-        location: &Location,
-        selector: &Selector,
-        all: bool,
-        limit: Duration,
-    ) -> Result<View> {
-        let mut view = self
-            .view_within(location, EVERYTHING, &self.within(limit))
-            .await?;
-        let role = selector.steps.last().and_then(|step| step.role);
-        if role.is_some_and(|role| !role.is_item() && role != Role::CheckBox) {
-            return Ok(view);
-        }
-        for max_elements in [NEAR_ITEMS, EVERYTHING.max_elements] {
-            let is_cut =
-                |node: &&Node| node.more > 0 && node.children.iter().any(|it| it.role.is_item());
-            let cut = view.root.walk().filter(is_cut);
-            let cut: Vec<_> = cut.map(|list| list.handle.clone()).collect();
-            for list in cut {
-                if !all && !selector.targets(&view.root).is_empty() {
-                    return Ok(view);
-                }
-                let budget = Budget {
-                    max_elements,
-                    ..EVERYTHING
-                };
-                let scope = Scope::Element(list.clone());
-                let mut part = self
-                    .read_part(location, &scope, budget, &self.within(limit))
-                    .await?;
-                view.root.walk_mut(&mut |node| {
-                    if node.handle == list {
-                        *node = std::mem::take(&mut part.root);
-                    }
-                });
-                if max_elements > NEAR_ITEMS {
-                    view.omitted.extend(part.omitted);
-                }
-            }
-        }
-        Ok(view)
     }
 
     /// The innermost element at a point, or its window.
@@ -265,17 +219,10 @@ pub(super) fn not_found(view: &View, selector: &Selector) -> Error {
         near.iter()
             .for_each(|node| message += &format!("\n  {}", describe(node)));
     }
-    if view
-        .root
-        .walk()
-        .any(|node| node.role == Role::List && node.more > 0)
-    {
-        message += "\n(a list has more items: scroll --to looks through them)";
+    let unreached = whole::unreached(&view.root, Some(selector));
+    for omission in unreached.iter().take(3).chain(view.omitted.iter().take(3)) {
+        message += &format!("\n({omission})");
     }
-    view.omitted
-        .iter()
-        .take(3)
-        .for_each(|omission| message += &format!("\n({omission})"));
     Error::new(Code::NotFound, message)
 }
 

@@ -12,6 +12,7 @@ mod faults;
 mod news;
 mod operations;
 mod questions;
+mod reading;
 mod refs;
 mod scene;
 mod settling;

@@ -91,7 +91,8 @@ impl Target {
             Action::SetNumberSilently(number) => self.set_number(*number).await,
             Action::Select => self.select().await,
             Action::Deselect => self.deselect().await,
-            Action::ScrollIntoView => scrolling::into_view(object).await,
+            Action::ScrollIntoView => scrolling::into_view(object, None).await,
+            Action::ScrollToEdge(edge) => scrolling::into_view(object, Some(*edge)).await,
         }
     }
 

@@ -1,11 +1,12 @@
 //! Reads what an element holds: its text, number or choice.
 
+use atspi_common::Role as Native;
 use atspi_common::State;
 use deskhand_tree::{MAX_VALUE_CHARS, Node, Range, Role, States};
 
 use super::{
     corrections,
-    element::{Child, Element},
+    element::{Child, Element, drop_down},
     list_search,
     mapping::{self, EMBEDDED},
     naming::shown_choice,
@@ -27,7 +28,7 @@ impl Element<'_> {
             Role::ScrollBar if self.options.itself => Box::pin(self.read_number(node)).await,
             Role::ComboBox => Box::pin(self.read_choice(node)).await,
             Role::Paragraph | Role::Heading if !web => Box::pin(self.read_text(node)).await,
-            Role::Text | Role::Cell | Role::Status
+            Role::Text | Role::Cell | Role::Status | Role::ListItem
                 if !web && node.name.is_empty() && children.is_empty() =>
             {
                 Box::pin(self.read_unnamed(node)).await
@@ -119,23 +120,32 @@ impl Element<'_> {
         } else {
             Some(object.clone())
         };
+        let toolkit = self.facts.toolkit;
         let mut chosen = None;
+        let mut holds_options = false;
         if let Some(list) = list
             && list.interfaces().await?.has(SELECTION)
         {
-            chosen = match self.facts.toolkit.has(Quirk::CrashesOnSelectedChild) {
+            holds_options = web && list.role().await? == Native::Menu;
+            let is_named = holds_options
+                && toolkit.has(Quirk::ChoiceInListName)
+                && !list.name().await?.is_empty();
+            chosen = match toolkit.has(Quirk::CrashesOnSelectedChild) {
+                _ if is_named => Some(list.clone()),
                 true => list_search::selected_item(&list).await?,
                 false => list.related(SELECTION, "GetSelectedChild", &0).await?,
             };
+            if chosen.is_none() && holds_options && toolkit.has(Quirk::StaleOptions) {
+                chosen = drop_down::option_by_place(object, &list).await?;
+            }
         }
-        let toolkit = self.facts.toolkit;
         match chosen {
             _ if toolkit.has(Quirk::ChoiceOnlyInCaption) => {
                 node.set_value(&shown_choice(object).await?)
             }
             Some(option) => node.set_value(&option.name().await?),
             None if toolkit.has(Quirk::ChoiceInName) => node.set_value(&object.name().await?),
-            None if has_text => self.read_text(node).await?,
+            None if has_text && !holds_options => self.read_text(node).await?,
             None => {}
         }
         // Qt and GTK 3 name a combo box after its choice.
@@ -177,7 +187,7 @@ impl Element<'_> {
                 let mut text = Node::new(Text, mapping::plain(run));
                 text.handle = self.object.handle(Part::Run(index));
                 text.bounds = node.bounds;
-                text.states.set(States::HIDDEN, !self.resolved.showing);
+                text.states |= self.resolved.visibility();
                 children.push(Child::Read(Box::new(text)));
             }
             children.extend(elements.next());

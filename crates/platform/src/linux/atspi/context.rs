@@ -1,7 +1,7 @@
 //! Works out an element's role, bounds and visibility from its ancestors. Nothing here does I/O.
 
 use atspi_common::{Role as Native, State};
-use deskhand_tree::{CellAddress, Point, Rect, Role};
+use deskhand_tree::{CellAddress, Point, Rect, Role, States};
 
 use super::{
     mapping::{self, Ancestry, NativeStates},
@@ -18,6 +18,10 @@ pub struct Context {
     pub clip: Option<Rect>,
     /// An ancestor is not showing.
     pub hidden: bool,
+    /// That ancestor is only scrolled out of view.
+    offscreen: bool,
+    /// The element is in a word processor's document.
+    pub in_text_flow: bool,
     /// Scrolling could bring into view what is not showing here.
     pub scrolls: bool,
     /// The element's address, if its parent is a table.
@@ -58,10 +62,25 @@ pub struct Resolved {
     pub role: Role,
     pub showing: bool,
     pub scrolled_away: bool,
+    /// It or an ancestor is scrolled away, and nothing else hides it.
+    offscreen: bool,
+    /// The area in which its contents can show, in the toolkit's coordinates.
+    pub view: Option<Rect>,
     /// In screen coordinates.
     pub bounds: Option<Rect>,
     /// The context of its children.
     pub below: Context,
+}
+
+impl Resolved {
+    /// Returns the states that say whether it shows, and why not.
+    pub fn visibility(&self) -> States {
+        match (self.showing, self.offscreen) {
+            (true, _) => States::empty(),
+            (false, true) => States::HIDDEN | States::OFFSCREEN,
+            (false, false) => States::HIDDEN,
+        }
+    }
 }
 
 impl Context {
@@ -77,8 +96,21 @@ impl Context {
         }
     }
 
+    /// Whether an element here could show although its states say otherwise.
+    pub fn may_show_unmarked(&self, toolkit: Toolkit, states: NativeStates) -> bool {
+        self.may_be_viewport(toolkit, states)
+            || self.in_text_flow && toolkit.has(Quirk::MissesScrollIntoView)
+    }
+
+    /// Whether an element is taller than its parent, which is a box in a page.
+    pub fn is_overflowed_by(&self, extents: Option<Rect>) -> bool {
+        let is_taller =
+            |(own, parent): (Rect, Rect)| parent.height > 0 && own.height / 2 > parent.height;
+        self.ancestry.parent != Role::Document && extents.zip(self.parent).is_some_and(is_taller)
+    }
+
     /// Whether this could be a viewport that shows although its states say otherwise.
-    pub fn may_be_viewport(&self, toolkit: Toolkit, states: NativeStates) -> bool {
+    fn may_be_viewport(&self, toolkit: Toolkit, states: NativeStates) -> bool {
         toolkit.has(Quirk::HidesScrolledViewport)
             && self.ancestry.parent == Role::ScrollArea
             && states.has(State::Visible)
@@ -166,10 +198,28 @@ impl Context {
         let visible = extents
             .zip(own_clip)
             .and_then(|(own, clip)| own.intersection(clip));
+        let scrolled_away = clipped || (sizeless && in_list);
+        // A table marks its distant cells as invisible. A tab or an expander holds its own page.
+        let is_laid_out = (states.has(State::Visible) || role.is_item())
+            && !(popup || popover || self.ancestry.in_combo)
+            && !matches!(self.ancestry.parent, Role::Tab | Role::Button);
+        let offscreen = !showing
+            && is_laid_out
+            && match self.hidden {
+                true => self.offscreen,
+                false => {
+                    scrolled_away
+                        || self.scrolls && self.ancestry.parent != Role::ScrollArea && !sizeless
+                }
+            };
+        let around = [self.parent, self.page].into_iter().flatten();
         Resolved {
             role,
             showing,
-            scrolled_away: clipped || (sizeless && in_list),
+            scrolled_away,
+            offscreen,
+            view: extents
+                .map(|own| around.fold(own, |view, it| view.intersection(it).unwrap_or(view))),
             bounds: visible
                 .or(extents)
                 .filter(|_| !self.unlocated)
@@ -178,6 +228,9 @@ impl Context {
                 ancestry,
                 clip,
                 hidden: !showing,
+                offscreen,
+                in_text_flow: self.in_text_flow
+                    || native == Native::DocumentText && !ancestry.in_web,
                 scrolls: scrolls && !role.is_control() && role != Role::MenuBar,
                 cell: None,
                 only_column: false,

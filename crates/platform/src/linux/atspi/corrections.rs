@@ -44,7 +44,7 @@ fn is_type_name(role: Role, name: &str) -> bool {
     let is_camel_case = pairs.any(|(a, b)| a.is_lowercase() && b.is_uppercase());
     let is_seldom_named = matches!(
         role,
-        Generic | List | ListItem | Table | TextBox | Image | Toolbar
+        Generic | List | ListItem | Cell | Table | TextBox | Image | Toolbar
     );
     is_camel_case
         && name.chars().all(|c| c.is_ascii_alphanumeric())

@@ -3,7 +3,7 @@
 use atspi_common::{Role as Native, State};
 use deskhand_tree::{CellAddress, Node, Role, States};
 use futures_util::future::try_join_all;
-use tokio::try_join;
+use tokio::{time::Instant, try_join};
 
 use super::{
     context::{Context, Facts, Resolved, may_be_showing},
@@ -13,7 +13,11 @@ use super::{
     styled,
     table::Table,
 };
-use crate::{Result, linux::quirks::Quirk};
+use crate::{Deadline, ErrorKind, Result, linux::quirks::Quirk};
+
+pub mod drop_down;
+pub mod text_flow;
+mod virtual_list;
 
 /// The maximum number of children to fetch in one call.
 const MAX_CHILDREN: i32 = 100_000;
@@ -28,6 +32,46 @@ pub struct ReadOptions {
     pub shortcuts: bool,
     /// How many more children the budget allows.
     pub max_children: usize,
+    /// When to stop listing children that take a call each.
+    pub until: Instant,
+}
+
+/// Returns when listing must stop, to leave time for reading what was listed.
+pub fn listing_end(deadline: &Deadline) -> Instant {
+    Instant::now() + deadline.remaining() / 2
+}
+
+/// The children to read, and what is left out.
+#[derive(Default)]
+pub struct Children {
+    pub listed: Vec<Child>,
+    pub more: u64,
+    /// Those of the parent's states that describe what is left out.
+    pub states: States,
+}
+
+impl From<Vec<Child>> for Children {
+    fn from(listed: Vec<Child>) -> Self {
+        Self {
+            listed,
+            ..Self::default()
+        }
+    }
+}
+
+impl Children {
+    fn unread(addresses: impl IntoIterator<Item = Address>, more: u64, states: States) -> Self {
+        let listed = addresses.into_iter().map(|it| Child::Unread(it, None));
+        Self {
+            listed: listed.collect(),
+            more,
+            states,
+        }
+    }
+
+    async fn all(object: &Object) -> Result<Self> {
+        Ok(Self::unread(object.children().await?, 0, States::empty()))
+    }
 }
 
 pub enum Child {
@@ -60,7 +104,7 @@ pub async fn read(object: &Object, context: Context, options: ReadOptions) -> Re
         states = states.with(State::Enabled);
     }
     let keep = options.itself || options.hidden;
-    let may_show = may_be_showing(toolkit, states) || context.may_be_viewport(toolkit, states);
+    let may_show = may_be_showing(toolkit, states) || context.may_show_unmarked(toolkit, states);
     let may_be_styled = styled::may_be_styled(&context, states);
     if !keep && !may_show && !may_be_styled {
         return Ok(ReadResult::Skipped {
@@ -124,10 +168,10 @@ impl Element<'_> {
         let (object, role) = (self.object, self.resolved.role);
         let has_attributes = self.context.ancestry.in_page
             && (role.is_control() || matches!(native, Native::Landmark | Native::Panel));
-        // A named button's icon and caption add nothing, so its children are not read.
+        // A named button's icon and caption add nothing, so its children are seldom read.
         let is_simple_control =
-            (role == Role::Button || role.is_checkable()) && !self.may_hold_menu();
-        let (mut names, (mut children, more), attributes) = try_join!(
+            (role == Role::Button || role.is_checkable()) && !self.may_hold_controls();
+        let (mut names, mut contents, attributes) = try_join!(
             self.own_names(),
             when(!is_simple_control, self.children()),
             when(has_attributes, object.attributes())
@@ -139,12 +183,28 @@ impl Element<'_> {
         {
             role = Role::List;
         }
+        let twin = match names.name.is_empty() && native == Native::ToggleButton {
+            true => Box::pin(drop_down::hidden_twin(object)).await?,
+            false => None,
+        };
+        if let Some(twin) = &twin {
+            names.label = Box::pin(drop_down::label(twin)).await?;
+        }
         if names.name.is_empty() {
             names.name = Box::pin(self.fallback_name(&names, &attributes)).await?;
         }
-        if is_simple_control && names.name.is_empty() {
-            children = self.children().await?.0;
+        // A page can put any control inside another.
+        let may_nest = self.context.ancestry.in_page
+            && (is_simple_control || role == Role::ComboBox && contents.listed.is_empty())
+            && !attributes
+                .get("tag")
+                .is_some_and(|tag| tag == "input" || tag == "select");
+        if is_simple_control && names.name.is_empty()
+            || may_nest && Box::pin(list_search::holds_focusable(object)).await?
+        {
+            contents = Children::all(object).await?;
         }
+        let mut children = contents.listed;
         let mut node = Node {
             role,
             name: names.name,
@@ -165,10 +225,17 @@ impl Element<'_> {
             ),
             bounds: self.resolved.bounds,
             handle: object.handle(Part::Whole),
-            more,
+            more: contents.more,
             ..Node::default()
         };
-        node.states.set(States::HIDDEN, !self.resolved.showing);
+        node.states |= self.resolved.visibility() | contents.states;
+        if role == Role::Option
+            && self.context.ancestry.in_combo
+            && toolkit.has(Quirk::StaleOptions)
+        {
+            node.states
+                .set(States::DISABLED, !states.has(State::Focusable));
+        }
         // A page can give a password field another role, such as a combo box's.
         if (attributes.get("text-input-type")).is_some_and(|kind| kind == "password") {
             node.states |= States::PASSWORD;
@@ -188,6 +255,9 @@ impl Element<'_> {
             node.shortcut = mapping::shortcut(&binding, toolkit);
         }
         self.read_contents(&mut node, &mut children).await?;
+        if twin.is_some() {
+            drop_down::make_from_button(&mut node);
+        }
         Ok(Found {
             node,
             children,
@@ -197,7 +267,7 @@ impl Element<'_> {
     }
 
     /// Lists the children to read, and counts those that are left out.
-    async fn children(&self) -> Result<(Vec<Child>, u64)> {
+    async fn children(&self) -> Result<Children> {
         let Facts {
             toolkit,
             native,
@@ -232,33 +302,109 @@ impl Element<'_> {
             _ => false,
         };
         if leaf {
-            return Ok((Vec::new(), 0));
+            return Ok(Children::default());
+        }
+        if native == Native::DocumentText && !self.is_web() {
+            return Box::pin(self.blocks()).await;
+        }
+        if matches!(
+            native,
+            Native::DocumentSpreadsheet | Native::DocumentPresentation
+        ) && self.options.hidden
+        {
+            return Ok(Children::unread(
+                object.children().await?,
+                0,
+                States::PARTIAL,
+            ));
         }
         let collection = matches!(role, Role::Table | Role::Tree | Role::List | Role::ListBox);
         if !self.is_web() && (collection || states.has(State::ManagesDescendants)) {
             return Box::pin(self.items()).await;
         }
-        if matches!(role, Role::List | Role::Table)
-            && toolkit.has(Quirk::ListsEveryItem)
-            && self.resolved.showing
-            && !self.options.hidden
-            && let Some((items, more)) =
-                Box::pin(list_search::showing_items(object, self.context.page)).await?
-        {
-            return Ok((unread(items), more));
+        let is_in_list = matches!(
+            self.context.ancestry.parent,
+            Role::List | Role::ListBox | Role::Tree
+        );
+        let is_scrolled = role == Role::Generic
+            && !is_in_list
+            && self.context.is_overflowed_by(self.facts.extents);
+        if self.is_web() && !self.context.ancestry.in_combo && (collection || is_scrolled) {
+            return Box::pin(self.web_items()).await;
         }
-        Ok((unread(object.children().await?), 0))
+        Children::all(object).await
     }
 
-    /// Whether this is a button that can have a menu among its children.
-    fn may_hold_menu(&self) -> bool {
+    /// Lists the children of a page's list, which may be very long or have built only a few rows.
+    async fn web_items(&self) -> Result<Children> {
+        let (object, role) = (self.object, self.resolved.role);
+        let is_searched = matches!(role, Role::List | Role::Table)
+            && object.toolkit().has(Quirk::ListsEveryItem)
+            && self.resolved.showing
+            && !self.options.hidden;
+        let (items, more) = match when(
+            is_searched,
+            list_search::showing_items(object, self.context.page),
+        )
+        .await?
+        {
+            Some(showing) => showing,
+            None => (object.children().await?, 0),
+        };
+        if items.len() + more as usize > virtual_list::MAX_BUILT {
+            return Ok(Children::unread(items, more, States::empty()));
+        }
+        let built = if more > 0 {
+            object.children().await?
+        } else {
+            items.clone()
+        };
+        let (extents, view) = (self.facts.extents, self.resolved.view);
+        let unbuilt =
+            match virtual_list::unbuilt(object, role == Role::Table, &built, extents, view).await {
+                // A row that is replaced meanwhile must not take its list along.
+                Err(error) if error.kind == ErrorKind::Gone => Default::default(),
+                other => other?,
+            };
+        Ok(Children::unread(
+            items,
+            more.saturating_add(unbuilt.count),
+            unbuilt.states,
+        ))
+    }
+
+    /// Lists the children of a word processor's document.
+    async fn blocks(&self) -> Result<Children> {
+        let listed = self.object.own_children().await?;
+        let (blocks, states) = if self.options.hidden {
+            text_flow::blocks(self.object, listed, self.options.until).await?
+        } else if text_flow::goes_on(self.object, &listed).await? {
+            (listed, States::PARTIAL)
+        } else {
+            (listed, States::empty())
+        };
+        Ok(Children::unread(
+            blocks.iter().map(Object::address),
+            0,
+            states,
+        ))
+    }
+
+    /// Whether this is a button or a check box that can have a menu or a panel among its children.
+    fn may_hold_controls(&self) -> bool {
         let Facts {
             toolkit, states, ..
         } = self.facts;
         let is_wrapper = toolkit.has(Quirk::WrapsButtons) && !states.has(State::Focusable);
         let is_parent = toolkit.has(Quirk::MenusInsideButtons)
             && (states.has(State::HasPopup) || states.has(State::Showing));
-        self.resolved.role == Role::Button && (is_wrapper || is_parent)
+        let is_expander =
+            !self.is_web() && (states.has(State::Expandable) || states.has(State::Expanded));
+        match self.resolved.role {
+            Role::Button => is_wrapper || is_parent || is_expander,
+            Role::CheckBox => toolkit.has(Quirk::GroupsInsideCheckBoxes),
+            _ => false,
+        }
     }
 
     /// Whether an ARIA combo box is an unfocusable wrapper around the field that takes the focus.
@@ -267,7 +413,7 @@ impl Element<'_> {
     }
 
     /// Lists the children of a collection, which may claim billions.
-    async fn items(&self) -> Result<(Vec<Child>, u64)> {
+    async fn items(&self) -> Result<Children> {
         let object = self.object;
         if object.toolkit().has(Quirk::RecyclesItems)
             && self.context.ancestry.parent == Role::ScrollArea
@@ -275,28 +421,20 @@ impl Element<'_> {
             let items = Items::of(object).await?;
             let hidden = self.options.hidden;
             let listed: Vec<_> = items.listed(hidden).map(Object::address).collect();
-            let more = items.total(object).await? - listed.len();
-            return Ok((unread(listed), more as u64));
+            let (total, states) = items.total(object).await?;
+            let more = total - listed.len();
+            return Ok(Children::unread(listed, more as u64, states));
         }
         if let Some(table) = Table::of(object).await? {
             return table.children(self.resolved.below, self.options).await;
         }
         let count = object.child_count().await?;
         if (0..=MAX_CHILDREN).contains(&count) {
-            return Ok((unread(object.children().await?), 0));
+            return Children::all(object).await;
         }
         let first = try_join_all((0..FIRST_CHILDREN).map(|index| object.child(index))).await?;
-        let first = first.iter().flatten().map(Object::address).collect();
-        Ok((
-            unread(first),
-            count.saturating_sub(FIRST_CHILDREN).try_into().unwrap_or(0),
-        ))
+        let first = first.iter().flatten().map(Object::address);
+        let more = count.saturating_sub(FIRST_CHILDREN).try_into().unwrap_or(0);
+        Ok(Children::unread(first, more, States::empty()))
     }
-}
-
-fn unread(addresses: Vec<Address>) -> Vec<Child> {
-    addresses
-        .into_iter()
-        .map(|address| Child::Unread(address, None))
-        .collect()
 }

@@ -67,6 +67,12 @@ pub async fn selected_item(list: &Object) -> Result<Option<Object>> {
     Ok(found.and_then(|mut found| list.object_at(found.pop()?)))
 }
 
+/// Whether anything inside an element can take the focus.
+pub async fn holds_focusable(element: &Object) -> Result<bool> {
+    let found = search(element, State::Focusable, SearchDepth::FirstDescendant).await?;
+    Ok(found.is_some_and(|found| !found.is_empty()))
+}
+
 enum SearchDepth {
     AllChildren,
     FirstDescendant,

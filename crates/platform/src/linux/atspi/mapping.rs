@@ -120,6 +120,7 @@ pub fn role(native: Native, states: NativeStates, ancestry: Ancestry) -> Role {
         N::Menu | N::PopupMenu => Role::Menu,
         N::MenuBar => Role::MenuBar,
         N::MenuItem | N::TearoffMenuItem => Role::MenuItem,
+        N::Page if !ancestry.in_web => Role::Paragraph,
         N::PageTab => Role::Tab,
         N::PageTabList => Role::TabList,
         N::Paragraph => Role::Paragraph,

@@ -68,6 +68,12 @@ impl Element<'_> {
                 role,
                 Role::Image | Role::Table | Role::List | Role::Tree | Role::Canvas
             );
+        if role == Role::Cell
+            && self.facts.toolkit.has(Quirk::NamesAfterType)
+            && let Some(labeller) = object.labeller().await?
+        {
+            return Ok(label_text(&labeller).await);
+        }
         if !names.label.is_empty() || !worth_naming {
             return Ok(names.label.clone());
         }

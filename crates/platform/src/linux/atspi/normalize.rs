@@ -1,15 +1,63 @@
 //! Gives one shape to structures that toolkits build differently. Nothing here does I/O.
 
-use deskhand_tree::{Node, Role, States};
+use deskhand_tree::{Node, Rect, Role, States};
 
 /// Normalises a node whose children are complete and already normalised.
 pub fn normalize(node: &mut Node) {
     match node.role {
         Role::Cell if !node.cell.is_empty() => gather_cell(node),
-        Role::Table | Role::Tree | Role::List | Role::ListBox => list_single_column(node),
-        Role::Button | Role::ComboBox => absorb_inner_button(node),
+        Role::Table | Role::Tree | Role::List | Role::ListBox => {
+            count_wrapped_rows(node);
+            list_single_column(node);
+        }
+        Role::Button | Role::ComboBox => {
+            absorb_inner_button(node);
+            shrink_to_title(node);
+        }
+        Role::CheckBox => shrink_to_title(node),
         Role::ListItem | Role::Option if node.name.is_empty() => name_after_contents(node),
         _ => {}
+    }
+}
+
+/// Moves the counts of a virtual list's wrappers to the list, so that it has one true count.
+fn count_wrapped_rows(list: &mut Node) {
+    fn take_counts(node: &mut Node) -> u64 {
+        let wrappers =
+            (node.children.iter_mut()).filter(|it| matches!(it.role, Role::Generic | Role::Group));
+        let count = |wrapper: &mut Node| {
+            let is_own =
+                !wrapper.is_virtual() && wrapper.children.iter().all(|it| it.role != Role::Text);
+            if is_own {
+                std::mem::take(&mut wrapper.more) + take_counts(wrapper)
+            } else {
+                0
+            }
+        };
+        wrappers.map(count).sum()
+    }
+    if list.is_virtual() {
+        list.more = take_counts(list).saturating_add(list.more);
+    }
+}
+
+/// Narrows the bounds of an expander or a checkable group to the start of its title. They include the
+/// panel below that, where a click would hit another control.
+fn shrink_to_title(node: &mut Node) {
+    const TITLE_WIDTH: i32 = 40;
+    const MIN_HEIGHT: i32 = 10;
+    let Some(own) = node.bounds.filter(|_| node.role != Role::ComboBox) else {
+        return;
+    };
+    let panels = (node.children.iter())
+        .filter(|child| child.role != Role::Menu && !child.is(States::HIDDEN))
+        .filter(|child| child.walk().any(|part| part.role.is_control()));
+    let top = panels.filter_map(|panel| Some(panel.bounds?.y)).min();
+    if let Some(height) = top
+        .map(|top| top.saturating_sub(own.y))
+        .filter(|height| (MIN_HEIGHT..own.height).contains(height))
+    {
+        node.bounds = Some(Rect::new(own.x, own.y, own.width.min(TITLE_WIDTH), height));
     }
 }
 
@@ -111,12 +159,42 @@ pub fn name_fields(node: &mut Node) {
             String::new()
         };
         let (text, field) = (std::mem::replace(&mut label, next), first_part(child));
-        let is_field =
-            field.role.is_text_field() || matches!(field.role, Role::ComboBox | Role::Slider);
-        if is_field && field.name.is_empty() {
+        if is_unnamed_field(field) {
             (field.name, field.label) = (text.clone(), text);
         }
     }
+    for index in 1..node.children.len() {
+        if let [labels, fields] = &mut node.children[index - 1..=index] {
+            name_by_column(labels, fields);
+        }
+    }
+}
+
+/// Names each unnamed field of a column after the label on its row in the column before it.
+fn name_by_column(labels: &Node, fields: &mut Node) {
+    let is_label = |label: &Node| label.role == Role::Text;
+    if [labels.role, fields.role] != [Role::Generic; 2]
+        || labels.children.len() < 2
+        || !labels.children.iter().all(is_label)
+    {
+        return;
+    }
+    for field in fields.children.iter_mut().filter(|it| is_unnamed_field(it)) {
+        let is_beside = |label: &&Node| {
+            let beside = |(label, own): (Rect, Rect)| {
+                label.right() <= own.x && (own.y..own.bottom()).contains(&label.center().y)
+            };
+            !label.is(States::HIDDEN) && label.bounds.zip(field.bounds).is_some_and(beside)
+        };
+        if let Some(label) = labels.children.iter().find(is_beside) {
+            (field.name, field.label) = (label.name.clone(), label.name.clone());
+        }
+    }
+}
+
+fn is_unnamed_field(node: &Node) -> bool {
+    node.name.is_empty()
+        && (node.role.is_text_field() || matches!(node.role, Role::ComboBox | Role::Slider))
 }
 
 /// Makes a cell's contents its value, whether they came as its name or as its children.
@@ -137,7 +215,9 @@ fn gather_cell(cell: &mut Node) {
         .filter(|part| !part.role.is_control());
     let parts: Vec<_> = parts.filter_map(text).collect();
     let name = std::mem::take(&mut cell.name);
-    cell.set_value(&if parts.is_empty() {
+    // A word processor names a cell by its address.
+    let has_paragraphs = cell.children.iter().any(|it| it.role == Role::Paragraph);
+    cell.set_value(&if parts.is_empty() && !has_paragraphs {
         name
     } else {
         parts.join(" ")
@@ -190,8 +270,6 @@ pub fn is_empty(window: &Node) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use deskhand_tree::Rect;
-
     use super::*;
 
     #[test]

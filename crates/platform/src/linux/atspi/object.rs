@@ -13,6 +13,7 @@ use zbus::zvariant::{DynamicType, OwnedObjectPath, OwnedValue, Type};
 use super::{
     cache::{Cache, Item},
     context::Facts,
+    element::text_flow,
     mapping::NativeStates,
     peer::{Peer, gone},
 };
@@ -349,13 +350,18 @@ impl Object {
                 .await?
                 .iter()
                 .any(|name| name == POPOVER_ACTION);
-        Ok(Facts {
+        let mut facts = Facts {
             toolkit,
             native,
             states,
-            extents,
+            extents: extents
+                .filter(|_| native != Native::Page || !toolkit.has(Quirk::MisplacesPages)),
             popover,
-        })
+        };
+        if text_flow::may_be_wrong(facts) {
+            Box::pin(text_flow::correct(self, &mut facts)).await?;
+        }
+        Ok(facts)
     }
 
     /// Reads the extents of a window's contents. They are empty if it has no root pane.

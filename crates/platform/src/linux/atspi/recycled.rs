@@ -2,7 +2,7 @@
 //! visible ones have elements, and only the visible ones have extents. The rest is worked out from
 //! the rows' spacing.
 
-use deskhand_tree::Rect;
+use deskhand_tree::{Rect, States};
 use futures_util::future::try_join_all;
 
 use super::{object::Object, scrolling};
@@ -23,13 +23,14 @@ impl Items {
         listed.map(|(item, _)| item)
     }
 
-    /// Estimates the total number of items. It is exact if all rows have the same height.
-    pub async fn total(&self, list: &Object) -> Result<usize> {
+    /// Estimates the total number of items. It is exact if all rows have the same height. The states
+    /// say on which sides there can be items with no element.
+    pub async fn total(&self, list: &Object) -> Result<(usize, States)> {
         let recycles = self.0.iter().any(|(_, bounds)| bounds.is_none());
         let Some(spacing) = self.spacing().filter(|_| recycles) else {
-            return Ok(self.0.len());
+            return Ok((self.0.len(), States::empty()));
         };
-        let (end, page) = scrolling::vertical_range(list).await?.unwrap_or_default();
+        let (now, end, page) = scrolling::vertical_range(list).await?.unwrap_or_default();
         // Versions differ in whether the bar's range includes the last page.
         let height = if end % spacing.pitch == 0.0 {
             end
@@ -37,7 +38,15 @@ impl Items {
             end + page
         };
         let rows = (height / spacing.pitch).round() as usize;
-        Ok(rows.saturating_mul(spacing.columns).max(self.0.len()))
+        let total = rows.saturating_mul(spacing.columns);
+        // A grid's last row need not be full.
+        if total < self.0.len() + spacing.columns {
+            return Ok((self.0.len(), States::empty()));
+        }
+        let mut states = States::empty();
+        states.set(States::MORE_ABOVE, now > 0.0);
+        states.set(States::MORE_BELOW, now + page + spacing.pitch < height);
+        Ok((total, states))
     }
 
     /// Estimates where an item would be drawn.

@@ -137,13 +137,14 @@ impl App<'_> {
         Ok(tree)
     }
 
-    async fn find(&self, object: &Object, budget: Budget) -> Result<Found> {
+    async fn find(&self, object: &Object, budget: Budget, deadline: &Deadline) -> Result<Found> {
         let context = self.context_of(object).await?;
         let options = ReadOptions {
             itself: true,
             hidden: budget.hidden,
             shortcuts: false,
             max_children: budget.max_elements,
+            until: element::listing_end(deadline),
         };
         match element::read(object, context, options).await? {
             ReadResult::Found(mut found) => {
@@ -168,7 +169,7 @@ impl App<'_> {
             tree.root = tree.root.children.pop().ok_or_else(gone)?;
             return Ok(tree);
         }
-        let mut found = deadline.run(self.find(object, budget)).await??;
+        let mut found = deadline.run(self.find(object, budget, deadline)).await??;
         if part != Part::Whole {
             let handle = object.handle(part);
             let run = found.children.into_iter().find_map(|child| match child {
@@ -186,7 +187,7 @@ impl App<'_> {
             ..budget
         };
         if budget.hidden && found.children.is_empty() && budget.max_depth > 0 {
-            found = deadline.run(self.find(object, budget)).await??;
+            found = deadline.run(self.find(object, budget, deadline)).await??;
         }
         let collection = found.only_column_of;
         let mut caches = Vec::new();
@@ -221,7 +222,7 @@ impl App<'_> {
                     hidden: true,
                     ..budget
                 };
-                let found = deadline.run(self.find(&bar, budget)).await??;
+                let found = deadline.run(self.find(&bar, budget, deadline)).await??;
                 let mut caches = Vec::new();
                 if Cache::is_worth_fetching(bar.toolkit(), budget.max_depth > 1)
                     && !bar.toolkit().has(Quirk::CacheIncludesPages)
@@ -255,7 +256,7 @@ impl App<'_> {
             let is_single = (rows, columns) == (1, 1);
             let (used_rows, used_columns) = match is_single {
                 true => (table.rows, table.columns),
-                false => table.used().await?,
+                false => table.used(below).await?,
             };
             let block = table.block(
                 first,
@@ -264,12 +265,14 @@ impl App<'_> {
             );
             let end = block.last().map_or(used_rows, |last| last.row + 1);
             let children = table.cells(block, below, is_single).await?;
-            let node = Node {
+            let mut node = Node {
                 handle: object.handle(Part::Whole),
                 bounds,
-                more: (used_rows - end).into(),
+                more: used_rows.saturating_sub(end).into(),
                 ..Node::new(Role::Table, name)
             };
+            let is_wider = !is_single && first.column.saturating_add(columns) < used_columns;
+            node.states.set(States::PARTIAL, is_wider);
             Ok::<_, Error>(Found {
                 node,
                 children,

@@ -10,17 +10,37 @@ use zbus::zvariant::Value;
 use super::{
     actions::send,
     context::may_scroll,
-    object::{COMPONENT, Object, PROPERTIES, VALUE, optional},
+    element::text_flow,
+    object::{COMPONENT, Object, PROPERTIES, TEXT, VALUE, optional},
     recycled::Items,
     table::Table,
 };
-use crate::{Error, Result, linux::quirks::Quirk};
+use crate::{Edge, Error, Result, linux::quirks::Quirk};
 
-/// AT-SPI's scroll type for the shortest way into view.
+/// AT-SPI's scroll types. `ANYWHERE` is the shortest way into view.
+const TOP_EDGE: u32 = 2;
+const BOTTOM_EDGE: u32 = 3;
 const ANYWHERE: u32 = 6;
 
-pub async fn into_view(object: &Object) -> Result<()> {
-    if optional(send(object, COMPONENT, "ScrollTo", &ANYWHERE).await)? == Some(true) {
+/// Scrolls to an element, and where the app can, on until it is at an edge of the view.
+pub async fn into_view(object: &Object, edge: Option<Edge>) -> Result<()> {
+    let place = match edge {
+        Some(Edge::Top) => TOP_EDGE,
+        Some(Edge::Bottom) => BOTTOM_EDGE,
+        None => ANYWHERE,
+    };
+    if optional(send(object, COMPONENT, "ScrollTo", &place).await)? == Some(true) {
+        return Ok(());
+    }
+    let own_role = object.role().await?;
+    if matches!(
+        own_role,
+        Native::Paragraph | Native::Heading | Native::Table | Native::TableCell
+    ) && object.toolkit().has(Quirk::MissesScrollIntoView)
+        && let Some(paragraph) = text_flow::paragraph_in(vec![object], false).await?
+        && optional(send(&paragraph, TEXT, "ScrollSubstringTo", &(0, 0, ANYWHERE)).await)?
+            == Some(true)
+    {
         return Ok(());
     }
     let extents = object.facts().await?.extents;
@@ -42,6 +62,12 @@ pub async fn into_view(object: &Object) -> Result<()> {
             && matches!(role, Native::List | Native::Table | Native::TreeTable)
         {
             bounds = Items::of(&outer).await?.bounds_of(&inner);
+        } else if level == 0
+            && own_role == Native::Page
+            && object.toolkit().has(Quirk::MisplacesPages)
+        {
+            let (index, count) = try_join!(object.index(), outer.child_count())?;
+            fraction = Some(f64::from(index) / f64::from(count.max(2) - 1));
         } else if level < 2
             && let Some(table) = Table::of(&outer).await?
         {
@@ -74,8 +100,8 @@ pub async fn into_view(object: &Object) -> Result<()> {
     ))
 }
 
-/// Returns the maximum of the vertical scroll bar around an element, and the height of one page.
-pub async fn vertical_range(object: &Object) -> Result<Option<(f64, f64)>> {
+/// Returns the value and maximum of the vertical scroll bar around an element, and a page's height.
+pub async fn vertical_range(object: &Object) -> Result<Option<(f64, f64, f64)>> {
     let Some(pane) = object.parent().await? else {
         return Ok(None);
     };
@@ -83,8 +109,8 @@ pub async fn vertical_range(object: &Object) -> Result<Option<(f64, f64)>> {
     let Some((bar, view)) = bars.iter().find(|bar| bar.vertical).zip(view) else {
         return Ok(None);
     };
-    let end = optional(bar.range.property::<f64>(VALUE, "MaximumValue").await)?;
-    Ok(end.map(|end| (end, f64::from(view.height))))
+    let numbers = optional(bar.range.numbers().await)?;
+    Ok(numbers.map(|(now, _, end)| (now, end, f64::from(view.height))))
 }
 
 /// Returns the maximums of a sheet's vertical and horizontal scroll bars, in rows and columns.

@@ -9,12 +9,13 @@ use tokio::try_join;
 
 use super::{
     context::Context,
-    element::{Child, ReadOptions},
+    element::{Child, Children, ReadOptions},
     mapping,
     object::{Object, Part, TABLE, TEXT, optional, or_default, when},
-    scrolling,
 };
 use crate::{Result, linux::quirks::Quirk};
+
+mod sheet;
 
 /// Rows or columns tried at a time while looking for the edge of what shows.
 const STRIDE: u32 = 8;
@@ -60,14 +61,9 @@ impl<'a> Table<'a> {
 
     /// Lists the headers and the visible cells, or all cells, and counts the rows that are left
     /// out.
-    pub async fn children(
-        &self,
-        below: Context,
-        options: ReadOptions,
-    ) -> Result<(Vec<Child>, u64)> {
+    pub async fn children(&self, below: Context, options: ReadOptions) -> Result<Children> {
         if self.is_sheet() {
-            let (rows, columns) = self.showing(below).await?;
-            return Ok((self.cells(grid(&rows, &columns), below, false).await?, 0));
+            return self.sheet_children(below, options).await;
         }
         let (rows, columns) = if options.hidden {
             let columns = self.columns.min(MAX_SHOWING);
@@ -88,21 +84,10 @@ impl<'a> Table<'a> {
         children.retain(|child| {
             options.hidden || !matches!(child, Child::Read(node) if node.is(States::HIDDEN))
         });
-        Ok((
-            children,
-            u64::from(self.rows).saturating_sub(rows.len() as u64),
-        ))
-    }
-
-    /// Returns the numbers of rows and columns in use. For a sheet they come from its scroll bars,
-    /// which go one page further.
-    pub async fn used(&self) -> Result<(u32, u32)> {
-        let (rows, columns) = match self.is_sheet() {
-            true => scrolling::sheet_limits(self.object).await?,
-            false => (None, None),
-        };
-        let within = |limit: Option<f64>, all: u32| limit.map_or(all, |it| all.min(it as u32));
-        Ok((within(rows, self.rows), within(columns, self.columns)))
+        Ok(Children {
+            more: u64::from(self.rows).saturating_sub(rows.len() as u64),
+            ..Children::from(children)
+        })
     }
 
     /// Lists the addresses in a block, clipped to the table.
@@ -195,7 +180,7 @@ impl<'a> Table<'a> {
         let facts = object.facts().await?;
         let resolved = below.resolve(facts);
         let mut states = mapping::states(facts.native, resolved.role, facts.states);
-        states.set(States::HIDDEN, !resolved.showing);
+        states |= resolved.visibility();
         Ok(Node {
             role: resolved.role,
             handle: self.object.handle(part),

@@ -7,6 +7,7 @@ use std::{
 
 use deskhand_tree::{Handle, MAX_DEPTH, Node, Omission, Role};
 use futures_util::{StreamExt, stream::FuturesUnordered};
+use tokio::time::Instant;
 
 use super::{
     bus::Bus,
@@ -158,7 +159,10 @@ impl<'a> Walk<'a> {
 
     /// Reads all that has been added, or as much as there is time for.
     pub async fn run(&mut self, deadline: &Deadline) -> Result<()> {
-        match deadline.run(self.drain()).await {
+        match deadline
+            .run(self.drain(element::listing_end(deadline)))
+            .await
+        {
             Err(late) if late.kind == ErrorKind::Unresponsive && self.slots.len() > 1 => {
                 for visit in std::mem::take(&mut self.queue) {
                     self.slots[visit.position.parent].node.more += 1;
@@ -170,7 +174,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    async fn drain(&mut self) {
+    async fn drain(&mut self, until: Instant) {
         let caches = self.caches.clone();
         let mut running = FuturesUnordered::new();
         loop {
@@ -192,6 +196,7 @@ impl<'a> Walk<'a> {
                     itself: false,
                     hidden: self.budget.hidden,
                     shortcuts: self.shortcuts,
+                    until,
                     max_children: match visit.context.ancestry.in_combo {
                         true => max_children,
                         false => max_children.min(MAX_HIDDEN_CELLS),

@@ -63,9 +63,11 @@ impl Actor<'_> {
             }
             Action::Select => self.select(element, &found),
             Action::Deselect => self.write(element, "AXSelected", &Value::Flag(false)),
-            Action::ScrollIntoView => or_else(self.act(element, &["AXScrollToVisible"]), || {
-                self.move_scroll_bar(element)
-            }),
+            Action::ScrollIntoView | Action::ScrollToEdge(_) => {
+                or_else(self.act(element, &["AXScrollToVisible"]), || {
+                    self.move_scroll_bar(element)
+                })
+            }
         }
     }
 

@@ -10,7 +10,7 @@ use deskhand_tree::{
     outline::mention,
 };
 
-use super::{keyboard::Keyboard, pointer};
+use super::{keyboard::Keyboard, pointer, seek::refilled};
 use crate::{
     act::{permit::Permit, settle::Expect},
     model::{
@@ -18,10 +18,15 @@ use crate::{
         view::{ALONE, View},
     },
 };
+use viewport::Viewport;
+
+mod viewport;
 
 /// The most that a notch of the wheel moves in the usual toolkits, so a page never skips anything.
 const NOTCH: f64 = 120.0;
 const SCROLL_TIME: Duration = Duration::from_secs(1);
+/// How long a virtual list is given to replace its items after a short scroll.
+const REFILL_TIME: Duration = Duration::from_millis(300);
 const MAX_TURNS: usize = 30;
 const MAX_NOTCHES: i32 = 200;
 
@@ -32,19 +37,11 @@ pub(super) async fn scroll(
     direction: Direction,
     pages: f64,
 ) -> Result<Expect> {
-    let largest = view.front().map(|front| {
-        front
-            .walk()
-            .filter(|node| node.scrolls())
-            .max_by_key(|node| node.bounds.map(Rect::area))
-            .unwrap_or(front)
-    });
-    let target = within
-        .cloned()
-        .or(largest.map(|node| Target::of(view, node)));
-    let target =
-        target.ok_or_else(|| Error::new(Code::NotFound, "the app has no window to scroll"))?;
-    let page = viewport(&target).visible_bounds().unwrap_or_default();
+    let viewport = within
+        .map(Viewport::around)
+        .or_else(|| Viewport::main(view));
+    let Viewport { target, area: page } =
+        viewport.ok_or_else(|| Error::new(Code::NotFound, "the app has no window to scroll"))?;
     let notches = |extent: i32| ((f64::from(extent) * pages / NOTCH) as i32).max(1);
     let turn = match direction {
         Direction::Up => (0, -notches(page.height)),
@@ -63,10 +60,19 @@ pub(in crate::act) async fn reveal(permit: &Permit<'_>, target: &Target) -> Resu
         return Ok(Expect::Nothing);
     }
     permit.user.announce(&location.app, false);
-    if permit.perform(node, Action::ScrollIntoView).await?
-        && !moved(permit, target, None).await?.is(States::HIDDEN)
-    {
-        return Ok(Expect::Movement);
+    let list = (target.lineage().into_iter()).rfind(|above| above.is_virtual());
+    if permit.perform(node, Action::ScrollIntoView).await? {
+        // A virtual list may give the target's element to another item, or make a new one.
+        if let Some(list) = list {
+            let now = refilled(permit, location, list, REFILL_TIME).await?;
+            let is_target = |it: &Node| (it.reference, &it.name) == (node.reference, &node.name);
+            if !now.walk().any(is_target) {
+                return Ok(Expect::Movement);
+            }
+        }
+        if !moved(permit, target, None).await?.is(States::HIDDEN) {
+            return Ok(Expect::Movement);
+        }
     }
     // A spreadsheet's cursor goes anywhere, and the view follows it at the next arrow key.
     if node.role == Role::Cell && node.is(States::EDITABLE) {
@@ -82,10 +88,13 @@ pub(in crate::act) async fn reveal(permit: &Permit<'_>, target: &Target) -> Resu
         }
         return Err(not_showing(node));
     }
-    let area = viewport(target);
-    let (Some(frame), false) = (area.visible_bounds(), area.node().is(States::HIDDEN)) else {
+    let Viewport {
+        target: area,
+        area: frame,
+    } = Viewport::around(target);
+    if frame.is_empty() || area.node().is(States::HIDDEN) {
         return Err(not_showing(node));
-    };
+    }
     let mut bounds = permit
         .observer
         .probe(location, &node.handle, ALONE)
@@ -119,19 +128,6 @@ async fn moved(permit: &Permit<'_>, target: &Target, from: Option<Rect>) -> Resu
         .observer
         .watch(location, node, ALONE, SCROLL_TIME, &has_moved)
         .await
-}
-
-/// The nearest thing around the target that scrolls, or its window.
-fn viewport(target: &Target) -> Target {
-    let lineage = target.lineage();
-    let depth = lineage
-        .iter()
-        .rposition(|node| node.scrolls() && !node.is(States::HIDDEN))
-        .unwrap_or(1);
-    Target::new(
-        &target.view,
-        target.path.iter().copied().take(depth).collect(),
-    )
 }
 
 /// `None` where scrolling cannot help: it has no place, or is hidden right where it is.

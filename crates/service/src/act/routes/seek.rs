@@ -2,17 +2,18 @@
 
 use std::{collections::HashSet, sync::Arc, time::Duration};
 
-use deskhand_desktop::Result;
-use deskhand_platform::Action;
-use deskhand_tree::{Node, Role, Selector};
+use deskhand_desktop::{Code, Error, Outcome, Result};
+use deskhand_platform::{Action, Edge};
+use deskhand_tree::{Node, Role, Selector, States, outline::mention};
 use tokio::time::Instant;
 
 use crate::{
     act::permit::Permit,
     model::{
         location::Location,
-        view::{EVERYTHING, View},
+        view::{ALONE, EVERYTHING, View},
     },
+    observe::Wait,
 };
 
 const SEEK_TIME: Duration = Duration::from_secs(45);
@@ -34,12 +35,13 @@ pub(in crate::act) async fn seek(
         false => around.select(&view.root),
     };
     let scopes = scopes.iter().filter_map(|path| view.root.at(path));
-    let lists: Vec<&Node> = scopes
+    let mut lists: Vec<&Node> = scopes
         .flat_map(Node::walk)
-        .filter(|node| matches!(node.role, Role::List | Role::ListBox) && node.more > 0)
+        .filter(|node| may_grow(node))
         .collect();
+    lists.sort_by_key(|list| !list.is_virtual());
     let is_there = |list: &Node| !item.select(list).is_empty();
-    for list in lists {
+    for list in &lists {
         if seek_in(permit, &view.location, list, &is_there)
             .await?
             .is_some()
@@ -47,10 +49,25 @@ pub(in crate::act) async fn seek(
             return Ok(true);
         }
     }
-    Ok(false)
+    lists.retain(|list| list.is_virtual());
+    if lists.is_empty() {
+        return Ok(false);
+    }
+    let lists: Vec<String> = lists.into_iter().map(mention).collect();
+    let message = format!(
+        "nothing matches {selector}, after scrolling to both ends of {}",
+        lists.join(" and ")
+    );
+    Err(Error::new(Code::NotFound, message).with_outcome(Outcome::Changed))
 }
 
-/// The list with all the items that it has made, once they hold what is looked for.
+/// Whether scrolling could give it new items. A page's box need not say that it loads more.
+fn may_grow(node: &Node) -> bool {
+    let is_box = matches!(node.role, Role::List | Role::ListBox | Role::Generic);
+    node.is_virtual() || is_box && node.more > 0
+}
+
+/// Returns the list with all the items that it has made, once they hold what is looked for.
 pub(super) async fn seek_in(
     permit: &Permit<'_>,
     location: &Location,
@@ -62,23 +79,32 @@ pub(super) async fn seek_in(
         .observer
         .probe(location, &list.handle, EVERYTHING)
         .await?;
-    for downwards in [true, false] {
-        while !is_there(&now) && now.more > 0 && Instant::now() < end {
-            let edge = match downwards {
-                true => now.children.last(),
-                false => now.children.first(),
+    let is_marked = now.is_virtual();
+    for (edge, beyond) in [
+        (Edge::Top, States::MORE_BELOW),
+        (Edge::Bottom, States::MORE_ABOVE),
+    ] {
+        let mut seen = texts(&now);
+        while !is_there(&now) && (now.is(beyond) || !is_marked) {
+            if Instant::now() > end {
+                let message = format!(
+                    "{} was scrolled through for {} s with no match so far. Scroll far ahead with --pages, or try again to go on from here",
+                    mention(list),
+                    SEEK_TIME.as_secs()
+                );
+                return Err(Error::new(Code::Timeout, message).with_outcome(Outcome::Changed));
+            }
+            let Some(item) = furthest_item(permit, location, &now, edge).await? else {
+                break;
             };
-            let Some(edge) = edge else { break };
-            if !permit.perform(edge, Action::ScrollIntoView).await? {
+            if !permit.perform(&item, Action::ScrollToEdge(edge)).await? {
                 break;
             }
-            let known = texts(&now);
-            let has_more = |now: &Node| texts(now) != known;
-            now = permit
-                .observer
-                .watch(location, list, EVERYTHING, FILL_TIME, &has_more)
-                .await?;
-            if texts(&now) == known {
+            let limit = if is_marked { FILL_TIME } else { FILL_TIME / 3 };
+            now = refilled(permit, location, &now, limit).await?;
+            let known = seen.len();
+            seen.extend(texts(&now));
+            if seen.len() == known {
                 break;
             }
         }
@@ -86,6 +112,57 @@ pub(super) async fn seek_in(
     Ok(is_there(&now).then_some(now))
 }
 
+/// Finds the item that turns the most of a list when it is moved to this edge.
+async fn furthest_item(
+    permit: &Permit<'_>,
+    location: &Location,
+    list: &Node,
+    edge: Edge,
+) -> Result<Option<Node>> {
+    let is_wrapper = |child: &&Node| matches!(child.role, Role::Generic | Role::Group);
+    let holders = list.children.iter().filter(is_wrapper).chain([list]);
+    let holder = holders.max_by_key(|node| node.children.len());
+    let items = &holder.unwrap_or(list).children;
+    let (last, direction) = match edge {
+        Edge::Top => (items.last(), 1),
+        Edge::Bottom => (items.first(), -1),
+    };
+    let Some(last) = last else { return Ok(None) };
+    // A list that reuses its rows keeps them in any order. Only a read by itself places a hidden one.
+    let last = (permit.observer)
+        .probe(location, &last.handle, ALONE)
+        .await?;
+    let distance = |item: &Node| item.bounds.map(|it| i64::from(it.y) * direction);
+    let showing = items.iter().filter(|item| !item.is(States::HIDDEN));
+    Ok(Some(match showing.max_by_key(|item| distance(item)) {
+        Some(item) if last.bounds.is_some() && distance(item) > distance(&last) => {
+            item.without_children()
+        }
+        _ => last,
+    }))
+}
+
+/// Reads a list once it has other items than it had, or when time is up.
+pub(super) async fn refilled(
+    permit: &Permit<'_>,
+    location: &Location,
+    list: &Node,
+    limit: Duration,
+) -> Result<Node> {
+    let known = texts(list);
+    // A list can be empty between dropping its items and making the next.
+    let has_others = |now: &Node| !texts(now).is_subset(&known);
+    let wait = Wait::on_app(permit.observer, location, limit).await;
+    wait.until(
+        || permit.observer.probe(location, &list.handle, EVERYTHING),
+        has_others,
+    )
+    .await
+}
+
 fn texts(list: &Node) -> HashSet<String> {
-    list.walk().map(|node| node.name.clone()).collect()
+    list.walk()
+        .skip(1)
+        .map(|node| format!("{}{}", node.name, node.value))
+        .collect()
 }

@@ -1,10 +1,10 @@
 //! The operations that only look.
 
-use std::{sync::Arc, time::Duration};
+use std::time::Duration;
 
 use deskhand_desktop::{
     Reply, Result,
-    operation::{Find, Format, See},
+    operation::{Format, See},
     reply::{MAX_REPLY_BYTES, Matches, NEWS_BYTES, Outline},
 };
 use deskhand_platform::{Budget, Scope};
@@ -16,9 +16,11 @@ use crate::model::{
     view::{SHOWING, View},
 };
 
+mod find;
 mod read;
 mod wait;
 
+pub use find::find;
 pub use read::read;
 pub use wait::wait;
 
@@ -91,7 +93,7 @@ async fn view_under(
     if !node.walk().any(|part| part.is(States::OCR)) {
         // The outline sends the reader here for the items that are scrolled away.
         let hidden =
-            budget.hidden || node.more > 0 || node.is(States::HIDDEN) || node.children.is_empty();
+            budget.hidden || node.is_cut() || node.is(States::HIDDEN) || node.children.is_empty();
         let (scope, budget) = (
             Scope::Element(node.handle.clone()),
             Budget { hidden, ..budget },
@@ -102,31 +104,6 @@ async fn view_under(
         (view.root, view.omitted, view.picture) = (part.root, part.omitted, None);
     }
     Ok(view)
-}
-
-pub async fn find(observer: &Observer<'_>, find: &Find) -> Result<Reply> {
-    let selector: Selector = find.selector.parse()?;
-    let location = observer
-        .locate(LocationQuery::new(&find.app, &find.window).with(selector.anchor()))
-        .await?;
-    let limit = find.timeout.map_or(CALL_TIME, Duration::from);
-    let mut view = Arc::new(
-        observer
-            .view_holding(&location, &selector, true, limit)
-            .await?,
-    );
-    let mut found = selector.select(&view.root);
-    if found.is_empty()
-        && selector.cell().is_some()
-        && let Ok(cell) = observer.resolve(&view, &selector).await
-    {
-        (view, found) = (cell.view, vec![cell.path]);
-    }
-    Ok(Reply::Matches(matches(
-        &view,
-        &found,
-        find.offset.unwrap_or(0),
-    )))
 }
 
 pub fn outline_of(view: View, offset: usize, all: bool) -> Reply {

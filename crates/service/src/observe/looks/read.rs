@@ -6,16 +6,21 @@ use deskhand_desktop::{
     reply::{MAX_REPLY_BYTES, Page},
 };
 use deskhand_platform::{Scope, Tree};
-use deskhand_tree::{CellAddress, Node, Role, Selector, States, outline::mention, text::quote};
+use deskhand_tree::{
+    CellAddress, Node, Omission, Role, Selector, States, outline::mention, text::quote,
+};
 
 use crate::{
     model::{location::Location, view::EVERYTHING},
-    observe::{LocationQuery, Observer},
+    observe::{
+        LocationQuery, Observer,
+        resolve::whole::{long_texts, unreached},
+    },
 };
 
 const PAGE_BYTES: usize = MAX_REPLY_BYTES - 1500;
 const PAGE_ROWS: u32 = 100;
-const PAGE_COLUMNS: u32 = 52;
+const PAGE_COLUMNS: u32 = 256;
 /// Read around a page, so that a password across its edge is still found.
 const MARGIN_CHARS: usize = 256;
 
@@ -37,8 +42,26 @@ pub async fn read(observer: &Observer<'_>, read: &Read) -> Result<Reply> {
             ),
         ));
     }
-    let page = match node.role {
-        Role::Table => read_table(observer, &location, node, offset).await?,
+    if node.is(States::UNKNOWN_VALUE) {
+        let message = format!(
+            "{} does not report what it shows. Use screenshot --ocr, or click it: its choice is the selected item",
+            mention(node)
+        );
+        return Err(Error::new(Code::Unsupported, message));
+    }
+    let page = match (node.role, &node.children[..]) {
+        (Role::Table, _) => read_table(observer, &location, node, offset).await?,
+        // A spreadsheet reads as the sheet that it shows.
+        (Role::Document, [sheet])
+            if sheet.role == Role::Table && node.url.is_empty() && !node.is_cut() =>
+        {
+            let mut page = read_table(observer, &location, sheet, offset).await?;
+            page.omitted.extend(
+                node.reference
+                    .map(|document| Omission::OutOfView { document }),
+            );
+            page
+        }
         _ => read_text(observer, &location, node, offset).await?,
     };
     Ok(Reply::Page(Page {
@@ -48,11 +71,17 @@ pub async fn read(observer: &Observer<'_>, read: &Read) -> Result<Reply> {
     }))
 }
 
+/// Reads an element with all that is below it, and with each text in full.
 async fn read_whole(observer: &Observer<'_>, location: &Location, node: &Node) -> Result<Tree> {
-    let scope = Scope::Element(node.handle.clone());
-    observer
-        .read_part(location, &scope, EVERYTHING, &observer.deadline())
-        .await
+    let mut tree = observer.read_whole(location, &node.handle).await?;
+    let mut texts = long_texts(observer, location, &tree.root).await?;
+    tree.root.walk_mut(&mut |node| {
+        if let Some(text) = texts.remove(&node.handle) {
+            node.value = text;
+        }
+    });
+    tree.omitted.extend(unreached(&tree.root, None));
+    Ok(tree)
 }
 
 async fn read_text(
@@ -79,7 +108,7 @@ async fn read_text(
         }
     }
     let is_leaf = node.children.is_empty()
-        && node.more == 0
+        && !node.is_cut()
         && !matches!(node.role, Role::Document | Role::List);
     let mut omitted = Vec::new();
     let text = if is_leaf
@@ -116,7 +145,11 @@ async fn read_table(
         rows: PAGE_ROWS,
         columns: PAGE_COLUMNS,
     };
-    let by_address = match table.children.iter().any(|child| child.role == Role::Row) {
+    let by_address = match table
+        .walk()
+        .any(|part| part.role.is_item() && part.role != Role::Cell)
+        && table.children.iter().all(|child| child.cell.is_empty())
+    {
         true => Err(Error::new(Code::Unsupported, "")),
         false => {
             observer
@@ -125,7 +158,11 @@ async fn read_table(
         }
     };
     let (mut rows, total, omitted) = match by_address {
-        Ok(tree) => {
+        Ok(mut tree) => {
+            if tree.root.is(States::PARTIAL) {
+                let limit = PAGE_COLUMNS;
+                tree.omitted.push(Omission::Columns { limit });
+            }
             let rows = addressed_rows(&tree.root, first.row);
             let read = if tree.root.more > 0 {
                 PAGE_ROWS as usize
@@ -137,12 +174,11 @@ async fn read_table(
         }
         Err(error) if error.code == Code::Unsupported => {
             let tree = read_whole(observer, location, table).await?;
-            let rows: Vec<&Node> = tree
-                .root
-                .walk()
-                .filter(|node| node.role == Role::Row)
-                .collect();
-            let cells = |row: &&Node| row.children.iter().map(all_text).collect();
+            let rows = rows_in(&tree.root);
+            let cells = |row: &&Node| match row.role {
+                Role::Row => row.children.iter().map(all_text).collect(),
+                _ => vec![all_text(row)],
+            };
             (
                 rows.iter()
                     .skip(offset)
@@ -216,6 +252,18 @@ fn all_text(node: &Node) -> String {
     }
 }
 
+/// Lists a table's rows. A grid of icons has none, and each of its items counts as one.
+fn rows_in(table: &Node) -> Vec<&Node> {
+    fn items(node: &Node) -> Vec<&Node> {
+        match node.role.is_item() {
+            true => vec![node],
+            false => node.children.iter().flat_map(items).collect(),
+        }
+    }
+    let rows: Vec<&Node> = table.walk().filter(|node| node.role == Role::Row).collect();
+    if rows.is_empty() { items(table) } else { rows }
+}
+
 fn addressed_rows(table: &Node, first: u32) -> Vec<Vec<String>> {
     let mut rows: Vec<Vec<String>> = Vec::new();
     for cell in &table.children {
@@ -241,9 +289,13 @@ fn addressed_rows(table: &Node, first: u32) -> Vec<Vec<String>> {
 fn fit_rows(rows: &mut [Vec<String>]) -> usize {
     let size = |row: &[String]| 12 + row.iter().map(|cell| quote(cell).len() + 2).sum::<usize>();
     if let Some(first) = rows.first_mut().filter(|row| size(row) > PAGE_BYTES) {
-        first.truncate(PAGE_COLUMNS as usize);
-        for cell in first.iter_mut().filter(|cell| quote(cell).len() > 250) {
-            *cell = cell.chars().take(20).collect::<String>() + "… (read this cell for the rest)";
+        let share = PAGE_BYTES / first.len().max(1);
+        for cell in first
+            .iter_mut()
+            .filter(|cell| quote(cell).len() + 3 > share)
+        {
+            *cell = cell.chars().take(share / 16).collect::<String>()
+                + "… (read this cell for the rest)";
         }
     }
     let mut room = PAGE_BYTES;

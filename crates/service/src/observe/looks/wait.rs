@@ -6,15 +6,19 @@ use std::{
 };
 
 use deskhand_desktop::{Code, Error, Reply, Result, operation, reply::Matches};
-use deskhand_tree::{Selector, selector::Path};
+use deskhand_tree::{Node, Selector, States, selector::Path};
+use parking_lot::Mutex;
+use tokio::time::Instant;
 
 use super::matches;
 use crate::{
-    model::view::View,
+    model::view::{ALONE, View},
     observe::{LocationQuery, Observer, Wait, resolve::not_found},
 };
 
 const WAIT_TIME: Duration = Duration::from_secs(10);
+/// A search of what is scrolled away starts no sooner than this many times its length after the last.
+const SEARCH_PAUSE: u32 = 4;
 
 /// A wait that has ended as it should.
 pub struct Waited {
@@ -27,9 +31,11 @@ pub async fn wait(observer: &Observer<'_>, request: &operation::Wait) -> Result<
     let selector: Selector = request.selector.parse()?;
     let limit = request.timeout.map_or(WAIT_TIME, Duration::from);
     let query = LocationQuery::new(&request.app, &request.window).with(selector.anchor());
+    let end = Instant::now() + limit;
     let wait = Wait::polling(observer, limit);
     // The app that was first found, which is kept to whatever comes to the front.
     let first = OnceLock::new();
+    let next_search = Mutex::new(Instant::now());
     let look = || async {
         let location = match first.get() {
             // A window that is waited for by title may be another one each time.
@@ -39,7 +45,15 @@ pub async fn wait(observer: &Observer<'_>, request: &operation::Wait) -> Result<
         wait.follow(&location).await;
         let view = observer.view(&location).await?;
         first.get_or_init(|| location);
-        Ok((selector.select(&view.root), view))
+        let found = selector.select(&view.root);
+        // Searching a long page takes long, so it may use only part of the wait.
+        let start = Instant::now();
+        if !found.is_empty() || !request.gone && start < *next_search.lock() {
+            return Ok((found, view));
+        }
+        let seen = search_offscreen(observer, view, &selector).await;
+        *next_search.lock() = (start + start.elapsed() * SEARCH_PAUSE).min(end);
+        seen
     };
     let is_gone = |error: &Error| matches!(error.code, Code::NoApp | Code::NotFound | Code::Stale);
     let is_met = |found: &[Path], view: &View| match request.gone {
@@ -63,7 +77,10 @@ pub async fn wait(observer: &Observer<'_>, request: &operation::Wait) -> Result<
         Ok((found, view)) => {
             let state = match found.is_empty() {
                 true => not_found(&view, &selector).message,
-                false => format!("{selector} is still showing"),
+                false if found.iter().any(|path| shows(&view, path)) => {
+                    format!("{selector} is still showing")
+                }
+                false => format!("{selector} is still there, scrolled out of view"),
             };
             let message = format!("after {} s, {state}", limit.as_secs_f32());
             Err(Error::new(Code::Timeout, message))
@@ -74,4 +91,58 @@ pub async fn wait(observer: &Observer<'_>, request: &operation::Wait) -> Result<
         }),
         Err(error) => Err(error),
     }
+}
+
+fn shows(view: &View, path: &[usize]) -> bool {
+    (view.root.at(path)).is_some_and(|node| !node.is(States::HIDDEN))
+}
+
+/// Finds the matches that are only scrolled out of view, and returns them with a view that has them.
+async fn search_offscreen(
+    observer: &Observer<'_>,
+    view: Arc<View>,
+    selector: &Selector,
+) -> Result<(Vec<Path>, Arc<View>)> {
+    if view.picture.is_some() || !view.root.walk().any(Node::is_cut) {
+        return Ok((Vec::new(), view));
+    }
+    let location = &view.location;
+    let mut whole = View::clone(&view);
+    for path in outermost_cuts(&view.root) {
+        let Some(node) = whole.root.at_mut(&path) else {
+            continue;
+        };
+        match observer.read_whole(location, &node.handle).await {
+            Ok(part) => *node = part.root,
+            Err(error) if error.code == Code::Stale => {}
+            Err(error) => return Err(error),
+        }
+    }
+    let mut found = selector.select(&whole.root);
+    found.retain(|path| {
+        let node = whole.root.at(path);
+        shows(&whole, path) || node.is_some_and(|node| node.is(States::OFFSCREEN))
+    });
+    // Pages close a drawer by moving it out to the side.
+    if let [path] = &found[..]
+        && let [_, window, .., node] = whole.root.lineage(path)[..]
+        && let Ok(node) = observer.probe(location, &node.handle, ALONE).await
+        && let Some((own, window)) = node.bounds.zip(window.bounds)
+        && (own.right() <= window.x || own.x >= window.right())
+    {
+        found.clear();
+    }
+    Ok((found, Arc::new(whole)))
+}
+
+/// Finds the elements that have left something out, and lie in no other that has.
+fn outermost_cuts(node: &Node) -> Vec<Path> {
+    if node.is_cut() {
+        return vec![Path::new()];
+    }
+    let below = |(index, child)| {
+        let paths = outermost_cuts(child).into_iter();
+        paths.map(move |path| [vec![index], path].concat())
+    };
+    node.children.iter().enumerate().flat_map(below).collect()
 }

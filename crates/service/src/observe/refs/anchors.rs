@@ -7,21 +7,16 @@ use std::{
 
 use deskhand_tree::{CellAddress, Node, Role, States};
 
-/// What each of these siblings is about, for those that are items.
+/// What each child of `parent` is about, for those that are items.
 ///
 /// Lists reuse a row's widgets for another entry. The row's text then changes and its handles do
 /// not, so the text is part of its elements' identity: a ref to Ada's Delete button must not come
 /// to mean Bob's.
-pub(super) fn anchors(siblings: &[Node]) -> Vec<Option<u64>> {
-    let row_of = |node: &Node| {
-        node.cell
-            .parse::<CellAddress>()
-            .ok()
-            .map(|address| address.row)
-    };
+pub(super) fn anchors(parent: &Node) -> Vec<Option<u64>> {
+    let siblings = &parent.children;
     let mut rows: Vec<(usize, Vec<&str>)> = Vec::new();
     let mut start = 0;
-    for run in siblings.chunk_by(|a, b| row_of(a).is_some() && row_of(a) == row_of(b)) {
+    for run in siblings.chunk_by(share_a_row) {
         let neighbours = [
             siblings.get(start + run.len()),
             siblings.get(usize::wrapping_sub(start, 1)),
@@ -29,7 +24,8 @@ pub(super) fn anchors(siblings: &[Node]) -> Vec<Option<u64>> {
         let is_item = match run[0].role {
             // A spreadsheet's cell is its address, whatever it holds. A cell in a row goes with that.
             Role::Cell => {
-                row_of(&run[0]).is_some() && !run.iter().any(|cell| cell.is(States::EDITABLE))
+                (row_of(&run[0]).is_some() || parent.role == Role::Table)
+                    && !run.iter().any(|cell| cell.is(States::EDITABLE))
             }
             Role::Generic | Role::Group | Role::Article => neighbours
                 .into_iter()
@@ -58,6 +54,25 @@ pub(super) fn anchors(siblings: &[Node]) -> Vec<Option<u64>> {
     rows.iter()
         .flat_map(|(length, captions)| std::iter::repeat_n(anchor(captions), *length))
         .collect()
+}
+
+/// Returns the sibling at `index`, with the other cells of its row if it is a cell.
+pub(super) fn row_around(siblings: &[Node], index: usize) -> &[Node] {
+    let mut end = 0;
+    let mut rows = siblings.chunk_by(share_a_row);
+    let holds_it = |row: &&[Node]| {
+        end += row.len();
+        index < end
+    };
+    rows.find(holds_it).unwrap_or_default()
+}
+
+fn share_a_row(a: &Node, b: &Node) -> bool {
+    row_of(a).is_some() && row_of(a) == row_of(b)
+}
+
+fn row_of(node: &Node) -> Option<u32> {
+    Some(node.cell.parse::<CellAddress>().ok()?.row)
 }
 
 /// Rows that a page builds from plain boxes are known by being repeated.

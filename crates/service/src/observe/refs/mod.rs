@@ -2,16 +2,19 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use anchors::anchors;
+use anchors::{anchors, row_around};
 use deskhand_desktop::{Code, Error, Result};
 use deskhand_platform::WindowId;
 use deskhand_tree::{AppKey, Handle, Node, Ref, Role, States};
+use edits::Edit;
 use labels::Label;
 
-use crate::model::location::has_quit;
+use super::Observer;
+use crate::model::{location::has_quit, step::Step, target::Target};
 
 mod anchors;
 mod counter;
+mod edits;
 mod labels;
 
 pub(super) use counter::Counter;
@@ -25,6 +28,8 @@ pub(super) struct Refs {
     apps: HashMap<AppKey, HashMap<Handle, Entry>>,
     owners: HashMap<Ref, (AppKey, Handle)>,
     names: HashMap<AppKey, String>,
+    /// The last text that was entered in each app.
+    edits: HashMap<AppKey, Edit>,
     /// The apps that have quit and their first refs, so that an error can say what happened.
     exits: VecDeque<(String, Vec<Ref>)>,
     clock: u64,
@@ -70,6 +75,7 @@ impl Refs {
             apps: HashMap::new(),
             owners: HashMap::new(),
             names: HashMap::new(),
+            edits: HashMap::new(),
             exits: VecDeque::new(),
             clock: 0,
         }
@@ -147,6 +153,7 @@ impl Refs {
     }
 
     pub fn keep_apps(&mut self, alive: &impl Fn(AppKey) -> bool) {
+        self.edits.retain(|&key, _| alive(key));
         for (key, entries) in self.apps.extract_if(|&key, _| !alive(key)) {
             let mut refs: Vec<Ref> = entries.values().map(|entry| entry.reference).collect();
             refs.iter()
@@ -157,6 +164,33 @@ impl Refs {
             self.exits
                 .push_front((app, refs.into_iter().take(5000).collect()));
         }
+    }
+}
+
+impl Observer<'_> {
+    /// Notes a step that is about to be sent, so that the text which it enters makes no ref stale.
+    pub fn note_edit(&self, step: &Step, field: &Target) {
+        let key = field.view.location.app.key;
+        let edits = &mut self.memory.refs.lock().edits;
+        match step.text() {
+            Some(text) => {
+                // A password shows in no value, and is not kept.
+                let is_shown = !field.node().is(States::PASSWORD);
+                let text = if is_shown {
+                    text.to_owned()
+                } else {
+                    String::new()
+                };
+                edits.insert(
+                    key,
+                    Edit {
+                        field: field.clone(),
+                        text,
+                    },
+                )
+            }
+            None => edits.remove(&key),
+        };
     }
 }
 
@@ -220,9 +254,42 @@ impl Pass<'_> {
         node.reference = Some(reference);
         self.wanted -= 1;
 
-        let anchors = anchors(&node.children);
+        let anchors = anchors(node);
+        self.follow_edit(node, &anchors);
         for (child, own) in node.children.iter_mut().zip(anchors) {
             self.visit(child, own.or(anchor), window);
+        }
+    }
+
+    /// Moves a row's elements to its new anchor, if an edit of one of its fields is why that changed.
+    fn follow_edit(&mut self, parent: &Node, anchors: &[Option<u64>]) {
+        let Some(edit) = self.refs.edits.get(&self.key) else {
+            return;
+        };
+        let lineage = edit.field.lineage();
+        let Some(holder) = (lineage.windows(2)).find(|pair| pair[0].handle == parent.handle) else {
+            return;
+        };
+        let handle = &holder[1].handle;
+        let Some(index) = (parent.children.iter()).position(|child| child.handle == *handle) else {
+            return;
+        };
+        let (old, new) = (
+            self.entries.get(handle).and_then(|it| it.anchor),
+            anchors[index],
+        );
+        let row = row_around(&parent.children, index);
+        if old == new || new.is_none() || !edit.explains(row) {
+            return;
+        }
+        for part in row.iter().flat_map(Node::walk) {
+            if let Some(entry) = self
+                .entries
+                .get_mut(&part.handle)
+                .filter(|it| it.anchor == old)
+            {
+                entry.anchor = new;
+            }
         }
     }
 
