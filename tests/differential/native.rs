@@ -34,7 +34,7 @@ static PRELOAD: LazyLock<PathBuf> = LazyLock::new(|| {
 });
 
 /// Starts a program with one of the Python probes in it.
-pub fn with_probe(desktop: &Desktop, module: &str, command: &mut Command) -> Box<dyn Probe> {
+pub fn with_probe(desktop: &Desktop, module: &str, command: &mut Command) -> SocketProbe {
     command.env("LD_PRELOAD", &*PRELOAD).envs([
         ("PROBE_MODULE", module),
         ("PYTHONHOME", "/usr"),
@@ -45,20 +45,24 @@ pub fn with_probe(desktop: &Desktop, module: &str, command: &mut Command) -> Box
 }
 
 /// Starts a program that has a probe.
-pub fn launch(desktop: &Desktop, command: &mut Command) -> Box<dyn Probe> {
+pub fn launch(desktop: &Desktop, command: &mut Command) -> SocketProbe {
     let socket = desktop.root().join("probe");
     desktop.spawn(command.env("PROBE_SOCKET", &socket));
     wait_until("the app to come to the front", || {
         !desktop.active_title().is_empty()
     });
-    Box::new(SocketProbe(socket))
+    SocketProbe(socket)
 }
 
 /// Runs the trials of a program, given as its command line.
 pub fn try_app(tally: &mut Tally, module: &str, line: &str, plan: Plan) {
     let words = Vec::from_iter(line.split(' '));
-    let start = |desktop: &mut Desktop| {
-        with_probe(desktop, module, desktop.command(words[0]).args(&words[1..]))
+    let start = |desktop: &mut Desktop| -> Box<dyn Probe> {
+        Box::new(with_probe(
+            desktop,
+            module,
+            desktop.command(words[0]).args(&words[1..]),
+        ))
     };
     let name = line.rsplit('/').next().unwrap_or(line);
     Scene {

@@ -3,13 +3,14 @@
 use deskhand_testkit::Desktop;
 
 use crate::{
-    native::with_probe,
+    native::{PROBES, with_probe},
+    probe::{Probe, SocketProbe},
     tally::Tally,
     twins::{Plan, Scene},
 };
 
 fn try_office(tally: &mut Tally, name: &str, plan: Plan) {
-    let start = |desktop: &mut Desktop| {
+    let start = |desktop: &mut Desktop| -> Box<dyn Probe> {
         let mut office = desktop.office_command();
         desktop.write(name, "Part,Count\nBolt,5\nNut,7\n");
         let pipe = desktop.root().display().to_string().replace(['/', '.'], "");
@@ -17,13 +18,18 @@ fn try_office(tally: &mut Tally, name: &str, plan: Plan) {
         if name.ends_with(".csv") {
             office.arg("--infilter=CSV:44");
         }
-        let probe = with_probe(
-            desktop,
-            "office_probe",
-            office.arg(name).env("PROBE_PIPE", pipe),
-        );
+        let SocketProbe(inner) = with_probe(desktop, "gtk_probe", office.arg(name));
         desktop.focus(name);
+        let (socket, mut probe) = (
+            desktop.root().join("outer-probe"),
+            desktop.command("/usr/bin/python3"),
+        );
         probe
+            .args(["-B", &format!("{PROBES}/office_probe.py")])
+            .arg(inner)
+            .arg(pipe);
+        desktop.spawn(probe.env("PROBE_SOCKET", &socket));
+        Box::new(SocketProbe(socket))
     };
     Scene {
         name,

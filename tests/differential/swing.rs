@@ -6,6 +6,7 @@ use deskhand_testkit::{Desktop, run};
 
 use crate::{
     native::{BUILT, PROBES, launch},
+    probe::Probe,
     tally::Tally,
     twins::{Plan, Scene},
 };
@@ -63,7 +64,7 @@ fn swing() {
             },
         ),
     ] {
-        let start = |desktop: &mut Desktop| {
+        let start = |desktop: &mut Desktop| -> Box<dyn Probe> {
             let mut java = desktop.command("java");
             java.args([
                 "-Djavax.accessibility.assistive_technologies=org.GNOME.Accessibility.AtkWrapper",
@@ -77,7 +78,7 @@ fn swing() {
                 "Probe",
                 name,
             ]);
-            launch(desktop, &mut java)
+            Box::new(launch(desktop, &mut java))
         };
         Scene {
             name,

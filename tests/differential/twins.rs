@@ -58,14 +58,15 @@ impl Scene<'_> {
         if let Some(count) = self.plan.sample {
             trials = fastrand::Rng::with_seed(1).choose_multiple(trials, count);
         }
-        let mut is_fresh = true;
+        let (mut is_fresh, mut have_parted) = (true, false);
         for trial in trials {
             // An earlier trial may have hidden or disabled the control.
-            if !is_fresh && !twins.are_ready_for(&trial) {
+            if have_parted || !is_fresh && !twins.are_ready_for(&trial) {
                 twins = Twins::start(self);
             }
             is_fresh = false;
             let verdict = twins.compare(&trial);
+            have_parted = twins.difference().is_some();
             tally.add(line(&trial), format!("{} {}", self.name, trial.id), verdict);
         }
     }

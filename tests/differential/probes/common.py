@@ -6,6 +6,7 @@ import queue
 import socket
 import threading
 import traceback
+from pathlib import Path
 
 from gi.repository import GLib
 
@@ -110,22 +111,28 @@ def menu_item(path, entries):
     )
 
 
-def in_main_loop(function):
-    """Calls a function on the app's own thread, once that has handled its input."""
-    results = queue.Queue()
-    GLib.idle_add(lambda: results.put(attempt(function)))
-    return results.get()
-
-
-def attempt(function):
+def attempt(answer, request):
     try:
-        return function()
+        return answer(request)
     except Exception:  # noqa: BLE001
         return {"error": traceback.format_exc()}
 
 
-def serve(trials, state, extend=lambda _request, answer: answer):
-    """Answers the test. `extend` can add to an answer, outside the app's own thread."""
+def listen(answer):
+    """Answers each connection's one request, for ever."""
+    server = socket.socket(socket.AF_UNIX)
+    # LibreOffice starts itself a second time when its profile is new.
+    Path(os.environ["PROBE_SOCKET"]).unlink(missing_ok=True)
+    server.bind(os.environ["PROBE_SOCKET"])
+    server.listen()
+    while True:
+        with server.accept()[0] as connection, connection.makefile() as lines:
+            result = attempt(answer, lines.readline().strip())
+            connection.sendall(json.dumps(result).encode() + b"\n")
+
+
+def serve(trials, state):
+    """Answers the test from inside the app."""
 
     def answer(request):
         verb, _, name = request.partition(" ")
@@ -141,17 +148,10 @@ def serve(trials, state, extend=lambda _request, answer: answer):
             "clear": signals.clear,
         }[verb]()
 
-    def reply(connection):
-        request = connection.makefile().readline().strip()
-        result = attempt(lambda: extend(request, in_main_loop(lambda: answer(request))))
-        connection.sendall(json.dumps(result).encode() + b"\n")
-        connection.close()
+    def in_main_loop(request):
+        """Answers on the app's own thread, once that has handled its input."""
+        results = queue.Queue()
+        GLib.idle_add(lambda: results.put(attempt(answer, request)))
+        return results.get()
 
-    def listen():
-        while True:
-            reply(server.accept()[0])
-
-    server = socket.socket(socket.AF_UNIX)
-    server.bind(os.environ["PROBE_SOCKET"])
-    server.listen()
-    threading.Thread(target=listen, daemon=True).start()
+    threading.Thread(target=listen, args=[in_main_loop], daemon=True).start()

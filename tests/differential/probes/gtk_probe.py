@@ -383,7 +383,7 @@ def trials():
     return sorted(found, key=lambda it: it["kind"] in ("tab", "menu item"))
 
 
-def start(extend=lambda _request, answer: answer):
+def start():
     # A spinner would keep a processor busy.
     Gtk.Settings.get_default().props.gtk_enable_animations = False
-    common.serve(trials, state, extend)
+    common.serve(trials, state)

@@ -10,7 +10,7 @@ from common import holds_middle, rectangle
 IS_4 = "libgtk-4.so" in Path("/proc/self/maps").read_text()
 for library in "Gtk", "GdkX11":
     gi.require_version(library, "4.0" if IS_4 else "3.0")
-from gi.repository import GdkX11, Gtk  # noqa: E402, F401
+from gi.repository import GdkX11, Gtk  # noqa: F401
 
 xlib = ctypes.CDLL("libX11.so.6")
 xlib.XOpenDisplay.restype = ctypes.c_void_p

@@ -1,12 +1,14 @@
-"""Adds LibreOffice's document, as UNO tells it, to what the GTK probe sees of its menus and dialogs."""
+"""Runs beside LibreOffice. It adds the document, as UNO tells it, to what the GTK probe sees of the menus and dialogs."""
 
 import functools
-import os
+import json
+import socket
+import sys
 
 import common
-import gtk_probe
 import uno
 
+_, GTK_PROBE, PIPE = sys.argv
 # The tool bars are not GTK's, so the person uses each button's shortcut.
 SHORTCUTS = {"Bold": "ctrl+b", "Italic": "ctrl+i", "Underline": "ctrl+u"}
 # Empty cells and filled ones, which the person reaches by the keyboard.
@@ -23,9 +25,7 @@ def office():
     resolver = local.ServiceManager.createInstanceWithContext(
         "com.sun.star.bridge.UnoUrlResolver", local
     )
-    context = resolver.resolve(
-        f"uno:pipe,name={os.environ['PROBE_PIPE']};urp;StarOffice.ComponentContext"
-    )
+    context = resolver.resolve(f"uno:pipe,name={PIPE};urp;StarOffice.ComponentContext")
     return context.ServiceManager.createInstanceWithContext(
         "com.sun.star.frame.Desktop", context
     )
@@ -91,13 +91,20 @@ def document_trials():
         )
 
 
-def extend(request, answer):
+def ask_gtk(request):
+    with socket.socket(socket.AF_UNIX) as connection:
+        connection.connect(GTK_PROBE)
+        connection.sendall(request.encode() + b"\n")
+        return json.loads(connection.makefile().readline())
+
+
+def answer(request):
+    result = ask_gtk(request)
     if request == "state":
-        answer["values"]["document"] = document_state()
-    if request == "trials" and len(common.in_main_loop(gtk_probe.windows)) == 1:
-        answer += document_trials()
-    return answer
+        result["values"]["document"] = document_state()
+    if request == "trials" and len(ask_gtk("state")["open"]) == 1:
+        result += document_trials()
+    return result
 
 
-def start():
-    gtk_probe.start(extend)
+common.listen(answer)

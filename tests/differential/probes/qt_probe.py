@@ -284,6 +284,14 @@ def cell_trials(view):
             yield common.click(cell, "cell", label, [*ROW, "checkbox"])
 
 
+def box_of(widget):
+    """The spot of a check box's own box. A click on the empty space after its text does nothing."""
+    box = widget.rect()
+    box.setWidth(16)
+    box.setHeight(min(box.height(), 20))
+    return spot(name(widget), lambda: place(widget, box))
+
+
 def trials_of(widget):
     own = name(widget)
     if isinstance(widget, W.QComboBox):
@@ -317,14 +325,7 @@ def trials_of(widget):
     elif isinstance(widget, W.QSlider):
         yield slider_trial(widget)
     elif isinstance(widget, (W.QCheckBox, W.QRadioButton)):
-        # A person clicks on the box or its text, and not on the empty space beside them.
-        box = part_of(
-            widget, "box", lambda: widget.rect().adjusted(0, 0, 16 - widget.width(), 0)
-        )
-        yield {
-            **common.click(own, kind(widget), plain(widget.text()), TOGGLE),
-            "moves": [{"click": box}],
-        }
+        yield common.click(box_of(widget), kind(widget), plain(widget.text()), TOGGLE)
     elif isinstance(widget, W.QAbstractButton):
         roles = (
             [*TOGGLE, "tab", "menuitem"]
@@ -334,17 +335,7 @@ def trials_of(widget):
         if not isinstance(widget.parentWidget(), (W.QTableView, W.QDockWidget)):
             yield common.click(own, kind(widget), plain(widget.text()), roles)
     elif isinstance(widget, W.QGroupBox) and widget.isCheckable():
-        box = part_of(
-            widget,
-            "box",
-            lambda: widget.rect().adjusted(
-                0, 0, 16 - widget.width(), 16 - widget.height()
-            ),
-        )
-        yield {
-            **common.click(own, "group box", plain(widget.title()), TOGGLE),
-            "moves": [{"click": box}],
-        }
+        yield common.click(box_of(widget), "group box", plain(widget.title()), TOGGLE)
     elif isinstance(widget, W.QTabBar) and widget.count() > 1:
         at = (widget.currentIndex() + 1) % widget.count()
         yield common.click(
