@@ -14,8 +14,8 @@ const select = (more) => (value, change) => (
 const item = (text) => at(".ant-select-item-option", text);
 const FRUIT = 'combobox "Fruit"';
 
-component("button", 0, (count, change) => <Ant.Button onClick={() => change(count + 1)}>Go</Ant.Button>,
-  click('button "Go"', "button"));
+component("button", 0, (count, change) => <Ant.Button onClick={() => change(count + 1)}>Go {count}</Ant.Button>,
+  click('button ~"Go"', "button"));
 component("checkbox", false, (value, change) => (
   <Ant.Checkbox checked={value} onChange={(event) => change(event.target.checked)}>Wrap</Ant.Checkbox>
 ), check('checkbox "Wrap"', "input"));

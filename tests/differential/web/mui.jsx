@@ -23,8 +23,8 @@ const labelled = (Box) => (value, change) => (
 );
 const FRUIT = 'combobox "Fruit"';
 
-component("button", 0, (count, change) => <Mui.Button onClick={() => change(count + 1)}>Go</Mui.Button>,
-  click('button "Go"', "button"));
+component("button", 0, (count, change) => <Mui.Button onClick={() => change(count + 1)}>Go {count}</Mui.Button>,
+  click('button "Go 0"', "button"));
 component("checkbox", false, labelled(Mui.Checkbox), check('checkbox "Wrap"', "input"), click('checkbox "Wrap"', "input"));
 component("switch", false, labelled(Mui.Switch), check('switch "Wrap"', "label"));
 component("radio", "Lemon", (value, change) => (

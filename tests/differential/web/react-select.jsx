@@ -17,7 +17,7 @@ const FRUIT = 'combobox "Fruit"';
 const OPEN = at(".select__control");
 
 component("select", null, select(Select), set(FRUIT, "Mango", OPEN, option("Mango")), set(FRUIT, "Mint", OPEN, option("Mint")),
-  click(FRUIT, ".select__control"), click('option "Lemon"', "[role=option]", "Lemon"));
+  click(FRUIT, "input"), click('option "Lemon"', "[role=option]", "Lemon"));
 component("plain select", null, select(Select, { isSearchable: false }), set(FRUIT, "Mint", OPEN, option("Mint")));
 component("multiple select", [], select(Select, { isMulti: true }), set(FRUIT, "Mint", OPEN, option("Mint")));
 component("long select", null, select(Select, { options: BAYS.map((label) => ({ label, value: label })) }),

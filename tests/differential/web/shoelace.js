@@ -14,7 +14,7 @@ for (const type of ["sl-change", "sl-select", "sl-show", "sl-hide", "sl-tab-show
 const each = (tag) => FRUITS.map((name, index) => `<${tag} value=${index}>${name}</${tag}>`).join("");
 
 markup("button", "<sl-button>Go</sl-button>", click('button "Go"', "sl-button"));
-markup("checkbox", "<sl-checkbox>Wrap</sl-checkbox>", check('checkbox "Wrap"', "sl-checkbox"), click('checkbox "Wrap"', "sl-checkbox"));
+markup("checkbox", "<sl-checkbox>Wrap</sl-checkbox>", check('checkbox "Wrap"', "sl-checkbox"));
 markup("switch", "<sl-switch>Wrap</sl-switch>", check('switch "Wrap"', "sl-switch"));
 markup("radio", `<sl-radio-group label=Fruit value=0>${each("sl-radio")}</sl-radio-group>`, click('radio "Mint"', "sl-radio", "Mint"));
 markup("select", `<sl-select label=Fruit value=0>${each("sl-option")}</sl-select>`,

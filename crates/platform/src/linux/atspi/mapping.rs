@@ -66,6 +66,8 @@ pub fn role(native: Native, states: NativeStates, ancestry: Ancestry) -> Role {
         }
         N::Menu | N::PopupMenu | N::List if ancestry.in_combo => Role::ListBox,
         N::ListItem if ancestry.parent == Role::ListBox => Role::Option,
+        // A page can put wrappers between a list box and its options.
+        N::ListItem if ancestry.in_page && states.has(State::Selectable) => Role::Option,
         // GTK 3 has one object for a submenu and the item that opens it.
         N::Menu if !ancestry.in_web && matches!(ancestry.parent, Role::MenuBar | Role::Menu) => {
             Role::MenuItem
@@ -151,6 +153,7 @@ pub fn aria_role(attributes: &HashMap<String, String>) -> Option<Role> {
     use Role::*;
     let role = match attributes.get("xml-roles") {
         Some(roles) => roles.split(' ').next()?.parse().ok()?,
+        None if (attributes.get("text-input-type")).is_some_and(|kind| kind == "time") => Group,
         None if attributes.get("tag")? == "nav" => Navigation,
         None => return None,
     };

@@ -1,7 +1,7 @@
 //! Finds where a page's control is drawn when its own element is hidden for the sake of style.
 //!
 //! Pages shrink a check box to nothing or move it off the screen, and draw its label instead. Some
-//! drop-downs do the same with their field.
+//! drop-downs and sliders do the same with their field.
 
 use atspi_common::{Role as Native, State};
 use deskhand_tree::Rect;
@@ -15,16 +15,17 @@ use crate::Result;
 
 /// A control no larger than this is not meant to be seen.
 const TINY: i32 = 2;
-/// The greatest height of a wrapper that can be the drawn box of one drop-down.
+/// The greatest height of a wrapper that can be the drawn box of one control.
 const MAX_BOX_HEIGHT: i32 = 80;
 
 /// Whether an element with these states is of a kind that pages hide in this way.
 pub fn may_be_styled(context: &Context, states: NativeStates) -> bool {
     let is_drop_down = states.has(State::HasPopup) && states.has(State::Expandable);
+    let is_slider = states.has(State::Focusable) && (states.has(State::Horizontal) || states.has(State::Vertical));
     context.ancestry.in_page
         && !context.hidden
         && states.has(State::Visible)
-        && (states.has(State::Checkable) || is_drop_down)
+        && (states.has(State::Checkable) || is_drop_down || is_slider)
 }
 
 /// Gives a control the place of what is drawn for it, and makes it show if that does.
@@ -53,8 +54,8 @@ pub async fn as_drawn(object: &Object, context: &Context, facts: Facts) -> Resul
         return Ok(facts);
     };
     let is_moved_left = own.is_some_and(|it| it.right() <= parent.x);
-    if facts.native == Native::ComboBox {
-        let is_drawn = (is_tiny || is_moved_left)
+    if matches!(facts.native, Native::ComboBox | Native::Slider) {
+        let is_drawn = (is_tiny || is_moved_left || facts.native == Native::Slider)
             && parent.height <= MAX_BOX_HEIGHT
             && page.contains(parent.center());
         return Ok(if is_drawn { at(parent) } else { facts });

@@ -315,7 +315,9 @@ fn set_is_no_way_around_a_command_in_a_list() {
         node(ListItem, "Delete"),
         node(ListItem, "Ada"),
     ]);
-    assert!(asks(&view, &set("Delete..."), "combobox"));
+    for value in ["Delete...", "Delete [1]", "Actions > Delete"] {
+        assert!(asks(&view, &set(value), "combobox"), "{value}");
+    }
     assert!(asks(&view, &set("true"), r#"listitem "Delete""#));
     assert!(!asks(&view, &set("true"), r#"listitem "Ada""#));
 }
