@@ -112,7 +112,9 @@ impl Closed {
         let is_in_column =
             |at: Rect| at.x < own.right() && own.x < at.right() && !own.contains(at.center());
         let texts = view.root.walk().filter(|it| {
-            it.walk().skip(1).all(|inner| inner.name.trim() != it.name.trim())
+            it.walk()
+                .skip(1)
+                .all(|inner| inner.name.trim() != it.name.trim())
                 && matches!(it.role, Role::Text | Role::Generic)
                 && !it.name.trim().is_empty()
                 && !self.known.contains(&it.reference)

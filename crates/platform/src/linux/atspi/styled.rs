@@ -21,7 +21,8 @@ const MAX_BOX_HEIGHT: i32 = 80;
 /// Whether an element with these states is of a kind that pages hide in this way.
 pub fn may_be_styled(context: &Context, states: NativeStates) -> bool {
     let is_drop_down = states.has(State::HasPopup) && states.has(State::Expandable);
-    let is_slider = states.has(State::Focusable) && (states.has(State::Horizontal) || states.has(State::Vertical));
+    let is_slider = states.has(State::Focusable)
+        && (states.has(State::Horizontal) || states.has(State::Vertical));
     context.ancestry.in_page
         && !context.hidden
         && states.has(State::Visible)

@@ -63,7 +63,9 @@ async fn type_and_choose(
     let (node, location) = (field.node(), &field.view.location);
     let now = as_in(field, &opened);
     // Browsers report the highlighted option as focused, while the keys go to the field.
-    let keyboard = match opened.is_open() && now.node().is(States::EXPANDED) || opened.list.walk().any(|it| it.is(States::FOCUSED)) {
+    let keyboard = match opened.is_open() && now.node().is(States::EXPANDED)
+        || opened.list.walk().any(|it| it.is(States::FOCUSED))
+    {
         true => Keyboard::for_window(permit, location, None).await?,
         false => Keyboard::for_element(permit, &now).await?,
     };
