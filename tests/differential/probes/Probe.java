@@ -60,7 +60,6 @@ public final class Probe {
                 return null;
             default:
                 var spot = request.substring("locate ".length());
-                if (!spots.containsKey(spot)) trials();
                 return spots.getOrDefault(spot, () -> null).get();
         }
     }

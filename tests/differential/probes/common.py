@@ -137,8 +137,6 @@ def serve(trials, state):
     def answer(request):
         verb, _, name = request.partition(" ")
         if verb == "locate":
-            if name not in spots:
-                trials()
             return spots.get(name, lambda: None)()
         if verb == "state":
             return {**state(), "signals": dict(signals)}

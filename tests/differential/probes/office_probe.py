@@ -102,6 +102,12 @@ def answer(request):
     result = ask_gtk(request)
     if request == "state":
         result["values"]["document"] = document_state()
+        # GTK's menus only mirror LibreOffice's own, whose commands show in the document.
+        result["signals"] = {
+            key: count
+            for key, count in result["signals"].items()
+            if "MenuItem" not in key
+        }
     if request == "trials" and len(ask_gtk("state")["open"]) == 1:
         result += document_trials()
     return result
