@@ -3,6 +3,7 @@
 #![cfg(target_os = "linux")]
 
 mod browsers;
+mod causes;
 mod editing;
 mod form;
 mod native;

@@ -196,7 +196,7 @@ impl Reply {
         use Reply::*;
         matches!(
             self,
-            Outline(_) | Matches(_) | Page(_) | Acted(_) | Screenshot(_)
+            Outline(_) | Tree(_) | Matches(_) | Page(_) | Acted(_) | Screenshot(_)
         )
     }
 
@@ -204,11 +204,12 @@ impl Reply {
     pub fn add_notes(&mut self, notes: Vec<String>) {
         match self {
             Self::Outline(outline) => outline.outline += &text::notes(&notes),
+            Self::Tree(snapshot) => snapshot.notes.extend(notes),
             Self::Matches(found) => found.notes.extend(notes),
             Self::Page(page) => page.notes.extend(notes),
             Self::Acted(acted) => acted.notes.extend(notes),
             Self::Screenshot(picture) => picture.notes.extend(notes),
-            Self::Apps(_) | Self::Tree(_) | Self::UiTree(_) | Self::Menu(_) | Self::Batch(_) => {}
+            Self::Apps(_) | Self::UiTree(_) | Self::Menu(_) | Self::Batch(_) => {}
         }
     }
 

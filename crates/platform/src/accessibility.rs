@@ -73,6 +73,11 @@ pub trait Accessibility: Send + Sync {
     /// Subscribes to the app's events from now on. Cheap after the first call for an app.
     async fn events(&self, app: AppKey, deadline: &Deadline) -> Result<Events>;
 
+    /// For how long the app ignores input to a dialog that has just opened.
+    fn dialog_delay(&self, _app: AppKey) -> Duration {
+        Duration::ZERO
+    }
+
     /// Tries the accessibility system, and says what is wrong with it.
     async fn diagnose(&self, deadline: &Deadline) -> Vec<Finding>;
 }

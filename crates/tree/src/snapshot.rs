@@ -15,6 +15,9 @@ pub struct Snapshot {
     pub root: Node,
     #[serde(default)]
     pub omitted: Vec<Omission>,
+    /// What happened since the reader's last call, such as a toast that came and went.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

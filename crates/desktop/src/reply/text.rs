@@ -188,7 +188,11 @@ fn acted(acted: &Acted) -> String {
     text += &changes(&acted.changes, CHANGES_BYTES);
     if !acted.meanwhile.is_empty() {
         text += "Meanwhile, not by this step:\n";
-        text += &changes(&acted.meanwhile, MEANWHILE_BYTES);
+        // Of a stream, the lines that made way for new ones are of no use.
+        let has_new = (acted.meanwhile.iter()).any(|change| change.kind == ChangeKind::Added);
+        let mut told = acted.meanwhile.clone();
+        told.retain(|change| !has_new || change.kind != ChangeKind::Removed);
+        text += &changes(&told, MEANWHILE_BYTES);
     }
     text + &notes(&acted.notes)
 }

@@ -48,7 +48,7 @@ impl Toolkit {
     }
 
     /// Recognises a toolkit by the files beside a process's program, which works for an app with no
-    /// accessibility tree too. Only Chromium is recognised: no other toolkit has keyboard quirks.
+    /// accessibility tree too. Only Chromium is recognised: no other toolkit has input quirks.
     pub fn of_process(pid: u32) -> Self {
         let has_chromium_resources =
             fs::read_link(format!("/proc/{pid}/exe")).is_ok_and(|program| {
@@ -239,6 +239,11 @@ quirks! {
 
     /// Builds no tree until it sees calls that only assistive tools make.
     BuildsTreeOnDemand: Chromium,
+    /// Marks no page as busy while it loads. Only the Reload button's tool tip changes.
+    HidesLoading: Chromium,
+    /// Ignores a press in a dialog that has just opened, so that a page cannot trick one out of
+    /// the user.
+    GuardsNewDialogs: Chromium,
     /// Answers a hit test at once with its last result or a guess, and has the real one a moment
     /// later.
     GuessesHitTests: Chromium,

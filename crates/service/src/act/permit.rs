@@ -9,7 +9,7 @@
 //!
 //! A permit and a question each borrow the [`Actor`] mutably, so a call cannot wait for itself.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use deskhand_desktop::{Code, Error, Result};
 use deskhand_platform::{Action, Backend, Deadline, Input};
@@ -139,6 +139,11 @@ impl Permit<'_> {
         let lock = || queue(self.observer, self.controls.input_lock.clone().lock_owned());
         self.input_lock.get_or_try_init(lock).await?;
         Ok(&*self.controls.backend.input)
+    }
+
+    /// For how long an app ignores input to a dialog that has just opened.
+    pub fn dialog_delay(&self, app: AppKey) -> Duration {
+        self.controls.backend.accessibility.dialog_delay(app)
     }
 
     pub fn release_input(&mut self) {

@@ -8,7 +8,6 @@ use deskhand_tree::{
     Arrange, States,
     diff::{Change, focus},
 };
-use tokio::time::{Instant, sleep_until};
 
 use super::{
     Actor,
@@ -18,17 +17,19 @@ use super::{
     report::changes_since,
     routes::{self, Entering, Entry},
     screenshot,
-    settle::{Attribution, Before, Expect, Settled, means_quit, settle},
+    settle::{
+        Attribution, Before, Expect, Settled, await_new_dialog, means_quit, settle,
+        with_main_window,
+    },
 };
 use crate::{
-    error::from_backend,
     model::{
         location::Location,
         step::Step,
         target::{Target, TargetSpec},
-        view::{ALONE, SHOWING, View},
+        view::{ALONE, View},
     },
-    observe::{Events, Observer, Wait, history::History, masks::names_a_secret},
+    observe::{Events, Observer, Wait, masks::names_a_secret},
     policy::Risk,
     record::Recorder,
 };
@@ -127,9 +128,8 @@ impl Pipeline<'_> {
         let history = observer.memory.histories.of(location.app.key);
         let _under_way = history.begin_step();
         if step.needs_tree() {
-            history.saw(&view, Some(observer.client));
+            history.saw(&view, None);
         }
-        let view = await_new_dialog(observer, &history, step, view).await?;
 
         let aiming = Aiming {
             permit: &permit,
@@ -138,7 +138,10 @@ impl Pipeline<'_> {
             events: &events,
             target_time: self.target_time,
         };
-        let (before, targets) = aiming.find(view).await?;
+        let (mut before, mut targets) = aiming.find(view).await?;
+        if await_new_dialog(&permit, step, &before).await? {
+            (before, targets) = aiming.find(observer.view_again(location).await?).await?;
+        }
         observer.progress.note(|attempt| {
             attempt.intent = step.intent(&before, &targets);
             attempt.secret = is_for_password(step, specs, &targets);
@@ -253,42 +256,6 @@ async fn read(
         observer.view(location).await
     };
     observer.read_watching(location, view).await
-}
-
-/// The view that a step's changes are told against. A dialog that was asked for, by its title or by
-/// a point in it, is read alone, but what is done in it also changes the window behind it.
-async fn with_main_window(
-    observer: &Observer<'_>,
-    step: &Step,
-    view: &Arc<View>,
-) -> Result<Arc<View>> {
-    let location = &view.location;
-    let asked = location.window.and_then(|id| location.window(id));
-    if !step.needs_tree() || location.ocr || !asked.is_some_and(|window| window.dialog) {
-        return Ok(view.clone());
-    }
-    let (whole, deadline) = (Location::of(location.app.clone()), observer.deadline());
-    let whole = observer.view_skipping(&whole, view.skipped.clone(), SHOWING, &deadline);
-    Ok(Arc::new(whole.await?))
-}
-
-/// Lets a dialog that has just opened become old enough to take a click or a key, in an app that
-/// ignores those at first. Gives the view as it is then.
-async fn await_new_dialog(
-    observer: &Observer<'_>,
-    history: &History,
-    step: &Step,
-    view: Arc<View>,
-) -> Result<Arc<View>> {
-    let may_answer = matches!(step, Step::Click(_) | Step::Keys { .. });
-    let opened = history.newest_dialog().filter(|_| may_answer);
-    let delay = |opened| opened + Duration::ZERO;
-    let Some(ready) = opened.map(delay).filter(|ready| Instant::now() < *ready) else {
-        return Ok(view);
-    };
-    let wait = observer.deadline();
-    wait.run(sleep_until(ready)).await.map_err(from_backend)?;
-    observer.view_again(&view.location).await
 }
 
 /// Reads a target again that was found beforehand, such as a menu's item, since aiming will not.

@@ -35,6 +35,7 @@ impl Pipeline<'_> {
             entries,
         } = sent;
         let earlier = earlier.map_or_else(Vec::new, |(shown, changes)| {
+            observer.mark_told(&whole);
             move_restless(&shown, &whole, changes, &mut settled)
         });
         if let Some(after) = settled.after.as_ref().filter(|_| step.needs_tree()) {

@@ -73,6 +73,7 @@ impl View {
             app: self.location.name(),
             root: self.root,
             omitted: self.omitted,
+            notes: Vec::new(),
         }
     }
 

@@ -160,13 +160,25 @@ async fn the_very_first_step_tells_a_ticker_from_its_own_effect() {
 
 #[tokio::test(start_paused = true)]
 async fn a_ticker_that_sends_no_events_is_no_evidence_either() {
-    for ticker in [CLOCK, PROGRESS] {
+    for ticker in [CLOCK, PROGRESS, STREAM] {
         let scene = Scene::new();
         start(&scene, ticker).state().is_silent = true;
         for _ in 0..5 {
             click(&scene, "Dead", Outcome::NoChange).await;
         }
         click(&scene, "Soon", Outcome::Changed).await;
+        let (now, _) = act(&scene, "click 'button \"Now\"'").await;
+        assert_eq!(now.changes.len(), 2, "{}", scene.transcript());
+    }
+    let scene = Scene::new();
+    start(&scene, PROGRESS).state().is_silent = true;
+    for (button, outcome) in [
+        ("Dead", Outcome::NoChange),
+        ("Pause", Outcome::Changed),
+        ("Dead", Outcome::NoChange),
+        ("Pause", Outcome::Changed),
+    ] {
+        click(&scene, button, outcome).await;
     }
 }
 

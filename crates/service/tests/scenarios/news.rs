@@ -150,3 +150,24 @@ async fn a_step_in_a_dialog_that_was_asked_for_tells_only_what_changed() {
     gone.await;
     insta::assert_snapshot!(scene.transcript());
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_new_dialog_is_answered_once_it_takes_input_and_only_once() {
+    // The second dialog comes only while the next step is looking for its button.
+    for (opening_time, answer) in [(0, "key Return"), (1000, "click 'button \"Fine\"'")] {
+        let scene = Scene::new();
+        scene.inbox.state().dialog_delay = ms(500);
+        scene.inbox.state().on_press("Star", move |app| {
+            let button = Node::new(Role::Button, "Fine").with_states(States::DEFAULT);
+            let dialog = Node::new(Role::Dialog, "Sure?").with_children([button]);
+            app.after(ms(opening_time), |app| app.open_window(dialog));
+        });
+        pass(ms(500)).await;
+        scene
+            .person
+            .ok(&format!("click 'button \"Star\"'\n{answer}"))
+            .await;
+        assert_eq!(scene.pressed(), ["Star", "Fine"]);
+        assert_eq!(scene.sent().len(), 2);
+    }
+}

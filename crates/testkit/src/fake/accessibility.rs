@@ -1,5 +1,7 @@
 //! Reading and operating the scripted apps' trees.
 
+use std::time::Duration;
+
 use async_trait::async_trait;
 use deskhand_platform::{
     Accessibility, Action, AppKey, Budget, Deadline, Error, ErrorKind, EventKind, Events,
@@ -165,6 +167,10 @@ impl Accessibility for FakeDesktop {
 
     async fn events(&self, app: AppKey, _: &Deadline) -> Result<Events> {
         Ok(self.0.lock().app(app)?.events.subscribe())
+    }
+
+    fn dialog_delay(&self, app: AppKey) -> Duration {
+        (self.0.lock().app(app)).map_or(Duration::ZERO, |app| app.dialog_delay)
     }
 
     async fn diagnose(&self, _: &Deadline) -> Vec<Finding> {

@@ -9,6 +9,7 @@ use std::{
 use deskhand_platform::{AppEvent, AppKey, EventKind, EventLog};
 use deskhand_tree::{Handle, Node, Point, Rect, Role, States};
 use parking_lot::Mutex;
+use tokio::time::Instant;
 
 use super::World;
 
@@ -43,6 +44,9 @@ pub struct AppState {
     pub lacks_actions: bool,
     /// A control that is pressed takes the focus.
     pub focuses_on_press: bool,
+    /// For how long after a window has opened it ignores presses.
+    pub dialog_delay: Duration,
+    last_opened: Instant,
 }
 
 impl AppState {
@@ -67,6 +71,8 @@ impl AppState {
             lacks_tree: false,
             lacks_actions: false,
             focuses_on_press: false,
+            dialog_delay: Duration::ZERO,
+            last_opened: Instant::now(),
         }
     }
 
@@ -94,6 +100,7 @@ impl AppState {
         self.adopt(&mut window, Point { x: left, y: left });
         self.announce(&window.handle, EventKind::Window);
         self.root.children.push(window);
+        self.last_opened = Instant::now();
     }
 
     /// Puts an element below the last one in `parent`.
@@ -206,6 +213,9 @@ impl AppState {
         let Some(node) = self.node(handle).filter(|node| !node.is(States::DISABLED)) else {
             return;
         };
+        if self.last_opened.elapsed() < self.dialog_delay {
+            return;
+        }
         let (name, role) = (node.name.clone(), node.role);
         if role.is_text_field() {
             return self.focus(handle);

@@ -86,7 +86,7 @@ pub fn snapshot(root: Node) -> Snapshot {
     Snapshot {
         app,
         root,
-        omitted: Vec::new(),
+        ..Snapshot::default()
     }
 }
 

@@ -171,10 +171,11 @@ impl Element<'_> {
         // A named button's icon and caption add nothing, so its children are seldom read.
         let is_simple_control =
             (role == Role::Button || role.is_checkable()) && !self.may_hold_controls();
-        let (mut names, mut contents, attributes) = try_join!(
+        let (mut names, mut contents, attributes, is_loading) = try_join!(
             self.own_names(),
             when(!is_simple_control, self.children()),
-            when(has_attributes, object.attributes())
+            when(has_attributes, object.attributes()),
+            self.tells_of_loading()
         )?;
         let mut role = mapping::aria_role(&attributes).unwrap_or(role);
         if role == Role::Table
@@ -246,6 +247,9 @@ impl Element<'_> {
         // Qt gives a window the role of whatever widget it is, and GTK 4 gives some dialogs none.
         if !role.is_window() {
             node.role = self.context.window.unwrap_or(role);
+        }
+        if is_loading {
+            node.states |= States::BUSY;
         }
         if self.context.modal {
             node.states |= States::MODAL;

@@ -4,8 +4,8 @@
 //!   `object` makes the calls that `cache` has not already answered.
 //! - Without I/O: `mapping`, `corrections`, `context`, `placement` and `normalize`.
 //! - Reading: `scopes` starts a `walk`, which reads each `element` with the help of `naming`,
-//!   `contents`, `text_map`, `table`, `menus`, `list_search` and `recycled`. `hit_test` finds
-//!   the element at a point.
+//!   `contents`, `text_map`, `table`, `menus`, `list_search`, `loading` and `recycled`.
+//!   `hit_test` finds the element at a point.
 //! - Acting: `actions`, `text`, `editing` and `scrolling`, on a link from `action_link`, where the
 //!   table of `routes` allows it.
 //!
@@ -24,6 +24,7 @@ mod element;
 mod events;
 mod hit_test;
 mod list_search;
+mod loading;
 mod mapping;
 mod menus;
 mod naming;
@@ -43,7 +44,7 @@ mod text_map;
 mod toplevels;
 mod walk;
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use atspi_common::Role as Native;
@@ -57,13 +58,19 @@ use self::{
     peer::gone,
     text_map::TextMap,
 };
-use super::display::WindowSystem;
+use super::{
+    display::WindowSystem,
+    quirks::{Quirk, Toolkit},
+};
 use crate::{
     Accessibility, Action, AppKey, Budget, ByProcess, Deadline, Error, ErrorKind, Events,
     FieldText, Finding, HANG_TIME, Result, Scope, TextPage, Tree, WindowId, Windows,
 };
 
 pub use self::toplevels::Toplevels;
+
+/// Half a second, which is the time for a double click, and a little for the dialog to be drawn.
+const DIALOG_DELAY: Duration = Duration::from_millis(600);
 
 /// Holds the connection to the accessibility bus, and reconnects after it fails or ends.
 #[derive(Clone, Default)]
@@ -323,6 +330,13 @@ impl Accessibility for Atspi {
             self.app_with_roots(&bus, pid, deadline).await?;
         }
         Ok(bus.process(pid).events.subscribe())
+    }
+
+    fn dialog_delay(&self, app: AppKey) -> Duration {
+        match Toolkit::of_process(app.pid()).has(Quirk::GuardsNewDialogs) {
+            true => DIALOG_DELAY,
+            false => Duration::ZERO,
+        }
     }
 
     async fn diagnose(&self, deadline: &Deadline) -> Vec<Finding> {

@@ -11,7 +11,7 @@ use super::{
     cache::Cache,
     context::{Resolved, may_be_showing},
     element::{self, Child, Found, ReadOptions, ReadResult},
-    normalize,
+    loading, normalize,
     object::{self, Object, Part, ROOT},
     peer::gone,
     table::Table,
@@ -100,6 +100,9 @@ impl App<'_> {
             .all(|it| it.object.toolkit().has(Quirk::FocusProxiesLookFocused))
         {
             (tree.root.children.iter_mut()).for_each(normalize::drop_proxied_focus);
+        }
+        if (frames.iter()).any(|it| it.object.toolkit().has(Quirk::HidesLoading)) {
+            tree.root.children.iter_mut().for_each(loading::mark_page);
         }
         let window = |frame: &Frame| Some((frame.object.handle(Part::Whole), frame.window?));
         tree.windows = frames.iter().filter_map(window).collect();

@@ -7,30 +7,26 @@
 use std::{
     collections::{HashMap, HashSet},
     sync::Arc,
-    time::{Duration, SystemTime},
+    time::Duration,
 };
 
 use deskhand_tree::{
-    Handle, Node, Point, Role, States,
+    Handle, Node, Point, States,
     diff::{Change, ChangeKind},
 };
 use tokio::time::Instant;
 
-use super::delta::{Delta, Index, Trees};
+use super::{
+    delta::{Index, Trees},
+    ticker::{Course, unusual_entry},
+};
 use crate::{
     model::{step::Step, target::Target, view::View},
-    observe::history::{
-        Activity, Aspect, History, REST_TIME, Rhythm, Source, Tick, keeps_own_beat,
-        trend::{Update, numbers, wording},
-    },
+    observe::history::{Activity, History, Rhythm, Source},
 };
 
-/// A change that comes this soon after a step is unlikely to be a coincidence.
-const PROMPT: Duration = Duration::from_millis(50);
-/// How long a browser may hold an event back.
-const EVENT_DELAY: Duration = Duration::from_millis(250);
-/// More elements than this are no entry of a stream.
-const MAX_ENTRY_PARTS: usize = 16;
+/// What changes from one read to the next changes at least this often.
+const FAST_GAP: Duration = Duration::from_millis(400);
 
 /// Why something changed during a step.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,18 +40,19 @@ pub(super) enum Cause {
     Either,
     /// The step, unless it happens again before this time.
     StepUnlessRepeated(Instant),
+    /// The same, in a part that has been seen to change by itself, so most likely not the step.
+    OtherUnlessStill(Instant),
     Other,
 }
 
-/// What one source has done during a step.
-#[derive(Default)]
-struct Course {
-    /// When each read showed it changed.
-    changes: Vec<Instant>,
-    updates: Vec<Update>,
-    /// It was not known whether it changes by itself, and it was watched for this long to find out.
-    watch_time: Option<Duration>,
-    cause: Option<Cause>,
+impl Cause {
+    /// When it will be known, if it is not yet.
+    pub fn doubt(&self) -> Option<Instant> {
+        match self {
+            Self::StepUnlessRepeated(end) | Self::OtherUnlessStill(end) => Some(*end),
+            _ => None,
+        }
+    }
 }
 
 /// Finds the causes of what changes during one step.
@@ -70,10 +67,12 @@ pub struct Attribution<'a> {
     /// If the step moved the pointer: from where and to where.
     pub(super) pointer: Option<(Option<Point>, Point)>,
     /// The sources that were changing by themselves when the step began.
-    running: HashMap<Source, Rhythm>,
+    pub(super) running: HashMap<Source, Rhythm>,
     /// The sources that changed between the client's last look and the step.
-    changed_earlier: HashSet<Source>,
-    courses: HashMap<Source, Course>,
+    pub(super) changed_earlier: HashSet<Source>,
+    /// When the client last looked.
+    pub(super) last_look: Option<Instant>,
+    pub(super) courses: HashMap<Source, Course>,
     last_read: (Arc<View>, Instant),
 }
 
@@ -102,6 +101,7 @@ impl<'a> Attribution<'a> {
             pointer: None,
             running,
             changed_earlier: HashSet::new(),
+            last_look: None,
             courses: HashMap::new(),
             last_read: (before.clone(), now),
         }
@@ -109,6 +109,7 @@ impl<'a> Attribution<'a> {
 
     /// Learns from the changes since the client's last look, which was `age` ago.
     pub fn learn(&mut self, shown: &View, age: Duration, earlier: &[Change]) {
+        self.last_look = self.began.checked_sub(age);
         if earlier.is_empty() {
             return;
         }
@@ -195,210 +196,6 @@ impl<'a> Attribution<'a> {
         running.or_else(announced).or(sources.first()).cloned()
     }
 
-    /// `latest` compares with the read before this one, and gives the time of that.
-    fn cause_of_source(
-        &mut self,
-        source: &Source,
-        changes: &[&Change],
-        trees: Trees<'_>,
-        (latest, since): (Trees<'_>, Instant),
-    ) -> Cause {
-        let rhythm = self.running.get(source).copied();
-        let could_tick = |change: &&Change| self.could_be_a_ticker(trees, source, change);
-        if rhythm.is_none() && !changes.iter().all(could_tick) {
-            return Cause::Step;
-        }
-        let mut course = self.courses.remove(source).unwrap_or_default();
-        let (delta, step) = (trees.delta(source), latest.delta(source));
-        if !step.came.is_empty() {
-            course.changes.push(Instant::now());
-            course.updates.extend(step.update(since.elapsed()));
-        }
-        let activity = self.history.activity(source).unwrap_or_default();
-        let cause = match rhythm {
-            Some(rhythm) => {
-                let is_own = changes.iter().any(|change| is_foreign(trees, change))
-                    || self.breaks_pattern(source, rhythm, &activity, &delta, &course);
-                if is_own { Cause::Step } else { Cause::Other }
-            }
-            None if delta.is_next_minute(SystemTime::now()) => Cause::Other,
-            None => {
-                let is_meter = changes
-                    .iter()
-                    .any(|it| it.element.role == Role::ProgressBar);
-                self.cause_without_rhythm(source, &activity, &delta, is_meter, &mut course)
-            }
-        };
-        course.cause = Some(cause);
-        self.courses.insert(source.clone(), course);
-        cause
-    }
-
-    /// Whether a change is to the kind of thing that apps update by themselves.
-    fn could_be_a_ticker(&self, trees: Trees<'_>, source: &Source, change: &Change) -> bool {
-        let (tree, element) = (trees.holding(change), &change.element);
-        let is_asking = |node: &Node| {
-            node.role.is_window() || node.role == Role::Menu || node.is(States::FOCUSED)
-        };
-        let is_small =
-            |node: &Node| node.walk().nth(MAX_ENTRY_PARTS).is_none() && !node.walk().any(is_asking);
-        let fits = match element.role {
-            _ if change.kind != ChangeKind::Changed => {
-                !element.role.is_control() && tree.get(&element.handle).is_some_and(is_small)
-            }
-            Role::Slider => !element.is(States::FOCUSED),
-            role if role.is_control() || element.is(States::EDITABLE) => {
-                !element.is(States::EDITABLE | States::FOCUSED) && trees.delta(source).is_time()
-            }
-            _ => element.cell.is_empty(),
-        };
-        let is_entered_into = !matches!(self.step, Step::Click(_))
-            && self
-                .target
-                .is_some_and(|it| it.node().handle == element.handle);
-        source.1 != Aspect::State
-            && fits
-            && !is_entered_into
-            && tree
-                .upward(&element.handle)
-                .all(|it| it.role != Role::Alert)
-    }
-
-    /// Whether a running source did what it would not have done by itself.
-    fn breaks_pattern(
-        &self,
-        source: &Source,
-        rhythm: Rhythm,
-        activity: &Activity,
-        delta: &Delta,
-        course: &Course,
-    ) -> bool {
-        let ticks = activity.split_at(self.began).1;
-        let is_late = ticks.first().is_some_and(|it| it.at > self.sent + PROMPT);
-        let is_entry = delta.came.len() == 1 && delta.old.len() >= 3;
-        // The place where toasts show changes now and then too, but from empty to full and back.
-        let is_toast = delta.old.is_empty() && !rhythm.is_fast() && !rhythm.is_even();
-        if is_toast || rhythm.is_sparse() && !(is_late && (delta.is_routine() || is_entry)) {
-            return true;
-        }
-        let added: usize = ticks.iter().map(|tick| tick.added as usize).sum();
-        // Ticks that are no longer kept added entries too.
-        let is_scrolled = source.1 == Aspect::Children
-            && !matches!(self.step, Step::Click(_))
-            && delta.came.len() > added * 2 + 2;
-        let is_emptied = delta.gone.len() >= 3 && delta.gone.len() > delta.came.len() * 2 + 2;
-        rhythm.is_outrun_by(&ticks)
-            || activity.trend.odd_one(&course.updates).is_some()
-            || unusual_entry(delta, activity).is_some()
-            || is_scrolled
-            || is_emptied
-    }
-
-    /// Judges a source that was not known to be running.
-    fn cause_without_rhythm(
-        &self,
-        source: &Source,
-        activity: &Activity,
-        delta: &Delta,
-        is_meter: bool,
-        course: &mut Course,
-    ) -> Cause {
-        let (before, ticks) = activity.split_at(self.began);
-        let first = ticks.first().map(|tick| tick.at);
-        // It changed while the app was being read for the step.
-        let is_just_before =
-            |it: &Tick| it.after_step.is_none() && self.began - it.at < EVENT_DELAY;
-        if first.is_none() && before.last().is_some_and(is_just_before) {
-            return Cause::Either;
-        }
-        let delay = first.map(|first| first.saturating_duration_since(self.sent));
-        if (first.zip(delay)).is_some_and(|(first, delay)| keeps_own_beat(&before, first, delay)) {
-            return Cause::Other;
-        }
-        if course.watch_time.is_none() {
-            let is_gauge = is_meter || delta.is_time();
-            let looks = Looks {
-                is_gauge,
-                is_routine: is_gauge || delta.is_routine(),
-                is_replacement: delta.replacement().is_some(),
-            };
-            course.watch_time = self.time_to_watch(source, activity, looks);
-        }
-        let (Some(watch_time), Some(&seen)) = (course.watch_time, course.changes.last()) else {
-            return Cause::Step;
-        };
-        let times = match ticks.len() > 1 {
-            true => Vec::from_iter(ticks.iter().map(|tick| tick.at)),
-            false => course.changes.clone(),
-        };
-        let last = ticks.last().map_or(seen, |tick| tick.at);
-        // A reaction in two stages, such as "Saving" and "Saved", is no ticker.
-        let is_counting = delta.is_routine() || course.updates.iter().any(|it| it.is_alike);
-        let repeats = course.changes.len() >= if is_counting { 2 } else { 3 };
-        let Some(gap) = (times.windows(2).map(|it| it[1] - it[0]).max()).filter(|_| repeats) else {
-            return Cause::StepUnlessRepeated(last + watch_time);
-        };
-        // At this pace it would have been seen before, had it been running.
-        let still_since = before.last().map_or(self.history.since(), |tick| tick.at);
-        let stillness = first.map(|first| first.saturating_duration_since(still_since));
-        let has_started = stillness.is_some_and(|it| it > gap.mul_f32(1.5) + EVENT_DELAY);
-        let has_ended = last.elapsed() > gap * 3 + EVENT_DELAY;
-        let is_odd = activity.trend.odd_one(&course.updates).is_some();
-        match has_started || has_ended || is_odd {
-            true => Cause::Step,
-            false => Cause::Other,
-        }
-    }
-
-    /// How long a source must stay still to show that it changed for the step. `None` if there is
-    /// no reason to doubt that, which is always so in an app that is known to be calm.
-    fn time_to_watch(
-        &self,
-        source: &Source,
-        activity: &Activity,
-        looks: Looks,
-    ) -> Option<Duration> {
-        let (before, ticks) = activity.split_at(self.began);
-        let is_new = |at: Instant| at < self.history.since() + REST_TIME;
-        let Some(first) = ticks.first().map(|tick| tick.at) else {
-            let is_moving = self.changed_earlier.contains(source) && before.is_empty();
-            let is_doubted = activity.is_restless || is_moving || is_new(self.began);
-            return (is_doubted && looks.is_routine && !activity.has_rested).then_some(REST_TIME);
-        };
-        let is_late = first > self.sent + PROMPT;
-        let is_own = |tick: &Tick| tick.after_step.is_none();
-        let recent = before.last().filter(|tick| first - tick.at < REST_TIME);
-        let own_ticks = recent.map_or(0, |_| {
-            before.iter().rev().take_while(|it| is_own(it)).count()
-        });
-        let is_doubted = match (activity.has_rested, recent) {
-            (true, _) => own_ticks > 1 || own_ticks == 1 && first > self.sent + EVENT_DELAY,
-            (false, _) if is_new(first) && (is_late || looks.is_routine) => true,
-            (false, None) => false,
-            (false, Some(_)) if own_ticks > 0 => is_late || looks.is_routine,
-            (false, Some(_)) => {
-                looks.is_gauge || is_late && (looks.is_routine || looks.is_replacement)
-            }
-        };
-        let pace = recent.map(|tick| (first - tick.at).mul_f32(1.5) + EVENT_DELAY);
-        is_doubted.then(|| pace.unwrap_or(REST_TIME).min(REST_TIME))
-    }
-
-    /// The running part that has stopped or may have, and the time from which that is sure.
-    pub(super) fn stopping<'v>(&self, after: &'v View) -> Option<(&'v Node, Instant)> {
-        let stopping = self.running.iter().filter_map(|(source, rhythm)| {
-            let last = self.history.activity(source)?.last()?;
-            let sure = rhythm.sure_to_have_stopped(self.began, last)?;
-            let node = after.root.walk().find(|node| node.handle == source.0)?;
-            let says = |part: &&Node| !(part.name.is_empty() && part.value.is_empty());
-            let named = node.walk().find(says)?;
-            let is_full = (node.range.zip(numbers(&node.value).next()))
-                .is_some_and(|(range, value)| value >= range.max);
-            (!is_full).then_some((named, sure))
-        });
-        stopping.min_by_key(|(_, sure)| *sure)
-    }
-
     /// Whether elements have moved, other than within what is running.
     pub(super) fn has_moved(&self, after: &View) -> bool {
         let (before, restless) = (Index::of(&self.before.root), self.restless());
@@ -424,8 +221,13 @@ impl<'a> Attribution<'a> {
             let mut activity = self.history.activity_mut(source);
             match course.cause {
                 Some(Cause::Other) if rhythm.is_none() => activity.mark_restless(),
-                Some(Cause::StepUnlessRepeated(end)) if Instant::now() >= end => {
-                    (activity.has_rested, activity.is_restless) = (true, false);
+                Some(Cause::StepUnlessRepeated(end)) if Instant::now() < end => {
+                    activity.is_in_doubt = true;
+                }
+                Some(Cause::StepUnlessRepeated(end) | Cause::OtherUnlessStill(end))
+                    if Instant::now() >= end =>
+                {
+                    activity.mark_rested();
                 }
                 Some(Cause::Step) if rhythm.is_some() => {
                     others.remove(source);
@@ -438,7 +240,11 @@ impl<'a> Attribution<'a> {
                 }
                 _ => {}
             }
-            if course.cause == Some(Cause::Other) {
+            if course.is_others() {
+                activity.last_seen_changing = course.changes.last().copied();
+                if let [.., previous, last] = course.changes[..] {
+                    activity.is_fast = last - previous < FAST_GAP;
+                }
                 others.insert(source.clone());
                 course.updates.iter().for_each(|it| activity.trend.add(*it));
             }
@@ -450,46 +256,10 @@ impl<'a> Attribution<'a> {
                 *activity = Activity::default();
             }
         }
+        if has_stopped && let Some((source, ..)) = self.silent_stopping(after) {
+            *self.history.activity_mut(&source) = Activity::default();
+        }
         self.history.attribute(self.began, self.sent, &others);
         others
     }
-}
-
-/// What a change looks like by itself.
-#[derive(Clone, Copy)]
-struct Looks {
-    /// It is to a progress bar or a time.
-    is_gauge: bool,
-    /// It is that, or what a counter or a stream would do next.
-    is_routine: bool,
-    /// One text took the place of another.
-    is_replacement: bool,
-}
-
-/// The wording of a new entry in a stream, if it is not of the stream's own making.
-fn unusual_entry<'d>(delta: &'d Delta, activity: &Activity) -> Option<&'d str> {
-    let usual = delta.usual_wording()?;
-    let is_unusual = |new: &(&str, bool)| {
-        let is_unseen = delta.old.iter().all(|old| wording(old) != *new);
-        let was_added = activity.trend.added_by_steps.iter().any(|it| it == new.0);
-        *new != usual && (is_unseen || was_added)
-    };
-    let unusual = delta.came.iter().map(|new| wording(new)).find(is_unusual);
-    unusual.map(|(words, _)| words)
-}
-
-/// Whether a dialog, an alert or a control came or went where no others of its kind are.
-fn is_foreign(trees: Trees<'_>, change: &Change) -> bool {
-    let role = change.element.role;
-    let other_tree = match change.kind {
-        ChangeKind::Added => trees.before,
-        ChangeKind::Removed => trees.after,
-        _ => return false,
-    };
-    let container = trees
-        .container(change)
-        .and_then(|it| other_tree.get(&it.handle));
-    let stands_out =
-        role.is_window() || role.is_control() || matches!(role, Role::Alert | Role::Menu);
-    stands_out && container.is_none_or(|it| it.walk().all(|part| part.role != role))
 }

@@ -6,7 +6,7 @@ use std::{
 };
 
 use deskhand_tree::{
-    Handle, MAX_DEPTH, Node, Role, States,
+    Handle, MAX_DEPTH, Node, Ref, Role, States,
     diff::{Change, ChangeKind},
 };
 
@@ -86,9 +86,7 @@ impl<'a> Trees<'a> {
         let parts = self.holding(change).get(&element.handle).into_iter();
         let parts = (parts.flat_map(Node::walk).take(MAX_PARTS))
             .filter(|part| self.both_have(&part.handle))
-            .flat_map(|part| {
-                [Aspect::Content, Aspect::Children].map(|it| (part.handle.clone(), it))
-            });
+            .flat_map(both_aspects);
         match change
             .old
             .as_ref()
@@ -105,23 +103,33 @@ impl<'a> Trees<'a> {
                 vec![own(Aspect::Content)]
             }
             Some(_) => parts.chain(around).collect(),
-            None => (container.map(|it| (it, Aspect::Children)).into_iter())
-                .chain(around)
-                .chain([own(Aspect::Children)])
-                .chain(parts)
-                .collect(),
+            None => {
+                // An empty paragraph does not show, and so comes with its text.
+                let wrappers = (self.holding(change).upward(&element.handle).skip(1))
+                    .take_while(|node| !self.both_have(&node.handle))
+                    .flat_map(both_aspects);
+                (container.map(|it| (it, Aspect::Children)).into_iter())
+                    .chain(around)
+                    .chain([own(Aspect::Children)])
+                    .chain(wrappers)
+                    .chain(parts)
+                    .collect()
+            }
         }
     }
 
     pub fn delta(self, source: &Source) -> Delta {
         let entries = |tree: &Index<'_>| tree.get(&source.0).map(|node| entries(node, source.1));
         let old = entries(self.before).unwrap_or_default();
+        let mut new = entries(self.after).unwrap_or_default();
         let mut gone = old.clone();
-        let mut came = entries(self.after).unwrap_or_default();
-        came.retain(|entry| {
-            let kept = gone.iter().position(|old| old == entry);
+        // What changes within a child that stays belongs to another source.
+        let is_same = |a: &Entry, b: &Entry| a.1 == b.1 || a.0.is_some() && a.0 == b.0;
+        new.retain(|entry| {
+            let kept = gone.iter().position(|old| is_same(old, entry));
             kept.map(|at| gone.remove(at)).is_none()
         });
+        let [old, gone, came] = [old, gone, new].map(|it| it.into_iter().map(|it| it.1).collect());
         let range = self.after.get(&source.0).and_then(|node| node.range);
         Delta {
             old,
@@ -148,25 +156,36 @@ pub fn changes_of(
 /// The states whose change is more than the focus moving.
 const MEANINGFUL: States = States::FOCUSED.union(States::ACTIVE).complement();
 
+fn both_aspects(node: &Node) -> [Source; 2] {
+    [Aspect::Content, Aspect::Children].map(|aspect| (node.handle.clone(), aspect))
+}
+
 fn own_text(node: &Node) -> String {
     let both = [node.name.trim(), node.value.trim()];
     both.join(" ").trim().to_owned()
 }
 
-/// The texts that a source is made of: its own, or one for each child.
-fn entries(node: &Node, aspect: Aspect) -> Vec<String> {
+/// A text, with the ref of the child that has it where that counts.
+type Entry = (Option<Ref>, String);
+
+/// The texts that a source is made of: its own or those of its runs, or one for each child.
+fn entries(node: &Node, aspect: Aspect) -> Vec<Entry> {
     let whole_text = |child: &Node| {
         let mut texts = Vec::from_iter(child.walk().take(MAX_PARTS).map(own_text));
         texts.retain(|text| !text.is_empty());
         texts.dedup();
         texts.join(" ")
     };
-    let own = own_text(node);
-    if aspect == Aspect::Content && !own.is_empty() {
-        return vec![own];
-    }
-    let texts = node.children.iter().map(whole_text);
-    texts.filter(|text| !text.is_empty()).collect()
+    let children = node.children.iter();
+    let mut entries = match aspect {
+        Aspect::Content if !own_text(node).is_empty() => vec![(None, own_text(node))],
+        Aspect::Content => (children.filter(|child| child.role == Role::Text))
+            .map(|run| (None, own_text(run)))
+            .collect(),
+        _ => Vec::from_iter(children.map(|child| (child.reference, whole_text(child)))),
+    };
+    entries.retain(|(_, text)| !text.is_empty());
+    entries
 }
 
 /// How the texts of one source differ between two reads.
@@ -206,8 +225,10 @@ impl Delta {
     /// Whether it is what a counter or a stream would do next.
     pub fn is_routine(&self) -> bool {
         let is_usual = |usual| self.came.iter().all(|new| wording(new) == usual);
+        let is_next = |new: &String| self.old.iter().any(|old| are_alike(old, new));
         (self.replacement()).is_some_and(|(old, new)| are_alike(old, new))
-            || !self.came.is_empty() && self.usual_wording().is_some_and(is_usual)
+            || !self.came.is_empty()
+                && (self.usual_wording().is_some_and(is_usual) || self.came.iter().all(is_next))
     }
 
     /// Whether a time such as `0:07` has changed in it.

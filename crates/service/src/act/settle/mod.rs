@@ -20,15 +20,18 @@ use crate::{
 
 mod cause;
 mod delta;
+mod dialogs;
 mod expect;
 mod incidental;
 mod launch;
 mod loading;
 mod notes;
+mod ticker;
 
 pub use cause::Attribution;
 use cause::Cause;
 pub use delta::changes_of;
+pub(super) use dialogs::{await_new_dialog, with_main_window};
 pub use expect::{Expect, holds};
 pub use notes::Note;
 
@@ -206,7 +209,7 @@ fn compare(
         }
     }
     let picture = |view: &View| view.picture.as_ref().map(|seen| seen.fingerprint);
-    let is_due = |cause: &Cause| matches!(cause, Cause::StepUnlessRepeated(end) if now >= *end);
+    let is_due = |cause: &Cause| cause.doubt().is_some_and(|end| now >= end);
     let loading = loading::loading_page(&before, &after);
     let mut is_sure = causes.iter().any(|it| *it == Cause::Step || is_due(it))
         || !notes.is_empty()
@@ -214,12 +217,9 @@ fn compare(
         || picture(&before) != picture(&after)
         || matches!(expect, Expect::Checked { changed: true, .. })
         || matches!(expect, Expect::Movement) && attribution.has_moved(&after);
-    let doubts = causes.iter().filter_map(|cause| match cause {
-        Cause::StepUnlessRepeated(end) => Some(*end),
-        _ => None,
-    });
-    let mut look_again = doubts.min();
-    let is_likely = look_again.is_some() || causes.contains(&Cause::StepBegun);
+    let mut look_again = causes.iter().filter_map(Cause::doubt).min();
+    let is_likely =
+        (causes.iter()).any(|it| matches!(it, Cause::StepBegun | Cause::StepUnlessRepeated(_)));
     match attribution.stopping(&after).filter(|_| !is_sure) {
         Some((node, sure)) if now >= sure => {
             notes.push(Note::Stopped(node.without_children()));
@@ -234,6 +234,7 @@ fn compare(
     for (change, cause) in all.into_iter().zip(causes) {
         match cause {
             Cause::Other => meanwhile.push(change),
+            Cause::OtherUnlessStill(end) if now < end => meanwhile.push(change),
             Cause::Either if !changed => meanwhile.push(change),
             _ => changes.push(change),
         }

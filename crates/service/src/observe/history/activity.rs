@@ -38,6 +38,11 @@ pub struct Activity {
     pub is_restless: bool,
     /// It has changed for a step, and then stayed still.
     pub has_rested: bool,
+    /// A step ended before it was known whether that step had changed it.
+    pub is_in_doubt: bool,
+    /// When a read last showed it changing by itself, and whether the read just before did too.
+    pub last_seen_changing: Option<Instant>,
+    pub is_fast: bool,
     pub trend: Trend,
 }
 
@@ -93,9 +98,14 @@ impl Activity {
         }
     }
 
+    /// Records that it stayed still after a step had changed it.
+    pub fn mark_rested(&mut self) {
+        (self.is_restless, self.has_rested, self.is_in_doubt) = (false, true, false);
+    }
+
     /// Records that it changes by itself, so that no step caused its last ticks after all.
     pub fn mark_restless(&mut self) {
-        (self.is_restless, self.has_rested) = (true, false);
+        (self.is_restless, self.has_rested, self.is_in_doubt) = (true, false, false);
         for tick in self.ticks.iter_mut().rev().take(3) {
             tick.after_step = None;
         }

@@ -71,6 +71,10 @@ pub fn appeared(before: &Node, now: &Node, restless: &HashMap<Handle, Rhythm>) -
     };
     search.visit(now, None);
     let mut found = search.found;
+    // A browser's own status line tells of links and of loading.
+    if now.walk().any(|node| !node.url.is_empty()) {
+        found.retain(|message| message.page.is_some() || message.role == Role::Alert);
+    }
     let is_plain = |message: &Message| message.role == Role::Text;
     if found.iter().filter(|it| is_plain(it)).count() > MAX_PLAIN {
         found.retain(|message| !is_plain(message));

@@ -184,9 +184,11 @@ impl History {
         }
     }
 
-    /// When the newest of the app's own dialogs was first seen. It opened then or earlier.
-    pub fn newest_dialog(&self) -> Option<Instant> {
-        self.0.lock().dialogs.values().max().copied()
+    /// When the newest of a view's dialogs was first seen. It opened then or earlier.
+    pub fn newest_dialog(&self, view: &View) -> Option<Instant> {
+        let mut record = self.0.lock();
+        record.note_dialogs(view);
+        record.dialogs.values().max().copied()
     }
 
     /// Takes in a new view, whose contents this client is told, if any.
@@ -232,18 +234,21 @@ impl Record {
             .collect()
     }
 
+    fn note_dialogs(&mut self, view: &View) {
+        let first_seen = |it: &Node| *self.dialogs.get(&it.handle).unwrap_or(&Instant::now());
+        let dialogs = own_dialogs(&view.root).into_iter();
+        self.dialogs = (dialogs.map(|it| (it.handle.clone(), first_seen(it)))).collect();
+    }
+
     fn saw(&mut self, view: &Arc<View>, client: Option<&ClientKey>) {
-        let now = Instant::now();
-        self.since = self.since.min(now);
-        self.dialogs = (own_dialogs(&view.root).into_iter())
-            .map(|node| node.handle.clone())
-            .map(|handle| (handle.clone(), *self.dialogs.get(&handle).unwrap_or(&now)))
-            .collect();
+        self.since = self.since.min(Instant::now());
+        self.note_dialogs(view);
         self.watch.note_view();
         let before = self.view.replace(view.clone());
         let is_concerned =
             |(own, untold): (&ClientKey, &Vec<Message>)| Some(own) != client || !untold.is_empty();
-        if !self.untold.iter().any(is_concerned) {
+        let is_same = || before.as_ref().is_some_and(|it| it.root == view.root);
+        if !self.untold.iter().any(is_concerned) || client.is_none() && is_same() {
             return;
         }
         let restless = self

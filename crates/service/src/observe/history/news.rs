@@ -5,9 +5,12 @@ use std::time::Duration;
 use deskhand_tree::{App, Role, text::quote_start};
 use tokio::time::Instant;
 
-use super::{History, Message};
+use super::{History, Message, messages::texts};
 use crate::{
-    model::location::{describe, with_new_window},
+    model::{
+        location::{describe, with_new_window},
+        view::View,
+    },
     observe::Observer,
 };
 
@@ -57,6 +60,20 @@ impl Observer<'_> {
             let mut record = history.current();
             record.untold.entry(self.client.clone()).or_default();
             record.watch.renew();
+        }
+    }
+
+    /// Notes that this client is being told of all that is new in a view.
+    pub fn mark_told(&self, view: &View) {
+        let history = self.memory.histories.of(view.location.app.key);
+        let mut record = history.current();
+        if let Some(untold) = record
+            .untold
+            .get_mut(self.client)
+            .filter(|it| !it.is_empty())
+        {
+            let texts = texts(&view.root);
+            untold.retain(|message| !message.is_among(&texts));
         }
     }
 
