@@ -120,6 +120,8 @@ fn chromium_behind_another_window_and_its_print_dialog() {
     page.wait_for_eval("document.visibilityState", "hidden");
     form.ok(&["set", "--app", &pid, BERTH, "None"]);
     page.wait_for("berth", "None");
+    form.ok(&["set", "--app", &pid, r#"checkbox "Pilot""#, "false"]);
+    page.wait_for_eval("document.getElementsByName('pilot')[0].checked", false);
     form.ok(&["set", "--app", &pid, PORT, "Corke"]);
     page.wait_for("chosen", "Corke");
 

@@ -28,6 +28,7 @@ pub(crate) const SHOWN_STATES: States = States::all().difference(
         .union(States::PARTIAL)
         .union(States::MORE_ABOVE)
         .union(States::MORE_BELOW)
+        .union(States::SUGGESTS)
         .union(States::OCR),
 );
 

@@ -45,6 +45,8 @@ bitflags::bitflags! {
         const MORE_BELOW = 1 << 26;
         /// It shows a value that the app does not report.
         const UNKNOWN_VALUE = 1 << 27;
+        /// A field that lists options for what is typed into it.
+        const SUGGESTS = 1 << 28;
     }
 }
 

@@ -19,8 +19,7 @@ pub fn offers_options(field: &Target) -> bool {
     is_in_page(field)
         && is_field(node)
         && !node.states.intersects(States::PASSWORD | States::MULTILINE)
-        && (node.states.intersects(States::COLLAPSED | States::EXPANDED)
-            || field.lineage().iter().any(is_drop_down))
+        && (node.is(States::SUGGESTS) || field.lineage().iter().any(is_drop_down))
 }
 
 /// The options of an open drop-down.

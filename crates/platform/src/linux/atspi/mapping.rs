@@ -60,9 +60,12 @@ pub fn role(native: Native, states: NativeStates, ancestry: Ancestry) -> Role {
     use Native as N;
     match native {
         N::MenuItem | N::ListItem | N::TableCell if ancestry.in_combo => Role::Option,
-        // Swing's options are labels.
+        // Swing's options and list items are labels.
         N::Label if ancestry.in_combo && !ancestry.in_web && states.has(State::Selectable) => {
             Role::Option
+        }
+        N::Label if ancestry.parent == Role::List && states.has(State::Selectable) => {
+            Role::ListItem
         }
         N::Menu | N::PopupMenu | N::List if ancestry.in_combo => Role::ListBox,
         N::ListItem if ancestry.parent == Role::ListBox => Role::Option,

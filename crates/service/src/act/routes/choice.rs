@@ -1,23 +1,34 @@
 //! Sets a drop-down, a list, tabs or radio buttons to one of their options.
 
+use std::time::Duration;
+
 use deskhand_desktop::{Code, Error, Result};
 use deskhand_platform::Action;
-use deskhand_tree::{Node, Role, States, outline::mention};
+use deskhand_tree::{Arrange, Node, Role, States, outline::mention};
 use drop_down::DropDown;
 
 use super::{
-    click::click, replace::replace_text, scroll::reveal, seek::seek_in, text::focus_in_passing,
+    click::click, commit::Visit, replace::replace_text, scroll::reveal, seek::seek_in,
+    text::focus_in_passing,
 };
 use crate::{
-    act::{permit::Permit, settle::Expect},
+    act::{maybe_sent, permit::Permit, settle::Expect},
     model::{
-        fields::is_field, focus::is_in_page, options::Options, popup::offers_options,
-        step::ClickOptions, target::Target, view::EVERYTHING,
+        fields::is_field,
+        focus::is_in_page,
+        options::Options,
+        popup::offers_options,
+        step::ClickOptions,
+        target::Target,
+        view::{ALONE, EVERYTHING},
     },
 };
 
 mod drop_down;
 mod suggestions;
+
+/// How long a page that can be seen takes to update its tree.
+const UPDATE_TIME: Duration = Duration::from_millis(500);
 
 pub(super) async fn set_choice(
     permit: &Permit<'_>,
@@ -73,8 +84,38 @@ async fn set_drop_down(permit: &Permit<'_>, target: &Target, value: &str) -> Res
     }
     if is_in_page(target) {
         focus_in_passing(permit, target).await?;
+        let has_it = |now: &Node| now.value == chosen.name;
+        await_in_page(permit, target, &has_it)
+            .await
+            .map_err(maybe_sent)?;
     }
     Ok(expect_choice(node, &chosen.name))
+}
+
+/// Waits for a page in the background to show what was done to one of its controls. Chromium does
+/// not update the tree of a covered page, so its window is raised for a moment if nothing shows.
+pub(super) async fn await_in_page(
+    permit: &Permit<'_>,
+    target: &Target,
+    is_done: &(dyn Fn(&Node) -> bool + Sync),
+) -> Result<()> {
+    let (node, location) = (target.node(), &target.view.location);
+    let window = target.view.window_of(&target.path);
+    let behind = window.filter(|&id| location.window(id).is_some_and(|it| !it.active));
+    let Some(window) = behind.filter(|_| is_in_page(target)) else {
+        return Ok(());
+    };
+    let shows = async |limit| {
+        let now = permit.observer.watch(location, node, ALONE, limit, is_done);
+        now.await.map_or(true, |now| is_done(&now))
+    };
+    if shows(UPDATE_TIME).await {
+        return Ok(());
+    }
+    let visit = Visit::without_focus(permit, target).await?;
+    permit.arrange(window, Arrange::Focus).await?;
+    shows(4 * UPDATE_TIME).await;
+    visit.end().await
 }
 
 /// Says what a drop-down should show. Going from one option to another of the same name is a

@@ -6,13 +6,13 @@ use deskhand_tree::{Node, Role, States, outline::mention, text::normalize};
 
 use super::{
     cell::set_cell,
-    choice::set_choice,
+    choice::{await_in_page, set_choice},
     click::click,
     number::set_number,
     replace::{replace_text, set_hidden},
 };
 use crate::{
-    act::{permit::Permit, settle::Expect},
+    act::{maybe_sent, permit::Permit, settle::Expect},
     model::{fields::is_field, popup::offers_options, step::ClickOptions, target::Target},
 };
 
@@ -71,6 +71,10 @@ async fn set_checked(permit: &Permit<'_>, target: &Target, value: &str) -> Resul
         )));
     }
     click(permit, target, ClickOptions::default()).await?;
+    let is_set = |now: &Node| now.states.intersects(state) == on;
+    await_in_page(permit, target, &is_set)
+        .await
+        .map_err(maybe_sent)?;
     Ok(Expect::State(node.reference, state, on))
 }
 

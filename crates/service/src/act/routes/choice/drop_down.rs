@@ -197,14 +197,16 @@ impl<'a> DropDown<'a> {
         }
         let chosen = chosen?;
         check_enabled(&options, chosen)?;
-        self.click_option(&look, chosen).await.map_err(maybe_sent)?;
+        self.click_option(&look, chosen, value)
+            .await
+            .map_err(maybe_sent)?;
         if !is_in_page(self.target) {
             return Ok(expect_choice(node, &chosen.name));
         }
         self.confirm(&options, chosen).await.map_err(maybe_sent)
     }
 
-    async fn click_option(&self, look: &Look, option: &Node) -> Result<()> {
+    async fn click_option(&self, look: &Look, option: &Node, value: &str) -> Result<()> {
         let Some(Popup::List(list)) = &look.popup else {
             let text = shown(&look.view, option)?;
             return click(self.permit, &text, BY_POINTER).await.map(drop);
@@ -227,7 +229,7 @@ impl<'a> DropDown<'a> {
                         Code::Unsupported | Code::NoPermission | Code::Covered | Code::NotFound
                     ) =>
             {
-                let keys = keys_to(&self.look().await?.list, option).ok_or(error)?;
+                let keys = keys_to(&self.look().await?.list, value).ok_or(error)?;
                 self.press(&keys).await
             }
             other => other.map(drop),
@@ -359,9 +361,10 @@ fn shown(view: &Arc<View>, option: &Node) -> Result<Target> {
     Ok(Target::new(view, path.ok_or_else(gone)?))
 }
 
-/// The arrows that lead from the current option to the chosen one, and Return.
-fn keys_to(list: &Node, chosen: &Node) -> Option<Vec<Chord>> {
+/// The arrows that lead from the current option to the named one, and Return.
+fn keys_to(list: &Node, value: &str) -> Option<Vec<Chord>> {
     let options = Options::of(list);
+    let chosen = options.pick(list, value).ok()?;
     let enabled = || options.nodes().filter(|it| !it.is(States::DISABLED));
     let current = |state| enabled().position(|it| it.is(state));
     let from = current(States::FOCUSED).or_else(|| current(States::SELECTED))?;

@@ -14,7 +14,7 @@ use crate::{
     act::{
         maybe_sent,
         permit::Permit,
-        routes::{keyboard::Keyboard, replace::replace_text},
+        routes::{commit::Visit, keyboard::Keyboard},
         settle::Expect,
     },
     model::{
@@ -32,7 +32,7 @@ const ECHO_TIME: Duration = Duration::from_secs(2);
 pub(super) fn applies(target: &Target, value: &str) -> bool {
     let (node, is_iso) = (target.node(), Moment::parse(value).is_some());
     match node.role {
-        Role::SpinButton => is_iso && looks_like_date(&node.value),
+        Role::SpinButton => (is_iso || looks_like_date(value)) && looks_like_date(&node.value),
         Role::Group | Role::Generic if is_in_page(target) => {
             let parts = segments(node);
             !parts.is_empty() && (is_iso || units_of(node, &parts).is_some())
@@ -59,25 +59,43 @@ fn numbers(field: &Node, units: &[Unit], value: &str) -> Result<Vec<i32>> {
     })
 }
 
-/// Sets a toolkit's field, which holds the whole date as one text.
-async fn set_text(permit: &Permit<'_>, target: &Target, value: &str) -> Result<Expect> {
-    let (node, location) = (target.node(), &target.view.location);
-    let format = Format::of(&node.value).ok_or_else(|| {
+/// Writes an ISO value as a field of one text shows its own.
+fn as_shown(field: &Node, value: &str) -> Result<String> {
+    let format = Format::of(&field.value).ok_or_else(|| {
         let message = format!(
             "{} shows {}, which does not tell how it writes other dates. Nothing was sent; give the value in that same form",
-            mention(node),
-            quote_start(&node.value, 60)
+            mention(field),
+            quote_start(&field.value, 60)
         );
         Error::new(Code::Unsupported, message)
     })?;
-    let text = format.write(&numbers(node, &format.units(), value)?);
+    Ok(format.write(&numbers(field, &format.units(), value)?))
+}
+
+/// Sets a toolkit's field, which holds the whole date as one text.
+async fn set_text(permit: &Permit<'_>, target: &Target, value: &str) -> Result<Expect> {
+    let (node, location) = (target.node(), &target.view.location);
+    let text = match Moment::parse(value) {
+        Some(_) => as_shown(node, value)?,
+        None => value.into(),
+    };
     let has_it = |now: &Node| is_same_date(&now.value, &text);
     if has_it(node) {
         return Ok(Expect::Nothing);
     }
-    replace_text(permit, target, &text).await?;
-    let now = (permit.observer).watch(location, node, ALONE, ECHO_TIME, &has_it);
-    let now = now.await.map_err(maybe_sent)?;
+    let visit = Visit::begin(permit, target).await?;
+    let keyboard = Keyboard::for_element(permit, target).await?;
+    keyboard.press(&[Chord::shortcut('a')]).await?;
+    let entered = async {
+        // Typed, each key that leaves no whole date would be refused.
+        keyboard.paste_or_type(&text, node).await?;
+        (permit.observer)
+            .watch(location, node, ALONE, ECHO_TIME, &has_it)
+            .await?;
+        visit.commit(false).await?;
+        permit.observer.probe(location, &node.handle, ALONE).await
+    };
+    let now = entered.await.map_err(maybe_sent)?;
     Ok(Expect::Checked {
         changed: now.value != node.value,
         met: has_it(&now),
