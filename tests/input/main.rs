@@ -2,11 +2,13 @@
 
 #![cfg(target_os = "linux")]
 
+mod aim;
 mod browser;
 mod clipboard;
 mod keys;
 mod pixels;
 mod pointer;
+mod windows;
 
 use deskhand_testkit::{Desktop, Process};
 
@@ -22,4 +24,10 @@ fn xterm(desktop: &Desktop, title: &str, geometry: &str, script: &str) -> Proces
     ];
     let arguments = [&look[..], &["-T", title, "-e", "bash", "-c", script]].concat();
     desktop.launch("xterm", &arguments, title)
+}
+
+/// Runs an app that is written in Python, and waits for its window.
+fn python(desktop: &Desktop, source: &str, title: &str) -> Process {
+    desktop.write("app.py", source);
+    desktop.launch("/usr/bin/python3", &["app.py"], title)
 }

@@ -11,7 +11,7 @@ use std::{
 use async_trait::async_trait;
 use deskhand_tree::Point;
 use parking_lot::Mutex;
-use tokio::sync::broadcast;
+use tokio::sync::{broadcast, oneshot};
 
 use crate::{AppKey, Deadline, Result, WindowId, keys::Chord};
 
@@ -40,6 +40,14 @@ pub trait Input: Send + Sync {
 
     async fn pointer(&self, gesture: Gesture, deadline: &Deadline) -> Result<()>;
 
+    /// Drags from a point to one that is known only once the drag has begun, so that the caller can
+    /// scroll meanwhile.
+    async fn drag_afar(&self, _from: Point, _drag: OpenDrag, _deadline: &Deadline) -> Result<()> {
+        Err(crate::Error::unsupported(
+            "this desktop cannot scroll during a drag",
+        ))
+    }
+
     /// Takes the pointer back to where the user had it before the latest gestures. It stays if they
     /// have moved it since, or if the system does not tell where it is.
     async fn return_pointer(&self, deadline: &Deadline) -> Result<()>;
@@ -51,6 +59,14 @@ pub trait Input: Send + Sync {
     /// How long ago the user last pressed a key other than a modifier; zero while it is held. It
     /// needs no watcher to be started, and does not block. `None` where the system does not tell.
     fn since_user_key(&self) -> Option<Duration>;
+}
+
+/// A drag whose end is still open.
+pub struct OpenDrag {
+    /// Tells the caller that the drag has begun.
+    pub begun: oneshot::Sender<()>,
+    /// Where to drop. If the sender is dropped, the drag ends where it began.
+    pub to: oneshot::Receiver<Point>,
 }
 
 /// The caller's word that pasted text shows in its field. A read of the clipboard does not prove

@@ -1,8 +1,10 @@
 //! Apps and their windows, as the window system knows them.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
-use crate::{Point, Rect};
+use crate::{Point, Rect, text::quote_start};
 
 /// Identifies a running app. Only its backend knows what the number means: it need not be a pid,
 /// since one process can show the windows of several apps.
@@ -11,6 +13,13 @@ pub struct AppKey(pub u64);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct WindowId(pub u64);
+
+/// Writes it as `--window` takes it.
+impl fmt::Display for WindowId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "id:{}", self.0)
+    }
+}
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct App {
@@ -30,6 +39,20 @@ pub struct App {
     pub windows: Vec<Window>,
 }
 
+impl App {
+    /// Whether a window must be named by its id: another has its title, or the title would not
+    /// survive being printed and pasted into a command.
+    pub fn needs_id(&self, window: &Window) -> bool {
+        let title = window.title.to_lowercase();
+        let is_twin = |other: &Window| other.id != window.id && other.title.to_lowercase() == title;
+        self.windows.iter().any(is_twin)
+            || title.trim().is_empty()
+            || title.starts_with('-')
+            || title.contains(['$', '`', '!', '\\', '"'])
+            || quote_start(&window.title, 100) != format!("\"{}\"", window.title)
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Window {
     pub id: WindowId,
@@ -40,6 +63,20 @@ pub struct Window {
     pub minimized: bool,
     /// A dialog, sheet or palette, which belongs to another window.
     pub dialog: bool,
+    /// It stays in the service.
+    #[serde(skip)]
+    pub style: WindowStyle,
+}
+
+/// What the window system knows of a window's purpose.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum WindowStyle {
+    #[default]
+    Normal,
+    /// It has no title bar from the system, like most splash screens and some main windows.
+    Borderless,
+    /// Its app says that it shows only while the app starts.
+    Splash,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -21,7 +21,7 @@ mod states;
 pub mod text;
 pub mod uitree;
 
-pub use app::{App, AppKey, Arrange, InstalledApp, Window, WindowId};
+pub use app::{App, AppKey, Arrange, InstalledApp, Window, WindowId, WindowStyle};
 pub use cell::{CellAddress, NotACell};
 pub use geometry::{Point, Rect};
 pub use node::{Handle, MAX_DEPTH, MAX_VALUE_CHARS, Node, NotARef, Range, Ref};

@@ -13,7 +13,7 @@ use deskhand_tree::text::quote_start;
 use freedesktop_desktop_entry::{DesktopEntry, Iter, current_desktop, get_languages_from_env};
 use parking_lot::Mutex;
 
-use super::display::process;
+use super::{bridges, display::process};
 use crate::{App, AppKey, ByProcess, Error, ErrorKind, InstalledApp, Result, Window, detach};
 
 /// Programs that start many different apps, so their name identifies none.
@@ -117,6 +117,7 @@ impl Catalog {
             command.current_dir(folder);
         }
         command.args(words.iter().skip(1));
+        bridges::request(&mut command);
         command.stdin(Stdio::null());
         command.stdout(Stdio::null()).stderr(Stdio::null());
         let mut child = detach(&mut command).spawn().map_err(|error| {

@@ -1,6 +1,7 @@
 //! Linux: AT-SPI for trees, and X11 or Wayland for windows, input and pixels.
 
 mod atspi;
+mod bridges;
 mod desktop_entries;
 mod display;
 mod ocr;

@@ -1,9 +1,12 @@
 //! Finds a step's targets, scrolls to one that is out of view, and checks that they can take the step.
+//!
+//! `overlay` refuses a target that something lies over, with the help of `points` and `cover`, which
+//! the pointer uses too. `landing` checks afterwards that a click reached its target.
 
 use std::{sync::Arc, time::Duration};
 
 use deskhand_desktop::{Code, Error, Result};
-use deskhand_tree::{Role, States, outline::mention};
+use deskhand_tree::{Rect, Role, States, outline::mention};
 
 use super::{permit::Permit, routes};
 use crate::{
@@ -11,13 +14,28 @@ use crate::{
         location::Location,
         step::{Needs, Step},
         target::{Target, TargetSpec, modal_over},
-        view::View,
+        view::{ALONE, View},
     },
-    observe::{Events, Wait},
+    observe::{Events, Observer, Wait},
 };
+
+pub(super) mod cover;
+mod landing;
+mod overlay;
+pub(super) mod points;
+
+pub(super) use landing::check_landing;
 
 /// Forms enable their button a moment after the last field was filled.
 const ENABLE_TIME: Duration = Duration::from_millis(400);
+
+/// How long a target may take to come to rest, or a cover to fade. Chromium reports a move up to
+/// half a second late.
+const MOVE_TIME: Duration = Duration::from_secs(1);
+/// A target that has not moved for this many looks, which span a few frames, has come to rest.
+const RESTING_LOOKS: usize = 2;
+/// How often the wheel is turned to bring a target out from under something.
+const MAX_TURNS: usize = 4;
 
 /// The targets, and the view that they were found in.
 type Found = (Arc<View>, Vec<Target>);
@@ -33,31 +51,95 @@ pub(super) struct Aiming<'a> {
 
 impl Aiming<'_> {
     pub async fn find(&self, view: Arc<View>) -> Result<Found> {
+        let found = self.find_showing(view.clone()).await;
+        let found = found.map_err(|error| match (error.code, view.front()) {
+            (Code::NotFound | Code::Stale, Some(front)) => overlay::blame_modal(error, front),
+            _ => error,
+        })?;
+        match self.step.needs(self.specs).reachable && !matches!(self.step, Step::Menu { .. }) {
+            true => self.uncover(found).await,
+            false => Ok(found),
+        }
+    }
+
+    /// Scrolls the targets out from under whatever is over them, or gives that a moment to go.
+    async fn uncover(&self, mut found: Found) -> Result<Found> {
+        let (observer, location) = (self.permit.observer, found.0.location.clone());
+        let find_again = || async {
+            self.find_showing(observer.view_again(&location).await?)
+                .await
+        };
+        for turns in 0.. {
+            let Some((target, cover)) = self.first_covered(&found.1).await else {
+                return Ok(found);
+            };
+            if turns == MAX_TURNS || !overlay::scroll_clear(self.permit, &target, &cover).await? {
+                // A header is no reason to refuse a call, and the pointer does its own check.
+                if cover.is_header(&target) {
+                    return Ok(found);
+                }
+                break;
+            }
+            found = find_again().await?;
+        }
+        let look = || async {
+            let found = find_again().await?;
+            Ok(match self.first_covered(&found.1).await {
+                Some((target, cover)) => Err(cover.refusal(&target)),
+                None => Ok(found),
+            })
+        };
+        let limit = self.target_time.max(MOVE_TIME);
+        let wait = Wait::on(observer, self.events.clone(), limit).waiting_for("the way to clear");
+        wait.pause().await?;
+        wait.until(look, Result::is_ok).await?
+    }
+
+    async fn first_covered(&self, targets: &[Target]) -> Option<(Target, cover::Cover)> {
+        for target in targets {
+            if let Some(cover) = overlay::in_the_way(self.permit.observer, self.step, target).await
+            {
+                return Some((target.clone(), cover));
+            }
+        }
+        None
+    }
+
+    async fn find_showing(&self, view: Arc<View>) -> Result<Found> {
         let (observer, location) = (self.permit.observer, &view.location);
-        let mut found = self.resolve(view.clone(), false).await;
+        let mut found = self.resolve(view.clone(), None).await;
         if let (Step::Reveal, [TargetSpec::Element(selector)]) = (self.step, self.specs)
             && matches!(&found, Err(error) if error.code == Code::NotFound)
             && routes::seek(self.permit, &view, selector).await?
         {
             found = self
-                .resolve(observer.view_again(location).await?, false)
+                .resolve(observer.view_again(location).await?, None)
                 .await;
         }
-        let (view, targets) = self.await_targets(found, location, false).await?;
+        let mut found = self.await_targets(found, location, None).await?;
         // Revealing does its own scrolling, when it is sent.
-        let hidden = targets.iter().find(|target| is_out_of_reach(target));
-        let Some(hidden) = hidden.filter(|_| !matches!(self.step, Step::Reveal)) else {
-            return Ok((view, targets));
-        };
-        match routes::reveal(self.permit, hidden).await {
-            Err(error) if error.code != Code::NotFound => Err(error),
-            _ => {
-                let found = self
-                    .resolve(observer.view_again(location).await?, true)
-                    .await;
-                self.await_targets(found, location, true).await
-            }
+        if matches!(self.step, Step::Reveal) {
+            return Ok(found);
         }
+        // A drag's source comes last, since it must show first. Scrolling would change what a point
+        // as the source means.
+        let count = match self.specs {
+            [TargetSpec::Point(_), ..] => 1,
+            _ => found.1.len(),
+        };
+        for index in (0..count).rev() {
+            let Some(hidden) = found.1.get(index).filter(|it| is_out_of_reach(it)) else {
+                continue;
+            };
+            match routes::reveal(self.permit, hidden).await {
+                Err(error) if error.code != Code::NotFound => return Err(error),
+                _ => {}
+            }
+            let again = observer.view_again(location).await?;
+            let again = self.resolve(again, Some(index)).await;
+            found = self.await_targets(again, location, Some(index)).await?;
+        }
+        Ok(found)
     }
 
     /// Gives a target that was missing or disabled at the `first` try a moment to come.
@@ -65,7 +147,7 @@ impl Aiming<'_> {
         &self,
         first: Result<Found>,
         location: &Location,
-        must_show: bool,
+        must_show: Option<usize>,
     ) -> Result<Found> {
         let observer = self.permit.observer;
         let (limit, subject) = match first {
@@ -89,7 +171,8 @@ impl Aiming<'_> {
         wait.until(look, is_final).await?
     }
 
-    async fn resolve(&self, view: Arc<View>, must_show: bool) -> Result<Found> {
+    /// `must_show` is the index of a target that has been scrolled to.
+    async fn resolve(&self, view: Arc<View>, must_show: Option<usize>) -> Result<Found> {
         let observer = self.permit.observer;
         let mut targets = Vec::new();
         for spec in self.specs {
@@ -100,14 +183,36 @@ impl Aiming<'_> {
                 TargetSpec::Found(target) => Some(target.clone()),
             });
         }
-        for target in &targets {
+        for (index, target) in targets.iter().enumerate() {
             check(target, self.step.needs(self.specs))?;
-            if must_show && is_out_of_reach(target) {
+            if must_show == Some(index) && is_out_of_reach(target) {
                 return Err(routes::not_showing(target.node()));
             }
         }
         Ok((view, targets))
     }
+}
+
+/// Waits for a target to leave its place and come to rest, and returns where it then is. `None` if
+/// it no longer shows.
+pub(super) async fn await_rest(observer: &Observer<'_>, target: &Target) -> Result<Option<Rect>> {
+    let (start, mut resting) = (target.node().bounds, 0);
+    let mut last = start;
+    let has_arrived = |now: &Option<Rect>| {
+        resting = if *now == last { resting + 1 } else { 0 };
+        last = *now;
+        *now != start && resting >= RESTING_LOOKS
+    };
+    (Wait::polling(observer, MOVE_TIME))
+        .until(|| place_now(observer, target), has_arrived)
+        .await
+}
+
+/// Reads where a target is. `None` if it no longer shows.
+pub(super) async fn place_now(observer: &Observer<'_>, target: &Target) -> Result<Option<Rect>> {
+    let now = observer.probe(&target.view.location, &target.node().handle, ALONE);
+    let now = now.await?;
+    Ok(now.bounds.filter(|_| !now.is(States::HIDDEN)))
 }
 
 /// Refuses a target that cannot take the step. Apps report success for pressing what is disabled.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use deskhand_desktop::{Code, Error, Operation, Reply, Result, operation::Open};
-use deskhand_tree::{App, Arrange, InstalledApp, text::quote_start};
+use deskhand_tree::{App, Arrange, InstalledApp, Window, WindowStyle, text::quote_start};
 
 use super::{Pipeline, routes};
 use crate::{
@@ -11,7 +11,7 @@ use crate::{
         location::{Location, called, goes_by, has_word, is_called},
         step::{Launch, Step},
     },
-    observe::{Observer, looks::outline_of},
+    observe::{Observer, Wait, looks::outline_of},
     record::Performed,
 };
 
@@ -70,7 +70,7 @@ enum Found {
 /// What a name means: an app that runs, else one that is installed, else a program.
 async fn find(observer: &Observer<'_>, open: &Open) -> Result<Found> {
     let name = open.app.trim();
-    let running = observer.running().await?;
+    let running = past_splash(observer, open).await?;
     let mut found = running
         .iter()
         .find(|app| name.parse() == Ok(app.pid) || is_called(app, name));
@@ -111,12 +111,26 @@ async fn find(observer: &Observer<'_>, open: &Open) -> Result<Found> {
         observer.may_see(&app)?;
         return Err(routes::no_such_app(name));
     }
-    let limit = open.timeout.map_or(WINDOW_TIME, Duration::from);
     Ok(Found::ToLaunch(Launch {
         app,
         is_unknown_program,
-        limit,
+        limit: limit_of(open),
     }))
+}
+
+fn limit_of(open: &Open) -> Duration {
+    open.timeout.map_or(WINDOW_TIME, Duration::from)
+}
+
+/// The running apps, once the one to open shows more than its splash screen, if it is starting.
+async fn past_splash(observer: &Observer<'_>, open: &Open) -> Result<Vec<App>> {
+    let is_starting = |app: &&App| {
+        let is_splash = |window: &Window| window.style == WindowStyle::Splash;
+        !app.windows.is_empty() && app.windows.iter().all(is_splash)
+    };
+    let is_up = |apps: &Vec<App>| !called(apps, open.app.trim()).iter().any(is_starting);
+    let wait = Wait::polling(observer, limit_of(open)).waiting_for("its splash screen to go");
+    wait.until(|| observer.running(), is_up).await
 }
 
 /// The installed app that a name means: by whole name or id, else by program, kind or word.

@@ -7,7 +7,8 @@ use deskhand_desktop::{
 use deskhand_tree::{App, Arrange, Point, diff::diff};
 
 use super::{
-    Actor, Pipeline, QUEUE_TIME, maybe_sent, pipeline::is_for_password, routes, settle::Settled,
+    Actor, Pipeline, QUEUE_TIME, aim::check_landing, maybe_sent, pipeline::is_for_password, routes,
+    settle::Settled,
 };
 use crate::{
     error::from_backend,
@@ -212,6 +213,10 @@ async fn one_step(
 ) -> Result<Reply> {
     let location = locate(&pipeline.actor, step, specs, query).await?;
     let sent = pipeline.run(step, specs, &location).await?;
+    if let (Step::Click(_), [target], Some(after)) = (step, &sent.targets[..], &sent.settled.after)
+    {
+        check_landing(target, after)?;
+    }
     pipeline.report(operation, step, sent)
 }
 

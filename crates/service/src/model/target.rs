@@ -56,6 +56,23 @@ impl Target {
         Self::new(&Arc::new(view), parent)
     }
 
+    /// The same element, now that it has moved there.
+    pub fn moved_to(&self, bounds: Rect) -> Self {
+        let mut view = View::clone(&self.view);
+        if let Some(node) = view.root.at_mut(&self.path) {
+            let old = node.bounds.unwrap_or(bounds);
+            node.walk_mut(&mut |part| {
+                part.bounds = part.bounds.map(|own| Rect {
+                    x: own.x.saturating_add(bounds.x.saturating_sub(old.x)),
+                    y: own.y.saturating_add(bounds.y.saturating_sub(old.y)),
+                    ..own
+                });
+            });
+            node.bounds = Some(bounds);
+        }
+        Self::new(&Arc::new(view), self.path.clone())
+    }
+
     pub fn node(&self) -> &Node {
         self.view.root.at(&self.path).unwrap_or(&self.view.root)
     }

@@ -297,6 +297,12 @@ fn with_window(apps: &[&App], title: &str) -> Result<Location> {
     };
     let mut found = titled(&|own| own == wanted);
     if found.is_empty() {
+        found.extend(
+            all.iter()
+                .filter(|(_, window)| window.id.to_string() == wanted),
+        );
+    }
+    if found.is_empty() {
         found = titled(&|own| own.contains(&wanted));
     }
     let titles = |windows: &[(&App, &Window)]| {
@@ -320,12 +326,23 @@ fn with_window(apps: &[&App], title: &str) -> Result<Location> {
                 titles(&all)
             ),
         )),
-        several => Err(Error::new(
-            Code::Ambiguous,
-            format!(
-                "{title} is in several titles: {}. Give more of one",
-                titles(several)
-            ),
-        )),
+        several => {
+            let line = |(app, window): &(&App, &Window)| {
+                format!(
+                    "\n  --window {}: {} of {} at {},{}{}",
+                    window.id,
+                    quote_start(&window.title, 100),
+                    describe(app),
+                    window.bounds.x,
+                    window.bounds.y,
+                    if window.active { ", active" } else { "" }
+                )
+            };
+            let lines: String = several.iter().take(30).map(line).collect();
+            Err(Error::new(
+                Code::Ambiguous,
+                format!("{title} is in several titles. Give more of one, or an id:{lines}"),
+            ))
+        }
     }
 }

@@ -125,6 +125,22 @@ impl Reader {
             .ok()?
     }
 
+    /// `None` also where the app cannot tell.
+    pub(super) async fn topmost_at(
+        &self,
+        app: AppKey,
+        window: Option<WindowId>,
+        point: Point,
+        deadline: &Deadline,
+    ) -> Option<Handle> {
+        let found = (self.0.accessibility).topmost_at(app, window, point, deadline);
+        found.await.ok()?
+    }
+
+    pub(super) async fn parent(&self, element: &Handle, deadline: &Deadline) -> Option<Handle> {
+        self.0.accessibility.parent(element, deadline).await.ok()?
+    }
+
     pub async fn focused(&self, app: AppKey, deadline: &Deadline) -> Result<Option<Handle>> {
         self.0
             .accessibility

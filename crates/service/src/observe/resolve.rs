@@ -5,7 +5,7 @@ use std::sync::Arc;
 use deskhand_desktop::{Code, Error, Result};
 use deskhand_platform::Scope;
 use deskhand_tree::{
-    Node, Point, Rect, Ref, Role, Selector, States,
+    Node, Ref, Role, Selector, States,
     outline::{describe, mention},
     selector::Path,
     text::normalize,
@@ -21,6 +21,7 @@ use crate::model::{
     view::{ALONE, EVERYTHING, View},
 };
 
+mod point;
 pub(super) mod whole;
 
 const MAX_LISTED: usize = 12;
@@ -65,26 +66,6 @@ impl Observer<'_> {
             ),
         };
         only(&whole, selector, selector.targets(&whole.root))
-    }
-
-    /// The innermost element at a point, or its window.
-    pub async fn resolve_point(&self, view: &Arc<View>, point: Point) -> Target {
-        let hit = self
-            .reader
-            .hit_test(view.location.app.key, point, &self.deadline())
-            .await;
-        let hit = hit.and_then(|handle| view.root.walk().find(|node| node.handle == handle));
-        let under = |node: &&Node| node.bounds.is_some_and(|bounds| bounds.contains(point));
-        let around = hit.or(view.front().filter(under)).unwrap_or(&view.root);
-        let node = around
-            .walk()
-            .filter(under)
-            .min_by_key(|node| node.bounds.map(Rect::area))
-            .unwrap_or(around);
-        Target {
-            point: Some(point),
-            ..Target::of(view, node)
-        }
     }
 }
 

@@ -26,6 +26,7 @@ fn describe(app: &AppState, frontmost: bool) -> App {
         active: frontmost && depth == 0,
         minimized: window.is(States::MINIMIZED),
         dialog: window.role != Role::Window,
+        ..Window::default()
     });
     App {
         key: app.key,

@@ -19,6 +19,7 @@ use super::{
 use crate::{
     Deadline, Error, ErrorKind, HANG_TIME, Result, Window, WindowId,
     linux::{
+        bridges,
         display::{WindowSystem, app_hung, process},
         quirks::Quirk,
     },
@@ -148,8 +149,8 @@ impl App<'_> {
             return app_hung(pid);
         }
         let message = format!(
-            "the app (pid {pid}) offers no accessibility tree. A browser or Electron app that was \
-             started while accessibility was off gets one when it is restarted"
+            "the app offers no accessibility tree. {}",
+            bridges::remedy(pid)
         );
         Error::new(ErrorKind::NoTree, message)
     }

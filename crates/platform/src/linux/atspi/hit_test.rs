@@ -24,11 +24,11 @@ const REPEAT_PAUSE: Duration = Duration::from_millis(3);
 const MAX_COMPARED: i32 = 200;
 
 impl App<'_> {
-    /// Asks the app once. The answer can be wrong where elements overlap.
+    /// Finds the element at a point quickly. The answer can be wrong where elements overlap.
     pub async fn element_at(&self, roots: &[Object], point: Point) -> Result<Option<Handle>> {
         let frames = self.frames(roots).await?;
         match self.frame_at(&frames, None, point) {
-            Some(frame) => descend(frame, point, false).await,
+            Some(frame) => ask(frame, point, false).await,
             None => Ok(None),
         }
     }
@@ -41,21 +41,10 @@ impl App<'_> {
         point: Point,
     ) -> Result<Option<Handle>> {
         let frames = self.frames(roots).await?;
-        let Some(frame) = self.frame_at(&frames, window, point) else {
-            return Ok(None);
-        };
-        let first = descend(frame, point, true).await?;
-        let toolkit = frame.object.toolkit();
-        let is_provisional = toolkit.has(Quirk::GuessesHitTests)
-            || toolkit.has(Quirk::WebControls) && first == Some(frame.object.handle(Part::Whole));
-        for _ in (0..REPEATS).filter(|_| is_provisional) {
-            tokio::time::sleep(REPEAT_PAUSE).await;
-            let next = descend(frame, point, true).await?;
-            if next != first {
-                return Ok(next);
-            }
+        match self.frame_at(&frames, window, point) {
+            Some(frame) => ask(frame, point, true).await,
+            None => Ok(None),
         }
-        Ok(first)
     }
 
     fn frame_at<'f>(
@@ -74,6 +63,24 @@ impl App<'_> {
     }
 }
 
+/// Finds a frame's element at a point, and asks again while the answer may be a guess.
+async fn ask(frame: &Frame, point: Point, is_thorough: bool) -> Result<Option<Handle>> {
+    let first = descend(frame, point, is_thorough).await?;
+    let toolkit = frame.object.toolkit();
+    // Gecko names the frame until it has worked out what its page shows.
+    let is_provisional = toolkit.has(Quirk::GuessesHitTests)
+        || toolkit.has(Quirk::WebControls) && first == Some(frame.object.handle(Part::Whole));
+    let repeats = if is_thorough { REPEATS } else { 1 };
+    for _ in (0..repeats).filter(|_| is_provisional) {
+        tokio::time::sleep(REPEAT_PAUSE).await;
+        let next = descend(frame, point, is_thorough).await?;
+        if next != first {
+            return Ok(next);
+        }
+    }
+    Ok(first)
+}
+
 /// Goes down from a frame to its innermost element at a point. With `by_stacking`, overlapping
 /// children are compared here if the toolkit does not do that.
 async fn descend(frame: &Frame, point: Point, by_stacking: bool) -> Result<Option<Handle>> {
@@ -84,10 +91,9 @@ async fn descend(frame: &Frame, point: Point, by_stacking: bool) -> Result<Optio
         return focused_popover(frame, point).await;
     }
     let point = context.placement.to_toolkit(point);
-    for level in 0..MAX_DEPTH {
-        // A window lists its popovers first, so the toolkit's answer is right at that level.
-        let compares = toolkit.has(Quirk::NoHitTest)
-            || by_stacking && level > 0 && toolkit.has(Quirk::HitsLowestChild);
+    for _ in 0..MAX_DEPTH {
+        let compares =
+            toolkit.has(Quirk::NoHitTest) || by_stacking && toolkit.has(Quirk::HitsLowestChild);
         let assumed = context.as_reported(point);
         let (native, extents, mut child) = try_join!(
             object.role(),
@@ -111,6 +117,11 @@ async fn descend(frame: &Frame, point: Point, by_stacking: bool) -> Result<Optio
             child = top_child(&object, native, point).await?;
         } else if compares || point != assumed {
             child = object.child_at(point).await?;
+        } else if child.is_none()
+            && native == Native::PageTabList
+            && toolkit.has(Quirk::HitsLowestChild)
+        {
+            child = top_child(&object, native, point).await?;
         }
         let Some(child) = child else {
             break;

@@ -171,7 +171,8 @@ pub struct FrameInfo<'a> {
 }
 
 /// Finds the index of each frame's window. AT-SPI has no window ids, so they are matched by title,
-/// then by focus, size and position, with the best matches taken first.
+/// then by focus, size and position, with the best matches taken first. Among equals, the first frame
+/// gets the oldest window: apps list their frames in the order in which they made them.
 pub fn pair(frames: &[FrameInfo], windows: &[Window]) -> Vec<Option<usize>> {
     let mut pairs = Vec::new();
     for (frame_index, frame) in frames.iter().enumerate() {
@@ -199,13 +200,14 @@ pub fn pair(frames: &[FrameInfo], windows: &[Window]) -> Vec<Option<usize>> {
                 title < 2 && frame.active != window.active,
                 apart,
                 frame_index,
+                window.id.0,
                 window_index,
             ));
         }
     }
     pairs.sort_unstable();
     let mut paired = vec![None; frames.len()];
-    for (.., frame, window) in pairs {
+    for (.., frame, _, window) in pairs {
         if paired[frame].is_none() && !paired.contains(&Some(window)) {
             paired[frame] = Some(window);
         }
@@ -295,5 +297,12 @@ mod tests {
             pair(&frames, &[window(0), window(498)]),
             [None, Some(1), Some(0)]
         );
+
+        let twin = |id| Window {
+            id: crate::WindowId(id),
+            ..window(0)
+        };
+        let frames = [frame("Notes", 0, false), frame("Notes", 0, false)];
+        assert_eq!(pair(&frames, &[twin(9), twin(4)]), [Some(1), Some(0)]);
     }
 }

@@ -184,5 +184,6 @@ async fn window(frame: Object) -> Result<Option<Window>> {
             facts.native,
             Native::Dialog | Native::Alert | Native::FileChooser
         ),
+        ..Window::default()
     }))
 }

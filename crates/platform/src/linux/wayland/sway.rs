@@ -343,6 +343,7 @@ impl Node {
             active: self.focused,
             minimized,
             dialog: transient_for.is_some(),
+            ..Window::default()
         };
         let classes = [&self.app_id, instance, class]
             .into_iter()

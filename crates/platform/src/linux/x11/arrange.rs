@@ -1,6 +1,6 @@
 //! Focusing, moving and closing windows, by asking the window manager.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use deskhand_tree::Rect;
 use x11rb::{
@@ -67,6 +67,7 @@ impl Server {
 
     fn bring_forward(&self, window: Window, managed: bool, job: &Job) -> Result<bool> {
         job.check()?;
+        let was_minimized = self.has_state(window, self.atoms._NET_WM_STATE_HIDDEN)?;
         if managed {
             const EVERY_DESKTOP: u32 = u32::MAX;
             let home = self
@@ -97,6 +98,9 @@ impl Server {
         let focused = job.until(MANAGER_WAIT, || {
             Ok(self.is_viewable(window)? && self.active_window()? == Some(window))
         })?;
+        if focused && was_minimized {
+            self.await_restored(window, job)?;
+        }
         if focused {
             // The focus can arrive before the window is raised. The wait is short, since an
             // always-on-top window would cover it for good.
@@ -105,6 +109,22 @@ impl Server {
             })?;
         }
         Ok(focused)
+    }
+
+    /// Waits for the end of the animation with which a window manager restores a window. The frame
+    /// moves meanwhile, and is too small for the window.
+    fn await_restored(&self, window: Window, job: &Job) -> Result<()> {
+        const A_FEW_FRAMES: Duration = Duration::from_millis(50);
+        let frame = self.frame_of(window)?;
+        let mut last = (Rect::default(), Instant::now());
+        let is_restored = || {
+            let now = self.geometry(window)?;
+            if now != last.0 || self.geometry(frame)?.intersection(now) != Some(now) {
+                last = (now, Instant::now());
+            }
+            Ok(last.1.elapsed() >= A_FEW_FRAMES)
+        };
+        job.until(MANAGER_WAIT, is_restored).map(drop)
     }
 
     fn close(&self, window: Window, job: &Job) -> Result<()> {

@@ -1,12 +1,16 @@
 //! A window's pixels.
 
 use deskhand_tree::Rect;
+use image::{Rgb, RgbaImage, buffer::ConvertBuffer, imageops};
 use x11rb::{
     connection::Connection,
     protocol::xproto::{ConnectionExt as _, ImageFormat, ImageOrder, Window},
 };
 
-use super::server::{Server, unless_gone};
+use super::{
+    server::{Server, unless_gone},
+    windows::Layer,
+};
 use crate::{
     Error, ErrorKind, Result, RgbImage, Screenshot,
     linux::display::{Job, blank},
@@ -62,7 +66,62 @@ impl Server {
         for foreign in [undrawn, before, self.hidden_parts(window)?].concat() {
             blank(&mut screenshot, foreign);
         }
+        self.add_popups(window, screenshot)
+    }
+
+    /// Paints in the app's open menus, whose pixels are in windows of their own. The picture grows
+    /// to hold one that hangs out of the window.
+    fn add_popups(&self, window: Window, mut screenshot: Screenshot) -> Result<Screenshot> {
+        let (pid, screen) = (self.pid(window)?, self.geometry(self.root)?);
+        let is_composited = self.has_compositor()?;
+        let mut painted = Vec::new();
+        for layer in self.layers_above(window)? {
+            let Some(area) = layer.bounds.intersection(screen) else {
+                continue;
+            };
+            if self.owner(&layer)? != (pid, true) {
+                let hidden = painted.iter().filter_map(|popup| area.intersection(*popup));
+                (hidden.filter(|_| !is_composited)).for_each(|part| blank(&mut screenshot, part));
+                continue;
+            }
+            // A submenu can lie wholly beside the window, against its menu.
+            let near = Rect::new(area.x - 8, area.y - 8, area.width + 16, area.height + 16);
+            if near.intersection(screenshot.bounds).is_none() {
+                continue;
+            }
+            let inside = Rect {
+                x: area.x - layer.bounds.x,
+                y: area.y - layer.bounds.y,
+                ..area
+            };
+            // It may have closed meanwhile.
+            let Ok((pixels, is_tooltip)) = self.popup_pixels(layer.window, inside) else {
+                continue;
+            };
+            if !is_tooltip {
+                screenshot = widened(screenshot, area);
+            }
+            let mut image: RgbaImage = screenshot.image.convert();
+            let corner = screenshot.bounds;
+            let (x, y) = (area.x - corner.x, area.y - corner.y);
+            imageops::overlay(&mut image, &pixels, x.into(), y.into());
+            screenshot.image = image.convert();
+            painted.push(area);
+        }
         Ok(screenshot)
+    }
+
+    /// Reads a pop-up's pixels, and whether it is a tool tip. `area` counts from outside its border.
+    fn popup_pixels(&self, popup: Window, area: Rect) -> Result<(RgbaImage, bool)> {
+        let kinds = self.property(popup, self.atoms._NET_WM_WINDOW_TYPE)?;
+        let border = i32::from(self.link.get_geometry(popup)?.reply()?.border_width);
+        let area = Rect {
+            x: area.x - border,
+            y: area.y - border,
+            ..area
+        };
+        let is_tooltip = (kinds.numbers()?).contains(&self.atoms._NET_WM_WINDOW_TYPE_TOOLTIP);
+        Ok((self.pixels_with_alpha(popup, area)?, is_tooltip))
     }
 
     /// Lists the areas where a window shows another's pixels. With a compositor there are none.
@@ -93,28 +152,14 @@ impl Server {
     /// Lists what covers a window. The app's own menus and tool tips are left out, since they
     /// belong in its screenshot.
     fn covers(&self, window: Window) -> Result<Vec<Cover>> {
-        let mut frame = window;
-        loop {
-            let parent = self.link.query_tree(frame)?.reply()?.parent;
-            if parent == self.root || parent == x11rb::NONE {
-                break;
-            }
-            frame = parent;
-        }
         let (area, pid) = (self.bounds(window)?, self.pid(window)?);
-        let above = self
-            .layers()?
-            .into_iter()
-            .skip_while(|it| it.window != frame)
-            .skip(1);
         let mut covers = Vec::new();
-        for layer in above {
+        for layer in self.layers_above(window)? {
             let Some(bounds) = layer.bounds.intersection(area) else {
                 continue;
             };
-            let client = unless_gone(self.client_in(layer.window))?.flatten();
-            let own = unless_gone(self.pid(client.unwrap_or(layer.window)))? == Some(pid);
-            let popup = layer.popup && client.is_none();
+            let (owner, popup) = self.owner(&layer)?;
+            let own = owner == pid;
             if !(own && popup) {
                 covers.push(Cover {
                     bounds,
@@ -125,7 +170,38 @@ impl Server {
         Ok(covers)
     }
 
+    /// Lists the layers in front of a window, back to front.
+    fn layers_above(&self, window: Window) -> Result<impl Iterator<Item = Layer>> {
+        let frame = self.frame_of(window)?;
+        let layers = self.layers()?.into_iter();
+        Ok(layers.skip_while(move |it| it.window != frame).skip(1))
+    }
+
+    /// Finds a layer's process, and whether the layer is a pop-up.
+    fn owner(&self, layer: &Layer) -> Result<(Option<u32>, bool)> {
+        let client = unless_gone(self.client_in(layer.window))?.flatten();
+        let pid = unless_gone(self.pid(client.unwrap_or(layer.window)))?.flatten();
+        Ok((pid, layer.popup && client.is_none()))
+    }
+
     pub fn pixels(&self, window: Window, area: Rect) -> Result<RgbImage> {
+        let (bytes, _) = self.channels::<3>(window, area)?;
+        let image = RgbImage::from_raw(area.width as u32, area.height as u32, bytes);
+        Ok(image.unwrap_or_default())
+    }
+
+    fn pixels_with_alpha(&self, window: Window, area: Rect) -> Result<RgbaImage> {
+        let (bytes, depth) = self.channels::<4>(window, area)?;
+        let image = RgbaImage::from_raw(area.width as u32, area.height as u32, bytes);
+        let mut image = image.unwrap_or_default();
+        if depth < 32 {
+            image.pixels_mut().for_each(|pixel| pixel[3] = u8::MAX);
+        }
+        Ok(image)
+    }
+
+    /// Reads the first `N` of each pixel's red, green, blue and alpha, and the window's depth.
+    fn channels<const N: usize>(&self, window: Window, area: Rect) -> Result<(Vec<u8>, u8)> {
         let (x, y) = (area.x as i16, area.y as i16);
         let (width, height) = (area.width as u16, area.height as u16);
         let asked = self
@@ -143,14 +219,42 @@ impl Server {
         {
             return Err(unusual());
         }
-        let [red, green, blue] = match self.link.setup().image_byte_order {
-            ImageOrder::LSB_FIRST => [2, 1, 0],
-            _ => [1, 2, 3],
+        let order = match self.link.setup().image_byte_order {
+            ImageOrder::LSB_FIRST => [2, 1, 0, 3],
+            _ => [1, 2, 3, 0],
         };
-        let mut rgb = Vec::with_capacity(reply.data.len() / 4 * 3);
+        let mut bytes = Vec::with_capacity(reply.data.len() / 4 * N);
         for pixel in reply.data.chunks_exact(4) {
-            rgb.extend_from_slice(&[pixel[red], pixel[green], pixel[blue]]);
+            let all = [
+                pixel[order[0]],
+                pixel[order[1]],
+                pixel[order[2]],
+                pixel[order[3]],
+            ];
+            bytes.extend_from_slice(&all[..N]);
         }
-        RgbImage::from_raw(width.into(), height.into(), rgb).ok_or_else(unusual)
+        Ok((bytes, reply.depth))
     }
+}
+
+/// Enlarges a screenshot to hold an area, with grey in what is added.
+fn widened(screenshot: Screenshot, area: Rect) -> Screenshot {
+    let old = screenshot.bounds;
+    if old.intersection(area) == Some(area) {
+        return screenshot;
+    }
+    let (x, y) = (old.x.min(area.x), old.y.min(area.y));
+    let (right, bottom) = (
+        old.right().max(area.right()),
+        old.bottom().max(area.bottom()),
+    );
+    let bounds = Rect::new(x, y, right - x, bottom - y);
+    let mut image = RgbImage::from_pixel(bounds.width as u32, bounds.height as u32, Rgb([128; 3]));
+    imageops::replace(
+        &mut image,
+        &screenshot.image,
+        (old.x - x).into(),
+        (old.y - y).into(),
+    );
+    Screenshot { image, bounds }
 }

@@ -4,7 +4,7 @@ use std::{cell::RefCell, sync::Arc, thread, time::Duration};
 
 use async_trait::async_trait;
 use deskhand_tree::Point;
-use tokio::sync::broadcast;
+use tokio::sync::{broadcast, oneshot::error::TryRecvError};
 use tokio_util::sync::CancellationToken;
 use x11rb::{
     CURRENT_TIME,
@@ -24,8 +24,8 @@ use super::{
     server::Server,
 };
 use crate::{
-    Arrival, Button, ByProcess, Deadline, Error, Gesture, HANG_TIME, Input, PointerTrip, Receiver,
-    Result, UserEvent,
+    Arrival, Button, ByProcess, Deadline, Error, Gesture, HANG_TIME, Input, OpenDrag, PointerTrip,
+    Receiver, Result, UserEvent,
     clipboard::Clipboard,
     keys::Chord,
     linux::{
@@ -103,6 +103,11 @@ impl Input for XInput {
         self.worker.run(deadline, work).await
     }
 
+    async fn drag_afar(&self, from: Point, drag: OpenDrag, deadline: &Deadline) -> Result<()> {
+        let work = move |it: &mut Devices, job: &Job| it.drag_afar(from, drag, job);
+        self.worker.run(deadline, work).await
+    }
+
     async fn return_pointer(&self, deadline: &Deadline) -> Result<()> {
         let work = |it: &mut Devices, _: &Job| {
             let home = it.trip.borrow_mut().way_home(it.position()?);
@@ -142,7 +147,8 @@ impl Devices {
         paste::wait_until_taken(job, Some(arrival), loan, || typist.catch_up(HANG_TIME * 5))
     }
 
-    fn point(&self, gesture: Gesture, job: &Job) -> Result<()> {
+    /// Takes the pointer to the start of a gesture, and watches for the user from then on.
+    fn begin(&self, gesture: Gesture, job: &Job) -> Result<UserActivity> {
         let user = UserActivity::new(self.listener.subscribe());
         let (start, end) = gesture.ends();
         let screen = self.x.geometry(self.x.root)?;
@@ -154,6 +160,11 @@ impl Devices {
         job.check()?;
         self.trip.borrow_mut().extend(self.position()?, gesture);
         self.move_and_verify(start, job)?;
+        Ok(user)
+    }
+
+    fn point(&self, gesture: Gesture, job: &Job) -> Result<()> {
+        let (user, start) = (self.begin(gesture, job)?, gesture.ends().0);
         let proceed = || user.check().and_then(|()| job.sending());
         let click = |button: u8, count: u32| {
             let button = self.physical(button)?;
@@ -182,24 +193,53 @@ impl Devices {
                 click(if right < 0 { 6 } else { 7 }, right.unsigned_abs())
             }
             Gesture::Drag { from, to } => {
-                let button = self.physical(1)?;
                 proceed()?;
-                self.listener.send(BUTTON_PRESS_EVENT, button)?;
-                let dragged = drag_path(from, to).try_for_each(|point| {
-                    proceed()?;
-                    self.move_to(point)?;
-                    thread::sleep(DRAG_PAUSE);
-                    Ok(())
-                });
-                let dragged = dragged.and_then(|()| self.move_and_verify(to, job));
-                if dragged.is_err() {
-                    // Dropping it where it was picked up is least likely to change anything.
-                    self.move_to(from)?;
-                }
-                self.listener.send(BUTTON_RELEASE_EVENT, button)?;
-                self.x.round_trip().and(dragged)
+                self.holding_button(from, || self.glide(from, to, &user, job))
             }
         }
+    }
+
+    fn drag_afar(&self, from: Point, mut drag: OpenDrag, job: &Job) -> Result<()> {
+        /// Further than any toolkit wants the pointer to go before it begins a drag.
+        const LEAD: i32 = 24;
+        let x = from.x + if from.x < LEAD * 2 { LEAD } else { -LEAD };
+        let aside = Point { x, ..from };
+        let user = self.begin(Gesture::Drag { from, to: aside }, job)?;
+        job.sending()?;
+        self.holding_button(from, || {
+            self.glide(from, aside, &user, job)?;
+            let _ = drag.begun.send(());
+            let mut to = Err(TryRecvError::Empty);
+            job.until(job.deadline().remaining(), || {
+                to = drag.to.try_recv();
+                user.check().map(|()| to != Err(TryRecvError::Empty))
+            })?;
+            let to = to.map_err(|_| Error::failed("the drag was given up"))?;
+            (self.trip.borrow_mut()).extend(aside, Gesture::Drag { from, to });
+            self.glide(aside, to, &user, job)
+        })
+    }
+
+    /// Holds the left button down during `moves`, which start at `from`.
+    fn holding_button(&self, from: Point, moves: impl FnOnce() -> Result<()>) -> Result<()> {
+        let button = self.physical(1)?;
+        self.listener.send(BUTTON_PRESS_EVENT, button)?;
+        let dragged = moves();
+        if dragged.is_err() {
+            // Dropping it where it was picked up is least likely to change anything.
+            self.move_to(from)?;
+        }
+        self.listener.send(BUTTON_RELEASE_EVENT, button)?;
+        self.x.round_trip().and(dragged)
+    }
+
+    fn glide(&self, from: Point, to: Point, user: &UserActivity, job: &Job) -> Result<()> {
+        for point in drag_path(from, to) {
+            user.check().and_then(|()| job.sending())?;
+            self.move_to(point)?;
+            thread::sleep(DRAG_PAUSE);
+        }
+        self.move_and_verify(to, job)
     }
 
     /// Finds the physical button for a logical one. They differ for a left-handed user.

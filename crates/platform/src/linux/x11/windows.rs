@@ -1,12 +1,15 @@
 //! Lists windows, and finds the one that has the focus or lies at a point.
 
-use deskhand_tree::{Point, Rect};
+use deskhand_tree::{Point, Rect, WindowStyle};
 use x11rb::protocol::xproto::{AtomEnum, ConnectionExt as _, MapState, Window as Xid, WindowClass};
 
 use super::server::{Server, unless_gone};
 use crate::{
     AppKey, ByProcess, Result, Window, WindowHit, WindowId, linux::desktop_entries::OwnedWindow,
 };
+
+/// The flag by which Motif's hints say that their third number, the decorations, counts.
+const SETS_DECORATIONS: u32 = 2;
 
 /// A child of the root that is on the screen: a window manager's frame, or a pop-up.
 pub struct Layer {
@@ -56,6 +59,7 @@ impl Server {
         let states = self.property(id, atoms._NET_WM_STATE)?;
         let kinds = self.property(id, atoms._NET_WM_WINDOW_TYPE)?;
         let owner = self.property(id, AtomEnum::WM_TRANSIENT_FOR)?;
+        let hints = self.property(id, atoms._MOTIF_WM_HINTS)?;
         Ok(move || {
             let (states, kinds) = (states.numbers()?, kinds.numbers()?);
             let desktop_parts = [
@@ -84,6 +88,11 @@ impl Server {
                 dialog: owner.number()?.is_some()
                     || kinds.contains(&atoms._NET_WM_WINDOW_TYPE_DIALOG)
                     || states.contains(&atoms._NET_WM_STATE_MODAL),
+                style: match hints.numbers()?[..] {
+                    _ if kinds.contains(&atoms._NET_WM_WINDOW_TYPE_SPLASH) => WindowStyle::Splash,
+                    [flags, _, 0, ..] if flags & SETS_DECORATIONS != 0 => WindowStyle::Borderless,
+                    _ => WindowStyle::Normal,
+                },
             };
             let classes = split_classes(&class.text()?);
             Ok(Some(OwnedWindow {
@@ -180,6 +189,17 @@ impl Server {
             window = parent;
         }
         Ok(Some(window))
+    }
+
+    /// Finds the child of the root that holds a window, which is the window manager's frame if it has one.
+    pub fn frame_of(&self, mut window: Xid) -> Result<Xid> {
+        loop {
+            let parent = self.link.query_tree(window)?.reply()?.parent;
+            if parent == self.root || parent == x11rb::NONE {
+                return Ok(window);
+            }
+            window = parent;
+        }
     }
 
     fn is_managed(&self, window: Xid) -> Result<bool> {

@@ -224,6 +224,7 @@ impl Mac {
                     && ["Dialog", "FloatingWindow"]
                         .iter()
                         .any(|kind| answer.subrole().ends_with(kind)),
+                ..Window::default()
             };
             windows.push((element.clone(), window));
         }

@@ -24,7 +24,7 @@ mod entering;
 mod keyboard;
 mod menu;
 mod number;
-mod pointer;
+pub(super) mod pointer;
 mod replace;
 mod scroll;
 mod seek;

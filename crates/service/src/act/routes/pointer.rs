@@ -1,15 +1,22 @@
 //! The real pointer, which is used only once the target is known to be what it will hit.
 
 use deskhand_desktop::{Code, Error, Result};
-use deskhand_platform::{Button, Gesture, WindowHit};
-use deskhand_tree::{
-    Arrange, Node, Point, Rect, Role, States, WindowId, outline::mention, risk::cannot_be_undone,
-};
+use deskhand_platform::{Action, Button, ErrorKind, Gesture, OpenDrag, WindowHit};
+use deskhand_tree::{Arrange, Point, States, WindowId, outline::mention, text::quote_start};
+use tokio::sync::oneshot;
 
 use crate::{
-    act::{MAKE_WAY_TIME, permit::Permit},
+    act::{
+        MAKE_WAY_TIME,
+        aim::{
+            await_rest, cover, place_now,
+            points::{Spot, free_spot, points_of},
+        },
+        maybe_sent,
+        permit::Permit,
+    },
     error::from_backend,
-    model::{location::describe, target::Target},
+    model::{focus::is_in_page, location::describe, target::Target},
     observe::{Observer, Wait},
 };
 
@@ -19,22 +26,96 @@ pub(super) async fn click(
     button: Button,
     count: u8,
 ) -> Result<()> {
+    if target.point.is_none() {
+        refuse_behind_menu(target)?;
+    }
     let at = clear_way(permit, target).await?;
     send(permit, Gesture::Click { at, button, count }).await
 }
 
 pub(super) async fn drag(permit: &Permit<'_>, from: &Target, to: &Target) -> Result<()> {
+    if to.node().is(States::HIDDEN) {
+        return drag_afar(permit, from, to).await;
+    }
     let (from, to) = (clear_way(permit, from).await?, clear_way(permit, to).await?);
     send(permit, Gesture::Drag { from, to }).await
 }
 
-pub(super) async fn turn_wheel(
+/// Drags to a target that does not show together with the source, and scrolls on the way.
+async fn drag_afar(permit: &Permit<'_>, from: &Target, to: &Target) -> Result<()> {
+    let (observer, start) = (permit.observer, clear_way(permit, from).await?);
+    let too_far = || {
+        let message = format!(
+            "{} does not show together with {}, and cannot be scrolled to during a drag. Make the \
+             window larger or zoom out",
+            mention(to.node()),
+            mention(from.node())
+        );
+        Error::new(Code::Unsupported, message)
+    };
+    let ((begun, has_begun), (destination, end)) = (oneshot::channel(), oneshot::channel());
+    let scroll_to = async |target: &Target| {
+        let place = match permit
+            .perform(target.node(), Action::ScrollIntoView)
+            .await?
+        {
+            true => await_rest(observer, target).await?,
+            false => None,
+        };
+        place
+            .map(|place| target.moved_to(place))
+            .ok_or_else(too_far)
+    };
+    let steer = async {
+        if has_begun.await.is_err() {
+            return Ok(());
+        }
+        match async { clear_way(permit, &scroll_to(to).await?).await }.await {
+            Ok(point) => drop(destination.send(point)),
+            Err(error) => {
+                // The drag ends where it began, so the source must be there again.
+                let _ = scroll_to(from).await;
+                return Err(maybe_sent(error));
+            }
+        }
+        Ok(())
+    };
+    observer
+        .progress
+        .tried(format!("a drag from {start}, scrolling on the way"));
+    let (input, deadline) = (permit.input().await?, observer.deadline());
+    let drag = input.drag_afar(start, OpenDrag { begun, to: end }, &deadline);
+    let (dragged, steered) = tokio::join!(drag, steer);
+    steered?;
+    dragged.map_err(|error| match error.kind {
+        ErrorKind::Unsupported if !error.sent => too_far(),
+        _ => from_backend(error),
+    })
+}
+
+pub(in crate::act) async fn turn_wheel(
     permit: &Permit<'_>,
     over: &Target,
     (right, down): (i32, i32),
 ) -> Result<()> {
     let at = clear_way(permit, over).await?;
     send(permit, Gesture::Wheel { at, right, down }).await
+}
+
+/// Refuses real input for a control while an open menu would take it.
+pub(super) fn refuse_behind_menu(target: &Target) -> Result<()> {
+    let role = target.node().role;
+    match cover::open_menu(target).filter(|_| role.is_control() || role.is_item()) {
+        Some(item) => Err(Error::new(
+            Code::Covered,
+            format!(
+                "{} is behind the open menu with {}. Nothing was sent; close it with key Escape",
+                mention(target.node()),
+                mention(item)
+            ),
+        )),
+        None => Ok(()),
+    }
 }
 
 async fn send(permit: &Permit<'_>, gesture: Gesture) -> Result<()> {
@@ -56,17 +137,57 @@ async fn send(permit: &Permit<'_>, gesture: Gesture) -> Result<()> {
 /// The point at which the pointer meets this target, with nothing over it. It takes the input lock,
 /// and raises the window if need be.
 async fn clear_way(permit: &Permit<'_>, target: &Target) -> Result<Point> {
-    let (location, node) = (&target.view.location, target.node());
     permit.input().await?;
-    let at = own_point(target).ok_or_else(|| {
-        Error::new(
-            Code::Unsupported,
-            format!(
-                "{} has no action for this and no place on the screen. Try keys",
-                mention(node)
-            ),
-        )
-    })?;
+    let first = find_spot(permit, target).await?;
+    if first.as_ref().is_ok_and(|spot| spot.is_confirmed) {
+        return first.map(|spot| spot.at);
+    }
+    // The target may have moved since it was read, as in a panel that slides in. A page says so late.
+    let (observer, node) = (permit.observer, target.node());
+    let may_be_stale = first.is_err() && is_in_page(target);
+    if !may_be_stale && place_now(observer, target).await? == node.bounds {
+        return first.map(|spot| spot.at);
+    }
+    let Some(bounds) = await_rest(observer, target).await? else {
+        let message = format!(
+            "{} has gone out of view. Nothing was sent; see again",
+            mention(node)
+        );
+        return Err(Error::new(Code::Covered, message));
+    };
+    let second = find_spot(permit, &target.moved_to(bounds)).await?;
+    second.map(|spot| spot.at)
+}
+
+/// Finds a free point of the target. The inner error says what of the same app is in the way.
+async fn find_spot(permit: &Permit<'_>, target: &Target) -> Result<Result<Spot>> {
+    let (node, points) = (target.node(), points_of(target));
+    let no_place = || {
+        let message = format!(
+            "{} has no action for this and no place on the screen. Try keys",
+            mention(node)
+        );
+        Error::new(Code::Unsupported, message)
+    };
+    let first = *points.first().ok_or_else(no_place)?;
+    let window = expose(permit, target, first).await?;
+    if target.point.is_some() || node.is(States::OCR) || cover::is_in_popup(target) {
+        return Ok(Ok(Spot {
+            at: first,
+            is_confirmed: true,
+        }));
+    }
+    let spot = free_spot(permit.observer, target, window, &points).await;
+    if let Some(other) = spot.as_ref().ok().filter(|spot| spot.at != first) {
+        expose(permit, target, other.at).await?;
+    }
+    Ok(spot.map_err(|cover| cover.map_or_else(no_place, |cover| cover.refusal(target))))
+}
+
+/// Sees that the target's window is on top at a point, and raises it if need be. Returns the window
+/// that is there, or `None` for a pop-up.
+async fn expose(permit: &Permit<'_>, target: &Target, at: Point) -> Result<Option<WindowId>> {
+    let location = &target.view.location;
     permit.user.announce(&location.app, true);
     let window = target.view.window_of(&target.path);
     let is_ours = |hit: Option<WindowHit>| {
@@ -89,7 +210,12 @@ async fn clear_way(permit: &Permit<'_>, target: &Target) -> Result<Point> {
     if !is_ours(hit) {
         let apps = permit.observer.running().await?;
         let over = hit.and_then(|hit| apps.iter().find(|app| app.key == hit.app));
+        let own = (hit.and_then(|hit| hit.window)).and_then(|id| location.window(id));
         let message = match over.map(describe) {
+            _ if let Some(own) = own => format!(
+                "the point {at} is under the window {}. Nothing was sent; close or move that one",
+                quote_start(&own.title, 100)
+            ),
             Some(app) => format!(
                 "the point {at} is under a window of {app}. Nothing was sent; move one of the two windows"
             ),
@@ -111,44 +237,7 @@ async fn clear_way(permit: &Permit<'_>, target: &Target) -> Result<Point> {
             ),
         ));
     }
-    if target.point.is_none() && !node.is(States::OCR) {
-        check_uncovered(permit, target, at).await?;
-    }
-    Ok(at)
-}
-
-/// Refuses where the app says that another of its controls or dialogs is at the point.
-async fn check_uncovered(permit: &Permit<'_>, target: &Target, at: Point) -> Result<()> {
-    let hit = permit.observer.resolve_point(&target.view, at).await;
-    let shared = hit
-        .path
-        .iter()
-        .zip(&target.path)
-        .take_while(|(a, b)| a == b)
-        .count();
-    let lineage = hit.lineage();
-    let is_other = |node: &&&Node| {
-        node.role.is_control() || matches!(node.role, Role::Dialog | Role::AlertDialog)
-    };
-    let in_popup = target
-        .lineage()
-        .iter()
-        .any(|node| node.role.is_menu_item() || matches!(node.role, Role::Menu | Role::Option));
-    // By handle, since an option that was read by itself is in the view twice.
-    let is_hit = lineage
-        .iter()
-        .any(|node| node.handle == target.node().handle);
-    match lineage.iter().skip(shared + 1).find(is_other) {
-        Some(other) if !is_hit && !in_popup => Err(Error::new(
-            Code::Covered,
-            format!(
-                "{} is under {}. Nothing was sent",
-                mention(target.node()),
-                mention(other)
-            ),
-        )),
-        _ => Ok(()),
-    }
+    Ok(hit.and_then(|hit| hit.window))
 }
 
 /// The window at a point, once the launcher has had time to take its bar away.
@@ -158,33 +247,6 @@ pub async fn window_under_bar(observer: &Observer<'_>, point: Point) -> Result<O
         |hit: &Option<WindowHit>| !hit.is_some_and(|hit| observer.supervisor.is_launcher(hit.app));
     let wait = Wait::polling(observer, MAKE_WAY_TIME).waiting_for("the launcher's bar to go");
     wait.until(look, is_clear).await
-}
-
-/// A point of the target that is on none of its own controls. The middle of a row can be one of its
-/// buttons, and that of an open tree item one of its items.
-fn own_point(target: &Target) -> Option<Point> {
-    const INSET: i32 = 8;
-    let (middle, node) = (target.pointer_position()?, target.node());
-    if target.point.is_some() || !node.role.is_item() || node.role == Role::Cell {
-        return Some(middle);
-    }
-    let holds_items = |part: &Node| part.walk().any(|it| it.role == Role::TreeItem);
-    // The policy has judged only what lies in the middle.
-    let acts = |part: &Node| part.role.is_control() || cannot_be_undone(part, &[]);
-    let inner: Vec<Rect> = (node.walk().skip(1))
-        .filter(|part| (acts(part) || holds_items(part)) && !part.is(States::HIDDEN))
-        .filter_map(|part| part.bounds)
-        .collect();
-    let own = target.visible_bounds()?;
-    let columns = [4, 2, 6, 1, 7].map(|eighths| own.x.saturating_add(own.width / 8 * eighths));
-    let others = [middle.y, own.y.saturating_add(INSET)]
-        .into_iter()
-        .flat_map(|y| columns.map(|x| Point { x, y }));
-    let is_free = |at: &Point| own.contains(*at) && !inner.iter().any(|it| it.contains(*at));
-    std::iter::once(middle)
-        .chain(others)
-        .find(is_free)
-        .or(Some(middle))
 }
 
 /// Whether the target's view lacks this window, so that the policy has judged nothing in it.
