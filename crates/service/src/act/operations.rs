@@ -4,11 +4,10 @@ use deskhand_desktop::{
     Error, Operation, Reply, Result,
     operation::{self, Click, Drag, Key, Menu, Scroll, Scrolling, Set, Type},
 };
-use deskhand_tree::{App, Arrange, Point, diff::diff};
+use deskhand_tree::{App, Arrange, Point};
 
 use super::{
     Actor, Pipeline, QUEUE_TIME, aim::check_landing, maybe_sent, pipeline::is_for_password, routes,
-    settle::Settled,
 };
 use crate::{
     error::from_backend,
@@ -114,13 +113,7 @@ pub async fn key(pipeline: &mut Pipeline<'_>, operation: &Operation, key: &Key) 
             message: format!("after {sent} of {} keys: {}", chords.len(), error.message),
             ..maybe_sent(error)
         })?;
-        let after = next.settled.after.as_ref();
-        let changes = after.map_or_else(Vec::new, |after| diff(&all.before.root, &after.root));
-        all.settled = Settled {
-            changed: next.settled.changed || !changes.is_empty(),
-            changes,
-            ..next.settled
-        };
+        all.settled.add(&all.whole, next.settled);
         all.entries.extend(next.entries);
     }
     pipeline.report(

@@ -193,7 +193,12 @@ impl<'a> Attribution<'a> {
         let sources = trees.sources(change);
         let running = sources.iter().find(|it| self.running.contains_key(it));
         let announced = || sources.iter().find(|it| self.has_ticked(it));
-        running.or_else(announced).or(sources.first()).cloned()
+        let stream = || {
+            trees
+                .stream_around(change)
+                .filter(|it| self.running.contains_key(it))
+        };
+        (running.or_else(announced).cloned().or_else(stream)).or(sources.first().cloned())
     }
 
     /// Whether elements have moved, other than within what is running.

@@ -118,6 +118,16 @@ impl<'a> Trees<'a> {
         }
     }
 
+    /// The list around an entry that a read met half built or half removed, with no text in it.
+    pub fn stream_around(self, change: &Change) -> Option<Source> {
+        let entry = &self.container(change)?.handle;
+        let is_bare = |tree: &Index<'_>| tree.get(entry).is_some_and(|it| it.children.is_empty());
+        let list = self.after.upward(entry).nth(1)?;
+        let is_one_of_many = list.children.len() >= 3 && list.role != Role::Document;
+        (is_one_of_many && (is_bare(self.before) || is_bare(self.after)))
+            .then(|| (list.handle.clone(), Aspect::Children))
+    }
+
     pub fn delta(self, source: &Source) -> Delta {
         let entries = |tree: &Index<'_>| tree.get(&source.0).map(|node| entries(node, source.1));
         let old = entries(self.before).unwrap_or_default();
@@ -231,9 +241,13 @@ impl Delta {
                 && (self.usual_wording().is_some_and(is_usual) || self.came.iter().all(is_next))
     }
 
-    /// Whether a time such as `0:07` has changed in it.
+    /// Whether a time such as `0:07` has come or changed in it.
     pub fn is_time(&self) -> bool {
-        (self.replacement()).is_some_and(|(old, new)| are_alike(old, new) && has_time(new))
+        match (self.gone.as_slice(), self.came.as_slice()) {
+            ([], [new]) => has_time(new),
+            ([old], [new]) => are_alike(old, new) && has_time(new),
+            _ => false,
+        }
     }
 
     /// Whether it is a clock or an age such as "5 min ago" that has moved on by a minute. No step

@@ -201,7 +201,10 @@ impl Attribution<'_> {
             Some(first) => Some(first.saturating_duration_since(still_since)),
             None => self.last_look.map(|at| self.began - at),
         };
-        let has_started = stillness.is_some_and(|it| it > gap.mul_f32(1.5) + EVENT_DELAY);
+        // A busy app skips a few ticks, which is no rest.
+        let was_ticking = before.last().is_some_and(|tick| tick.after_step.is_none());
+        let least = if was_ticking { REST_TIME } else { EVENT_DELAY };
+        let has_started = stillness.is_some_and(|it| it > gap.mul_f32(1.5) + least);
         let has_ended = last.elapsed() > gap * 3 + EVENT_DELAY;
         let is_odd = activity.trend.odd_one(&course.updates).is_some();
         match has_started || has_ended || is_odd {
@@ -249,7 +252,8 @@ impl Attribution<'_> {
                     || is_late && (looks.is_routine || looks.is_replacement)
             }
         };
-        let pace = recent.map(|tick| (first - tick.at).mul_f32(1.5) + EVENT_DELAY);
+        let pace = (recent.filter(|_| own_ticks < 2))
+            .map(|tick| (first - tick.at).mul_f32(1.5) + EVENT_DELAY);
         is_doubted.then(|| pace.unwrap_or(REST_TIME).min(REST_TIME))
     }
 
