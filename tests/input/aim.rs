@@ -55,9 +55,7 @@ fn check_page(desktop: &Desktop, page: &Page, app: &str) {
     assert_covered(desktop, &["type", "FREE", "--into", coupon], "Survey");
     desktop.ok(&["click", r#"button "Skip""#]);
     // A dialog that is closed by being made transparent is in nobody's way.
-    page.eval(
-        "layer.firstChild.remove(); layer.firstChild.style = 'opacity:0; pointer-events:none'",
-    );
+    page.eval("layer.firstChild.remove(); layer.firstChild.style = 'opacity:0; pointer-events:none; top:0'");
     desktop.ok(&["batch", &format!("click {order}")]);
     expect_pressed(&["Skip", "Order"]);
     assert_eq!(page.eval("coupon.value"), "");

@@ -51,7 +51,12 @@ pub(super) struct Aiming<'a> {
 
 impl Aiming<'_> {
     pub async fn find(&self, view: Arc<View>) -> Result<Found> {
-        let found = self.find_showing(view.clone()).await;
+        // Scrolling to a drag's end would change what a point as its source means.
+        let count = match self.specs {
+            [TargetSpec::Point(_), ..] => 1,
+            specs => specs.len(),
+        };
+        let found = self.find_showing(view.clone(), count).await;
         let found = found.map_err(|error| match (error.code, view.front()) {
             (Code::NotFound | Code::Stale, Some(front)) => overlay::blame_modal(error, front),
             _ => error,
@@ -66,7 +71,7 @@ impl Aiming<'_> {
     async fn uncover(&self, mut found: Found) -> Result<Found> {
         let (observer, location) = (self.permit.observer, found.0.location.clone());
         let find_again = || async {
-            self.find_showing(observer.view_again(&location).await?)
+            self.find_showing(observer.view_again(&location).await?, 1)
                 .await
         };
         for turns in 0.. {
@@ -105,7 +110,8 @@ impl Aiming<'_> {
         None
     }
 
-    async fn find_showing(&self, view: Arc<View>) -> Result<Found> {
+    /// Finds the targets, and scrolls to the first `count` of them.
+    async fn find_showing(&self, view: Arc<View>, count: usize) -> Result<Found> {
         let (observer, location) = (self.permit.observer, &view.location);
         let mut found = self.resolve(view.clone(), None).await;
         if let (Step::Reveal, [TargetSpec::Element(selector)]) = (self.step, self.specs)
@@ -121,12 +127,7 @@ impl Aiming<'_> {
         if matches!(self.step, Step::Reveal) {
             return Ok(found);
         }
-        // A drag's source comes last, since it must show first. Scrolling would change what a point
-        // as the source means.
-        let count = match self.specs {
-            [TargetSpec::Point(_), ..] => 1,
-            _ => found.1.len(),
-        };
+        // A drag's source comes last, since it must show first.
         for index in (0..count).rev() {
             let Some(hidden) = found.1.get(index).filter(|it| is_out_of_reach(it)) else {
                 continue;
