@@ -8,7 +8,7 @@ use std::{sync::Arc, time::Duration};
 use deskhand_desktop::{Code, Error, Result};
 use deskhand_tree::{Rect, Role, States, outline::mention};
 
-use super::{permit::Permit, routes};
+use super::{ENABLE_TIME, permit::Permit, routes};
 use crate::{
     model::{
         location::Location,
@@ -25,9 +25,6 @@ mod overlay;
 pub(super) mod points;
 
 pub(super) use landing::check_landing;
-
-/// Forms enable their button a moment after the last field was filled.
-const ENABLE_TIME: Duration = Duration::from_millis(400);
 
 /// How long a target may take to come to rest, or a cover to fade. Chromium reports a move up to
 /// half a second late.

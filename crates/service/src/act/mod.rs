@@ -28,6 +28,8 @@ pub use screenshot::screenshot;
 const QUEUE_TIME: Duration = Duration::from_secs(600);
 /// How long a window may take to come up, or the launcher's bar to go.
 const MAKE_WAY_TIME: Duration = Duration::from_millis(1500);
+/// How long a form may take to enable its button after the last field was filled.
+const ENABLE_TIME: Duration = Duration::from_millis(700);
 
 /// Marks a failure that came after an earlier part of the same action was sent.
 fn maybe_sent(error: Error) -> Error {

@@ -1,10 +1,11 @@
 //! A field's whole text and its selection, as a client may be shown them.
 
 use deskhand_desktop::Result;
+use deskhand_platform::Scope;
 use deskhand_tree::{Node, Role, States};
 
 use super::Observer;
-use crate::model::{fields::is_field, target::Target};
+use crate::model::{fields::is_field, target::Target, view::ALONE};
 
 impl Observer<'_> {
     /// A field's whole text, as a client is shown it.
@@ -19,6 +20,16 @@ impl Observer<'_> {
             passwords.blot_out(text);
         }
         Ok(text)
+    }
+
+    /// A password field as its app reports it: with the length that a view leaves out, and no text.
+    pub async fn password_field(&self, field: &Target) -> Result<Node> {
+        let scope = Scope::Element(field.node().handle.clone());
+        Ok(self
+            .reader
+            .read(&scope, ALONE, &self.deadline())
+            .await?
+            .root)
     }
 
     /// The selected text that typing here would replace, masked.

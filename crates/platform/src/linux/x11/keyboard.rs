@@ -22,7 +22,7 @@ use xkeysym::Keysym;
 
 use super::{
     input::Devices,
-    layout::{Layout, Stroke},
+    layout::{Layout, Stroke, remap},
     listener::UserActivity,
     server::{Server, unless_gone},
 };
@@ -153,10 +153,11 @@ impl<'a> Typist<'a> {
         }
         self.remapped.clear();
         let mut remapped_keys = self.devices.remapped_keys.borrow_mut();
+        let mut changes = Vec::new();
         for (&key, pair) in self.layout.spare.iter().zip(wanted.chunks(levels)) {
             // With one keysym alone, the server would split a letter into its two cases.
             let both = [pair[0].raw(), pair[pair.len() - 1].raw()];
-            self.x.link.change_keyboard_mapping(1, key, 2, &both)?;
+            changes.push((key, both));
             if !remapped_keys.contains(&key) {
                 remapped_keys.push(key);
             }
@@ -166,6 +167,7 @@ impl<'a> Typist<'a> {
             }
         }
         drop(remapped_keys);
+        remap(self.x, &changes)?;
         // Some apps load a new map only between batches of events.
         self.catch_up(STALL_TIMEOUT)?;
         self.remapped.get(&upcoming[0]).cloned().ok_or_else(|| {
@@ -295,9 +297,8 @@ impl Drop for Typist<'_> {
         );
         // If the app still has keys to handle, the spare keys stay mapped until the next typing.
         if self.unhandled == 0 {
-            for key in self.devices.remapped_keys.take() {
-                let _ = self.x.link.change_keyboard_mapping(1, key, 2, &[0, 0]);
-            }
+            let keys = self.devices.remapped_keys.take().into_iter();
+            let _ = remap(self.x, &Vec::from_iter(keys.map(|key| (key, [0, 0]))));
         }
         let _ = self.x.round_trip();
     }

@@ -1,10 +1,16 @@
-//! The keyboard's layout: which key, with which others held, gives a keysym.
+//! The keyboard's layout: which key, with which others held, gives a keysym, and how
+//! spare keys are given others.
 
 use std::collections::HashMap;
 
+use x11rb::connection::RequestConnection;
 use x11rb::protocol::{
-    xkb::{ConnectionExt as _, GetMapReply, ID, MapPart, VMod},
-    xproto::Keycode,
+    xinput::{self, ConnectionExt as _, DeviceType},
+    xkb::{
+        ConnectionExt as _, DeviceSpec, GetMapReply, ID, KeySymMap, MapPart, SetMapAux,
+        SetMapRequest, VMod,
+    },
+    xproto::{ConnectionExt as _, Keycode},
 };
 use xkeysym::Keysym;
 
@@ -32,12 +38,7 @@ impl Layout {
     /// Reads the layout from the server. If several groups have a keysym, the `current` one is
     /// preferred.
     pub fn read(x: &Server, current: u8) -> Result<Self> {
-        let parts = MapPart::KEY_TYPES | MapPart::KEY_SYMS | MapPart::MODIFIER_MAP;
-        let (keyboard, none) = (ID::USE_CORE_KBD.into(), MapPart::from(0u16));
-        let virtuals = VMod::from(0u16);
-        #[rustfmt::skip]
-        let asked = x.link.xkb_get_map(keyboard, parts, none, 0, 0, 0, 0, 0, 0, 0, 0, virtuals, 0, 0, 0, 0, 0, 0);
-        Ok(Self::of(&asked?.reply()?, current))
+        Ok(Self::of(&read_map(x, ID::USE_CORE_KBD.into())?, current))
     }
 
     fn of(reply: &GetMapReply, current: u8) -> Self {
@@ -116,4 +117,83 @@ impl Layout {
         self.spare.retain(|key| !keys.contains(key));
         self.spare.extend(keys);
     }
+}
+
+fn read_map(x: &Server, keyboard: DeviceSpec) -> Result<GetMapReply> {
+    let parts = MapPart::KEY_TYPES | MapPart::KEY_SYMS | MapPart::MODIFIER_MAP;
+    let (none, virtuals) = (MapPart::from(0u16), VMod::from(0u16));
+    #[rustfmt::skip]
+    let asked = x.link.xkb_get_map(keyboard, parts, none, 0, 0, 0, 0, 0, 0, 0, 0, virtuals, 0, 0, 0, 0, 0, 0);
+    Ok(asked?.reply()?)
+}
+
+/// Gives keys a plain and a shifted keysym each, or with zeros none.
+///
+/// Every program reloads the layout at each change, which takes a window manager long. Spare keys
+/// are scattered, and only XKB can change them all in one request.
+pub fn remap(x: &Server, changes: &[(Keycode, [u32; 2])]) -> Result<()> {
+    if changes.len() > 1 && remap_at_once(x, changes).unwrap_or(false) {
+        return Ok(());
+    }
+    for (key, keysyms) in changes {
+        x.link.change_keyboard_mapping(1, *key, 2, keysyms)?;
+    }
+    Ok(())
+}
+
+/// Rewrites the map of XTEST's keyboard alone, since the user's keyboards can have layouts of their
+/// own. False if the server does not pass that on to the core keyboard, as old ones do not.
+fn remap_at_once(x: &Server, changes: &[(Keycode, [u32; 2])]) -> Result<bool> {
+    /// The key type that every keymap has for a plain and a shifted keysym.
+    const TWO_LEVEL: u8 = 1;
+    let devices = x
+        .link
+        .xinput_xi_query_device(xinput::Device::ALL)?
+        .reply()?
+        .infos;
+    let is_xtest = |it: &&xinput::XIDeviceInfo| {
+        it.type_ == DeviceType::SLAVE_KEYBOARD && it.name == b"Virtual core XTEST keyboard"
+    };
+    let Some(device_spec) = devices.iter().find(is_xtest).map(|it| it.deviceid) else {
+        return Ok(false);
+    };
+    let old = read_map(x, device_spec)?;
+    let mut all = old.map.syms_rtrn.unwrap_or_default();
+    for (key, symbols) in (old.first_key_sym..=Keycode::MAX).zip(&mut all) {
+        match changes.iter().find(|(changed, _)| *changed == key) {
+            None => {}
+            Some((_, [0, 0])) => *symbols = KeySymMap::default(),
+            Some((_, keysyms)) => {
+                *symbols = KeySymMap {
+                    kt_index: [TWO_LEVEL, 0, 0, 0],
+                    group_info: 1,
+                    width: 2,
+                    syms: keysyms.to_vec(),
+                }
+            }
+        }
+        // The server refuses a key that has a width and no group.
+        if symbols.syms.is_empty() {
+            symbols.width = 0;
+        }
+    }
+    let total_syms = all.iter().map(|symbols| symbols.syms.len()).sum::<usize>() as u16;
+    #[rustfmt::skip]
+    let request = SetMapRequest {
+        device_spec, flags: 0u16.into(), min_key_code: old.min_key_code, max_key_code: old.max_key_code,
+        first_key_sym: old.first_key_sym, n_key_syms: old.n_key_syms, total_syms,
+        values: std::borrow::Cow::Owned(SetMapAux { syms: Some(all), ..SetMapAux::default() }),
+        first_type: 0, n_types: 0, first_key_action: 0, n_key_actions: 0, total_actions: 0,
+        first_key_behavior: 0, n_key_behaviors: 0, total_key_behaviors: 0,
+        first_key_explicit: 0, n_key_explicit: 0, total_key_explicit: 0,
+        first_mod_map_key: 0, n_mod_map_keys: 0, total_mod_map_keys: 0,
+        first_v_mod_map_key: 0, n_v_mod_map_keys: 0, total_v_mod_map_keys: 0, virtual_mods: 0u16.into(),
+    };
+    x.link.send_trait_request_without_reply(request)?.check()?;
+    let core = read_map(x, ID::USE_CORE_KBD.into())?;
+    let mut keys = (core.first_key_sym..=Keycode::MAX).zip(core.map.syms_rtrn.unwrap_or_default());
+    Ok(keys.all(|(key, now)| {
+        let wanted = changes.iter().find(|(changed, _)| *changed == key);
+        wanted.is_none_or(|(_, [plain, _])| now.syms.first().copied().unwrap_or(0) == *plain)
+    }))
 }

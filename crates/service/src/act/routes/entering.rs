@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use deskhand_desktop::{Code, Error, Result};
 use deskhand_tree::{
-    Handle, Role, States,
+    Handle, Role, States, WindowId,
     keys::{Chord, Key},
 };
 
 use super::{keyboard::Keyboard, submit::send_when_ready};
 use crate::{
-    act::{facts::judge, maybe_sent, permit::Permit},
+    act::{facts::judge, maybe_sent, permit::Permit, settle::Expect},
     model::{focus::is_page, step::Step, target::Target},
     observe::{
         Observer, Wait,
@@ -34,6 +34,8 @@ pub struct Entry {
 /// What one step has entered so far.
 pub struct Entering {
     pub entries: Vec<Entry>,
+    /// The dialog whose default button the last Return waited for.
+    answered: Option<WindowId>,
     /// The user has said yes to the whole step.
     is_approved: bool,
 }
@@ -42,8 +44,15 @@ impl Entering {
     pub fn new(is_approved: bool) -> Self {
         Self {
             entries: Vec::new(),
+            answered: None,
             is_approved,
         }
+    }
+
+    /// What to wait for after the keys. A default button's being enabled is a change too, and must
+    /// not pass for the answer to the Return that waited for it.
+    pub(super) fn expect(&self) -> Expect {
+        self.answered.map_or(Expect::Anything, Expect::Closed)
     }
 
     /// Notes which element gets a step's text or keys, and masks a password from here on.
@@ -87,7 +96,7 @@ impl Entering {
         let mut focus = focus.clone();
         // The keys that were seen to leave the focus where it is now, as Return does in a document.
         let mut inert = Vec::new();
-        let mut last_key = None;
+        let (mut last_key, mut has_waited) = (None, false);
         self.entries.clear();
         for part in &parts {
             let sent = async {
@@ -108,7 +117,7 @@ impl Entering {
                 send_when_ready(permit, keyboard, part, &focus).await
             };
             let sent = sent.await;
-            sent.map_err(|error| {
+            has_waited = sent.map_err(|error| {
                 if last_key.is_some() {
                     maybe_sent(error)
                 } else {
@@ -121,6 +130,9 @@ impl Entering {
                 _ => Some(Key::Return),
             };
         }
+        let window = focus.view.window_of(&focus.path).filter(|_| has_waited);
+        let is_dialog = |id: &_| focus.view.location.window(*id).is_some_and(|it| it.dialog);
+        self.answered = window.filter(is_dialog);
         Ok(())
     }
 }

@@ -1,15 +1,16 @@
-//! Chooses a menu's item: where it is, or by opening each menu on the way as a user would.
+//! Chooses a menu's item by opening each menu on the way, since apps fill, enable and check their
+//! items then. An item is pressed where it is only if its menus cannot be opened.
 
 use std::{sync::Arc, time::Duration};
 
-use deskhand_desktop::{Code, Error, Result};
+use deskhand_desktop::{Code, Error, Outcome, Result};
 use deskhand_platform::Action;
 use deskhand_tree::{
     Node, Role, States,
     keys::{Chord, Key},
     outline::mention,
     risk::cannot_be_undone,
-    text::{normalize, quote_start},
+    text::quote_start,
 };
 
 use super::{
@@ -22,17 +23,19 @@ use crate::{
         location::Location,
         step::ClickOptions,
         target::{Target, modal_over},
-        view::View,
+        view::{ALONE, EVERYTHING, View},
     },
     observe::{
         Wait,
-        menus::{TITLES, is_called, is_entry},
+        menus::{TITLES, is_called, is_entry, items, no_such_item},
     },
     policy::asks_about_entry,
 };
 
 /// How long a menu may take to open.
 pub(super) const OPEN_TIME: Duration = Duration::from_secs(2);
+/// How long a menu may take to close, or an item to show its new check mark.
+const CLOSE_TIME: Duration = Duration::from_millis(500);
 
 /// `item` is where the menu bar has it, if it does.
 pub(super) async fn choose(
@@ -41,46 +44,204 @@ pub(super) async fn choose(
     path: &[String],
     item: Option<&Target>,
 ) -> Result<Expect> {
-    if let Some(item) = item.map(Target::node) {
-        let bar = view
-            .root
-            .path_to(&|node| node.role == Role::MenuBar)
-            .filter(|bar| bar.len() > 1);
-        if let Some(dialog) = bar.and_then(|bar| modal_over(&view.root, &bar)) {
-            let dialog = mention(dialog);
-            return Err(Error::new(
-                Code::Disabled,
-                format!("the menus are behind {dialog}, which must be answered first"),
-            ));
-        }
-        if let Some(shown) = view.root.walk().find(|node| node.handle == item.handle) {
-            return click(permit, &Target::of(view, shown), ClickOptions::default()).await;
-        }
-        if permit.perform(item, Action::Press).await? {
-            return Ok(after_pressing(item));
-        }
+    let (item, title) = (item.map(Target::node), title_in_bar(view, path));
+    let bar = (view.root.path_to(&|node| node.role == Role::MenuBar)).filter(|bar| bar.len() > 1);
+    if let Some(dialog) = bar.and_then(|bar| modal_over(&view.root, &bar))
+        && (item.is_some() || title.is_some())
+    {
+        let dialog = mention(dialog);
+        return Err(Error::new(
+            Code::Disabled,
+            format!("the menus are behind {dialog}, which must be answered first"),
+        ));
     }
+    let Some(item) = item else {
+        return match open_and_click(permit, view, path, false).await {
+            Err(error) if error.code == Code::NotFound && title.is_some() => {
+                Err(with_near_misses(permit, view, path, error).await)
+            }
+            chosen => chosen,
+        };
+    };
+    if let Some(shown) = view.root.walk().find(|node| node.handle == item.handle) {
+        let expect = click(permit, &Target::of(view, shown), ClickOptions::default()).await?;
+        return Ok(toggled(permit, view, item).await.unwrap_or(expect));
+    }
+    let is_out_of_reach = |error: &Error| {
+        matches!(
+            error.code,
+            Code::NotFound | Code::Unsupported | Code::Covered
+        ) && error.outcome == Outcome::NotSent
+    };
+    let failure = match title {
+        Some(_) => match open_and_click(permit, view, path, true).await {
+            Err(error) if is_out_of_reach(&error) => Some(error),
+            chosen => return chosen,
+        },
+        None => None,
+    };
+    match (permit.perform(item, Action::Press).await, failure) {
+        (Ok(true), _) => {}
+        (Ok(false), None) => return open_and_click(permit, view, path, true).await,
+        (Ok(false), Some(error)) => return Err(error),
+        // Opening its menu has removed it.
+        (Err(gone), Some(error)) if gone.code == Code::Stale => return Err(error),
+        (Err(error), _) => return Err(error),
+    }
+    let toggled = toggled(permit, view, item).await;
+    Ok(toggled.unwrap_or_else(|| after_pressing(item)))
+}
+
+/// The title that a path starts at, in a menu bar that shows in a window. A Mac's bar is in none,
+/// and keeps its items up to date for whoever reads them.
+fn title_in_bar<'a>(view: &'a View, path: &[String]) -> Option<&'a Node> {
+    let windows = (view.root.children.iter()).filter(|top| top.role.is_window());
+    let bars = windows
+        .flat_map(Node::walk)
+        .filter(|node| node.role == Role::MenuBar);
+    let mut titles = bars.flat_map(|bar| &bar.children);
+    titles.find(|title| path.first().is_some_and(|first| is_called(title, first)))
+}
+
+/// Clicks the entries of a path one by one. If `is_judged`, the policy has seen the last as an item
+/// of the menu bar.
+async fn open_and_click(
+    permit: &Permit<'_>,
+    view: &Arc<View>,
+    path: &[String],
+    is_judged: bool,
+) -> Result<Expect> {
+    // An open menu takes the keyboard, also from another client's keys.
+    permit.input().await?;
     let mut expect = Expect::Anything;
-    let mut clicked: Option<Target> = None;
+    let mut opener: Option<Target> = None;
     for (level, title) in path.iter().enumerate() {
-        if level == 0 && open_hidden_menu(permit, &view.location, title).await? {
+        let in_bar = title_in_bar(view, path).filter(|_| level == 0);
+        if level == 0 && in_bar.is_none() && open_hidden_menu(permit, &view.location, title).await?
+        {
             continue;
         }
-        let entry = await_item(permit, view, title).await;
-        let mut entry = entry.and_then(|entry| refuse_unjudged(permit, view, title, entry));
-        // What was clicked on the way may have been a command.
-        if let (Err(_), Some(clicked)) = (&entry, &clicked)
-            && !has_opened_menu(permit, &clicked.view).await
-        {
-            entry = entry.map_err(maybe_sent);
+        let step = async {
+            let entry = match in_bar.filter(|it| !it.is(States::DISABLED)) {
+                Some(title) => Target::of(view, title),
+                None => await_item(permit, view, opener.as_ref(), title).await?,
+            };
+            let entry = if is_judged {
+                entry
+            } else {
+                refuse_unjudged(permit, view, title, entry)?
+            };
+            // A second click would close a menu that is open.
+            let expect = match level + 1 < path.len()
+                && entry.node().walk().skip(1).any(|it| it.role.is_menu_item())
+            {
+                true => Expect::Anything,
+                false => click(permit, &entry, ClickOptions::default()).await?,
+            };
+            Ok((entry, expect))
+        };
+        match step.await {
+            Ok((entry, effect)) => (opener, expect) = (Some(entry), effect),
+            Err(error) if level == 0 => return Err(error),
+            Err(error) => {
+                // What was clicked on the way may have been a command.
+                let was_menu = match &opener {
+                    Some(opener) => {
+                        is_judged
+                            || has_opened_menu(permit, &opener.view).await
+                            || opens_menu(permit, opener).await
+                    }
+                    None => true,
+                };
+                close_menus(permit, view, level).await.map_err(maybe_sent)?;
+                return Err(if was_menu { error } else { maybe_sent(error) });
+            }
         }
-        let entry = close_on_failure(permit, &view.location, level, entry).await?;
-        expect = click(permit, &entry, ClickOptions::default())
-            .await
-            .map_err(|error| if level > 0 { maybe_sent(error) } else { error })?;
-        clicked = Some(entry);
     }
-    Ok(expect)
+    match opener {
+        Some(last) => Ok(toggled(permit, view, last.node()).await.unwrap_or(expect)),
+        None => Ok(expect),
+    }
+}
+
+/// Whether an entry has a submenu, open or not.
+async fn opens_menu(permit: &Permit<'_>, entry: &Target) -> bool {
+    let now = (permit.observer).probe(&entry.view.location, &entry.node().handle, EVERYTHING);
+    now.await
+        .is_ok_and(|now| now.role.is_menu_item() && !now.children.is_empty())
+}
+
+/// Waits for a chosen item's menu to close, and sees whether its check mark has changed, which no
+/// view shows then. Qt gives an item with a check mark the role of a plain one.
+async fn toggled(permit: &Permit<'_>, view: &View, item: &Node) -> Option<Expect> {
+    let has_toggled = |now: &Node| now.is(States::CHECKED) != item.is(States::CHECKED);
+    let is_over = |now: &Node| {
+        has_toggled(now) || item.role != Role::MenuItemCheckBox && now.is(States::HIDDEN)
+    };
+    if !item.role.is_menu_item()
+        || item.states.intersects(States::COLLAPSED)
+        || !item.children.is_empty()
+    {
+        return None;
+    }
+    let now = (permit.observer).watch(&view.location, item, ALONE, CLOSE_TIME, &is_over);
+    has_toggled(&now.await.ok()?).then_some(Expect::Checked {
+        changed: true,
+        met: true,
+    })
+}
+
+/// Names the items of the whole bar that are most like a missing one.
+async fn with_near_misses(
+    permit: &Permit<'_>,
+    view: &View,
+    path: &[String],
+    error: Error,
+) -> Error {
+    let Ok(bar) = permit.observer.menu_bar(&view.location, EVERYTHING).await else {
+        return error;
+    };
+    let all = items(&bar, &[]);
+    match all.iter().any(|item| item.opens_menu) {
+        true => no_such_item(&all, path).with_outcome(error.outcome),
+        // Its menus have items only while they are open, and the error lists those.
+        false => error,
+    }
+}
+
+/// Presses Escape until the app has its keyboard back, and no more, since the next would close a
+/// dialog. Some toolkits close all `levels` at once, and some then stay in the menu bar.
+async fn close_menus(permit: &Permit<'_>, before: &View, levels: usize) -> Result<()> {
+    let (observer, location) = (permit.observer, &before.location);
+    let look = || async { Ok(menu_parts(before, &*observer.view_again(location).await?)) };
+    let mut open = look().await?;
+    for _ in 0..=levels {
+        if open == 0 {
+            break;
+        }
+        let wait = Wait::on_app(observer, location, CLOSE_TIME).await;
+        let keyboard = Keyboard::for_window(permit, location, None).await?;
+        keyboard.press(&[Chord::plain(Key::Escape)]).await?;
+        match wait.until(look, |&now| now != open).await? {
+            now if now == open => break,
+            now => open = now,
+        }
+    }
+    Ok(())
+}
+
+/// Counts the menus and items that have come up since `before`, and the titles that have taken the focus.
+fn menu_parts(before: &View, now: &View) -> usize {
+    let is_active = |node: &&Node| {
+        let old = before
+            .root
+            .walk()
+            .find(|old| old.reference == node.reference);
+        old.is_none_or(|old| node.is(States::FOCUSED) && !old.is(States::FOCUSED))
+    };
+    let is_part =
+        |node: &&Node| node.role.is_menu_item() || matches!(node.role, Role::Menu | Role::MenuBar);
+    now.root.walk().filter(is_part).filter(is_active).count()
 }
 
 /// Opens a menu of a bar that the app keeps out of sight.
@@ -97,15 +258,8 @@ async fn open_hidden_menu(permit: &Permit<'_>, location: &Location, title: &str)
 
 /// Whether a menu is showing that was not `before`.
 async fn has_opened_menu(permit: &Permit<'_>, before: &View) -> bool {
-    let is_new = |node: &Node| {
-        (node.role.is_menu_item() || node.role == Role::Menu)
-            && before
-                .root
-                .walk()
-                .all(|old| old.reference != node.reference)
-    };
     let now = permit.observer.view(&before.location).await;
-    now.is_ok_and(|now| now.root.walk().any(is_new))
+    now.is_ok_and(|now| menu_parts(before, &now) > 0)
 }
 
 /// Refuses an entry that is hard to undo, where the policy could not tell that from its title
@@ -129,19 +283,23 @@ fn refuse_unjudged(
     Ok(entry)
 }
 
-/// Waits for an entry of this name to show. Of several items, the last is in the newest menu.
-async fn await_item(permit: &Permit<'_>, before: &View, name: &str) -> Result<Target> {
-    let (observer, wanted) = (permit.observer, normalize(name));
-    let is_named = |node: &Node| is_entry(node) && normalize(&node.name) == wanted;
+/// Waits for an entry of this name to show and be enabled, in the menu that `opener` has opened.
+async fn await_item(
+    permit: &Permit<'_>,
+    before: &View,
+    opener: Option<&Target>,
+    name: &str,
+) -> Result<Target> {
+    let observer = permit.observer;
     let wait = Wait::on_app(observer, &before.location, OPEN_TIME)
         .await
         .waiting_for("the menu's entry");
     let look = || observer.view_again(&before.location);
-    let view = wait
-        .until(look, |view| view.root.walk().any(is_named))
-        .await?;
-    let named = view.root.walk().filter(|node| is_named(node));
-    let entry = match named.max_by_key(|node| node.role.is_menu_item()) {
+    let is_ready = |view: &Arc<View>| {
+        find_entry(view, opener, name).is_some_and(|it| !it.is(States::DISABLED))
+    };
+    let view = wait.until(look, is_ready).await?;
+    let entry = match find_entry(&view, opener, name) {
         Some(last) if last.role == Role::Button => only_button(before, &view, name)?,
         Some(item) => item,
         None => return Err(no_entry(&view, name)),
@@ -155,6 +313,22 @@ async fn await_item(permit: &Permit<'_>, before: &View, name: &str) -> Result<Ta
     }
 }
 
+/// Of several items, the last is in the newest menu. One that showed beside the opener is not in its menu.
+fn find_entry<'a>(view: &'a View, opener: Option<&Target>, name: &str) -> Option<&'a Node> {
+    let is_beside_opener = |node: &Node| {
+        opener
+            .filter(|it| it.node().role.is_menu_item())
+            .is_some_and(|opener| {
+                let is_same = |old: &Node| old.reference == node.reference;
+                opener.view.root.walk().any(is_same) && !opener.node().walk().skip(1).any(is_same)
+            })
+    };
+    let named = (view.root.walk()).filter(|node| is_entry(node) && is_called(node, name));
+    named
+        .filter(|node| !is_beside_opener(node))
+        .max_by_key(|node| node.role.is_menu_item())
+}
+
 fn no_entry(view: &View, name: &str) -> Error {
     let offered = (view.root.walk())
         .filter(|node| is_entry(node) && node.role != Role::Button && !node.name.is_empty());
@@ -164,29 +338,6 @@ fn no_entry(view: &View, name: &str) -> Error {
         Code::NotFound,
         format!("no entry {name} came up. Showing: {names}"),
     )
-}
-
-/// Leaves no menu open behind a failure.
-pub(super) async fn close_on_failure<T>(
-    permit: &Permit<'_>,
-    location: &Location,
-    levels: usize,
-    result: Result<T>,
-) -> Result<T> {
-    if levels > 0
-        && result.as_ref().is_err_and(|error| {
-            matches!(
-                error.code,
-                Code::NotFound | Code::Disabled | Code::Denied | Code::Ambiguous
-            )
-        })
-    {
-        Keyboard::for_window(permit, location, None)
-            .await?
-            .press(&vec![Chord::plain(Key::Escape); levels])
-            .await?;
-    }
-    result
 }
 
 /// The one button of this name, or else the one that has come up since `before`.

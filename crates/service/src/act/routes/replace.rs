@@ -18,9 +18,8 @@ use crate::{
     model::{
         fields::{holds_one_line, is_field},
         target::Target,
-        view::ALONE,
     },
-    observe::masks::BULLET,
+    observe::{Wait, masks::BULLET},
 };
 
 /// How long a password may take to show in its field.
@@ -128,16 +127,16 @@ async fn replace_password(visit: &Visit<'_>, text: &str) -> Result<Expect> {
         false => write_by_keys(permit, target, text).await.map(|()| false),
     };
     // An old password of the same length would pass for the new one.
-    if fits(node) {
+    let look = || permit.observer.password_field(target);
+    if fits(&look().await?) {
         write("").await?;
     }
     let is_direct = write(text).await?;
     let check = async {
-        let typed = (permit.observer)
-            .watch(location, node, ALONE, PASSWORD_TIME, &fits)
-            .await?;
+        let wait = Wait::on_app(permit.observer, location, PASSWORD_TIME).await;
+        wait.until(look, fits).await?;
         visit.commit(is_direct).await?;
-        Ok(fits(&typed) && fits(&permit.observer.probe(location, &node.handle, ALONE).await?))
+        Ok(fits(&look().await?))
     };
     match unless_gone(check.await)? {
         None => Ok(Expect::Anything),

@@ -1,9 +1,8 @@
 //! Holds Return back until the default button that it is for is enabled.
 //!
 //! Some dialogs, such as GTK's for saving, enable that button only a moment after their field has
-//! changed, and ignore Return until then. A person is never that quick.
-
-use std::time::Duration;
+//! changed, and ignore Return until then. A person is never that quick. If the button stays
+//! disabled, Return is sent anyway, since the field may have a use of its own for it.
 
 use deskhand_desktop::Result;
 use deskhand_tree::{
@@ -11,49 +10,42 @@ use deskhand_tree::{
     keys::{Chord, Key},
 };
 
-use super::keyboard::Keyboard;
+use super::{keyboard::Keyboard, text::type_exactly};
 use crate::{
-    act::{maybe_sent, permit::Permit},
+    act::{ENABLE_TIME, maybe_sent, permit::Permit},
     model::{fields::holds_one_line, step::Step, target::Target, view::ALONE},
 };
 
-/// After this, Return is sent anyway, since the field may have a use of its own for it.
-const ENABLE_TIME: Duration = Duration::from_millis(700);
-
-/// Sends the keys or the text of `part` to `focus`.
+/// Sends the keys or the text of `part` to `focus`. True if a Return in it had to wait.
 pub(super) async fn send_when_ready(
     permit: &Permit<'_>,
     keyboard: &Keyboard<'_>,
     part: &Step,
     focus: &Target,
-) -> Result<()> {
-    let Some((before, rest)) = split_at_return(part) else {
-        return send(keyboard, part).await;
+) -> Result<bool> {
+    let send = async |part: &Step| match part {
+        Step::Keys { chords, .. } => keyboard.press(chords).await,
+        _ => type_exactly(permit, keyboard, focus, part.text().unwrap_or_default()).await,
     };
-    let Some(button) = disabled_default(focus) else {
-        return send(keyboard, part).await;
+    let Some(((before, rest), button)) =
+        split_at_return(part).and_then(|parts| Some((parts, disabled_default(focus)?)))
+    else {
+        return send(part).await.map(|()| false);
     };
     let finish = async {
         let is_enabled = |now: &Node| !now.is(States::DISABLED);
         let location = &focus.view.location;
-        (permit.observer)
+        let now = (permit.observer)
             .watch(location, button, ALONE, ENABLE_TIME, &is_enabled)
             .await?;
-        send(keyboard, &rest).await
+        send(&rest).await.map(|()| is_enabled(&now))
     };
     match before {
         None => finish.await,
         Some(before) => {
-            send(keyboard, &before).await?;
+            send(&before).await?;
             finish.await.map_err(maybe_sent)
         }
-    }
-}
-
-async fn send(keyboard: &Keyboard<'_>, part: &Step) -> Result<()> {
-    match part {
-        Step::Keys { chords, .. } => keyboard.press(chords).await,
-        _ => keyboard.type_keys(part.text().unwrap_or_default()).await,
     }
 }
 

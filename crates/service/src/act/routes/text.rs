@@ -14,6 +14,11 @@ use crate::{
     },
 };
 
+mod completion;
+
+use completion::enter_exactly;
+pub(super) use completion::type_exactly;
+
 pub(super) async fn type_into(
     permit: &Permit<'_>,
     target: &Target,
@@ -50,7 +55,7 @@ pub(super) async fn type_into(
         return Ok(if stays_here {
             Expect::Typed(node.reference, text.into())
         } else {
-            Expect::Anything
+            entering.expect()
         });
     }
     focus_in_passing(permit, target).await?;
@@ -60,7 +65,8 @@ pub(super) async fn type_into(
     {
         let by_keys = async {
             let keyboard = Keyboard::for_element(permit, target).await?;
-            keyboard.insert(text, node).await
+            let entered = keyboard.insert(text, node);
+            enter_exactly(permit, &keyboard, target, text, entered).await
         };
         if let Err(error) = by_keys.await {
             let is_empty = node.value.is_empty() && !node.is(States::FILLED);

@@ -60,11 +60,15 @@ pub(super) fn by_end<'a>(
 ) -> Result<Option<&'a Item<'a>>> {
     let wanted = key(path);
     let ends_so = |item: &&Item<'_>| key(&item.path).ends_with(&wanted);
-    let may_hold_it = |item: &Item<'_>| is_unfilled(item) && wanted.starts_with(&key(&item.path));
+    let above = all
+        .iter()
+        .filter(|item| wanted.starts_with(&key(&item.path)));
+    let innermost = above.max_by_key(|item| item.path.len());
     let found: Vec<&Item<'_>> = all.iter().filter(ends_so).collect();
     let (code, cause) = match found[..] {
         [only] if !whole => return Ok(Some(only)),
-        _ if all.is_empty() || all.iter().any(may_hold_it) => return Ok(None),
+        _ if all.is_empty() || innermost.is_some_and(is_unfilled) => return Ok(None),
+        [] if innermost.is_some_and(|item| item.opens_menu) => return Ok(None),
         [] => return Err(no_such_item(all, path)),
         _ if whole => (Code::NotFound, "is in no open menu"),
         _ => (Code::Ambiguous, "is in several menus"),
@@ -103,7 +107,7 @@ pub(super) fn entries(all: &[Item<'_>], under: &[String]) -> Vec<MenuEntry> {
     leaves.map(entry).collect()
 }
 
-fn no_such_item(all: &[Item<'_>], path: &[String]) -> Error {
+pub fn no_such_item(all: &[Item<'_>], path: &[String]) -> Error {
     let wanted = key(path);
     let likeness = |item: &Item<'_>| {
         let own = key(&item.path);
@@ -156,6 +160,8 @@ mod tests {
             (&["Row"], false, Err(Code::Ambiguous)),
             (&["Column"], false, Err(Code::NotFound)),
             (&["Recent", "notes.txt"], true, Ok(None)),
+            (&["Insert", "Column"], false, Ok(None)),
+            (&["Insert", "Row", "Above"], false, Err(Code::NotFound)),
         ] {
             let path = Vec::from_iter(path.iter().map(|&title| title.to_owned()));
             let found = by_end(&all, &path, whole).map_err(|error| error.code);

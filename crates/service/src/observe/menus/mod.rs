@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use deskhand_desktop::{Code, Error, Result, reply::MenuEntry};
 use deskhand_platform::{Budget, Scope};
-use deskhand_tree::Node;
+use deskhand_tree::{Node, States};
 use items::{Item, by_end, by_path, entries};
 
 use super::Observer;
@@ -16,7 +16,7 @@ use crate::model::{
 
 mod items;
 
-pub use items::{is_called, is_entry, items};
+pub use items::{is_called, is_entry, items, no_such_item};
 
 /// The bar with its titles alone.
 pub const TITLES: Budget = Budget {
@@ -86,7 +86,9 @@ pub async fn look_up(
         Some(item) if item.opens_menu => Lookup::Listing(entries(&all, &item.path)),
         Some(item) => {
             let view = Arc::new(View::of(location.clone(), item.node.clone()));
-            let (path, target) = (item.path.clone(), Some(Target::new(&view, Vec::new())));
+            // Many apps enable an item only as its menu opens.
+            let target = (!item.node.is(States::DISABLED)).then(|| Target::new(&view, Vec::new()));
+            let path = item.path.clone();
             Lookup::Item(MenuItem { path, target, bar })
         }
         None => Lookup::Item(MenuItem {
