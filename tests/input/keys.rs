@@ -113,3 +113,32 @@ fn keys_go_only_to_their_target_and_give_way_to_the_user() {
     interrupted(&|| desktop.focus("Other"));
     other.assert_untouched();
 }
+
+#[test]
+fn many_characters_that_no_layout_has_cost_few_changes_of_the_keymap() {
+    const COUNT_CHANGES: &str = "
+import ctypes as c
+x = c.CDLL('libX11.so.6'); x.XOpenDisplay.restype = c.c_void_p
+display, event = c.c_void_p(x.XOpenDisplay(None)), (c.c_long * 24)()
+x.XkbSelectEvents(display, 0x100, 2, 2); x.XSync(display, 0)
+with open('changes', 'w', buffering=1) as log:
+    while True: log.write('\\n'); x.XNextEvent(display, event)";
+    let desktop = Desktop::start();
+    let inbox = desktop.inbox();
+    desktop.see_until("inbox", "Subject");
+    desktop.spawn(
+        desktop
+            .command("/usr/bin/python3")
+            .args(["-c", COUNT_CHANGES]),
+    );
+    let lines = || {
+        std::fs::read(desktop.home().join("changes"))
+            .unwrap_or_default()
+            .len()
+    };
+    wait_until("the counter to listen", || lines() > 0);
+
+    let text: String = ('一'..).take(100).collect();
+    retype(&desktop, &inbox, &text);
+    assert!((2..25).contains(&lines()), "{} changes", lines() - 1);
+}

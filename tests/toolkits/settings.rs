@@ -2,10 +2,10 @@
 
 use std::process::Command;
 
-use deskhand_testkit::{Desktop, Page, wait_until};
+use deskhand_testkit::{Desktop, Page, assert_holds, wait_until};
 use serde_json::{Value, json};
 
-use crate::form::Form;
+use crate::{form::Form, office};
 
 const TITLE: &str = "Settings";
 const HOST: &str = r#"textbox "Host""#;
@@ -77,6 +77,21 @@ fn use_menus(form: &Form<'_>) {
     form.expect("entered", "menus");
 }
 
+/// Qt gives a row's check box no element.
+fn check_rows(form: &Form<'_>) {
+    let outline = form.desktop.see_until("settings", r#""Safe" unchecked"#);
+    assert_holds(&outline, &[r#""Friday" unchecked"#, r#""Axle" unchecked"#]);
+    assert_eq!(outline.matches("unchecked").count(), 6, "{outline}");
+    for (row, name) in [
+        (r#"treeitem "Safe""#, "Safe"),
+        (r#"listitem "Friday""#, "Friday"),
+        (r#"cell "A1""#, "Axle"),
+    ] {
+        set(form, row, "true", name, true);
+        set(form, row, "false", name, false);
+    }
+}
+
 #[test]
 fn gtk3() {
     let desktop = Desktop::start();
@@ -126,6 +141,7 @@ fn qt5_and_qt6() {
         form.fails("failed", &["set", r#"textbox "Pin""#, "12ab"]);
         set(&form, "scrollbar [1]", "40", "Offset", 40);
         set(&form, r#"cell "B2""#, "9", "9", false);
+        check_rows(&form);
         use_menus(&form);
         spare_completions_and_pop_ups(&form);
     }
@@ -185,4 +201,39 @@ fn a_file_dialog_gets_the_very_path_that_is_typed() {
     form.ok(&["type", "letters/rep", "--keys"]);
     form.ok(&["key", "Return"]);
     desktop.wait_for_file("letters/rep", "this year");
+}
+
+#[test]
+#[ignore = "long: run with scripts/test --full"]
+fn writer_has_its_keyboard_after_a_menu_and_fills_its_menus_in_time() {
+    let desktop = office::open("memo.fodt", "text", "<text:p>Memo</text:p>");
+    let form = Form {
+        desktop: &desktop,
+        page: None,
+    };
+    form.wait(r#"paragraph "Memo""#);
+    form.ok(&["menu", "Format > Spacing > Line Spacing: 2"]);
+    desktop.type_text("head ");
+    form.ok(&[
+        "menu",
+        "Insert > Header and Footer > Footer > Default Page Style",
+    ]);
+    form.ok(&["menu", "Format > Paragraph"]);
+    let indent = r#"dialog > spinbutton "Before text""#;
+    form.wait(indent);
+    form.ok(&["set", indent, "3 cm"]);
+    form.ok(&["click", r#"dialog > button "OK""#]);
+    form.ok(&["wait", "dialog", "--gone", "--timeout", "60"]);
+    desktop.focus("memo.fodt");
+    desktop.press("ctrl+s");
+    office::expect_saved(&desktop, "memo.fodt", &["head Memo"]);
+    let saved = || std::fs::read_to_string(desktop.home().join("memo.fodt")).unwrap_or_default();
+    assert_holds(
+        &saved(),
+        &[
+            r#"line-height="200%""#,
+            "<style:footer>",
+            r#"margin-left="1.18"#,
+        ],
+    );
 }

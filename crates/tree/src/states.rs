@@ -47,6 +47,10 @@ bitflags::bitflags! {
         const UNKNOWN_VALUE = 1 << 27;
         /// A field that lists options for what is typed into it.
         const SUGGESTS = 1 << 28;
+        /// A row or a cell that has a check box of its own, which is empty.
+        const UNCHECKED = 1 << 29;
+        /// From a backend: only a row's pixels tell whether it has a check box. No view has this.
+        const BOX_UNKNOWN = 1 << 30;
     }
 }
 

@@ -186,6 +186,8 @@ quirks! {
     LeaksHeaders: Qt,
     /// Reports a column header for a plain list, which shows none.
     InventsListHeader: Qt,
+    /// Gives a row's check box no element, and in 5.15 and 6.4 no sign unless it is checked.
+    UnlistedCheckBoxes: Qt,
     /// KDE's editors leave the caret where it was when text is selected, and type there.
     SelectsWithoutCaret: Qt,
     /// Takes the length of `InsertText` in UTF-16 units instead of bytes.

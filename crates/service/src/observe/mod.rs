@@ -27,6 +27,7 @@ use crate::{
 mod apps;
 mod baseline;
 mod capture;
+mod check_boxes;
 mod fields;
 pub mod history;
 pub mod looks;
@@ -55,6 +56,7 @@ pub struct Memory {
     refs: Mutex<refs::Refs>,
     pub masks: Arc<Mutex<masks::Masks>>,
     pub histories: history::Histories,
+    rows: Mutex<HashMap<AppKey, check_boxes::Rows>>,
     fields: Mutex<HashMap<AppKey, fields::Fields>>,
     baselines: Mutex<HashMap<(AppKey, ClientKey), baseline::Baseline>>,
     shown: Mutex<HashMap<ClientKey, Shown>>,
@@ -69,6 +71,7 @@ impl Memory {
             refs: Mutex::new(refs::Refs::new(counter)),
             masks: Arc::new(Mutex::new(masks::Masks::new(temporary("masks")))),
             histories: history::Histories::default(),
+            rows: Mutex::default(),
             fields: Mutex::default(),
             baselines: Mutex::default(),
             shown: Mutex::default(),
@@ -86,6 +89,7 @@ impl Memory {
         self.masks.lock().keep_apps(is_running);
         self.refs.lock().keep_apps(is_running);
         self.histories.keep_apps(is_running);
+        self.rows.lock().retain(|app, _| is_running(*app));
         self.fields.lock().retain(|app, _| is_running(*app));
         self.baselines.lock().retain(|(app, _), _| is_running(*app));
     }

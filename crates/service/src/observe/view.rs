@@ -119,6 +119,8 @@ impl Observer<'_> {
         focus::prefer_browsers_own(&mut view.root);
         self.policy.drop_consent_dialogs(&mut view);
         mask(self, location, &mut view.root)?;
+        self.find_check_boxes(&view, deadline).await;
+        self.mark_check_boxes(location.app.key, &mut view.root);
         Ok(view)
     }
 
@@ -145,6 +147,7 @@ impl Observer<'_> {
         };
         for part in cells.iter_mut().chain([&mut tree.root]) {
             mask(self, location, part)?;
+            self.mark_check_boxes(location.app.key, part);
             assign_refs(self, location, part, &[], Origin::Pixels);
         }
         tree.root.children.append(&mut cells);

@@ -84,6 +84,16 @@ pub fn states(
         {
             (states - States::FOCUSED) | States::SELECTED
         }
+        Role::Cell | Role::ListItem | Role::TreeItem if toolkit.has(Quirk::UnlistedCheckBoxes) => {
+            match (
+                reported.has(State::Checkable),
+                states.contains(States::CHECKED),
+            ) {
+                (true, true) => states,
+                (true, false) => states | States::UNCHECKED,
+                (false, _) => states | States::BOX_UNKNOWN,
+            }
+        }
         Role::MenuItem if toolkit.has(Quirk::MergesItemAndSubmenu) && native == Native::Menu => {
             match reported.has(State::Selected) {
                 true => states | States::EXPANDED,

@@ -9,6 +9,7 @@ use tokio::try_join;
 
 use super::{
     context::Context,
+    corrections,
     element::{Child, Children, ReadOptions},
     mapping,
     object::{Object, Part, TABLE, TEXT, optional, or_default, when},
@@ -179,7 +180,14 @@ impl<'a> Table<'a> {
     async fn part(&self, object: &Object, part: Part, below: Context) -> Result<Node> {
         let facts = object.facts().await?;
         let resolved = below.resolve(facts);
-        let mut states = mapping::states(facts.native, resolved.role, facts.states);
+        let mapped = mapping::states(facts.native, resolved.role, facts.states);
+        let mut states = corrections::states(
+            facts.toolkit,
+            facts.native,
+            resolved.role,
+            facts.states,
+            mapped,
+        );
         states |= resolved.visibility();
         Ok(Node {
             role: resolved.role,

@@ -5,15 +5,20 @@ use std::time::Duration;
 use deskhand_desktop::{Code, Error, Result};
 use deskhand_platform::{Action, Button};
 use deskhand_tree::{
-    Role, States,
+    Node, Role, States,
     keys::{Chord, Key},
     outline::mention,
 };
 
-use super::{keyboard::Keyboard, pointer, set::set};
+use super::{keyboard::Keyboard, pointer, replace::kept_old_text, set::set};
 use crate::{
     act::{maybe_sent, permit::Permit, settle::Expect},
-    model::{fields::is_field, focus::is_page, target::Target, view::ALONE},
+    model::{
+        fields::is_field,
+        focus::is_page,
+        target::Target,
+        view::{ALONE, SHOWING},
+    },
     observe::Wait,
 };
 
@@ -39,6 +44,9 @@ pub(super) async fn set_cell(permit: &Permit<'_>, target: &Target, value: &str) 
             "a cell takes one line without tabs; set each cell by itself, in a batch",
         ));
     }
+    if !node.is(States::EDITABLE) && node.value == value && !value.is_empty() {
+        return Ok(Expect::Nothing);
+    }
     if !permit.perform(node, Action::SetText(value.into())).await? {
         let has_cursor = permit.perform(node, Action::Select).await?;
         let keyboard = Keyboard::for_element(permit, target).await?;
@@ -58,6 +66,19 @@ pub(super) async fn set_cell(permit: &Permit<'_>, target: &Target, value: &str) 
             .press(&finish[..1 + usize::from(is_open)])
             .await
             .map_err(maybe_sent)?;
+    }
+    if !node.is(States::EDITABLE) && node.value != value {
+        let has_changed = |now: &Node| now.caption() != node.caption() || now.value != node.value;
+        let now = (permit.observer).watch(
+            &target.view.location,
+            node,
+            SHOWING,
+            EDITOR_TIME,
+            &has_changed,
+        );
+        if now.await.is_ok_and(|now| !has_changed(&now)) {
+            return Err(kept_old_text(node));
+        }
     }
     // A formula or a formatted number does not read back as it was entered.
     Ok(if value.starts_with(char::is_alphabetic) {

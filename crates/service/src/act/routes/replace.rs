@@ -229,14 +229,18 @@ async fn edit(visit: &Visit<'_>, field: FieldText, text: &str) -> Result<Expect>
         };
     }
     if new == old && !is_same(&new, &wanted) {
-        let message = format!(
-            "{} did not take the value, and holds its old text. See whether the app says why",
-            mention(target.node())
-        );
-        return Err(Error::failed(message).with_outcome(Outcome::NoChange));
+        return Err(kept_old_text(target.node()));
     }
     Ok(Expect::Checked {
         changed: new != old,
         met: is_same(&new, &wanted),
     })
+}
+
+pub(super) fn kept_old_text(field: &Node) -> Error {
+    let message = format!(
+        "{} did not take the value, and holds its old text. See whether the app says why",
+        mention(field)
+    );
+    Error::failed(message).with_outcome(Outcome::NoChange)
 }

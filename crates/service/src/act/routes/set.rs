@@ -17,6 +17,7 @@ use crate::{
 };
 
 mod date;
+mod row_box;
 
 pub(super) async fn set(
     permit: &Permit<'_>,
@@ -35,6 +36,7 @@ pub(super) async fn set(
         ComboBox | ListBox | List | TabList | RadioGroup | Tree => {
             set_choice(permit, target, value).await
         }
+        _ if row_box::applies(permit, target, value) => row_box::set(permit, target, value).await,
         Cell => set_cell(permit, target, value).await,
         _ if offers_options(target) => set_choice(permit, target, value).await,
         _ if is_field(node) => replace_text(permit, target, value).await,
