@@ -220,6 +220,14 @@ impl AppState {
         if role.is_text_field() {
             return self.focus(handle);
         }
+        if role.is_menu_item() && !node.children.is_empty() {
+            return self.change(handle, EventKind::State, |menu| {
+                (menu.children.iter_mut()).for_each(|item| item.states -= States::HIDDEN)
+            });
+        }
+        if role.is_menu_item() {
+            self.close_menus();
+        }
         if self.focuses_on_press {
             self.focus(handle);
         }
@@ -232,6 +240,14 @@ impl AppState {
         if let Some(reaction) = self.reactions.get(&name).cloned() {
             reaction(self);
         }
+    }
+
+    fn close_menus(&mut self) {
+        self.root.walk_mut(&mut |menu| {
+            if menu.role.is_menu_item() {
+                (menu.children.iter_mut()).for_each(|item| item.states |= States::HIDDEN);
+            }
+        });
     }
 
     /// Gives new elements their handles and places, and gives the bottom of the last.
