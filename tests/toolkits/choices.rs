@@ -14,7 +14,10 @@ fn serve() -> Page {
 }
 
 fn form(desktop: &Desktop) -> Form<'_> {
-    let form = Form { desktop, page: None };
+    let form = Form {
+        desktop,
+        page: None,
+    };
     form.wait(BERTH);
     form
 }
@@ -45,7 +48,10 @@ fn enter_dates(form: &Form<'_>, page: &Page) {
         ("Rota", "week", "2032-W53"),
     ] {
         form.ok(&["set", &format!("{label:?}"), value]);
-        page.wait_for_eval(&format!("document.getElementsByName({name:?})[0].value"), value);
+        page.wait_for_eval(
+            &format!("document.getElementsByName({name:?})[0].value"),
+            value,
+        );
     }
     form.fails("invalid_argument", &["set", r#""Sailing""#, "9/8/2031"]);
 }
@@ -90,7 +96,6 @@ fn firefox() {
 #[test]
 #[ignore = "long: run with scripts/test --full"]
 fn dates_in_other_languages() {
-
     for language in ["de", "hu", "ko"] {
         let (mut desktop, page) = (Desktop::start(), serve());
         desktop.set_env("LANGUAGE", language);
@@ -98,7 +103,10 @@ fn dates_in_other_languages() {
         enter_dates(&form(&desktop), &page);
     }
     let (desktop, page) = (Desktop::start(), serve());
-    desktop.write("profile/prefs.js", r#"user_pref("intl.locale.requested", "de");"#);
+    desktop.write(
+        "profile/prefs.js",
+        r#"user_pref("intl.locale.requested", "de");"#,
+    );
     desktop.firefox(&page);
     let form = form(&desktop);
     form.wait(r#"spinbutton "Monat""#);
@@ -126,7 +134,9 @@ fn chromium_behind_another_window_and_its_print_dialog() {
     page.wait_for("chosen", "Corke");
 
     let is_wide = "matchMedia('print and (orientation: landscape)')";
-    page.eval(&format!("(wide = {is_wide}).onchange = () => wide.matches && report({{ wide: true }}), 0"));
+    page.eval(&format!(
+        "(wide = {is_wide}).onchange = () => wide.matches && report({{ wide: true }}), 0"
+    ));
     form.ok(&["key", "ctrl+p"]);
     form.wait(r#"combobox "Layout""#);
     form.ok(&["batch", r#"set 'combobox "Layout"' Landscape"#]);
@@ -136,7 +146,11 @@ fn chromium_behind_another_window_and_its_print_dialog() {
 #[test]
 fn qt() {
     let desktop = Desktop::start();
-    desktop.launch("/usr/bin/python3", &["-B", &format!("{APPS}/qt_booking.py")], TITLE);
+    desktop.launch(
+        "/usr/bin/python3",
+        &["-B", &format!("{APPS}/qt_booking.py")],
+        TITLE,
+    );
     let form = form(&desktop);
     form.fails("ambiguous", &["set", BERTH, "Quay 1"]);
     for (target, value, key, index) in [
@@ -151,7 +165,10 @@ fn qt() {
     form.expect("sailing", "2031-08-09T00:00");
     form.ok(&["set", r#"spinbutton "Docking""#, "2031-08-09T17:05"]);
     form.expect("docking", "2031-08-09T17:05");
-    form.fails("unsupported", &["set", r#"spinbutton "Tide""#, "2031-08-09"]);
+    form.fails(
+        "unsupported",
+        &["set", r#"spinbutton "Tide""#, "2031-08-09"],
+    );
 }
 
 #[test]
@@ -164,10 +181,17 @@ fn swing() {
         &format!("{APPS}/Booking.java"),
     ];
     desktop.launch("java", &arguments, TITLE);
-    let form = Form { desktop: &desktop, page: None };
+    let form = Form {
+        desktop: &desktop,
+        page: None,
+    };
     form.wait("combobox [3]");
     form.fails("ambiguous", &["set", "combobox [1]", "Quay 1"]);
-    for (target, value, index) in [("combobox [1]", "Quay 1 [2]", 2), ("combobox [2]", "Cork", 1), ("combobox [3]", "Crate 45", 45)] {
+    for (target, value, index) in [
+        ("combobox [1]", "Quay 1 [2]", 2),
+        ("combobox [2]", "Cork", 1),
+        ("combobox [3]", "Crate 45", 45),
+    ] {
         form.ok(&["set", target, value]);
         let title = format!("{TITLE} {index}");
         wait_until(&title, || desktop.active_title() == title);

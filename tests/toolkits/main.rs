@@ -4,6 +4,7 @@
 
 mod browsers;
 mod causes;
+mod choices;
 mod editing;
 mod form;
 mod native;

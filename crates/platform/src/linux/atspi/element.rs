@@ -241,6 +241,9 @@ impl Element<'_> {
         if (attributes.get("text-input-type")).is_some_and(|kind| kind == "password") {
             node.states |= States::PASSWORD;
         }
+        if (attributes.get("autocomplete")).is_some_and(|kind| kind == "list" || kind == "both") {
+            node.states |= States::SUGGESTS;
+        }
         if matches!(native, Native::DocumentWeb | Native::DocumentFrame) {
             node.url = Box::pin(object.url()).await?;
         }
