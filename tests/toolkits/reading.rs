@@ -182,6 +182,7 @@ fn a_gtk_4_expander_and_grid() {
     assert_holds(&page, &[r#"1: "Photo 1""#, "more items"]);
     follow_advice(&form, &page, "more items");
     form.expect("scrolled", true);
+    assert_holds(&form.ok(&["see"]), &["list (the app does not report"]);
     form.ok(&["scroll", "--to", r#""Photo 900""#]);
     assert_holds(&form.ok(&["see"]), &[r#""Photo 900""#]);
 }
@@ -334,7 +335,7 @@ fn a_drop_down_in_the_sidebar_of_impress() {
     let outline = form.ok(&["see"]);
     assert_holds(
         &outline,
-        &[r#"combobox "Master Slide:" collapsed unknown_value"#],
+        &[r#"combobox "Master Slide:" collapsed (the app does not report"#],
     );
     form.ok(&["set", r#"combobox "Orientation""#, "Portrait"]);
     form.ok(&["menu", "File > Save"]);
@@ -356,6 +357,7 @@ user_pref("mail.account.account1.identities", "id1");
 user_pref("mail.identity.id1.useremail", "ada@example.invalid");
 user_pref("mail.identity.id1.valid", true);
 user_pref("mail.server.server1.hostname", "Local Folders");
+user_pref("mail.server.server1.name", "Local Folders");
 user_pref("mail.server.server1.type", "none");
 user_pref("mail.server.server1.userName", "nobody");
 user_pref("mail.server.server1.directory-rel", "[ProfD]folders");

@@ -29,6 +29,7 @@ pub(crate) const SHOWN_STATES: States = States::all().difference(
         .union(States::MORE_ABOVE)
         .union(States::MORE_BELOW)
         .union(States::SUGGESTS)
+        .union(States::UNKNOWN_VALUE)
         .union(States::OCR),
 );
 
@@ -168,6 +169,9 @@ pub fn describe(node: &Node) -> String {
         let _ = write!(line, " ({})", quote_unless_plain(&node.shortcut));
     }
     line += &state_words(node.states);
+    if node.is(States::UNKNOWN_VALUE) {
+        line += " (the app does not report what it shows: screenshot --ocr)";
+    }
     let length = node.length.unwrap_or_else(|| node.value.chars().count());
     let length = if node.role == Role::Text {
         length.max(node.name.chars().count())
@@ -370,12 +374,12 @@ impl Page {
                     " ({count}more items: scroll {direction} --target {list})"
                 )
             }
-            Some(whole) if node.is(States::PARTIAL) => match node.more {
-                0 => write!(self.text, " (more is out of view: read {whole})"),
-                rows => write!(
+            Some(whole) if node.is(States::PARTIAL) => match (node.role, node.more) {
+                (Role::Table, rows @ 1..) => write!(
                     self.text,
                     " ({rows} more rows, and more columns: read {whole})"
                 ),
+                _ => write!(self.text, " (more is out of view: read {whole})"),
             },
             Some(table) if node.role == Role::Table => {
                 write!(self.text, " ({} more: read {table})", node.more)

@@ -58,6 +58,10 @@ pub enum Omission {
         /// Some are further down. Otherwise all are further up.
         below: bool,
     },
+    /// Items that a list draws, and has no elements for.
+    Drawn {
+        list: Ref,
+    },
     /// Rows of a table that is too large to read in one go.
     Rows {
         table: Ref,
@@ -117,6 +121,10 @@ impl fmt::Display for Omission {
                  Look for one with scroll --to, or look again after scroll {} --target {list}",
                 count.map(|count| format!("{count} ")).unwrap_or_default(),
                 if *below { "down" } else { "up" }
+            ),
+            Self::Drawn { list } => write!(
+                f,
+                "partial: the app does not report the items of {list}; use screenshot --ocr"
             ),
             Self::Rows { table } => write!(
                 f,

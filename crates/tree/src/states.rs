@@ -43,7 +43,7 @@ bitflags::bitflags! {
         const MORE_ABOVE = 1 << 25;
         /// Items below its children get elements only once they are scrolled to.
         const MORE_BELOW = 1 << 26;
-        /// It shows a value that the app does not report.
+        /// It shows a choice or items that the app does not report.
         const UNKNOWN_VALUE = 1 << 27;
         /// A field that lists options for what is typed into it.
         const SUGGESTS = 1 << 28;

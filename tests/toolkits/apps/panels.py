@@ -29,6 +29,7 @@ def gtk(version):
         area.get_vadjustment().connect("value-changed", lambda bar: report("scrolled", bar.get_value() > 0))
         box.append(expander)
         box.append(area)
+        box.append(Gtk.TreeView(height_request=40))
         window.present()
     GLib.MainLoop().run()
 

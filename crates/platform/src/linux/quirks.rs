@@ -97,7 +97,7 @@ quirks! {
     /// LibreOffice's own widgets report positions that leave out the height of the menu bar.
     OmitsMenuBarHeight: Gtk3,
     /// A LibreOffice paragraph that was read while out of view still reports that when it is
-    /// scrolled in, until the next scroll. It scrolls only by `ScrollSubstringTo`.
+    /// scrolled in, and has no extents until the next scroll. It scrolls only by `ScrollSubstringTo`.
     MissesScrollIntoView: Gtk3,
     /// LibreOffice shows a drop-down as a nameless toggle button beside a hidden combo box. Neither
     /// reports the choice.
@@ -131,6 +131,8 @@ quirks! {
     WrapsButtons: Gtk4,
     /// A long list has elements only for the few hundred items around the visible ones.
     RecyclesItems: Gtk4,
+    /// The older tree and icon views have no role, and no elements for their items.
+    DrawsOlderViews: Gtk4,
     /// Names every tab "Tab". The real caption is a label inside the tab.
     CaptionsInsideTabs: Gtk4,
     /// Names an unnamed widget after its type, such as "GtkListView".
@@ -168,6 +170,8 @@ quirks! {
     MenusInsideButtons: Qt,
     /// Reports a checkable group box as a check box, with the group's controls as its children.
     GroupsInsideCheckBoxes: Qt,
+    /// The only children of a password field are its buttons, which hold none of its text.
+    ButtonsInsidePasswords: Qt,
     /// A text area has a viewport as its child, which would be mistaken for the focused element.
     ViewportInsideTextAreas: Qt,
     /// Reports a widget as focused when it forwards its focus, as an editor's status bar does.

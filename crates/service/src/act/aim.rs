@@ -115,9 +115,9 @@ impl Aiming<'_> {
             && matches!(&found, Err(error) if error.code == Code::NotFound)
             && routes::seek(self.permit, &view, selector).await?
         {
-            found = self
-                .resolve(observer.view_again(location).await?, None)
-                .await;
+            // The step is told against the view from before that scrolling.
+            let now = observer.view_again(location).await?;
+            found = (self.resolve(now, None).await).map(|(_, targets)| (view.clone(), targets));
         }
         let mut found = self.await_targets(found, location, None).await?;
         // Revealing does its own scrolling, when it is sent.

@@ -65,6 +65,9 @@ impl Target {
 
     pub async fn perform(&self, action: &Action) -> Result<()> {
         let object = &self.object;
+        if matches!(self.role, Role::Paragraph | Role::Heading) {
+            scrolling::refresh_paragraph(object).await?;
+        }
         match action {
             Action::Press => self.press(true).await,
             Action::PressUnfocused => self.press(false).await,

@@ -21,7 +21,7 @@ pub struct Context {
     /// That ancestor is only scrolled out of view.
     offscreen: bool,
     /// The element is in a word processor's document.
-    pub in_text_flow: bool,
+    in_text_flow: bool,
     /// Scrolling could bring into view what is not showing here.
     pub scrolls: bool,
     /// The element's address, if its parent is a table.
@@ -98,8 +98,11 @@ impl Context {
 
     /// Whether an element here could show although its states say otherwise.
     pub fn may_show_unmarked(&self, toolkit: Toolkit, states: NativeStates) -> bool {
-        self.may_be_viewport(toolkit, states)
-            || self.in_text_flow && toolkit.has(Quirk::MissesScrollIntoView)
+        self.may_be_viewport(toolkit, states) || self.may_miss_scrolling(toolkit)
+    }
+
+    fn may_miss_scrolling(&self, toolkit: Toolkit) -> bool {
+        self.in_text_flow && toolkit.has(Quirk::MissesScrollIntoView)
     }
 
     /// Whether an element is taller than its parent, which is a box in a page.
@@ -168,6 +171,9 @@ impl Context {
         let sizeless = facts.extents.is_some() && extents.is_none() && hides_by_size(toolkit, role);
         let may_show = may_be_showing(toolkit, states)
             || (native == Native::Viewport && self.may_be_viewport(toolkit, states));
+        // Such a paragraph gets its extents back, but never its state.
+        let may_show =
+            may_show || self.may_miss_scrolling(toolkit) && extents.is_some_and(|it| it.height > 1);
         let showing = !self.hidden && may_show && !clipped && !sizeless;
 
         let collection = matches!(role, Role::List | Role::ListBox | Role::Table | Role::Tree);

@@ -262,6 +262,10 @@ impl Element<'_> {
             node.shortcut = mapping::shortcut(&binding, toolkit);
         }
         self.read_contents(&mut node, &mut children).await?;
+        if names.is_drawn_view {
+            node.role = Role::List;
+            node.states |= States::UNKNOWN_VALUE;
+        }
         if twin.is_some() {
             drop_down::make_from_button(&mut node);
         }
@@ -290,7 +294,8 @@ impl Element<'_> {
             | Role::SpinButton => true,
             Role::TextBox => {
                 self.is_web()
-                    || native == Native::PasswordText
+                    || (native == Native::PasswordText
+                        && !toolkit.has(Quirk::ButtonsInsidePasswords))
                     || (toolkit.has(Quirk::ViewportInsideTextAreas) && states.has(State::MultiLine))
             }
             Role::Text => !self.is_web() || toolkit.has(Quirk::TextObjects),
@@ -416,7 +421,7 @@ impl Element<'_> {
 
     /// Whether an ARIA combo box is an unfocusable wrapper around the field that takes the focus.
     fn holds_field(&self) -> bool {
-        !self.facts.states.has(State::Focusable)
+        !self.facts.states.has(State::Focusable) && self.facts.states.is_enabled()
     }
 
     /// Lists the children of a collection, which may claim billions.

@@ -67,6 +67,13 @@ pub fn role(native: Native, states: NativeStates, ancestry: Ancestry) -> Role {
         N::Label if ancestry.parent == Role::List && states.has(State::Selectable) => {
             Role::ListItem
         }
+        // So are its rows and cells.
+        N::Label if !ancestry.in_web && states.has(State::Focusable) => match ancestry.parent {
+            Role::Tree | Role::TreeItem => Role::TreeItem,
+            Role::List => Role::ListItem,
+            Role::Table => Role::Cell,
+            _ => Role::Text,
+        },
         N::Menu | N::PopupMenu | N::List if ancestry.in_combo => Role::ListBox,
         N::ListItem if ancestry.parent == Role::ListBox => Role::Option,
         // A page can put wrappers between a list box and its options.

@@ -23,6 +23,8 @@ const CAPTION_WIDTH: usize = 8;
 pub struct Names {
     pub name: String,
     pub label: String,
+    /// Its name shows that it is a view with [`Quirk::DrawsOlderViews`].
+    pub is_drawn_view: bool,
 }
 
 impl Element<'_> {
@@ -41,6 +43,11 @@ impl Element<'_> {
             when(!nameless, object.name()),
             when(is_field, object.labeller())
         )?;
+        let is_drawn_view = toolkit.has(Quirk::DrawsOlderViews)
+            && native == Native::Filler
+            && ["TreeView", "IconView"]
+                .iter()
+                .any(|kind| name.ends_with(kind));
         let mut name = corrections::name(toolkit, role, mapping::plain(&name));
         let label = match labeller {
             Some(_) if self.is_web() => name.clone(),
@@ -53,7 +60,11 @@ impl Element<'_> {
             Some(labeller) => label_text(&labeller).await,
             None => String::new(),
         };
-        Ok(Names { name, label })
+        Ok(Names {
+            name,
+            label,
+            is_drawn_view,
+        })
     }
 
     /// Finds a name for an element that has none: its label, caption, description or placeholder.

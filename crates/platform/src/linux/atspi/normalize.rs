@@ -49,16 +49,26 @@ fn shrink_to_title(node: &mut Node) {
     let Some(own) = node.bounds.filter(|_| node.role != Role::ComboBox) else {
         return;
     };
-    let panels = (node.children.iter())
-        .filter(|child| child.role != Role::Menu && !child.is(States::HIDDEN))
-        .filter(|child| child.walk().any(|part| part.role.is_control()));
-    let top = panels.filter_map(|panel| Some(panel.bounds?.y)).min();
-    if let Some(height) = top
-        .map(|top| top.saturating_sub(own.y))
-        .filter(|height| (MIN_HEIGHT..own.height).contains(height))
-    {
-        node.bounds = Some(Rect::new(own.x, own.y, own.width.min(TITLE_WIDTH), height));
-    }
+    let is_panel = |child: &&Node| {
+        child.role != Role::Menu
+            && !child.is(States::HIDDEN)
+            && child.walk().any(|part| part.role.is_control())
+    };
+    let panels = node.children.iter().filter(is_panel);
+    let Some(top) = panels.filter_map(|panel| Some(panel.bounds?.y)).min() else {
+        return;
+    };
+    let height = top.saturating_sub(own.y);
+    let above = Rect::new(own.x, own.y, own.width.min(TITLE_WIDTH), height);
+    let title = node
+        .walk()
+        .find(|part| part.role == Role::Text && part.name == node.name);
+    let title = title
+        .and_then(|title| title.bounds)
+        .filter(|_| node.is(States::EXPANDED));
+    node.bounds = title
+        .or(Some(above).filter(|_| (MIN_HEIGHT..own.height).contains(&height)))
+        .or(node.bounds);
 }
 
 /// Merges into a menu button or a combo box the plain button that GTK 4 builds it around.

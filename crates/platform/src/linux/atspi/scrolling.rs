@@ -11,7 +11,7 @@ use super::{
     actions::send,
     context::may_scroll,
     element::text_flow,
-    object::{COMPONENT, Object, PROPERTIES, TEXT, VALUE, optional},
+    object::{ACTION, COMPONENT, Object, PROPERTIES, TEXT, VALUE, optional},
     recycled::Items,
     table::Table,
 };
@@ -41,7 +41,7 @@ pub async fn into_view(object: &Object, edge: Option<Edge>) -> Result<()> {
         && optional(send(&paragraph, TEXT, "ScrollSubstringTo", &(0, 0, ANYWHERE)).await)?
             == Some(true)
     {
-        return Ok(());
+        return refresh_paragraph(&paragraph).await;
     }
     let extents = object.facts().await?.extents;
     let mut bounds = extents.filter(|extents| !extents.is_empty());
@@ -66,8 +66,10 @@ pub async fn into_view(object: &Object, edge: Option<Edge>) -> Result<()> {
             && own_role == Native::Page
             && object.toolkit().has(Quirk::MisplacesPages)
         {
-            let (index, count) = try_join!(object.index(), outer.child_count())?;
-            fraction = Some(f64::from(index) / f64::from(count.max(2) - 1));
+            // A page does not know its own index.
+            let pages = outer.children().await?;
+            let index = pages.iter().position(|(_, path)| *path == object.path);
+            fraction = index.map(|index| index as f64 / (pages.len().max(2) - 1) as f64);
         } else if level < 2
             && let Some(table) = Table::of(&outer).await?
         {
@@ -98,6 +100,30 @@ pub async fn into_view(object: &Object, edge: Option<Edge>) -> Result<()> {
     Err(Error::unsupported(
         "the element offers no way to scroll to it through accessibility",
     ))
+}
+
+/// Scrolls a line away and back if this is a paragraph that has missed being scrolled in. An edit
+/// would end its object. See [`Quirk::MissesScrollIntoView`].
+pub async fn refresh_paragraph(paragraph: &Object) -> Result<()> {
+    const LINE_UP: i32 = 0;
+    const LINE_DOWN: i32 = 1;
+    let Some(document) = text_flow::document_if_outdated(paragraph).await? else {
+        return Ok(());
+    };
+    let Some(pane) = document.parent().await? else {
+        return Ok(());
+    };
+    for bar in bars(&pane).await?.iter().filter(|bar| bar.vertical) {
+        let (now, min, max) = bar.range.numbers().await?;
+        let lines = match now - min > max - now {
+            true => [LINE_UP, LINE_DOWN],
+            false => [LINE_DOWN, LINE_UP],
+        };
+        for line in lines {
+            optional(send(&bar.range, ACTION, "DoAction", &line).await)?;
+        }
+    }
+    Ok(())
 }
 
 /// Returns the value and maximum of the vertical scroll bar around an element, and a page's height.

@@ -84,7 +84,11 @@ pub(super) async fn send(
         Step::Scroll { direction, pages } => {
             scroll::scroll(permit, view, targets.first(), *direction, *pages).await
         }
-        Step::Reveal => reveal(permit, target(0)?).await,
+        Step::Reveal => Ok(match reveal(permit, target(0)?).await? {
+            // Looking for it in a virtual list has done the scrolling.
+            Expect::Nothing if !Arc::ptr_eq(view, &target(0)?.view) => Expect::Movement,
+            expect => expect,
+        }),
         Step::Drag => pointer::drag(permit, target(0)?, target(1)?)
             .await
             .map(|()| Expect::Movement),

@@ -91,6 +91,11 @@ impl<'a> Attribution<'a> {
             .filter(|node| node.is(States::EDITABLE));
         let parts = || field.into_iter().flat_map(Node::walk);
         running.retain(|(handle, _), _| parts().all(|part| part.handle != *handle));
+        // So is the scrolling that it took to find its target.
+        let is_sought = |target: &Target| !Arc::ptr_eq(&target.view, before);
+        if matches!(step, Step::Reveal) && target.is_some_and(is_sought) {
+            running.clear();
+        }
         Self {
             history,
             step,

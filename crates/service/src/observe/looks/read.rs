@@ -44,7 +44,7 @@ pub async fn read(observer: &Observer<'_>, read: &Read) -> Result<Reply> {
     }
     if node.is(States::UNKNOWN_VALUE) {
         let message = format!(
-            "{} does not report what it shows. Use screenshot --ocr, or click it: its choice is the selected item",
+            "{} does not report what it shows. Use screenshot --ocr",
             mention(node)
         );
         return Err(Error::new(Code::Unsupported, message));

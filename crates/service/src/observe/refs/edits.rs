@@ -31,7 +31,8 @@ impl Edit {
                     .iter()
                     .any(|text| text.contains(char::is_alphabetic))
         };
-        let mut edited = vec![&field.value, &now.value, &self.text];
+        // An empty field stands in its row's name by its own.
+        let mut edited = vec![&field.name, &field.value, &now.value, &self.text];
         edited.extend(old.after.iter().chain(&new.after));
         let mut edited: Vec<String> = edited.into_iter().map(|text| squeezed(text)).collect();
         edited.sort_by_key(|text| std::cmp::Reverse(text.len()));

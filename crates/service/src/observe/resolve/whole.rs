@@ -112,6 +112,9 @@ fn may_hold(container: &Node, selector: &Selector) -> bool {
 
 /// Lists what a whole read has not reached, or only what of that could match a selector.
 pub fn unreached(root: &Node, selector: Option<&Selector>) -> Vec<Omission> {
+    let is_drawn = |node: &Node| {
+        node.role == Role::List && node.is(States::UNKNOWN_VALUE) && !node.is(States::HIDDEN)
+    };
     let omission = |node: &Node| {
         let reference = node.reference?;
         if node.is_virtual() {
@@ -120,6 +123,8 @@ pub fn unreached(root: &Node, selector: Option<&Selector>) -> Vec<Omission> {
                 count: (!node.is(States::PARTIAL)).then(|| node.more),
                 below: node.is(States::MORE_BELOW),
             })
+        } else if is_drawn(node) {
+            Some(Omission::Drawn { list: reference })
         } else if node.role == Role::Document && node.is(States::PARTIAL) {
             Some(Omission::OutOfView {
                 document: reference,
@@ -129,7 +134,7 @@ pub fn unreached(root: &Node, selector: Option<&Selector>) -> Vec<Omission> {
         }
     };
     let is_wanted = |node: &&Node| selector.is_none_or(|selector| may_hold(node, selector));
-    let cut = root.walk().filter(|node| node.is_cut());
+    let cut = root.walk().filter(|node| node.is_cut() || is_drawn(node));
     cut.filter(is_wanted).filter_map(omission).collect()
 }
 

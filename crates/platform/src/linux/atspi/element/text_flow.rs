@@ -139,20 +139,20 @@ pub fn may_be_wrong(facts: Facts) -> bool {
     facts.toolkit.has(Quirk::MissesScrollIntoView)
         && matches!(facts.native, Paragraph | Heading | Table | TableCell)
         && !facts.states.has(State::Showing)
-        && facts
-            .extents
-            .is_some_and(|it| (it.width, it.height) == (1, 1))
+        && facts.extents.is_some_and(is_unplaced)
+}
+
+/// Whether these are the extents that an element reports while it is out of view.
+fn is_unplaced(extents: Rect) -> bool {
+    (extents.width, extents.height) == (1, 1)
 }
 
 /// Corrects such facts from the element's document, which knows what shows and what is at each point.
 pub async fn correct(element: &Object, facts: &mut Facts) -> Result<()> {
     facts.extents = None;
-    let Some((block, document)) = block_of(element, None).await? else {
+    let Some((block, document)) = listed_block_of(element).await? else {
         return Ok(());
     };
-    if optional(block.index().await)?.is_none_or(|index| index < 0) {
-        return Ok(());
-    }
     if block.path == element.path {
         facts.extents = locate(&document, &block).await?;
     } else if block.states().await?.has(State::Showing) {
@@ -160,6 +160,26 @@ pub async fn correct(element: &Object, facts: &mut Facts) -> Result<()> {
     }
     facts.states = facts.states.with(State::Showing);
     Ok(())
+}
+
+/// Returns a paragraph's document, if the paragraph is in view and reports that it is not.
+pub async fn document_if_outdated(paragraph: &Object) -> Result<Option<Object>> {
+    let may_be = paragraph.toolkit().has(Quirk::MissesScrollIntoView);
+    if !may_be || !paragraph.extents().await?.is_some_and(is_unplaced) {
+        return Ok(None);
+    }
+    Ok(listed_block_of(paragraph)
+        .await?
+        .map(|(_, document)| document))
+}
+
+/// Like [`block_of`], if the document lists that child as in view.
+async fn listed_block_of(element: &Object) -> Result<Option<(Object, Object)>> {
+    let Some((block, document)) = block_of(element, None).await? else {
+        return Ok(None);
+    };
+    let index = optional(block.index().await)?;
+    Ok(index.filter(|&index| index >= 0).map(|_| (block, document)))
 }
 
 /// Finds where a document's child is, by asking for the child at points down and then across it.
