@@ -31,6 +31,29 @@ fn try_factory(tally: &mut Tally, factory: &str) {
 }
 
 #[test]
+fn a_sample() {
+    let mut tally = Tally::default();
+    // These are quick, and leave the other controls where they are.
+    let only = &[
+        "CheckButton",
+        "RadioButton",
+        "ToggleButton",
+        "Switch",
+        "field",
+        "spin button",
+        "slider",
+    ];
+    let plan = Plan {
+        only,
+        sample: Some(5),
+        ..Plan::default()
+    };
+    try_gtk(&mut tally, "gtk3-widget-factory", plan);
+    try_gtk(&mut tally, "gtk4-widget-factory", plan);
+    tally.assert_faithful("GTK", 8);
+}
+
+#[test]
 #[ignore = "long: run with scripts/test --full"]
 fn gtk3() {
     let (mut tally, all) = (Tally::default(), Plan::default());

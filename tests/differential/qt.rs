@@ -39,6 +39,17 @@ fn try_qt6(tally: &mut Tally, path: &str, plan: Plan) {
 }
 
 #[test]
+fn a_sample() {
+    let mut tally = Tally::default();
+    let plan = Plan {
+        sample: Some(6),
+        ..Plan::default()
+    };
+    try_qt5(&mut tally, "itemviews/basicsortfiltermodel", plan);
+    tally.assert_faithful("Qt 5", 5);
+}
+
+#[test]
 #[ignore = "long: run with scripts/test --full"]
 fn qt5() {
     let (mut tally, all) = (Tally::default(), Plan::default());
