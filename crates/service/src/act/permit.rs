@@ -13,8 +13,11 @@ use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use deskhand_desktop::{Code, Error, Result};
 use deskhand_platform::{Action, Backend, Deadline, Input};
-use deskhand_tree::{App, AppKey, Arrange, Node, States, WindowId};
-use tokio::sync::{Mutex, OnceCell, OwnedMutexGuard, RwLockReadGuard};
+use deskhand_tree::{App, AppKey, Arrange, Node, Point, States, WindowId};
+use tokio::{
+    sync::{Mutex, OnceCell, OwnedMutexGuard, RwLockReadGuard},
+    time::Instant,
+};
 
 use super::QUEUE_TIME;
 use crate::{
@@ -28,6 +31,7 @@ pub struct Controls {
     backend: Backend,
     app_locks: parking_lot::Mutex<HashMap<AppKey, Arc<Mutex<()>>>>,
     input_lock: Arc<Mutex<()>>,
+    last_click: parking_lot::Mutex<Option<(Point, Instant)>>,
 }
 
 impl Controls {
@@ -36,6 +40,7 @@ impl Controls {
             backend,
             app_locks: Default::default(),
             input_lock: Arc::default(),
+            last_click: Default::default(),
         }
     }
 
@@ -144,6 +149,11 @@ impl Permit<'_> {
     /// For how long an app ignores input to a dialog that has just opened.
     pub fn dialog_delay(&self, app: AppKey) -> Duration {
         self.controls.backend.accessibility.dialog_delay(app)
+    }
+
+    /// Where and when the pointer last clicked, for any client.
+    pub fn last_click(&self) -> &parking_lot::Mutex<Option<(Point, Instant)>> {
+        &self.controls.last_click
     }
 
     pub fn release_input(&mut self) {

@@ -75,7 +75,7 @@ pub fn route(toolkit: Toolkit, job: Job) -> Route {
         // Qt leaves the menu open, and an app that waits for the menu's result gets none.
         ClickItemOfOpenMenu =>   [Call,      Call,      Input,     Input,     Background, Background],
         // Gecko changes the choice without telling the page.
-        ClickOption =>           [Call,      Input,     Input,     Input,     Call,       Input],
+        ClickOption =>           [Unfocused, Input,     Input,     Input,     Call,       Input],
         // A click can open a row, which selecting it does not.
         ClickRow =>              [Input,     Input,     Input,     Input,     Background, Background],
         ClickCheckCell =>        [Unfocused, Input,     Input,     Input,     Input,      Input],

@@ -8,7 +8,11 @@ use deskhand_tree::{Arrange, Node, Role, States, outline::mention};
 use drop_down::DropDown;
 
 use super::{
-    click::click, commit::Visit, replace::replace_text, scroll::reveal, seek::seek_in,
+    click::{click, is_in_background},
+    commit::Visit,
+    replace::replace_text,
+    scroll::reveal,
+    seek::seek_in,
     text::focus_in_passing,
 };
 use crate::{
@@ -79,7 +83,11 @@ async fn set_drop_down(permit: &Permit<'_>, target: &Target, value: &str) -> Res
         return Ok(Expect::Nothing);
     }
     check_enabled(&options, chosen)?;
-    if node.is(States::EXPANDED) || !permit.perform(chosen, Action::Select).await? {
+    let action = match is_in_background(target) {
+        true => Action::PressUnfocused,
+        false => Action::Select,
+    };
+    if node.is(States::EXPANDED) || !permit.perform(chosen, action).await? {
         return DropDown::new(permit, target).set(value).await;
     }
     if is_in_page(target) {

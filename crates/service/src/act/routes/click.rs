@@ -60,7 +60,7 @@ pub(super) async fn click(
 }
 
 /// Whether the user is working in another app, from which a click would take the keyboard.
-fn is_in_background(target: &Target) -> bool {
+pub(super) fn is_in_background(target: &Target) -> bool {
     let windows = &target.view.location.app.windows;
     !windows.iter().any(|window| window.active)
 }

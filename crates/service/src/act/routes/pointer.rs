@@ -1,9 +1,11 @@
 //! The real pointer, which is used only once the target is known to be what it will hit.
 
+use std::time::Duration;
+
 use deskhand_desktop::{Code, Error, Result};
 use deskhand_platform::{Action, Button, ErrorKind, Gesture, OpenDrag, WindowHit};
-use deskhand_tree::{Arrange, Point, States, WindowId, outline::mention, text::quote_start};
-use tokio::sync::oneshot;
+use deskhand_tree::{Arrange, Point, Role, States, WindowId, outline::mention, text::quote_start};
+use tokio::{sync::oneshot, time::Instant};
 
 use crate::{
     act::{
@@ -20,6 +22,10 @@ use crate::{
     observe::{Observer, Wait},
 };
 
+/// Toolkits take two clicks as a double click within these limits, or narrower ones.
+const DOUBLE_CLICK_TIME: Duration = Duration::from_millis(500);
+const DOUBLE_CLICK_DISTANCE: u32 = 8;
+
 pub(super) async fn click(
     permit: &Permit<'_>,
     target: &Target,
@@ -29,8 +35,32 @@ pub(super) async fn click(
     if target.point.is_none() {
         refuse_behind_menu(target)?;
     }
-    let at = clear_way(permit, target).await?;
-    send(permit, Gesture::Click { at, button, count }).await
+    let mut at = clear_way(permit, target).await?;
+    if await_single_click(permit, target, at).await? {
+        at = clear_way(permit, target).await?;
+    }
+    send(permit, Gesture::Click { at, button, count }).await?;
+    *permit.last_click().lock() = Some((at, Instant::now()));
+    Ok(())
+}
+
+/// Waits until a click here would not make a double click with the last one, which could open a row.
+/// A button takes both as presses. Returns whether it waited.
+async fn await_single_click(permit: &Permit<'_>, target: &Target, at: Point) -> Result<bool> {
+    let role = target.node().role;
+    let is_pressed = role == Role::Button || role.is_checkable() || role.is_menu_item();
+    let would_join = || async {
+        Ok(permit.last_click().lock().is_some_and(|(last, when)| {
+            let distance = last.x.abs_diff(at.x).max(last.y.abs_diff(at.y));
+            distance <= DOUBLE_CLICK_DISTANCE && when.elapsed() < DOUBLE_CLICK_TIME
+        }))
+    };
+    if is_pressed || !would_join().await? {
+        return Ok(false);
+    }
+    let wait = Wait::polling(permit.observer, DOUBLE_CLICK_TIME);
+    wait.until(would_join, |joins| !joins).await?;
+    Ok(true)
 }
 
 pub(super) async fn drag(permit: &Permit<'_>, from: &Target, to: &Target) -> Result<()> {
