@@ -213,7 +213,7 @@ fn writer_has_its_keyboard_after_a_menu_and_fills_its_menus_in_time() {
     };
     form.wait(r#"paragraph "Memo""#);
     form.ok(&["menu", "Format > Spacing > Line Spacing: 2"]);
-    desktop.type_text("head ");
+    desktop.type_text("Head ");
     form.ok(&[
         "menu",
         "Insert > Header and Footer > Footer > Default Page Style",
@@ -226,7 +226,7 @@ fn writer_has_its_keyboard_after_a_menu_and_fills_its_menus_in_time() {
     form.ok(&["wait", "dialog", "--gone", "--timeout", "60"]);
     desktop.focus("memo.fodt");
     desktop.press("ctrl+s");
-    office::expect_saved(&desktop, "memo.fodt", &["head Memo"]);
+    office::expect_saved(&desktop, "memo.fodt", &["Head Memo"]);
     let saved = || std::fs::read_to_string(desktop.home().join("memo.fodt")).unwrap_or_default();
     assert_holds(
         &saved(),

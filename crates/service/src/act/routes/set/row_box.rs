@@ -14,8 +14,9 @@ use crate::{
     model::{focus::is_page, target::Target},
 };
 
-/// How far into its row a box is hit, at any scale up to three.
-const BOX_INSET: i32 = 11;
+/// How far into its row a box is hit to clear and to check it. Two quick clicks at one point would
+/// count as a double click, which changes nothing.
+const BOX_INSETS: [i32; 2] = [7, 14];
 const HAS_BOX: States = States::CHECKED.union(States::UNCHECKED);
 
 /// Whether the value is meant for a box that the target has, or may have. A number is a cell's text.
@@ -42,7 +43,7 @@ pub(super) async fn set(permit: &Permit<'_>, target: &Target, value: &str) -> Re
         return Ok(Expect::Nothing);
     }
     let point = node.bounds.map(|bounds| Point {
-        x: bounds.x.saturating_add(BOX_INSET),
+        x: bounds.x.saturating_add(BOX_INSETS[usize::from(on)]),
         ..bounds.center()
     });
     pointer::click(
