@@ -77,7 +77,7 @@ pub(super) async fn send(
             Ok(if *more {
                 Expect::MoreInput
             } else {
-                Expect::Anything
+                entering.expect()
             })
         }
         Step::Menu { path } => menu::choose(permit, view, path, targets.first()).await,
