@@ -94,11 +94,15 @@ pub(super) async fn seek_in(
                 );
                 return Err(Error::new(Code::Timeout, message).with_outcome(Outcome::Changed));
             }
-            let Some(item) = furthest_item(permit, location, &now, edge).await? else {
-                break;
-            };
-            if !permit.perform(&item, Action::ScrollToEdge(edge)).await? {
-                break;
+            match turn_page(permit, location, &now, edge).await {
+                Ok(true) => {}
+                Ok(false) => break,
+                // The list was still replacing its items when it was read.
+                Err(error) if error.code == Code::Stale => {
+                    now = at_rest(permit, location, now).await?;
+                    continue;
+                }
+                Err(error) => return Err(error),
             }
             let limit = if is_marked { FILL_TIME } else { FILL_TIME / 3 };
             now = refilled(permit, location, &now, limit).await?;
@@ -112,13 +116,13 @@ pub(super) async fn seek_in(
     Ok(is_there(&now).then_some(now))
 }
 
-/// Finds the item that turns the most of a list when it is moved to this edge.
-async fn furthest_item(
+/// Moves a list's furthest item to this edge of the view. Returns whether that could be done.
+async fn turn_page(
     permit: &Permit<'_>,
     location: &Location,
     list: &Node,
     edge: Edge,
-) -> Result<Option<Node>> {
+) -> Result<bool> {
     let is_wrapper = |child: &&Node| matches!(child.role, Role::Generic | Role::Group);
     let holders = list.children.iter().filter(is_wrapper).chain([list]);
     let holder = holders.max_by_key(|node| node.children.len());
@@ -127,19 +131,18 @@ async fn furthest_item(
         Edge::Top => (items.last(), 1),
         Edge::Bottom => (items.first(), -1),
     };
-    let Some(last) = last else { return Ok(None) };
+    let Some(last) = last else { return Ok(false) };
     // A list that reuses its rows keeps them in any order. Only a read by itself places a hidden one.
     let last = (permit.observer)
         .probe(location, &last.handle, ALONE)
         .await?;
     let distance = |item: &Node| item.bounds.map(|it| i64::from(it.y) * direction);
     let showing = items.iter().filter(|item| !item.is(States::HIDDEN));
-    Ok(Some(match showing.max_by_key(|item| distance(item)) {
-        Some(item) if last.bounds.is_some() && distance(item) > distance(&last) => {
-            item.without_children()
-        }
-        _ => last,
-    }))
+    let furthest = match showing.max_by_key(|item| distance(item)) {
+        Some(item) if last.bounds.is_some() && distance(item) > distance(&last) => item,
+        _ => &last,
+    };
+    permit.perform(furthest, Action::ScrollToEdge(edge)).await
 }
 
 /// Reads a list once it has other items than it had, or when time is up.
@@ -153,11 +156,24 @@ pub(super) async fn refilled(
     // A list can be empty between dropping its items and making the next.
     let has_others = |now: &Node| !texts(now).is_subset(&known);
     let wait = Wait::on_app(permit.observer, location, limit).await;
-    wait.until(
-        || permit.observer.probe(location, &list.handle, EVERYTHING),
-        has_others,
-    )
-    .await
+    let look = || permit.observer.probe(location, &list.handle, EVERYTHING);
+    at_rest(permit, location, wait.until(look, has_others).await?).await
+}
+
+/// Reads a list until two reads agree, since one that overlaps a change has only some of the items.
+async fn at_rest(permit: &Permit<'_>, location: &Location, mut list: Node) -> Result<Node> {
+    const MAX_READS: usize = 5;
+    for _ in 0..MAX_READS {
+        let now = (permit.observer)
+            .probe(location, &list.handle, EVERYTHING)
+            .await?;
+        let is_same = (texts(&now), now.states) == (texts(&list), list.states);
+        list = now;
+        if is_same {
+            break;
+        }
+    }
+    Ok(list)
 }
 
 fn texts(list: &Node) -> HashSet<String> {
