@@ -139,9 +139,6 @@ fn the_pointer_hits_an_empty_cell_of_a_sheet() {
     desktop.ok(&["click", "--pointer", r#"cell "C4""#]);
     desktop.type_text("here\n");
     desktop.press("ctrl+s");
-    desktop.wait_for_window("Confirm File Format");
-    desktop.focus("Confirm File Format");
-    desktop.press("Return");
     desktop.wait_for_file("sheet.csv", "Part,,\n,,\n,,\n,,here\n");
 }
 

@@ -59,7 +59,7 @@ pub enum Code {
     Locked,
     /// The target cannot do that, or this desktop cannot.
     Unsupported,
-    /// Another window is over the point that would be clicked.
+    /// Something lies over the target, or another element took its click.
     Covered,
     /// The policy or the user refused it.
     Denied,

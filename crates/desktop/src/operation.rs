@@ -81,7 +81,7 @@ macro_rules! in_app {
             #[arg(long)]
             #[serde(default, skip_serializing_if = "is_default", deserialize_with = "values::some_text")]
             pub app: Option<String>,
-            /// Part of a window's title
+            /// Part of a window's title, or its id as a reply gives it
             #[arg(long)]
             #[serde(default, skip_serializing_if = "is_default")]
             pub window: Option<String>,

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Node, Ref, text::quote_start};
+use crate::{App, Node, Ref, States, Window, WindowId, text::quote_start};
 
 /// The form that `see --format json` prints.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -49,6 +49,9 @@ pub enum Omission {
     Covered {
         pid: u32,
         title: String,
+        /// Set where the title does not name the window.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        id: Option<WindowId>,
     },
     /// Items of a list that get elements only once they are scrolled to.
     VirtualList {
@@ -77,13 +80,47 @@ pub enum Omission {
     /// Another window of the app.
     Window {
         title: String,
+        /// Set where the title does not name the window.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        id: Option<WindowId>,
+        /// Set where the app is not in front, so that another's window could have the title.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pid: Option<u32>,
+    },
+    /// Some of the text has no tree, and was read from pixels.
+    Pixels {
+        /// Why the app has no tree and how it gets one, if it has none at all.
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        cause: String,
     },
 }
 
 impl Omission {
-    /// Whether part of a window that was read is missing, as opposed to a whole other window.
+    pub fn covered(app: &App, window: &Window) -> Self {
+        Self::Covered {
+            pid: app.pid,
+            title: window.title.clone(),
+            id: app.needs_id(window).then_some(window.id),
+        }
+    }
+
+    pub fn other_window(app: &App, window: &Window) -> Self {
+        Self::Window {
+            title: window.title.clone(),
+            id: app.needs_id(window).then_some(window.id),
+            pid: (!app.frontmost).then_some(app.pid),
+        }
+    }
+
+    /// Marks an element whose text is wholly or partly from pixels.
+    pub fn pixels_in(node: &Node) -> Option<Self> {
+        let cause = String::new();
+        (node.walk().any(|part| part.is(States::OCR))).then_some(Self::Pixels { cause })
+    }
+
+    /// Whether part of a window that was read is missing.
     pub fn is_cut(&self) -> bool {
-        !matches!(self, Self::Window { .. })
+        !matches!(self, Self::Window { .. } | Self::Pixels { .. })
     }
 }
 
@@ -109,11 +146,11 @@ impl fmt::Display for Omission {
                     "partial: the app did not answer for {count} elements; see again"
                 )
             }
-            Self::Covered { pid, title } => write!(
+            Self::Covered { pid, title, id } => write!(
                 f,
                 "partial: its text cannot be read while it is covered or minimised. \
                  A look raises no window; to raise it: window focus --app {pid} --window {}",
-                quote_start(title, 100)
+                id.map_or_else(|| quote_start(title, 100), |id| id.to_string())
             ),
             Self::VirtualList { list, count, below } => write!(
                 f,
@@ -139,12 +176,16 @@ impl fmt::Display for Omission {
                 "any other sheets or slides of {document}, and the headers, notes and frames of \
                  its other pages, can be read only while they show"
             ),
-            Self::Window { title } => {
-                write!(
-                    f,
-                    "another window: see --window {}",
-                    quote_start(title, 100)
-                )
+            Self::Window { title, id, pid } => {
+                let title = quote_start(title, 100);
+                match (id, pid) {
+                    (Some(id), _) => write!(f, "another window {title}: see --window {id}"),
+                    (_, Some(pid)) => write!(f, "another window: see --window {title} --app {pid}"),
+                    _ => write!(f, "another window: see --window {title}"),
+                }
+            }
+            Self::Pixels { .. } => {
+                f.write_str("this text was read from pixels, and may have errors")
             }
         }
     }

@@ -110,8 +110,12 @@ fn app(app: &App) -> String {
         let kind = if window.dialog { "dialog" } else { "window" };
         let active = if window.active { " active" } else { "" };
         let minimized = if window.minimized { " minimized" } else { "" };
+        let id = match app.needs_id(window) {
+            true => format!(" (--window {})", window.id),
+            false => String::new(),
+        };
         format!(
-            "  {kind} {}{active}{minimized}",
+            "  {kind} {}{active}{minimized}{id}",
             quote_start(&window.title, 200)
         )
     });

@@ -23,7 +23,14 @@ pub async fn open(
     open: &Open,
 ) -> Result<Reply> {
     let observer = pipeline.actor.observer;
-    let mut location = match find(observer, open).await? {
+    let mut found = find(observer, open).await?;
+    let mut turn = None;
+    if let Found::ToLaunch(launch) = &found {
+        turn = Some(pipeline.actor.turn_to_launch(&launch.app.id).await?);
+        // Another call may have started it meanwhile.
+        found = find(observer, open).await?;
+    }
+    let mut location = match found {
         Found::Showing(app) => Location::of(app),
         Found::ToLaunch(launch) => {
             observer.may_see(&launch.app)?;
@@ -34,6 +41,7 @@ pub async fn open(
                 .map_or(coming, |after| after.location.clone())
         }
     };
+    drop(turn);
     observer
         .progress
         .note(|attempt| attempt.app = Some(location.app.clone()));

@@ -9,7 +9,7 @@
 //!
 //! A permit and a question each borrow the [`Actor`] mutably, so a call cannot wait for itself.
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{collections::HashMap, hash::Hash, sync::Arc, time::Duration};
 
 use deskhand_desktop::{Code, Error, Result};
 use deskhand_platform::{Action, Backend, Deadline, Input};
@@ -29,9 +29,23 @@ use crate::{
 /// The half of the backend that changes things, with its locks.
 pub struct Controls {
     backend: Backend,
-    app_locks: parking_lot::Mutex<HashMap<AppKey, Arc<Mutex<()>>>>,
+    app_locks: Locks<AppKey>,
     input_lock: Arc<Mutex<()>>,
+    /// By the id of the app that is being started.
+    launch_locks: Locks<String>,
     last_click: parking_lot::Mutex<Option<(Point, Instant)>>,
+}
+
+/// A lock for each key that is in use.
+#[derive(Default)]
+struct Locks<K>(parking_lot::Mutex<HashMap<K, Arc<Mutex<()>>>>);
+
+impl<K: Eq + Hash> Locks<K> {
+    fn of(&self, key: K) -> Arc<Mutex<()>> {
+        let mut locks = self.0.lock();
+        locks.retain(|_, lock| Arc::strong_count(lock) > 1);
+        locks.entry(key).or_default().clone()
+    }
 }
 
 impl Controls {
@@ -40,6 +54,7 @@ impl Controls {
             backend,
             app_locks: Default::default(),
             input_lock: Arc::default(),
+            launch_locks: Locks::default(),
             last_click: Default::default(),
         }
     }
@@ -49,12 +64,6 @@ impl Controls {
         let _input = (deadline.run(self.input_lock.lock()).await).map_err(from_backend)?;
         let returned = self.backend.input.return_pointer(deadline).await;
         returned.map_err(from_backend)
-    }
-
-    fn app_lock(&self, app: AppKey) -> Arc<Mutex<()>> {
-        let mut locks = self.app_locks.lock();
-        locks.retain(|_, lock| Arc::strong_count(lock) > 1);
-        locks.entry(app).or_default().clone()
     }
 }
 
@@ -92,7 +101,7 @@ impl<'a> Actor<'a> {
                 true => Some(queue(observer, observer.supervisor.approval_gate()).await?),
                 false => None,
             };
-            let app_lock = queue(observer, controls.app_lock(app.key).lock_owned()).await?;
+            let app_lock = queue(observer, controls.app_locks.of(app.key).lock_owned()).await?;
             if !user.is_typing() {
                 return Ok(Permit {
                     observer,
@@ -104,6 +113,13 @@ impl<'a> Actor<'a> {
                 });
             }
         }
+    }
+
+    /// Waits until no other call is starting this app, and keeps others from it until the guard is
+    /// dropped. It is taken before any permit.
+    pub(super) async fn turn_to_launch(&mut self, id: &str) -> Result<OwnedMutexGuard<()>> {
+        let lock = self.controls.launch_locks.of(id.to_owned());
+        queue(self.observer, lock.lock_owned()).await
     }
 
     /// Leaves the user the keyboard. Any step may move the focus, if only by opening a dialog, and

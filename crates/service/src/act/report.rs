@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use deskhand_desktop::{Error, Operation, Outcome, Reply, Result, reply::Acted};
 use deskhand_tree::{
-    App, Node, States,
+    App, Node, Omission, States,
     diff::{Change, diff},
     outline::mention,
 };
@@ -71,6 +71,10 @@ impl Pipeline<'_> {
             .notes
             .extend(has_secret_text.then_some(Note::Password));
         let app = before.location.name();
+        let mut views = [Some(&before), settled.after.as_ref()]
+            .into_iter()
+            .flatten();
+        let pixels = views.find_map(|view| Omission::pixels_in(&view.root));
         let reply = Reply::Acted(Box::new(Acted {
             outcome: if settled.changed {
                 Outcome::Changed
@@ -88,6 +92,7 @@ impl Pipeline<'_> {
             earlier,
             notes: (late_windows.into_iter())
                 .chain(settled.notes.iter().map(Note::to_string))
+                .chain(pixels.as_ref().map(Omission::to_string))
                 .collect(),
             secret: has_secret_text,
             secret_parts: Vec::from_iter(

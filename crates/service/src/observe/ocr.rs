@@ -13,10 +13,11 @@ use crate::{
     policy::check_picture,
 };
 
-/// What the window system knows of an app that has no tree.
-pub(super) fn bare_window(location: &Location) -> Tree {
+/// What the window system knows of an app that has no tree. `cause` says why it has none.
+pub(super) fn bare_window(location: &Location, cause: String) -> Tree {
     let mut tree = Tree {
         root: Node::new(Role::Application, &location.app.name),
+        omitted: vec![Omission::Pixels { cause }],
         ..Tree::default()
     };
     tree.root.handle = Handle::new("bare");
@@ -60,15 +61,11 @@ pub(super) async fn add_text_from_pixels(
     let shot = match observer.capture(window, deadline).await {
         Ok(shot) => shot,
         Err(error) if error.code == Code::Covered => {
-            let windows = &view.location.app.windows;
-            let title = windows
-                .iter()
-                .find(|it| it.id == window)
-                .map(|it| it.title.clone());
-            view.omitted.push(Omission::Covered {
-                pid: view.location.app.pid,
-                title: title.unwrap_or_default(),
-            });
+            let covered = view.location.window(window);
+            let covered = covered.map(|it| Omission::covered(&view.location.app, it));
+            view.omitted
+                .retain(|it| !matches!(it, Omission::Pixels { .. }));
+            view.omitted.extend(covered);
             return Ok(());
         }
         Err(error) if is_bare && error.code != Code::Stopped => {
@@ -111,6 +108,10 @@ pub(super) async fn add_text_from_pixels(
     if let Some(unread) = view.root.at_mut(&path) {
         unread.children.extend(nodes);
         passwords.blot_out_of_tree(unread);
+    }
+    if !(view.omitted.iter()).any(|it| matches!(it, Omission::Pixels { .. })) {
+        let cause = String::new();
+        view.omitted.insert(0, Omission::Pixels { cause });
     }
     view.picture = Some(seen);
     Ok(())

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use deskhand_desktop::{Code, Error, Result};
 use deskhand_platform::Scope;
 use deskhand_tree::{
-    Node, Ref, Role, Selector, States,
+    Node, Omission, Ref, Role, Selector, States,
     outline::{describe, mention},
     selector::Path,
     text::normalize,
@@ -157,10 +157,12 @@ fn only(view: &Arc<View>, selector: &Selector, mut found: Vec<Path>) -> Result<T
             } else {
                 ""
             };
+            let pixels = Omission::pixels_in(&view.root).map(|it| format!("\n({it})"));
+            let pixels = pixels.unwrap_or_default();
             let advice = "Use one's ref, name what it is inside with >, or add [N]";
             Err(Error::new(
                 Code::Ambiguous,
-                format!("{selector} matches {count} elements. {advice}:{lines}{rest}"),
+                format!("{selector} matches {count} elements. {advice}:{lines}{rest}{pixels}"),
             ))
         }
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use deskhand_desktop::{Code, Error, Result};
 use deskhand_platform::{Budget, Deadline, Scope, Tree};
-use deskhand_tree::{App, Handle, Node, Omission, Role, States, WindowId};
+use deskhand_tree::{Handle, Node, Omission, Role, States, WindowId};
 
 use super::{
     Observer,
@@ -87,9 +87,11 @@ impl Observer<'_> {
         let read = self.reader.read(&scope, budget, deadline).await;
         let tree = match read {
             Err(error) if error.code == Code::NoTree && location.front_window().is_some() => {
-                bare_window(location)
+                bare_window(location, error.message)
             }
-            Err(error) if error.code == Code::NoPermission && location.ocr => bare_window(location),
+            Err(error) if error.code == Code::NoPermission && location.ocr => {
+                bare_window(location, error.message)
+            }
             other => other.map_err(|error| name_app(location, error))?,
         };
         let Tree {
@@ -102,11 +104,8 @@ impl Observer<'_> {
             .windows
             .iter()
             .filter(|window| skip.contains(&window.id));
-        omitted.extend(unread.filter(|_| location.window.is_none()).map(|window| {
-            Omission::Window {
-                title: window.title.clone(),
-            }
-        }));
+        let unread = unread.filter(|_| location.window.is_none());
+        omitted.extend(unread.map(|window| Omission::other_window(&location.app, window)));
         let mut view = View {
             location: location.clone(),
             root,
@@ -154,20 +153,6 @@ impl Observer<'_> {
         Ok(tree)
     }
 
-    /// Whether any window in the app's tree has something in it.
-    pub async fn has_contents(&self, app: &App) -> Result<bool> {
-        let scope = Scope::App {
-            app: app.key,
-            skip: Vec::new(),
-        };
-        let tree = self.reader.read(&scope, SHOWING, &self.deadline()).await?;
-        Ok(tree
-            .root
-            .children
-            .iter()
-            .any(|window| !window.children.is_empty()))
-    }
-
     /// Reads one element again.
     pub async fn probe(
         &self,
@@ -203,10 +188,8 @@ async fn note_covered_page(observer: &Observer<'_>, view: &mut View, deadline: &
             .await
         && hit.is_none_or(|hit| hit.window != Some(window.id))
     {
-        view.omitted.push(Omission::Covered {
-            pid: view.location.app.pid,
-            title: window.title.clone(),
-        });
+        let covered = Omission::covered(&view.location.app, window);
+        view.omitted.push(covered);
     }
 }
 

@@ -6,6 +6,7 @@
 
 #![cfg(unix)]
 
+mod aiming;
 mod causes;
 mod clients;
 mod faults;

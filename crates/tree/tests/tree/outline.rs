@@ -62,7 +62,11 @@ fn a_long_list_leaves_room_for_what_follows_it() {
 fn another_window_with_an_endless_title_does_not_break_the_budget() {
     let mut snapshot = snapshot(app([button("Done")]));
     let title = "x".repeat(50_000);
-    snapshot.omitted.push(Omission::Window { title });
+    snapshot.omitted.push(Omission::Window {
+        title,
+        id: None,
+        pid: None,
+    });
     let options = Options {
         max_bytes: 1000,
         offset: 0,

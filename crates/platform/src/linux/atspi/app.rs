@@ -306,9 +306,17 @@ impl App<'_> {
         if let [.., pane, _] = &facts[..]
             && pane.native == Native::RootPane
             && pane.toolkit.has(Quirk::OmitsMenuBarHeight)
-            && let Some(holder) = holder_of(&ancestors[ancestors.len() - 2], top).await?
         {
-            facts.insert(facts.len() - 1, holder.facts().await?);
+            let pane = &ancestors[ancestors.len() - 2];
+            for frame in frames.iter().filter(|frame| frame.showing) {
+                if let Some(holder) = holder_of(pane, &frame.object).await? {
+                    let (holder, window) = try_join!(holder.facts(), frame.object.facts())?;
+                    facts.pop();
+                    facts.extend([holder, window]);
+                    context = frame.context;
+                    break;
+                }
+            }
         }
         for facts in facts.into_iter().rev() {
             context = context.resolve(facts).below;
@@ -326,8 +334,9 @@ impl App<'_> {
     }
 }
 
-/// Finds the panel that lists a root pane as its child. The pane itself names the frame as its
-/// parent, and only the panel tells where it really is. See [`Quirk::OmitsMenuBarHeight`].
+/// Finds the panel that lists a root pane as its child. The pane itself names a frame as its
+/// parent, which can be one that the app does not list, and only the panel tells where it really
+/// is. See [`Quirk::OmitsMenuBarHeight`].
 async fn holder_of(pane: &Object, frame: &Object) -> Result<Option<Object>> {
     const MAX_LEVELS: usize = 4;
     let mut level = vec![frame.clone()];

@@ -47,7 +47,7 @@ impl Cover {
 
     pub fn refusal(&self, target: &Target) -> Error {
         let message = format!(
-            "{} is under {}. Nothing was sent to it; answer or close that first",
+            "{} is under {}. Nothing was sent to it; get that out of the way first",
             mention(target.node()),
             self.name
         );
@@ -265,6 +265,7 @@ pub fn open_menu(target: &Target) -> Option<&Node> {
     let mut tops = view.root.children.iter().enumerate();
     tops.find_map(|(index, top)| match view.window_of(&[index]) {
         None if target.path.first() == Some(&index) => None,
+        None if top.walk().any(|node| node.role == Role::MenuBar) => None,
         None => top.walk().find(is_item),
         Some(_) if let Some(item) = in_modal_popover(target, top) => Some(item),
         Some(_) => {

@@ -27,6 +27,18 @@ pub async fn in_the_way(observer: &Observer<'_>, step: &Step, target: &Target) -
     if target.point.is_some() || node.is(States::OCR) || cover::is_in_popup(target) {
         return None;
     }
+    if let Some(item) =
+        cover::open_menu(target).filter(|_| node.role.is_control() || node.role.is_item())
+    {
+        return Some(Cover {
+            name: format!(
+                "the open menu with {} (key Escape closes it)",
+                mention(item)
+            ),
+            bounds: None,
+            is_backdrop: true,
+        });
+    }
     let window = target.view.window_of(&target.path);
     let (dialog, points) = (cover::other_dialog(target), points_of(target));
     if let Some(dialog) = dialog

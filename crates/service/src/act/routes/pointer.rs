@@ -32,9 +32,6 @@ pub(super) async fn click(
     button: Button,
     count: u8,
 ) -> Result<()> {
-    if target.point.is_none() {
-        refuse_behind_menu(target)?;
-    }
     let mut at = clear_way(permit, target).await?;
     if await_single_click(permit, target, at).await? {
         at = clear_way(permit, target).await?;
@@ -130,22 +127,6 @@ pub(in crate::act) async fn turn_wheel(
 ) -> Result<()> {
     let at = clear_way(permit, over).await?;
     send(permit, Gesture::Wheel { at, right, down }).await
-}
-
-/// Refuses real input for a control while an open menu would take it.
-pub(super) fn refuse_behind_menu(target: &Target) -> Result<()> {
-    let role = target.node().role;
-    match cover::open_menu(target).filter(|_| role.is_control() || role.is_item()) {
-        Some(item) => Err(Error::new(
-            Code::Covered,
-            format!(
-                "{} is behind the open menu with {}. Nothing was sent; close it with key Escape",
-                mention(target.node()),
-                mention(item)
-            ),
-        )),
-        None => Ok(()),
-    }
 }
 
 async fn send(permit: &Permit<'_>, gesture: Gesture) -> Result<()> {

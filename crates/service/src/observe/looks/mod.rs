@@ -8,7 +8,7 @@ use deskhand_desktop::{
     reply::{MAX_REPLY_BYTES, Matches, NEWS_BYTES, Outline},
 };
 use deskhand_platform::{Budget, Scope};
-use deskhand_tree::{MAX_DEPTH, Node, Selector, States, outline, selector::Path};
+use deskhand_tree::{MAX_DEPTH, Node, Omission, Selector, States, outline, selector::Path};
 
 use super::{CALL_TIME, LocationQuery, Observer};
 use crate::model::{
@@ -87,7 +87,7 @@ async fn view_under(
     let node = target.node();
     let mut view = View {
         root: node.clone(),
-        omitted: Vec::new(),
+        omitted: Vec::from_iter(Omission::pixels_in(node)),
         ..View::clone(&target.view)
     };
     if !node.walk().any(|part| part.is(States::OCR)) {
@@ -106,8 +106,10 @@ async fn view_under(
     Ok(view)
 }
 
-pub fn outline_of(view: View, offset: usize, all: bool) -> Reply {
+pub fn outline_of(mut view: View, offset: usize, all: bool) -> Reply {
     let note = pixels_note(&view).unwrap_or_default();
+    view.omitted
+        .retain(|it| !matches!(it, Omission::Pixels { .. }));
     let options = outline::Options {
         max_bytes: MAX_REPLY_BYTES.saturating_sub(note.len() + NEWS_BYTES),
         offset,
@@ -139,8 +141,12 @@ fn pixels_note(view: &View) -> Option<String> {
              {file}; click --at and keys work)\n"
         ),
     };
-    if what == "app" && cfg!(target_os = "linux") {
-        note += "(a browser or Electron app gets its tree when it is started again)\n";
+    for omission in &view.omitted {
+        if let Omission::Pixels { cause } = omission
+            && !cause.is_empty()
+        {
+            note += &format!("({cause})\n");
+        }
     }
     Some(note)
 }
@@ -164,7 +170,7 @@ fn matches(view: &View, found: &[Path], offset: usize) -> Matches {
     let omitted = view
         .omitted
         .iter()
-        .filter(|omission| omission.is_cut())
+        .filter(|omission| !matches!(omission, Omission::Window { .. }))
         .cloned()
         .collect();
     Matches {

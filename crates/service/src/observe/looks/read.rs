@@ -110,7 +110,7 @@ async fn read_text(
     let is_leaf = node.children.is_empty()
         && !node.is_cut()
         && !matches!(node.role, Role::Document | Role::List);
-    let mut omitted = Vec::new();
+    let mut omitted = Vec::from_iter(Omission::pixels_in(node));
     let text = if is_leaf
         || node.role.is_text_field() && !node.value.is_empty()
         || node.walk().any(|part| part.is(States::OCR))
