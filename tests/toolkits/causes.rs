@@ -154,8 +154,8 @@ fn tell_causes(desktop: &Desktop, page: &Page) {
         assert_eq!(page.get("button"), button);
     }
 
-    for (note, row) in [("First note", 0), ("Second note", 1)] {
-        let reply = desktop.json(&["click", "--pointer", &format!("text {note:?}")]);
+    for row in 0..2 {
+        let reply = desktop.json(&["click", "--pointer", &format!("listitem [{}]", row + 1)]);
         assert_eq!(
             page.eval(&format!("notes.children[{row}].matches(':hover')")),
             true

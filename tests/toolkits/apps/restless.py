@@ -31,6 +31,8 @@ def run(ui):
         ui.button(name, lambda reaction=reaction: (count("presses"), reaction()))
     set_result, set_clock, set_bar = ui.label(), ui.label(), ui.progress_bar()
     add_entry, set_status = ui.stream(), ui.status_bar()
+    for number in itertools.islice(entries, 3):
+        add_entry(f"Entry {number}")
     every(1000, lambda: set_clock("{}:{:02}".format(*divmod(next(seconds), 60))))
     every(100, lambda: set_bar(next(percent) % 100))
     every(300, lambda: add_entry(f"Entry {next(entries)}"))

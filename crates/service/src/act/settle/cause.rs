@@ -198,11 +198,8 @@ impl<'a> Attribution<'a> {
         let sources = trees.sources(change);
         let running = sources.iter().find(|it| self.running.contains_key(it));
         let announced = || sources.iter().find(|it| self.has_ticked(it));
-        let stream = || {
-            trees
-                .stream_around(change)
-                .filter(|it| self.running.contains_key(it))
-        };
+        let is_running = |source: &Source| self.running.contains_key(source);
+        let stream = || trees.around_torn(change).into_iter().find(is_running);
         (running.or_else(announced).cloned().or_else(stream)).or(sources.first().cloned())
     }
 

@@ -118,14 +118,23 @@ impl<'a> Trees<'a> {
         }
     }
 
-    /// The list around an entry that a read met half built or half removed, with no text in it.
-    pub fn stream_around(self, change: &Change) -> Option<Source> {
-        let entry = &self.container(change)?.handle;
-        let is_bare = |tree: &Index<'_>| tree.get(entry).is_some_and(|it| it.children.is_empty());
-        let list = self.after.upward(entry).nth(1)?;
-        let is_one_of_many = list.children.len() >= 3 && list.role != Role::Document;
-        (is_one_of_many && (is_bare(self.before) || is_bare(self.after)))
-            .then(|| (list.handle.clone(), Aspect::Children))
+    /// The parts around an element that a read may have met half built or half removed, with no
+    /// text in it.
+    pub fn around_torn(self, change: &Change) -> Vec<Source> {
+        let Some(container) = self.container(change) else {
+            return Vec::new();
+        };
+        let is_bare = |tree: &Index<'_>| {
+            (tree.get(&container.handle)).is_some_and(|it| it.children.is_empty())
+        };
+        let is_torn = match &change.old {
+            Some(old) => own_text(old).is_empty() != own_text(&change.element).is_empty(),
+            None => is_bare(self.before) || is_bare(self.after),
+        };
+        let around = self.after.upward(&container.handle).take(3);
+        (around.take_while(|node| is_torn && node.role != Role::Document && !node.role.is_window()))
+            .map(|node| (node.handle.clone(), Aspect::Children))
+            .collect()
     }
 
     pub fn delta(self, source: &Source) -> Delta {
