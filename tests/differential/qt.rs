@@ -73,6 +73,8 @@ fn qt5() {
         },
     );
     try_qt5(&mut tally, "itemviews/basicsortfiltermodel", all);
+    try_qt5(&mut tally, "widgets/lineedits", all);
+    try_qt5(&mut tally, "widgets/sliders", all);
     try_qt5(
         &mut tally,
         "mainwindows/menus",

@@ -28,7 +28,15 @@ fn swing() {
                 ..all
             },
         ),
-        ("SwingSet2", "ComboBoxDemo", all),
+        (
+            "Font2DTest",
+            "Font2DTest",
+            Plan {
+                only: &["drop-down"],
+                sample: Some(4),
+                ..all
+            },
+        ),
         (
             "SwingSet2",
             "ListDemo",

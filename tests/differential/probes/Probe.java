@@ -56,6 +56,7 @@ public final class Probe {
             case "state":
                 return state();
             case "clear":
+                components().forEach(Probe::watch);
                 signals.clear();
                 return null;
             default:
@@ -152,7 +153,6 @@ public final class Probe {
     private static Object state() {
         var values = new TreeMap<String, Object>();
         for (var component : components()) {
-            watch(component);
             if (value(component) != null) values.put(name(component), value(component));
         }
         var focus = KeyboardFocusManager.getCurrentKeyboardFocusManager().getPermanentFocusOwner();
@@ -193,7 +193,7 @@ public final class Probe {
             var keys = List.of(Map.of("click", own), Map.of("key", "ctrl+a"), Map.of("type", TEXT), Map.of("key", "Tab"), Map.of("click", own), Map.of("key", "End"));
             return Stream.of(trial(own, "field", "", List.of("textbox"), keys, "set", "TARGET", TEXT));
         }
-        if (component instanceof JComboBox<?> it && it.getItemCount() > 1 && !it.isEditable()) {
+        if (component instanceof JComboBox<?> it && it.getItemCount() > 1 && !it.isEditable() && !it.getItemAt(0).equals(it.getItemAt(1))) {
             var at = it.getSelectedIndex() == 1 ? 0 : 1;
             var list = ((ComboPopup) it.getUI().getAccessibleChild(it, 0)).getList();
             var moves = clicks(own, spot(own + " " + at, list, () -> list.getCellBounds(at, at)));
@@ -212,7 +212,6 @@ public final class Probe {
     }
 
     private static Object trials() {
-        components().forEach(Probe::watch);
         var found = components().stream().filter(JComponent.class::isInstance).flatMap(it -> trialsOf((JComponent) it));
         // Those that turn a page come last, so that the app need not start again for the others.
         return found.sorted(Comparator.comparing(it -> List.of("tab", "menu item").contains(it.get("kind")))).toList();

@@ -14,6 +14,8 @@ from gi.repository import GLib
 signals = {}
 # For each spot that a trial names, a function that gives its rectangle or None.
 spots = {}
+# The last text of each field that the app knows of.
+texts = {}
 
 BUTTON = ["button"]
 TOGGLE = ["button", "checkbox", "radio", "switch"]
@@ -26,6 +28,13 @@ def note(control, signal, counted=False):
     """Logs a signal. One that is not counted may come any number of times, as for each typed letter."""
     key = f"{control} {signal}"
     signals[key] = signals.get(key, 0) + 1 if counted else 1
+
+
+def note_commit(control, text):
+    """Logs a field's text at a moment when apps take it, if it is new."""
+    if texts.get(control) != text:
+        texts[control] = text
+        note(control, f"committed {text}")
 
 
 def rectangle(x, y, width, height):
@@ -131,8 +140,13 @@ def listen(answer):
             connection.sendall(json.dumps(result).encode() + b"\n")
 
 
-def serve(trials, state):
+def serve(trials, state, watch_all):
     """Answers the test from inside the app."""
+
+    def clear():
+        # Only here, so that both twins start to listen to a widget at the same point.
+        watch_all()
+        signals.clear()
 
     def answer(request):
         verb, _, name = request.partition(" ")
@@ -143,7 +157,7 @@ def serve(trials, state):
         return {
             "app": lambda: str(os.getpid()),
             "trials": trials,
-            "clear": signals.clear,
+            "clear": clear,
         }[verb]()
 
     def in_main_loop(request):

@@ -36,7 +36,7 @@ UNCOUNTED = [
     "cursor-changed",
 ]
 COMPOSITES = (Gtk.ComboBox, Gtk.SpinButton, Gtk.Entry) + (
-    (Gtk.DropDown, Gtk.MenuButton) if IS_4 else ()
+    (Gtk.DropDown, Gtk.MenuButton, Gtk.ScaleButton) if IS_4 else ()
 )
 TOGGLES = (Gtk.ToggleButton, Gtk.CheckButton, Gtk.Switch) + (
     () if IS_4 else (Gtk.CheckMenuItem,)
@@ -82,13 +82,8 @@ def watch(widget):
 
 
 def watch_field(field):
-    """Logs each new text that a field has when the focus leaves it, which is when apps take it."""
-    last = [field.get_text()]
-
     def leave(*_):
-        if field.get_text() != last[0]:
-            last[0] = field.get_text()
-            note(name(field), f"left with {last[0]}")
+        common.note_commit(name(field), field.get_text())
 
     if IS_4:
         controller = Gtk.EventControllerFocus()
@@ -100,7 +95,16 @@ def watch_field(field):
         field.connect("activate", lambda it: note(name(it), "activate", True))
 
 
+def watch_all():
+    for widget in widgets():
+        watch(widget)
+        if isinstance(widget, FIELDS):
+            common.texts[name(widget)] = widget.get_text()
+
+
 def value(widget):
+    if isinstance(widget, Gtk.CheckButton) and widget.get_inconsistent():
+        return "mixed"
     if isinstance(widget, TOGGLES):
         return widget.get_active()
     if isinstance(widget, (Gtk.SpinButton, Gtk.Scale)):
@@ -156,8 +160,6 @@ def cursor(widget):
 
 def state():
     shown = widgets()
-    for widget in shown:
-        watch(widget)
     # While a menu is open, the app's window keeps its own focus.
     focus = next((it.get_focus() for it in windows() if it.is_active()), None)
     popups = [it for it in shown if is_popup(it)]
@@ -202,9 +204,14 @@ def part_of(widget, key, part):
 
 def menu_trials(menu, path, entries):
     """The trials of a GTK 3 menu's items."""
-    for item in menu.get_children():
-        text = caption(item)
-        if text and item.get_visible() and item.is_sensitive():
+    texts = list(map(caption, menu.get_children()))
+    for item, text in zip(menu.get_children(), texts, strict=True):
+        if (
+            text
+            and texts.count(text) == 1
+            and item.get_visible()
+            and item.is_sensitive()
+        ):
             watch(item)
             entry = (
                 entry_in_popup(text)
@@ -321,6 +328,8 @@ def trials_of(widget):
             yield common.retype(own, "field", TEXT)
     elif isinstance(widget, Gtk.Scale):
         yield slider_trial(widget)
+    elif isinstance(widget, Gtk.ScaleButton):
+        yield common.click(own, "scale button", text, [*BUTTON, "slider"])
     elif isinstance(widget, Gtk.MenuButton):
         yield common.click(own, "menu button", text, TOGGLE)
     elif isinstance(widget, (Gtk.Switch, Gtk.CheckButton, Gtk.ToggleButton)):
@@ -371,7 +380,6 @@ def trials():
         if window.is_active() or len(windows()) == 1
         for it in walk(window)
     ]:
-        watch(widget)
         if owner(widget) is widget and place(widget) and not is_window_button(widget):
             spot(name(widget), lambda widget=widget: place(widget))
             found += [
@@ -386,4 +394,4 @@ def trials():
 def start():
     # A spinner would keep a processor busy.
     Gtk.Settings.get_default().props.gtk_enable_animations = False
-    common.serve(trials, state)
+    common.serve(trials, state, watch_all)

@@ -109,14 +109,14 @@ def watch(widget):
             lambda *_, signal=signal: note(own, signal, signal not in UNCOUNTED)
         )
     if isinstance(widget, (W.QLineEdit, W.QAbstractSpinBox)):
-        last = [widget.text()]
+        widget.editingFinished.connect(lambda: common.note_commit(own, widget.text()))
 
-        def finish():
-            if widget.text() != last[0]:
-                last[0] = widget.text()
-                note(own, f"editingFinished with {last[0]}")
 
-        widget.editingFinished.connect(finish)
+def watch_all():
+    for widget in widgets():
+        watch(widget)
+        if isinstance(widget, (W.QLineEdit, W.QAbstractSpinBox)):
+            common.texts[name(widget)] = widget.text()
 
 
 def value(widget):
@@ -187,8 +187,6 @@ def can_undo(widget):
 
 def state():
     shown, focus = widgets(), App.focusWidget()
-    for widget in shown:
-        watch(widget)
     grabs = (
         W.QWidget.mouseGrabber(),
         W.QWidget.keyboardGrabber(),
@@ -244,7 +242,7 @@ def slider_trial(slider):
 def menu_trials(menu, path, entries):
     for action in menu.actions():
         text = plain(action.text())
-        if text and action.isVisible() and action.isEnabled():
+        if text and action.isEnabled() and not action.isSeparator():
             entry = part_of(
                 menu, text, lambda action=action: menu.actionGeometry(action)
             )
@@ -368,7 +366,6 @@ def trials():
     for widget in (
         walk(App.activeModalWidget()) if App.activeModalWidget() else widgets()
     ):
-        watch(widget)
         if place(widget):
             spot(name(widget), lambda widget=widget: place(widget))
             found += [
@@ -381,4 +378,4 @@ def trials():
 
 
 def start():
-    common.serve(trials, state)
+    common.serve(trials, state, watch_all)
