@@ -188,7 +188,7 @@ fn swing() {
     form.wait("combobox [3]");
     form.fails("ambiguous", &["set", "combobox [1]", "Quay 1"]);
     for (target, value, index) in [
-        ("combobox [1]", "Quay 1 [2]", 2),
+        ("combobox [1]", "Quay 2", 3),
         ("combobox [2]", "Cork", 1),
         ("combobox [3]", "Crate 45", 45),
     ] {

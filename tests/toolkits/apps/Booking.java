@@ -13,7 +13,7 @@ public class Booking {
             JDialog dialog = new JDialog(owner, "Booking");
             dialog.setLayout(new GridLayout(0, 1));
             String[] crates = IntStream.range(0, 60).mapToObj(number -> "Crate " + number).toArray(String[]::new);
-            for (String[] names : new String[][] {{"None", "Quay 1", "Quay 1"}, {"Bari", "Cork"}, crates}) {
+            for (String[] names : new String[][] {{"None", "Quay 1", "Quay 1", "Quay 2"}, {"Bari", "Cork"}, crates}) {
                 JComboBox<String> box = new JComboBox<>(names);
                 box.setEditable(names.length == 2);
                 box.addActionListener(event -> dialog.setTitle("Booking " + box.getSelectedIndex()));

@@ -45,7 +45,7 @@ pub(super) async fn set_choice(
     let whole = with_options(permit, target, value).await?;
     let options = Options::of(&whole);
     let chosen = options.pick(target.node(), value)?;
-    check_enabled(&options, chosen)?;
+    check_enabled(chosen)?;
     if chosen.states.intersects(States::SELECTED | States::CHECKED) {
         return Ok(Expect::Nothing);
     }
@@ -82,7 +82,7 @@ async fn set_drop_down(permit: &Permit<'_>, target: &Target, value: &str) -> Res
     if shows(&chosen.name) && (is_unique || chosen.is(States::SELECTED)) {
         return Ok(Expect::Nothing);
     }
-    check_enabled(&options, chosen)?;
+    check_enabled(chosen)?;
     let action = match is_in_background(target) {
         true => Action::PressUnfocused,
         false => Action::Select,
@@ -138,14 +138,8 @@ fn expect_choice(drop_down: &Node, name: &str) -> Expect {
     }
 }
 
-/// Refuses a disabled option. The options of a drop-down that was once disabled can all go on
-/// saying so, and that is not believed.
-fn check_enabled(options: &Options<'_>, chosen: &Node) -> Result<()> {
-    let is_disabled = |it: &Node| it.is(States::DISABLED);
-    let is_outdated = chosen.role == Role::Option
-        && options.nodes().count() > 1
-        && options.nodes().all(is_disabled);
-    if is_disabled(chosen) && !is_outdated {
+fn check_enabled(chosen: &Node) -> Result<()> {
+    if chosen.is(States::DISABLED) {
         let message = format!("{} is disabled", mention(chosen));
         return Err(Error::new(Code::Disabled, message));
     }

@@ -196,7 +196,7 @@ impl<'a> DropDown<'a> {
             return Ok(Expect::Nothing);
         }
         let chosen = chosen?;
-        check_enabled(&options, chosen)?;
+        check_enabled(chosen)?;
         self.click_option(&look, chosen, value)
             .await
             .map_err(maybe_sent)?;
