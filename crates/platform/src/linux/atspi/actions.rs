@@ -45,7 +45,7 @@ impl Target {
         if matches!(native, Native::MenuItem | Native::ListItem)
             && let Some(parent) = &parent
         {
-            ancestry.in_combo = combo_of(parent).await?.is_some();
+            ancestry.in_combo = is_in_combo(parent).await?;
         }
         let in_combo = ancestry.in_combo;
         let role = match mapping::role(native, states, ancestry) {
@@ -317,12 +317,18 @@ const PRESS_ACTIONS: &[&str] = &[
     "togglePopup",
 ];
 
-/// Finds the combo box that owns this list.
-async fn combo_of(list: &Object) -> Result<Option<Object>> {
-    let Some(owner) = list.parent().await? else {
-        return Ok(None);
+/// Whether this is the list of a combo box, or a group of options in that.
+async fn is_in_combo(list: &Object) -> Result<bool> {
+    let Some(above) = list.parent().await? else {
+        return Ok(false);
     };
-    Ok((or_default(owner.role().await.map(Some))? == Some(Native::ComboBox)).then_some(owner))
+    Ok(match or_default(above.role().await.map(Some))? {
+        Some(Native::ComboBox) => true,
+        Some(Native::Menu) if list.role().await? == Native::Panel => {
+            Box::pin(is_in_combo(&above)).await?
+        }
+        _ => false,
+    })
 }
 
 /// Sends a call that changes something, and returns whether the app accepted it.

@@ -319,7 +319,10 @@ impl App<'_> {
             }
         }
         for facts in facts.into_iter().rev() {
+            // A page's pop-up shows although its wrapper has no size, and so does not.
+            let may_overflow = context.ancestry.in_page && !context.hidden;
             context = context.resolve(facts).below;
+            context.hidden &= !may_overflow;
         }
         if matches!(
             context.ancestry.parent,

@@ -87,10 +87,11 @@ pub fn route(toolkit: Toolkit, job: Job) -> Route {
         DeselectRow =>           [Call,      Call,      Call,      Call,      Call,       Input],
         // Qt sends no `textEdited`, and clears the undo history.
         EditLine =>              [Call,      Call,      Input,     Call,      Input,      Input],
-        // GTK sends no `change-value`, and Qt no `actionTriggered`.
-        SetSlider =>             [Input,     Input,     Input,     Call,      Call,       Call],
-        // Gecko does not tell the page, and Swing ignores a number of another type than its own.
-        SetSpinButton =>         [Call,      Call,      Call,      Input,     Call,       Input],
+        // GTK sends no `change-value`, and Qt no `actionTriggered`. Browsers leave the focus behind.
+        SetSlider =>             [Input,     Input,     Input,     Call,      Input,      Input],
+        // Gecko does not tell the page, Chromium leaves nothing to undo, and Swing ignores a number
+        // of another type than its own.
+        SetSpinButton =>         [Call,      Call,      Call,      Input,     Input,      Input],
     };
     match toolkit.family() {
         // Most other toolkits come through the same bridge as GTK 3.
