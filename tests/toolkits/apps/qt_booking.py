@@ -14,13 +14,19 @@ for label, editable, names in [
 ]:
     box = QComboBox(editable=editable)
     box.addItems(names)
-    box.activated[int].connect(lambda index, key=label.lower(): report(key, index))
+    box.activated[int].connect(lambda index, key=label: report(key.lower(), index))
     form.addRow(f"&{label}", box)
 
-for label, shape in [("Sailing", "d MMM yyyy"), ("Docking", "dd.MM.yyyy h:mm AP"), ("Tide", "M/d/yy")]:
+for label, shape in [
+    ("Sailing", "d MMM yyyy"),
+    ("Docking", "dd.MM.yyyy h:mm AP"),
+    ("Tide", "M/d/yy"),
+]:
     field = QDateTimeEdit(displayFormat=shape)
     field.editingFinished.connect(
-        lambda field=field, key=label.lower(): report(key, field.dateTime().toString("yyyy-MM-ddTHH:mm"))
+        lambda field=field, key=label: report(
+            key.lower(), field.dateTime().toString("yyyy-MM-ddTHH:mm")
+        )
     )
     form.addRow(f"&{label}", field)
 
