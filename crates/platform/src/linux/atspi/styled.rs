@@ -21,8 +21,9 @@ const MAX_BOX_HEIGHT: i32 = 80;
 /// Whether an element with these states is of a kind that pages hide in this way.
 pub fn may_be_styled(context: &Context, states: NativeStates) -> bool {
     let is_drop_down = states.has(State::HasPopup) && states.has(State::Expandable);
-    let is_slider = states.has(State::Focusable)
-        && (states.has(State::Horizontal) || states.has(State::Vertical));
+    // No state tells a slider, so anything in a small wrapper may be one.
+    let is_wrapped = (context.parent).is_some_and(|it| it.height <= MAX_BOX_HEIGHT);
+    let is_slider = is_wrapped && states.has(State::Focusable);
     context.ancestry.in_page
         && !context.hidden
         && states.has(State::Visible)

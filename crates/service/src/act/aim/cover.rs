@@ -98,8 +98,12 @@ fn is_under_unlisted(target: &Target, around: &Node) -> bool {
     // Pages often let the pointer through these, to a drawing of their own.
     let may_be_restyled = own.role.is_checkable() || own.role == Role::ComboBox;
     let is_wrapper = own.role != Role::Link && (may_be_restyled || holds_only(around, own));
+    // The hit test can miss a modal menu. One that holds the focus is the top layer itself.
+    let is_active_menu =
+        |it: &&Node| it.role == Role::Menu && it.walk().any(|part| part.is(States::FOCUSED));
     is_in_page(target)
         && own.role.is_control()
+        && !target.lineage().iter().any(is_active_menu)
         && !is_tiny(own)
         && !around.role.is_window()
         && (is_page(around) || !is_wrapper)
