@@ -121,7 +121,9 @@ town.set_completion(
 )
 town.get_completion().set_text_column(0)
 track("Gain", Gtk.Scale.new_with_range(Gtk.Orientation.HORIZONTAL, 0, 100, 1))
-bar = Gtk.Scrollbar(adjustment=Gtk.Adjustment(upper=110, page_size=10, step_increment=1))
+bar = Gtk.Scrollbar(
+    adjustment=Gtk.Adjustment(upper=110, page_size=10, step_increment=1)
+)
 if not FOUR:
     track("Offset", bar)
 apply, go = Gtk.Button(label="Apply"), Gtk.Button(label="Go to")

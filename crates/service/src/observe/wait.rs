@@ -3,7 +3,7 @@
 use std::{collections::HashSet, time::Duration};
 
 use deskhand_desktop::Result;
-use deskhand_platform::{AppEvent, Budget};
+use deskhand_platform::{AppEvent, Budget, EventKind};
 use deskhand_tree::{Handle, Node, outline::mention};
 use parking_lot::Mutex;
 use tokio::time::{Instant, timeout};
@@ -33,6 +33,13 @@ impl Events {
     /// The app is known to have sent none.
     pub fn is_calm(&self) -> bool {
         (self.0.as_ref()).is_some_and(|events| !events.has_new() && !events.has_ended())
+    }
+
+    /// Takes the events that have come, and gives the sources of those of one kind.
+    pub fn take_sources(&mut self, kind: EventKind) -> HashSet<Handle> {
+        let taken = self.0.as_mut().and_then(|events| events.take().ok());
+        let events = taken.into_iter().flatten().filter(|it| it.kind == kind);
+        events.filter_map(|it| it.source).collect()
     }
 
     /// Takes the events that have come, and says whether any is from a source that is not `ignored`.

@@ -4,7 +4,7 @@
 use std::{sync::Arc, time::Duration};
 
 use deskhand_desktop::{Code, Error, Outcome, Result};
-use deskhand_platform::Action;
+use deskhand_platform::{Action, EventKind};
 use deskhand_tree::{
     Node, Role, States,
     keys::{Chord, Key},
@@ -12,6 +12,7 @@ use deskhand_tree::{
     risk::cannot_be_undone,
     text::quote_start,
 };
+use parking_lot::Mutex;
 
 use super::{
     click::{after_pressing, click},
@@ -26,7 +27,7 @@ use crate::{
         view::{ALONE, EVERYTHING, View},
     },
     observe::{
-        Wait,
+        Events, Wait,
         menus::{TITLES, is_called, is_entry, items, no_such_item},
     },
     policy::asks_about_entry,
@@ -36,9 +37,52 @@ use crate::{
 pub(super) const OPEN_TIME: Duration = Duration::from_secs(2);
 /// How long a menu may take to close, or an item to show its new check mark.
 const CLOSE_TIME: Duration = Duration::from_millis(500);
+const TOGGLED: Expect = Expect::Checked {
+    changed: true,
+    met: true,
+};
 
 /// `item` is where the menu bar has it, if it does.
 pub(super) async fn choose(
+    permit: &Permit<'_>,
+    view: &Arc<View>,
+    path: &[String],
+    item: Option<&Target>,
+) -> Result<Expect> {
+    let events = permit.observer.events(&view.location).await;
+    Ok(match press_item(permit, view, path, item).await? {
+        Expect::Anything if has_flipped_mark(permit, view, events).await => TOGGLED,
+        expect => expect,
+    })
+}
+
+/// Whether a check mark without a name has announced a change. Some apps draw one inside a plain
+/// item, where no tree lists it.
+async fn has_flipped_mark(permit: &Permit<'_>, view: &View, events: Events) -> bool {
+    /// Events come by another way than answers, and can be a little later.
+    const EVENT_TIME: Duration = Duration::from_millis(50);
+    let (observer, unread) = (permit.observer, Mutex::new(events.clone()));
+    let is_mark = |it: Node| it.role.is_menu_item() && it.role.is_checkable() && it.name.is_empty();
+    let look = || async {
+        let sources = unread.lock().take_sources(EventKind::State);
+        for source in sources {
+            match observer
+                .probe(&view.location, &source, ALONE)
+                .await
+                .map(is_mark)
+            {
+                Ok(false) => {}
+                Err(error) if error.code == Code::Stale => {}
+                found => return found,
+            }
+        }
+        Ok(false)
+    };
+    let wait = Wait::on(observer, events, EVENT_TIME);
+    wait.until(look, |&found| found).await.unwrap_or(false)
+}
+
+async fn press_item(
     permit: &Permit<'_>,
     view: &Arc<View>,
     path: &[String],
@@ -185,10 +229,7 @@ async fn toggled(permit: &Permit<'_>, view: &View, item: &Node) -> Option<Expect
         return None;
     }
     let now = (permit.observer).watch(&view.location, item, ALONE, CLOSE_TIME, &is_over);
-    has_toggled(&now.await.ok()?).then_some(Expect::Checked {
-        changed: true,
-        met: true,
-    })
+    has_toggled(&now.await.ok()?).then_some(TOGGLED)
 }
 
 /// Names the items of the whole bar that are most like a missing one.
