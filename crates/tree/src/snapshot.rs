@@ -165,7 +165,7 @@ impl fmt::Display for Omission {
             ),
             Self::Rows { table } => write!(
                 f,
-                "partial: {table} is too large to go through at once; for its rows in pages: read {table}"
+                "partial: {table} is too large to go through in time; raise --timeout, or for its rows in pages: read {table}"
             ),
             Self::Columns { limit } => write!(
                 f,

@@ -194,12 +194,8 @@ impl Element<'_> {
         if names.name.is_empty() {
             names.name = Box::pin(self.fallback_name(&names, &attributes)).await?;
         }
-        // A page can put any control inside another.
-        let may_nest = self.context.ancestry.in_page
-            && (is_simple_control || role == Role::ComboBox && contents.listed.is_empty())
-            && !attributes
-                .get("tag")
-                .is_some_and(|tag| tag == "input" || tag == "select");
+        let may_nest = (is_simple_control || role == Role::ComboBox && contents.listed.is_empty())
+            && self.has_room_for_controls(attributes.get("tag"));
         if is_simple_control && names.name.is_empty()
             || may_nest && Box::pin(list_search::holds_focusable(object)).await?
         {
@@ -400,6 +396,19 @@ impl Element<'_> {
             0,
             states,
         ))
+    }
+
+    /// Whether this is a page's control that could have another inside it. Asking costs a call.
+    fn has_room_for_controls(&self, tag: Option<&String>) -> bool {
+        /// HTML allows no control in a button, and pages put one only in a wide one.
+        const WIDE: i32 = 120;
+        let is_wide = self.facts.extents.is_some_and(|it| it.width >= WIDE);
+        self.context.ancestry.in_page
+            && match tag.map(String::as_str) {
+                Some("input" | "select") => false,
+                Some("button") => is_wide,
+                _ => true,
+            }
     }
 
     /// Whether this is a button or a check box that can have a menu or a panel among its children.

@@ -13,7 +13,7 @@ use deskhand_tree::{
 use crate::{
     model::{location::Location, view::EVERYTHING},
     observe::{
-        LocationQuery, Observer,
+        CALL_TIME, LocationQuery, Observer,
         resolve::whole::{long_texts, unreached},
     },
 };
@@ -73,7 +73,9 @@ pub async fn read(observer: &Observer<'_>, read: &Read) -> Result<Reply> {
 
 /// Reads an element with all that is below it, and with each text in full.
 async fn read_whole(observer: &Observer<'_>, location: &Location, node: &Node) -> Result<Tree> {
-    let mut tree = observer.read_whole(location, &node.handle).await?;
+    let mut tree = observer
+        .read_whole(location, &node.handle, CALL_TIME)
+        .await?;
     let mut texts = long_texts(observer, location, &tree.root).await?;
     tree.root.walk_mut(&mut |node| {
         if let Some(text) = texts.remove(&node.handle) {

@@ -6,17 +6,22 @@ use std::{
 };
 
 use deskhand_desktop::{Code, Error, Reply, Result, operation, reply::Matches};
-use deskhand_tree::{Node, Selector, States, selector::Path};
+use deskhand_tree::{Node, Role, Selector, States, selector::Path};
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use super::matches;
 use crate::{
     model::view::{ALONE, View},
-    observe::{LocationQuery, Observer, Wait, resolve::not_found},
+    observe::{
+        CALL_TIME, LocationQuery, Observer, Wait,
+        resolve::{not_found, whole::may_hold},
+    },
 };
 
 const WAIT_TIME: Duration = Duration::from_secs(10);
+/// How long one list is searched, since what is waited for may appear elsewhere meanwhile.
+const LIST_TIME: Duration = Duration::from_secs(4);
 /// A search of what is scrolled away starts no sooner than this many times its length after the last.
 const SEARCH_PAUSE: u32 = 4;
 
@@ -112,7 +117,13 @@ async fn search_offscreen(
         let Some(node) = whole.root.at_mut(&path) else {
             continue;
         };
-        match observer.read_whole(location, &node.handle).await {
+        // A wait for a dialog must not go through every row of a sheet.
+        let is_list = node.role == Role::Table || node.children.iter().any(|it| it.role.is_item());
+        if (is_list || node.is(States::PARTIAL)) && !may_hold(node, selector) {
+            continue;
+        }
+        let limit = if is_list { LIST_TIME } else { CALL_TIME };
+        match observer.read_whole(location, &node.handle, limit).await {
             Ok(part) => *node = part.root,
             Err(error) if error.code == Code::Stale => {}
             Err(error) => return Err(error),

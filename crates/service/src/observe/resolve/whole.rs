@@ -33,7 +33,8 @@ impl Observer<'_> {
             .await?;
         let is_enough = |root: &Node| !all && !selector.targets(root).is_empty();
         let may_hold = |list: &Node| may_hold(list, selector);
-        for max_elements in [NEAR_ITEMS, EVERYTHING.max_elements] {
+        let reaches = [NEAR_ITEMS, EVERYTHING.max_elements];
+        for max_elements in reaches.into_iter().skip(all.into()) {
             for list in cut_lists(&view.root, may_hold) {
                 if is_enough(&view.root) {
                     return Ok(view);
@@ -48,12 +49,17 @@ impl Observer<'_> {
         Ok(view)
     }
 
-    /// Reads an element with all that is below it, long lists too.
-    pub async fn read_whole(&self, location: &Location, element: &Handle) -> Result<Tree> {
-        let (scope, deadline) = (Scope::Element(element.clone()), self.deadline());
+    /// Reads an element with all that is below it, long lists too. Each read has `limit`.
+    pub async fn read_whole(
+        &self,
+        location: &Location,
+        element: &Handle,
+        limit: Duration,
+    ) -> Result<Tree> {
+        let (scope, deadline) = (Scope::Element(element.clone()), self.within(limit));
         let mut tree = (self.read_part(location, &scope, EVERYTHING, &deadline)).await?;
         for list in cut_lists(&tree.root, |list| list.handle != *element) {
-            let (most, limit) = (EVERYTHING.max_elements, self.deadline().remaining());
+            let most = EVERYTHING.max_elements;
             let omitted = read_again(self, location, &mut tree.root, list, most, limit).await?;
             tree.omitted.extend(omitted);
         }
@@ -99,7 +105,7 @@ async fn read_again(
 }
 
 /// Whether what a container has left out could match, going by the role that is asked for.
-fn may_hold(container: &Node, selector: &Selector) -> bool {
+pub fn may_hold(container: &Node, selector: &Selector) -> bool {
     let role = selector.steps.last().and_then(|step| step.role);
     let is_address = selector.cell().is_some() && container.is(States::PARTIAL);
     let is_usual = |role: Role| match container.role {

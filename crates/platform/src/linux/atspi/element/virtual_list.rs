@@ -89,14 +89,11 @@ pub async fn unbuilt(
 async fn unwrap(mut rows: Vec<Object>) -> Result<(Vec<Object>, Option<Object>)> {
     let mut wrapper = None;
     for _ in 0..WRAPPER_LEVELS {
-        if rows.len() > MAX_WRAPPERS {
+        let wraps = |role: &Native| matches!(role, Native::Section | Native::Panel);
+        if !(1..=MAX_WRAPPERS).contains(&rows.len()) || !wraps(&rows[0].role().await?) {
             break;
         }
         let roles = try_join_all(rows.iter().map(Object::role)).await?;
-        let wraps = |role: &Native| matches!(role, Native::Section | Native::Panel);
-        if !roles.iter().any(wraps) {
-            break;
-        }
         for (row, role) in std::mem::take(&mut rows).into_iter().zip(roles) {
             if wraps(&role) {
                 rows.extend(row.own_children().await?);

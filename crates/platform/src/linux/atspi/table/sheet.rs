@@ -40,12 +40,12 @@ impl Table<'_> {
     pub async fn sheet_children(&self, below: Context, options: ReadOptions) -> Result<Children> {
         let (rows, columns) = self.showing(below).await?;
         if options.itself && options.hidden {
-            let used = self.used_around(&rows, &columns).await?;
+            let used = self.used_around(&rows, &columns, &columns).await?;
             return self.filled_cells(&used, below, options).await;
         }
         let (cells, used) = try_join!(
             self.cells(grid(&rows, &columns), below, false),
-            self.used_around(&rows, &columns)
+            self.used_around(&rows, &columns, &columns[..SAMPLES.min(columns.len())])
         )?;
         let row_of = |cell: &Child| match cell {
             Child::Read(node) => Some(node.cell.parse::<CellAddress>().ok()?.row + 1),
@@ -96,12 +96,13 @@ impl Table<'_> {
             return Ok((self.rows, self.columns));
         }
         let (rows, columns) = self.showing(below).await?;
-        let used = self.used_around(&rows, &columns).await?;
+        let used = self.used_around(&rows, &columns, &columns).await?;
         Ok((used.rows, used.columns))
     }
 
-    /// Works out the used range, given the rows and columns that show.
-    async fn used_around(&self, rows: &[u32], columns: &[u32]) -> Result<Used> {
+    /// Works out the used range, given the rows and columns that show. The last row is looked for
+    /// in the `sampled` columns.
+    async fn used_around(&self, rows: &[u32], columns: &[u32], sampled: &[u32]) -> Result<Used> {
         let (row_limit, column_limit) = scrolling::sheet_limits(self.object).await?;
         let within = |limit: Option<f64>, all: u32| limit.map_or(all, |it| all.min(it as u32));
         let limits = (
@@ -113,11 +114,6 @@ impl Table<'_> {
         let is_far_below = estimate(limits.0, rows) > end(rows) + 2;
         let is_far_beside = estimate(limits.1, columns) > end(columns) + 2;
 
-        let sampled = if is_far_below {
-            columns
-        } else {
-            &columns[..SAMPLES.min(columns.len())]
-        };
         let from = end(rows).max(estimate(limits.0, rows).saturating_sub(2));
         let edge = grid(
             &rows[..SAMPLES.min(rows.len())],
@@ -125,7 +121,7 @@ impl Table<'_> {
         );
         let (last, beside) = try_join!(self.end_of_rows(from, sampled), self.last_filled(edge))?;
         let is_below_view = is_far_below || last != Some(from);
-        let exact = last.filter(|&last| last > from);
+        let exact = last.filter(|&last| last > from && (!is_far_below || last > from + 1));
         Ok(Used {
             rows: exact.unwrap_or(if is_below_view { limits.0 } else { from }),
             columns: if is_far_beside || beside.is_some() {
