@@ -14,19 +14,32 @@ def gtk(version):
     check = Gtk.CheckButton(label="Keep a copy")
     check.connect("toggled", lambda _: report("copy", check.get_active()))
     expander = Gtk.Expander(label="Advanced", expanded=True, child=check)
-    expander.connect("notify::expanded", lambda *_: report("open", expander.get_expanded()))
+    expander.connect(
+        "notify::expanded", lambda *_: report("open", expander.get_expanded())
+    )
     box = Gtk.Box(orientation="vertical")
-    window = Gtk.Window(title="Panels", default_width=500, default_height=500, child=box)
+    window = Gtk.Window(
+        title="Panels", default_width=500, default_height=500, child=box
+    )
     if version == "3.0":
         box.add(expander)
         window.show_all()
     else:
         factory = Gtk.SignalListItemFactory()
-        factory.connect("bind", lambda _, item: item.set_child(Gtk.Label(label=item.get_item().get_string())))
+        factory.connect(
+            "bind",
+            lambda _, item: item.set_child(
+                Gtk.Label(label=item.get_item().get_string())
+            ),
+        )
         names = Gtk.StringList.new([f"Photo {number}" for number in range(1, 2001)])
-        grid = Gtk.GridView(model=Gtk.NoSelection(model=names), factory=factory, max_columns=4)
+        grid = Gtk.GridView(
+            model=Gtk.NoSelection(model=names), factory=factory, max_columns=4
+        )
         area = Gtk.ScrolledWindow(child=grid, vexpand=True)
-        area.get_vadjustment().connect("value-changed", lambda bar: report("scrolled", bar.get_value() > 0))
+        area.get_vadjustment().connect(
+            "value-changed", lambda bar: report("scrolled", bar.get_value() > 0)
+        )
         box.append(expander)
         box.append(area)
         box.append(Gtk.TreeView(height_request=40))

@@ -126,7 +126,7 @@ pub fn unreached(root: &Node, selector: Option<&Selector>) -> Vec<Omission> {
         if node.is_virtual() {
             Some(Omission::VirtualList {
                 list: reference,
-                count: (!node.is(States::PARTIAL)).then(|| node.more),
+                count: (!node.is(States::PARTIAL)).then_some(node.more),
                 below: node.is(States::MORE_BELOW),
             })
         } else if is_drawn(node) {
