@@ -51,7 +51,7 @@ pub enum Operation {
     Drag(Drag),
     /// Focus, move, resize, minimize, maximize or close a window
     Window(Window),
-    /// Wait until a selector matches something that is showing, or no longer does
+    /// Wait until a selector matches something that is showing or scrolled away, or no longer does
     Wait(Wait),
     /// Take a picture of one window. Use it only where the outline is not enough
     Screenshot(Screenshot),
