@@ -33,7 +33,8 @@ fn a_screenshot_shows_the_open_menu_and_a_restored_window_is_in_its_place() {
 #[ignore = "long: run with scripts/test --full"]
 fn two_windows_with_one_title_are_told_apart_by_the_advice() {
     let desktop = Desktop::start();
-    let _app = python(&desktop, include_str!("apps/qt_twins.py"), "Draft");
+    let script = desktop.write("app.py", include_str!("apps/qt_twins.py"));
+    let _app = desktop.spawn(desktop.command("/usr/bin/python3").arg(script));
     desktop.see_until("letters", "Letter to Ben");
     let _front = desktop.inbox();
     let outline = desktop.see_until("letters", "Letter to Ben");
