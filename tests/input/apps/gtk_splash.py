@@ -6,14 +6,18 @@ from pathlib import Path
 import gi
 
 gi.require_version("Gtk", "3.0")
-from gi.repository import GLib, Gtk  # noqa: E402
+from gi.repository import GLib, Gtk
 
 with Path("starts").open("a") as file:
     file.write("start\n")
 
 windows = [
-    Gtk.Window(title="Loading", child=Gtk.Label(label="Loading"), type_hint="splashscreen"),
-    Gtk.Window(title="Loading", child=Gtk.Label(label="Still loading"), decorated=False),
+    Gtk.Window(
+        title="Loading", child=Gtk.Label(label="Loading"), type_hint="splashscreen"
+    ),
+    Gtk.Window(
+        title="Loading", child=Gtk.Label(label="Still loading"), decorated=False
+    ),
     Gtk.Window(title="Studio", child=Gtk.Button(label="Paint")),
 ]
 
