@@ -22,7 +22,7 @@ use super::{
 };
 use crate::{
     model::{step::Step, target::Target, view::View},
-    observe::history::{Activity, History, Rhythm, Source},
+    observe::history::{Activity, Aspect, History, Rhythm, Source},
 };
 
 /// What changes from one read to the next changes at least this often.
@@ -73,6 +73,8 @@ pub struct Attribution<'a> {
     /// When the client last looked.
     pub(super) last_look: Option<Instant>,
     pub(super) courses: HashMap<Source, Course>,
+    /// The restless sources that the last read found parts missing from, with no event for that.
+    missing: HashSet<Source>,
     last_read: (Arc<View>, Instant),
 }
 
@@ -108,6 +110,7 @@ impl<'a> Attribution<'a> {
             changed_earlier: HashSet::new(),
             last_look: None,
             courses: HashMap::new(),
+            missing: HashSet::new(),
             last_read: (before.clone(), now),
         }
     }
@@ -145,7 +148,11 @@ impl<'a> Attribution<'a> {
     pub(super) fn causes(&mut self, after: &Arc<View>, changes: &[Change]) -> Vec<Cause> {
         let (last, last_time) =
             std::mem::replace(&mut self.last_read, (after.clone(), Instant::now()));
-        (self.courses.values_mut()).for_each(|course| course.cause = None);
+        // A spinner can be back where it began, and is then in no diff, but still known to turn.
+        for course in self.courses.values_mut() {
+            course.cause.take_if(|cause| *cause != Cause::Other);
+        }
+        let missing_before = std::mem::take(&mut self.missing);
         if changes.is_empty() {
             return Vec::new();
         }
@@ -174,11 +181,22 @@ impl<'a> Attribution<'a> {
         let (mut has_stream_grown, mut unannounced) = (false, Vec::<usize>::new());
         for (source, group) in groups {
             let own = Vec::from_iter(group.iter().map(|&at| &changes[at]));
-            let cause = self.cause_of_source(&source, &own, trees, (latest, last_time));
+            let mut cause = self.cause_of_source(&source, &own, trees, (latest, last_time));
             let is_all = |kind| own.iter().all(|change| change.kind == kind);
             has_stream_grown |= cause == Cause::Other && !is_all(ChangeKind::Changed);
             if cause == Cause::Step && is_all(ChangeKind::Removed) && !self.has_ticked(&source) {
                 unannounced.extend(&group);
+                // A read can miss a list that is changing under it, or a part of one.
+                let is_restless =
+                    |it: &Source| self.history.activity(it).is_some_and(|it| it.is_restless);
+                let is_list =
+                    |it: &&Change| is_restless(&(it.element.handle.clone(), Aspect::Children));
+                if is_restless(&source) || own.iter().all(is_list) {
+                    self.missing.insert(source.clone());
+                    if !missing_before.contains(&source) {
+                        cause = Cause::Either;
+                    }
+                }
             }
             group.into_iter().for_each(|at| causes[at] = Some(cause));
         }
@@ -235,6 +253,9 @@ impl<'a> Attribution<'a> {
                     if Instant::now() >= end =>
                 {
                     activity.mark_rested();
+                }
+                None if rhythm.is_none() && !course.changes.is_empty() => {
+                    activity.is_in_doubt = true;
                 }
                 Some(Cause::Step) if rhythm.is_some() => {
                     others.remove(source);

@@ -45,6 +45,7 @@ impl Attribution<'_> {
                 false => Cause::StepBegun,
             })
         } else if self.is_hover(trees, change)
+            || self.is_renamed_by_hover(trees, change)
             || self.is_browsers_label(change, upward())
             || upward().any(is_live_region) && self.has_run_out(trees, change)
         {
@@ -129,6 +130,31 @@ impl Attribution<'_> {
                 ChangeKind::Removed => is_over(from) && !is_over(Some(to)),
                 _ => false,
             }
+    }
+
+    /// The same where a row is named after all that is in it, and so gets a new name and ref.
+    fn is_renamed_by_hover(&self, trees: Trees<'_>, change: &Change) -> bool {
+        let handle = &change.element.handle;
+        let (Some((from, to)), Some(old), Some(new)) = (
+            self.pointer,
+            trees.before.get(handle),
+            trees.after.get(handle),
+        ) else {
+            return false;
+        };
+        let is_over =
+            |at: Option<Point>| old.bounds.zip(at).is_some_and(|(it, at)| it.contains(at));
+        let (bare, hovered) = if is_over(from) {
+            (new, old)
+        } else {
+            (old, new)
+        };
+        let controls = |row: &Node| row.walk().filter(|it| it.role.is_control()).count();
+        old.role.is_item()
+            && old.states == new.states
+            && is_over(from) != is_over(Some(to))
+            && hovered.name.starts_with(&bare.name)
+            && controls(hovered) > controls(bare)
     }
 
     /// Whether a step in a web page met a change in the browser's tabs, buttons or status line. They

@@ -35,6 +35,8 @@ pub(super) struct Course {
     /// When each read showed it changed.
     pub changes: Vec<Instant>,
     pub updates: Vec<Update>,
+    /// How many reads in a row have lacked most of its entries.
+    reads_emptied: u32,
     /// It was not known whether it changes by itself, and it was watched for this long to find out.
     watch_time: Option<Duration>,
     pub cause: Option<Cause>,
@@ -70,6 +72,12 @@ impl Attribution<'_> {
             course.changes.push(Instant::now());
             course.updates.extend(step.update(since.elapsed()));
         }
+        let is_emptied = delta.gone.len() > delta.came.len() * 2 + 2;
+        course.reads_emptied = if is_emptied {
+            course.reads_emptied + 1
+        } else {
+            0
+        };
         let activity = self.history.activity(source).unwrap_or_default();
         let cause = match rhythm {
             Some(rhythm) => {
@@ -142,12 +150,12 @@ impl Attribution<'_> {
         let is_scrolled = source.1 == Aspect::Children
             && !matches!(self.step, Step::Click(_))
             && delta.came.len() > added * 2 + 2;
-        let is_emptied = delta.gone.len() >= 3 && delta.gone.len() > delta.came.len() * 2 + 2;
         rhythm.is_outrun_by(&ticks)
             || activity.trend.odd_one(&course.updates).is_some()
             || unusual_entry(delta, activity).is_some()
             || is_scrolled
-            || is_emptied
+            // A single read can miss a list that is changing under it.
+            || course.reads_emptied > 1
     }
 
     /// Judges a source that was not known to be running.

@@ -92,8 +92,9 @@ impl Record {
         let may_announce = may_announce.get(source).copied();
         let is_any_showing = self.untold.values().flatten().any(|it| !it.is_gone);
         if match kind {
-            EventKind::Added => may_announce != Some(false),
-            EventKind::Name | EventKind::Text | EventKind::Value => may_announce == Some(true),
+            // An empty label may be in no view.
+            EventKind::Added | EventKind::Name => may_announce != Some(false),
+            EventKind::Text | EventKind::Value => may_announce == Some(true),
             EventKind::Children => is_any_showing || may_announce == Some(true),
             _ => false,
         } {
