@@ -50,7 +50,7 @@ fn a_sample() {
     };
     try_gtk(&mut tally, "gtk3-widget-factory", plan);
     try_gtk(&mut tally, "gtk4-widget-factory", plan);
-    tally.assert_faithful("GTK", 8);
+    tally.assert_all_same(8);
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn gtk3() {
             ..all
         },
     );
-    tally.assert_faithful("GTK 3", 60);
+    tally.assert_faithful("GTK 3");
 }
 
 #[test]
@@ -74,5 +74,5 @@ fn gtk3() {
 fn gtk4() {
     let mut tally = Tally::default();
     try_factory(&mut tally, "gtk4-widget-factory");
-    tally.assert_faithful("GTK 4", 60);
+    tally.assert_faithful("GTK 4");
 }

@@ -57,5 +57,5 @@ fn libreoffice() {
     try_office(&mut tally, "parts.txt", Plan { path, skip, ..all });
     let only = &["tool button", "cell", "Data > Sort Descending"];
     try_office(&mut tally, "parts.csv", Plan { only, ..all });
-    tally.assert_faithful("LibreOffice", 25);
+    tally.assert_faithful("LibreOffice");
 }

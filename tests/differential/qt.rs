@@ -46,7 +46,7 @@ fn a_sample() {
         ..Plan::default()
     };
     try_qt5(&mut tally, "itemviews/basicsortfiltermodel", plan);
-    tally.assert_faithful("Qt 5", 5);
+    tally.assert_all_same(5);
 }
 
 #[test]
@@ -83,7 +83,7 @@ fn qt5() {
             ..all
         },
     );
-    tally.assert_faithful("Qt 5", 60);
+    tally.assert_faithful("Qt 5");
 }
 
 #[test]
@@ -93,5 +93,5 @@ fn qt6() {
     try_qt6(&mut tally, "widgets/styles", all);
     try_qt6(&mut tally, "widgets/spinboxes", all);
     try_qt6(&mut tally, "dialogs/extension", all);
-    tally.assert_faithful("Qt 6", 30);
+    tally.assert_faithful("Qt 6");
 }

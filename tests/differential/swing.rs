@@ -95,5 +95,5 @@ fn swing() {
         }
         .run(&mut tally);
     }
-    tally.assert_faithful("Swing", 30);
+    tally.assert_faithful("Swing");
 }

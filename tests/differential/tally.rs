@@ -2,6 +2,19 @@
 
 use std::{collections::HashSet, fmt};
 
+/// For each toolkit, the fewest controls that must be tried, and the most that may be refused.
+const GOALS: [(&str, usize, usize); 8] = [
+    ("GTK 3", 75, 0),
+    // Its older tree view has no elements for its cells.
+    ("GTK 4", 60, 9),
+    ("Qt 5", 60, 0),
+    ("Qt 6", 30, 0),
+    ("Swing", 40, 0),
+    ("LibreOffice", 25, 0),
+    ("Chromium", 90, 0),
+    ("Firefox", 90, 0),
+];
+
 #[derive(Debug)]
 pub enum Verdict {
     Same,
@@ -45,15 +58,35 @@ impl Tally {
         ]
     }
 
-    /// Asserts that enough controls were tried, none differs, and at most 2% were refused.
+    /// Asserts that a toolkit has met its row of [`GOALS`], and that no control differs.
     #[track_caller]
-    pub fn assert_faithful(&self, toolkit: &str, at_least: usize) {
+    pub fn assert_faithful(&self, toolkit: &str) {
+        let goal = GOALS.iter().find(|(name, ..)| *name == toolkit);
+        let &(_, at_least, may_refuse) = goal.expect("the toolkit has a goal");
+        self.assert_counts(toolkit, at_least, may_refuse);
+    }
+
+    /// Asserts that enough controls of a sample were tried, and that all are the same.
+    #[track_caller]
+    pub fn assert_all_same(&self, at_least: usize) {
+        self.assert_counts("The sample", at_least, 0);
+    }
+
+    #[track_caller]
+    fn assert_counts(&self, title: &str, at_least: usize, may_refuse: usize) {
         let [tried, refused, differ] = self.counts();
-        eprintln!("{toolkit}: {tried} controls, {refused} refused, {differ} differ");
+        eprintln!("{title}: {tried} controls, {refused} refused, {differ} differ");
         let is_filtered = std::env::var_os("DIFFERENTIAL_ONLY").is_some();
         assert!(tried >= at_least || is_filtered, "only {tried} were tried");
-        assert!(differ == 0 && refused * 50 <= tried, "{self}");
+        assert!(differ == 0 && refused <= may_refuse, "{self}");
     }
+}
+
+#[test]
+fn the_goals_add_up_to_300_controls_of_which_98_in_100_are_the_same() {
+    let tried: usize = GOALS.iter().map(|(_, at_least, _)| at_least).sum();
+    let refused: usize = GOALS.iter().map(|(.., may_refuse)| may_refuse).sum();
+    assert!(tried >= 300 && refused * 50 <= tried);
 }
 
 impl fmt::Display for Tally {

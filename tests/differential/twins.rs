@@ -151,7 +151,7 @@ impl Twins {
         };
         let target = match target {
             Ok(target) => target,
-            Err(lack) => return Verdict::Differs(lack),
+            Err(verdict) => return verdict,
         };
         let before = person.state();
         if !person.make(&trial.moves) || !until_rest(|| person.state(), |now| *now != before) {
@@ -305,15 +305,18 @@ impl Twin {
         (self.desktop).deskhand(&[&step[..1], &["--json", "--app", &self.app], &step[1..]].concat())
     }
 
-    /// The ref of the element that the outline has in a control's place.
-    fn find(&self, trial: &Trial) -> Result<String, String> {
-        let place = self.probe.locate(&trial.id).ok_or("the control is gone")?;
+    /// The ref of the element that the outline has in a control's place. If it has none, that is a
+    /// refusal where the outline says that it lacks a list's items there.
+    fn find(&self, trial: &Trial) -> Result<String, Verdict> {
+        let gone = || Verdict::Differs("the control is gone".into());
+        let place = self.probe.locate(&trial.id).ok_or_else(gone)?;
         let area = |it: Rect| i64::from(it.width) * i64::from(it.height);
+        let bounds = |node: &Value| serde_json::from_value::<Rect>(node["bounds"].clone()).ok();
         let overlap = |node: &Value| {
-            let own: Rect = serde_json::from_value(node["bounds"].clone()).ok()?;
+            let own = bounds(node)?;
             let shared = area(own.intersection(place)?);
             let has_role = trial.roles.iter().any(|role| node["role"] == **role);
-            (has_role && own.contains(place.center()))
+            (has_role && (own.contains(place.center()) || place.contains(own.center())))
                 .then(|| 1000 * shared / (area(own) + area(place) - shared))
         };
         let look = || {
@@ -334,7 +337,19 @@ impl Twin {
             last.clone_from(now);
             now.is_ok()
         });
-        last
+        last.map_err(|lack| {
+            let outline = self.call(&["see", "--format", "json"]).json();
+            let is_said = |node: &Value| {
+                let mut states = node["states"].as_array().into_iter().flatten();
+                bounds(node).is_some_and(|own| own.contains(place.center()))
+                    && node["role"] == "list"
+                    && states.any(|it| it == "unknown_value")
+            };
+            match nodes(&outline["root"]).into_iter().any(is_said) {
+                true => Verdict::Refused("the app does not report the list's items".into()),
+                false => Verdict::Differs(lack),
+            }
+        })
     }
 }
 

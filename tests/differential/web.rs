@@ -144,17 +144,17 @@ fn compare(name: &str, browser: Browser, bundle: &Bundle, sample: Option<usize>)
 
 #[test]
 fn a_sample_in_chromium() {
-    compare("Chromium", Desktop::chromium, &LIGHT, Some(5)).assert_faithful("Chromium", 4);
+    compare("Chromium", Desktop::chromium, &LIGHT, Some(5)).assert_all_same(4);
 }
 
 #[test]
 #[ignore = "long: run with scripts/test --full"]
 fn chromium() {
-    compare("Chromium", Desktop::chromium, &WHOLE, None).assert_faithful("Chromium", 90);
+    compare("Chromium", Desktop::chromium, &WHOLE, None).assert_faithful("Chromium");
 }
 
 #[test]
 #[ignore = "long: run with scripts/test --full"]
 fn firefox() {
-    compare("Firefox", Desktop::firefox, &WHOLE, None).assert_faithful("Firefox", 90);
+    compare("Firefox", Desktop::firefox, &WHOLE, None).assert_faithful("Firefox");
 }

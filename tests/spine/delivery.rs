@@ -27,7 +27,7 @@ fn a_disabled_or_removed_native_button_is_not_reported_as_pressed() {
 /// Browsers answer "done" to a press of any button, whatever became of it.
 #[test]
 fn a_browser_is_not_taken_at_its_word() {
-    const PRESSES: usize = 6;
+    const PRESSES: usize = 3;
     let desktop = Desktop::start();
     let buttons = ["Soon off", "Soon gone", "Inert"].map(|name| {
         format!(r#"<button onclick="report({{pressed: this.textContent}})">{name}</button>"#)
@@ -42,21 +42,10 @@ fn a_browser_is_not_taken_at_its_word() {
     desktop.fails("stale", &["click", &find_ref(&outline, "Soon gone")]);
 
     let inert = find_ref(&outline, "Inert");
-    let mut unchanged = 0;
     for press in 0..PRESSES {
         let reply = desktop.json(&["click", &inert]);
-        let changes = reply["changes"].as_array().unwrap();
-        for change in changes {
-            // The browser adds its memory use to the tab's name whenever it likes.
-            let is_tab = change["kind"] == "changed" && change["element"]["role"] == "tab";
-            let is_first_focus = press == 0 && change["kind"] == "focused";
-            assert!(is_tab || is_first_focus, "press {press}: {reply}");
-        }
-        let is_unchanged = reply["outcome"] == "no_change";
-        assert_eq!(is_unchanged, changes.is_empty(), "press {press}: {reply}");
-        unchanged += usize::from(is_unchanged);
+        assert_eq!(reply["outcome"], "no_change", "press {press}: {reply}");
     }
-    assert!(unchanged >= PRESSES / 2, "{unchanged}");
     wait_until("every press", || page.history("pressed").len() >= PRESSES);
     assert_eq!(page.history("pressed"), ["Inert"; PRESSES]);
 }

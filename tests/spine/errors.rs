@@ -102,12 +102,6 @@ fn bad_targets_arguments_and_settings_send_nothing() {
         &["click", r#"button "Stars""#],
         &[r#""Star""#],
     );
-    assert_refused(
-        &desktop,
-        "not_found",
-        &["menu", "Message > Flags"],
-        &[r#"Flag""#],
-    );
     assert_refused(&desktop, "stale", &["click", "e987654321"], &["e987654321"]);
     for selector in [
         r#"button "Star"#,
@@ -160,6 +154,14 @@ fn bad_targets_arguments_and_settings_send_nothing() {
     inbox.assert_untouched();
 
     desktop.configure("\u{feff}[policy]\r\n\r\nmode = \"Ask\"\r\n");
+    // The menu is opened to look for the item, and closed again.
+    assert_refused(
+        &desktop,
+        "not_found",
+        &["menu", "Message > Flags"],
+        &[r#"Flag""#],
+    );
+    assert_eq!(inbox.settled("pressed"), [""; 0]);
     desktop.ok(&["click", r#"button "Star""#]);
     inbox.wait_for("pressed", "Star");
 }

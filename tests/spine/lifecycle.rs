@@ -136,7 +136,8 @@ fn only_a_newer_client_replaces_the_service_and_not_while_it_records_or_acts() {
     desktop.ok(&["flow", "save"]);
 
     let wait = r#"wait '"Over"' --timeout 60"#;
-    let batch = desktop.deskhand_in_background(&["batch", "type Begun", wait]);
+    let batch =
+        desktop.deskhand_in_background(&["batch", r#"type Begun --into '"Subject"'"#, wait]);
     inbox.wait_for("subject", "Begun");
     assert_eq!(greet(&desktop, "999.0.0").next(), "welcome");
     inbox.command(&["note", "Over"]);

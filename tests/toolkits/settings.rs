@@ -73,7 +73,8 @@ fn use_menus(form: &Form<'_>) {
     set(form, HOST, "menu", "Host", "menu");
     form.fails("not_found", &["menu", "Tools > Recent > other.txt"]);
     form.desktop.type_text("s");
-    form.desktop.press("Return");
+    form.wait(r#"textbox ~"menus""#);
+    form.ok(&["key", "Return"]);
     form.expect("entered", "menus");
 }
 

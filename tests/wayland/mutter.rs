@@ -7,11 +7,12 @@ use crate::{UNICODE, editor, findings, refusal, tasks};
 #[test]
 fn accessibility_works_and_the_rest_is_refused_with_its_remedy() {
     let desktop = wayland::mutter();
-    tasks::write_and_save_as(&desktop);
     tasks::multiply(&desktop);
-    assert_holds(&desktop.ok(&["apps"]), &["galculator", "saved.txt"]);
+    editor(&desktop, "wayland");
     // With no keyboard, neither app has the focus, and mutter does not say which is on top.
     assert_holds(&refusal(&desktop, "no_app", &["see"]), &["name one"]);
+    tasks::write_and_save_as(&desktop);
+    assert_holds(&desktop.ok(&["apps"]), &["galculator", "saved.txt"]);
 
     let no_portal = ["RemoteDesktop portal", "install"];
     let no_place = ["does not tell where windows are", "Maximise", "XWayland"];

@@ -17,6 +17,7 @@ fn terminal(desktop: &Desktop, title: &str, colour: &str) {
 #[test]
 fn the_editor_and_the_calculator_work_by_refs_keys_and_pointer() {
     let desktop = wayland::sway();
+    editor(&desktop, "wayland");
     tasks::write_and_save_as(&desktop);
     tasks::multiply(&desktop);
     let apps = desktop.json(&["apps"]).to_string();

@@ -3,8 +3,6 @@
 use deskhand_testkit::{Desktop, Page, calculator, find_ref, refs, wayland};
 use serde_json::json;
 
-use crate::editor;
-
 const PASSWORD: &str = "tr0ub4dor-Zq";
 
 const FORM: &str = r#"
@@ -17,14 +15,14 @@ const FORM: &str = r#"
   <p><button>Create account</button>
 </form>"#;
 
-/// Leaves the editor open on `saved.txt`.
+/// Leaves the editor, which must be running, open on `saved.txt`.
 pub fn write_and_save_as(desktop: &Desktop) {
-    editor(desktop, "wayland");
-    desktop.ok(&["type", "Grüße 日本語", "--into", "textbox"]);
-    desktop.ok(&["menu", "File > Save As"]);
+    let ok = |step: &[&str]| desktop.ok(&[step, &["--app", "mousepad"]].concat());
+    ok(&["type", "Grüße 日本語", "--into", "textbox"]);
+    ok(&["menu", "File > Save As"]);
     let dialog = desktop.see_until("mousepad", r#"= "notes.txt""#);
     desktop.ok(&["set", &refs(&dialog, r#"= "notes.txt""#)[0], "saved.txt"]);
-    desktop.ok(&["click", r#"dialog > button "Save""#]);
+    ok(&["click", r#"dialog > button "Save""#]);
     desktop.wait_for_file("saved.txt", "Grüße 日本語");
 }
 

@@ -224,7 +224,8 @@ impl<'a> Differ<'a> {
             let length = |node: &Node| node.length.unwrap_or_else(|| node.value.chars().count());
             text += &format!(" ({} -> {} characters)", length(old), length(new));
         }
-        let shown = SHOWN_STATES - States::FOCUSED;
+        // A button that gets the focus also becomes the default one.
+        let shown = SHOWN_STATES - States::FOCUSED - States::DEFAULT;
         for name in ((new.states - old.states) & shown).names() {
             text += &format!(" +{name}");
         }

@@ -333,7 +333,7 @@ def trials_of(widget):
     elif isinstance(widget, Gtk.MenuButton):
         yield common.click(own, "menu button", text, TOGGLE)
     elif isinstance(widget, (Gtk.Switch, Gtk.CheckButton, Gtk.ToggleButton)):
-        yield common.click(own, kind(widget), text, [*TOGGLE, "tab"])
+        yield common.click(own, kind(widget), text, [*TOGGLE, "tab", "combobox"])
     elif isinstance(widget, Gtk.Button) and not isinstance(widget, Gtk.LinkButton):
         is_header = isinstance(widget.get_parent(), Gtk.TreeView)
         yield common.click(

@@ -4,7 +4,7 @@ use deskhand_desktop::{Operation, recording::has_change, reply::Acted};
 use deskhand_heal::is_rewording;
 use deskhand_tree::{
     Node, Selector, States,
-    diff::{ChangeKind, diff},
+    diff::{Change, ChangeKind, diff},
     selector::Name,
     text::normalize,
 };
@@ -40,7 +40,10 @@ pub(super) fn check_tree(
         pending
             .expect
             .retain(|text| !text.parse().is_ok_and(is_reworded));
-        pending.expect_change &= !has_change(&diff(before, after));
+        let mut changes = diff(before, after);
+        let meanwhile = acted.map_or(&[][..], |acted| &acted.meanwhile);
+        changes.retain(|change| !meanwhile.iter().any(|noise| is_more_of(noise, change)));
+        pending.expect_change &= !has_change(&changes);
     }
     pending.expect_gone.retain(|text| is_shown(text, after));
 
@@ -59,6 +62,13 @@ pub(super) fn check_tree(
     } else {
         pending.expect_change.then(|| "nothing has changed".into())
     }
+}
+
+/// Whether a change continues one that the step did not cause, as a clock's or a stream's does.
+fn is_more_of(noise: &Change, change: &Change) -> bool {
+    let is_entry = |it: &Change| matches!(it.kind, ChangeKind::Added | ChangeKind::Removed);
+    let (old, new) = (&noise.element, &change.element);
+    old.reference == new.reference || is_entry(noise) && is_entry(change) && old.role == new.role
 }
 
 fn check_node(pending: &mut Checks, acted: Option<&Acted>, seen: &Node) {
@@ -120,7 +130,7 @@ fn shows_reworded(selector: &Selector, before: &Node, after: &Node) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use deskhand_tree::Role;
+    use deskhand_tree::{Ref, Role};
 
     use super::*;
 
@@ -129,6 +139,35 @@ mod tests {
             children: Vec::from_iter(dialogs.iter().map(|&it| Node::new(Role::Dialog, it))),
             ..Node::new(Role::Application, "Notes")
         }
+    }
+
+    #[test]
+    fn a_clock_that_ran_beside_the_step_is_not_the_change_that_it_expects() {
+        let page = |time: &str, status: &str| {
+            let text = |number, name: &str| Node {
+                reference: Some(Ref(number)),
+                ..Node::new(Role::Text, name)
+            };
+            app(&[]).with_children([text(1, time), text(2, status)])
+        };
+        let before = page("10:00:00", "Draft");
+        let reply = serde_json::json!({
+            "outcome": "no_change", "summary": "", "app": {"name": "Notes"}, "changes": []
+        });
+        let acted = Acted {
+            meanwhile: diff(&before, &page("10:00:01", "Draft")),
+            ..serde_json::from_value(reply).unwrap()
+        };
+        let unmet = |after: Node| {
+            let mut checks = Checks {
+                expect_change: true,
+                ..Checks::default()
+            };
+            check_tree(&mut checks, Some(&before), Some(&acted), &after, &[])
+        };
+        let nothing = Some("nothing has changed".into());
+        assert_eq!(unmet(page("10:00:02", "Draft")), nothing);
+        assert_eq!(unmet(page("10:00:02", "Sent")), None);
     }
 
     #[test]

@@ -207,6 +207,9 @@ quirks! {
 
     /// Gives a window no extents, or adds its owner's position to them. Its root pane's are right.
     MisplacesWindows: Swing,
+    /// Places a menu's items as if their pop-up lay on the title that opens it, and lists them below
+    /// both. The pop-up's own extents are right.
+    MisplacesMenuItems: Swing,
     /// Answers a hit test with the element that was asked. Children are listed from the top down.
     NoHitTest: Swing,
     /// A spin button has its text and its focus in a field inside it.

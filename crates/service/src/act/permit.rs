@@ -33,7 +33,16 @@ pub struct Controls {
     input_lock: Arc<Mutex<()>>,
     /// By the id of the app that is being started.
     launch_locks: Locks<String>,
-    last_click: parking_lot::Mutex<Option<(Point, Instant)>>,
+    recent: parking_lot::Mutex<RecentInput>,
+}
+
+/// The last input of any client that the next click must keep its distance from.
+#[derive(Default)]
+pub struct RecentInput {
+    /// Where and when the pointer clicked.
+    pub click: Option<(Point, Instant)>,
+    /// When a key was sent that can press a button.
+    pub button_key: Option<Instant>,
 }
 
 /// A lock for each key that is in use.
@@ -55,7 +64,7 @@ impl Controls {
             app_locks: Default::default(),
             input_lock: Arc::default(),
             launch_locks: Locks::default(),
-            last_click: Default::default(),
+            recent: Default::default(),
         }
     }
 
@@ -167,9 +176,8 @@ impl Permit<'_> {
         self.controls.backend.accessibility.dialog_delay(app)
     }
 
-    /// Where and when the pointer last clicked, for any client.
-    pub fn last_click(&self) -> &parking_lot::Mutex<Option<(Point, Instant)>> {
-        &self.controls.last_click
+    pub fn recent(&self) -> parking_lot::MutexGuard<'_, RecentInput> {
+        self.controls.recent.lock()
     }
 
     pub fn release_input(&mut self) {

@@ -22,7 +22,8 @@ impl Observer<'_> {
         Ok(text)
     }
 
-    /// A password field as its app reports it: with the length that a view leaves out, and no text.
+    /// A password field as its app reports it: with the length that a view leaves out. One that the
+    /// app does not mask has its text instead, which must go into no reply.
     pub async fn password_field(&self, field: &Target) -> Result<Node> {
         let scope = Scope::Element(field.node().handle.clone());
         Ok(self

@@ -218,6 +218,8 @@ impl Context {
                         || self.scrolls && self.ancestry.parent != Role::ScrollArea && !sizeless
                 }
             };
+        let is_misplaced =
+            toolkit.has(Quirk::MisplacesMenuItems) && self.ancestry.parent == Role::MenuItem;
         let around = [self.parent, self.page].into_iter().flatten();
         Resolved {
             role,
@@ -228,7 +230,7 @@ impl Context {
                 .map(|own| around.fold(own, |view, it| view.intersection(it).unwrap_or(view))),
             bounds: visible
                 .or(extents)
-                .filter(|_| !self.unlocated)
+                .filter(|_| !self.unlocated && !is_misplaced)
                 .map(|extents| self.placement.to_screen(extents)),
             below: Self {
                 ancestry,

@@ -307,6 +307,10 @@ impl Element<'_> {
             {
                 !self.options.hidden && !states.has(State::Selected)
             }
+            // An open menu's items are read below their pop-up, which tells where they are.
+            Role::MenuItem if native == Native::Menu && toolkit.has(Quirk::MisplacesMenuItems) => {
+                !self.options.shortcuts && states.has(State::Selected)
+            }
             _ => false,
         };
         if leaf {

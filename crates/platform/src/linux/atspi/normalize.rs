@@ -85,6 +85,21 @@ fn absorb_inner_button(outer: &mut Node) {
     }
 }
 
+/// Moves a menu's items, as a block, to the middle of the menu.
+pub fn centre_items(menu: &mut Node) {
+    let mut places = menu.children.iter().filter_map(|item| item.bounds);
+    let (Some(own), Some(first)) = (menu.bounds, places.next()) else {
+        return;
+    };
+    let last = places.next_back().unwrap_or(first);
+    let right = own.center().x.saturating_sub(first.center().x);
+    let down = (own.center().y).saturating_sub(first.y.midpoint(last.bottom()));
+    for bounds in (menu.children.iter_mut()).filter_map(|item| item.bounds.as_mut()) {
+        bounds.x = bounds.x.saturating_add(right);
+        bounds.y = bounds.y.saturating_add(down);
+    }
+}
+
 /// Clears the focused state of widgets that only forward their focus to a field.
 pub fn drop_proxied_focus(window: &mut Node) {
     let holds_field = |node: &Node| {

@@ -18,7 +18,7 @@ use super::{
     object::{Address, Object, when},
     peer::Peer,
 };
-use crate::{Budget, Deadline, ErrorKind, Result, Tree};
+use crate::{Budget, Deadline, ErrorKind, Result, Tree, linux::quirks::Quirk};
 
 /// How many elements are read at once: enough to keep the app busy, and few enough that it stays
 /// responsive to its user.
@@ -55,6 +55,8 @@ struct Slot {
     children: Vec<(Order, usize)>,
     /// Its children are not listed in reading order, and need sorting.
     unordered: bool,
+    /// It is a menu whose items report the wrong place.
+    misplaces_items: bool,
 }
 
 /// A child's index, then the indices that lead to it inside a hidden child.
@@ -86,6 +88,7 @@ impl Slot {
             node,
             children: Vec::new(),
             unordered: false,
+            misplaces_items: false,
         }
     }
 }
@@ -281,6 +284,8 @@ impl<'a> Walk<'a> {
             Role::Generic | Role::Group | Role::Window | Role::Dialog
         );
         self.slots[parent].unordered = container && !below.ancestry.in_page;
+        self.slots[parent].misplaces_items = self.slots[parent].node.role == Role::Menu
+            && peer.toolkit.has(Quirk::MisplacesMenuItems);
         let (count, shared) = (children.len(), Arc::new(below));
         for (order, child) in children.into_iter().enumerate() {
             let position = Position::new(parent, order, depth);
@@ -336,6 +341,9 @@ impl<'a> Walk<'a> {
             if self.slots[index].unordered {
                 normalize::into_reading_order(&mut self.slots[index].node);
                 normalize::name_fields(&mut self.slots[index].node);
+            }
+            if self.slots[index].misplaces_items {
+                normalize::centre_items(&mut self.slots[index].node);
             }
             if index > 0 {
                 normalize::normalize(&mut self.slots[index].node);

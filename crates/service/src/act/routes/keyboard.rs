@@ -5,8 +5,11 @@ use std::time::Duration;
 use deskhand_desktop::{Code, Error, Result};
 use deskhand_platform::{Action, Arrival, Button, ErrorKind, Input, Receiver};
 use deskhand_tree::{
-    Arrange, Node, Point, Role, States, Window, WindowId, keys::Chord, outline::mention,
+    Arrange, Node, Point, Role, States, Window, WindowId,
+    keys::{Chord, Key},
+    outline::mention,
 };
+use tokio::time::Instant;
 
 use super::pointer;
 use crate::{
@@ -98,6 +101,9 @@ impl<'a> Keyboard<'a> {
                 let error = from_backend(error);
                 return Err(if index > 0 { maybe_sent(error) } else { error });
             }
+            if chord.modifiers.alt || matches!(chord.key, Key::Return | Key::Char(' ')) {
+                self.permit.recent().button_key = Some(Instant::now());
+            }
         }
         Ok(())
     }
@@ -107,10 +113,11 @@ impl<'a> Keyboard<'a> {
         observer.progress.tried("keys");
         let count = u32::try_from(text.chars().count()).unwrap_or(u32::MAX);
         let deadline = observer.within(CALL_TIME + TIME_PER_CHARACTER * count);
-        self.input
-            .text(text, self.to, &deadline)
-            .await
-            .map_err(from_backend)
+        let typed = self.input.text(text, self.to, &deadline).await;
+        if text.contains('\n') || text.ends_with(' ') {
+            self.permit.recent().button_key = Some(Instant::now());
+        }
+        typed.map_err(from_backend)
     }
 
     /// Puts text into a field as text: a tab in it does not move on, and a new line does not send.

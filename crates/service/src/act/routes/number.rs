@@ -292,7 +292,10 @@ impl<'a> Slider<'a> {
     async fn put(&mut self, number: f64) -> Result<bool> {
         let action = Action::SetNumberSilently(number);
         let moved = self.permit.perform(self.target.node(), action).await?;
-        self.await_number(|_| true).await.map(|()| moved)
+        // A page takes it a moment later, which must not be mistaken for the next nudge's effect.
+        let (from, is_due) = (self.at, moved && !self.is_at(number));
+        self.await_number(|now| !is_due || now != from).await?;
+        Ok(moved)
     }
 
     /// Reads its number, until that is as wanted or time is up.

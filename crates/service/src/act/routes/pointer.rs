@@ -25,6 +25,8 @@ use crate::{
 /// Toolkits take two clicks as a double click within these limits, or narrower ones.
 const DOUBLE_CLICK_TIME: Duration = Duration::from_millis(500);
 const DOUBLE_CLICK_DISTANCE: u32 = 8;
+/// A GTK button that a key has pressed stays down for 250 ms, and takes every click meanwhile.
+const FLASH_TIME: Duration = Duration::from_millis(350);
 
 pub(super) async fn click(
     permit: &Permit<'_>,
@@ -33,30 +35,34 @@ pub(super) async fn click(
     count: u8,
 ) -> Result<()> {
     let mut at = clear_way(permit, target).await?;
-    if await_single_click(permit, target, at).await? {
+    if await_clean_click(permit, target, at).await? {
         at = clear_way(permit, target).await?;
     }
     send(permit, Gesture::Click { at, button, count }).await?;
-    *permit.last_click().lock() = Some((at, Instant::now()));
+    permit.recent().click = Some((at, Instant::now()));
     Ok(())
 }
 
-/// Waits until a click here would not make a double click with the last one, which could open a row.
-/// A button takes both as presses. Returns whether it waited.
-async fn await_single_click(permit: &Permit<'_>, target: &Target, at: Point) -> Result<bool> {
+/// Waits until earlier input cannot spoil a click here, and returns whether it waited.
+async fn await_clean_click(permit: &Permit<'_>, target: &Target, at: Point) -> Result<bool> {
     let role = target.node().role;
+    // A double click could open a row, while a button takes it as two presses.
     let is_pressed = role == Role::Button || role.is_checkable() || role.is_menu_item();
-    let would_join = || async {
-        Ok(permit.last_click().lock().is_some_and(|(last, when)| {
-            let distance = last.x.abs_diff(at.x).max(last.y.abs_diff(at.y));
-            distance <= DOUBLE_CLICK_DISTANCE && when.elapsed() < DOUBLE_CLICK_TIME
-        }))
+    let would_join = |(last, when): (Point, Instant)| {
+        let distance = last.x.abs_diff(at.x).max(last.y.abs_diff(at.y));
+        !is_pressed && distance <= DOUBLE_CLICK_DISTANCE && when.elapsed() < DOUBLE_CLICK_TIME
     };
-    if is_pressed || !would_join().await? {
+    let is_flashing = |when: Instant| when.elapsed() < FLASH_TIME && !is_in_page(target);
+    let is_early = || {
+        let recent = permit.recent();
+        recent.click.is_some_and(would_join) || recent.button_key.is_some_and(is_flashing)
+    };
+    if !is_early() {
         return Ok(false);
     }
     let wait = Wait::polling(permit.observer, DOUBLE_CLICK_TIME);
-    wait.until(would_join, |joins| !joins).await?;
+    wait.until(|| async { Ok(is_early()) }, |early| !early)
+        .await?;
     Ok(true)
 }
 

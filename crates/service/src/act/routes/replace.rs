@@ -120,7 +120,13 @@ async fn replace_password(visit: &Visit<'_>, text: &str) -> Result<Expect> {
     let lengths = [text.chars().count(), text.encode_utf16().count()];
     let fits = |now: &Node| match now.length {
         Some(length) => lengths.contains(&length),
-        None => now.is(States::FILLED) != text.is_empty(),
+        None if now.is(States::PASSWORD) => now.is(States::FILLED) != text.is_empty(),
+        // Only we mask this field, and its app may group the digits.
+        None => {
+            let bare = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
+            lengths.contains(&now.value.chars().count())
+                || !bare(text).is_empty() && bare(&now.value) == bare(text)
+        }
     };
     let write = async |text: &str| match permit.perform(node, Action::SetText(text.into())).await? {
         true => Ok(true),

@@ -49,7 +49,10 @@ pub(super) async fn scroll(
         Direction::Left => (-notches(page.width), 0),
         Direction::Right => (notches(page.width), 0),
     };
-    pointer::turn_wheel(permit, &target, turn).await?;
+    // The wheel finds a scroll box that no tree marks, but would change a slider or a drop-down.
+    let is_plain = |it: &Target| !it.node().role.is_control() && !it.node().is(States::HIDDEN);
+    let is_inner = |it: &&Target| it.point.is_some() || it.path != target.path && is_plain(it);
+    pointer::turn_wheel(permit, within.filter(is_inner).unwrap_or(&target), turn).await?;
     Ok(Expect::Movement)
 }
 
