@@ -153,6 +153,9 @@ impl Twins {
             Ok(target) => target,
             Err(verdict) => return verdict,
         };
+        if !target.is_empty() && deskhand.find(trial).ok() != Some(target.clone()) {
+            return Verdict::Differs("its ref changes from look to look".into());
+        }
         let before = person.state();
         if !person.make(&trial.moves) || !until_rest(|| person.state(), |now| *now != before) {
             return Verdict::NoEffect;

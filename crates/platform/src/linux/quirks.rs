@@ -210,6 +210,8 @@ quirks! {
     /// Places a menu's items as if their pop-up lay on the title that opens it, and lists them below
     /// both. The pop-up's own extents are right.
     MisplacesMenuItems: Swing,
+    /// Makes a new object each time that it is asked for a row or a cell.
+    RemakesRows: Swing,
     /// Answers a hit test with the element that was asked. Children are listed from the top down.
     NoHitTest: Swing,
     /// A spin button has its text and its focus in a field inside it.

@@ -343,6 +343,7 @@ pub async fn send(
 ) -> Result<bool> {
     /// Long enough for an idle app to answer any call that opens no dialog.
     const GRACE: std::time::Duration = std::time::Duration::from_millis(40);
+    let path = object.live_path().await?;
     let action_link = ActionLink::borrow(&object.peer).await?;
     let alive = async {
         tokio::time::sleep(GRACE).await;
@@ -351,7 +352,7 @@ pub async fn send(
     };
     let reply = tokio::select! {
         biased;
-        reply = action_link.link.call(&object.path, interface, method, body) => reply,
+        reply = action_link.link.call(path, interface, method, body) => reply,
         _ = alive => return Ok(true),
     };
     match reply {

@@ -20,7 +20,7 @@ pub mod text_flow;
 mod virtual_list;
 
 /// The maximum number of children to fetch in one call.
-const MAX_CHILDREN: i32 = 100_000;
+pub const MAX_CHILDREN: i32 = 100_000;
 /// How many children are read of a container that claims more than that.
 const FIRST_CHILDREN: i32 = 200;
 

@@ -32,6 +32,7 @@ mod normalize;
 mod object;
 mod peer;
 mod placement;
+mod positional;
 mod recycled;
 mod routes;
 mod scopes;

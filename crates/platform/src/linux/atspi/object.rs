@@ -8,14 +8,16 @@ use atspi_common::{Role as Native, State};
 use deskhand_tree::{CellAddress, Handle, Point, Rect};
 use futures_util::future::try_join_all;
 use serde::{Serialize, de::DeserializeOwned};
+use tokio::sync::OnceCell;
 use zbus::zvariant::{DynamicType, OwnedObjectPath, OwnedValue, Type};
 
 use super::{
     cache::{Cache, Item},
     context::Facts,
-    element::text_flow,
+    element::{MAX_CHILDREN, text_flow},
     mapping::NativeStates,
     peer::{Peer, gone},
+    positional::{self, Position, remakes_children},
 };
 use crate::{
     Error, ErrorKind, Result,
@@ -23,7 +25,7 @@ use crate::{
 };
 
 pub const ROOT: &str = "/org/a11y/atspi/accessible/root";
-const NULL: &str = "/org/a11y/atspi/null";
+pub const NULL: &str = "/org/a11y/atspi/null";
 
 pub const PROPERTIES: &str = "org.freedesktop.DBus.Properties";
 pub const ACCESSIBLE: &str = "org.a11y.atspi.Accessible";
@@ -54,6 +56,8 @@ pub struct Object {
     pub path: OwnedObjectPath,
     /// Only set during a walk.
     cache: Option<Arc<Cache>>,
+    /// Only set for a [positional](positional) path: the app's own, once it has been looked up.
+    live: Option<Arc<OnceCell<OwnedObjectPath>>>,
 }
 
 pub struct Interfaces(Vec<String>);
@@ -115,10 +119,20 @@ impl Object {
     }
 
     pub fn at(peer: Arc<Peer>, path: OwnedObjectPath) -> Self {
+        let is_positional = peer.toolkit.has(Quirk::RemakesRows) && Position::of(&path).is_some();
         Self {
             peer,
             path,
             cache: None,
+            live: is_positional.then(Arc::default),
+        }
+    }
+
+    /// The path that calls must go to.
+    pub async fn live_path(&self) -> Result<&OwnedObjectPath> {
+        match &self.live {
+            Some(live) => Box::pin(live.get_or_try_init(|| positional::look_up(self))).await,
+            None => Ok(&self.path),
         }
     }
 
@@ -153,9 +167,8 @@ impl Object {
     /// Returns another object of the same connection. `None` for the null address.
     pub fn object_at(&self, (_, path): Address) -> Option<Self> {
         (path.as_str() != NULL).then(|| Self {
-            peer: self.peer.clone(),
-            path,
             cache: self.cache.clone(),
+            ..Self::at(self.peer.clone(), path)
         })
     }
 
@@ -169,8 +182,8 @@ impl Object {
         method: &'static str,
         body: &(impl Serialize + DynamicType),
     ) -> Result<R> {
-        let link = &self.peer.read_link;
-        let reply = match link.call(&self.path, interface, method, body).await {
+        let (link, path) = (&self.peer.read_link, self.live_path().await?);
+        let reply = match link.call(path, interface, method, body).await {
             Err(error) if interface != ACCESSIBLE => return Err(self.refine_error(error).await),
             reply => reply?,
         };
@@ -252,6 +265,11 @@ impl Object {
     /// Lists the children. This hangs an app that claims billions, so check a collection's count
     /// first.
     pub async fn children(&self) -> Result<Vec<Address>> {
+        if remakes_children(self).await? {
+            let indices = 0..self.child_count().await?.min(MAX_CHILDREN);
+            let paths = indices.filter_map(|index| Position::Child(index).below(&self.path));
+            return Ok(paths.map(|path| (self.peer.name.clone(), path)).collect());
+        }
         if let Some(children) = self.cached().and_then(|item| item.children.as_ref()) {
             let address = |path: &OwnedObjectPath| (self.peer.name.clone(), path.clone());
             return Ok(children.iter().map(address).collect());
@@ -280,10 +298,25 @@ impl Object {
     }
 
     pub async fn child(&self, index: i32) -> Result<Option<Self>> {
-        self.related(ACCESSIBLE, "GetChildAtIndex", &index).await
+        let child = self.related(ACCESSIBLE, "GetChildAtIndex", &index).await?;
+        self.known_by(Position::Child(index), child).await
+    }
+
+    /// Gives a child a positional path, where its own would not last.
+    async fn known_by(&self, position: Position, child: Option<Self>) -> Result<Option<Self>> {
+        if child.is_none() || !remakes_children(self).await? {
+            return Ok(child);
+        }
+        Ok(position.below(&self.path).map(|path| Self {
+            live: Some(Arc::new(OnceCell::new_with(child.map(|it| it.path)))),
+            ..Self::at(self.peer.clone(), path)
+        }))
     }
 
     pub async fn parent_address(&self) -> Result<Option<Address>> {
+        if let Some((parent, _)) = self.live.as_ref().and_then(|_| Position::of(&self.path)) {
+            return Ok(Some((self.peer.name.clone(), parent)));
+        }
         let parent: Option<Address> = optional(self.property(ACCESSIBLE, "Parent").await)?;
         Ok(parent.filter(|(_, path)| path.as_str() != NULL))
     }
@@ -299,7 +332,12 @@ impl Object {
 
     pub async fn cell(&self, at: CellAddress) -> Result<Option<Self>> {
         match (i32::try_from(at.row), i32::try_from(at.column)) {
-            (Ok(row), Ok(column)) => self.related(TABLE, "GetAccessibleAt", &(row, column)).await,
+            (Ok(row), Ok(column)) => {
+                let cell = self
+                    .related(TABLE, "GetAccessibleAt", &(row, column))
+                    .await?;
+                self.known_by(Position::Cell(row, column), cell).await
+            }
             _ => Ok(None),
         }
     }
@@ -381,7 +419,8 @@ impl Object {
         let child = self
             .related(COMPONENT, "GetAccessibleAtPoint", &body)
             .await?;
-        Ok(child.filter(|child| child.path != self.path))
+        let own = self.live_path().await?;
+        Ok(child.filter(|child| child.path != *own))
     }
 
     /// Finds the element that labels this one.
