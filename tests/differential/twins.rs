@@ -116,7 +116,8 @@ impl Twins {
         }
         self.clear();
         let is_it = |now: &Trial| (&now.id, &now.step) == (&trial.id, &trial.step);
-        self.difference().is_none() && self.person.probe.trials().iter().any(is_it)
+        let offers_it = |twin: &Twin| twin.probe.trials().iter().any(is_it);
+        self.difference().is_none() && self.both().into_iter().all(offers_it)
     }
 
     fn prepare(&self, trial: &Trial) -> Result<(), String> {
@@ -212,8 +213,9 @@ impl Twin {
         };
         for label in scene.plan.path {
             let door = wait_for(&format!("{label:?} to show"), || {
-                let mut trials = twin.probe.trials().into_iter();
-                trials.find(|it| it.label == *label).ok_or("it does not")
+                let trials = twin.probe.trials();
+                let door = trials.iter().find(|it| it.label == *label).cloned();
+                door.ok_or_else(|| Vec::from_iter(trials.into_iter().map(|it| it.label)).join(", "))
             });
             let before = twin.state();
             assert!(twin.make(&door.moves), "{label:?} cannot be reached");

@@ -109,6 +109,14 @@ def watch(widget):
             lambda *_, signal=signal: note(own, signal, signal not in UNCOUNTED)
         )
     if isinstance(widget, (W.QLineEdit, W.QAbstractSpinBox)):
+        line = widget.findChild(W.QLineEdit) or widget
+
+        def on_focus(_old, new):
+            # What the app has put there is no edit, though a Tab on its way through commits it.
+            if new in (widget, line):
+                common.texts[own] = widget.text()
+
+        App.focusChanged.connect(on_focus)
         widget.editingFinished.connect(lambda: common.note_commit(own, widget.text()))
 
 
@@ -308,15 +316,13 @@ def trials_of(widget):
             )
             yield common.choose(own, own, option, texts[at])
     elif isinstance(widget, (W.QSpinBox, W.QDoubleSpinBox)):
-        number = widget.value() + widget.singleStep() * (
-            1 if widget.value() < widget.maximum() else -1
-        )
-        yield common.retype(
-            own,
-            "spin button",
-            f"{number:g}",
-            part_of(widget, "text", widget.findChild(W.QLineEdit).geometry),
-        )
+        rises = widget.value() < widget.maximum()
+        number = widget.value() + widget.singleStep() * (1 if rises else -1)
+        text = part_of(widget, "text", widget.findChild(W.QLineEdit).geometry)
+        trial = common.retype(own, "spin button", f"{number:g}", text)
+        # The app would act on each digit that is typed, so the person uses an arrow key.
+        trial["moves"][1:3] = [{"key": "Up" if rises else "Down"}]
+        yield trial
     elif isinstance(widget, W.QLineEdit):
         if not (widget.isReadOnly() or widget.validator() or widget.inputMask()):
             yield common.retype(own, "field", TEXT)

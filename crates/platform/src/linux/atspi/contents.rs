@@ -9,7 +9,7 @@ use super::{
     element::{Child, Element, drop_down},
     list_search,
     mapping::{self, EMBEDDED},
-    naming::shown_choice,
+    naming::{holds_field, shown_choice},
     object::{ACTION, Part, SELECTION, TEXT, VALUE, optional, or_default},
     text,
 };
@@ -141,7 +141,10 @@ impl Element<'_> {
         }
         match chosen {
             _ if toolkit.has(Quirk::ChoiceOnlyInCaption) => {
-                node.set_value(&shown_choice(object).await?)
+                node.set_value(&shown_choice(object).await?);
+                // The older combo box draws its choice, unless it has a field for it.
+                let is_drawn = node.value.is_empty() && !holds_field(object).await?;
+                node.states.set(States::UNKNOWN_VALUE, is_drawn);
             }
             Some(option) => node.set_value(&option.name().await?),
             None if toolkit.has(Quirk::ChoiceInName) => node.set_value(&object.name().await?),

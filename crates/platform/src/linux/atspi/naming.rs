@@ -213,3 +213,10 @@ async fn parts_of(parents: &[Object]) -> Result<Vec<(Object, Native)>> {
     let roles = try_join_all(children.iter().map(Object::role)).await?;
     Ok(children.into_iter().zip(roles).collect())
 }
+
+/// Whether a drop-down has a text field in it.
+pub async fn holds_field(drop_down: &Object) -> Result<bool> {
+    let boxes = drop_down.own_children().await?;
+    let parts = parts_of(&boxes).await?;
+    Ok(parts.iter().any(|(_, role)| *role == Native::Text))
+}

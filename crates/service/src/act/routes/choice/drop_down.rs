@@ -94,7 +94,8 @@ impl<'a> DropDown<'a> {
             let mut look = self.await_options(OFFER_TIME, Look::is_open).await?;
             if !look.is_open() {
                 let message = format!(
-                    "{} showed no options. Try keys",
+                    "{} was clicked, but the app reports no options for it. If its list is open now, \
+                     use screenshot --ocr and click the option's text",
                     mention(self.target.node())
                 );
                 return Err(maybe_sent(Error::new(Code::NotFound, message)));
