@@ -116,7 +116,7 @@ def watch(widget):
             if new in (widget, line):
                 common.texts[own] = widget.text()
 
-        App.focusChanged.connect(on_focus)
+        App.instance().focusChanged.connect(on_focus)
         widget.editingFinished.connect(lambda: common.note_commit(own, widget.text()))
 
 
