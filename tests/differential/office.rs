@@ -53,7 +53,7 @@ fn libreoffice() {
     try_office(&mut tally, "parts.txt", Plan { only, ..all });
     let (path, skip) = (&["Format > Paragraph..."], &["Help", "OK", "Cancel"]);
     try_office(&mut tally, "parts.txt", Plan { path, skip, ..all });
-    let (path, skip) = (&["Edit > Find and Replace..."], &["Help", "Close"]);
+    let (path, skip) = (&["Table > Insert Table..."], &["Help", "Insert", "Cancel"]);
     try_office(&mut tally, "parts.txt", Plan { path, skip, ..all });
     let only = &["tool button", "cell", "Data > Sort Descending"];
     try_office(&mut tally, "parts.csv", Plan { only, ..all });

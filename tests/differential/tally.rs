@@ -10,7 +10,7 @@ const GOALS: [(&str, usize, usize); 8] = [
     ("Qt 5", 60, 0),
     ("Qt 6", 30, 0),
     ("Swing", 40, 0),
-    ("LibreOffice", 25, 0),
+    ("LibreOffice", 35, 0),
     ("Chromium", 90, 0),
     ("Firefox", 90, 0),
 ];

@@ -330,7 +330,9 @@ impl Twin {
             let best = found.filter_map(|it| Some((overlap(it)?, it)));
             let (_, node) = (best.rev().max_by_key(|(overlap, _)| *overlap))
                 .ok_or_else(|| format!("the outline has no {:?} at {place:?}", trial.roles))?;
-            let has_text = |it: &&Value| !(it["name"].is_null() && it["value"].is_null());
+            let has_text = |it: &&Value| {
+                !(it["name"].is_null() && it["value"].is_null()) || has_unknown_value(it)
+            };
             match trial.label.is_empty() || nodes(node).iter().any(has_text) {
                 true => Ok(node["ref"].as_str().expect("a ref").to_owned()),
                 false => Err(format!("the outline lacks its label: {node}")),
@@ -345,10 +347,9 @@ impl Twin {
         last.map_err(|lack| {
             let outline = self.call(&["see", "--format", "json"]).json();
             let is_said = |node: &Value| {
-                let mut states = node["states"].as_array().into_iter().flatten();
                 bounds(node).is_some_and(|own| own.contains(place.center()))
                     && node["role"] == "list"
-                    && states.any(|it| it == "unknown_value")
+                    && has_unknown_value(node)
             };
             match nodes(&outline["root"]).into_iter().any(is_said) {
                 true => Verdict::Refused("the app does not report the list's items".into()),
@@ -356,6 +357,12 @@ impl Twin {
             }
         })
     }
+}
+
+/// Whether the outline says that the app keeps an element's value to itself.
+fn has_unknown_value(node: &Value) -> bool {
+    let mut states = node["states"].as_array().into_iter().flatten();
+    states.any(|it| it == "unknown_value")
 }
 
 /// Looks until it sees what is wanted. False if what it sees comes to rest first.

@@ -80,9 +80,11 @@ def document_trials():
         )
     if is_sheet():
         for name, keys in CELLS.items():
-            yield by_keys(
+            trial = by_keys(
                 name, "cell", ["ctrl+Home", *keys], ["click", f'cell "{name}"']
             )
+            # A click also ends the selection of a range.
+            yield trial | {"prepare": [{"key": "ctrl+Home"}, {"key": "ctrl+shift+End"}]}
         yield by_keys(
             "C2",
             "cell",

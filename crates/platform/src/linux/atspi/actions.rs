@@ -270,7 +270,12 @@ impl Target {
             return self.act(&["click"]).await;
         }
         // Selecting a cell would leave the cursor behind, where the next keys and commands act.
-        if self.table().await?.is_some() {
+        if let Some(table) = self.table().await? {
+            // A sheet keeps its selected range when the cursor moves, and commands act on that.
+            if table.is_sheet() {
+                let sheet = self.parent_with_selection().await?;
+                send(sheet, SELECTION, "ClearSelection", &()).await?;
+            }
             return accepted(send(object, COMPONENT, "GrabFocus", &()).await?, "focus");
         }
         let parent = self.parent_with_selection().await?;
