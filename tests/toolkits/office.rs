@@ -104,6 +104,22 @@ fn calc() {
     );
 }
 
+#[test]
+#[ignore = "long: run with scripts/test --full"]
+fn an_open_formula_takes_a_clicked_cell_and_not_the_value_for_another() {
+    let sheet = r#"<table:table><table:table-row>
+        <table:table-cell office:value-type="float" office:value="5"/></table:table-row></table:table>"#;
+    let desktop = open("sum.fods", "spreadsheet", sheet);
+    wait(&desktop, r#"cell "A1""#);
+    desktop.ok(&["click", r#"cell "D4""#]);
+    desktop.ok(&["type", "=1+"]);
+    let refusal = desktop.deskhand(&["set", r#"cell "B2""#, "9"]);
+    assert_holds(&refusal.stderr, &["still being edited"]);
+    desktop.ok(&["click", r#"cell "A1""#]);
+    desktop.ok(&["key", "Return", "ctrl+s"]);
+    expect_saved(&desktop, "sum.fods", &["of:=1+[.A1]"]);
+}
+
 fn line_with<'a>(outline: &'a str, cell: &str) -> &'a str {
     let row = outline.lines().find(|line| line.contains(cell));
     row.unwrap_or_else(|| panic!("no {cell} in {outline}"))

@@ -15,7 +15,7 @@ use crate::{
     act::{maybe_sent, permit::Permit, settle::Expect},
     model::{
         fields::is_field,
-        focus::is_page,
+        focus::is_in_page,
         target::Target,
         view::{ALONE, SHOWING},
     },
@@ -49,6 +49,7 @@ pub(super) async fn set_cell(permit: &Permit<'_>, target: &Target, value: &str) 
     }
     if !permit.perform(node, Action::SetText(value.into())).await? {
         let has_cursor = permit.perform(node, Action::Select).await?;
+        await_end_of_edit(permit, target).await?;
         let keyboard = Keyboard::for_element(permit, target).await?;
         // Only a sheet's cell says that it is editable. Elsewhere keys may be a list's commands.
         if !node.is(States::EDITABLE) {
@@ -88,6 +89,37 @@ pub(super) async fn set_cell(permit: &Permit<'_>, target: &Target, value: &str) 
     })
 }
 
+/// The field that has the keyboard, if the target is a sheet's cell: the editor of another cell,
+/// or the formula bar.
+pub(super) fn editor_beside(cell: &Target) -> Option<Target> {
+    let node = cell.node();
+    let is_in_sheet = node.role == Role::Cell && node.is(States::EDITABLE) && !is_in_page(cell);
+    Target::focus(&cell.view).filter(|focus| is_in_sheet && is_field(focus.node()))
+}
+
+/// Sees that moving the cursor has ended an earlier edit. A formula stays open, and would get the keys.
+async fn await_end_of_edit(permit: &Permit<'_>, cell: &Target) -> Result<()> {
+    let Some(editor) = editor_beside(cell) else {
+        return Ok(());
+    };
+    let is_open = |now: &Node| now.is(States::FOCUSED);
+    let location = &cell.view.location;
+    let now = (permit.observer)
+        .watch(location, editor.node(), ALONE, EDITOR_TIME, &|now| {
+            !is_open(now)
+        })
+        .await;
+    if !now.is_ok_and(|now| is_open(&now)) {
+        return Ok(());
+    }
+    let message = format!(
+        "another cell is still being edited, so nothing was typed into {}. End that edit with the \
+         key Return or Escape",
+        mention(cell.node())
+    );
+    Err(maybe_sent(Error::new(Code::Unsupported, message)))
+}
+
 /// Opens the editor by a click or by F2, and sees that a field has taken the keyboard.
 async fn open_cell_editor(
     permit: &Permit<'_>,
@@ -98,7 +130,7 @@ async fn open_cell_editor(
     let (observer, location) = (permit.observer, &cell.view.location);
     let events = observer.events(location).await;
     // A toolkit that moves its cursor by a call edits on a click there, and has no key just for that.
-    if has_cursor && !cell.lineage().into_iter().any(is_page) {
+    if has_cursor && !is_in_page(cell) {
         pointer::click(permit, cell, Button::Left, 1).await?;
     } else {
         keyboard.press(&[Chord::plain(Key::Function(2))]).await?;

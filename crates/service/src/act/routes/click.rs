@@ -7,7 +7,7 @@ use deskhand_tree::{
     keys::{Chord, Key},
 };
 
-use super::{keyboard::Keyboard, pointer};
+use super::{cell::editor_beside, keyboard::Keyboard, pointer};
 use crate::{
     act::{permit::Permit, settle::Expect},
     model::{fields::is_field, focus::is_page, step::ClickOptions, target::Target},
@@ -28,6 +28,8 @@ pub(super) async fn click(
         } => None,
         ClickOptions { right: true, .. } => Some(Action::ShowMenu),
         ClickOptions { double: true, .. } => Some(Action::Activate),
+        // While a formula is being typed, only the pointer adds a cell to it.
+        _ if editor_beside(target).is_some() => None,
         _ if is_in_background(target) => Some(Action::PressUnfocused),
         _ if may_leave_focus_in_field(target) => None,
         _ => Some(Action::Press),
