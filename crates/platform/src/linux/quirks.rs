@@ -166,6 +166,8 @@ quirks! {
     UnmarkedModals: Qt,
     /// A context menu is no element's child. Only an event says that it has opened.
     UnlistedPopups: Qt,
+    /// A cell's editor is no element's child. Only an event says that it has taken the focus.
+    UnlistedEditors: Qt,
     /// Lists a button's menu as a child of the button.
     MenusInsideButtons: Qt,
     /// Reports a checkable group box as a check box, with the group's controls as its children.

@@ -11,6 +11,7 @@ use deskhand_tree::{Rect, Role, States, outline::mention};
 use super::{ENABLE_TIME, permit::Permit, routes};
 use crate::{
     model::{
+        focus::is_in_page,
         location::Location,
         step::{Needs, Step},
         target::{Target, TargetSpec, modal_over},
@@ -243,12 +244,27 @@ fn check(target: &Target, needs: Needs) -> Result<()> {
     }
 }
 
-/// Whether it must be scrolled to. The items of closed menus and drop-downs can be chosen where they are.
+/// Whether it is a toolkit's tab that does not show although its bar does.
+pub(super) fn is_tab_past_end(target: &Target) -> bool {
+    let is_past_end = match target.lineage()[..] {
+        [.., bar, tab] => {
+            tab.role == Role::Tab && tab.is(States::HIDDEN) && !bar.is(States::HIDDEN)
+        }
+        _ => false,
+    };
+    is_past_end && !is_in_page(target)
+}
+
+/// Whether it must be scrolled to. The items of closed menus and drop-downs can be chosen where they
+/// are, and so can a tab for which its bar has no room.
 fn is_out_of_reach(target: &Target) -> bool {
     let node = target.node();
     let in_drop_down = target
         .lineage()
         .iter()
         .any(|above| above.role == Role::ComboBox && !above.is(States::HIDDEN));
-    node.is(States::HIDDEN) && !node.role.is_menu_item() && !in_drop_down
+    node.is(States::HIDDEN)
+        && !node.role.is_menu_item()
+        && !in_drop_down
+        && !is_tab_past_end(target)
 }

@@ -56,6 +56,8 @@ impl Pipeline<'_> {
             settled.notes.push(Note::AlreadySo);
         } else if matches!(expect, Expect::OnlyTyped) {
             settled.notes.push(Note::NoOption);
+        } else if matches!(expect, Expect::AwaitsReturn) {
+            settled.notes.push(Note::AwaitsReturn);
         } else if expects_value && settled.is_unmet() && !settled.changed {
             let message = format!(
                 "{} did not take the value",

@@ -4,6 +4,9 @@ use deskhand_tree::{Node, Role, States};
 
 use super::focus::is_page;
 
+/// A page hides a control from the eye by making it smaller than this, and draws its own instead.
+const MIN_VISIBLE_SIZE: i32 = 4;
+
 /// Whether text can be put into it as text. Terminals and cells take only keys.
 pub fn is_field(node: &Node) -> bool {
     !matches!(node.role, Role::Terminal | Role::Cell | Role::Table)
@@ -25,4 +28,9 @@ pub fn holds_one_line(node: &Node) -> bool {
 /// Whether the fields in it belong together: it is a window, a dialog or a page.
 pub fn is_form(node: &Node) -> bool {
     node.role.is_window() || is_page(node)
+}
+
+/// Whether it is too small to be seen.
+pub fn is_tiny(node: &Node) -> bool {
+    (node.bounds).is_none_or(|own| own.width.min(own.height) < MIN_VISIBLE_SIZE)
 }

@@ -7,7 +7,13 @@ use std::{collections::HashSet, sync::Arc};
 
 use deskhand_tree::{Node, Rect, Ref, Role, States, text::normalize};
 
-use super::{fields::is_field, focus::is_in_page, options::is_option, target::Target, view::View};
+use super::{
+    fields::{is_field, is_tiny},
+    focus::is_in_page,
+    options::is_option,
+    target::Target,
+    view::View,
+};
 
 /// How many wrappers above its field a scripted drop-down can reach.
 const MAX_WRAPPERS: usize = 3;
@@ -81,25 +87,21 @@ impl Closed {
         };
         let options = view.root.walk().filter(|it| is_option(it));
         let options = options.filter(may_belong).map(|it| Target::of(view, it));
-        // A page can list options for screen readers alone, in a box that has no size.
+        // A page can list options for screen readers alone, in a box too small to see.
         let lists = options.map(list_around).filter(|list| {
-            let node = list.node();
-            !node.is(States::HIDDEN) && (node.bounds.is_some() || !is_in_page(list))
+            !(list.node().is(States::HIDDEN) || is_in_page(list) && is_tiny(list.node()))
         });
-        let rank = |list: &Target| {
-            let is_known = self.known.contains(&list.node().reference);
-            let gap = list.node().bounds.zip(self.target.node().bounds);
-            (
-                gap.map_or(0, |(list, own)| gap_between(list, own)),
-                is_known,
-            )
+        let is_old = |list: &Target| {
+            let mut options = list.node().walk().filter(|it| is_option(it));
+            options.all(|it| self.known.contains(&it.reference))
         };
-        // A list that was there before belongs to it only if the two touch.
-        let near = |list: &Target| {
-            let is_new = |it: &Node| is_option(it) && !self.known.contains(&it.reference);
-            rank(list).0 <= NEAR || list.node().walk().any(is_new)
+        let gap = |list: &Target| {
+            let places = list.node().bounds.zip(self.target.node().bounds);
+            places.map_or(0, |(list, own)| gap_between(list, own))
         };
-        match lists.filter(near).min_by_key(rank) {
+        // A list that was there before belongs to it only if the two touch, and no other has come.
+        let near = lists.filter(|list| !is_old(list) || gap(list) <= NEAR);
+        match near.min_by_key(|list| (is_old(list), gap(list))) {
             Some(list) => Some(Popup::List(list)),
             None if in_page && is_expanded => self.new_texts(view),
             None => None,

@@ -255,6 +255,8 @@ impl Target {
     async fn select(&self) -> Result<()> {
         self.require_call(match self.click_job().await? {
             Job::ClickRow | Job::ClickCheckCell => Job::SelectRow,
+            // Selecting an item would only highlight it, and make its menu grab all input.
+            Job::ClickItemOfClosedMenu | Job::ClickItemOfOpenMenu => return self.press(true).await,
             click => click,
         })?;
         self.choose().await

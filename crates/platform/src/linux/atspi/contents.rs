@@ -146,6 +146,10 @@ impl Element<'_> {
                 let is_drawn = node.value.is_empty() && !holds_field(object).await?;
                 node.states.set(States::UNKNOWN_VALUE, is_drawn);
             }
+            // GTK 3 gives the submenu that holds the choice, and names the box after the choice.
+            Some(menu) if !web && menu.role().await? == Native::Menu => {
+                node.set_value(&object.name().await?);
+            }
             Some(option) => node.set_value(&option.name().await?),
             None if toolkit.has(Quirk::ChoiceInName) => node.set_value(&object.name().await?),
             None if has_text && !holds_options => self.read_text(node).await?,

@@ -263,7 +263,7 @@ pub fn may_be_showing(toolkit: Toolkit, states: NativeStates) -> bool {
 
 /// Whether an element with this role can be a scroll area.
 pub fn may_scroll(toolkit: Toolkit, native: Native) -> bool {
-    native == Native::ScrollPane
+    matches!(native, Native::ScrollPane | Native::DirectoryPane)
         || (toolkit.has(Quirk::UnmarkedScrollAreas)
             && matches!(native, Native::Filler | Native::Panel))
 }

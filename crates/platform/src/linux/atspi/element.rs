@@ -260,6 +260,8 @@ impl Element<'_> {
         self.read_contents(&mut node, &mut children).await?;
         if names.is_drawn_view {
             node.role = Role::List;
+        }
+        if names.is_drawn_view || children.is_empty() && self.is_scrolled_panel() {
             node.states |= States::UNKNOWN_VALUE;
         }
         if twin.is_some() {
@@ -400,6 +402,15 @@ impl Element<'_> {
             0,
             states,
         ))
+    }
+
+    /// Whether this is a plain panel that scrolls and takes the focus. One without children draws
+    /// its contents itself.
+    fn is_scrolled_panel(&self) -> bool {
+        self.facts.native == Native::Panel
+            && self.facts.states.has(State::Focusable)
+            && self.context.ancestry.parent == Role::ScrollArea
+            && !self.is_web()
     }
 
     /// Whether this is a page's control that could have another inside it. Asking costs a call.

@@ -141,7 +141,7 @@ pub fn role(native: Native, states: NativeStates, ancestry: Ancestry) -> Role {
         N::RadioMenuItem => Role::MenuItemRadio,
         N::RowHeader | N::TableRowHeader => Role::RowHeader,
         N::ScrollBar => Role::ScrollBar,
-        N::ScrollPane => Role::ScrollArea,
+        N::ScrollPane | N::DirectoryPane => Role::ScrollArea,
         N::Separator => Role::Separator,
         N::Slider | N::Dial => Role::Slider,
         N::SpinButton => Role::SpinButton,

@@ -14,7 +14,7 @@ use super::{
     mapping,
     object::{Object, Part, TABLE, TEXT, optional, or_default, when},
 };
-use crate::{Result, linux::quirks::Quirk};
+use crate::{Error, ErrorKind, Result, linux::quirks::Quirk};
 
 mod sheet;
 
@@ -77,11 +77,12 @@ impl<'a> Table<'a> {
         } else {
             self.showing(below).await?
         };
-        let (mut children, cells) = try_join!(
+        let (mut children, cells, editor) = try_join!(
             self.headers(&columns, below),
-            self.cells(grid(&rows, &columns), below, true)
+            self.cells(grid(&rows, &columns), below, true),
+            self.open_editor()
         )?;
-        children.extend(cells);
+        children.extend(cells.into_iter().chain(editor));
         children.retain(|child| {
             options.hidden || !matches!(child, Child::Read(node) if node.is(States::HIDDEN))
         });
@@ -89,6 +90,32 @@ impl<'a> Table<'a> {
             more: u64::from(self.rows).saturating_sub(rows.len() as u64),
             ..Children::from(children)
         })
+    }
+
+    /// Finds the editor that is open on one of its cells. See [`Quirk::UnlistedEditors`].
+    async fn open_editor(&self) -> Result<Option<Child>> {
+        let focused = self.object.peer.process().focused.lock().clone();
+        let focused = focused.filter(|_| self.object.toolkit().has(Quirk::UnlistedEditors));
+        let Some(editor) = focused.and_then(|address| self.object.object_at(address)) else {
+            return Ok(None);
+        };
+        // Its parent is the table's viewport.
+        let is_own = async {
+            let Some(viewport) = editor.parent().await? else {
+                return Ok(false);
+            };
+            Ok(viewport
+                .parent()
+                .await?
+                .is_some_and(|it| it.path == self.object.path))
+        };
+        match is_own.await {
+            Err(Error {
+                kind: ErrorKind::Gone,
+                ..
+            }) => Ok(None),
+            is_own => Ok(is_own?.then(|| Child::Unread(editor.address(), None))),
+        }
     }
 
     /// Lists the addresses in a block, clipped to the table.

@@ -8,14 +8,13 @@ use deskhand_tree::{
 };
 
 use crate::model::{
+    fields::is_tiny,
     focus::{is_in_page, is_page},
     target::Target,
 };
 
 /// How much larger than a control its own label, icon or frame can be.
 const MARGIN: i32 = 32;
-/// A page hides a control from the eye by making it smaller than this, and draws its own instead.
-const MIN_VISIBLE_SIZE: i32 = 4;
 
 /// What a hit test says about a target.
 pub enum Verdict {
@@ -303,10 +302,6 @@ pub fn is_in_popup(target: &Target) -> bool {
     let mut below_combo = lineage.iter().skip_while(|it| it.role != Role::ComboBox);
     !in_page && lineage.iter().any(is_menu)
         || below_combo.any(|node| matches!(node.role, Role::ListBox | Role::Option))
-}
-
-pub fn is_tiny(node: &Node) -> bool {
-    (node.bounds).is_none_or(|own| own.width.min(own.height) < MIN_VISIBLE_SIZE)
 }
 
 /// The target's outermost page, or else its window.

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     act::{permit::Permit, routes},
-    model::{focus::is_page, step::Step, target::Target},
+    model::{fields::is_tiny, focus::is_page, step::Step, target::Target},
     observe::Observer,
 };
 
@@ -62,13 +62,13 @@ pub async fn in_the_way(observer: &Observer<'_>, step: &Step, target: &Target) -
     let mut others = cover::overlapping(target, *points.first()?);
     others.retain(|other| !(cover::is_inline(other) && cover::is_inline(node)));
     // The keyboard reaches a field under a banner, and a control that is hidden from the eye.
-    let needs_pointer = matches!(step, Step::Click(_) | Step::Drag) && !cover::is_tiny(node);
+    let needs_pointer = matches!(step, Step::Click(_) | Step::Drag) && !is_tiny(node);
     let may_be_backdrop = others.iter().any(|other| cover::fills_view(target, other));
     if dialog.is_none() && !may_be_backdrop && (others.is_empty() || !needs_pointer) {
         return None;
     }
     let found = free_spot(observer, target, window, &points).await.err()??;
-    (found.is_backdrop || !cover::is_tiny(node)).then_some(found)
+    (found.is_backdrop || !is_tiny(node)).then_some(found)
 }
 
 /// Turns the wheel to bring a target out from under a sticky header or a banner. Returns whether

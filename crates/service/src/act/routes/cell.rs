@@ -89,17 +89,19 @@ pub(super) async fn set_cell(permit: &Permit<'_>, target: &Target, value: &str) 
     })
 }
 
-/// The field that has the keyboard, if the target is a sheet's cell: the editor of another cell,
-/// or the formula bar.
-pub(super) fn editor_beside(cell: &Target) -> Option<Target> {
+/// What has the keyboard in place of the sheet, if the target is a sheet's cell.
+pub(super) fn focus_beside_sheet(cell: &Target) -> Option<Target> {
     let node = cell.node();
     let is_in_sheet = node.role == Role::Cell && node.is(States::EDITABLE) && !is_in_page(cell);
-    Target::focus(&cell.view).filter(|focus| is_in_sheet && is_field(focus.node()))
+    let is_beside =
+        |it: &Node| it.is(States::FOCUSED) && !matches!(it.role, Role::Cell | Role::Table);
+    Target::focus(&cell.view).filter(|focus| is_in_sheet && is_beside(focus.node()))
 }
 
 /// Sees that moving the cursor has ended an earlier edit. A formula stays open, and would get the keys.
 async fn await_end_of_edit(permit: &Permit<'_>, cell: &Target) -> Result<()> {
-    let Some(editor) = editor_beside(cell) else {
+    let Some(editor) = focus_beside_sheet(cell).filter(|it| it.node().role == Role::Paragraph)
+    else {
         return Ok(());
     };
     let is_open = |now: &Node| now.is(States::FOCUSED);

@@ -7,9 +7,9 @@ use deskhand_tree::{
     keys::{Chord, Key},
 };
 
-use super::{cell::editor_beside, keyboard::Keyboard, pointer};
+use super::{cell::focus_beside_sheet, keyboard::Keyboard, pointer};
 use crate::{
-    act::{permit::Permit, settle::Expect},
+    act::{aim::is_tab_past_end, permit::Permit, settle::Expect},
     model::{fields::is_field, focus::is_page, step::ClickOptions, target::Target},
 };
 
@@ -28,9 +28,9 @@ pub(super) async fn click(
         } => None,
         ClickOptions { right: true, .. } => Some(Action::ShowMenu),
         ClickOptions { double: true, .. } => Some(Action::Activate),
-        // While a formula is being typed, only the pointer adds a cell to it.
-        _ if editor_beside(target).is_some() => None,
-        _ if is_in_background(target) => Some(Action::PressUnfocused),
+        // Only the pointer brings the keyboard back to a sheet, or adds a cell to an open formula.
+        _ if focus_beside_sheet(target).is_some() => None,
+        _ if is_in_background(target) || is_tab_past_end(target) => Some(Action::PressUnfocused),
         _ if may_leave_focus_in_field(target) => None,
         _ => Some(Action::Press),
     };

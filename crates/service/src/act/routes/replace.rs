@@ -221,21 +221,25 @@ async fn edit(visit: &Visit<'_>, field: FieldText, text: &str) -> Result<Expect>
     }
     let old = field.text.clone();
     let edited = editing::change(permit, target, field, &wanted).await?;
-    let mut new = edited.text;
+    let (mut new, mut is_taken) = (edited.text, false);
     if visit.commit(!edited.by_keys).await? {
         let Some(field) = unless_gone(field_text(permit, target).await)?.flatten() else {
             return Ok(Expect::Anything);
         };
         // An address bar drops its text when it is left, and takes it only on Return.
-        new = if field.text == old && new != old && is_in_toolbar(target) {
+        is_taken = !(field.text == old && new != old && is_in_toolbar(target));
+        new = if is_taken {
+            field.text
+        } else {
             let again = editing::change(permit, target, field, &wanted).await;
             again.map_err(maybe_sent)?.text
-        } else {
-            field.text
         };
     }
     if new == old && !is_same(&new, &wanted) {
         return Err(kept_old_text(target.node()));
+    }
+    if !is_taken && is_in_toolbar(target) && new != old && is_same(&new, &wanted) {
+        return Ok(Expect::AwaitsReturn);
     }
     Ok(Expect::Checked {
         changed: new != old,

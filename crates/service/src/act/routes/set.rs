@@ -1,5 +1,7 @@
 //! Sets a value. The route depends on what kind of thing the target is.
 
+use std::time::Duration;
+
 use deskhand_desktop::{Code, Error, Result};
 use deskhand_platform::Action;
 use deskhand_tree::{Node, Role, States, outline::mention, text::normalize};
@@ -13,11 +15,17 @@ use super::{
 };
 use crate::{
     act::{maybe_sent, permit::Permit, settle::Expect},
-    model::{fields::is_field, popup::offers_options, step::ClickOptions, target::Target},
+    model::{
+        fields::is_field, popup::offers_options, step::ClickOptions, target::Target, view::ALONE,
+    },
 };
 
 mod date;
 mod row_box;
+
+const MARKS: States = States::CHECKED.union(States::PRESSED).union(States::MIXED);
+/// How long a box may take to show its new mark.
+const MARK_TIME: Duration = Duration::from_millis(500);
 
 pub(super) async fn set(
     permit: &Permit<'_>,
@@ -37,6 +45,9 @@ pub(super) async fn set(
             set_choice(permit, target, value).await
         }
         _ if row_box::applies(permit, target, value) => row_box::set(permit, target, value).await,
+        ListItem | TreeItem if let Some(part) = only_check_box(node) => {
+            set_checked(permit, &Target::of(&target.view, part), value).await
+        }
         Cell => set_cell(permit, target, value).await,
         _ if offers_options(target) => set_choice(permit, target, value).await,
         _ if is_field(node) => replace_text(permit, target, value).await,
@@ -59,6 +70,18 @@ pub(super) async fn set(
     }
 }
 
+/// The check box of a row that has one, not counting those of the rows inside it.
+fn only_check_box(row: &Node) -> Option<&Node> {
+    let parts = row
+        .children
+        .iter()
+        .filter(|part| !part.walk().any(|it| it.role.is_item()));
+    let mut boxes = parts
+        .flat_map(Node::walk)
+        .filter(|it| it.role == Role::CheckBox);
+    boxes.next().filter(|_| boxes.next().is_none())
+}
+
 async fn set_checked(permit: &Permit<'_>, target: &Target, value: &str) -> Result<Expect> {
     let node = target.node();
     let on = on_or_off(node, value)?;
@@ -72,12 +95,35 @@ async fn set_checked(permit: &Permit<'_>, target: &Target, value: &str) -> Resul
             mention(node)
         )));
     }
-    click(permit, target, ClickOptions::default()).await?;
-    let is_set = |now: &Node| now.states.intersects(state) == on;
-    await_in_page(permit, target, &is_set)
-        .await
-        .map_err(maybe_sent)?;
+    let mut before = node.states;
+    for clicks in 1..=3 {
+        click(permit, target, ClickOptions::default())
+            .await
+            .map_err(|error| if clicks > 1 { maybe_sent(error) } else { error })?;
+        let now = states_after_click(permit, target, before).await;
+        let now = now.map_err(maybe_sent)?;
+        // A box with three states goes round them, in an order of its own.
+        let goes_round = now != before && (before | now).contains(States::MIXED);
+        if !goes_round || now.intersects(state) == on && !now.contains(States::MIXED) {
+            break;
+        }
+        before = now;
+    }
     Ok(Expect::State(node.reference, state, on))
+}
+
+/// The states of a box or a button once its mark has changed, or `before` if that stays.
+async fn states_after_click(
+    permit: &Permit<'_>,
+    target: &Target,
+    before: States,
+) -> Result<States> {
+    let has_changed = |now: &Node| (now.states ^ before).intersects(MARKS);
+    await_in_page(permit, target, &has_changed).await?;
+    let (location, node) = (&target.view.location, target.node());
+    let now = (permit.observer).watch(location, node, ALONE, MARK_TIME, &has_changed);
+    let now = now.await.ok().filter(has_changed);
+    Ok(now.map_or(before, |now| now.states))
 }
 
 async fn set_selected(permit: &Permit<'_>, target: &Target, value: &str) -> Result<Expect> {

@@ -30,6 +30,8 @@ pub enum Expect {
     Typed(Option<Ref>, String),
     /// A text stands in a field that offered no option for it.
     OnlyTyped,
+    /// A text stands in a tool bar's field, which was not left or dropped the text when it was.
+    AwaitsReturn,
     State(Option<Ref>, States, bool),
     /// The action has watched its own effect, which may lie beyond what a view holds.
     Checked {
@@ -46,7 +48,7 @@ impl Expect {
             Self::Launched(launch, _) => return launch.limit,
             Self::MoreInput | Self::OnlyTyped => 100,
             // Half a second, after the 250 ms for which GTK 4 animates a press.
-            Self::Anything | Self::Movement | Self::Checked { .. } => 800,
+            Self::Anything | Self::Movement | Self::AwaitsReturn | Self::Checked { .. } => 800,
             Self::Value(..) | Self::Typed(..) | Self::State(..) => 2000,
             Self::NewWindow | Self::Closed(_) => 3000,
         })
@@ -106,6 +108,7 @@ impl Expect {
                 find(element).map(|node| node.states.intersects(*state) == *on)
             }
             Self::Checked { met, .. } => Some(*met),
+            Self::AwaitsReturn => Some(true),
             Self::Anything
             | Self::Nothing
             | Self::MoreInput

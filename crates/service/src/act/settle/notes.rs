@@ -31,6 +31,7 @@ pub enum Note {
     AlreadySo,
     NotExactly,
     NoOption,
+    AwaitsReturn,
     Password,
 }
 
@@ -76,6 +77,9 @@ impl fmt::Display for Note {
             }
             Self::NotExactly => f.write_str("it does not hold exactly what was asked for"),
             Self::NoOption => f.write_str("no such option was offered, so the text is only typed"),
+            Self::AwaitsReturn => {
+                f.write_str("a tool bar's field may take its text only at Return")
+            }
             Self::Password => f.write_str(PASSWORD_NOTE),
         }
     }

@@ -119,7 +119,7 @@ pub fn may_hold(container: &Node, selector: &Selector) -> bool {
 /// Lists what a whole read has not reached, or only what of that could match a selector.
 pub fn unreached(root: &Node, selector: Option<&Selector>) -> Vec<Omission> {
     let is_drawn = |node: &Node| {
-        node.role == Role::List && node.is(States::UNKNOWN_VALUE) && !node.is(States::HIDDEN)
+        node.role != Role::ComboBox && node.is(States::UNKNOWN_VALUE) && !node.is(States::HIDDEN)
     };
     let omission = |node: &Node| {
         let reference = node.reference?;

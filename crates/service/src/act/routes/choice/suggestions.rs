@@ -83,11 +83,11 @@ async fn type_and_choose(
     if name != value {
         overwrite(&keyboard, field, value).await?;
     }
-    if look.offers(value) {
-        return Ok(Expect::Value(node.reference, value.into()));
-    }
     if keeps_text(permit, field, value).await? {
-        return Ok(Expect::OnlyTyped);
+        return Ok(match look.offers(value) {
+            true => Expect::Value(node.reference, value.into()),
+            false => Expect::OnlyTyped,
+        });
     }
     // A search may not find an option by all of its name, such as "Bern, Switzerland".
     let start = name.split([' ', ',']).next().unwrap_or(name);
