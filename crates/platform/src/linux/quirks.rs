@@ -186,6 +186,10 @@ quirks! {
     ChoiceInName: Qt,
     /// Gives a tool tip as the description, with its HTML. It is often a sentence of help.
     RawToolTips: Qt,
+    /// Names a control after the HTML of its label.
+    MarkupInNames: Qt,
+    /// Reports a dock behind another's tab as showing, at least 500 pixels above and left of its window.
+    ParksDocks: Qt,
     /// Makes a new object each time that it is asked for a cell or a header of a tree view.
     RemakesTreeCells: Qt,
     /// Makes a new object, and never frees it, each time that it is asked for a column's header.

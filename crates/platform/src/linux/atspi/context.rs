@@ -112,6 +112,15 @@ impl Context {
         self.ancestry.parent != Role::Document && extents.zip(self.parent).is_some_and(is_taller)
     }
 
+    /// Whether an element has been moved out of sight. See [`Quirk::ParksDocks`].
+    fn parks(&self, toolkit: Toolkit, extents: Option<Rect>) -> bool {
+        let is_parked = |(own, parent): (Rect, Rect)| {
+            let gap = parent.x.saturating_sub(own.right());
+            gap >= 500 && gap == parent.y.saturating_sub(own.bottom())
+        };
+        toolkit.has(Quirk::ParksDocks) && extents.zip(self.parent).is_some_and(is_parked)
+    }
+
     /// Whether this could be a viewport that shows although its states say otherwise.
     fn may_be_viewport(&self, toolkit: Toolkit, states: NativeStates) -> bool {
         toolkit.has(Quirk::HidesScrolledViewport)
@@ -174,7 +183,8 @@ impl Context {
         // Such a paragraph gets its extents back, but never its state.
         let may_show =
             may_show || self.may_miss_scrolling(toolkit) && extents.is_some_and(|it| it.height > 1);
-        let showing = !self.hidden && may_show && !clipped && !sizeless;
+        let showing =
+            !self.hidden && may_show && !clipped && !sizeless && !self.parks(toolkit, extents);
 
         let collection = matches!(role, Role::List | Role::ListBox | Role::Table | Role::Tree);
         // Qt and GTK 4 report what is scrolled away as showing, so extents have to decide.

@@ -17,6 +17,13 @@ pub fn name(toolkit: Toolkit, role: Role, name: String) -> String {
     if is_useless {
         return String::new();
     }
+    if toolkit.has(Quirk::MarkupInNames)
+        && role.is_control()
+        && !role.is_item()
+        && name.starts_with("<html>")
+    {
+        return without_tags(&name);
+    }
     if toolkit.has(Quirk::DoublesCaptions)
         && role.is_control()
         && let Some((first, rest)) = name.split_at_checked(name.len() / 2)
@@ -58,16 +65,20 @@ pub fn name_from_tip(toolkit: Toolkit, role: Role, mut tip: String) -> String {
         return tip;
     }
     if tip.starts_with('<') {
-        let body = &tip[tip.find("<body").unwrap_or(0)..];
-        let texts = body.split('<').filter_map(|part| part.split_once('>'));
-        let words = texts.flat_map(|(_, text)| text.split_whitespace());
-        tip = words.collect::<Vec<_>>().join(" ");
+        tip = without_tags(&tip);
     }
     let is_field = role.is_text_field() || matches!(role, Role::ComboBox | Role::Slider);
     if is_field && tip.ends_with('.') && !tip.ends_with("...") {
         tip.clear();
     }
     tip
+}
+
+fn without_tags(html: &str) -> String {
+    let body = &html[html.find("<body").unwrap_or(0)..];
+    let texts = body.split('<').filter_map(|part| part.split_once('>'));
+    let words = texts.flat_map(|(_, text)| text.split_whitespace());
+    words.collect::<Vec<_>>().join(" ")
 }
 
 /// Corrects the `states` that were mapped from `reported`.
@@ -121,6 +132,13 @@ mod tests {
             ("qt", Role::Tab, "Billing", "Billing"),
             ("qt", Role::Button, "Bye Bye", "Bye Bye"),
             ("qt", Role::MenuItem, "Quit    ", "Quit"),
+            (
+                "qt",
+                Role::CheckBox,
+                "<html><body><p>Keep <b>all</b></p>",
+                "Keep all",
+            ),
+            ("qt", Role::Cell, "<html><p>Hi</p>", "<html><p>Hi</p>"),
             ("gecko", Role::Option, "• Red", "Red"),
             ("chromium", Role::Option, "• Red", "• Red"),
         ] {

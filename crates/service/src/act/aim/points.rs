@@ -10,6 +10,7 @@ use crate::{
 
 /// How far inside its edge a target is hit, which clears a border and a round corner.
 const INSET: i32 = 8;
+const TALL_HEADER: i32 = 36;
 
 /// A point of a target at which nothing is known to be over it.
 pub struct Spot {
@@ -86,11 +87,15 @@ pub fn points_of(target: &Target) -> Vec<Point> {
         .collect();
     let is_row = node.role.is_item() && node.role != Role::Cell;
     let inset = |length: i32| INSET.min(length / 4);
-    let rows = [
+    let mut rows = [
         middle.y,
         own.y.saturating_add(inset(own.height)),
         own.bottom().saturating_sub(inset(own.height) + 1),
     ];
+    // A toolkit's tall header can have a field below its title, which no tree shows.
+    if node.role == Role::ColumnHeader && own.height > TALL_HEADER && !is_in_page(target) {
+        rows.swap(0, 1);
+    }
     let columns = [4, 2, 6, 1, 7].map(|eighths| {
         let offset = i64::from(own.width) * eighths / 8;
         own.x.saturating_add(offset as i32)

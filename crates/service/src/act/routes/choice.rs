@@ -157,7 +157,7 @@ async fn with_options(permit: &Permit<'_>, container: &Target, value: &str) -> R
     if whole.more == 0 || has_it(&whole) {
         return Ok(whole);
     }
-    Ok(seek_in(permit, location, node, &has_it)
+    Ok(seek_in(permit, location, node, None, &has_it)
         .await?
         .unwrap_or(whole))
 }

@@ -27,6 +27,9 @@ const NOTCH: f64 = 120.0;
 const SCROLL_TIME: Duration = Duration::from_secs(1);
 /// How long a virtual list is given to replace its items after a short scroll.
 const REFILL_TIME: Duration = Duration::from_millis(300);
+/// A list that is still gliding moves within this time.
+const STILL_TIME: Duration = Duration::from_millis(60);
+const MAX_GLIDES: usize = 200;
 const MAX_TURNS: usize = 30;
 const MAX_NOTCHES: i32 = 200;
 
@@ -109,11 +112,11 @@ pub(in crate::act) async fn reveal(permit: &Permit<'_>, target: &Target) -> Resu
             break;
         };
         pointer::turn_wheel(permit, &area, (right, down)).await?;
-        let now = moved(permit, target, bounds).await?;
+        let now = at_rest(permit, target, moved(permit, target, bounds).await?).await?;
         if !now.is(States::HIDDEN) {
             return Ok(Expect::Movement);
         }
-        // An app that scrolls smoothly has not arrived yet, so the guess only halves each turn.
+        // The end of the range can cut a turn short, so the guess only halves each time.
         if let Some((was, is)) = bounds.zip(now.bounds).filter(|_| down != 0) {
             let seen = f64::from(was.y.abs_diff(is.y)) / f64::from(down.abs());
             notch = seen.max(notch / 2.0).max(1.0);
@@ -131,6 +134,21 @@ async fn moved(permit: &Permit<'_>, target: &Target, from: Option<Rect>) -> Resu
         .observer
         .watch(location, node, ALONE, SCROLL_TIME, &has_moved)
         .await
+}
+
+/// The target once a smooth scroll has ended.
+async fn at_rest(permit: &Permit<'_>, target: &Target, mut last: Node) -> Result<Node> {
+    let (location, node) = (&target.view.location, target.node());
+    for _ in 0..MAX_GLIDES {
+        let has_moved = |now: &Node| now.bounds != last.bounds;
+        let now = (permit.observer).watch(location, node, ALONE, STILL_TIME, &has_moved);
+        let now = now.await?;
+        if !has_moved(&now) {
+            return Ok(now);
+        }
+        last = now;
+    }
+    Ok(last)
 }
 
 /// `None` where scrolling cannot help: it has no place, or is hidden right where it is.

@@ -42,7 +42,12 @@ pub(in crate::act) async fn seek(
     lists.sort_by_key(|list| !list.is_virtual());
     let is_there = |list: &Node| !item.select(list).is_empty();
     for list in &lists {
-        if seek_in(permit, &view.location, list, &is_there)
+        // A grid with pinned columns has a list for each part, and they scroll together.
+        let path = view.root.path_to(&|it| it.handle == list.handle);
+        let lineage = view.root.lineage(&path.unwrap_or_default());
+        let is_grid = |it: &&Node| matches!(it.role, Role::Table | Role::Tree);
+        let grid = lineage.into_iter().rev().skip(1).take(2).find(is_grid);
+        if seek_in(permit, &view.location, list, grid, &is_there)
             .await?
             .is_some()
         {
@@ -67,11 +72,13 @@ fn may_grow(node: &Node) -> bool {
     node.is_virtual() || is_box && node.more > 0
 }
 
-/// Returns the list with all the items that it has made, once they hold what is looked for.
+/// Returns the list with all the items that it has made, once they hold what is looked for. If the
+/// list is a part of a `grid`, that is searched too, and returned if it holds the match.
 pub(super) async fn seek_in(
     permit: &Permit<'_>,
     location: &Location,
     list: &Node,
+    grid: Option<&Node>,
     is_there: &(dyn Fn(&Node) -> bool + Sync),
 ) -> Result<Option<Node>> {
     let end = Instant::now() + SEEK_TIME;
@@ -106,6 +113,13 @@ pub(super) async fn seek_in(
             }
             let limit = if is_marked { FILL_TIME } else { FILL_TIME / 3 };
             now = refilled(permit, location, &now, limit).await?;
+            if let Some(grid) = grid {
+                let grid = (permit.observer).probe(location, &grid.handle, EVERYTHING);
+                let grid = grid.await?;
+                if is_there(&grid) {
+                    return Ok(Some(grid));
+                }
+            }
             let known = seen.len();
             seen.extend(texts(&now));
             if seen.len() == known {

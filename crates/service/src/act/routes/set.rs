@@ -51,6 +51,9 @@ pub(super) async fn set(
         Cell => set_cell(permit, target, value).await,
         _ if offers_options(target) => set_choice(permit, target, value).await,
         _ if is_field(node) => replace_text(permit, target, value).await,
+        role if role.is_item() && node.is(States::CHECKED) => {
+            set_checked(permit, target, value).await
+        }
         role if role.is_item() => set_selected(permit, target, value).await,
         _ => {
             let fields: Vec<_> = node
@@ -144,7 +147,9 @@ async fn set_selected(permit: &Permit<'_>, target: &Target, value: &str) -> Resu
             return Err(Error::new(Code::Unsupported, message));
         }
     }
-    Ok(Expect::State(node.reference, States::SELECTED, on))
+    // A page can mark a chosen option as checked instead.
+    let marks = States::SELECTED | States::CHECKED;
+    Ok(Expect::State(node.reference, marks, on))
 }
 
 pub(super) fn on_or_off(node: &Node, value: &str) -> Result<bool> {
