@@ -1,6 +1,6 @@
 //! `set` changes only what differs, and the app's own Undo takes it back.
 
-use deskhand_testkit::{Desktop, Page};
+use deskhand_testkit::{Desktop, Page, wait_until};
 
 use crate::form::{look, ok_with_retry};
 
@@ -44,8 +44,11 @@ fn editors_undo_a_whole_new_text_back_to_the_unsaved_one() {
             &fixed
         };
         assert!(ok_with_retry(&desktop, &["set", field, text]).contains(": changed"));
-        desktop.press("ctrl+s");
-        desktop.wait_for_file(&file, &fixed);
+        // An editor ignores the shortcut until its last save has ended.
+        wait_until("the edit to be saved", || {
+            desktop.press("ctrl+s");
+            std::fs::read_to_string(desktop.home().join(&file)).is_ok_and(|it| it == fixed)
+        });
         app.kill();
     }
 }

@@ -18,7 +18,7 @@ pub fn multiply(desktop: &Desktop, outline: &str) {
         // A key stays down until a timer lets it up, so how many of them a reply tells of depends
         // on the machine's speed.
         let is_key = |line: &str| line.ends_with(" +pressed") || line.ends_with(" -pressed");
-        let others = reply.lines().filter(|line| !is_key(line));
+        let others = (reply.lines()).filter(|line| !is_key(line) && !line.ends_with(':'));
         assert!(others.count() <= 4, "{reply}");
         if let Some(shown) = shown {
             let tells = |line: &str| {

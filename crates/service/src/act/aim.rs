@@ -22,6 +22,7 @@ use crate::{
 
 pub(super) mod cover;
 mod landing;
+mod list_edges;
 mod overlay;
 pub(super) mod points;
 

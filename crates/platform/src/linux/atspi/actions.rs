@@ -47,6 +47,13 @@ impl Target {
         {
             ancestry.in_combo = is_in_combo(parent).await?;
         }
+        // Swing's rows are labels, whose action only highlights them.
+        if native == Native::Label
+            && let Some(parent) = &parent
+        {
+            let (native, states) = try_join!(parent.role(), parent.states())?;
+            ancestry.parent = mapping::role(native, states, ancestry);
+        }
         let in_combo = ancestry.in_combo;
         let role = match mapping::role(native, states, ancestry) {
             Role::Menu => Role::MenuItem,

@@ -83,6 +83,12 @@ pub fn verdict(target: &Target, hit: Option<&Target>) -> Verdict {
             is_backdrop: false,
         }),
         None => Verdict::Unknown,
+        // A list's rows scroll under its header, and its hit test knows only the rows.
+        Some(row)
+            if own.role == Role::ColumnHeader && row.role.is_item() && !is_in_page(target) =>
+        {
+            Verdict::Hit
+        }
         // A tool tip goes when the pointer moves.
         Some(_) if branch.iter().any(|node| node.role == Role::Tooltip) => Verdict::Unknown,
         Some(top) if belongs_to(own, top, around) => Verdict::Hit,

@@ -9,6 +9,7 @@ use deskhand_tree::{Node, Point, Rect, Role, States, outline::mention};
 
 use super::{
     cover::{self, Cover},
+    list_edges::over_row,
     points::{free_spot, points_of},
 };
 use crate::{
@@ -64,7 +65,8 @@ pub async fn in_the_way(observer: &Observer<'_>, step: &Step, target: &Target) -
     // The keyboard reaches a field under a banner, and a control that is hidden from the eye.
     let needs_pointer = matches!(step, Step::Click(_) | Step::Drag) && !is_tiny(node);
     let may_be_backdrop = others.iter().any(|other| cover::fills_view(target, other));
-    if dialog.is_none() && !may_be_backdrop && (others.is_empty() || !needs_pointer) {
+    let is_clear = others.is_empty() && over_row(target, points[0]).is_none();
+    if dialog.is_none() && !may_be_backdrop && (is_clear || !needs_pointer) {
         return None;
     }
     let found = free_spot(observer, target, window, &points).await.err()??;

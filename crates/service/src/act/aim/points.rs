@@ -2,7 +2,10 @@
 
 use deskhand_tree::{Node, Point, Rect, Role, States, WindowId, risk::cannot_be_undone};
 
-use super::cover::{Cover, Verdict, other_dialog, overlapping, verdict};
+use super::{
+    cover::{Cover, Verdict, other_dialog, overlapping, verdict},
+    list_edges::over_row,
+};
 use crate::{
     model::{focus::is_in_page, target::Target},
     observe::Observer,
@@ -56,6 +59,9 @@ async fn test(
     at: Point,
     is_contested: bool,
 ) -> Verdict {
+    if let Some(cover) = over_row(target, at) {
+        return Verdict::Covered(cover);
+    }
     if !is_contested && other_dialog(target).is_none() {
         match verdict(target, observer.quick_hit(&target.view, at).await.as_ref()) {
             Verdict::Hit => return Verdict::Hit,
