@@ -39,6 +39,7 @@ const WHOLE: Bundle = Bundle {
         "radix",
         "react-select",
         "shoelace",
+        "tom-select",
     ],
     packages: None,
 };

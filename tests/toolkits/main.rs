@@ -6,6 +6,7 @@ mod browsers;
 mod causes;
 mod choices;
 mod editing;
+mod everyday;
 mod form;
 mod native;
 mod office;

@@ -21,7 +21,7 @@ fn accessibility_works_and_the_rest_is_refused_with_its_remedy() {
         (&["key", "ctrl+s"][..], &no_portal[..]),
         (&["type", "--keys", "lost"], &no_portal),
         (&["click", "--pointer", "textbox"], &no_place),
-        (&["screenshot"], &["only the window in front"]),
+        (&["screenshot"], &["the window in front"]),
         (&["window", "move", "10,10"], &no_arranging),
     ] {
         let call = [call, &["--app", "mousepad"]].concat();

@@ -20,12 +20,21 @@ markup("dialog", "<button onclick=nextSibling.showModal()>Ask</button><dialog><b
   click('button "Ask"', "button"), click('button "Later"', "dialog button"));
 markup("popover", "<button popovertarget=it>More</button><p id=it popover>Ripe", click('button "More"', "button"));
 markup("checkbox", "<label><input type=checkbox>Wrap</label>", check('checkbox "Wrap"', "input"), click('checkbox "Wrap"', "input"));
+control("mixed checkbox", (stage) => {
+  stage.innerHTML = "<label><input type=checkbox>All</label>";
+  stage.querySelector("input").indeterminate = true;
+}, set('checkbox "All"', "false", at("input"), at("input")),
+);
+markup("checked option", `<div role=listbox><div role=option aria-checked=true tabindex=0 onclick="this.ariaChecked = false;
+  this.append(' off')">Mint</div></div>`, set('option ~"Mint"', "false", at("[role=option]")));
 markup("radio", "<label><input type=radio>Mint</label>", click('radio "Mint"', "input"));
 markup("sizeless checkbox", hidden("checkbox", "width: 0; height: 0; margin: 0; opacity: 0"), check('checkbox "Wrap"', "label"));
 markup("clipped checkbox", hidden("checkbox", "position: absolute; clip: rect(0, 0, 0, 0); width: 1px; height: 1px"),
   check('checkbox "Wrap"', "label"));
 markup("off-screen radio", hidden("radio", "position: absolute; left: -9999px"), click('radio "Wrap"', "label"));
 markup("text field", "<input aria-label=Note value=old>", fill('textbox "Note"', "ripe"));
+markup("field with a datalist", "<input aria-label=Fruit list=it><datalist id=it><option>Mint</datalist>",
+  set('"Fruit"', "Mint", at("input"), typing("Mint"), key("Tab"), at("#background"), at("input"), key("End")));
 markup("text area", "<textarea aria-label=Note></textarea>", fill('textbox "Note"', "ripe", "textarea"));
 markup("number field", "<input type=number aria-label=Count value=1>", fill('spinbutton "Count"', "27"));
 markup("range", "<input type=range aria-label=Level max=10 value=5>", set('slider "Level"', "6", at("input"), key("Right")));

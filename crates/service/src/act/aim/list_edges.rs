@@ -16,16 +16,17 @@ pub fn over_row(target: &Target, at: Point) -> Option<Cover> {
     if !row.role.is_item() || is_in_page(target) {
         return None;
     }
-    let is_there = |bounds: &Rect| bounds.contains(at);
-    let mut headers =
-        (list.children.iter()).filter(|it| it.role == Role::ColumnHeader && !it.is(States::HIDDEN));
-    let (name, bounds) = match headers.find(|it| it.bounds.as_ref().is_some_and(is_there)) {
-        Some(header) => (mention(header), header.bounds?),
+    let header = (list.children.iter())
+        .filter(|it| it.role == Role::ColumnHeader && !it.is(States::HIDDEN))
+        .filter_map(|it| Some((it, it.bounds?)))
+        .find(|(_, own)| (own.x..own.right()).contains(&at.x) && at.y < own.bottom());
+    let (name, bounds) = match header {
+        Some((header, bounds)) => (mention(header), bounds),
         // A scroll area keeps its bars outside the list.
         None if around.role == Role::ScrollArea => return None,
         None => (
             "the list's edge".into(),
-            place_of_bar(list).filter(is_there)?,
+            place_of_bar(list).filter(|bar| bar.contains(at))?,
         ),
     };
     Some(Cover {

@@ -62,15 +62,17 @@ pub async fn in_the_way(observer: &Observer<'_>, step: &Step, target: &Target) -
     }
     let mut others = cover::overlapping(target, *points.first()?);
     others.retain(|other| !(cover::is_inline(other) && cover::is_inline(node)));
+    let is_at_edge = over_row(target, points[0]).is_some();
+    let is_unseen = is_tiny(node) && !is_at_edge;
     // The keyboard reaches a field under a banner, and a control that is hidden from the eye.
-    let needs_pointer = matches!(step, Step::Click(_) | Step::Drag) && !is_tiny(node);
+    let needs_pointer = matches!(step, Step::Click(_) | Step::Drag) && !is_unseen;
     let may_be_backdrop = others.iter().any(|other| cover::fills_view(target, other));
-    let is_clear = others.is_empty() && over_row(target, points[0]).is_none();
+    let is_clear = others.is_empty() && !is_at_edge;
     if dialog.is_none() && !may_be_backdrop && (is_clear || !needs_pointer) {
         return None;
     }
     let found = free_spot(observer, target, window, &points).await.err()??;
-    (found.is_backdrop || !is_tiny(node)).then_some(found)
+    (found.is_backdrop || !is_unseen).then_some(found)
 }
 
 /// Turns the wheel to bring a target out from under a sticky header or a banner. Returns whether
