@@ -117,11 +117,18 @@ impl Server {
 
     /// Returns a window's client area in screen coordinates.
     pub fn geometry(&self, window: Window) -> Result<Rect> {
+        self.query_geometry(window)?()
+    }
+
+    /// Requests a window's [geometry](Self::geometry), and returns a function that reads the replies.
+    pub fn query_geometry(&self, window: Window) -> Result<impl FnOnce() -> Result<Rect>> {
         let size = self.link.get_geometry(window)?;
         let origin = self.link.translate_coordinates(window, self.root, 0, 0)?;
-        let (size, origin) = (size.reply()?, origin.reply()?);
-        let (x, y) = (origin.dst_x.into(), origin.dst_y.into());
-        Ok(Rect::new(x, y, size.width.into(), size.height.into()))
+        Ok(move || {
+            let (size, origin) = (size.reply()?, origin.reply()?);
+            let (x, y) = (origin.dst_x.into(), origin.dst_y.into());
+            Ok(Rect::new(x, y, size.width.into(), size.height.into()))
+        })
     }
 
     pub fn is_viewable(&self, window: Window) -> Result<bool> {
@@ -131,15 +138,23 @@ impl Server {
     /// Finds the process that owns a window. The server is asked first: a sandboxed app does not
     /// know its real pid, and an old one does not set the property.
     pub fn pid(&self, window: Window) -> Result<Option<u32>> {
+        self.query_pid(window)()
+    }
+
+    /// Requests a window's [pid](Self::pid), and returns a function that reads the reply.
+    pub fn query_pid(&self, window: Window) -> impl FnOnce() -> Result<Option<u32>> {
         let wanted = ClientIdSpec {
             client: window,
             mask: ClientIdMask::LOCAL_CLIENT_PID,
         };
         let asked = self.link.res_query_client_ids(&[wanted]).ok();
-        let known = asked.and_then(|asked| asked.reply().ok()?.ids.first()?.value.first().copied());
-        match known.filter(|pid| *pid != 0) {
-            Some(pid) => Ok(Some(pid)),
-            None => self.property(window, self.atoms._NET_WM_PID)?.number(),
+        move || {
+            let known =
+                asked.and_then(|asked| asked.reply().ok()?.ids.first()?.value.first().copied());
+            match known.filter(|pid| *pid != 0) {
+                Some(pid) => Ok(Some(pid)),
+                None => self.property(window, self.atoms._NET_WM_PID)?.number(),
+            }
         }
     }
 

@@ -21,9 +21,9 @@ pub struct Layer {
 impl Server {
     /// Lists the apps' windows, front to back.
     pub fn windows(&self) -> Result<Vec<OwnedWindow>> {
-        let mut ids = self
-            .property(self.root, self.atoms._NET_CLIENT_LIST_STACKING)?
-            .numbers()?;
+        let stacking = self.property(self.root, self.atoms._NET_CLIENT_LIST_STACKING)?;
+        let focus = self.focus()?;
+        let mut ids = stacking.numbers()?;
         if ids.is_empty() {
             ids = self
                 .property(self.root, self.atoms._NET_CLIENT_LIST)?
@@ -33,25 +33,21 @@ impl Server {
             let layers = self.layers()?.into_iter().filter(|layer| !layer.popup);
             ids = layers.map(|layer| layer.window).collect();
         }
-        let active = self.active_window()?;
         // Every request is sent before the first reply is read.
-        let asked: Result<Vec<_>> = ids
-            .iter()
-            .rev()
-            .map(|&id| self.query_window(id, active))
-            .collect();
-        let answers = asked?.into_iter().map(|answer| unless_gone(answer()));
+        let asked: Result<Vec<_>> = ids.iter().rev().map(|&id| self.query_window(id)).collect();
+        let active = self.active_among(&ids, focus)?;
+        let answers = asked?.into_iter().map(|answer| unless_gone(answer(active)));
         answers
             .filter_map(|it| it.map(Option::flatten).transpose())
             .collect()
     }
 
-    /// Requests a window's properties, and returns a function that reads the replies.
+    /// Requests a window's properties, and returns a function that reads the replies, given the
+    /// active window.
     fn query_window(
         &self,
         id: Xid,
-        active: Option<Xid>,
-    ) -> Result<impl FnOnce() -> Result<Option<OwnedWindow>>> {
+    ) -> Result<impl FnOnce(Option<Xid>) -> Result<Option<OwnedWindow>>> {
         let atoms = &self.atoms;
         let title = self.property(id, atoms._NET_WM_NAME)?;
         let old_title = self.property(id, AtomEnum::WM_NAME)?;
@@ -60,7 +56,8 @@ impl Server {
         let kinds = self.property(id, atoms._NET_WM_WINDOW_TYPE)?;
         let owner = self.property(id, AtomEnum::WM_TRANSIENT_FOR)?;
         let hints = self.property(id, atoms._MOTIF_WM_HINTS)?;
-        Ok(move || {
+        let (pid, bounds) = (self.query_pid(id), self.query_bounds(id)?);
+        Ok(move |active: Option<Xid>| {
             let (states, kinds) = (states.numbers()?, kinds.numbers()?);
             let desktop_parts = [
                 atoms._NET_WM_WINDOW_TYPE_DESKTOP,
@@ -71,7 +68,7 @@ impl Server {
             if !active && kinds.iter().any(|kind| desktop_parts.contains(kind)) {
                 return Ok(None);
             }
-            let Some(pid) = self.pid(id)? else {
+            let Some(pid) = pid()? else {
                 return Ok(None);
             };
             let title = title.text()?;
@@ -82,7 +79,7 @@ impl Server {
                 } else {
                     title
                 },
-                bounds: self.bounds(id)?,
+                bounds: bounds()?,
                 active,
                 minimized: states.contains(&atoms._NET_WM_STATE_HIDDEN),
                 dialog: owner.number()?.is_some()
@@ -111,20 +108,27 @@ impl Server {
 
     /// Returns a window's bounds without the shadow that its app may draw.
     pub fn bounds(&self, window: Xid) -> Result<Rect> {
+        self.query_bounds(window)?()
+    }
+
+    fn query_bounds(&self, window: Xid) -> Result<impl FnOnce() -> Result<Rect>> {
         let shadow = self.property(window, self.atoms._GTK_FRAME_EXTENTS)?;
-        let whole = self.geometry(window)?;
-        let sides = shadow
-            .numbers()?
-            .into_iter()
-            .map(|side| i32::from(side as u16));
-        Ok(match sides.collect::<Vec<_>>()[..] {
-            [left, right, top, bottom] => Rect::new(
-                whole.x + left,
-                whole.y + top,
-                whole.width - left - right,
-                whole.height - top - bottom,
-            ),
-            _ => whole,
+        let whole = self.query_geometry(window)?;
+        Ok(move || {
+            let whole = whole()?;
+            let sides = shadow
+                .numbers()?
+                .into_iter()
+                .map(|side| i32::from(side as u16));
+            Ok(match sides.collect::<Vec<_>>()[..] {
+                [left, right, top, bottom] => Rect::new(
+                    whole.x + left,
+                    whole.y + top,
+                    whole.width - left - right,
+                    whole.height - top - bottom,
+                ),
+                _ => whole,
+            })
         })
     }
 
@@ -142,6 +146,17 @@ impl Server {
         match check.number()? {
             Some(window) => unless_gone(self.property(window, self.atoms._NET_WM_NAME)?.text()),
             None => Ok(None),
+        }
+    }
+
+    /// Finds the active window in fewer round trips if the focus is on one of these or on its child.
+    fn active_among(&self, windows: &[Xid], focus: Xid) -> Result<Option<Xid>> {
+        if windows.contains(&focus) {
+            return Ok(Some(focus));
+        }
+        match self.link.query_tree(focus)?.reply() {
+            Ok(tree) if windows.contains(&tree.parent) => Ok(Some(tree.parent)),
+            _ => self.active_window(),
         }
     }
 
