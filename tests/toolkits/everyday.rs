@@ -71,6 +71,16 @@ fn geany_has_tabs_past_the_end_of_their_bar_and_a_drop_down_with_submenus() {
     form.wait(r#"dialog > tab "Files""#);
     form.ok(&["click", r#"dialog > tab "Files""#]);
     form.ok(&["set", r#"combobox ~"new files""#, "Western (ISO-8859-15)"]);
+    // One column has check boxes in some rows and numbers in others.
+    form.ok(&["click", r#"tab "Various""#]);
+    let table = form.ok(&["read", r#""Various preferences" > table"#]);
+    assert_holds(
+        &table,
+        &[
+            r#""interface.msgwin_status_visible", """#,
+            "screenshot --ocr",
+        ],
+    );
     form.ok(&["click", "--pointer", r#"button "OK""#]);
     wait_until("the settings to be saved", || {
         let saved = std::fs::read_to_string(desktop.home().join(".config/geany/geany.conf"));

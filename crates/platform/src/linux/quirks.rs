@@ -106,6 +106,8 @@ quirks! {
     MisplacesPages: Gtk3,
     /// Reports a check box in a row as a plain cell. Only its `toggle` action tells them apart.
     TogglesCells: Gtk3,
+    /// Gives a cell all the parts that its column has in any row, with what they last showed.
+    ListsUnusedCellParts: Gtk3,
     /// Chooses a combo box's option through the option's `click` action.
     ChoosesOptionsByClick: Gtk3,
     /// A key binding with a single part is a mnemonic, not a shortcut.

@@ -15,6 +15,7 @@ use super::{
 };
 use crate::{Deadline, ErrorKind, Result, linux::quirks::Quirk};
 
+mod cell_parts;
 pub mod drop_down;
 pub mod text_flow;
 mod virtual_list;
@@ -263,6 +264,10 @@ impl Element<'_> {
         }
         if names.is_drawn_view || children.is_empty() && self.is_scrolled_panel() {
             node.states |= States::UNKNOWN_VALUE;
+        }
+        if role == Role::Cell && Box::pin(cell_parts::take_turns(object, &children)).await? {
+            node.states |= States::UNKNOWN_VALUE;
+            children.clear();
         }
         if twin.is_some() {
             drop_down::make_from_button(&mut node);

@@ -1,6 +1,8 @@
 //! Gives one shape to structures that toolkits build differently. Nothing here does I/O.
 
-use deskhand_tree::{Node, Rect, Role, States};
+use std::collections::HashSet;
+
+use deskhand_tree::{CellAddress, Node, Rect, Role, States};
 
 /// Normalises a node whose children are complete and already normalised.
 pub fn normalize(node: &mut Node) {
@@ -8,6 +10,7 @@ pub fn normalize(node: &mut Node) {
         Role::Cell if !node.cell.is_empty() => gather_cell(node),
         Role::Table | Role::Tree | Role::List | Role::ListBox => {
             count_wrapped_rows(node);
+            clear_unknown_columns(node);
             list_single_column(node);
         }
         Role::Button | Role::ComboBox => {
@@ -38,6 +41,21 @@ fn count_wrapped_rows(list: &mut Node) {
     }
     if list.is_virtual() {
         list.more = take_counts(list).saturating_add(list.more);
+    }
+}
+
+/// Empties the columns in which a cell's value is unknown. Only a showing cell can tell that.
+pub fn clear_unknown_columns(table: &mut Node) {
+    let column = |cell: &Node| Some(cell.cell.parse::<CellAddress>().ok()?.column);
+    let is_unknown = |it: &&Node| it.role == Role::Cell && it.is(States::UNKNOWN_VALUE);
+    let unknown =
+        HashSet::<_>::from_iter(table.children.iter().filter(is_unknown).filter_map(column));
+    for cell in &mut table.children {
+        if !unknown.is_empty() && column(cell).is_some_and(|it| unknown.contains(&it)) {
+            cell.states |= States::UNKNOWN_VALUE;
+            cell.value.clear();
+            cell.children.clear();
+        }
     }
 }
 

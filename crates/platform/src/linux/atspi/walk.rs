@@ -349,7 +349,8 @@ impl<'a> Walk<'a> {
                 normalize::normalize(&mut self.slots[index].node);
             }
         }
-        let root = self.slots.swap_remove(0).node;
+        let mut root = self.slots.swap_remove(0).node;
+        normalize::clear_unknown_columns(&mut root);
         Tree {
             root,
             omitted: self.omitted,

@@ -14,7 +14,7 @@ use crate::{
     model::{location::Location, view::EVERYTHING},
     observe::{
         CALL_TIME, LocationQuery, Observer,
-        resolve::whole::{long_texts, unreached},
+        resolve::whole::{is_drawn, long_texts, unreached},
     },
 };
 
@@ -164,6 +164,9 @@ async fn read_table(
             if tree.root.is(States::PARTIAL) {
                 let limit = PAGE_COLUMNS;
                 tree.omitted.push(Omission::Columns { limit });
+            }
+            if is_drawn(table) {
+                (tree.omitted).extend(table.reference.map(|list| Omission::Drawn { list }));
             }
             let rows = addressed_rows(&tree.root, first.row);
             let read = if tree.root.more > 0 {

@@ -116,11 +116,16 @@ pub fn may_hold(container: &Node, selector: &Selector) -> bool {
     !is_address && role.is_none_or(|role| is_usual(role) || holds(role))
 }
 
+/// Whether it is a view whose items, or some of whose cells, only pixels show.
+pub fn is_drawn(node: &Node) -> bool {
+    let is_view = matches!(node.role, Role::List | Role::Generic);
+    let is_drawn_cell = |it: &Node| it.role == Role::Cell && it.is(States::UNKNOWN_VALUE);
+    !node.is(States::HIDDEN)
+        && (is_view && node.is(States::UNKNOWN_VALUE) || node.children.iter().any(is_drawn_cell))
+}
+
 /// Lists what a whole read has not reached, or only what of that could match a selector.
 pub fn unreached(root: &Node, selector: Option<&Selector>) -> Vec<Omission> {
-    let is_drawn = |node: &Node| {
-        node.role != Role::ComboBox && node.is(States::UNKNOWN_VALUE) && !node.is(States::HIDDEN)
-    };
     let omission = |node: &Node| {
         let reference = node.reference?;
         if node.is_virtual() {
