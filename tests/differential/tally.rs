@@ -5,7 +5,7 @@ use std::{collections::HashSet, fmt};
 /// For each toolkit, the fewest controls that must be tried, and the most that may be refused.
 const GOALS: [(&str, usize, usize); 8] = [
     ("GTK 3", 75, 0),
-    // Its older tree view has no elements for its cells.
+    // Its older tree view and combo box have no elements for their contents.
     ("GTK 4", 60, 9),
     ("Qt 5", 60, 0),
     ("Qt 6", 30, 0),
