@@ -127,6 +127,10 @@ impl Twins {
         for twin in self.both() {
             assert!(twin.make(&trial.prepare), "{} cannot be reached", trial.id);
         }
+        // A person waits for the backdrop of a closed list to fade, and Firefox reports none.
+        if let Some(Move::Click(spot)) = trial.moves.first() {
+            until_rest(|| self.deskhand.probe.locate(spot), Option::is_some);
+        }
         for selector in &trial.shows {
             if self.deskhand.call(&["wait", selector]).code != Some(0) {
                 return Err(format!("the outline has no {selector}"));

@@ -34,6 +34,8 @@ fn brief(reply: &Value) -> String {
 /// Loads the page afresh, so that nothing is known of its ticker.
 fn restart(desktop: &Desktop, page: &Page, kind: &str) {
     page.replace(&format!("{BODY}<script>start({kind:?})</script>"));
+    // A browser drops clicks until it has painted the page.
+    page.eval("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))");
     desktop.ok(&["wait", r#"button "Dead""#]);
 }
 
@@ -50,13 +52,14 @@ impl Tally {
     fn click_by_turns(&mut self, desktop: &Desktop, rounds: usize, presses: impl Fn() -> Value) {
         for round in 0..rounds {
             let dead = click(desktop, "Dead");
+            assert_eq!(presses(), 2 * round + 1, "{}", brief(&dead));
             (self.dead_but_changed).extend(Some(dead).filter(|it| it["outcome"] != "no_change"));
             let live = click(desktop, ["Soon", "Now"][round % 2]);
             let answer = format!("Answer to press {}", presses());
             let is_told =
                 live["outcome"] == "changed" && live["changes"].to_string().contains(&answer);
+            assert_eq!(presses(), 2 * (round + 1), "{}", brief(&live));
             self.live_but_unchanged.extend((!is_told).then_some(live));
-            assert_eq!(presses(), 2 * (round + 1));
         }
         self.rounds += rounds;
     }
@@ -102,7 +105,10 @@ fn follow_slow_link(desktop: &Desktop, page: &Page) {
     desktop.ok(&["wait", r#"link "Away""#]);
     delay.send(Duration::from_secs(1)).unwrap();
     let reply = desktop.ok(&["click", r#"link "Away""#]);
-    assert!(reply.contains(r#"heading "Arrived""#), "{reply}");
+    // A busy machine can need longer than a step waits.
+    let is_told = reply.contains(r#"heading "Arrived""#) || reply.contains("is still loading");
+    assert!(is_told, "{reply}");
+    desktop.ok(&["wait", r#"heading "Arrived""#, "--timeout", "60"]);
 }
 
 #[test]

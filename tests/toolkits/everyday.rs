@@ -97,12 +97,9 @@ fn db_browser_has_docks_behind_tabs_and_fields_in_its_header() {
     let script = "import sqlite3; sqlite3.connect('shop.db').executescript('''
         create table parts(count int); insert into parts values (9), (2), (5)''')";
     run(desktop.command("/usr/bin/python3").args(["-c", script])).ok();
-    let form = launch(
-        &desktop,
-        "sqlitebrowser",
-        &["-t", "parts", "shop.db"],
-        "shop.db",
-    );
+    let form = launch(&desktop, "sqlitebrowser", &["shop.db"], "shop.db");
+    form.wait(r#"tab "Browse Data""#);
+    form.ok(&["click", r#"tab "Browse Data""#]);
     form.wait(r#"table > columnheader "count""#);
     let outline = form.ok(&["see"]);
     assert!(!outline.contains("Line type"), "{outline}");

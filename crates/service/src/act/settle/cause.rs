@@ -279,7 +279,8 @@ impl<'a> Attribution<'a> {
         }
         for (source, rhythm) in self.running.iter().filter(|_| has_stopped) {
             let mut activity = self.history.activity_mut(source);
-            let sure = (activity.last()).and_then(|it| rhythm.sure_to_have_stopped(self.began, it));
+            let sure = (activity.last())
+                .and_then(|it| rhythm.sure_to_have_stopped(self.began, self.sent, it));
             if sure.is_some_and(|sure| Instant::now() >= sure) {
                 *activity = Activity::default();
             }

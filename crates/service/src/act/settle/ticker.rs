@@ -269,7 +269,7 @@ impl Attribution<'_> {
     pub(super) fn stopping<'v>(&self, after: &'v View) -> Option<(&'v Node, Instant)> {
         let stopping = self.running.iter().filter_map(|(source, rhythm)| {
             let last = self.history.activity(source)?.last()?;
-            let sure = rhythm.sure_to_have_stopped(self.began, last)?;
+            let sure = rhythm.sure_to_have_stopped(self.began, self.sent + EVENT_DELAY, last)?;
             let node = after.root.walk().find(|node| node.handle == source.0)?;
             let says = |part: &&Node| !(part.name.is_empty() && part.value.is_empty());
             let named = node.walk().find(says)?;

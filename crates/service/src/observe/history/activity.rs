@@ -179,13 +179,21 @@ impl Rhythm {
     }
 
     /// If it may have stopped for the step that `began` then: the time from which that is sure.
-    /// `None` while it goes on, and where it is too slow or uneven to tell in a step's time.
-    pub fn sure_to_have_stopped(&self, began: Instant, last: Instant) -> Option<Instant> {
-        let patience = self.longest * if self.is_even { 1 } else { 3 } + SLACK;
+    /// `None` while it goes on, and where it is too slow or uneven to tell in a step's time. A tick
+    /// before `felt` may still be from before the step.
+    pub fn sure_to_have_stopped(
+        &self,
+        began: Instant,
+        felt: Instant,
+        last: Instant,
+    ) -> Option<Instant> {
+        let (patience, limit) = match self.is_even {
+            true => (self.longest + SLACK, REST_TIME + SLACK),
+            false => (self.longest * 3 + SLACK, SLOW_GAP),
+        };
         let was_running = began <= self.last + self.longest.mul_f32(1.2);
-        let is_missing = last < began || last.elapsed() > self.longest.mul_f32(1.5);
-        (self.is_lasting && patience <= REST_TIME + SLACK && was_running && is_missing)
-            .then(|| last + patience)
+        let is_missing = last < felt || last.elapsed() > self.longest.mul_f32(1.5);
+        (self.is_lasting && patience <= limit && was_running && is_missing).then(|| last + patience)
     }
 }
 

@@ -1,6 +1,9 @@
 //! Opens a drop-down and chooses from its list, as a person would.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
 
 use deskhand_desktop::{Code, Error, Outcome, Result};
 use deskhand_platform::Action;
@@ -10,6 +13,7 @@ use deskhand_tree::{
     outline::mention,
     text::{normalize, quote_start},
 };
+use tokio::time::Instant;
 
 use super::{check_enabled, expect_choice, in_view, with_options};
 use crate::{
@@ -37,6 +41,8 @@ pub(super) const OFFER_TIME: Duration = Duration::from_secs(3);
 const REACT_TIME: Duration = Duration::from_millis(1500);
 /// A list that is still sliding or growing into place moves within this time.
 const STILL_TIME: Duration = Duration::from_millis(120);
+/// How long the usual animation of an opening list takes. Browsers can report its first frame throughout.
+const GROW_TIME: Duration = Duration::from_millis(350);
 const MAX_TURNS: usize = 200;
 const BY_POINTER: ClickOptions = ClickOptions {
     pointer: true,
@@ -48,6 +54,8 @@ pub(super) struct DropDown<'a> {
     permit: &'a Permit<'a>,
     target: &'a Target,
     closed: Closed,
+    /// When its list was first seen open.
+    opened: OnceLock<Instant>,
 }
 
 /// The app at one moment, and the drop-down's options in it.
@@ -84,6 +92,7 @@ impl<'a> DropDown<'a> {
             permit,
             target,
             closed: Closed::new(target, &target.view),
+            opened: OnceLock::new(),
         }
     }
 
@@ -163,9 +172,12 @@ impl<'a> DropDown<'a> {
         enough: impl Fn(&Look) -> bool + Sync,
     ) -> Result<Look> {
         let mut last = self.watch(limit, &enough).await?;
-        let end = tokio::time::Instant::now() + REACT_TIME;
-        while is_in_page(self.target) && last.is_open() && tokio::time::Instant::now() < end {
-            let now = self.watch(STILL_TIME, |now| !now.is_like(&last)).await?;
+        let end = Instant::now() + REACT_TIME;
+        while is_in_page(self.target) && last.is_open() && Instant::now() < end {
+            let growing = GROW_TIME.saturating_sub(self.opened.get_or_init(Instant::now).elapsed());
+            let now = self
+                .watch(STILL_TIME.max(growing), |now| !now.is_like(&last))
+                .await?;
             let is_still = now.is_like(&last);
             last = now;
             if is_still {
@@ -255,7 +267,9 @@ impl<'a> DropDown<'a> {
                 is_field(own.node()) && self.closed.is_expanded(&now.view) && now.is_open();
             shows_choice(&own, &chosen.name) || is_alike && !is_other() && !is_typed
         };
-        let is_over = |now: &Look| is_taken(now) && !now.is_open();
+        // A page that its list has hidden comes back a moment after the list has gone.
+        let is_over =
+            |now: &Look| is_taken(now) && !now.is_open() && self.closed.find(&now.view).is_some();
         let now = self.watch(REACT_TIME, is_over).await?;
         let met = is_taken(&now);
         if now.is_open() && !met && now.offers(&chosen.name) {

@@ -41,7 +41,13 @@ pub(super) async fn set(permit: &Permit<'_>, field: &Target, value: &str) -> Res
     let mut drop_down = DropDown::new(permit, field);
     drop_down.open().await?;
     let chosen = async {
-        let look = drop_down.await_options(OPEN_TIME, Look::is_open).await?;
+        let mut look = drop_down.await_options(OPEN_TIME, Look::is_open).await?;
+        // Until the tree shows the click, it is not known where the keys would go.
+        let shows_click =
+            |now: &Look| now.is_open() || as_in(field, now).node().is(States::FOCUSED);
+        if !shows_click(&look) {
+            look = drop_down.await_options(OFFER_TIME, shows_click).await?;
+        }
         if !look.is_outside_page()
             && (look.offers(value) || look.is_open() && drop_down.has_chosen(value))
         {
