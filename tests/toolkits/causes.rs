@@ -34,8 +34,12 @@ fn brief(reply: &Value) -> String {
 /// Loads the page afresh, so that nothing is known of its ticker.
 fn restart(desktop: &Desktop, page: &Page, kind: &str) {
     page.replace(&format!("{BODY}<script>start({kind:?})</script>"));
-    // A browser drops clicks until it has painted the page.
-    page.eval("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))");
+    // A browser drops all input for a moment after a load.
+    page.eval("isReached = false; onmousemove = () => isReached = true; 0");
+    wait_until("the page to see the pointer", || {
+        desktop.xdotool(&["mousemove", "600", "600", "mousemove", "610", "600"]);
+        page.eval("isReached") == true
+    });
     desktop.ok(&["wait", r#"button "Dead""#]);
 }
 
@@ -153,7 +157,8 @@ fn tell_causes(desktop: &Desktop, page: &Page) {
         ("stream", "Post"),
     ] {
         restart(desktop, page, kind);
-        for _ in 0..5 {
+        // Meanwhile a clock ticks often enough for its beat to be known.
+        for _ in 0..8 {
             assert_outcome(&click(desktop, "Dead"), "no_change");
         }
         assert_outcome(&click(desktop, button), "changed");
