@@ -171,7 +171,20 @@ impl<'a> DropDown<'a> {
         limit: Duration,
         enough: impl Fn(&Look) -> bool + Sync,
     ) -> Result<Look> {
-        let mut last = self.watch(limit, &enough).await?;
+        let end = Instant::now() + limit;
+        loop {
+            let left = end.saturating_duration_since(Instant::now());
+            let look = self
+                .await_stillness(self.watch(left, &enough).await?)
+                .await?;
+            // A list can be out of sight for a moment while its page finds a place for it.
+            if enough(&look) || Instant::now() >= end {
+                return Ok(look);
+            }
+        }
+    }
+
+    async fn await_stillness(&self, mut last: Look) -> Result<Look> {
         let end = Instant::now() + REACT_TIME;
         while is_in_page(self.target) && last.is_open() && Instant::now() < end {
             let growing = GROW_TIME.saturating_sub(self.opened.get_or_init(Instant::now).elapsed());
