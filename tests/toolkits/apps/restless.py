@@ -10,7 +10,7 @@ TITLE = "Restless"
 
 def run(ui):
     """Builds the window from a toolkit's widgets, and runs it."""
-    seconds, percent, entries = itertools.count(1), itertools.count(1), itertools.count(1)
+    seconds, percent, entries = (itertools.count(1) for _ in range(3))
 
     def answer():
         set_result(f"Answer to press {state['presses']}")
@@ -72,7 +72,8 @@ class Gtk:
         return lambda percent: bar.set_fraction(percent / 100)
 
     def stream(self):
-        box, shown = self.put(self.gtk.Box(orientation=self.gtk.Orientation.VERTICAL)), []
+        box = self.put(self.gtk.Box(orientation=self.gtk.Orientation.VERTICAL))
+        shown = []
 
         def add(text):
             shown.append(self.put(self.gtk.Label(label=text), box))

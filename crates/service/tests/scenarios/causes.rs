@@ -126,7 +126,8 @@ async fn in_apps_that_never_rest_only_live_clicks_change_anything_and_none_waits
         let (scene, app) = watched(ticker).await;
         for round in 0..40 {
             let took = click(&scene, "Dead", Outcome::NoChange).await;
-            assert!(took < ms(1050), "{took:?} {}", scene.transcript());
+            // A tick just after the click may be from before it, so the clock's next one is awaited.
+            assert!(took < ms(1300), "{took:?} {}", scene.transcript());
             let (button, limit) = [("Now", 20), ("Soon", 520)][round % 2];
             let took = click(&scene, button, Outcome::Changed).await;
             assert!(took < ms(limit), "{took:?} {}", scene.transcript());
