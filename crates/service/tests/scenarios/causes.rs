@@ -124,10 +124,11 @@ async fn watched(ticker: Ticker) -> (Scene, FakeApp) {
 async fn in_apps_that_never_rest_only_live_clicks_change_anything_and_none_waits_longer() {
     for ticker in ALL {
         let (scene, app) = watched(ticker).await;
+        // A tick just after the click may be from before it, so a slow ticker's next one is awaited.
+        let dead_limit = ms(1050.max(ticker.0 + 300));
         for round in 0..40 {
             let took = click(&scene, "Dead", Outcome::NoChange).await;
-            // A tick just after the click may be from before it, so the clock's next one is awaited.
-            assert!(took < ms(1300), "{took:?} {}", scene.transcript());
+            assert!(took < dead_limit, "{took:?} {}", scene.transcript());
             let (button, limit) = [("Now", 20), ("Soon", 520)][round % 2];
             let took = click(&scene, button, Outcome::Changed).await;
             assert!(took < ms(limit), "{took:?} {}", scene.transcript());
