@@ -1,8 +1,8 @@
 //! Accessibility trees as plain data, and the pure functions on them.
 //!
 //! A backend builds [`Node`]s, and the service gives each a [`Ref`]. A [`Selector`] finds nodes in
-//! a tree, [`outline`] writes one for a model to read, and [`diff`] tells two apart. Nothing here
-//! does I/O or knows an operating system.
+//! a tree, [`outline`] writes one for a model to read, and [`diff`] tells two apart. [`subject`]
+//! says what a control acts on. Nothing here does I/O or knows an operating system.
 
 mod app;
 mod cell;
@@ -18,6 +18,7 @@ mod role;
 pub mod selector;
 mod snapshot;
 mod states;
+pub mod subject;
 pub mod text;
 pub mod uitree;
 

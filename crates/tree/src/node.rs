@@ -55,6 +55,9 @@ pub struct Node {
     pub more: u64,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub children: Vec<Node>,
+    /// A web page's scheme, host and port, or a local page's file. Given by the desktop service.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub site: String,
     /// A web page's address. It stays in the service, since it can hold a token.
     #[serde(skip)]
     pub url: String,
@@ -199,6 +202,7 @@ impl Node {
             class: self.class.clone(),
             shortcut: self.shortcut.clone(),
             cell: self.cell.clone(),
+            site: self.site.clone(),
             url: self.url.clone(),
             handle: self.handle.clone(),
             children: Vec::new(),

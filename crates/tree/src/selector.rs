@@ -1,9 +1,11 @@
-//! Selectors: `button "Save"`, `#save`, `~"sav"`, `dialog "Open" > button "Cancel"`, `row [2]`.
+//! Selectors: `button "Save"`, `#save`, `~"sav"`, `dialog "Open" > button "Cancel"`, `row [2]`,
+//! `button "Pay" for "INV-1002"`.
 
 use std::{collections::HashSet, fmt, str::FromStr};
 
 use crate::{
     CellAddress, Node, Ref, Role, States,
+    subject::{Kind, Subjects},
     text::{needs_escape, normalize, quote},
 };
 
@@ -25,6 +27,8 @@ pub struct Step {
     pub role: Option<Role>,
     pub name: Option<Name>,
     pub id: Option<String>,
+    /// What it acts on, as each `for` names it.
+    pub subjects: Vec<Name>,
     /// Which of the matches, counted from 1.
     pub nth: Option<usize>,
 }
@@ -79,10 +83,40 @@ impl Selector {
         self.steps.last()?.cell()
     }
 
+    /// Returns this selector with `for` in its last step, so that it picks only the element at
+    /// `path`. `None` if that element's subject does not tell it from the other matches.
+    pub fn narrowed_to(&self, root: &Node, path: &[usize]) -> Option<Self> {
+        let subject = Subjects::new(root).of(path);
+        let mut key = Vec::from_iter(&subject.record.key);
+        // A code says more than a name, and a name more than an amount.
+        key.sort_by_key(|text| {
+            (
+                text.kind != Kind::Code || text.form.contains('@'),
+                text.kind != Kind::Name,
+            )
+        });
+        let names = Vec::from_iter(key.iter().map(
+            |text| match text.shown.char_indices().nth(80) {
+                Some((end, _)) => Name::Contains(text.shown[..end].to_owned()),
+                None => Name::Is(text.shown.clone()),
+            },
+        ));
+        let singly = names.iter().map(std::slice::from_ref);
+        let together = (2..=names.len()).map(|count| &names[..count]);
+        singly.chain(together).find_map(|names| {
+            let mut selector = self.clone();
+            let last = selector.steps.last_mut()?;
+            last.subjects.extend_from_slice(names);
+            last.nth = None;
+            (selector.targets(root) == [path]).then_some(selector)
+        })
+    }
+
     /// All matches, in reading order.
     pub fn select(&self, root: &Node) -> Vec<Path> {
         let mut scopes: Option<HashSet<Path>> = None;
         let mut found = Vec::new();
+        let subjects = Subjects::new(root);
         for step in &self.steps {
             let wanted = step.name.as_ref().map(|name| normalize(name.text()));
             let mut search = Search {
@@ -94,6 +128,9 @@ impl Selector {
             };
             search.visit(root, &mut Vec::new(), scopes.is_none());
             found = search.found;
+            for name in &step.subjects {
+                keep_best_fits(&mut found, &subjects, name);
+            }
             if let Some(nth) = step.nth {
                 found = found
                     .into_iter()
@@ -141,6 +178,15 @@ impl Selector {
         }
         found.into_iter().map(|(path, _)| path).collect()
     }
+}
+
+/// Keeps the elements whose subject has this name. A row that is led by it wins over one that
+/// only mentions it.
+fn keep_best_fits(found: &mut Vec<Path>, subjects: &Subjects<'_>, name: &Name) {
+    let fits = Vec::from_iter(found.iter().map(|path| subjects.of(path).fit(name)));
+    let best = fits.iter().copied().max().unwrap_or(0).max(1);
+    let mut fits = fits.into_iter();
+    found.retain(|_| fits.next() == Some(best));
 }
 
 fn prefer(found: &mut Vec<(Path, &Node)>, better: impl Fn(&Node) -> bool) {
@@ -237,18 +283,26 @@ impl fmt::Display for Step {
         let parts = [
             self.reference.map(|reference| reference.to_string()),
             self.role.map(|role| role.to_string()),
-            self.name.as_ref().map(|name| match name {
-                Name::Is(text) => quote(text),
-                Name::Contains(text) => format!("~{}", quote(text)),
-            }),
+            self.name.as_ref().map(Name::to_string),
             self.id
                 .as_ref()
                 .map(|id| match !id.is_empty() && id.chars().all(is_bare) {
                     true => format!("#{id}"),
                     false => format!("#{}", quote(id)),
                 }),
-            self.nth.map(|nth| format!("[{nth}]")),
         ];
-        f.write_str(&parts.into_iter().flatten().collect::<Vec<_>>().join(" "))
+        let subjects = self.subjects.iter().map(|name| format!("for {name}"));
+        let nth = self.nth.map(|nth| format!("[{nth}]"));
+        let parts = parts.into_iter().flatten().chain(subjects).chain(nth);
+        f.write_str(&parts.collect::<Vec<_>>().join(" "))
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Is(text) => f.write_str(&quote(text)),
+            Self::Contains(text) => write!(f, "~{}", quote(text)),
+        }
     }
 }

@@ -16,6 +16,7 @@ use crate::model::{
     location::{Location, describe, has_quit},
     view::{SHOWING, View},
 };
+use crate::secrets::site_of;
 
 impl Observer<'_> {
     /// What is showing in the app's main window, its dialogs and open menus.
@@ -115,6 +116,7 @@ impl Observer<'_> {
             picture: None,
         };
         order_windows(&mut view);
+        (view.root).walk_mut(&mut |node| node.site.extend(site_of(&node.url)));
         focus::prefer_browsers_own(&mut view.root);
         self.policy.drop_consent_dialogs(&mut view);
         mask(self, location, &mut view.root)?;

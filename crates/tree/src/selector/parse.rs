@@ -5,11 +5,12 @@ use crate::{Role, text::quote_start};
 
 const MAX_BYTES: usize = 4096;
 const MAX_STEPS: usize = 32;
+const MAX_SUBJECTS: usize = 8;
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error(
     "{} is not a valid selector: {problem}. Write a ref such as e9, or the likes of \
-     button \"Save\", \"Save\", ~\"sav\", #id, dialog > button \"OK\", row [2]",
+     button \"Save\", \"Save\", ~\"sav\", #id, dialog > button \"OK\", button \"Pay\" for \"INV-1002\", row [2]",
     quote_start(.text, 80)
 )]
 pub struct SelectorError {
@@ -71,6 +72,7 @@ impl<'a> Parser<'a> {
         }
         if (Step {
             nth: None,
+            subjects: Vec::new(),
             ..step.clone()
         }) == Step::default()
         {
@@ -83,6 +85,8 @@ impl<'a> Parser<'a> {
         let word = self.word();
         if word.is_empty() {
             Err(format!("{} is out of place", quote_start(self.rest, 10)))
+        } else if word.eq_ignore_ascii_case("for") {
+            self.subject(step)
         } else if let Ok(reference) = word.parse() {
             once(&mut step.reference, reference, "refs")
         } else if let Ok(role) = word.parse::<Role>() {
@@ -92,6 +96,23 @@ impl<'a> Parser<'a> {
             Err(format!(
                 "{word} is not a role (a name goes in quotes, which a shell needs quoted: '{word}')"
             ))
+        }
+    }
+
+    fn subject(&mut self, step: &mut Step) -> Result<(), String> {
+        self.rest = self.rest.trim_start();
+        let name = if self.take('~') {
+            Name::Contains
+        } else {
+            Name::Is
+        };
+        if !self.at_quote() {
+            return Err("a quoted name must follow for".into());
+        }
+        step.subjects.push(name(self.string()?));
+        match step.subjects.len() {
+            ..=MAX_SUBJECTS => Ok(()),
+            _ => Err(format!("a step has for more than {MAX_SUBJECTS} times")),
         }
     }
 

@@ -1,6 +1,7 @@
-//! Selectors, the outline and the diff: examples, and seeded properties over arbitrary trees.
+//! Selectors, subjects, the outline and the diff: examples, and seeded properties over arbitrary trees.
 
 mod diff;
 mod outline;
 mod selector;
+mod subject;
 mod trees;

@@ -98,17 +98,25 @@ fn an_id_cannot_reverse_the_text_that_is_printed_after_it() {
 }
 
 fn step() -> impl Strategy<Value = Step> {
-    let name = prop_oneof![text().prop_map(Name::Is), text().prop_map(Name::Contains)];
+    let name = || prop_oneof![text().prop_map(Name::Is), text().prop_map(Name::Contains)];
+    let subjects = prop::collection::vec(name(), 0..3);
     let id = text().prop_map(|id| id + "x");
-    (of(any::<u64>()), role(), of(name), of(id), of(1..100_usize)).prop_map(
-        |(reference, role, name, id, nth)| Step {
+    (
+        of(any::<u64>()),
+        role(),
+        of(name()),
+        of(id),
+        subjects,
+        of(1..100_usize),
+    )
+        .prop_map(|(reference, role, name, id, subjects, nth)| Step {
             reference: reference.map(Ref),
             role: Some(role),
             name,
             id,
+            subjects,
             nth,
-        },
-    )
+        })
 }
 
 proptest! {

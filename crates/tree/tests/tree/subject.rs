@@ -1,0 +1,269 @@
+//! A control's subject: examples, and properties over lists of records in several layouts.
+
+use deskhand_tree::{
+    Node, Rect, Role, Selector, States,
+    selector::Path,
+    subject::{Subject, subject},
+};
+use proptest::prelude::*;
+
+use crate::trees::{any_app, app, button, seeded};
+
+const NAMES: [&str; 8] = [
+    "Maria Garcia",
+    "Maria Garcia Lopez",
+    "Pencil",
+    "Pencil case",
+    "INV-1002",
+    "INV-10020",
+    "report.txt",
+    "請求書",
+];
+
+#[derive(Clone, Copy, Debug)]
+enum Layout {
+    Rows,
+    CellsWithoutRows,
+    Boxes,
+    /// Cards whose boxes the browser has left out.
+    Headings,
+    /// The same, without headings.
+    Lines,
+}
+
+fn text(name: &str) -> Node {
+    Node::new(Role::Text, name)
+}
+
+fn heading(name: &str) -> Node {
+    Node::new(Role::Heading, name)
+}
+
+fn group(role: Role, children: impl IntoIterator<Item = Node>) -> Node {
+    Node::new(role, "").with_children(children)
+}
+
+/// A page with a Delete button for each name. `minutes` changes all that changes by itself.
+fn page(layout: Layout, names: &[&str], minutes: usize) -> Node {
+    let records = names.iter().enumerate().flat_map(|(row, name)| {
+        let age = text(&format!("{} min ago", minutes + row));
+        let count = text(&format!("{} comments", minutes * 2));
+        let parts = [text(name), age, count, button("Delete")];
+        let cells = parts
+            .clone()
+            .into_iter()
+            .zip('A'..)
+            .map(|(part, column)| Node {
+                cell: format!("{column}{}", row + 1),
+                ..group(Role::Cell, [part])
+            });
+        match layout {
+            Layout::Rows => vec![group(Role::Row, cells)],
+            Layout::CellsWithoutRows => cells.collect(),
+            Layout::Boxes => vec![group(Role::Generic, parts)],
+            Layout::Headings => [&[heading(name)], &parts[1..]].concat(),
+            Layout::Lines => parts.to_vec(),
+        }
+    });
+    let title = heading(&format!("Inbox ({minutes})"));
+    match layout {
+        Layout::Rows | Layout::CellsWithoutRows => app([title, group(Role::Table, records)]),
+        _ => app([title].into_iter().chain(records)),
+    }
+}
+
+fn found(root: &Node, selector: &str) -> Vec<Path> {
+    selector.parse::<Selector>().unwrap().targets(root)
+}
+
+fn subject_of(root: &Node, selector: &str) -> Subject {
+    let [path] = &found(root, selector)[..] else {
+        panic!("{selector} is not one element");
+    };
+    subject(root, path)
+}
+
+fn layout() -> impl Strategy<Value = Layout> {
+    use Layout::*;
+    prop::sample::select(vec![Rows, CellsWithoutRows, Boxes, Headings, Lines])
+}
+
+fn names() -> impl Strategy<Value = Vec<&'static str>> {
+    prop::sample::subsequence(NAMES.to_vec(), 1..=6).prop_shuffle()
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn for_picks_the_record_with_that_name_and_no_other(layout in layout(), names in names()) {
+        let root = page(layout, &names, 1);
+        let buttons = found(&root, "button");
+        for name in NAMES {
+            let own = names.iter().position(|it| *it == name).map(|at| buttons[at].clone());
+            prop_assert_eq!(found(&root, &format!("button for {name:?}")), Vec::from_iter(own), "{}", name);
+        }
+    }
+
+    #[test]
+    fn a_subject_is_its_own_record_in_any_order_layout_and_company(
+        (old_layout, old_names, new_layout, new_names) in (layout(), names(), layout(), names())
+    ) {
+        let (old, new) = (page(old_layout, &old_names, 1), page(new_layout, &new_names, 7));
+        for (old_path, old_name) in found(&old, "button").iter().zip(&old_names) {
+            for (new_path, new_name) in found(&new, "button").iter().zip(&new_names) {
+                let difference = subject(&old, old_path).difference(&subject(&new, new_path));
+                prop_assert_eq!(difference.is_none(), old_name == new_name, "{} and {}", old_name, new_name);
+            }
+        }
+    }
+
+    #[test]
+    fn a_narrowed_selector_has_no_position(layout in layout(), names in names()) {
+        let root = page(layout, &names, 1);
+        let selector: Selector = "button [1]".parse().unwrap();
+        for (path, name) in found(&root, "button").iter().zip(&names) {
+            let narrowed = selector.narrowed_to(&root, path).unwrap();
+            prop_assert_eq!(narrowed.to_string(), format!("button for {name:?}"));
+        }
+    }
+
+    #[test]
+    fn every_element_of_any_tree_has_a_subject_that_equals_itself(root in any_app()) {
+        for node in root.walk() {
+            let path = root.path_to(&|other| std::ptr::eq(other, node)).unwrap();
+            let own = subject(&root, &path);
+            prop_assert_eq!(own.difference(&own), None);
+        }
+    }
+}
+
+fn differs(old: &Node, new: &Node, selector: &str) -> Option<String> {
+    let difference = subject_of(old, selector).difference(&subject_of(new, selector));
+    difference.map(|it| it.to_string())
+}
+
+#[test]
+fn a_lone_control_is_for_the_record_around_it() {
+    let views: [fn(&str) -> Vec<Node>; 5] = [
+        |who| vec![heading("Customer"), text(&format!("Name: {who}"))],
+        |who| {
+            vec![
+                heading(who),
+                heading("Danger zone"),
+                text("This cannot be undone."),
+            ]
+        },
+        |who| vec![text(who), text("Berlin")],
+        |who| {
+            vec![text(&format!(
+                "You are about to delete the account of {who}."
+            ))]
+        },
+        |who| {
+            let mut field = Node::new(Role::TextBox, "Name");
+            field.set_value(who);
+            vec![heading("Edit contact"), field]
+        },
+    ];
+    for view in views {
+        let page =
+            |who, more: &[Node]| app([view(who), vec![button("Delete")], more.to_vec()].concat());
+        let ada = page("Ada Byron", &[]);
+        assert_eq!(
+            differs(&ada, &page("Ada Byron", &[text("Not saved")]), "button"),
+            None
+        );
+        assert_eq!(
+            differs(&ada, &page("Ada Byron King", &[]), "button").unwrap(),
+            r#"it is for "Ada Byron King", and not for "Ada Byron""#
+        );
+        assert_eq!(found(&ada, r#"button for "Ada Byron""#).len(), 1);
+    }
+}
+
+#[test]
+fn a_reworded_title_and_a_new_section_are_the_same_record() {
+    let old = app([heading("New contact"), button("Save")]);
+    let new = app([heading("Add a contact"), heading("Extras"), button("Save")]);
+    assert_eq!(differs(&old, &new, "button"), None);
+}
+
+#[test]
+fn a_command_is_for_the_selection() {
+    let files = |selected: &[&str]| {
+        let items = ["a.txt", "b.txt"].map(|name| {
+            let mut item = Node::new(Role::ListItem, name);
+            item.states.set(States::SELECTED, selected.contains(&name));
+            item
+        });
+        app([
+            button("Archive"),
+            button("New folder"),
+            group(Role::List, items),
+        ])
+    };
+    let (one, both) = (files(&["a.txt"]), files(&["a.txt", "b.txt"]));
+    assert_eq!(subject_of(&one, r#""Archive""#).names(), ["a.txt"]);
+    assert_eq!(
+        differs(&one, &both, r#""Archive""#).unwrap(),
+        r#"the selection is "a.txt", "b.txt", and not "a.txt""#
+    );
+    assert_eq!(differs(&one, &both, r#""New folder""#), None);
+}
+
+#[test]
+fn rows_that_share_a_name_are_told_apart_by_the_rest() {
+    let mails = |rows: &[[&str; 2]]| {
+        let row =
+            |texts: &[&str; 2]| group(Role::Row, texts.map(text)).with_children([button("Open")]);
+        app([group(Role::Table, rows.iter().map(row))])
+    };
+    let root = mails(&[["Ada", "Lunch"], ["Ada", "Trip"], ["Bob", "Lunch"]]);
+    let any: Selector = "button".parse().unwrap();
+    let narrowed = any.narrowed_to(&root, &found(&root, "button")[0]).unwrap();
+    assert_eq!(narrowed.to_string(), r#"button for "Ada" for "Lunch""#);
+    let (lunch, trip) = (mails(&[["Ada", "Lunch"]]), mails(&[["Ada", "Trip"]]));
+    assert!(differs(&lunch, &trip, "button").is_some());
+}
+
+#[test]
+fn a_time_counts_where_nothing_else_tells_records_apart() {
+    let slots = |times: [&str; 2]| app(times.into_iter().flat_map(|it| [text(it), button("Book")]));
+    let (old, new) = (slots(["09:00", "10:00"]), slots(["10:00", "11:00"]));
+    assert!(differs(&old, &new, "button [1]").is_some());
+    assert_eq!(
+        found(&new, r#"button for "10:00""#),
+        found(&new, "button [1]")
+    );
+}
+
+#[test]
+fn a_record_without_the_control_lends_its_name_to_no_other() {
+    let at = |y, node: Node| Node {
+        bounds: Some(Rect::new(0, y, 50, 20)),
+        ..node
+    };
+    let root = app([
+        at(0, heading("Invoices")),
+        at(30, text("INV-1")),
+        at(30, text("Paid")),
+        at(60, text("INV-2")),
+        at(60, button("Pay")),
+    ]);
+    assert_eq!(found(&root, r#"button for "INV-2""#).len(), 1);
+    assert!(found(&root, r#"button for "INV-1""#).is_empty());
+}
+
+#[test]
+fn a_subject_has_its_site_and_document() {
+    let page = Node {
+        site: "https://shop.example".into(),
+        ..Node::new(Role::Document, "Basket").with_children([button("Pay")])
+    };
+    let subject = subject_of(&app([page]), "button");
+    assert_eq!(
+        [subject.site, subject.document],
+        ["https://shop.example", "Basket"]
+    );
+}
