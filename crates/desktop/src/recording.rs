@@ -9,11 +9,14 @@ use deskhand_tree::{
     Node,
     diff::{Change, ChangeKind},
     selector::Path,
+    subject::Subject,
 };
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-pub use scrub::{conceal, conceal_in, drop_hidden, has_hidden_target, is_field, scrub};
+pub use scrub::{
+    conceal, conceal_in, conceal_in_subject, drop_hidden, has_hidden_target, is_field, scrub,
+};
 
 use crate::Operation;
 
@@ -23,7 +26,7 @@ pub const MAX_STEPS: usize = 2000;
 /// Texts by the names of the parameters that stand for them.
 pub type Values = BTreeMap<String, String>;
 
-/// A step as it happened, without passwords or fields' contents.
+/// A step as it happened, without passwords. Its tree has no field's contents.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RecordedStep {
     pub at: Timestamp,
@@ -31,6 +34,8 @@ pub struct RecordedStep {
     pub app: String,
     pub tree: Option<Node>,
     pub paths: Vec<Path>,
+    /// What each target acts on, or what a menu's item does. Its texts may be fields' contents.
+    pub subjects: Vec<Subject>,
     /// For a choice from the menu bar: all its items, and which was chosen.
     pub menus: Option<(Node, Path)>,
     /// Its text was a password, and has been dropped.

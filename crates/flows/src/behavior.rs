@@ -96,3 +96,21 @@ pub(crate) fn needs_element(operation: &Operation) -> bool {
     let behavior = Behavior::of(operation);
     names_elements(operation) || behavior.presses && behavior.destination == Destination::Focus
 }
+
+/// Whether it matters which page the step lands on. A shortcut such as Ctrl+L is the app's own.
+pub(crate) fn reaches_page(operation: &Operation) -> bool {
+    let behavior = Behavior::of(operation);
+    let is_shortcut = |chord: &String| {
+        let chord = chord.parse::<Chord>();
+        chord.is_ok_and(|it| {
+            it.modifiers.ctrl
+                || it.modifiers.meta
+                || it.modifiers.alt
+                || matches!(it.key, Key::Function(_))
+        })
+    };
+    match operation {
+        Operation::Key(key) => behavior.presses || !key.chords.first().is_some_and(is_shortcut),
+        _ => !behavior.is_idempotent && !behavior.waits,
+    }
+}

@@ -1,16 +1,18 @@
 //! Turns recorded steps into a flow, with its parameters, checks and contexts.
 
 use deskhand_desktop::{Error, Operation, Result, recording::RecordedStep};
-use deskhand_tree::{Selector, selector::Name};
+use deskhand_tree::{Selector, selector::Name, subject::Subject, text::normalize};
 
 use crate::{
     Flow, Parameter, SaveOptions, Step, Values,
     arguments::{Kind, targets},
+    behavior::{Behavior, reaches_page},
     context::{self, Context, Contexts, except_named_by},
     expectations,
     locate::cannot_be_undone,
     placeholders,
-    replayable::{app_of, context_tree, replayable_operation},
+    replayable::{app_of, context_tree, name_parameter_subject, replayable_operation},
+    subjects::{Digests, written_site},
 };
 
 pub(crate) fn compose(
@@ -24,11 +26,13 @@ pub(crate) fn compose(
     };
     let mut contexts = Contexts::default();
     let mut entered = Values::new();
+    let mut in_selectors = Vec::new();
     let salt = context::random_hex()?;
     for (index, recorded) in steps.iter().enumerate() {
         let Some(mut operation) = replayable_operation(recorded, &app_of(recorded, &steps))? else {
             continue;
         };
+        name_parameter_subject(recorded, &mut operation, &options.parameters);
         let text = operation.text_mut().map(|text| text.clone());
         let texts: Vec<&str> = entered
             .values()
@@ -59,8 +63,27 @@ pub(crate) fn compose(
             }
             app.take_if(|app| Some(&*app) == flow.app.as_ref());
         }
+        let subjects = subjects_of(recorded, &steps);
+        let site = subjects.first().map(|subject| subject.site.as_str());
+        step.checks.site = site.and_then(|site| written_site(site, &options.parameters));
         if let Some((mut tree, paths)) = context_tree {
             let targets = targets(&step.operation);
+            in_selectors.extend(targets.iter().flat_map(|it| placeholders::names(it)));
+            let salt = context::random_hex()?;
+            let digests = Digests::new(&salt, &options.parameters);
+            let seal = |(index, subject): (usize, &Subject)| {
+                let mut sealed = digests.seal(subject, &in_selectors);
+                // A selector with a parameter says itself which record it means.
+                if targets
+                    .get(index)
+                    .is_some_and(|it| !placeholders::names(it).is_empty())
+                    && subject.is_item
+                {
+                    (sealed.record, sealed.document) = Default::default();
+                }
+                sealed
+            };
+            let subjects = Some(subjects.iter().enumerate().map(seal).collect());
             context::insert_placeholders(&mut tree, &except_named_by(&targets, &entered));
             let is_distinctive =
                 |text: &String| text.chars().count() >= 3 && recorded.effects.checked.is_none();
@@ -74,6 +97,8 @@ pub(crate) fn compose(
                 tree,
                 paths,
                 enters,
+                subjects,
+                salt: Some(salt),
                 ..Context::default()
             };
             step.checks.context = Some(contexts.add(context, &step.operation)?);
@@ -87,6 +112,25 @@ pub(crate) fn compose(
     }
     declare(&mut flow, &options.parameters)?;
     Ok((flow, contexts))
+}
+
+/// Returns the subjects that a step depends on, without the fields that the flow itself fills in.
+fn subjects_of(recorded: &RecordedStep, all: &[RecordedStep]) -> Vec<Subject> {
+    let fills = all
+        .iter()
+        .filter(|step| Behavior::of(&step.operation).enters_text);
+    let fields = fills.filter_map(|step| step.tree.as_ref()?.at(step.paths.first()?));
+    let fields = Vec::from_iter(
+        fields
+            .filter(|it| !it.name.is_empty())
+            .map(|it| normalize(&it.name)),
+    );
+    let mut subjects = recorded.subjects.clone();
+    subjects.retain(|_| reaches_page(&recorded.operation));
+    for subject in subjects.iter_mut().filter(|subject| !subject.is_item) {
+        subject.retain(|text| !fields.contains(&text.label));
+    }
+    subjects
 }
 
 /// Drops a click that did nothing and was then repeated another way on the same target, and all but
@@ -132,7 +176,7 @@ fn with_parameters(step: &Step, parameters: &Values) -> Step {
             for name in selector
                 .steps
                 .iter_mut()
-                .filter_map(|step| step.name.as_mut())
+                .flat_map(|step| step.name.iter_mut().chain(&mut step.subjects))
             {
                 let (Name::Is(name) | Name::Contains(name)) = name;
                 *name = placeholders::insert(name, parameters);

@@ -9,13 +9,19 @@ use std::collections::BTreeMap;
 
 use deskhand_desktop::{Error, Operation, Result};
 use deskhand_heal::{Element, Evidence, Redaction};
-use deskhand_tree::{Node, Role, Selector, selector::Path};
+use deskhand_tree::{
+    Node, Role, Selector,
+    selector::Path,
+    subject::{Subject, lasting, subject},
+};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     behavior::needs_element,
+    locate::drop_passing_text,
     placeholders::{self, Values},
     step::{Step, inside_quotes},
+    subjects::Digests,
 };
 
 const MAX_HISTORY: usize = 20;
@@ -31,6 +37,8 @@ pub(crate) struct Context {
     pub tree: Node,
     /// Where each target is in the tree. For a step without any, what had the keyboard.
     pub paths: Vec<Path>,
+    /// What each target acts on, as digests. An entry of version 1 has none, but has their text.
+    pub subjects: Option<Vec<Subject>>,
     /// The placeholder by which later trees refer to the text that this step enters.
     pub enters: Option<String>,
     pub history: Vec<PastHeal>,
@@ -97,12 +105,45 @@ impl Context {
         (self.targets.iter()).all(|target| placeholders::names(target).is_empty())
     }
 
+    /// Returns the targets' subjects, as digests with this salt if the entry has none of its own.
+    pub fn subjects(&self, salt: &str) -> Vec<Subject> {
+        let from_text = |path: &Path| {
+            let mut subject = subject(&self.tree, path);
+            subject.retain(|text| !text.shown.contains("${"));
+            subject.document.retain(|_| {
+                !self
+                    .tree
+                    .walk()
+                    .any(|it| it.role.is_window() && it.name.contains("${"))
+            });
+            Digests::new(salt, &Values::new()).seal(&subject, &[])
+        };
+        match &self.subjects {
+            Some(subjects) => subjects.clone(),
+            None if self.salt.is_none() && self.can_heal() => {
+                self.paths.iter().map(from_text).collect()
+            }
+            None => Vec::new(),
+        }
+    }
+
     /// Drops the text that healing does not need, or puts digests in its place.
     fn redact(&mut self, needs_element: bool) -> Result<()> {
+        let salt = self.salt.clone().map_or_else(random_hex, Ok)?;
+        self.subjects = Some(self.subjects(&salt));
         if !self.can_heal() {
-            (self.tree, self.paths) = (Node::new(Role::Application, ""), vec![Path::new()]);
+            // Its dialogs tell which one is new, and so in the way.
+            let dialogs = self
+                .tree
+                .walk()
+                .filter(|it| matches!(it.role, Role::Dialog | Role::AlertDialog));
+            let dialogs = Vec::from_iter(dialogs.map(|it| Node::new(it.role, "")));
+            (self.tree, self.paths) = (
+                Node::new(Role::Application, "").with_children(dialogs),
+                vec![Path::new()],
+            );
         }
-        let salt = self.salt.take().map_or_else(random_hex, Ok)?;
+        drop_passing_text(&mut self.tree);
         let mut paths = self.paths.clone();
         if !needs_element {
             paths.iter_mut().for_each(|path| path.truncate(1));
@@ -133,7 +174,8 @@ fn names_in(target: &str) -> Vec<String> {
     let steps = target.parse().map_or(Vec::new(), |it: Selector| it.steps);
     let parts = steps.into_iter().flat_map(|step| {
         let name = step.name.map(|name| name.text().to_owned());
-        name.into_iter().chain(step.id)
+        let lasting = name.as_deref().map(lasting);
+        name.into_iter().chain(lasting).chain(step.id)
     });
     parts
         .chain(target.split(" > ").map(str::to_owned))

@@ -23,6 +23,7 @@ mod report;
 mod selectors;
 mod step;
 mod store;
+mod subjects;
 mod suite;
 
 pub use context::PastHeal;

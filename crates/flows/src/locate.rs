@@ -1,34 +1,37 @@
 //! Finds a step's recorded targets in the live app, and decides whether the step may act on them.
 
+mod by_selector;
+mod choose;
+mod obstacle;
+mod recorded;
+mod wording;
+
+pub(crate) use by_selector::locate_by_selector;
 use deskhand_desktop::{
     Operation,
-    recording::{drop_hidden, has_hidden_target, menus, scrub},
+    recording::{drop_hidden, menus, scrub},
 };
-use deskhand_heal::{
-    Caution, Doubt, Element, Finding, Matching, Recognised, Signal, Verdict, heal,
-};
+use deskhand_heal::{Caution, Doubt, Finding, Signal, Verdict};
 use deskhand_tree::{
-    Node, Role, Selector, States, diff::focus, outline::title, risk, selector::Path,
+    Node, Role, Selector, States,
+    diff::focus,
+    outline::title,
+    risk,
+    selector::Path,
+    subject::{Subject, Subjects},
+    text::quote_start,
 };
+pub(crate) use recorded::{RecordedTree, drop_passing_text};
 
 use crate::{
-    Match, Step, Values,
+    Match, Step,
     arguments::targets,
     behavior::{Behavior, Destination, names_elements, needs_element},
-    context::stored_forms,
+    placeholders,
     report::Drawing,
     selectors::selector_for,
+    subjects::is_same_site,
 };
-
-/// The app's tree as it was recorded, with the paths of a step's targets in it.
-pub(crate) struct RecordedTree {
-    pub tree: Node,
-    pub paths: Vec<Path>,
-    /// The salt of the digests in the tree.
-    pub salt: String,
-    /// The entered text that the tree has placeholders for.
-    pub entered: Values,
-}
 
 /// A step's targets in the live app.
 #[derive(Default)]
@@ -41,14 +44,18 @@ pub(crate) struct Located {
     pub arguments: Vec<String>,
     /// The targets that have changed since they were recorded.
     pub heals: Vec<Match>,
-    /// For each target, what the flow should say from now on.
+    /// For each target, what the flow should say from now on, with any placeholders.
     pub written: Vec<String>,
+    /// What each target acts on now.
+    pub subjects: Vec<Subject>,
+    /// A text that names a target's record was not seen, and may be scrolled away.
+    pub is_unsure: bool,
 }
 
 /// Why a step may not go ahead, with the nearest candidate for its target.
 pub(crate) struct Refusal {
     pub why: String,
-    pub candidate: Box<Match>,
+    pub candidate: Option<Box<Match>>,
 }
 
 #[derive(Clone, Copy)]
@@ -60,29 +67,58 @@ pub(crate) struct Rules {
 
 /// Finds each target of a step in the `live` tree, or refuses the step. It sends nothing.
 ///
-/// The recorded tree is matched to the live one as a whole. The step is refused at the first of
-/// these that holds for a target:
+/// The recorded tree is matched to the live one as a whole, and the target's subject then picks among
+/// look-alikes. The step is refused at the first of these that holds for a target:
 ///
-/// 1. The target has no counterpart.
-/// 2. The step cannot be undone, and the target's name or row has changed. So a healed Delete is
+/// 1. The target has no counterpart, or that is on another site.
+/// 2. The counterpart acts on another record.
+/// 3. The step cannot be undone, and the target's name or row has changed. So a healed Delete is
 ///    pressed only if it kept its name and its row.
-/// 3. The matcher doubts the counterpart.
-/// 4. The step names no element, and the focus has moved or the window has another size.
-/// 5. The step's selector now picks one other element.
+/// 4. The counterpart is in doubt.
+/// 5. The step names no element, and the focus has moved or the window has another size.
+/// 6. The step's selector now picks one other element.
 ///
-/// [`Rules::accept`] overrides 3 and 5, and never the others.
+/// [`Rules::accept`] overrides 4 and 6, and 2 for a step that can be undone.
 pub(crate) fn locate(
     step: &Step,
     was: &RecordedTree,
     live: &Node,
     rules: Rules,
 ) -> Result<Located, Refusal> {
+    if let Some(why) = other_site(step, live, None) {
+        return Err(Refusal {
+            why,
+            candidate: None,
+        });
+    }
+    let is_general = !step.checks.irreversible
+        && was.subjects.iter().all(Subject::is_empty)
+        && step.checks.site.is_none();
+    locate_in(step, was, live, rules, false).or_else(|refusal| {
+        let is_point = !names_elements(&step.operation)
+            && Behavior::of(&step.operation).destination == Destination::Point;
+        let retried =
+            (is_general && !is_point).then(|| locate_in(step, was, live, rules, true).ok());
+        retried.flatten().ok_or(refusal)
+    })
+}
+
+/// With `any_document`, the window may show another page or document than it did.
+fn locate_in(
+    step: &Step,
+    was: &RecordedTree,
+    live: &Node,
+    rules: Rules,
+    any_document: bool,
+) -> Result<Located, Refusal> {
     let new_tree = scrub(live);
-    let (matching, old_tree) = was.match_to(&new_tree, rules.caution);
+    let (matching, old_tree) = was.match_to(&new_tree, rules.caution, any_document);
     let comparison = Comparison {
         step,
         rules,
+        was,
         live,
+        subjects: Subjects::new(live),
         old_tree,
         new_tree,
     };
@@ -96,14 +132,75 @@ pub(crate) fn locate(
             true => path,
             false => window_of(path),
         };
-        if let Some((old, finding)) = comparison.old_tree.at(path).zip(matching.find(path)) {
-            let name = written.get(index).cloned().unwrap_or_else(|| title(old));
-            comparison.add_target(name, old, &finding, &mut located)?;
+        let name = |old| written.get(index).cloned().unwrap_or_else(|| title(old));
+        let Some((old, mut finding)) = comparison.old_tree.at(path).zip(matching.find(path)) else {
+            return Err(Refusal {
+                why: format!("{} is gone", name(&was.tree)),
+                candidate: None,
+            });
+        };
+        let sealed = was
+            .subjects
+            .get(index)
+            .filter(|_| needs_element(&step.operation) && !is_menu(&step.operation));
+        if let Some(sealed) = sealed.filter(|_| !step.checks.any_record) {
+            finding = comparison.choose(old, sealed, finding);
         }
+        comparison.add_target(name(old), old, sealed, &finding, &mut located)?;
     }
     located.tree = comparison.new_tree;
     drop_hidden(&mut located.tree, &mut located.paths);
     Ok(located)
+}
+
+/// Says that the element at `path`, or else every page that shows, is not on the step's `site`.
+fn other_site(step: &Step, live: &Node, path: Option<&[usize]>) -> Option<String> {
+    let wanted = step.checks.site.as_ref()?;
+    let mut pages = match path {
+        Some(path) => Vec::from_iter(
+            live.lineage(path)
+                .into_iter()
+                .rfind(|it| !it.site.is_empty()),
+        ),
+        None => Vec::from_iter(live.walk().filter(|it| !it.site.is_empty())),
+    };
+    pages.retain(|page| path.is_some() || !page.is(States::HIDDEN));
+    let site = pages
+        .first()
+        .map_or("no site".into(), |page| quote_start(&page.site, 100));
+    let wanted_text = quote_start(wanted, 100);
+    (!pages.iter().any(|page| is_same_site(wanted, &page.site)))
+        .then(|| format!("the page is on {site}, and the step's `site` is {wanted_text}"))
+}
+
+/// Says how a live element acts on something else than the recorded one did.
+pub(crate) fn other_record(
+    step: &Step,
+    was: &RecordedTree,
+    sealed: &Subject,
+    live: &Subject,
+    node: &Node,
+    is_final: bool,
+) -> Option<String> {
+    if step.checks.any_record {
+        return None;
+    }
+    let is_final = is_final || step.checks.irreversible;
+    let overwrites = matches!(step.operation, Operation::Set(_))
+        && node.is(States::MULTILINE)
+        && !node.value.is_empty();
+    let is_other_document = sealed.is_empty()
+        && (is_final || overwrites)
+        && !was.digests.is_same_document(sealed, live);
+    let why = match was.digests.difference(sealed, live) {
+        Some(difference) => difference.to_string(),
+        None if is_other_document => format!(
+            "it is in {}, and not in the recorded document",
+            quote_start(&live.document, 80)
+        ),
+        None => return None,
+    };
+    Some(why + ". If any will do, give the step `any_record = true`")
 }
 
 /// Whether doing this to the element at `path` sends, deletes or pays.
@@ -125,8 +222,10 @@ fn window_of(path: &[usize]) -> &[usize] {
 struct Comparison<'a> {
     step: &'a Step,
     rules: Rules,
+    was: &'a RecordedTree,
     /// With refs and the focus, which the other two lack.
     live: &'a Node,
+    subjects: Subjects<'a>,
     old_tree: Node,
     /// Scrubbed as a recorded tree is. Its paths are those of `live`.
     new_tree: Node,
@@ -138,32 +237,56 @@ impl Comparison<'_> {
         &self,
         was: String,
         old: &Node,
+        sealed: Option<&Subject>,
         finding: &Finding,
         located: &mut Located,
     ) -> Result<(), Refusal> {
         let counterpart = finding.new.as_ref();
+        let obstacle = || obstacle::dialog_in_the_way(&self.old_tree, self.live);
         let Some((path, now)) = counterpart.and_then(|path| Some((path, self.name_for(path)?)))
         else {
             return Err(Refusal {
-                why: format!("{was} is gone"),
-                candidate: Box::new(self.report(was, None, Verdict::Gone, finding)),
+                why: obstacle().map_or(format!("{was} is gone"), |why| {
+                    format!("{was} was not found: {why}")
+                }),
+                candidate: Some(Box::new(self.report(was, None, Verdict::Gone, finding))),
             });
         };
-        if let Some(why) = self.objection(&was, old, finding, path) {
+        if let Some(why) = self.objection(&was, old, sealed, finding, path) {
+            let cause = obstacle()
+                .map(|why| format!(". Also, {why}"))
+                .unwrap_or_default();
             return Err(Refusal {
-                why: format!("{was} was not found for certain. The nearest is {now}, but {why}"),
-                candidate: Box::new(self.report(was, Some(now), Verdict::Suggested, finding)),
+                why: format!(
+                    "{was} was not found for certain. The nearest is {now}, but {why}{cause}"
+                ),
+                candidate: Some(Box::new(self.report(
+                    was,
+                    Some(now),
+                    Verdict::Suggested,
+                    finding,
+                ))),
             });
+        }
+        if let Some(sealed) = sealed {
+            let subject = self.subjects.of(path);
+            located.is_unsure |= self.was.digests.is_missing(sealed, &subject);
+            located.subjects.push(Subject::clone(&subject));
         }
         if !names_elements(&self.step.operation) {
             return Ok(());
         }
         let selector = self.selector(&was);
-        let still_selects = selector.is_some_and(|it| it.targets(&self.new_tree) == [path.clone()]);
+        let still_selects =
+            selector.is_some_and(|it| it.targets_among(&self.subjects) == [path.clone()]);
         let reference = self.live.at(path).and_then(|node| node.reference);
         let argument = reference.map_or_else(|| now.clone(), |reference| reference.to_string());
         located.arguments.push(argument);
-        (located.written).push(if still_selects { &was } else { &now }.clone());
+        (located.written).push(placeholders::escape(if still_selects {
+            &was
+        } else {
+            &now
+        }));
         located.paths.push(path.clone());
         if !(still_selects && is_unchanged(finding)) {
             (located.heals).push(self.report(was, Some(now), Verdict::Healed, finding));
@@ -171,18 +294,44 @@ impl Comparison<'_> {
         Ok(())
     }
 
-    /// Says why the step may not act on the counterpart at `path`: rules 2 to 5 of [`locate`].
+    /// Says why the step may not act on the counterpart at `path`, by the rules of [`locate`].
     fn objection(
         &self,
         was: &str,
         old: &Node,
+        sealed: Option<&Subject>,
         finding: &Finding,
         path: &[usize],
     ) -> Option<String> {
-        let operation = &self.step.operation;
+        let (operation, new) = (&self.step.operation, self.live.at(path)?);
         let is_irreversible = self.step.checks.irreversible
             || cannot_be_undone(operation, &self.old_tree, &finding.old)
-            || cannot_be_undone(operation, &self.new_tree, path);
+            || cannot_be_undone(operation, self.live, path);
+        // Keys go to the page that has the focus.
+        let focused =
+            focus(self.live).and_then(|it| self.live.path_to(&|node| std::ptr::eq(node, it)));
+        let place = if needs_element(operation) {
+            Some(path)
+        } else {
+            focused.as_deref()
+        };
+        let is_point =
+            !needs_element(operation) && Behavior::of(operation).destination == Destination::Point;
+        if let Some(why) = other_site(self.step, self.live, place.filter(|_| !is_point)) {
+            return Some(why);
+        }
+        if let Some(sealed) = sealed.filter(|_| is_irreversible || !self.rules.accept)
+            && let Some(why) = other_record(
+                self.step,
+                self.was,
+                sealed,
+                &self.subjects.of(path),
+                new,
+                is_irreversible,
+            )
+        {
+            return Some(why);
+        }
         // A menu item is healed only once its path has failed, so one of its titles has changed.
         let is_renamed = is_menu(operation)
             || finding.reworded
@@ -190,7 +339,10 @@ impl Comparison<'_> {
         if is_irreversible && is_renamed {
             return Some("its name has changed, and this step cannot be undone".into());
         }
-        if let Some(doubt) = doubt(finding, old).filter(|_| !self.rules.accept) {
+        if let Some(doubt) = self
+            .doubt(finding, old, path)
+            .filter(|_| !self.rules.accept)
+        {
             return Some(doubt.to_string());
         }
         let why = match names_elements(operation) {
@@ -199,6 +351,26 @@ impl Comparison<'_> {
             false => self.input_objection(finding, path),
         };
         why.map(String::from)
+    }
+
+    /// Returns the matcher's doubt. A flow also doubts a reworded row, and anything in one: "Report"
+    /// and "Report final" are two files, however well the rest fits. So it does a name that has
+    /// gained a word with a meaning.
+    fn doubt(&self, finding: &Finding, old: &Node, path: &[usize]) -> Option<Doubt> {
+        let name = finding.evidence.name;
+        let is_other_item = finding.reworded && (old.role.is_item() || name == Some(Signal::Same));
+        let is_other_name = name == Some(Signal::Similar)
+            && !is_menu(&self.step.operation)
+            && !old.role.is_window()
+            && old.role != Role::Document
+            && (self.rules.caution == Caution::Strict
+                || !self
+                    .live
+                    .at(path)
+                    .is_some_and(|new| wording::is_reworded(old, new, &self.title_at(path))));
+        (finding.doubt)
+            .or(is_other_item.then_some(Doubt::Row))
+            .or(is_other_name.then_some(Doubt::Name))
     }
 
     /// Says why keys or a point, which name no element, would not land where they did.
@@ -217,7 +389,7 @@ impl Comparison<'_> {
     fn selects_another(&self, was: &str, path: &[usize]) -> bool {
         self.selector(was).is_some_and(|selector| {
             selector.steps.iter().all(|step| step.nth.is_none())
-                && matches!(&selector.targets(&self.new_tree)[..], [only] if only != path)
+                && matches!(&selector.targets_among(&self.subjects)[..], [only] if only != path)
         })
     }
 
@@ -258,14 +430,6 @@ impl Comparison<'_> {
     }
 }
 
-/// Returns the matcher's doubt. A flow also doubts a reworded row, and anything in one: "Report"
-/// and "Report final" are two files, however well the rest fits.
-fn doubt(finding: &Finding, old: &Node) -> Option<Doubt> {
-    let is_other_item =
-        finding.reworded && (old.role.is_item() || finding.evidence.name == Some(Signal::Same));
-    finding.doubt.or(is_other_item.then_some(Doubt::Row))
-}
-
 /// Whether the element was found with the same name, id and parent.
 fn is_unchanged(finding: &Finding) -> bool {
     let is_same = |signal: Option<Signal>| signal.is_none_or(|it| it == Signal::Same);
@@ -285,29 +449,6 @@ fn focus_objection(live: &Node, path: &[usize]) -> Option<&'static str> {
     let is_elsewhere =
         focus(live).is_some_and(|focused| !expected.walk().any(|node| std::ptr::eq(node, focused)));
     (path.len() > 1 && is_elsewhere).then_some("it does not have the keyboard")
-}
-
-impl RecordedTree {
-    /// Matches this tree to the live one. Also returns this tree with its digests replaced by the
-    /// texts that the live one still shows.
-    fn match_to(&self, live: &Node, caution: Caution) -> (Matching, Node) {
-        let [old, new] = [&self.tree, live].map(Element::from);
-        let forms = |text: &str| stored_forms(text, &self.entered);
-        let recognised = Recognised::new(&old, &new, &self.salt, forms);
-        let mut readable = self.tree.clone();
-        readable.walk_mut(&mut |node| {
-            for text in [&mut node.name, &mut node.label, &mut node.id] {
-                *text = recognised.readable(text).to_owned();
-            }
-        });
-        let [old, new] = recognised.restore(&old, &new);
-        (heal(&old, &new, caution), readable)
-    }
-
-    /// Whether a target was not showing, so that a replay must read hidden elements too.
-    pub fn needs_hidden(&self) -> bool {
-        has_hidden_target(&self.tree, &self.paths)
-    }
 }
 
 #[cfg(test)]
@@ -335,8 +476,7 @@ mod tests {
         let recorded = RecordedTree {
             tree: scrub(&window(was, 1)),
             paths: vec![vec![0, 1]],
-            salt: String::new(),
-            entered: Values::new(),
+            ..RecordedTree::default()
         };
         let caution = Caution::Balanced;
         let located = locate(&step, &recorded, live, Rules { caution, accept });

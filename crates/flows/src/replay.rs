@@ -17,7 +17,7 @@ use crate::{
     arguments::{set_targets, targets},
     context::{self, Context, except_named_by},
     locate::{Located, RecordedTree, Refusal, Rules},
-    placeholders,
+    subjects::Digests,
 };
 
 const DEFAULT_WAIT: Duration = Duration::from_secs(10);
@@ -149,7 +149,7 @@ impl From<Refusal> for StepError {
     fn from(refusal: Refusal) -> Self {
         Self {
             error: Error::new(Code::NotFound, refusal.why),
-            candidate: Some(refusal.candidate),
+            candidate: refusal.candidate,
         }
     }
 }
@@ -173,14 +173,18 @@ impl Replay<'_> {
             .as_ref()
             .and_then(|name| stored.contexts.get(name));
         // Ignore the context if the target was edited after it was recorded.
-        let is_valid = |context: &&Context| {
-            context.targets == targets(&written.operation) && context.can_heal()
-        };
-        let was = context.filter(is_valid).map(|context| RecordedTree {
-            tree: context::fill_placeholders(&context.tree, &self.entered),
-            paths: context.paths.clone(),
-            salt: context.salt.clone().unwrap_or_default(),
-            entered: except_named_by(&context.targets, &self.entered),
+        let is_valid = |context: &&Context| context.targets == targets(&written.operation);
+        let was = context.filter(is_valid).map(|context| {
+            let salt = context.salt.clone().unwrap_or_default();
+            RecordedTree {
+                tree: context::fill_placeholders(&context.tree, &self.entered),
+                paths: context.paths.clone(),
+                subjects: context.subjects(&salt),
+                digests: Digests::new(&salt, &self.values),
+                salt,
+                entered: except_named_by(&context.targets, &self.entered),
+                templates: (!context.can_heal()).then(|| context.targets.clone()),
+            }
         });
         let context = context.cloned();
         let rules = Rules {
@@ -238,10 +242,22 @@ impl Replay<'_> {
         located: Located,
     ) -> Result<()> {
         let mut step = stored.flow.steps[index].clone();
-        let written = located.written.iter().map(|it| placeholders::escape(it));
-        set_targets(&mut step.operation, written);
+        set_targets(&mut step.operation, located.written);
         context.targets = targets(&step.operation);
-        context.paths = located.paths;
+        let salt = context.salt.clone().map_or_else(context::random_hex, Ok)?;
+        context.subjects = Some(context.subjects(&salt));
+        // The user has said that this is the record that the step is for.
+        if self.options.accept.contains(&(index + 1)) && !located.subjects.is_empty() {
+            let digests = Digests::new(&salt, &self.values);
+            context.subjects = Some(
+                located
+                    .subjects
+                    .iter()
+                    .map(|it| digests.seal(it, &[]))
+                    .collect(),
+            );
+        }
+        context.salt = Some(salt);
         context
             .history
             .extend(located.heals.into_iter().map(|heal| PastHeal {
@@ -250,7 +266,9 @@ impl Replay<'_> {
                 now: heal.now.unwrap_or_default(),
                 evidence: heal.evidence,
             }));
-        context.tree = located.tree;
+        if context.can_heal() {
+            (context.tree, context.paths) = (located.tree, located.paths);
+        }
         let entered = except_named_by(&context.targets, &self.entered);
         context::insert_placeholders(&mut context.tree, &entered);
         step.checks.context = Some(stored.contexts.add(context, &step.operation)?);

@@ -5,9 +5,13 @@ use deskhand_desktop::{
     operation::Pair,
     recording::{RecordedStep, is_field},
 };
-use deskhand_tree::{Node, Role, Selector, States, selector::Path};
+use deskhand_tree::{
+    Node, Role, Selector, States,
+    selector::{Name, Path},
+};
 
 use crate::{
+    Values,
     arguments::{app_and_window, set_targets, targets},
     behavior::{Behavior, names_elements},
     selectors,
@@ -61,7 +65,9 @@ pub(crate) fn replayable_operation(
             }
         }
         Operation::Type(typing) => {
-            if typing.into.is_none() && node(0).is_some_and(is_field) {
+            if typing.into.is_none()
+                && node(0).is_some_and(|it| is_field(it) && it.role != Role::Paragraph)
+            {
                 typing.into = selector_of(recorded, 0);
             }
         }
@@ -94,24 +100,54 @@ pub(crate) fn replayable_operation(
 }
 
 /// Keeps a point, a cell's address, or a selector that picks just the element that was acted on.
-/// Anything else is replaced by a selector that does.
+/// Anything else, and a position, is replaced by a selector that does.
 fn replayable_target(recorded: &RecordedStep, index: usize, target: String) -> Result<String> {
     let picks_it = |given: Selector| {
         let found = recorded.tree.as_ref().map(|tree| given.targets(tree));
         let is_it =
             |found: Vec<Path>| found.len() == 1 && found.first() == recorded.paths.get(index);
-        given.cell().is_some() || found.is_some_and(is_it)
+        let has_position = given.steps.iter().any(|step| step.nth.is_some());
+        given.cell().is_some() || !has_position && found.is_some_and(is_it)
     };
     if target.parse::<Pair>().is_ok() || !has_ref(&target) && target.parse().is_ok_and(picks_it) {
         return Ok(target);
     }
-    match selector_of(recorded, index) {
+    // A position that was given stays where nothing else picks the element.
+    let is_better =
+        |selector: &String| has_ref(&target) || !target.ends_with(']') || !selector.ends_with(']');
+    match selector_of(recorded, index).filter(is_better) {
         Some(selector) => Ok(selector),
         None if has_ref(&target) => Err(Error::failed(format!(
             "{target} has no selector that could find it again; record that step with one"
         ))),
         None => Ok(target),
     }
+}
+
+/// Adds `for` to a step's first target, if the value of a parameter names its record.
+pub(crate) fn name_parameter_subject(
+    recorded: &RecordedStep,
+    operation: &mut Operation,
+    parameters: &Values,
+) {
+    let narrowed = || {
+        let (tree, path) = recorded.tree.as_ref().zip(recorded.paths.first())?;
+        let (target, subject) = (
+            targets(operation).into_iter().next()?,
+            recorded.subjects.first()?,
+        );
+        let mut selector: Selector = target.parse().ok().filter(|_| names_elements(operation))?;
+        let value = parameters
+            .values()
+            .find(|value| subject.names().contains(&value.as_str()))?;
+        selector.steps.last_mut()?.subjects = vec![Name::Is(value.clone())];
+        let is_it = !target.contains(value)
+            && selector.cell().is_none()
+            && selector.targets(tree) == [path.clone()];
+        is_it.then(|| selector.to_string())
+    };
+    let narrowed = narrowed();
+    set_targets(operation, narrowed);
 }
 
 fn has_ref(target: &str) -> bool {

@@ -4,20 +4,19 @@ use deskhand_heal::{MAX_NAME_CHARS, strings_together};
 use deskhand_tree::{
     Node, Role, Selector,
     selector::{Name, Step},
+    subject::{Subjects, lasting},
 };
 
 /// Returns the simplest selector that picks only the element at `path`: by role and name, within a
-/// named container, by id, or by position.
+/// named container, by its subject, by id, or by position.
 pub(crate) fn selector_for(tree: &Node, path: &[usize]) -> Option<String> {
     let lineage = tree.lineage(path);
     let (target, ancestors) = lineage.split_last()?;
-    let picks = |steps: &Vec<Step>| {
-        Selector {
-            steps: steps.clone(),
-        }
-        .targets(tree)
-            == [path]
+    let subjects = Subjects::new(tree);
+    let selector = |steps: &[Step]| Selector {
+        steps: steps.to_vec(),
     };
+    let picks = |steps: &Vec<Step>| selector(steps).targets_among(&subjects) == [path];
     let own = step(target);
     let by_id = (!target.id.is_empty()).then(|| Step {
         id: Some(target.id.clone()),
@@ -30,10 +29,29 @@ pub(crate) fn selector_for(tree: &Node, path: &[usize]) -> Option<String> {
     if own.name.is_none() {
         choices.extend(by_id.clone().map(|step| vec![step]));
     }
+    // A name with a counter is written without it.
+    let rest = lasting(target.caption());
+    if rest != target.caption()
+        && rest.contains(char::is_alphabetic)
+        && target.caption().contains(&rest)
+    {
+        choices.push(vec![Step {
+            name: Some(Name::Contains(rest)),
+            ..own.clone()
+        }]);
+    }
+    let by_subject = |step: &Step| {
+        Some(
+            selector(std::slice::from_ref(step))
+                .narrowed_to(&subjects, path)?
+                .steps,
+        )
+    };
     choices.push(vec![own.clone()]);
     choices.extend(scopes.map(|scope| vec![scope, own.clone()]));
-    choices.extend(by_id.map(|step| vec![step]));
-    let steps = choices.into_iter().find(picks).or_else(|| {
+    // An id in a list may be a position, so the subject comes first.
+    let later = || by_subject(&own).or(by_id.map(|step| vec![step]).filter(picks));
+    let steps = choices.into_iter().find(picks).or_else(later).or_else(|| {
         let all = Selector {
             steps: vec![own.clone()],
         }
@@ -45,7 +63,7 @@ pub(crate) fn selector_for(tree: &Node, path: &[usize]) -> Option<String> {
         nth.map(|nth| {
             vec![Step {
                 nth: Some(nth),
-                ..own
+                ..own.clone()
             }]
         })
     })?;
@@ -103,6 +121,6 @@ mod tests {
             r#"listitem "Grace" > button "Edit""#
         );
         let strung = selector(|who| format!("{who} has gout Edit"));
-        assert_eq!(strung, r#"button "Edit" [2]"#);
+        assert_eq!(strung, r#"button "Edit" for "Grace""#);
     }
 }

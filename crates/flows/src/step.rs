@@ -59,6 +59,12 @@ pub struct Checks {
     /// The step stops, and does not heal, if its target's name has changed.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub irreversible: bool,
+    /// The site that the target's page must be on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub site: Option<String>,
+    /// The step may act on another record or document than it was recorded on.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub any_record: bool,
     /// How long to wait for the target, and then for the effect.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub within: Option<Seconds>,
@@ -74,13 +80,15 @@ impl Checks {
     }
 }
 
-const CHECK_KEYS: [&str; 8] = [
+const CHECK_KEYS: [&str; 10] = [
     "expect",
     "expect_gone",
     "expect_digest",
     "expect_checked",
     "expect_change",
     "irreversible",
+    "site",
+    "any_record",
     "within",
     "context",
 ];
@@ -156,6 +164,7 @@ impl Step {
         for text in checks.expect.iter_mut().chain(&mut checks.expect_gone) {
             *text = change(Kind::Selector, text);
         }
+        checks.site = checks.site.as_ref().map(|site| change(Kind::Other, site));
         step
     }
 

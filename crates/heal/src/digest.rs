@@ -127,6 +127,12 @@ pub fn digest_of(text: &str, salt: &str) -> String {
     digest.to_string()
 }
 
+/// Returns the fine digest of a single text, such as the name of a record.
+pub fn fine_digest_of(text: &str, salt: &str) -> String {
+    let digest = Remainders::of(&normalize(text)).digest(salt, Grade::Fine);
+    digest.to_string()
+}
+
 /// Whether this is what [`digest_of`] gives for some text.
 pub fn is_digest(text: &str) -> bool {
     Digest::split(text).is_some_and(|(_, digest)| digest.to_string() == text)

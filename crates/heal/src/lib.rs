@@ -50,7 +50,7 @@ mod vocabulary;
 pub use baseline::Baseline;
 pub use calibration::{Calibration, Scenario, ScenarioScores, Scores, Tally, calibrate};
 pub use comparison::Comparison;
-pub use digest::{digest_of, is_digest};
+pub use digest::{digest_of, fine_digest_of, is_digest};
 pub use element::Element;
 pub use evidence::{Evidence, Signal};
 pub use file::{FileError, MAX_FILE_BYTES, TreeFile, decode, parse_json};

@@ -85,8 +85,8 @@ impl Selector {
 
     /// Returns this selector with `for` in its last step, so that it picks only the element at
     /// `path`. `None` if that element's subject does not tell it from the other matches.
-    pub fn narrowed_to(&self, root: &Node, path: &[usize]) -> Option<Self> {
-        let subject = Subjects::new(root).of(path);
+    pub fn narrowed_to(&self, subjects: &Subjects<'_>, path: &[usize]) -> Option<Self> {
+        let subject = subjects.of(path);
         let mut key = Vec::from_iter(&subject.record.key);
         // A code says more than a name, and a name more than an amount.
         key.sort_by_key(|text| {
@@ -108,15 +108,19 @@ impl Selector {
             let last = selector.steps.last_mut()?;
             last.subjects.extend_from_slice(names);
             last.nth = None;
-            (selector.targets(root) == [path]).then_some(selector)
+            (selector.targets_among(subjects) == [path]).then_some(selector)
         })
     }
 
     /// All matches, in reading order.
     pub fn select(&self, root: &Node) -> Vec<Path> {
+        self.select_among(&Subjects::new(root))
+    }
+
+    fn select_among(&self, subjects: &Subjects<'_>) -> Vec<Path> {
         let mut scopes: Option<HashSet<Path>> = None;
         let mut found = Vec::new();
-        let subjects = Subjects::new(root);
+        let root = subjects.root();
         for step in &self.steps {
             let wanted = step.name.as_ref().map(|name| normalize(name.text()));
             let mut search = Search {
@@ -129,7 +133,7 @@ impl Selector {
             search.visit(root, &mut Vec::new(), scopes.is_none());
             found = search.found;
             for name in &step.subjects {
-                keep_best_fits(&mut found, &subjects, name);
+                keep_best_fits(&mut found, subjects, name);
             }
             if let Some(nth) = step.nth {
                 found = found
@@ -148,7 +152,12 @@ impl Selector {
     /// It prefers an element that is showing to a hidden one, and a control to text that repeats
     /// its name.
     pub fn targets(&self, root: &Node) -> Vec<Path> {
-        let matches = self.select(root).into_iter();
+        self.targets_among(&Subjects::new(root))
+    }
+
+    /// Like [`targets`](Self::targets), for several selectors that share the work on one tree.
+    pub fn targets_among(&self, subjects: &Subjects<'_>) -> Vec<Path> {
+        let (root, matches) = (subjects.root(), self.select_among(subjects).into_iter());
         let mut found: Vec<(Path, &Node)> = matches
             .filter_map(|path| root.at(&path).map(|node| (path, node)))
             .collect();

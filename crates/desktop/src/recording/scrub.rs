@@ -1,6 +1,6 @@
 //! Reduces a tree to what a recording may keep.
 
-use deskhand_tree::{Node, Role, States, selector::Path};
+use deskhand_tree::{Node, Role, States, selector::Path, subject::Subject};
 
 /// Whether it holds what the user enters or chooses, which a recording leaves out.
 pub fn is_field(node: &Node) -> bool {
@@ -86,5 +86,15 @@ pub fn conceal_in(tree: &mut Node, secrets: &[String]) {
         for text in [&mut node.name, &mut node.label, &mut node.id] {
             conceal(text, secrets);
         }
+    });
+}
+
+/// Drops the texts of a subject that hold a password.
+pub fn conceal_in_subject(subject: &mut Subject, secrets: &[String]) {
+    conceal(&mut subject.document, secrets);
+    subject.retain(|text| {
+        let mut shown = text.shown.clone();
+        conceal(&mut shown, secrets);
+        shown == text.shown
     });
 }

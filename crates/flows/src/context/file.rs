@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use deskhand_heal::parse_json;
-use deskhand_tree::{MAX_DEPTH, Node, Point, Rect, Role, States, selector::Path};
+use deskhand_tree::{MAX_DEPTH, Node, Point, Rect, Role, States, selector::Path, subject::Subject};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -33,6 +33,7 @@ struct Entry {
     targets: Vec<String>,
     enters: Option<String>,
     salt: String,
+    subjects: Option<Vec<Subject>>,
     #[serde(default)]
     history: Vec<PastHeal>,
     tree: Vec<Line>,
@@ -113,6 +114,7 @@ fn from_version_1(file: FileV1) -> Contexts {
             enters: entry.enters,
             history: entry.history,
             salt: None,
+            subjects: None,
         };
         is_whole.then_some((name, context))
     });
@@ -167,6 +169,7 @@ fn from_entry(entry: Entry) -> Result<Context, String> {
         enters: entry.enters,
         history: entry.history,
         salt: Some(entry.salt),
+        subjects: entry.subjects,
     })
 }
 
@@ -185,6 +188,10 @@ pub(crate) fn write(entries: &[(&str, &Context)]) -> String {
             field("enters", json!(enters).to_string());
         }
         field("salt", json!(context.salt).to_string());
+        if let Some(subjects) = context.subjects.as_ref().filter(|it| !it.is_empty()) {
+            let subjects = subjects.iter().map(|subject| json!(subject).to_string());
+            field("subjects", format!("[{}]", block(subjects, 6)));
+        }
         if !context.history.is_empty() {
             let heals = context.history.iter().map(|heal| json!(heal).to_string());
             field("history", format!("[{}]", block(heals, 6)));

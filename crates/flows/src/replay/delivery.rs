@@ -8,17 +8,22 @@ use deskhand_desktop::{
     recording::{conceal_in, menus},
 };
 use deskhand_heal::Signal;
-use deskhand_tree::{Node, Omission, Snapshot, States};
+use deskhand_tree::{
+    Node, Omission, Snapshot, States,
+    outline::title,
+    subject::{Subject, Subjects, subject},
+};
 
 use super::{
     Replay, StepError,
     retry::{Backoff, is_transient},
 };
 use crate::{
-    Step,
+    Match, Step,
     arguments::{app_and_window, set_targets, targets},
-    behavior::Behavior,
-    locate::{Located, RecordedTree, Rules, locate},
+    behavior::{Behavior, needs_element},
+    locate::{Located, RecordedTree, Rules, locate, locate_by_selector, other_record},
+    placeholders,
 };
 
 /// An app that is still drawing can look redesigned, so a heal must give the same target again
@@ -75,7 +80,16 @@ impl Replay<'_> {
     ) -> std::result::Result<Sent, StepError> {
         let mut operation = step.operation.clone();
         let is_menu = matches!(operation, Operation::Menu(_));
-        let Some(was) = was.filter(|_| !is_menu) else {
+        let none = RecordedTree::default();
+        let is_checked = was.is_some() || step.checks.site.is_some();
+        let found = match is_checked && !is_menu {
+            true => {
+                self.find(step, was.unwrap_or(&none), rules, seek_hidden)
+                    .await?
+            }
+            false => None,
+        };
+        let Some((mut live, mut located)) = found else {
             let needs_before = step.checks.expect_change || step.checks.expects_text();
             let before = match needs_before && !matches!(operation, Operation::Open(_)) {
                 true => self
@@ -85,7 +99,14 @@ impl Replay<'_> {
                     .map(|snapshot| snapshot.root),
                 false => None,
             };
-            return match (self.send(step, operation).await, was) {
+            let was = was.filter(|_| is_menu);
+            if let Some(was) = was {
+                self.check_menu_subject(step, was).await?;
+            }
+            return match (
+                self.send(step, operation).await,
+                was.filter(|it| it.templates.is_none()),
+            ) {
                 (Err(error), Some(was)) if error.code == Code::NotFound && is_transient(&error) => {
                     self.heal_menu(step, was, rules, before).await
                 }
@@ -96,14 +117,14 @@ impl Replay<'_> {
                 }),
             };
         };
-        let (mut live, mut located) = self.find(step, was, rules, seek_hidden).await?;
         if !located.heals.is_empty() {
             tokio::time::sleep(HEAL_RECHECK_DELAY).await;
             let first = located.arguments;
-            (live, located) = self.find(step, was, rules, seek_hidden).await?;
-            if located.arguments != first {
-                return Err(Error::new(Code::Stale, "the app keeps replacing the target").into());
-            }
+            let again = self
+                .find(step, was.unwrap_or(&none), rules, seek_hidden)
+                .await?;
+            (live, located) = (again.filter(|(_, located)| located.arguments == first))
+                .ok_or_else(|| Error::new(Code::Stale, "the app keeps replacing the target"))?;
         }
         set_targets(&mut operation, located.arguments.clone());
         if let Some((app, window)) = operation.place_mut() {
@@ -146,22 +167,30 @@ impl Replay<'_> {
         }
     }
 
-    /// Reads the app's tree, and locates the step's targets in it.
+    /// Reads the app's tree, and locates the step's targets in it. `None` leaves that to the service.
     async fn find(
         &self,
         step: &Step,
         was: &RecordedTree,
         rules: Rules,
         seek_hidden: bool,
-    ) -> std::result::Result<(Snapshot, Located), StepError> {
-        let mut live = self.look(step, was.needs_hidden()).await?;
-        conceal_in(&mut live.root, &self.secrets);
-        let located = match locate(step, was, &live.root, rules) {
+    ) -> std::result::Result<Option<(Snapshot, Located)>, StepError> {
+        let has_tree = was.templates.is_none() && !was.paths.is_empty();
+        let look = async |all| {
+            let mut live = self.look(step, all).await?;
+            conceal_in(&mut live.root, &self.secrets);
+            let located = match has_tree {
+                true => locate(step, was, &live.root, rules).map(Some),
+                false => locate_by_selector(step, was, &live.root, rules),
+            };
+            Ok::<_, Error>((live, located))
+        };
+        let (mut live, located) = look(was.needs_hidden()).await?;
+        let may_seek = !was.needs_hidden() && live.root.walk().any(Node::is_cut);
+        let located = match located {
             Err(refusal)
-                if seek_hidden && !was.needs_hidden() && !targets(&step.operation).is_empty() =>
+                if seek_hidden && !was.needs_hidden() && needs_element(&step.operation) =>
             {
-                live = self.look(step, true).await?;
-                conceal_in(&mut live.root, &self.secrets);
                 // Accept a hidden element only if its name and parent are unchanged. That rules out
                 // a similar control on another tab.
                 let is_scrolled_away = |located: &Located| {
@@ -171,23 +200,95 @@ impl Replay<'_> {
                             && evidence.parent != Some(Signal::Different)
                     })
                 };
-                locate(step, was, &live.root, rules)
+                let (whole, located) = look(true).await?;
+                live = whole;
+                located
                     .ok()
+                    .flatten()
                     .filter(is_scrolled_away)
                     .ok_or(refusal)?
             }
-            located => located?,
+            Ok(Some(located)) => {
+                if located.is_unsure && may_seek {
+                    self.check_scrolled_away(step, was, &located).await?;
+                }
+                located
+            }
+            Ok(None) if may_seek => {
+                let (whole, located) = look(true).await?;
+                live = whole;
+                let Some(located) = located? else {
+                    return Ok(None);
+                };
+                located
+            }
+            Ok(None) => return Ok(None),
+            Err(refusal) => return Err(refusal.into()),
         };
         let is_partial = live.omitted.iter().any(Omission::is_cut);
-        if is_partial && located.written != targets(&step.operation) && !located.written.is_empty()
-        {
+        let is_rewritten = |heal: &Match| {
+            located
+                .written
+                .iter()
+                .all(|it| *it != placeholders::escape(&heal.was))
+        };
+        if is_partial && located.heals.iter().any(is_rewritten) {
             return Err(Error::new(
                 Code::NotFound,
                 "the target has changed, and cannot be healed because only part of the app's tree could be read",
             )
             .into());
         }
-        Ok((live, located))
+        Ok(Some((live, located)))
+    }
+
+    /// Checks the targets' records again, with the text that is out of view.
+    async fn check_scrolled_away(
+        &self,
+        step: &Step,
+        was: &RecordedTree,
+        located: &Located,
+    ) -> Result<()> {
+        let whole = self.look(step, true).await?.root;
+        for (argument, sealed) in located.arguments.iter().zip(&was.subjects) {
+            let path = whole.path_to(&|node| node.reference == argument.parse().ok());
+            if let Some((path, node)) = path.as_ref().and_then(|path| Some((path, whole.at(path)?)))
+                && let Some(why) =
+                    other_record(step, was, sealed, &subject(&whole, path), node, false)
+            {
+                return Err(Error::new(
+                    Code::NotFound,
+                    format!("{} was found, but {why}", title(node)),
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    /// Checks that a menu's command would act on the recorded selection or document.
+    async fn check_menu_subject(&self, step: &Step, was: &RecordedTree) -> Result<()> {
+        let depends = |it: &&Subject| !it.selection.is_empty() || step.checks.irreversible;
+        let Some(sealed) = was.subjects.first().filter(depends) else {
+            return Ok(());
+        };
+        let (live, path) = (
+            self.look(step, false).await?.root,
+            targets(&step.operation).concat(),
+        );
+        let name = path.rsplit('>').next().unwrap_or("");
+        let window = live
+            .children
+            .iter()
+            .position(|it| it.is(States::ACTIVE))
+            .unwrap_or(0);
+        let now = Subjects::new(&live).of_command(name, &[window]);
+        match other_record(step, was, sealed, &now, &live, false) {
+            Some(why) => Err(Error::new(
+                Code::NotFound,
+                format!("{path} was not chosen: {why}"),
+            )),
+            None => Ok(()),
+        }
     }
 
     /// Lists the app's menus, finds the recorded item among them, and chooses it.

@@ -184,6 +184,13 @@ impl Aiming<'_> {
             });
         }
         for (index, target) in targets.iter().enumerate() {
+            if let Some(TargetSpec::Element(selector)) = self.specs.get(index)
+                && let Some(reference) = selector.anchor()
+                && must_show.is_none()
+                && !matches!(self.step, Step::Scroll { .. } | Step::Reveal)
+            {
+                observer.check_meaning(&target.view, reference).await?;
+            }
             check(target, self.step.needs(self.specs))?;
             if must_show == Some(index) && is_out_of_reach(target) {
                 return Err(routes::not_showing(target.node()));

@@ -7,6 +7,7 @@ use deskhand_desktop::{Code, Error, Outcome, Result};
 use deskhand_tree::{
     Arrange, States,
     diff::{Change, focus},
+    subject::Subject,
 };
 
 use super::{
@@ -59,6 +60,8 @@ pub(super) struct Sent {
     pub expect: Expect,
     pub settled: Settled,
     pub entries: Vec<Entry>,
+    /// What each target acts on, if the step is recorded.
+    pub subjects: Vec<Subject>,
 }
 
 /// Why a step gave up its permit unsent, and must start again.
@@ -155,6 +158,10 @@ impl Pipeline<'_> {
             _ => {}
         }
 
+        let subjects = self
+            .recorder
+            .subjects(observer, step, &before, &targets)
+            .await;
         permit.user.announce(&location.app, false);
         let whole = with_main_window(observer, step, &before).await?;
         let baseline = Before {
@@ -205,6 +212,7 @@ impl Pipeline<'_> {
             expect,
             settled,
             entries: entering.entries,
+            subjects,
         }))
     }
 

@@ -17,9 +17,12 @@ use super::{
 };
 use crate::{
     model::{step::Step, target::Target, view::View},
-    observe::Observer,
+    observe::{Observer, Telling},
     record::Performed,
 };
+
+/// A reply with more changed elements than this may be cut, so it does not tell the whole view.
+const MAX_TOLD_NODES: usize = 100;
 
 impl Pipeline<'_> {
     pub(super) fn report(&self, operation: &Operation, step: &Step, sent: Sent) -> Result<Reply> {
@@ -33,13 +36,24 @@ impl Pipeline<'_> {
             expect,
             mut settled,
             entries,
+            subjects,
         } = sent;
+        let knew_view = earlier.is_some();
         let earlier = earlier.map_or_else(Vec::new, |(shown, changes)| {
             observer.mark_told(&whole);
             move_restless(&shown, &whole, changes, &mut settled)
         });
         if let Some(after) = settled.after.as_ref().filter(|_| step.needs_tree()) {
             observer.remember(after.clone(), settled.events.clone());
+            observer.tell_step(step, targets.first(), &before, after);
+            let changes = settled
+                .changes
+                .iter()
+                .chain(&settled.meanwhile)
+                .chain(&earlier);
+            if knew_view && changes.flat_map(|it| it.element.walk()).count() <= MAX_TOLD_NODES {
+                observer.tell(after, Telling::Whole);
+            }
         }
         let secret = find_secrets(
             observer,
@@ -119,6 +133,7 @@ impl Pipeline<'_> {
             app: &app,
             before: step.needs_tree().then_some(&tree.root),
             targets: &Vec::from_iter(in_tree.map(|target| target.path.clone())),
+            subjects: &subjects,
             secret: &secret,
             reply: &reply,
         };

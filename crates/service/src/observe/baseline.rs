@@ -7,7 +7,7 @@ use deskhand_platform::Deadline;
 use deskhand_tree::{Node, Role};
 use tokio::time::Instant;
 
-use super::{Events, Observer};
+use super::{Events, Observer, Telling};
 use crate::model::{
     location::Location,
     step::{ClickOptions, Step},
@@ -47,8 +47,10 @@ impl Observer<'_> {
     pub async fn view_to_show(&self, location: &Location, deadline: &Deadline) -> Result<View> {
         let look = self.view_within(location, SHOWING, deadline);
         let (events, view) = self.read_watching(location, look).await?;
+        let shown = Arc::new(view.clone());
+        self.tell(&shown, Telling::Whole);
         if view.is_whole() {
-            self.remember(Arc::new(view.clone()), events);
+            self.remember(shown, events);
         }
         Ok(view)
     }

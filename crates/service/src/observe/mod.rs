@@ -45,6 +45,7 @@ pub use apps::LocationQuery;
 pub use capture::fingerprint;
 pub use fields::Lifetime;
 pub use reader::Reader;
+pub use refs::Telling;
 pub use wait::{Events, Wait};
 
 /// The usual limit for one read or one send.
@@ -59,6 +60,7 @@ pub struct Memory {
     rows: Mutex<HashMap<AppKey, check_boxes::Rows>>,
     fields: Mutex<HashMap<AppKey, fields::Fields>>,
     baselines: Mutex<HashMap<(AppKey, ClientKey), baseline::Baseline>>,
+    told: Mutex<HashMap<(AppKey, ClientKey), refs::Told>>,
     shown: Mutex<HashMap<ClientKey, Shown>>,
     pub pictures: capture::Pictures,
 }
@@ -74,6 +76,7 @@ impl Memory {
             rows: Mutex::default(),
             fields: Mutex::default(),
             baselines: Mutex::default(),
+            told: Mutex::default(),
             shown: Mutex::default(),
             pictures: capture::Pictures::new(temporary("screenshots")),
         }
@@ -83,6 +86,7 @@ impl Memory {
         self.shown.lock().remove(client);
         self.histories.forget_client(client);
         self.baselines.lock().retain(|(_, own), _| own != client);
+        self.told.lock().retain(|(_, own), _| own != client);
     }
 
     fn keep_apps(&self, is_running: &impl Fn(AppKey) -> bool) {
@@ -92,6 +96,7 @@ impl Memory {
         self.rows.lock().retain(|app, _| is_running(*app));
         self.fields.lock().retain(|app, _| is_running(*app));
         self.baselines.lock().retain(|(app, _), _| is_running(*app));
+        self.told.lock().retain(|(app, _), _| is_running(*app));
     }
 }
 

@@ -8,11 +8,12 @@ use deskhand_tree::{
     Node, Omission, Ref, Role, Selector, States,
     outline::{describe, mention},
     selector::Path,
-    text::normalize,
+    subject::{Subjects, subject},
+    text::{normalize, quote_start},
 };
 
 use super::{
-    CALL_TIME, Observer,
+    CALL_TIME, Observer, Telling,
     refs::{Origin, stale},
 };
 use crate::model::{
@@ -32,7 +33,7 @@ impl Observer<'_> {
     pub async fn resolve(&self, view: &Arc<View>, selector: &Selector) -> Result<Target> {
         let found = selector.targets(&view.root);
         if !found.is_empty() {
-            return only(view, selector, found);
+            return self.only(view, selector, found);
         }
         if let Some(covered) = view
             .covered()
@@ -65,7 +66,48 @@ impl Observer<'_> {
                     .await?,
             ),
         };
-        only(&whole, selector, selector.targets(&whole.root))
+        self.only(&whole, selector, selector.targets(&whole.root))
+    }
+
+    /// The single match, leaving out those behind a modal dialog.
+    fn only(&self, view: &Arc<View>, selector: &Selector, mut found: Vec<Path>) -> Result<Target> {
+        if found
+            .iter()
+            .any(|path| modal_over(&view.root, path).is_none())
+        {
+            found.retain(|path| modal_over(&view.root, path).is_none());
+        }
+        match found.len() {
+            0 => Err(selector
+                .as_ref_only()
+                .map_or_else(|| not_found(view, selector), stale)),
+            1 => Ok(Target::new(view, found.remove(0))),
+            count => {
+                let (subjects, listed) =
+                    (Subjects::new(&view.root), &found[..count.min(MAX_LISTED)]);
+                let lines = listed
+                    .iter()
+                    .map(|path| format!("\n  {}", in_context(selector, &subjects, path)));
+                let lines = String::from_iter(lines);
+                let refs = listed
+                    .iter()
+                    .filter_map(|path| view.root.at(path)?.reference);
+                self.tell(view, Telling::Subjects(refs.collect()));
+                let rest = if count > MAX_LISTED {
+                    "\n  (find lists the rest)"
+                } else {
+                    ""
+                };
+                let pixels = Omission::pixels_in(&view.root).map(|it| format!("\n({it})"));
+                let pixels = pixels.unwrap_or_default();
+                let advice =
+                    "Use one's ref, or say what it is for, or name what it is inside with >";
+                Err(Error::new(
+                    Code::Ambiguous,
+                    format!("{selector} matches {count} elements. {advice}:{lines}{rest}{pixels}"),
+                ))
+            }
+        }
     }
 }
 
@@ -75,6 +117,9 @@ async fn unseen(observer: &Observer<'_>, view: &View, reference: Ref) -> Result<
     let known = observer.memory.refs.lock().get(reference)?;
     if known.origin != Origin::Tree {
         return Err(stale(reference));
+    }
+    if let Some(path) = view.root.path_to(&|node| node.handle == known.handle) {
+        return Err(replaced(reference, &view.root, &path));
     }
     let node = match observer.probe(&view.location, &known.handle, ALONE).await {
         Err(error) if error.code == Code::Stale => return Err(stale(reference)),
@@ -91,6 +136,18 @@ async fn unseen(observer: &Observer<'_>, view: &View, reference: Ref) -> Result<
         .path_to(&|node| node.role == Role::Table)
         .filter(|_| is_loose_cell);
     Ok(table.map(|table| Target::grafted(view, table, node)))
+}
+
+/// The error for a ref whose widget, at `path`, now shows another item.
+fn replaced(reference: Ref, root: &Node, path: &[usize]) -> Error {
+    let mut error = stale(reference);
+    if let Some(node) = root.at(path) {
+        error.message += &format!(". In its place is:\n  {}", mention(node));
+        if let Some(name) = subject(root, path).names().first() {
+            error.message += &format!(" for {}", quote_start(name, 80));
+        }
+    }
+    error
 }
 
 /// Any cell of a table is a target, even an empty or distant one.
@@ -116,7 +173,7 @@ async fn cell(
     if found.is_empty() {
         return Ok(None);
     }
-    let table = only(view, &tables, found)?;
+    let table = observer.only(view, &tables, found)?;
     let scope = Scope::Cells {
         table: table.node().handle.clone(),
         first,
@@ -133,44 +190,9 @@ async fn cell(
     Ok(cell.map(|cell| Target::grafted(view, table.path, cell)))
 }
 
-/// The single match, leaving out those behind a modal dialog.
-fn only(view: &Arc<View>, selector: &Selector, mut found: Vec<Path>) -> Result<Target> {
-    if found
-        .iter()
-        .any(|path| modal_over(&view.root, path).is_none())
-    {
-        found.retain(|path| modal_over(&view.root, path).is_none());
-    }
-    match found.len() {
-        0 => Err(selector
-            .as_ref_only()
-            .map_or_else(|| not_found(view, selector), stale)),
-        1 => Ok(Target::new(view, found.remove(0))),
-        count => {
-            let lines: String = found
-                .iter()
-                .take(MAX_LISTED)
-                .map(|path| format!("\n  {}", in_context(&view.root, path)))
-                .collect();
-            let rest = if count > MAX_LISTED {
-                "\n  (find lists the rest)"
-            } else {
-                ""
-            };
-            let pixels = Omission::pixels_in(&view.root).map(|it| format!("\n({it})"));
-            let pixels = pixels.unwrap_or_default();
-            let advice = "Use one's ref, name what it is inside with >, or add [N]";
-            Err(Error::new(
-                Code::Ambiguous,
-                format!("{selector} matches {count} elements. {advice}:{lines}{rest}{pixels}"),
-            ))
-        }
-    }
-}
-
-/// An element's line, with the nearest thing around it that has a name.
-fn in_context(root: &Node, path: &[usize]) -> String {
-    let lineage = root.lineage(path);
+/// An element's line, with the `for` that picks it, or else the nearest named thing around it.
+fn in_context(selector: &Selector, subjects: &Subjects<'_>, path: &[usize]) -> String {
+    let lineage = subjects.root().lineage(path);
     let Some((node, above)) = lineage.split_last() else {
         return String::new();
     };
@@ -179,6 +201,13 @@ fn in_context(root: &Node, path: &[usize]) -> String {
     } else {
         ""
     };
+    if let Some(step) = selector
+        .narrowed_to(subjects, path)
+        .and_then(|mut it| it.steps.pop())
+    {
+        let names = String::from_iter(step.subjects.iter().map(|name| format!(" for {name}")));
+        return format!("{}{names}{hidden}", mention(node));
+    }
     let context = above
         .iter()
         .skip(1)
@@ -195,7 +224,10 @@ pub(super) fn not_found(view: &View, selector: &Selector) -> Error {
         location::describe(&view.location.app)
     );
     let near = near_misses(&view.root, selector);
-    if near.is_empty() {
+    let others = for_others(&view.root, selector);
+    if !others.is_empty() {
+        message += &format!(" There is such an element for {}.", others.join(", "));
+    } else if near.is_empty() {
         message += " Use see for what is there.";
     } else {
         message += " Near misses:";
@@ -207,6 +239,19 @@ pub(super) fn not_found(view: &View, selector: &Selector) -> Error {
         message += &format!("\n({omission})");
     }
     Error::new(Code::NotFound, message)
+}
+
+/// Names the subjects of the elements that a selector would match without its `for`.
+fn for_others(root: &Node, selector: &Selector) -> Vec<String> {
+    let mut plain = selector.clone();
+    let Some(step) = plain.steps.last_mut().filter(|it| !it.subjects.is_empty()) else {
+        return Vec::new();
+    };
+    step.subjects.clear();
+    let subjects = Subjects::new(root);
+    let name = |path: &Path| Some(quote_start(subjects.of(path).names().first()?, 60));
+    let found = plain.targets_among(&subjects);
+    found.iter().filter_map(name).take(MAX_LISTED).collect()
 }
 
 fn near_misses<'a>(root: &'a Node, selector: &Selector) -> Vec<&'a Node> {

@@ -4,6 +4,7 @@ mod effects;
 mod log;
 mod password;
 mod recorder;
+mod subjects;
 
 pub use log::log_entry;
 pub(crate) use recorder::{Performed, Recorder};

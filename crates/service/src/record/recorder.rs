@@ -9,11 +9,11 @@ use deskhand_desktop::{
     Error, Operation, Reply, Result,
     recording::{
         Effects, MAX_STEPS, RecordedStep, RecorderRequest, Recording, Values, conceal, conceal_in,
-        drop_hidden, menus, scrub,
+        conceal_in_subject, drop_hidden, menus, scrub,
     },
     reply::MenuEntry,
 };
-use deskhand_tree::{AppName, Node};
+use deskhand_tree::{AppName, Node, subject::Subject};
 use jiff::Timestamp;
 use parking_lot::Mutex;
 
@@ -35,6 +35,8 @@ pub(crate) struct Performed<'a> {
     /// The paths in `before` of the element that was acted on, then of a drag's end. For `type`
     /// and `key` without a target, the element that had the focus, if any.
     pub targets: &'a [Vec<usize>],
+    /// What each of those acts on, or what a menu's item does.
+    pub subjects: &'a [Subject],
     /// Whether each part of its input is secret: each chord of `key`, each stretch of `type` up to
     /// and including a tab or a line break, or the value of `set`.
     pub secret: &'a [bool],
@@ -49,6 +51,7 @@ impl<'a> Performed<'a> {
             app,
             before: None,
             targets: &[],
+            subjects: &[],
             secret: &[],
             reply,
         }
@@ -159,6 +162,12 @@ impl Recorder {
         }
     }
 
+    /// Whether this client has asked for a recording.
+    pub fn is_asked_by(&self, client: &ClientKey) -> bool {
+        let histories = self.0.lock();
+        (histories.iter()).any(|(key, history)| key == client && history.file.is_some())
+    }
+
     /// The service stays up while this holds.
     pub fn is_recording(&self) -> bool {
         self.0
@@ -204,6 +213,11 @@ impl History {
             for window in effects.opened.iter_mut().chain(&mut effects.closed) {
                 conceal_in(window, &self.passwords);
             }
+            let mut subjects = performed.subjects.to_vec();
+            subjects.truncate(if index == 0 { usize::MAX } else { 0 });
+            for subject in &mut subjects {
+                conceal_in_subject(subject, &self.passwords);
+            }
             let size = tree.as_ref().map_or(0, |tree| tree.walk().count());
             let app = performed.app.name.clone();
             self.steps.push_back((
@@ -213,6 +227,7 @@ impl History {
                     app,
                     tree,
                     paths,
+                    subjects,
                     menus: None,
                     secret,
                     effects,

@@ -56,10 +56,12 @@ impl<'a> Call<'a> {
     }
 
     pub async fn run(&self, operation: Operation) -> Result<Reply> {
-        match operation {
+        let reply = match operation {
             Operation::Batch(batch) => self.batch(batch).await,
             single => self.single(&single, None, Duration::ZERO).await.0,
-        }
+        };
+        self.service.memory.deliver(&self.peer.key);
+        reply
     }
 
     /// A step that names no app stays in that of the step before, whatever has come to the front.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::words::{AGO, COUNTED, MOMENTS, ONE, SINCE, TIME_UNITS};
+use super::words::{AGO, BADGED, COUNTED, MOMENTS, ONE, SINCE, TIME_UNITS};
 
 /// Returns a text without its counters, clocks and relative times: `Inbox` for `Inbox (3)`.
 pub fn lasting(text: &str) -> String {
@@ -109,7 +109,7 @@ fn passing_at(tokens: &[Token], at: usize) -> Option<Range<usize>> {
                 1
             };
             return Some(at.saturating_sub(lead)..at + 2);
-        } else if is_short && tokens.len() == 2 {
+        } else if is_short && (tokens.len() == 2 || before == "(" && after == "s") {
             return Some(at..at + 2);
         }
     }
@@ -126,6 +126,10 @@ fn passing_at(tokens: &[Token], at: usize) -> Option<Range<usize>> {
     let close = at + 1 + usize::from(after == "+");
     if matches!((before, word(close)), ("(", ")") | ("[", "]")) && !touches(close + 1) {
         return Some(at - 1..close + 1);
+    }
+    let badge = word(at.wrapping_sub(1 + usize::from(before == ":")));
+    if BADGED.has(badge) && close == tokens.len() {
+        return Some(at..close);
     }
     let counted = match (word(close), word(close + 1)) {
         ("in", "stock") => 2,
@@ -156,6 +160,9 @@ mod tests {
             ("Ada, il y a 2 jours", "Ada"),
             ("Ada 5分钟前", "Ada"),
             ("Ada, just now", "Ada"),
+            ("Cart 3", "Cart"),
+            ("Count: 41", "Count"),
+            ("Resend (30s)", "Resend"),
             ("Only 3 left", ""),
             ("4 in stock", ""),
             ("10:42:07 PM", ""),

@@ -29,7 +29,7 @@ pub use finder::lasting_name;
 pub use lasting::lasting;
 use page::is_scope;
 pub use record::Record;
-pub use text::{Kind, Text, gist, is_command};
+pub use text::{Kind, Text, gist, is_command, title_words};
 
 /// What a control acts on.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -55,13 +55,14 @@ pub struct Subject {
 
 /// Returns the subject of the element at `path`.
 pub fn subject(root: &Node, path: &[usize]) -> Subject {
-    Subjects::new(root).of(path)
+    Subjects::new(root).find(path)
 }
 
 /// Gives the subjects of many elements of one tree, and shares the work between them.
 pub struct Subjects<'a> {
     root: &'a Node,
     finders: RefCell<HashMap<Path, Rc<Finder<'a>>>>,
+    known: RefCell<HashMap<Path, Rc<Subject>>>,
 }
 
 impl<'a> Subjects<'a> {
@@ -69,10 +70,21 @@ impl<'a> Subjects<'a> {
         Self {
             root,
             finders: RefCell::default(),
+            known: RefCell::default(),
         }
     }
 
-    pub fn of(&self, path: &[usize]) -> Subject {
+    pub fn root(&self) -> &'a Node {
+        self.root
+    }
+
+    pub fn of(&self, path: &[usize]) -> Rc<Subject> {
+        let mut known = self.known.borrow_mut();
+        let subject = known.entry(path.to_vec());
+        subject.or_insert_with(|| Rc::new(self.find(path))).clone()
+    }
+
+    fn find(&self, path: &[usize]) -> Subject {
         let lineage = self.root.lineage(path);
         if lineage.len() <= path.len() {
             return Subject::default();
@@ -147,14 +159,23 @@ impl Subject {
         names
     }
 
+    /// Whether `now` has the title of another document.
+    pub fn is_other_document(&self, now: &Self) -> bool {
+        let [old, new] = [self, now].map(|it| title_words(&it.document));
+        old != new && !old.is_empty() && !new.is_empty()
+    }
+
     /// Whether it says nothing of a record.
     pub fn is_empty(&self) -> bool {
         self.record.key.is_empty() && self.around.is_empty() && self.selection.is_empty()
     }
 
-    pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut Text> {
-        let records = std::iter::once(&mut self.record).chain(&mut self.selection);
-        (records.flat_map(|it| it.key.iter_mut().chain(&mut it.rest))).chain(&mut self.around)
+    pub fn retain(&mut self, is_kept: impl Fn(&Text) -> bool) {
+        for record in std::iter::once(&mut self.record).chain(&mut self.selection) {
+            record.key.retain(&is_kept);
+            record.rest.retain(&is_kept);
+        }
+        self.around.retain(is_kept);
     }
 
     /// How well a selector's `for` names it: 0 for not at all, and more for a closer fit.

@@ -153,6 +153,13 @@ pub fn gist(form: &str) -> String {
     }
 }
 
+/// Returns a title's words, without counters and marks such as `*` and `[modified]`.
+pub fn title_words(title: &str) -> String {
+    let title = lasting(title).to_lowercase();
+    let words = words_of(&title).filter(|word| !matches!(*word, "modified" | "edited" | "unsaved"));
+    Vec::from_iter(words).join(" ")
+}
+
 /// Whether a control's name starts like a command, and so is no record's name.
 pub fn is_command(name: &str) -> bool {
     words_of(&normalize(name))

@@ -78,6 +78,12 @@ pub(super) static COUNTED: Words = Words::new(
      archivos itens mensagens elementi messaggi berichten сообщений новых элементов 件 条 项 개 건",
 );
 
+/// What a counter counts, where it comes before its number.
+pub(super) static BADGED: Words = Words::new(
+    "count counter score unread inbox spam drafts cart basket bag like likes views votes stars comments replies \
+     messages notifications alerts issues requests items tasks followers clicks ticks visits posteingang warenkorb panier",
+);
+
 /// Labels of a value that changes while its record stays the same.
 pub(super) static CHANGING: Words = Words::new(
     "status state stage phase progress priority last updated modified changed edited seen synced refreshed saved \

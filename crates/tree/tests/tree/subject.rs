@@ -3,7 +3,7 @@
 use deskhand_tree::{
     Node, Rect, Role, Selector, States,
     selector::Path,
-    subject::{Subject, subject},
+    subject::{Subject, Subjects, subject},
 };
 use proptest::prelude::*;
 
@@ -123,7 +123,7 @@ proptest! {
         let root = page(layout, &names, 1);
         let selector: Selector = "button [1]".parse().unwrap();
         for (path, name) in found(&root, "button").iter().zip(&names) {
-            let narrowed = selector.narrowed_to(&root, path).unwrap();
+            let narrowed = selector.narrowed_to(&Subjects::new(&root), path).unwrap();
             prop_assert_eq!(narrowed.to_string(), format!("button for {name:?}"));
         }
     }
@@ -221,7 +221,9 @@ fn rows_that_share_a_name_are_told_apart_by_the_rest() {
     };
     let root = mails(&[["Ada", "Lunch"], ["Ada", "Trip"], ["Bob", "Lunch"]]);
     let any: Selector = "button".parse().unwrap();
-    let narrowed = any.narrowed_to(&root, &found(&root, "button")[0]).unwrap();
+    let narrowed = any
+        .narrowed_to(&Subjects::new(&root), &found(&root, "button")[0])
+        .unwrap();
     assert_eq!(narrowed.to_string(), r#"button for "Ada" for "Lunch""#);
     let (lunch, trip) = (mails(&[["Ada", "Lunch"]]), mails(&[["Ada", "Trip"]]));
     assert!(differs(&lunch, &trip, "button").is_some());

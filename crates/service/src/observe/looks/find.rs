@@ -46,6 +46,8 @@ pub async fn find(observer: &Observer<'_>, find: &Find) -> Result<Reply> {
         (view, found) = (cell.view, vec![cell.path]);
     }
     Ok(Reply::Matches(matches(
+        observer,
+        &selector,
         &view,
         &found,
         find.offset.unwrap_or(0),

@@ -1,6 +1,6 @@
 //! The operations that only look.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use deskhand_desktop::{
     Reply, Result,
@@ -10,7 +10,7 @@ use deskhand_desktop::{
 use deskhand_platform::{Budget, Scope};
 use deskhand_tree::{MAX_DEPTH, Node, Omission, Selector, States, outline, selector::Path};
 
-use super::{CALL_TIME, LocationQuery, Observer};
+use super::{CALL_TIME, LocationQuery, Observer, Telling};
 use crate::model::{
     location::Location,
     view::{SHOWING, View},
@@ -58,9 +58,10 @@ pub async fn see(observer: &Observer<'_>, see: &See) -> Result<Reply> {
                 .await?
         }
         None => {
-            observer
-                .view_within(&location, budget, &observer.within(limit))
-                .await?
+            let deadline = observer.within(limit);
+            let view = observer.view_within(&location, budget, &deadline).await?;
+            observer.tell(&Arc::new(view.clone()), Telling::Whole);
+            view
         }
     };
     if see.format != Format::Outline && under.is_none() {
@@ -85,6 +86,12 @@ async fn view_under(
         .resolve(&observer.view(location).await?, selector)
         .await?;
     let node = target.node();
+    let refs = node.walk().filter_map(|part| part.reference).collect();
+    let telling = match node.children.is_empty() {
+        true => Telling::Lines(refs),
+        false => Telling::Subjects(refs),
+    };
+    observer.tell(&target.view, telling);
     let mut view = View {
         root: node.clone(),
         omitted: Vec::from_iter(Omission::pixels_in(node)),
@@ -151,8 +158,14 @@ fn pixels_note(view: &View) -> Option<String> {
     Some(note)
 }
 
-/// A page of the elements that were found.
-fn matches(view: &View, found: &[Path], offset: usize) -> Matches {
+/// A page of the elements that a selector has found.
+fn matches(
+    observer: &Observer<'_>,
+    selector: &Selector,
+    view: &Arc<View>,
+    found: &[Path],
+    offset: usize,
+) -> Matches {
     let mut room = MAX_REPLY_BYTES - 2500;
     let fits = |node: &&Node| {
         room.checked_sub(outline::describe(node).len() + 1)
@@ -166,6 +179,13 @@ fn matches(view: &View, found: &[Path], offset: usize) -> Matches {
         .filter_map(|path| view.root.at(path))
         .take_while(fits);
     let matches: Vec<Node> = page.map(Node::without_children).collect();
+    let refs = matches.iter().filter_map(|node| node.reference).collect();
+    // A client that names what the elements are for or in knows their subject.
+    let telling = match &selector.steps[..] {
+        [step] if step.subjects.is_empty() => Telling::Lines(refs),
+        _ => Telling::Subjects(refs),
+    };
+    observer.tell(view, telling);
     let next = Some(offset.saturating_add(matches.len())).filter(|&next| next < found.len());
     let omitted = view
         .omitted

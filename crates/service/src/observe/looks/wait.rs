@@ -76,7 +76,7 @@ pub async fn wait(observer: &Observer<'_>, request: &operation::Wait) -> Result<
     };
     match wait.until(|| async { Ok(look().await) }, is_over).await? {
         Ok((found, view)) if is_met(&found, &view) => Ok(Waited {
-            reply: Reply::Matches(matches(&view, &found, 0)),
+            reply: Reply::Matches(matches(observer, &selector, &view, &found, 0)),
             seen: Some((view, found.into_iter().next())),
         }),
         Ok((found, view)) => {

@@ -5,7 +5,7 @@ use std::{
     hash::{DefaultHasher, Hash, Hasher},
 };
 
-use deskhand_tree::{CellAddress, Node, Role, States};
+use deskhand_tree::{CellAddress, Node, Role, States, subject::lasting};
 
 /// What each child of `parent` is about, for those that are items.
 ///
@@ -14,7 +14,7 @@ use deskhand_tree::{CellAddress, Node, Role, States};
 /// to mean Bob's.
 pub(super) fn anchors(parent: &Node) -> Vec<Option<u64>> {
     let siblings = &parent.children;
-    let mut rows: Vec<(usize, Vec<&str>)> = Vec::new();
+    let mut rows: Vec<(usize, Vec<String>)> = Vec::new();
     let mut start = 0;
     for run in siblings.chunk_by(share_a_row) {
         let neighbours = [
@@ -40,9 +40,9 @@ pub(super) fn anchors(parent: &Node) -> Vec<Option<u64>> {
     for first in rows.iter().filter_map(|(_, captions)| captions.first()) {
         *firsts.entry(first).or_default() += 1;
     }
-    let anchor = |captions: &[&str]| {
+    let anchor = |captions: &[String]| {
         // The rest of a row, such as its status, may change, unless it alone tells rows apart.
-        let telling = if firsts.get(captions.first()?) == Some(&1) {
+        let telling = if firsts.get(captions.first()?.as_str()) == Some(&1) {
             &captions[..1]
         } else {
             captions
@@ -94,7 +94,8 @@ fn same_shape(a: &Node, b: &Node) -> bool {
 }
 
 /// A row's texts: words before numbers, and the names of its controls only where it has no other.
-fn captions(row: &[Node]) -> Vec<&str> {
+/// Counters and times count only where it has nothing else.
+fn captions(row: &[Node]) -> Vec<String> {
     fn caption(node: &Node) -> &str {
         if node.role == Role::Cell && !node.value.is_empty() {
             node.value.trim()
@@ -121,6 +122,11 @@ fn captions(row: &[Node]) -> Vec<&str> {
     if texts.is_empty() {
         texts = in_control;
     }
-    texts.sort_by_key(|text| !text.contains(char::is_alphabetic));
-    texts
+    let mut kept = Vec::from_iter(texts.iter().map(|text| lasting(text)));
+    kept.retain(|text| !text.is_empty());
+    if kept.is_empty() {
+        kept.extend(texts.into_iter().map(String::from));
+    }
+    kept.sort_by_key(|text| !text.contains(char::is_alphabetic));
+    kept
 }

@@ -16,17 +16,22 @@ mod anchors;
 mod counter;
 mod edits;
 mod labels;
+mod told;
 
 pub(super) use counter::Counter;
+pub use told::{Telling, Told};
 
 /// Beyond this many for one app, the refs that were seen longest ago go stale.
 const MAX_REFS: usize = 120_000;
+const MAX_REPLACED: usize = 10_000;
 const REMEMBERED_EXITS: usize = 16;
 
 pub(super) struct Refs {
     counter: Counter,
     apps: HashMap<AppKey, HashMap<Handle, Entry>>,
     owners: HashMap<Ref, (AppKey, Handle)>,
+    /// The refs whose widgets now show another item under another ref, so that an error can show it.
+    replaced: HashMap<Ref, (AppKey, Handle)>,
     names: HashMap<AppKey, String>,
     /// The last text that was entered in each app.
     edits: HashMap<AppKey, Edit>,
@@ -74,6 +79,7 @@ impl Refs {
             counter,
             apps: HashMap::new(),
             owners: HashMap::new(),
+            replaced: HashMap::new(),
             names: HashMap::new(),
             edits: HashMap::new(),
             exits: VecDeque::new(),
@@ -81,8 +87,13 @@ impl Refs {
         }
     }
 
+    /// Finds a ref's widget. That may have a new ref by now.
     pub fn get(&self, reference: Ref) -> Result<Known> {
-        let known = self.owners.get(&reference).and_then(|(key, handle)| {
+        let owner = self
+            .owners
+            .get(&reference)
+            .or(self.replaced.get(&reference));
+        let known = owner.and_then(|(key, handle)| {
             let entry = self.apps.get(key)?.get(handle)?;
             Some(Known {
                 key: *key,
@@ -120,7 +131,7 @@ impl Refs {
         if is_whole {
             for handle in labels::shifted(&entries, root) {
                 if let Some(entry) = entries.remove(&handle) {
-                    self.owners.remove(&entry.reference);
+                    self.retire(entry.reference);
                 }
             }
         }
@@ -145,6 +156,14 @@ impl Refs {
             }
         }
         self.apps.insert(key, entries);
+    }
+
+    /// Takes a ref from a widget that now shows something else.
+    fn retire(&mut self, reference: Ref) {
+        if self.replaced.len() >= MAX_REPLACED {
+            self.replaced.clear();
+        }
+        self.replaced.extend(self.owners.remove_entry(&reference));
     }
 
     /// What errors will call the app once it has quit.
@@ -295,7 +314,7 @@ impl Pass<'_> {
 
     fn fresh(&mut self, node: &Node, replaced: Option<Entry>) -> Ref {
         if let Some(old) = replaced {
-            self.refs.owners.remove(&old.reference);
+            self.refs.retire(old.reference);
         }
         let reference = Ref(self.refs.counter.next(self.wanted));
         self.refs
@@ -351,7 +370,7 @@ mod tests {
             adas
         );
         assert_ne!(first_delete(&mut refs, &[("Bob", "new")]), adas);
-        assert_eq!(refs.get(adas).err().unwrap().code, Code::Stale);
+        assert!(!refs.owners.contains_key(&adas));
     }
 
     #[test]

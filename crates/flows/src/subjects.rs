@@ -1,0 +1,279 @@
+//! Keeps a step's subject as digests, and compares that with a live one.
+
+use deskhand_heal::{digest_of, fine_digest_of};
+use deskhand_tree::{
+    subject::{Difference, Kind, Record, Subject, Text, gist, title_words},
+    text::normalize,
+};
+
+use crate::{Values, placeholders};
+
+/// How many of a record's other texts are kept, to tell it from a namesake.
+const MAX_DETAILS: usize = 4;
+/// A shorter value, such as a quantity, is in a record's name only by chance.
+const MIN_VALUE_CHARS: usize = 3;
+
+/// Writes texts as digests, with placeholders for the values of parameters.
+#[derive(Default)]
+pub(crate) struct Digests {
+    salt: String,
+    /// Normalized, as the texts of a subject are.
+    values: Values,
+}
+
+impl Digests {
+    pub fn new(salt: &str, values: &Values) -> Self {
+        let values = values
+            .iter()
+            .map(|(name, value)| (name.clone(), normalize(value)));
+        Self {
+            salt: salt.to_owned(),
+            values: (values.filter(|(_, value)| value.chars().count() >= MIN_VALUE_CHARS))
+                .collect(),
+        }
+    }
+
+    fn template(&self, form: &str) -> String {
+        placeholders::insert(form, &self.values)
+    }
+
+    fn has_parameter(&self, text: &Text) -> bool {
+        !placeholders::names(&self.template(&text.form)).is_empty()
+    }
+
+    /// Returns a subject as a context stores it. `in_selectors` are the parameters by which the flow
+    /// picks records.
+    pub fn seal(&self, subject: &Subject, in_selectors: &[String]) -> Subject {
+        let mut subject = subject.clone();
+        self.drop_dependents(&mut subject, in_selectors);
+        let Subject {
+            record,
+            around,
+            selection,
+            is_item,
+            ..
+        } = &mut subject;
+        record
+            .rest
+            .retain(|text| *is_item && !matches!(text.kind, Kind::Passing | Kind::Label));
+        record.rest.truncate(MAX_DETAILS);
+        self.seal_texts(&mut record.key, !*is_item, true);
+        self.seal_texts(&mut record.rest, false, false);
+        self.seal_texts(around, true, true);
+        for item in selection {
+            item.rest.clear();
+            self.seal_texts(&mut item.key, false, true);
+        }
+        if !subject.document.is_empty() {
+            subject.document =
+                digest_of(&self.template(&title_words(&subject.document)), &self.salt);
+        }
+        subject.site.clear();
+        subject
+    }
+
+    /// Drops the texts that go with a parameter's value, as an address goes with a name, and so will
+    /// be others for another value.
+    fn drop_dependents(&self, subject: &mut Subject, in_selectors: &[String]) {
+        let Subject {
+            record,
+            around,
+            selection,
+            is_item,
+            ..
+        } = subject;
+        for item in selection.iter_mut().chain(is_item.then_some(&mut *record)) {
+            if item.key.iter().any(|text| self.has_parameter(text)) {
+                item.key.retain(|text| self.has_parameter(text));
+                item.rest.clear();
+                // It need not be the first text of its row, as a name or a code would have to be.
+                item.key
+                    .iter_mut()
+                    .for_each(|text| text.kind = Kind::Sentence);
+            }
+        }
+        let picks = |text: &Text| {
+            (placeholders::names(&self.template(&text.form)).iter())
+                .any(|it| in_selectors.contains(it))
+        };
+        let mut is_dependent = around
+            .iter()
+            .chain(record.key.iter().filter(|_| !*is_item))
+            .any(picks);
+        for texts in [Some(around), (!*is_item).then_some(&mut record.key)]
+            .into_iter()
+            .flatten()
+        {
+            texts.retain(|text| {
+                let is_kept = self.has_parameter(text) || !is_dependent;
+                is_dependent |= self.has_parameter(text);
+                is_kept
+            });
+        }
+    }
+
+    /// A fine digest gives a short number away, so only the texts that matter most get one.
+    fn seal_texts(&self, texts: &mut [Text], by_gist: bool, is_key: bool) {
+        let first_code = texts.iter().position(|text| text.kind == Kind::Code);
+        let has_name = texts
+            .iter()
+            .any(|text| matches!(text.kind, Kind::Name | Kind::Code));
+        for (index, text) in texts.iter_mut().enumerate() {
+            let is_fine = is_key && (index == 0 || Some(index) == first_code || !has_name);
+            let digest = if is_fine { fine_digest_of } else { digest_of };
+            let template = self.template(&text.form);
+            text.form = digest(
+                &if by_gist { gist(&template) } else { template },
+                &self.salt,
+            );
+            (text.shown, text.label) = Default::default();
+        }
+    }
+
+    fn fits(&self, digest: &str, form: &str, by_gist: bool) -> bool {
+        let mut forms = vec![placeholders::escape(form), self.template(form)];
+        forms.dedup();
+        forms.into_iter().any(|form| {
+            let form = if by_gist { gist(&form) } else { form };
+            [fine_digest_of, digest_of]
+                .iter()
+                .any(|digest_of| digest_of(&form, &self.salt) == digest)
+        })
+    }
+
+    /// Puts back those texts of a sealed subject that the live one has.
+    fn open(&self, sealed: &Subject, live: &Subject) -> Subject {
+        let selected = live.selection.iter().flat_map(Record::texts);
+        let known = Vec::from_iter(live.record.texts().chain(&live.around).chain(selected));
+        let open = |texts: &mut Vec<Text>, by_gist: bool| {
+            for text in texts {
+                if let Some(found) = known
+                    .iter()
+                    .find(|it| self.fits(&text.form, &it.form, by_gist))
+                {
+                    (text.form, text.shown) = (found.form.clone(), found.shown.clone());
+                }
+            }
+        };
+        let mut subject = sealed.clone();
+        open(&mut subject.record.key, !sealed.is_item);
+        open(&mut subject.record.rest, false);
+        open(&mut subject.around, true);
+        (subject.selection.iter_mut()).for_each(|item| open(&mut item.key, false));
+        subject
+    }
+
+    /// Says how the live subject is another record than the sealed one.
+    pub fn difference(&self, sealed: &Subject, live: &Subject) -> Option<Difference> {
+        self.open(sealed, live).difference(live)
+    }
+
+    /// Whether the live subject lacks a text that identifies the sealed one.
+    pub fn is_missing(&self, sealed: &Subject, live: &Subject) -> bool {
+        self.open(sealed, live).is_missing_in(live)
+    }
+
+    /// Whether the live record also has the details of the sealed one, such as its amount.
+    pub fn has_details(&self, sealed: &Subject, live: &Subject) -> bool {
+        let opened = self.open(sealed, live).record.rest;
+        opened.iter().all(|text| !text.shown.is_empty())
+            && sealed.record.key.len() >= live.record.key.len()
+    }
+
+    pub fn is_same_document(&self, sealed: &Subject, live: &Subject) -> bool {
+        sealed.document.is_empty()
+            || self.fits(&sealed.document, &title_words(&live.document), false)
+    }
+}
+
+/// Returns a step's `site` for the site of a page: a placeholder, if a parameter gives its address.
+/// All local files count as one site.
+pub(crate) fn written_site(site: &str, parameters: &Values) -> Option<String> {
+    let given = parameters
+        .iter()
+        .find(|(_, value)| is_same_site(value, site));
+    match given {
+        _ if site.is_empty() => None,
+        _ if site.starts_with("file:") => Some("file://".into()),
+        Some((name, _)) => Some(placeholders::placeholder(name)),
+        None => Some(placeholders::escape(site)),
+    }
+}
+
+/// Whether an address, which may lack its scheme and have a path, is on this site.
+pub(crate) fn is_same_site(address: &str, site: &str) -> bool {
+    let parts = |text: &str| {
+        let text = text.trim().to_lowercase();
+        let (scheme, rest) = text.split_once("://").unwrap_or(("", &text));
+        let host = rest.split(['/', '?', '#']).next().unwrap_or("");
+        (scheme.to_owned(), host.to_owned())
+    };
+    let ((scheme, host), (own_scheme, own_host)) = (parts(address), parts(site));
+    host == own_host && (scheme == own_scheme || scheme.is_empty() && !host.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use deskhand_tree::{Node, Role, subject::subject};
+
+    use super::*;
+
+    fn customer(name: &str, mail: &str) -> Subject {
+        let page = Node::new(Role::Window, "CRM").with_children([
+            Node::new(Role::Heading, "Customer"),
+            Node::new(Role::Text, format!("Name: {name}")),
+            Node::new(Role::Text, format!("Email: {mail}")),
+            Node::new(Role::Button, "Delete"),
+        ]);
+        subject(&page, &[3])
+    }
+
+    #[test]
+    fn a_sealed_subject_has_no_text_and_still_tells_records_apart() {
+        let (digests, ada) = (
+            Digests::new("salt", &Values::new()),
+            customer("Ada", "ada@example.com"),
+        );
+        let sealed = digests.seal(&ada, &[]);
+        assert!(!format!("{sealed:?}").to_lowercase().contains("ada"));
+        assert_eq!(digests.difference(&sealed, &ada), None);
+        let namesake = digests.difference(&sealed, &customer("Ada", "byron@example.com"));
+        assert_eq!(
+            namesake.unwrap().to_string(),
+            r#"it is for "byron@example.com", and not for the recorded one"#
+        );
+    }
+
+    #[test]
+    fn a_parameter_stands_for_its_whole_record() {
+        let digests = |who: &str| Digests::new("salt", &Values::from([("who".into(), who.into())]));
+        let (ada, bob) = (
+            customer("Ada", "ada@example.com"),
+            customer("Bob", "b@example.com"),
+        );
+        let sealed = digests("Ada").seal(&ada, &[]);
+        assert_eq!(digests("Bob").difference(&sealed, &bob), None);
+        assert!(digests("Bob").difference(&sealed, &ada).is_some());
+        assert!(
+            digests("Bob")
+                .difference(&sealed, &customer("Bob Ray", "b@example.com"))
+                .is_some()
+        );
+    }
+
+    #[test]
+    fn a_site_is_its_scheme_host_and_port() {
+        for (address, site, is_same) in [
+            ("https://shop.example", "https://shop.example", true),
+            ("Shop.example/cart?x=1", "https://shop.example", true),
+            ("file://", "file:///home/ada/page.html", true),
+            ("http://shop.example", "https://shop.example", false),
+            ("https://shop.example", "https://shop.example:8443", false),
+            ("https://shop.example", "https://shop.example.org", false),
+            ("https://shop.example", "", false),
+            ("", "file:///page.html", false),
+        ] {
+            assert_eq!(is_same_site(address, site), is_same, "{address}, {site}");
+        }
+    }
+}
