@@ -29,6 +29,12 @@ const PRIVATE: [&str; 10] = [
 #[track_caller]
 fn assert_keeps_nothing_private(desktop: &Desktop, name: &str) {
     let text = contents_of(desktop, name).concat().to_lowercase();
+    // A selector may name its record.
+    let named = [r#"for "osric vantongeren""#, r#"for \"osric vantongeren\""#];
+    let text = match name {
+        "private" => named.iter().fold(text, |text, it| text.replace(it, "")),
+        _ => text,
+    };
     for private in PRIVATE {
         // A salt or a name may start with any digits.
         let is_word = |at: usize| !text[at + private.len()..].starts_with(char::is_alphanumeric);
@@ -69,6 +75,7 @@ fn a_flow_keeps_no_other_text_of_the_page() {
         let flow = browser.record(&["private"], &steps);
         assert_keeps_nothing_private(desktop, "private");
         assert_holds(&flow, &["expect_digest = ", r#"~"Your new key is""#]);
+        assert_holds(&flow, &[r#"button "Open" for "Osric Vantongeren""#]);
         let [_, recorded] = contents_of(desktop, "private");
         assert_holds(&recorded, &[r#""name":"Save as""#]);
         assert!(!recorded.contains("Cancel"), "{recorded}");

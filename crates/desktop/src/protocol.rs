@@ -19,7 +19,7 @@ pub const SOCKET: &str = "service";
 pub const RELEASE: &str = env!("CARGO_PKG_VERSION");
 /// The version of these messages. It goes up when a client of the version before could no longer
 /// understand the service or be understood. Until then, clients of older releases are served.
-pub const PROTOCOL: u32 = 1;
+pub const PROTOCOL: u32 = 2;
 pub const MAX_REQUEST_BYTES: usize = 1 << 20;
 /// While a call is open the service shows this often that it is alive.
 pub const HEARTBEAT: Duration = Duration::from_secs(1);

@@ -18,8 +18,8 @@ use deskhand_tree::{
     outline::title,
     risk,
     selector::Path,
-    subject::{Subject, Subjects},
-    text::quote_start,
+    subject::{Difference, Subject, Subjects, Text},
+    text::{normalize, quote_start},
 };
 pub(crate) use recorded::{RecordedTree, drop_passing_text};
 
@@ -192,7 +192,15 @@ pub(crate) fn other_record(
     let is_other_document = sealed.is_empty()
         && (is_final || overwrites)
         && !was.digests.is_same_document(sealed, live);
-    let why = match was.digests.difference(sealed, live) {
+    // What the flow has entered itself takes the place of no record's name.
+    let is_entered = |text: &Text| was.entered.values().any(|it| normalize(it) == text.form);
+    let is_own_text =
+        |it: &Difference| !sealed.is_item && !it.is_selection && it.now.iter().all(is_entered);
+    let why = match was
+        .digests
+        .difference(sealed, live)
+        .filter(|it| !is_own_text(it))
+    {
         Some(difference) => difference.to_string(),
         None if is_other_document => format!(
             "it is in {}, and not in the recorded document",
@@ -282,11 +290,11 @@ impl Comparison<'_> {
         let reference = self.live.at(path).and_then(|node| node.reference);
         let argument = reference.map_or_else(|| now.clone(), |reference| reference.to_string());
         located.arguments.push(argument);
-        (located.written).push(placeholders::escape(if still_selects {
-            &was
-        } else {
-            &now
-        }));
+        let written = match still_selects {
+            true => was.clone(),
+            false => self.rewritten(&was, path).unwrap_or_else(|| now.clone()),
+        };
+        located.written.push(placeholders::escape(&written));
         located.paths.push(path.clone());
         if !(still_selects && is_unchanged(finding)) {
             (located.heals).push(self.report(was, Some(now), Verdict::Healed, finding));
@@ -330,7 +338,8 @@ impl Comparison<'_> {
                 is_irreversible,
             )
         {
-            return Some(why);
+            let window = finding.doubt.filter(|&doubt| doubt == Doubt::Window);
+            return Some(window.map_or(why.clone(), |doubt| format!("{doubt}: {why}")));
         }
         // A menu item is healed only once its path has failed, so one of its titles has changed.
         let is_renamed = is_menu(operation)
@@ -398,12 +407,22 @@ impl Comparison<'_> {
         selector.filter(|_| !is_menu(&self.step.operation))
     }
 
+    /// Writes the selector that the flow should have from now on. It names no record unless `was` did.
+    fn rewritten(&self, was: &str, path: &[usize]) -> Option<String> {
+        let names_record = self
+            .selector(was)?
+            .steps
+            .iter()
+            .any(|step| !step.subjects.is_empty());
+        selector_for(&self.new_tree, path, names_record)
+    }
+
     /// Writes the menu path or the selector for a live element.
     fn name_for(&self, path: &[usize]) -> Option<String> {
         let node = self.new_tree.at(path)?;
         Some(match is_menu(&self.step.operation) {
             true => menus::argument(&self.new_tree, path),
-            false => selector_for(&self.new_tree, path).unwrap_or_else(|| title(node)),
+            false => selector_for(&self.new_tree, path, true).unwrap_or_else(|| title(node)),
         })
     }
 

@@ -156,7 +156,7 @@ fn has_ref(target: &str) -> bool {
 }
 
 fn selector_of(recorded: &RecordedStep, target: usize) -> Option<String> {
-    selectors::selector_for(recorded.tree.as_ref()?, recorded.paths.get(target)?)
+    selectors::selector_for(recorded.tree.as_ref()?, recorded.paths.get(target)?, true)
 }
 
 /// Returns the title of the target's window, if another of the app's windows is the active one.

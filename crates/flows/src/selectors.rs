@@ -8,8 +8,8 @@ use deskhand_tree::{
 };
 
 /// Returns the simplest selector that picks only the element at `path`: by role and name, within a
-/// named container, by its subject, by id, or by position.
-pub(crate) fn selector_for(tree: &Node, path: &[usize]) -> Option<String> {
+/// named container, by its subject if `by_subject`, by id, or by position.
+pub(crate) fn selector_for(tree: &Node, path: &[usize], by_subject: bool) -> Option<String> {
     let lineage = tree.lineage(path);
     let (target, ancestors) = lineage.split_last()?;
     let subjects = Subjects::new(tree);
@@ -40,7 +40,7 @@ pub(crate) fn selector_for(tree: &Node, path: &[usize]) -> Option<String> {
             ..own.clone()
         }]);
     }
-    let by_subject = |step: &Step| {
+    let narrowed = |step: &Step| {
         Some(
             selector(std::slice::from_ref(step))
                 .narrowed_to(&subjects, path)?
@@ -50,7 +50,12 @@ pub(crate) fn selector_for(tree: &Node, path: &[usize]) -> Option<String> {
     choices.push(vec![own.clone()]);
     choices.extend(scopes.map(|scope| vec![scope, own.clone()]));
     // An id in a list may be a position, so the subject comes first.
-    let later = || by_subject(&own).or(by_id.map(|step| vec![step]).filter(picks));
+    let later = || {
+        by_subject
+            .then(|| narrowed(&own))
+            .flatten()
+            .or(by_id.map(|step| vec![step]).filter(picks))
+    };
     let steps = choices.into_iter().find(picks).or_else(later).or_else(|| {
         let all = Selector {
             steps: vec![own.clone()],
@@ -114,7 +119,7 @@ mod tests {
                     .with_children(texts)
                     .with_children([Node::new(Role::Button, "Edit")])
             });
-            selector_for(&Node::default().with_children(rows), &[1, 2]).unwrap()
+            selector_for(&Node::default().with_children(rows), &[1, 2], true).unwrap()
         };
         assert_eq!(
             selector(str::to_owned),

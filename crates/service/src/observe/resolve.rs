@@ -100,8 +100,7 @@ impl Observer<'_> {
                 };
                 let pixels = Omission::pixels_in(&view.root).map(|it| format!("\n({it})"));
                 let pixels = pixels.unwrap_or_default();
-                let advice =
-                    "Use one's ref, or say what it is for, or name what it is inside with >";
+                let advice = "Use one's ref, add for \"its record\", name what it is inside with >, or add [N]";
                 Err(Error::new(
                     Code::Ambiguous,
                     format!("{selector} matches {count} elements. {advice}:{lines}{rest}{pixels}"),

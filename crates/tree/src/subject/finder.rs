@@ -103,8 +103,12 @@ impl<'a> Finder<'a> {
         let twins = self.twins(at);
         let index = twins.places.binary_search(&at).ok()?;
         let (extent, count) = (twins.extents[index].clone(), twins.places.len());
-        let pieces =
-            |index: usize| self.pieces_of(twins.places[index], twins.extents[index].clone());
+        let pieces = |index: usize| {
+            page.telling(
+                twins.extents[index].clone(),
+                &self.own_pieces(twins.places[index]),
+            )
+        };
         let counts = self.counts.get_or_init(|| {
             let mut counts = HashMap::new();
             (page.pieces.iter()).for_each(|it| *counts.entry(it.raw.clone()).or_default() += 1);
@@ -112,11 +116,15 @@ impl<'a> Finder<'a> {
         });
         let occurs = |index: usize| counts[&page.pieces[index].raw];
         let own = pieces(index);
+        // A name that has lost a counter may now equal another, as "Report (2)" does "Report (3)".
+        let is_whole = |index: usize| page.pieces[index].raw.ends_with(&page.text(index).shown);
         let is_unique = |text: &Text| {
             own.iter()
-                .any(|&it| page.text(it) == text && occurs(it) == 1)
+                .any(|&it| page.text(it) == text && occurs(it) == 1 && is_whole(it))
         };
-        let mut record = page.item(own.clone(), |index| count > 1 && occurs(index) >= count);
+        let mut record = page.item(extent.clone(), &self.own_pieces(at), |index| {
+            count > 1 && occurs(index) >= count
+        });
         let has_heading = extent.clone().any(|index| is_heading(page, index));
         let section = |extent: &Extent| {
             let mut above = (0..extent.start)
@@ -128,13 +136,25 @@ impl<'a> Finder<'a> {
         if extent.is_empty() {
             return None;
         }
-        record.rest.extend(section(&extent));
+        let counted = |pieces: &[usize]| {
+            let counted = pieces.iter().filter(|&&it| {
+                page.text(it).is_name() && page.pieces[it].raw.ends_with(')') && !is_whole(it)
+            });
+            Vec::from_iter(counted.map(|&it| Text::passing(&page.pieces[it].raw)))
+        };
+        record
+            .rest
+            .extend(section(&extent).into_iter().chain(counted(&own)));
         if !record.key.iter().any(is_unique) {
             let rivals = index.saturating_sub(MAX_RIVALS)..count.min(index + MAX_RIVALS);
             let rivals = rivals.filter(|&other| twins.extents[other] != extent);
             record.tell_from(rivals.map(|other| {
-                let texts = pieces(other).into_iter().map(|it| page.text(it).clone());
-                texts.chain(section(&twins.extents[other])).collect()
+                let pieces = pieces(other);
+                let texts = pieces.iter().map(|&it| page.text(it).clone());
+                texts
+                    .chain(section(&twins.extents[other]))
+                    .chain(counted(&pieces))
+                    .collect()
             }));
         }
         // A setting's row has no more than a description beside its control.
@@ -157,7 +177,7 @@ impl<'a> Finder<'a> {
         let is_frame = page
             .upward(at)
             .any(|at| self.node(at).role == Role::Navigation);
-        let mut around = page.around(if is_frame { 0 } else { end }, |_| false);
+        let mut around = page.around(if is_frame { 0 } else { end }, |it| self.starts_card(it));
         // Plain text above a list may be a record of it that has no such control.
         let headings = Vec::from_iter((0..end).filter(|&it| is_heading(page, it)).take(2));
         around.retain(|text| {
@@ -193,7 +213,7 @@ impl<'a> Finder<'a> {
                 (0..own.start).find(|&it| page.says(it) && page.text(it).kind == Kind::Sentence);
             key.extend(
                 question
-                    .filter(|&it| page.text(it).parts().is_empty())
+                    .filter(|&it| page.text(it).names_within().is_empty())
                     .map(|it| page.text(it).clone()),
             );
         }
@@ -209,9 +229,7 @@ impl<'a> Finder<'a> {
             .clone()
             .find(|&it| is_heading(page, it) && Some(it) != title);
         let is_peer = |other| {
-            heading.is_some_and(|own| {
-                page.shape(own) == page.shape(other) && self.ends_in_command(other)
-            })
+            self.starts_card(other) || heading.is_some_and(|own| self.is_card_like(other, own))
         };
         // What follows a button is its result, but a form's fields may come in any order.
         let is_field = page
@@ -239,6 +257,20 @@ impl<'a> Finder<'a> {
         }
     }
 
+    /// Whether a heading starts one of several cards, going by the headings before and after it.
+    fn starts_card(&self, heading: usize) -> bool {
+        let page = &self.page;
+        let is_other = |&index: &usize| is_heading(page, index);
+        let next = (heading + 1..page.pieces.len()).find(is_other);
+        let beside = [(0..heading).rfind(is_other), next].into_iter().flatten();
+        (beside.filter(|&other| self.ends_in_command(other)))
+            .any(|other| self.is_card_like(heading, other))
+    }
+
+    fn is_card_like(&self, heading: usize, card: usize) -> bool {
+        self.page.shape(heading) == self.page.shape(card) && self.ends_in_command(heading)
+    }
+
     /// Whether the section under this heading has a button or a state, as a card among cards has.
     fn ends_in_command(&self, heading: usize) -> bool {
         let page = &self.page;
@@ -249,16 +281,13 @@ impl<'a> Finder<'a> {
         })
     }
 
-    fn pieces_of(&self, at: usize, extent: Extent) -> Vec<usize> {
+    /// The pieces of a control itself, which say nothing of its record. Those of an item do.
+    fn own_pieces(&self, at: usize) -> Extent {
         let node = self.node(at);
-        let is_control = node.role.is_control() && !node.role.is_item()
-            || node.is(States::EDITABLE) && node.role != Role::Cell;
-        let own = if is_control {
-            self.page.pieces_in(self.page.span(at))
-        } else {
-            0..0
-        };
-        self.page.telling(extent, &own)
+        match (node.role.is_control() || node.is(States::EDITABLE)) && !node.role.is_item() {
+            true => self.page.pieces_in(self.page.span(at)),
+            false => 0..0,
+        }
     }
 
     /// Finds an element's look-alikes. All items of one role count as alike.
@@ -358,7 +387,7 @@ impl<'a> Finder<'a> {
             rows.dedup();
             let records = rows
                 .into_iter()
-                .map(|row| page.item(page.telling(page.pieces_in(row), &(0..0)), |_| false));
+                .map(|row| page.item(page.pieces_in(row), &(0..0), |_| false));
             records.filter(|record| !record.key.is_empty()).collect()
         })
     }

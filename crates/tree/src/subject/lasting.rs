@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::words::{AGO, BADGED, COUNTED, MOMENTS, ONE, SINCE, TIME_UNITS};
+use super::words::{AGO, BADGED, COUNTED, MOMENTS, ONE, SINCE, SPELLED, TIME_UNITS};
 
 /// Returns a text without its counters, clocks and relative times: `Inbox` for `Inbox (3)`.
 pub fn lasting(text: &str) -> String {
@@ -113,6 +113,10 @@ fn passing_at(tokens: &[Token], at: usize) -> Option<Range<usize>> {
             return Some(at..at + 2);
         }
     }
+    if SPELLED.has(&token.text) && COUNTED.has(after) {
+        let counted = (at + 1..tokens.len()).take_while(|&at| COUNTED.has(word(at)));
+        return Some(at..at + 1 + counted.count());
+    }
     if !token.is_number() {
         let phrase = Vec::from_iter(tokens[at..].iter().take(4).map(|it| it.text.as_str()));
         // Alone, such a word may be part of a name, as in "USA Today".
@@ -163,6 +167,7 @@ mod tests {
             ("Cart 3", "Cart"),
             ("Count: 41", "Count"),
             ("Resend (30s)", "Resend"),
+            ("No new messages", ""),
             ("Only 3 left", ""),
             ("4 in stock", ""),
             ("10:42:07 PM", ""),

@@ -198,7 +198,8 @@ impl Subject {
             return all.any(|text| text.form.contains(&wanted)).into();
         }
         let plain = Text::new(name.text(), "");
-        let is_it = |text: &Text| text.form == wanted || plain.is_name() && text.form == plain.form;
+        let is_it =
+            |text: &Text| text.form == wanted || !plain.label.is_empty() && text.form == plain.form;
         if records().filter_map(|it| it.key.first()).any(is_it) {
             3
         } else if all.clone().any(is_it) {

@@ -100,7 +100,17 @@ impl Page<'_> {
     }
 
     /// Returns the record of a row or a card. `is_common` tells the texts that all its look-alikes have.
-    pub fn item(&self, mut pieces: Vec<usize>, is_common: impl Fn(usize) -> bool) -> Record {
+    pub fn item(
+        &self,
+        extent: Extent,
+        own: &Range<usize>,
+        is_common: impl Fn(usize) -> bool,
+    ) -> Record {
+        // An amount beside a field may be worked out from it.
+        let has_field = extent
+            .clone()
+            .any(|index| self.pieces[index].source == Source::Field);
+        let mut pieces = self.telling(extent, own);
         pieces.retain(|&index| {
             !is_common(index)
                 || matches!(self.pieces[index].source, Source::Plain | Source::Heading)
@@ -133,7 +143,7 @@ impl Page<'_> {
             }
         }
         key.extend(heading);
-        if !is_certain {
+        if !is_certain && !has_field {
             key.extend(
                 of_kind(Kind::Figure)
                     .filter(|&index| !self.is_count(index))
@@ -161,14 +171,16 @@ impl Page<'_> {
         let mut names: Vec<Text> = Vec::new();
         for index in pieces.filter(|&index| self.says(index) && !self.pieces[index].is_aside) {
             let text = self.text(index);
+            if text.is_message() && text.label.is_empty() && !is_heading(self, index) {
+                continue;
+            }
             let is_link = self.pieces[index].source == Source::Link;
             if is_heading(self, index) && text.kind != Kind::Passing
                 || text.is_name() && (!is_link || text.is_labelled_name())
             {
                 names.push(text.clone());
             } else if text.kind == Kind::Sentence {
-                let parts = text.parts().into_iter().map(|part| Text::new(part, ""));
-                names.extend(parts.filter(Text::is_name));
+                names.extend(text.names_within());
             }
             if names.len() > MAX_KEYS {
                 break;

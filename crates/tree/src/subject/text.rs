@@ -1,12 +1,14 @@
 //! Says what kind of thing a text of a record is: a name, a code, an amount or a state.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::{
     lasting::{Token, lasting, tokens},
     words::{
-        CHANGING, FILLERS, MAKING, MEASURES, MONTHS, NAMING, NUMBERING, PRIVATE, STATES, VERBS,
-        words_of,
+        CHANGING, FILLERS, MAKING, MEASURES, MONTHS, NAMING, NUMBERING, PRIVATE, RESULTS, STATES,
+        VERBS, words_of,
     },
 };
 use crate::text::normalize;
@@ -81,6 +83,16 @@ impl Text {
         }
     }
 
+    /// A text that is taken as it stands, with its counter.
+    pub(super) fn passing(text: &str) -> Self {
+        Self {
+            shown: text.to_owned(),
+            form: normalize(text),
+            kind: Kind::Passing,
+            label: String::new(),
+        }
+    }
+
     pub(super) fn is_name(&self) -> bool {
         matches!(self.kind, Kind::Name | Kind::Code)
     }
@@ -90,8 +102,31 @@ impl Text {
         self.is_name() && names(&self.label)
     }
 
+    /// Whether it reads like a status line, such as `Contact saved` or `Loading…`.
+    pub(super) fn is_message(&self) -> bool {
+        let ends = [words_of(&self.form).next(), words_of(&self.form).last()];
+        self.shown.ends_with('…')
+            || self.shown.ends_with("...")
+            || ends.into_iter().flatten().any(|it| RESULTS.has(it))
+    }
+
+    /// Returns the names and codes in a sentence as texts of their own.
+    pub(super) fn names_within(&self) -> Vec<Self> {
+        // A bare number is a code only where the sentence speaks of an order, a ticket or the like.
+        let label =
+            |part: &str| match part.starts_with(char::is_numeric) && NUMBERING.is_in(&self.form) {
+                true => "no",
+                false => "",
+            };
+        let parts = self
+            .parts()
+            .into_iter()
+            .map(|part| Self::new(part, label(part)));
+        parts.filter(Self::is_name).collect()
+    }
+
     /// Lists the names and codes within it: `Alice` in `Request from Alice`.
-    pub(super) fn parts(&self) -> Vec<&str> {
+    fn parts(&self) -> Vec<&str> {
         let text = self.shown.as_str();
         let mut parts = Vec::new();
         for (open, close) in [
@@ -121,7 +156,8 @@ impl Text {
                 parts.push(name.strip_suffix("'s").unwrap_or(name));
             }
         }
-        parts.retain(|part| part.chars().count() > 1);
+        let mut seen = HashSet::new();
+        parts.retain(|part| part.chars().count() > 1 && seen.insert(*part));
         parts
     }
 

@@ -59,6 +59,17 @@ pub(super) static SINCE: Words = Words::new("in vor seit hace há a dans tra ove
 pub(super) static ONE: Words =
     Words::new("a an one few einer einem un une una um uma een quelques");
 
+/// Small numbers that a counter spells out.
+pub(super) static SPELLED: Words =
+    Words::new("no one two three four five six seven eight nine ten");
+
+/// The first or last word of a message about what has just happened.
+pub(super) static RESULTS: Words = Words::new(
+    "saved sent added removed deleted updated created changed copied done failed finished completed loaded \
+     connected connecting disconnected successful successfully error warning welcome thanks hello ready \
+     gespeichert gesendet gelöscht fehler enregistré envoyé erreur guardado enviado",
+);
+
 /// Relative times without a number.
 pub(super) static MOMENTS: Words = Words::new(
     "now just_now right_now today yesterday tomorrow last_week last_month last_year moments_ago \

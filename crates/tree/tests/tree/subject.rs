@@ -241,6 +241,22 @@ fn a_time_counts_where_nothing_else_tells_records_apart() {
 }
 
 #[test]
+fn a_number_in_brackets_counts_where_it_tells_copies_apart() {
+    let copies =
+        |names: [&str; 2]| app(names.into_iter().flat_map(|it| [text(it), button("Open")]));
+    let (old, new) = (
+        copies(["Plan (2)", "Plan (3)"]),
+        copies(["Plan (3)", "Plan (4)"]),
+    );
+    assert!(differs(&old, &new, "button [1]").is_some());
+    assert_eq!(
+        found(&new, r#"button for "Plan (3)""#),
+        found(&new, "button [1]")
+    );
+    assert!(found(&new, r#"button for "Plan (2)""#).is_empty());
+}
+
+#[test]
 fn a_record_without_the_control_lends_its_name_to_no_other() {
     let at = |y, node: Node| Node {
         bounds: Some(Rect::new(0, y, 50, 20)),
