@@ -76,19 +76,38 @@ fn assist_hands_the_remaining_steps_to_the_agent() {
         "star",
         "--assist",
         "--timeout",
-        "2",
+        "0.5",
         "--json",
     ];
     let run = [&run[..], &["--set", "password=hunter2-hunter2"]].concat();
+    // An agent that only talks has not finished the flow.
+    let plain = Vec::from_iter(run.iter().copied().filter(|it| *it != "--json"));
+    let (turn, talking) = model.turn_of(desktop.deskhand_in_background(&plain));
+    turn.say("Done.");
+    let output = talking.output();
+    assert_eq!(output.code, Some(1), "{output}");
+    let unmet = r#"Step 2 (line 10) is unmet: "Last: Star" has not appeared"#;
+    assert_holds(&output.stdout, &["The agent took no action", unmet]);
+
+    desktop.ok(&["click", "\"Open Grace\"", "--app", "inbox"]);
     let (mut turn, run) = model.turn_of(desktop.deskhand_in_background(&run));
     let prompt = turn.prompt().to_owned();
     assert_holds(&prompt, &["Star", r"Favourite \u0040notes", "${password}"]);
     assert!(!prompt.contains("Open Ada") && !turn.context().contains("hunter2"));
-    turn.ok("click", json!({"target": "~\"Favourite\"", "app": "inbox"}));
+    // The message counts, although the next press replaces it.
+    inbox.command(&["rename", "Favourite @notes.txt", "Star"]);
+    for target in ["\"Star\"", "\"Open Grace\""] {
+        turn.ok("click", json!({"target": target, "app": "inbox"}));
+    }
     turn.say("Done.");
     let output = run.output();
     assert_eq!(output.code, Some(0), "{output}");
-    assert_eq!(output.json()["assist"]["finished"], true);
-    let pressed = ["Open Ada", "Star", "Open Ada", "Favourite @notes.txt"];
-    assert_eq!(inbox.settled("pressed"), pressed);
+    let assist = &output.json()["assist"];
+    assert_eq!(assist["finished"], true);
+    assert_eq!(
+        [&assist["met"], &assist["unchecked"]],
+        [&json!([2]), &json!([3])]
+    );
+    let pressed = ["Open Ada", "Open Grace", "Open Ada", "Star", "Open Grace"];
+    assert_eq!(inbox.settled("pressed")[2..], pressed);
 }

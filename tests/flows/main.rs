@@ -5,6 +5,7 @@
 
 mod agents;
 mod browser;
+mod expectations;
 mod files;
 mod native;
 mod page;

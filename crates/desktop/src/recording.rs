@@ -1,18 +1,18 @@
 //! The steps that the service has kept of a client, from which a flow is made.
 
+mod effects;
 pub mod menus;
+mod messages;
 mod scrub;
 
 use std::{collections::BTreeMap, path::PathBuf};
 
-use deskhand_tree::{
-    Node,
-    diff::{Change, ChangeKind},
-    selector::Path,
-};
+use deskhand_tree::{Node, selector::Path};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+pub use effects::{Effects, has_change};
+pub use messages::{Age, Message, messages};
 pub use scrub::{conceal, conceal_in, drop_hidden, has_hidden_target, is_field, scrub};
 
 use crate::Operation;
@@ -59,25 +59,4 @@ pub struct Recording {
     pub steps: Vec<RecordedStep>,
     /// When the latest step happened that has been forgotten for want of room.
     pub forgotten: Option<Timestamp>,
-}
-
-/// What a step was seen to cause.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Effects {
-    /// The action was sent, and nothing at all was seen to come of it.
-    pub none: bool,
-    /// Something other than the focus changed.
-    pub changed: bool,
-    pub checked: Option<bool>,
-    pub opened: Vec<Node>,
-    pub closed: Vec<Node>,
-    /// Messages that appeared.
-    pub texts: Vec<String>,
-}
-
-/// Whether anything other than the focus has changed.
-pub fn has_change(changes: &[Change]) -> bool {
-    changes
-        .iter()
-        .any(|change| change.kind != ChangeKind::Focused)
 }

@@ -1,9 +1,15 @@
 //! Derives a step's checks from what it caused while it was recorded.
 
-use deskhand_desktop::recording::RecordedStep;
-use deskhand_tree::{Node, Role, Selector, States};
+use deskhand_desktop::recording::{Age, Effects, Message, RecordedStep, messages};
+use deskhand_tree::{Node, Role};
 
-use crate::{Checks, behavior::Behavior, message::StableText};
+use crate::{
+    Checks,
+    behavior::Behavior,
+    doubts::{commits, is_transient, lack_of_change, objection},
+    expected::{Echoes, Expected, lingers},
+    wording::Pattern,
+};
 
 /// Returns the checks for a recorded step.
 ///
@@ -16,69 +22,122 @@ pub(crate) fn checks_for(
     targets: &[String],
     salt: &str,
 ) -> Checks {
-    let effects = &recorded.effects;
-    let matches = |selector: &str, tree: &Node| {
-        selector
-            .parse()
-            .is_ok_and(|selector| shows(&selector, tree))
-    };
-    let before = |selector: &String| {
-        recorded
-            .tree
-            .as_ref()
-            .is_some_and(|tree| matches(selector, tree))
-    };
-    let after = next
-        .filter(|next| next.app == recorded.app)
-        .and_then(|next| next.tree.as_ref());
-    let is_new =
-        |selector: &String| !before(selector) && after.is_none_or(|tree| matches(selector, tree));
-    let window = |node: &Node| {
-        let title = StableText::of(&node.name, entered)?;
-        Some((format!("{} {}", node.role, title.name), title))
-    };
+    let (operation, effects) = (&recorded.operation, &recorded.effects);
+    let mut own_text = operation.clone();
+    let own_text = own_text.text_mut().map(|text| text.as_str());
+    let entered = Vec::from_iter(entered.iter().copied().chain(own_text));
     let titles = [Some(recorded), next]
         .into_iter()
         .flatten()
         .flat_map(titles);
     let written = targets.iter().chain([&recorded.app]).map(String::as_str);
-    let written = Vec::from_iter(written.chain(titles)).join(" ");
-    let expect = |checks: &mut Checks, mut shown: Vec<(String, StableText)>| {
-        shown.retain(|(selector, _)| is_new(selector));
-        match shown.iter().find(|(_, text)| text.is_common(&written)) {
-            Some((selector, _)) => checks.expect.push(selector.clone()),
-            None => checks.expect_digest = shown.first().map(|(_, text)| text.digest(salt)),
-        }
+    let evidence = Evidence {
+        effects,
+        before: recorded.tree.as_ref(),
+        after: (next.filter(|next| next.app == recorded.app)).and_then(|next| next.tree.as_ref()),
+        echoes: Echoes {
+            entered: &entered,
+            app: &recorded.app,
+            target: "",
+        },
+        written: Vec::from_iter(written.chain(titles)).join(" "),
     };
 
     let mut checks = Checks::default();
-    expect(
-        &mut checks,
-        effects.opened.iter().filter_map(window).collect(),
-    );
-    let closed = effects.closed.iter().filter(|it| it.role != Role::Window);
-    let gone = closed.filter_map(window).find(|(selector, title)| {
-        title.is_common(&written) && after.is_none_or(|tree| !matches(selector, tree))
-    });
-    checks
-        .expect_gone
-        .extend(gone.map(|(selector, _)| selector));
-    let behavior = Behavior::of(&recorded.operation);
+    let behavior = Behavior::of(operation);
     if behavior.toggles {
         checks.expect_checked = effects.checked;
     }
-    if checks == Checks::default() && !behavior.enters_text {
-        // Neither "Saving…" nor a count, such as "3 items", says that the step has worked.
-        let is_transient = |text: &&String| {
-            text.ends_with('…') || text.ends_with("...") || text.starts_with(char::is_numeric)
-        };
-        let texts = effects.texts.iter().filter(|text| !is_transient(text));
-        let texts = texts.filter_map(|text| StableText::of(text, entered));
-        expect(&mut checks, texts.map(|it| (it.name.clone(), it)).collect());
+    let has_message =
+        checks.expect_checked.is_none() && (!behavior.enters_text || commits(operation));
+    let shown = (evidence.opened()).or_else(|| evidence.message().filter(|_| has_message));
+    match shown {
+        Some((selector, text)) if text.is_common(&evidence.written) => checks.expect.push(selector),
+        Some((_, text)) => checks.expect_digest = Some(text.digest(salt)),
+        None => {}
     }
-    checks.expect_change =
-        checks == Checks::default() && effects.changed && !behavior.is_idempotent;
+    checks.empties_field = checks.expects_text() && effects.emptied && effects.opened.is_empty();
+    // A check that the recording itself would not pass is left out.
+    let is_clean = checks.expects_text() || objection(operation, effects, |_| false).is_none();
     checks
+        .expect_gone
+        .extend(evidence.closed().filter(|_| is_clean));
+    checks.expect_change = checks == Checks::default()
+        && is_clean
+        && lack_of_change(operation, effects).is_none()
+        && !behavior.is_idempotent;
+    checks
+}
+
+struct Evidence<'a> {
+    effects: &'a Effects,
+    before: Option<&'a Node>,
+    /// The tree that the next step saw.
+    after: Option<&'a Node>,
+    echoes: Echoes<'a>,
+    written: String,
+}
+
+impl Evidence<'_> {
+    fn title(&self, window: &Node) -> Option<(String, Pattern)> {
+        let title = Pattern::of(&window.name, self.echoes.entered)?;
+        Some((format!("{} {}", window.role, title.name()), title))
+    }
+
+    /// A window that the step opened, and that stayed.
+    fn opened(&self) -> Option<(String, Pattern)> {
+        let shows = |selector: &str, tree| lingers(selector, tree, self.echoes);
+        let opened = self.effects.opened.iter().filter_map(|it| self.title(it));
+        let new = opened.filter(|(selector, _)| {
+            !self.before.is_some_and(|tree| shows(selector, tree))
+                && self.after.is_none_or(|tree| shows(selector, tree))
+        });
+        new.min_by_key(|(_, title)| !title.is_common(&self.written))
+    }
+
+    /// A dialog that the step closed for good.
+    fn closed(&self) -> Option<String> {
+        let closed = self.effects.closed.iter();
+        let dialogs = closed.filter(|it| it.role != Role::Window);
+        let mut titles = dialogs.filter_map(|it| self.title(it));
+        let gone = titles.find(|(selector, title)| {
+            title.is_common(&self.written)
+                && (self.after).is_none_or(|tree| !lingers(selector, tree, self.echoes))
+        });
+        gone.map(|(selector, _)| selector)
+    }
+
+    /// The step's message: what the app announced, or else plain text, common words first.
+    fn message(&self) -> Option<(String, Pattern)> {
+        let later = self.after.map(|tree| messages(&Node::default(), tree));
+        let candidates = self.effects.messages.iter().filter_map(|message| {
+            let text = Pattern::of(&message.text, self.echoes.entered)?;
+            let is_common = text.is_common(&self.written);
+            let expected = Expected::Selector(text.name().parse().ok()?);
+            let stays = (later.as_ref())
+                .is_none_or(|later| later.iter().any(|it| expected.says(it, self.echoes)));
+            // A toast is often gone by the next step, but so is a line that tells of progress.
+            let is_toast = message.role == Role::Alert || message.is_announced() && is_common;
+            let is_verdict =
+                self.may_be_verdict(message) && !text.is_count() && (stays || is_toast);
+            let rank = (!message.is_announced(), message.age != Age::New, !is_common);
+            is_verdict.then_some((rank, text))
+        });
+        let (_, text) = candidates.min_by_key(|(rank, _)| *rank)?;
+        Some((text.name(), text))
+    }
+
+    fn may_be_verdict(&self, message: &Message) -> bool {
+        let is_answer = message.is_announced() || self.effects.only_text;
+        // A status bar's numbers follow the caret, and a dialog that closes uncovers old text.
+        let is_news = match message.age {
+            Age::New => message.is_announced() || self.effects.closed.is_empty(),
+            Age::Again => is_answer || self.effects.messages.len() == 1,
+            Age::Recounted => is_answer && message.in_page,
+            Age::Old => false,
+        };
+        is_news && !is_transient(message)
+    }
 }
 
 /// The titles of the windows and dialogs around a step's target.
@@ -90,13 +149,4 @@ fn titles(recorded: &RecordedStep) -> impl Iterator<Item = &str> {
     around
         .filter(|node| node.role.is_window())
         .map(|node| node.name.as_str())
-}
-
-/// Whether the selector matches an element that is not hidden.
-pub(crate) fn shows(selector: &Selector, tree: &Node) -> bool {
-    let mut matches = selector
-        .select(tree)
-        .into_iter()
-        .filter_map(|path| tree.at(&path));
-    matches.any(|node| !node.is(States::HIDDEN))
 }

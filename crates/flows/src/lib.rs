@@ -8,13 +8,15 @@
 //! A new operation needs an arm in `arguments`, `behavior` and `replayable`.
 
 mod arguments;
+mod assist;
 mod behavior;
 mod compose;
 mod context;
+mod doubts;
 mod expectations;
+mod expected;
 mod flow;
 mod locate;
-mod message;
 pub mod placeholders;
 mod record;
 mod replay;
@@ -24,7 +26,9 @@ mod selectors;
 mod step;
 mod store;
 mod suite;
+mod wording;
 
+pub use assist::{Assessment, Remainder, Unmet};
 pub use context::PastHeal;
 pub use flow::{Flow, Parameter};
 pub use placeholders::Values;

@@ -194,13 +194,14 @@ impl Replay<'_> {
             .or(self.options.timeout)
             .unwrap_or(DEFAULT_WAIT);
 
+        let earlier = self.look_before(&step).await;
         let sent = self.deliver(&step, was.as_ref(), rules, limit).await?;
         report.matches = sent
             .located
             .as_ref()
             .map(|located| located.heals.clone())
             .unwrap_or_default();
-        self.await_effect(&step, &sent, limit).await?;
+        self.await_effect(&step, earlier, &sent, limit).await?;
 
         report.status = if report.matches.is_empty() {
             Status::Held

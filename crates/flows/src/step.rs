@@ -17,8 +17,8 @@ use toml::Table;
 use crate::{
     Parameter,
     arguments::{self, Kind},
-    message,
     placeholders::{self, Values},
+    wording,
 };
 
 /// An operation of a flow, with its checks.
@@ -56,6 +56,9 @@ pub struct Checks {
     /// Something other than the focus must change.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub expect_change: bool,
+    /// The recorded step emptied a field. Doing so again is a sign that an old message holds again.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub empties_field: bool,
     /// The step stops, and does not heal, if its target's name has changed.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub irreversible: bool,
@@ -74,12 +77,13 @@ impl Checks {
     }
 }
 
-const CHECK_KEYS: [&str; 8] = [
+const CHECK_KEYS: [&str; 9] = [
     "expect",
     "expect_gone",
     "expect_digest",
     "expect_checked",
     "expect_change",
+    "empties_field",
     "irreversible",
     "within",
     "context",
@@ -116,7 +120,7 @@ impl Step {
             return Err("a flow cannot contain a batch; give each of its steps a [[step]]".into());
         }
         let digest = step.checks.expect_digest.as_deref();
-        if digest.is_some_and(|digest| message::split_digest(digest).is_none()) {
+        if digest.is_some_and(|digest| wording::split_digest(digest).is_none()) {
             return Err("`expect_digest` is damaged; remove it, or use `expect`".into());
         }
         let used = step.parameters();

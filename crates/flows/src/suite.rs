@@ -7,9 +7,8 @@ use std::{
 };
 
 use deskhand_desktop::{Client, Code, Error, Result};
-use serde_json::{Value, json};
 
-use crate::{Flow, Report, RunOptions, Status, Stored, Values, file_for, files_in, run};
+use crate::{Flow, Remainder, Report, RunOptions, Stored, file_for, files_in, run};
 
 /// One of several equal shares of a suite, written `2/4`.
 #[derive(Clone, Copy)]
@@ -91,7 +90,7 @@ impl Suite {
             let parameters = &stored.flow.parameters;
             (options.values).retain(|name, _| self.is_single || parameters.contains_key(name));
             let report = run(desktop, &mut stored, &options).await?;
-            Ok((report, Some((stored.flow, options.values))))
+            Ok((report, Some((stored.flow, options))))
         };
         let (report, started) =
             (ran.await).unwrap_or_else(|error| (Report::not_run(file, error), None));
@@ -106,8 +105,8 @@ impl Suite {
 /// The run of one of a suite's flows.
 pub struct SuiteRun {
     pub report: Report,
-    /// The flow and the values that it was given, unless it could not start.
-    started: Option<(Flow, Values)>,
+    /// The flow and the options that it was given, unless it could not start.
+    started: Option<(Flow, RunOptions)>,
 }
 
 impl SuiteRun {
@@ -115,27 +114,10 @@ impl SuiteRun {
         self.started.is_some()
     }
 
-    /// Describes what is left of a flow that has stopped, without its secrets, for an agent to do.
-    /// Returns `None` if the user or the policy ended it, or if a step may be half done.
-    pub fn remainder(&self) -> Option<Value> {
-        let (report, (flow, given)) = (&self.report, self.started.as_ref()?);
-        let halt = report
-            .halt()
-            .filter(|halt| halt.status == Status::Stopped)?;
-        let error = halt.error.as_ref()?;
-        if matches!(error.code, Code::Stopped | Code::Interrupted | Code::Denied) {
-            return None;
-        }
-        let mut values = flow.values(given).ok()?;
-        values.retain(|name, _| !flow.parameters[name].secret);
-        let remaining: Vec<Value> = flow.steps[halt.number - 1..].iter().map(|step| {
-            let step = step.filled(&values);
-            json!({ "do": step.operation, "expect": step.checks.expect, "expect_gone": step.checks.expect_gone })
-        }).collect();
-        Some(json!({
-            "flow": report.name, "description": flow.description, "app": flow.app,
-            "steps_done": halt.number - 1, "why_it_stopped": error.message, "remaining_steps": remaining,
-        }))
+    /// What is left of a flow that has stopped, if an agent may take it over.
+    pub fn remainder(&self) -> Option<Remainder> {
+        let (flow, options) = self.started.as_ref()?;
+        Remainder::of(flow, options, &self.report)
     }
 }
 

@@ -75,12 +75,11 @@ pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
             output.say(&run.report);
         }
         let remainder = run.remainder().filter(|_| arguments.assist);
-        let prompt = remainder.as_ref().map(deskhand_agent::finish_flow);
         let (mut entry, report) = (json!(run.report), run.report);
-        let assisted = prompt
-            .map(|prompt| assist::hand_over(&prompt, output))
+        let assisted = remainder
+            .map(|remainder| assist::hand_over(remainder, output))
             .transpose()?;
-        all_done &= report.passed || assisted.as_ref().is_some_and(|assisted| assisted.finished);
+        all_done &= report.passed || assisted.as_ref().is_some_and(assist::Assisted::passed);
         if let Some(assisted) = assisted {
             entry["assist"] = json!(assisted);
         }

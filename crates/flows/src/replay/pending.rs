@@ -1,66 +1,255 @@
-//! Evaluates a replayed step's checks. Each is removed from the pending ones once it has held.
+//! Evaluates a replayed step's checks, look by look, until all have held.
 
-use deskhand_desktop::{Operation, recording::has_change, reply::Acted};
-use deskhand_heal::is_rewording;
+use std::time::Duration;
+
+use deskhand_desktop::{
+    Operation,
+    recording::{Age, Effects, Message, has_change, messages},
+    reply::Acted,
+};
 use deskhand_tree::{
-    Node, Selector, States,
+    Node, Role, States,
     diff::{Change, ChangeKind, diff},
-    selector::Name,
-    text::normalize,
 };
 
-use crate::{Checks, Step, behavior::Behavior, expectations::shows, message};
+use crate::{
+    Step,
+    behavior::Behavior,
+    doubts::{commits, instead, lack_of_change, objection},
+    expected::{Echoes, Expected, lingers},
+    wording::{Pattern, tells_age},
+};
 
-/// Removes the checks that the action's reply shows to hold. That saves reading the tree, and
-/// catches a message that disappears quickly.
-pub(super) fn check_reply(pending: &mut Checks, step: &Step, acted: &Acted, entered: &[&str]) {
-    pending.expect_change &= !(has_change(&acted.changes) || may_show_no_change(step, acted));
-    for change in &acted.changes {
-        if matches!(change.kind, ChangeKind::Added | ChangeKind::Changed) {
-            check_node(pending, Some(acted), &change.element);
-            let has_appeared = |it: &mut String| message::shows(it, None, &change.element, entered);
-            pending.expect_digest.take_if(has_appeared);
+/// What is known of a step that was sent, before any look at its effect.
+pub(super) struct Facts<'a> {
+    pub step: &'a Step,
+    pub acted: Option<&'a Acted>,
+    /// The app as the step found it.
+    pub before: &'a Node,
+    /// The same with what was out of sight, where no message is new.
+    pub known: &'a Node,
+    pub echoes: Echoes<'a>,
+    pub secrets: &'a [String],
+    /// How long an error is given to appear, before an untouched message may count.
+    pub grace: Duration,
+}
+
+/// The checks that have not held yet.
+pub(super) struct Pending<'a> {
+    facts: Facts<'a>,
+    /// Each with whether the app shows it from before the step.
+    expected: Vec<(Expected, bool)>,
+    checked: Option<bool>,
+    change: bool,
+    /// What a look has shown last, in case it is gone when the time is up.
+    said: String,
+}
+
+/// One look at the app after the step.
+struct Look<'a> {
+    tree: &'a Node,
+    messages: Vec<Message>,
+    effects: Effects,
+    waited: Duration,
+}
+
+impl<'a> Pending<'a> {
+    /// Starts with the checks that the step's reply does not settle.
+    pub fn new(facts: Facts<'a>) -> Self {
+        let (checks, echoes, known) = (&facts.step.checks, facts.echoes, facts.known);
+        let expected = Expected::all_of(checks).into_iter().map(|expected| {
+            let old = messages(&Node::default(), known);
+            let was_there = !expected.messages_in(known, &old, echoes).is_empty()
+                || !expected.windows_in(known, echoes).is_empty();
+            (expected, was_there)
+        });
+        let is_entered = |acted: &Acted| {
+            !commits(&facts.step.operation)
+                && (has_change(&acted.changes) || may_show_no_change(facts.step, acted))
+        };
+        let mut pending = Self {
+            expected: expected.collect(),
+            checked: checks.expect_checked,
+            change: checks.expect_change && !facts.acted.is_some_and(is_entered),
+            said: String::new(),
+            facts,
+        };
+        for node in pending.facts.replied() {
+            pending.check_states(node);
+        }
+        pending
+    }
+
+    pub fn needs_look(&self) -> bool {
+        self.change
+            || self.checked.is_some()
+            || !self.expected.is_empty()
+            || !self.facts.step.checks.expect_gone.is_empty()
+    }
+
+    /// Takes in a look at the app, and describes the first check that is still unmet.
+    pub fn unmet(&mut self, tree: &Node, waited: Duration) -> Option<String> {
+        self.check_states(tree);
+        let facts = &self.facts;
+        let target = facts.acted.and_then(|acted| acted.target.as_ref());
+        let mut effects = Effects::of(facts.known, tree, &facts.changes(tree), target);
+        effects.conceal(facts.secrets);
+        let look = Look {
+            tree,
+            messages: messages(facts.known, tree),
+            effects,
+            waited,
+        };
+        self.expected
+            .retain_mut(|(expected, was_there)| !facts.has_shown(expected, was_there, &look));
+        let said = instead([&look.effects]);
+        if !said.is_empty() {
+            self.said = said;
+        }
+
+        let Step {
+            operation, checks, ..
+        } = facts.step;
+        if let Some((expected, was_there)) = self.expected.first() {
+            let what = match was_there {
+                true => "was there before the step, and nothing shows that it came again",
+                false => "has not appeared",
+            };
+            return Some(format!("{expected} {what}{}", self.said));
+        }
+        let mut gone = checks.expect_gone.iter();
+        if let Some(selector) = gone.find(|it| lingers(it, tree, facts.echoes)) {
+            return Some(format!("{selector} is still there{}", self.said));
+        }
+        if let Some(checked) = self.checked {
+            let state = if checked { "checked" } else { "unchecked" };
+            return Some(format!("the target is not {state}"));
+        }
+        let is_vague = !checks.expects_text() && (self.change || !checks.expect_gone.is_empty());
+        if let Some(doubt) = objection(operation, &look.effects, |_| false).filter(|_| is_vague) {
+            return Some(format!(
+                "{doubt}; if that means success, put it in `expect`"
+            ));
+        }
+        let may_be_unseen = (facts.acted).is_some_and(|it| may_show_no_change(facts.step, it));
+        let lack = lack_of_change(operation, &look.effects);
+        lack.filter(|_| {
+            self.change && !(checks.expects_text() || may_be_unseen && !look.effects.changed)
+        })
+    }
+
+    fn check_states(&mut self, seen: &Node) {
+        let in_fields = Behavior::of(&self.facts.step.operation).enters_text;
+        self.expected
+            .retain(|(expected, _)| !expected.is_state_in(seen, in_fields));
+        if let Some(target) = self.facts.target_in(seen) {
+            let is_checked = target.is(States::CHECKED);
+            self.checked.take_if(|wanted| *wanted == is_checked);
         }
     }
 }
 
-/// Removes the checks that hold in the tree `after`, and describes the first one that is left.
-pub(super) fn check_tree(
-    pending: &mut Checks,
-    before: Option<&Node>,
-    acted: Option<&Acted>,
-    after: &Node,
-    entered: &[&str],
-) -> Option<String> {
-    check_node(pending, acted, after);
-    let has_appeared = |it: &mut String| message::shows(it, before, after, entered);
-    pending.expect_digest.take_if(has_appeared);
-    if let Some(before) = before {
-        let is_reworded = |selector: Selector| shows_reworded(&selector, before, after);
-        pending
-            .expect
-            .retain(|text| !text.parse().is_ok_and(is_reworded));
-        let mut changes = diff(before, after);
-        let meanwhile = acted.map_or(&[][..], |acted| &acted.meanwhile);
-        changes.retain(|change| !meanwhile.iter().any(|noise| is_more_of(noise, change)));
-        pending.expect_change &= !has_change(&changes);
+impl<'a> Facts<'a> {
+    /// The elements that the step's reply tells of as new or changed.
+    fn replied(&self) -> impl Iterator<Item = &'a Node> + use<'a> {
+        let changes = self.acted.into_iter().flat_map(|acted| &acted.changes);
+        (changes.filter(|it| matches!(it.kind, ChangeKind::Added | ChangeKind::Changed)))
+            .map(|change| &change.element)
     }
-    pending.expect_gone.retain(|text| is_shown(text, after));
 
-    if let Some(selector) = pending.expect.first() {
-        Some(format!("{selector} has not appeared"))
-    } else if pending.expect_digest.is_some() {
-        let remedy = "if that message differs each time, remove the step's `expect_digest`";
-        Some(format!(
-            "the message that this step brought up in the recording has not appeared; {remedy}"
-        ))
-    } else if let Some(selector) = pending.expect_gone.first() {
-        Some(format!("{selector} is still there"))
-    } else if let Some(checked) = pending.expect_checked {
-        let state = if checked { "checked" } else { "unchecked" };
-        Some(format!("the target is not {state}"))
-    } else {
-        pending.expect_change.then(|| "nothing has changed".into())
+    fn target_in<'t>(&self, tree: &'t Node) -> Option<&'t Node> {
+        let reference = self.acted?.target.as_ref()?.reference?;
+        tree.walk().find(|node| node.reference == Some(reference))
+    }
+
+    /// What the reply told, and what has changed since, without what changes by itself.
+    fn changes(&self, after: &Node) -> Vec<Change> {
+        let mut changes = diff(self.before, after);
+        if let Some(acted) = self.acted {
+            changes.retain(|change| !acted.meanwhile.iter().any(|it| is_more_of(it, change)));
+            changes.extend(acted.changes.iter().cloned());
+        }
+        changes
+    }
+
+    /// Whether this step has brought up what is expected. Clears `was_there` once the old one is
+    /// gone, since the next is then new.
+    fn has_shown(&self, expected: &Expected, was_there: &mut bool, look: &Look<'_>) -> bool {
+        let windows = expected.windows_in(look.tree, self.echoes);
+        let candidates = look
+            .messages
+            .iter()
+            .filter(|it| *was_there || it.age != Age::Old);
+        let found = expected.messages_in(look.tree, candidates, self.echoes);
+        if windows.is_empty() && found.is_empty() {
+            let is_fleeting = self.came_and_went(expected, look);
+            *was_there = false;
+            return is_fleeting;
+        }
+        let is_ours = |window: &&Node| {
+            let old = (self.known.walk()).find(|it| it.reference == window.reference);
+            old.is_none_or(|old| {
+                !expected.titles(old, self.echoes)
+                    || self.target_in(old).is_some()
+                    || old.is(States::ACTIVE) && old.role == Role::Window
+            })
+        };
+        !*was_there
+            || windows.iter().any(is_ours)
+            || (found.iter()).any(|message| self.has_come_again(expected, message, look))
+    }
+
+    /// Whether a message like one from before the step is this step's own.
+    fn has_come_again(&self, expected: &Expected, message: &Message, look: &Look<'_>) -> bool {
+        let is_expected = |it: &Message| expected.says(it, self.echoes);
+        if objection(&self.step.operation, &look.effects, is_expected).is_some() {
+            return false;
+        }
+        let has_element = |changes: &[Change]| {
+            let mut elements = changes.iter().filter_map(|it| it.element.reference);
+            elements.any(|it| message.elements.contains(&it))
+        };
+        let is_own = self.acted.is_some_and(|it| has_element(&it.changes));
+        let is_noise = self.acted.is_some_and(|it| has_element(&it.meanwhile))
+            || message.age != Age::Again && !is_own && tells_age(&message.text);
+        let is_touched = message.age != Age::Old && !is_noise;
+        let says_more = look
+            .messages
+            .iter()
+            .any(|it| it.in_page == message.in_page && self.is_news(it) && !is_expected(it));
+        let has_emptied = self.step.checks.empties_field && look.effects.emptied;
+        // A page that is drawn anew has new elements for its old message too.
+        let is_redrawn =
+            self.target_in(self.before).is_some() && self.target_in(look.tree).is_none();
+        match (is_touched, is_redrawn) {
+            (true, false) => true,
+            (true, true) => !says_more && (has_emptied || !self.step.checks.empties_field),
+            (false, _) => !says_more && has_emptied && look.waited >= self.grace,
+        }
+    }
+
+    /// Whether a message has words that are neither old, nor entered, nor a row's.
+    fn is_news(&self, message: &Message) -> bool {
+        message.age == Age::New
+            && !message.in_item
+            && Pattern::of(&message.text, self.echoes.entered).is_some()
+    }
+
+    /// Whether the reply told of the expected message or window, and no other has taken its place.
+    fn came_and_went(&self, expected: &Expected, look: &Look<'_>) -> bool {
+        let stays = |old: &Node| {
+            let mut nodes = look.tree.walk();
+            nodes.any(|it| it.reference == old.reference && it.caption() == old.caption())
+        };
+        let gone = self.replied().filter(|it| !stays(it)).cloned();
+        let gone = Node::new(Role::Document, "").with_children(gone);
+        let said = messages(&Node::default(), &gone);
+        let is_overruled = (look.effects.messages.iter())
+            .any(|it| it.is_announced() || it.age == Age::New)
+            || look.effects.invalid.is_some();
+        !is_overruled
+            && (!expected.messages_in(&gone, &said, self.echoes).is_empty()
+                || !expected.windows_in(&gone, self.echoes).is_empty())
     }
 }
 
@@ -69,23 +258,6 @@ fn is_more_of(noise: &Change, change: &Change) -> bool {
     let is_entry = |it: &Change| matches!(it.kind, ChangeKind::Added | ChangeKind::Removed);
     let (old, new) = (&noise.element, &change.element);
     old.reference == new.reference || is_entry(noise) && is_entry(change) && old.role == new.role
-}
-
-fn check_node(pending: &mut Checks, acted: Option<&Acted>, seen: &Node) {
-    pending.expect.retain(|text| !is_shown(text, seen));
-    let reference = acted.and_then(|acted| acted.target.as_ref()?.reference);
-    let is_target = |node: &&Node| reference.is_some() && node.reference == reference;
-    if let Some(target) = seen.walk().find(is_target) {
-        let is_checked = target.is(States::CHECKED);
-        pending
-            .expect_checked
-            .take_if(|wanted| *wanted == is_checked);
-    }
-}
-
-fn is_shown(selector: &str, tree: &Node) -> bool {
-    let selector = selector.parse::<Selector>();
-    selector.is_ok_and(|selector| shows(&selector, tree))
 }
 
 /// Whether the step can have worked without a visible change: `set` may find its value already
@@ -103,92 +275,5 @@ fn may_show_no_change(step: &Step, acted: &Acted) -> bool {
     !target.role.is_text_field() || set.value.as_ref() == Some(&target.value)
 }
 
-/// Whether a new element matches the selector loosely: a window that is now a dialog, or a slightly
-/// reworded message.
-fn shows_reworded(selector: &Selector, before: &Node, after: &Node) -> bool {
-    let [step] = selector.steps.as_slice() else {
-        return false;
-    };
-    let Some(Name::Is(wanted)) = &step.name else {
-        return false;
-    };
-    let wanted = normalize(wanted);
-    let fits = |node: &&Node| {
-        step.role
-            .is_none_or(|role| role == node.role || role.is_window() && node.role.is_window())
-            && !node.is(States::HIDDEN)
-            && is_rewording(&wanted, &normalize(node.caption()))
-    };
-    let was_there = |node: &Node| {
-        before
-            .walk()
-            .filter(fits)
-            .any(|old| old.caption() == node.caption())
-    };
-    after.walk().filter(fits).any(|node| !was_there(node))
-}
-
 #[cfg(test)]
-mod tests {
-    use deskhand_tree::{Ref, Role};
-
-    use super::*;
-
-    fn app(dialogs: &[&str]) -> Node {
-        Node {
-            children: Vec::from_iter(dialogs.iter().map(|&it| Node::new(Role::Dialog, it))),
-            ..Node::new(Role::Application, "Notes")
-        }
-    }
-
-    #[test]
-    fn a_clock_that_ran_beside_the_step_is_not_the_change_that_it_expects() {
-        let page = |time: &str, status: &str| {
-            let text = |number, name: &str| Node {
-                reference: Some(Ref(number)),
-                ..Node::new(Role::Text, name)
-            };
-            app(&[]).with_children([text(1, time), text(2, status)])
-        };
-        let before = page("10:00:00", "Draft");
-        let reply = serde_json::json!({
-            "outcome": "no_change", "summary": "", "app": {"name": "Notes"}, "changes": []
-        });
-        let acted = Acted {
-            meanwhile: diff(&before, &page("10:00:01", "Draft")),
-            ..serde_json::from_value(reply).unwrap()
-        };
-        let unmet = |after: Node| {
-            let mut checks = Checks {
-                expect_change: true,
-                ..Checks::default()
-            };
-            check_tree(&mut checks, Some(&before), Some(&acted), &after, &[])
-        };
-        let nothing = Some("nothing has changed".into());
-        assert_eq!(unmet(page("10:00:02", "Draft")), nothing);
-        assert_eq!(unmet(page("10:00:02", "Sent")), None);
-    }
-
-    #[test]
-    fn a_dialog_counts_if_it_is_new_and_its_title_means_the_same() {
-        for (expected, shown, counts) in [
-            ("Editor Preferences", "Notes Preferences", false),
-            ("Preferences", "Notes Preferences", true),
-            ("Colour Settings", "Color Settings", true),
-            ("Notes Preferences", "Notes Shortcuts", false),
-            ("Editor", "Notes", false),
-            ("Save Changes", "Discard Changes", false),
-            ("Open File", "Save File", false),
-        ] {
-            let selector = format!("dialog {expected:?}").parse().unwrap();
-            let after = app(&[shown]);
-            assert_eq!(
-                shows_reworded(&selector, &app(&[]), &after),
-                counts,
-                "{shown}"
-            );
-            assert!(!shows_reworded(&selector, &after, &after), "{shown}");
-        }
-    }
-}
+mod tests;

@@ -1,70 +1,102 @@
 //! Waits for the effect of a step that was sent.
 
-use std::time::Duration;
+use std::{collections::HashSet, time::Duration};
 
-use deskhand_desktop::{Code, Error, Outcome, Reply, Result, operation::See};
-use deskhand_tree::Node;
+use deskhand_desktop::{Client, Code, Error, Outcome, Reply, Result, operation::See};
+use deskhand_tree::{Node, Role, States};
 
 use super::{
     Replay,
     delivery::{Delivery, Sent},
-    pending,
+    pending::{Facts, Pending},
     retry::{Backoff, is_transient},
 };
-use crate::{Step, arguments::app_and_window};
+use crate::{Step, arguments::app_and_window, behavior::Behavior, expected::Echoes};
+
+/// How long an error is given to appear, before a message that was not touched may count.
+const GRACE: Duration = Duration::from_millis(1500);
 
 impl Replay<'_> {
-    /// Reads the app until all the step's checks have held. Fails when the time is up.
+    /// Reads all that the app says before a step that must bring something up or take it away.
+    pub(super) async fn look_before(&self, step: &Step) -> Option<Node> {
+        let checks = &step.checks;
+        let is_needed = checks.expects_text() || !checks.expect_gone.is_empty();
+        if !is_needed || Behavior::of(&step.operation).waits {
+            return None;
+        }
+        let app = app_and_window(&step.operation).0;
+        let tree = look(self.client, app.clone(), false).await.ok()?;
+        // The step may scroll an old message into view.
+        let is_cut = |it: &Node| {
+            it.role == Role::Document && !it.is(States::EDITABLE) && it.walk().any(Node::is_cut)
+        };
+        match checks.expects_text() && tree.walk().any(is_cut) {
+            true => Some(look(self.client, app, true).await.unwrap_or(tree)),
+            false => Some(tree),
+        }
+    }
+
+    /// Reads the app until all the step's checks have held. Fails when the time is up. `earlier` is
+    /// from [`Self::look_before`].
     pub(super) async fn await_effect(
         &self,
         step: &Step,
+        earlier: Option<Node>,
         sent: &Sent,
         limit: Duration,
     ) -> Result<()> {
-        let (acted, pid, outcome) = match &sent.delivery {
+        let (acted, app, outcome) = match &sent.delivery {
             Delivery::Replied(reply) => match &**reply {
-                Reply::Acted(acted) => (Some(&**acted), Some(acted.app.pid), acted.outcome),
-                Reply::Outline(outline) => (None, Some(outline.app.pid), Outcome::NoChange),
+                Reply::Acted(acted) => (Some(&**acted), Some(&acted.app), acted.outcome),
+                Reply::Outline(outline) => (None, Some(&outline.app), Outcome::NoChange),
                 _ => (None, None, Outcome::NoChange),
             },
             Delivery::Unconfirmed => (None, None, Outcome::Unknown),
             Delivery::Skipped => return Ok(()),
         };
-        let mut checks = step.checks.clone();
+        let (place, _) = app_and_window(&step.operation);
+        let mut own_text = step.operation.clone();
         let entered = self.entered.values().chain(self.values.values());
+        let entered = entered.chain(own_text.text_mut().map(|text| &*text));
         let entered = Vec::from_iter(entered.map(String::as_str));
-        if let Some(acted) = acted {
-            pending::check_reply(&mut checks, step, acted, &entered);
+        let target = acted.and_then(|acted| acted.target.as_ref());
+
+        // A step that only waits finds what earlier steps have brought up.
+        let nothing = Node::default();
+        let before = sent.before.as_ref().or(earlier.as_ref());
+        let waits = Behavior::of(&step.operation).waits;
+        let known = all_known(before.filter(|_| !waits), earlier.as_ref());
+        if before.is_none() && !waits && step.checks.expects_text() {
+            let message = "the step was sent, but the app could not be read before it, so no message can be told from an old one";
+            return Err(Error::failed(message).with_outcome(outcome));
         }
+        let mut pending = Pending::new(Facts {
+            step,
+            acted,
+            before: before.unwrap_or(&nothing),
+            known: &known,
+            echoes: Echoes {
+                entered: &entered,
+                app: app
+                    .map(|it| it.name.as_str())
+                    .or(place.as_deref())
+                    .unwrap_or(""),
+                target: target.map_or("", |it| &it.name),
+            },
+            secrets: &self.secrets,
+            grace: GRACE.min(limit / 2),
+        });
+        let app = app.map(|it| it.pid.to_string()).or(place.clone());
         let backoff = Backoff::new(limit);
-        while checks.expect_change
-            || checks.expect_checked.is_some()
-            || checks.expects_text()
-            || !checks.expect_gone.is_empty()
-        {
-            let app = pid
-                .map(|pid| pid.to_string())
-                .or(app_and_window(&step.operation).0);
-            let after = match self
-                .client
-                .snapshot(See {
-                    app,
-                    ..See::default()
-                })
-                .await
-            {
-                Ok(snapshot) => Some(snapshot.root),
+        while pending.needs_look() {
+            let unmet = match look(self.client, app.clone(), false).await {
+                Ok(tree) => pending.unmet(&tree, backoff.waited()),
                 // An app that has quit shows nothing.
-                Err(error) if error.code == Code::NoApp => Some(Node::default()),
-                Err(error) if is_transient(&error) => None,
-                Err(error) => return Err(error.with_outcome(outcome)),
-            };
-            let unmet = match &after {
-                Some(after) => {
-                    let before = sent.before.as_ref();
-                    pending::check_tree(&mut checks, before, acted, after, &entered)
+                Err(error) if error.code == Code::NoApp => {
+                    pending.unmet(&nothing, backoff.waited())
                 }
-                None => Some("the app could not be read".to_owned()),
+                Err(error) if is_transient(&error) => Some("the app could not be read".to_owned()),
+                Err(error) => return Err(error.with_outcome(outcome)),
             };
             match unmet {
                 None => break,
@@ -77,4 +109,27 @@ impl Replay<'_> {
         }
         Ok(())
     }
+}
+
+async fn look(client: &Client, app: Option<String>, all: bool) -> Result<Node> {
+    let see = See {
+        app,
+        all,
+        ..See::default()
+    };
+    Ok(client.snapshot(see).await?.root)
+}
+
+/// The latest tree, and after it the text that only an earlier and wider look has.
+fn all_known(latest: Option<&Node>, earlier: Option<&Node>) -> Node {
+    let mut known = latest.cloned().unwrap_or_default();
+    let seen = HashSet::<_>::from_iter(known.walk().filter_map(|node| node.reference));
+    let mut earlier = earlier.cloned().unwrap_or_default();
+    earlier.walk_mut(&mut |node| {
+        if node.reference.is_some_and(|it| seen.contains(&it)) {
+            (node.reference, node.name, node.value) = Default::default();
+        }
+    });
+    known.children.append(&mut earlier.children);
+    known
 }

@@ -8,7 +8,7 @@ use std::{collections::VecDeque, path::PathBuf};
 use deskhand_desktop::{
     Error, Operation, Reply, Result,
     recording::{
-        Effects, MAX_STEPS, RecordedStep, RecorderRequest, Recording, Values, conceal, conceal_in,
+        Effects, MAX_STEPS, RecordedStep, RecorderRequest, Recording, Values, conceal_in,
         drop_hidden, menus, scrub,
     },
     reply::MenuEntry,
@@ -32,6 +32,8 @@ pub(crate) struct Performed<'a> {
     pub app: &'a AppName,
     /// The app's tree before the action. `None` for `open`.
     pub before: Option<&'a Node>,
+    /// The whole app before and after the action, where both were read.
+    pub trees: Option<(&'a Node, &'a Node)>,
     /// The paths in `before` of the element that was acted on, then of a drag's end. For `type`
     /// and `key` without a target, the element that had the focus, if any.
     pub targets: &'a [Vec<usize>],
@@ -48,6 +50,7 @@ impl<'a> Performed<'a> {
             operation,
             app,
             before: None,
+            trees: None,
             targets: &[],
             secret: &[],
             reply,
@@ -194,16 +197,10 @@ impl History {
                 conceal_in(tree, &self.passwords);
             }
             let mut effects = match index == last {
-                true => effects_of(performed.reply),
+                true => effects_of(performed.reply, performed.trees),
                 false => Effects::default(),
             };
-            effects
-                .texts
-                .iter_mut()
-                .for_each(|text| conceal(text, &self.passwords));
-            for window in effects.opened.iter_mut().chain(&mut effects.closed) {
-                conceal_in(window, &self.passwords);
-            }
+            effects.conceal(&self.passwords);
             let size = tree.as_ref().map_or(0, |tree| tree.walk().count());
             let app = performed.app.name.clone();
             self.steps.push_back((

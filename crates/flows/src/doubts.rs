@@ -1,0 +1,86 @@
+//! Finds what speaks against a step's success, where no expected message speaks for it.
+
+use deskhand_desktop::{
+    Operation,
+    recording::{Age, Effects, Message},
+};
+use deskhand_tree::{Role, text::quote_start};
+
+use crate::behavior::Behavior;
+
+const QUOTED_CHARS: usize = 120;
+const MAX_QUOTED: usize = 3;
+
+/// Describes an alert or an invalid field that the step has brought about. An alert that
+/// `is_expected` is none, and typing may bring up either on its way.
+pub(crate) fn objection(
+    operation: &Operation,
+    effects: &Effects,
+    is_expected: impl Fn(&Message) -> bool,
+) -> Option<String> {
+    if !commits(operation) {
+        return None;
+    }
+    let is_alert = |it: &&Message| it.role == Role::Alert && !is_transient(it) && !is_expected(it);
+    let alert = effects.messages.iter().find(is_alert).map(|it| &it.text);
+    let mut dialogs = effects.opened.iter();
+    let dialog = dialogs.find(|it| it.role == Role::AlertDialog);
+    match (alert.or(dialog.map(|it| &it.name)), &effects.invalid) {
+        (Some(text), _) => Some(format!("the alert {} has appeared", quoted(text))),
+        (None, Some(field)) => Some(format!("the field {} has become invalid", quoted(field))),
+        (None, None) => None,
+    }
+}
+
+/// Says why these effects do not satisfy `expect_change`. A message alone may be an error.
+pub(crate) fn lack_of_change(operation: &Operation, effects: &Effects) -> Option<String> {
+    let said = effects.messages.iter();
+    let said = Vec::from_iter(said.filter(|it| it.age != Age::Recounted && !it.in_item));
+    if !effects.changed {
+        Some("nothing has changed".into())
+    } else if effects.only_text && !said.is_empty() && commits(operation) {
+        let said = list(said.iter().map(|it| it.text.as_str()));
+        Some(format!(
+            "nothing has changed but the text {said}; if that means success, put it in `expect`"
+        ))
+    } else {
+        None
+    }
+}
+
+/// Whether an app may answer the step with a verdict.
+pub(crate) fn commits(operation: &Operation) -> bool {
+    match operation {
+        Operation::Type(typing) => typing.text.ends_with('\n'),
+        Operation::Key(key) if key.chords.iter().any(|chord| chord.contains('+')) => true,
+        _ => Behavior::of(operation).presses,
+    }
+}
+
+/// Whether it is like "Saving…", which says neither that the step has worked nor that it has not.
+pub(crate) fn is_transient(message: &Message) -> bool {
+    message.text.ends_with('…') || message.text.ends_with("...")
+}
+
+pub(crate) fn quoted(text: &str) -> String {
+    quote_start(text, QUOTED_CHARS)
+}
+
+/// Quotes the first few texts.
+pub(crate) fn list<'a>(texts: impl Iterator<Item = &'a str>) -> String {
+    Vec::from_iter(texts.take(MAX_QUOTED).map(quoted)).join(", ")
+}
+
+/// Quotes the messages and titles that came with these effects.
+pub(crate) fn instead<'a>(effects: impl IntoIterator<Item = &'a Effects>) -> String {
+    let texts = effects.into_iter().flat_map(|effects| {
+        let titles = effects.opened.iter().map(|it| it.name.as_str());
+        titles.chain(effects.messages.iter().map(|it| it.text.as_str()))
+    });
+    let mut texts = Vec::from_iter(texts.filter(|text| !text.is_empty()));
+    texts.dedup();
+    match texts.is_empty() {
+        true => String::new(),
+        false => format!("; what appeared instead is {}", list(texts.into_iter())),
+    }
+}

@@ -1,0 +1,152 @@
+use deskhand_tree::Ref;
+
+use super::*;
+use crate::Flow;
+
+const GRACE: Duration = Duration::from_secs(1);
+
+fn node(number: u64, role: Role, name: &str) -> Node {
+    Node {
+        reference: Some(Ref(number)),
+        ..Node::new(role, name)
+    }
+}
+
+/// A form whose field holds `value`, with these elements after its button.
+fn form(value: &str, more: &[(u64, Role, &str)]) -> Node {
+    let field = Node {
+        value: value.into(),
+        ..node(2, Role::TextBox, "Name")
+    };
+    let more = more.iter().map(|&(at, role, name)| node(at, role, name));
+    let window = node(1, Role::Window, "Contacts")
+        .with_children([field, node(3, Role::Button, "Add")])
+        .with_children(more);
+    Node::new(Role::Application, "Notes").with_children([window])
+}
+
+/// What is unmet after the last of these trees. The first is from before the click, the second is
+/// what its reply tells of, and each later one is a look. Element 9 is a clock.
+fn unmet(checks: &str, trees: &[&Node]) -> Option<String> {
+    let flow = format!("version = 1\n[[step]]\nop = 'click'\ntarget = 'button'\n{checks}");
+    let step = &Flow::parse(&flow).unwrap().steps[0];
+    let reply = serde_json::json!({
+        "outcome": "changed", "summary": "", "app": {"name": "Notes"}, "changes": []
+    });
+    let changes = diff(trees[0], trees[1]).into_iter();
+    let (meanwhile, changes) = changes.partition(|it| it.element.reference == Some(Ref(9)));
+    let acted = Acted {
+        target: Some(node(3, Role::Button, "Add")),
+        changes,
+        meanwhile,
+        ..serde_json::from_value(reply).unwrap()
+    };
+    let mut pending = Pending::new(Facts {
+        step,
+        acted: Some(&acted),
+        before: trees[0],
+        known: trees[0],
+        echoes: Echoes::default(),
+        secrets: &[],
+        grace: GRACE,
+    });
+    let looks = trees[2.min(trees.len() - 1)..].iter();
+    looks
+        .map(|tree| pending.unmet(tree, GRACE))
+        .reduce(Option::and)?
+}
+
+#[track_caller]
+fn assert_unmet(checks: &str, trees: &[&Node], why: &str) {
+    let unmet = unmet(checks, trees).expect("it passed");
+    assert!(unmet.contains(why), "{unmet}");
+}
+
+const SAVED: &str = r#"expect = '"Saved"'"#;
+
+#[test]
+fn a_message_from_before_counts_only_if_it_came_again() {
+    let old = form("Ada", &[(4, Role::Text, "Saved")]);
+    assert_unmet(SAVED, &[&old, &old], "was there before");
+    let replaced = form("Ada", &[(5, Role::Text, "Saved")]);
+    assert_eq!(unmet(SAVED, &[&old, &replaced]), None);
+    assert_eq!(unmet(SAVED, &[&old, &old, &form("Ada", &[]), &old]), None);
+    let refused = form(
+        "Ada",
+        &[(5, Role::Text, "Saved"), (6, Role::Alert, "Taken")],
+    );
+    assert_unmet(SAVED, &[&old, &refused], r#"instead is "Taken""#);
+}
+
+#[test]
+fn an_untouched_message_counts_if_the_form_was_emptied_as_recorded() {
+    let saved = (4, Role::Text, "Saved");
+    let (filled, empty) = (form("Ada", &[saved]), form("", &[saved]));
+    let checks = format!("{SAVED}\nempties_field = true");
+    assert_eq!(unmet(&checks, &[&filled, &empty]), None);
+    assert_unmet(SAVED, &[&filled, &empty], "was there before");
+    assert_unmet(&checks, &[&empty, &empty], "was there before");
+    let refused = form("", &[saved, (5, Role::Text, "Name taken")]);
+    assert_unmet(&checks, &[&filled, &refused], "Name taken");
+}
+
+#[test]
+fn an_old_message_that_only_grows_older_does_not_count() {
+    let page = |text| form("", &[(4, Role::Text, text)]);
+    let (old, older) = (page("Saved just now"), page("Saved 1 min ago"));
+    let checks = r#"expect = '"Saved {}"'"#;
+    assert_unmet(checks, &[&old, &old, &older], "was there before");
+    assert_eq!(unmet(checks, &[&older, &old]), None);
+}
+
+#[test]
+fn a_message_that_is_gone_counts_unless_another_took_its_place() {
+    let (none, saved) = (form("", &[]), form("", &[(4, Role::Text, "Saved")]));
+    assert_eq!(unmet(SAVED, &[&none, &saved, &none]), None);
+    let lost = form("", &[(4, Role::Text, "Lost")]);
+    assert_unmet(SAVED, &[&none, &saved, &lost], r#"instead is "Lost""#);
+}
+
+#[test]
+fn a_control_or_the_own_window_need_only_be_there() {
+    let page = form(
+        "",
+        &[(4, Role::Heading, "People"), (5, Role::Dialog, "Done")],
+    );
+    let states = r#"expect = ['button "Add"', '"Add"', 'heading "People"', 'window ~"Contacts"']"#;
+    assert_eq!(unmet(states, &[&page, &page]), None);
+    let dialog = r#"expect = 'dialog "Done"'"#;
+    assert_unmet(dialog, &[&page, &page], "was there before");
+}
+
+#[test]
+fn neither_a_clock_nor_a_message_is_the_change_that_a_step_expects() {
+    let change = "expect_change = true";
+    let page = |time, count| form("Ada", &[(9, Role::Text, time), (4, Role::Text, count)]);
+    let (before, tick) = (page("10:00:00", "1 item"), page("10:00:01", "1 item"));
+    let later = page("10:00:02", "1 item");
+    assert_unmet(change, &[&before, &tick, &later], "nothing has changed");
+    assert_eq!(
+        unmet(change, &[&before, &tick, &page("10:00:02", "2 items")]),
+        None
+    );
+    assert_unmet(change, &[&before, &page("10:00:00", "No room")], "No room");
+
+    let before = form("Ada", &[]);
+    assert_eq!(unmet(change, &[&before, &form("", &[])]), None);
+    let alert = form("", &[(4, Role::Alert, "Taken")]);
+    assert_unmet(change, &[&before, &alert], r#"the alert "Taken""#);
+    let mut invalid = before.clone();
+    invalid.children[0].children[0].states |= States::INVALID;
+    assert_unmet(change, &[&before, &invalid], "has become invalid");
+}
+
+#[test]
+fn a_dialog_that_gives_way_to_an_alert_has_not_done_its_work() {
+    let gone = r#"expect_gone = 'dialog "Export {}"'"#;
+    let open = form("", &[(4, Role::Dialog, "Export 3")]);
+    assert_unmet(gone, &[&open, &open], "still there");
+    assert_eq!(unmet(gone, &[&open, &form("", &[])]), None);
+    let error = form("", &[(5, Role::AlertDialog, "Disk full")]);
+    assert_unmet(gone, &[&open, &error], "Disk full");
+}

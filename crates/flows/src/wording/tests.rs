@@ -1,0 +1,153 @@
+use deskhand_tree::{Selector, selector::Name};
+
+use super::*;
+
+/// Whether a flow that was recorded with one message accepts another, in words and as a digest.
+#[track_caller]
+fn accepts(recorded: &str, shown: &str) -> bool {
+    let pattern = Pattern::of(recorded, &["Ada Byron"]).unwrap();
+    let mut selector: Selector = pattern.name().parse().unwrap();
+    let name = selector.steps.remove(0).name.unwrap();
+    let wording = match &name {
+        Name::Is(text) => Wording::Is(text),
+        Name::Contains(text) => Wording::Contains(text),
+    };
+    let entered = ["Grace", "Order"];
+    let fits = wording.fits(shown, &entered);
+    let digest = pattern.digest("salt");
+    let by_digest = Wording::Digest(&digest).fits(shown, &entered);
+    assert_eq!(by_digest, fits, "{name:?} and its digest, for {shown}");
+    fits
+}
+
+#[test]
+fn a_flow_has_slots_for_what_will_differ() {
+    for (text, name) in [
+        ("Order saved", r#""Order saved""#),
+        ("Saved at 10:42 PM", r#""Saved at {}""#),
+        ("Order #1002 paid: $12.50", r#""Order {} paid: {}""#),
+        ("Saved 3 of 3, 0 failed", r#""Saved {all}, 0 failed""#),
+        ("Page 2/5", r#""Page {}/{}""#),
+        ("Thanks, Ada Byron!", r#""Thanks, {}!""#),
+        ("Sent to ada@example.org.", r#""Sent to {}.""#),
+        ("Saved in /home/ada/notes", r#""Saved in {}""#),
+        ("Your new key is abcd!efgh", r#"~"Your new key is""#),
+        ("Password: hello you", r#""Password: {word} {word}""#),
+        ("Your password is changed", r#""Your password is changed""#),
+    ] {
+        let pattern = Pattern::of(text, &["Ada Byron"]).unwrap();
+        assert_eq!(pattern.name(), name);
+        assert!(pattern.is_common(""), "{text}");
+        assert!(accepts(text, &text.replace("Ada Byron", "Grace")), "{text}");
+    }
+    assert!(Pattern::of("42", &[]).is_none());
+    let private = Pattern::of("3 Gallensteine entfernt", &[]).unwrap();
+    assert!(!private.is_common(r#"button "Gallensteine""#));
+    assert!(private.is_common(r#"button "Gallensteine entfernt""#));
+}
+
+#[test]
+fn harmless_differences_are_accepted() {
+    for (recorded, shown) in [
+        ("Order saved", "✓ Your order has been saved successfully!"),
+        ("Colour Settings", "Color settings…"),
+        ("Order 7 saved", "Order INV-1002 saved."),
+        ("1 item deleted", "12 items deleted"),
+        ("1 entry was moved", "1,200 entries were moved"),
+        ("1 Datei kopiert", "3 Dateien kopiert"),
+        ("1 fichier supprimé", "2 fichiers supprimés"),
+        ("Saved just now", "Saved 5 min ago"),
+        ("Saved a few seconds ago", "Saved yesterday at 9:05 am"),
+        ("Saved 2 hours ago", "Saved 0 seconds ago"),
+        ("Booked for Mon, Jan 4", "Booked for Tuesday, 2 March 2027"),
+        ("Saved 3 of 3", "Saved 5/5"),
+        ("Step 2 of 3", "Step 2 of 2"),
+        ("Added Ada Byron", "Added GRACE"),
+        ("Added Ada Byron", "Added 007"),
+        ("已保存3项", "已保存12项。"),
+        ("已保存Ada Byron", "已保存Grace"),
+        ("Your new key is abcdefgh", "Your new key is qrstuv"),
+    ] {
+        assert!(accepts(recorded, shown), "{shown}");
+    }
+}
+
+#[test]
+fn any_other_difference_is_refused() {
+    for (recorded, shown) in [
+        ("Password changed", "Password change failed"),
+        ("Password changed", "Password change"),
+        ("Order saved", "Order saved with errors"),
+        ("Order saved", "Order partially saved"),
+        ("Order saved", "Order unsaved"),
+        ("Order saved", "Order saved?"),
+        ("Order saved", "❌ Order saved"),
+        ("Order saved", "Order saved: 0 of 3"),
+        ("Order saved", "Order"),
+        ("Order saved: 3 of 3", "Order saved: 0 of 3"),
+        ("Order saved: 3 of 3", "Order saved: 2 of 3"),
+        ("Order saved: 3/3", "Order saved: 2/3"),
+        ("3 rows saved", "0 rows saved"),
+        ("3 saved, 0 failed", "3 saved, 2 failed"),
+        ("Rows saved:3", "Rows failed:3"),
+        ("Payment 12 sent", "Payment 12 declined"),
+        ("Payment 12 sent", "Payment 12 may be sent"),
+        ("Added Ada Byron", "Added nobody"),
+        ("Added Ada Byron", "Added Grace twice"),
+        ("Bestelling opgeslagen", "Bestelling niet opgeslagen"),
+        ("保存", "未保存"),
+        ("已保存3项", "未保存3项"),
+        ("3개 저장됨", "3개 저장 안 됨"),
+        ("Your code is 123456", "Your code is expired"),
+        ("Your new key is abcdefgh", "Your new key is not ready"),
+        ("Your password is changed", "Your password is wrong"),
+    ] {
+        assert!(!accepts(recorded, shown), "{shown}");
+    }
+}
+
+#[test]
+fn a_part_of_a_message_may_have_only_values_beside_it() {
+    for (part, shown, fits) in [
+        ("Saved at", "Saved at 10:42", true),
+        ("Thanks", "Thanks, Grace!", true),
+        ("items deleted", "1 item deleted", true),
+        ("Order saved", "Order saved: 3 of 3", true),
+        ("1002", "1002 5", true),
+        ("Order saved", "Order saved: 0 of 3", false),
+        ("Order saved", "Order saved 2/3", false),
+        ("Order saved", "Order saved with 2 errors", false),
+        ("items deleted", "0 items deleted", false),
+        ("saved", "Not saved", false),
+        ("保存", "未保存", false),
+        ("Order 12", "Order 123", false),
+        ("Your new key is", "Your new key is invalid", false),
+    ] {
+        assert_eq!(
+            Wording::Contains(part).fits(shown, &["Grace"]),
+            fits,
+            "{shown}"
+        );
+    }
+}
+
+#[test]
+fn a_number_that_is_spelled_out_must_be_that_number() {
+    assert!(Wording::Is("Total: 42").fits("total 42.", &[]));
+    assert!(!Wording::Is("Total: 42").fits("Total: 43", &[]));
+    assert!(!Wording::Is("Saved Ada").fits("Saved Grace", &["Grace"]));
+}
+
+#[test]
+fn any_text_can_be_read() {
+    let marks = [
+        "/", "{", "}", "é", "0", "未", " ", "id:", "•", "€", "~", "İ", "?",
+    ];
+    for a in marks {
+        for (b, c) in marks.iter().flat_map(|b| marks.map(|c| (b, c))) {
+            let text = format!("{a}{b}{c} key is{c}{a}{b}");
+            assert!(Wording::Is(&text).fits(&text, &[a, b]));
+            Pattern::of(&text, &[c]).map(|it| it.name());
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! A step passes on its own success, and on nothing that only looks like it.
+
+use deskhand_testkit::assert_holds;
+use serde_json::json;
+
+use crate::{
+    browser::{Browser, with_browser},
+    ends, passes,
+};
+
+const GO: &[&str] = &["click", r#"button "Go on""#];
+
+/// Its button shows the markup in `answer`.
+const ACCOUNT: &str = r#"<h1>Account</h1>
+<button onclick="out.innerHTML = answer">Go on</button><div id=out></div>"#;
+
+/// A form that keeps what it accepts in `contacts`, and then runs `SAY`.
+const CONTACTS: &str = r#"<h1>New contact</h1><script>contacts = []</script>
+<form onsubmit="event.preventDefault(); contacts.push(who.value); SAY; this.reset()">
+<label>Name <input id=who required autocomplete=off></label> <input type=submit value=Add></form>
+<p id=news role=status></p>"#;
+
+fn answer(browser: &Browser, markup: &str) {
+    browser.page.eval(&format!("answer = {}", json!(markup)));
+}
+
+#[test]
+fn a_message_must_say_what_was_recorded() {
+    with_browser(|browser| {
+        let desktop = &browser.desktop;
+        browser.show(ACCOUNT);
+        answer(browser, "Password changed");
+        let flow = browser.record(&["plain"], &[GO]);
+        assert_holds(&flow, &[r#"expect = ['"Password changed"']"#]);
+        answer(browser, "Your password has been changed.");
+        passes(desktop, &["plain"]);
+        answer(browser, "<span>Password changed</span> <i>in part</i>");
+        let instead = r#"what appeared instead is "Password changed in part""#;
+        ends(desktop, &["plain"], "failed", instead);
+
+        // The toast is the step's message, and not the total that changes with it.
+        let toast = |text: &str| format!("<p>Total</p><div role=alert><p>{text}</p></div>");
+        answer(browser, &toast("<span>3</span> Bestellingen opgeslagen"));
+        let flow = browser.record(&["toast"], &[GO]);
+        assert!(
+            flow.contains("expect_digest") && !flow.contains("opgeslagen"),
+            "{flow}"
+        );
+        answer(browser, &toast("12 bestellingen opgeslagen."));
+        passes(desktop, &["toast"]);
+        answer(browser, &toast("12 bestellingen niet opgeslagen"));
+        ends(desktop, &["toast"], "failed", "niet opgeslagen");
+    });
+}
+
+#[test]
+fn a_message_from_the_run_before_is_no_success() {
+    let steps: [&[&str]; 2] = [
+        &["set", r#"textbox "Name""#, "Ada"],
+        &["click", r#"button "Add""#],
+    ];
+    // The second leaves an equal text alone, as most frameworks do.
+    let replaces = "news.textContent = 'Contact saved'";
+    for say in [replaces, &format!("news.textContent || ({replaces})")] {
+        with_browser(|browser| {
+            let desktop = &browser.desktop;
+            browser.show(&CONTACTS.replace("SAY", say));
+            let flow = browser.record(&["add", "--set", "name=Ada"], &steps);
+            assert_holds(&flow, &["Contact saved", "empties_field = true"]);
+            passes(desktop, &["add", "--set", "name=Grace"]);
+            ends(
+                desktop,
+                &["add", "--set", "name="],
+                "failed",
+                "was there before",
+            );
+            assert_eq!(browser.page.eval("contacts"), json!(["Ada", "Grace"]));
+        });
+    }
+}
+
+#[test]
+fn neither_a_refusal_nor_an_uncovered_message_is_success() {
+    with_browser(|browser| {
+        let desktop = &browser.desktop;
+        let write = |target: &str, check: &str| {
+            let step = format!("op = 'click'\ntarget = 'button \"{target}\"'\n{check}");
+            let flow = format!("version = 1\napp = 'chromium'\n[[step]]\n{step}\n");
+            desktop.write(".config/deskhand/flows/mine.flow.toml", flow);
+        };
+        let far = r#"<button onclick="old.scrollIntoView()">Down</button>
+            <p id=old style="margin-top: 5000px">Contact saved</p>"#;
+        browser.show(&(CONTACTS.replace("SAY", "") + far));
+        write("Add", "expect_change = true");
+        ends(desktop, &["mine"], "failed", "Please fill");
+        write("Down", r#"expect = '"Contact saved"'"#);
+        ends(desktop, &["mine"], "failed", "was there before");
+        assert_eq!(
+            browser.page.eval("[contacts, scrollY > 0]"),
+            json!([[], true])
+        );
+    });
+}
