@@ -86,7 +86,7 @@ fn assist_hands_the_remaining_steps_to_the_agent() {
     turn.say("Done.");
     let output = talking.output();
     assert_eq!(output.code, Some(1), "{output}");
-    let unmet = r#"Step 2 (line 10) is unmet: "Last: Star" has not appeared"#;
+    let unmet = r#"Step 2 (line 13) is unmet: "Last: Star" has not appeared"#;
     assert_holds(&output.stdout, &["The agent took no action", unmet]);
 
     desktop.ok(&["click", "\"Open Grace\"", "--app", "inbox"]);
@@ -94,9 +94,8 @@ fn assist_hands_the_remaining_steps_to_the_agent() {
     let prompt = turn.prompt().to_owned();
     assert_holds(&prompt, &["Star", r"Favourite \u0040notes", "${password}"]);
     assert!(!prompt.contains("Open Ada") && !turn.context().contains("hunter2"));
-    // The message counts, although the next press replaces it.
-    inbox.command(&["rename", "Favourite @notes.txt", "Star"]);
-    for target in ["\"Star\"", "\"Open Grace\""] {
+    // The message counts, although it has the button's new name and the next press replaces it.
+    for target in ["~\"Favourite\"", "\"Open Grace\""] {
         turn.ok("click", json!({"target": target, "app": "inbox"}));
     }
     turn.say("Done.");
@@ -108,6 +107,12 @@ fn assist_hands_the_remaining_steps_to_the_agent() {
         [&assist["met"], &assist["unchecked"]],
         [&json!([2]), &json!([3])]
     );
-    let pressed = ["Open Ada", "Open Grace", "Open Ada", "Star", "Open Grace"];
+    let pressed = [
+        "Open Ada",
+        "Open Grace",
+        "Open Ada",
+        "Favourite @notes.txt",
+        "Open Grace",
+    ];
     assert_eq!(inbox.settled("pressed")[2..], pressed);
 }

@@ -89,7 +89,7 @@ fn neither_a_refusal_nor_an_uncovered_message_is_success() {
             desktop.write(".config/deskhand/flows/mine.flow.toml", flow);
         };
         let far = r#"<button onclick="old.scrollIntoView()">Down</button>
-            <p id=old style="margin-top: 5000px">Contact saved</p>"#;
+            <p id=old style="position: absolute; top: 5000px">Contact saved</p>"#;
         browser.show(&(CONTACTS.replace("SAY", "") + far));
         write("Add", "expect_change = true");
         ends(desktop, &["mine"], "failed", "Please fill");

@@ -12,7 +12,7 @@ use deskhand_desktop::{
     operation::See,
     recording::{RecordedStep, RecorderRequest, conceal, conceal_in},
 };
-use deskhand_tree::Snapshot;
+use deskhand_tree::{Selector, Snapshot};
 use judge::{Judge, Verdict};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -31,6 +31,8 @@ pub struct Remainder {
     /// The parameters' values, and what the flow's steps type.
     entered: Vec<String>,
     secrets: Vec<String>,
+    /// The number of the step that stopped, and the candidate that it would not act on.
+    suggested: Option<(usize, Selector)>,
     before: Trees,
 }
 
@@ -85,11 +87,13 @@ impl Remainder {
                 *place = app.cloned();
             }
         }
+        let candidate = (halt.matches.first()).and_then(|it| it.now.as_ref()?.parse().ok());
         Some(Self {
             brief,
             steps: steps.split_off(done),
             entered,
             secrets: secrets.into_values().collect(),
+            suggested: candidate.map(|selector| (halt.number, selector)),
             before: Trees::new(),
         })
     }
@@ -138,7 +142,9 @@ impl Remainder {
         steps.sort_by_key(|(_, step)| step.checks.expect_change);
         for (number, step) in steps {
             let app = app_of(step);
-            match judge.step(step, self.before.get(&app), after.get(&app)) {
+            let suggested = self.suggested.as_ref().filter(|(at, _)| at == number);
+            let suggested = suggested.map(|(_, selector)| selector);
+            match judge.step(step, suggested, self.before.get(&app), after.get(&app)) {
                 Verdict::Met => assessment.met.push(*number),
                 Verdict::Unchecked => assessment.unchecked.push(*number),
                 Verdict::Unmet(mut why) => {

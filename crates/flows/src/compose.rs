@@ -36,8 +36,14 @@ pub(crate) fn compose(
             .map(String::as_str)
             .collect();
         let next = steps.get(index + 1);
-        let mut checks =
-            expectations::checks_for(recorded, next, &texts, &targets(&operation), &salt);
+        let mut checks = expectations::checks_for(
+            &steps[..index],
+            recorded,
+            next,
+            &texts,
+            &targets(&operation),
+            &salt,
+        );
         let context_tree = context_tree(recorded, &operation);
         checks.irreversible = context_tree
             .as_ref()

@@ -16,6 +16,7 @@ use crate::{
 /// They cover only what is likely to happen again, whatever text is `entered`. They spell out only
 /// common words and those that the flow has anyway, in `targets` and window titles.
 pub(crate) fn checks_for(
+    earlier: &[RecordedStep],
     recorded: &RecordedStep,
     next: Option<&RecordedStep>,
     entered: &[&str],
@@ -33,12 +34,13 @@ pub(crate) fn checks_for(
     let written = targets.iter().chain([&recorded.app]).map(String::as_str);
     let evidence = Evidence {
         effects,
+        covered: covered(earlier, recorded),
         before: recorded.tree.as_ref(),
         after: (next.filter(|next| next.app == recorded.app)).and_then(|next| next.tree.as_ref()),
         echoes: Echoes {
             entered: &entered,
             app: &recorded.app,
-            target: "",
+            ..Echoes::default()
         },
         written: Vec::from_iter(written.chain(titles)).join(" "),
     };
@@ -71,6 +73,7 @@ pub(crate) fn checks_for(
 
 struct Evidence<'a> {
     effects: &'a Effects,
+    covered: Vec<Message>,
     before: Option<&'a Node>,
     /// The tree that the next step saw.
     after: Option<&'a Node>,
@@ -136,8 +139,22 @@ impl Evidence<'_> {
             Age::Recounted => is_answer && message.in_page,
             Age::Old => false,
         };
-        is_news && !is_transient(message)
+        let is_uncovered = self.covered.iter().any(|it| it.text == message.text);
+        is_news && !is_uncovered && !is_transient(message)
     }
+}
+
+/// What the app said before the dialog opened that this step closes. A page's dialog takes all
+/// else out of the tree, and that comes back as if it were new.
+fn covered(earlier: &[RecordedStep], recorded: &RecordedStep) -> Vec<Message> {
+    let Some(dialog) = recorded.effects.closed.first() else {
+        return Vec::new();
+    };
+    let is_dialog = |node: &Node| node.role == dialog.role && node.name == dialog.name;
+    let steps = earlier.iter().rev().filter(|it| it.app == recorded.app);
+    let mut trees = steps.filter_map(|it| it.tree.as_ref());
+    let tree = trees.find(|tree| !tree.walk().any(is_dialog));
+    tree.map_or_else(Vec::new, |tree| messages(&Node::default(), tree))
 }
 
 /// The titles of the windows and dialogs around a step's target.

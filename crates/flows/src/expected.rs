@@ -19,6 +19,8 @@ pub(crate) struct Echoes<'a> {
     pub app: &'a str,
     /// The name of the step's target, which may have gained a word since the recording.
     pub target: &'a str,
+    /// The name that it had in the recording, if it is known to have been renamed.
+    pub former_target: Option<&'a str>,
 }
 
 #[derive(Clone, Debug)]
@@ -93,8 +95,10 @@ impl Expected {
         let fits = |text: &str| wording.fits(text, echoes.entered);
         let name = echoes.target.trim();
         let has_older_name = || {
-            let mut older = shortened(name).into_iter();
-            message.text.contains(name)
+            let mut older =
+                (shortened(name).into_iter()).chain(echoes.former_target.map(str::to_owned));
+            !name.is_empty()
+                && message.text.contains(name)
                 && older.any(|it| fits(&message.text.replacen(name, &it, 1)))
         };
         matches!(self.role(), None | Some(Text | Paragraph | Status | Alert))

@@ -41,6 +41,8 @@ const SPELLINGS: [(&str, &str); 4] = [
 
 /// At most this many entered texts in one message are tried both as values and as words.
 const MAX_AMBIGUOUS: usize = 4;
+/// Longer text is content, and is compared only as it is.
+const MAX_MESSAGE_BYTES: usize = 1200;
 
 /// A message as a flow expects it, with slots for what will differ next time.
 pub(crate) struct Pattern {
@@ -123,24 +125,22 @@ pub(crate) enum Wording<'a> {
 
 impl Wording<'_> {
     pub fn fits(self, shown: &str, entered: &[&str]) -> bool {
-        let readings = readings(shown, entered);
-        match self {
-            Self::Is(expected) => {
-                let wanted = tokens(expected, &[], true);
-                normalize(expected) == normalize(shown)
-                    || readings.iter().any(|it| is_same(&wanted, it))
-            }
-            Self::Contains(expected) => {
-                let wanted = tokens(expected, &[], true);
-                normalize(expected) == normalize(shown)
-                    || readings.iter().any(|it| has_only(&wanted, it))
-            }
-            Self::Digest(expected) => split_digest(expected).is_some_and(|(salt, digest)| {
-                readings
-                    .iter()
-                    .any(|it| digest_of(&key(it), salt) == digest)
-            }),
+        if let Self::Is(expected) | Self::Contains(expected) = self
+            && normalize(expected) == normalize(shown)
+        {
+            return true;
         }
+        if shown.len() > MAX_MESSAGE_BYTES {
+            return false;
+        }
+        let mut readings = readings(shown, entered).into_iter();
+        readings.any(|reading| match self {
+            _ if reading.iter().any(is_plain_word) => false,
+            Self::Is(expected) => is_same(&tokens(expected, &[], true), &reading),
+            Self::Contains(expected) => has_only(&tokens(expected, &[], true), &reading),
+            Self::Digest(expected) => split_digest(expected)
+                .is_some_and(|(salt, digest)| digest_of(&key(&reading), salt) == digest),
+        })
     }
 }
 
@@ -263,10 +263,10 @@ fn is_same(wanted: &[Token], shown: &[Token]) -> bool {
     let mut pairs = values(wanted).into_iter().zip(values(shown));
     !wanted.is_empty()
         && key(wanted) == key(shown)
-        && pairs.all(|(old, new)| old.is_slot() && !is_plain_word(&new) || old.text == new.text)
+        && pairs.all(|(old, new)| old.is_slot() || old.text == new.text)
 }
 
-/// Whether `shown` has the wanted words and values, and beside them only values that are not zero.
+/// Whether `shown` has the wanted words and values, and around them only values that are not zero.
 fn has_only(wanted: &[Token], shown: &[Token]) -> bool {
     let is_counted = has_value(shown);
     let words = |tokens: &[Token]| {
@@ -286,8 +286,16 @@ fn has_only(wanted: &[Token], shown: &[Token]) -> bool {
         && words(wanted) == words(shown)
         && count(shown, Kind::Zero) == count(wanted, Kind::Zero)
         && count(shown, Kind::Secret) <= 1
-        && !shown.iter().any(is_plain_word)
+        && inner_values(shown) == inner_values(wanted)
         && (wanted.iter().filter(|it| it.kind != Kind::Word)).all(is_shown)
+}
+
+/// Counts the values between the first word and the last.
+fn inner_values(tokens: &[Token]) -> usize {
+    let is_word = |it: &Token| it.kind == Kind::Word;
+    let first = tokens.iter().position(is_word).unwrap_or(0);
+    let last = tokens.iter().rposition(is_word).unwrap_or(0);
+    tokens[first..last].iter().filter(|it| !is_word(it)).count()
 }
 
 #[cfg(test)]

@@ -2,9 +2,9 @@
 
 use deskhand_desktop::{
     Operation,
-    recording::{Age, Effects, Message, RecordedStep, messages},
+    recording::{Age, Message, RecordedStep, messages},
 };
-use deskhand_tree::{Node, Selector, Snapshot, States};
+use deskhand_tree::{Node, Selector, Snapshot, States, selector::Name};
 
 use crate::{
     Step,
@@ -46,10 +46,12 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// `first` and `last` are the step's app before and after the agent's turn.
+    /// `first` and `last` are the step's app before and after the agent's turn. `suggested` is what
+    /// the replay took for the step's target under another name.
     pub fn step(
         &mut self,
         step: &Step,
+        suggested: Option<&Selector>,
         first: Option<&Snapshot>,
         last: Option<&Snapshot>,
     ) -> Verdict {
@@ -63,7 +65,7 @@ impl<'a> Judge<'a> {
         let echoes = Echoes {
             entered: self.entered,
             app: app.unwrap_or_default(),
-            target: "",
+            ..Echoes::default()
         };
         let checks = &step.checks;
         let in_fields = Behavior::of(&step.operation).enters_text;
@@ -83,7 +85,7 @@ impl<'a> Judge<'a> {
         for expected in &expected {
             match moments
                 .iter()
-                .find(|it| it.brings_up(step, expected, echoes))
+                .find(|it| it.brings_up(step, suggested, expected, echoes))
             {
                 Some(moment) => self.taken.push(moment.index),
                 None => {
@@ -206,12 +208,22 @@ impl Moment<'_> {
     }
 
     /// Whether the message or window came with this action, or in the time before the next.
-    fn brings_up(&self, step: &Step, expected: &Expected, echoes: Echoes<'_>) -> bool {
+    fn brings_up(
+        &self,
+        step: &Step,
+        suggested: Option<&Selector>,
+        expected: &Expected,
+        echoes: Echoes<'_>,
+    ) -> bool {
+        let is_target = |node: &Node| self.target().is_some_and(|it| std::ptr::eq(it, node));
+        let is_renamed = suggested.is_some_and(|it| showing(it, self.before).any(is_target));
+        let former = target_of(step).and_then(|mut it| it.steps.pop()?.name);
         let echoes = Echoes {
+            former_target: former.as_ref().filter(|_| is_renamed).map(Name::text),
             target: self.target().map_or("", |it| &it.name),
             ..echoes
         };
-        let effects: &Effects = &self.action.effects;
+        let effects = &self.action.effects;
         let shows = |tree: &Node| {
             let all = messages(&Node::default(), tree);
             !expected.messages_in(tree, &all, echoes).is_empty()
@@ -228,9 +240,7 @@ impl Moment<'_> {
         }
         let says_more = (effects.messages.iter())
             .any(|it| it.age == Age::New && !it.in_item && !is_expected(it));
-        let is_inside = |window: &&Node| {
-            (self.target()).is_some_and(|target| window.walk().any(|it| std::ptr::eq(it, target)))
-        };
+        let is_inside = |window: &&Node| window.walk().any(is_target);
         let is_own_window = stays
             && expected
                 .windows_in(self.before, echoes)

@@ -43,6 +43,7 @@ fn assess(checks: &[&str], trees: &[&Node]) -> Assessment {
         steps: (1..).zip(flow.steps).collect(),
         entered: Vec::new(),
         secrets: Vec::new(),
+        suggested: None,
         before: look(trees[0]),
     };
     remainder.judge(&Vec::from_iter(actions), &look(trees[trees.len() - 1]))

@@ -37,12 +37,21 @@ pub(super) struct Facts<'a> {
 /// The checks that have not held yet.
 pub(super) struct Pending<'a> {
     facts: Facts<'a>,
-    /// Each with whether the app shows it from before the step.
-    expected: Vec<(Expected, bool)>,
+    expected: Vec<(Expected, Earlier)>,
     checked: Option<bool>,
     change: bool,
     /// What a look has shown last, in case it is gone when the time is up.
     said: String,
+}
+
+/// Whether the app had an expected message or window before the step.
+#[derive(Clone, Copy, PartialEq)]
+enum Earlier {
+    Absent,
+    Showing,
+    OutOfSight,
+    /// It was showing, and a look has missed it since. The next one is new.
+    Gone,
 }
 
 /// One look at the app after the step.
@@ -56,12 +65,10 @@ struct Look<'a> {
 impl<'a> Pending<'a> {
     /// Starts with the checks that the step's reply does not settle.
     pub fn new(facts: Facts<'a>) -> Self {
-        let (checks, echoes, known) = (&facts.step.checks, facts.echoes, facts.known);
+        let checks = &facts.step.checks;
         let expected = Expected::all_of(checks).into_iter().map(|expected| {
-            let old = messages(&Node::default(), known);
-            let was_there = !expected.messages_in(known, &old, echoes).is_empty()
-                || !expected.windows_in(known, echoes).is_empty();
-            (expected, was_there)
+            let earlier = facts.earlier(&expected);
+            (expected, earlier)
         });
         let is_entered = |acted: &Acted| {
             !commits(&facts.step.operation)
@@ -101,7 +108,7 @@ impl<'a> Pending<'a> {
             waited,
         };
         self.expected
-            .retain_mut(|(expected, was_there)| !facts.has_shown(expected, was_there, &look));
+            .retain_mut(|(expected, earlier)| !facts.has_shown(expected, earlier, &look));
         let said = instead([&look.effects]);
         if !said.is_empty() {
             self.said = said;
@@ -110,10 +117,10 @@ impl<'a> Pending<'a> {
         let Step {
             operation, checks, ..
         } = facts.step;
-        if let Some((expected, was_there)) = self.expected.first() {
-            let what = match was_there {
-                true => "was there before the step, and nothing shows that it came again",
-                false => "has not appeared",
+        if let Some((expected, earlier)) = self.expected.first() {
+            let what = match earlier {
+                Earlier::Absent | Earlier::Gone => "has not appeared",
+                _ => "was there before the step, and nothing shows that it came again",
             };
             return Some(format!("{expected} {what}{}", self.said));
         }
@@ -172,19 +179,33 @@ impl<'a> Facts<'a> {
         changes
     }
 
-    /// Whether this step has brought up what is expected. Clears `was_there` once the old one is
-    /// gone, since the next is then new.
-    fn has_shown(&self, expected: &Expected, was_there: &mut bool, look: &Look<'_>) -> bool {
+    fn earlier(&self, expected: &Expected) -> Earlier {
+        let all = messages(&Node::default(), self.known);
+        let found = expected.messages_in(self.known, &all, self.echoes);
+        let is_showing =
+            |it: &&Message| (self.before.at(&it.path)).is_some_and(|node| !node.is(States::HIDDEN));
+        let has_window = !expected.windows_in(self.known, self.echoes).is_empty();
+        match (
+            found.is_empty() && !has_window,
+            found.iter().all(is_showing),
+        ) {
+            (true, _) => Earlier::Absent,
+            (false, true) => Earlier::Showing,
+            (false, false) => Earlier::OutOfSight,
+        }
+    }
+
+    /// Whether this step has brought up what is expected.
+    fn has_shown(&self, expected: &Expected, earlier: &mut Earlier, look: &Look<'_>) -> bool {
         let windows = expected.windows_in(look.tree, self.echoes);
-        let candidates = look
-            .messages
-            .iter()
-            .filter(|it| *was_there || it.age != Age::Old);
-        let found = expected.messages_in(look.tree, candidates, self.echoes);
+        let may_fit = |it: &&Message| *earlier != Earlier::Absent || it.age != Age::Old;
+        let found =
+            expected.messages_in(look.tree, look.messages.iter().filter(may_fit), self.echoes);
         if windows.is_empty() && found.is_empty() {
-            let is_fleeting = self.came_and_went(expected, look);
-            *was_there = false;
-            return is_fleeting;
+            if *earlier == Earlier::Showing {
+                *earlier = Earlier::Gone;
+            }
+            return self.came_and_went(expected, look);
         }
         let is_ours = |window: &&Node| {
             let old = (self.known.walk()).find(|it| it.reference == window.reference);
@@ -194,7 +215,7 @@ impl<'a> Facts<'a> {
                     || old.is(States::ACTIVE) && old.role == Role::Window
             })
         };
-        !*was_there
+        matches!(earlier, Earlier::Absent | Earlier::Gone)
             || windows.iter().any(is_ours)
             || (found.iter()).any(|message| self.has_come_again(expected, message, look))
     }

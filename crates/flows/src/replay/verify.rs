@@ -82,6 +82,7 @@ impl Replay<'_> {
                     .or(place.as_deref())
                     .unwrap_or(""),
                 target: target.map_or("", |it| &it.name),
+                former_target: None,
             },
             secrets: &self.secrets,
             grace: GRACE.min(limit / 2),

@@ -32,7 +32,7 @@ fn a_flow_has_slots_for_what_will_differ() {
         ("Sent to ada@example.org.", r#""Sent to {}.""#),
         ("Saved in /home/ada/notes", r#""Saved in {}""#),
         ("Your new key is abcd!efgh", r#"~"Your new key is""#),
-        ("Password: hello you", r#""Password: {word} {word}""#),
+        ("Password: correct horse", r#""Password: {word} {word}""#),
         ("Your password is changed", r#""Your password is changed""#),
     ] {
         let pattern = Pattern::of(text, &["Ada Byron"]).unwrap();
@@ -119,6 +119,7 @@ fn a_part_of_a_message_may_have_only_values_beside_it() {
         ("Order saved", "Order saved with 2 errors", false),
         ("items deleted", "0 items deleted", false),
         ("saved", "Not saved", false),
+        ("Order saved", "Order 404 saved", false),
         ("保存", "未保存", false),
         ("Order 12", "Order 123", false),
         ("Your new key is", "Your new key is invalid", false),
