@@ -10,6 +10,7 @@ mod files;
 mod native;
 mod page;
 mod privacy;
+mod subjects;
 mod trees;
 
 use std::path::PathBuf;

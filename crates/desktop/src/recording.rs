@@ -13,7 +13,9 @@ use serde::{Deserialize, Serialize};
 
 pub use effects::{Effects, has_change};
 pub use messages::{Age, Message, messages};
-pub use scrub::{conceal, conceal_in, conceal_in_subject, drop_hidden, has_hidden_target, is_field, scrub};
+pub use scrub::{
+    conceal, conceal_in, conceal_in_subject, drop_hidden, has_hidden_target, is_field, scrub,
+};
 
 use crate::Operation;
 

@@ -4,7 +4,7 @@ mod by_selector;
 mod choose;
 mod obstacle;
 mod recorded;
-mod wording;
+mod renaming;
 
 pub(crate) use by_selector::locate_by_selector;
 use deskhand_desktop::{
@@ -376,7 +376,7 @@ impl Comparison<'_> {
                 || !self
                     .live
                     .at(path)
-                    .is_some_and(|new| wording::is_reworded(old, new, &self.title_at(path))));
+                    .is_some_and(|new| renaming::is_reworded(old, new, &self.title_at(path))));
         (finding.doubt)
             .or(is_other_item.then_some(Doubt::Row))
             .or(is_other_name.then_some(Doubt::Name))

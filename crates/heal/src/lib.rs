@@ -57,7 +57,7 @@ pub use file::{FileError, MAX_FILE_BYTES, TreeFile, decode, parse_json};
 pub use locators::{Locator, heal_locators};
 use matching::Decision;
 pub use matching::{Caution, Doubt, Finding, Matching, Verdict, heal};
-pub use names::shortened;
+pub use names::{is_rewording, shortened};
 pub use recognise::Recognised;
 pub use redact::{MAX_NAME_CHARS, Redaction, strings_together};
 pub use table::usual_targets;

@@ -50,6 +50,11 @@ pub(crate) fn compare(old: &str, new: &str, is_data: bool) -> Signal {
     }
 }
 
+/// Whether two normalized names are the same, or one label reworded a little.
+pub fn is_rewording(old: &str, new: &str) -> bool {
+    compare(old, new, false) != Signal::Different
+}
+
 /// Whether one normalized name is the other with a word or two more, whatever those mean.
 pub(crate) fn extends(a: &str, b: &str) -> bool {
     let mut both = [words(a), words(b)];

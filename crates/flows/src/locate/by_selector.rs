@@ -13,7 +13,7 @@ use super::{
     Located, RecordedTree, Refusal, Rules, cannot_be_undone,
     obstacle::dialog_in_the_way,
     other_record, other_site,
-    wording::{is_reworded, is_same_kind},
+    renaming::{is_reworded, is_same_kind},
 };
 use crate::{
     Match, Step, arguments::targets, behavior::names_elements, placeholders, report::Drawing,

@@ -10,7 +10,7 @@ use deskhand_tree::{
 
 use super::{
     Comparison,
-    wording::{is_reworded, is_same_kind},
+    renaming::{is_reworded, is_same_kind},
 };
 
 impl Comparison<'_> {

@@ -8,7 +8,8 @@ use std::{collections::VecDeque, path::PathBuf};
 use deskhand_desktop::{
     Error, Operation, Reply, Result,
     recording::{
-Effects, MAX_STEPS, RecordedStep, RecorderRequest, Recording, Values, conceal_in, conceal_in_subject, drop_hidden, menus, scrub,
+        Effects, MAX_STEPS, RecordedStep, RecorderRequest, Recording, Values, conceal_in,
+        conceal_in_subject, drop_hidden, menus, scrub,
     },
     reply::MenuEntry,
 };
@@ -209,7 +210,8 @@ impl History {
                 false => Effects::default(),
             };
             effects.conceal(&self.passwords);
-            let mut subjects = Vec::from_iter(performed.subjects.iter().filter(|_| index == 0).cloned());
+            let mut subjects =
+                Vec::from_iter(performed.subjects.iter().filter(|_| index == 0).cloned());
             for subject in &mut subjects {
                 conceal_in_subject(subject, &self.passwords);
             }

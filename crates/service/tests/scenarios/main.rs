@@ -18,3 +18,4 @@ mod refs;
 mod scene;
 mod settling;
 mod stop;
+mod subjects;
