@@ -97,6 +97,17 @@ impl Page {
         self.wait_until_loaded();
     }
 
+    /// Sends the browser that shows this page to `url`, where `next` serves it another body.
+    #[track_caller]
+    pub fn leave_for(&self, next: &Self, url: &str, body: &str) {
+        next.set_body(body);
+        next.shared().state.clear();
+        next.shared().reports.clear();
+        let code = format!("new Promise(() => location.replace({}))", Value::from(url));
+        self.send(&code, |_| ());
+        next.wait_until_loaded();
+    }
+
     /// The value last reported under `key`, or null.
     pub fn get(&self, key: &str) -> Value {
         self.shared().state.get(key).cloned().unwrap_or_default()
