@@ -54,10 +54,14 @@ fn a_card_is_followed_and_no_other_takes_its_place() {
             &run,
             "cannot be told from others",
         );
-        let covered = "<dialog id=d aria-label=Cookies><button>Accept</button></dialog><img src onerror=d.showModal()>";
-        browser.stops(
-            &(shop(&["Pencil"], "Add", 5) + covered),
+        let dialog = "<dialog id=notice aria-label=Cookies><button>Accept</button></dialog>";
+        browser.show(&(shop(&["Pencil"], "Add", 5) + dialog));
+        browser.page.eval("notice.showModal()");
+        browser.desktop.see_until("chromium", "Cookies");
+        ends(
+            &browser.desktop,
             &run,
+            "stopped",
             r#"the dialog "Cookies" is in the way"#,
         );
     });

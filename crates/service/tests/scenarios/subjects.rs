@@ -115,11 +115,13 @@ async fn a_command_is_stale_once_someone_else_has_changed_the_selection() {
 #[tokio::test(start_paused = true)]
 async fn an_ambiguous_selector_is_told_what_each_match_is_for() {
     let scene = Scene::new();
-    let cards = ["INV-1001", "INV-1002"].map(|name| {
-        let mut pay = Node::new(Role::Button, "Pay");
-        pay.id = name.to_lowercase();
-        [Node::new(Role::Heading, name), pay]
-    });
+    let card = |name| {
+        [
+            Node::new(Role::Heading, name),
+            Node::new(Role::Button, "Pay"),
+        ]
+    };
+    let cards = ["INV-1001", "INV-1002"].map(card);
     let window = Node::new(Role::Window, "Invoices").with_children(cards.concat());
     let (app, person) = (scene.desktop.start("invoices", window), &scene.person);
     person
@@ -127,8 +129,9 @@ async fn an_ambiguous_selector_is_told_what_each_match_is_for() {
         .await;
     let absent = r#"click 'button "Pay" for "INV-100"'"#;
     person.fails(absent, Code::NotFound, Outcome::NotSent).await;
-    let second = person.find("#inv-1002").await;
-    assert_eq!(person.find(r#"button "Pay" for "INV-1002""#).await, second);
+    let second = refs(&person.ok("see").await, "Pay").remove(1);
+    let found = person.ok(r#"find 'button "Pay" for "INV-1002"'"#).await;
+    assert_eq!(refs(&found, "Pay"), [second]);
     assert!(app.state().pressed.is_empty());
     insta::assert_snapshot!(scene.transcript());
 }
