@@ -24,7 +24,7 @@ fn a_risky_step_is_asked_in_the_terminal_and_a_stop_cancels_the_turn() {
 
     turn.start_call("click", delete.clone());
     let question = read_until(&mut ask, "[N] no:");
-    assert_holds(&question, &["button \"Delete\"", "always in this app"]);
+    assert_holds(&question, &["button \"Delete\"", "always in inbox"]);
     type_line(&mut ask, "");
     assert_holds(&turn.result(), &["error[denied]"]);
     assert!(inbox.settled("pressed").is_empty());

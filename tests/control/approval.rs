@@ -1,6 +1,6 @@
 //! What is asked, what is not, and what an answer is good for.
 
-use deskhand_testkit::{Desktop, wait_until};
+use deskhand_testkit::{Desktop, Page, wait_until};
 use serde_json::json;
 
 use crate::{answer, assert_error, attended, start};
@@ -171,4 +171,78 @@ fn an_agent_cannot_overwrite_a_file_or_run_a_program_through_our_own_tools() {
     );
     assert_eq!(std::fs::read(thesis).unwrap(), b"years of work");
     assert!(!desktop.home().join("ran").exists());
+}
+
+#[test]
+fn in_a_page_the_context_decides_and_always_covers_its_site() {
+    let desktop = Desktop::start();
+    let page = Page::serve(
+        "Shop",
+        r#"<h2>Profile</h2><div><input aria-label=City></div>
+           <div><button onclick="report({saved: true})">Submit</button></div>
+           <h2>Order 1002</h2><div>Total: $1,240.00</div><div>Your card will be charged now.</div>
+           <div><button onclick="report({paid: true})">Confirm</button></div>
+           <h2>Team</h2>
+           <div contenteditable role=textbox aria-multiline=true aria-label="Message #general"
+                onkeydown="if (event.key == 'Enter') report({sent: true})"></div>
+           <button onclick="report({gone: confirm('Your account will be deleted.')})">Other</button>"#,
+    );
+    desktop.chromium(&page);
+    desktop.see_until("chromium", "Message #general");
+    let site = page.url().split('/').take(3).collect::<Vec<_>>().join("/");
+    let mut agent = attended(&desktop, &[]);
+    agent.ok("click", json!({"target": r#"button "Submit""#}));
+    page.wait_for("saved", true);
+    agent.ok(
+        "type",
+        json!({"into": r#"textbox "Message #general""#, "text": "Hello"}),
+    );
+
+    let mut ask = |tool, arguments, parts: &[&str], reply| {
+        let call = agent.start_call(tool, arguments);
+        let question = agent.next_request();
+        let shown = question["params"].to_string();
+        assert!(parts.iter().all(|part| shown.contains(part)), "{shown}");
+        answer(&mut agent, &question, reply);
+        assert_eq!(agent.finish_call(call).is_error, reply == "no");
+    };
+    ask(
+        "key",
+        json!({"chords": ["Return"]}),
+        &["#general", "Hello", &site],
+        "no",
+    );
+    assert_eq!(page.history("sent"), [true; 0]);
+    let confirm = json!({"target": r#"button "Confirm""#});
+    let always = format!("always on {site}");
+    ask(
+        "click",
+        confirm,
+        &["$1,240.00", "Order 1002", &always],
+        "always",
+    );
+    page.wait_for("paid", true);
+
+    // The page is trusted now, and the dialog that the browser shows for it is not.
+    let mut alone = desktop.mcp();
+    alone.ok(
+        "type",
+        json!({"into": r#"textbox "Message #general""#, "text": "\n", "keys": true}),
+    );
+    page.wait_for("sent", true);
+    alone.ok("click", json!({"target": r#"button "Other""#}));
+    desktop.see_until("chromium", r#"button "OK""#);
+    ask(
+        "click",
+        json!({"target": r#"button "OK""#}),
+        &["will be deleted", "once, or no"],
+        "always",
+    );
+    page.wait_for("gone", true);
+    let settings = std::fs::read_to_string(desktop.home().join(".config/deskhand/config.toml"));
+    let settings = settings.unwrap();
+    assert!(
+        settings.contains(&site) && !settings.contains("trusted_apps"),
+        "{settings}"
+    );
 }

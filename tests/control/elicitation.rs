@@ -85,7 +85,7 @@ async fn each_step_of_a_batch_is_sent_once_however_the_protocol_asks() {
         assert_eq!(asked.len(), 2);
         assert_eq!(
             asked[0]["message"],
-            r#"Let the agent click button "Delete" in inbox?"#
+            r#"Let the agent click button "Delete" in inbox? In: "Inbox""#
         );
         let choices = &asked[0]["requestedSchema"]["properties"]["answer"]["enum"];
         assert_eq!(*choices, json!(["once", "always", "no"]));

@@ -33,7 +33,7 @@ pub enum Attendant {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Event {
-    Question(Question),
+    Question(Box<Question>),
     /// The question needs no answer any more.
     Withdrawn {
         question: u64,
@@ -52,30 +52,93 @@ pub enum Event {
     Stopped,
 }
 
-/// A step that waits for the user. `Display` gives it as a sentence.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// A step that waits for the user. `Display` gives all of it on one line.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Question {
     pub id: u64,
     pub session: Option<String>,
     pub app: String,
     /// Such as `click button "Delete"`.
     pub action: String,
-    /// What would be typed, or what the dialog around the control says. May be empty.
+    /// The site of the web page. This and the texts below may be empty.
+    pub site: String,
+    /// The title of the page or window.
+    pub document: String,
+    /// The names of the record, or of the selected items, that it acts on.
+    pub subject: Vec<String>,
+    pub recipients: Vec<String>,
+    /// The money that the screen shows for it.
+    pub amount: String,
+    /// What would be typed or sent, or what the screen says will happen.
     pub text: String,
+    /// What [`Answer::Always`] would trust. With `None`, that answer holds once and is not offered.
+    pub always: Option<Trust>,
+}
+
+/// What an answer can trust from now on.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Trust {
+    /// The question's app, in `[policy] trusted_apps`.
+    App,
+    /// This site, in `[policy] trusted_sites`.
+    Site(String),
+}
+
+/// How many names a line of a question lists.
+const MAX_NAMES: usize = 8;
+
+impl Question {
+    /// What would be done and where, as one sentence.
+    pub fn headline(&self) -> String {
+        let (action, app) = (&self.action, quote_unless_plain(&self.app));
+        match self.site.as_str() {
+            "" => format!("Let the agent {action} in {app}?"),
+            site => format!("Let the agent {action} on {site} in {app}?"),
+        }
+    }
+
+    /// What it would be done to, a line for each kind of fact.
+    pub fn details(&self) -> Vec<String> {
+        let list = |names: &[String]| {
+            let quoted = names.iter().take(MAX_NAMES).map(|it| quote_start(it, 200));
+            let rest = names.len().saturating_sub(MAX_NAMES);
+            let more = (rest > 0).then(|| format!("and {rest} more"));
+            Vec::from_iter(quoted.chain(more)).join(", ")
+        };
+        let one = |text: &str, limit| match text {
+            "" => String::new(),
+            text => quote_start(text, limit),
+        };
+        let lines = [
+            ("For", list(&self.subject)),
+            ("To", list(&self.recipients)),
+            ("Amount", one(&self.amount, 40)),
+            ("In", one(&self.document, 200)),
+            ("Text", one(&self.text, 2000)),
+        ];
+        (lines.iter().filter(|(_, value)| !value.is_empty()))
+            .map(|(label, value)| format!("{label}: {value}"))
+            .collect()
+    }
+
+    /// Where "always" would hold, such as `in Files` or `on https://example.com`.
+    pub fn always_where(&self) -> Option<String> {
+        self.always.as_ref().map(|trust| match trust {
+            Trust::App => format!("in {}", quote_unless_plain(&self.app)),
+            Trust::Site(site) => format!("on {site}"),
+        })
+    }
 }
 
 impl fmt::Display for Question {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "Let the agent {} in {}?",
-            self.action,
-            quote_unless_plain(&self.app)
-        )?;
-        if !self.text.is_empty() {
-            write!(f, " Text: {}", quote_start(&self.text, 2000))?;
+        f.write_str(&self.headline())?;
+        match self.details().join("; ").as_str() {
+            "" => Ok(()),
+            details => write!(f, " {details}"),
         }
-        Ok(())
     }
 }
 
@@ -84,7 +147,7 @@ impl fmt::Display for Question {
 #[serde(rename_all = "snake_case")]
 pub enum Answer {
     Once,
-    /// Adds the app to `[policy] trusted_apps`.
+    /// Also trusts what [`Question::always`] names.
     Always,
     No,
 }

@@ -51,7 +51,7 @@ pub mod reply;
 pub mod settings;
 
 pub use client::{Client, declare_host};
-pub use control::{Answer, Attendant, Caller, Event, Question};
+pub use control::{Answer, Attendant, Caller, Event, Question, Trust};
 pub use deskhand_os::Finding;
 pub use deskhand_tree as tree;
 pub use deskhand_tree::{App, InstalledApp, Window, WindowId};

@@ -25,6 +25,8 @@ pub struct Policy {
     pub unblocked_apps: Vec<String>,
     /// Apps in which nothing is asked.
     pub trusted_apps: Vec<String>,
+    /// Sites on whose pages nothing is asked.
+    pub trusted_sites: Vec<String>,
 }
 
 /// Two names in one entry would match no app, and leave both open.

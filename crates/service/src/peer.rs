@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use deskhand_desktop::{Caller, Result, settings};
+use deskhand_desktop::{Caller, Result, Trust, settings};
 use deskhand_tree::App;
 use serde::Deserialize;
 
@@ -39,19 +39,19 @@ impl Peer {
         )
     }
 
-    /// Adds an app to `[policy] trusted_apps`.
-    pub fn trust(&self, app: &App) -> Result<()> {
+    /// Adds an app to `[policy] trusted_apps`, or a site to `trusted_sites`.
+    pub fn trust(&self, app: &App, trust: &Trust) -> Result<()> {
         let Some(file) = &self.settings else {
             return Ok(());
         };
-        let name = if app.id.is_empty() {
-            &app.name
-        } else {
-            &app.id
+        let (key, name) = match trust {
+            Trust::App if app.id.is_empty() => ("trusted_apps", &app.name),
+            Trust::App => ("trusted_apps", &app.id),
+            Trust::Site(site) => ("trusted_sites", site),
         };
         settings::edit(file, |document| {
             let policy = document.entry("policy").or_insert_with(toml_edit::table);
-            if let Some(trusted) = policy.get_mut("trusted_apps")
+            if let Some(trusted) = policy.get_mut(key)
                 && let Some(list) = trusted
                     .or_insert(toml_edit::value(toml_edit::Array::new()))
                     .as_array_mut()

@@ -210,7 +210,7 @@ impl Terminal {
     fn on_desktop_event(&mut self, event: deskhand_desktop::Event) {
         use deskhand_desktop::Event;
         match event {
-            Event::Question(question) => self.questions.push(Asked::Desktop(question)),
+            Event::Question(question) => self.questions.push(Asked::Desktop(*question)),
             Event::Withdrawn { question } => {
                 let gone = |asked: &Asked| matches!(asked, Asked::Desktop(it) if it.id == question);
                 self.questions.withdraw(&mut self.screen, gone);

@@ -55,17 +55,21 @@ impl Questions {
         self.reading
             .take_if(|it| it.try_recv() != Err(oneshot::error::TryRecvError::Empty));
         self.reading.get_or_insert_with(read_line);
-        let (text, always) = match asked {
-            Asked::Desktop(question) => (question.to_string(), Some("always in this app")),
-            Asked::Agent(question) => {
-                let detail = question.detail.lines().map(|line| format!("\n    {line}"));
-                let (title, detail) = (&question.title, detail.collect::<String>());
-                let always = choice(question, ChoiceKind::AllowAlways);
-                let text = format!("{title}{detail}");
-                (text, always.map(|_| "always for this tool"))
-            }
+        let (title, detail, always) = match asked {
+            Asked::Desktop(question) => (
+                question.headline(),
+                question.details().join("\n"),
+                question.always_where(),
+            ),
+            Asked::Agent(question) => (
+                question.title.clone(),
+                question.detail.clone(),
+                choice(question, ChoiceKind::AllowAlways).map(|_| "for this tool".into()),
+            ),
         };
-        let always = always.map(|always| format!(" [a] {always},"));
+        let detail = detail.lines().map(|line| format!("\n    {line}"));
+        let text = title + &detail.collect::<String>();
+        let always = always.map(|place| format!(" [a] always {place},"));
         let always = always.unwrap_or_default();
         screen.prompt(&format!("? {text}\n  [y] once,{always} [N] no:"));
         self.shown = true;

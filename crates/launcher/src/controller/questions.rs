@@ -20,7 +20,7 @@ pub async fn attend(desktop: Desktop) -> Result<()> {
     };
     while let Some(event) = events.recv().await {
         desktop.ui.send(match event {
-            service::Event::Question(asked) => Event::Question(question(asked)),
+            service::Event::Question(asked) => Event::Question(question(&asked)),
             service::Event::Withdrawn { question } => Event::QuestionClosed { id: question },
             service::Event::Acting { app, screen, .. } => Event::Acting(Some(ui::Acting {
                 app,
@@ -42,24 +42,22 @@ pub fn approve(desktop: &Desktop, question: u64, choice: ChoiceKind) {
     desktop.spawn(async move |desktop| desktop.person.answer(question, answer).await);
 }
 
-fn question(asked: service::Question) -> Question {
+fn question(asked: &service::Question) -> Question {
     let choice = |label: String, kind| Choice {
         id: String::new(),
         label,
         kind,
     };
+    let always = asked.always_where();
+    let choices = [
+        Some(choice("Allow once".into(), ChoiceKind::AllowOnce)),
+        always.map(|place| choice(format!("Always {place}"), ChoiceKind::AllowAlways)),
+        Some(choice("No".into(), ChoiceKind::Reject)),
+    ];
     Question {
         id: asked.id,
-        choices: vec![
-            choice("Allow once".into(), ChoiceKind::AllowOnce),
-            choice(format!("Always in {}", asked.app), ChoiceKind::AllowAlways),
-            choice("No".into(), ChoiceKind::Reject),
-        ],
-        detail: asked.text.clone(),
-        title: service::Question {
-            text: String::new(),
-            ..asked
-        }
-        .to_string(),
+        choices: choices.into_iter().flatten().collect(),
+        title: asked.headline(),
+        detail: asked.details().join("\n"),
     }
 }

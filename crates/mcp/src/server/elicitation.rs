@@ -143,7 +143,7 @@ async fn keep_for_a_call(
 ) {
     while let Some(event) = events.recv().await {
         match event {
-            Event::Question(question) => drop(unsent.send_replace(Some(question))),
+            Event::Question(question) => drop(unsent.send_replace(Some(*question))),
             Event::Withdrawn { .. } => drop(unsent.send_replace(None)),
             _ => {}
         }
@@ -181,8 +181,15 @@ async fn ask_by_request(
 }
 
 fn form(question: &Question) -> ElicitRequest {
-    let choices = EnumSchema::builder(["once", "always", "no"].map(String::from).into())
-        .description("once, always for this app, or no")
+    let (answers, description) = match question.always_where() {
+        Some(place) => (
+            &["once", "always", "no"][..],
+            format!("once, always {place}, or no"),
+        ),
+        None => (&["once", "no"][..], "once, or no".into()),
+    };
+    let choices = EnumSchema::builder(answers.iter().map(|&it| it.into()).collect())
+        .description(description)
         .build();
     ElicitRequest::new(ElicitRequestParams::FormElicitationParams {
         meta: None,

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use deskhand_desktop::{Answer, Code, Error, Question, Result};
+use deskhand_desktop::{Answer, Code, Error, Result};
 use deskhand_tree::App;
 
 use super::{Actor, QUEUE_TIME};
@@ -19,16 +19,12 @@ impl Actor<'_> {
     pub(super) async fn ask(&mut self, app: &App, risk: &Risk) -> Result<()> {
         let (observer, peer) = (self.observer, self.user.peer);
         // The answer to an earlier step of this call may have been "always".
-        if risk.grant.is_none() && peer.policy()?.trusts(app) {
+        if peer.policy()?.covers(app, risk) {
             return Ok(());
         }
-        let question = Question {
-            id: 0,
-            session: None,
-            app: app.name.clone(),
-            action: risk.action.clone(),
-            text: risk.text.clone(),
-        };
+        let mut question = risk.question(app);
+        // The rest is from the view, which is masked already.
+        observer.passwords(app).blot_out(&mut question.text);
         let queueing = observer.within(QUEUE_TIME);
         let answer =
             observer
@@ -36,7 +32,7 @@ impl Actor<'_> {
                 .ask(peer.connection, question, &risk.remedy, &queueing, || {
                     observer.within(ANSWER_TIME)
                 });
-        match (answer.await?, &risk.grant) {
+        match (answer.await?, risk.grant.as_deref()) {
             (Answer::No, _) => Err(Error::new(
                 Code::Denied,
                 format!(
@@ -57,7 +53,7 @@ impl Actor<'_> {
                     .await;
                 allowed.map_err(from_backend)?.map(drop)
             }
-            (Answer::Always, None) => peer.trust(app),
+            (Answer::Always, None) => risk.always().map_or(Ok(()), |it| peer.trust(app, &it)),
             _ => Ok(()),
         }
     }

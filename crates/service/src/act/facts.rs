@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use deskhand_desktop::{Code, Result};
 use deskhand_platform::Scope;
-use deskhand_tree::{CellAddress, Node, Role, States, outline::title};
+use deskhand_tree::{CellAddress, Node, Role, States, outline::title, risk::is_final_item};
 
 use crate::{
     model::{
@@ -15,7 +15,7 @@ use crate::{
         view::{EVERYTHING, View},
     },
     observe::{Observer, menus},
-    policy::{Facts, Loss, Risk, is_final, may_be_shortcut, may_show_clipboard},
+    policy::{Facts, Loss, Risk, may_be_shortcut, may_show_clipboard},
 };
 
 const MAX_FIELDS: usize = 20;
@@ -69,7 +69,8 @@ async fn shortcut_item(
     let items = menus::items(&bar, &[]);
     let mut bound =
         (items.iter().map(|item| item.node)).filter(|item| item.shortcut.parse() == Ok(chord));
-    Ok(bound.find(|item| is_final(&item.name)).map(title))
+    let is_final = |item: &&Node| is_final_item(&focus.view.root, &item.name);
+    Ok(bound.find(is_final).map(title))
 }
 
 /// The first line that would be lost, of those that this agent has not seen.

@@ -1,11 +1,12 @@
 //! Which control a click or a key would set off, where that is hard to undo.
 
-use std::sync::Arc;
+use std::{collections::HashMap, ptr::from_ref, sync::Arc};
 
 use deskhand_tree::{
     Node, Role, States,
     keys::{Chord, Key, Modifiers},
-    risk::{is_hard_to_undo, is_risky_once_enabled, may_be_button},
+    risk::{self, Composer, Stake, composer, may_be_button},
+    selector::Path,
     text::normalize,
 };
 
@@ -14,6 +15,9 @@ use crate::model::{
     target::Target,
     view::View,
 };
+
+/// A box with more controls is no longer the one around a chat's field.
+const MAX_COMPOSER_CONTROLS: usize = 30;
 
 /// The first of these elements that is enabled and whose press is hard to undo.
 fn first_risky<'a>(view: &Arc<View>, nodes: impl Iterator<Item = &'a Node>) -> Option<Target> {
@@ -24,13 +28,38 @@ fn first_risky_once_enabled<'a>(
     view: &Arc<View>,
     nodes: impl Iterator<Item = &'a Node>,
 ) -> Option<Target> {
-    // The cheap test first: placing a node in its tree takes a walk.
-    let may_be =
-        |node: &&Node| may_be_button(node) || node.name.len() < 100 && is_hard_to_undo(&node.name);
-    nodes
-        .filter(may_be)
-        .map(|node| Target::of(view, node))
-        .find(|target| is_risky_once_enabled(&view.root, &target.path))
+    first_with(view, nodes, |_| true)
+}
+
+/// The first of these elements that puts at stake something that `counts`.
+fn first_with<'a>(
+    view: &Arc<View>,
+    nodes: impl Iterator<Item = &'a Node>,
+    counts: impl Fn(Stake) -> bool,
+) -> Option<Target> {
+    let nodes: Vec<&Node> = nodes.collect();
+    if nodes.is_empty() {
+        return None;
+    }
+    let mut paths = nodes.iter().map(|&node| (from_ref(node), None)).collect();
+    place(&view.root, &mut Vec::new(), &mut paths);
+    let mut placed = nodes
+        .into_iter()
+        .filter_map(|node| paths.remove(&from_ref(node))?);
+    let path = placed.find(|path| risk::stake(&view.root, path).is_some_and(&counts))?;
+    Some(Target::new(view, path))
+}
+
+/// Fills in the paths of many elements with one walk.
+fn place(node: &Node, path: &mut Path, wanted: &mut HashMap<*const Node, Option<Path>>) {
+    if let Some(slot) = wanted.get_mut(&from_ref(node)) {
+        *slot = Some(path.clone());
+    }
+    for (index, child) in node.children.iter().enumerate() {
+        path.push(index);
+        place(child, path, wanted);
+        path.pop();
+    }
 }
 
 /// A click reaches the element, the control around it, and whatever lies under the pointer.
@@ -45,7 +74,9 @@ pub(super) fn clicked(target: &Target, by_pointer: bool) -> Option<Target> {
     let in_choice = lineage
         .iter()
         .any(|node| node.role.is_checkable() || matches!(node.role, Role::Tab | Role::ComboBox));
-    let own = Some(target.node()).filter(|node| node.role == Role::Button || !in_choice);
+    let is_choice = |node: &Node| node.role.is_checkable() || node.role == Role::Option;
+    let own = Some(target.node())
+        .filter(|node| node.role == Role::Button || is_choice(node) || !in_choice);
     let point = target
         .pointer_position()
         .filter(|_| by_pointer || !target.node().role.is_control() || target.node().role.is_item());
@@ -79,11 +110,15 @@ pub(super) fn edits_text(chord: Chord, focus: &Node) -> bool {
     is_field(focus) && matches!(chord.key, Key::Delete | Key::Backspace)
 }
 
-/// Outside text, Delete removes the file or message that is selected.
-pub(super) fn deletes_selection(chord: Chord, focus: &Node) -> bool {
+/// Outside text and an editor's document, Delete removes the file or message that is selected.
+pub(super) fn deletes_selection(chord: Chord, focus: &Target) -> bool {
+    let node = focus.node();
     let deletes = chord.key == Key::Delete
         || chord.key == Key::Backspace && (chord.modifiers.meta || cfg!(target_os = "macos"));
-    deletes && !is_field(focus) && !focus.is(States::EDITABLE)
+    deletes
+        && !is_field(node)
+        && !node.is(States::EDITABLE)
+        && !risk::is_part_of_document(&focus.view.root, &focus.path)
 }
 
 fn commands(scope: &Node) -> impl Iterator<Item = &Node> {
@@ -146,8 +181,18 @@ pub(super) fn keyed(chord: Chord, focus: &Target) -> Option<Target> {
             })
     };
     match chord.key {
+        Key::Return if (ctrl || meta || alt) && is_in_sheet(focus) => None,
         // Mail and chat apps send with these, wherever the focus is.
-        Key::Return if ctrl || meta || alt => first_risky(view, commands(window)),
+        Key::Return if ctrl || meta || alt => {
+            let buttons =
+                commands(window).filter(|it| it.role != Role::Link && risk::may_send(&it.name));
+            let is_ready =
+                || composer(&view.root, &focus.path).is_some() || risk::holds_destruction(node);
+            (pressed().or_else(|| submitted(focus, false)))
+                .or_else(|| first_with(view, buttons, |stake| stake == Stake::Message))
+                .or_else(|| is_ready().then(|| focus.clone()))
+                .or_else(|| submitted_by(focus, form_of(focus)?))
+        }
         Key::Return => chosen()
             .or_else(pressed)
             .or_else(|| submitted(focus, chord.modifiers.shift)),
@@ -169,47 +214,96 @@ pub(super) fn keyed(chord: Chord, focus: &Target) -> Option<Target> {
     }
 }
 
-/// What Return sets off from an element that is no button: the default one, or the one by its field.
-/// A disabled one counts, since the text before the Return may enable it.
+/// What Return sets off from an element that is no button: the default one, the one by its field, or
+/// a chat's field itself. A disabled button counts, since the text before the Return may enable it.
 fn submitted(focus: &Target, with_shift: bool) -> Option<Target> {
     let (view, node) = (&focus.view, focus.node());
-    if matches!(node.role, Role::Button | Role::Link) || node.is(States::MULTILINE) && with_shift {
+    let has_lines = node.is(States::MULTILINE);
+    if matches!(node.role, Role::Button | Role::Link) || has_lines && with_shift {
         return None;
     }
-    let lineage = focus.lineage();
-    let mut around = lineage
+    match composer(&view.root, &focus.path) {
+        Some(Composer::Chat) => return send_button(focus).or(Some(focus.clone())),
+        Some(Composer::Letter) if has_lines => return None,
+        _ => {}
+    }
+    let is_scope =
+        |it: &&Node| it.role.is_window() || matches!(it.role, Role::Form | Role::Document);
+    let scope = focus.lineage().into_iter().rfind(is_scope)?;
+    let mut defaults = scope.walk().filter(|it| it.is(States::DEFAULT)).peekable();
+    if !has_lines && defaults.peek().is_some() {
+        return first_risky_once_enabled(view, defaults);
+    }
+    if node.is(States::OCR) {
+        return first_risky_once_enabled(view, scope.walk().filter(|it| may_be_button(it)));
+    }
+    if let Some(form) = form_of(focus).filter(|_| !has_lines) {
+        return submitted_by(focus, form);
+    }
+    if !is_field(node) || risk::is_search(node) {
+        return None;
+    }
+    match has_lines {
+        true => send_button(focus),
+        false => send_button(focus).or_else(|| next_button(focus)),
+    }
+}
+
+/// The form or the dialog that has the focus, within its page.
+fn form_of(focus: &Target) -> Option<&Node> {
+    let mut above = focus.lineage().into_iter().rev();
+    let is_form = |it: &Node| matches!(it.role, Role::Form | Role::Dialog | Role::AlertDialog);
+    (above.find(|it| is_form(it) || it.role == Role::Document)).filter(|it| is_form(it))
+}
+
+/// The button that would submit a form. One that deletes is not it, if another saves.
+fn submitted_by(focus: &Target, form: &Node) -> Option<Target> {
+    let buttons = || form.walk().filter(|part| part.role == Role::Button);
+    let saving = buttons().position(|button| risk::ends_form(&button.name));
+    let first = buttons().take(saving.map_or(usize::MAX, |at| at + 1));
+    first_risky_once_enabled(&focus.view, first)
+        .or_else(|| first_with(&focus.view, buttons(), |stake| stake != Stake::Loss))
+}
+
+/// The button that sends what is in a field: the nearest that shares a box with no other field.
+fn send_button(focus: &Target) -> Option<Target> {
+    let own = focus.node();
+    let is_rival = |it: &Node| it.role == Role::TextBox && !it.is(States::READONLY);
+    let is_composer = |above: &&Node| {
+        let mut controls = above.walk().filter(|it| it.role.is_control());
+        !above
+            .walk()
+            .any(|it| is_rival(it) && !std::ptr::eq(it, own))
+            && controls.nth(MAX_COMPOSER_CONTROLS).is_none()
+    };
+    let boxes = focus.lineage().into_iter().rev().skip(1).take(5);
+    let mut boxes = boxes.take_while(is_composer);
+    boxes.find_map(|above| {
+        let is_whole = above.role.is_window() || above.role == Role::Application;
+        // A window's own toolbar comes before its text, and is not for that alone.
+        let parts = (above.walk()).skip_while(|it| is_whole && !std::ptr::eq(*it, own));
+        let buttons = parts.filter(|it| it.role == Role::Button && risk::may_send(&it.name));
+        first_with(&focus.view, buttons, |stake| stake == Stake::Message)
+    })
+}
+
+/// The button that follows a field which is in no form, as scripts bind it to Return.
+fn next_button(focus: &Target) -> Option<Target> {
+    let mut boxes = focus.lineage().into_iter().rev().take(4);
+    let near = boxes.find(|above| above.walk().any(|part| part.role == Role::Button))?;
+    let after = (near.walk()).skip_while(|it| !std::ptr::eq(*it, focus.node()));
+    let controls = after.filter(|it| it.role.is_control()).take(8);
+    let buttons: Vec<&Node> = controls.filter(|it| it.role == Role::Button).collect();
+    // A field in a row or a list is not there for the button that deletes the row.
+    let is_own = |button: &&Node| {
+        risk::ends_form(&button.name) || focus.node().role != Role::SpinButton && buttons.len() <= 2
+    };
+    let saving = buttons.iter().position(|it| risk::ends_form(&it.name));
+    let first = buttons
         .iter()
-        .rev()
         .copied()
-        .filter(|above| above.role != Role::Application);
-    let scope = around.clone().find(|above| {
-        above.role.is_window() || matches!(above.role, Role::Form | Role::Document)
-    })?;
-    let defaults: Vec<&Node> = scope
-        .walk()
-        .filter(|part| part.is(States::DEFAULT))
-        .collect();
-    let in_dialog = matches!(scope.role, Role::Dialog | Role::AlertDialog);
-    if !node.is(States::MULTILINE) && !defaults.is_empty() {
-        return first_risky_once_enabled(view, defaults.into_iter());
-    }
-    if scope.role == Role::Form || in_dialog && !node.is(States::MULTILINE) || node.is(States::OCR)
-    {
-        let legible = |part: &&Node| part.role == Role::Button || part.is(States::OCR);
-        return first_risky_once_enabled(view, scope.walk().filter(legible));
-    }
-    // A chat's field sends on Return, and has its button close by.
-    let near = around
-        .by_ref()
-        .take(4)
-        .find(|above| above.walk().any(|part| part.role == Role::Button))?;
-    let is_compact =
-        is_field(node) && near.walk().filter(|part| part.role.is_control()).count() <= 8;
-    first_risky_once_enabled(
-        view,
-        near.walk()
-            .filter(|part| is_compact && part.role == Role::Button),
-    )
+        .take(saving.map_or(usize::MAX, |at| at + 1));
+    first_risky_once_enabled(&focus.view, first.filter(is_own))
 }
 
 /// In a spreadsheet, Tab and Return only move to another cell. Its empty cells are in no tree.

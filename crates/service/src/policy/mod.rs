@@ -1,7 +1,7 @@
 //! What an agent may see and do. These are pure rules: they read no app and no file.
 //!
-//! [`Policy::judge`] decides on a step. `risk` says which steps are hard to undo, and `closed` what is
-//! refused outright.
+//! [`Policy::judge`] decides on a step. `risk` says which steps are hard to undo, `question` what the
+//! user is told of one, and `closed` what is refused outright.
 
 use std::sync::Arc;
 
@@ -17,16 +17,19 @@ use crate::model::{
     target::Target,
     view::View,
 };
+use crate::secrets::typed_site;
 
 mod closed;
 mod controls;
+mod question;
 mod risk;
 mod secret;
 mod shown;
 mod words;
 
 pub use closed::{check_picture, may_show_clipboard};
-pub use risk::{Risk, asks_about_entry, is_final, may_be_shortcut};
+pub use question::Risk;
+pub use risk::{asks_about_entry, may_be_shortcut};
 pub use secret::{Grant, check_app};
 pub use shown::{Loss, Shown};
 
@@ -110,9 +113,20 @@ impl Policy {
     }
 
     /// Whether the user has listed the app as one in which nothing is asked.
-    pub fn trusts(&self, app: &App) -> bool {
+    fn trusts(&self, app: &App) -> bool {
         let mut trusted = self.settings.iter().flat_map(|it| &it.trusted_apps);
         trusted.any(|name| is_called(app, name))
+    }
+
+    /// Whether the user has trusted the app, or every site that the step would act on.
+    pub fn covers(&self, app: &App, risk: &Risk) -> bool {
+        let is_trusted = |site: &String| {
+            let mut trusted = self.settings.iter().flat_map(|it| &it.trusted_sites);
+            trusted.any(|entry| typed_site(entry).is_ok_and(|it| it == *site))
+        };
+        let sites = risk.sites();
+        risk.grant.is_none()
+            && (self.trusts(app) || !sites.is_empty() && sites.iter().all(is_trusted))
     }
 
     /// Whether each chord of `key` is a step of its own, since what it does depends on the keys
@@ -150,15 +164,16 @@ impl Policy {
         if !self.asks_in(&view.location.app) {
             return Ok(None);
         }
-        let plain = || Risk::of(step, view, targets);
+        let plain = || Risk::of(step, view, targets, None);
         let risk = match facts.shortcut_item {
             Some(item) => Some(plain().for_menu_item(&item)),
             None => risk::assess(step, view, targets),
         };
-        Ok(match facts.unread_line {
+        let risk = match facts.unread_line {
             Some(line) => Some(risk.unwrap_or_else(plain).over_unread(line)),
             None => risk,
-        })
+        };
+        Ok(risk.filter(|risk| !self.covers(&view.location.app, risk)))
     }
 }
 

@@ -3,15 +3,14 @@
 use std::sync::Arc;
 
 use deskhand_tree::{
-    Node, Ref, Role, States,
+    Node, Role, States,
     keys::{Chord, Key, Modifiers},
-    outline::title,
-    risk::{dialog_text, is_command_entry, is_consent, is_hard_to_undo, opens_dialog},
+    risk::{is_bin, is_consent, is_final_entry, is_final_item},
     text::normalize,
 };
 
 use super::{
-    Grant,
+    Risk,
     controls::{clicked, deletes_selection, edits_text, keyed, named_entry, typed_into},
     words::{is_terminal, names_our_settings},
 };
@@ -25,92 +24,9 @@ use crate::model::{
 };
 
 #[cfg(test)]
+mod labelled;
+#[cfg(test)]
 mod tests;
-
-/// A step that waits for the user. An answer holds only for an equal one.
-#[derive(Debug, PartialEq, Eq)]
-pub struct Risk {
-    pub action: String,
-    pub text: String,
-    /// What would be hit, and the selected items that it would apply to.
-    elements: Vec<Option<Ref>>,
-    /// What a yes adds to a stored secret.
-    pub grant: Option<Grant>,
-    /// What the user can do if there is no way to ask them.
-    pub remedy: String,
-}
-
-const WAYS_TO_BE_ASKED: &str = "The user can start `deskhand launcher`, use `deskhand ask` in a terminal or an MCP client with elicitation";
-
-impl Risk {
-    fn new(action: String, text: &str) -> Self {
-        Self {
-            action,
-            text: text.to_owned(),
-            elements: Vec::new(),
-            grant: None,
-            remedy: format!("{WAYS_TO_BE_ASKED}, or list the app in [policy] trusted_apps"),
-        }
-    }
-
-    pub fn granting(action: String, grant: Grant, remedy: Option<String>) -> Self {
-        Self {
-            grant: Some(grant),
-            remedy: remedy.unwrap_or(WAYS_TO_BE_ASKED.into()),
-            ..Self::new(action, "")
-        }
-    }
-
-    pub(super) fn of(step: &Step, view: &View, targets: &[Target]) -> Self {
-        let is_secret = matches!(
-            step,
-            Step::Set {
-                secret: Some(_),
-                ..
-            }
-        ) || targets
-            .iter()
-            .any(|target| target.node().is(States::PASSWORD));
-        let typed = step.text().filter(|_| !is_secret).unwrap_or_default();
-        let selected = view
-            .root
-            .walk()
-            .filter(|node| node.role.is_item() && node.is(States::SELECTED));
-        let elements = targets.iter().map(Target::node).chain(selected);
-        Self {
-            elements: elements.map(|node| node.reference).collect(),
-            ..Self::new(step.intent(view, targets), typed)
-        }
-    }
-
-    pub(super) fn for_menu_item(mut self, item: &str) -> Self {
-        self.action += &format!(" for {item}");
-        self
-    }
-
-    /// The unread line goes into the text, which only the user sees. A denial tells the agent the action.
-    pub(super) fn over_unread(self, line: String) -> Self {
-        Self {
-            action: self.action + " over text that it has not read",
-            text: line,
-            remedy: format!("Read all of that text first. {}", self.remedy),
-            ..self
-        }
-    }
-
-    /// Adds the control that the step would set off.
-    fn on(mut self, hit: &Target) -> Self {
-        let control = title(hit.node());
-        if !self.action.contains(&control) {
-            self.action += &format!(" on {control}");
-        }
-        if self.text.is_empty() {
-            self.text = dialog_text(&hit.lineage());
-        }
-        self.elements.push(hit.node().reference);
-        self
-    }
-}
 
 /// Whether a chord could be the shortcut of a menu item, so that the menus must be read.
 pub fn may_be_shortcut(chord: Chord, focus: &Node) -> bool {
@@ -122,9 +38,12 @@ pub fn may_be_shortcut(chord: Chord, focus: &Node) -> bool {
 
 /// The question that a step calls for, going by the view alone.
 pub(super) fn assess(step: &Step, view: &Arc<View>, targets: &[Target]) -> Option<Risk> {
-    let risk = || Risk::of(step, view, targets);
+    let risk = || Risk::of(step, view, targets, None);
     let first = targets.first();
-    if feeds_terminal(step, view, first) || edits_our_settings(step, view) {
+    if edits_our_settings(step, view) {
+        return Some(risk().beyond_any_site());
+    }
+    if feeds_terminal(step, view, first) {
         return Some(risk());
     }
     let hit = match (step, first) {
@@ -132,8 +51,7 @@ pub(super) fn assess(step: &Step, view: &Arc<View>, targets: &[Target]) -> Optio
             clicked(target, options.pointer || options.double)
         }
         (Step::Drag, _) => {
-            let is_bin =
-                |to: &&Target| is_hard_to_undo(&to.node().name) && to.node().role.is_item();
+            let is_bin = |to: &&Target| is_bin(&to.node().name) && to.node().role.is_item();
             let pressed = targets.iter().find_map(|target| clicked(target, true));
             pressed.or(targets.get(1).filter(is_bin).cloned())
         }
@@ -159,7 +77,8 @@ pub(super) fn assess(step: &Step, view: &Arc<View>, targets: &[Target]) -> Optio
             _ => None,
         },
         (Step::Menu { path }, Some(_)) => {
-            return path.last().is_some_and(|name| is_final(name)).then(risk);
+            let is_final = |name: &String| is_final_item(&view.root, name);
+            return path.last().is_some_and(is_final).then(risk);
         }
         // Without a target, every level is clicked, and any of them may be a button.
         (Step::Menu { path }, None) => {
@@ -173,7 +92,7 @@ pub(super) fn assess(step: &Step, view: &Arc<View>, targets: &[Target]) -> Optio
             typed_into(focus, text)
         }
         (Step::Keys { chords, .. }, Some(focus)) => match chords[..] {
-            [chord] if !deletes_selection(chord, focus.node()) => keyed(chord, focus),
+            [chord] if !deletes_selection(chord, focus) => keyed(chord, focus),
             _ => Some(focus.clone()),
         },
         (Step::Launch(launch), _) => return launch.is_unknown_program.then(risk),
@@ -189,23 +108,17 @@ pub(super) fn assess(step: &Step, view: &Arc<View>, targets: &[Target]) -> Optio
             _,
         ) => None,
     };
-    hit.map(|hit| risk().on(&hit))
+    hit.map(|hit| Risk::of(step, view, targets, Some(&hit)))
 }
 
 /// Whether a value names an option that is a command, and hard to undo.
 fn runs_command(value: &str) -> bool {
-    let is_one = |name| is_command_entry(name) && is_hard_to_undo(name);
-    is_one(value) || is_one(option_name(value))
-}
-
-/// Whether choosing an item of this name is hard to undo, with no dialog to follow.
-pub fn is_final(name: &str) -> bool {
-    is_hard_to_undo(name) && !opens_dialog(name)
+    is_final_entry(value) || is_final_entry(option_name(value))
 }
 
 /// Whether a menu path that is clicked level by level is asked about for this title.
 pub fn asks_about_entry(view: &Arc<View>, name: &str) -> bool {
-    is_final(name) || is_consent(name) || named_entry(view, name).is_some()
+    is_final_item(&view.root, name) || is_consent(name) || named_entry(view, name).is_some()
 }
 
 /// With an editor, an agent could otherwise rewrite the rules that bind it.

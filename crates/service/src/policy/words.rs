@@ -27,7 +27,7 @@ const BROWSERS: &str = "chrome|chromium|firefox|safari|edge|edgemac|brave|vivald
 pub(super) fn names_our_settings(text: &str) -> bool {
     let text = text.to_lowercase();
     text.contains("deskhand") && text.contains("config.toml")
-        || ["trusted_apps", "blocked_apps"]
+        || ["trusted_apps", "trusted_sites", "blocked_apps"]
             .iter()
             .any(|key| text.contains(key))
 }

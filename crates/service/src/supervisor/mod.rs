@@ -323,7 +323,7 @@ impl Supervisor {
                         .get(&connection)
                         .and_then(|member| member.session.clone());
                     let (asked, member) = *state.audience(connection).first()?;
-                    member.tell(Event::Question(question.clone()));
+                    member.tell(Event::Question(question.clone().into()));
                     state.questions.insert(question.id, (asked, sender));
                 }
                 let _open = OpenQuestion(self, question.id);

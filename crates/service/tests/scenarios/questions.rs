@@ -1,7 +1,7 @@
 //! Steps that wait for the user's approval.
 
-use deskhand_desktop::{Answer, Code, Event, Outcome};
-use deskhand_tree::{Node, Role};
+use deskhand_desktop::{Answer, Code, Event, Outcome, Trust};
+use deskhand_tree::{Node, Role, States};
 
 use crate::scene::{Scene, assert_failed, ms, notes, pass, timed};
 
@@ -136,7 +136,7 @@ async fn a_second_question_gets_its_own_five_minutes() {
 async fn keys_that_move_on_to_a_risky_control_are_judged_there() {
     let scene = Scene::new();
     let agent = scene.agent("agent");
-    let field = Node::new(Role::TextBox, "Note").with_states(deskhand_tree::States::FOCUSED);
+    let field = Node::new(Role::TextBox, "Note").with_states(States::FOCUSED);
     let form = scene.desktop.start(
         "form",
         Node::new(Role::Window, "Form").with_children([field, Node::new(Role::Button, "Pay")]),
@@ -184,4 +184,130 @@ async fn a_program_that_is_no_installed_app_is_asked_about() {
         .await;
     assert_eq!(scene.sent(), [""; 0]);
     insta::assert_snapshot!(scene.transcript());
+}
+
+/// A browser with a button of its own, and a page at `url` that has these parts.
+fn browser(url: &str, parts: impl IntoIterator<Item = Node>) -> Node {
+    let page = Node {
+        url: url.into(),
+        ..Node::new(Role::Document, "Shop").with_children(parts)
+    };
+    Node::new(Role::Window, "Shop - Browser")
+        .with_children([Node::new(Role::Button, "Clear history"), page])
+}
+
+fn pay() -> [Node; 1] {
+    [Node::new(Role::Button, "Pay")]
+}
+
+const PAY: &str = "click 'button \"Pay\"'";
+
+#[tokio::test(start_paused = true)]
+async fn always_in_a_browser_covers_one_site() {
+    for (trusted, other) in [
+        ("https://shop.example", "https://other.example"),
+        ("file:///home/ada/a.html", "file:///home/ada/b.html"),
+    ] {
+        let scene = Scene::new();
+        let (agent, mut user) = (scene.agent("agent"), scene.user().await);
+        let first = scene.desktop.start("chromium", browser(trusted, pay()));
+        let click = agent.start(PAY);
+        let question = user.question().await;
+        assert_eq!(question.always, Some(Trust::Site(trusted.into())));
+        user.answer(&question, Answer::Always).await;
+        click.await.unwrap().unwrap();
+        agent.ok(PAY).await;
+
+        // The browser's own controls are no site, and an "always" for one holds once.
+        for _ in 0..2 {
+            let click = agent.start("click 'button \"Clear history\"'");
+            let question = user.question().await;
+            assert_eq!(question.always, None);
+            user.answer(&question, Answer::Always).await;
+            click.await.unwrap().unwrap();
+        }
+        assert_eq!(first.state().pressed.len(), 4);
+        first.state().quit();
+
+        let second = scene.desktop.start("chromium", browser(other, pay()));
+        let click = agent.start(PAY);
+        let question = user.question().await;
+        assert_eq!(question.site, other);
+        user.answer(&question, Answer::No).await;
+        assert_failed(click.await.unwrap(), Code::Denied, Outcome::NotSent);
+        assert!(second.state().pressed.is_empty());
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_frame_needs_trust_in_both_sites_or_in_the_browser() {
+    let scene = Scene::new();
+    let agent = scene.agent("agent");
+    let frame = Node {
+        url: "https://pay.example/form".into(),
+        ..Node::new(Role::Document, "Card").with_children(pay())
+    };
+    let window = browser("https://shop.example/cart", [frame]);
+    scene.desktop.start("chromium", window);
+    for (settings, runs) in [
+        (r#"trusted_sites = ["shop.example"]"#, false),
+        (r#"trusted_sites = ["pay.example"]"#, false),
+        (r#"trusted_sites = ["shop.example", "pay.example"]"#, true),
+        (r#"trusted_apps = ["chromium"]"#, true),
+    ] {
+        scene.settings(&format!("[policy]\n{settings}"));
+        assert_eq!(agent.run(PAY).await.is_ok(), runs, "{settings}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_yes_outlasts_a_clock_but_not_another_amount_or_quantity() {
+    const CLOCK: &str = "Your seats are held for 09:59";
+    const TOTAL: &str = "Total: $40.00";
+    const NOTICE: &str = "You will be charged for 2 items.";
+    for (old, new, holds) in [
+        (CLOCK, "Your seats are held for 09:41", true),
+        (TOTAL, "Total: $400.00", false),
+        (NOTICE, "You will be charged for 20 items.", false),
+    ] {
+        let scene = Scene::new();
+        let (agent, mut user) = (scene.agent("agent"), scene.user().await);
+        let texts = [CLOCK, TOTAL, NOTICE].map(|text| Node::new(Role::Text, text));
+        let dialog = Node::new(Role::Dialog, "Tickets")
+            .with_children(texts)
+            .with_children(["Confirm", "Back"].map(|name| Node::new(Role::Button, name)));
+        let window = browser("https://shop.example/cart", [dialog]);
+        let app = scene.desktop.start("chromium", window);
+        let click = agent.start("click 'button \"Confirm\"'");
+        let question = user.question().await;
+        assert_eq!(question.amount, "$40.00");
+        app.state().rename(old, new);
+        user.answer(&question, Answer::Once).await;
+        assert_eq!(click.await.unwrap().is_ok(), holds, "{new}");
+        assert_eq!(app.state().pressed.len(), usize::from(holds));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_question_shows_a_message_without_its_card_number() {
+    let scene = Scene::new();
+    let (agent, mut user) = (scene.agent("agent"), scene.user().await);
+    let field = Node::new(Role::TextBox, "Message #general").with_states(States::FOCUSED);
+    let window = Node::new(Role::Window, "Team").with_children([field]);
+    scene.desktop.start("team", window);
+    let typing = tokio::spawn(async move {
+        let step = deskhand_desktop::operation::Type {
+            text: "Use 4111 1111 1111 1111\n".into(),
+            ..Default::default()
+        };
+        agent
+            .client
+            .run(deskhand_desktop::Operation::Type(step))
+            .await
+    });
+    let question = user.question().await;
+    assert_eq!(question.subject[0], "Message #general");
+    assert!(question.text.starts_with("Use ••••"), "{question}");
+    user.answer(&question, Answer::No).await;
+    assert_failed(typing.await.unwrap(), Code::Denied, Outcome::NotSent);
 }

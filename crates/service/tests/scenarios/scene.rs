@@ -191,7 +191,7 @@ impl User {
         let next = async {
             loop {
                 if let Event::Question(question) = self.events.recv().await.unwrap() {
-                    return question;
+                    return *question;
                 }
             }
         };

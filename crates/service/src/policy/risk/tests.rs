@@ -2,7 +2,7 @@
 
 use deskhand_platform::App;
 use deskhand_tree::{
-    Point, Rect,
+    Point, Rect, Ref,
     Role::{
         AlertDialog, Application, Button, Cell, CheckBox, ComboBox, Group, Image, Link, ListItem,
         MenuItem, Row, Tab, Terminal, Text, TextBox, TreeItem, Window,
@@ -17,7 +17,7 @@ fn node(role: Role, name: &str) -> Node {
     Node::new(role, name)
 }
 
-fn view_of(app: &str, window: Node) -> Arc<View> {
+pub(super) fn view_of(app: &str, window: Node) -> Arc<View> {
     let mut root = node(Application, app).with_children([window]);
     let mut count = 0;
     root.walk_mut(&mut |node| {
@@ -147,7 +147,10 @@ fn consent_is_judged_by_what_the_dialog_says() {
     };
     let erasing = dialog("This will erase 3 files.");
     let asked = risk(&erasing, &click(), r#""OK""#).unwrap();
-    assert_eq!(asked.text, "This will erase 3 files.");
+    assert_eq!(
+        asked.question(&App::default()).text,
+        "This will erase 3 files."
+    );
     assert!(!asks(&erasing, &click(), r#""Cancel""#));
     assert!(!asks(&dialog("The file was saved."), &click(), r#""OK""#));
 }
@@ -237,7 +240,13 @@ fn a_terminal_is_known_inside_another_app() {
         node(TextBox, "Terminal 1, bash"),
         node(TextBox, "Code"),
     ]);
-    assert_eq!(risk(&view, &typing("ls"), "terminal").unwrap().text, "ls");
+    assert_eq!(
+        risk(&view, &typing("ls"), "terminal")
+            .unwrap()
+            .question(&App::default())
+            .text,
+        "ls"
+    );
     assert!(asks(&view, &typing("ls"), r#"~"bash""#));
     assert!(!asks(&view, &typing("ls"), r#""Code""#));
 }
@@ -279,6 +288,11 @@ fn an_editor_is_no_way_around_the_settings() {
         &set("/home/ada/.config/deskhand/config.toml"),
         "textbox"
     ));
+    assert!(asks(
+        &editor("New"),
+        &typing("trusted_sites = []"),
+        "textbox"
+    ));
     assert!(!asks(
         &editor("~/.cargo/config.toml"),
         &typing("x"),
@@ -300,8 +314,8 @@ fn an_answer_does_not_carry_over_to_another_selection() {
 
 #[test]
 fn a_menu_path_is_judged_by_the_button_that_it_would_press() {
-    let view = window(["Replace", "🗑", "Star"].map(|name| node(Button, name)));
-    for (name, asked) in [("Replace...", true), ("🗑", true), ("Star", false)] {
+    let view = window(["Delete", "🗑", "Star"].map(|name| node(Button, name)));
+    for (name, asked) in [("Delete...", true), ("🗑", true), ("Star", false)] {
         let path = vec![name.into()];
         let risk = assess(&Step::Menu { path }, &view, &[]);
         assert_eq!(risk.is_some(), asked, "{name}");
@@ -382,4 +396,88 @@ fn typing_is_judged_by_the_click_that_would_focus_its_target() {
     let cell = |states| window([node(Cell, "Delete").with_states(states)]);
     assert!(asks(&cell(States::empty()), &typing("x"), "cell"));
     assert!(!asks(&cell(States::EDITABLE), &typing("x"), "cell"));
+}
+
+/// The question about a step on the marked element of an outline.
+fn question(outline: &str, step: &Step) -> Option<String> {
+    let (view, target) = super::labelled::parse(outline, true);
+    let risk = assess(step, &view, &[target])?;
+    Some(risk.question(&view.location.app).to_string())
+}
+
+#[test]
+fn return_in_a_chat_is_asked_about_whatever_buttons_it_has() {
+    let toolbar = "    button \"Bold\"\n".repeat(9) + "    button \"Send now\"";
+    for buttons in ["", "    button", "    button \"Comment\"", &toolbar] {
+        let chat = format!(
+            "document \"Team\"\n  group\n    textbox \"Message #general\" = \"Hi\" multiline *\n{buttons}"
+        );
+        for chord in ["Return", "ctrl+Return"] {
+            let asked = question(&chat, &key(chord)).unwrap();
+            assert!(
+                asked.contains("#general") && asked.contains("Hi"),
+                "{asked}"
+            );
+        }
+        assert_eq!(question(&chat, &key("shift+Return")), None);
+    }
+}
+
+#[test]
+fn a_mail_is_sent_by_ctrl_return_and_the_question_names_its_recipient() {
+    let mail = r#"
+window "Write"
+  button "Send"
+  textbox "To" = "ada@example.com"
+  textbox "Subject" = "Lunch"
+  textbox "Message body" multiline *"#;
+    assert_eq!(question(mail, &key("Return")), None);
+    let asked = question(mail, &key("ctrl+Return")).unwrap();
+    assert!(
+        asked.contains(r#"To: "ada@example.com""#) && asked.contains("Lunch"),
+        "{asked}"
+    );
+}
+
+#[test]
+fn a_question_names_the_row_or_the_file_and_no_class_of_a_toolkit() {
+    let rows = r#"
+document "Customers"
+  table
+    row
+      cell "Ada King"
+      button "Delete"
+    row
+      cell "Grace Hopper"
+      button "Delete" *"#;
+    let asked = question(rows, &click()).unwrap();
+    assert!(
+        asked.contains("Grace Hopper") && !asked.contains("Ada"),
+        "{asked}"
+    );
+    assert!(asked.contains("on https://example.com"), "{asked}");
+
+    let files = r#"
+window "Home"
+  table
+    cell "NautilusGridCell"
+      text "notes.txt"
+    cell "NautilusGridCell" selected *
+      text "thesis.odt""#;
+    let asked = question(files, &key("Delete")).unwrap();
+    assert!(
+        asked.contains("thesis.odt") && !asked.contains("Nautilus"),
+        "{asked}"
+    );
+}
+
+#[test]
+fn alt_return_in_a_sheet_sets_off_no_button() {
+    let sheet = r#"
+window "Budget"
+  button "Delete Decimal Place"
+  button "Send"
+  table
+    cell "A1" editable *"#;
+    assert_eq!(question(sheet, &key("alt+Return")), None);
 }
