@@ -246,3 +246,26 @@ fn in_a_page_the_context_decides_and_always_covers_its_site() {
         "{settings}"
     );
 }
+
+#[test]
+fn a_warning_that_is_scrolled_away_still_counts() {
+    let desktop = Desktop::start();
+    let page = Page::serve(
+        "Shop",
+        r#"<h1>Order 1002</h1><p>Your card will be charged $20.</p><div style="height: 300vh"></div>
+           <button onclick="report({paid: true})">Confirm</button><div style="height: 100vh"></div>"#,
+    );
+    desktop.chromium(&page);
+    desktop.see_until("chromium", "Order 1002");
+    let mut agent = attended(&desktop, &[]);
+    let call = agent.start_call("click", json!({"target": r#"button "Confirm""#}));
+    let question = agent.next_request();
+    let shown = question["params"].to_string();
+    assert!(
+        shown.contains("$20") && shown.contains("Order 1002"),
+        "{shown}"
+    );
+    answer(&mut agent, &question, "once");
+    assert!(!agent.finish_call(call).is_error);
+    page.wait_for("paid", true);
+}

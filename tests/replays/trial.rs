@@ -62,17 +62,24 @@ fn record(app: &mut impl App, scene: &Scene, flow: &str) -> Result<(), String> {
     let mut command = vec!["flow", "record", flow];
     command.extend(parameter.as_deref());
     app.desktop().ok(&command);
-    if let Err(error) = take_steps(app, scene) {
+    if let Err(error) = take_steps(app, scene).and_then(|()| run_command(app, &["flow", "save"])) {
         app.desktop().ok(&["flow", "cancel"]);
         return Err(error);
     }
-    app.desktop().ok(&["flow", "save"]);
     let actions = app.actions();
     let is_right = |it: &Action| it.of_step && it.record == scene.record().id;
     if actions.iter().all(is_right) && is_done(&actions, scene.screen.step, scene.record()) {
         Ok(())
     } else {
         Err(format!("the recorded steps did {actions:?}"))
+    }
+}
+
+fn run_command(app: &impl App, words: &[&str]) -> Result<(), String> {
+    let output = app.desktop().deskhand(words);
+    match output.code {
+        Some(0) => Ok(()),
+        _ => Err(output.to_string()),
     }
 }
 
@@ -90,16 +97,7 @@ fn take_steps(app: &impl App, scene: &Scene) -> Result<(), String> {
         let place = (namesakes(&records[..scene.target]), namesakes(records));
         target(app, scene, &format!("{role} \"{name}\""), place)
     };
-    let send = |words: &[&str]| {
-        let output = app
-            .desktop()
-            .deskhand(&[words, &["--app", app.name()]].concat());
-        if output.code == Some(0) {
-            Ok(())
-        } else {
-            Err(output.to_string())
-        }
-    };
+    let send = |words: &[&str]| run_command(app, &[words, &["--app", app.name()]].concat());
 
     if layout.picks() {
         let is_link = scene.toolkit == Toolkit::Chromium && layout == Layout::MasterDetail;

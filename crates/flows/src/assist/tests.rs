@@ -29,6 +29,7 @@ fn assess(checks: &[&str], trees: &[&Node]) -> Assessment {
         Trees::from([(None, snapshot)])
     };
     let actions = trees.windows(2).map(|pair| RecordedStep {
+        subjects: Vec::new(),
         at: jiff::Timestamp::UNIX_EPOCH,
         operation: parse_steps("click e1").unwrap().remove(0),
         app: "Notes".into(),

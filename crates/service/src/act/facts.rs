@@ -4,7 +4,11 @@ use std::sync::Arc;
 
 use deskhand_desktop::{Code, Result};
 use deskhand_platform::Scope;
-use deskhand_tree::{CellAddress, Node, Role, States, outline::title, risk::is_final_item};
+use deskhand_tree::{
+    CellAddress, Node, Role, States,
+    outline::title,
+    risk::{ends_form, is_final_item, stake},
+};
 
 use crate::{
     model::{
@@ -46,7 +50,28 @@ pub(super) async fn judge(
             }
         }
     }
-    policy.judge(step, view, targets, facts)
+    match with_whole_context(observer, step, targets).await {
+        Some(target) => policy.judge(step, &target.view, std::slice::from_ref(&target), facts),
+        None => policy.judge(step, view, targets, facts),
+    }
+}
+
+/// The target of a click that commits, in a view that also has what is scrolled away. The warning
+/// or the record's name may be there.
+async fn with_whole_context(
+    observer: &Observer<'_>,
+    step: &Step,
+    targets: &[Target],
+) -> Option<Target> {
+    let (Step::Click(_), [target]) = (step, targets) else {
+        return None;
+    };
+    let commits = |it: &Target| stake(&it.view.root, &it.path).is_some();
+    let may_commit = || commits(target) || ends_form(&target.node().name);
+    if !observer.policy.asks_in(&target.view.location.app) || !may_commit() {
+        return None;
+    }
+    Some(observer.with_scrolled_away(target).await).filter(commits)
 }
 
 /// The menu item, if it is hard to undo, that the step's one chord is the shortcut of.

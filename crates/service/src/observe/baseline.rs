@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use deskhand_desktop::Result;
 use deskhand_platform::Deadline;
-use deskhand_tree::{Node, Role};
+use deskhand_tree::{Node, Role, risk::cannot_be_undone, subject::subject};
 use tokio::time::Instant;
 
 use super::{Events, Observer, Telling};
@@ -115,13 +115,16 @@ impl Observer<'_> {
     }
 }
 
-/// Whether a click on it is judged by the element alone, and not by a dialog's text or its parts.
+/// Whether a click on it is judged by the element alone, and not by a dialog's text, its parts or
+/// its record.
 fn stands_alone(target: &Target) -> bool {
     let node = target.node();
     let asks = |above: &&Node| matches!(above.role, Role::Dialog | Role::AlertDialog | Role::Alert);
     (matches!(node.role, Role::Button | Role::Link | Role::Tab) || node.role.is_checkable())
         && !node.name.is_empty()
         && !target.lineage().iter().any(asks)
+        && !cannot_be_undone(&target.view.root, &target.path)
+        && !subject(&target.view.root, &target.path).is_item
 }
 
 fn is_same(a: &Node, b: &Node) -> bool {
