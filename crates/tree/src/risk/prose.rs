@@ -78,7 +78,10 @@ pub(super) fn read<'a>(texts: &[&'a str], is_prompt: bool) -> Announcement<'a> {
 
 /// Whether a sentence names a sum, and not a limit or a filter.
 fn is_priced(sentence: &str, words: &Words) -> bool {
-    !amounts(sentence).is_empty() && !words.has(C::NOT | C::BASKET | C::LOOK | C::TRIVIAL)
+    let is_worded = || Words::of(&sentence.replace(char::is_numeric, "")).count() > 1;
+    !amounts(sentence).is_empty()
+        && is_worded()
+        && !words.has(C::NOT | C::BASKET | C::LOOK | C::TRIVIAL)
 }
 
 /// A full stop ends a sentence only before a space, since prices and file names have them too.

@@ -40,12 +40,20 @@ pub(super) fn stake(root: &Node, path: &[usize]) -> Option<Stake> {
     let is_in = |role| above.iter().any(|it| it.role == role);
     let kind = match node.role {
         _ if super::may_be_button(node) => Kind::Button,
+        Role::MenuItem | Role::Option if widens_audience(node, above) => {
+            return Some(Stake::Access);
+        }
         Role::MenuItem if !opens_menu(node, above) => Kind::MenuItem,
         Role::Link | Role::Image | Role::Generic | Role::Text => Kind::Link,
         Role::Switch | Role::CheckBox | Role::MenuItemRadio | Role::MenuItemCheckBox => {
-            return grants(node, || Around::of(root, path)).then_some(Stake::Access);
+            // A switch in a list is explained by the text over the list.
+            let list = above.iter().rposition(|it| it.role == Role::List);
+            let place = &path[..list
+                .filter(|&at| at + 3 >= above.len())
+                .unwrap_or(path.len())];
+            let around = || [path, place].map(|path| Around::of(root, path));
+            return grants(node, around).then_some(Stake::Access);
         }
-        Role::Option if words().is_only(C::AUDIENCE) => return Some(Stake::Access),
         Role::Cell | Role::ListItem | Role::Option => return entry(&node.name),
         _ => return None,
     };
@@ -67,7 +75,7 @@ pub(super) fn stake(root: &Node, path: &[usize]) -> Option<Stake> {
         }
         _ => is_disclosure && words().count() > 1 || is_in(Role::TabList),
     };
-    match leads_elsewhere {
+    match leads_elsewhere || is_filter(above) {
         true => None,
         false => weigh(&node.name, meaning, kind, &lineage, || {
             Around::of(root, path)
@@ -105,22 +113,38 @@ fn opens_menu(item: &Node, above: &[&Node]) -> bool {
     is_title || (item.children.iter()).any(|it| it.role == Role::Menu || it.role.is_menu_item())
 }
 
+/// Whether an entry of a list or a menu is a choice that lets more people in.
+fn widens_audience(entry: &Node, above: &[&Node]) -> bool {
+    let mut others = above.last().into_iter().flat_map(|it| &it.children);
+    let is_choice = entry.role == Role::Option || others.any(|it| it.is(States::CHECKED));
+    let words = Words::of(&entry.name);
+    is_choice && (words.is_only(C::AUDIENCE) || words.all(C::ACCESSING).any(|it| it.is(C::CERTAIN)))
+}
+
+/// Whether the control is in a menu or a group of filters, whose labels name states.
+fn is_filter(above: &[&Node]) -> bool {
+    let mut groups = above.iter().rev().take(3);
+    groups.any(|it| {
+        matches!(it.role, Role::Menu | Role::Group | Role::Toolbar)
+            && Words::of(&it.name).is_only(C::SEARCH)
+    })
+}
+
 /// Whether a switch or a box decides who gets in. A switch acts at once, and a box often only filters.
-fn grants<'a>(node: &Node, around: impl FnOnce() -> Around<'a>) -> bool {
+fn grants<'a>(node: &Node, around: impl FnOnce() -> [Around<'a>; 2]) -> bool {
     let words = Words::of(&node.name);
     if words.has(C::LOOK | C::TRIVIAL | C::SEARCH) && !words.has(C::GRANT) {
         return false;
     }
     let says_so = words.has(C::GRANT | C::ANSWER) && words.has(C::RIGHTS | C::AUDIENCE);
-    let is_explained = || {
-        let mut around = around();
+    let explains = |mut around: Around<'_>| {
         around.texts.truncate(2);
         let said = announcement(&around);
         (said.stake.or(said.hint)).is_some_and(|(stake, _)| stake == Stake::Access)
     };
     match node.role {
         Role::CheckBox => says_so,
-        Role::Switch => says_so || words.has(C::AUDIENCE) || is_explained(),
+        Role::Switch => says_so || words.has(C::AUDIENCE) || around().into_iter().any(explains),
         _ => says_so || words.has(C::AUDIENCE),
     }
 }
@@ -185,6 +209,7 @@ fn weigh<'a>(
         Meaning::Completes(stake) => context.completed(stake),
         Meaning::Trades => context.hinted().or_else(|| context.priced()),
         Meaning::Replaces => context.replaced(),
+        Meaning::Clears if context.around.buttons.iter().any(|it| commits(it)) => context.cleared(),
         Meaning::Clears => context.hinted().or_else(|| context.cleared()),
         Meaning::Ends => context.hinted().or_else(|| context.ended()),
         Meaning::Confirms => context.confirmed(),
@@ -192,8 +217,13 @@ fn weigh<'a>(
         Meaning::Saves | Meaning::Unknown if context.has_plainer_button() => None,
         Meaning::Saves => context.announced().or_else(|| context.chosen()),
         Meaning::Unknown if !context.is_main_button(name) => None,
+        Meaning::Unknown if context.has_cancel() => context.confirmed(),
         Meaning::Unknown => context.hinted().or_else(|| context.filled_in()),
     }
+}
+
+fn commits(button: &Node) -> bool {
+    label::read(&button.name) > Meaning::Wipes
 }
 
 /// The evidence around a control, and what each kind of label makes of it.
@@ -251,7 +281,8 @@ impl<'a, 'b> Context<'a, 'b> {
         let is_pixels = self.lineage.iter().any(|node| node.is(States::OCR));
         let only_looks = |button: &&Node| Words::of(&button.name).has(C::LOOK);
         let is_alone = self.around.buttons.iter().all(only_looks) && self.around.fields.is_empty();
-        let is_ahead = self.said.is_ahead && !self.said.is_report;
+        let warns = |(_, text)| prose::read(&[text], false).is_ahead;
+        let is_ahead = self.said.stake.is_some_and(warns) && !self.said.is_report;
         self.around.is_dialog && is_alone && !is_pixels && !is_ahead
     }
 
@@ -267,7 +298,11 @@ impl<'a, 'b> Context<'a, 'b> {
     /// What is announced, or else spoken of where there is little else to read.
     fn hinted(&self) -> Option<Stake> {
         let is_brief = self.around.texts.len() <= MAX_TEXTS_FOR_HINT && !self.said.is_report;
-        let (stake, _) = self.said.stake.or(self.said.hint.filter(|_| is_brief))?;
+        // Each entry of a list of offers has its price.
+        let is_listed = self.lineage.iter().any(|it| it.role.is_item());
+        let counts =
+            |(stake, _): &(Stake, &str)| is_brief && !(is_listed && *stake == Stake::Money);
+        let (stake, _) = self.said.stake.or(self.said.hint.filter(counts))?;
         Some(stake).filter(|stake| self.holds(stake))
     }
 
@@ -294,8 +329,13 @@ impl<'a, 'b> Context<'a, 'b> {
 
     /// Whether another of a dialog's buttons does what it warns of, as "Don't Save" beside "Save".
     fn has_plainer_button(&self) -> bool {
-        let commits = |button: &&Node| label::read(&button.name) > Meaning::Wipes;
-        self.around.is_dialog && self.around.buttons.iter().any(commits)
+        self.around.is_dialog && self.around.buttons.iter().any(|it| commits(it))
+    }
+
+    /// Whether a button beside this one backs out, so that this one ends a form or a dialog.
+    fn has_cancel(&self) -> bool {
+        let mut nearest = self.around.buttons.iter().take(3);
+        nearest.any(|it| Words::of(&it.name).is_only(C::DECLINE))
     }
 
     /// An app that makes No the default answer to a question takes Yes for dangerous.
@@ -392,7 +432,7 @@ impl<'a, 'b> Context<'a, 'b> {
             .filter(|field| takes_text(field) && (!is_tool || fields::is_for_message(field)))
             .any(|field| is_for_it(&field))
             || self.around.texts.len() <= 1 && siblings.clone().any(fields::is_for_message);
-        (has_field || self.around.is_dialog)
+        (has_field || self.around.is_dialog || !is_tool && self.has_cancel())
             .then_some(stake)
             .or_else(|| self.hinted().filter(|_| !is_tool))
     }
@@ -448,7 +488,15 @@ impl<'a, 'b> Context<'a, 'b> {
             Meaning::Deletes(object) => self.deleted(object),
             _ => (Words::of(choice).starts_with(C::AUDIENCE)).then_some(Stake::Access),
         });
-        stake.filter(|_| !self.is_about_an_edit())
+        let has_choices = (self.around.fields.iter())
+            .any(|it| it.role.is_checkable() || it.role == Role::ComboBox);
+        let is_about_rights = |title: Words| {
+            title
+                .all(C::ACCESSING)
+                .any(|it| it.is(C::RIGHTS | C::AUDIENCE))
+        };
+        let sets_rights = has_choices && self.titles().take(2).any(is_about_rights);
+        (stake.or(sets_rights.then_some(Stake::Access))).filter(|_| !self.is_about_an_edit())
     }
 
     fn continued(&self) -> Option<Stake> {
@@ -484,7 +532,7 @@ impl<'a, 'b> Context<'a, 'b> {
     /// Whether nothing says that the step that counts is still to come, or is over.
     fn is_due(&self) -> bool {
         let is_over = self.said.is_report && self.around.fields.is_empty();
-        !self.said.is_put_off && !is_over
+        !self.said.is_put_off && !is_over && !self.is_notice()
     }
 
     fn confirmed(&self) -> Option<Stake> {
