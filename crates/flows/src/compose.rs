@@ -80,12 +80,14 @@ pub(crate) fn compose(
             let seal = |(index, subject): (usize, &Subject)| {
                 let mut sealed = digests.seal(subject, &in_selectors);
                 // A selector with a parameter says itself which record it means.
-                if targets
-                    .get(index)
-                    .is_some_and(|it| !placeholders::names(it).is_empty())
-                    && subject.is_item
-                {
-                    (sealed.record, sealed.document) = Default::default();
+                let target = targets.get(index);
+                if target.is_some_and(|it| !placeholders::names(it).is_empty()) {
+                    if subject.is_item {
+                        sealed.document.clear();
+                    }
+                    if !digests.names(&subject.record) {
+                        sealed.record = Default::default();
+                    }
                 }
                 sealed
             };

@@ -107,7 +107,9 @@ fn replayable_target(recorded: &RecordedStep, index: usize, target: String) -> R
         let is_it =
             |found: Vec<Path>| found.len() == 1 && found.first() == recorded.paths.get(index);
         let has_position = given.steps.iter().any(|step| step.nth.is_some());
-        given.cell().is_some() || !has_position && found.is_some_and(is_it)
+        // The recorded tree lacks the selection and the fields' contents, which `for` may name.
+        let has_subject = given.steps.iter().any(|step| !step.subjects.is_empty());
+        given.cell().is_some() || !has_position && (has_subject || found.is_some_and(is_it))
     };
     if target.parse::<Pair>().is_ok() || !has_ref(&target) && target.parse().is_ok_and(picks_it) {
         return Ok(target);
@@ -137,13 +139,14 @@ pub(crate) fn name_parameter_subject(
             recorded.subjects.first()?,
         );
         let mut selector: Selector = target.parse().ok().filter(|_| names_elements(operation))?;
-        let value = parameters
-            .values()
-            .find(|value| subject.names().contains(&value.as_str()))?;
+        let names = |value: &&String| subject.names().contains(&value.as_str());
+        let value = parameters.values().find(names)?;
+        selector.steps.last_mut()?.subjects.clear();
+        let is_alone = selector.targets(tree) == [path.clone()];
         selector.steps.last_mut()?.subjects = vec![Name::Is(value.clone())];
         let is_it = !target.contains(value)
             && selector.cell().is_none()
-            && selector.targets(tree) == [path.clone()];
+            && (is_alone || selector.targets(tree) == [path.clone()]);
         is_it.then(|| selector.to_string())
     };
     let narrowed = narrowed();

@@ -41,6 +41,11 @@ impl Digests {
         !placeholders::names(&self.template(&text.form)).is_empty()
     }
 
+    /// Whether a parameter's value is among the texts that identify a record.
+    pub fn names(&self, record: &Record) -> bool {
+        record.key.iter().any(|text| self.has_parameter(text))
+    }
+
     /// Returns a subject as a context stores it. `in_selectors` are the parameters by which the flow
     /// picks records.
     pub fn seal(&self, subject: &Subject, in_selectors: &[String]) -> Subject {
@@ -53,9 +58,9 @@ impl Digests {
             is_item,
             ..
         } = &mut subject;
-        record
-            .rest
-            .retain(|text| *is_item && !matches!(text.kind, Kind::Passing | Kind::Label));
+        record.rest.retain(|text| {
+            *is_item && !matches!(text.kind, Kind::Passing | Kind::Time | Kind::Label)
+        });
         record.rest.truncate(MAX_DETAILS);
         self.seal_texts(&mut record.key, !*is_item, true);
         self.seal_texts(&mut record.rest, false, false);
@@ -84,12 +89,13 @@ impl Digests {
         } = subject;
         for item in selection.iter_mut().chain(is_item.then_some(&mut *record)) {
             if item.key.iter().any(|text| self.has_parameter(text)) {
+                let leads = self.has_parameter(&item.key[0]);
                 item.key.retain(|text| self.has_parameter(text));
                 item.rest.clear();
-                // It need not be the first text of its row, as a name or a code would have to be.
-                item.key
-                    .iter_mut()
-                    .for_each(|text| text.kind = Kind::Sentence);
+                // A name or a code has to be the first of its kind in its row, and a sentence does not.
+                for text in item.key.iter_mut().filter(|_| !leads) {
+                    text.kind = Kind::Sentence;
+                }
             }
         }
         let picks = |text: &Text| {
@@ -152,6 +158,10 @@ impl Digests {
                     .find(|it| self.fits(&text.form, &it.form, by_gist))
                 {
                     (text.form, text.shown) = (found.form.clone(), found.shown.clone());
+                    // One value of a parameter may be a name, and the next a code.
+                    if text.kind != Kind::Sentence && self.has_parameter(found) {
+                        text.kind = found.kind;
+                    }
                 }
             }
         };

@@ -51,8 +51,9 @@ impl Comparison<'_> {
                 }
             }
             // Only look-alikes that were there all along are left to the matcher.
-            [first, _, ..]
-                if sealed.is_item && own.len() != self.count_recorded(old, sealed, &finding) =>
+            [first, second, ..]
+                if (sealed.is_item || self.are_copies(first, second))
+                    && own.len() != self.count_recorded(old, sealed, &finding) =>
             {
                 Finding {
                     new: finding
@@ -67,6 +68,13 @@ impl Comparison<'_> {
             }
             _ => finding,
         }
+    }
+
+    /// Whether two look-alikes are records that say the same, and not one command in two places.
+    fn are_copies(&self, first: &Path, second: &Path) -> bool {
+        let [a, b] = [first, second].map(|path| self.subjects.of(path));
+        self.live.at(first).is_some_and(|it| it.role.is_checkable())
+            || !a.record.key.is_empty() && a.record.key == b.record.key
     }
 
     /// Lists the elements of a tree that have the target's role and name, or a rewording of it.

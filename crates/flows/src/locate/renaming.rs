@@ -35,9 +35,10 @@ pub(super) fn is_reworded(old: &Node, new: &Node, title: &str) -> bool {
     let is_verb = is_command(&shorter.name);
     let is_label = is_field || is_verb || old.role.is_menu_item() || old.role == Role::Tab;
     let title = title.to_lowercase();
-    let in_title = |word: &&str| {
-        title
-            .split(|c: char| !c.is_alphanumeric())
+    let says_nothing_new = |word: &&str| {
+        let known = title.split(|c: char| !c.is_alphanumeric());
+        known
+            .chain(["item", "entry", "text", "field"])
             .any(|it| it == *word)
     };
     let mut added = long.iter().filter(|word| !short.contains(word));
@@ -45,7 +46,8 @@ pub(super) fn is_reworded(old: &Node, new: &Node, title: &str) -> bool {
     let has_proper_name =
         (shorter.name.split_whitespace().skip(1)).any(|word| !word.starts_with(char::is_lowercase));
     letters(short) == letters(long)
-        || is_label && (short.len() == long.len() && !has_proper_name || added.all(in_title))
+        || is_label
+            && (short.len() == long.len() && !has_proper_name || added.all(says_nothing_new))
         || is_verb && !is_field && (short.len() == 1 || old.role.is_checkable() && !has_proper_name)
 }
 

@@ -60,8 +60,12 @@ impl Subject {
 
 /// An item is the same if it still has all of its key, and is still led by one of those texts.
 fn other_item(old: &Record, new: &Record) -> Option<Difference> {
-    let has_code = old.key.iter().any(|text| text.kind == Kind::Code);
-    let lead_kind = if has_code { Kind::Code } else { Kind::Name };
+    let has = |kind: &Kind| old.key.iter().any(|text| text.kind == *kind);
+    let lead_kind = [Kind::Code, Kind::Time]
+        .into_iter()
+        .find(has)
+        .unwrap_or(Kind::Name);
+    let has_code = lead_kind == Kind::Code;
     let lead = |record: &'_ Record| {
         record
             .key

@@ -62,6 +62,9 @@ pub(super) fn among(page: &Page<'_>, twins: &[usize]) -> Vec<Extent> {
 pub(super) fn near(page: &Page<'_>, at: usize) -> Extent {
     let own = page.pieces_in(page.span(at));
     let bounds = page.entries[at].node.bounds;
+    if let Some(extent) = headed(page, at).or_else(|| leading(page, at)) {
+        return extent;
+    }
     let boxes = page.upward(at).skip(1).chain([0]);
     let mut boxes = boxes.map(|at| page.pieces_in(page.span(at)));
     let is_filled =
@@ -74,6 +77,31 @@ pub(super) fn near(page: &Page<'_>, at: usize) -> Extent {
     }
     let start = run_start(page, all.start..own.start, bounds);
     start..own.end + level_run(page, own.end..all.end, bounds)
+}
+
+/// Returns the section of a control that is in a heading, as a card's linked title is.
+pub(super) fn headed(page: &Page<'_>, at: usize) -> Option<Extent> {
+    let heading =
+        (page.upward(at).skip(1)).find(|&it| page.entries[it].node.role == Role::Heading)?;
+    let start = page.pieces_in(page.span(heading)).next()?;
+    let mut boxes =
+        (page.upward(heading).skip(1).chain([0])).map(|it| page.pieces_in(page.span(it)));
+    let end = boxes
+        .find(|all| all.len() > 1)
+        .map_or(start + 1, |all| all.end);
+    Some(start..until_heading(page, start + 1..end, 0))
+}
+
+/// Returns the line of a check box that starts it, and has text after it.
+pub(super) fn leading(page: &Page<'_>, at: usize) -> Option<Extent> {
+    let (node, own) = (page.entries[at].node, page.pieces_in(page.span(at)));
+    let before = own
+        .start
+        .checked_sub(1)
+        .and_then(|it| page.pieces[it].bounds);
+    let after = own.end..own.end + level_run(page, own.end..page.pieces.len(), node.bounds);
+    let leads = node.role.is_checkable() && !is_level(before, node.bounds);
+    (leads && has_names(page, after.clone())).then_some(own.start..after.end)
 }
 
 /// The largest box around one cluster of look-alikes that holds no other.
@@ -179,7 +207,17 @@ impl Row<'_> {
         };
         let previous = self.index.checked_sub(1).map(|it| self.boxes[it].control);
         let start = match previous {
-            None => before.start.max(before.end.saturating_sub(usual)),
+            None => {
+                let title = last_heading(page, before.clone()).filter(|_| !is_headed(neighbour));
+                let start = title.map_or(before.start, |title| title + 1);
+                let is_button = |&it: &usize| page.pieces[it].source == Source::Control;
+                let buttons = after.clone().take_while(is_button).count();
+                start.max(
+                    before
+                        .end
+                        .saturating_sub(usual.saturating_sub(buttons.max(tail))),
+                )
+            }
             Some(previous) if is_level(own.control, previous) => before.start,
             Some(previous) => before.start + level_run(page, before.clone(), previous),
         };

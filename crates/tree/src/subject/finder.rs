@@ -12,7 +12,7 @@ use super::{
     extent::{self, Extent, is_heading},
     lasting,
     page::{Page, Source, is_put_away},
-    text::{Kind, Text},
+    text::{Kind, Text, is_command},
     words::{GENERAL, UNSELECTIVE, words_of},
 };
 use crate::{Node, Role, States, text::normalize};
@@ -238,6 +238,10 @@ impl<'a> Finder<'a> {
             .is_some_and(|it| it.source == Source::Field);
         let end = if is_field {
             page.pieces.len()
+        } else if extent::leading(page, at).is_some() {
+            // The lines of the other boxes are about other records.
+            let is_box = |it: &usize| self.node(page.pieces[*it].at).role == node.role;
+            (0..own.start).find(is_box).unwrap_or(own.start)
         } else {
             extent.end
         };
@@ -312,8 +316,15 @@ impl<'a> Finder<'a> {
                 true => extent::among(page, &places),
                 false => vec![0..0; places.len()],
             };
+            let is_linked_title =
+                |at: usize| self.node(at).role.is_control() && !is_command(&key.1);
             for (index, &place) in places.iter().enumerate() {
                 let Some(row) = extent::marked(page, place) else {
+                    if let Some(section) =
+                        extent::headed(page, place).filter(|_| is_linked_title(place))
+                    {
+                        extents[index] = section;
+                    }
                     continue;
                 };
                 // A marked item that holds several records, as an article with a list in it does, is none itself.

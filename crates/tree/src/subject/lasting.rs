@@ -49,6 +49,11 @@ impl Token {
             && parts.all(|part| part.len() == 2)
     }
 
+    /// Whether it is a time such as 9:30, which is likelier an appointment's than a clock's reading.
+    pub fn is_round_time(&self) -> bool {
+        self.is_clock() && self.text.len() <= 5 && self.text.ends_with(['0', '5'])
+    }
+
     fn is_year(&self) -> bool {
         matches!(self.text.parse(), Ok(1900..2100_u32))
     }

@@ -4,7 +4,10 @@
 
 use std::{cell::OnceCell, ops::Range};
 
-use super::text::{Kind, Text};
+use super::{
+    text::{Kind, Text},
+    words::SETTINGS,
+};
 use crate::{CellAddress, Node, Rect, Role, States};
 
 /// An element, by its place in reading order.
@@ -44,6 +47,7 @@ pub(super) struct Piece {
 pub(super) struct Page<'a> {
     pub entries: Vec<Entry<'a>>,
     pub pieces: Vec<Piece>,
+    is_settings: OnceCell<bool>,
 }
 
 /// What a node inherits from those around it.
@@ -79,9 +83,50 @@ impl<'a> Page<'a> {
         let mut page = Self {
             entries: Vec::new(),
             pieces: Vec::new(),
+            is_settings: OnceCell::new(),
         };
         page.add(scope, None, Within::default(), &[]);
+        page.mark_positions();
         page
+    }
+
+    /// Marks the numbers of rows that count 1, 2, 3, since those give a row's place and not its record.
+    fn mark_positions(&self) {
+        let starts_row = |piece: &Piece| {
+            let node = |at: usize| self.entries[at].node;
+            let is_first_cell =
+                |it: &Node| it.cell.parse().is_ok_and(|it: CellAddress| it.column == 0);
+            let row = (self.upward(piece.at))
+                .find(|&at| is_record(node(at)) || is_first_cell(node(at)))?;
+            let first = &self.pieces[self.pieces_in(self.span(row)).start];
+            std::ptr::eq(first, piece).then_some(self.entries[row].parent)
+        };
+        let numbered = self.pieces.iter().filter_map(|piece| {
+            let number: usize = piece.raw.trim_end_matches('.').parse().ok()?;
+            let is_id = piece.label.eq_ignore_ascii_case("id");
+            Some((starts_row(piece).filter(|_| !is_id)?, number, piece))
+        });
+        for rows in Vec::from_iter(numbered).chunk_by(|a, b| a.0 == b.0) {
+            if (1..).zip(rows).all(|(place, row)| row.1 == place) {
+                for (_, _, piece) in rows {
+                    piece.text.get_or_init(|| Text::passing(&piece.raw));
+                }
+            }
+        }
+    }
+
+    /// Whether the title or the first heading says that this page holds settings.
+    pub fn is_settings(&self) -> bool {
+        *self.is_settings.get_or_init(|| {
+            let heading = self
+                .pieces
+                .iter()
+                .find(|it| it.source == Source::Heading && !it.is_aside);
+            let titles = [&self.entries[0].node.name]
+                .into_iter()
+                .chain(heading.map(|it| &it.raw));
+            { titles }.any(|title| SETTINGS.is_in(&title.to_lowercase()))
+        })
     }
 
     /// The place of the node that these child indices lead to.

@@ -8,8 +8,9 @@ use super::{
     extent::{Extent, is_heading},
     page::{Page, Source},
     text::{Kind, Text, is_command},
+    words::SETTINGS,
 };
-use crate::text::normalize;
+use crate::{Role, States, text::normalize};
 
 /// How many names, and how many codes, identify a record.
 const MAX_KEYS: usize = 3;
@@ -69,9 +70,18 @@ impl Page<'_> {
             Source::Heading => true,
             Source::Plain => !labels(index + 1) && !labels(index.wrapping_sub(1)),
             Source::Link => !piece.raw.is_empty() && !is_command(&piece.raw),
-            Source::Field => self.text(index).is_labelled_name(),
+            Source::Field => self.is_labelled_name(index),
             Source::Control | Source::Image => false,
         }
+    }
+
+    /// Whether a piece's label says that it names a record. So does that of any line of text in a
+    /// form, unless the form holds settings.
+    pub fn is_labelled_name(&self, index: usize) -> bool {
+        let (text, node) = (self.text(index), self.entries[self.pieces[index].at].node);
+        let is_line = node.role == Role::TextBox && !node.is(States::MULTILINE);
+        let is_of_form = is_line && !text.label.is_empty() && !SETTINGS.is_in(&text.label);
+        text.is_labelled_name() || is_of_form && text.is_name() && !self.is_settings()
     }
 
     /// Lists the pieces that speak of a record, apart from those of the control at `own`. A record
@@ -126,12 +136,14 @@ impl Page<'_> {
             .copied()
             .find(|&index| is_heading(self, index));
         let mut key = Vec::from_iter(of_kind(Kind::Code).take(MAX_KEYS));
-        // A long number in the first column is the record's, and a short one may be its position.
-        key.extend(pieces.first().filter(|&&index| {
+        // A time or a long number in the first column is the record's. A short one may be a count.
+        let first = pieces
+            .iter()
+            .find(|&&it| self.text(it).kind != Kind::Passing);
+        key.extend(first.filter(|&&index| {
             let text = &self.text(index);
-            text.kind == Kind::Figure
-                && text.form.len() > 2
-                && text.form.chars().all(|c| c.is_ascii_digit())
+            text.kind == Kind::Time
+                || text.kind == Kind::Figure && text.form.len() > 2 && self.is_count(index)
         }));
         let is_certain = heading.is_some() || !key.is_empty();
         let mut wanted = if key.is_empty() { MAX_KEYS } else { 1 };
@@ -209,7 +221,7 @@ impl Page<'_> {
                 headings += usize::from(!is_skipped);
             }
             if is_skipped {
-            } else if self.says(index) && self.text(index).is_labelled_name() {
+            } else if self.says(index) && self.is_labelled_name(index) {
                 labelled.push(self.text(index).clone());
             } else if headings <= 1 || headings == 2 && is_heading(self, index) {
                 top.push(index);

@@ -30,6 +30,8 @@ pub enum Kind {
     Sentence,
     /// An amount, a date or another number.
     Figure,
+    /// A time of day such as 9:30. It names an appointment where it comes first, or has a label.
+    Time,
     /// A state, a counter or a time, which can change while the record stays the same.
     Passing,
     /// What the text after it is, such as `Name:`.
@@ -65,14 +67,17 @@ impl Text {
             Kind::Private
         } else if value.ends_with([':', '：']) || label.is_empty() && is_bare_label(value) {
             Kind::Label
-        } else if !shown.contains(char::is_alphanumeric) || CHANGING.is_in(&label) && !names(&label)
-        {
+        } else if CHANGING.is_in(&label) && !names(&label) {
+            Kind::Passing
+        } else if is_appointed(value, &shown) {
+            Kind::Time
+        } else if !shown.contains(char::is_alphanumeric) {
             Kind::Passing
         } else {
             kind_of(&shown, &label)
         };
         let shown = match kind {
-            Kind::Passing => value.to_owned(),
+            Kind::Passing | Kind::Time => value.to_owned(),
             _ => shown,
         };
         Self {
@@ -95,6 +100,7 @@ impl Text {
 
     pub(super) fn is_name(&self) -> bool {
         matches!(self.kind, Kind::Name | Kind::Code)
+            || self.kind == Kind::Time && !self.label.is_empty()
     }
 
     /// Whether its label says that it names a record.
@@ -216,9 +222,20 @@ fn is_label(text: &str) -> bool {
         && (names(&text) || CHANGING.is_in(&text))
 }
 
+/// Whether a text is a round time of day, with at most a date. `rest` is the text without the time.
+fn is_appointed(text: &str, rest: &str) -> bool {
+    let is_date = |token: &Token| !token.is_word() || MONTHS.has(&token.text);
+    tokens(text).iter().any(Token::is_round_time) && tokens(rest).iter().all(is_date)
+}
+
 fn is_bare_label(text: &str) -> bool {
     let text = gist(&normalize(text));
-    let is_known = |word| NAMING.has(word) || NUMBERING.has(word) || CHANGING.has(word);
+    let is_known = |word| {
+        matches!(word, "amount" | "total")
+            || NAMING.has(word)
+            || NUMBERING.has(word)
+            || CHANGING.has(word)
+    };
     (1..=MAX_LABEL_WORDS).contains(&words_of(&text).count()) && words_of(&text).all(is_known)
 }
 
@@ -312,6 +329,9 @@ mod tests {
             ("Gold", "Status", Kind::Passing, "gold"),
             ("In stock", "", Kind::Passing, "in stock"),
             ("5 min ago", "", Kind::Passing, "5 min ago"),
+            ("Saturday 09:30", "", Kind::Time, "saturday 09:30"),
+            ("09:31", "", Kind::Passing, "09:31"),
+            ("09:30", "Updated", Kind::Passing, "09:30"),
             ("Full name", "", Kind::Label, "full name"),
             ("Door PIN 4821", "", Kind::Private, "door pin 4821"),
             (

@@ -1,7 +1,6 @@
 //! The words that tell a record's name from the text around it.
 //!
-//! A word that is missing from a list makes a text count as a name. That can stop a step needlessly,
-//! but cannot send one to another record.
+//! Most lists take texts out of a subject, so a word that is missing there only stops a step needlessly.
 
 use std::{collections::HashSet, sync::OnceLock};
 
@@ -99,7 +98,7 @@ pub(super) static BADGED: Words = Words::new(
 pub(super) static CHANGING: Words = Words::new(
     "status state stage phase progress priority last updated modified changed edited seen synced refreshed saved \
      balance price stock qty quantity count counter score rating size age uptime elapsed unread items views likes \
-     clicks ticks visits comments votes cpu memory usage line ln col column zoom page \
+     clicks ticks visits comments votes activity cpu memory usage line ln col column zoom page \
      zustand zuletzt geändert aktualisiert preis bestand menge anzahl größe statut état dernière modifié prix \
      quantité taille estado última modificado precio preço cantidad quantidade tamaño stato prezzo prijs aantal \
      статус состояние цена количество размер 状态 状態 상태",
@@ -124,6 +123,7 @@ pub(super) static STATES: Words = Words::new(
 pub(super) static NAMING: Words = Words::new(
     "name title subject email mail e customer client user username account owner company contact patient employee \
      member recipient to from file project product phone street city address invoice order ticket \
+     item supplier vendor maker manufacturer brand author organization organisation folder place location with time when \
      titel betreff kunde benutzer firma empfänger an von datei nom titre objet utilisateur destinataire nombre \
      título asunto cliente usuario correo nome assunto oggetto utente naam klant onderwerp \
      имя название тема клиент 姓名 名称 名前 氏名 件名 이름 제목",
@@ -159,6 +159,13 @@ pub(super) static FILLERS: Words = Words::new(
      der die das ihr ihre dein deine bitte jetzt le la les votre vos el los las su tu il uw je de het",
 );
 
+/// Words in the title of a page whose fields hold settings, and no record.
+pub(super) static SETTINGS: Words = Words::new(
+    "settings preferences options configuration configure find search replace \
+     einstellungen optionen paramètres préférences configuración preferencias configurações preferências \
+     impostazioni preferenze instellingen voorkeuren настройки параметры 设置 設定 설정",
+);
+
 /// Ways to say that a record is being made.
 pub(super) static MAKING: Words = Words::new("new add create");
 
@@ -166,9 +173,9 @@ pub(super) static MAKING: Words = Words::new("new add create");
 pub(super) static VERBS: Words = Words::new(
     "accept add allow apply approve archive assign book browse buy cancel change check choose clear close confirm \
      continue copy create decline delete details disable display download duplicate edit enable export find go hide \
-     import insert invite keep load log manage mark more move next open pay preview print read reject remember \
+     flag follow import insert invite keep like load log manage mark more move mute next open pay pin preview print read reject remember \
      remove rename replace reply reset restore run save search see select send set share show sign sort start stop \
-     submit subscribe toggle update upload use view wrap \
+     star submit subscribe toggle unfollow unpin update upload use view wrap \
      ändern anzeigen bearbeiten entfernen löschen öffnen speichern afficher enregistrer modifier ouvrir supprimer \
      abrir editar eliminar excluir guardar salvar ver apri elimina modifica salva bewerken openen opslaan verwijderen",
 );

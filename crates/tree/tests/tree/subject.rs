@@ -285,3 +285,54 @@ fn a_subject_has_its_site_and_document() {
         ["https://shop.example", "Basket"]
     );
 }
+
+fn table(rows: &[[&str; 3]]) -> Node {
+    let row = |texts: &[&str; 3]| {
+        let cells = texts.iter().map(|it| text(it)).chain([button("Book")]);
+        group(Role::Row, cells.map(|it| group(Role::Cell, [it])))
+    };
+    app([group(Role::Table, rows.iter().map(row))])
+}
+
+#[test]
+fn a_row_is_not_known_by_its_place() {
+    let old = table(&[["1.", "Ada", "Graz"], ["2.", "Bob", "Pune"]]);
+    let new = table(&[["1.", "Bob", "Pune"], ["2.", "Ada", "Graz"]]);
+    assert_eq!(differs(&old, &new, r#"button for "Ada""#), None);
+    assert!(differs(&old, &new, "button [1]").is_some());
+}
+
+#[test]
+fn an_appointment_is_known_by_its_time() {
+    let slots = |time| table(&[[time, "Ada", "Graz"], ["11:00", "Bob", "Pune"]]);
+    assert!(differs(&slots("09:00"), &slots("09:30"), "button [1]").is_some());
+    let mails = |time| table(&[["Ada", "Lunch", time], ["Bob", "Budget", "08:15"]]);
+    assert_eq!(
+        differs(&mails("09:00"), &mails("Yesterday"), "button [1]"),
+        None
+    );
+}
+
+#[test]
+fn a_form_is_known_by_its_fields_unless_they_are_settings() {
+    let form = |title, value: &str| {
+        let mut field = Node::new(Role::TextBox, "Species");
+        field.set_value(value);
+        app([heading(title), field, button("Delete")])
+    };
+    let differs = |title| differs(&form(title, "Otter"), &form(title, "Heron"), "button");
+    assert!(differs("Animal").is_some());
+    assert_eq!(differs("Preferences"), None);
+}
+
+#[test]
+fn the_title_of_a_page_is_no_part_of_its_first_card() {
+    let card = |name| [text(name), button("Buy"), button("Compare")];
+    let page = |names: [&'static str; 2]| {
+        app([heading("Shop")]
+            .into_iter()
+            .chain(names.into_iter().flat_map(card)))
+    };
+    let (old, new) = (page(["Pencil", "Kettle"]), page(["Kettle", "Pencil"]));
+    assert_eq!(differs(&old, &new, r#"button "Buy" for "Pencil""#), None);
+}
