@@ -4,9 +4,9 @@ use super::{
     amount::amounts,
     around::{Around, is_dialog, takes_text},
     concept::Concept as C,
+    context::announcement,
     fields::{fields_beside, is_for_message, is_recipient, is_topic},
     lexicon::Words,
-    verdict::announcement,
 };
 use crate::{Node, Role, States};
 

@@ -7,12 +7,13 @@
 //! | `label` | What a control's own words say |
 //! | `around` | The text and fields that belong to a control |
 //! | `prose`, `amount`, `fields`, `place` | What that text announces, what the fields are for, and what app this is |
-//! | `verdict` | Weighs these against each other |
+//! | `context`, `verdict` | Weigh these against each other |
 //! | `details` | What to tell the person who is asked |
 
 mod amount;
 mod around;
 mod concept;
+mod context;
 mod details;
 mod fields;
 mod label;
@@ -29,7 +30,7 @@ pub use fields::{Composer, composer, holds_destruction, is_search};
 use label::Meaning;
 use lexicon::{Hit, Words};
 
-use crate::{Node, Role, States};
+use crate::{CellAddress, Node, Role, States};
 
 /// What a commitment puts at stake.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -96,6 +97,7 @@ pub fn is_part_of_document(root: &Node, path: &[usize]) -> bool {
         let node = lineage[lineage.len() - 1];
         !node.role.is_item() && !matches!(node.role, Role::Tree | Role::List | Role::Table)
             || Words::of(&node.name).has(Concept::PART)
+            || node.role == Role::Cell && node.name.parse::<CellAddress>().is_ok()
     }
 }
 

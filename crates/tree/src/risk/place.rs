@@ -26,7 +26,14 @@ fn is_app(lineage: &[&Node], kind: C) -> bool {
 }
 
 pub(super) fn is_editor(lineage: &[&Node]) -> bool {
-    is_app(lineage, C::EDITOR)
+    const ENDINGS: [&str; 8] = [
+        ".key", ".pages", ".numbers", ".docx", ".xlsx", ".pptx", ".psd", ".sketch",
+    ];
+    // On macOS, a window's title is only its document's name.
+    let is_document = |node: &&Node| {
+        node.role == Role::Window && ENDINGS.iter().any(|it| node.name.ends_with(it))
+    };
+    is_app(lineage, C::EDITOR) || lineage.iter().any(is_document)
 }
 
 pub(super) fn is_chat(lineage: &[&Node]) -> bool {
