@@ -107,6 +107,8 @@ pub(super) fn leading(page: &Page<'_>, at: usize) -> Option<Extent> {
 /// The largest box around one cluster of look-alikes that holds no other.
 struct OwnBox {
     pieces: Extent,
+    /// Those of its pieces that may name a record, before and after the look-alikes.
+    text: [Extent; 2],
     /// The pieces of the box around it.
     outer: Extent,
     control: Option<Rect>,
@@ -135,8 +137,14 @@ fn own_box(page: &Page<'_>, clusters: &[&[usize]], index: usize) -> OwnBox {
         .unwrap_or(first);
     let end = page.entries[top].end.max(page.entries[last].end);
     let node = page.entries[first].node;
+    // Two links of one name may be namesakes, which are known by that name.
+    let own = match node.role == Role::Link && clusters.len() == 2 {
+        true => end..end,
+        false => first..page.entries[last].end,
+    };
     OwnBox {
         pieces: page.pieces_in(top..end),
+        text: [top..own.start, own.end..end].map(|it| page.pieces_in(it)),
         outer: page.pieces_in(page.span(page.entries[top].parent.unwrap_or(0))),
         control: node.bounds.filter(|it| !it.is_empty()),
         is_checkable: node.role.is_checkable(),
@@ -175,10 +183,11 @@ impl Row<'_> {
         let neighbour = if self.index == 0 { 1 } else { self.index - 1 };
         let is_headed = |index| last_heading(page, self.gap_before(index)).is_some();
         let has_own_heading = last_heading(page, own.pieces.clone()).is_some();
-        let is_filled = has_content(page, own.pieces.clone());
+        let is_filled = own.text.iter().any(|it| has_content(page, it.clone()));
+        let is_named = own.text.iter().any(|it| has_names(page, it.clone()));
         if let Some(heading) = last_heading(page, before.clone())
             && !has_own_heading
-            && (is_headed(neighbour) || !has_names(page, own.pieces.clone()) && self.index > 0)
+            && (is_headed(neighbour) || !is_named && self.index > 0)
         {
             let is_last = self.index + 1 == self.boxes.len();
             let most = if is_last {
@@ -188,8 +197,7 @@ impl Row<'_> {
             };
             return heading..until_heading(page, after.start..after.end.min(after.start + most), 0);
         }
-        if is_filled && (has_names(page, own.pieces.clone()) || !has_content(page, before.clone()))
-        {
+        if is_filled && (is_named || !has_content(page, before.clone())) {
             return own.pieces.clone();
         }
         // The text before the first record and after the last is the page's too.

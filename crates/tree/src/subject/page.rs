@@ -44,6 +44,14 @@ pub(super) struct Piece {
     text: OnceCell<Text>,
 }
 
+impl Piece {
+    /// The last of a row of headers is neither, to the first cell below them.
+    fn is_beside_or_above(&self, other: &Self) -> bool {
+        (self.bounds.zip(other.bounds))
+            .is_none_or(|(own, other)| own.x < other.right() || own.bottom() > other.y)
+    }
+}
+
 pub(super) struct Page<'a> {
     pub entries: Vec<Entry<'a>>,
     pub pieces: Vec<Piece>,
@@ -163,6 +171,7 @@ impl<'a> Page<'a> {
             let before = index.checked_sub(1).map(|index| &self.pieces[index]);
             let label = before
                 .filter(|it| it.source == Source::Plain && piece.source != Source::Heading)
+                .filter(|it| it.is_beside_or_above(piece))
                 .filter(|it| piece.label.is_empty() && Text::new(&it.raw, "").kind == Kind::Label);
             let mut text = Text::new(&piece.raw, label.map_or(&piece.label, |it| &it.raw));
             if piece.source == Source::Heading && text.kind == Kind::Label {
