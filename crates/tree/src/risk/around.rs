@@ -83,6 +83,9 @@ impl<'a> Around<'a> {
     fn add(&mut self, part: &'a Node) {
         match part.role {
             Role::Heading => self.add_title(text_of(part)),
+            Role::Group if !part.name.is_empty() && self.titles.is_empty() => {
+                self.add_title(&part.name)
+            }
             Role::Button => self.buttons.push(part),
             _ if is_input(part) => self.fields.push(part),
             _ if is_text(part) => self.texts.push(text_of(part)),

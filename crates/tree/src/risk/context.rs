@@ -18,6 +18,11 @@ const MAX_TEXTS_FOR_HINT: usize = 8;
 /// A dialog with more fields is a form, whose text explains them and asks nothing.
 const MAX_PROMPT_FIELDS: usize = 2;
 
+/// Whether a title or a label speaks of roles or permissions.
+pub(super) fn is_about_rights(words: &Words) -> bool {
+    (words.all(C::ACCESSING)).any(|it| it.is(C::RIGHTS | C::AUDIENCE))
+}
+
 /// The evidence around a control, and what each kind of label makes of it.
 pub(super) struct Context<'a, 'b> {
     lineage: &'b [&'a Node],
@@ -98,6 +103,11 @@ impl<'a, 'b> Context<'a, 'b> {
         Some(stake).filter(|stake| self.holds(stake))
     }
 
+    /// What is hinted at, unless that is a price, which "Reset" or "Clear" does not pay.
+    pub fn hinted_loss(&self) -> Option<Stake> {
+        self.hinted().filter(|stake| *stake != Stake::Money)
+    }
+
     /// Whether the text around is meant for this button: it has no rival, or a title repeats it.
     pub fn is_main_button(&self, name: &str) -> bool {
         let name = name.to_lowercase();
@@ -123,7 +133,11 @@ impl<'a, 'b> Context<'a, 'b> {
 
     /// Whether another of a dialog's buttons does what it warns of, as "Don't Save" beside "Save".
     pub fn has_plainer_button(&self) -> bool {
-        self.around.is_dialog && self.has_committing_rival()
+        let is_of_loss = self
+            .said
+            .stake
+            .is_none_or(|(stake, _)| stake == Stake::Loss);
+        self.around.is_dialog && is_of_loss && self.has_committing_rival()
     }
 
     pub fn has_committing_rival(&self) -> bool {
@@ -310,17 +324,12 @@ impl<'a, 'b> Context<'a, 'b> {
         });
         let has_choices = (self.around.fields.iter())
             .any(|it| it.role.is_checkable() || it.role == Role::ComboBox);
-        let is_about_rights = |title: Words| {
-            title
-                .all(C::ACCESSING)
-                .any(|it| it.is(C::RIGHTS | C::AUDIENCE))
-        };
         let lists = (self.around.fields.iter()).filter(|it| it.role == Role::ComboBox);
         let mut labels = self
             .titles()
             .take(2)
             .chain(lists.map(|it| Words::of(&it.name)));
-        let sets_rights = has_choices && labels.any(is_about_rights);
+        let sets_rights = has_choices && labels.any(|it| is_about_rights(&it));
         (stake.or(sets_rights.then_some(Stake::Access))).filter(|_| !self.is_about_an_edit())
     }
 

@@ -93,12 +93,20 @@ pub fn is_bin(name: &str) -> bool {
 /// Whether deleting the element at `path` is an edit of a document, which Undo takes back.
 pub fn is_part_of_document(root: &Node, path: &[usize]) -> bool {
     let lineage = root.lineage(path);
-    place::is_editor(&lineage) && !lineage.iter().any(|it| around::is_dialog(it)) && {
-        let node = lineage[lineage.len() - 1];
-        !node.role.is_item() && !matches!(node.role, Role::Tree | Role::List | Role::Table)
-            || Words::of(&node.name).has(Concept::PART)
-            || node.role == Role::Cell && node.name.parse::<CellAddress>().is_ok()
-    }
+    let node = lineage[lineage.len() - 1];
+    let is_listed =
+        node.role.is_item() || matches!(node.role, Role::Tree | Role::List | Role::Table);
+    // A layer or a clip is known by its own name, or by that of its list. A file's name has a dot.
+    let near = (lineage.iter().rev().take(3))
+        .filter(|it| !it.role.is_window() && it.role != Role::Document);
+    let is_part = !node.name.contains('.') && { near }
+        .any(|it| Words::of(&it.name).has(Concept::PART))
+        || node.role == Role::Cell && node.name.parse::<CellAddress>().is_ok();
+    let is_edit = match place::is_editor(&lineage) {
+        true => is_part || !is_listed,
+        false => is_part && place::has_undo_button(&lineage),
+    };
+    is_edit && !lineage.iter().any(|it| around::is_dialog(it))
 }
 
 /// Whether it is a button, or text in pixels, which do not tell a button's caption from other text.

@@ -26,14 +26,18 @@ fn is_app(lineage: &[&Node], kind: C) -> bool {
 }
 
 pub(super) fn is_editor(lineage: &[&Node]) -> bool {
-    const ENDINGS: [&str; 8] = [
-        ".key", ".pages", ".numbers", ".docx", ".xlsx", ".pptx", ".psd", ".sketch",
-    ];
-    // On macOS, a window's title is only its document's name.
-    let is_document = |node: &&Node| {
-        node.role == Role::Window && ENDINGS.iter().any(|it| node.name.ends_with(it))
+    const ENDINGS: &str = "txt md rtf doc docx odt pages hwp xls xlsx ods numbers ppt pptx odp key psd xcf svg sketch";
+    let names_document = |word: &str| {
+        let ending = word.trim_end_matches('*').rsplit_once('.').map(|it| it.1);
+        ENDINGS.split(' ').any(|it| Some(it) == ending)
     };
-    is_app(lineage, C::EDITOR) || lineage.iter().any(is_document)
+    let has_document = |node: &&Node| {
+        let title = node.name.split(" - ").next().unwrap_or_default();
+        node.role == Role::Window && names_document(title)
+    };
+    // A browser's window has the title of its page, which may only show a file.
+    let is_page = lineage.iter().any(|it| !it.site.is_empty());
+    is_app(lineage, C::EDITOR) || !is_page && lineage.iter().any(has_document)
 }
 
 pub(super) fn is_chat(lineage: &[&Node]) -> bool {
@@ -60,6 +64,13 @@ pub(super) fn can_undo(lineage: &[&Node]) -> bool {
         _ => false,
     };
     is_editor(lineage) || frame(lineage).is_some_and(|frame| frame.walk().any(shows_it))
+}
+
+/// Whether the window has a button for Undo, as one that edits drawings, sound or film has.
+pub(super) fn has_undo_button(lineage: &[&Node]) -> bool {
+    let is_it = |node: &Node| node.role == Role::Button && Words::of(&node.name).is_only(C::UNDO);
+    let has_it = |node: &Node| node.role == Role::Toolbar && node.walk().any(is_it);
+    frame(lineage).is_some_and(|frame| frame.walk().any(has_it))
 }
 
 /// Whether the keyboard is in a list or a tree, which in an editor may be one of files.

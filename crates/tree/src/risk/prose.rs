@@ -112,7 +112,11 @@ fn is_denied(clause: &Words, hit: &Hit) -> bool {
         // In "the one that you do not keep is overwritten", it denies the other verb.
         let is_taken = (clause.all(C::DECLINE | C::SAVE | C::LOOK))
             .any(|verb| not.end <= verb.start && verb.end <= hit.start);
+        // The "not" of "cannot be undone" denies nothing else.
+        let is_of_warning =
+            (clause.all(C::CERTAIN)).any(|it| it.start < not.end && not.start < it.end);
         !hit.covers(not)
+            && !is_of_warning
             && !is_taken
             && (not.end <= hit.start || may_follow)
             && clause.gap(hit, not) <= NEGATION_REACH

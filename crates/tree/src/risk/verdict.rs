@@ -6,9 +6,10 @@ use super::{
     Stake,
     around::{Around, is_dialog},
     concept::Concept as C,
-    context::{Context, announcement},
+    context::{Context, announcement, is_about_rights},
     label::{self, Meaning},
     lexicon::Words,
+    place,
 };
 use crate::{Node, Role, States};
 
@@ -111,7 +112,13 @@ fn widens_audience(entry: &Node, above: &[&Node]) -> bool {
     let mut others = above.last().into_iter().flat_map(|it| &it.children);
     let is_choice = entry.role == Role::Option || others.any(|it| it.is(States::CHECKED));
     let words = Words::of(&entry.name);
-    is_choice && (words.is_only(C::AUDIENCE) || words.all(C::ACCESSING).any(|it| it.is(C::CERTAIN)))
+    let is_role = above
+        .last()
+        .is_some_and(|it| is_about_rights(&Words::of(&it.name)))
+        && label::read(&entry.name) == Meaning::Unknown;
+    is_role
+        || is_choice
+            && (words.is_only(C::AUDIENCE) || words.all(C::ACCESSING).any(|it| it.is(C::CERTAIN)))
 }
 
 /// Whether the control is in a menu or a group of filters, whose labels name states.
@@ -119,7 +126,7 @@ fn is_filter(above: &[&Node]) -> bool {
     let mut groups = above.iter().rev().take(3);
     groups.any(|it| {
         matches!(it.role, Role::Menu | Role::Group | Role::Toolbar)
-            && Words::of(&it.name).is_only(C::SEARCH)
+            && Words::of(&it.name).has(C::SEARCH)
     })
 }
 
@@ -133,7 +140,13 @@ fn grants<'a>(node: &Node, around: impl FnOnce() -> [Around<'a>; 2]) -> bool {
     let explains = |mut around: Around<'_>| {
         around.texts.truncate(2);
         let said = announcement(&around);
+        let is_certain = |text: &&str| {
+            Words::of(text)
+                .all(C::ACCESSING)
+                .any(|it| it.is(C::CERTAIN))
+        };
         (said.stake.or(said.hint)).is_some_and(|(stake, _)| stake == Stake::Access)
+            || around.texts.iter().any(is_certain)
     };
     match node.role {
         Role::CheckBox => says_so,
@@ -180,8 +193,11 @@ fn weigh<'a>(
 ) -> Option<Stake> {
     let context = LazyCell::new(|| Context::new(around(), lineage));
     // An ellipsis promises a dialog, whose own button is judged in turn. `Delete…` may not keep it.
-    let destroys = matches!(meaning, Meaning::Deletes(_) | Meaning::Commits(Stake::Loss));
-    if (name.ends_with('…') || name.ends_with("...")) && !destroys {
+    let destroys = || match meaning {
+        Meaning::Commits(Stake::Loss) => !place::is_editor(lineage),
+        other => matches!(other, Meaning::Deletes(_)),
+    };
+    if (name.ends_with('…') || name.ends_with("...")) && !destroys() {
         return None;
     }
     let is_topic = || kind == Kind::Link && context.is_help();
@@ -201,12 +217,12 @@ fn weigh<'a>(
         _ if kind == Kind::MenuItem => None,
         Meaning::Unknown | Meaning::Clears | Meaning::Wipes if kind == Kind::Link => None,
         Meaning::Completes(_) | Meaning::Trades | Meaning::Replaces if kind == Kind::Link => None,
-        Meaning::Wipes => context.hinted().or_else(|| context.wiped()),
+        Meaning::Wipes => context.hinted_loss().or_else(|| context.wiped()),
         Meaning::Completes(stake) => context.completed(stake),
         Meaning::Trades => context.hinted().or_else(|| context.priced()),
         Meaning::Replaces => context.replaced(),
         Meaning::Clears if context.has_committing_rival() => context.cleared(),
-        Meaning::Clears => context.hinted().or_else(|| context.cleared()),
+        Meaning::Clears => context.hinted_loss().or_else(|| context.cleared()),
         Meaning::Ends => context.hinted().or_else(|| context.ended()),
         Meaning::Confirms => context.confirmed(),
         Meaning::Continues => context.continued(),

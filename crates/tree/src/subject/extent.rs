@@ -39,8 +39,18 @@ pub(super) fn marked(page: &Page<'_>, at: usize) -> Option<Range<usize>> {
 /// Shares the text between look-alike controls out among them. `twins` are in reading order.
 pub(super) fn among(page: &Page<'_>, twins: &[usize]) -> Vec<Extent> {
     // Controls with no text between them, such as a row's icons, belong to one record.
-    let is_joined =
-        |a: &usize, b: &usize| !has_content(page, page.pieces_in(page.entries[*a].end..*b));
+    // So do two check boxes that are lines of one list.
+    let is_joined = |a: &usize, b: &usize| {
+        let node = |at: usize| page.entries[at].node;
+        let is_listed = |&index: &usize| {
+            let other = node(page.pieces[index].at);
+            let is_apart =
+                |at: &usize| other.bounds.is_some() && !is_level(other.bounds, node(*at).bounds);
+            other.role.is_checkable() && other.role == node(*a).role && is_apart(a) && is_apart(b)
+        };
+        let between = page.pieces_in(page.entries[*a].end..*b);
+        !has_content(page, between.filter(|it| !is_listed(it)))
+    };
     let clusters = Vec::from_iter(twins.chunk_by(is_joined));
     if clusters.len() < 2 {
         return vec![0..0; twins.len()];
@@ -308,7 +318,7 @@ fn until_heading(page: &Page<'_>, pieces: Extent, skip: usize) -> usize {
     headings.nth(skip).unwrap_or(end)
 }
 
-fn has_content(page: &Page<'_>, mut pieces: Extent) -> bool {
+fn has_content(page: &Page<'_>, mut pieces: impl Iterator<Item = usize>) -> bool {
     pieces.any(|index| {
         matches!(
             page.pieces[index].source,
