@@ -164,13 +164,22 @@ fn use_panels<'a>(desktop: &'a Desktop, toolkit: &str) -> Form<'a> {
 
 #[test]
 fn a_control_inside_a_gtk_3_expander() {
-    use_panels(&Desktop::start(), "gtk3");
+    let desktop = Desktop::start();
+    let form = use_panels(&desktop, "gtk3");
+    for is_open in [true, false] {
+        form.ok(&["click", "--pointer", r#"button "Notes""#]);
+        form.expect("notes", is_open);
+    }
+    form.ok(&["click", r#"button "Advanced""#]);
+    form.expect("open", true);
 }
 
 #[test]
-#[ignore = "long: run with scripts/test --full"]
-fn a_control_inside_a_checkable_qt_group() {
-    use_panels(&Desktop::start(), "qt");
+fn a_checkable_qt_group_and_a_menu_that_wants_the_pointer_to_move() {
+    let desktop = Desktop::start();
+    let form = use_panels(&desktop, "qt");
+    form.ok(&["menu", "Edit > Tidy"]);
+    form.expect("tidied", true);
 }
 
 #[test]

@@ -22,7 +22,12 @@ def gtk(version):
         title="Panels", default_width=500, default_height=500, child=box
     )
     if version == "3.0":
+        notes = Gtk.Expander(label="Notes", child=Gtk.Label(label="One\nTwo\nThree"))
+        notes.connect(
+            "notify::expanded", lambda *_: report("notes", notes.get_expanded())
+        )
         box.add(expander)
+        box.add(notes)
         window.show_all()
     else:
         factory = Gtk.SignalListItemFactory()
@@ -48,7 +53,30 @@ def gtk(version):
 
 
 def qt():
-    from PyQt6.QtWidgets import QApplication, QCheckBox, QGroupBox, QVBoxLayout, QWidget
+    from PyQt6.QtWidgets import (
+        QApplication,
+        QCheckBox,
+        QGroupBox,
+        QMenu,
+        QMenuBar,
+        QVBoxLayout,
+        QWidget,
+    )
+
+    class WaryMenu(QMenu):
+        """Closes at a press unless the pointer has moved in it, as Qt 6.8's menus can."""
+
+        moves = 0
+
+        def mouseMoveEvent(self, event):
+            self.moves += 1
+            super().mouseMoveEvent(event)
+
+        def mousePressEvent(self, event):
+            if self.moves > 6:
+                super().mousePressEvent(event)
+            else:
+                self.close()
 
     app = QApplication([])
     check = QCheckBox("Keep a copy")
@@ -57,7 +85,13 @@ def qt():
     group.toggled.connect(lambda on: report("open", on))
     QVBoxLayout(group).addWidget(check)
     window = QWidget(windowTitle="Panels")
-    QVBoxLayout(window).addWidget(group)
+    menu = WaryMenu("Edit")
+    menu.addAction("Tidy", lambda: report("tidied", True))
+    bar = QMenuBar()
+    bar.addMenu(menu)
+    layout = QVBoxLayout(window)
+    layout.setMenuBar(bar)
+    layout.addWidget(group)
     window.show()
     app.exec()
 

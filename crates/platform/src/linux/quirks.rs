@@ -104,6 +104,8 @@ quirks! {
     DropDownsAreButtons: Gtk3,
     /// Evince's view of a document counts a page's distance from the start twice in its extents.
     MisplacesPages: Gtk3,
+    /// Reports an expander as wide as its panel, although only its arrow and its title take a click.
+    WidensExpanders: Gtk3,
     /// Reports a check box in a row as a plain cell. Only its `toggle` action tells them apart.
     TogglesCells: Gtk3,
     /// Gives a cell all the parts that its column has in any row, with what they last showed.

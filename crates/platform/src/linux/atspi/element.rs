@@ -8,6 +8,7 @@ use tokio::{time::Instant, try_join};
 use super::{
     context::{Context, Facts, Resolved, may_be_showing},
     corrections, list_search, mapping,
+    normalize::TITLE_WIDTH,
     object::{ACTION, Address, Object, Part, TABLE, or_default, when},
     recycled::Items,
     styled,
@@ -197,7 +198,9 @@ impl Element<'_> {
         }
         let may_nest = (is_simple_control || role == Role::ComboBox && contents.listed.is_empty())
             && self.has_room_for_controls(attributes.get("tag"));
-        if is_simple_control && names.name.is_empty()
+        // Markup such as `strong` or `code` has the role of a run of text, and its runs as children.
+        let is_markup = role == Role::Text && toolkit.has(Quirk::TextObjects);
+        if (is_simple_control || is_markup) && names.name.is_empty()
             || may_nest && Box::pin(list_search::holds_focusable(object)).await?
         {
             contents = Children::all(object).await?;
@@ -227,6 +230,13 @@ impl Element<'_> {
             ..Node::default()
         };
         node.states |= self.resolved.visibility() | contents.states;
+        if native == Native::ToggleButton
+            && states.has(State::Expandable)
+            && toolkit.has(Quirk::WidensExpanders)
+            && let Some(bounds) = &mut node.bounds
+        {
+            bounds.width = bounds.width.min(TITLE_WIDTH);
+        }
         if role == Role::Option
             && self.context.ancestry.in_combo
             && toolkit.has(Quirk::StaleOptions)

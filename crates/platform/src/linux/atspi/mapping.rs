@@ -124,6 +124,11 @@ pub fn role(native: Native, states: NativeStates, ancestry: Ancestry) -> Role {
         N::Image | N::Icon | N::Animation | N::ImageMap | N::CHART => Role::Image,
         N::Label | N::Caption if ancestry.in_web => Role::Generic,
         N::Label | N::Static | N::AcceleratorLabel | N::Caption => Role::Text,
+        N::ContentDeletion | N::ContentInsertion | N::Mark | N::Subscript | N::Superscript
+            if ancestry.in_page =>
+        {
+            Role::Text
+        }
         N::Landmark => Role::Region,
         N::Link => Role::Link,
         N::List | N::DescriptionList => Role::List,

@@ -4,6 +4,9 @@ use std::collections::HashSet;
 
 use deskhand_tree::{CellAddress, Node, Rect, Role, States};
 
+/// How much of the start of an expander or a checkable group surely takes a click.
+pub const TITLE_WIDTH: i32 = 40;
+
 /// Normalises a node whose children are complete and already normalised.
 pub fn normalize(node: &mut Node) {
     match node.role {
@@ -62,15 +65,16 @@ pub fn clear_unknown_columns(table: &mut Node) {
 /// Narrows the bounds of an expander or a checkable group to the start of its title. They include the
 /// panel below that, where a click would hit another control.
 fn shrink_to_title(node: &mut Node) {
-    const TITLE_WIDTH: i32 = 40;
     const MIN_HEIGHT: i32 = 10;
     let Some(own) = node.bounds.filter(|_| node.role != Role::ComboBox) else {
         return;
     };
+    let is_expander = node.class == "toggle button" && node.is(States::EXPANDED);
     let is_panel = |child: &&Node| {
         child.role != Role::Menu
             && !child.is(States::HIDDEN)
-            && child.walk().any(|part| part.role.is_control())
+            && (child.walk().any(|part| part.role.is_control())
+                || is_expander && child.name != node.name)
     };
     let panels = node.children.iter().filter(is_panel);
     let Some(top) = panels.filter_map(|panel| Some(panel.bounds?.y)).min() else {

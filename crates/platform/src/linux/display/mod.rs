@@ -92,5 +92,13 @@ pub fn drag_path(from: Point, to: Point) -> impl Iterator<Item = Point> {
     })
 }
 
+/// Lists the points that the pointer visits before a click in a menu, ending at the click's own. A Qt
+/// menu that has seen fewer than seven moves can take the press for one outside it, and close.
+pub fn hover_path(at: Point, area: Rect) -> impl Iterator<Item = Point> {
+    const MOVES: usize = 10;
+    let x = at.x + if at.x < area.center().x { 1 } else { -1 };
+    [Point { x, ..at }, at].into_iter().cycle().take(MOVES)
+}
+
 /// The time between the moves of a drag: a frame, since toolkits merge faster ones.
 pub const DRAG_PAUSE: Duration = Duration::from_millis(17);

@@ -12,7 +12,7 @@ use wayland_protocols_wlr::virtual_pointer::v1::client::{
 use super::link::{Link, now};
 use crate::{
     Button, Error, ErrorKind, Gesture, Result,
-    linux::display::{DRAG_PAUSE, Job, drag_path, process},
+    linux::display::{DRAG_PAUSE, Job, drag_path, hover_path, process},
 };
 
 const LEFT: u32 = 0x110;
@@ -72,6 +72,11 @@ impl GestureTarget {
                 self.move_to(pointer, start)
             })?;
             self.check_reaches(pointer, recipient, start, job)?;
+        }
+        // No compositor tells where a menu is, so any click may be in one.
+        if matches!(gesture, Gesture::Click { .. }) {
+            let area = self.recipient.map_or(self.screen, |it| it.bounds);
+            hover_path(start, area).try_for_each(|point| self.move_to(pointer, point))?;
         }
         match gesture {
             Gesture::Click { button, count, .. } => (0..count).try_for_each(|_| {

@@ -7,7 +7,7 @@ use deskhand_tree::Point;
 use tokio::sync::{broadcast, oneshot::error::TryRecvError};
 use tokio_util::sync::CancellationToken;
 use x11rb::{
-    CURRENT_TIME,
+    CURRENT_TIME, NONE,
     protocol::{
         xproto::{
             BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ConnectionExt as _, Keycode,
@@ -21,7 +21,7 @@ use super::{
     clipboard,
     keyboard::Typist,
     listener::{Listener, UserActivity},
-    server::Server,
+    server::{Server, unless_gone},
 };
 use crate::{
     Arrival, Button, ByProcess, Deadline, Error, Gesture, HANG_TIME, Input, OpenDrag, PointerTrip,
@@ -30,7 +30,7 @@ use crate::{
     keys::Chord,
     linux::{
         desktop_entries::Catalog,
-        display::{DRAG_PAUSE, Job, Worker, drag_path, keysyms, paste},
+        display::{DRAG_PAUSE, Job, Worker, app_hung, drag_path, hover_path, keysyms, paste},
     },
 };
 
@@ -165,6 +165,9 @@ impl Devices {
 
     fn point(&self, gesture: Gesture, job: &Job) -> Result<()> {
         let (user, start) = (self.begin(gesture, job)?, gesture.ends().0);
+        if matches!(gesture, Gesture::Click { .. }) {
+            unless_gone(self.hover_in_popup(start, &user, job))?;
+        }
         let proceed = || user.check().and_then(|()| job.sending());
         let click = |button: u8, count: u32| {
             let button = self.physical(button)?;
@@ -197,6 +200,26 @@ impl Devices {
                 self.holding_button(from, || self.glide(from, to, &user, job))
             }
         }
+    }
+
+    /// Stirs the pointer if a pop-up is at this point. The app must take each move before the next,
+    /// or it merges them. Qt answers pings, so an app that answers none needs no moves.
+    fn hover_in_popup(&self, at: Point, user: &UserActivity, job: &Job) -> Result<()> {
+        let x = &*self.x;
+        let window = x.link.query_pointer(x.root)?.reply()?.child;
+        let answers = || x.supports_protocol(window, x.atoms._NET_WM_PING);
+        if window == NONE || x.top_level(window)?.is_some() || !answers()? {
+            return Ok(());
+        }
+        for point in hover_path(at, x.geometry(window)?) {
+            user.check()?;
+            self.move_to(point)?;
+            let answered = self.listener.ping(window)?;
+            if !job.until(HANG_TIME * 5, || Ok(answered() || !answers()?))? {
+                return Err(app_hung(x.pid(window)?.unwrap_or_default()));
+            }
+        }
+        Ok(())
     }
 
     fn drag_afar(&self, from: Point, mut drag: OpenDrag, job: &Job) -> Result<()> {
