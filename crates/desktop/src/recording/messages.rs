@@ -163,10 +163,13 @@ fn gather<'a>(node: &'a Node, path: &mut Path, mut place: Place, found: &mut Vec
         (place.region, place.in_item) = (Some((node.role, path.clone())), false);
     }
     let is_inline = |it: &Node| place.in_page && matches!(it.role, Text | Link);
+    let joins = |a: &Node, b: &Node| {
+        is_inline(a) && is_inline(b) || place.in_page && has_span_beside_text(a, b)
+    };
     let (start, mut index) = (found.len(), 0);
-    for run in node.children.chunk_by(|a, b| is_inline(a) && is_inline(b)) {
+    for run in node.children.chunk_by(joins) {
         path.push(index);
-        if !is_inline(&run[0]) {
+        if run.len() == 1 && !is_inline(&run[0]) {
             gather(&run[0], path, place.clone(), found);
         } else if run.iter().any(|it| it.role == Text) {
             let line = Line {
@@ -191,6 +194,18 @@ fn gather<'a>(node: &'a Node, path: &mut Path, mut place: Place, found: &mut Vec
             place,
         });
     }
+}
+
+/// Whether one of two neighbours is text and the other a plain container on the same line. Browsers
+/// keep the space between them only then.
+fn has_span_beside_text(left: &Node, right: &Node) -> bool {
+    use Role::*;
+    let is_span = |node: &Node| {
+        let mut parts = node.walk();
+        node.role == Generic && parts.all(|it| matches!(it.role, Generic | Text | Link))
+    };
+    left.role == Text && left.name.ends_with(' ') && is_span(right)
+        || right.role == Text && right.name.starts_with(' ') && is_span(left)
 }
 
 /// The elements that have the text of a run.
@@ -235,6 +250,17 @@ mod tests {
         );
         let bar = holder(Role::Status, [text(1, "Saved"), text(2, "UTF-8")]);
         assert_eq!(said(&Node::default(), &bar).len(), 2);
+    }
+
+    #[test]
+    fn a_container_is_part_of_a_line_only_if_a_space_joins_them() {
+        let page = |first| {
+            let rest = holder(Role::Generic, [text(2, "in part")]);
+            holder(Role::Document, [text(1, first), rest])
+        };
+        let line = said(&Node::default(), &page("Saved "));
+        assert_eq!(line, [("Saved in part".into(), Age::New)]);
+        assert_eq!(said(&Node::default(), &page("Saved")).len(), 2);
     }
 
     #[test]
