@@ -1,11 +1,11 @@
 //! A step passes on its own success, and on nothing that only looks like it.
 
-use deskhand_testkit::assert_holds;
+use deskhand_testkit::{Desktop, assert_holds};
 use serde_json::json;
 
 use crate::{
     browser::{Browser, with_browser},
-    ends, passes,
+    ends, passes, record,
 };
 
 const GO: &[&str] = &["click", r#"button "Go on""#];
@@ -53,6 +53,48 @@ fn a_message_must_say_what_was_recorded() {
     });
 }
 
+/// Writes the flow `mine`, which presses a button and has this check.
+fn write_flow(browser: &Browser, button: &str, check: &str) {
+    let step = format!("op = 'click'\ntarget = 'button \"{button}\"'\n{check}");
+    let flow = format!("version = 1\napp = 'chromium'\n[[step]]\n{step}\n");
+    (browser.desktop).write(".config/deskhand/flows/mine.flow.toml", flow);
+}
+
+#[test]
+fn a_message_includes_its_marked_up_words() {
+    with_browser(|browser| {
+        let desktop = &browser.desktop;
+        browser.show(ACCOUNT);
+        write_flow(browser, "Go on", r#"expect = ['~"saved"']"#);
+        answer(
+            browser,
+            "<p role=alert>Order 12 <strong><em>saved</em></strong>",
+        );
+        passes(desktop, &["mine"]);
+        for (markup, text) in [
+            (
+                "<div role=alert><strong>Error:</strong> not saved</div>",
+                "Error: not saved",
+            ),
+            (
+                "<p>Order <code>not</code> saved <sup>yet</sup>",
+                "Order not saved yet",
+            ),
+            ("<p>Saved <span id=how>in part</span>", "Saved in part"),
+        ] {
+            answer(browser, markup);
+            let both = format!(r#"~"saved" has not appeared; what appeared instead is "{text}""#);
+            ends(desktop, &["mine"], "failed", &both);
+        }
+
+        write_flow(browser, "Go on", "expect_change = true");
+        answer(browser, "Count: <strong>1</strong>");
+        passes(desktop, &["mine"]);
+        answer(browser, "<div role=alert><strong>Full</strong></div>");
+        ends(desktop, &["mine"], "failed", r#"the alert "Full""#);
+    });
+}
+
 #[test]
 fn a_message_from_the_run_before_is_no_success() {
     let steps: [&[&str]; 2] = [
@@ -83,21 +125,38 @@ fn a_message_from_the_run_before_is_no_success() {
 fn neither_a_refusal_nor_an_uncovered_message_is_success() {
     with_browser(|browser| {
         let desktop = &browser.desktop;
-        let write = |target: &str, check: &str| {
-            let step = format!("op = 'click'\ntarget = 'button \"{target}\"'\n{check}");
-            let flow = format!("version = 1\napp = 'chromium'\n[[step]]\n{step}\n");
-            desktop.write(".config/deskhand/flows/mine.flow.toml", flow);
-        };
         let far = r#"<button onclick="old.scrollIntoView()">Down</button>
             <p id=old style="position: absolute; top: 5000px">Contact saved</p>"#;
         browser.show(&(CONTACTS.replace("SAY", "") + far));
-        write("Add", "expect_change = true");
+        write_flow(browser, "Add", "expect_change = true");
         ends(desktop, &["mine"], "failed", "Please fill");
-        write("Down", r#"expect = '"Contact saved"'"#);
+        write_flow(browser, "Down", r#"expect = '"Contact saved"'"#);
         ends(desktop, &["mine"], "failed", "was there before");
         assert_eq!(
             browser.page.eval("[contacts, scrollY > 0]"),
             json!([[], true])
         );
     });
+}
+
+#[test]
+#[ignore = "long: run with scripts/test --full"]
+fn a_status_bar_that_describes_the_selection_is_not_expected() {
+    let desktop = Desktop::start();
+    desktop.write("files/agenda.txt", "");
+    desktop.write("files/budget.txt", "");
+    desktop.launch("thunar", &["files"], "files");
+    desktop.see_until("thunar", "2 files");
+    desktop.ok(&["menu", "View > List View"]);
+    desktop.see_until("thunar", "budget.txt");
+    let steps: [&[&str]; 2] = [
+        &["click", r#"cell "agenda.txt""#],
+        &["click", r#"cell "budget.txt""#],
+    ];
+    let flow = record(&desktop, &["select"], "thunar", &steps);
+    assert_eq!(flow.matches("expect_change = true").count(), 2, "{flow}");
+
+    desktop.write("files/agenda.txt", "#!/bin/sh\n");
+    desktop.see_until("thunar", "10 bytes");
+    passes(&desktop, &["select"]);
 }

@@ -6,7 +6,10 @@ use deskhand_desktop::{
 };
 use deskhand_tree::{Role, text::quote_start};
 
-use crate::behavior::Behavior;
+use crate::{
+    behavior::Behavior,
+    wording::{is_benign, tells_trouble},
+};
 
 const QUOTED_CHARS: usize = 120;
 const MAX_QUOTED: usize = 3;
@@ -35,7 +38,7 @@ pub(crate) fn objection(
 /// Says why these effects do not satisfy `expect_change`. A message alone may be an error.
 pub(crate) fn lack_of_change(operation: &Operation, effects: &Effects) -> Option<String> {
     let said = effects.messages.iter();
-    let said = Vec::from_iter(said.filter(|it| it.age != Age::Recounted && !it.in_item));
+    let said = Vec::from_iter(said.filter(|it| !it.in_item && may_be_error(it)));
     if !effects.changed {
         Some("nothing has changed".into())
     } else if effects.only_text && !said.is_empty() && commits(operation) {
@@ -45,6 +48,15 @@ pub(crate) fn lack_of_change(operation: &Operation, effects: &Effects) -> Option
         ))
     } else {
         None
+    }
+}
+
+/// A text whose numbers alone have changed is a counter in any language. Other text must be known.
+fn may_be_error(message: &Message) -> bool {
+    match message.age {
+        Age::Recounted => tells_trouble(&message.text),
+        Age::New => !is_benign(&message.text),
+        Age::Again | Age::Old => true,
     }
 }
 

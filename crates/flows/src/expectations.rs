@@ -8,7 +8,7 @@ use crate::{
     behavior::Behavior,
     doubts::{commits, is_transient, lack_of_change, objection},
     expected::{Echoes, Expected, lingers},
-    wording::Pattern,
+    wording::{Pattern, is_description},
 };
 
 /// Returns the checks for a recorded step.
@@ -140,7 +140,12 @@ impl Evidence<'_> {
             Age::Old => false,
         };
         let is_uncovered = self.covered.iter().any(|it| it.text == message.text);
-        is_news && !is_uncovered && !is_transient(message)
+        // A status bar describes what is selected, in words that depend on the data and the system.
+        let is_about_selection = self.effects.reselected
+            && !message.in_page
+            && message.role != Role::Alert
+            && is_description(&message.text);
+        is_news && !is_uncovered && !is_about_selection && !is_transient(message)
     }
 }
 

@@ -135,7 +135,7 @@ impl Expected {
         // A main window's title names its document too, which `~` leaves open.
         let is_part = matches!(wording, Wording::Contains(_)) && self.role() == Some(Role::Window);
         fits(&window.name)
-            || without_app(&title, echoes.app).is_some_and(|rest| fits(&rest))
+            || retitled(&title, echoes.app).iter().any(|it| fits(it))
             || is_part && title.split(" - ").any(fits)
     }
 
@@ -175,11 +175,24 @@ impl std::fmt::Display for Expected {
     }
 }
 
-/// A title without the app's name at its start or its end.
-fn without_app(title: &str, app: &str) -> Option<String> {
+/// What a title that starts or ends with its app's name is without that name, or with another form
+/// of it. "Thunar File Manager" is also "Thunar" and "File Manager".
+fn retitled(title: &str, app: &str) -> Vec<String> {
     let (title, app) = (normalize(title), normalize(app));
-    let rest = (title.strip_suffix(&format!(" {app}"))).or(title.strip_prefix(&format!("{app} ")));
-    rest.filter(|_| !app.is_empty()).map(str::to_owned)
+    let mut names = Vec::from_iter(Some(app.as_str()).filter(|it| !it.is_empty()));
+    if let Some((own, kind)) = app.split_once(' ').filter(|(_, kind)| kind.contains(' ')) {
+        names.extend([own, kind]);
+    }
+    let mut found = Vec::new();
+    for name in &names {
+        let others = names.iter().chain(&[""]);
+        if let Some(rest) = title.strip_suffix(&format!(" {name}")) {
+            found.extend(others.map(|other| format!("{rest} {other}")));
+        } else if let Some(rest) = title.strip_prefix(&format!("{name} ")) {
+            found.extend(others.map(|other| format!("{other} {rest}")));
+        }
+    }
+    found
 }
 
 /// The elements that a selector matches and that are not hidden.
@@ -224,6 +237,41 @@ mod tests {
             let expected = Expected::Selector(expected.parse().unwrap());
             let echoes = Echoes {
                 app: "notes",
+                ..Echoes::default()
+            };
+            let window = Node::new(Role::Dialog, shown);
+            assert_eq!(expected.titles(&window, echoes), counts, "{shown}");
+        }
+    }
+
+    #[test]
+    fn a_title_may_call_its_app_by_another_part_of_its_name() {
+        for (app, expected, shown, counts) in [
+            (
+                "Lumen Image Viewer",
+                "Image Viewer Options",
+                "Lumen Options",
+                true,
+            ),
+            (
+                "Lumen Image Viewer",
+                "About Lumen",
+                "About Lumen Image Viewer",
+                true,
+            ),
+            ("Lumen Image Viewer", "Options", "Lumen Options", true),
+            (
+                "Lumen Image Viewer",
+                "Image Options",
+                "Lumen Options",
+                false,
+            ),
+            ("Lumen Image Viewer", "Lumen Options", "Lumen Error", false),
+            ("Text Editor", "Text Options", "Editor Options", false),
+        ] {
+            let expected = Expected::Selector(format!("dialog {expected:?}").parse().unwrap());
+            let echoes = Echoes {
+                app,
                 ..Echoes::default()
             };
             let window = Node::new(Role::Dialog, shown);

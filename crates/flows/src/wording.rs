@@ -3,10 +3,12 @@
 //! Only differences that are known to be harmless are allowed, so this holds in any language: case,
 //! punctuation, a few neutral words, and other values where the expected text has a slot.
 
+mod harmless;
 mod tokens;
 
 use deskhand_heal::{digest_of, is_digest};
 use deskhand_tree::text::{normalize, quote};
+pub(crate) use harmless::{is_benign, is_description, tells_trouble};
 use tokens::{Kind, Token, is_among, tokens};
 
 /// Words that apps use in status messages. A missing word only means that a message is stored as a
@@ -41,6 +43,8 @@ const SPELLINGS: [(&str, &str); 4] = [
 
 /// At most this many entered texts in one message are tried both as values and as words.
 const MAX_AMBIGUOUS: usize = 4;
+/// At most this many harmless words and values may stand on each side of an expected part.
+const MAX_BESIDE: usize = 12;
 /// Longer text is content, and is compared only as it is.
 const MAX_MESSAGE_BYTES: usize = 1200;
 
@@ -117,7 +121,7 @@ pub(crate) fn split_digest(expected: &str) -> Option<(&str, &str)> {
 pub(crate) enum Wording<'a> {
     /// This, with a value in each slot.
     Is(&'a str),
-    /// These words, with only values around them.
+    /// These words, with only values and harmless words around them.
     Contains(&'a str),
     /// What has this salt and digest.
     Digest(&'a str),
@@ -133,11 +137,15 @@ impl Wording<'_> {
         if shown.len() > MAX_MESSAGE_BYTES {
             return false;
         }
-        let mut readings = readings(shown, entered).into_iter();
+        let mut values = entered.to_vec();
+        if matches!(self, Self::Contains(_)) {
+            values.extend(harmless::names(shown));
+        }
+        let mut readings = readings(shown, &values).into_iter();
         readings.any(|reading| match self {
             _ if reading.iter().any(is_plain_word) => false,
             Self::Is(expected) => is_same(&tokens(expected, &[], true), &reading),
-            Self::Contains(expected) => has_only(&tokens(expected, &[], true), &reading),
+            Self::Contains(expected) => has_part(&tokens(expected, &[], true), &reading),
             Self::Digest(expected) => split_digest(expected)
                 .is_some_and(|(salt, digest)| digest_of(&key(&reading), salt) == digest),
         })
@@ -264,6 +272,21 @@ fn is_same(wanted: &[Token], shown: &[Token]) -> bool {
     !wanted.is_empty()
         && key(wanted) == key(shown)
         && pairs.all(|(old, new)| old.is_slot() || old.text == new.text)
+}
+
+/// Whether `shown` says what is wanted, once harmless words are taken from its start and its end.
+fn has_part(wanted: &[Token], shown: &[Token]) -> bool {
+    let harmless = harmless::beside(wanted, shown);
+    let is_word = |at: &usize| shown[*at].kind == Kind::Word;
+    let before = (0..shown.len()).take(MAX_BESIDE);
+    let before = before.take_while(|&at| harmless[at]).filter(is_word);
+    let after = (0..shown.len()).rev().take(MAX_BESIDE);
+    let after = after.take_while(|&at| harmless[at]).filter(is_word);
+    let ends = Vec::from_iter(after.chain([shown.len()]));
+    before.map(|at| at + 1).chain([0]).any(|start| {
+        let mut parts = ends.iter().filter_map(|&end| shown.get(start..end));
+        parts.any(|part| has_only(wanted, part))
+    })
 }
 
 /// Whether `shown` has the wanted words and values, and around them only values that are not zero.

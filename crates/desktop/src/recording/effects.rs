@@ -23,6 +23,8 @@ pub struct Effects {
     pub changed: bool,
     /// Nothing changed but text that cannot be edited.
     pub only_text: bool,
+    /// Other rows or entries are selected than before.
+    pub reselected: bool,
     pub checked: Option<bool>,
     pub opened: Vec<Node>,
     pub closed: Vec<Node>,
@@ -74,6 +76,7 @@ impl Effects {
         Self {
             changed: has_change(changes),
             only_text: changes.iter().all(is_text),
+            reselected: !selection(before).eq(selection(after)),
             opened: windows(ChangeKind::Added),
             closed: windows(ChangeKind::Removed),
             messages,
@@ -111,6 +114,11 @@ fn fields(tree: &Node) -> impl Iterator<Item = ((&str, usize), &Node)> {
         *count += 1;
         ((node.name.as_str(), *count), node)
     })
+}
+
+fn selection(tree: &Node) -> impl Iterator<Item = (Option<Ref>, &str)> {
+    let selected = (tree.walk()).filter(|it| it.role.is_item() && it.is(States::SELECTED));
+    selected.map(|it| (it.reference, it.caption()))
 }
 
 fn is_filled(field: &Node) -> bool {

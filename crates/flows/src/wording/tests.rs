@@ -133,10 +133,80 @@ fn a_part_of_a_message_may_have_only_values_beside_it() {
 }
 
 #[test]
+fn a_part_of_a_message_may_have_harmless_words_beside_it() {
+    for (part, shown) in [
+        ("saved", "Order 12 saved"),
+        ("saved", "All your changes have been saved."),
+        ("saved", "Status: Saved"),
+        ("Saved", "Saved 3 entries to notes.txt"),
+        ("saved", "The project “Blue Moon” was saved at 10:42"),
+        ("sent", "Thanks! Message sent to ada@example.org"),
+        ("Order 12", "Order 12 saved"),
+        ("successfully", "Profile updated successfully"),
+        ("Thanks", "Thanks, Ada"),
+        ("Thanks", "Thanks, Ada Byron! Your order has been placed."),
+        ("Thank you", "Thank you for your feedback"),
+        ("Welcome", "Welcome back, Jean-Luc"),
+        ("not saved", "Error: order not saved"),
+        ("opgeslagen", "Bestelling 12 opgeslagen"),
+    ] {
+        assert!(Wording::Contains(part).fits(shown, &[]), "{shown}");
+    }
+}
+
+#[test]
+fn a_part_of_a_message_may_have_no_other_words_beside_it() {
+    for (part, shown) in [
+        ("saved", "Order 12 not saved"),
+        ("saved", "Order saved with errors"),
+        ("saved", "Order partially saved"),
+        ("saved", "Order provisionally saved"),
+        ("saved", "Order saved as draft"),
+        ("saved", "Order saved as “Draft”"),
+        ("saved", "Order saved: \"disk full\""),
+        ("saved", "Order saved?"),
+        ("saved", "Order to be saved"),
+        ("saved", "Error: order saved"),
+        ("saved", "No changes saved"),
+        ("saved", "0 orders saved"),
+        ("saved", "Orders: 0. Changes saved"),
+        ("saved", "2 of 3 orders saved"),
+        ("saved", "2 in 3 orders saved"),
+        ("saved", "not_saved.txt"),
+        ("sent", "Message sent back"),
+        ("deleted", "Deleted files added"),
+        ("opgeslagen", "Bestelling niet opgeslagen"),
+        ("Order 12", "Order 13, item 12"),
+        ("Order 12", "Order 12 cancelled"),
+        ("Thanks", "Thanks, but no"),
+        ("Thanks", "Thanks, Payment Bounced"),
+        ("Thanks", "Thanks. Unfortunately"),
+        ("Thanks", "Thanks, Ada. Your card was declined."),
+        ("Welcome", "Welcome, Guest"),
+    ] {
+        assert!(!Wording::Contains(part).fits(shown, &[]), "{shown}");
+    }
+}
+
+#[test]
 fn a_number_that_is_spelled_out_must_be_that_number() {
     assert!(Wording::Is("Total: 42").fits("total 42.", &[]));
     assert!(!Wording::Is("Total: 42").fits("Total: 43", &[]));
     assert!(!Wording::Is("Saved Ada").fits("Saved Grace", &["Grace"]));
+}
+
+#[test]
+fn a_description_says_nothing_of_what_was_done() {
+    for (text, describes) in [
+        ("\"saved games\" | 0 bytes | plain text document", true),
+        ("2 Dateien, 3 GB frei", true),
+        ("Nothing selected", true),
+        ("\"budget.txt\" deleted", false),
+        ("3 files moved", false),
+        ("Gelöscht", false),
+    ] {
+        assert_eq!(is_description(text), describes, "{text}");
+    }
 }
 
 #[test]
@@ -148,6 +218,8 @@ fn any_text_can_be_read() {
         for (b, c) in marks.iter().flat_map(|b| marks.map(|c| (b, c))) {
             let text = format!("{a}{b}{c} key is{c}{a}{b}");
             assert!(Wording::Is(&text).fits(&text, &[a, b]));
+            Wording::Contains(a).fits(&format!("Hi {a}“{b}” {text}"), &[]);
+            is_benign(&text);
             Pattern::of(&text, &[c]).map(|it| it.name());
         }
     }

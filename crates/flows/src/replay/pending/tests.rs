@@ -142,6 +142,43 @@ fn neither_a_clock_nor_a_message_is_the_change_that_a_step_expects() {
 }
 
 #[test]
+fn a_counter_or_a_display_is_a_change_and_an_error_is_none() {
+    for (old, new, counts) in [
+        ("", "Count: 1", true),
+        ("Count: 1", "Count: 0", true),
+        ("Zähler: 1", "Zähler: 2", true),
+        ("Your cart is empty", "1 item in your cart", true),
+        ("0", "7", true),
+        ("0", "sin(30) × 2", true),
+        ("Off", "On", true),
+        ("January 2027", "February 2027", true),
+        ("Mode: light", "Mode: dark", true),
+        ("3 saved, 0 failed", "4 saved, 0 failed", true),
+        ("", "Order saved", true),
+        ("0", "Error", false),
+        ("0", "Division by 0", false),
+        ("", "Error 404", false),
+        ("", "Status: 500", false),
+        ("", "Minimum length: 8", false),
+        ("", "Name: taken", false),
+        ("", "0 files saved", false),
+        ("", "Saved 2 of 3", false),
+        ("", "Niet opgeslagen", false),
+        ("Mode: light", "Mode: unavailable", false),
+        ("Errors: 0", "Errors: 1", false),
+        ("3 attempts left", "2 attempts left", false),
+    ] {
+        for role in [Role::Text, Role::Status] {
+            let [before, after] = [old, new].map(|text| form("", &[(4, role, text)]));
+            let unmet = unmet("expect_change = true", &[&before, &after]);
+            assert_eq!(unmet.is_none(), counts, "{new}: {unmet:?}");
+        }
+    }
+    let alert = form("", &[(4, Role::Alert, "Count: 1")]);
+    assert_unmet("expect_change = true", &[&form("", &[]), &alert], "alert");
+}
+
+#[test]
 fn a_dialog_that_gives_way_to_an_alert_has_not_done_its_work() {
     let gone = r#"expect_gone = 'dialog "Export {}"'"#;
     let open = form("", &[(4, Role::Dialog, "Export 3")]);
