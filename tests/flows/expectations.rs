@@ -140,6 +140,25 @@ fn neither_a_refusal_nor_an_uncovered_message_is_success() {
 }
 
 #[test]
+fn the_details_of_a_picked_row_are_not_expected() {
+    let page = |supplier: &str| {
+        format!(
+            r#"<ul role=listbox><li role=option aria-selected=false
+            onclick="this.ariaSelected = true; pane.textContent = 'Supplier: {supplier}'">Bolts</ul>
+            <p id=pane></p>"#
+        )
+    };
+    with_browser(|browser| {
+        browser.show(&page("Tidewell"));
+        let flow = browser.record(&["pick"], &[&["click", r#"option "Bolts""#]]);
+        assert_holds(&flow, &["expect_change = true"]);
+        browser.show(&page("Marlow"));
+        passes(&browser.desktop, &["pick"]);
+        assert_eq!(browser.page.eval("pane.textContent"), "Supplier: Marlow");
+    });
+}
+
+#[test]
 #[ignore = "long: run with scripts/test --full"]
 fn a_status_bar_that_describes_the_selection_is_not_expected() {
     let desktop = Desktop::start();

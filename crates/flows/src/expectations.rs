@@ -1,6 +1,9 @@
 //! Derives a step's checks from what it caused while it was recorded.
 
-use deskhand_desktop::recording::{Age, Effects, Message, RecordedStep, messages};
+use deskhand_desktop::{
+    Operation,
+    recording::{Age, Effects, Message, RecordedStep, messages},
+};
 use deskhand_tree::{Node, Role};
 
 use crate::{
@@ -34,6 +37,7 @@ pub(crate) fn checks_for(
     let written = targets.iter().chain([&recorded.app]).map(String::as_str);
     let evidence = Evidence {
         effects,
+        picks_row: picks_row(recorded),
         covered: covered(earlier, recorded),
         before: recorded.tree.as_ref(),
         after: (next.filter(|next| next.app == recorded.app)).and_then(|next| next.tree.as_ref()),
@@ -73,6 +77,7 @@ pub(crate) fn checks_for(
 
 struct Evidence<'a> {
     effects: &'a Effects,
+    picks_row: bool,
     covered: Vec<Message>,
     before: Option<&'a Node>,
     /// The tree that the next step saw.
@@ -140,13 +145,22 @@ impl Evidence<'_> {
             Age::Old => false,
         };
         let is_uncovered = self.covered.iter().any(|it| it.text == message.text);
-        // A status bar describes what is selected, in words that depend on the data and the system.
-        let is_about_selection = self.effects.reselected
-            && !message.in_page
-            && message.role != Role::Alert
-            && is_description(&message.text);
-        is_news && !is_uncovered && !is_about_selection && !is_transient(message)
+        is_news && !is_uncovered && !self.is_about_selection(message) && !is_transient(message)
     }
+
+    /// A status bar or a pane of details describes what is selected, in words that depend on the data.
+    fn is_about_selection(&self, message: &Message) -> bool {
+        let is_detail = self.picks_row && !message.is_announced();
+        let is_status = !message.in_page && message.role != Role::Alert;
+        self.effects.reselected && (is_detail || is_status && is_description(&message.text))
+    }
+}
+
+/// Whether the step clicks a row or an entry itself, and not a control in one.
+fn picks_row(recorded: &RecordedStep) -> bool {
+    let mut operated = around(recorded).filter(|it| it.role.is_item() || it.role.is_control());
+    matches!(recorded.operation, Operation::Click(_))
+        && operated.next_back().is_some_and(|it| it.role.is_item())
 }
 
 /// What the app said before the dialog opened that this step closes. A page's dialog takes all
@@ -164,11 +178,14 @@ fn covered(earlier: &[RecordedStep], recorded: &RecordedStep) -> Vec<Message> {
 
 /// The titles of the windows and dialogs around a step's target.
 fn titles(recorded: &RecordedStep) -> impl Iterator<Item = &str> {
+    let windows = around(recorded).filter(|node| node.role.is_window());
+    windows.map(|node| node.name.as_str())
+}
+
+/// The elements from the root down to a step's target.
+fn around(recorded: &RecordedStep) -> impl DoubleEndedIterator<Item = &Node> {
     let place = recorded.tree.as_ref().zip(recorded.paths.first());
-    let around = place
+    place
         .into_iter()
-        .flat_map(|(tree, path)| tree.lineage(path));
-    around
-        .filter(|node| node.role.is_window())
-        .map(|node| node.name.as_str())
+        .flat_map(|(tree, path)| tree.lineage(path))
 }
