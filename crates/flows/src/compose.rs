@@ -32,7 +32,16 @@ pub(crate) fn compose(
         let Some(mut operation) = replayable_operation(recorded, &app_of(recorded, &steps))? else {
             continue;
         };
-        name_parameter_subject(recorded, &mut operation, &options.parameters);
+        let subjects = subjects_of(recorded, &steps);
+        // A form that repeats what the flow has entered is not a record of that name yet.
+        let is_echo = |it: &Subject| {
+            !it.is_item
+                && entered
+                    .values()
+                    .any(|text| it.names().contains(&text.as_str()))
+        };
+        let named = subjects.first().filter(|it| !is_echo(it));
+        name_parameter_subject(recorded, named, &mut operation, &options.parameters);
         let text = operation.text_mut().map(|text| text.clone());
         let texts: Vec<&str> = entered
             .values()
@@ -69,7 +78,6 @@ pub(crate) fn compose(
             }
             app.take_if(|app| Some(&*app) == flow.app.as_ref());
         }
-        let subjects = subjects_of(recorded, &steps);
         let site = subjects.first().map(|subject| subject.site.as_str());
         step.checks.site = site.and_then(|site| written_site(site, &options.parameters));
         if let Some((mut tree, paths)) = context_tree {

@@ -8,6 +8,7 @@ use deskhand_desktop::{
 use deskhand_tree::{
     Node, Role, Selector, States,
     selector::{Name, Path},
+    subject::Subject,
 };
 
 use crate::{
@@ -129,15 +130,13 @@ fn replayable_target(recorded: &RecordedStep, index: usize, target: String) -> R
 /// Adds `for` to a step's first target, if the value of a parameter names its record.
 pub(crate) fn name_parameter_subject(
     recorded: &RecordedStep,
+    subject: Option<&Subject>,
     operation: &mut Operation,
     parameters: &Values,
 ) {
     let narrowed = || {
         let (tree, path) = recorded.tree.as_ref().zip(recorded.paths.first())?;
-        let (target, subject) = (
-            targets(operation).into_iter().next()?,
-            recorded.subjects.first()?,
-        );
+        let (target, subject) = (targets(operation).into_iter().next()?, subject?);
         let mut selector: Selector = target.parse().ok().filter(|_| names_elements(operation))?;
         let names = |value: &&String| subject.names().contains(&value.as_str());
         let value = parameters.values().find(names)?;

@@ -1,5 +1,7 @@
 //! Keeps a step's subject as digests, and compares that with a live one.
 
+use std::collections::HashSet;
+
 use deskhand_heal::{digest_of, fine_digest_of};
 use deskhand_tree::{
     subject::{Difference, Kind, Record, Subject, Text, gist, title_words},
@@ -87,10 +89,19 @@ impl Digests {
             is_item,
             ..
         } = subject;
+        // A later text may have the value only by chance, as a mail address may have a name.
+        let first_with_each = || {
+            let mut seen = HashSet::new();
+            move |text: &Text| {
+                let count = seen.len();
+                seen.extend(placeholders::names(&self.template(&text.form)));
+                seen.len() > count
+            }
+        };
         for item in selection.iter_mut().chain(is_item.then_some(&mut *record)) {
             if item.key.iter().any(|text| self.has_parameter(text)) {
                 let leads = self.has_parameter(&item.key[0]);
-                item.key.retain(|text| self.has_parameter(text));
+                item.key.retain(first_with_each());
                 item.rest.clear();
                 // A name or a code has to be the first of its kind in its row, and a sentence does not.
                 for text in item.key.iter_mut().filter(|_| !leads) {
@@ -110,8 +121,9 @@ impl Digests {
             .into_iter()
             .flatten()
         {
+            let mut is_first = first_with_each();
             texts.retain(|text| {
-                let is_kept = self.has_parameter(text) || !is_dependent;
+                let is_kept = is_first(text) || !is_dependent;
                 is_dependent |= self.has_parameter(text);
                 is_kept
             });
