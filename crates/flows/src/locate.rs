@@ -2,6 +2,7 @@
 
 mod by_selector;
 mod choose;
+mod mismatch;
 mod obstacle;
 mod recorded;
 mod renaming;
@@ -18,9 +19,10 @@ use deskhand_tree::{
     outline::title,
     risk,
     selector::Path,
-    subject::{Difference, Subject, Subjects, Text},
-    text::{normalize, quote_start},
+    subject::{Subject, Subjects},
 };
+pub(crate) use mismatch::other_record;
+use mismatch::other_site;
 pub(crate) use recorded::{RecordedTree, drop_passing_text};
 
 use crate::{
@@ -30,7 +32,6 @@ use crate::{
     placeholders,
     report::Drawing,
     selectors::selector_for,
-    subjects::is_same_site,
 };
 
 /// A step's targets in the live app.
@@ -151,64 +152,6 @@ fn locate_in(
     located.tree = comparison.new_tree;
     drop_hidden(&mut located.tree, &mut located.paths);
     Ok(located)
-}
-
-/// Says that the element at `path`, or else every page that shows, is not on the step's `site`.
-fn other_site(step: &Step, live: &Node, path: Option<&[usize]>) -> Option<String> {
-    let wanted = step.checks.site.as_ref()?;
-    let mut pages = match path {
-        Some(path) => Vec::from_iter(
-            live.lineage(path)
-                .into_iter()
-                .rfind(|it| !it.site.is_empty()),
-        ),
-        None => Vec::from_iter(live.walk().filter(|it| !it.site.is_empty())),
-    };
-    pages.retain(|page| path.is_some() || !page.is(States::HIDDEN));
-    let site = pages
-        .first()
-        .map_or("no site".into(), |page| quote_start(&page.site, 100));
-    let wanted_text = quote_start(wanted, 100);
-    (!pages.iter().any(|page| is_same_site(wanted, &page.site)))
-        .then(|| format!("the page is on {site}, and the step's `site` is {wanted_text}"))
-}
-
-/// Says how a live element acts on something else than the recorded one did.
-pub(crate) fn other_record(
-    step: &Step,
-    was: &RecordedTree,
-    sealed: &Subject,
-    live: &Subject,
-    node: &Node,
-    is_final: bool,
-) -> Option<String> {
-    if step.checks.any_record {
-        return None;
-    }
-    let is_final = is_final || step.checks.irreversible;
-    let overwrites = matches!(step.operation, Operation::Set(_))
-        && node.is(States::MULTILINE)
-        && !node.value.is_empty();
-    let is_other_document = sealed.is_empty()
-        && (is_final || overwrites)
-        && !was.digests.is_same_document(sealed, live);
-    // What the flow has entered itself takes the place of no record's name.
-    let is_entered = |text: &Text| was.entered.values().any(|it| normalize(it) == text.form);
-    let is_own_text =
-        |it: &Difference| !sealed.is_item && !it.is_selection && it.now.iter().all(is_entered);
-    let why = match was
-        .digests
-        .difference(sealed, live)
-        .filter(|it| !is_own_text(it))
-    {
-        Some(difference) => difference.to_string(),
-        None if is_other_document => format!(
-            "it is in {}, and not in the recorded document",
-            quote_start(&live.document, 80)
-        ),
-        None => return None,
-    };
-    Some(why + ". If any will do, give the step `any_record = true`")
 }
 
 /// Whether doing this to the element at `path` sends, deletes or pays.
