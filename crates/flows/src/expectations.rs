@@ -11,7 +11,7 @@ use crate::{
     behavior::Behavior,
     doubts::{commits, is_transient, lack_of_change, objection},
     expected::{Echoes, Expected, lingers},
-    wording::{Pattern, is_description},
+    wording::{Pattern, is_description, tells_caret},
 };
 
 /// Returns the checks for a recorded step.
@@ -153,6 +153,7 @@ impl Evidence<'_> {
         let is_detail = self.picks_row && !message.is_announced();
         let is_status = !message.in_page && message.role != Role::Alert;
         self.effects.reselected && (is_detail || is_status && is_description(&message.text))
+            || is_status && tells_caret(&message.text)
     }
 }
 

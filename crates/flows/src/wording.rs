@@ -8,7 +8,7 @@ mod tokens;
 
 use deskhand_heal::{digest_of, is_digest};
 use deskhand_tree::text::{normalize, quote};
-pub(crate) use harmless::{is_benign, is_description, tells_trouble};
+pub(crate) use harmless::{is_benign, is_description, tells_caret, tells_trouble};
 use tokens::{Kind, Token, is_among, tokens};
 
 /// Words that apps use in status messages. A missing word only means that a message is stored as a

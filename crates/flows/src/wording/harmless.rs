@@ -57,6 +57,7 @@ const READINGS: &str = "off on paused playing running \
 /// After one of these and a colon, a display shows what is chosen.
 const CHOICES: &str =
     "choice color colour current language last mode player selected size sort theme turn view";
+const CARET_WORDS: &str = "col colonne column columna kolom sel selection spalte";
 const EXTENSIONS: &str = "csv doc docx gif html jpeg jpg json md odp ods odt pdf png pptx rtf svg \
     txt xls xlsx xml zip";
 const QUOTES: [(char, char); 4] = [('"', '"'), ('“', '”'), ('„', '“'), ('«', '»')];
@@ -159,6 +160,15 @@ pub(crate) fn is_description(text: &str) -> bool {
     let all = tokens(text, &names(text), true);
     let has_data = (all.iter()).any(|it| it.kind != Kind::Word || is(it, "selected selection"));
     has_data && !all.iter().any(|it| is_any(it, &[DEEDS, OTHER_DEEDS]))
+}
+
+/// Whether it only tells where an editor's caret is or how much is selected, as "Ln 1, Col 8" does.
+pub(crate) fn tells_caret(text: &str) -> bool {
+    let all = tokens(text, &[], true);
+    let is_position = |pair: &[Token]| is(&pair[0], CARET_WORDS) && pair[1].kind != Kind::Word;
+    all.windows(2).any(is_position)
+        && is_description(text)
+        && !all.iter().any(|it| is(it, FAILURES))
 }
 
 /// Whether a text is known to be no error: a counter, a display, or a plain word of success.

@@ -210,6 +210,20 @@ fn a_description_says_nothing_of_what_was_done() {
 }
 
 #[test]
+fn the_place_of_a_caret_is_told_from_a_report_that_has_one() {
+    for (text, is_caret) in [
+        ("line: 1 / 2 col: 15 sel: 4 INS MOD scope: unknown", true),
+        ("Ln 1, Col 8", true),
+        ("Zeile 3, Spalte 1", true),
+        ("Error at line 3, column 4", false),
+        ("Column 2 deleted", false),
+        ("Column hidden", false),
+    ] {
+        assert_eq!(tells_caret(text), is_caret, "{text}");
+    }
+}
+
+#[test]
 fn any_text_can_be_read() {
     let marks = [
         "/", "{", "}", "é", "0", "未", " ", "id:", "•", "€", "~", "İ", "?",
