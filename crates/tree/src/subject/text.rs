@@ -284,6 +284,13 @@ fn kind_of(text: &str, label: &str) -> Kind {
             false => Kind::Figure,
         };
     }
+    if let [number, thing] = &tokens[..]
+        && number.is_number()
+        && number.span.end < thing.span.start
+        && text[thing.span.clone()].chars().all(char::is_lowercase)
+    {
+        return Kind::Figure;
+    }
     if count > MAX_NAME_WORDS
         || text.ends_with(['。', '？'])
         || count > 2 && text.ends_with(['.', '!', '?'])
@@ -325,6 +332,8 @@ mod tests {
             ("7", "Order no", Kind::Code, "7"),
             ("7", "", Kind::Figure, "7"),
             ("$1,240.00", "", Kind::Figure, "$1,240.00"),
+            ("3 crates", "", Kind::Figure, "3 crates"),
+            ("10 Downing", "", Kind::Name, "10 downing"),
             ("3 May 2026", "", Kind::Figure, "3 may 2026"),
             ("Gold", "Status", Kind::Passing, "gold"),
             ("In stock", "", Kind::Passing, "in stock"),

@@ -82,7 +82,7 @@ pub(super) static COUNTED: Words = Words::new(
      comment comments reply replies like likes view views vote votes star stars review reviews result results \
      file files row rows record records task tasks follower followers member members people user users online \
      selected available sold open pending notification notifications times click clicks tick ticks visit visits \
-     order orders word words character characters point points update updates download downloads \
+     order orders word words character characters match matches occurrence occurrences point points update updates download downloads \
      elemente einträge nachrichten ungelesen ungelesene neue kommentare treffer ergebnisse dateien ausgewählt \
      élément éléments nouveaux commentaires résultats fichiers elementos mensajes nuevos comentarios resultados \
      archivos itens mensagens elementi messaggi berichten сообщений новых элементов 件 条 项 개 건",
