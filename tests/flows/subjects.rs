@@ -157,3 +157,21 @@ fn a_field_heals_to_its_own_new_name_and_a_count_is_no_part_of_one() {
         );
     });
 }
+
+#[test]
+fn for_finds_a_control_whose_record_is_scrolled_away() {
+    with_browser(|browser| {
+        browser.show(
+            "<h1>Ada Byron</h1><button data-is=saved style='position:absolute;top:300vh'>Keep</button>",
+        );
+        let click = [
+            "click",
+            r#"button "Keep" for "Ada Byron""#,
+            "--app",
+            "chromium",
+        ];
+        browser.desktop.ok(&click);
+        let pressed = browser.page.eval("pressed.map((it) => it.button)");
+        assert_eq!(pressed, json!(["saved"]));
+    });
+}

@@ -89,13 +89,10 @@ pub(crate) fn compose(
                 let mut sealed = digests.seal(subject, &in_selectors);
                 // A selector with a parameter says itself which record it means.
                 let target = targets.get(index);
-                if target.is_some_and(|it| !placeholders::names(it).is_empty()) {
-                    if subject.is_item {
-                        sealed.document.clear();
-                    }
-                    if !digests.names(&subject.record) {
-                        sealed.record = Default::default();
-                    }
+                if target.is_some_and(|it| !placeholders::names(it).is_empty())
+                    && !digests.names(&subject.record)
+                {
+                    sealed.record = Default::default();
                 }
                 sealed
             };

@@ -87,8 +87,11 @@ pub(crate) fn locate(
     rules: Rules,
 ) -> Result<Located, Refusal> {
     if let Some(why) = other_site(step, live, None) {
+        let dialog = obstacle::dialog_in_the_way(&was.tree, live);
         return Err(Refusal {
-            why,
+            why: dialog
+                .filter(|_| live.walk().all(|it| it.site.is_empty()))
+                .unwrap_or(why),
             candidate: None,
         });
     }

@@ -56,6 +56,7 @@ impl Digests {
         let Subject {
             record,
             around,
+            statement,
             selection,
             is_item,
             ..
@@ -67,13 +68,13 @@ impl Digests {
         self.seal_texts(&mut record.key, !*is_item, true);
         self.seal_texts(&mut record.rest, false, false);
         self.seal_texts(around, true, true);
+        self.seal_texts(statement, true, true);
         for item in selection {
             item.rest.clear();
             self.seal_texts(&mut item.key, false, true);
         }
         if !subject.document.is_empty() {
-            subject.document =
-                digest_of(&self.template(&title_words(&subject.document)), &self.salt);
+            subject.document = digest_of(&self.template(&document_words(&subject)), &self.salt);
         }
         subject.site.clear();
         subject
@@ -82,13 +83,28 @@ impl Digests {
     /// Drops the texts that go with a parameter's value, as an address goes with a name, and so will
     /// be others for another value.
     fn drop_dependents(&self, subject: &mut Subject, in_selectors: &[String]) {
+        let selected = subject.selection.iter().flat_map(Record::texts);
+        let is_named = (subject.record.texts().chain(selected))
+            .chain(subject.around.iter().chain(&subject.statement))
+            .any(|text| self.has_parameter(text));
+        let is_given = is_named || !in_selectors.is_empty();
+        // The title of a record's own page goes with that record.
+        if is_named && !subject.is_item && subject.selection.is_empty() && !subject.site.is_empty()
+        {
+            subject.document.clear();
+        }
+        // Any parameter may decide an amount.
+        let is_fixed =
+            |text: &Text| !is_given && (text.kind != Kind::Figure || self.values.is_empty());
         let Subject {
             record,
             around,
+            statement,
             selection,
             is_item,
             ..
         } = subject;
+        statement.retain(|text| self.has_parameter(text) || is_fixed(text));
         // A later text may have the value only by chance, as a mail address may have a name.
         let first_with_each = || {
             let mut seen = HashSet::new();
@@ -162,7 +178,8 @@ impl Digests {
     /// Puts back those texts of a sealed subject that the live one has.
     fn open(&self, sealed: &Subject, live: &Subject) -> Subject {
         let selected = live.selection.iter().flat_map(Record::texts);
-        let known = Vec::from_iter(live.record.texts().chain(&live.around).chain(selected));
+        let others = live.around.iter().chain(&live.statement).chain(selected);
+        let known = Vec::from_iter(live.record.texts().chain(others));
         let open = |texts: &mut Vec<Text>, by_gist: bool| {
             for text in texts {
                 if let Some(found) = known
@@ -181,6 +198,7 @@ impl Digests {
         open(&mut subject.record.key, !sealed.is_item);
         open(&mut subject.record.rest, false);
         open(&mut subject.around, true);
+        open(&mut subject.statement, true);
         (subject.selection.iter_mut()).for_each(|item| open(&mut item.key, false));
         subject
     }
@@ -203,9 +221,34 @@ impl Digests {
     }
 
     pub fn is_same_document(&self, sealed: &Subject, live: &Subject) -> bool {
-        sealed.document.is_empty()
-            || self.fits(&sealed.document, &title_words(&live.document), false)
+        sealed.document.is_empty() || self.fits(&sealed.document, &document_words(live), false)
     }
+}
+
+/// The words of a subject's title. A window's last part is its app's name, which an upgrade may change.
+/// All new documents are one, however they are numbered.
+fn document_words(subject: &Subject) -> String {
+    const NEW: [&str; 5] = [
+        "untitled",
+        "unbenannt",
+        "sans titre",
+        "sin título",
+        "senza nome",
+    ];
+    let title = &subject.document[..];
+    let cuts = [" - ", " – ", " — "].map(|it| title.rfind(it));
+    let cut = cuts
+        .into_iter()
+        .max()
+        .flatten()
+        .filter(|_| subject.site.is_empty());
+    let words = title_words(&title[..cut.unwrap_or(title.len())]);
+    let numberless = words.trim_end_matches(|c: char| c.is_ascii_digit() || c == ' ');
+    String::from(if NEW.contains(&numberless) {
+        numberless
+    } else {
+        &words
+    })
 }
 
 /// Returns a step's `site` for the site of a page: a placeholder, if a parameter gives its address.
@@ -281,6 +324,28 @@ mod tests {
                 .difference(&sealed, &customer("Bob Ray", "b@example.com"))
                 .is_some()
         );
+    }
+
+    #[test]
+    fn a_document_is_its_title_without_the_name_of_its_app() {
+        let digests = Digests::new("salt", &Values::new());
+        let titled = |title: &str| Subject {
+            document: title.into(),
+            ..Subject::default()
+        };
+        for (was, now, is_same) in [
+            ("Taxes - Files", "Taxes — File Manager", true),
+            ("Untitled 1 - Editor", "*Untitled 2 - Editor", true),
+            ("Taxes - Files", "Photos - Files", false),
+            ("Report 1 - Editor", "Report 2 - Editor", false),
+        ] {
+            let sealed = digests.seal(&titled(was), &[]);
+            assert_eq!(
+                digests.is_same_document(&sealed, &titled(now)),
+                is_same,
+                "{now}"
+            );
+        }
     }
 
     #[test]

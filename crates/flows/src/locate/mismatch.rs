@@ -3,6 +3,7 @@
 use deskhand_desktop::Operation;
 use deskhand_tree::{
     Node, States,
+    keys::{Chord, Key},
     subject::{Difference, Subject, Text},
     text::{normalize, quote_start},
 };
@@ -42,12 +43,16 @@ pub(crate) fn other_record(
     if step.checks.any_record {
         return None;
     }
-    let is_final = is_final || step.checks.irreversible;
+    let is_delete = |chord: &String| chord.parse().is_ok_and(|it: Chord| it.key == Key::Delete);
+    let deletes = matches!(&step.operation, Operation::Key(key) if key.chords.iter().any(is_delete))
+        && !node.role.is_text_field()
+        && !node.is(States::EDITABLE);
+    let is_final = is_final || deletes || step.checks.irreversible;
     let overwrites = matches!(step.operation, Operation::Set(_))
         && node.is(States::MULTILINE)
         && !node.value.is_empty();
-    let is_other_document = sealed.is_empty()
-        && (is_final || overwrites)
+    // A file of the same name in another folder is another file.
+    let is_other_document = (is_final || overwrites && sealed.is_empty())
         && !was.digests.is_same_document(sealed, live);
     // What the flow has entered itself takes the place of no record's name.
     let is_entered = |text: &Text| was.entered.values().any(|it| normalize(it) == text.form);

@@ -66,7 +66,13 @@ impl Observer<'_> {
                     .await?,
             ),
         };
-        self.only(&whole, selector, selector.targets(&whole.root))
+        let target = self.only(&whole, selector, selector.targets(&whole.root))?;
+        // It may show, while the text that `for` names is scrolled away.
+        let reference = target.node().reference;
+        let shown = view.root.path_to(&|it| {
+            reference.is_some() && it.reference == reference && !it.is(States::HIDDEN)
+        });
+        Ok(shown.map_or(target, |path| Target::new(view, path)))
     }
 
     /// The single match, leaving out those behind a modal dialog.

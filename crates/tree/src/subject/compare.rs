@@ -29,6 +29,26 @@ impl Subject {
         });
         own.or_else(|| replaced(&old, now.record.texts().chain(&now.around), &new))
             .or_else(|| self.other_selection(now))
+            .or_else(|| self.other_statement(now))
+    }
+
+    /// A text of the statement must have given way to another of its kind.
+    fn other_statement(&self, now: &Self) -> Option<Difference> {
+        self.statement.iter().find_map(|text| {
+            let [old, new] = [self, now].map(|it| {
+                Vec::from_iter(
+                    it.statement
+                        .iter()
+                        .filter(|it| it.kind == text.kind)
+                        .cloned(),
+                )
+            });
+            replaced(
+                &old,
+                now.record.texts().chain(&now.around).chain(&now.statement),
+                &new,
+            )
+        })
     }
 
     /// Whether `now` lacks any of the texts that identify this, as when they are scrolled away.

@@ -12,10 +12,11 @@ use super::{
     extent::{self, Extent, is_heading},
     lasting,
     page::{Page, Source, is_put_away},
+    statement::statement,
     text::{Kind, Text, is_command},
     words::{GENERAL, UNSELECTIVE, words_of},
 };
-use crate::{Node, Role, States, text::normalize};
+use crate::{Node, Role, States, risk, text::normalize};
 
 /// A record is compared with this many look-alikes on each side of it.
 const MAX_RIVALS: usize = 100;
@@ -80,7 +81,7 @@ impl<'a> Finder<'a> {
                 ..Subject::default()
             };
         }
-        let mut subject = self.of_lone(at);
+        let mut subject = self.of_lone(at, risk::stake(self.node(0), path).is_some());
         if matches!(node.role, Role::Button | Role::MenuItem) {
             subject.selection = self.selection_for(&node.name);
         }
@@ -91,6 +92,10 @@ impl<'a> Finder<'a> {
     pub fn selection_for(&self, name: &str) -> Vec<Record> {
         let name = normalize(&lasting(name));
         let is_unselective = words_of(&name).next().is_some_and(|it| UNSELECTIVE.has(it));
+        // These run the action that was chosen for the ticked rows.
+        let is_bulk = matches!(&name[..], "go" | "apply")
+            && (0..self.page.entries.len()).any(|at| self.ticks_row(at));
+        let is_unselective = is_unselective && !is_bulk;
         match (is_unselective || GENERAL.has(&name)) && !name.contains("selected") {
             true => Vec::new(),
             false => self.selection().clone(),
@@ -109,12 +114,7 @@ impl<'a> Finder<'a> {
                 &self.own_pieces(twins.places[index]),
             )
         };
-        let counts = self.counts.get_or_init(|| {
-            let mut counts = HashMap::new();
-            (page.pieces.iter()).for_each(|it| *counts.entry(it.raw.clone()).or_default() += 1);
-            counts
-        });
-        let occurs = |index: usize| counts[&page.pieces[index].raw];
+        let occurs = |index: usize| self.occurs(index);
         let own = pieces(index);
         // A name that has lost a counter may now equal another, as "Report (2)" does "Report (3)".
         let is_whole = |index: usize| page.pieces[index].raw.ends_with(&page.text(index).shown);
@@ -191,8 +191,19 @@ impl<'a> Finder<'a> {
         })
     }
 
+    /// How many pieces have this one's text.
+    fn occurs(&self, index: usize) -> usize {
+        let pieces = &self.page.pieces;
+        let counts = self.counts.get_or_init(|| {
+            let mut counts = HashMap::new();
+            (pieces.iter()).for_each(|it| *counts.entry(it.raw.clone()).or_default() += 1);
+            counts
+        });
+        counts[&pieces[index].raw]
+    }
+
     /// The subject of a control that has no look-alikes: the record that is shown around it.
-    fn of_lone(&self, at: usize) -> Subject {
+    fn of_lone(&self, at: usize, commits: bool) -> Subject {
         let page = &self.page;
         let (node, own) = (self.node(at), page.pieces_in(page.span(at)));
         let extent = extent::near(page, at);
@@ -257,6 +268,10 @@ impl<'a> Finder<'a> {
         Subject {
             record: Record { key, rest },
             around,
+            statement: match commits {
+                true => statement(page, own.start, is_peer),
+                false => Vec::new(),
+            },
             ..Subject::default()
         }
     }
@@ -325,6 +340,13 @@ impl<'a> Finder<'a> {
                     {
                         extents[index] = section;
                     }
+                    // One that stands before a list of rows, as "Select all" does, is for none of them.
+                    let next = places
+                        .get(index + 1)
+                        .and_then(|&it| extent::marked(page, it));
+                    if next.is_some_and(|row| extents[index].end > page.pieces_in(row).start) {
+                        extents[index] = 0..0;
+                    }
                     continue;
                 };
                 // A marked item that holds several records, as an article with a list in it does, is none itself.
@@ -375,17 +397,26 @@ impl<'a> Finder<'a> {
             && scope.site.is_empty()
     }
 
+    /// Whether it is a ticked box that stands for its row.
+    fn ticks_row(&self, at: usize) -> bool {
+        let (page, node) = (&self.page, self.node(at));
+        let starts_row = || {
+            let row = page.upward(at).find(|&it| self.node(it).role == Role::Row);
+            row.is_some_and(|row| page.pieces_in(row..at).is_empty())
+        };
+        node.role == Role::CheckBox
+            && node.is(States::CHECKED)
+            && (node.name.is_empty() || normalize(&node.name).starts_with("select") || starts_row())
+    }
+
     /// The items that are selected, or whose row has a ticked box that stands for it.
     fn selection(&self) -> &Vec<Record> {
         let page = &self.page;
         self.selection.get_or_init(|| {
             let is_chosen = |&at: &usize| {
                 let node = self.node(at);
-                let ticks_row = node.role == Role::CheckBox
-                    && node.is(States::CHECKED)
-                    && (node.name.is_empty() || normalize(&node.name).starts_with("select"));
                 let is_apart = |at| matches!(self.node(at).role, Role::ComboBox | Role::Navigation);
-                (node.role.is_item() && node.is(States::SELECTED) || ticks_row)
+                (node.role.is_item() && node.is(States::SELECTED) || self.ticks_row(at))
                     && !is_put_away(node)
                     && !page.upward(at).any(is_apart)
             };
@@ -396,9 +427,12 @@ impl<'a> Finder<'a> {
                     .filter_map(|at| extent::marked(page, at)),
             );
             rows.dedup();
+            let is_common = |it: usize| {
+                self.node(page.pieces[it].at).role == Role::CheckBox && self.occurs(it) > 1
+            };
             let records = rows
                 .into_iter()
-                .map(|row| page.item(page.pieces_in(row), &(0..0), |_| false));
+                .map(|row| page.item(page.pieces_in(row), &(0..0), is_common));
             records.filter(|record| !record.key.is_empty()).collect()
         })
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::words::{AGO, BADGED, COUNTED, MOMENTS, ONE, SINCE, SPELLED, TIME_UNITS};
+use super::words::{AGO, BADGED, CHANGING, COUNTED, MOMENTS, ONE, SINCE, SPELLED, TIME_UNITS};
 
 /// Returns a text without its counters, clocks and relative times: `Inbox` for `Inbox (3)`.
 pub fn lasting(text: &str) -> String {
@@ -21,7 +21,7 @@ pub fn lasting(text: &str) -> String {
         return text.to_owned();
     }
     kept += &text[from..];
-    let is_gap = |c: char| c.is_whitespace() || ",:·•|–—-".contains(c);
+    let is_gap = |c: char| c.is_whitespace() || ",:：·•|–—-".contains(c);
     let kept = kept.replace("()", "");
     Vec::from_iter(kept.trim_matches(is_gap).split_whitespace()).join(" ")
 }
@@ -92,7 +92,7 @@ fn passing_at(tokens: &[Token], at: usize) -> Option<Range<usize>> {
     };
     let (token, before, after) = (&tokens[at], word(at.wrapping_sub(1)), word(at + 1));
     // A number in a code such as INV-1002 belongs to that.
-    if token.is_number() && touches(at) && !"([".contains(before) {
+    if token.is_number() && touches(at) && !"([：".contains(before) {
         return None;
     }
     if token.is_clock() {
@@ -125,7 +125,8 @@ fn passing_at(tokens: &[Token], at: usize) -> Option<Range<usize>> {
     if !token.is_number() {
         let phrase = Vec::from_iter(tokens[at..].iter().take(4).map(|it| it.text.as_str()));
         // Alone, such a word may be part of a name, as in "USA Today".
-        let is_apart = at == 0 || !tokens[at - 1].is_word() || phrase.len() > 1;
+        let is_dated = || tokens[..at].iter().any(|it| CHANGING.has(&it.text));
+        let is_apart = at == 0 || !tokens[at - 1].is_word() || phrase.len() > 1 || is_dated();
         let ends = tokens.len() - at == phrase.len();
         return (is_apart && ends && MOMENTS.has(&phrase.join(" "))).then_some(at..tokens.len());
     }
@@ -168,6 +169,8 @@ mod tests {
             ("Ada, vor 3 Stunden", "Ada"),
             ("Ada, il y a 2 jours", "Ada"),
             ("Ada 5分钟前", "Ada"),
+            ("登录：2小时前", "登录"),
+            ("Dernière visite hier", "Dernière visite"),
             ("Ada, just now", "Ada"),
             ("Cart 3", "Cart"),
             ("Count: 41", "Count"),
@@ -197,6 +200,7 @@ mod tests {
             "3 months",
             "Pay $12",
             "USA Today",
+            "Send tomorrow",
         ] {
             assert_eq!(lasting(text), text);
         }

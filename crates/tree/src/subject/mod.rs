@@ -2,7 +2,7 @@
 //! selection. Refs, selectors, approval and flows all go by this.
 //!
 //! `page` flattens the control's window or page, `extent` finds the control's part of that, `text`
-//! says what each text is, `record` picks those that identify it, and `compare` tells two apart.
+//! says what each text is, `record` and `statement` pick those that identify it, and `compare` tells two apart.
 
 use std::{cell::RefCell, collections::HashMap, rc::Rc};
 
@@ -20,6 +20,7 @@ mod finder;
 mod lasting;
 mod page;
 mod record;
+mod statement;
 mod text;
 mod words;
 
@@ -42,6 +43,9 @@ pub struct Subject {
     /// What names the record of its whole page or dialog.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub around: Vec<Text>,
+    /// For a control that cannot be undone, the other texts that lead up to it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub statement: Vec<Text>,
     /// For a command, the items that are selected.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub selection: Vec<Record>,
@@ -99,8 +103,13 @@ impl<'a> Subjects<'a> {
             matches!(node.role, Role::Window | Role::Document) && !node.name.is_empty()
         };
         subject.site = page.map(|page| page.site.clone()).unwrap_or_default();
-        subject.document =
-            (lineage.iter().rfind(titled)).map_or(String::new(), |it| it.name.clone());
+        // A dialog is about the document of the window that it came from.
+        let main = || {
+            let mut windows = self.root.children.iter().filter(|it| titled(&it));
+            windows.next().filter(|_| windows.next().is_none())
+        };
+        let titled = lineage.iter().rfind(titled).copied().or_else(main);
+        subject.document = titled.map_or(String::new(), |it| it.name.clone());
         subject
     }
 
@@ -175,6 +184,7 @@ impl Subject {
             record.key.retain(&is_kept);
             record.rest.retain(&is_kept);
         }
+        self.statement.retain(&is_kept);
         self.around.retain(is_kept);
     }
 

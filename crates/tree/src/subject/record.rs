@@ -174,7 +174,7 @@ impl Page<'_> {
         }
     }
 
-    fn is_count(&self, index: usize) -> bool {
+    pub fn is_count(&self, index: usize) -> bool {
         self.text(index).form.chars().all(|c| c.is_ascii_digit())
     }
 

@@ -8,7 +8,7 @@ use super::{
     lasting::{Token, lasting, tokens},
     words::{
         CHANGING, FILLERS, MAKING, MEASURES, MONTHS, NAMING, NUMBERING, PRIVATE, RESULTS, STATES,
-        VERBS, words_of,
+        TIME_UNITS, VERBS, words_of,
     },
 };
 use crate::text::normalize;
@@ -65,7 +65,9 @@ impl Text {
         let shown = without_states(&lasting(value));
         let kind = if is_private(&text, &label) {
             Kind::Private
-        } else if value.ends_with([':', '：']) || label.is_empty() && is_bare_label(value) {
+        } else if value.ends_with([':', '：']) && !is_prose(value)
+            || label.is_empty() && is_bare_label(value)
+        {
             Kind::Label
         } else if CHANGING.is_in(&label) && !names(&label) {
             Kind::Passing
@@ -215,6 +217,10 @@ pub(super) fn names(label: &str) -> bool {
     NAMING.has(last) && (!CHANGING.is_in(label) || last == "name") || NUMBERING.has(last)
 }
 
+fn is_prose(text: &str) -> bool {
+    text.split_whitespace().count() > MAX_NAME_WORDS || text.contains(['?', '？', '。'])
+}
+
 fn is_label(text: &str) -> bool {
     let text = normalize(text);
     words_of(&text).count() <= MAX_LABEL_WORDS
@@ -289,10 +295,14 @@ fn kind_of(text: &str, label: &str) -> Kind {
         && number.span.end < thing.span.start
         && text[thing.span.clone()].chars().all(char::is_lowercase)
     {
-        return Kind::Figure;
+        // "3 months" may name a plan, while "3 orders" counts something.
+        return match TIME_UNITS.has(&thing.text) {
+            true => Kind::Figure,
+            false => Kind::Passing,
+        };
     }
     if count > MAX_NAME_WORDS
-        || text.ends_with(['。', '？'])
+        || text.contains(['。', '？'])
         || count > 2 && text.ends_with(['.', '!', '?'])
     {
         Kind::Sentence
@@ -332,7 +342,7 @@ mod tests {
             ("7", "Order no", Kind::Code, "7"),
             ("7", "", Kind::Figure, "7"),
             ("$1,240.00", "", Kind::Figure, "$1,240.00"),
-            ("3 crates", "", Kind::Figure, "3 crates"),
+            ("3 crates", "", Kind::Passing, "3 crates"),
             ("10 Downing", "", Kind::Name, "10 downing"),
             ("3 May 2026", "", Kind::Figure, "3 may 2026"),
             ("Gold", "Status", Kind::Passing, "gold"),

@@ -116,7 +116,9 @@ pub(super) static STATES: Words = Words::new(
      neu offen geschlossen aktiv inaktiv ausstehend bezahlt überfällig entwurf gesendet gelesen ungelesen erledigt \
      auf_lager ausverkauft gespeichert nouveau ouvert fermé actif en_attente payé payée brouillon envoyé en_stock \
      épuisé nuevo abierto cerrado activo pendiente pagado pagada borrador enviado agotado novo aberto pendente pago \
-     nuovo aperto in_attesa pagato nieuw betaald op_voorraad новый оплачен в_наличии",
+     nuovo aperto in_attesa pagato nieuw betaald op_voorraad attivo bloccato actief geblokkeerd ativo bloqueado bloqué gesperrt \
+     новый оплачен в_наличии активен активна неактивен заблокирован заблокирована открыт закрыт ожидает отменен черновик \
+     正常 启用 禁用 已完成 进行中 待处理 已付款 未付款 有効 無効 完了 対応中 未対応 활성 비활성 완료 대기",
 );
 
 /// Labels of a value that names a record.

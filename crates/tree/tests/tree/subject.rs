@@ -336,3 +336,73 @@ fn the_title_of_a_page_is_no_part_of_its_first_card() {
     let (old, new) = (page(["Pencil", "Kettle"]), page(["Kettle", "Pencil"]));
     assert_eq!(differs(&old, &new, r#"button "Buy" for "Pencil""#), None);
 }
+
+#[test]
+fn all_that_leads_up_to_a_deletion_is_its_record() {
+    type View = fn(&str) -> Node;
+    let views: [(View, _, _); 4] = [
+        (
+            |it| {
+                text(&format!(
+                    "This will remove the project {it} and all of its data."
+                ))
+            },
+            "apollo",
+            "gemini",
+        ),
+        (
+            |it| {
+                text(&format!(
+                    "Do you want to delete the group \"{it}\"? These will go too:"
+                ))
+            },
+            "Team 1",
+            "Team 2",
+        ),
+        (text, "$1,200.00", "$9,800.00"),
+        (heading, "Budget (1)", "Budget (2)"),
+    ];
+    for (view, old, new) in views {
+        let page = |it, command| app([heading("Acme"), view(it), button(command)]);
+        assert!(
+            differs(&page(old, "Delete"), &page(new, "Delete"), "button").is_some(),
+            "{new}"
+        );
+    }
+    let page = |it, command| app([heading("Inbox (3)"), text(it), button(command)]);
+    let (old, new) = (
+        "This takes you to the list of all that is new.",
+        "Here you get to see all that has come in.",
+    );
+    assert_eq!(
+        differs(&page(old, "Show"), &page(new, "Show"), "button"),
+        None
+    );
+    assert_eq!(
+        differs(
+            &page("2 commandes", "Delete"),
+            &page("3 commandes", "Delete"),
+            "button"
+        ),
+        None
+    );
+}
+
+#[test]
+fn a_bulk_action_is_for_the_ticked_rows() {
+    let page = |ticked: &[&str]| {
+        let rows = ["Sales", "Editors"].map(|name| {
+            let mut tick = Node::new(Role::CheckBox, "Auswählen");
+            tick.states.set(States::CHECKED, ticked.contains(&name));
+            group(
+                Role::Row,
+                [tick, text(name)].map(|it| group(Role::Cell, [it])),
+            )
+        });
+        app([button("Go"), group(Role::Table, rows)])
+    };
+    assert_eq!(
+        differs(&page(&["Sales"]), &page(&["Sales", "Editors"]), "button").unwrap(),
+        r#"the selection is "Sales", "Editors", and not "Sales""#
+    );
+}
