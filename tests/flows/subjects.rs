@@ -161,17 +161,12 @@ fn a_field_heals_to_its_own_new_name_and_a_count_is_no_part_of_one() {
 #[test]
 fn for_finds_a_control_whose_record_is_scrolled_away() {
     with_browser(|browser| {
-        browser.show(
-            "<h1>Ada Byron</h1><button data-is=saved style='position:absolute;top:300vh'>Keep</button>",
-        );
-        let click = [
-            "click",
-            r#"button "Keep" for "Ada Byron""#,
-            "--app",
-            "chromium",
-        ];
-        browser.desktop.ok(&click);
-        let pressed = browser.page.eval("pressed.map((it) => it.button)");
-        assert_eq!(pressed, json!(["saved"]));
+        let page = |who| {
+            format!("<h1>{who}</h1><button style='position:absolute;top:300vh'>Keep</button>")
+        };
+        browser.show(&page("Ada Byron"));
+        browser.record(&["keep"], &[&["click", r#"button "Keep" for "Ada Byron""#]]);
+        assert_eq!(browser.page.eval("pressed.length"), json!(1));
+        browser.stops(&page("Bob Ray"), &["keep"], "Bob Ray");
     });
 }
