@@ -17,6 +17,7 @@ use super::{
     refs::{Origin, stale},
 };
 use crate::model::{
+    focus::{is_in_page, is_page},
     location,
     target::{Target, modal_over},
     view::{ALONE, EVERYTHING, View},
@@ -33,7 +34,9 @@ impl Observer<'_> {
     pub async fn resolve(&self, view: &Arc<View>, selector: &Selector) -> Result<Target> {
         let found = selector.targets(&view.root);
         if !found.is_empty() {
-            return self.only(view, selector, found);
+            let target = self.only(view, selector, found)?;
+            self.refuse_rival_of_page(&target, selector).await?;
+            return Ok(target);
         }
         if let Some(covered) = view
             .covered()
@@ -73,6 +76,38 @@ impl Observer<'_> {
             reference.is_some() && it.reference == reference && !it.is(States::HIDDEN)
         });
         Ok(shown.map_or(target, |path| Target::new(view, path)))
+    }
+
+    /// A browser's own pop-up, such as "Save password?", does not win over a page's control of the same
+    /// name that is only scrolled away.
+    async fn refuse_rival_of_page(&self, target: &Target, selector: &Selector) -> Result<()> {
+        let is_pop_up = |it: &&Node| it.role == Role::AlertDialog && !it.is(States::MODAL);
+        let is_beside_page = selector.anchor().is_none()
+            && target.lineage().iter().any(is_pop_up)
+            && !is_in_page(target)
+            && target.view.root.walk().any(is_page);
+        if !is_beside_page {
+            return Ok(());
+        }
+        let location = &target.view.location;
+        let whole = Arc::new(
+            self.view_within(location, EVERYTHING, &self.deadline())
+                .await?,
+        );
+        let is_meant = |path: &Path| {
+            let other = Target::new(&whole, path.clone());
+            let node = other.node();
+            node.reference == target.node().reference
+                || is_in_page(&other)
+                    && node.role == target.node().role
+                    && node.is(States::OFFSCREEN)
+        };
+        let mut found = selector.select(&whole.root);
+        found.retain(is_meant);
+        match found.len() {
+            0 | 1 => Ok(()),
+            _ => self.only(&whole, selector, found).map(drop),
+        }
     }
 
     /// The single match, leaving out those behind a modal dialog.

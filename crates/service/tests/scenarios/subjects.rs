@@ -135,3 +135,22 @@ async fn an_ambiguous_selector_is_told_what_each_match_is_for() {
     assert!(app.state().pressed.is_empty());
     insta::assert_snapshot!(scene.transcript());
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_browsers_pop_up_does_not_take_a_click_from_its_page() {
+    let scene = Scene::new();
+    let below = Node::new(Role::Button, "Save").with_states(States::HIDDEN | States::OFFSCREEN);
+    let page = Node {
+        url: "https://shop.example/".into(),
+        ..Node::new(Role::Document, "Profile").with_children([below])
+    };
+    let pop_up = Node::new(Role::AlertDialog, "Keep this address?")
+        .with_children([Node::new(Role::Button, "Save")]);
+    let window = Node::new(Role::Window, "Profile").with_children([page, pop_up]);
+    let app = scene.desktop.start("browser", window);
+    let click = r#"click 'button "Save"'"#;
+    (scene.person)
+        .fails(click, Code::Ambiguous, Outcome::NotSent)
+        .await;
+    assert!(app.state().pressed.is_empty());
+}
