@@ -1,6 +1,9 @@
 //! Amounts of money in a text.
 
-use super::{concept::Concept, lexicon::Words};
+use super::{
+    concept::Concept,
+    lexicon::{Hit, Words},
+};
 
 const SIGNS: &str = "$€£¥￥₩₽₹₺₴₪฿₿";
 /// Currencies that follow a number with no space after them.
@@ -19,6 +22,60 @@ pub(super) fn amounts(text: &str) -> Vec<&str> {
         found.extend(span.map(|span| &text[span]));
     }
     found
+}
+
+/// What an amount is, going by its label. An earlier variant says more of what a step moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Rank {
+    Sum,
+    /// An amount or a price.
+    Named,
+    Plain,
+    /// A fee, a tax or a balance.
+    Aside,
+}
+
+pub(super) fn rank(label: &str) -> Rank {
+    let words = Words::of(label);
+    // "Total fees" is no sum. "Total with tax" and "Balance due" are.
+    let is_of_sum = |aside: &Hit| {
+        let mut heads = words.all(Concept::SUM | Concept::TOTAL);
+        heads.any(|it| {
+            !it.is(Concept::ASIDE)
+                && (it.covers(aside) || it.end <= aside.start && words.gap(it, aside) > 0)
+        })
+    };
+    if !words.all(Concept::ASIDE).all(is_of_sum) {
+        Rank::Aside
+    } else if words.has(Concept::SUM) {
+        Rank::Sum
+    } else if words.has(Concept::TOTAL) {
+        Rank::Named
+    } else {
+        Rank::Plain
+    }
+}
+
+/// The amount that says most, and of those the nearest. The texts are against the order of reading.
+pub(super) fn main_amount<'a>(texts: &[&'a str]) -> Option<(Rank, &'a str)> {
+    let mut ranked = Vec::new();
+    for (at, &text) in texts.iter().enumerate() {
+        let mut rest = text;
+        for amount in amounts(text) {
+            let (before, after) = rest.split_once(amount).unwrap_or_default();
+            rest = after;
+            // A cell and the text inside it say the same.
+            let above = texts[at..].iter().find(|it| !it.contains(text));
+            let above = above.filter(|it| amounts(it).is_empty());
+            let next = after.split(['.', ',', ';']).next().unwrap_or_default();
+            let next = next.split_whitespace().next().unwrap_or_default();
+            let is_bare = !before.contains(char::is_alphabetic);
+            let labels = [before, next, above.filter(|_| is_bare).unwrap_or(&"")];
+            let found = labels.into_iter().map(rank).find(|it| *it != Rank::Plain);
+            ranked.push((found.unwrap_or(Rank::Plain), amount));
+        }
+    }
+    ranked.into_iter().min_by_key(|(rank, _)| *rank)
 }
 
 /// The length of the number that the text starts with, separators included.
@@ -74,6 +131,23 @@ fn currency_after(text: &str) -> Option<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_main_amount_is_no_fee_and_no_balance() {
+        for (texts, expected) in [
+            ("Amount|Amount|$450|$450|Fee|Fee|$2|$2", "$450"),
+            ("Amount|$450|Fee|$2|Total|$452|Balance after|$90", "$452"),
+            ("Price|$10|Total with tax|$12|Total savings|$3", "$12"),
+            ("Subtotal $10|Balance due $4|Shipping $1", "$4"),
+            ("You send $450 for a fee of $2.", "$450"),
+            ("Send $450 to Ada.|A $2 fee applies.", "$450"),
+            ("Betrag|450 €|Gebühr|2 €", "450 €"),
+            ("Cancellation fee|$25", "$25"),
+        ] {
+            let found = main_amount(&Vec::from_iter(texts.rsplit('|')));
+            assert_eq!(found.unwrap().1, expected, "{texts}");
+        }
+    }
 
     #[test]
     fn an_amount_is_a_number_with_a_currency() {

@@ -122,6 +122,14 @@ bitflags::bitflags! {
         const ITEMS = 1 << 53;
         /// Starts a database statement that loses data.
         const STATEMENT = 1 << 54;
+        /// Loses data where it is the whole label, and means other things in a phrase: "drop".
+        const ALONE = 1 << 55;
+        /// Asks for a yes without saying to what: "are you sure".
+        const DOUBT = 1 << 56;
+        /// Labels an amount that includes the others: "to pay".
+        const SUM = 1 << 57;
+        /// Labels an amount beside the main one: "fee", "balance".
+        const ASIDE = 1 << 58;
     }
 }
 

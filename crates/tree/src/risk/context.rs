@@ -14,7 +14,7 @@ use super::{
 use crate::{Node, Role, States};
 
 /// With more texts around a control, one that only hints may be about something else.
-const MAX_TEXTS_FOR_HINT: usize = 8;
+pub(super) const MAX_TEXTS_FOR_HINT: usize = 8;
 /// A dialog with more fields is a form, whose text explains them and asks nothing.
 const MAX_PROMPT_FIELDS: usize = 2;
 
@@ -162,6 +162,18 @@ impl<'a, 'b> Context<'a, 'b> {
             && !self.says(C::TRIVIAL | C::LOOK)
     }
 
+    /// Whether a dialog only asks "Are you sure?". An app does so before what it cannot take back.
+    fn is_bare_doubt(&self) -> bool {
+        let Around { texts, titles, .. } = &self.around;
+        let doubts = |text: &&str| Words::of(text).is_only(C::DOUBT);
+        self.around.is_dialog
+            && self.has_cancel()
+            && texts.iter().any(doubts)
+            && texts.iter().all(|it| doubts(it) || titles.contains(it))
+            && !self.titles().any(|it| it.has(C::TRIVIAL | C::BASKET))
+            && !self.is_about_an_edit()
+    }
+
     /// Whether the label is a price among others, as in a filter or a choice of amounts.
     pub fn is_one_of_prices(&self, name: &str) -> bool {
         let is_price = |name: &str| {
@@ -256,6 +268,7 @@ impl<'a, 'b> Context<'a, 'b> {
             (finds_people || !fields::is_search(field))
                 && field.role != Role::SpinButton
                 && (field.is(States::MULTILINE) || !field.value.is_empty())
+                || stake == Stake::Access && field.is(States::PASSWORD | States::FILLED)
                 || fields::is_for_message(field)
                 || fields::is_recipient(field)
         };
@@ -307,21 +320,31 @@ impl<'a, 'b> Context<'a, 'b> {
         { stakes }.next().filter(|_| !self.is_about_an_edit())
     }
 
+    /// What the choice in one field would do.
+    pub fn chosen_in(&self, field: &Node) -> Option<Stake> {
+        if fields::ticks_rights(field) {
+            // "Owner" is also a column to show, or a filter.
+            let shows = match self.around.is_dialog {
+                true => C::PART | C::TRIVIAL,
+                false => C::SEARCH,
+            };
+            let only_shows = self.titles().next().is_some_and(|it| it.has(shows));
+            return (!only_shows).then_some(Stake::Access);
+        }
+        let choice = fields::choice(field)?;
+        match label::read(choice) {
+            Meaning::Commits(stake @ (Stake::Loss | Stake::Access)) => Some(stake),
+            Meaning::Deletes(object) => self.deleted(object),
+            _ => (Words::of(choice).starts_with(C::AUDIENCE)).then_some(Stake::Access),
+        }
+    }
+
     /// What the choices in a form would do: an action from a list, or a wider audience.
     pub fn chosen(&self) -> Option<Stake> {
         if (self.around.fields.iter()).any(|it| fields::holds_destruction(it)) {
             return Some(Stake::Loss);
         }
-        let mut choices = self
-            .around
-            .fields
-            .iter()
-            .filter_map(|it| fields::choice(it));
-        let stake = choices.find_map(|choice| match label::read(choice) {
-            Meaning::Commits(stake @ (Stake::Loss | Stake::Access)) => Some(stake),
-            Meaning::Deletes(object) => self.deleted(object),
-            _ => (Words::of(choice).starts_with(C::AUDIENCE)).then_some(Stake::Access),
-        });
+        let stake = (self.around.fields.iter()).find_map(|it| self.chosen_in(it));
         let has_choices = (self.around.fields.iter())
             .any(|it| it.role.is_checkable() || it.role == Role::ComboBox);
         let lists = (self.around.fields.iter()).filter(|it| it.role == Role::ComboBox);
@@ -343,6 +366,7 @@ impl<'a, 'b> Context<'a, 'b> {
         self.hinted().or_else(|| {
             let stake = self.titled(least).or_else(|| self.chosen());
             let stake = stake.or(pays.then_some(Stake::Money));
+            let stake = stake.or_else(|| self.is_bare_doubt().then_some(Stake::Loss));
             stake.filter(|_| !self.said.is_put_off && !self.said.is_report)
         })
     }
@@ -373,7 +397,8 @@ impl<'a, 'b> Context<'a, 'b> {
         self.hinted().or_else(|| self.filled_in()).or_else(|| {
             let stake = self.titled(Meaning::Completes(Stake::Money));
             let stake = stake.or_else(|| self.chosen());
-            let stake = stake.or_else(|| self.is_discouraged().then_some(Stake::Loss));
+            let is_feared = || self.is_discouraged() || self.is_bare_doubt();
+            let stake = stake.or_else(|| is_feared().then_some(Stake::Loss));
             stake.filter(|_| self.is_due())
         })
     }

@@ -86,7 +86,7 @@ pub fn is_search(field: &Node) -> bool {
 }
 
 /// Whether it is a text field that is part of a form.
-fn is_typed_in(field: &Node) -> bool {
+pub(super) fn is_typed_in(field: &Node) -> bool {
     field.role == Role::TextBox && !field.is(States::READONLY) && !is_search(field)
 }
 
@@ -121,11 +121,44 @@ pub(super) fn is_recipient(field: &Node) -> bool {
 
 /// Whether running what is in the field loses data: a database statement, or "DELETE" typed to confirm.
 pub fn holds_destruction(field: &Node) -> bool {
+    destruction(field).is_some()
+}
+
+/// The field's text, from the first statement that loses data.
+pub(super) fn destruction(field: &Node) -> Option<&str> {
+    if !takes_text(field) || is_search(field) {
+        return None;
+    }
     let is_shouted = !field.value.contains(char::is_lowercase);
-    takes_text(field)
-        && !is_search(field)
-        && (field.value.split([';', '\n']).take(50).map(Words::of))
-            .any(|line| line.starts_with(C::STATEMENT) || is_shouted && line.is_only(C::DELETE))
+    let mut rest = &field.value[..];
+    for line in field.value.split_inclusive([';', '\n']).take(50) {
+        let words = Words::of(line);
+        if words.starts_with(C::STATEMENT)
+            || is_shouted && words.is_only(C::DELETE)
+            || overwrites(rest.split(';').next().unwrap_or(rest))
+        {
+            return Some(rest.trim());
+        }
+        rest = &rest[line.len()..];
+    }
+    None
+}
+
+/// Whether a statement is an `UPDATE … SET … =` or an `ALTER TABLE … DROP`.
+fn overwrites(statement: &str) -> bool {
+    let words = Vec::from_iter(statement.split_whitespace().take(200));
+    let find = |wanted: &str| words.iter().position(|it| it.eq_ignore_ascii_case(wanted));
+    let assigns = |set: usize| words[set..].iter().take(3).any(|it| it.contains('='));
+    find("update") == Some(0) && find("set").is_some_and(assigns)
+        || find("alter") == Some(0) && find("table") == Some(1) && find("drop").is_some()
+}
+
+/// Whether it is a ticked box that is named after wide access, such as "Superuser status".
+pub(super) fn ticks_rights(field: &Node) -> bool {
+    field.role == Role::CheckBox && field.is(States::CHECKED) && {
+        let words = Words::of(&field.name);
+        words.starts_with(C::AUDIENCE) && words.is_only(C::AUDIENCE | C::PAGE | C::RIGHTS)
+    }
 }
 
 /// The text of what is chosen in a list or a group of radio buttons.

@@ -89,6 +89,9 @@ fn without_asides(label: &str) -> String {
 }
 
 pub(super) fn read_clause(words: &Words) -> Meaning {
+    if words.is_only(C::ALONE) {
+        return Meaning::Offers(Stake::Loss);
+    }
     let meanings = words.all(C::VERB).map(|verb| match commands(words, verb) {
         true => with_object(words, verb),
         false => Meaning::Harmless,

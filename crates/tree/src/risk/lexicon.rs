@@ -290,7 +290,11 @@ mod tests {
 
     #[test]
     fn every_language_has_every_concept() {
-        let of_names = Concept::EDITOR | Concept::CHAT | Concept::STATEMENT | Concept::NOUNLIKE;
+        let of_names = Concept::EDITOR
+            | Concept::CHAT
+            | Concept::STATEMENT
+            | Concept::ALONE
+            | Concept::NOUNLIKE;
         for list in &LISTS[1..] {
             let sections = list.lines().filter_map(|line| line.strip_prefix('['));
             let known: Concept = sections

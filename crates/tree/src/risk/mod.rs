@@ -90,6 +90,12 @@ pub fn is_bin(name: &str) -> bool {
     Words::of(name).has(Concept::BIN)
 }
 
+/// Whether a command of this name deletes something, or moves it to the bin.
+pub fn removes(name: &str) -> bool {
+    let words = Words::of(name);
+    words.has(Concept::DELETE) || words.has(Concept::DESTROY) && name.split(' ').any(is_bin)
+}
+
 /// Whether deleting the element at `path` is an edit of a document, which Undo takes back.
 pub fn is_part_of_document(root: &Node, path: &[usize]) -> bool {
     let lineage = root.lineage(path);

@@ -57,7 +57,7 @@ pub(super) fn read<'a>(texts: &[&'a str], is_prompt: bool) -> Announcement<'a> {
                     let can_wait = matches!(stake, Stake::Money | Stake::Message);
                     if is_denied(&clause, hit) {
                         all.is_put_off |= stake == Stake::Money;
-                    } else if is_later && can_wait {
+                    } else if is_later && can_wait || is_past && is_done(&clause, hit) {
                         continue;
                     } else if counts || hit.is(C::CERTAIN) {
                         all.stake.get_or_insert((stake, text));
@@ -104,6 +104,12 @@ fn mentions(clause: &Words) -> impl Iterator<Item = (Stake, &Hit)> {
     (kinds.into_iter())
         .flat_map(|(stake, any)| clause.all(any).map(move |hit| (stake, hit)))
         .filter(move |(stake, hit)| *stake != Stake::Loss || !is_trivial || hit.is(C::CERTAIN))
+}
+
+/// Whether the words are the verb of a report, as in "were permanently deleted".
+fn is_done(clause: &Words, hit: &Hit) -> bool {
+    let mut before = clause.all(C::PAST).filter(|past| past.end <= hit.start);
+    !clause.is_unspaced(hit) && before.any(|past| clause.gap(past, hit) == 0)
 }
 
 fn is_denied(clause: &Words, hit: &Hit) -> bool {

@@ -138,6 +138,81 @@ fn details_give_the_total_the_recipient_and_the_warning() {
 }
 
 #[test]
+fn drop_destroys_only_as_a_whole_label() {
+    assert_eq!(misjudged("Drop|Drop selected", true), [""; 0]);
+    assert_eq!(
+        misjudged("Drop files here|Drop shadow|Drop a pin", false),
+        [""; 0]
+    );
+}
+
+#[test]
+fn a_dialog_that_only_asks_whether_one_is_sure_commits() {
+    for (texts, expected) in [
+        ("Are you sure?", true),
+        ("Sind Sie sicher?", true),
+        ("Are you sure you want to continue?", true),
+        ("Are you sure?|The list is sorted by name.", false),
+        ("Are you sure you want to open 12 tabs?", false),
+    ] {
+        let parts = texts.split('|').map(|text| node(Text, text));
+        let parts = parts.chain([node(Button, "Cancel"), node(Button, "OK")]);
+        let root = node(Dialog, "example.com says").with_children(parts);
+        assert_eq!(asks(&root, "OK"), expected, "{texts}");
+        assert!(!asks(&root, "Cancel"));
+    }
+}
+
+#[test]
+fn a_report_of_a_loss_announces_none() {
+    let under = |text| asks(&page([node(Text, text), node(Button, "OK")]), "OK");
+    assert!(!under("3 files were permanently deleted."));
+    assert!(under("3 files will be permanently deleted."));
+}
+
+#[test]
+fn a_password_is_changed_once_it_is_filled_in() {
+    for (states, expected) in [(States::FILLED, true), (States::empty(), false)] {
+        let field = node(TextBox, "Password").with_states(States::PASSWORD | states);
+        let root = page([field, node(Button, "Change password")]);
+        assert_eq!(asks(&root, "Change password"), expected);
+    }
+}
+
+#[test]
+fn a_statement_that_loses_data_is_asked_about_and_shown() {
+    for (query, shown) in [
+        (
+            "UPDATE people\nSET city = NULL",
+            "UPDATE people\nSET city = NULL",
+        ),
+        (
+            "select 1; alter table people drop city",
+            "alter table people drop city",
+        ),
+        ("DELETE FROM people", "DELETE FROM people"),
+        ("ALTER TABLE people ADD city text", ""),
+        ("Update the set of slides", ""),
+    ] {
+        let field = Node {
+            value: query.into(),
+            ..node(TextBox, "")
+        };
+        let root = page([field, node(Button, "Execute")]);
+        assert_eq!(asks(&root, "Execute"), !shown.is_empty(), "{query}");
+        assert_eq!(details(&root, &path_of(&root, "Execute")).message, shown);
+    }
+}
+
+#[test]
+fn help_for_another_button_is_no_warning() {
+    let help = node(Text, "Remove groups by selecting them and then \"Remove\".");
+    let parts = [help, node(Button, "Remove groups"), node(Button, "Save")];
+    let root = page([node(Form, "").with_children(parts)]);
+    assert_eq!(details(&root, &path_of(&root, "Save")).warning, "");
+}
+
+#[test]
 fn a_quantity_counts_things_and_not_seconds() {
     let text = "Delete 3 files and 12 items? This closes in 20 seconds, at 10:30 to be exact.";
     assert_eq!(quantities(text), ["3", "12"]);
