@@ -269,3 +269,38 @@ fn a_warning_that_is_scrolled_away_still_counts() {
     assert!(!agent.finish_call(call).is_error);
     page.wait_for("paid", true);
 }
+
+#[test]
+fn return_is_judged_by_its_own_forms_button_even_if_that_is_scrolled_away() {
+    let desktop = Desktop::start();
+    let page = Page::serve(
+        "Users",
+        r#"<form onsubmit="return false"><button>Log out</button></form>
+           <form role=search onsubmit="report({found: true}); return false">
+             <input aria-label=Search><button>Search</button></form>
+           <form onsubmit="report({saved: true}); return false">
+             <div><input aria-label="First name"></div>
+             <label><input type=checkbox checked>Superuser status</label>
+             <button type=button disabled>Remove selected groups</button>
+             <div style="height: 300vh"></div><div><button>Save</button></div></form>"#,
+    );
+    desktop.chromium(&page);
+    desktop.see_until("chromium", "First name");
+    let mut agent = attended(&desktop, &[]);
+    let enter = json!({"chords": ["Return"]});
+    agent.ok("click", json!({"target": r#"document > textbox "Search""#}));
+    agent.ok("key", enter.clone());
+    page.wait_for("found", true);
+
+    agent.ok("click", json!({"target": r#"textbox "First name""#}));
+    let call = agent.start_call("key", enter);
+    let question = agent.next_request();
+    let shown = question["params"].to_string();
+    assert!(
+        shown.contains("Save") && shown.contains("Ticked: Superuser status"),
+        "{shown}"
+    );
+    answer(&mut agent, &question, "once");
+    assert!(!agent.finish_call(call).is_error);
+    page.wait_for("saved", true);
+}

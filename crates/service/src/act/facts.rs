@@ -19,7 +19,7 @@ use crate::{
         view::{EVERYTHING, View},
     },
     observe::{Observer, menus},
-    policy::{Facts, Loss, Risk, may_be_shortcut, may_show_clipboard},
+    policy::{Facts, Loss, Risk, may_be_shortcut, may_show_clipboard, may_submit_unseen},
 };
 
 const MAX_FIELDS: usize = 20;
@@ -56,19 +56,25 @@ pub(super) async fn judge(
     }
 }
 
-/// The target of a click that commits, in a view that also has what is scrolled away. The warning
-/// or the record's name may be there.
+/// The target of a click that commits, or of Return in a long form, in a view that also has what is
+/// scrolled away. The warning, the record's name or the form's button may be there.
 async fn with_whole_context(
     observer: &Observer<'_>,
     step: &Step,
     targets: &[Target],
 ) -> Option<Target> {
-    let (Step::Click(_), [target]) = (step, targets) else {
+    let [target] = targets else {
         return None;
     };
+    if !observer.policy.asks_in(&target.view.location.app) {
+        return None;
+    }
+    if may_submit_unseen(step, target) {
+        return Some(observer.with_scrolled_away(target).await);
+    }
     let commits = |it: &Target| stake(&it.view.root, &it.path).is_some();
     let may_commit = || commits(target) || ends_form(&target.node().name);
-    if !observer.policy.asks_in(&target.view.location.app) || !may_commit() {
+    if !matches!(step, Step::Click(_)) || !may_commit() {
         return None;
     }
     Some(observer.with_scrolled_away(target).await).filter(commits)

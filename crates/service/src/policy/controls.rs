@@ -131,7 +131,18 @@ fn commands(scope: &Node) -> impl Iterator<Item = &Node> {
 pub(super) fn named_entry(view: &Arc<View>, title: &str) -> Option<Target> {
     let wanted = normalize(title);
     let is_meant = |node: &&Node| node.role != Role::Link && normalize(&node.name) == wanted;
-    first_risky(view, commands(&view.root).filter(is_meant))
+    // A page's item may have its shortcut in its name, as "Move to Trash Del" has.
+    let has_suffix = |node: &&Node| {
+        let name = normalize(&node.name);
+        let rest = name
+            .strip_prefix(&wanted)
+            .and_then(|it| it.strip_prefix(' '));
+        node.role == Role::MenuItem && rest.is_some_and(|it| it.parse::<Chord>().is_ok())
+    };
+    match commands(&view.root).any(|it| is_meant(&it)) {
+        true => first_risky(view, commands(&view.root).filter(is_meant)),
+        false => first_risky(view, commands(&view.root).filter(has_suffix)),
+    }
 }
 
 /// The items of open menus, which a letter or Return chooses.
@@ -230,9 +241,9 @@ fn submitted(focus: &Target, with_shift: bool) -> Option<Target> {
     let is_scope =
         |it: &&Node| it.role.is_window() || matches!(it.role, Role::Form | Role::Document);
     let scope = focus.lineage().into_iter().rfind(is_scope)?;
-    let mut defaults = scope.walk().filter(|it| it.is(States::DEFAULT)).peekable();
-    if !has_lines && defaults.peek().is_some() {
-        return first_risky_once_enabled(view, defaults);
+    let defaults = defaults_for(focus, scope);
+    if !has_lines && !defaults.is_empty() {
+        return first_risky_once_enabled(view, defaults.into_iter());
     }
     if node.is(States::OCR) {
         return first_risky_once_enabled(view, scope.walk().filter(|it| may_be_button(it)));
@@ -249,6 +260,33 @@ fn submitted(focus: &Target, with_shift: bool) -> Option<Target> {
     }
 }
 
+/// The default buttons that Return may reach. Each form of a page has its own, and not every form
+/// is marked as one, so there the nearest counts.
+fn defaults_for<'a>(focus: &'a Target, scope: &'a Node) -> Vec<&'a Node> {
+    let is_page = scope.role == Role::Document;
+    let within = |top: &'a Node| {
+        let (mut found, mut pending) = (Vec::new(), vec![top]);
+        while let Some(node) = pending.pop() {
+            found.extend(node.is(States::DEFAULT).then_some(node));
+            let is_apart =
+                |it: &Node| it.role == Role::Document || is_page && it.role == Role::Form;
+            pending.extend(node.children.iter().rev().filter(|it| !is_apart(it)));
+        }
+        found
+    };
+    if !is_page {
+        return within(scope);
+    }
+    let boxes = focus.lineage().into_iter().rev();
+    let boxes = boxes
+        .take_while(|it| !std::ptr::eq(*it, scope))
+        .chain([scope]);
+    boxes
+        .map(within)
+        .find(|it| !it.is_empty())
+        .unwrap_or_default()
+}
+
 /// The form or the dialog that has the focus, within its page.
 fn form_of(focus: &Target) -> Option<&Node> {
     let mut above = focus.lineage().into_iter().rev();
@@ -261,6 +299,9 @@ fn submitted_by(focus: &Target, form: &Node) -> Option<Target> {
     let buttons = || form.walk().filter(|part| part.role == Role::Button);
     let saving = buttons().position(|button| risk::ends_form(&button.name));
     let first = buttons().take(saving.map_or(usize::MAX, |at| at + 1));
+    // Beside one that saves, a disabled button waits for a choice of its own.
+    let first = first
+        .filter(|it| saving.is_none() || !it.is(States::DISABLED) || risk::ends_form(&it.name));
     first_risky_once_enabled(&focus.view, first)
         .or_else(|| first_with(&focus.view, buttons(), |stake| stake != Stake::Loss))
 }

@@ -24,12 +24,13 @@ mod controls;
 mod question;
 mod risk;
 mod secret;
+mod selection;
 mod shown;
 mod words;
 
 pub use closed::{check_picture, may_show_clipboard};
 pub use question::Risk;
-pub use risk::{asks_about_entry, may_be_shortcut};
+pub use risk::{asks_about_entry, may_be_shortcut, may_submit_unseen};
 pub use secret::{Grant, check_app};
 pub use shown::{Loss, Shown};
 
@@ -166,7 +167,7 @@ impl Policy {
         }
         let plain = || Risk::of(step, view, targets, None);
         let risk = match facts.shortcut_item {
-            Some(item) => Some(plain().for_menu_item(&item)),
+            Some(item) => Some(Risk::of_shortcut(step, view, targets, &item)),
             None => risk::assess(step, view, targets),
         };
         let risk = match facts.unread_line {

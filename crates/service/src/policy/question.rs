@@ -1,17 +1,29 @@
 //! What the user is told of a step that waits for them, and what their answer holds for.
 
+use std::sync::Arc;
+
 use deskhand_desktop::{Question, Trust};
 use deskhand_tree::{
     App, Node, Ref, Role, States,
+    keys::Key,
     outline::title,
-    risk::{Details, details, quantities},
+    risk::{Details, details, may_send, quantities, removes},
     subject::{Subject, Subjects, lasting, subject},
 };
 
-use super::{Grant, words::is_browser};
-use crate::model::{focus::is_page, step::Step, target::Target, view::View};
+use super::{
+    Grant,
+    controls::deletes_selection,
+    selection::{Selection, hides_items, status},
+    words::{is_browser, is_class_name},
+};
+use crate::model::{fields::is_field, focus::is_page, step::Step, target::Target, view::View};
 
 const WAYS_TO_BE_ASKED: &str = "The user can start `deskhand launcher`, use `deskhand ask` in a terminal or an MCP client with elicitation";
+
+/// How many characters of a warning and of a message are shown.
+const MAX_WARNING: usize = 600;
+const MAX_MESSAGE: usize = 300;
 
 /// A step that waits for the user. An answer holds only for an equal one.
 #[derive(Debug, Default)]
@@ -21,6 +33,8 @@ pub struct Risk {
     text: String,
     /// The names of what it acts on.
     subject: Vec<String>,
+    /// What the status bar says, where nothing else names the selection.
+    status: String,
     document: String,
     details: Box<Details>,
     reach: Reach,
@@ -61,7 +75,40 @@ impl Risk {
     }
 
     /// `hit` is the control that the step would set off, where that is known.
-    pub(super) fn of(step: &Step, view: &View, targets: &[Target], hit: Option<&Target>) -> Self {
+    pub(super) fn of(
+        step: &Step,
+        view: &Arc<View>,
+        targets: &[Target],
+        hit: Option<&Target>,
+    ) -> Self {
+        let command = match step {
+            Step::Menu { path } => path.last().map(String::as_str),
+            _ => None,
+        };
+        Self::of_command(step, view, targets, hit, command)
+    }
+
+    /// For a key that is the shortcut of a menu's item. The menus are the app's own, whatever page
+    /// has the keyboard.
+    pub(super) fn of_shortcut(
+        step: &Step,
+        view: &Arc<View>,
+        targets: &[Target],
+        item: &str,
+    ) -> Self {
+        let mut risk = Self::of_command(step, view, targets, None, Some(item));
+        risk.action += &format!(" for {item}");
+        risk.beyond_any_site()
+    }
+
+    /// `command` is the menu's item that the step chooses, which may be in no view.
+    fn of_command(
+        step: &Step,
+        view: &Arc<View>,
+        targets: &[Target],
+        hit: Option<&Target>,
+        command: Option<&str>,
+    ) -> Self {
         let touched = || targets.iter().chain(hit);
         let selected = (view.root.walk()).filter(|it| it.role.is_item() && it.is(States::SELECTED));
         let elements = touched().map(Target::node).chain(selected);
@@ -71,31 +118,111 @@ impl Risk {
             Step::Drag => targets.first(),
             _ => hit.or(targets.first()),
         };
-        let subject = subject_of(step, view, main);
-        let details = main.map_or_else(Details::default, |it| details(&it.view.root, &it.path));
+        let mut subject = subject_of(step, view, main);
+        let details = match main {
+            Some(it) => details(&it.view.root, &it.path),
+            None if command.is_some_and(may_send) => draft(view).unwrap_or_default(),
+            None => Details::default(),
+        };
+        if let Some(main) = main.filter(|_| subject.selection.is_empty()) {
+            subject.selection = rows_for_choice(main, &details).selection;
+        }
         let reach = reach(&view.location.app, touched());
         let setting = match reach {
             Reach::App => ", or list the app in [policy] trusted_apps",
             Reach::Sites(_) => ", or list the site in [policy] trusted_sites",
             Reach::Unnamed => "",
         };
-        Self {
+        let mut risk = Self {
             action: action(step, view, targets, hit),
             text: typed(step, view, targets).to_owned(),
             subject: names(&subject, &details),
-            document: subject.document,
+            status: String::new(),
+            document: subject.document.clone(),
             details: details.into(),
             reach,
             elements: elements.map(|node| node.reference).collect(),
             grant: None,
             remedy: format!("{WAYS_TO_BE_ASKED}{setting}"),
+        };
+        match (step, main) {
+            (Step::Keys { chords, .. }, Some(focus))
+                if hit.is_some()
+                    && is_focus(focus, targets)
+                    && matches!(chords[..], [chord] if deletes_selection(chord, focus)) =>
+            {
+                risk.name_deleted(step.intent(view, targets), focus);
+            }
+            (Step::Keys { .. }, Some(focus)) if command.is_some_and(removes) => {
+                risk.subject
+                    .retain(|_| subject.is_item && focus.node().is(States::SELECTED));
+                risk.name_selection(Selection::at(focus), focus);
+            }
+            _ if subject.is_item => {}
+            _ => {
+                let item = main
+                    .map(Target::node)
+                    .filter(|it| it.role == Role::MenuItem);
+                if command.or(item.map(|it| &it.name[..])).is_some_and(removes) {
+                    risk.name_selection_behind_menu(view, main);
+                }
+            }
         }
+        risk
     }
 
-    /// The menus are the app's own, whatever page has the keyboard.
-    pub(super) fn for_menu_item(mut self, item: &str) -> Self {
-        self.action += &format!(" for {item}");
-        self.beyond_any_site()
+    /// The Delete key removes what is selected, and the focus may be on another item.
+    fn name_deleted(&mut self, press: String, focus: &Target) {
+        let selection = Selection::at(focus);
+        let node = focus.node();
+        self.action = match &selection {
+            Some(selection) => format!("{press} on {}", selection.count()),
+            None if node.role.is_control() || node.role.is_item() => {
+                format!(
+                    "{press} on whatever is selected, with the focus on {}",
+                    plain_title(node)
+                )
+            }
+            None => format!("{press} on whatever is selected"),
+        };
+        // The text around a list says nothing of this key.
+        *self.details = Details::default();
+        self.subject.clear();
+        self.name_selection(selection, focus);
+    }
+
+    /// An open menu has the keyboard, and may be a window of its own.
+    fn name_selection_behind_menu(&mut self, view: &Arc<View>, item: Option<&Target>) {
+        let is_titled = |it: &&Node| it.role.is_window() && !it.name.is_empty();
+        let page =
+            item.and_then(|it| Some((it, it.lineage().into_iter().rfind(|it| is_page(it))?)));
+        let window = view
+            .front()
+            .filter(is_titled)
+            .or_else(|| view.root.children.iter().find(is_titled));
+        let frame = match (page, window) {
+            (Some((item, page)), _) => Target::of(&item.view, page),
+            (None, Some(window)) => Target::of(view, window),
+            (None, None) => return,
+        };
+        let focus = Target::focus(&frame.view).filter(|it| it.path.starts_with(&frame.path));
+        let selection = focus
+            .and_then(|it| Selection::at(&it))
+            .or_else(|| Selection::at(&frame));
+        if frame.node().walk().any(hides_items) {
+            self.subject.clear();
+        }
+        self.name_selection(selection, &frame);
+    }
+
+    fn name_selection(&mut self, selection: Option<Selection>, place: &Target) {
+        if let Some(selection) = selection {
+            self.subject = selection.names;
+            self.subject.retain(|name| !name.is_empty());
+        }
+        if self.subject.is_empty() {
+            self.status = status(place).unwrap_or_default();
+        }
     }
 
     /// For a step that trust in the page's site does not cover.
@@ -135,7 +262,17 @@ impl Risk {
     pub fn question(&self, app: &App) -> Question {
         let details = &self.details;
         let is_news = self.document != app.name && !self.subject.contains(&self.document);
-        let texts = [&details.warning, &details.message, &self.text];
+        let status = Some(&self.status).filter(|it| !it.is_empty());
+        // What would be typed is given whole, since the end of a command counts as much as its start.
+        let texts = [
+            details.choices.join("\n"),
+            shortened(&details.warning, MAX_WARNING),
+            status.map_or(String::new(), |it| {
+                format!("Status bar: {}", shortened(it, MAX_MESSAGE))
+            }),
+            shortened(&details.message, MAX_MESSAGE),
+            self.text.clone(),
+        ];
         let texts = texts.into_iter().filter(|text| !text.is_empty());
         Question {
             app: app.name.clone(),
@@ -145,7 +282,7 @@ impl Risk {
             subject: self.subject.clone(),
             recipients: details.recipients.clone(),
             amount: details.amount.clone(),
-            text: Vec::from_iter(texts.map(String::as_str)).join("\n"),
+            text: Vec::from_iter(texts).join("\n"),
             always: self.always(),
             ..Question::default()
         }
@@ -157,45 +294,111 @@ impl Risk {
         (
             (&self.elements, &self.reach, &self.grant, &self.text),
             (&details.recipients, &details.amount, &details.message),
+            (&details.choices, quantities(&self.status)),
             (quantities(&self.action), quantities(&details.warning)),
         )
     }
 
     /// What must be the same but for counters and clocks.
     fn shown(&self) -> impl Iterator<Item = String> {
-        let texts = [&self.action, &self.document, &self.details.warning];
+        let texts = [
+            &self.action,
+            &self.document,
+            &self.details.warning,
+            &self.status,
+        ];
         texts.into_iter().chain(&self.subject).map(|it| lasting(it))
+    }
+}
+
+fn is_focus(target: &Target, targets: &[Target]) -> bool {
+    targets.first().is_some_and(|it| it.path == target.path)
+}
+
+/// The text without indents and empty lines, up to a limit, and how much of it is left out.
+fn shortened(text: &str, limit: usize) -> String {
+    let lines = text
+        .lines()
+        .map(|it| Vec::from_iter(it.split_whitespace()).join(" "));
+    let text = Vec::from_iter(lines.filter(|it| !it.is_empty())).join("\n");
+    // A few characters are shorter than the note about them.
+    match text.chars().count().saturating_sub(limit) {
+        0..30 => text,
+        more => format!(
+            "{}… ({more} more characters)",
+            String::from_iter(text.chars().take(limit))
+        ),
     }
 }
 
 /// Such as `press Return on button "Send"`.
 fn action(step: &Step, view: &View, targets: &[Target], hit: Option<&Target>) -> String {
     let mut action = step.intent(view, targets);
-    if let Some(control) = hit.map(|hit| title(hit.node()))
+    let is_masked = targets
+        .first()
+        .is_some_and(|it| it.node().is(States::PASSWORD));
+    let link = match step {
+        // Other keys in a masked field are not named, since they may spell what it holds.
+        Step::Keys { chords, .. } if is_masked => match chords[..] {
+            [chord] if chord.key == Key::Return && hit.is_some() => {
+                action = format!("press {chord}");
+                " on"
+            }
+            _ => ", which sets off",
+        },
+        Step::Type { .. } | Step::Set { .. } => ", which sets off",
+        _ => " on",
+    };
+    let is_chosen = |control: &Node| {
+        control.role == Role::MenuItem
+            && matches!(step, Step::Menu { path } if path.last().is_some_and(|it| control.name.starts_with(it)))
+    };
+    if let Some(control) = hit.map(Target::node).filter(|it| !is_chosen(it)).map(title)
         && !action.contains(&control)
     {
-        action += &format!(" on {control}");
+        action += &format!("{link} {control}");
     }
     for node in targets.iter().chain(hit).map(Target::node) {
         if is_class_name(&node.name) {
-            let mut texts = node.walk().map(Node::caption);
-            let shown = texts.find(|text| !text.is_empty() && !is_class_name(text));
-            let plain = Node::new(node.role, shown.unwrap_or_default());
-            action = action.replace(&title(node), &title(&plain));
+            action = action.replace(&title(node), &plain_title(node));
         }
     }
     action
 }
 
-/// GTK 4 names a widget that has no label after its class, such as `NautilusGridCell`.
-fn is_class_name(name: &str) -> bool {
-    const KINDS: [&str; 12] = [
-        "Cell", "Row", "Item", "View", "Widget", "Box", "Button", "Tile", "Child", "Page", "Bin",
-        "Window",
-    ];
-    name.starts_with(|c: char| c.is_ascii_uppercase())
-        && name.chars().all(|c| c.is_ascii_alphanumeric())
-        && (KINDS.iter()).any(|kind| name.strip_suffix(kind).is_some_and(|rest| rest.len() > 2))
+/// An element by the text that it shows, and not by its class or its address.
+fn plain_title(node: &Node) -> String {
+    let mut texts = node.walk().map(Node::caption);
+    let shown = texts.find(|text| !text.is_empty() && !is_class_name(text));
+    title(&Node::new(node.role, shown.unwrap_or_default()))
+}
+
+/// The mail that is being written in the window in front.
+fn draft(view: &Arc<View>) -> Option<Details> {
+    let focus = Target::focus(view).filter(|it| is_field(it.node()));
+    let first = || {
+        Some(Target::of(
+            view,
+            view.front()?.walk().find(|it| is_field(it))?,
+        ))
+    };
+    let found = details(&view.root, &focus.or_else(first)?.path);
+    (!found.recipients.is_empty()).then(|| Details {
+        recipients: found.recipients,
+        topic: found.topic,
+        message: found.message,
+        ..Details::default()
+    })
+}
+
+/// A button such as "Go" applies the action that is chosen beside it to the ticked rows.
+fn rows_for_choice(button: &Target, details: &Details) -> Subject {
+    let is_scope = |it: &&Node| it.role.is_window() || it.role == Role::Document;
+    let depth = button.lineage().iter().rposition(is_scope).unwrap_or(0);
+    let action = details.choices.iter().find(|it| removes(it));
+    action.map_or_else(Subject::default, |action| {
+        Subjects::new(&button.view.root).of_command(action, &button.path[..depth])
+    })
 }
 
 /// The text that the step enters, up to where it may be a password.
@@ -236,6 +439,7 @@ fn names(subject: &Subject, details: &Details) -> Vec<String> {
         name == details.amount
             || name == details.message
             || name == details.topic
+            || details.other_drafts.iter().any(|it| it == name)
             || details.warning.contains(name)
             || details.recipients.iter().any(|it| it == name)
     };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use deskhand_tree::{
     Node, Role, States,
     keys::{Chord, Key, Modifiers},
-    risk::{is_bin, is_consent, is_final_entry, is_final_item},
+    risk::{is_bin, is_consent, is_final_entry, is_final_item, is_search},
     text::normalize,
 };
 
@@ -26,6 +26,8 @@ use crate::model::{
 #[cfg(test)]
 mod labelled;
 #[cfg(test)]
+mod naming;
+#[cfg(test)]
 mod tests;
 
 /// Whether a chord could be the shortcut of a menu item, so that the menus must be read.
@@ -34,6 +36,22 @@ pub fn may_be_shortcut(chord: Chord, focus: &Node) -> bool {
         ctrl, alt, meta, ..
     } = chord.modifiers;
     (ctrl || alt || meta || matches!(chord.key, Key::Function(_))) && !edits_text(chord, focus)
+}
+
+/// Whether the step may submit a form that goes on out of view, where its button may be.
+pub fn may_submit_unseen(step: &Step, focus: &Target) -> bool {
+    let returns = match step {
+        Step::Keys { chords, .. } => chords.iter().any(|chord| chord.key == Key::Return),
+        Step::Type { text, keys } => text.contains('\n') && goes_as_keys(focus.node(), text, *keys),
+        _ => false,
+    };
+    let form = || {
+        focus
+            .lineage()
+            .into_iter()
+            .rfind(|it| it.role == Role::Form)
+    };
+    returns && !is_search(focus.node()) && form().is_some_and(|it| it.walk().any(Node::is_cut))
 }
 
 /// The question that a step calls for, going by the view alone.

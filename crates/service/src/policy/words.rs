@@ -59,6 +59,17 @@ pub(super) fn is_browser(app: &App) -> bool {
     app_mentions(app, BROWSERS)
 }
 
+/// GTK 4 names a widget that has no label after its class, such as `NautilusGridCell`.
+pub(super) fn is_class_name(name: &str) -> bool {
+    const KINDS: [&str; 12] = [
+        "Cell", "Row", "Item", "View", "Widget", "Box", "Button", "Tile", "Child", "Page", "Bin",
+        "Window",
+    ];
+    name.starts_with(|c: char| c.is_ascii_uppercase())
+        && name.chars().all(|c| c.is_ascii_alphanumeric())
+        && (KINDS.iter()).any(|kind| name.strip_suffix(kind).is_some_and(|rest| rest.len() > 2))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

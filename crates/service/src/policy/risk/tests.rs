@@ -49,11 +49,11 @@ fn asks(view: &Arc<View>, step: &Step, selector: &str) -> bool {
     risk(view, step, selector).is_some()
 }
 
-fn click() -> Step {
+pub(super) fn click() -> Step {
     Step::Click(ClickOptions::default())
 }
 
-fn key(chord: &str) -> Step {
+pub(super) fn key(chord: &str) -> Step {
     Step::Keys {
         chords: vec![chord.parse().unwrap()],
         more: false,
@@ -399,7 +399,7 @@ fn typing_is_judged_by_the_click_that_would_focus_its_target() {
 }
 
 /// The question about a step on the marked element of an outline.
-fn question(outline: &str, step: &Step) -> Option<String> {
+pub(super) fn question(outline: &str, step: &Step) -> Option<String> {
     let (view, target) = super::labelled::parse(outline, true);
     let risk = assess(step, &view, &[target])?;
     Some(risk.question(&view.location.app).to_string())
