@@ -3,6 +3,7 @@
 mod effects;
 pub mod menus;
 mod messages;
+mod progress;
 mod scrub;
 
 use std::{collections::BTreeMap, path::PathBuf};
@@ -13,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub use effects::{Effects, has_change};
 pub use messages::{Age, Message, messages};
+pub use progress::tells_progress;
 pub use scrub::{
     conceal, conceal_in, conceal_in_subject, drop_hidden, has_hidden_target, is_field, scrub,
 };

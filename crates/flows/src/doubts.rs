@@ -2,20 +2,20 @@
 
 use deskhand_desktop::{
     Operation,
-    recording::{Age, Effects, Message},
+    recording::{Age, Effects, Message, tells_progress},
 };
 use deskhand_tree::{Role, text::quote_start};
 
 use crate::{
     behavior::Behavior,
-    wording::{is_benign, tells_trouble},
+    wording::{Pattern, is_benign, tells_trouble},
 };
 
 const QUOTED_CHARS: usize = 120;
 const MAX_QUOTED: usize = 3;
 
-/// Describes an alert or an invalid field that the step has brought about. An alert that
-/// `is_expected` is none, and typing may bring up either on its way.
+/// Describes an alert or an invalid field that the step has brought about, or work that has not
+/// ended well. A message that `is_expected` is none, and typing may bring up any on its way.
 pub(crate) fn objection(
     operation: &Operation,
     effects: &Effects,
@@ -31,8 +31,26 @@ pub(crate) fn objection(
     match (alert.or(dialog.map(|it| &it.name)), &effects.invalid) {
         (Some(text), _) => Some(format!("the alert {} has appeared", quoted(text))),
         (None, Some(field)) => Some(format!("the field {} has become invalid", quoted(field))),
-        (None, None) => None,
+        (None, None) => open_work(effects, is_expected),
     }
+}
+
+/// Describes a text such as "Saving…" that still shows, or what has followed it and may be an error.
+fn open_work(effects: &Effects, is_expected: impl Fn(&Message) -> bool) -> Option<String> {
+    if let Some(text) = &effects.progress {
+        return Some(format!("the app still says {}", quoted(text)));
+    }
+    let is_doubtful = |it: &&Message| {
+        let is_count = Pattern::of(&it.text, &[]).is_none_or(|it| it.is_count());
+        let is_unknown = it.is_announced() && !is_count && may_be_error(it);
+        !it.in_item
+            && !is_expected(it)
+            && !is_transient(it)
+            && (is_unknown || tells_trouble(&it.text))
+    };
+    let result = effects.messages.iter().find(is_doubtful);
+    let result = result.filter(|_| effects.follows_progress)?;
+    Some(format!("the work has ended with {}", quoted(&result.text)))
 }
 
 /// Says why these effects do not satisfy `expect_change`. A message alone may be an error.
@@ -71,7 +89,7 @@ pub(crate) fn commits(operation: &Operation) -> bool {
 
 /// Whether it is like "Saving…", which says neither that the step has worked nor that it has not.
 pub(crate) fn is_transient(message: &Message) -> bool {
-    message.text.ends_with('…') || message.text.ends_with("...")
+    tells_progress(&message.text)
 }
 
 pub(crate) fn quoted(text: &str) -> String {
@@ -87,7 +105,17 @@ pub(crate) fn list<'a>(texts: impl Iterator<Item = &'a str>) -> String {
 pub(crate) fn instead<'a>(effects: impl IntoIterator<Item = &'a Effects>) -> String {
     let texts = effects.into_iter().flat_map(|effects| {
         let titles = effects.opened.iter().map(|it| it.name.as_str());
-        titles.chain(effects.messages.iter().map(|it| it.text.as_str()))
+        let troubles = effects
+            .page_lines
+            .iter()
+            .filter(|it| tells_trouble(&it.text));
+        titles.chain(
+            effects
+                .messages
+                .iter()
+                .chain(troubles)
+                .map(|it| it.text.as_str()),
+        )
     });
     let mut texts = Vec::from_iter(texts.filter(|text| !text.is_empty()));
     texts.dedup();

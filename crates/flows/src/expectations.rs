@@ -11,7 +11,7 @@ use crate::{
     behavior::Behavior,
     doubts::{commits, is_transient, lack_of_change, objection},
     expected::{Echoes, Expected, lingers},
-    wording::{Pattern, is_description, tells_caret},
+    wording::{Pattern, is_description, tells_caret, tells_success},
 };
 
 /// Returns the checks for a recorded step.
@@ -38,6 +38,7 @@ pub(crate) fn checks_for(
     let evidence = Evidence {
         effects,
         picks_row: picks_row(recorded),
+        submits: submits(recorded),
         covered: covered(earlier, recorded),
         before: recorded.tree.as_ref(),
         after: (next.filter(|next| next.app == recorded.app)).and_then(|next| next.tree.as_ref()),
@@ -56,7 +57,8 @@ pub(crate) fn checks_for(
     }
     let has_message =
         checks.expect_checked.is_none() && (!behavior.enters_text || commits(operation));
-    let shown = (evidence.opened()).or_else(|| evidence.message().filter(|_| has_message));
+    let message = || evidence.message().or_else(|| evidence.report_on_page());
+    let shown = (evidence.opened()).or_else(|| message().filter(|_| has_message));
     match shown {
         Some((selector, text)) if text.is_common(&evidence.written) => checks.expect.push(selector),
         Some((_, text)) => checks.expect_digest = Some(text.digest(salt)),
@@ -78,6 +80,7 @@ pub(crate) fn checks_for(
 struct Evidence<'a> {
     effects: &'a Effects,
     picks_row: bool,
+    submits: bool,
     covered: Vec<Message>,
     before: Option<&'a Node>,
     /// The tree that the next step saw.
@@ -125,13 +128,22 @@ impl Evidence<'_> {
             let stays = (later.as_ref())
                 .is_none_or(|later| later.iter().any(|it| expected.says(it, self.echoes)));
             // A toast is often gone by the next step, but so is a line that tells of progress.
-            let is_toast = message.role == Role::Alert || message.is_announced() && is_common;
+            let is_toast = message.role == Role::Alert
+                || message.is_announced() && (is_common || self.effects.follows_progress);
             let is_verdict =
                 self.may_be_verdict(message) && !text.is_count() && (stays || is_toast);
             let rank = (!message.is_announced(), message.age != Age::New, !is_common);
             is_verdict.then_some((rank, text))
         });
         let (_, text) = candidates.min_by_key(|(rank, _)| *rank)?;
+        Some((text.name(), text))
+    }
+
+    /// The line by which the page that a form has loaded tells of its success.
+    fn report_on_page(&self) -> Option<(String, Pattern)> {
+        let mut lines = self.effects.page_lines.iter().filter(|_| self.submits);
+        let line = lines.find(|it| tells_success(&it.text, self.echoes.entered))?;
+        let text = Pattern::of(&line.text, self.echoes.entered)?;
         Some((text.name(), text))
     }
 
@@ -162,6 +174,11 @@ fn picks_row(recorded: &RecordedStep) -> bool {
     let mut operated = around(recorded).filter(|it| it.role.is_item() || it.role.is_control());
     matches!(recorded.operation, Operation::Click(_))
         && operated.next_back().is_some_and(|it| it.role.is_item())
+}
+
+/// Whether the step may send a form. A link leads to content, whatever that says.
+fn submits(recorded: &RecordedStep) -> bool {
+    commits(&recorded.operation) && !around(recorded).any(|it| it.role == Role::Link)
 }
 
 /// What the app said before the dialog opened that this step closes. A page's dialog takes all

@@ -8,7 +8,7 @@ mod tokens;
 
 use deskhand_heal::{digest_of, is_digest};
 use deskhand_tree::text::{normalize, quote};
-pub(crate) use harmless::{is_benign, is_description, tells_caret, tells_trouble};
+pub(crate) use harmless::{is_benign, is_description, tells_caret, tells_success, tells_trouble};
 use tokens::{Kind, Token, is_among, tokens};
 
 /// Words that apps use in status messages. A missing word only means that a message is stored as a
@@ -18,14 +18,14 @@ const COMMON_WORDS: &str = "a about accepted account add added address all alrea
     cart change changed changes choose cleared clipboard closed comment complete completed confirm \
     confirmation confirmed connected contact copied could created customer data delete deleted \
     details disabled disconnected document done download downloaded draft edit email empty enabled \
-    entry error export exported failed file files find finished folder for form found from has have \
+    entry error export exported failed file files find finished folder for form found from group has have \
     hello import imported in information installed invalid invoice is it item items last loaded \
     logged message moved new no not note nothing now of off ok on open opened options order out page \
     paid payment placed please preferences print profile properties published question ready received \
     record removed rename renamed replace replaced report request required reset restored result \
     results save saved search select selected sent settings signed started stopped submitted \
     success successful successfully task thank thanks the this to undone up update updated upload \
-    uploaded was warning we welcome were with you your";
+    uploaded user was warning we welcome were with you your";
 
 /// What follows one of these and a colon or "is" may be a secret, and will differ next time.
 const SECRET_WORDS: &str = "code id key link number passphrase password pin reference secret token";

@@ -8,12 +8,20 @@ use deskhand_tree::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{Age, Message, conceal, conceal_in, is_field, messages, scrub};
+use super::{
+    Age, Message, conceal, conceal_in, is_field, messages,
+    progress::{is_loading, pages, progress},
+    scrub,
+};
 
 /// Longer text is content, which will be another next time, and not a message.
 const MAX_PLAIN_CHARS: usize = 60;
 const MAX_ANNOUNCED_CHARS: usize = 300;
 const MAX_MESSAGES: usize = 16;
+/// A page tells how a form was received near its top, and in a list only if that is short.
+const MAX_PAGE_LINES: usize = 48;
+const MAX_PAGE_LINE_CHARS: usize = 160;
+const MAX_LISTED: usize = 3;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Effects {
@@ -34,9 +42,26 @@ pub struct Effects {
     pub emptied: bool,
     /// The name of a field that has become invalid.
     pub invalid: Option<String>,
+    /// The first new lines of a page that the step has loaded. Most of them are content.
+    #[serde(default)]
+    pub page_lines: Vec<Message>,
+    /// A page that the step has set loading is not there yet.
+    #[serde(default)]
+    pub loading: bool,
+    /// A text such as "Saving…" that the step has brought up, and that still shows.
+    #[serde(default)]
+    pub progress: Option<String>,
+    /// Such a text showed earlier, so the messages are what came of that work.
+    #[serde(default)]
+    pub follows_progress: bool,
 }
 
 impl Effects {
+    /// Whether the step's result is still to come.
+    pub fn is_unfinished(&self) -> bool {
+        self.loading || self.progress.is_some()
+    }
+
     /// Sums up those `changes` between two trees that a step has caused. Without a `target`,
     /// it was aimed at the focus.
     pub fn of(before: &Node, after: &Node, changes: &[Change], target: Option<&Node>) -> Self {
@@ -63,12 +88,12 @@ impl Effects {
         let invalid = pairs.iter().find(|(old, new)| {
             new.is(States::INVALID) && !old.is(States::INVALID) && !is_emptied(old, new)
         });
-        let mut messages = brought_up(before, after, changes);
+        let all = messages(before, after);
+        let page_lines = page_lines(&all, before, after);
+        let mut messages = brought_up(all, after, changes);
         // What a browser says beside the page is about links, loading and passwords.
-        if target
-            .or_else(|| focus(before))
-            .is_some_and(|it| is_in_page(it, before))
-        {
+        let aim = target.or_else(|| focus(before));
+        if aim.is_some_and(|it| is_in_page(it, before)) {
             messages.retain(|message| message.in_page);
         }
         messages.sort_by_key(|message| !message.is_announced());
@@ -79,7 +104,10 @@ impl Effects {
             reselected: !selection(before).eq(selection(after)),
             opened: windows(ChangeKind::Added),
             closed: windows(ChangeKind::Removed),
+            loading: is_loading(before, after, aim),
+            progress: progress(&messages, after, target),
             messages,
+            page_lines,
             emptied: pairs.iter().any(|(old, new)| is_emptied(old, new)),
             invalid: invalid.map(|(_, field)| scrub(field).name),
             ..Self::default()
@@ -88,9 +116,10 @@ impl Effects {
 
     /// Removes passwords wherever they stand.
     pub fn conceal(&mut self, secrets: &[String]) {
-        let messages = self.messages.iter_mut();
+        let messages = self.messages.iter_mut().chain(&mut self.page_lines);
         let texts = messages.flat_map(|it| [&mut it.text, &mut it.new_part]);
-        (texts.chain(&mut self.invalid)).for_each(|text| conceal(text, secrets));
+        (texts.chain(&mut self.invalid).chain(&mut self.progress))
+            .for_each(|text| conceal(text, secrets));
         for window in self.opened.iter_mut().chain(&mut self.closed) {
             conceal_in(window, secrets);
         }
@@ -126,11 +155,10 @@ fn is_filled(field: &Node) -> bool {
 }
 
 /// The messages that came with these changes. Plain text in a new page, dialog or row is content.
-fn brought_up(before: &Node, after: &Node, changes: &[Change]) -> Vec<Message> {
+fn brought_up(mut found: Vec<Message>, after: &Node, changes: &[Change]) -> Vec<Message> {
     let changes = changes.iter().filter(|it| it.kind != ChangeKind::Focused);
     let changed: HashSet<Ref> = changes.filter_map(|it| it.element.reference).collect();
     let is_changed = |node: &&Node| node.reference.is_some_and(|it| changed.contains(&it));
-    let mut found = messages(before, after);
     found.retain(|message| {
         if message.age == Age::Old || !message.has_words() {
             return false;
@@ -147,6 +175,31 @@ fn brought_up(before: &Node, after: &Node, changes: &[Change]) -> Vec<Message> {
             }
     });
     found
+}
+
+/// The new lines of the pages that `before` lacks, outside their tables and long lists.
+fn page_lines(all: &[Message], before: &Node, after: &Node) -> Vec<Message> {
+    let is_new = |page: &&Node| before.walk().all(|old| old.reference != page.reference);
+    let loaded = pages(after).into_iter().flat_map(Node::walk);
+    let loaded = Vec::from_iter(loaded.filter(|it| it.role == Role::Document).filter(is_new));
+    let is_data = |it: &&Node| match it.role {
+        Role::List => it.children.len() > MAX_LISTED,
+        role => matches!(
+            role,
+            Role::Table | Role::Tree | Role::ListBox | Role::Article
+        ),
+    };
+    let is_line = |message: &&Message| {
+        let around = after.lineage(&message.path);
+        let is_loaded = |node: &&Node| loaded.iter().any(|it| std::ptr::eq(*it, *node));
+        message.age == Age::New
+            && message.has_words()
+            && message.text.chars().count() <= MAX_PAGE_LINE_CHARS
+            && around.iter().any(is_loaded)
+            && !around.iter().any(is_data)
+    };
+    let lines = all.iter().filter(|_| !loaded.is_empty()).filter(is_line);
+    lines.take(MAX_PAGE_LINES).cloned().collect()
 }
 
 fn is_in_page(target: &Node, tree: &Node) -> bool {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use deskhand_desktop::{
     Operation,
-    recording::{Age, Effects, Message, has_change, messages},
+    recording::{Age, Effects, Message, has_change, messages, tells_progress},
     reply::Acted,
 };
 use deskhand_tree::{
@@ -42,6 +42,8 @@ pub(super) struct Pending<'a> {
     change: bool,
     /// What a look has shown last, in case it is gone when the time is up.
     said: String,
+    /// A text such as "Saving…" has shown since the step.
+    saw_progress: bool,
 }
 
 /// Whether the app had an expected message or window before the step.
@@ -79,6 +81,7 @@ impl<'a> Pending<'a> {
             checked: checks.expect_checked,
             change: checks.expect_change && !facts.acted.is_some_and(is_entered),
             said: String::new(),
+            saw_progress: facts.replied().any(is_at_work),
             facts,
         };
         for node in pending.facts.replied() {
@@ -96,11 +99,17 @@ impl<'a> Pending<'a> {
 
     /// Takes in a look at the app, and describes the first check that is still unmet.
     pub fn unmet(&mut self, tree: &Node, waited: Duration) -> Option<String> {
-        self.check_states(tree);
         let facts = &self.facts;
         let target = facts.acted.and_then(|acted| acted.target.as_ref());
         let mut effects = Effects::of(facts.known, tree, &facts.changes(tree), target);
+        if effects.loading {
+            return Some("the page is still loading".into());
+        }
+        self.saw_progress |= effects.progress.is_some();
+        effects.follows_progress = self.saw_progress;
         effects.conceal(facts.secrets);
+        self.check_states(tree);
+        let facts = &self.facts;
         let look = Look {
             tree,
             messages: messages(facts.known, tree),
@@ -271,6 +280,17 @@ impl<'a> Facts<'a> {
         !is_overruled
             && (!expected.messages_in(&gone, &said, self.echoes).is_empty()
                 || !expected.windows_in(&gone, self.echoes).is_empty())
+    }
+}
+
+/// Whether an element that a reply tells of is a text like "Saving…", or a button that says so.
+fn is_at_work(node: &Node) -> bool {
+    match node.role {
+        Role::Status | Role::Alert | Role::Paragraph => {
+            node.walk().any(|it| tells_progress(it.caption()))
+        }
+        Role::Text | Role::Button => tells_progress(node.caption()),
+        _ => false,
     }
 }
 

@@ -34,6 +34,9 @@ const DEEDS: &str = "accepted added applied booked complete completed confirmed 
     updated uploaded";
 /// These report work too, but may be the opposite of what was wanted.
 const OTHER_DEEDS: &str = "archived cleared deleted moved removed renamed replaced restored";
+/// These say of any deed that it has worked.
+const ASSURANCES: &str =
+    "successfully correctamente erfolgreich succès succesvol successo sucesso успешно";
 /// These add nothing to an expected text that tells of a failure anyway.
 const FAILURES: &str = "error failed sorry warning";
 const TROUBLES: &str = "aborted again anonymous attempt bad blocked busy but can canceled cancelled \
@@ -153,6 +156,22 @@ pub(crate) fn tells_trouble(text: &str) -> bool {
         count.is_some_and(|it| it.kind == Kind::Zero)
     };
     (0..all.len()).any(|at| is(&all[at], TROUBLES) && !is_none(at))
+}
+
+/// Whether a line among a page's content reports a success, as "Your order has been placed" does.
+/// "Paid" and "Updated 5 min ago" only describe something.
+pub(crate) fn tells_success(text: &str, entered: &[&str]) -> bool {
+    let all = tokens(text, &[entered, &names(text)].concat(), true);
+    let is_deed = |it: &Token| is_any(it, &[DEEDS, OTHER_DEEDS, "changed"]);
+    let mut harmless = beside(&[], &all).into_iter().zip(&all);
+    let is_report = all.iter().position(is_deed).is_some_and(|at| {
+        all[..at]
+            .iter()
+            .any(|it| is(it, NOUNS) || is(it, "was were been"))
+    }) && harmless.all(|(is_harmless, it)| is_harmless || is_deed(it));
+    let is_assured = all.iter().any(|it| is(it, ASSURANCES)) || text.contains("成功");
+    let is_trouble = |it: &Token| is(it, TROUBLES) && !is(it, "again");
+    (is_report || is_assured) && !all.iter().any(is_trouble)
 }
 
 /// Whether it names or counts things, and has no word such as "deleted" for what was done to them.

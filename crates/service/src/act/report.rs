@@ -132,7 +132,7 @@ impl Pipeline<'_> {
             operation,
             app: &app,
             before: step.needs_tree().then_some(&tree.root),
-            trees: (settled.after.as_ref()).map(|after| (&whole.root, &after.root)),
+            trees: (settled.after.as_ref()).map(|after| (&whole, &after.root)),
             targets: &Vec::from_iter(in_tree.map(|target| target.path.clone())),
             subjects: &subjects,
             secret: &secret,

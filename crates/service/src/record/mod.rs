@@ -1,6 +1,7 @@
 //! Keeps what was done: a line in the log for each operation, and the steps that worked for a flow.
 
 mod effects;
+mod late;
 mod log;
 mod password;
 mod recorder;

@@ -3,7 +3,7 @@
 //! An agent's latest steps are always kept, since "Save as flow" comes afterwards. A person's are kept
 //! only between `flow record` and `flow save`.
 
-use std::{collections::VecDeque, path::PathBuf};
+use std::{collections::VecDeque, path::PathBuf, sync::Arc};
 
 use deskhand_desktop::{
     Error, Operation, Reply, Result,
@@ -17,8 +17,8 @@ use deskhand_tree::{AppName, Node, subject::Subject};
 use jiff::Timestamp;
 use parking_lot::Mutex;
 
-use super::{effects::effects_of, password::without_passwords};
-use crate::peer::ClientKey;
+use super::{effects::effects_of, late::Unfinished, password::without_passwords};
+use crate::{model::view::View, peer::ClientKey};
 
 const MAX_CLIENTS: usize = 8;
 /// The steps that are kept of an agent that nobody has asked to record.
@@ -33,7 +33,7 @@ pub(crate) struct Performed<'a> {
     /// The app's tree before the action. `None` for `open`.
     pub before: Option<&'a Node>,
     /// The whole app before and after the action, where both were read.
-    pub trees: Option<(&'a Node, &'a Node)>,
+    pub trees: Option<(&'a Arc<View>, &'a Node)>,
     /// The paths in `before` of the element that was acted on, then of a drag's end. For `type`
     /// and `key` without a target, the element that had the focus, if any.
     pub targets: &'a [Vec<usize>],
@@ -69,6 +69,8 @@ struct History {
     forgotten: Option<Timestamp>,
     /// Kept so that they can be struck out where the app repeats them.
     passwords: Vec<String>,
+    /// The last action, while its result is still to come.
+    unfinished: Option<Arc<Unfinished>>,
 }
 
 /// The most recently active client is last.
@@ -104,6 +106,43 @@ impl Recorder {
         {
             menu.path = Some(titles.join(" > "));
             step.menus = menus::recorded(entries, titles);
+        }
+    }
+
+    pub(super) fn unfinished(&self, client: &ClientKey) -> Option<Arc<Unfinished>> {
+        let histories = self.0.lock();
+        let (_, history) = histories.iter().find(|(key, _)| key == client)?;
+        history.unfinished.clone()
+    }
+
+    /// Replaces the effects of the last action, if that is still this one.
+    pub(super) fn complete(
+        &self,
+        client: &ClientKey,
+        step: &Arc<Unfinished>,
+        mut effects: Effects,
+    ) {
+        let mut histories = self.0.lock();
+        let is_it = |it: &History| {
+            it.unfinished
+                .as_ref()
+                .is_some_and(|it| Arc::ptr_eq(it, step))
+        };
+        let found = histories
+            .iter_mut()
+            .find(|(key, it)| key == client && is_it(it));
+        let Some((_, history)) = found else { return };
+        history.unfinished.take_if(|_| !effects.is_unfinished());
+        effects.conceal(&history.passwords);
+        let mut steps = history.steps.iter_mut().map(|(step, _)| step);
+        if let Some(step) = steps.rfind(|it| !matches!(it.operation, Operation::Wait(_))) {
+            let told = &step.effects;
+            step.effects = Effects {
+                changed: told.changed || effects.changed,
+                checked: told.checked,
+                follows_progress: told.follows_progress || told.progress.is_some(),
+                ..effects
+            };
         }
     }
 
@@ -191,6 +230,7 @@ impl History {
             true => without_passwords(performed.operation, performed.secret),
             false => vec![(performed.operation.clone(), None)],
         };
+        let trees = (performed.trees).map(|(before, after)| (&before.root, after));
         let last = parts.len().saturating_sub(1);
         for (index, (operation, password)) in parts.into_iter().enumerate() {
             let secret = password.is_some();
@@ -206,8 +246,15 @@ impl History {
                 conceal_in(tree, &self.passwords);
             }
             let mut effects = match index == last {
-                true => effects_of(performed.reply, performed.trees),
+                true => effects_of(performed.reply, trees),
                 false => Effects::default(),
+            };
+            self.unfinished = match (performed.reply, performed.trees) {
+                (Reply::Acted(acted), Some((before, _))) if effects.is_unfinished() => {
+                    Some(Arc::new(Unfinished::new(before, acted)))
+                }
+                _ if matches!(operation, Operation::Wait(_)) => self.unfinished.take(),
+                _ => None,
             };
             effects.conceal(&self.passwords);
             let mut subjects =

@@ -29,6 +29,8 @@ const MAX_STEPS: usize = 500;
 const BATCH_TARGET_TIME: Duration = Duration::from_secs(4);
 /// Input gives way to any key of the user's. If that was Esc, the stop follows within this time.
 const ESCAPE_TIME: Duration = Duration::from_millis(250);
+/// How long saving a flow waits for the result of its last step.
+const RESULT_TIME: Duration = Duration::from_secs(10);
 
 pub(super) struct Call<'a> {
     service: &'a Shared,
@@ -53,6 +55,13 @@ impl<'a> Call<'a> {
 
     pub async fn front(&self) -> Result<Option<App>> {
         self.observer(&Progress::default(), None).front().await
+    }
+
+    /// Waits for the result of this client's last action, before its steps become a flow.
+    pub async fn finish_recording(&self) {
+        let progress = Progress::default();
+        let observer = self.observer(&progress, None);
+        self.service.recorder.catch_up(&observer, RESULT_TIME).await;
     }
 
     pub async fn run(&self, operation: Operation) -> Result<Reply> {
@@ -148,6 +157,10 @@ impl<'a> Call<'a> {
         if !operation.only_looks() {
             self.policy.may_act()?;
         }
+        // What it reads is no part of this operation's progress.
+        let aside = Progress::default();
+        let aside = self.observer(&aside, None);
+        Box::pin(self.service.recorder.catch_up(&aside, Duration::ZERO)).await;
         let pipeline = &mut Pipeline {
             actor: Actor::new(observer, &self.user, &self.service.controls),
             recorder: &self.service.recorder,

@@ -5,6 +5,7 @@ use std::{collections::HashMap, sync::Arc, time::Duration};
 use deskhand_desktop::{
     Caller, Code, Error, Outcome, Result,
     protocol::{HEARTBEAT, MAX_REQUEST_BYTES, Request, Response, ToClient, ToService},
+    recording::RecorderRequest,
 };
 use deskhand_os::ipc::Lines;
 use deskhand_platform::{Deadline, HANG_TIME};
@@ -151,6 +152,9 @@ async fn answer(
                 .await?
         }
         Request::Recorder(request) => {
+            if matches!(request, RecorderRequest::Steps { session: None }) {
+                Call::new(&service, &peer, stop)?.finish_recording().await;
+            }
             return service
                 .recorder
                 .answer(&peer.key, request)

@@ -115,6 +115,15 @@ impl Observer<'_> {
         lines
     }
 
+    /// The messages that have come and gone in an app, and that this client has yet to be told of.
+    pub fn untold_messages(&self, app: &App) -> Vec<Message> {
+        let history = self.memory.histories.of(app.key);
+        let untold = history.current().untold.get(self.client).cloned();
+        let mut untold = untold.unwrap_or_default();
+        untold.retain(|message| message.is_gone && self.may_see_page(message));
+        untold
+    }
+
     fn take_gone(&self, history: &History) -> (Option<App>, Vec<Message>) {
         let mut record = history.current();
         let untold = record.untold.get_mut(self.client);
