@@ -9,7 +9,7 @@ mod tokens;
 use deskhand_heal::{digest_of, is_digest};
 use deskhand_tree::text::{normalize, quote};
 pub(crate) use harmless::{is_benign, is_description, tells_caret, tells_success, tells_trouble};
-use tokens::{Kind, Token, is_among, tokens};
+use tokens::{Kind, Token, coded_tokens, is_among, tokens};
 
 /// Words that apps use in status messages. A missing word only means that a message is stored as a
 /// digest.
@@ -23,7 +23,7 @@ const COMMON_WORDS: &str = "a about accepted account add added address all alrea
     logged message moved new no not note nothing now of off ok on open opened options order out page \
     paid payment placed please preferences print profile properties published question ready received \
     record removed rename renamed replace replaced report request required reset restored result \
-    results save saved search select selected sent settings signed started stopped submitted \
+    results save saved search select selected sent settings signed started status stopped submitted \
     success successful successfully task thank thanks the this to undone up update updated upload \
     uploaded user was warning we welcome were with you your";
 
@@ -57,7 +57,7 @@ pub(crate) struct Pattern {
 impl Pattern {
     /// Returns `None` if the text has no words of its own.
     pub fn of(text: &str, entered: &[&str]) -> Option<Self> {
-        let mut tokens = tokens(text, entered, true);
+        let mut tokens = coded_tokens(text, entered, true);
         hide_secret(text, &mut tokens);
         let letters = (tokens.iter().filter(|it| it.kind == Kind::Word))
             .flat_map(|it| it.text.chars())
@@ -95,7 +95,11 @@ impl Pattern {
         let written = written.replace(|c: char| !c.is_alphanumeric(), " ");
         let known = [COMMON_WORDS, SECRET_WORDS, &written];
         let mut words = self.tokens.iter().filter(|it| it.kind == Kind::Word);
-        words.all(|word| word.text == "?" || known.iter().any(|known| is_among(&word.text, known)))
+        words.all(|word| {
+            word.text == "?"
+                || word.is_code()
+                || known.iter().any(|known| is_among(&word.text, known))
+        })
     }
 
     /// Whether it is a number and what is counted, such as "3 items".
@@ -144,8 +148,8 @@ impl Wording<'_> {
         let mut readings = readings(shown, &values).into_iter();
         readings.any(|reading| match self {
             _ if reading.iter().any(is_plain_word) => false,
-            Self::Is(expected) => is_same(&tokens(expected, &[], true), &reading),
-            Self::Contains(expected) => has_part(&tokens(expected, &[], true), &reading),
+            Self::Is(expected) => is_same(&coded_tokens(expected, &[], true), &reading),
+            Self::Contains(expected) => has_part(&coded_tokens(expected, &[], true), &reading),
             Self::Digest(expected) => split_digest(expected)
                 .is_some_and(|(salt, digest)| digest_of(&key(&reading), salt) == digest),
         })
@@ -160,7 +164,8 @@ pub(crate) fn tells_age(text: &str) -> bool {
 }
 
 /// The ways to read a text. An entered text may be in it by chance, as the name "Order" is in
-/// "Order saved", and "3 of 3" may be any two numbers.
+/// "Order saved", and "3 of 3" may be any two numbers. A code may fill a slot, unless it is all that
+/// tells of a failure.
 fn readings(text: &str, entered: &[&str]) -> Vec<Vec<Token>> {
     let plain = tokens(text, &[], true);
     let mut present = Vec::from_iter(entered.iter().copied());
@@ -169,16 +174,29 @@ fn readings(text: &str, entered: &[&str]) -> Vec<Vec<Token>> {
     present.retain(|it| lower.contains(&first_word(it)) && tokens(text, &[it], true) != plain);
     present.sort_unstable();
     present.dedup();
+    let is_failure = |it: &Token| {
+        it.is_code()
+            && it
+                .text
+                .parse()
+                .is_ok_and(|code: u32| (400..600).contains(&code))
+    };
+    let hides_failure =
+        coded_tokens(text, &[], true).iter().any(is_failure) && !tells_trouble(text);
     let mut found = Vec::new();
     for left_out in 0..1_usize << present.len().min(MAX_AMBIGUOUS) {
         let is_value = |at: usize| at >= MAX_AMBIGUOUS || left_out & (1 << at) == 0;
         let values = (0..present.len()).filter(|&at| is_value(at));
         let values = Vec::from_iter(values.map(|at| present[at]));
         for finds_all in [true, false] {
-            let mut reading = tokens(text, &values, finds_all);
-            found.push(reading.clone());
-            hide_secret(text, &mut reading);
-            found.push(reading);
+            let coded = coded_tokens(text, &values, finds_all);
+            let plain = Some(tokens(text, &values, finds_all));
+            let plain = plain.filter(|it| !hides_failure && *it != coded);
+            for mut reading in plain.into_iter().chain([coded]) {
+                found.push(reading.clone());
+                hide_secret(text, &mut reading);
+                found.push(reading);
+            }
         }
     }
     found.dedup();
@@ -193,7 +211,9 @@ fn hide_secret(text: &str, tokens: &mut Vec<Token>) {
         [.., name] => names_secret(name) && text[name.span.end..].starts_with(':'),
         [] => false,
     });
-    let Some(start) = start else { return };
+    let Some(start) = start.filter(|&at| !tokens[at].is_code()) else {
+        return;
+    };
     let is_done = |it: &Token| it.text.ends_with("ed") && is_among(&it.text, COMMON_WORDS);
     if matches!(&tokens[start..], [word] if is_done(word)) {
         return;

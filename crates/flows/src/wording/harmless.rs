@@ -5,7 +5,7 @@
 
 use super::{
     COMMON_WORDS, NEUTRAL_WORDS,
-    tokens::{Kind, Token, is_among, tokens},
+    tokens::{Kind, Token, coded_tokens, is_among, tokens},
 };
 
 /// Things that apps work on. None of them says how the work went, as "draft" or "attempt" would.
@@ -192,7 +192,7 @@ pub(crate) fn tells_caret(text: &str) -> bool {
 
 /// Whether a text is known to be no error: a counter, a display, or a plain word of success.
 pub(crate) fn is_benign(text: &str) -> bool {
-    let all = tokens(text, &names(text), true);
+    let all = coded_tokens(text, &names(text), true);
     let words = || all.iter().filter(|it| it.kind == Kind::Word);
     let is_counter = all.iter().any(|it| it.kind != Kind::Word)
         && words().all(|it| is_filler(it) || is_any(it, &[NOUNS, MEASURES, READINGS, "in"]));

@@ -238,3 +238,45 @@ fn any_text_can_be_read() {
         }
     }
 }
+
+#[test]
+fn a_status_or_error_code_must_stay_the_same() {
+    for (recorded, shown, fits) in [
+        ("Request finished: 200", "Request finished: 500", false),
+        ("Request finished: 200", "Request finished: 302", false),
+        ("Request finished: 200", "request finished (200)", true),
+        ("Status code: 200", "Status code: 204", false),
+        ("Status 200, 12 ms", "Status 503, 12 ms", false),
+        ("Status 200, 12 ms", "Status 200, 48 ms", true),
+        ("Server said 200 in 3 s", "Server said 200 in 4 s", true),
+        ("Done, exit code 1", "Done, exit code 2", false),
+        ("Error 17", "Error 18", false),
+        ("Status: 200 files saved", "Status: 500 files saved", true),
+        ("Request 204 created", "Request 404 created", true),
+        ("Order saved: 200", "Order saved: 500", true),
+    ] {
+        assert_eq!(accepts(recorded, shown), fits, "{shown}");
+    }
+    let open = Wording::Is("Request finished: {}");
+    assert!(open.fits("Request finished: 201", &[]));
+    assert!(!open.fits("Request finished: 500", &[]));
+    assert!(!Wording::Contains("finished").fits("Request finished: 500", &[]));
+    assert!(Wording::Is("Error {}").fits("Error 500", &[]));
+}
+
+#[test]
+fn a_report_of_success_is_told_from_a_page_s_content() {
+    for (line, is_report) in [
+        ("The shelf “Tools” was added successfully.", true),
+        ("Your order has been placed", true),
+        ("Profile changed", true),
+        ("Eintrag erfolgreich angelegt", true),
+        ("The shelf was not added successfully", false),
+        ("Select a shelf to change", false),
+        ("Paid", false),
+        ("Updated 5 min ago", false),
+        ("Recently added items", false),
+    ] {
+        assert_eq!(tells_success(line, &[]), is_report, "{line}");
+    }
+}

@@ -13,6 +13,15 @@ const TIME_PARTS: &str = "am pm utc gmt ms s sec secs second seconds min mins mi
     uhr vor sekunde sekunden minuten stunde stunden tag tagen";
 /// What stands between a part and its whole, as in "2 of 3".
 const OUT_OF: &str = "of von sur de van di av af z из";
+/// A number after one of these, or after one of these and "code", is a code.
+const CODE_WORDS: &str = "errno error exit http returned status \
+    erreur errorcode fehler fehlercode fout foutcode statuscode";
+/// In a message with one of these, so is a number of HTTP's that counts nothing.
+const EXCHANGE_WORDS: &str = "answered api http replied request responded response result server \
+    webhook anfrage antwort réponse requête respuesta solicitud";
+/// How HTTP's commonest statuses go on after their number.
+const REASONS: &str = "accepted bad conflict created forbidden found gateway internal moved no not \
+    ok service too unauthorized unprocessable";
 /// Marks that say no more than a message's words do.
 const TICKS: &str = "✓✔✅🎉\u{fe0f}\u{fffc}";
 
@@ -55,6 +64,11 @@ impl Token {
         self.kind != Kind::Word && self.text.contains(self.kind.slot()) && self.kind != Kind::Zero
     }
 
+    /// Whether [`coded_tokens`] has found it to be a code.
+    pub fn is_code(&self) -> bool {
+        self.kind == Kind::Word && self.text.chars().all(|c| c.is_ascii_digit())
+    }
+
     pub fn is_number(&self) -> bool {
         self.text.chars().all(char::is_numeric)
     }
@@ -66,7 +80,50 @@ pub(super) fn is_among(word: &str, words: &str) -> bool {
 
 /// With `finds_all`, "3 of 3" is one token.
 pub(super) fn tokens(text: &str, entered: &[&str], finds_all: bool) -> Vec<Token> {
+    grouped(split(text), entered, finds_all)
+}
+
+/// The same, but a status or error code is a word, since another one means something else.
+pub(super) fn coded_tokens(text: &str, entered: &[&str], finds_all: bool) -> Vec<Token> {
     let mut tokens = split(text);
+    for at in 0..tokens.len() {
+        if is_code(text, &tokens, at) {
+            tokens[at].kind = Kind::Word;
+        }
+    }
+    grouped(tokens, entered, finds_all)
+}
+
+fn is_code(text: &str, tokens: &[Token], at: usize) -> bool {
+    const MAX_DIGITS: usize = 5;
+    let token = &tokens[at];
+    if token.kind != Kind::Value || !token.is_number() || token.text.len() > MAX_DIGITS {
+        return false;
+    }
+    let is = |it: &Token, words| is_among(&it.text, words);
+    let follows_directly = |next: &&Token| text[token.span.end..next.span.start].trim().is_empty();
+    let next = tokens.get(at + 1).filter(follows_directly);
+    let is_http = token.text.parse().is_ok_and(
+        |number: u32| matches!(number, 200..=208 | 300..=308 | 400..=431 | 451 | 500..=511),
+    );
+    let has_reason = is_http && next.is_some_and(|it| is(it, REASONS));
+    let counts = next.is_some_and(|it| it.kind == Kind::Word) && !has_reason;
+    match &tokens[..at] {
+        [.., name, code] if code.text == "code" => {
+            is(name, CODE_WORDS) || is(name, EXCHANGE_WORDS) || is(name, "return with")
+        }
+        [.., name] if is(name, CODE_WORDS) => !counts,
+        [] => has_reason,
+        // In "Request 204 created" it is the request's own number.
+        [.., name] if name.text == "request" && next.is_some() => false,
+        before => {
+            let is_ok = has_reason && next.is_some_and(|it| it.text == "ok");
+            is_ok || is_http && !counts && before.iter().any(|it| is(it, EXCHANGE_WORDS))
+        }
+    }
+}
+
+fn grouped(mut tokens: Vec<Token>, entered: &[&str], finds_all: bool) -> Vec<Token> {
     let mut entered = Vec::from_iter(entered.iter().map(|it| split(it)));
     entered.retain(|parts| parts.iter().any(|it| it.kind == Kind::Word));
     entered.sort_by_key(|parts| std::cmp::Reverse(parts.len()));
