@@ -179,3 +179,49 @@ fn a_status_bar_that_describes_the_selection_is_not_expected() {
     desktop.see_until("thunar", "10 bytes");
     passes(&desktop, &["select"]);
 }
+
+#[test]
+fn a_result_that_follows_a_passing_text_is_expected() {
+    let page = |result: &str| {
+        format!(
+            r#"<h1>Notes</h1><p id=news role=status></p><button onclick="news.textContent = 'Saving…';
+            setTimeout(() => news.textContent = '{result}', 1200)">Go on</button>"#
+        )
+    };
+    with_browser(|browser| {
+        let desktop = &browser.desktop;
+        browser.show(&page("Saved"));
+        let flow = browser.record(&["late"], &[GO]);
+        assert_holds(&flow, &[r#"expect = ['"Saved"']"#]);
+        browser.show(&page("Saved"));
+        passes(desktop, &["late"]);
+        browser.show(&page("Save failed"));
+        ends(desktop, &["late"], "failed", "has not appeared");
+    });
+}
+
+#[test]
+fn the_page_that_a_form_loads_must_report_its_success() {
+    let page = r#"<h1>Shelves</h1><ul id=news></ul>
+        <form><label>Name <input name=shelf autocomplete=off></label> <input type=submit value=Add></form>
+        <script>{
+          const name = new URLSearchParams(location.search).get("shelf");
+          history.replaceState(null, "", "/");
+          if (name) news.innerHTML = name == "Taken" ? "<li>Please correct the error below."
+            : `<li>The item “<a href=/>${name}</a>” was added successfully.`;
+        }</script>"#;
+    let steps: [&[&str]; 2] = [
+        &["set", r#"textbox "Name""#, "Tools"],
+        &["click", r#"button "Add""#],
+    ];
+    with_browser(|browser| {
+        let desktop = &browser.desktop;
+        browser.show(page);
+        let flow = browser.record(&["shelf", "--set", "name=Tools"], &steps);
+        assert_holds(&flow, &["The item “{}” was added successfully"]);
+        passes(desktop, &["shelf", "--set", "name=Paint"]);
+        let run = ["shelf", "--set", "name=Taken"];
+        assert_eq!(ends(desktop, &run, "failed", "")["number"], 2);
+        desktop.see_until("chromium", "Please correct");
+    });
+}

@@ -206,3 +206,17 @@ fn a_released_flow_with_a_menu_survives_a_crash_while_it_is_shed() {
         assert!(!files.contains(other), "{other} is in {files}");
     }
 }
+
+#[test]
+fn a_record_is_in_no_title_legend_or_name_that_a_flow_keeps() {
+    let page = r#"<script>document.title = "Mirela Quillfeather - Patients"</script>
+        <fieldset><legend>Osric Vantongeren</legend>
+        <button data-is=Remove data-says="Quillfeather removed">Remove oncology</button></fieldset>"#;
+    with_browser(|browser| {
+        browser.show(page);
+        browser.record(&["titled"], &[&["click", r#"button ~"Remove""#]]);
+        assert_keeps_nothing_private(&browser.desktop, "titled");
+        browser.show(page);
+        assert_eq!(statuses(&passes(&browser.desktop, &["titled"])), ["held"]);
+    });
+}

@@ -149,7 +149,10 @@ impl Context {
             paths.iter_mut().for_each(|path| path.truncate(1));
         }
         let named = Vec::from_iter(self.targets.iter().flat_map(|target| names_in(target)));
-        let redaction = Redaction::new(&Element::from(&self.tree), &paths, &named, &salt);
+        let mut redaction = Redaction::new(&Element::from(&self.tree), &paths, &named, &salt);
+        for path in &self.paths {
+            redaction.hide(record_texts(&subject(&self.tree, path)));
+        }
         self.tree.walk_mut(&mut |node| {
             for text in [&mut node.name, &mut node.label, &mut node.id] {
                 *text = redaction.apply(text);
@@ -167,6 +170,13 @@ impl Context {
         }
         Ok(())
     }
+}
+
+/// The texts by which a subject names a record.
+pub(crate) fn record_texts(subject: &Subject) -> impl Iterator<Item = &str> {
+    let selected = subject.selection.iter().flat_map(|it| &it.key);
+    let texts = (subject.record.key.iter().chain(&subject.around)).chain(selected);
+    texts.flat_map(|it| [it.shown.as_str(), it.form.as_str()])
 }
 
 /// The names and ids in a selector, or the titles in a menu's path.

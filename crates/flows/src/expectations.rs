@@ -4,11 +4,13 @@ use deskhand_desktop::{
     Operation,
     recording::{Age, Effects, Message, RecordedStep, messages},
 };
+use deskhand_heal::holds_words;
 use deskhand_tree::{Node, Role};
 
 use crate::{
     Checks,
     behavior::Behavior,
+    context::record_texts,
     doubts::{commits, is_transient, lack_of_change, objection},
     expected::{Echoes, Expected, lingers},
     wording::{Pattern, is_description, tells_caret, tells_success},
@@ -17,7 +19,7 @@ use crate::{
 /// Returns the checks for a recorded step.
 ///
 /// They cover only what is likely to happen again, whatever text is `entered`. They spell out only
-/// common words and those that the flow has anyway, in `targets` and window titles.
+/// common words and those that the flow has anyway, in `targets` and dialogs' titles.
 pub(crate) fn checks_for(
     earlier: &[RecordedStep],
     recorded: &RecordedStep,
@@ -194,10 +196,13 @@ fn covered(earlier: &[RecordedStep], recorded: &RecordedStep) -> Vec<Message> {
     tree.map_or_else(Vec::new, |tree| messages(&Node::default(), tree))
 }
 
-/// The titles of the windows and dialogs around a step's target.
+/// The titles of the dialogs around a step's target, unless they name its record. A window's title
+/// names whatever is open.
 fn titles(recorded: &RecordedStep) -> impl Iterator<Item = &str> {
-    let windows = around(recorded).filter(|node| node.role.is_window());
-    windows.map(|node| node.name.as_str())
+    let dialogs = around(recorded).filter(|it| it.role.is_window() && it.role != Role::Window);
+    let private = || recorded.subjects.iter().flat_map(record_texts);
+    let titles = dialogs.map(|node| node.name.as_str());
+    titles.filter(move |title| !private().any(|text| holds_words(title, text)))
 }
 
 /// The elements from the root down to a step's target.

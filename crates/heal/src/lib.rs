@@ -59,5 +59,5 @@ use matching::Decision;
 pub use matching::{Caution, Doubt, Finding, Matching, Verdict, heal};
 pub use names::{is_rewording, shortened};
 pub use recognise::Recognised;
-pub use redact::{MAX_NAME_CHARS, Redaction, strings_together};
+pub use redact::{MAX_NAME_CHARS, Redaction, holds_words, strings_together};
 pub use table::usual_targets;

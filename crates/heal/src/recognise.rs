@@ -165,7 +165,10 @@ impl Search<'_> {
             return fits;
         }
         // A stored text may have gained a word or two, so try the live texts without them.
-        for text in unrecognised.into_iter().flat_map(shortened) {
+        // A title may have gained the mark of unsaved work.
+        let unmarked = |text: &str| text.contains('*').then(|| text.replace('*', ""));
+        let earlier = |text| shortened(text).into_iter().chain(unmarked(text));
+        for text in unrecognised.into_iter().flat_map(earlier) {
             let found = self.digest(&normalize(&text));
             if let Some((digest, grade)) = found.filter(|(digest, _)| missing.contains(digest)) {
                 fits.entry(digest).or_default().push(Fit { text, grade });

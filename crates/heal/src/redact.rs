@@ -24,10 +24,12 @@ pub struct Redaction<'a> {
     salt: &'a str,
     /// The normalized texts that are stored as they are.
     whole: HashSet<String>,
-    /// Those that are stored without their numbers, file names and addresses.
+    /// Those that are stored without their numbers, file names, addresses and private words.
     plain: HashSet<String>,
     /// Those that get a fine digest.
     fine: HashSet<String>,
+    /// The words of each text that may name a record. A plain text that holds one loses them.
+    private: Vec<Vec<String>>,
 }
 
 impl<'a> Redaction<'a> {
@@ -45,7 +47,11 @@ impl<'a> Redaction<'a> {
             whole: named.iter().map(|name| normalize(name)).collect(),
             plain: HashSet::default(),
             fine: HashSet::default(),
+            private: Vec::new(),
         };
+        // A title names whatever is open.
+        let titled = (root.walk()).filter(|it| matches!(it.role, Role::Window | Role::Document));
+        redaction.hide(titled.map(|it| it.name.as_str()));
         for target in targets.iter().filter_map(|path| indexed.tree.at(path)) {
             let twins = indexed.twins(target);
             let record = indexed.record(target, &twins);
@@ -61,12 +67,30 @@ impl<'a> Redaction<'a> {
             if indexed.tree[target].family != Family::Item && !indexed.tree[target].is_scope {
                 let element = indexed.elements[target];
                 redaction.plain.insert(normalize(&element.label));
+                redaction.hide_unnamed_words(&caption(target));
                 redaction
                     .fine
                     .extend([caption(target), normalize(&element.id)]);
             }
         }
         redaction
+    }
+
+    /// Keeps these texts, such as those that name the target's record, out of all that is not
+    /// written down anyway.
+    pub fn hide<'t>(&mut self, texts: impl IntoIterator<Item = &'t str>) {
+        let texts = texts.into_iter().map(words_of);
+        self.private.extend(texts.filter(|it| !it.is_empty()));
+    }
+
+    /// A selector that has only a part of a name, as `~"Remove"` does, leaves the rest unsaid.
+    fn hide_unnamed_words(&mut self, name: &str) {
+        let parts = (self.whole.iter()).filter(|it| !it.is_empty() && name.contains(it.as_str()));
+        let named = Vec::from_iter(parts.flat_map(|it| words_of(it)));
+        if !named.is_empty() {
+            let rest = words_of(name).into_iter().filter(|it| !named.contains(it));
+            self.private.extend(rest.map(|word| vec![word]));
+        }
     }
 
     /// Returns what to store for a name, a label or an id.
@@ -78,7 +102,13 @@ impl<'a> Redaction<'a> {
         };
         let digest = || Remainders::of(&key).digest(self.salt, grade);
         let is_plain = self.plain.contains(&key) && text.chars().count() <= MAX_NAME_CHARS;
-        let is_data = |word: &str| names::has_literal(&normalize(word));
+        let own = if is_plain { words_of(text) } else { Vec::new() };
+        let held = (self.private.iter()).filter(|it| own.windows(it.len()).any(|run| run == *it));
+        let held = Vec::from_iter(held.flatten());
+        let is_data = |word: &str| {
+            names::has_literal(&normalize(word))
+                || words_of(word).iter().any(|it| held.contains(&it))
+        };
         if Digest::split(text).is_some() {
             digest().to_string()
         } else if key.is_empty()
@@ -94,6 +124,20 @@ impl<'a> Redaction<'a> {
             digest().to_string()
         }
     }
+}
+
+/// Whether a text has all the words of another, one after the other.
+pub fn holds_words(text: &str, part: &str) -> bool {
+    let part = words_of(part);
+    !part.is_empty() && words_of(text).windows(part.len()).any(|run| run == part)
+}
+
+fn words_of(text: &str) -> Vec<String> {
+    let text = normalize(text);
+    let words = text.split(|c: char| !c.is_alphanumeric());
+    // A script without spaces has a name in the midst of other letters.
+    let words = words.flat_map(|word| word.split_inclusive(|c| c >= '\u{2e80}'));
+    words.map(str::to_owned).collect()
 }
 
 /// Whether a container's name is only its contents joined together, as a row's often is.

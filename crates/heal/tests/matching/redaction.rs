@@ -67,7 +67,7 @@ fn only_the_target_its_containers_and_its_look_alikes_are_readable() {
         ("text Key qwrtzp, *textbox", ""),
         (
             "document Mail of ada@example.org 4821 [*button Send]",
-            "Mail of … …, Send",
+            "… … … …, Send",
         ),
     ] {
         let (tree, _) = store(text);
@@ -146,4 +146,35 @@ fn a_number_that_fits_by_chance_among_new_ones_does_not_count() {
     let (old, target) = store(&card(1002).replace("button", "*button"));
     let (new, _) = window(&[1032, 1033, 1034].map(card).join(", "));
     assert_eq!(found(restored(&old, &new), &target), None);
+}
+
+#[test]
+fn a_title_a_hidden_text_and_the_unnamed_rest_of_a_name_are_not_readable() {
+    let (tree, target) = window(
+        "document Ada Byron - Patients [group Visits of Cy Twombly [group Billing [\
+         *button Remove Bob Ray, button Remove Bob Ray too]]]",
+    );
+    let mut redaction = Redaction::new(&tree, &[target.unwrap()], &["Remove".into()], SALT);
+    redaction.hide(["Cy Twombly"]);
+    let names = tree.walk().skip(1).map(|it| redaction.apply(&it.name));
+    let readable = names.map(|name| name.split('‹').next().unwrap().trim().to_owned());
+    assert_eq!(
+        Vec::from_iter(readable).join(", "),
+        "… … - …, Visits of … …, Billing, Remove … …, Remove … … too"
+    );
+}
+
+#[test]
+fn a_page_is_known_by_its_digest_after_its_title_has_changed_a_little() {
+    let page = |title: &str| format!("document {title} [text Name, textbox, *button Save]");
+    let (old, target) = store(&page("Orders - Shop"));
+    for title in ["Orders - Shop", "Open Orders - Shop", "Orders - Store"] {
+        let (new, expected) = window(&page(title));
+        let from_texts = found([window(&page("Orders - Shop")).0, new.clone()], &target);
+        assert_eq!(found(restored(&old, &new), &target), from_texts, "{title}");
+        assert!(
+            from_texts == expected || title.ends_with("Store"),
+            "{title}"
+        );
+    }
 }

@@ -187,3 +187,49 @@ fn a_dialog_that_gives_way_to_an_alert_has_not_done_its_work() {
     let error = form("", &[(5, Role::AlertDialog, "Disk full")]);
     assert_unmet(gone, &[&open, &error], "Disk full");
 }
+
+#[test]
+fn work_under_way_is_judged_by_what_comes_of_it() {
+    let change = "expect_change = true";
+    let before = form("Ada", &[]);
+    let says = |text| form("", &[(4, Role::Status, text)]);
+    let saving = says("Saving… 40%");
+    assert_unmet(change, &[&before, &saving], "still says");
+    for (result, passes) in [
+        ("Saved", true),
+        ("", true),
+        ("Save failed", false),
+        ("Voll", false),
+    ] {
+        let unmet = unmet(change, &[&before, &saving, &says(result)]);
+        assert_eq!(unmet.is_none(), passes, "{result}: {unmet:?}");
+    }
+    let mut pressed = before.clone();
+    pressed.children[0].children[1].name = "Adding...".into();
+    assert_unmet(change, &[&before, &pressed], "still says");
+}
+
+#[test]
+fn a_page_is_not_judged_while_it_loads() {
+    let change = "expect_change = true";
+    let browser = |page: Option<Node>| {
+        let window = node(1, Role::Window, "Browser").with_children(page);
+        Node::new(Role::Application, "").with_children([window])
+    };
+    let page = |number, states| Node {
+        site: "https://shop.example".into(),
+        states,
+        ..node(number, Role::Document, "Shop")
+    };
+    let before = browser(Some(page(4, States::empty())));
+    let busy = browser(Some(page(5, States::BUSY)));
+    let blank = browser(Some(node(5, Role::Document, "")));
+    for loading in [&busy, &blank, &browser(None)] {
+        assert_unmet(change, &[&before, loading], "still loading");
+    }
+    let loaded = browser(Some(page(5, States::empty())));
+    assert_eq!(unmet(change, &[&before, &busy, &busy, &loaded]), None);
+    // One that never ends was no obstacle before the step either.
+    let grown = page(5, States::BUSY).with_children([node(6, Role::Button, "More")]);
+    assert_eq!(unmet(change, &[&busy, &browser(Some(grown))]), None);
+}
