@@ -66,15 +66,16 @@ pub(crate) fn extends(a: &str, b: &str) -> bool {
         && literals(&short).eq(literals(&long))
 }
 
-/// Lists the texts that result from dropping one or two words of a short text.
+/// Lists the texts that result from dropping one or two words of a short text, or of a title in parts.
 pub fn shortened(text: &str) -> Vec<String> {
     const MAX_WORDS: usize = 10;
+    const MAX_TITLE_WORDS: usize = 16;
     let words = Vec::from_iter(text.split_whitespace());
-    let count = if words.len() > MAX_WORDS {
-        0
-    } else {
-        words.len()
-    };
+    let is_title = words
+        .iter()
+        .any(|it| matches!(*it, "-" | "–" | "—" | "|" | "·"));
+    let most = if is_title { MAX_TITLE_WORDS } else { MAX_WORDS };
+    let count = if words.len() > most { 0 } else { words.len() };
     let pairs = (0..count).flat_map(|first| (first..count).map(move |second| [first, second]));
     let without = |dropped: [usize; 2]| {
         let kept = (0..count).filter(|at| !dropped.contains(at));

@@ -167,14 +167,16 @@ fn a_title_a_hidden_text_and_the_unnamed_rest_of_a_name_are_not_readable() {
 #[test]
 fn a_page_is_known_by_its_digest_after_its_title_has_changed_a_little() {
     let page = |title: &str| format!("document {title} [text Name, textbox, *button Save]");
-    let (old, target) = store(&page("Orders - Shop"));
-    for title in ["Orders - Shop", "Open Orders - Shop", "Orders - Store"] {
-        let (new, expected) = window(&page(title));
-        let from_texts = found([window(&page("Orders - Shop")).0, new.clone()], &target);
-        assert_eq!(found(restored(&old, &new), &target), from_texts, "{title}");
-        assert!(
-            from_texts == expected || title.ends_with("Store"),
-            "{title}"
-        );
+    let long = "Orders of the week | North and East | Shop - Browser";
+    for (was, is) in [
+        ("Orders - Shop", "Orders - Shop"),
+        ("Orders - Shop", "Open Orders - Shop"),
+        (long, &format!("Open {long}")),
+    ] {
+        let (old, target) = store(&page(was));
+        let (new, expected) = window(&page(is));
+        let [old, new] = restored(&old, &new);
+        assert_eq!(old.children[0].name, was);
+        assert_eq!(found([old, new], &target), expected, "{is}");
     }
 }
