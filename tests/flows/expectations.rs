@@ -197,6 +197,12 @@ fn a_result_that_follows_a_passing_text_is_expected() {
         passes(desktop, &["late"]);
         browser.show(&page("Save failed"));
         ends(desktop, &["late"], "failed", "has not appeared");
+
+        // A step that is not the last gets its result at a later call.
+        browser.show(&(page("Saved") + "<button data-says=Archived>Archive</button>"));
+        let archive = &["click", r#"button "Archive""#];
+        let flow = browser.record(&["more"], &[GO, &["wait", r#""Saved""#], archive]);
+        assert_holds(&flow, &[r#"expect = ['"Saved"']"#]);
     });
 }
 
