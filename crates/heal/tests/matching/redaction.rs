@@ -67,7 +67,7 @@ fn only_the_target_its_containers_and_its_look_alikes_are_readable() {
         ("text Key qwrtzp, *textbox", ""),
         (
             "document Mail of ada@example.org 4821 [*button Send]",
-            "Mail of … …, Send",
+            "… … … …, Send",
         ),
     ] {
         let (tree, _) = store(text);
@@ -146,4 +146,37 @@ fn a_number_that_fits_by_chance_among_new_ones_does_not_count() {
     let (old, target) = store(&card(1002).replace("button", "*button"));
     let (new, _) = window(&[1032, 1033, 1034].map(card).join(", "));
     assert_eq!(found(restored(&old, &new), &target), None);
+}
+
+#[test]
+fn a_title_a_hidden_text_and_the_unnamed_rest_of_a_name_are_not_readable() {
+    let (tree, target) = window(
+        "document Ada Byron - Patients [group Visits of Cy Twombly [group Billing [\
+         *button Remove Bob Ray, button Remove Bob Ray too]]]",
+    );
+    let mut redaction = Redaction::new(&tree, &[target.unwrap()], &["Remove".into()], SALT);
+    redaction.hide(["Cy Twombly"]);
+    let names = tree.walk().skip(1).map(|it| redaction.apply(&it.name));
+    let readable = names.map(|name| name.split('‹').next().unwrap().trim().to_owned());
+    assert_eq!(
+        Vec::from_iter(readable).join(", "),
+        "… … - …, Visits of … …, Billing, Remove … …, Remove … … too"
+    );
+}
+
+#[test]
+fn a_page_is_known_by_its_digest_after_its_title_has_changed_a_little() {
+    let page = |title: &str| format!("document {title} [text Name, textbox, *button Save]");
+    let long = "Orders of the week | North and East | Shop - Browser";
+    for (was, is) in [
+        ("Orders - Shop", "Orders - Shop"),
+        ("Orders - Shop", "Open Orders - Shop"),
+        (long, &format!("Open {long}")),
+    ] {
+        let (old, target) = store(&page(was));
+        let (new, expected) = window(&page(is));
+        let [old, new] = restored(&old, &new);
+        assert_eq!(old.children[0].name, was);
+        assert_eq!(found([old, new], &target), expected, "{is}");
+    }
 }
