@@ -5,7 +5,7 @@ use deskhand_desktop::{
     recording::{Age, Effects, Message, RecordedStep, messages},
 };
 use deskhand_heal::holds_words;
-use deskhand_tree::{Node, Role};
+use deskhand_tree::{Node, Role, subject::is_command};
 
 use crate::{
     Checks,
@@ -40,6 +40,7 @@ pub(crate) fn checks_for(
     let evidence = Evidence {
         effects,
         picks_row: picks_row(recorded),
+        opens_record: opens_record(recorded),
         submits: submits(recorded),
         covered: covered(earlier, recorded),
         before: recorded.tree.as_ref(),
@@ -82,6 +83,7 @@ pub(crate) fn checks_for(
 struct Evidence<'a> {
     effects: &'a Effects,
     picks_row: bool,
+    opens_record: bool,
     submits: bool,
     covered: Vec<Message>,
     before: Option<&'a Node>,
@@ -164,9 +166,11 @@ impl Evidence<'_> {
 
     /// A status bar or a pane of details describes what is selected, in words that depend on the data.
     fn is_about_selection(&self, message: &Message) -> bool {
-        let is_detail = self.picks_row && !message.is_announced();
+        let is_detail = (self.picks_row && self.effects.reselected || self.opens_record)
+            && !message.is_announced();
         let is_status = !message.in_page && message.role != Role::Alert;
-        self.effects.reselected && (is_detail || is_status && is_description(&message.text))
+        is_detail
+            || self.effects.reselected && is_status && is_description(&message.text)
             || is_status && tells_caret(&message.text)
     }
 }
@@ -181,6 +185,12 @@ fn picks_row(recorded: &RecordedStep) -> bool {
 /// Whether the step may send a form. A link leads to content, whatever that says.
 fn submits(recorded: &RecordedStep) -> bool {
     commits(&recorded.operation) && !around(recorded).any(|it| it.role == Role::Link)
+}
+
+/// Whether the step follows the link that names a row or an entry.
+fn opens_record(recorded: &RecordedStep) -> bool {
+    let mut inward = around(recorded).skip_while(|it| !it.role.is_item());
+    inward.any(|it| it.role == Role::Link && !is_command(&it.name))
 }
 
 /// What the app said before the dialog opened that this step closes. A page's dialog takes all

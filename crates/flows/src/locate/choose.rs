@@ -40,7 +40,12 @@ impl Comparison<'_> {
         match own[..] {
             [path] if is_matched(path) && finding.verdict.is_found() && !sealed.is_item => finding,
             [path] if self.is_on_same_page(path, sealed, &finding) => {
-                let is_complete = !digests.is_missing(sealed, &self.subjects.of(path));
+                // A record that stood alone and is now one of several has less around it.
+                let (mut wanted, live) = (sealed.clone(), self.subjects.of(path));
+                if live.is_item && !sealed.record.key.is_empty() {
+                    wanted.around.clear();
+                }
+                let is_complete = !digests.is_missing(&wanted, &live);
                 let is_certain = sealed.is_item
                     || is_named_by_record && is_complete && !old.name.is_empty()
                     || self.is_only_rewording(old, path, &finding)

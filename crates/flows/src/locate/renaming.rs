@@ -45,7 +45,13 @@ pub(super) fn is_reworded(old: &Node, new: &Node, title: &str) -> bool {
     // A command that names someone or something, as "Share with Ada" does, is about that.
     let has_proper_name =
         (shorter.name.split_whitespace().skip(1)).any(|word| !word.starts_with(char::is_lowercase));
+    // A box is the same whether it names its state or the command to set that.
+    let marked = new
+        .name
+        .strip_prefix("Mark ")
+        .map(|it| it.trim_start_matches("as "));
     letters(short) == letters(long)
+        || old.role.is_checkable() && marked == Some(&names[0])
         || is_label
             && (short.len() == long.len() && !has_proper_name || added.all(says_nothing_new))
         || is_verb && !is_field && (short.len() == 1 || old.role.is_checkable() && !has_proper_name)
@@ -73,6 +79,8 @@ mod tests {
             (TextBox, "Name", "Contact name", true),
             (TextBox, "Colour", "Color", true),
             (CheckBox, "Wrap lines", "Wrap long lines", true),
+            (CheckBox, "Urgent", "Mark urgent", true),
+            (CheckBox, "Lee", "Mark Lee", false),
             (TextBox, "Name", "Company name", false),
             (CheckBox, "Maria Garcia", "Maria Garcia Lopez", false),
             (CheckBox, "Maria", "Marian", false),

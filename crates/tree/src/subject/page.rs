@@ -172,6 +172,10 @@ impl<'a> Page<'a> {
             let label = before
                 .filter(|it| it.source == Source::Plain && piece.source != Source::Heading)
                 .filter(|it| it.is_beside_or_above(piece))
+                // In a row of headers, one label follows another.
+                .filter(|it| {
+                    it.raw.ends_with([':', '：']) || Text::new(&piece.raw, "").kind != Kind::Label
+                })
                 .filter(|it| piece.label.is_empty() && Text::new(&it.raw, "").kind == Kind::Label);
             let mut text = Text::new(&piece.raw, label.map_or(&piece.label, |it| &it.raw));
             if piece.source == Source::Heading && text.kind == Kind::Label {
