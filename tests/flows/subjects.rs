@@ -167,6 +167,7 @@ fn for_finds_a_control_whose_record_is_scrolled_away() {
         browser.show(&page("Ada Byron"));
         browser.record(&["keep"], &[&["click", r#"button "Keep" for "Ada Byron""#]]);
         assert_eq!(browser.page.eval("pressed.length"), json!(1));
+        browser.page.eval("scrollTo(0, 0)");
         browser.stops(&page("Bob Ray"), &["keep"], "Bob Ray");
     });
 }

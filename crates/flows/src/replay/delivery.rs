@@ -22,7 +22,7 @@ use crate::{
     Match, Step,
     arguments::{app_and_window, set_targets, targets},
     behavior::{Behavior, needs_element},
-    locate::{Located, RecordedTree, Rules, locate, locate_by_selector, other_record},
+    locate::{Located, RecordedTree, Refusal, Rules, locate, locate_by_selector, other_record},
     placeholders,
 };
 
@@ -202,11 +202,19 @@ impl Replay<'_> {
                 };
                 let (whole, located) = look(true).await?;
                 live = whole;
-                located
-                    .ok()
-                    .flatten()
-                    .filter(is_scrolled_away)
-                    .ok_or(refusal)?
+                // The whole tree may tell why, where what shows only lacks the target.
+                let has_nearest =
+                    |it: &Refusal| (it.candidate.as_ref()).is_some_and(|it| it.now.is_some());
+                match located {
+                    Err(fuller) if has_nearest(&fuller) && !has_nearest(&refusal) => {
+                        return Err(fuller.into());
+                    }
+                    other => other
+                        .ok()
+                        .flatten()
+                        .filter(is_scrolled_away)
+                        .ok_or(refusal)?,
+                }
             }
             Ok(Some(located)) => {
                 if located.is_unsure && may_seek {

@@ -223,7 +223,9 @@ fn weigh<'a>(
         Meaning::Replaces => context.replaced(),
         Meaning::Clears if context.has_committing_rival() => context.cleared(),
         Meaning::Clears => context.hinted_loss().or_else(|| context.cleared()),
-        Meaning::Ends => context.hinted().or_else(|| context.ended()),
+        Meaning::Ends => (context.announced())
+            .or_else(|| context.hinted_loss())
+            .or_else(|| context.ended()),
         Meaning::Confirms => context.confirmed(),
         Meaning::Continues => context.continued(),
         Meaning::Saves | Meaning::Unknown if context.has_plainer_button() => None,
