@@ -140,6 +140,11 @@ impl Node {
         (self.states).intersects(States::MORE_ABOVE | States::MORE_BELOW)
     }
 
+    /// Whether it is on another tab or in a closed menu, and not merely scrolled away.
+    pub fn is_put_away(&self) -> bool {
+        self.is(States::HIDDEN) && !self.is(States::OFFSCREEN)
+    }
+
     /// Whether some of what it holds is not among its children.
     pub fn is_cut(&self) -> bool {
         self.more > 0 || self.is(States::PARTIAL) || self.is_virtual()

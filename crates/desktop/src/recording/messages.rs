@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use deskhand_tree::{Node, Ref, Role, States, selector::Path};
+use deskhand_tree::{Node, Ref, Role, selector::Path};
 use serde::{Deserialize, Serialize};
 
 use super::is_field;
@@ -147,11 +147,6 @@ fn lines(root: &Node) -> Vec<Line<'_>> {
     found
 }
 
-/// Text that is only scrolled away counts, so that scrolling to it does not make it new.
-fn is_absent(node: &Node) -> bool {
-    node.is(States::HIDDEN) && !node.is(States::OFFSCREEN)
-}
-
 fn gather<'a>(node: &'a Node, path: &mut Path, mut place: Place, found: &mut Vec<Line<'a>>) {
     use Role::*;
     if node.role.is_control() || is_field(node) {
@@ -186,7 +181,8 @@ fn gather<'a>(node: &'a Node, path: &mut Path, mut place: Place, found: &mut Vec
     let speaks = matches!(node.role, Text | Paragraph | Heading | Status | Alert)
         || node.role.is_item()
         || node.role == Generic && node.children.is_empty();
-    if speaks && found.len() == start && !is_absent(node) && !node.caption().trim().is_empty() {
+    // Text that is only scrolled away counts, so that scrolling to it does not make it new.
+    if speaks && found.len() == start && !node.is_put_away() && !node.caption().trim().is_empty() {
         found.push(Line {
             pieces: vec![node],
             holder: None,
@@ -210,7 +206,7 @@ fn has_span_beside_text(left: &Node, right: &Node) -> bool {
 
 /// The elements that have the text of a run.
 fn pieces(node: &Node) -> Vec<&Node> {
-    if is_absent(node) || is_field(node) {
+    if node.is_put_away() || is_field(node) {
         Vec::new()
     } else if node.caption().is_empty() {
         node.children.iter().flat_map(pieces).collect()

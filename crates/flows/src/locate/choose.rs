@@ -3,7 +3,7 @@
 
 use deskhand_heal::{Doubt, Evidence, Finding, Signal, Verdict};
 use deskhand_tree::{
-    Node, Role, States,
+    Node, Role,
     selector::Path,
     subject::{Subject, Subjects, lasting_name},
 };
@@ -93,7 +93,7 @@ impl Comparison<'_> {
         let is_row = old.role.is_item() && old.role != Role::Cell;
         let is_alike = |node: &Node| {
             is_same_kind(old.role, node.role)
-                && (!node.is(States::HIDDEN) || node.is(States::OFFSCREEN))
+                && !node.is_put_away()
                 && (is_row
                     || lasting_name(node) == name
                     || !old.role.is_item() && is_reworded(old, node, &title))

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use deskhand_desktop::operation;
-use deskhand_tree::{Node, Point, Rect, Role, Selector, States, diff::focus, selector::Path};
+use deskhand_tree::{Node, Point, Rect, Ref, Role, Selector, States, diff::focus, selector::Path};
 
 use super::view::View;
 
@@ -32,6 +32,12 @@ impl Target {
     pub fn of(view: &Arc<View>, node: &Node) -> Self {
         let path = view.root.path_to(&|other| std::ptr::eq(other, node));
         Self::new(view, path.expect("a target's node is in its view"))
+    }
+
+    /// The element of a view that has this ref.
+    pub fn with_ref(view: &Arc<View>, reference: Ref) -> Option<Self> {
+        let path = view.root.path_to(&|node| node.reference == Some(reference));
+        path.map(|path| Self::new(view, path))
     }
 
     /// What has the keyboard, or else the window.

@@ -71,11 +71,10 @@ impl Observer<'_> {
         };
         let target = self.only(&whole, selector, selector.targets(&whole.root))?;
         // It may show, while the text that `for` names is scrolled away.
-        let reference = target.node().reference;
-        let shown = view.root.path_to(&|it| {
-            reference.is_some() && it.reference == reference && !it.is(States::HIDDEN)
-        });
-        Ok(shown.map_or(target, |path| Target::new(view, path)))
+        let shown = (target.node().reference).and_then(|it| Target::with_ref(view, it));
+        Ok(shown
+            .filter(|it| !it.node().is(States::HIDDEN))
+            .unwrap_or(target))
     }
 
     /// A browser's own pop-up, such as "Save password?", does not win over a page's control of the same

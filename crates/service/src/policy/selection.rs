@@ -132,8 +132,7 @@ fn is_selected(node: &Node) -> bool {
 
 /// Collects the paths of the outermost elements that pass the test, and of a tree's items below them.
 fn find(node: &Node, path: &mut Path, test: fn(&Node) -> bool, found: &mut Vec<Path>) {
-    let is_put_away = node.is(States::HIDDEN) && !node.is(States::OFFSCREEN);
-    if is_put_away || matches!(node.role, Role::ComboBox | Role::Navigation) {
+    if node.is_put_away() || matches!(node.role, Role::ComboBox | Role::Navigation) {
         return;
     }
     if test(node) {

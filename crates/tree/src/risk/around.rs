@@ -154,10 +154,6 @@ pub(super) fn takes_text(node: &Node) -> bool {
         || node.is(States::EDITABLE) && !matches!(node.role, Role::Cell | Role::Table)
 }
 
-pub(super) fn is_showing(node: &Node) -> bool {
-    !node.is(States::HIDDEN) || node.is(States::OFFSCREEN)
-}
-
 fn is_text(node: &Node) -> bool {
     let is_chosen = node.role == Role::Option && node.is(States::SELECTED);
     (is_chosen || !node.role.is_control()) && !text_of(node).is_empty()
@@ -200,7 +196,7 @@ fn parts<'a>(
         loop {
             let node = pending.pop().or_else(|| tops.next())?;
             let is_apart = is_boundary(node) && !takes_text(node) && node.role != Role::Alert;
-            if is_apart || node.role == Role::TabList || !is_showing(node) {
+            if is_apart || node.role == Role::TabList || node.is_put_away() {
                 continue;
             }
             if !node.role.is_control() && !takes_text(node) && node.role != Role::Heading {

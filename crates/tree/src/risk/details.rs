@@ -3,7 +3,7 @@
 use super::{
     Stake,
     amount::{Rank, amounts, main_amount, rank},
-    around::{Around, is_dialog, is_input, is_showing, takes_text},
+    around::{Around, is_dialog, is_input, takes_text},
     concept::Concept as C,
     context::{Context, MAX_TEXTS_FOR_HINT, announcement},
     fields::{
@@ -112,7 +112,7 @@ pub fn details(root: &Node, path: &[usize]) -> Details {
 fn inputs<'a>(lineage: &[&'a Node], around: &Around<'a>) -> Vec<&'a Node> {
     let form = lineage.iter().rfind(|it| it.role == Role::Form);
     let in_form = form.into_iter().flat_map(|it| it.walk());
-    let in_form = Vec::from_iter(in_form.filter(|it| is_input(it) && is_showing(it)));
+    let in_form = Vec::from_iter(in_form.filter(|it| is_input(it) && !it.is_put_away()));
     let is_in = |all: &[&Node], field: &Node| all.iter().any(|it| std::ptr::eq(*it, field));
     let mut all = Vec::from_iter(lineage.last().copied().filter(|it| takes_text(it)));
     all.extend((around.fields.iter()).filter(|it| in_form.is_empty() || is_in(&in_form, it)));
@@ -124,7 +124,10 @@ fn inputs<'a>(lineage: &[&'a Node], around: &Around<'a>) -> Vec<&'a Node> {
 /// The field with the message: the only one in a box with a Send button, or else one so labelled.
 fn written<'a>(lineage: &[&'a Node], inputs: &[&'a Node]) -> Option<&'a Node> {
     let (own, above) = lineage.split_last()?;
-    let typed = |node: &'a Node| node.walk().filter(|it| is_typed_in(it) && is_showing(it));
+    let typed = |node: &'a Node| {
+        node.walk()
+            .filter(|it| is_typed_in(it) && !it.is_put_away())
+    };
     let boxed = above
         .iter()
         .rev()

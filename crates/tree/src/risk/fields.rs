@@ -1,7 +1,7 @@
 //! What a field is for, going by its label and by the fields beside it.
 
 use super::{
-    around::{Around, is_dialog, is_showing, takes_text},
+    around::{Around, is_dialog, takes_text},
     concept::Concept as C,
     lexicon::Words,
     place,
@@ -70,7 +70,7 @@ pub(super) fn fields_beside<'a>(lineage: &[&'a Node]) -> Vec<&'a Node> {
         .rfind(holds)
         .into_iter()
         .flat_map(|it| it.walk());
-    all.filter(|node| takes_text(node) && is_showing(node) && !std::ptr::eq(*node, *own))
+    all.filter(|node| takes_text(node) && !node.is_put_away() && !std::ptr::eq(*node, *own))
         .take(100)
         .collect()
 }

@@ -116,9 +116,14 @@ fn widens_audience(entry: &Node, above: &[&Node]) -> bool {
         .last()
         .is_some_and(|it| is_about_rights(&Words::of(&it.name)))
         && label::read(&entry.name) == Meaning::Unknown;
-    is_role
-        || is_choice
-            && (words.is_only(C::AUDIENCE) || words.all(C::ACCESSING).any(|it| it.is(C::CERTAIN)))
+    is_role || is_choice && (words.is_only(C::AUDIENCE) || announces_access(&entry.name))
+}
+
+/// Whether a text says by itself who gets in, as "Anyone with the link" does.
+fn announces_access(text: &str) -> bool {
+    Words::of(text)
+        .all(C::ACCESSING)
+        .any(|it| it.is(C::CERTAIN))
 }
 
 /// Whether the control is in a menu or a group of filters, whose labels name states.
@@ -140,13 +145,8 @@ fn grants<'a>(node: &Node, around: impl FnOnce() -> [Around<'a>; 2]) -> bool {
     let explains = |mut around: Around<'_>| {
         around.texts.truncate(2);
         let said = announcement(&around);
-        let is_certain = |text: &&str| {
-            Words::of(text)
-                .all(C::ACCESSING)
-                .any(|it| it.is(C::CERTAIN))
-        };
         (said.stake.or(said.hint)).is_some_and(|(stake, _)| stake == Stake::Access)
-            || around.texts.iter().any(is_certain)
+            || around.texts.iter().any(|it| announces_access(it))
     };
     match node.role {
         Role::CheckBox => says_so,

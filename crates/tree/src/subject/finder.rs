@@ -11,7 +11,7 @@ use super::{
     Record, Subject,
     extent::{self, Extent, is_heading},
     lasting,
-    page::{Page, Source, is_put_away},
+    page::{Page, Source},
     statement::statement,
     text::{Kind, Text, is_command},
     words::{GENERAL, UNSELECTIVE, words_of},
@@ -322,7 +322,7 @@ impl<'a> Finder<'a> {
             let is_twin = |&other: &usize| {
                 let other = self.node(other);
                 other.role == key.0
-                    && !is_put_away(other)
+                    && !other.is_put_away()
                     && (other.name == node.name || name_of(other) == key.1)
             };
             let places = Vec::from_iter((1..page.entries.len()).filter(is_twin));
@@ -417,7 +417,7 @@ impl<'a> Finder<'a> {
                 let node = self.node(at);
                 let is_apart = |at| matches!(self.node(at).role, Role::ComboBox | Role::Navigation);
                 (node.role.is_item() && node.is(States::SELECTED) || self.ticks_row(at))
-                    && !is_put_away(node)
+                    && !node.is_put_away()
                     && !page.upward(at).any(is_apart)
             };
             let mut rows = Vec::from_iter(

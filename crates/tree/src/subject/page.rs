@@ -8,7 +8,7 @@ use super::{
     text::{Kind, Text},
     words::SETTINGS,
 };
-use crate::{CellAddress, Node, Rect, Role, States};
+use crate::{CellAddress, Node, Rect, Role};
 
 /// An element, by its place in reading order.
 pub(super) struct Entry<'a> {
@@ -75,11 +75,6 @@ pub(super) fn is_scope(node: &Node) -> bool {
 /// Whether a node is one record of a collection.
 pub(super) fn is_record(node: &Node) -> bool {
     node.role.is_item() && node.role != Role::Cell || node.role == Role::Article
-}
-
-/// Whether a node is on another tab or in a closed menu, and not merely scrolled away.
-pub(super) fn is_put_away(node: &Node) -> bool {
-    node.is(States::HIDDEN) && !node.is(States::OFFSCREEN)
 }
 
 pub(super) fn row_of(node: &Node) -> Option<u32> {
@@ -209,7 +204,7 @@ impl<'a> Page<'a> {
         let is_item = node.role.is_item() && !is_key_and_value(node, columns);
         let mut within = Within {
             is_aside: outer.is_aside || is_frame || is_item && !self.is_in_plain_row(parent, outer),
-            is_mute: outer.is_mute || is_put_away(node) && !is_put_away(self.entries[0].node),
+            is_mute: outer.is_mute || node.is_put_away() && !self.entries[0].node.is_put_away(),
             ..outer
         };
         if let Ok(address) = node.cell.parse::<CellAddress>() {

@@ -69,11 +69,6 @@ struct Meaning {
     subject: Subject,
 }
 
-fn find(view: &Arc<View>, reference: Ref) -> Option<Target> {
-    let path = view.root.path_to(&|node| node.reference == Some(reference));
-    path.map(|path| Target::new(view, path))
-}
-
 impl Meaning {
     fn of(target: &Target) -> Self {
         let node = target.node();
@@ -179,7 +174,9 @@ impl Told {
             .iter()
             .enumerate()
             .filter(|it| it.1.is_delivered);
-        let seen = |(index, entry): (usize, &Entry)| Some((index, find(&entry.view, reference)?));
+        let seen = |(index, entry): (usize, &Entry)| {
+            Some((index, Target::with_ref(&entry.view, reference)?))
+        };
         let (start, target) = (delivered
             .clone()
             .rev()
@@ -193,7 +190,7 @@ impl Told {
         })?;
         let mut known = Meaning::of(&target);
         for entry in &self.entries[start + 1..] {
-            let meaning_in = |view| find(view, reference).map(|it| Meaning::of(&it));
+            let meaning_in = |view| Target::with_ref(view, reference).map(|it| Meaning::of(&it));
             match &entry.telling {
                 Telling::Lines(refs) if entry.is_delivered && refs.contains(&reference) => {
                     if let Some(Meaning { line, name, .. }) = meaning_in(&entry.view) {
@@ -284,7 +281,9 @@ impl Observer<'_> {
 
     /// Refuses a ref whose name or subject is no longer what this client was told.
     pub async fn check_meaning(&self, view: &Arc<View>, reference: Ref) -> Result<()> {
-        let Some(mut target) = find(view, reference).filter(|it| !it.node().is(States::OCR)) else {
+        let Some(mut target) =
+            Target::with_ref(view, reference).filter(|it| !it.node().is(States::OCR))
+        else {
             return Ok(());
         };
         let (known, forgotten) = self.with_told(view.location.app.key, |told| {
@@ -340,7 +339,7 @@ impl Observer<'_> {
             false => None,
         };
         let found = whole.zip(target.node().reference);
-        (found.and_then(|(view, reference)| find(&Arc::new(view), reference)))
+        (found.and_then(|(view, reference)| Target::with_ref(&Arc::new(view), reference)))
             .unwrap_or_else(|| target.clone())
     }
 
