@@ -18,7 +18,7 @@ mod steps;
 mod title;
 mod values;
 
-pub use parse::{Scrolling, Target};
+pub use parse::{Scrolling, Selecting, Target, TextQuery};
 pub use steps::parse_steps;
 pub use values::{Pair, Seconds};
 
@@ -27,24 +27,34 @@ pub use values::{Pair, Seconds};
 pub enum Operation {
     /// List running apps and their windows, the frontmost marked
     Apps(Apps),
-    /// Launch or raise an app, wait for its window, and give its outline
+    /// Launch or raise an app, or open a file or address; wait until it has loaded, and give its outline
     Open(Open),
     /// Outline what is showing in an app's active window, its dialogs and open menus
     See(See),
     /// List the elements that match a selector, showing or not
     Find(Find),
-    /// Give an element's whole text or value, or a table's cells, in pages
+    /// Give the whole text of a document or field, a table's rows, or a range of cells with their formulas
     Read(Read),
     /// Click an element, or a point of the screen
     Click(Click),
+    /// Rest the pointer on an element, and tell what appears
+    Hover(Hover),
+    /// Select text on any page, or make rows, files, options, shapes or cells the selection
+    Select(Select),
+    /// Change words in a document or field, keeping the formatting
+    Replace(Replace),
     /// Insert text at the caret
     Type(Type),
-    /// Replace a field's text, check a box (true or false), pick an option, move a slider, fill a cell
+    /// Replace a field's text, check a box, pick an option, move a slider, or fill cells
     Set(Set),
     /// Press key chords in turn, such as mod+s or Return (mod is Cmd on macOS, else Ctrl)
     Key(Key),
     /// Choose a menu item by path, such as "File > Save As"; without a path, list them all
     Menu(Menu),
+    /// Answer the open, save or folder dialog that is up, and wait for it to close
+    #[command(alias = "choose_file")]
+    #[serde(alias = "choose-file")]
+    ChooseFile(ChooseFile),
     /// Scroll by pages, or bring a target into view
     Scroll(Scroll),
     /// Drag from one element or point to another
@@ -124,9 +134,19 @@ pub struct Apps {}
 #[derive(Clone, Debug, Default, PartialEq, Args, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Open {
-    /// Name, bundle or desktop id, path or pid
-    #[serde(deserialize_with = "values::text")]
+    /// An app's name, id or pid; or a file, folder or URL
+    #[arg(value_name = "APP|FILE|URL")]
+    #[serde(
+        alias = "file",
+        alias = "path",
+        alias = "url",
+        deserialize_with = "values::text"
+    )]
     pub app: String,
+    /// The app for a file or URL. Default: the user's own choice
+    #[arg(long, value_name = "APP")]
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub with: Option<String>,
     /// Seconds to wait for its window. Default: 30
     #[arg(long)]
     #[serde(default, skip_serializing_if = "is_default")]
@@ -178,8 +198,16 @@ in_app! {
     }
 
     pub struct Read {
-        /// A ref or selector
+        /// A ref or selector, such as document or cell "A1:D20"
         pub target: String,
+        /// The bare text, unquoted
+        #[arg(long)]
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub raw: bool,
+        /// Mark formatting and links
+        #[arg(long)]
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub styled: bool,
         /// Pass over this many characters, or rows of a table
         #[arg(long)]
         #[serde(default, skip_serializing_if = "is_default")]
@@ -207,6 +235,64 @@ in_app! {
         #[arg(long)]
         #[serde(default, skip_serializing_if = "is_default")]
         pub pointer: bool,
+        /// Modifiers to hold, such as shift or ctrl+alt
+        #[arg(long, value_name = "MODIFIERS")]
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub with: Option<String>,
+    }
+
+    pub struct Hover {
+        /// A ref, selector or X,Y
+        pub target: String,
+    }
+
+    pub struct Select {
+        /// Refs or selectors, such as cell "A2:C9". With text: its field. Default: the focused one
+        #[arg(value_name = "TARGET", required_unless_present = "text")]
+        #[serde(default, skip_serializing_if = "is_default", alias = "target", deserialize_with = "values::one_or_list")]
+        pub targets: Vec<String>,
+        /// The text to select
+        #[arg(long, allow_hyphen_values = true)]
+        #[serde(default, skip_serializing_if = "is_default", deserialize_with = "values::some_text")]
+        pub text: Option<String>,
+        /// What stands before it, to pick one of several matches
+        #[arg(long, allow_hyphen_values = true)]
+        #[serde(default, skip_serializing_if = "is_default", deserialize_with = "values::some_text")]
+        pub prefix: Option<String>,
+        /// What stands after it
+        #[arg(long, allow_hyphen_values = true)]
+        #[serde(default, skip_serializing_if = "is_default", deserialize_with = "values::some_text")]
+        pub suffix: Option<String>,
+        /// Only put the caret there
+        #[arg(long, value_enum)]
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub caret: Option<Caret>,
+    }
+
+    pub struct Replace {
+        /// The text to find
+        #[arg(allow_negative_numbers = true)]
+        #[serde(deserialize_with = "values::text")]
+        pub old: String,
+        /// The text to put in its place
+        #[arg(allow_negative_numbers = true)]
+        #[serde(deserialize_with = "values::text")]
+        pub new: String,
+        /// A ref or selector. Default: the focused document or field
+        #[arg(long = "in", value_name = "TARGET")]
+        #[serde(rename = "in", default, skip_serializing_if = "is_default")]
+        pub within: Option<String>,
+        /// Every match
+        #[arg(long)]
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub all: bool,
+    }
+
+    pub struct ChooseFile {
+        /// One path, or several files of one folder
+        #[arg(required = true, value_name = "PATH")]
+        #[serde(alias = "path", deserialize_with = "values::one_or_list")]
+        pub paths: Vec<String>,
     }
 
     pub struct Type {
@@ -227,7 +313,7 @@ in_app! {
     pub struct Set {
         /// A ref or selector
         pub target: String,
-        /// Text, a number, an option's name, true or false
+        /// Text, a number, an ISO date, an option or a path (A > B), true or false. For cells, tabs and line breaks fill a block
         #[arg(required_unless_present = "secret", conflicts_with = "secret", allow_negative_numbers = true)]
         #[serde(default, skip_serializing_if = "is_default", deserialize_with = "values::some_text")]
         pub value: Option<String>,
@@ -279,6 +365,10 @@ in_app! {
         pub from: String,
         /// A ref, selector or X,Y
         pub to: String,
+        /// Modifiers to hold, such as shift or ctrl+alt
+        #[arg(long, value_name = "MODIFIERS")]
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub with: Option<String>,
     }
 
     pub struct Window {
@@ -361,6 +451,13 @@ pub enum Format {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+pub enum Caret {
+    Start,
+    End,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
 pub enum Direction {
     Up,
     Down,
@@ -387,7 +484,7 @@ pub enum WindowAction {
 }
 
 impl Operation {
-    /// As the command line, MCP and flows spell it.
+    /// As MCP and flows spell it. The command line has a hyphen in place of an underscore.
     pub fn name(&self) -> &'static str {
         match self {
             Self::Apps(_) => "apps",
@@ -396,10 +493,14 @@ impl Operation {
             Self::Find(_) => "find",
             Self::Read(_) => "read",
             Self::Click(_) => "click",
+            Self::Hover(_) => "hover",
+            Self::Select(_) => "select",
+            Self::Replace(_) => "replace",
             Self::Type(_) => "type",
             Self::Set(_) => "set",
             Self::Key(_) => "key",
             Self::Menu(_) => "menu",
+            Self::ChooseFile(_) => "choose_file",
             Self::Scroll(_) => "scroll",
             Self::Drag(_) => "drag",
             Self::Window(_) => "window",
@@ -418,6 +519,10 @@ impl Operation {
             Self::Batch(batch) => batch.steps.iter().all(Self::only_looks),
             Self::Open(_)
             | Self::Click(_)
+            | Self::Hover(_)
+            | Self::Select(_)
+            | Self::Replace(_)
+            | Self::ChooseFile(_)
             | Self::Type(_)
             | Self::Set(_)
             | Self::Key(_)

@@ -3,8 +3,8 @@
 use deskhand_desktop::{
     Operation,
     operation::{
-        Apps, Batch, Click, Drag, Find, Key, Menu, Open, Read, Screenshot, Scroll, See, Set, Type,
-        Wait, Window,
+        Apps, Batch, ChooseFile, Click, Drag, Find, Hover, Key, Menu, Open, Read, Replace,
+        Screenshot, Scroll, See, Select, Set, Type, Wait, Window,
     },
 };
 
@@ -53,7 +53,10 @@ pub(crate) fn for_each_text(
     };
     let (app, window) = match operation {
         Operation::Apps(Apps {}) => return,
-        Operation::Open(Open { app, timeout: _ }) => return text("app", Kind::Other, Some(app)),
+        Operation::Open(Open { app, with, timeout: _ }) => {
+            text("app", Kind::Other, Some(app));
+            return text("with", Kind::Other, with.as_mut());
+        }
         Operation::See(See {
             under, app, window,
             all: _, format: _, offset: _, max_depth: _, max_elements: _, timeout: _,
@@ -66,12 +69,40 @@ pub(crate) fn for_each_text(
             text("selector", Kind::Selector, Some(selector));
             (app, window)
         }
-        Operation::Read(Read { target, app, window, offset: _ }) => {
+        Operation::Read(Read { target, app, window, offset: _, raw: _, styled: _ }) => {
             text("target", Kind::Selector, Some(target));
             (app, window)
         }
-        Operation::Click(Click { target, app, window, at: _, right: _, double: _, pointer: _ }) => {
+        Operation::Click(Click {
+            target, with, app, window, at: _, right: _, double: _, pointer: _,
+        }) => {
             text("target", Kind::Target, target.as_mut());
+            text("with", Kind::Other, with.as_mut());
+            (app, window)
+        }
+        Operation::Hover(Hover { target, app, window }) => {
+            text("target", Kind::Target, Some(target));
+            (app, window)
+        }
+        Operation::Select(Select { targets, text: wanted, prefix, suffix, app, window, caret: _ }) => {
+            for target in targets {
+                text("targets", Kind::Target, Some(target));
+            }
+            text("text", Kind::Input, wanted.as_mut());
+            text("prefix", Kind::Input, prefix.as_mut());
+            text("suffix", Kind::Input, suffix.as_mut());
+            (app, window)
+        }
+        Operation::Replace(Replace { old, new, within, app, window, all: _ }) => {
+            text("old", Kind::Input, Some(old));
+            text("new", Kind::Input, Some(new));
+            text("in", Kind::Target, within.as_mut());
+            (app, window)
+        }
+        Operation::ChooseFile(ChooseFile { paths, app, window }) => {
+            for path in paths {
+                text("paths", Kind::Input, Some(path));
+            }
             (app, window)
         }
         Operation::Type(Type { text: typed, into, app, window, keys: _ }) => {
@@ -102,9 +133,10 @@ pub(crate) fn for_each_text(
             text("to", Kind::Target, to.as_mut());
             (app, window)
         }
-        Operation::Drag(Drag { from, to, app, window }) => {
+        Operation::Drag(Drag { from, to, with, app, window }) => {
             text("from", Kind::Target, Some(from));
             text("to", Kind::Target, Some(to));
+            text("with", Kind::Other, with.as_mut());
             (app, window)
         }
         Operation::Screenshot(Screenshot { out, app, window, ocr: _, in_place: _ }) => {
@@ -171,7 +203,8 @@ mod tests {
     fn each_text_is_visited_under_the_key_that_a_flow_has_for_it() {
         let steps = "open x\nsee --under x --app x --window x\nfind x\nwait x\nread x\nclick x
             type x --into x\nset x x\nset x --secret x\nkey x x\nmenu x\nscroll --target x --to x
-            drag x x\nscreenshot --out x\nwindow close --app x";
+            drag x x --with x\nscreenshot --out x\nwindow close --app x\nopen x --with x\nhover x
+            select x --text x --prefix x --suffix x\nreplace x x --in x\nchoose-file x x";
         for mut operation in parse_steps(steps).unwrap() {
             for_each_text(&mut operation, |key, _, text| *text = format!("<{key}>"));
             for (key, value) in crate::step::fields(&operation) {

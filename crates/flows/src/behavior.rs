@@ -48,7 +48,15 @@ impl Behavior {
                 ..plain(Destination::Point)
             },
             Operation::Drag(_) => plain(Destination::Point),
-            Operation::Menu(_) => Self {
+            Operation::Hover(_) => Self {
+                is_idempotent: true,
+                ..plain(Destination::Point)
+            },
+            Operation::Select(_) => Self {
+                is_idempotent: true,
+                ..plain(Destination::Focus)
+            },
+            Operation::Menu(_) | Operation::ChooseFile(_) => Self {
                 presses: true,
                 ..plain(Destination::Window)
             },
@@ -56,7 +64,7 @@ impl Behavior {
                 presses: key.chords.iter().any(|chord| activates_focus(chord)),
                 ..plain(Destination::Focus)
             },
-            Operation::Type(_) | Operation::Set(_) => Self {
+            Operation::Type(_) | Operation::Set(_) | Operation::Replace(_) => Self {
                 enters_text: true,
                 ..plain(Destination::Focus)
             },

@@ -74,6 +74,10 @@ pub(crate) fn replayable_operation(
         }
         // Only the targets and the app of these need to change.
         Operation::Set(_)
+        | Operation::Hover(_)
+        | Operation::Select(_)
+        | Operation::Replace(_)
+        | Operation::ChooseFile(_)
         | Operation::Key(_)
         | Operation::Scroll(_)
         | Operation::Drag(_)

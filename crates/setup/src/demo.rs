@@ -84,10 +84,7 @@ impl<F: FnMut(&str, &Reply)> Demo<F> {
     /// Opens the first calculator that is installed, and returns its pid.
     async fn open(&mut self) -> Result<u32> {
         for app in CALCULATORS {
-            let open = Operation::Open(Open {
-                app: app.to_owned(),
-                timeout: None,
-            });
+            let open = Open::new(app).into();
             match self.show(&format!("open {app}"), open).await {
                 Ok(Reply::Outline(opened)) => return Ok(opened.app.pid),
                 Err(error) if error.code != Code::NoApp => return Err(error),

@@ -1,9 +1,11 @@
 //! The usual form of each operation that has required arguments.
 
-use super::{Click, Drag, Find, Key, Menu, Open, Read, Set, Type, Wait};
+use super::{
+    ChooseFile, Click, Drag, Find, Hover, Key, Menu, Open, Read, Replace, Select, Set, Type, Wait,
+};
 
 impl Open {
-    /// Opens the app with this name, id, path or pid.
+    /// Opens the app with this name, id or pid, or this file or address.
     pub fn new(app: impl Into<String>) -> Self {
         Self {
             app: app.into(),
@@ -37,6 +39,55 @@ impl Click {
     pub fn new(target: impl Into<String>) -> Self {
         Self {
             target: Some(target.into()),
+            ..Self::default()
+        }
+    }
+}
+
+impl Hover {
+    /// Rests the pointer on a ref, selector or point.
+    pub fn new(target: impl Into<String>) -> Self {
+        Self {
+            target: target.into(),
+            ..Self::default()
+        }
+    }
+}
+
+impl Select {
+    /// Makes these refs or selectors the selection.
+    pub fn new(targets: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self {
+            targets: targets.into_iter().map(Into::into).collect(),
+            ..Self::default()
+        }
+    }
+
+    /// Selects this text in the focused document or field.
+    pub fn text(text: impl Into<String>) -> Self {
+        Self {
+            text: Some(text.into()),
+            ..Self::default()
+        }
+    }
+}
+
+impl Replace {
+    /// Replaces the one match in the focused document or field.
+    pub fn new(old: impl Into<String>, new: impl Into<String>) -> Self {
+        Self {
+            old: old.into(),
+            new: new.into(),
+            ..Self::default()
+        }
+    }
+}
+
+impl ChooseFile {
+    /// Answers a file dialog with one path.
+    pub fn new(path: impl Into<String>) -> Self {
+        Self {
+            paths: vec![path.into()],
             ..Self::default()
         }
     }

@@ -1,14 +1,18 @@
 //! Parses and checks an operation's arguments, without touching any app.
 
-use deskhand_tree::{Arrange, Point, Selector, keys::Chord};
+use deskhand_tree::{
+    Arrange, Point, Selector,
+    keys::{Chord, Modifiers},
+};
 
 use super::{
-    Batch, Click, Direction, Drag, Key, Menu, Operation, Pair, Scroll, See, Set, Type, Window,
-    WindowAction,
+    Batch, Caret, ChooseFile, Click, Direction, Drag, Hover, Key, Menu, Operation, Pair, Read,
+    Replace, Scroll, See, Select, Set, Type, Window, WindowAction,
 };
 use crate::{Error, Result};
 
 const MAX_CHORDS: usize = 200;
+const MAX_ITEMS: usize = 200;
 const MAX_PAGES: f64 = 50.0;
 const MAX_MENU_LEVELS: usize = 12;
 
@@ -39,6 +43,26 @@ pub enum Scrolling {
     To(Selector),
 }
 
+/// The two forms of `select`.
+#[derive(Clone, Debug)]
+pub enum Selecting {
+    Text {
+        /// Without one, the focused document or field.
+        field: Option<Selector>,
+        query: TextQuery,
+        caret: Option<Caret>,
+    },
+    Items(Vec<Selector>),
+}
+
+/// A text to find, with what must stand before and after it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct TextQuery {
+    pub prefix: String,
+    pub text: String,
+    pub suffix: String,
+}
+
 impl Operation {
     /// Finds what is wrong with the arguments, without touching any app.
     pub fn validate(&self) -> Result<()> {
@@ -47,15 +71,19 @@ impl Operation {
             Self::Apps(_) | Self::Open(_) | Self::Screenshot(_) => Ok(()),
             Self::See(see) => see.root().map(drop),
             Self::Find(find) => selector(&find.selector),
-            Self::Read(read) => selector(&read.target),
+            Self::Read(read) => read.selector().map(drop),
             Self::Wait(wait) => selector(&wait.selector),
-            Self::Click(click) => click.aim().map(drop),
+            Self::Click(click) => click.aim().and(click.modifiers()).map(drop),
+            Self::Hover(hover) => hover.aim().map(drop),
+            Self::Select(select) => select.selecting().map(drop),
+            Self::Replace(replace) => replace.field().and(replace.texts()).map(drop),
+            Self::ChooseFile(choose) => choose.check(),
             Self::Type(typing) => typing.field().and(typing.plain_text()).map(drop),
             Self::Set(set) => set.plain_value().and(selector(&set.target)),
             Self::Key(key) => key.parsed_chords().map(drop),
             Self::Menu(menu) => menu.titles().map(drop),
             Self::Scroll(scroll) => scroll.scrolling().map(drop),
-            Self::Drag(drag) => drag.ends().map(drop),
+            Self::Drag(drag) => drag.ends().and(drag.modifiers()).map(drop),
             Self::Window(window) => window.change().map(drop),
             Self::Batch(batch) => batch.steps.iter().try_for_each(Self::validate),
         }
@@ -66,12 +94,16 @@ impl Operation {
         match self {
             Self::Type(typing) => Some(&mut typing.text),
             Self::Set(set) => set.value.as_mut(),
+            Self::Replace(replace) => Some(&mut replace.new),
             Self::Apps(_)
             | Self::Open(_)
             | Self::See(_)
             | Self::Find(_)
             | Self::Read(_)
             | Self::Click(_)
+            | Self::Hover(_)
+            | Self::Select(_)
+            | Self::ChooseFile(_)
             | Self::Key(_)
             | Self::Menu(_)
             | Self::Scroll(_)
@@ -91,7 +123,102 @@ impl See {
     }
 }
 
+impl Read {
+    /// The element to read.
+    pub fn selector(&self) -> Result<Selector> {
+        if self.raw && self.styled {
+            return Err(Error::invalid("read takes either raw or styled"));
+        }
+        Ok(self.target.parse()?)
+    }
+}
+
+/// Parses the modifiers to hold, such as `ctrl+shift`.
+fn modifiers(with: Option<&str>) -> Result<Modifiers> {
+    let Some(with) = with else {
+        return Ok(Modifiers::default());
+    };
+    let chord = format!("{}+F1", with.replace(',', "+")).parse::<Chord>();
+    chord.map(|chord| chord.modifiers).map_err(|_| {
+        Error::invalid("with takes shift, ctrl, alt, cmd or mod, or several joined by +")
+    })
+}
+
+impl Hover {
+    /// The element or the point to rest on.
+    pub fn aim(&self) -> Result<Target> {
+        Target::parse(&self.target)
+    }
+}
+
+impl Select {
+    pub fn selecting(&self) -> Result<Selecting> {
+        let targets = self.targets.iter().map(|target| target.parse());
+        let mut targets = targets.collect::<std::result::Result<Vec<Selector>, _>>()?;
+        let Some(text) = &self.text else {
+            if self.prefix.is_some() || self.suffix.is_some() || self.caret.is_some() {
+                return Err(Error::invalid("prefix, suffix and caret go with text"));
+            }
+            if !(1..=MAX_ITEMS).contains(&targets.len()) {
+                return Err(Error::invalid(format!(
+                    "select takes a text, or 1 to {MAX_ITEMS} targets"
+                )));
+            }
+            return Ok(Selecting::Items(targets));
+        };
+        if text.is_empty() || targets.len() > 1 {
+            return Err(Error::invalid(
+                "select takes a text that is not empty, and at most one field to find it in",
+            ));
+        }
+        let beside = |text: &Option<String>| plain(text.as_deref().unwrap_or_default());
+        Ok(Selecting::Text {
+            field: targets.pop(),
+            query: TextQuery {
+                prefix: beside(&self.prefix)?,
+                text: plain(text)?,
+                suffix: beside(&self.suffix)?,
+            },
+            caret: self.caret,
+        })
+    }
+}
+
+impl Replace {
+    /// The element that `in` names.
+    pub fn field(&self) -> Result<Option<Selector>> {
+        Ok(self.within.as_deref().map(str::parse).transpose()?)
+    }
+
+    /// The old and the new text, with each line end as one character.
+    pub fn texts(&self) -> Result<(String, String)> {
+        if self.old.is_empty() {
+            return Err(Error::invalid(
+                "replace needs a text to find; to add text, use type",
+            ));
+        }
+        Ok((plain(&self.old)?, plain(&self.new)?))
+    }
+}
+
+impl ChooseFile {
+    fn check(&self) -> Result<()> {
+        let is_path = |path: &String| !path.is_empty() && !path.contains(char::is_control);
+        if !(1..=MAX_ITEMS).contains(&self.paths.len()) || !self.paths.iter().all(is_path) {
+            return Err(Error::invalid(format!(
+                "choose_file takes 1 to {MAX_ITEMS} paths, none empty or with a control character"
+            )));
+        }
+        Ok(())
+    }
+}
+
 impl Click {
+    /// The modifiers to hold.
+    pub fn modifiers(&self) -> Result<Modifiers> {
+        modifiers(self.with.as_deref())
+    }
+
     /// The element or the point to click.
     pub fn aim(&self) -> Result<Target> {
         match (&self.target, self.at) {
@@ -187,6 +314,11 @@ impl Scroll {
 }
 
 impl Drag {
+    /// The modifiers to hold.
+    pub fn modifiers(&self) -> Result<Modifiers> {
+        modifiers(self.with.as_deref())
+    }
+
     /// Where it starts and ends.
     pub fn ends(&self) -> Result<[Target; 2]> {
         Ok([Target::parse(&self.from)?, Target::parse(&self.to)?])

@@ -29,6 +29,17 @@ words! {
     Find(find) => ("Looking for", "Looked for", readable(Some(&find.selector), "an element")),
     Read(read) => ("Reading", "Read", readable(Some(&read.target), "the text")),
     Click(click) => ("Clicking", "Clicked", readable(click.target.as_ref(), "")),
+    Hover(hover) => ("Pointing at", "Pointed at", readable(Some(&hover.target), "an element")),
+    Select(select) => ("Selecting", "Selected", match (&select.text, &select.targets[..]) {
+        (Some(_), _) => "text",
+        (None, [one]) => readable(Some(one), "an item"),
+        (None, _) => "several items",
+    }),
+    Replace(_) => ("Replacing", "Replaced", "text"),
+    ChooseFile(choose) => ("Choosing", "Chose", match &choose.paths[..] {
+        [one] => one,
+        _ => "files",
+    }),
     Type(_) => ("Typing", "Typed", ""),
     Set(set) => ("Setting", "Set", readable(Some(&set.target), "a value")),
     Key(_) => ("Pressing", "Pressed", "keys"),

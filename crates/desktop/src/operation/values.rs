@@ -139,3 +139,11 @@ pub(super) fn one_or_many<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<Str
         list => Vec::deserialize(list).map_err(D::Error::custom),
     }
 }
+
+/// A list, or its only entry by itself.
+pub(super) fn one_or_list<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<String>, D::Error> {
+    match Value::deserialize(input)? {
+        Value::String(text) => Ok(vec![text]),
+        list => Vec::deserialize(list).map_err(D::Error::custom),
+    }
+}

@@ -220,11 +220,7 @@ impl Desktop {
 
     pub fn open(&self, app: String) {
         self.spawn(async |desktop| {
-            match desktop
-                .person
-                .run(Operation::Open(operation::Open { app, timeout: None }))
-                .await
-            {
+            match desktop.person.run(operation::Open::new(app)).await {
                 // The app is up; only its outline, which nobody asked for, is missing.
                 Err(error)
                     if matches!(

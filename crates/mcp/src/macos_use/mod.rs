@@ -93,7 +93,7 @@ impl MacosUse {
 
     async fn open(&self, identifier: &str, report: &mut Report) -> Result<()> {
         let app = identifier.to_owned();
-        match self.desktop.run(Open { app, timeout: None }).await? {
+        match self.desktop.run(Open::new(app)).await? {
             Reply::Outline(opened) => self.refresh(opened.app.pid, report).await,
             _ => Err(wrong_reply()),
         }

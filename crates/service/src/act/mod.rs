@@ -9,7 +9,9 @@ use deskhand_desktop::{Error, Outcome};
 
 mod aim;
 mod approval;
+mod choose_file;
 mod facts;
+mod hover;
 mod open;
 pub mod operations;
 mod permit;
@@ -17,12 +19,18 @@ mod pipeline;
 mod report;
 mod routes;
 mod screenshot;
+mod select;
 mod settle;
+mod text;
 
+pub use choose_file::choose_file;
+pub use hover::hover;
 pub use open::open;
 pub use permit::{Actor, Controls};
 pub use pipeline::Pipeline;
 pub use screenshot::screenshot;
+pub use select::select_items;
+pub use text::{replace, select_text};
 
 /// How long a step waits behind other steps, questions and the user's typing.
 const QUEUE_TIME: Duration = Duration::from_secs(600);

@@ -197,7 +197,7 @@ pub async fn window(
     pipeline.report(operation, &step, sent)
 }
 
-async fn one_step(
+pub(super) async fn one_step(
     pipeline: &mut Pipeline<'_>,
     operation: &Operation,
     step: &Step,
@@ -214,7 +214,7 @@ async fn one_step(
 }
 
 /// Finds a step's app, which a ref or a point among its targets may tell.
-async fn locate(
+pub(super) async fn locate(
     actor: &Actor<'_>,
     step: &Step,
     specs: &[TargetSpec],

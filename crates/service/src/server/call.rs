@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use deskhand_desktop::{
     Code, Error, Operation, Reply, Result,
-    operation::{self, Batch},
+    operation::{self, Batch, Selecting},
     reply::{NEWS_BYTES, PASSWORD_NOTE, Steps},
     stopped,
 };
@@ -175,6 +175,13 @@ impl<'a> Call<'a> {
             Operation::Screenshot(request) => act::screenshot(&mut pipeline.actor, request).await,
             Operation::Open(open) => act::open(pipeline, operation, open).await,
             Operation::Click(click) => operations::click(pipeline, operation, click).await,
+            Operation::Hover(hover) => act::hover(pipeline, operation, hover).await,
+            Operation::Select(select) => match select.selecting()? {
+                Selecting::Text { .. } => act::select_text(pipeline, operation, select).await,
+                Selecting::Items(_) => act::select_items(pipeline, operation, select).await,
+            },
+            Operation::Replace(replace) => act::replace(pipeline, operation, replace).await,
+            Operation::ChooseFile(choose) => act::choose_file(pipeline, operation, choose).await,
             Operation::Type(typing) => operations::type_text(pipeline, operation, typing).await,
             Operation::Set(set) => operations::set(pipeline, operation, set).await,
             Operation::Key(key) => operations::key(pipeline, operation, key).await,
