@@ -287,6 +287,11 @@ impl Comparison<'_> {
             let window = finding.doubt.filter(|&doubt| doubt == Doubt::Window);
             return Some(window.map_or(why.clone(), |doubt| format!("{doubt}: {why}")));
         }
+        let is_unmet =
+            |it: Selector| it.has_conditions() && it.targets_among(&self.subjects) != [path];
+        if self.selector(was).is_some_and(is_unmet) {
+            return Some("it does not have the value or state that the selector asks for".into());
+        }
         // A menu item is healed only once its path has failed, so one of its titles has changed.
         let is_renamed = is_menu(operation)
             || finding.reworded

@@ -114,7 +114,9 @@ fn replayable_target(recorded: &RecordedStep, index: usize, target: String) -> R
         let has_position = given.steps.iter().any(|step| step.nth.is_some());
         // The recorded tree lacks the selection and the fields' contents, which `for` may name.
         let has_subject = given.steps.iter().any(|step| !step.subjects.is_empty());
-        given.cell().is_some() || !has_position && (has_subject || found.is_some_and(is_it))
+        given.cell().is_some()
+            || given.has_conditions()
+            || !has_position && (has_subject || found.is_some_and(is_it))
     };
     if target.parse::<Pair>().is_ok() || !has_ref(&target) && target.parse().is_ok_and(picks_it) {
         return Ok(target);

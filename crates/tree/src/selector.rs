@@ -1,5 +1,5 @@
 //! Selectors: `button "Save"`, `#save`, `~"sav"`, `dialog "Open" > button "Cancel"`, `row [2]`,
-//! `button "Pay" for "INV-1002"`.
+//! `button "Pay" for "INV-1002"`, `textbox "Qty" = "408"`, `checkbox "Wrap" checked`.
 
 use std::{collections::HashSet, fmt, str::FromStr};
 
@@ -9,8 +9,10 @@ use crate::{
     text::{needs_escape, normalize, quote},
 };
 
+mod condition;
 mod parse;
 
+pub use condition::Condition;
 pub use parse::SelectorError;
 
 /// A chain of steps, each of which searches inside the matches of the one before.
@@ -27,6 +29,7 @@ pub struct Step {
     pub role: Option<Role>,
     pub name: Option<Name>,
     pub id: Option<String>,
+    pub conditions: Vec<Condition>,
     /// What it acts on, as each `for` names it.
     pub subjects: Vec<Name>,
     /// Which of the matches, counted from 1.
@@ -64,6 +67,11 @@ impl Selector {
     /// Returns the ref in the first step, which also says what app the selector is about.
     pub fn anchor(&self) -> Option<Ref> {
         self.steps.first()?.reference
+    }
+
+    /// Whether it asks for a value or a state.
+    pub fn has_conditions(&self) -> bool {
+        self.steps.iter().any(|step| !step.conditions.is_empty())
     }
 
     /// Returns the ref, if the selector is nothing but a ref.
@@ -122,7 +130,7 @@ impl Selector {
         let mut found = Vec::new();
         let root = subjects.root();
         for step in &self.steps {
-            let wanted = step.name.as_ref().map(|name| normalize(name.text()));
+            let wanted = step.name.as_ref().map(|name| comparable(name.text()));
             let mut search = Search {
                 step,
                 wanted,
@@ -234,6 +242,7 @@ impl Search<'_> {
                 .is_none_or(|reference| node.reference == Some(reference))
             && step.role.is_none_or(|role| covers(role, node.role))
             && step.id.as_ref().is_none_or(|id| *id == node.id)
+            && step.conditions.iter().all(|it| it.holds(node))
             && self
                 .wanted
                 .as_ref()
@@ -244,7 +253,7 @@ impl Search<'_> {
         if let Some(Name::Contains(_)) = self.step.name {
             return [&node.name, &node.value]
                 .iter()
-                .any(|text| normalize(text).contains(wanted));
+                .any(|text| comparable(text).contains(wanted));
         }
         // In a sheet, "Q1" means the address, even if another cell holds the text "Q1".
         if self.cell.is_some() && !node.cell.is_empty() && node.is(States::EDITABLE) {
@@ -252,12 +261,17 @@ impl Search<'_> {
         }
         // A cell or a paragraph is named by its text.
         let says = matches!(node.role, Role::Cell | Role::Paragraph | Role::Status);
-        normalize(&node.name) == wanted
+        comparable(&node.name) == wanted
             || [&node.label, &node.cell]
                 .iter()
-                .any(|text| !text.is_empty() && normalize(text) == wanted)
-            || says && !node.value.is_empty() && normalize(&node.value) == wanted
+                .any(|text| !text.is_empty() && comparable(text) == wanted)
+            || says && !node.value.is_empty() && comparable(&node.value) == wanted
     }
+}
+
+/// A name as selectors compare it. Few keyboards have the curly apostrophe that apps use.
+fn comparable(name: &str) -> String {
+    normalize(name).replace('’', "'")
 }
 
 /// A general role also selects its special cases.
@@ -302,7 +316,10 @@ impl fmt::Display for Step {
         ];
         let subjects = self.subjects.iter().map(|name| format!("for {name}"));
         let nth = self.nth.map(|nth| format!("[{nth}]"));
-        let parts = parts.into_iter().flatten().chain(subjects).chain(nth);
+        let conditions = self.conditions.iter().map(Condition::to_string);
+        let parts = (parts.into_iter().flatten().chain(conditions))
+            .chain(subjects)
+            .chain(nth);
         f.write_str(&parts.collect::<Vec<_>>().join(" "))
     }
 }

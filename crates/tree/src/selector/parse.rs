@@ -1,6 +1,6 @@
 //! Reads a selector's text.
 
-use super::{Name, Selector, Step};
+use super::{Condition, Name, Selector, Step};
 use crate::{Role, text::quote_start};
 
 const MAX_BYTES: usize = 4096;
@@ -10,7 +10,8 @@ const MAX_SUBJECTS: usize = 8;
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error(
     "{} is not a valid selector: {problem}. Write a ref such as e9, or the likes of \
-     button \"Save\", \"Save\", ~\"sav\", #id, dialog > button \"OK\", button \"Pay\" for \"INV-1002\", row [2]",
+     button \"Save\", \"Save\", ~\"sav\", #id, dialog > button \"OK\", button \"Pay\" for \"INV-1002\", \
+     textbox = \"408\", checkbox checked, row [2]",
     quote_start(.text, 80)
 )]
 pub struct SelectorError {
@@ -62,6 +63,8 @@ impl<'a> Parser<'a> {
                 once(&mut step.name, Name::Contains(self.string()?), "names")?;
             } else if self.at_quote() {
                 once(&mut step.name, Name::Is(self.string()?), "names")?;
+            } else if self.take('=') {
+                self.value(&mut step)?;
             } else if self.take('#') {
                 once(&mut step.id, self.id()?, "ids")?;
             } else if self.take('[') {
@@ -70,19 +73,15 @@ impl<'a> Parser<'a> {
                 self.ref_or_role(&mut step)?;
             }
         }
-        if (Step {
-            nth: None,
-            subjects: Vec::new(),
-            ..step.clone()
-        }) == Step::default()
-        {
+        let is_named = step.reference.is_some() || step.role.is_some() || step.name.is_some();
+        if !(is_named || step.id.is_some() || has_value(&step)) {
             return Err("a step has no ref, role, name or id".into());
         }
         Ok(step)
     }
 
     fn ref_or_role(&mut self, step: &mut Step) -> Result<(), String> {
-        let word = self.word();
+        let word = self.until(|c| !is_word(c) || c == '=');
         if word.is_empty() {
             Err(format!("{} is out of place", quote_start(self.rest, 10)))
         } else if word.eq_ignore_ascii_case("for") {
@@ -91,15 +90,30 @@ impl<'a> Parser<'a> {
             once(&mut step.reference, reference, "refs")
         } else if let Ok(role) = word.parse::<Role>() {
             once(&mut step.role, role, "roles (a name goes in quotes)")
+        } else if let Some(state) = Condition::of_state(word) {
+            if !step.conditions.contains(&state) {
+                step.conditions.push(state);
+            }
+            Ok(())
         } else {
             let word = quote_start(word, 40);
             Err(format!(
-                "{word} is not a role (a name goes in quotes, which a shell needs quoted: '{word}')"
+                "{word} is not a role or a state (a name goes in quotes, which a shell needs quoted: '{word}')"
             ))
         }
     }
 
-    fn subject(&mut self, step: &mut Step) -> Result<(), String> {
+    fn value(&mut self, step: &mut Step) -> Result<(), String> {
+        if has_value(step) {
+            return Err("a step has two values".into());
+        }
+        let value = self.name("a quoted value must follow =")?;
+        step.conditions.push(Condition::Value(value));
+        Ok(())
+    }
+
+    /// Reads `"text"` or `~"text"`.
+    fn name(&mut self, missing: &str) -> Result<Name, String> {
         self.rest = self.rest.trim_start();
         let name = if self.take('~') {
             Name::Contains
@@ -107,9 +121,14 @@ impl<'a> Parser<'a> {
             Name::Is
         };
         if !self.at_quote() {
-            return Err("a quoted name must follow for".into());
+            return Err(missing.into());
         }
-        step.subjects.push(name(self.string()?));
+        self.string().map(name)
+    }
+
+    fn subject(&mut self, step: &mut Step) -> Result<(), String> {
+        let name = self.name("a quoted name must follow for")?;
+        step.subjects.push(name);
         match step.subjects.len() {
             ..=MAX_SUBJECTS => Ok(()),
             _ => Err(format!("a step has for more than {MAX_SUBJECTS} times")),
@@ -170,9 +189,12 @@ impl<'a> Parser<'a> {
     }
 
     fn word(&mut self) -> &'a str {
-        let (word, rest) = self
-            .rest
-            .split_at(self.rest.find(|c| !is_word(c)).unwrap_or(self.rest.len()));
+        self.until(|c| !is_word(c))
+    }
+
+    fn until(&mut self, is_end: impl Fn(char) -> bool) -> &'a str {
+        let end = self.rest.find(is_end).unwrap_or(self.rest.len());
+        let (word, rest) = self.rest.split_at(end);
         self.rest = rest;
         word
     }
@@ -193,6 +215,10 @@ impl<'a> Parser<'a> {
         self.rest = &self.rest[c.len_utf8()..];
         Some(c)
     }
+}
+
+fn has_value(step: &Step) -> bool {
+    (step.conditions.iter()).any(|it| matches!(it, Condition::Value(_)))
 }
 
 fn once<T>(slot: &mut Option<T>, value: T, what: &str) -> Result<(), String> {

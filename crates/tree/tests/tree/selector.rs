@@ -110,6 +110,7 @@ fn step() -> impl Strategy<Value = Step> {
         of(1..100_usize),
     )
         .prop_map(|(reference, role, name, id, subjects, nth)| Step {
+            conditions: Vec::new(),
             reference: reference.map(Ref),
             role: Some(role),
             name,
