@@ -1,15 +1,17 @@
 //! The operations as subcommands, and `stop`.
 
 use std::{
-    io::{self, IsTerminal, Read},
+    io::{self, IsTerminal, Read, Write},
     process::ExitCode,
 };
 
 use deskhand_desktop::{
-    Caller, Client, Error, Operation, Result,
+    Caller, Client, Error, Operation, Reply, Result,
     operation::{Format, parse_steps},
+    reply::Page,
 };
 use deskhand_setup::settings::Settings;
+use deskhand_tree::text::escape_controls;
 use serde_json::json;
 
 use super::block_on;
@@ -27,12 +29,30 @@ pub fn run(mut operation: Operation, output: Output) -> Result<ExitCode> {
         _ => {}
     }
     let reply = block_on(Client::new(Caller::Person).run(operation))?;
-    output.print(&reply, || reply.to_json());
+    match &reply {
+        Reply::Page(page) if page.raw && !output.json => print_raw(page),
+        _ => output.print(&reply, || reply.to_json()),
+    }
     Ok(if reply.error().is_some() {
         ExitCode::FAILURE
     } else {
         ExitCode::SUCCESS
     })
+}
+
+/// Prints the text alone, fit for a pipe. What it leaves out is told on standard error.
+fn print_raw(page: &Page) {
+    let text = match io::stdout().is_terminal() {
+        true => escape_controls(&page.text),
+        false => page.text.clone(),
+    };
+    let end = if text.ends_with('\n') { "" } else { "\n" };
+    let _ = write!(io::stdout(), "{text}{end}");
+    let rest = (page.next).map(|next| format!("there is more: add --offset {next}"));
+    let omitted = page.omitted.iter().map(ToString::to_string);
+    for note in rest.into_iter().chain(omitted).chain(page.notes.clone()) {
+        let _ = writeln!(io::stderr(), "({note})");
+    }
 }
 
 /// Works even with broken settings.

@@ -79,6 +79,12 @@ pub struct Page {
     /// A table's cells.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rows: Option<Vec<Vec<String>>>,
+    /// The same text with its formatting, a line for each paragraph. The app's text is quoted in it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub styled: Option<String>,
+    /// The text was asked for without quotes.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub raw: bool,
     pub offset: usize,
     /// Characters, or rows, in all.
     pub total: usize,

@@ -8,6 +8,7 @@ use crate::{
     Node, Ref, Role, States,
     filter::Item,
     outline::{SHOWN_STATES, excerpt, mention, title},
+    selection,
     text::{quote, quote_start},
 };
 
@@ -34,7 +35,7 @@ pub enum ChangeKind {
     Added,
     Removed,
     Changed,
-    /// The element has gained the focus.
+    /// The element has gained the focus, or its selection or caret has moved.
     Focused,
 }
 
@@ -51,15 +52,24 @@ pub fn diff(before: &Node, after: &Node) -> Vec<Change> {
     differ.removed(&old_items, &index_items(&new_items));
     differ.added_or_changed(&new_items, &index_items(&old_items));
     let (had, has) = (focus(before), focus(after));
-    if let Some(node) = has.filter(|node| had.is_none_or(|had| had.reference != node.reference)) {
-        differ.push(
-            ChangeKind::Focused,
-            node,
-            None,
-            format!("focus: {}", mention(node)),
-        );
+    if let Some(node) = has
+        && let Some(text) = focus_line(had, node)
+    {
+        differ.push(ChangeKind::Focused, node, None, text);
     }
     differ.changes
+}
+
+/// Tells that the focus has moved to an element, or that the selection has moved within it.
+fn focus_line(had: Option<&Node>, has: &Node) -> Option<String> {
+    let selection = match had.filter(|had| had.reference == has.reference) {
+        Some(had) => Some(selection::moved(had, has)?),
+        None => (has.selection.as_deref()).filter(|it| !it.is_caret()),
+    };
+    Some(match selection {
+        Some(selection) => format!("focus: {} {selection}", mention(has)),
+        None => format!("focus: {}", mention(has)),
+    })
 }
 
 /// Returns the innermost focused element, preferring one in the active window.
@@ -231,6 +241,9 @@ impl<'a> Differ<'a> {
         }
         for name in ((old.states - new.states) & shown).names() {
             text += &format!(" -{name}");
+        }
+        if let Some(formatting) = selection::reformatted(old, new) {
+            text += &format!(" {formatting}");
         }
         if let (true, Some(from), Some(to)) = (new.role.is_window(), old.bounds, new.bounds)
             && from != to

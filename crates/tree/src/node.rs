@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Rect, Role, States};
+use crate::{Rect, Role, Selection, States};
 
 /// The deepest tree that is read, from an app or from a file. Code may recurse this far.
 pub const MAX_DEPTH: usize = 200;
@@ -29,6 +29,9 @@ pub struct Node {
     /// too, which the service drops.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub length: Option<usize>,
+    /// The focused field's selected text or caret. Given by the desktop service.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub selection: Option<Box<Selection>>,
     /// The identifier that the app's author gave it.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub id: String,
@@ -202,6 +205,7 @@ impl Node {
         Node {
             name: self.name.clone(),
             value: self.value.clone(),
+            selection: self.selection.clone(),
             id: self.id.clone(),
             label: self.label.clone(),
             class: self.class.clone(),

@@ -169,6 +169,11 @@ pub fn describe(node: &Node) -> String {
         let _ = write!(line, " ({})", quote_unless_plain(&node.shortcut));
     }
     line += &state_words(node.states);
+    // An empty field's caret can be in only one place.
+    let has_text = !node.value.is_empty() || !node.children.is_empty();
+    if let Some(selection) = node.selection.as_ref().filter(|_| has_text) {
+        let _ = write!(line, " {selection}");
+    }
     if node.is(States::UNKNOWN_VALUE) {
         line += " (the app does not report what it shows: screenshot --ocr)";
     }

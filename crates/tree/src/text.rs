@@ -39,6 +39,21 @@ pub fn quote_unless_plain(text: &str) -> String {
     }
 }
 
+/// Leaves text as it is, with a bar before each line so that none can imitate the output around it.
+pub fn behind_bars(text: &str) -> String {
+    let lines = escape_controls(text);
+    lines.split('\n').map(|line| format!("|{line}\n")).collect()
+}
+
+/// Escapes the characters that could disguise text or command a terminal, and keeps tabs and lines.
+pub fn escape_controls(text: &str) -> String {
+    let escaped = |c: char| match needs_escape(c) && !matches!(c, '\n' | '\t') {
+        true => c.escape_unicode().to_string(),
+        false => c.to_string(),
+    };
+    text.chars().map(escaped).collect()
+}
+
 /// Whether a character could break or disguise a line: a control character, a line separator, a
 /// direction override or an invisible tag.
 pub(crate) fn needs_escape(c: char) -> bool {

@@ -6,7 +6,7 @@ use deskhand_tree::{
     App,
     diff::{Change, ChangeKind},
     outline::describe,
-    text::{quote, quote_start, quote_unless_plain},
+    text::{behind_bars, quote, quote_start, quote_unless_plain},
 };
 use serde::Serialize;
 
@@ -142,7 +142,12 @@ fn matches(found: &Matches) -> String {
 
 fn page(page: &Page) -> String {
     let (mut text, unit) = match &page.rows {
-        None => (quote(&page.text) + "\n", "characters"),
+        None if page.raw => (behind_bars(&page.text), "characters"),
+        None => (
+            page.styled.clone().unwrap_or_else(|| quote(&page.text)) + "\n",
+            "characters",
+        ),
+        Some(_) if page.raw => (behind_bars(&page.text), "rows"),
         Some(rows) => {
             let filled = rows
                 .iter()
