@@ -7,7 +7,7 @@ use std::{
 
 use deskhand_desktop::{
     Caller, Client, Error, Operation, Reply, Result,
-    operation::{Format, parse_steps},
+    operation::{BatchStep, Format, parse_steps},
     reply::Page,
 };
 use deskhand_setup::settings::Settings;
@@ -62,7 +62,7 @@ pub fn stop(output: Output) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn steps_from_input() -> Result<Vec<Operation>> {
+fn steps_from_input() -> Result<Vec<BatchStep>> {
     if io::stdin().is_terminal() {
         return Err(Error::invalid(
             "give the steps as arguments, or pipe them in: deskhand batch 'click e9' 'key Return'",

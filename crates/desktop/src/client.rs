@@ -297,7 +297,11 @@ fn anchor_paths(operation: &mut Operation) -> Result<()> {
         Operation::Open(open) if is_relative_path(&open.app) => {
             open.app = std::path::absolute(&open.app)?.display().to_string();
         }
-        Operation::Batch(batch) => batch.steps.iter_mut().try_for_each(anchor_paths)?,
+        Operation::Batch(batch) => batch
+            .steps
+            .iter_mut()
+            .map(|it| &mut it.operation)
+            .try_for_each(anchor_paths)?,
         _ => {}
     }
     Ok(())

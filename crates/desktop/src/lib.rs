@@ -41,6 +41,8 @@
 mod client;
 mod control;
 mod error;
+#[doc(hidden)]
+pub mod expect;
 pub mod log;
 pub mod lookalike;
 pub mod operation;

@@ -19,7 +19,7 @@ mod title;
 mod values;
 
 pub use parse::{Scrolling, Selecting, Target, TextQuery};
-pub use steps::parse_steps;
+pub use steps::{BatchStep, parse_steps};
 pub use values::{Pair, Seconds};
 
 #[derive(Clone, Debug, PartialEq, Subcommand, Serialize, Deserialize, JsonSchema)]
@@ -65,7 +65,7 @@ pub enum Operation {
     Wait(Wait),
     /// Take a picture of one window. Use it only where the outline is not enough
     Screenshot(Screenshot),
-    /// Run several operations in one call, stopping at the first failure
+    /// Run several operations in one call, stopping at the first failure. Gives each outcome and the net changes
     Batch(Batch),
 }
 
@@ -74,6 +74,12 @@ macro_rules! from_arguments {
         impl From<$name> for Operation {
             fn from(arguments: $name) -> Self {
                 Self::$name(arguments)
+            }
+        }
+
+        impl From<$name> for BatchStep {
+            fn from(arguments: $name) -> Self {
+                Operation::$name(arguments).into()
             }
         }
     )*};
@@ -414,16 +420,17 @@ in_app! {
 #[derive(Clone, Debug, Default, PartialEq, Args, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Batch {
-    /// Each is an operation's name and arguments: {"op": "click", "target": "e9"}
+    /// Each is a tool's name and arguments: {"op": "click", "target": "e9"}. It may also have optional: true (skip it if its target is absent), and expect or expect_gone (a selector that must appear or go)
     #[arg(
         value_name = "STEP",
         value_parser = steps::parse_step,
         help = "Each a command such as 'click e9', or JSON such as {\"op\": \"click\", \"target\": \"e9\"}. \
+                It may end in --optional, --expect SELECTOR or --expect-gone SELECTOR. \
                 Default: standard input, one step a line or a JSON list"
     )]
     #[serde(deserialize_with = "steps::deserialize")]
     #[schemars(with = "Vec<serde_json::Map<String, serde_json::Value>>")]
-    pub steps: Vec<Operation>,
+    pub steps: Vec<BatchStep>,
     /// For the steps that name none
     #[arg(long)]
     #[serde(
@@ -445,6 +452,8 @@ pub struct Batch {
 pub enum Format {
     #[default]
     Outline,
+    Brief,
+    Full,
     Json,
     Uitree,
 }
@@ -516,7 +525,7 @@ impl Operation {
             Self::Apps(_) | Self::See(_) | Self::Find(_) | Self::Read(_) | Self::Wait(_) => true,
             Self::Screenshot(screenshot) => screenshot.out.is_none(),
             Self::Menu(menu) => menu.path.is_none(),
-            Self::Batch(batch) => batch.steps.iter().all(Self::only_looks),
+            Self::Batch(batch) => batch.steps.iter().all(|it| it.operation.only_looks()),
             Self::Open(_)
             | Self::Click(_)
             | Self::Hover(_)

@@ -1,4 +1,5 @@
 //! What operations answer. `Display` gives the text form and [`Reply::to_json`] the JSON form.
+//! `{:#}` gives a long list of menus briefly, as a model gets it.
 
 use std::path::PathBuf;
 
@@ -8,6 +9,7 @@ use serde_json::{Value, json};
 
 use crate::Error;
 
+mod batch;
 mod text;
 
 /// No text reply is longer than this, except a whole tree asked for as JSON.
@@ -41,6 +43,8 @@ pub enum Reply {
     Acted(Box<Acted>),
     Screenshot(Picture),
     Batch(Steps),
+    /// From an optional step of a batch, whose target was absent.
+    Skipped(Error),
 }
 
 /// An app as text, one element a line.
@@ -179,13 +183,33 @@ pub struct Picture {
     pub notes: Vec<String>,
 }
 
-/// How far a batch got.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// How far a batch got, and what it came to.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Steps {
-    /// The replies of the steps that worked.
+    /// The replies of the steps that worked or were skipped.
     pub steps: Vec<Reply>,
     /// Why the next one did not.
     pub error: Option<Error>,
+    /// How many steps the batch had.
+    pub total: usize,
+    /// What differs at its end, in each app that it has changed.
+    pub net: Vec<NetChanges>,
+    /// After a failure, the outline of the window or dialog where it stopped.
+    pub place: Option<String>,
+}
+
+/// What a batch has changed in one app, all told.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct NetChanges {
+    pub app: AppName,
+    pub changes: Vec<Change>,
+    /// What changed for another reason, such as a clock.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub meanwhile: Vec<Change>,
+    /// What had changed by itself before the first step.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub earlier: Vec<Change>,
 }
 
 impl Reply {
@@ -215,7 +239,8 @@ impl Reply {
             Self::Page(page) => page.notes.extend(notes),
             Self::Acted(acted) => acted.notes.extend(notes),
             Self::Screenshot(picture) => picture.notes.extend(notes),
-            Self::Apps(_) | Self::UiTree(_) | Self::Menu(_) | Self::Batch(_) => {}
+            Self::Apps(_) | Self::UiTree(_) | Self::Menu(_) | Self::Batch(_) | Self::Skipped(_) => {
+            }
         }
     }
 
@@ -242,11 +267,13 @@ impl Reply {
             Self::Screenshot(picture) => json!(picture),
             Self::Batch(batch) => {
                 let steps: Vec<Value> = batch.steps.iter().map(Self::to_json).collect();
-                match &batch.error {
-                    Some(error) => json!({ "steps": steps, "error": error }),
-                    None => json!({ "steps": steps }),
+                let mut all = json!({ "steps": steps, "net": batch.net });
+                if let Some(error) = &batch.error {
+                    (all["error"], all["place"]) = (json!(error), json!(batch.place));
                 }
+                all
             }
+            Self::Skipped(cause) => json!({ "skipped": cause }),
         }
     }
 }

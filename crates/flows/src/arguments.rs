@@ -205,7 +205,7 @@ mod tests {
             type x --into x\nset x x\nset x --secret x\nkey x x\nmenu x\nscroll --target x --to x
             drag x x --with x\nscreenshot --out x\nwindow close --app x\nopen x --with x\nhover x
             select x --text x --prefix x --suffix x\nreplace x x --in x\nchoose-file x x";
-        for mut operation in parse_steps(steps).unwrap() {
+        for mut operation in parse_steps(steps).unwrap().into_iter().map(Operation::from) {
             for_each_text(&mut operation, |key, _, text| *text = format!("<{key}>"));
             for (key, value) in crate::step::fields(&operation) {
                 let written = value.to_string();
@@ -227,7 +227,7 @@ mod tests {
             ("wait a", &[]),
             ("click --at 1,2", &[]),
         ] {
-            let mut operation = parse_steps(step).unwrap().remove(0);
+            let mut operation = parse_steps(step).unwrap().remove(0).operation;
             assert_eq!(targets(&operation), expected, "{step}");
             set_targets(&mut operation, std::iter::repeat("new".into()));
             assert_eq!(targets(&operation), vec!["new"; expected.len()], "{step}");

@@ -2,14 +2,12 @@
 
 use deskhand_desktop::{
     Operation,
+    expect::wording::{Pattern, is_benign, tells_trouble},
     recording::{Age, Effects, Message, tells_progress},
 };
 use deskhand_tree::{Role, text::quote_start};
 
-use crate::{
-    behavior::Behavior,
-    wording::{Pattern, is_benign, tells_trouble},
-};
+use crate::behavior::Behavior;
 
 const QUOTED_CHARS: usize = 120;
 const MAX_QUOTED: usize = 3;

@@ -2,6 +2,10 @@
 
 use deskhand_desktop::{
     Operation,
+    expect::{
+        Echoes, Expected, lingers,
+        wording::{Pattern, is_description, tells_caret, tells_success},
+    },
     recording::{Age, Effects, Message, RecordedStep, messages},
 };
 use deskhand_heal::holds_words;
@@ -12,8 +16,6 @@ use crate::{
     behavior::Behavior,
     context::record_texts,
     doubts::{commits, is_transient, lack_of_change, objection},
-    expected::{Echoes, Expected, lingers},
-    wording::{Pattern, is_description, tells_caret, tells_success},
 };
 
 /// Returns the checks for a recorded step.

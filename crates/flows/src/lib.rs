@@ -14,7 +14,6 @@ mod compose;
 mod context;
 mod doubts;
 mod expectations;
-mod expected;
 mod flow;
 mod locate;
 pub mod placeholders;
@@ -27,7 +26,6 @@ mod step;
 mod store;
 mod subjects;
 mod suite;
-mod wording;
 
 pub use assist::{Assessment, Remainder, Unmet};
 pub use context::PastHeal;

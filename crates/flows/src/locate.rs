@@ -439,7 +439,7 @@ mod tests {
     /// What a step that was recorded on the button `was` acts on in `live`, or why it stops.
     fn replay(step: &str, was: &str, live: &Node, accept: bool) -> Result<Vec<String>, String> {
         let step = Step {
-            operation: parse_steps(step).unwrap().remove(0),
+            operation: parse_steps(step).unwrap().remove(0).operation,
             checks: Default::default(),
             line: 0,
         };

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use deskhand_desktop::{
     Operation,
+    expect::{Expected, wording},
     operation::{Pair, Seconds},
 };
 use deskhand_tree::{
@@ -18,7 +19,6 @@ use crate::{
     Parameter,
     arguments::{self, Kind},
     placeholders::{self, Values},
-    wording,
 };
 
 /// An operation of a flow, with its checks.
@@ -77,6 +77,13 @@ pub struct Checks {
 }
 
 impl Checks {
+    /// The entries of `expect`, and `expect_digest`.
+    pub(crate) fn expected(&self) -> Vec<Expected> {
+        let selectors = self.expect.iter().filter_map(|it| it.parse().ok());
+        let digest = self.expect_digest.clone().map(Expected::Digest);
+        selectors.map(Expected::Selector).chain(digest).collect()
+    }
+
     /// Whether a particular element or message must show afterwards.
     pub(crate) fn expects_text(&self) -> bool {
         !self.expect.is_empty() || self.expect_digest.is_some()

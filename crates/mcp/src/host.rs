@@ -44,7 +44,7 @@ pub(crate) fn note(
         (Operation::Batch(batch), Ok(Reply::Batch(done))) => {
             let results = done.steps.iter().map(Ok).chain(done.error.iter().map(Err));
             for (step, result) in batch.clone().flatten().iter().zip(results) {
-                note(report, step, result);
+                note(report, &step.operation, result);
             }
             false
         }
@@ -53,6 +53,7 @@ pub(crate) fn note(
             report.remark = report.remark.take().or(remark(acted.outcome));
             acted.secret
         }
+        (_, Ok(Reply::Skipped(cause))) => cause.secret,
         (_, Ok(_)) => false,
         (_, Err(error)) => {
             report.error = Some(error.message.clone());
@@ -119,7 +120,11 @@ mod tests {
         let mut error = Error::failed("it has closed");
         error.secret = true;
         let (error, mut report) = (Some(error), CallReport::default());
-        let reply = Reply::Batch(Steps { steps, error });
+        let reply = Reply::Batch(Steps {
+            steps,
+            error,
+            ..Steps::default()
+        });
         note(&mut report, &from_value(batch).unwrap(), Ok(&reply));
         assert_eq!(report.passwords, ["123456", "hunter2", "swordfish"]);
         assert_eq!(report.actions, ["Typed", "Set PIN", "Typed", "Set PIN"]);

@@ -47,7 +47,7 @@ impl Tools {
         host::note(report, &operation, result.as_ref());
         let mut reply = result?;
         let pictures = fit_pictures(&mut reply);
-        let (mut text, mut images) = (reply.to_string(), Vec::new());
+        let (mut text, mut images) = (format!("{reply:#}"), Vec::new());
         // A lost picture must not hide what the other steps of a batch have done.
         for (picture, number) in pictures.into_iter().zip(1..) {
             match picture {

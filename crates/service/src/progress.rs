@@ -1,7 +1,11 @@
 //! What an operation has touched and tried, for its error and for the log.
 
+use std::sync::Arc;
+
 use deskhand_tree::App;
 use parking_lot::Mutex;
+
+use crate::model::view::View;
 
 /// An error lists no more routes and waits than this.
 const MAX_TRIED: usize = 12;
@@ -17,6 +21,8 @@ pub struct Attempt {
     pub secret: bool,
     /// Each route and each wait that ran out, once and in order.
     pub tried: Vec<String>,
+    /// The app before and after an action.
+    pub views: Option<(Arc<View>, Arc<View>)>,
 }
 
 /// Collects an [`Attempt`]. The parts of the service only write to it.

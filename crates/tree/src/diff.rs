@@ -7,13 +7,15 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Node, Ref, Role, States,
     filter::Item,
-    outline::{SHOWN_STATES, excerpt, mention, title},
+    outline::{SHOWN_STATES, addition, mention, title},
     selection,
     text::{quote, quote_start},
 };
 
-/// The most that one new element, such as a dialog, may take.
-const ADDED_BYTES: usize = 6000;
+mod summary;
+
+pub use summary::{Summary, summary};
+
 const CONTEXT_CHARS: usize = 20;
 const CHANGE_CHARS: usize = 120;
 
@@ -158,12 +160,7 @@ impl<'a> Differ<'a> {
                 let text = format!("~ {} rebuilt alike, with new refs", mention(item.node));
                 self.push(ChangeKind::Changed, item.node, Some(was), text);
             } else {
-                self.push(
-                    ChangeKind::Added,
-                    item.node,
-                    None,
-                    excerpt(item, "+ ", ADDED_BYTES),
-                );
+                self.push(ChangeKind::Added, item.node, None, addition(item));
             }
         }
     }

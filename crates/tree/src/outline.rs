@@ -1,22 +1,30 @@
 //! The outline: one element a line, within a budget of bytes.
 
-use std::fmt::Write;
+use std::{collections::HashMap, fmt::Write};
 
 use crate::{
-    CellAddress, Node, Role, Snapshot, States,
+    Node, Role, Snapshot, States,
+    diff::{Change, ChangeKind},
     filter::Item,
     text::{quote_start, quote_unless_plain},
 };
 
+mod cells;
+mod fold;
+mod page;
+mod runs;
+
+pub(crate) use cells::text_of as cell_text;
+use fold::{Around, Folder};
+pub use fold::{Detail, Folding, SentToolbars};
+use page::{Block, Page};
+pub(crate) use runs::joined;
+
 const NAME_CHARS: usize = 200;
 const TEXT_CHARS: usize = 600;
-/// Room for the note that says what was left out.
-const NOTE_BYTES: usize = 90;
-/// Below this, a share of the budget would show too little of each child to be of use.
-const MIN_SHARE: usize = 500;
-/// Deeper levels are not indented further.
-const MAX_INDENT: usize = 24;
-const CELLS_PER_LINE: usize = 40;
+/// The most that one new element, such as a dialog, may take in a diff.
+const ADDED_BYTES: usize = 6000;
+const FOLDED_NOTE: &str = "(what is folded takes selectors; see --under its ref lists it)\n";
 
 /// The states that an outline shows. The others are implied by the role, or are for programs.
 pub(crate) const SHOWN_STATES: States = States::all().difference(
@@ -42,48 +50,54 @@ pub struct Options {
     pub all: bool,
 }
 
-/// The outline of an app, or of one element of it.
+/// The outline of an app, or of one element of it, with nothing folded.
 pub fn outline(snapshot: &Snapshot, options: Options) -> String {
+    let (detail, sent) = (Detail::Full, &mut SentToolbars::default());
+    folded(snapshot, options, Folding { detail, sent })
+}
+
+/// The outline of an app, or of one element of it.
+pub fn folded(snapshot: &Snapshot, options: Options, mut folding: Folding<'_>) -> String {
+    // The folds must be the same on every page, and what is hidden was asked for.
+    if options.all || options.offset > 0 && snapshot.root.role != Role::Application {
+        folding.detail = Detail::Full;
+    }
+    let mut folder = Folder::new(folding, &snapshot.root, false);
     let app = format!(
         "{} (pid {})",
         quote_unless_plain(&snapshot.app.name),
         snapshot.app.pid
     );
     let mut root = Item::of(&snapshot.root);
-    let main = root
-        .children
-        .iter()
-        .position(|item| item.node.role == Role::Window);
+    let brief = folder.is_brief_for(&root);
     let mut block = if snapshot.root.role != Role::Application {
         Block {
             line: format!("{app} {}", describe(root.node)),
-            ..Block::of(&root)
+            ..folder.opened(&root, Around::default(), brief)
         }
     } else if root.children.is_empty() {
-        Block {
-            line: format!("{app} has no window"),
-            ..Block::of(&root)
-        }
+        Block::leaf(root.node, format!("{app} has no window"))
     } else {
-        // Dialogs and menus follow the window's own contents, at the same level.
-        let mut window = root.children.remove(main.unwrap_or(0));
-        window.children.append(&mut root.children);
+        let main = (root.children.iter()).position(|item| item.node.role == Role::Window);
+        let window = root.children.remove(main.unwrap_or(0));
         let states = state_words(window.node.states - States::FOCUSED);
-        let line = format!(
-            "{app} {} {}{states}",
-            window.node.role,
-            quote_start(&window.node.name, NAME_CHARS)
-        );
-        Block {
-            line,
-            ..Block::of(&window)
-        }
+        let name = quote_start(&window.node.name, NAME_CHARS);
+        let is_modal = |item: &Item<'_>| item.node.is(States::MODAL);
+        let mut block = match brief && main.is_some() && root.children.iter().any(is_modal) {
+            true => Block::leaf(window.node, String::new())
+                .with_note(runs::note_on_rest("behind a dialog", window.node)),
+            false => folder.opened(&window, Around::default(), brief),
+        };
+        block.line = format!("{app} {} {name}{states}", window.node.role);
+        // Dialogs and menus follow the window's own contents, at the same level.
+        (block.children).extend(folder.blocks(&root.children, Around::default(), brief));
+        block
     };
     block
         .children
         .drain(..options.offset.min(block.children.len()));
 
-    let mut notes = String::new();
+    let mut notes = String::from(if folder.has_folded { FOLDED_NOTE } else { "" });
     for omission in snapshot.omitted.iter().take(8) {
         let _ = writeln!(notes, "({omission})");
     }
@@ -107,34 +121,100 @@ pub fn outline(snapshot: &Snapshot, options: Options) -> String {
     page.text + &notes
 }
 
-/// An item and what is below it, with `prefix` before each line.
-pub(crate) fn excerpt(item: &Item<'_>, prefix: &str, max_bytes: usize) -> String {
+/// A new element and what is below it, as lines of a diff, with nothing folded.
+pub(crate) fn addition(item: &Item<'_>) -> String {
+    let (detail, sent) = (Detail::Full, &mut SentToolbars::default());
+    let mut folder = Folder::new(Folding { detail, sent }, &Node::default(), true);
+    added_lines(&folder.opened(item, Around::default(), false))
+}
+
+/// Writes the new elements among some changes anew, folded. `tree` is the tree that has them.
+pub fn fold_additions(changes: &mut [Change], tree: &Node, folding: Folding<'_>) {
+    let mut added: HashMap<_, _> = (changes.iter_mut())
+        .filter(|change| change.kind == ChangeKind::Added)
+        .filter_map(|change| Some((change.element.reference?, change)))
+        .collect();
+    if added.is_empty() {
+        return;
+    }
+    let is_much = folding.detail == Detail::Brief
+        && added.values().map(|it| it.text.len()).sum::<usize>() > fold::SMALL_BYTES;
+    let (mut folder, root) = (Folder::new(folding, tree, true), Item::of(tree));
+    let mut pending = vec![(&root, Around::default())];
+    while let Some((item, around)) = pending.pop() {
+        let Some(change) = item.node.reference.and_then(|it| added.remove(&it)) else {
+            let inside = around.inside(item.node);
+            pending.extend(item.children.iter().rev().map(|child| (child, inside)));
+            continue;
+        };
+        let brief = is_much || folder.is_brief_for(item);
+        change.text = added_lines(&folder.block(item, around, brief));
+    }
+}
+
+fn added_lines(block: &Block<'_>) -> String {
     let mut page = Page {
         text: String::new(),
         all: false,
     };
-    page.write(&Block::of(item), 0, max_bytes, 0);
-    page.text
-        .lines()
-        .map(|line| format!("{prefix}{line}\n"))
-        .collect()
+    page.write(block, 0, ADDED_BYTES, 0);
+    Vec::from_iter(page.text.lines().map(|line| format!("+ {line}"))).join("\n")
+}
+
+/// How much of an element its line gives.
+#[derive(Clone, Copy)]
+struct Lengths {
+    name: usize,
+    text: usize,
+    /// The limits of a number, and states that the role implies, are given.
+    is_full: bool,
+}
+
+impl Lengths {
+    const FULL: Self = Self {
+        name: NAME_CHARS,
+        text: TEXT_CHARS,
+        is_full: true,
+    };
+
+    fn brief(node: &Node) -> Self {
+        // A control that has no label is named by its tool tip, whose first line is enough.
+        let first_line = node.name.lines().next().unwrap_or_default();
+        let name = match node.role {
+            role if role.is_control() && !role.is_item() => first_line.chars().count().clamp(1, 70),
+            _ => NAME_CHARS,
+        };
+        let is_in_document = node.role == Role::Paragraph && node.is(States::EDITABLE);
+        Self {
+            name,
+            text: if is_in_document { 100 } else { TEXT_CHARS },
+            is_full: false,
+        }
+    }
 }
 
 /// Writes an element's ref, role and name, for a message about it.
 pub fn mention(node: &Node) -> String {
+    mention_within(node, Lengths::FULL)
+}
+
+fn mention_within(node: &Node, lengths: Lengths) -> String {
     let reference = node
         .reference
         .map(|reference| format!("{reference} "))
         .unwrap_or_default();
-    reference + &title(node)
+    reference + &title_within(node, lengths)
 }
 
 /// Writes an element's role and name, or its id if it has no name.
 pub fn title(node: &Node) -> String {
-    let limit = if node.role == Role::Text {
-        TEXT_CHARS
-    } else {
-        NAME_CHARS
+    title_within(node, Lengths::FULL)
+}
+
+fn title_within(node: &Node, lengths: Lengths) -> String {
+    let limit = match node.role {
+        Role::Text => lengths.text,
+        _ => lengths.name,
     };
     match [&node.cell, &node.name]
         .into_iter()
@@ -149,7 +229,11 @@ pub fn title(node: &Node) -> String {
 
 /// Writes an element's line of the outline, with its value and states.
 pub fn describe(node: &Node) -> String {
-    let mut line = mention(node);
+    describe_within(node, Lengths::FULL)
+}
+
+fn describe_within(node: &Node, lengths: Lengths) -> String {
+    let mut line = mention_within(node, lengths);
     if !node.cell.is_empty()
         && !node.name.is_empty()
         && node.name != node.cell
@@ -160,15 +244,22 @@ pub fn describe(node: &Node) -> String {
     if !node.value.is_empty()
         && (node.value != node.name || node.role.is_text_field() || !node.cell.is_empty())
     {
-        let _ = write!(line, " = {}", quote_start(&node.value, TEXT_CHARS));
+        let _ = write!(line, " = {}", quote_start(&node.value, lengths.text));
     }
-    if let Some(range) = node.range.filter(|_| node.role != Role::ProgressBar) {
+    let shows_range = match node.role {
+        Role::ProgressBar => false,
+        role => lengths.is_full || role == Role::Slider,
+    };
+    if let Some(range) = node.range.filter(|_| shows_range) {
         let _ = write!(line, " ({} to {})", range.min as f32, range.max as f32);
     }
     if !node.shortcut.is_empty() && node.role.is_menu_item() {
         let _ = write!(line, " ({})", quote_unless_plain(&node.shortcut));
     }
-    line += &state_words(node.states);
+    line += &state_words(match node.role {
+        Role::ComboBox if !lengths.is_full => node.states - States::COLLAPSED,
+        _ => node.states,
+    });
     // An empty field's caret can be in only one place.
     let has_text = !node.value.is_empty() || !node.children.is_empty();
     if let Some(selection) = node.selection.as_ref().filter(|_| has_text) {
@@ -194,216 +285,4 @@ fn state_words(states: States) -> String {
         .names()
         .map(|name| format!(" {name}"))
         .collect()
-}
-
-/// A line and the lines below it, before the budget is applied.
-struct Block<'a> {
-    node: &'a Node,
-    line: String,
-    children: Vec<Block<'a>>,
-}
-
-impl<'a> Block<'a> {
-    fn of(item: &Item<'a>) -> Self {
-        let mut block = Self {
-            node: item.node,
-            line: describe(item.node),
-            children: Vec::new(),
-        };
-        if is_closed_menu_bar(item) {
-            let titles: Vec<String> = item
-                .children
-                .iter()
-                .map(|menu| quote_unless_plain(&menu.node.name))
-                .collect();
-            let _ = write!(block.line, ": {}", titles.join(", "));
-            return block;
-        }
-        let same_row = |a: &Item<'_>, b: &Item<'_>| row_of(a).is_some() && row_of(a) == row_of(b);
-        for run in item
-            .children
-            .chunk_by(same_row)
-            .flat_map(|run| run.chunks(CELLS_PER_LINE))
-        {
-            block.children.push(match run {
-                [single] => Self::of(single),
-                cells => Self::row(cells),
-            });
-        }
-        block
-    }
-
-    /// Puts a row of plain cells on one line.
-    fn row(cells: &[Item<'a>]) -> Self {
-        let cell = |item: &Item<'_>| {
-            let node = item.node;
-            let reference = node
-                .reference
-                .map(|reference| format!("{reference} "))
-                .unwrap_or_default();
-            let text = if node.value.is_empty() && node.name != node.cell {
-                &node.name
-            } else {
-                &node.value
-            };
-            let states = state_words(node.states - States::READONLY);
-            format!("{reference}{} {}{states}", node.cell, quote_start(text, 60))
-        };
-        let cells_text: Vec<String> = cells.iter().map(cell).collect();
-        Self {
-            node: cells[0].node,
-            line: format!("cells: {}", cells_text.join(", ")),
-            children: Vec::new(),
-        }
-    }
-
-    fn bytes(&self, depth: usize) -> usize {
-        let note = if self.node.is_cut() { NOTE_BYTES } else { 0 };
-        self.own_bytes(depth)
-            + note
-            + self
-                .children
-                .iter()
-                .map(|child| child.bytes(depth + 1))
-                .sum::<usize>()
-    }
-
-    fn own_bytes(&self, depth: usize) -> usize {
-        2 * depth.min(MAX_INDENT) + self.line.len() + 1
-    }
-}
-
-fn is_closed_menu_bar(item: &Item<'_>) -> bool {
-    item.node.role == Role::MenuBar
-        && (1..=30).contains(&item.children.len())
-        && item
-            .children
-            .iter()
-            .all(|menu| menu.children.is_empty() && !menu.node.name.is_empty())
-}
-
-fn row_of(item: &Item<'_>) -> Option<u32> {
-    let address: CellAddress = item.node.cell.parse().ok()?;
-    (item.node.role == Role::Cell && item.children.is_empty()).then_some(address.row)
-}
-
-struct Page {
-    text: String,
-    all: bool,
-}
-
-impl Page {
-    /// Writes a block within `budget` bytes. Small children are written whole and large ones share
-    /// the rest, so that a long list does not push out the toolbar after it. If there are too many
-    /// children for that, only the first are written.
-    fn write(&mut self, block: &Block<'_>, depth: usize, budget: usize, offset: usize) {
-        let room = budget.saturating_sub(block.own_bytes(depth) + NOTE_BYTES);
-        let sizes: Vec<usize> = block
-            .children
-            .iter()
-            .map(|child| child.bytes(depth + 1))
-            .collect();
-        let least = |child: &Block<'_>| child.own_bytes(depth + 1) + NOTE_BYTES;
-        let share = if block.bytes(depth) <= budget {
-            usize::MAX
-        } else {
-            fair_share(&sizes, room)
-        };
-        let all_fit = (block.children.iter().zip(&sizes))
-            .all(|(child, &size)| size <= share || share >= MIN_SHARE.max(least(child)));
-        let mut shares = Vec::new();
-        let mut left = room;
-        for (child, &size) in block.children.iter().zip(&sizes) {
-            if all_fit {
-                shares.push(size.min(share));
-            } else if size <= left
-                || left >= least(child) && (shares.is_empty() || left >= MIN_SHARE)
-            {
-                shares.push(size.min(left));
-                left -= size.min(left);
-            } else {
-                break;
-            }
-        }
-
-        let _ = write!(
-            self.text,
-            "{:indent$}{}",
-            "",
-            block.line,
-            indent = 2 * depth.min(MAX_INDENT)
-        );
-        self.note(
-            block,
-            block.children.len() - shares.len(),
-            offset + shares.len(),
-        );
-        self.text.push('\n');
-        for (child, share) in block.children.iter().zip(shares) {
-            self.write(child, depth + 1, share, 0);
-        }
-    }
-
-    /// Says how many children were left out, and how to get them.
-    fn note(&mut self, block: &Block<'_>, unwritten: usize, next: usize) {
-        let node = block.node;
-        let under = node
-            .reference
-            .map(|reference| format!(" --under {reference}"))
-            .unwrap_or_default();
-        let _ = match node.reference {
-            _ if unwritten > 0 => {
-                let all = if self.all { " --all" } else { "" };
-                let offset = if next > 0 {
-                    format!(" --offset {next}")
-                } else {
-                    String::new()
-                };
-                write!(
-                    self.text,
-                    " ({unwritten} more items: see{under}{all}{offset})"
-                )
-            }
-            _ if !node.is_cut() => Ok(()),
-            Some(list) if node.is_virtual() => {
-                let count = match node.is(States::PARTIAL) {
-                    true => String::new(),
-                    false => format!("{} ", node.more),
-                };
-                let direction = match node.is(States::MORE_BELOW) {
-                    true => "down",
-                    false => "up",
-                };
-                write!(
-                    self.text,
-                    " ({count}more items: scroll {direction} --target {list})"
-                )
-            }
-            Some(whole) if node.is(States::PARTIAL) => match (node.role, node.more) {
-                (Role::Table, rows @ 1..) => write!(
-                    self.text,
-                    " ({rows} more rows, and more columns: read {whole})"
-                ),
-                _ => write!(self.text, " (more is out of view: read {whole})"),
-            },
-            Some(table) if node.role == Role::Table => {
-                write!(self.text, " ({} more: read {table})", node.more)
-            }
-            _ => write!(self.text, " ({} more items: see{under})", node.more),
-        };
-    }
-}
-
-/// The largest size to which the parts can be capped so that together they fit.
-fn fair_share(sizes: &[usize], mut room: usize) -> usize {
-    let mut sizes = sizes.to_vec();
-    sizes.sort_unstable();
-    for (done, &size) in sizes.iter().enumerate() {
-        let share = room / (sizes.len() - done);
-        if size > share {
-            return share;
-        }
-        room -= size;
-    }
-    usize::MAX
 }

@@ -6,8 +6,8 @@ use deskhand_tree::{
 };
 
 use super::{
-    Batch, Caret, ChooseFile, Click, Direction, Drag, Hover, Key, Menu, Operation, Pair, Read,
-    Replace, Scroll, See, Select, Set, Type, Window, WindowAction,
+    Batch, BatchStep, Caret, ChooseFile, Click, Direction, Drag, Hover, Key, Menu, Operation, Pair,
+    Read, Replace, Scroll, See, Select, Set, Type, Window, WindowAction,
 };
 use crate::{Error, Result};
 
@@ -85,7 +85,7 @@ impl Operation {
             Self::Scroll(scroll) => scroll.scrolling().map(drop),
             Self::Drag(drag) => drag.ends().and(drag.modifiers()).map(drop),
             Self::Window(window) => window.change().map(drop),
-            Self::Batch(batch) => batch.steps.iter().try_for_each(Self::validate),
+            Self::Batch(batch) => batch.steps.iter().try_for_each(BatchStep::validate),
         }
     }
 
@@ -348,19 +348,34 @@ impl Window {
     }
 }
 
+impl BatchStep {
+    /// Finds what is wrong with the operation's arguments or with the checks.
+    pub fn validate(&self) -> Result<()> {
+        if matches!(self.operation, Operation::Batch(_)) && self.has_checks() {
+            return Err(Error::invalid(
+                "optional and expect go on single steps, not on a batch",
+            ));
+        }
+        for selector in self.expect.iter().chain(&self.expect_gone) {
+            selector.parse::<Selector>()?;
+        }
+        self.operation.validate()
+    }
+}
+
 impl Batch {
     /// Its steps and those of the batches within it,
     /// each with its batch's app and window unless it has its own.
-    pub fn flatten(self) -> Vec<Operation> {
+    pub fn flatten(self) -> Vec<BatchStep> {
         let mut steps = Vec::new();
         for mut step in self.steps {
-            if let Some((app @ None, window)) = step.place_mut() {
+            if let Some((app @ None, window)) = step.operation.place_mut() {
                 app.clone_from(&self.app);
                 *window = window.take().or_else(|| self.window.clone());
             }
-            match step {
-                Operation::Batch(inner) => steps.extend(inner.flatten()),
-                step => steps.push(step),
+            match step.operation {
+                Operation::Batch(inner) if !step.has_checks() => steps.extend(inner.flatten()),
+                _ => steps.push(step),
             }
         }
         steps

@@ -4,19 +4,19 @@ use std::fmt::{self, Write};
 
 use deskhand_tree::{
     App,
-    diff::{Change, ChangeKind},
+    diff::{Change, ChangeKind, summary},
     outline::describe,
     text::{behind_bars, quote, quote_start, quote_unless_plain},
 };
 use serde::Serialize;
 
-use super::{Acted, MAX_REPLY_BYTES, Matches, MenuEntry, Outcome, Page, Picture, Reply, Steps};
+use super::{Acted, MAX_REPLY_BYTES, Matches, MenuEntry, Outcome, Page, Picture, Reply};
 
 const CHANGES_BYTES: usize = 8000;
 const EARLIER_BYTES: usize = 1500;
 const MEANWHILE_BYTES: usize = 1000;
-/// After a page has turned, a list of all that went is of no use.
-const MAX_REMOVED: usize = 8;
+/// A list of more menu items than this is given briefly to a model.
+const MANY_MENU_ITEMS: usize = 40;
 
 impl fmt::Display for Reply {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -29,6 +29,7 @@ impl fmt::Display for Reply {
             Self::Tree(_) | Self::UiTree(_) => self.to_json().to_string(),
             Self::Matches(found) => matches(found) + &notes(&found.notes),
             Self::Page(text) => page(text) + &notes(&text.notes),
+            Self::Menu(items) if f.alternate() && items.len() > MANY_MENU_ITEMS => menus(items),
             Self::Menu(items) => within(
                 items.iter().map(menu_entry),
                 MAX_REPLY_BYTES,
@@ -36,7 +37,11 @@ impl fmt::Display for Reply {
             ),
             Self::Acted(action) => acted(action),
             Self::Screenshot(picture) => picture.to_string(),
-            Self::Batch(batch) => steps(batch),
+            Self::Batch(batch) => batch.text(f.alternate()),
+            Self::Skipped(cause) => {
+                let cause = cause.message.lines().next().unwrap_or_default();
+                format!("Skipped, as it is optional: {cause}")
+            }
         };
         f.write_str(text.trim_end())
     }
@@ -86,7 +91,11 @@ impl fmt::Display for Picture {
 }
 
 /// Whole entries for as long as they fit, then how many are left and how to get them.
-fn within(entries: impl ExactSizeIterator<Item = String>, max_bytes: usize, rest: &str) -> String {
+pub(super) fn within(
+    entries: impl ExactSizeIterator<Item = String>,
+    max_bytes: usize,
+    rest: &str,
+) -> String {
     let total = entries.len();
     let mut text = String::new();
     for (written, entry) in entries.enumerate() {
@@ -185,25 +194,83 @@ fn menu_entry(entry: &MenuEntry) -> String {
         + if entry.enabled { "" } else { " disabled" }
 }
 
+/// A line for each menu with the titles in it. Where there are several menus, their submenus are only named.
+fn menus(items: &[MenuEntry]) -> String {
+    let shared = |depth: &usize| {
+        let title = |item: &'_ MenuEntry| item.path.get(*depth).cloned();
+        (items.iter()).all(|it| it.path.len() > depth + 1 && title(it) == title(&items[0]))
+    };
+    let levels = (0..).take_while(shared).count() + 2;
+    let mut entries = Vec::from_iter(items.iter().map(|item| {
+        let (title, menu) = match item.path[..item.path.len().min(levels)].split_last() {
+            Some((title, menu)) => (quote_unless_plain(title), menu),
+            None => (String::new(), &[][..]),
+        };
+        let mark = match item.path.len() > levels {
+            true => " >",
+            false if !item.enabled => " (disabled)",
+            false if item.checked => " (checked)",
+            false => "",
+        };
+        (menu, title + mark)
+    }));
+    entries.dedup();
+    let lines = Vec::from_iter(entries.chunk_by(|a, b| a.0 == b.0).map(|run| {
+        let titles = Vec::from_iter(run.iter().map(|(_, title)| title.as_str()));
+        let menu = quote_start(&run[0].0.join(" > "), 300);
+        format!("{menu}: {}", titles.join(", "))
+    }));
+    let mut text = within(
+        lines.into_iter(),
+        MAX_REPLY_BYTES - 100,
+        "menus: name one as the path",
+    );
+    if items.iter().any(|item| item.path.len() > levels) {
+        text += "(a title with > is a submenu, which its path lists)\n";
+    }
+    text
+}
+
 fn acted(acted: &Acted) -> String {
-    let mut text = format!("{}: {}\n", acted.summary, acted.outcome);
-    if !acted.earlier.is_empty() {
+    let all = all_changes(
+        &acted.earlier,
+        &acted.changes,
+        &acted.meanwhile,
+        "this step",
+    );
+    format!(
+        "{}: {}\n{all}{}",
+        acted.summary,
+        acted.outcome,
+        notes(&acted.notes)
+    )
+}
+
+/// Keeps apart what changed before, by `whom`, and meanwhile.
+pub(super) fn all_changes(
+    earlier: &[Change],
+    own: &[Change],
+    meanwhile: &[Change],
+    whom: &str,
+) -> String {
+    let mut text = String::new();
+    if !earlier.is_empty() {
         text += "Before that, since your last look:\n";
-        text += &changes(&acted.earlier, EARLIER_BYTES);
-        if !acted.changes.is_empty() {
-            text += "By this step:\n";
+        text += &changes(earlier, EARLIER_BYTES);
+        if !own.is_empty() {
+            let _ = writeln!(text, "By {whom}:");
         }
     }
-    text += &changes(&acted.changes, CHANGES_BYTES);
-    if !acted.meanwhile.is_empty() {
-        text += "Meanwhile, not by this step:\n";
+    text += &changes(own, CHANGES_BYTES);
+    if !meanwhile.is_empty() {
+        let _ = writeln!(text, "Meanwhile, not by {whom}:");
         // Of a stream, the lines that made way for new ones are of no use.
-        let has_new = (acted.meanwhile.iter()).any(|change| change.kind == ChangeKind::Added);
-        let mut told = acted.meanwhile.clone();
+        let has_new = meanwhile.iter().any(|it| it.kind == ChangeKind::Added);
+        let mut told = meanwhile.to_vec();
         told.retain(|change| !has_new || change.kind != ChangeKind::Removed);
         text += &changes(&told, MEANWHILE_BYTES);
     }
-    text + &notes(&acted.notes)
+    text
 }
 
 pub(super) fn notes(notes: &[String]) -> String {
@@ -211,71 +278,6 @@ pub(super) fn notes(notes: &[String]) -> String {
 }
 
 fn changes(changes: &[Change], max_bytes: usize) -> String {
-    let (removed, others): (Vec<_>, Vec<_>) = changes
-        .iter()
-        .partition(|change| change.kind == ChangeKind::Removed);
-    let mut lines: Vec<String> = removed
-        .iter()
-        .take(MAX_REMOVED)
-        .map(|change| change.text.clone())
-        .collect();
-    if removed.len() > MAX_REMOVED {
-        lines.push(format!("- ({} more)", removed.len() - MAX_REMOVED));
-    }
-    lines.extend(
-        others
-            .iter()
-            .flat_map(|change| change.text.lines().map(str::to_owned)),
-    );
-    within(lines.into_iter(), max_bytes, "lines of changes: see")
-}
-
-/// The last steps matter most, so they get their room first.
-fn steps(batch: &Steps) -> String {
-    let failure = batch
-        .error
-        .as_ref()
-        .map(|error| format!("{}. {error}\n", batch.steps.len() + 1));
-    let mut parts: Vec<String> = failure.into_iter().collect();
-    let mut room = MAX_REPLY_BYTES.saturating_sub(parts.concat().len() + 100);
-    for (index, reply) in batch.steps.iter().enumerate().rev() {
-        let text = format!("{}. {reply}", index + 1);
-        // Keep room for a line about each step before this one.
-        let share = room.saturating_sub(index.min(40) * 120).max(room.min(200));
-        if share < 200 {
-            parts.push(format!("(steps 1 to {} were done)\n", index + 1));
-            break;
-        }
-        let lines: Vec<String> = text.lines().map(str::to_owned).collect();
-        let part = within(
-            lines.into_iter(),
-            share,
-            "lines: look again, outside the batch",
-        );
-        room -= part.len().min(room);
-        parts.push(part);
-    }
-    parts.reverse();
-    parts.concat()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::{Error, reply::Outline};
-
-    #[test]
-    fn a_long_batch_fits_a_reply_and_keeps_its_end() {
-        let seen = Reply::Outline(Outline {
-            app: Default::default(),
-            outline: "e1 text\n".repeat(1800),
-            screenshot: None,
-        });
-        let text = steps(&Steps {
-            steps: vec![seen; 51],
-            error: Some(Error::failed("it has closed")),
-        });
-        assert!(text.len() <= MAX_REPLY_BYTES && text.starts_with("(steps 1 to "));
-        assert!(text.ends_with("\n52. error[failed]: it has closed\n"));
-    }
+    let lines = summary(changes).lines.into_iter();
+    within(lines, max_bytes, "lines of changes: see")
 }

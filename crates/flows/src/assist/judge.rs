@@ -2,6 +2,7 @@
 
 use deskhand_desktop::{
     Operation,
+    expect::{Echoes, Expected, lingers, showing},
     recording::{Age, Message, RecordedStep, messages},
 };
 use deskhand_tree::{Node, Selector, Snapshot, States, selector::Name};
@@ -11,7 +12,6 @@ use crate::{
     arguments::targets,
     behavior::Behavior,
     doubts::{instead, lack_of_change, objection},
-    expected::{Echoes, Expected, lingers, showing},
 };
 
 pub(super) enum Verdict {
@@ -70,7 +70,7 @@ impl<'a> Judge<'a> {
         let checks = &step.checks;
         let in_fields = Behavior::of(&step.operation).enters_text;
 
-        let mut expected = Expected::all_of(checks);
+        let mut expected = checks.expected();
         if let Operation::Wait(wait) = &step.operation
             && let Ok(selector) = wait.selector.parse()
         {

@@ -31,7 +31,7 @@ fn assess(checks: &[&str], trees: &[&Node]) -> Assessment {
     let actions = trees.windows(2).map(|pair| RecordedStep {
         subjects: Vec::new(),
         at: jiff::Timestamp::UNIX_EPOCH,
-        operation: parse_steps("click e1").unwrap().remove(0),
+        operation: parse_steps("click e1").unwrap().remove(0).operation,
         app: "Notes".into(),
         tree: Some(pair[0].clone()),
         paths: Vec::new(),

@@ -4,6 +4,10 @@ use std::time::Duration;
 
 use deskhand_desktop::{
     Operation,
+    expect::{
+        Echoes, Expected, lingers,
+        wording::{Pattern, tells_age},
+    },
     recording::{Age, Effects, Message, has_change, messages, tells_progress},
     reply::Acted,
 };
@@ -16,8 +20,6 @@ use crate::{
     Step,
     behavior::Behavior,
     doubts::{commits, instead, lack_of_change, objection},
-    expected::{Echoes, Expected, lingers},
-    wording::{Pattern, tells_age},
 };
 
 /// What is known of a step that was sent, before any look at its effect.
@@ -68,7 +70,7 @@ impl<'a> Pending<'a> {
     /// Starts with the checks that the step's reply does not settle.
     pub fn new(facts: Facts<'a>) -> Self {
         let checks = &facts.step.checks;
-        let expected = Expected::all_of(checks).into_iter().map(|expected| {
+        let expected = checks.expected().into_iter().map(|expected| {
             let earlier = facts.earlier(&expected);
             (expected, earlier)
         });

@@ -2,7 +2,9 @@
 
 use std::{collections::HashSet, time::Duration};
 
-use deskhand_desktop::{Client, Code, Error, Outcome, Reply, Result, operation::See};
+use deskhand_desktop::{
+    Client, Code, Error, Outcome, Reply, Result, expect::Echoes, operation::See,
+};
 use deskhand_tree::{Node, Role, States};
 
 use super::{
@@ -11,7 +13,7 @@ use super::{
     pending::{Facts, Pending},
     retry::{Backoff, is_transient},
 };
-use crate::{Step, arguments::app_and_window, behavior::Behavior, expected::Echoes};
+use crate::{Step, arguments::app_and_window, behavior::Behavior};
 
 /// How long an error is given to appear, before a message that was not touched may count.
 const GRACE: Duration = Duration::from_millis(1500);

@@ -165,6 +165,7 @@ impl MacosUse {
             return Ok(());
         }
         let (app, window) = (Some(pid.to_string()), None);
+        let steps = steps.into_iter().map(Into::into).collect();
         let batch = Batch { steps, app, window };
         let Reply::Batch(done) = self.desktop.run(batch).await? else {
             return Err(wrong_reply());

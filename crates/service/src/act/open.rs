@@ -56,13 +56,8 @@ pub async fn open(
         }
     }
     location = observer.refresh(&location).await?;
-    let reply = outline_of(
-        observer
-            .view_to_show(&location, &observer.deadline())
-            .await?,
-        0,
-        false,
-    );
+    let view = (observer.view_to_show(&location, &observer.deadline())).await?;
+    let reply = outline_of(observer, view);
     let app = location.name();
     pipeline
         .recorder

@@ -44,6 +44,8 @@ pub struct Pipeline<'a> {
     pub recorder: &'a Recorder,
     /// How long a target may take to appear.
     pub target_time: Duration,
+    /// The client is told of the changes only when its batch ends.
+    pub is_in_batch: bool,
 }
 
 /// A step that was sent, and what came of it.

@@ -17,12 +17,9 @@ use super::{
 };
 use crate::{
     model::{step::Step, target::Target, view::View},
-    observe::{Observer, Telling},
+    observe::Observer,
     record::Performed,
 };
-
-/// A reply with more changed elements than this may be cut, so it does not tell the whole view.
-const MAX_TOLD_NODES: usize = 100;
 
 impl Pipeline<'_> {
     pub(super) fn report(&self, operation: &Operation, step: &Step, sent: Sent) -> Result<Reply> {
@@ -39,20 +36,21 @@ impl Pipeline<'_> {
             subjects,
         } = sent;
         let knew_view = earlier.is_some();
-        let earlier = earlier.map_or_else(Vec::new, |(shown, changes)| {
+        let mut earlier = earlier.map_or_else(Vec::new, |(shown, changes)| {
             observer.mark_told(&whole);
             move_restless(&shown, &whole, changes, &mut settled)
         });
         if let Some(after) = settled.after.as_ref().filter(|_| step.needs_tree()) {
             observer.remember(after.clone(), settled.events.clone());
             observer.tell_step(step, targets.first(), &before, after);
-            let changes = settled
-                .changes
-                .iter()
-                .chain(&settled.meanwhile)
-                .chain(&earlier);
-            if knew_view && changes.flat_map(|it| it.element.walk()).count() <= MAX_TOLD_NODES {
-                observer.tell(after, Telling::Whole);
+            if self.is_in_batch {
+                (observer.progress).note(|it| it.views = Some((whole.clone(), after.clone())));
+            } else {
+                observer.fold_additions(&after.location.app, &mut settled.changes, &after.root);
+                observer.fold_additions(&whole.location.app, &mut earlier, &whole.root);
+                if knew_view {
+                    observer.tell_changes(after, &[&earlier, &settled.changes, &settled.meanwhile]);
+                }
             }
         }
         let secret = find_secrets(

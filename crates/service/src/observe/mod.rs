@@ -12,7 +12,7 @@ use std::{
 };
 
 use deskhand_platform::Deadline;
-use deskhand_tree::{App, AppKey};
+use deskhand_tree::{App, AppKey, outline::SentToolbars};
 use masks::Passwords;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
@@ -29,6 +29,7 @@ mod baseline;
 mod capture;
 mod check_boxes;
 mod fields;
+mod folding;
 pub mod history;
 pub mod looks;
 pub mod masks;
@@ -62,6 +63,7 @@ pub struct Memory {
     baselines: Mutex<HashMap<(AppKey, ClientKey), baseline::Baseline>>,
     told: Mutex<HashMap<(AppKey, ClientKey), refs::Told>>,
     shown: Mutex<HashMap<ClientKey, Shown>>,
+    toolbars: Mutex<HashMap<(AppKey, ClientKey), SentToolbars>>,
     pub pictures: capture::Pictures,
 }
 
@@ -78,6 +80,7 @@ impl Memory {
             baselines: Mutex::default(),
             told: Mutex::default(),
             shown: Mutex::default(),
+            toolbars: Mutex::default(),
             pictures: capture::Pictures::new(temporary("screenshots")),
         }
     }
@@ -87,6 +90,7 @@ impl Memory {
         self.histories.forget_client(client);
         self.baselines.lock().retain(|(_, own), _| own != client);
         self.told.lock().retain(|(_, own), _| own != client);
+        self.toolbars.lock().retain(|(_, own), _| own != client);
     }
 
     fn keep_apps(&self, is_running: &impl Fn(AppKey) -> bool) {
@@ -97,6 +101,7 @@ impl Memory {
         self.fields.lock().retain(|app, _| is_running(*app));
         self.baselines.lock().retain(|(app, _), _| is_running(*app));
         self.told.lock().retain(|(app, _), _| is_running(*app));
+        self.toolbars.lock().retain(|(app, _), _| is_running(*app));
     }
 }
 

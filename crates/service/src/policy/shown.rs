@@ -34,6 +34,8 @@ impl Shown {
                 append(&mut self.texts, &page.text);
             }
             Reply::Page(page) => self.add_text(&page.text),
+            // Its looks were added as they ran.
+            Reply::Batch(batch) => append(&mut self.replies, &format!("\n{}", batch.ending())),
             other => append(&mut self.replies, &format!("\n{other}")),
         }
     }

@@ -120,6 +120,10 @@ mod tests {
     use super::*;
     use deskhand_desktop::operation::parse_steps;
 
+    fn operations_of(steps: &str) -> Vec<Operation> {
+        Vec::from_iter(parse_steps(steps).unwrap().into_iter().map(Operation::from))
+    }
+
     #[test]
     fn a_password_is_taken_out_and_the_keys_around_it_stay_in_order() {
         for (step, steps, password) in [
@@ -137,9 +141,9 @@ mod tests {
             ("set e1 ''", "set e1 ''", None),
             ("key Backspace", "key Backspace", None),
         ] {
-            let parts = without_passwords(&parse_steps(step).unwrap()[0], &[true]);
+            let parts = without_passwords(&parse_steps(step).unwrap()[0].operation, &[true]);
             let (operations, passwords): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
-            assert_eq!(operations, parse_steps(steps).unwrap(), "{step}");
+            assert_eq!(operations, operations_of(steps), "{step}");
             assert_eq!(passwords.into_iter().flatten().next().as_deref(), password);
         }
     }
@@ -159,9 +163,9 @@ mod tests {
                 "{\"op\": \"type\", \"into\": \"e1\", \"text\": \"Ada\\t\"}\ntype ''\nkey Return",
             ),
         ] {
-            let parts = without_passwords(&parse_steps(step).unwrap()[0], secret);
+            let parts = without_passwords(&parse_steps(step).unwrap()[0].operation, secret);
             let (operations, passwords): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
-            assert_eq!(operations, parse_steps(steps).unwrap(), "{step}");
+            assert_eq!(operations, operations_of(steps), "{step}");
             assert_eq!(passwords, [None, Some("42".into()), None]);
         }
     }

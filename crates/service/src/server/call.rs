@@ -4,29 +4,26 @@ use std::time::Duration;
 
 use deskhand_desktop::{
     Code, Error, Operation, Reply, Result,
-    operation::{self, Batch, Selecting},
-    reply::{NEWS_BYTES, PASSWORD_NOTE, Steps},
+    operation::{self, Selecting},
+    reply::{NEWS_BYTES, PASSWORD_NOTE},
     stopped,
 };
 use deskhand_tree::App;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-use super::Shared;
+use super::{Shared, batch};
 use crate::{
     act::{self, Actor, Pipeline, operations},
     error::from_backend,
     observe::{Observer, looks},
     peer::Peer,
     policy::Policy,
-    progress::Progress,
+    progress::{Attempt, Progress},
     record::{self, Performed},
     supervisor::UserControl,
 };
 
-const MAX_STEPS: usize = 500;
-/// How long a step of a batch waits for what the step before it should bring up.
-const BATCH_TARGET_TIME: Duration = Duration::from_secs(4);
 /// Input gives way to any key of the user's. If that was Esc, the stop follows within this time.
 const ESCAPE_TIME: Duration = Duration::from_millis(250);
 /// How long saving a flow waits for the result of its last step.
@@ -66,62 +63,48 @@ impl<'a> Call<'a> {
 
     pub async fn run(&self, operation: Operation) -> Result<Reply> {
         let reply = match operation {
-            Operation::Batch(batch) => self.batch(batch).await,
-            single => self.single(&single, None, Duration::ZERO).await.0,
+            Operation::Batch(steps) => batch::run(self, steps).await,
+            single => self.single(&single, None, None).await.0,
         };
+        if let Some(reply) = reply.as_ref().ok().filter(|_| self.policy.binds()) {
+            let progress = Progress::default();
+            (self.observer(&progress, None)).with_shown(|shown| shown.add_reply(reply));
+        }
         self.service.memory.deliver(&self.peer.key);
         reply
     }
 
-    /// A step that names no app stays in that of the step before, whatever has come to the front.
-    async fn batch(&self, batch: Batch) -> Result<Reply> {
-        let steps = batch.flatten();
-        if !(1..=MAX_STEPS).contains(&steps.len()) {
-            return Err(Error::invalid(format!(
-                "a batch takes 1 to {MAX_STEPS} steps, not {}",
-                steps.len()
-            )));
-        }
-        for (step, number) in steps.iter().zip(1..) {
-            step.validate().map_err(|error| Error {
-                message: format!("step {number}: {}", error.message),
-                ..error
-            })?;
-        }
-        let mut done = Steps {
-            steps: Vec::new(),
-            error: None,
-        };
-        let (mut app, mut target_time) = (None, Duration::ZERO);
-        for step in steps {
-            let (result, used) = self.single(&step, app.as_ref(), target_time).await;
-            match result {
-                Ok(reply) => done.steps.push(reply),
-                Err(error) => {
-                    done.error = Some(error);
-                    break;
-                }
-            }
-            (app, target_time) = (used.or(app), BATCH_TARGET_TIME);
-        }
-        Ok(Reply::Batch(done))
-    }
-
-    /// Runs and logs one operation, and gives the app that it was in.
-    async fn single(
+    /// Runs a step of a batch, which waits this long for its target.
+    pub async fn step(
         &self,
         operation: &Operation,
         default_app: Option<&App>,
         target_time: Duration,
-    ) -> (Result<Reply>, Option<App>) {
+    ) -> (Result<Reply>, Attempt) {
+        let (result, attempt) = self.single(operation, default_app, Some(target_time)).await;
+        // A later step may replace what this one has read. An action's changes are told at the end.
+        if let Some(reply) = result.as_ref().ok().filter(|_| self.policy.binds())
+            && !matches!(reply, Reply::Acted(_))
+        {
+            let progress = Progress::default();
+            (self.observer(&progress, None)).with_shown(|shown| shown.add_reply(reply));
+        }
+        (result, attempt)
+    }
+
+    /// Runs and logs one operation. Only a step of a batch has a `target_time`.
+    async fn single(
+        &self,
+        operation: &Operation,
+        default_app: Option<&App>,
+        target_time: Option<Duration>,
+    ) -> (Result<Reply>, Attempt) {
         let progress = Progress::default();
         let observer = self.observer(&progress, default_app);
         let mut result = self.dispatch(&observer, operation, target_time).await;
         tell_news(&observer, &mut result).await;
-        match &mut result {
-            Ok(reply) if self.policy.binds() => observer.with_shown(|shown| shown.add_reply(reply)),
-            Ok(_) => {}
-            Err(error) => self.notice_stop(error).await,
+        if let Err(error) = &mut result {
+            self.notice_stop(error).await;
         }
         let attempt = progress.finish();
         if self.policy.binds() || !operation.only_looks() {
@@ -137,12 +120,12 @@ impl<'a> Call<'a> {
             }
         }
         if let Err(error) = &mut result {
-            (error.tried, error.secret) = (attempt.tried, attempt.secret);
+            (error.tried, error.secret) = (attempt.tried.clone(), attempt.secret);
             if error.secret {
                 error.message += &format!("\n({PASSWORD_NOTE})");
             }
         }
-        (result, attempt.app)
+        (result, attempt)
     }
 
     /// A look gets only the observer, so it cannot act.
@@ -150,7 +133,7 @@ impl<'a> Call<'a> {
         &self,
         observer: &Observer<'_>,
         operation: &Operation,
-        target_time: Duration,
+        target_time: Option<Duration>,
     ) -> Result<Reply> {
         observer.deadline().check().map_err(from_backend)?;
         self.user.admit(!operation.only_looks())?;
@@ -164,7 +147,8 @@ impl<'a> Call<'a> {
         let pipeline = &mut Pipeline {
             actor: Actor::new(observer, &self.user, &self.service.controls),
             recorder: &self.service.recorder,
-            target_time,
+            target_time: target_time.unwrap_or_default(),
+            is_in_batch: target_time.is_some(),
         };
         match operation {
             Operation::Apps(_) => looks::apps(observer).await,
@@ -226,7 +210,7 @@ impl<'a> Call<'a> {
         }
     }
 
-    fn observer<'o>(
+    pub fn observer<'o>(
         &'o self,
         progress: &'o Progress,
         default_app: Option<&'o App>,

@@ -17,6 +17,7 @@ use crate::{
     supervisor::Supervisor,
 };
 
+mod batch;
 mod call;
 mod greeting;
 mod host;

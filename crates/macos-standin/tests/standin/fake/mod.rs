@@ -132,7 +132,7 @@ impl Mac {
 }
 
 pub fn operation(line: &str) -> Operation {
-    parse_steps(line).unwrap().remove(0)
+    parse_steps(line).unwrap().remove(0).operation
 }
 
 pub fn whole(pid: u32) -> Scope {

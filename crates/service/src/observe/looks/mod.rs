@@ -8,7 +8,12 @@ use deskhand_desktop::{
     reply::{MAX_REPLY_BYTES, Matches, NEWS_BYTES, Outline},
 };
 use deskhand_platform::{Budget, Scope};
-use deskhand_tree::{MAX_DEPTH, Node, Omission, Selector, States, outline, selector::Path};
+use deskhand_tree::{
+    MAX_DEPTH, Node, Omission, Selector, States,
+    diff::{Change, ChangeKind},
+    outline,
+    selector::Path,
+};
 
 use super::{CALL_TIME, LocationQuery, Observer, Telling};
 use crate::model::{
@@ -16,15 +21,19 @@ use crate::model::{
     view::{SHOWING, View},
 };
 
+mod expect;
 mod find;
 mod read;
 mod wait;
 
+pub use expect::await_expected;
 pub use find::find;
 pub use read::read;
 pub use wait::wait;
 
 const MAX_ELEMENTS: usize = 500_000;
+/// The most that a failed batch shows of the place where it stopped.
+const PLACE_BYTES: usize = 2500;
 const MAX_MATCHES: usize = 100;
 
 pub async fn apps(observer: &Observer<'_>) -> Result<Reply> {
@@ -64,11 +73,11 @@ pub async fn see(observer: &Observer<'_>, see: &See) -> Result<Reply> {
             view
         }
     };
-    if see.format != Format::Outline && under.is_none() {
+    if matches!(see.format, Format::Json | Format::Uitree) && under.is_none() {
         view.root.name.clone_from(&view.location.app.name);
     }
     Ok(match see.format {
-        Format::Outline => outline_of(view, see.offset.unwrap_or(0), see.all),
+        Format::Outline | Format::Brief | Format::Full => outline_for(observer, view, see),
         Format::Json => Reply::Tree(Box::new(view.into_snapshot())),
         Format::Uitree => Reply::UiTree(Box::new(view.into_snapshot())),
     })
@@ -113,20 +122,58 @@ async fn view_under(
     Ok(view)
 }
 
-pub fn outline_of(mut view: View, offset: usize, all: bool) -> Reply {
+/// The outline that a plain `see` gives this client.
+pub fn outline_of(observer: &Observer<'_>, view: View) -> Reply {
+    outline_for(observer, view, &See::default())
+}
+
+fn outline_for(observer: &Observer<'_>, mut view: View, see: &See) -> Reply {
     let note = pixels_note(&view).unwrap_or_default();
     view.omitted
         .retain(|it| !matches!(it, Omission::Pixels { .. }));
     let options = outline::Options {
         max_bytes: MAX_REPLY_BYTES.saturating_sub(note.len() + NEWS_BYTES),
-        offset,
-        all,
+        offset: see.offset.unwrap_or(0),
+        all: see.all,
     };
+    let (app, name) = (view.location.app.clone(), view.location.name());
+    let screenshot = view.picture.as_ref().map(|seen| seen.file.clone());
+    let snapshot = view.into_snapshot();
+    let outline = observer.folding(&app, see.format, |folding| {
+        outline::folded(&snapshot, options, folding)
+    });
     Reply::Outline(Outline {
-        app: view.location.name(),
-        screenshot: view.picture.as_ref().map(|seen| seen.file.clone()),
-        outline: outline::outline(&view.into_snapshot(), options) + &note,
+        app: name,
+        screenshot,
+        outline: outline + &note,
     })
+}
+
+/// Briefly outlines the window or dialog that has the keys. It is only named if the reply has it
+/// among these `changes` as new.
+pub async fn outline_front<'a>(
+    observer: &Observer<'_>,
+    location: &Location,
+    mut changes: impl Iterator<Item = &'a Change>,
+) -> Result<String> {
+    let mut view = (observer.view_to_show(location, &observer.deadline())).await?;
+    if let Some(front) = view.front().cloned() {
+        if changes.any(|it| it.kind == ChangeKind::Added && it.element.reference == front.reference)
+        {
+            return Ok(format!("{}, as above\n", outline::mention(&front)));
+        }
+        let is_popup = |node: &Node| !node.role.is_window();
+        (view.root.children).retain(|it| it.handle == front.handle || is_popup(it));
+    }
+    let options = outline::Options {
+        max_bytes: PLACE_BYTES,
+        offset: 0,
+        all: false,
+    };
+    let snapshot = view.into_snapshot();
+    Ok(observer.folding(&location.app, Format::Brief, |folding| {
+        outline::folded(&snapshot, options, folding)
+    }))
 }
 
 /// Says which part of the view was read from pixels, if any was.

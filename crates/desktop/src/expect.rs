@@ -1,6 +1,5 @@
-//! One entry of a step's `expect`, or its `expect_digest`, and where a tree has it.
+//! One thing that a step of a flow or a batch expects, and where a tree has it.
 
-use deskhand_desktop::recording::{Message, is_field};
 use deskhand_heal::shortened;
 use deskhand_tree::{
     Node, Role, Selector, States,
@@ -8,11 +7,15 @@ use deskhand_tree::{
     text::normalize,
 };
 
-use crate::{Checks, wording::Wording};
+use crate::recording::{Message, is_field};
+
+pub mod wording;
+
+use wording::Wording;
 
 /// What a message may repeat of a run.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Echoes<'a> {
+pub struct Echoes<'a> {
     /// The parameters' values, and what the steps have typed.
     pub entered: &'a [&'a str],
     /// The app's name, which its titles may gain.
@@ -24,18 +27,12 @@ pub(crate) struct Echoes<'a> {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Expected {
+pub enum Expected {
     Selector(Selector),
     Digest(String),
 }
 
 impl Expected {
-    pub fn all_of(checks: &Checks) -> Vec<Self> {
-        let selectors = checks.expect.iter().filter_map(|it| it.parse().ok());
-        let digest = checks.expect_digest.clone().map(Self::Digest);
-        selectors.map(Self::Selector).chain(digest).collect()
-    }
-
     fn role(&self) -> Option<Role> {
         match self {
             Self::Selector(selector) => selector.steps.last()?.role,
@@ -61,6 +58,7 @@ impl Expected {
             return false;
         };
         let is_state = |node: &Node| match (self.role(), self.wording()) {
+            _ if selector.has_conditions() && !node.role.is_window() => true,
             (Some(role), _) => {
                 !role.is_window() && !matches!(role, Text | Paragraph | Status | Alert)
             }
@@ -144,6 +142,7 @@ impl Expected {
         match self {
             Self::Selector(selector) => {
                 matches!(&selector.steps[..], [step] if step.id.is_none() && step.nth.is_none())
+                    && !selector.has_conditions()
             }
             Self::Digest(_) => true,
         }
@@ -196,13 +195,13 @@ fn retitled(title: &str, app: &str) -> Vec<String> {
 }
 
 /// The elements that a selector matches and that are not hidden.
-pub(crate) fn showing<'t>(selector: &Selector, tree: &'t Node) -> impl Iterator<Item = &'t Node> {
+pub fn showing<'t>(selector: &Selector, tree: &'t Node) -> impl Iterator<Item = &'t Node> {
     let matches = selector.select(tree).into_iter();
     (matches.filter_map(|path| tree.at(&path))).filter(|node| !node.is(States::HIDDEN))
 }
 
 /// Whether something that should be gone shows. A title may have slots.
-pub(crate) fn lingers(selector: &str, tree: &Node, echoes: Echoes<'_>) -> bool {
+pub fn lingers(selector: &str, tree: &Node, echoes: Echoes<'_>) -> bool {
     let Ok(selector) = selector.parse::<Selector>() else {
         return false;
     };

@@ -8,7 +8,7 @@ mod tokens;
 
 use deskhand_heal::{digest_of, is_digest};
 use deskhand_tree::text::{normalize, quote};
-pub(crate) use harmless::{is_benign, is_description, tells_caret, tells_success, tells_trouble};
+pub use harmless::{is_benign, is_description, tells_caret, tells_success, tells_trouble};
 use tokens::{Kind, Token, coded_tokens, is_among, tokens};
 
 /// Words that apps use in status messages. A missing word only means that a message is stored as a
@@ -49,7 +49,7 @@ const MAX_BESIDE: usize = 12;
 const MAX_MESSAGE_BYTES: usize = 1200;
 
 /// A message as a flow expects it, with slots for what will differ next time.
-pub(crate) struct Pattern {
+pub struct Pattern {
     text: String,
     tokens: Vec<Token>,
 }
@@ -114,7 +114,7 @@ impl Pattern {
 }
 
 /// The salt and the digest in a step's `expect_digest`.
-pub(crate) fn split_digest(expected: &str) -> Option<(&str, &str)> {
+pub fn split_digest(expected: &str) -> Option<(&str, &str)> {
     expected
         .split_once(' ')
         .filter(|(_, digest)| is_digest(digest))
@@ -122,7 +122,7 @@ pub(crate) fn split_digest(expected: &str) -> Option<(&str, &str)> {
 
 /// What a message must say.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Wording<'a> {
+pub enum Wording<'a> {
     /// This, with a value in each slot.
     Is(&'a str),
     /// These words, with only values and harmless words around them.
@@ -157,7 +157,7 @@ impl Wording<'_> {
 }
 
 /// Whether a text tells how long ago something was, and so changes by itself.
-pub(crate) fn tells_age(text: &str) -> bool {
+pub fn tells_age(text: &str) -> bool {
     let tokens = tokens(text, &[], true);
     let mut values = tokens.iter().filter(|it| it.kind == Kind::Value);
     values.any(|it| it.text.split(' ').any(|word| is_among(word, "ago vor")))

@@ -144,7 +144,7 @@ fn greeted(text: &str) -> Option<&str> {
 }
 
 /// Whether it tells of a trouble, other than by counting none, as "0 failed" does.
-pub(crate) fn tells_trouble(text: &str) -> bool {
+pub fn tells_trouble(text: &str) -> bool {
     let all = tokens(text, &[], true);
     let is_none = |at: usize| {
         let has_colon = text[all[at].span.end..].starts_with(':');
@@ -160,7 +160,7 @@ pub(crate) fn tells_trouble(text: &str) -> bool {
 
 /// Whether a line among a page's content reports a success, as "Your order has been placed" does.
 /// "Paid" and "Updated 5 min ago" only describe something.
-pub(crate) fn tells_success(text: &str, entered: &[&str]) -> bool {
+pub fn tells_success(text: &str, entered: &[&str]) -> bool {
     let all = tokens(text, &[entered, &names(text)].concat(), true);
     let is_deed = |it: &Token| is_any(it, &[DEEDS, OTHER_DEEDS, "changed"]);
     let mut harmless = beside(&[], &all).into_iter().zip(&all);
@@ -175,14 +175,14 @@ pub(crate) fn tells_success(text: &str, entered: &[&str]) -> bool {
 }
 
 /// Whether it names or counts things, and has no word such as "deleted" for what was done to them.
-pub(crate) fn is_description(text: &str) -> bool {
+pub fn is_description(text: &str) -> bool {
     let all = tokens(text, &names(text), true);
     let has_data = (all.iter()).any(|it| it.kind != Kind::Word || is(it, "selected selection"));
     has_data && !all.iter().any(|it| is_any(it, &[DEEDS, OTHER_DEEDS]))
 }
 
 /// Whether it only tells where an editor's caret is or how much is selected, as "Ln 1, Col 8" does.
-pub(crate) fn tells_caret(text: &str) -> bool {
+pub fn tells_caret(text: &str) -> bool {
     let all = tokens(text, &[], true);
     let is_position = |pair: &[Token]| is(&pair[0], CARET_WORDS) && pair[1].kind != Kind::Word;
     all.windows(2).any(is_position)
@@ -191,7 +191,7 @@ pub(crate) fn tells_caret(text: &str) -> bool {
 }
 
 /// Whether a text is known to be no error: a counter, a display, or a plain word of success.
-pub(crate) fn is_benign(text: &str) -> bool {
+pub fn is_benign(text: &str) -> bool {
     let all = coded_tokens(text, &names(text), true);
     let words = || all.iter().filter(|it| it.kind == Kind::Word);
     let is_counter = all.iter().any(|it| it.kind != Kind::Word)

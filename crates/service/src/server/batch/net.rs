@@ -1,0 +1,227 @@
+//! The net effect of a batch: what differs in each app between its first step and its last.
+
+use std::{collections::HashSet, sync::Arc};
+
+use deskhand_desktop::{
+    Operation, Reply,
+    expect::wording::tells_trouble,
+    operation::Format,
+    recording::{Age, Message, messages},
+    reply::{Acted, NetChanges, Steps},
+};
+use deskhand_tree::{
+    Handle, Node, Ref, Role, WindowId,
+    diff::{Change, diff},
+    text::quote_start,
+};
+
+use crate::{model::view::View, observe::Observer, progress::Attempt};
+
+/// A step that brings up more new texts than this has opened a page or a form, not said something.
+const MAX_SAID: usize = 3;
+const SAID_CHARS: usize = 160;
+
+/// Follows the steps of a batch through their apps.
+#[derive(Default)]
+pub(super) struct Net {
+    courses: Vec<Course>,
+}
+
+/// What a batch has done in one app.
+struct Course {
+    first: Arc<View>,
+    last: Arc<View>,
+    /// The windows as they were first read, without those that the batch has opened.
+    start: Vec<Node>,
+    /// The windows that are still open, as they were last read.
+    end: Vec<(Node, Option<WindowId>)>,
+    seen: HashSet<Handle>,
+    /// What had changed before the first step, since the client's last look.
+    earlier: Vec<Change>,
+    /// The elements that a step changed, and those that changed by themselves.
+    by_steps: HashSet<Option<Ref>>,
+    by_others: HashSet<Option<Ref>>,
+    /// The messages that the steps brought up, each with its step's index.
+    said: Vec<(usize, String)>,
+    /// The batch has waited or failed since `last` was read.
+    is_outdated: bool,
+}
+
+impl Net {
+    /// Takes in a step, with its reply if it worked.
+    pub fn add(
+        &mut self,
+        index: usize,
+        operation: &Operation,
+        attempt: &Attempt,
+        reply: Option<&Reply>,
+    ) {
+        let Some(app) = &attempt.app else { return };
+        let at = (self.courses.iter()).position(|it| it.first.location.app.key == app.key);
+        match (reply, &attempt.views, at) {
+            (Some(Reply::Acted(acted)), Some((before, after)), _) => {
+                let at = at.unwrap_or(self.courses.len());
+                if at == self.courses.len() {
+                    self.courses.push(Course::new(before, acted));
+                }
+                self.courses[at].add_step(index, acted, before, after);
+            }
+            // An outline of the whole app has told what came of the steps before it.
+            (Some(_), _, Some(at)) if outlines_app(operation) => self.courses[at].start_anew(),
+            (_, _, Some(at)) => self.courses[at].is_outdated = true,
+            (_, _, None) => {}
+        }
+    }
+
+    /// Adds each app's changes to the reply, and to each step the messages that those leave out.
+    pub async fn finish(self, observer: &Observer<'_>, done: &mut Steps) {
+        let has_failed = done.error.is_some();
+        for mut course in self.courses {
+            if course.is_outdated || has_failed {
+                course.read_again(observer).await;
+            }
+            let net = course.changes(observer);
+            let showing = course.showing_messages();
+            for (index, text) in course.said.iter().filter(|it| !showing.contains(&it.1)) {
+                if let Some(step) = done.steps.get_mut(*index) {
+                    step.add_notes(vec![format!("it showed {}", quote_start(text, SAID_CHARS))]);
+                }
+            }
+            if !(net.earlier.is_empty() && net.changes.is_empty() && net.meanwhile.is_empty()) {
+                done.net.push(net);
+            }
+        }
+    }
+}
+
+fn outlines_app(operation: &Operation) -> bool {
+    matches!(operation, Operation::See(see)
+        if see.under.is_none() && see.offset.is_none() && see.max_depth.is_none()
+            && !matches!(see.format, Format::Json | Format::Uitree))
+}
+
+impl Course {
+    fn new(before: &Arc<View>, acted: &Acted) -> Self {
+        Self {
+            first: before.clone(),
+            last: before.clone(),
+            start: Vec::new(),
+            end: Vec::new(),
+            seen: HashSet::new(),
+            earlier: acted.earlier.clone(),
+            by_steps: HashSet::new(),
+            by_others: HashSet::new(),
+            said: Vec::new(),
+            is_outdated: false,
+        }
+    }
+
+    fn start_anew(&mut self) {
+        (self.start, self.end, self.earlier) = Default::default();
+        self.seen.clear();
+        self.is_outdated = false;
+    }
+
+    fn add_step(&mut self, index: usize, acted: &Acted, before: &Arc<View>, after: &Arc<View>) {
+        if self.seen.is_empty() {
+            self.first = before.clone();
+        }
+        self.add_view(before);
+        self.add_view(after);
+        let refs =
+            |changes: &[Change]| Vec::from_iter(changes.iter().map(|it| it.element.reference));
+        self.by_steps.extend(refs(&acted.changes));
+        self.by_others.extend(refs(&acted.meanwhile));
+        let is_own = |message: &Message| {
+            !(message.elements.iter()).any(|&it| self.by_others.contains(&Some(it)))
+        };
+        let said = Vec::from_iter(said(&before.root, &after.root).into_iter().filter(is_own));
+        self.said
+            .extend(said.into_iter().map(|it| (index, it.text)));
+    }
+
+    /// A view has only some of an app's windows, so the others stay as they were last read.
+    fn add_view(&mut self, view: &Arc<View>) {
+        let windows = view.root.children.iter().enumerate();
+        let windows = Vec::from_iter(windows.map(|(at, it)| (it.clone(), view.window_of(&[at]))));
+        for (window, id) in &windows {
+            let was_there = Arc::ptr_eq(view, &self.first)
+                || id.is_some_and(|id| self.first.skipped.contains(&id));
+            if self.seen.insert(window.handle.clone()) && was_there {
+                self.start.push(window.clone());
+            }
+        }
+        let mut unread = std::mem::replace(&mut self.end, windows);
+        unread.retain(|(_, id)| id.is_some_and(|id| view.skipped.contains(&id)));
+        self.end.append(&mut unread);
+        (self.last, self.is_outdated) = (view.clone(), false);
+    }
+
+    /// If the app cannot be read, the changes are told as the last step saw them.
+    async fn read_again(&mut self, observer: &Observer<'_>) {
+        if self.seen.is_empty() {
+            return;
+        }
+        let mut location = self.last.location.clone();
+        location.window = None;
+        let Ok(location) = observer.refresh(&location).await else {
+            return;
+        };
+        let read = observer.read_watching(&location, observer.view(&location));
+        if let Ok((events, view)) = read.await {
+            self.add_view(&view);
+            observer.remember(view, events);
+        }
+    }
+
+    fn end(&self) -> Node {
+        let windows = self.end.iter().map(|(window, _)| window.clone());
+        self.last.root.without_children().with_children(windows)
+    }
+
+    fn changes(&self, observer: &Observer<'_>) -> NetChanges {
+        let start = self.last.root.without_children();
+        let (start, end) = (start.with_children(self.start.clone()), self.end());
+        let is_other = |change: &Change| {
+            let element = &change.element.reference;
+            self.by_others.contains(element) && !self.by_steps.contains(element)
+        };
+        let (meanwhile, mut changes): (Vec<_>, Vec<_>) =
+            diff(&start, &end).into_iter().partition(is_other);
+        observer.fold_additions(&self.last.location.app, &mut changes, &end);
+        if !self.seen.is_empty() {
+            observer.tell_changes(&self.last, &[&self.earlier, &changes, &meanwhile]);
+        }
+        NetChanges {
+            app: self.last.location.name(),
+            earlier: self.earlier.clone(),
+            changes,
+            meanwhile,
+        }
+    }
+
+    fn showing_messages(&self) -> HashSet<String> {
+        let all = messages(&Node::default(), &self.end());
+        all.into_iter().map(|message| message.text).collect()
+    }
+}
+
+/// The messages that a step brought up. A later step may take them away, and one may be an error.
+fn said(before: &Node, after: &Node) -> Vec<Message> {
+    let mut new = messages(before, after);
+    new.retain(|it| matches!(it.age, Age::New | Age::Recounted) && it.has_words() && !it.in_item);
+    let is_in_dialog = |message: &Message| {
+        let mut around = after.lineage(&message.path).into_iter();
+        around.any(|it| matches!(it.role, Role::Dialog | Role::AlertDialog))
+    };
+    let is_prominent = |it: &Message| it.in_page || is_in_dialog(it);
+    let are_few = new.iter().filter(|it| is_prominent(it)).count() <= MAX_SAID;
+    new.retain(|it| {
+        it.role == Role::Alert
+            || it.in_page && it.is_announced()
+            || are_few && is_prominent(it) && !it.text.ends_with(':')
+            || (are_few || it.is_announced()) && tells_trouble(&it.text)
+    });
+    new.truncate(MAX_SAID);
+    new
+}

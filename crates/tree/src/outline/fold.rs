@@ -1,0 +1,302 @@
+//! Turns a tree into lines, and folds what a reader seldom needs. Each fold says how to open it.
+
+use std::{
+    collections::HashSet,
+    fmt::Write,
+    hash::{DefaultHasher, Hash, Hasher},
+};
+
+use super::{
+    Lengths, cells, describe, describe_within, mention,
+    page::Block,
+    runs::{join_runs, note_on_rest},
+};
+use crate::{Node, Rect, Role, States, filter::Item, text::quote_unless_plain};
+
+/// A brief outline leaves anything as it is that takes no more than this.
+pub(super) const SMALL_BYTES: usize = 1200;
+/// A list to choose from is folded from this many entries on, down to its first few and its choice.
+const LONG_LIST: usize = 30;
+const LIST_SAMPLE: usize = 5;
+/// An entry that is no wider than this has no room for its name: it is a swatch or a symbol.
+const SWATCH_WIDTH: i32 = 48;
+/// A toolbar or a side panel with fewer lines is not worth folding.
+const MIN_TOOLBAR: usize = 4;
+const MIN_PANEL: usize = 10;
+const MAX_REMEMBERED: usize = 2000;
+
+/// How much an outline spells out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    /// One element a line, with nothing folded.
+    Full,
+    /// `Full`, but with long lists of colours, fonts and the like folded.
+    Usual,
+    /// For a model, to which every byte costs time.
+    Brief,
+}
+
+/// The toolbars of one app that a client has been sent, each as a hash of what it shows.
+#[derive(Default)]
+pub struct SentToolbars(HashSet<u64>);
+
+impl SentToolbars {
+    /// Notes a toolbar as sent, and says whether one just like it had been.
+    fn has_had(&mut self, toolbar: &Item<'_>) -> bool {
+        let mut hasher = DefaultHasher::new();
+        for Item { node, .. } in toolbar.walk() {
+            (node.role, &node.name, &node.value, node.states).hash(&mut hasher);
+        }
+        if self.0.len() >= MAX_REMEMBERED {
+            self.0.clear();
+        }
+        !self.0.insert(hasher.finish())
+    }
+}
+
+/// What decides how a tree is folded for one client.
+pub struct Folding<'a> {
+    pub detail: Detail,
+    pub sent: &'a mut SentToolbars,
+}
+
+/// What is around an element.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Around {
+    /// The bounds of the main window, if that is what it is in.
+    main_window: Option<Rect>,
+    in_main_window: bool,
+    in_document: bool,
+    in_drop_down: bool,
+}
+
+impl Around {
+    /// What is around the children of `node`.
+    pub fn inside(self, node: &Node) -> Self {
+        match node.role {
+            Role::Window if !self.in_document => Self {
+                main_window: node.bounds,
+                in_main_window: true,
+                ..self
+            },
+            Role::Dialog | Role::AlertDialog | Role::Menu => Self {
+                in_main_window: false,
+                ..self
+            },
+            role => Self {
+                in_document: self.in_document || role == Role::Document,
+                in_drop_down: self.in_drop_down || role == Role::ComboBox,
+                ..self
+            },
+        }
+    }
+}
+
+/// Makes the blocks of one outline, or of one diff.
+pub(super) struct Folder<'a> {
+    detail: Detail,
+    sent: &'a mut SentToolbars,
+    /// A toolbar that was sent before is only named.
+    skips_known: bool,
+    /// The app has a menu bar, which reaches what its toolbars and panels do.
+    has_menus: bool,
+    /// Controls were folded, which needs a note at the end.
+    pub has_folded: bool,
+}
+
+impl<'a> Folder<'a> {
+    /// `root` is the app, or else an element that was asked for, whose toolbars and panels stay whole.
+    pub fn new(Folding { detail, sent }: Folding<'a>, root: &Node, is_diff: bool) -> Self {
+        fn has_menu_bar(node: &Node) -> bool {
+            node.role == Role::MenuBar && !node.is(States::HIDDEN)
+                || node.role != Role::Document && node.children.iter().any(has_menu_bar)
+        }
+        let is_app = root.role == Role::Application;
+        Self {
+            detail,
+            sent,
+            skips_known: is_app && (detail == Detail::Brief || is_diff && detail == Detail::Usual),
+            has_menus: is_app && has_menu_bar(root),
+            has_folded: false,
+        }
+    }
+
+    /// Whether an item is to be written briefly. What is small is clearest as it is.
+    pub fn is_brief_for(&self, item: &Item<'_>) -> bool {
+        let is_toolbar = item.node.role == Role::Toolbar;
+        let bytes = item.walk().map(|it| describe(it.node).len() + 5);
+        self.detail == Detail::Brief && (is_toolbar || bytes.sum::<usize>() > SMALL_BYTES)
+    }
+
+    /// The block of an item that was asked for, so that it is not folded itself.
+    pub fn opened<'n>(&mut self, item: &Item<'n>, around: Around, brief: bool) -> Block<'n> {
+        let mut block = Block::leaf(item.node, line(item.node, brief));
+        if is_closed_menu_bar(item) {
+            let titles = item.children.iter();
+            let titles = Vec::from_iter(titles.map(|menu| quote_unless_plain(&menu.node.name)));
+            let _ = write!(block.line, ": {}", titles.join(", "));
+        } else {
+            block.children = self.blocks(&item.children, around.inside(item.node), brief);
+        }
+        block
+    }
+
+    pub fn blocks<'n>(
+        &mut self,
+        items: &[Item<'n>],
+        around: Around,
+        brief: bool,
+    ) -> Vec<Block<'n>> {
+        let blocks = Vec::from_iter(cells::rows(items).map(|run| match run {
+            [single] => self.block(single, around, brief),
+            row => cells::row(row),
+        }));
+        match brief {
+            true => join_runs(blocks),
+            false => blocks,
+        }
+    }
+
+    pub fn block<'n>(&mut self, item: &Item<'n>, around: Around, brief: bool) -> Block<'n> {
+        let node = item.node;
+        let is_bar = node.role == Role::Toolbar && size(item) >= MIN_TOOLBAR;
+        let has_focus = item.walk().any(|it| it.node.is(States::FOCUSED));
+        let is_apps_own = brief && self.has_menus && around.in_main_window && !around.in_document;
+        if self.detail != Detail::Full && is_long_list(item, around) {
+            self.sample(item, around, brief)
+        } else if is_apps_own && (is_bar || is_side_panel(item, around)) {
+            self.folded(item, around)
+        } else if is_bar && self.sent.has_had(item) && self.skips_known && !has_focus {
+            let rest = note_on_rest("as before", node);
+            Block::leaf(node, line(node, brief)).with_note(rest)
+        } else if brief && let Some(sheet) = cells::sheet(item) {
+            sheet
+        } else if brief
+            && let [only] = &item.children[..]
+            && only_wraps(node)
+        {
+            self.block(only, around, brief)
+        } else {
+            self.opened(item, around, brief)
+        }
+    }
+
+    /// A long list with its first entries and those that are chosen.
+    fn sample<'n>(&mut self, list: &Item<'n>, around: Around, brief: bool) -> Block<'n> {
+        let marks = States::SELECTED | States::CHECKED | States::FOCUSED;
+        let entries = list.children.iter().enumerate();
+        let kept = entries.filter(|(at, it)| *at < LIST_SAMPLE || it.node.states.intersects(marks));
+        let kept = Vec::from_iter(kept.map(|(_, entry)| entry.clone()));
+        let rest = (list.children.len() - kept.len()) as u64 + list.node.more;
+        let block = Block {
+            children: self.blocks(&kept, around.inside(list.node), brief),
+            ..Block::leaf(list.node, line(list.node, brief))
+        };
+        block.with_note(note_on_rest(&format!("{rest} more items"), list.node))
+    }
+
+    /// A toolbar or a panel, with only those parts that tell the state of the work.
+    fn folded<'n>(&mut self, item: &Item<'n>, around: Around) -> Block<'n> {
+        let mut kept = Vec::new();
+        keep_telling(item, item.node.role == Role::Toolbar, &mut kept);
+        let hidden = size(item).saturating_sub(kept.iter().map(|it| size(it) + 1).sum());
+        self.has_folded = true;
+        let inside = Around {
+            in_main_window: false,
+            in_document: true,
+            ..around
+        };
+        Block {
+            children: self.blocks(&kept, inside, true),
+            ..Block::leaf(
+                item.node,
+                format!("{} ({hidden} folded)", mention(item.node)),
+            )
+        }
+    }
+}
+
+fn line(node: &Node, brief: bool) -> String {
+    match brief {
+        true => describe_within(node, Lengths::brief(node)),
+        false => describe(node),
+    }
+}
+
+/// The number of lines below an item.
+fn size(item: &Item<'_>) -> usize {
+    item.walk().count() - 1
+}
+
+fn is_closed_menu_bar(item: &Item<'_>) -> bool {
+    item.node.role == Role::MenuBar
+        && (1..=30).contains(&item.children.len())
+        && (item.children.iter()).all(|menu| menu.children.is_empty() && !menu.node.name.is_empty())
+}
+
+/// Whether an element with one child says nothing of its own.
+fn only_wraps(node: &Node) -> bool {
+    use Role::*;
+    matches!(node.role, Generic | Group | Tab | TabList | Toolbar)
+        && node.name.is_empty()
+        && node.value.is_empty()
+        && !node.is_cut()
+}
+
+/// Whether an item is a long list to choose from, and not the records that a window is there to show.
+fn is_long_list(list: &Item<'_>, around: Around) -> bool {
+    let Some(first) = list.children.first().map(|entry| entry.node) else {
+        return false;
+    };
+    let is_entry = |entry: &Item<'_>| {
+        entry.children.is_empty() && entry.node.role == first.role && entry.node.cell.is_empty()
+    };
+    let are_swatches =
+        first.bounds.is_some_and(|it| it.width <= SWATCH_WIDTH) && first.name.chars().count() > 4;
+    let is_item = first.role.is_item();
+    let is_drop_down = around.in_drop_down || list.node.role == Role::ComboBox;
+    list.children.len() >= LONG_LIST
+        && list.children.iter().all(is_entry)
+        && (are_swatches && (is_item || first.role.is_control())
+            || is_drop_down
+            || is_item && !around.in_main_window && !around.in_document)
+}
+
+/// Whether an item is a narrow column of controls beside what the window is about.
+fn is_side_panel(item: &Item<'_>, around: Around) -> bool {
+    use Role::*;
+    let is_narrow = |(own, window): (Rect, Rect)| {
+        own.width <= window.width / 3 && own.height >= window.height / 4
+    };
+    matches!(item.node.role, Generic | Group | TabList | Complementary)
+        && item
+            .node
+            .bounds
+            .zip(around.main_window)
+            .is_some_and(is_narrow)
+        && size(item) >= MIN_PANEL
+        && item.walk().all(|it| it.node.role != Document)
+}
+
+/// Gathers a toolbar's fields and pressed buttons, or a panel's trees and the field that has the focus.
+fn keep_telling<'n>(item: &Item<'n>, in_toolbar: bool, kept: &mut Vec<Item<'n>>) {
+    let is_field = |node: &Node| node.role.is_text_field() || node.role == Role::ComboBox;
+    for child in &item.children {
+        let node = child.node;
+        let is_telling = match node.role {
+            Role::Tree | Role::Table => !child.children.is_empty(),
+            _ if in_toolbar => is_field(node) || node.states.intersects(States::PRESSED),
+            _ => is_field(node) && node.is(States::FOCUSED),
+        };
+        let is_named_wrapper = in_toolbar && !node.name.is_empty();
+        match child.children.first().filter(|it| is_field(it.node)) {
+            _ if is_telling => kept.push(child.clone()),
+            // The field has its name from what is around it.
+            Some(field) if is_named_wrapper => kept.push(Item {
+                node,
+                children: vec![field.clone()],
+            }),
+            _ => keep_telling(child, in_toolbar, kept),
+        }
+    }
+}
