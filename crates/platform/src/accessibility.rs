@@ -3,7 +3,7 @@
 use std::{ops::Range, time::Duration};
 
 use async_trait::async_trait;
-use deskhand_tree::{CellAddress, Handle, Node, Omission, Point};
+use deskhand_tree::{CellAddress, CellRange, Handle, Node, Omission, Point};
 
 use crate::{AppKey, Deadline, Events, Finding, Result, WindowId};
 
@@ -33,6 +33,20 @@ pub trait Accessibility: Send + Sync {
     /// The selected text that typing into this element would replace, even where the selection
     /// goes on into other paragraphs. Empty if there is none.
     async fn selected_text(&self, element: &Handle, deadline: &Deadline) -> Result<String>;
+
+    /// What a spreadsheet knows of these cells beside their text, in the same order. Their
+    /// formatting is read only if `styled`. `Unsupported` for any other table.
+    async fn cell_details(
+        &self,
+        _table: &Handle,
+        _cells: &[CellAddress],
+        _styled: bool,
+        _deadline: &Deadline,
+    ) -> Result<Vec<CellDetails>> {
+        Err(crate::Error::unsupported(
+            "the app tells only the text of its cells",
+        ))
+    }
 
     /// Sends an action once, and does not wait for the app to settle. `Unsupported` promises that
     /// nothing happened, and the caller then uses keys or the pointer. An action that blocks in
@@ -141,6 +155,16 @@ pub struct FieldText {
     pub boundaries: Option<Vec<usize>>,
 }
 
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct CellDetails {
+    /// With its `=`. Empty if the cell has none.
+    pub formula: String,
+    /// The app gave only the start of the formula.
+    pub is_cut: bool,
+    /// Phrases such as `bold` or `background #ffcccc`. An app's own text is quoted in them.
+    pub style: Vec<String>,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
     /// What a plain click does: press, toggle, open a menu, choose a row or a tab. Only an action
@@ -176,6 +200,13 @@ pub enum Action {
     Select,
     /// Takes an item out of its container's selection.
     Deselect,
+    /// Puts an item or a shape into its container's selection, alone or beside the others. Unlike
+    /// a click, it may leave the focus behind.
+    Mark {
+        alone: bool,
+    },
+    /// Adds these cells to a spreadsheet's selection, and leaves its cursor.
+    AddCells(CellRange),
     ScrollIntoView,
     /// `ScrollIntoView`, and on until it is at this edge of the view if the app can do that.
     ScrollToEdge(Edge),

@@ -13,7 +13,10 @@ use deskhand_tree::Point;
 use parking_lot::Mutex;
 use tokio::sync::{broadcast, oneshot};
 
-use crate::{AppKey, Deadline, Result, WindowId, keys::Chord};
+use crate::{
+    AppKey, Deadline, Result, WindowId,
+    keys::{Chord, Modifiers},
+};
 
 /// Before each event, an implementation checks the deadline and that `to` still has the keyboard,
 /// and gives way with `Interrupted` if the user types or clicks. However a call ends, no key or
@@ -67,6 +70,7 @@ pub struct OpenDrag {
     pub begun: oneshot::Sender<()>,
     /// Where to drop. If the sender is dropped, the drag ends where it began.
     pub to: oneshot::Receiver<Point>,
+    pub held: Modifiers,
 }
 
 /// The caller's word that pasted text shows in its field. A read of the clipboard does not prove
@@ -114,25 +118,33 @@ pub enum Gesture {
         at: Point,
         button: Button,
         count: u8,
+        held: Modifiers,
     },
+    /// Moves the pointer there, and leaves it.
+    Hover { at: Point },
     Drag {
         from: Point,
         to: Point,
+        held: Modifiers,
     },
     /// Notches of the wheel; positive is towards the right and the bottom.
-    Wheel {
-        at: Point,
-        right: i32,
-        down: i32,
-    },
+    Wheel { at: Point, right: i32, down: i32 },
 }
 
 impl Gesture {
     /// Where the pointer starts and ends.
     pub fn ends(self) -> (Point, Point) {
         match self {
-            Self::Click { at, .. } | Self::Wheel { at, .. } => (at, at),
-            Self::Drag { from, to } => (from, to),
+            Self::Click { at, .. } | Self::Hover { at } | Self::Wheel { at, .. } => (at, at),
+            Self::Drag { from, to, .. } => (from, to),
+        }
+    }
+
+    /// The modifiers that are down from before the first press until after the last release.
+    pub fn held(self) -> Modifiers {
+        match self {
+            Self::Click { held, .. } | Self::Drag { held, .. } => held,
+            Self::Hover { .. } | Self::Wheel { .. } => Modifiers::default(),
         }
     }
 }

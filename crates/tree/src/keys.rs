@@ -19,6 +19,15 @@ pub struct Modifiers {
     pub meta: bool,
 }
 
+impl Modifiers {
+    pub const NONE: Self = Self {
+        ctrl: false,
+        alt: false,
+        shift: false,
+        meta: false,
+    };
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Key {
     /// The key that types this character. Letters are in lower case.

@@ -25,7 +25,7 @@ pub mod text;
 pub mod uitree;
 
 pub use app::{App, AppKey, Arrange, InstalledApp, Window, WindowId, WindowStyle};
-pub use cell::{CellAddress, NotACell};
+pub use cell::{CellAddress, CellRange, NotACell};
 pub use geometry::{Point, Rect};
 pub use node::{Handle, MAX_DEPTH, MAX_VALUE_CHARS, Node, NotARef, Range, Ref};
 pub use role::{Role, UnknownRole};

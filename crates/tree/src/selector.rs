@@ -4,7 +4,7 @@
 use std::{collections::HashSet, fmt, str::FromStr};
 
 use crate::{
-    CellAddress, Node, Ref, Role, States,
+    CellAddress, CellRange, Node, Ref, Role, States,
     subject::{Kind, Subjects},
     text::{needs_escape, normalize, quote},
 };
@@ -44,7 +44,8 @@ pub enum Name {
 }
 
 impl Step {
-    fn cell(&self) -> Option<CellAddress> {
+    /// What the name of a step like `cell "B2"` parses as.
+    fn cell<T: FromStr>(&self) -> Option<T> {
         match (self.role, &self.name) {
             (Some(Role::Cell), Some(Name::Is(name))) => name.parse().ok(),
             _ => None,
@@ -86,8 +87,13 @@ impl Selector {
         })
     }
 
-    /// Returns the address, if the last step is like `cell "B2"`.
+    /// Returns the address, or that of a range's first cell, if the last step is like `cell "B2"`.
     pub fn cell(&self) -> Option<CellAddress> {
+        self.range().map(|range| range.first)
+    }
+
+    /// Returns the cells, if the last step is like `cell "B2"` or `cell "A7:C9"`.
+    pub fn range(&self) -> Option<CellRange> {
         self.steps.last()?.cell()
     }
 

@@ -13,6 +13,7 @@ use crate::{
     model::{
         focus::is_in_page,
         location::Location,
+        sheet::is_in_sheet,
         step::{Needs, Step},
         target::{Target, TargetSpec, modal_over},
         view::{ALONE, View},
@@ -113,7 +114,8 @@ impl Aiming<'_> {
     async fn find_showing(&self, view: Arc<View>, count: usize) -> Result<Found> {
         let (observer, location) = (self.permit.observer, &view.location);
         let mut found = self.resolve(view.clone(), None).await;
-        if let (Step::Reveal, [TargetSpec::Element(selector)]) = (self.step, self.specs)
+        if let (Step::Reveal | Step::Select(_), [TargetSpec::Element(selector)]) =
+            (self.step, self.specs)
             && matches!(&found, Err(error) if error.code == Code::NotFound)
             && routes::seek(self.permit, &view, selector).await?
         {
@@ -122,8 +124,9 @@ impl Aiming<'_> {
             found = (self.resolve(now, None).await).map(|(_, targets)| (view.clone(), targets));
         }
         let mut found = self.await_targets(found, location, None).await?;
-        // Revealing does its own scrolling, when it is sent.
-        if matches!(self.step, Step::Reveal) {
+        // These do their own scrolling, when they are sent.
+        let selects_cells = matches!(self.step, Step::Select(_)) && found.1.iter().all(is_in_sheet);
+        if matches!(self.step, Step::Reveal) || selects_cells {
             return Ok(found);
         }
         // A drag's source comes last, since it must show first.

@@ -14,6 +14,7 @@ use crate::{
     model::{
         fields::is_field,
         focus::is_page,
+        sheet::{Fill, table_of},
         step::Step,
         target::Target,
         view::{EVERYTHING, View},
@@ -112,7 +113,10 @@ async fn unread_line(
 ) -> Result<Option<String>> {
     let (old, new) = match loss {
         Loss::Cells => return unseen_cell(observer, view).await,
-        Loss::Field(field, value) => (text_to_set(observer, field).await?, value),
+        Loss::Field(field, value) => match Fill::of(field, value)? {
+            Some(fill) => (text_to_fill(observer, field, &fill).await?, ""),
+            None => (text_to_set(observer, field).await?, value),
+        },
         Loss::Selection(focus) => (text_under_keys(observer, focus).await?, ""),
         Loss::AnySelection => {
             let mut selected = Vec::new();
@@ -149,6 +153,18 @@ async fn text_to_set(observer: &Observer<'_>, target: &Target) -> Result<String>
         false => None,
     };
     Ok(whole.unwrap_or(node.value.clone()))
+}
+
+/// The texts of the cells that a fill would change, a line for each.
+async fn text_to_fill(observer: &Observer<'_>, first: &Target, fill: &Fill<'_>) -> Result<String> {
+    let cells = observer
+        .filled_cells(&table_of(first), fill.range)
+        .await?
+        .cells;
+    let lost = cells
+        .into_iter()
+        .filter(|(at, old)| fill.entry(*at).is_some_and(|new| new != old));
+    Ok(Vec::from_iter(lost.map(|(_, old)| old)).join("\n"))
 }
 
 /// The selection that keys would replace. It may be in a field that is out of view, as the

@@ -9,6 +9,7 @@ use deskhand_desktop::{Error, Outcome};
 
 mod aim;
 mod approval;
+mod cells;
 mod choose_file;
 mod facts;
 mod hover;
@@ -23,6 +24,7 @@ mod select;
 mod settle;
 mod text;
 
+pub use cells::read;
 pub use choose_file::choose_file;
 pub use hover::hover;
 pub use open::open;

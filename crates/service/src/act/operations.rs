@@ -4,15 +4,17 @@ use deskhand_desktop::{
     Error, Operation, Reply, Result,
     operation::{self, Click, Drag, Key, Menu, Scroll, Scrolling, Set, Type},
 };
-use deskhand_tree::{App, Arrange, Point};
+use deskhand_tree::{App, Arrange, Point, keys::Modifiers};
 
 use super::{
-    Actor, Pipeline, QUEUE_TIME, aim::check_landing, maybe_sent, pipeline::is_for_password, routes,
+    Actor, Pipeline, QUEUE_TIME, aim::check_landing, cells, maybe_sent, pipeline::is_for_password,
+    routes,
 };
 use crate::{
     error::from_backend,
     model::{
         location::Location,
+        sheet::Fill,
         step::{ClickOptions, SecretUse, Step},
         target::TargetSpec,
     },
@@ -30,9 +32,10 @@ pub async fn click(
     click: &Click,
 ) -> Result<Reply> {
     let step = Step::Click(ClickOptions {
+        held: click.modifiers()?,
         right: click.right,
         double: click.double,
-        pointer: click.pointer || click.at.is_some(),
+        pointer: click.pointer || click.at.is_some() || click.with.is_some(),
     });
     let query = LocationQuery::new(&click.app, &click.window);
     one_step(pipeline, operation, &step, &[click.aim()?.into()], query).await
@@ -66,7 +69,14 @@ pub async fn set(pipeline: &mut Pipeline<'_>, operation: &Operation, set: &Set) 
         step = set_from_keyring(pipeline.actor.observer, name, &location.app).await?;
     }
     let sent = pipeline.run(&step, &specs, &location).await?;
-    pipeline.report(operation, &step, sent)
+    let fill = (sent.targets.first().zip(step.text()))
+        .and_then(|(cell, value)| Some((cell.clone(), Fill::of(cell, value).ok()??.range)));
+    let mut reply = pipeline.report(operation, &step, sent)?;
+    if let Some((cell, range)) = fill {
+        let results = cells::results(pipeline.actor.observer, &cell, range).await;
+        reply.add_notes(vec![results.map_err(maybe_sent)?]);
+    }
+    Ok(reply)
 }
 
 /// The step that fills in a stored secret, unless that is bound to another app.
@@ -176,7 +186,14 @@ pub async fn drag(
 ) -> Result<Reply> {
     let specs = drag.ends()?.map(TargetSpec::from);
     let query = LocationQuery::new(&drag.app, &drag.window);
-    one_step(pipeline, operation, &Step::Drag, &specs, query).await
+    one_step(
+        pipeline,
+        operation,
+        &Step::Drag(drag.modifiers()?),
+        &specs,
+        query,
+    )
+    .await
 }
 
 pub async fn window(
@@ -206,7 +223,9 @@ pub(super) async fn one_step(
 ) -> Result<Reply> {
     let location = locate(&pipeline.actor, step, specs, query).await?;
     let sent = pipeline.run(step, specs, &location).await?;
-    if let (Step::Click(_), [target], Some(after)) = (step, &sent.targets[..], &sent.settled.after)
+    if let (Step::Click(options), [target], Some(after)) = (step, &sent.targets[..], &sent.settled.after)
+        // With a modifier, a click may well select other items.
+        && options.held == Modifiers::default()
     {
         check_landing(target, after)?;
     }

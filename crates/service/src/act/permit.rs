@@ -245,7 +245,7 @@ fn verb(action: &Action) -> &'static str {
         Action::SelectText(_) => "select text",
         Action::SetNumber(_) => "set the number",
         Action::SetNumberSilently(_) => "move the handle",
-        Action::Select => "select",
+        Action::Select | Action::Mark { .. } | Action::AddCells(_) => "select",
         Action::Deselect => "deselect",
         Action::ScrollIntoView | Action::ScrollToEdge(_) => "scroll into view",
     }

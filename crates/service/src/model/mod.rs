@@ -3,9 +3,11 @@
 pub mod dates;
 pub mod fields;
 pub mod focus;
+pub mod items;
 pub mod location;
 pub mod options;
 pub mod popup;
+pub mod sheet;
 pub mod step;
 pub mod target;
 pub mod view;

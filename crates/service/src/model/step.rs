@@ -5,7 +5,7 @@ use std::time::Duration;
 use deskhand_desktop::operation::Direction;
 use deskhand_tree::{
     App, Arrange, Role, States, WindowId,
-    keys::Chord,
+    keys::{Chord, Modifiers},
     outline::title,
     text::{normalize, quote_start},
 };
@@ -44,7 +44,11 @@ pub enum Step {
     },
     /// Scrolls until the target shows.
     Reveal,
-    Drag,
+    Drag(Modifiers),
+    /// Rests the pointer on the target.
+    Hover,
+    /// Selects one item, or any number of a spreadsheet's ranges.
+    Select(Selection),
     /// Any change to a window but closing it.
     Arrange(WindowId, Arrange),
     Close(WindowId),
@@ -57,6 +61,15 @@ pub struct ClickOptions {
     pub right: bool,
     pub double: bool,
     pub pointer: bool,
+    pub held: Modifiers,
+}
+
+/// What a step does to the selection that an item's container has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Selection {
+    Only,
+    Add,
+    Remove,
 }
 
 /// The stored secret that a step fills in.
@@ -107,10 +120,10 @@ impl Step {
             Some(TargetSpec::Element(_) | TargetSpec::Found(_))
         );
         let (enabled, writable, reachable) = match self {
-            Self::Click(_) | Self::Menu { .. } => (true, false, true),
+            Self::Click(_) | Self::Select(_) | Self::Menu { .. } => (true, false, true),
             Self::Type { keys, .. } => (named, named && !keys, named),
             Self::Set { .. } => (true, true, true),
-            Self::Drag => (false, false, true),
+            Self::Drag(_) | Self::Hover => (false, false, true),
             Self::Keys { .. }
             | Self::Scroll { .. }
             | Self::Reveal
@@ -135,7 +148,9 @@ impl Step {
             | Self::Menu { .. }
             | Self::Scroll { .. }
             | Self::Reveal
-            | Self::Drag
+            | Self::Drag(_)
+            | Self::Hover
+            | Self::Select(_)
             | Self::Close(_) => true,
             Self::Arrange(..) | Self::Launch(_) => false,
         }
@@ -150,7 +165,9 @@ impl Step {
             | Self::Menu { .. }
             | Self::Scroll { .. }
             | Self::Reveal
-            | Self::Drag
+            | Self::Drag(_)
+            | Self::Hover
+            | Self::Select(_)
             | Self::Arrange(..)
             | Self::Close(_)
             | Self::Launch(_) => None,
@@ -226,7 +243,16 @@ impl Step {
                 format!("{} {}", name(0), format!("{direction:?}").to_lowercase()),
             ),
             Self::Reveal => ("scroll", "Scrolled", format!("to {}", name(0))),
-            Self::Drag => ("drag", "Dragged", format!("{} to {}", name(0), name(1))),
+            Self::Hover => ("point", "Pointed", format!("at {}", name(0))),
+            Self::Select(_) => {
+                const NAMED: usize = 6;
+                let mut names = Vec::from_iter((0..targets.len().min(NAMED)).map(name));
+                names.extend(
+                    (targets.len() > NAMED).then(|| format!("and {} more", targets.len() - NAMED)),
+                );
+                ("select", "Selected", names.join(", "))
+            }
+            Self::Drag(_) => ("drag", "Dragged", format!("{} to {}", name(0), name(1))),
             Self::Arrange(id, change) => {
                 let window = view.location.window(*id);
                 let title = quote_start(window.map_or("", |window| &window.title), 200);

@@ -62,6 +62,17 @@ impl Target {
         Self::new(&Arc::new(view), parent)
     }
 
+    /// The same element in another view of its app.
+    pub fn found_in(&self, view: &Arc<View>) -> Option<Self> {
+        let own = self.node();
+        let by_ref = own.reference.and_then(|it| Self::with_ref(view, it));
+        // A row that is named after all that it shows gets a new ref with each change.
+        by_ref.or_else(|| {
+            let is_same = |it: &Node| it.handle == own.handle && it.role == own.role;
+            Some(Self::new(view, view.root.path_to(&is_same)?))
+        })
+    }
+
     /// The same element, now that it has moved there.
     pub fn moved_to(&self, bounds: Rect) -> Self {
         let mut view = View::clone(&self.view);

@@ -27,6 +27,7 @@ use crate::{
 mod apps;
 mod baseline;
 mod capture;
+mod cells;
 mod check_boxes;
 mod fields;
 mod folding;

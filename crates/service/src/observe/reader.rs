@@ -5,10 +5,10 @@ use std::time::Duration;
 use deskhand_desktop::{Code, Error, Result};
 use deskhand_os::Finding;
 use deskhand_platform::{
-    Backend, Budget, Bystanders, Deadline, ErrorKind, FieldText, Phrase, RgbImage, Scope,
-    Screenshot, TextPage, Tree, UserEvent, WindowHit,
+    Backend, Budget, Bystanders, CellDetails, Deadline, ErrorKind, FieldText, Phrase, RgbImage,
+    Scope, Screenshot, TextPage, Tree, UserEvent, WindowHit,
 };
-use deskhand_tree::{App, AppKey, Handle, InstalledApp, Point, WindowId};
+use deskhand_tree::{App, AppKey, CellAddress, Handle, InstalledApp, Point, WindowId};
 use tokio::sync::broadcast;
 
 use crate::error::{from_backend, if_supported};
@@ -109,6 +109,17 @@ impl Reader {
         deadline: &Deadline,
     ) -> Result<Option<String>> {
         if_supported(self.0.accessibility.selected_text(element, deadline).await)
+    }
+
+    pub(super) async fn cell_details(
+        &self,
+        table: &Handle,
+        cells: &[CellAddress],
+        styled: bool,
+        deadline: &Deadline,
+    ) -> Result<Option<Vec<CellDetails>>> {
+        let details = (self.0.accessibility).cell_details(table, cells, styled, deadline);
+        if_supported(details.await)
     }
 
     /// `None` also where the app cannot tell.

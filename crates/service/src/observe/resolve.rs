@@ -19,6 +19,7 @@ use super::{
 use crate::model::{
     focus::{is_in_page, is_page},
     location,
+    sheet::{is_in_sheet, table_of},
     target::{Target, modal_over},
     view::{ALONE, EVERYTHING, View},
 };
@@ -32,6 +33,9 @@ const NEAR_MISSES: usize = 4;
 impl Observer<'_> {
     /// Finds the one element that a selector means: among what is showing, else among what is not.
     pub async fn resolve(&self, view: &Arc<View>, selector: &Selector) -> Result<Target> {
+        if let Some(range) = range(self, view, selector).await? {
+            return Ok(range);
+        }
         let found = selector.targets(&view.root);
         if !found.is_empty() {
             let target = self.only(view, selector, found)?;
@@ -59,7 +63,9 @@ impl Observer<'_> {
                 return Ok(target);
             }
         }
-        if let Some(cell) = cell(self, view, selector).await? {
+        if selector.range().is_some_and(|it| it.size() == 1)
+            && let Some(cell) = cell(self, view, selector).await?
+        {
             return Ok(cell);
         }
         let whole = match view.picture {
@@ -187,6 +193,34 @@ fn replaced(reference: Ref, root: &Node, path: &[usize]) -> Error {
         }
     }
     error
+}
+
+/// Gives a range such as `cell "A7:C9"` as one element, which is its first cell with the range for
+/// an address. Outside a spreadsheet, `cell "10:30"` is a cell's text.
+async fn range(
+    observer: &Observer<'_>,
+    view: &Arc<View>,
+    selector: &Selector,
+) -> Result<Option<Target>> {
+    let Some(range) = selector.range().filter(|it| it.size() > 1) else {
+        return Ok(None);
+    };
+    let first = match cell(observer, view, selector).await {
+        Err(error) if error.code == Code::Ambiguous && range.is_open_ended() => None,
+        other => other?,
+    };
+    let Some(first) = first.filter(|it| is_in_sheet(it) || !range.is_open_ended()) else {
+        return Ok(None);
+    };
+    let node = Node {
+        cell: range.to_string(),
+        value: String::new(),
+        length: None,
+        bounds: None,
+        states: first.node().states - States::HIDDEN - States::OFFSCREEN,
+        ..first.node().without_children()
+    };
+    Ok(Some(Target::grafted(view, table_of(&first).path, node)))
 }
 
 /// Any cell of a table is a target, even an empty or distant one.

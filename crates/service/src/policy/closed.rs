@@ -99,7 +99,7 @@ pub(super) fn keep_password_in_its_field(
     };
     let source = match (step, target) {
         (Step::Keys { chords, .. }, _) if chords.iter().any(copies) => target.map(Target::node),
-        (Step::Drag, _) => target.map(Target::node),
+        (Step::Drag(_), _) => target.map(Target::node),
         _ if step.is_command(target, &["copy", "cut"]) => view
             .root
             .walk()

@@ -115,7 +115,7 @@ impl Risk {
         // A menu's item is in a view of the menus alone, and a drag is about what is dragged.
         let main = match step {
             Step::Menu { .. } => hit,
-            Step::Drag => targets.first(),
+            Step::Drag(_) => targets.first(),
             _ => hit.or(targets.first()),
         };
         let mut subject = subject_of(step, view, main);

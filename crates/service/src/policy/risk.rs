@@ -18,6 +18,7 @@ use crate::model::{
     fields::{goes_as_keys, is_field},
     options::option_name,
     popup::offers_options,
+    sheet::is_in_sheet,
     step::Step,
     target::Target,
     view::View,
@@ -68,7 +69,8 @@ pub(super) fn assess(step: &Step, view: &Arc<View>, targets: &[Target]) -> Optio
         (Step::Click(options), Some(target)) if !options.right => {
             clicked(target, options.pointer || options.double)
         }
-        (Step::Drag, _) => {
+        (Step::Select(_), Some(target)) if !is_in_sheet(target) => clicked(target, true),
+        (Step::Drag(_), _) => {
             let is_bin = |to: &&Target| is_bin(&to.node().name) && to.node().role.is_item();
             let pressed = targets.iter().find_map(|target| clicked(target, true));
             pressed.or(targets.get(1).filter(is_bin).cloned())
@@ -121,6 +123,8 @@ pub(super) fn assess(step: &Step, view: &Arc<View>, targets: &[Target]) -> Optio
             | Step::Keys { .. }
             | Step::Scroll { .. }
             | Step::Reveal
+            | Step::Hover
+            | Step::Select(_)
             | Step::Arrange(..)
             | Step::Close(_),
             _,
@@ -165,11 +169,18 @@ fn feeds_terminal(step: &Step, view: &View, target: Option<&Target>) -> bool {
         });
     let pastes = |name: &str| normalize(name).starts_with("paste");
     match step {
-        Step::Type { .. } | Step::Set { .. } | Step::Keys { .. } | Step::Drag | Step::Close(_) => {
-            is_terminal(&view.location.app) || in_terminal()
-        }
+        Step::Type { .. }
+        | Step::Set { .. }
+        | Step::Keys { .. }
+        | Step::Drag(_)
+        | Step::Close(_) => is_terminal(&view.location.app) || in_terminal(),
         Step::Menu { path } => app_is_one && path.iter().any(|title| pastes(title)),
         Step::Click(_) => app_is_one && target.is_some_and(|target| pastes(&target.node().name)),
-        Step::Scroll { .. } | Step::Reveal | Step::Arrange(..) | Step::Launch(_) => false,
+        Step::Scroll { .. }
+        | Step::Reveal
+        | Step::Hover
+        | Step::Select(_)
+        | Step::Arrange(..)
+        | Step::Launch(_) => false,
     }
 }

@@ -154,7 +154,7 @@ impl<'a> Call<'a> {
             Operation::Apps(_) => looks::apps(observer).await,
             Operation::See(see) => looks::see(observer, see).await,
             Operation::Find(find) => looks::find(observer, find).await,
-            Operation::Read(read) => looks::read(observer, read).await,
+            Operation::Read(read) => act::read(&mut pipeline.actor, read).await,
             Operation::Wait(wait) => self.wait(observer, operation, wait).await,
             Operation::Screenshot(request) => act::screenshot(&mut pipeline.actor, request).await,
             Operation::Open(open) => act::open(pipeline, operation, open).await,

@@ -82,6 +82,7 @@ impl Input for FakeDesktop {
             at,
             button: Button::Left,
             count,
+            ..
         } = gesture
             && let Some(app) = world.app_at(at)
             && let Some(node) = app.node_at(at)

@@ -1,7 +1,7 @@
 //! Keys and the pointer.
 
 use deskhand_platform::{AppKey, ByProcess};
-use deskhand_tree::Point;
+use deskhand_tree::{Point, keys::Modifiers};
 
 use crate::{
     backend::system::Event,
@@ -158,12 +158,13 @@ fn gestures_become_the_events_that_apps_expect() {
             std::mem::take(&mut mac.state().devices.events),
         )
     };
-    let button = Button::Left;
+    let (button, held) = (Button::Left, Modifiers::default());
     let left = |at, down, click| Event::Button {
         at,
         button,
         down,
         click,
+        held,
     };
     let twice = [
         Event::Move(at),
@@ -176,7 +177,8 @@ fn gestures_become_the_events_that_apps_expect() {
         send(Gesture::Click {
             at,
             button,
-            count: 2
+            count: 2,
+            held
         }),
         (true, twice.into())
     );
@@ -203,18 +205,59 @@ fn gestures_become_the_events_that_apps_expect() {
     );
     let off = Point { x: 1440, y: 400 };
     for (from, to) in [(at, off), (off, to)] {
-        assert_eq!(send(Gesture::Drag { from, to }), (false, Vec::new()));
+        assert_eq!(send(Gesture::Drag { from, to, held }), (false, Vec::new()));
     }
-    let (done, events) = send(Gesture::Drag { from: at, to });
-    assert!(done && events.len() > 10 && events.ends_with(&[Event::Drag(to), left(to, false, 1)]));
+    let (done, events) = send(Gesture::Drag { from: at, to, held });
+    assert!(
+        done && events.len() > 10 && events.ends_with(&[Event::Drag(to, held), left(to, false, 1)])
+    );
 
     mac.state().devices.after_each_event = Some(Box::new(|state| {
         if state.devices.events.len() == 5 {
             state.devices.user.send(UserEvent::Escape).unwrap();
         }
     }));
-    let (done, events) = send(Gesture::Drag { from: at, to });
-    assert!(!done && events.ends_with(&[Event::Drag(at), left(at, false, 1)]));
+    let (done, events) = send(Gesture::Drag { from: at, to, held });
+    assert!(!done && events.ends_with(&[Event::Drag(at, held), left(at, false, 1)]));
+}
+
+#[test]
+fn modifiers_are_held_through_a_gesture_and_released_even_if_it_is_cut_short() {
+    let mac = Mac::new();
+    let (from, to) = (Point { x: 100, y: 40 }, Point { x: 100, y: 400 });
+    let (none, held) = (
+        Modifiers::default(),
+        Modifiers {
+            shift: true,
+            ..Modifiers::default()
+        },
+    );
+    let shift = |down, held| Event::Key {
+        code: 56,
+        down,
+        held,
+        text: None,
+    };
+    let left = |down| Event::Button {
+        at: from,
+        button: Button::Left,
+        down,
+        click: 1,
+        held,
+    };
+    mac.state().devices.after_each_event = Some(Box::new(|state| {
+        if state.devices.events.len() == 5 {
+            state.devices.user.send(UserEvent::Escape).unwrap();
+        }
+    }));
+    let drag = Gesture::Drag { from, to, held };
+    assert!(
+        mac.wait(mac.backend.input.pointer(drag, &deadline()))
+            .is_err()
+    );
+    let events = std::mem::take(&mut mac.state().devices.events);
+    assert!(events.starts_with(&[Event::Move(from), shift(true, held), left(true)]));
+    assert!(events.ends_with(&[Event::Drag(from, held), left(false), shift(false, none)]));
 }
 
 #[test]
@@ -224,7 +267,12 @@ fn the_pointer_goes_back_unless_the_user_has_moved_it() {
     let input = &mac.backend.input;
     let click = |at| {
         let (button, count) = (Button::Left, 1);
-        let gesture = Gesture::Click { at, button, count };
+        let gesture = Gesture::Click {
+            at,
+            button,
+            count,
+            held: Modifiers::default(),
+        };
         mac.wait(input.pointer(gesture, &deadline())).unwrap();
     };
     let user_moves = |to| mac.state().devices.pointer = to;

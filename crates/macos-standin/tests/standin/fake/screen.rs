@@ -309,7 +309,7 @@ impl State {
                 }
                 let _ = self.perform(id, "AXPress");
             }
-            (Event::Move(at) | Event::Drag(at), _) => self.devices.pointer = at,
+            (Event::Move(at) | Event::Drag(at, _), _) => self.devices.pointer = at,
             _ => {}
         }
     }

@@ -101,6 +101,11 @@ impl Target {
             Action::SetNumberSilently(number) => self.set_number(*number).await,
             Action::Select => self.select().await,
             Action::Deselect => self.deselect().await,
+            Action::Mark { alone } => self.mark(*alone).await,
+            Action::AddCells(range) => match Table::of(object).await?.filter(Table::is_sheet) {
+                Some(sheet) => sheet.add_to_selection(*range).await,
+                None => Err(missing("selection")),
+            },
             Action::ScrollIntoView => scrolling::into_view(object, None).await,
             Action::ScrollToEdge(edge) => scrolling::into_view(object, Some(*edge)).await,
         }
@@ -287,9 +292,13 @@ impl Target {
             }
             return accepted(send(object, COMPONENT, "GrabFocus", &()).await?, "focus");
         }
+        self.mark(true).await
+    }
+
+    async fn mark(&self, alone: bool) -> Result<()> {
         let parent = self.parent_with_selection().await?;
-        let (index, container) = try_join!(object.index(), parent.states())?;
-        if container.has(State::Multiselectable) {
+        let (index, container) = try_join!(self.object.index(), parent.states())?;
+        if alone && container.has(State::Multiselectable) {
             optional(send(parent, SELECTION, "ClearSelection", &()).await)?;
         }
         accepted(

@@ -49,7 +49,7 @@ use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use atspi_common::Role as Native;
-use deskhand_tree::{Handle, Point};
+use deskhand_tree::{CellAddress, Handle, Point};
 
 use self::{
     actions::Target,
@@ -57,6 +57,7 @@ use self::{
     bus::Bus,
     object::{Locator, Object, Part, TEXT},
     peer::gone,
+    table::Table,
     text_map::TextMap,
 };
 use super::{
@@ -64,8 +65,8 @@ use super::{
     quirks::{Quirk, Toolkit},
 };
 use crate::{
-    Accessibility, Action, AppKey, Budget, ByProcess, Deadline, Error, ErrorKind, Events,
-    FieldText, Finding, HANG_TIME, Result, Scope, TextPage, Tree, WindowId, Windows,
+    Accessibility, Action, AppKey, Budget, ByProcess, CellDetails, Deadline, Error, ErrorKind,
+    Events, FieldText, Finding, HANG_TIME, Result, Scope, TextPage, Tree, WindowId, Windows,
 };
 
 pub use self::toplevels::Toplevels;
@@ -256,6 +257,25 @@ impl Accessibility for Atspi {
     async fn selected_text(&self, element: &Handle, deadline: &Deadline) -> Result<String> {
         let read = async |object: Object| text::selected(&object).await;
         self.with_text(element, deadline, read).await
+    }
+
+    async fn cell_details(
+        &self,
+        table: &Handle,
+        cells: &[CellAddress],
+        styled: bool,
+        deadline: &Deadline,
+    ) -> Result<Vec<CellDetails>> {
+        let bus = self.connector.bus(deadline).await?;
+        let (object, _) = locate(&bus, table, deadline).await?;
+        let read = async {
+            let sheet = Table::of(&object).await?.filter(Table::is_sheet);
+            let sheet = sheet.ok_or_else(|| Error::unsupported("it is no spreadsheet"))?;
+            sheet.details(cells, styled).await
+        };
+        deadline
+            .run(object.peer.process().while_responsive(read))
+            .await?
     }
 
     async fn perform(&self, element: &Handle, action: &Action, deadline: &Deadline) -> Result<()> {

@@ -3,19 +3,21 @@
 use std::{collections::BTreeSet, ops::Range};
 
 use atspi_common::Role as Native;
-use deskhand_tree::{CellAddress, MAX_VALUE_CHARS, Node, Point, Rect, Role, States};
+use deskhand_tree::{CellAddress, CellRange, MAX_VALUE_CHARS, Node, Point, Rect, Role, States};
 use futures_util::{StreamExt, TryStreamExt, future::try_join_all, stream};
 use tokio::try_join;
 
 use super::{
+    actions,
     context::Context,
     corrections,
     element::{Child, Children, ReadOptions},
     mapping,
-    object::{Object, Part, TABLE, TEXT, optional, or_default, when},
+    object::{Object, Part, SELECTION, TABLE, TEXT, optional, or_default, when},
 };
 use crate::{Error, ErrorKind, Result, linux::quirks::Quirk};
 
+mod details;
 mod sheet;
 
 /// Rows or columns tried at a time while looking for the edge of what shows.
@@ -116,6 +118,25 @@ impl<'a> Table<'a> {
             }) => Ok(None),
             is_own => Ok(is_own?.then(|| Child::Unread(editor.address(), None))),
         }
+    }
+
+    /// Adds cells to the selection, and leaves the cursor where it is.
+    pub async fn add_to_selection(&self, range: CellRange) -> Result<()> {
+        let index = |at: CellAddress| {
+            let index = u64::from(at.row) * u64::from(self.columns) + u64::from(at.column);
+            i32::try_from(index)
+                .ok()
+                .filter(|_| at.column < self.columns)
+        };
+        if index(range.last).is_none() {
+            return Err(Error::unsupported(
+                "the app cannot select cells that far away",
+            ));
+        }
+        for index in range.cells().filter_map(index) {
+            actions::send(self.object, SELECTION, "SelectChild", &index).await?;
+        }
+        Ok(())
     }
 
     /// Lists the addresses in a block, clipped to the table.

@@ -12,7 +12,7 @@ use super::{
     layouts::Layouts,
     link::Link,
     no_window_positions,
-    pointer::{GestureTarget, Recipient, VirtualPointer},
+    pointer::{GestureTarget, Pointer, Recipient, VirtualPointer},
     portal::{
         keyboard::{PortalKeyboard, has_key},
         remote_desktop,
@@ -331,13 +331,43 @@ impl Devices {
     }
 
     fn point(&mut self, target: &GestureTarget, gesture: Gesture, job: &Job) -> Result<()> {
+        self.with_pointer(job, |pointer| target.approach(pointer, gesture, job))?;
+        let perform = |pointer: &mut dyn Pointer| target.perform(pointer, gesture, job);
+        let held = keysyms::of_modifiers(gesture.held());
+        if held.is_empty() {
+            return self.with_pointer(job, perform);
+        }
+        if let Some(keyboard) = &self.virtual_devices.keyboard {
+            job.sending()?;
+            keyboard.set_modifiers(&held, true);
+            let done = self.with_pointer(job, perform);
+            let VirtualDevices { link, keyboard, .. } = &mut self.virtual_devices;
+            keyboard
+                .iter()
+                .for_each(|it| it.set_modifiers(&held, false));
+            return done.and(link.round_trip());
+        }
+        let session = (self.runtime).block_on(self.desktop.remote.session(job.deadline()))?;
+        let keys = Vec::from_iter(held.into_iter().map(remote_desktop::Key::Sym));
+        job.sending()?;
+        let pressed = self.runtime.block_on(session.press(&keys));
+        let done = pressed.and_then(|()| self.with_pointer(job, perform));
+        done.and(self.runtime.block_on(session.release(&keys)))
+    }
+
+    /// Works with the virtual pointer, or else with the portal's.
+    fn with_pointer(
+        &mut self,
+        job: &Job,
+        work: impl FnOnce(&mut dyn Pointer) -> Result<()>,
+    ) -> Result<()> {
         let VirtualDevices { link, pointer, .. } = &mut self.virtual_devices;
         if let Some(pointer) = pointer {
-            return target.perform(&mut (&*pointer, link), gesture, job);
+            return work(&mut (&*pointer, link));
         }
         let session = self
             .runtime
             .block_on(self.desktop.remote.session(job.deadline()))?;
-        target.perform(&mut (&*session, &self.runtime, link), gesture, job)
+        work(&mut (&*session, &self.runtime, link))
     }
 }

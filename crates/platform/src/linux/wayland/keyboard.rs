@@ -137,6 +137,22 @@ impl VirtualKeyboard {
         Ok(keyboard)
     }
 
+    /// Queues the presses or the releases of these modifiers.
+    pub fn set_modifiers(&self, held: &[Keysym], is_down: bool) {
+        let mut keys = Vec::from_iter(MODIFIERS.iter().filter(|it| held.contains(&it.0)));
+        let mut mask = 0;
+        if !is_down {
+            mask = keys.iter().map(|(.., bit)| bit).sum();
+            keys.reverse();
+        }
+        // The compositor does not work out the modifiers of a virtual keyboard from its keys.
+        for (_, code, _, bit) in keys {
+            mask ^= bit;
+            self.device.key(now(), *code, is_down.into());
+            self.device.modifiers(mask, 0, 0, 0);
+        }
+    }
+
     fn load(&mut self, keymap: Keymap) -> Result<()> {
         let text = keymap.to_xkb();
         let file =
@@ -158,20 +174,11 @@ impl Keyboard for (&mut VirtualKeyboard, &mut Link) {
         }
         let missing = || Error::failed("no key is free for a character");
         let (code, shifted) = keyboard.keymap.find(upcoming[0]).ok_or_else(missing)?;
-        let wanted = |keysym| held.contains(&keysym) || (shifted && keysym == Keysym::Shift_L);
-        let modifiers = || MODIFIERS.iter().filter(|(keysym, ..)| wanted(*keysym));
-        let device = &keyboard.device;
-        let mut mask = 0;
-        // The compositor does not work out the modifiers of a virtual keyboard from its keys.
-        let mut toggle = |(_, code, _, bit): &(Keysym, u32, &str, u32)| {
-            mask ^= bit;
-            device.key(now(), *code, u32::from(mask & bit != 0));
-            device.modifiers(mask, 0, 0, 0);
-        };
-        modifiers().for_each(&mut toggle);
-        device.key(now(), code, 1);
-        device.key(now(), code, 0);
-        modifiers().rev().for_each(toggle);
+        let held = [held, shifted.then_some(Keysym::Shift_L).as_slice()].concat();
+        keyboard.set_modifiers(&held, true);
+        keyboard.device.key(now(), code, 1);
+        keyboard.device.key(now(), code, 0);
+        keyboard.set_modifiers(&held, false);
         link.round_trip()
     }
 

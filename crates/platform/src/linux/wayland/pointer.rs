@@ -59,7 +59,8 @@ pub struct Recipient {
 }
 
 impl GestureTarget {
-    pub fn perform(&self, pointer: &mut dyn Pointer, gesture: Gesture, job: &Job) -> Result<()> {
+    /// Takes the pointer to the start of a gesture, and sees that it reaches the app there.
+    pub fn approach(&self, pointer: &mut dyn Pointer, gesture: Gesture, job: &Job) -> Result<()> {
         let (start, _) = gesture.ends();
         job.check()?;
         // XWayland wrongly adds the move that enters a window to the pointer's final position. Only
@@ -74,11 +75,17 @@ impl GestureTarget {
             self.check_reaches(pointer, recipient, start, job)?;
         }
         // No compositor tells where a menu is, so any click may be in one.
-        if matches!(gesture, Gesture::Click { .. }) {
+        if matches!(gesture, Gesture::Click { .. } | Gesture::Hover { .. }) {
             let area = self.recipient.map_or(self.screen, |it| it.bounds);
             hover_path(start, area).try_for_each(|point| self.move_to(pointer, point))?;
         }
+        Ok(())
+    }
+
+    /// Performs a gesture after [`approach`](Self::approach). The caller holds its modifiers.
+    pub fn perform(&self, pointer: &mut dyn Pointer, gesture: Gesture, job: &Job) -> Result<()> {
         match gesture {
+            Gesture::Hover { .. } => Ok(()),
             Gesture::Click { button, count, .. } => (0..count).try_for_each(|_| {
                 let button = if button == Button::Left { LEFT } else { RIGHT };
                 job.sending()?;
@@ -98,7 +105,7 @@ impl GestureTarget {
                 }
                 Ok(())
             }
-            Gesture::Drag { from, to } => {
+            Gesture::Drag { from, to, .. } => {
                 job.sending()?;
                 pointer.button(LEFT, true)?;
                 let dragged = drag_path(from, to).try_for_each(|point| {

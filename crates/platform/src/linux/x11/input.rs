@@ -10,8 +10,8 @@ use x11rb::{
     CURRENT_TIME, NONE,
     protocol::{
         xproto::{
-            BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ConnectionExt as _, Keycode,
-            MOTION_NOTIFY_EVENT, Window,
+            BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ConnectionExt as _, KEY_PRESS_EVENT,
+            KEY_RELEASE_EVENT, Keycode, MOTION_NOTIFY_EVENT, Window,
         },
         xtest::ConnectionExt as _,
     },
@@ -20,6 +20,7 @@ use x11rb::{
 use super::{
     clipboard,
     keyboard::Typist,
+    layout::Layout,
     listener::{Listener, UserActivity},
     server::{Server, unless_gone},
 };
@@ -27,7 +28,7 @@ use crate::{
     Arrival, Button, ByProcess, Deadline, Error, Gesture, HANG_TIME, Input, OpenDrag, PointerTrip,
     Receiver, Result, UserEvent,
     clipboard::Clipboard,
-    keys::Chord,
+    keys::{Chord, Modifiers},
     linux::{
         desktop_entries::Catalog,
         display::{DRAG_PAUSE, Job, Worker, app_hung, drag_path, hover_path, keysyms, paste},
@@ -180,7 +181,13 @@ impl Devices {
                 self.x.round_trip()
             })
         };
-        match gesture {
+        self.holding_keys(gesture.held(), job, || match gesture {
+            // Toolkits start a tool tip's timer at a move within the control, not on entering it.
+            Gesture::Hover { at } => {
+                proceed()?;
+                let screen = self.x.geometry(self.x.root)?;
+                hover_path(at, screen).try_for_each(|point| self.move_to(point))
+            }
             Gesture::Click {
                 button: Button::Left,
                 count,
@@ -195,11 +202,54 @@ impl Devices {
                 click(if down < 0 { 4 } else { 5 }, down.unsigned_abs())?;
                 click(if right < 0 { 6 } else { 7 }, right.unsigned_abs())
             }
-            Gesture::Drag { from, to } => {
+            Gesture::Drag { from, to, .. } => {
                 proceed()?;
                 self.holding_button(from, || self.glide(from, to, &user, job))
             }
+        })
+    }
+
+    /// Holds modifiers down during a gesture, and releases them however it ends.
+    fn holding_keys(
+        &self,
+        held: Modifiers,
+        job: &Job,
+        gesture: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        if held == Modifiers::default() {
+            return gesture();
         }
+        let layout = Layout::read(&self.x, self.x.wait_for_held_keys(job)?.group.into())?;
+        let key_of = |keysym| Some(layout.stroke(keysym)?.key);
+        let keys: Option<Vec<_>> = keysyms::of_modifiers(held)
+            .into_iter()
+            .map(key_of)
+            .collect();
+        let keys =
+            keys.ok_or_else(|| Error::failed("the keyboard's layout lacks that modifier"))?;
+        job.sending()?;
+        let done = (keys.iter())
+            .try_for_each(|key| self.listener.send(KEY_PRESS_EVENT, *key))
+            .and_then(|()| gesture());
+        if done.is_ok() {
+            // Some apps ask for the keys' state when they get to the event, so they must get there first.
+            let _ = self.await_focused_app(job);
+        }
+        let release = |key: &Keycode| self.listener.send(KEY_RELEASE_EVENT, *key);
+        let released = keys.iter().rev().map(release).fold(Ok(()), Result::and);
+        done.and(released).and(self.x.round_trip())
+    }
+
+    /// Gives the app that has the keyboard a moment to handle all events so far.
+    fn await_focused_app(&self, job: &Job) -> Result<()> {
+        let x = &*self.x;
+        if let Some(window) = x.top_level(x.focus()?)?
+            && x.supports_protocol(window, x.atoms._NET_WM_PING)?
+        {
+            let answered = self.listener.ping(window)?;
+            job.until(HANG_TIME, || Ok(answered()))?;
+        }
+        Ok(())
     }
 
     /// Stirs the pointer if a pop-up is at this point. The app must take each move before the next,
@@ -227,9 +277,11 @@ impl Devices {
         const LEAD: i32 = 24;
         let x = from.x + if from.x < LEAD * 2 { LEAD } else { -LEAD };
         let aside = Point { x, ..from };
-        let user = self.begin(Gesture::Drag { from, to: aside }, job)?;
+        let held = drag.held;
+        let drag_to = |to| Gesture::Drag { from, to, held };
+        let user = self.begin(drag_to(aside), job)?;
         job.sending()?;
-        self.holding_button(from, || {
+        let moves = || {
             self.glide(from, aside, &user, job)?;
             let _ = drag.begun.send(());
             let mut to = Err(TryRecvError::Empty);
@@ -238,9 +290,10 @@ impl Devices {
                 user.check().map(|()| to != Err(TryRecvError::Empty))
             })?;
             let to = to.map_err(|_| Error::failed("the drag was given up"))?;
-            (self.trip.borrow_mut()).extend(aside, Gesture::Drag { from, to });
+            (self.trip.borrow_mut()).extend(aside, drag_to(to));
             self.glide(aside, to, &user, job)
-        })
+        };
+        self.holding_keys(held, job, || self.holding_button(from, moves))
     }
 
     /// Holds the left button down during `moves`, which start at `from`.

@@ -62,6 +62,11 @@ impl Actor<'_> {
                 self.write(element, "AXValue", &Value::Number(*number))
             }
             Action::Select => self.select(element, &found),
+            Action::Mark { alone: true } => self.select(element, &found),
+            // AppKit replaces the selection when an item is told that it is selected.
+            Action::Mark { alone: false } | Action::AddCells(_) => {
+                Err(Error::unsupported("only a click adds to a selection").into())
+            }
             Action::Deselect => self.write(element, "AXSelected", &Value::Flag(false)),
             Action::ScrollIntoView | Action::ScrollToEdge(_) => {
                 or_else(self.act(element, &["AXScrollToVisible"]), || {

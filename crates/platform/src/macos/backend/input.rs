@@ -167,24 +167,40 @@ impl EventSender<'_> {
             Ok(false) => return Err(interrupted("another window has taken the keyboard")),
             Err(fault) => return Err(self.mac.explain(to.app.pid(), fault)),
         }
-        let key = |code, down, held, text| Event::Key {
+        let key = |down| Event::Key {
             code,
             down,
             held,
             text,
         };
-        let (mut events, mut releases) = (Vec::new(), Vec::new());
+        self.holding(held, |sender| {
+            sender.post(key(true)).and(sender.post(key(false)))
+        })
+    }
+
+    /// Holds modifiers down during `work`, and releases them however it ends.
+    fn holding(
+        &mut self,
+        held: Modifiers,
+        work: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let key = |code, down, held| Event::Key {
+            code,
+            down,
+            held,
+            text: None,
+        };
+        let (mut presses, mut releases) = (Vec::new(), Vec::new());
         let mut before = Modifiers::default();
         for (modifier, after) in keyboard::modifier_keys(held) {
-            events.push(key(modifier, true, after, None));
-            releases.push(key(modifier, false, before, None));
+            presses.push(key(modifier, true, after));
+            releases.push(key(modifier, false, before));
             before = after;
         }
-        events.push(key(code, true, held, text));
-        releases.push(key(code, false, held, text));
-        let pressed = events.into_iter().try_for_each(|event| self.post(event));
+        let pressed = presses.into_iter().try_for_each(|event| self.post(event));
+        let done = pressed.and_then(|()| work(self));
         let released: Vec<_> = releases.iter().rev().map(|e| self.post(*e)).collect();
-        pressed.and(released.into_iter().collect())
+        done.and(released.into_iter().collect())
     }
 
     fn paste(&mut self, text: &str, to: Receiver, arrival: &Arrival) -> Result<()> {
@@ -213,12 +229,6 @@ impl EventSender<'_> {
     }
 
     fn gesture(&mut self, gesture: Gesture) -> Result<()> {
-        let press = |at, button, down, click| Event::Button {
-            at,
-            button,
-            down,
-            click,
-        };
         let (at, end) = gesture.ends();
         // macOS would move the pointer to the nearest edge, and click whatever is there.
         if let Some(point) = [at, end]
@@ -233,27 +243,44 @@ impl EventSender<'_> {
         }
         self.post(Event::Move(at))?;
         self.check()?;
+        self.holding(gesture.held(), |sender| sender.perform(gesture))
+    }
+
+    /// Performs a gesture once the pointer is at its start.
+    fn perform(&mut self, gesture: Gesture) -> Result<()> {
+        let held = gesture.held();
+        let press = |at, button, down, click| Event::Button {
+            at,
+            button,
+            down,
+            click,
+            held,
+        };
         match gesture {
-            Gesture::Click { button, count, .. } => (1..=count).try_for_each(|click| {
+            // A tool tip's timer starts at a move within the control.
+            Gesture::Hover { at } => self.post(Event::Move(at)),
+            Gesture::Click {
+                at, button, count, ..
+            } => (1..=count).try_for_each(|click| {
                 self.check()?;
                 self.post(press(at, button, true, click))?;
                 self.post(press(at, button, false, click))
             }),
-            Gesture::Drag { from, to } => {
+            Gesture::Drag { from, to, .. } => {
                 self.post(press(from, Button::Left, true, 1))?;
                 let mut reached = from;
                 let moved = (1..=DRAG_STEPS).try_for_each(|step| {
                     self.check()?;
                     reached = between(from, to, step);
-                    self.post(Event::Drag(reached))
+                    self.post(Event::Drag(reached, held))
                 });
                 // A drag that is cut short ends where it began, not on whatever lies on the way.
                 let end = if moved.is_ok() { reached } else { from };
-                let returned = self.post(Event::Drag(end));
+                let returned = self.post(Event::Drag(end, held));
                 let released = self.post(press(end, Button::Left, false, 1));
                 moved.and(returned).and(released)
             }
-            Gesture::Wheel { right, down, .. } => {
+            Gesture::Wheel { at, right, down } => {
                 let (across, along) = (right.unsigned_abs(), down.unsigned_abs());
                 (0..across.max(along)).try_for_each(|notch| {
                     let lines = |notches: i32| match notch < notches.unsigned_abs() {

@@ -124,13 +124,14 @@ pub enum Event {
     },
     Move(Point),
     /// A move with the left button down.
-    Drag(Point),
+    Drag(Point, Modifiers),
     Button {
         at: Point,
         button: Button,
         down: bool,
         /// 2 in the second click of a double click.
         click: u8,
+        held: Modifiers,
     },
     /// In lines, with the signs of CoreGraphics.
     Wheel {

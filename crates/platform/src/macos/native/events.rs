@@ -49,12 +49,13 @@ fn make(event: Event) -> Option<CFRetained<CGEvent>> {
             text,
         } => return key(source, code, down, held, text),
         Event::Move(at) => mouse(CGEventType::MouseMoved, at, CGMouseButton::Left)?,
-        Event::Drag(at) => mouse(CGEventType::LeftMouseDragged, at, CGMouseButton::Left)?,
+        Event::Drag(at, _) => mouse(CGEventType::LeftMouseDragged, at, CGMouseButton::Left)?,
         Event::Button {
             at,
             button,
             down,
             click,
+            ..
         } => {
             let (kind, button) = match (button, down) {
                 (Button::Left, true) => (CGEventType::LeftMouseDown, CGMouseButton::Left),
@@ -73,9 +74,22 @@ fn make(event: Event) -> Option<CFRetained<CGEvent>> {
             made
         }
     };
-    // A modifier that the user still holds would make it another gesture.
-    CGEvent::set_flags(Some(&made), CGEventFlags::empty());
+    let held = match event {
+        Event::Drag(_, held) | Event::Button { held, .. } => held,
+        _ => Modifiers::default(),
+    };
+    // Always set, since a modifier that the user still holds would make it another gesture.
+    CGEvent::set_flags(Some(&made), flags_of(held));
     Some(made)
+}
+
+fn flags_of(held: Modifiers) -> CGEventFlags {
+    let mut flags = CGEventFlags::empty();
+    flags.set(CGEventFlags::MaskControl, held.ctrl);
+    flags.set(CGEventFlags::MaskAlternate, held.alt);
+    flags.set(CGEventFlags::MaskShift, held.shift);
+    flags.set(CGEventFlags::MaskCommand, held.meta);
+    flags
 }
 
 fn key(
@@ -86,7 +100,7 @@ fn key(
     text: Option<char>,
 ) -> Option<CFRetained<CGEvent>> {
     let made = CGEvent::new_keyboard_event(source, code, down)?;
-    let mut flags = CGEventFlags::empty();
+    let mut flags = flags_of(held);
     // Real arrow and function keys carry these two, and system shortcuts look for them. Other keys
     // would inherit them from the last arrow, and become shortcuts with the Globe key.
     flags.set(
@@ -94,10 +108,6 @@ fn key(
         matches!(code, 64 | 79 | 80 | 90 | 96..=109 | 111..),
     );
     flags.set(CGEventFlags::MaskNumericPad, matches!(code, 123..=126));
-    flags.set(CGEventFlags::MaskControl, held.ctrl);
-    flags.set(CGEventFlags::MaskAlternate, held.alt);
-    flags.set(CGEventFlags::MaskShift, held.shift);
-    flags.set(CGEventFlags::MaskCommand, held.meta);
     CGEvent::set_flags(Some(&made), flags);
     if let Some(character) = text {
         let mut buffer = [0; 2];

@@ -65,7 +65,10 @@ pub async fn in_the_way(observer: &Observer<'_>, step: &Step, target: &Target) -
     let is_at_edge = over_row(target, points[0]).is_some();
     let is_unseen = is_tiny(node) && !is_at_edge;
     // The keyboard reaches a field under a banner, and a control that is hidden from the eye.
-    let needs_pointer = matches!(step, Step::Click(_) | Step::Drag) && !is_unseen;
+    let needs_pointer = matches!(
+        step,
+        Step::Click(_) | Step::Drag(_) | Step::Hover | Step::Select(_)
+    ) && !is_unseen;
     let may_be_backdrop = others.iter().any(|other| cover::fills_view(target, other));
     let is_clear = others.is_empty() && !is_at_edge;
     if dialog.is_none() && !may_be_backdrop && (is_clear || !needs_pointer) {

@@ -10,12 +10,19 @@ use deskhand_tree::{
     outline::mention,
 };
 
-use super::{keyboard::Keyboard, pointer, replace::kept_old_text, set::set};
+use super::{
+    keyboard::Keyboard,
+    pointer,
+    replace::kept_old_text,
+    set::set,
+    sheet::{self, Sheet},
+};
 use crate::{
     act::{maybe_sent, permit::Permit, settle::Expect},
     model::{
         fields::is_field,
         focus::is_in_page,
+        sheet::{Fill, is_in_sheet, is_range},
         target::Target,
         view::{ALONE, SHOWING},
     },
@@ -39,9 +46,12 @@ pub(super) async fn set_cell(permit: &Permit<'_>, target: &Target, value: &str) 
         ))
         .await;
     }
-    if value.contains(['\n', '\t']) {
+    if let Some(fill) = Fill::of(target, value)? {
+        return sheet::fill(permit, target, &fill).await;
+    }
+    if value.contains(['\n', '\t']) || is_range(node) {
         return Err(Error::invalid(
-            "a cell takes one line without tabs; set each cell by itself, in a batch",
+            "outside a spreadsheet, set takes one cell and one line without tabs; set each cell by itself, in a batch",
         ));
     }
     if !node.is(States::EDITABLE) && node.value == value && !value.is_empty() {
@@ -51,22 +61,29 @@ pub(super) async fn set_cell(permit: &Permit<'_>, target: &Target, value: &str) 
         let has_cursor = permit.perform(node, Action::Select).await?;
         await_end_of_edit(permit, target).await?;
         let keyboard = Keyboard::for_element(permit, target).await?;
-        // Only a sheet's cell says that it is editable. Elsewhere keys may be a list's commands.
-        if !node.is(States::EDITABLE) {
-            open_cell_editor(permit, target, &keyboard, has_cursor).await?;
+        let finish = Chord::plain(Key::Return);
+        if is_in_sheet(target) {
+            Sheet::around(permit, target)
+                .enter(&keyboard, value, finish)
+                .await?;
+        } else {
+            // Unless a cell says that it is editable, keys may be a list's commands.
+            if !node.is(States::EDITABLE) {
+                open_cell_editor(permit, target, &keyboard, has_cursor).await?;
+                keyboard
+                    .press(&[Chord::shortcut('a')])
+                    .await
+                    .map_err(maybe_sent)?;
+            }
+            keyboard.type_keys(value).await?;
+            // Delete drops what autocompletion has proposed, or clears the cell.
+            let is_open = !value.is_empty() || !node.is(States::EDITABLE);
+            let finish = [Chord::plain(Key::Delete), finish];
             keyboard
-                .press(&[Chord::shortcut('a')])
+                .press(&finish[..1 + usize::from(is_open)])
                 .await
                 .map_err(maybe_sent)?;
         }
-        keyboard.type_keys(value).await?;
-        // Delete drops what autocompletion has proposed, or clears the cell.
-        let is_open = !value.is_empty() || !node.is(States::EDITABLE);
-        let finish = [Key::Delete, Key::Return].map(Chord::plain);
-        keyboard
-            .press(&finish[..1 + usize::from(is_open)])
-            .await
-            .map_err(maybe_sent)?;
     }
     if !node.is(States::EDITABLE) && node.value != value {
         let has_changed = |now: &Node| now.caption() != node.caption() || now.value != node.value;
@@ -91,15 +108,13 @@ pub(super) async fn set_cell(permit: &Permit<'_>, target: &Target, value: &str) 
 
 /// What has the keyboard in place of the sheet, if the target is a sheet's cell.
 pub(super) fn focus_beside_sheet(cell: &Target) -> Option<Target> {
-    let node = cell.node();
-    let is_in_sheet = node.role == Role::Cell && node.is(States::EDITABLE) && !is_in_page(cell);
     let is_beside =
         |it: &Node| it.is(States::FOCUSED) && !matches!(it.role, Role::Cell | Role::Table);
-    Target::focus(&cell.view).filter(|focus| is_in_sheet && is_beside(focus.node()))
+    Target::focus(&cell.view).filter(|focus| is_in_sheet(cell) && is_beside(focus.node()))
 }
 
 /// Sees that moving the cursor has ended an earlier edit. A formula stays open, and would get the keys.
-async fn await_end_of_edit(permit: &Permit<'_>, cell: &Target) -> Result<()> {
+pub(super) async fn await_end_of_edit(permit: &Permit<'_>, cell: &Target) -> Result<()> {
     let Some(editor) = focus_beside_sheet(cell).filter(|it| it.node().role == Role::Paragraph)
     else {
         return Ok(());

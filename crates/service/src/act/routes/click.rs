@@ -4,13 +4,19 @@ use deskhand_desktop::{Code, Error, Outcome, Result};
 use deskhand_platform::{Action, Button};
 use deskhand_tree::{
     Node, Role, States,
-    keys::{Chord, Key},
+    keys::{Chord, Key, Modifiers},
 };
 
-use super::{cell::focus_beside_sheet, keyboard::Keyboard, pointer};
+use super::{cell::focus_beside_sheet, keyboard::Keyboard, pointer, select::select};
 use crate::{
     act::{aim::is_tab_past_end, permit::Permit, settle::Expect},
-    model::{fields::is_field, focus::is_page, step::ClickOptions, target::Target},
+    model::{
+        fields::is_field,
+        focus::is_page,
+        sheet::is_range,
+        step::{ClickOptions, Selection},
+        target::Target,
+    },
 };
 
 pub(super) async fn click(
@@ -19,7 +25,16 @@ pub(super) async fn click(
     options: ClickOptions,
 ) -> Result<Expect> {
     let node = target.node();
+    if is_range(node) && options == ClickOptions::default() {
+        return Box::pin(select(
+            permit,
+            std::slice::from_ref(target),
+            Selection::Only,
+        ))
+        .await;
+    }
     let action = match options {
+        _ if options.held != Modifiers::default() || is_range(node) => None,
         ClickOptions { pointer: true, .. }
         | ClickOptions {
             right: true,
@@ -45,7 +60,7 @@ pub(super) async fn click(
             Button::Left
         };
         let count = if options.double { 2 } else { 1 };
-        match pointer::click(permit, target, button, count).await {
+        match pointer::click_holding(permit, target, button, count, options.held).await {
             Err(error) if is_out_of_reach(&error) && options == ClickOptions::default() => {
                 if !press_without_pointer(permit, target).await? {
                     return Err(error);
@@ -76,7 +91,7 @@ fn may_leave_focus_in_field(target: &Target) -> bool {
 }
 
 /// Whether the pointer cannot go there, as on a desktop that does not tell where windows are.
-fn is_out_of_reach(error: &Error) -> bool {
+pub(super) fn is_out_of_reach(error: &Error) -> bool {
     matches!(error.code, Code::Unsupported | Code::NoPermission)
         && error.outcome == Outcome::NotSent
 }

@@ -143,6 +143,11 @@ impl<'a> Keyboard<'a> {
         }
     }
 
+    /// Pastes text that must not be typed. `field` is where it should show.
+    pub async fn paste_only(&self, text: &str, field: &Node) -> Result<()> {
+        self.paste(text, field).await.map_err(from_backend)
+    }
+
     /// Pastes, and watches the field meanwhile so that the clipboard is not given back too early.
     async fn paste(&self, text: &str, field: &Node) -> deskhand_platform::Result<()> {
         let observer = self.permit.observer;

@@ -28,7 +28,9 @@ pub(super) mod pointer;
 mod replace;
 mod scroll;
 mod seek;
+mod select;
 mod set;
+mod sheet;
 mod submit;
 mod text;
 
@@ -36,6 +38,7 @@ pub use entering::{Entering, Entry};
 pub use pointer::window_under_bar;
 pub(super) use scroll::{not_showing, reveal};
 pub(super) use seek::seek;
+pub(super) use sheet::Sheet;
 
 /// Sends a step once, and says what to wait for.
 pub(super) async fn send(
@@ -89,7 +92,11 @@ pub(super) async fn send(
             Expect::Nothing if !Arc::ptr_eq(view, &target(0)?.view) => Expect::Movement,
             expect => expect,
         }),
-        Step::Drag => pointer::drag(permit, target(0)?, target(1)?)
+        Step::Hover => pointer::hover(permit, target(0)?)
+            .await
+            .map(|()| Expect::NewWindow),
+        Step::Select(how) => select::select(permit, targets, *how).await,
+        Step::Drag(held) => pointer::drag(permit, target(0)?, target(1)?, *held)
             .await
             .map(|()| Expect::Movement),
         Step::Arrange(window, change) => permit

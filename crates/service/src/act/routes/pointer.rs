@@ -4,9 +4,12 @@ use std::time::Duration;
 
 use deskhand_desktop::{Code, Error, Result};
 use deskhand_platform::{Action, Button, ErrorKind, Gesture, OpenDrag, WindowHit};
-use deskhand_tree::{Arrange, Point, Role, States, WindowId, outline::mention, text::quote_start};
+use deskhand_tree::{
+    Arrange, Point, Role, States, WindowId, keys::Modifiers, outline::mention, text::quote_start,
+};
 use tokio::{sync::oneshot, time::Instant};
 
+use super::{click::is_in_background, keyboard::Keyboard};
 use crate::{
     act::{
         MAKE_WAY_TIME,
@@ -18,7 +21,7 @@ use crate::{
         permit::Permit,
     },
     error::from_backend,
-    model::{focus::is_in_page, location::describe, target::Target},
+    model::{focus::is_in_page, location::describe, sheet::is_range, target::Target},
     observe::{Observer, Wait},
 };
 
@@ -34,13 +37,52 @@ pub(super) async fn click(
     button: Button,
     count: u8,
 ) -> Result<()> {
+    click_holding(permit, target, button, count, Modifiers::default()).await
+}
+
+pub(super) async fn click_holding(
+    permit: &Permit<'_>,
+    target: &Target,
+    button: Button,
+    count: u8,
+    held: Modifiers,
+) -> Result<()> {
+    focus_for(permit, target, held).await?;
     let mut at = clear_way(permit, target).await?;
     if await_clean_click(permit, target, at).await? {
         at = clear_way(permit, target).await?;
     }
-    send(permit, Gesture::Click { at, button, count }).await?;
+    send(
+        permit,
+        Gesture::Click {
+            at,
+            button,
+            count,
+            held,
+        },
+    )
+    .await?;
     permit.recent().click = Some((at, Instant::now()));
     Ok(())
+}
+
+/// Gives the target's window the keyboard if modifiers are to be held, since no other hears of them.
+async fn focus_for(permit: &Permit<'_>, target: &Target, held: Modifiers) -> Result<()> {
+    if held != Modifiers::default() {
+        let view = &target.view;
+        Keyboard::for_window(permit, &view.location, view.window_of(&target.path)).await?;
+    }
+    Ok(())
+}
+
+pub(super) async fn hover(permit: &Permit<'_>, target: &Target) -> Result<()> {
+    // Many apps show no tool tip in a window that is not active.
+    if is_in_background(target) {
+        let view = &target.view;
+        Keyboard::for_window(permit, &view.location, view.window_of(&target.path)).await?;
+    }
+    let at = clear_way(permit, target).await?;
+    send(permit, Gesture::Hover { at }).await
 }
 
 /// Waits until earlier input cannot spoil a click here, and returns whether it waited.
@@ -66,16 +108,22 @@ async fn await_clean_click(permit: &Permit<'_>, target: &Target, at: Point) -> R
     Ok(true)
 }
 
-pub(super) async fn drag(permit: &Permit<'_>, from: &Target, to: &Target) -> Result<()> {
+pub(super) async fn drag(
+    permit: &Permit<'_>,
+    from: &Target,
+    to: &Target,
+    held: Modifiers,
+) -> Result<()> {
+    focus_for(permit, from, held).await?;
     if to.node().is(States::HIDDEN) {
-        return drag_afar(permit, from, to).await;
+        return drag_afar(permit, from, to, held).await;
     }
     let (from, to) = (clear_way(permit, from).await?, clear_way(permit, to).await?);
-    send(permit, Gesture::Drag { from, to }).await
+    send(permit, Gesture::Drag { from, to, held }).await
 }
 
 /// Drags to a target that does not show together with the source, and scrolls on the way.
-async fn drag_afar(permit: &Permit<'_>, from: &Target, to: &Target) -> Result<()> {
+async fn drag_afar(permit: &Permit<'_>, from: &Target, to: &Target, held: Modifiers) -> Result<()> {
     let (observer, start) = (permit.observer, clear_way(permit, from).await?);
     let too_far = || {
         let message = format!(
@@ -117,7 +165,15 @@ async fn drag_afar(permit: &Permit<'_>, from: &Target, to: &Target) -> Result<()
         .progress
         .tried(format!("a drag from {start}, scrolling on the way"));
     let (input, deadline) = (permit.input().await?, observer.deadline());
-    let drag = input.drag_afar(start, OpenDrag { begun, to: end }, &deadline);
+    let drag = input.drag_afar(
+        start,
+        OpenDrag {
+            begun,
+            to: end,
+            held,
+        },
+        &deadline,
+    );
     let (dragged, steered) = tokio::join!(drag, steer);
     steered?;
     dragged.map_err(|error| match error.kind {
@@ -138,13 +194,16 @@ pub(in crate::act) async fn turn_wheel(
 async fn send(permit: &Permit<'_>, gesture: Gesture) -> Result<()> {
     permit.observer.progress.tried(match gesture {
         Gesture::Click { at, .. } => format!("a click with the pointer at {at}"),
-        Gesture::Drag { from, to } => format!("a drag from {from} to {to}"),
+        Gesture::Hover { at } => format!("resting the pointer at {at}"),
+        Gesture::Drag { from, to, .. } => format!("a drag from {from} to {to}"),
         Gesture::Wheel { at, .. } => format!("the wheel at {at}"),
     });
     let (input, deadline) = (permit.input().await?, permit.observer.deadline());
-    let (Gesture::Click { at, .. } | Gesture::Wheel { at, .. } | Gesture::Drag { to: at, .. }) =
-        gesture;
-    permit.observer.memory.histories.note_pointer(at);
+    permit
+        .observer
+        .memory
+        .histories
+        .note_pointer(gesture.ends().1);
     input
         .pointer(gesture, &deadline)
         .await
@@ -154,6 +213,12 @@ async fn send(permit: &Permit<'_>, gesture: Gesture) -> Result<()> {
 /// The point at which the pointer meets this target, with nothing over it. It takes the input lock,
 /// and raises the window if need be.
 async fn clear_way(permit: &Permit<'_>, target: &Target) -> Result<Point> {
+    if is_range(target.node()) {
+        return Err(Error::invalid(format!(
+            "the pointer cannot aim at a range such as {}. Use select on it, and then name one of its cells",
+            target.node().cell
+        )));
+    }
     permit.input().await?;
     let first = find_spot(permit, target).await?;
     if first.as_ref().is_ok_and(|spot| spot.is_confirmed) {

@@ -31,6 +31,9 @@ impl Attribution<'_> {
         let upward = || trees.holding(change).upward(&change.element.handle);
         if change.kind == ChangeKind::Focused {
             Some(self.cause_of_focus(&change.element))
+        } else if matches!(self.step, Step::Hover) && change.kind == ChangeKind::Added {
+            // What is incidental to any other step is the point of this one.
+            (is_tool_tip(trees, change) || self.is_hover(trees, change)).then_some(Cause::Step)
         } else if is_tool_tip(trees, change) {
             // A form may well show an error in the manner of a tool tip.
             Some(

@@ -223,7 +223,7 @@ fn dragging_to_the_trash_and_choosing_a_command_from_a_list_are_asked_about() {
     ]);
     let drag = |to| {
         assess(
-            &Step::Drag,
+            &Step::Drag(Modifiers::NONE),
             &view,
             &[target(&view, "listitem"), target(&view, to)],
         )

@@ -206,13 +206,20 @@ impl Session {
 
     /// Presses the keys in order, and releases them in reverse.
     pub async fn tap(&self, keys: &[Key]) -> Result<()> {
-        let mut outcome = Ok(());
+        self.press(keys).await.and(self.release(keys).await)
+    }
+
+    /// Presses keys in turn. Release them even if this fails.
+    pub async fn press(&self, keys: &[Key]) -> Result<()> {
         for key in keys {
-            if outcome.is_ok() {
-                outcome = self.key(*key, true).await;
-            }
+            self.key(*key, true).await?;
         }
-        // Whatever failed, every key is let go.
+        Ok(())
+    }
+
+    /// Lets go of every key, last first, whatever fails on the way.
+    pub async fn release(&self, keys: &[Key]) -> Result<()> {
+        let mut outcome = Ok(());
         for key in keys.iter().rev() {
             outcome = outcome.and(self.key(*key, false).await);
         }

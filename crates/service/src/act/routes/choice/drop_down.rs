@@ -9,7 +9,7 @@ use deskhand_desktop::{Code, Error, Outcome, Result};
 use deskhand_platform::Action;
 use deskhand_tree::{
     Node, States,
-    keys::{Chord, Key},
+    keys::{Chord, Key, Modifiers},
     outline::mention,
     text::{normalize, quote_start},
 };
@@ -48,6 +48,7 @@ const BY_POINTER: ClickOptions = ClickOptions {
     pointer: true,
     right: false,
     double: false,
+    held: Modifiers::NONE,
 };
 
 pub(super) struct DropDown<'a> {

@@ -1,0 +1,300 @@
+//! Reads a range of cells, and tells what a fill came to.
+//!
+//! `read` is here since it can take a permit: Calc gives some formulas whole only in its input line,
+//! so the cursor must visit their cells. It is put back, and the selection stays.
+
+use std::time::Duration;
+
+use deskhand_desktop::{Error, Reply, Result, operation::Read, reply::Page};
+use deskhand_platform::{Action, CellDetails};
+use deskhand_tree::{
+    CellAddress, CellRange, Node, Role, States,
+    text::{quote, quote_start},
+};
+use tokio::time::Instant;
+
+use super::{Actor, routes::Sheet};
+use crate::{
+    model::{
+        sheet::{is_error, is_range, table_of},
+        target::Target,
+        view::EVERYTHING,
+    },
+    observe::{LocationQuery, Observer, Wait, looks},
+};
+
+mod notes;
+
+const PAGE_ROWS: u32 = 200;
+const PAGE_COLUMNS: u32 = 256;
+/// What a page's values may take of a reply. The rest is for formulas and formatting.
+const PAGE_BYTES: usize = 9000;
+/// The most cells whose formulas and formatting one call asks for.
+const MAX_DETAILED: usize = 3000;
+/// How long the cursor may go on visiting cells, and how long the input line may take to follow it.
+const VISITS_TIME: Duration = Duration::from_secs(8);
+const FOLLOW_TIME: Duration = Duration::from_secs(1);
+
+/// The operation `read`, with the formulas and the formatting of any cells that it gives.
+pub async fn read(actor: &mut Actor<'_>, read: &Read) -> Result<Reply> {
+    let (observer, selector) = (actor.observer, read.selector()?);
+    let find = || async {
+        let query = LocationQuery::new(&read.app, &read.window).with(selector.anchor());
+        let view = observer.view(&observer.locate(query).await?).await?;
+        observer.resolve(&view, &selector).await
+    };
+    let cell = match selector.range() {
+        Some(_) => Some(find().await?),
+        None => None,
+    };
+    let range = cell
+        .as_ref()
+        .and_then(|it| it.node().cell.parse::<CellRange>().ok());
+    let (mut page, table, cells) = match cell.zip(range) {
+        Some((cell, range)) if is_range(cell.node()) => {
+            let table = table_of(&cell);
+            let (page, read_part) = read_range(observer, &table, range, read).await?;
+            let cells = match read_part.size() <= MAX_DETAILED as u64 {
+                true => read_part.cells().collect(),
+                false => filled_in(&page, range.first.column),
+            };
+            (page, table, cells)
+        }
+        cell => match (looks::read(observer, read).await?, cell) {
+            (Reply::Page(page), Some((cell, range))) => (page, table_of(&cell), vec![range.first]),
+            (Reply::Page(page), None) if page.rows.is_some() && !read.raw => {
+                let (found, cells) = (find().await?, filled_in(&page, 0));
+                let table = found.node().walk().find(|it| it.role == Role::Table);
+                let table = table.map_or_else(|| found.clone(), |it| Target::of(&found.view, it));
+                (page, table, cells)
+            }
+            (reply, _) => return Ok(reply),
+        },
+    };
+    if !read.raw {
+        let notes = describe(actor, &table, cells, read.styled).await?;
+        page.notes.splice(0..0, notes);
+    }
+    Ok(Reply::Page(page))
+}
+
+/// Reads a page of a range, and returns the part of the range that it covers.
+async fn read_range(
+    observer: &Observer<'_>,
+    table: &Target,
+    range: CellRange,
+    read: &Read,
+) -> Result<(Page, CellRange)> {
+    let skipped = u32::try_from(read.offset.unwrap_or(0))
+        .ok()
+        .filter(|it| *it < range.rows());
+    let skipped =
+        skipped.ok_or_else(|| Error::invalid(format!("{range} has not that many rows")))?;
+    let first = CellAddress {
+        row: range.first.row + skipped,
+        ..range.first
+    };
+    let part = CellRange::sized(
+        first,
+        PAGE_ROWS.min(range.rows() - skipped),
+        PAGE_COLUMNS.min(range.columns()),
+    );
+    let filled = observer.filled_cells(table, part).await?;
+    let mut rows: Vec<Vec<String>> = Vec::new();
+    for (at, text) in filled
+        .cells
+        .into_iter()
+        .filter(|(at, _)| part.contains(*at))
+    {
+        let (row, column) = (
+            (at.row - first.row) as usize,
+            (at.column - first.column) as usize,
+        );
+        rows.resize(rows.len().max(row + 1), Vec::new());
+        rows[row].resize(column, String::new());
+        rows[row].push(text);
+    }
+    let mut size = 0;
+    let fitting = rows.iter().take_while(|row| {
+        size += 8 + row.iter().map(|cell| quote(cell).len() + 2).sum::<usize>();
+        size <= PAGE_BYTES
+    });
+    let fitting = fitting.count();
+    if fitting == 0 && !rows.is_empty() {
+        return Err(Error::invalid(format!(
+            "row {} is too long for one reply. Read fewer columns",
+            first.row + 1
+        )));
+    }
+    let is_cut = fitting < rows.len();
+    rows.truncate(fitting);
+    let count = if is_cut { fitting as u32 } else { part.rows() };
+    let mut notes = Vec::new();
+    let rest = CellAddress {
+        row: first.row + count,
+        ..first
+    };
+    let end = filled
+        .used_rows
+        .map_or(part.last.row, |used| range.last.row.min(used - 1));
+    if rest.row <= end {
+        let last = CellAddress {
+            row: end,
+            column: part.last.column,
+        };
+        notes.push(format!(
+            "more rows: read cell \"{}\"",
+            CellRange { first: rest, last }
+        ));
+    }
+    if !range.is_open_ended() && range.columns() > PAGE_COLUMNS {
+        notes.push(format!("only the first {PAGE_COLUMNS} columns were read"));
+    }
+    let page = Page {
+        reference: table.node().reference,
+        text: Vec::from_iter(rows.iter().map(|row| row.join("\t"))).join("\n"),
+        offset: first.row as usize,
+        total: first.row as usize + rows.len(),
+        rows: Some(rows),
+        raw: read.raw,
+        notes,
+        ..Page::default()
+    };
+    Ok((page, CellRange::sized(first, count, part.columns())))
+}
+
+/// The addresses of a page's filled cells, whose rows start at this column.
+fn filled_in(page: &Page, first_column: u32) -> Vec<CellAddress> {
+    let rows = (page.offset as u32..).zip(page.rows.iter().flatten());
+    let cells = rows.flat_map(|(row, cells)| {
+        let filled = (first_column..)
+            .zip(cells)
+            .filter(|(_, text)| !text.is_empty());
+        filled.map(move |(column, _)| CellAddress { row, column })
+    });
+    cells.collect()
+}
+
+/// Gives the notes on these cells' formulas and formatting.
+async fn describe(
+    actor: &mut Actor<'_>,
+    table: &Target,
+    mut cells: Vec<CellAddress>,
+    styled: bool,
+) -> Result<Vec<String>> {
+    let beyond = cells.get(MAX_DETAILED).copied();
+    cells.truncate(MAX_DETAILED);
+    let Some(details) = actor.observer.cell_details(table, &cells, styled).await? else {
+        return Ok(Vec::from_iter(styled.then(|| {
+            "the app does not tell how these cells are formatted".into()
+        })));
+    };
+    let mut cells = Vec::from_iter(cells.into_iter().zip(details));
+    if cells.iter().any(|(_, it)| it.is_cut)
+        && actor.observer.policy.may_act().is_ok()
+        && !actor.user.is_typing()
+    {
+        complete_formulas(actor, table, &mut cells).await?;
+    }
+    let mut lines = Vec::from_iter(notes::formulas(&cells));
+    lines.extend(styled.then(|| notes::formatting(&cells)));
+    lines.extend(
+        beyond.map(|cell| format!("formulas from {cell} on were not read: read a range of them")),
+    );
+    Ok(lines)
+}
+
+/// Reads the formulas that are cut from the input line. They stay cut while the keyboard is in a
+/// dialog, a field or an edit, which moving the cursor would end.
+async fn complete_formulas(
+    actor: &mut Actor<'_>,
+    table: &Target,
+    cells: &mut [(CellAddress, CellDetails)],
+) -> Result<()> {
+    let (observer, location) = (actor.observer, &table.view.location);
+    let permit = actor.permit(&location.app).await?;
+    let view = observer.view_again(location).await?;
+    let is_elsewhere = |it: &Node| {
+        it.is(States::MODAL)
+            || it.is(States::FOCUSED)
+                && !matches!(it.role, Role::Cell | Role::Table | Role::Document)
+    };
+    let is_edited = |table: &Target| table.node().walk().any(|it| it.role == Role::Paragraph);
+    let Some(table) = table
+        .found_in(&view)
+        .filter(|it| !is_edited(it) && !view.root.walk().any(is_elsewhere))
+    else {
+        return Ok(());
+    };
+    let sheet = Sheet::around(&permit, &table);
+    let Some((bar, home)) = sheet.formula_bar().await? else {
+        return Ok(());
+    };
+    let visits = async {
+        let end = Instant::now() + VISITS_TIME;
+        for (address, cell) in cells.iter_mut().filter(|(_, it)| it.is_cut) {
+            if Instant::now() > end
+                || permit.user.is_typing()
+                || !permit
+                    .perform(sheet.cell(*address).await?.node(), Action::Focus)
+                    .await?
+            {
+                break;
+            }
+            let look = || async {
+                let bar = observer.probe(location, &bar.handle, EVERYTHING).await?;
+                let is_there = bar.walk().any(|it| it.value == address.to_string());
+                let mut texts = bar.walk().map(|it| &it.value);
+                Ok(texts
+                    .find(|it| is_there && it.starts_with(&cell.formula))
+                    .cloned())
+            };
+            let Some(whole) = Wait::polling(observer, FOLLOW_TIME)
+                .until(look, Option::is_some)
+                .await?
+            else {
+                continue;
+            };
+            (cell.formula, cell.is_cut) = (whole, false);
+        }
+        Ok(())
+    };
+    let visited = visits.await;
+    permit.perform(home.node(), Action::Focus).await?;
+    visited
+}
+
+/// Tells in one line what a range shows after it was filled. The agent counts as knowing all of it.
+pub(super) async fn results(
+    observer: &Observer<'_>,
+    cell: &Target,
+    range: CellRange,
+) -> Result<String> {
+    let cells = observer.filled_cells(&table_of(cell), range).await?.cells;
+    if observer.policy.binds() {
+        let texts = Vec::from_iter(cells.iter().map(|(_, text)| text.as_str()));
+        observer.with_shown(|shown| shown.add_text(&texts.join("\n")));
+    }
+    let show =
+        |(address, text): &(CellAddress, String)| format!("{address} {}", quote_start(text, 30));
+    let sample = match &cells[..] {
+        [] => return Ok(format!("{range} is now empty")),
+        [first, second, _, _, .., last] => {
+            format!("{}, {} … {}", show(first), show(second), show(last))
+        }
+        all => Vec::from_iter(all.iter().map(show)).join(", "),
+    };
+    let errors = Vec::from_iter(cells.iter().filter(|(_, text)| is_error(text)));
+    let errors = errors.first().map(|first| {
+        format!(
+            "; ERRORS in {} of them, first {}",
+            errors.len(),
+            show(first)
+        )
+    });
+    Ok(format!(
+        "{range} has {} filled cells: {sample}{}",
+        cells.len(),
+        errors.unwrap_or_default()
+    ))
+}

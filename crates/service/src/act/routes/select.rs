@@ -1,0 +1,151 @@
+//! Selects an item of a list, a tree, a grid or a drawing, and sees that the app has it selected.
+
+use std::time::Duration;
+
+use deskhand_desktop::{Code, Error, Outcome, Result};
+use deskhand_platform::{Action, Button};
+use deskhand_tree::{
+    Role, States,
+    keys::{Chord, Modifiers},
+    outline::mention,
+};
+
+use super::{click::is_out_of_reach, pointer, sheet::select_cells};
+use crate::{
+    act::{maybe_sent, permit::Permit, settle::Expect},
+    model::{
+        items::{container_of, is_selected, item_of, other_selected},
+        sheet::{is_in_sheet, is_range},
+        step::Selection,
+        target::Target,
+    },
+    observe::Wait,
+};
+
+const REACT_TIME: Duration = Duration::from_secs(2);
+
+pub(super) async fn select(
+    permit: &Permit<'_>,
+    targets: &[Target],
+    how: Selection,
+) -> Result<Expect> {
+    let target = match targets {
+        [target] if !is_in_sheet(target) => target,
+        cells => return select_cells(permit, cells).await,
+    };
+    let item = item_of(target);
+    check_selectable(&item)?;
+    let (node, is_wanted) = (item.node(), how != Selection::Remove);
+    if how != Selection::Only && is_selected(&item) == is_wanted {
+        return Ok(Expect::Nothing);
+    }
+    if node.is(States::OCR) {
+        click(permit, target, how).await?;
+        return Ok(Expect::Anything);
+    }
+    // A click would start to edit a shape's text.
+    if node.role.is_item() || !by_call(permit, &item, how).await? {
+        match by_pointer(permit, target, how).await {
+            Err(error) if is_out_of_reach(&error) && by_call(permit, &item, how).await? => {}
+            other => other?,
+        }
+    }
+    match await_state(permit, &item, is_wanted).await.map_err(maybe_sent)? {
+        Some(true) => Ok(Expect::Checked { changed: true, met: true }),
+        Some(false) => Err(Error::failed(format!(
+            "{} was clicked, but the app does not say that it is {}. If it has a check box, set that",
+            mention(node),
+            if is_wanted { "selected" } else { "out of the selection" }
+        ))
+        .with_outcome(Outcome::Unknown)),
+        None => Err(Error::failed(format!(
+            "{} has gone since it was clicked, so a click may open items here. See again",
+            mention(node)
+        ))
+        .with_outcome(Outcome::Changed)),
+    }
+}
+
+fn check_selectable(item: &Target) -> Result<()> {
+    let node = item.node();
+    let advice = if is_range(node) {
+        "is not in a spreadsheet. Name each row or cell"
+    } else if item.lineage().iter().any(|it| it.role == Role::ComboBox) {
+        "belongs to a drop-down, which takes one choice. Use set"
+    } else if node.role.is_text_field()
+        || matches!(node.role, Role::Document | Role::Paragraph | Role::Heading)
+    {
+        "holds text. Name the words to select with text"
+    } else if !node.role.is_item() && (node.role.is_control() || node.role.is_menu_item()) {
+        "is no row, file, option, shape or cell. Use click or set"
+    } else {
+        return Ok(());
+    };
+    Err(Error::new(
+        Code::Unsupported,
+        format!("{} {advice}", mention(node)),
+    ))
+}
+
+async fn by_pointer(permit: &Permit<'_>, target: &Target, how: Selection) -> Result<()> {
+    let item = item_of(target);
+    // A plain click on a selected item can start to rename it, and clears it in a list that toggles.
+    if how == Selection::Only
+        && is_selected(&item)
+        && other_selected(&container_of(&item), std::slice::from_ref(&item)).is_empty()
+    {
+        click(permit, target, Selection::Remove).await?;
+        return click(permit, target, how).await.map_err(maybe_sent);
+    }
+    click(permit, target, how).await?;
+    if how == Selection::Only
+        && is_selected(&item)
+        && await_state(permit, &item, true).await? == Some(false)
+    {
+        click(permit, target, how).await.map_err(maybe_sent)?;
+    }
+    Ok(())
+}
+
+async fn click(permit: &Permit<'_>, target: &Target, how: Selection) -> Result<()> {
+    let is_in_list = item_of(target).node().role.is_item() || target.node().is(States::OCR);
+    let held = match how {
+        Selection::Only => Modifiers::default(),
+        _ if is_in_list => Chord::shortcut(' ').modifiers,
+        _ => Modifiers {
+            shift: true,
+            ..Modifiers::default()
+        },
+    };
+    pointer::click_holding(permit, target, Button::Left, 1, held).await
+}
+
+/// False if the app has no such call, and nothing was sent.
+async fn by_call(permit: &Permit<'_>, item: &Target, how: Selection) -> Result<bool> {
+    let action = match how {
+        Selection::Only => Action::Mark { alone: true },
+        Selection::Add => Action::Mark { alone: false },
+        Selection::Remove => Action::Deselect,
+    };
+    let is_done = permit.perform(item.node(), action).await?;
+    if is_done && how == Selection::Only {
+        permit
+            .perform(container_of(item).node(), Action::Focus)
+            .await
+            .map_err(maybe_sent)?;
+    }
+    Ok(is_done)
+}
+
+/// Whether the item comes to be selected, or not to be, as wanted. `None` if it has gone.
+async fn await_state(permit: &Permit<'_>, item: &Target, is_wanted: bool) -> Result<Option<bool>> {
+    let (observer, location) = (permit.observer, &item.view.location);
+    let look = || async {
+        let now = item.found_in(&observer.view_again(location).await?);
+        Ok(now.map(|now| is_selected(&now) == is_wanted))
+    };
+    let wait = Wait::on_app(observer, location, REACT_TIME).await;
+    wait.waiting_for("the selection")
+        .until(look, |it| *it == Some(true))
+        .await
+}
