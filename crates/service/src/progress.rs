@@ -25,6 +25,15 @@ pub struct Attempt {
     pub views: Option<(Arc<View>, Arc<View>)>,
 }
 
+impl Attempt {
+    /// Takes in the views around a step. Those of several steps in one app span them all.
+    pub fn add_views(&mut self, before: &Arc<View>, after: &Arc<View>) {
+        let first = self.views.take().map(|(first, _)| first);
+        let first = first.filter(|it| it.location.app.key == after.location.app.key);
+        self.views = Some((first.unwrap_or_else(|| before.clone()), after.clone()));
+    }
+}
+
 /// Collects an [`Attempt`]. The parts of the service only write to it.
 #[derive(Default)]
 pub struct Progress(Mutex<Attempt>);

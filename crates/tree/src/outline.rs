@@ -266,7 +266,11 @@ fn describe_within(node: &Node, lengths: Lengths) -> String {
         let _ = write!(line, " {selection}");
     }
     if node.is(States::UNKNOWN_VALUE) {
-        line += " (the app does not report what it shows: screenshot --ocr)";
+        line += match node.role {
+            _ if !node.value.is_empty() => " (read from pixels)",
+            Role::ComboBox if !lengths.is_full => " (value not reported)",
+            _ => " (the app does not report what it shows: screenshot --ocr)",
+        };
     }
     let length = node.length.unwrap_or_else(|| node.value.chars().count());
     let length = if node.role == Role::Text {

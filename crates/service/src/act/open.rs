@@ -57,7 +57,7 @@ pub async fn open(
     }
     location = observer.refresh(&location).await?;
     let view = (observer.view_to_show(&location, &observer.deadline())).await?;
-    let reply = outline_of(observer, view);
+    let reply = outline_of(observer, view).await;
     let app = location.name();
     pipeline
         .recorder

@@ -36,21 +36,16 @@ impl Pipeline<'_> {
             subjects,
         } = sent;
         let knew_view = earlier.is_some();
-        let mut earlier = earlier.map_or_else(Vec::new, |(shown, changes)| {
+        let earlier = earlier.map_or_else(Vec::new, |(shown, changes)| {
             observer.mark_told(&whole);
             move_restless(&shown, &whole, changes, &mut settled)
         });
         if let Some(after) = settled.after.as_ref().filter(|_| step.needs_tree()) {
             observer.remember(after.clone(), settled.events.clone());
             observer.tell_step(step, targets.first(), &before, after);
-            if self.is_in_batch {
-                (observer.progress).note(|it| it.views = Some((whole.clone(), after.clone())));
-            } else {
-                observer.fold_additions(&after.location.app, &mut settled.changes, &after.root);
-                observer.fold_additions(&whole.location.app, &mut earlier, &whole.root);
-                if knew_view {
-                    observer.tell_changes(after, &[&earlier, &settled.changes, &settled.meanwhile]);
-                }
+            (observer.progress).note(|attempt| attempt.add_views(&whole, after));
+            if knew_view && !self.is_in_batch {
+                observer.tell_changes(after, &[&earlier, &settled.changes, &settled.meanwhile]);
             }
         }
         let secret = find_secrets(

@@ -99,7 +99,11 @@ impl Observer<'_> {
     }
 
     /// A desktop that does not tell what lies over a window also makes a show of each screenshot.
-    async fn silent_screenshot(&self, window: WindowId, deadline: &Deadline) -> Option<Screenshot> {
+    pub(super) async fn silent_screenshot(
+        &self,
+        window: WindowId,
+        deadline: &Deadline,
+    ) -> Option<Screenshot> {
         match self.reader.bystanders(window, deadline).await.ok()? {
             Bystanders::Apps(_) => self.reader.screenshot(window, deadline).await.ok(),
             Bystanders::Unknown => None,

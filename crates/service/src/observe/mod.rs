@@ -29,6 +29,7 @@ mod baseline;
 mod capture;
 mod cells;
 mod check_boxes;
+mod drawn;
 mod fields;
 mod folding;
 pub mod history;
@@ -60,6 +61,7 @@ pub struct Memory {
     pub masks: Arc<Mutex<masks::Masks>>,
     pub histories: history::Histories,
     rows: Mutex<HashMap<AppKey, check_boxes::Rows>>,
+    drawn: Mutex<drawn::Texts>,
     fields: Mutex<HashMap<AppKey, fields::Fields>>,
     baselines: Mutex<HashMap<(AppKey, ClientKey), baseline::Baseline>>,
     told: Mutex<HashMap<(AppKey, ClientKey), refs::Told>>,
@@ -77,6 +79,7 @@ impl Memory {
             masks: Arc::new(Mutex::new(masks::Masks::new(temporary("masks")))),
             histories: history::Histories::default(),
             rows: Mutex::default(),
+            drawn: Mutex::default(),
             fields: Mutex::default(),
             baselines: Mutex::default(),
             told: Mutex::default(),

@@ -64,7 +64,7 @@ impl<'a> Call<'a> {
     pub async fn run(&self, operation: Operation) -> Result<Reply> {
         let reply = match operation {
             Operation::Batch(steps) => batch::run(self, steps).await,
-            single => self.single(&single, None, None).await.0,
+            single => self.alone(&single).await,
         };
         if let Some(reply) = reply.as_ref().ok().filter(|_| self.policy.binds()) {
             let progress = Progress::default();
@@ -72,6 +72,18 @@ impl<'a> Call<'a> {
         }
         self.service.memory.deliver(&self.peer.key);
         reply
+    }
+
+    /// Runs an operation that is no step of a batch, so that its reply has its own changes.
+    async fn alone(&self, operation: &Operation) -> Result<Reply> {
+        let (mut result, attempt) = self.single(operation, None, None).await;
+        if let (Ok(Reply::Acted(acted)), Some((before, after))) = (&mut result, &attempt.views) {
+            let progress = Progress::default();
+            let observer = self.observer(&progress, None);
+            (observer.fold_additions(&mut acted.earlier, &before.root, after)).await;
+            (observer.fold_additions(&mut acted.changes, &after.root, after)).await;
+        }
+        result
     }
 
     /// Runs a step of a batch, which waits this long for its target.

@@ -7,6 +7,7 @@
 #![cfg(unix)]
 
 mod aiming;
+mod batches;
 mod causes;
 mod clients;
 mod faults;

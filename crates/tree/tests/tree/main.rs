@@ -1,6 +1,7 @@
 //! Selectors, subjects, the outline and the diff: examples, and seeded properties over arbitrary trees.
 
 mod diff;
+mod folding;
 mod outline;
 mod selector;
 mod subject;

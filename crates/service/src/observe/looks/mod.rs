@@ -77,7 +77,7 @@ pub async fn see(observer: &Observer<'_>, see: &See) -> Result<Reply> {
         view.root.name.clone_from(&view.location.app.name);
     }
     Ok(match see.format {
-        Format::Outline | Format::Brief | Format::Full => outline_for(observer, view, see),
+        Format::Outline | Format::Brief | Format::Full => outline_for(observer, view, see).await,
         Format::Json => Reply::Tree(Box::new(view.into_snapshot())),
         Format::Uitree => Reply::UiTree(Box::new(view.into_snapshot())),
     })
@@ -123,11 +123,11 @@ async fn view_under(
 }
 
 /// The outline that a plain `see` gives this client.
-pub fn outline_of(observer: &Observer<'_>, view: View) -> Reply {
-    outline_for(observer, view, &See::default())
+pub async fn outline_of(observer: &Observer<'_>, view: View) -> Reply {
+    outline_for(observer, view, &See::default()).await
 }
 
-fn outline_for(observer: &Observer<'_>, mut view: View, see: &See) -> Reply {
+async fn outline_for(observer: &Observer<'_>, mut view: View, see: &See) -> Reply {
     let note = pixels_note(&view).unwrap_or_default();
     view.omitted
         .retain(|it| !matches!(it, Omission::Pixels { .. }));
@@ -136,16 +136,10 @@ fn outline_for(observer: &Observer<'_>, mut view: View, see: &See) -> Reply {
         offset: see.offset.unwrap_or(0),
         all: see.all,
     };
-    let (app, name) = (view.location.app.clone(), view.location.name());
-    let screenshot = view.picture.as_ref().map(|seen| seen.file.clone());
-    let snapshot = view.into_snapshot();
-    let outline = observer.folding(&app, see.format, |folding| {
-        outline::folded(&snapshot, options, folding)
-    });
     Reply::Outline(Outline {
-        app: name,
-        screenshot,
-        outline: outline + &note,
+        app: view.location.name(),
+        screenshot: view.picture.as_ref().map(|seen| seen.file.clone()),
+        outline: observer.outline(view, see.format, options).await + &note,
     })
 }
 
@@ -170,10 +164,7 @@ pub async fn outline_front<'a>(
         offset: 0,
         all: false,
     };
-    let snapshot = view.into_snapshot();
-    Ok(observer.folding(&location.app, Format::Brief, |folding| {
-        outline::folded(&snapshot, options, folding)
-    }))
+    Ok(observer.outline(view, Format::Brief, options).await)
 }
 
 /// Says which part of the view was read from pixels, if any was.

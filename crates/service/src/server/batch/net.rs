@@ -56,7 +56,10 @@ impl Net {
         attempt: &Attempt,
         reply: Option<&Reply>,
     ) {
-        let Some(app) = &attempt.app else { return };
+        let acted_in = attempt.views.as_ref().map(|(_, after)| &after.location.app);
+        let Some(app) = acted_in.or(attempt.app.as_ref()) else {
+            return;
+        };
         let at = (self.courses.iter()).position(|it| it.first.location.app.key == app.key);
         match (reply, &attempt.views, at) {
             (Some(Reply::Acted(acted)), Some((before, after)), _) => {
@@ -80,7 +83,7 @@ impl Net {
             if course.is_outdated || has_failed {
                 course.read_again(observer).await;
             }
-            let net = course.changes(observer);
+            let net = course.changes(observer).await;
             let showing = course.showing_messages();
             for (index, text) in course.said.iter().filter(|it| !showing.contains(&it.1)) {
                 if let Some(step) = done.steps.get_mut(*index) {
@@ -179,7 +182,7 @@ impl Course {
         self.last.root.without_children().with_children(windows)
     }
 
-    fn changes(&self, observer: &Observer<'_>) -> NetChanges {
+    async fn changes(&self, observer: &Observer<'_>) -> NetChanges {
         let start = self.last.root.without_children();
         let (start, end) = (start.with_children(self.start.clone()), self.end());
         let is_other = |change: &Change| {
@@ -188,13 +191,17 @@ impl Course {
         };
         let (meanwhile, mut changes): (Vec<_>, Vec<_>) =
             diff(&start, &end).into_iter().partition(is_other);
-        observer.fold_additions(&self.last.location.app, &mut changes, &end);
+        observer
+            .fold_additions(&mut changes, &end, &self.last)
+            .await;
+        let mut earlier = self.earlier.clone();
+        (observer.fold_additions(&mut earlier, &self.first.root, &self.last)).await;
         if !self.seen.is_empty() {
-            observer.tell_changes(&self.last, &[&self.earlier, &changes, &meanwhile]);
+            observer.tell_changes(&self.last, &[&earlier, &changes, &meanwhile]);
         }
         NetChanges {
             app: self.last.location.name(),
-            earlier: self.earlier.clone(),
+            earlier,
             changes,
             meanwhile,
         }
