@@ -39,7 +39,7 @@ pub(super) async fn run(call: &Call<'_>, batch: Batch) -> Result<Reply> {
             (_, false) => TARGET_TIME,
         };
         let (result, attempt) = call.step(&step.operation, app.as_ref(), target_time).await;
-        net.add(index, &step.operation, &attempt, result.as_ref().ok());
+        net.add(index, step, &attempt, result.as_ref().ok());
         app = attempt.app.clone().or(app);
         let result = match result {
             Ok(reply) => check(call, step, reply, &attempt).await,

@@ -1,17 +1,22 @@
 //! A batch answers with each step's outcome and one net diff, and checks what its steps expect.
 
 use deskhand_desktop::{Code, Outcome, Reply, reply::Steps};
-use deskhand_testkit::fake::FakeApp;
+use deskhand_testkit::fake::{AppState, FakeApp};
 use deskhand_tree::{Node, Role, States};
 
 use crate::scene::{Scene, ms};
+
+fn say(app: &mut AppState, text: &str) {
+    let old = app.element("Status").children[0].name.clone();
+    app.rename(&old, text);
+}
 
 /// Starts an app whose button Edit opens a dialog, and whose OK closes that and reports `result`.
 fn orders(scene: &Scene, result: &'static str) -> FakeApp {
     let window = Node::new(Role::Window, "Orders").with_children([
         Node::new(Role::Button, "Edit"),
         Node::new(Role::Button, "Next"),
-        Node::new(Role::Status, "Status"),
+        Node::new(Role::Status, "Status").with_children([Node::new(Role::Text, "Idle")]),
     ]);
     let app = scene.desktop.start("orders", window);
     app.state().on_press("Edit", |app| {
@@ -22,9 +27,9 @@ fn orders(scene: &Scene, result: &'static str) -> FakeApp {
     });
     app.state().on_press("OK", move |app| {
         app.remove("Order");
-        app.set_value("Status", result);
+        say(app, result);
     });
-    (app.state()).on_press("Next", |app| app.set_value("Status", "Ready"));
+    (app.state()).on_press("Next", |app| say(app, "Ready"));
     app
 }
 
@@ -71,10 +76,10 @@ async fn a_failure_shows_the_dialog_where_it_stopped_once() {
 
 #[tokio::test(start_paused = true)]
 async fn an_expectation_is_not_met_by_other_words_or_an_old_message() {
-    for (result, old) in [("Order not saved", ""), ("Order saved", "Order saved")] {
+    for (result, old) in [("Order not saved", "Idle"), ("Order saved", "Order saved")] {
         let scene = Scene::new();
         let app = orders(&scene, result);
-        app.state().set_value("Status", old);
+        say(&mut app.state(), old);
         let ok = r#"click '"OK"' --expect '~"saved"'"#;
         let error = batch(&scene, &[EDIT, ok, NEXT]).await.error.unwrap();
         assert_eq!(
@@ -90,11 +95,11 @@ async fn a_late_result_is_waited_for_and_is_in_the_diff() {
     let scene = Scene::new();
     let app = orders(&scene, "");
     app.state().on_press("Next", |app| {
-        app.after(ms(3000), |app| app.set_value("Status", "Order sent"))
+        app.after(ms(3000), |app| say(app, "Order sent"))
     });
     let done = batch(&scene, &[&format!("{NEXT} --expect '\"Order sent\"'")]).await;
     assert_eq!(done.error, None);
-    assert_eq!(done.net[0].changes[0].element.value, "Order sent");
+    assert_eq!(done.net[0].changes[0].element.name, "Order sent");
 }
 
 #[tokio::test(start_paused = true)]

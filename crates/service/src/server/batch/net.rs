@@ -5,7 +5,7 @@ use std::{collections::HashSet, sync::Arc};
 use deskhand_desktop::{
     Operation, Reply,
     expect::wording::tells_trouble,
-    operation::Format,
+    operation::{BatchStep, Format},
     recording::{Age, Message, messages},
     reply::{Acted, NetChanges, Steps},
 };
@@ -52,7 +52,7 @@ impl Net {
     pub fn add(
         &mut self,
         index: usize,
-        operation: &Operation,
+        step: &BatchStep,
         attempt: &Attempt,
         reply: Option<&Reply>,
     ) {
@@ -68,9 +68,13 @@ impl Net {
                     self.courses.push(Course::new(before, acted));
                 }
                 self.courses[at].add_step(index, acted, before, after);
+                self.courses[at].is_outdated =
+                    !step.expect.is_empty() || !step.expect_gone.is_empty();
             }
             // An outline of the whole app has told what came of the steps before it.
-            (Some(_), _, Some(at)) if outlines_app(operation) => self.courses[at].start_anew(),
+            (Some(_), _, Some(at)) if outlines_app(&step.operation) => {
+                self.courses[at].start_anew()
+            }
             (_, _, Some(at)) => self.courses[at].is_outdated = true,
             (_, _, None) => {}
         }
