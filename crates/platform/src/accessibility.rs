@@ -5,7 +5,7 @@ use std::{ops::Range, time::Duration};
 use async_trait::async_trait;
 use deskhand_tree::{CellAddress, CellRange, Handle, Node, Omission, Point};
 
-use crate::{AppKey, Deadline, Events, Finding, Result, WindowId};
+use crate::{AppKey, Deadline, Events, Finding, Result, Run, TextSelection, WindowId};
 
 /// An app that says nothing for this long is `Unresponsive`, however far off the deadline is.
 pub const HANG_TIME: Duration = Duration::from_secs(2);
@@ -33,6 +33,19 @@ pub trait Accessibility: Send + Sync {
     /// The selected text that typing into this element would replace, even where the selection
     /// goes on into other paragraphs. Empty if there is none.
     async fn selected_text(&self, element: &Handle, deadline: &Deadline) -> Result<String>;
+
+    /// Where an element's selection or caret is, and how the text there is formatted. It is quick even
+    /// for a long text. `Unsupported` if it has neither, or is a password field.
+    async fn text_selection(&self, element: &Handle, deadline: &Deadline) -> Result<TextSelection>;
+
+    /// The formatting of these characters of [`field_text`](Self::field_text), in order, and in at
+    /// most [`Run::LIMIT`] runs.
+    async fn formats(
+        &self,
+        element: &Handle,
+        range: Range<usize>,
+        deadline: &Deadline,
+    ) -> Result<Vec<Run>>;
 
     /// What a spreadsheet knows of these cells beside their text, in the same order. Their
     /// formatting is read only if `styled`. `Unsupported` for any other table.

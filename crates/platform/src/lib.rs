@@ -12,6 +12,7 @@ mod deadline;
 mod error;
 mod events;
 mod input;
+mod text;
 mod windows;
 
 #[cfg(target_os = "linux")]
@@ -36,6 +37,7 @@ pub use events::*;
 pub use input::*;
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 pub use native::{connect, keep_clipboard, run_main};
+pub use text::*;
 pub use windows::*;
 
 /// Fails, since there is no backend for this system.

@@ -99,6 +99,8 @@ quirks! {
     /// A LibreOffice paragraph that was read while out of view still reports that when it is
     /// scrolled in, and has no extents until the next scroll. It scrolls only by `ScrollSubstringTo`.
     MissesScrollIntoView: Gtk3,
+    /// Moving the caret in a LibreOffice paragraph keeps the other end of any selection in its document.
+    CaretExtendsSelection: Gtk3,
     /// LibreOffice shows a drop-down as a nameless toggle button beside a hidden combo box. Neither
     /// reports the choice.
     DropDownsAreButtons: Gtk3,

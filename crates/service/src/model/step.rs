@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     target::{Target, TargetSpec},
+    text_job::TextJob,
     view::View,
 };
 
@@ -29,6 +30,8 @@ pub enum Step {
         value: String,
         secret: Option<SecretUse>,
     },
+    /// Selects or replaces a text that it finds.
+    Text(TextJob),
     /// `more` says that other keys follow.
     Keys {
         chords: Vec<Chord>,
@@ -123,6 +126,7 @@ impl Step {
             Self::Click(_) | Self::Select(_) | Self::Menu { .. } => (true, false, true),
             Self::Type { keys, .. } => (named, named && !keys, named),
             Self::Set { .. } => (true, true, true),
+            Self::Text(_) => (named, false, named),
             Self::Drag(_) | Self::Hover => (false, false, true),
             Self::Keys { .. }
             | Self::Scroll { .. }
@@ -144,6 +148,7 @@ impl Step {
             Self::Click(_)
             | Self::Type { .. }
             | Self::Set { .. }
+            | Self::Text(_)
             | Self::Keys { .. }
             | Self::Menu { .. }
             | Self::Scroll { .. }
@@ -160,6 +165,7 @@ impl Step {
     pub fn text(&self) -> Option<&str> {
         match self {
             Self::Type { text, .. } | Self::Set { value: text, .. } => Some(text),
+            Self::Text(job) => job.new_text(),
             Self::Click(_)
             | Self::Keys { .. }
             | Self::Menu { .. }
@@ -224,6 +230,7 @@ impl Step {
             Self::Click(_) => ("click", "Clicked", name(0)),
             Self::Type { .. } => ("type", "Typed", format!("into {}", name(0))),
             Self::Set { .. } => ("set", "Set", name(0)),
+            Self::Text(job) => (job.verbs().0, job.verbs().1, name(0)),
             Self::Keys { .. } if is_password => {
                 ("press", "Pressed", format!("keys in {}", name(0)))
             }

@@ -29,6 +29,7 @@ mod baseline;
 mod capture;
 mod cells;
 mod check_boxes;
+mod document;
 mod drawn;
 mod fields;
 mod folding;

@@ -1,12 +1,12 @@
 //! The half of the backend that changes nothing. The other half is behind `act::Permit`.
 
-use std::time::Duration;
+use std::{ops::Range, time::Duration};
 
 use deskhand_desktop::{Code, Error, Result};
 use deskhand_os::Finding;
 use deskhand_platform::{
     Backend, Budget, Bystanders, CellDetails, Deadline, ErrorKind, FieldText, Phrase, RgbImage,
-    Scope, Screenshot, TextPage, Tree, UserEvent, WindowHit,
+    Run, Scope, Screenshot, TextPage, TextSelection, Tree, UserEvent, WindowHit,
 };
 use deskhand_tree::{App, AppKey, CellAddress, Handle, InstalledApp, Point, WindowId};
 use tokio::sync::broadcast;
@@ -120,6 +120,28 @@ impl Reader {
     ) -> Result<Option<Vec<CellDetails>>> {
         let details = (self.0.accessibility).cell_details(table, cells, styled, deadline);
         if_supported(details.await)
+    }
+
+    /// `None` also where the app cannot tell.
+    pub(super) async fn text_selection(
+        &self,
+        element: &Handle,
+        deadline: &Deadline,
+    ) -> Option<TextSelection> {
+        self.0
+            .accessibility
+            .text_selection(element, deadline)
+            .await
+            .ok()
+    }
+
+    pub(super) async fn formats(
+        &self,
+        element: &Handle,
+        range: Range<usize>,
+        deadline: &Deadline,
+    ) -> Result<Option<Vec<Run>>> {
+        if_supported(self.0.accessibility.formats(element, range, deadline).await)
     }
 
     /// `None` also where the app cannot tell.

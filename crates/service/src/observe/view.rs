@@ -70,6 +70,9 @@ impl Observer<'_> {
         };
         assign_refs(self, location, &mut view.root, &view.windows, origin);
         self.note_fields(&view);
+        if !budget.hidden {
+            self.add_selection(&mut view).await;
+        }
         Ok(view)
     }
 

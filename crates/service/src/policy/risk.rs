@@ -120,6 +120,7 @@ pub(super) fn assess(step: &Step, view: &Arc<View>, targets: &[Target]) -> Optio
             Step::Click(_)
             | Step::Set { .. }
             | Step::Type { .. }
+            | Step::Text(_)
             | Step::Keys { .. }
             | Step::Scroll { .. }
             | Step::Reveal
@@ -174,6 +175,9 @@ fn feeds_terminal(step: &Step, view: &View, target: Option<&Target>) -> bool {
         | Step::Keys { .. }
         | Step::Drag(_)
         | Step::Close(_) => is_terminal(&view.location.app) || in_terminal(),
+        Step::Text(job) => {
+            job.new_text().is_some() && (is_terminal(&view.location.app) || in_terminal())
+        }
         Step::Menu { path } => app_is_one && path.iter().any(|title| pastes(title)),
         Step::Click(_) => app_is_one && target.is_some_and(|target| pastes(&target.node().name)),
         Step::Scroll { .. }

@@ -1,11 +1,11 @@
 //! Reading and operating the scripted apps' trees.
 
-use std::time::Duration;
+use std::{ops::Range, time::Duration};
 
 use async_trait::async_trait;
 use deskhand_platform::{
     Accessibility, Action, AppKey, Budget, Deadline, Error, ErrorKind, EventKind, Events,
-    FieldText, Finding, HANG_TIME, Result, Scope, TextPage, Tree,
+    FieldText, Finding, HANG_TIME, Result, Run, Scope, TextPage, TextSelection, Tree,
 };
 use deskhand_tree::{Handle, Node, Point, Role, States};
 
@@ -126,11 +126,35 @@ impl Accessibility for FakeDesktop {
         })
     }
 
-    /// A scripted field has no selection: its caret is always at the end.
     async fn selected_text(&self, element: &Handle, deadline: &Deadline) -> Result<String> {
-        self.whole_text(element, deadline)
-            .await
-            .map(|_| String::new())
+        self.whole_text(element, deadline).await?;
+        let selection = self.text_selection(element, deadline).await;
+        Ok(selection.unwrap_or_default().text)
+    }
+
+    async fn text_selection(&self, element: &Handle, deadline: &Deadline) -> Result<TextSelection> {
+        let selection = self.0.lock().app(owner(element))?.selection.clone();
+        let Some((_, range)) = selection.filter(|(field, _)| field == element) else {
+            return Err(Error::unsupported("it has no caret"));
+        };
+        let text = self.whole_text(element, deadline).await?;
+        let runs = self.formats(element, range.clone(), deadline).await?;
+        Ok(TextSelection {
+            formats: runs.into_iter().map(|run| run.format).collect(),
+            ..TextSelection::within(&text, &range)
+        })
+    }
+
+    async fn formats(
+        &self,
+        element: &Handle,
+        range: Range<usize>,
+        deadline: &Deadline,
+    ) -> Result<Vec<Run>> {
+        self.whole_text(element, deadline).await?;
+        let mut runs = self.0.lock().app(owner(element))?.formats.clone();
+        runs.retain(|run| run.range.start < range.end && range.start < run.range.end);
+        Ok(runs)
     }
 
     async fn perform(&self, element: &Handle, action: &Action, deadline: &Deadline) -> Result<()> {
@@ -202,6 +226,10 @@ fn perform(app: &mut AppState, element: &Handle, action: &Action) -> Result<()> 
         }),
         Action::SetNumber(number) | Action::SetNumberSilently(number) => {
             edit(&|_| number.to_string())
+        }
+        Action::SelectText(range) if is_field => {
+            app.selection = Some((element.clone(), range.clone()));
+            app.change(element, EventKind::Selection, |_| {});
         }
         Action::Press | Action::PressUnfocused if !is_field => app.press(element),
         Action::Focus => app.focus(element),

@@ -2,11 +2,12 @@
 
 use std::{
     collections::HashMap,
+    ops::Range,
     sync::{Arc, Weak},
     time::Duration,
 };
 
-use deskhand_platform::{AppEvent, AppKey, EventKind, EventLog};
+use deskhand_platform::{AppEvent, AppKey, EventKind, EventLog, Run};
 use deskhand_tree::{Handle, Node, Point, Rect, Role, States};
 use parking_lot::Mutex;
 use tokio::time::Instant;
@@ -32,6 +33,10 @@ pub struct AppState {
     handles: u64,
     /// The names of the controls that were pressed, by any route.
     pub pressed: Vec<String>,
+    /// The selected characters of one field. Without any, no field tells where its caret is.
+    pub selection: Option<(Handle, Range<usize>)>,
+    /// The formatting of every field's text.
+    pub formats: Vec<Run>,
     /// It answers no accessibility call.
     pub is_hung: bool,
     /// It sends no events.
@@ -65,6 +70,8 @@ impl AppState {
             reactions: HashMap::new(),
             handles: 0,
             pressed: Vec::new(),
+            selection: None,
+            formats: Vec::new(),
             is_hung: false,
             is_silent: false,
             is_in_tray: false,

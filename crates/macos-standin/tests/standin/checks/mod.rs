@@ -7,4 +7,5 @@ mod misbehaviour;
 mod permission;
 mod reading;
 mod seam;
+mod text;
 mod windows;

@@ -148,7 +148,24 @@ impl Token {
             Attribute::Null => create(Contents::Null),
             Attribute::Text(text) => CFString::from_str(&text).into(),
             Attribute::Units(units) => create(Contents::String(units)),
-            Attribute::Styled(text) => create(Contents::Styled(CFString::from_str(text))),
+            Attribute::Styled(text) => self.encode(Attribute::Runs(vec![(text, Vec::new())])),
+            Attribute::Runs(all) => {
+                let (mut text, mut runs) = (String::new(), Vec::new());
+                for (run, attributes) in all {
+                    let units = |text: &str| text.encode_utf16().count().cast_signed();
+                    let range = CFRange::new(units(&text), units(run));
+                    runs.push((range, self.encode(Attribute::Dictionary(attributes))));
+                    text += run;
+                }
+                let text = CFString::from_str(&text);
+                create(Contents::Styled(cf::Styled { text, runs }))
+            }
+            Attribute::Dictionary(entries) => create(Contents::Dictionary(
+                (entries
+                    .into_iter()
+                    .map(|(name, value)| (name, self.encode(value))))
+                .collect(),
+            )),
             Attribute::Url(url) => create(Contents::Url(CFString::from_str(url))),
             Attribute::Number(number) => CFNumber::new_f64(number).into(),
             Attribute::Flag(flag) => CFBoolean::new(flag).retain().into(),
@@ -245,6 +262,37 @@ impl AXUIElement {
             } => world.state().focused_application(&name.to_string()),
             _ => self.send(|state, id| state.get(id, &name.to_string())),
         };
+        self.hand_over(answer, out)
+    }
+
+    /// The only parameter is a range, which cuts the runs that the widget has under that name.
+    pub unsafe fn copy_parameterized_attribute_value(
+        &self,
+        name: &CFString,
+        parameter: &CFType,
+        out: NonNull<*const CFType>,
+    ) -> AXError {
+        let whole = self.send(|state, id| state.get(id, &name.to_string()));
+        let answer = whole.map(|whole| match (whole, decode(parameter)) {
+            (Attribute::Runs(mut runs), Attribute::Range(start, length)) => {
+                let mut at = 0;
+                for (run, _) in &mut runs {
+                    let byte = |units: usize| {
+                        let count = |end: usize| at + run[..end].encode_utf16().count();
+                        let mut starts = run.char_indices().map(|(start, _)| start);
+                        starts
+                            .find(|&start| count(start) >= units)
+                            .unwrap_or(run.len())
+                    };
+                    let kept = byte(start)..byte(start + length);
+                    at += run.encode_utf16().count();
+                    *run = &run[kept];
+                }
+                runs.retain(|(run, _)| !run.is_empty());
+                Attribute::Runs(runs)
+            }
+            _ => panic!("the attribute takes no such parameter"),
+        });
         self.hand_over(answer, out)
     }
 

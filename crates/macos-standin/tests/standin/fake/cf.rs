@@ -25,7 +25,8 @@ pub enum Contents {
     Boolean(bool),
     Number(f64),
     String(Vec<u16>),
-    Styled(CFRetained<CFString>),
+    Styled(Styled),
+    Dictionary(Vec<(&'static str, CFRetained<CFType>)>),
     Url(CFRetained<CFString>),
     Array(Vec<CFRetained<CFType>>),
     RunLoop,
@@ -34,6 +35,12 @@ pub enum Contents {
     Observer(Registration),
     /// An observer's run loop source, which does not keep it alive.
     Source(Token),
+}
+
+pub struct Styled {
+    pub text: CFRetained<CFString>,
+    /// The UTF-16 units of each run, and its dictionary of attributes.
+    pub runs: Vec<(CFRange, CFRetained<CFType>)>,
 }
 
 pub const ELEMENT: CFTypeID = 8;
@@ -104,6 +111,7 @@ exported! {
     fn CFStringGetTypeID() -> CFTypeID { 4 }
     fn CFAttributedStringGetTypeID() -> CFTypeID { 5 }
     fn CFArrayGetTypeID() -> CFTypeID { 6 }
+    fn CFDictionaryGetTypeID() -> CFTypeID { 11 }
     fn CFURLGetTypeID() -> CFTypeID { 10 }
 
     fn CFGetTypeID(object: &Object) -> CFTypeID {
@@ -115,6 +123,7 @@ exported! {
             Contents::Styled(_) => 5,
             Contents::Array(_) => 6,
             Contents::Url(_) => 10,
+            Contents::Dictionary(_) => 11,
             Contents::Element(_) => ELEMENT,
             Contents::Value(_) => VALUE,
             Contents::RunLoop | Contents::Observer(_) | Contents::Source(_) => 7,
@@ -197,7 +206,21 @@ exported! {
         converted
     }
 
-    fn CFAttributedStringGetString(text: &CFType) -> &CFString { inside!(text, Styled) }
+    fn CFAttributedStringGetString(text: &CFType) -> &CFString { &inside!(text, Styled).text }
+
+    fn CFAttributedStringGetLength(text: &CFType) -> CFIndex { inside!(text, Styled).text.length() }
+
+    fn CFAttributedStringGetAttributes(text: &CFType, at: CFIndex, out: &mut CFRange) -> *const CFType {
+        let mut runs = inside!(text, Styled).runs.iter();
+        let (range, attributes) = runs.find(|(run, _)| at < run.location + run.length).unwrap();
+        *out = *range;
+        &raw const **attributes
+    }
+
+    fn CFDictionaryGetValue(dictionary: &CFType, key: &CFString) -> *const CFType {
+        let found = inside!(dictionary, Dictionary).iter().find(|(name, _)| *name == key.to_string());
+        found.map_or(ptr::null(), |(_, value)| &raw const **value)
+    }
 
     fn CFURLGetString(url: &CFType) -> &CFString { inside!(url, Url) }
 

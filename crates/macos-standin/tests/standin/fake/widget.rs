@@ -20,6 +20,9 @@ pub enum Attribute {
     /// A string that need not be valid UTF-16.
     Units(Vec<u16>),
     Styled(&'static str),
+    /// An attributed string, as runs of text with their attributes.
+    Runs(Vec<(&'static str, Vec<(&'static str, Attribute)>)>),
+    Dictionary(Vec<(&'static str, Attribute)>),
     Url(&'static str),
     Number(f64),
     Flag(bool),

@@ -7,6 +7,7 @@ use tokio::try_join;
 
 use super::{
     actions::send,
+    formats,
     mapping::NativeStates,
     object::{EDITABLE_TEXT, Object, TEXT},
     text,
@@ -98,21 +99,48 @@ impl<'a> Editor<'a> {
 
     pub async fn replace(&self, range: &Range<usize>, text: &str) -> Result<()> {
         let text_map = TextMap::of(self.object).await?;
-        let is_entry = self.role != Native::Paragraph && !self.states.has(State::MultiLine);
+        let is_entry = !self.is_paragraph() && !self.states.has(State::MultiLine);
         if is_entry && self.object.toolkit().has(Quirk::EntriesLackUndo) {
             let length = text_map.text().chars().count();
             let whole = text_map.slice(0..range.start) + text + &text_map.slice(range.end..length);
             return self.set(&whole).await;
         }
         let span = text_map.span(range).ok_or_else(ignored)?;
+        if self.is_paragraph() && !text.is_empty() && !range.is_empty() {
+            let links = formats::links(self.object).await?;
+            let ends_link = |link: &Range<i32>| {
+                link.end == span.end && link.start <= span.start && link.len() > 1
+            };
+            let last_two = text_map.slice(range.end.saturating_sub(2)..range.end);
+            if links.iter().any(|(link, _)| ends_link(link)) && last_two.encode_utf16().count() == 2
+            {
+                let kept = text_map.slice(range.start.min(range.end - 2)..range.start);
+                return self
+                    .splice_in_link(span.start.min(span.end - 2)..span.end, &(kept + text))
+                    .await;
+            }
+        }
         self.splice(span.start..span.end, text).await
+    }
+
+    /// Replaces the last characters of a link, at least two. Text that is inserted after a link stays
+    /// outside it, so it goes in before the last character.
+    async fn splice_in_link(&self, range: Range<i32>, text: &str) -> Result<()> {
+        let last = range.end - 1;
+        let added = self.add(last, text).await?;
+        for old in [last + added..range.end + added, range.start..last] {
+            self.remove(&old).await.map_err(half_done)?;
+        }
+        self.finish_at(range.start + added, range.start + added)
+            .await;
+        Ok(())
     }
 
     /// Replaces a range, given in the app's own offsets, with `text`.
     async fn splice(&self, range: Range<i32>, text: &str) -> Result<()> {
         // New text takes the formatting of the text before it, so it is inserted while the old text
         // is still there. A single-line field has no formatting, and may have no room for both.
-        let added = if self.states.has(State::MultiLine) {
+        let added = if self.states.has(State::MultiLine) || self.is_paragraph() {
             let added = self.add(range.end, text).await?;
             let removed = self.remove(&range).await;
             removed.map_err(|error| if added > 0 { half_done(error) } else { error })?;
@@ -144,6 +172,9 @@ impl<'a> Editor<'a> {
             false => text.len(),
         });
         let (before, after) = self.send_edit("InsertText", &(at, text, size)).await?;
+        if self.is_paragraph() {
+            return Ok(offset(text.encode_utf16().count()));
+        }
         Ok(offset(after.saturating_sub(before)))
     }
 
@@ -162,19 +193,25 @@ impl<'a> Editor<'a> {
         method: &'static str,
         body: &(impl serde::Serialize + zbus::zvariant::DynamicType + Sync),
     ) -> Result<(usize, usize)> {
-        let before = self.object.character_count().await?;
+        // A paragraph can keep its length, if as much as was entered moves to the next page.
+        let limit = if self.is_paragraph() { usize::MAX } else { 0 };
+        let before = self.object.text(0, limit).await?;
         send(self.object, EDITABLE_TEXT, method, body).await?;
-        match self.object.character_count().await {
+        match self.object.text(0, limit).await {
             Ok(after) if after == before => Err(ignored()),
-            after => Ok((before, after.map_err(Error::after_sending)?)),
+            after => Ok((before.1, after.map_err(Error::after_sending)?.1)),
         }
+    }
+
+    fn is_paragraph(&self) -> bool {
+        matches!(self.role, Native::Paragraph | Native::Heading)
     }
 
     /// Puts the caret at the `end` of an edit. If the app has completed the text after the part
     /// that was `entered`, and selected what it added, that is deleted instead.
     async fn finish_at(&self, end: i32, entered: i32) {
         if !self.states.has(State::MultiLine)
-            && self.role != Native::Paragraph
+            && !self.is_paragraph()
             && let Ok(Some((from, to))) = self.object.selection().await
             && from.min(to) == entered
             && self.remove(&(entered..from.max(to))).await.is_ok()
@@ -183,7 +220,7 @@ impl<'a> Editor<'a> {
         }
         let caret = self.object.property::<i32>(TEXT, "CaretOffset").await;
         if caret.is_ok_and(|caret| caret != end) {
-            let _ = send(self.object, TEXT, "SetCaretOffset", &end).await;
+            let _ = text::put_caret(self.object, end).await;
         }
     }
 }

@@ -5,7 +5,7 @@
 //! - Without I/O: `mapping`, `corrections`, `context`, `placement` and `normalize`.
 //! - Reading: `scopes` starts a `walk`, which reads each `element` with the help of `naming`,
 //!   `contents`, `text_map`, `table`, `menus`, `list_search`, `loading` and `recycled`.
-//!   `hit_test` finds the element at a point.
+//!   `hit_test` finds the element at a point, and `text_selection` and `formats` tell more of a text.
 //! - Acting: `actions`, `text`, `editing` and `scrolling`, on a link from `action_link`, where the
 //!   table of `routes` allows it.
 //!
@@ -22,6 +22,7 @@ mod corrections;
 mod editing;
 mod element;
 mod events;
+mod formats;
 mod hit_test;
 mod list_search;
 mod loading;
@@ -42,10 +43,11 @@ mod styled;
 mod table;
 mod text;
 mod text_map;
+mod text_selection;
 mod toplevels;
 mod walk;
 
-use std::{sync::Arc, time::Duration};
+use std::{ops::Range, sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use atspi_common::Role as Native;
@@ -66,7 +68,8 @@ use super::{
 };
 use crate::{
     Accessibility, Action, AppKey, Budget, ByProcess, CellDetails, Deadline, Error, ErrorKind,
-    Events, FieldText, Finding, HANG_TIME, Result, Scope, TextPage, Tree, WindowId, Windows,
+    Events, FieldText, Finding, HANG_TIME, Result, Run, Scope, TextPage, TextSelection, Tree,
+    WindowId, Windows,
 };
 
 pub use self::toplevels::Toplevels;
@@ -256,6 +259,22 @@ impl Accessibility for Atspi {
 
     async fn selected_text(&self, element: &Handle, deadline: &Deadline) -> Result<String> {
         let read = async |object: Object| text::selected(&object).await;
+        self.with_text(element, deadline, read).await
+    }
+
+    async fn text_selection(&self, element: &Handle, deadline: &Deadline) -> Result<TextSelection> {
+        let read = async |object: Object| text_selection::read(&object).await;
+        self.with_text(element, deadline, read).await
+    }
+
+    async fn formats(
+        &self,
+        element: &Handle,
+        range: Range<usize>,
+        deadline: &Deadline,
+    ) -> Result<Vec<Run>> {
+        let read =
+            async |object: Object| TextMap::of(&object).await?.runs(&range, Run::LIMIT).await;
         self.with_text(element, deadline, read).await
     }
 

@@ -93,7 +93,8 @@ async fn drawn_at(object: &Object, at: i32) -> Result<String> {
 
 pub async fn selected(object: &Object) -> Result<String> {
     let mut lines = vec![own_selected(object).await?];
-    if object.role().await? != Native::Paragraph || object.toolkit().has(Quirk::NestsRichText) {
+    let is_paragraph = matches!(object.role().await?, Native::Paragraph | Native::Heading);
+    if !is_paragraph || object.toolkit().has(Quirk::NestsRichText) {
         return Ok(lines.concat());
     }
     for relation in [FLOWS_FROM, FLOWS_TO] {
@@ -145,7 +146,7 @@ pub async fn select(field: &Object, range: &Range<usize>) -> Result<()> {
         send(object, TEXT, "SetCaretOffset", &end).await?;
     }
     let accepted = match object.selection().await? {
-        _ if range.is_empty() => send(object, TEXT, "SetCaretOffset", &start).await?,
+        _ if range.is_empty() => put_caret(object, start).await?,
         _ if toolkit.has(Quirk::HangsOnTextSelection) => false,
         None if !toolkit.has(Quirk::AlwaysSetsSelection) => {
             send(object, TEXT, "AddSelection", &(start, end)).await?
@@ -179,6 +180,15 @@ pub async fn select(field: &Object, range: &Range<usize>) -> Result<()> {
         tokio::time::sleep(SELECTION_POLL).await;
     }
     Err(refused())
+}
+
+/// Puts the caret somewhere, with nothing selected.
+pub async fn put_caret(object: &Object, at: i32) -> Result<bool> {
+    let is_paragraph = matches!(object.role().await?, Native::Paragraph | Native::Heading);
+    match is_paragraph && object.toolkit().has(Quirk::CaretExtendsSelection) {
+        true => send(object, TEXT, "SetSelection", &(0, at, at)).await,
+        false => send(object, TEXT, "SetCaretOffset", &at).await,
+    }
 }
 
 /// A field's caret and selection. Taking the focus can move the caret, or select everything.

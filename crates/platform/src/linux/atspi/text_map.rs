@@ -11,12 +11,14 @@ use tokio::{time::Instant, try_join};
 
 use super::{
     mapping::EMBEDDED,
-    object::{Object, TEXT, or_default},
+    object::{HYPERLINK, HYPERTEXT, Object, TEXT, or_default},
 };
 use crate::{Error, ErrorKind, Result, linux::quirks::Quirk};
 
-/// How deep the paragraphs and spans of a rich text field are followed.
-const MAX_NESTING: usize = 16;
+mod formatting;
+
+/// How deep the paragraphs and spans of a rich text are followed. Mails nest tables deeply.
+const MAX_NESTING: usize = 64;
 const MAX_CHARS: usize = 4 << 20;
 /// Only highlighted source code has more runs of formatting, and its editor restores those itself.
 const MAX_RUNS: usize = 1000;
@@ -311,19 +313,22 @@ impl TextMap {
 /// Returns the child at the mark with this index, and whether it is a block. `None` if its text is
 /// not part of its parent's.
 async fn embedded(parent: &Object, index: i32) -> Result<Option<(Object, bool)>> {
-    let link = parent.related("org.a11y.atspi.Hypertext", "GetLink", &index);
+    let link = parent.related(HYPERTEXT, "GetLink", &index);
     let Some(link) = link.await? else {
         return Ok(None);
     };
-    let child = link.related("org.a11y.atspi.Hyperlink", "GetObject", &0);
+    let child = link.related(HYPERLINK, "GetObject", &0);
     let Some(child) = child.await? else {
         return Ok(None);
     };
     let (role, interfaces, attributes) =
         try_join!(child.role(), child.interfaces(), child.attributes())?;
     let attribute = |name| attributes.get(name).map_or("", String::as_str);
-    // A field within the text may hold a password, and a picture's text only describes it.
-    let is_apart = role == Native::PasswordText || matches!(attribute("tag"), "input" | "img");
+    // A field or a frame within the text may hold a password, and a picture's text only describes it.
+    let is_apart = matches!(
+        role,
+        Native::PasswordText | Native::InternalFrame | Native::DocumentWeb
+    ) || matches!(attribute("tag"), "input" | "img");
     let is_block = match attribute("display") {
         "" => matches!(
             role,

@@ -1,5 +1,7 @@
 //! The seam's `Accessibility`: what each scope reads.
 
+use std::ops::Range;
+
 use async_trait::async_trait;
 use deskhand_tree::{Handle, MAX_DEPTH, Node, Point, Role, States};
 
@@ -10,14 +12,14 @@ use super::{
     element::{Element, Fault},
     locked,
     permission::no_tree,
-    roles,
+    roles, text,
     value::Value,
     walk::Walk,
     windows::key_window,
 };
 use crate::{
     Accessibility, Action, AppKey, Budget, ByProcess, Deadline, Error, Events, FieldText, Finding,
-    Result, Scope, TextPage, Tree, WindowId,
+    Result, Run, Scope, TextPage, TextSelection, Tree, WindowId,
 };
 
 #[async_trait]
@@ -88,6 +90,29 @@ impl Accessibility for MacBackend {
             let names = ["AXRole", "AXSelectedText"];
             let found = mac.on_element(&handle, |_, element| element.get_all(&names))?;
             Ok(found["AXSelectedText"].text().to_owned())
+        })
+        .await
+    }
+
+    async fn text_selection(&self, element: &Handle, deadline: &Deadline) -> Result<TextSelection> {
+        let handle = element.clone();
+        self.reading(deadline, move |mac, deadline| {
+            mac.on_element(&handle, |_, element| text::selection(element, deadline))
+        })
+        .await
+    }
+
+    async fn formats(
+        &self,
+        element: &Handle,
+        range: Range<usize>,
+        deadline: &Deadline,
+    ) -> Result<Vec<Run>> {
+        let handle = element.clone();
+        self.reading(deadline, move |mac, deadline| {
+            mac.on_element(&handle, |_, element| {
+                text::formats(element, &range, deadline)
+            })
         })
         .await
     }

@@ -161,10 +161,7 @@ impl Actor<'_> {
         range: &Range<usize>,
     ) -> Result<()> {
         or_else(self.focus(element, found), || Ok(()))?;
-        let units = |count| {
-            let characters = found["AXValue"].text().chars().take(count);
-            characters.map(char::len_utf16).sum::<usize>().cast_signed()
-        };
+        let units = |count| super::text::units(found["AXValue"].text(), count);
         let (start, end) = (units(range.start), units(range.end));
         let wanted = Value::Range(CFRange::new(start, end - start));
         self.require_settable(element, SELECTION)?;

@@ -6,7 +6,7 @@ use std::{
 };
 
 use deskhand_tree::Point;
-use objc2_core_foundation::{CFArray, CFIndex, CFRetained, CFString, Type};
+use objc2_core_foundation::{CFArray, CFIndex, CFRetained, CFString, CFType, Type};
 
 use super::{
     sys::{AXCopyMultipleAttributeOptions, AXError, AXUIElement},
@@ -127,6 +127,22 @@ impl Element {
         // SAFETY: `copied` passes a valid place for the result.
         let value = copied(|out| unsafe { self.0.copy_attribute_value(&name, out) })?;
         Ok(value.map_or(Value::Absent, |value| Value::from_cf(&value)))
+    }
+
+    /// Reads an attribute that takes a parameter. `None` if the element has no answer to that.
+    pub fn get_for(&self, name: &str, parameter: &Value) -> Result<Option<CFRetained<CFType>>> {
+        let (name, parameter) = (CFString::from_str(name), parameter.to_cf());
+        let parameter = parameter.ok_or(Fault::Unsupported)?;
+        // SAFETY: AX can send every type that `to_cf` makes, and `copied` passes a valid place for
+        // the result.
+        let send = |out| unsafe {
+            self.0
+                .copy_parameterized_attribute_value(&name, &parameter, out)
+        };
+        match copied(send) {
+            Err(Fault::Unsupported | Fault::Other(_)) => Ok(None),
+            other => other,
+        }
     }
 
     pub fn get_all(&self, names: &[&'static str]) -> Result<Attributes> {

@@ -19,6 +19,7 @@ mod quirks;
 mod roles;
 pub mod system;
 mod table;
+mod text;
 mod value;
 mod walk;
 mod web_engines;

@@ -41,9 +41,22 @@ pub(super) async fn change(
     field: FieldText,
     wanted: &str,
 ) -> Result<Edited> {
+    change_by(permit, target, field, wanted, Vec::new()).await
+}
+
+/// The same, by edits that the caller has `planned`, for as long as those fit the field.
+pub(super) async fn change_by(
+    permit: &Permit<'_>,
+    target: &Target,
+    field: FieldText,
+    wanted: &str,
+    planned: Vec<Edit>,
+) -> Result<Edited> {
+    let is_usable = (1..=most_edits(target)).contains(&planned.len());
     let mut editing = Editing {
         permit,
         target,
+        planned: is_usable.then(|| (field.text.clone(), planned)),
         field,
         wanted,
         has_sent: false,
@@ -56,6 +69,15 @@ pub(super) async fn change(
         }),
         Err(error) if editing.has_sent => Err(maybe_sent(error)),
         Err(error) => Err(error),
+    }
+}
+
+/// An app acts on each text that a field of one line passes through, so that gets a single edit.
+fn most_edits(field: &Target) -> usize {
+    if holds_one_line(field.node()) {
+        1
+    } else {
+        MAX_EDITS
     }
 }
 
@@ -96,6 +118,8 @@ struct Editing<'a> {
     /// As it was last read.
     field: FieldText,
     wanted: &'a str,
+    /// The caller's edits, and the text that they are for.
+    planned: Option<(String, Vec<Edit>)>,
     has_sent: bool,
     by_keys: bool,
 }
@@ -174,17 +198,14 @@ impl Editing<'_> {
     }
 
     fn plan(&self) -> Result<Vec<Edit>> {
+        if let Some((_, planned)) = self.planned.as_ref().filter(|it| it.0 == self.field.text) {
+            return Ok(planned.clone());
+        }
         let mut field = self.field.clone();
         if !self.wanted.contains(NO_BREAK_SPACE) {
             field.text = field.text.replace(NO_BREAK_SPACE, " ");
         }
-        // An app acts on each text that a field of one line passes through.
-        let most = if holds_one_line(self.target.node()) {
-            1
-        } else {
-            MAX_EDITS
-        };
-        let edits = edits(&field, self.wanted, most);
+        let edits = edits(&field, self.wanted, most_edits(self.target));
         if edits.len() > MAX_EDITS && !self.has_sent {
             return Err(self.refusal(&format!(
                 "differs from that text in {} places, which is more than Undo could take back with its formatting kept. \

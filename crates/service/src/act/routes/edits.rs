@@ -59,6 +59,51 @@ pub(super) fn edits(field: &FieldText, wanted: &str, most: usize) -> Vec<Edit> {
     trimmed(&all, &field.text, wanted)
 }
 
+/// The edits that turn one match of `old` into `new`. `boundaries` are those of the text around it.
+pub(super) fn edits_of_match(
+    found: &Range<usize>,
+    old: &str,
+    new: &str,
+    boundaries: Option<&[usize]>,
+) -> Vec<Edit> {
+    let inside = |at: &usize| at.checked_sub(found.start).filter(|_| *at < found.end);
+    let field = FieldText {
+        text: old.to_owned(),
+        boundaries: boundaries.map(|all| all.iter().filter_map(inside).collect()),
+    };
+    let mut all = edits(&field, new, MAX_EDITS);
+    // Text that is inserted before the match would be formatted like the text before that.
+    let first = old.graphemes(true).next().unwrap_or_default();
+    let length = first.chars().count();
+    let is_first_kept = all.get(1).is_none_or(|next| next.range.start >= length);
+    if let Some(edit) = all
+        .first_mut()
+        .filter(|it| it.range.end == 0 && is_first_kept)
+    {
+        edit.range.end = length;
+        edit.text += first;
+    }
+    // Text that is inserted after it would stay outside a link that it is in.
+    let last = old.graphemes(true).next_back().unwrap_or_default();
+    let start = found.len().saturating_sub(last.chars().count());
+    let is_last_kept = all
+        .iter()
+        .rev()
+        .nth(1)
+        .is_none_or(|it| it.range.end <= start);
+    if let Some(edit) = all
+        .last_mut()
+        .filter(|it| it.range.start == found.len() && is_last_kept)
+    {
+        edit.range.start = start;
+        edit.text.insert_str(0, last);
+    }
+    for edit in &mut all {
+        edit.range = edit.range.start + found.start..edit.range.end + found.start;
+    }
+    all
+}
+
 /// The edits with none joined, so that none holds any of the text that stays.
 pub(super) fn exact_edits(old: &str, wanted: &str) -> Vec<Edit> {
     trimmed(&changes(old, wanted), old, wanted)

@@ -67,6 +67,7 @@ pub(super) async fn send(
             text::type_into(permit, target(0)?, text, *keys, entering).await
         }
         Step::Set { value, secret } => set::set(permit, target(0)?, value, secret.is_some()).await,
+        Step::Text(job) => text::do_job(permit, job, target(0)?).await,
         Step::Keys { chords, more } => {
             let keyboard = Keyboard::for_window(permit, &view.location, None).await?;
             match targets {

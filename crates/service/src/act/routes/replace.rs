@@ -9,7 +9,7 @@ use deskhand_tree::{Node, Role, States, outline::mention};
 use super::{
     commit::{Visit, is_in_toolbar},
     editing::{self, field_text, is_same, overwrite},
-    edits::{applied, exact_edits},
+    edits::{Edit, applied, exact_edits},
     keyboard::Keyboard,
     text::{fill_without_keys, focus_in_passing},
 };
@@ -60,7 +60,8 @@ pub(super) async fn replace_text(
     // A spin button has no formatting to keep, and no text that can be compared.
     if node.role != Role::SpinButton {
         if let Some(field) = field_text(permit, target).await? {
-            return edit(&visit, field, text).await;
+            let wanted = unmasked(permit, target, &field.text, text)?;
+            return edit_field(&visit, field, &wanted, Vec::new()).await;
         }
         if node.children.iter().any(is_field) {
             return replace_paragraph(permit, target, text).await;
@@ -212,15 +213,20 @@ fn unmasked(permit: &Permit<'_>, target: &Target, old: &str, text: &str) -> Resu
     Ok(applied(old, &edits))
 }
 
-async fn edit(visit: &Visit<'_>, field: FieldText, text: &str) -> Result<Expect> {
+/// Edits a field to the wanted text, by the `planned` edits if there are any, and finishes the visit.
+pub(super) async fn edit_field(
+    visit: &Visit<'_>,
+    field: FieldText,
+    wanted: &str,
+    planned: Vec<Edit>,
+) -> Result<Expect> {
     let (permit, target) = (visit.permit, visit.target);
-    let wanted = unmasked(permit, target, &field.text, text)?;
     if field.text == wanted {
         visit.end().await?;
         return Ok(Expect::Nothing);
     }
     let old = field.text.clone();
-    let edited = editing::change(permit, target, field, &wanted).await?;
+    let edited = editing::change_by(permit, target, field, wanted, planned).await?;
     let (mut new, mut is_taken) = (edited.text, false);
     if visit.commit(!edited.by_keys).await? {
         let Some(field) = unless_gone(field_text(permit, target).await)?.flatten() else {
@@ -231,19 +237,19 @@ async fn edit(visit: &Visit<'_>, field: FieldText, text: &str) -> Result<Expect>
         new = if is_taken {
             field.text
         } else {
-            let again = editing::change(permit, target, field, &wanted).await;
+            let again = editing::change(permit, target, field, wanted).await;
             again.map_err(maybe_sent)?.text
         };
     }
-    if new == old && !is_same(&new, &wanted) {
+    if new == old && !is_same(&new, wanted) {
         return Err(kept_old_text(target.node()));
     }
-    if !is_taken && is_in_toolbar(target) && new != old && is_same(&new, &wanted) {
+    if !is_taken && is_in_toolbar(target) && new != old && is_same(&new, wanted) {
         return Ok(Expect::AwaitsReturn);
     }
     Ok(Expect::Checked {
         changed: new != old,
-        met: is_same(&new, &wanted),
+        met: is_same(&new, wanted),
     })
 }
 

@@ -1,4 +1,5 @@
-//! Types text: by the app's own action, else by keys or pasting.
+//! Types text: by the app's own action, else by keys or pasting. The files beside it select and
+//! replace a text that they find.
 
 use deskhand_desktop::{Code, Error, Outcome, Result};
 use deskhand_platform::Action;
@@ -11,13 +12,27 @@ use crate::{
         fields::{goes_as_keys, is_field},
         step::Step,
         target::Target,
+        text_job::{TextAction, TextJob},
     },
 };
 
 mod completion;
+mod find;
+mod select;
+mod substitute;
 
 use completion::enter_exactly;
 pub(super) use completion::type_exactly;
+
+/// Selects or replaces a text, in the target or in the document that it stands for.
+pub(super) async fn do_job(permit: &Permit<'_>, job: &TextJob, aim: &Target) -> Result<Expect> {
+    match &job.action {
+        TextAction::Select(caret) => Box::pin(select::select_text(permit, job, *caret, aim)).await,
+        TextAction::Replace { new, .. } => {
+            Box::pin(substitute::replace_matches(permit, job, new, aim)).await
+        }
+    }
+}
 
 pub(super) async fn type_into(
     permit: &Permit<'_>,

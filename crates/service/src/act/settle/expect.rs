@@ -38,6 +38,17 @@ pub enum Expect {
         changed: bool,
         met: bool,
     },
+    /// A text was selected or replaced, and the action has seen that it was.
+    Text(Box<TextReport>),
+}
+
+/// What came of selecting or replacing a text.
+#[derive(Clone)]
+pub struct TextReport {
+    /// The document or field that had the text, without its children.
+    pub place: Node,
+    pub is_edited: bool,
+    pub notes: Vec<String>,
 }
 
 impl Expect {
@@ -49,6 +60,7 @@ impl Expect {
             Self::MoreInput | Self::OnlyTyped => 100,
             // Half a second, after the 250 ms for which GTK 4 animates a press.
             Self::Anything | Self::Movement | Self::AwaitsReturn | Self::Checked { .. } => 800,
+            Self::Text(_) => 800,
             Self::Value(..) | Self::Typed(..) | Self::State(..) => 2000,
             Self::NewWindow | Self::Closed(_) => 3000,
         })
@@ -108,7 +120,7 @@ impl Expect {
                 find(element).map(|node| node.states.intersects(*state) == *on)
             }
             Self::Checked { met, .. } => Some(*met),
-            Self::AwaitsReturn => Some(true),
+            Self::AwaitsReturn | Self::Text(_) => Some(true),
             Self::Anything
             | Self::Nothing
             | Self::MoreInput

@@ -66,6 +66,9 @@ impl Attribution<'_> {
         let is_target = self
             .target
             .is_some_and(|it| it.node().handle == focused.handle);
+        let keeps_focus = focus(&self.before.root).is_some_and(|it| it.handle == focused.handle);
+        let has_selected =
+            keeps_focus && focused.selection.as_ref().is_some_and(|it| !it.is_caret());
         match self.step {
             Step::Keys { chords, .. } if chords.iter().all(|chord| chord.key == Key::Tab) => {
                 Cause::Step
@@ -82,6 +85,8 @@ impl Attribution<'_> {
             Step::Keys { .. } | Step::Type { .. } | Step::Menu { .. } if had_focus => {
                 Cause::StepBegun
             }
+            // A button such as Select All or Find Next does nothing else.
+            _ if has_selected => Cause::StepBegun,
             _ => Cause::Focus,
         }
     }

@@ -32,7 +32,7 @@ pub use cause::Attribution;
 use cause::Cause;
 pub use delta::changes_of;
 pub(super) use dialogs::{await_new_dialog, with_main_window};
-pub use expect::{Expect, holds};
+pub use expect::{Expect, TextReport, holds};
 pub use notes::Note;
 
 /// A reaction that does not end, such as an animation, is reported as it is after this many more looks.

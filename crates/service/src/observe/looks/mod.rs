@@ -24,6 +24,7 @@ use crate::model::{
 mod expect;
 mod find;
 mod read;
+mod styled;
 mod wait;
 
 pub use expect::await_expected;

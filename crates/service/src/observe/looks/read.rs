@@ -1,5 +1,7 @@
 //! The operation `read`.
 
+use std::sync::Arc;
+
 use deskhand_desktop::{
     Code, Error, Reply, Result,
     operation::Read,
@@ -10,8 +12,16 @@ use deskhand_tree::{
     CellAddress, Node, Omission, Role, Selector, States, outline::mention, text::quote,
 };
 
+use super::styled::read_styled;
 use crate::{
-    model::{location::Location, view::EVERYTHING},
+    model::{
+        document::{is_paragraph, is_sheet},
+        focus::is_in_page,
+        location::Location,
+        target::Target,
+        text_job::gather,
+        view::{EVERYTHING, View},
+    },
     observe::{
         CALL_TIME, LocationQuery, Observer,
         resolve::whole::{is_drawn, long_texts, unreached},
@@ -25,13 +35,15 @@ const PAGE_COLUMNS: u32 = 256;
 const MARGIN_CHARS: usize = 256;
 
 pub async fn read(observer: &Observer<'_>, read: &Read) -> Result<Reply> {
-    let selector: Selector = read.target.parse()?;
+    let selector: Selector = read.selector()?;
     let location = observer
         .locate(LocationQuery::new(&read.app, &read.window).with(selector.anchor()))
         .await?;
-    let target = observer
-        .resolve(&observer.view(&location).await?, &selector)
-        .await?;
+    let view = observer.view(&location).await?;
+    let target = match text_area_for(&view, &selector) {
+        Some(area) => area,
+        None => observer.resolve(&view, &selector).await?,
+    };
     let (node, offset) = (target.node(), read.offset.unwrap_or(0));
     if node.is(States::PASSWORD) {
         return Err(Error::new(
@@ -50,6 +62,14 @@ pub async fn read(observer: &Observer<'_>, read: &Read) -> Result<Reply> {
         return Err(Error::new(Code::Unsupported, message));
     }
     let page = match (node.role, &node.children[..]) {
+        _ if read.styled && is_sheet(node) => {
+            let message = format!(
+                "{} is a spreadsheet, whose cells do not report their formatting. Read it without styled",
+                mention(node)
+            );
+            return Err(Error::new(Code::Unsupported, message));
+        }
+        _ if read.styled => read_styled(observer, &target, offset, PAGE_BYTES).await?,
         (Role::Table, _) => read_table(observer, &location, node, offset).await?,
         // A spreadsheet reads as the sheet that it shows.
         (Role::Document, [sheet])
@@ -62,13 +82,60 @@ pub async fn read(observer: &Observer<'_>, read: &Read) -> Result<Reply> {
             );
             page
         }
+        _ if is_read_as_document(&target, read.raw) => {
+            let document = observer.document(&target).await?;
+            let (rest, total) = (
+                document.text.iter().copied().skip(offset),
+                document.text.len(),
+            );
+            let page = match read.raw && !observer.policy.binds() {
+                // A pipe takes all of it at once.
+                true => Page {
+                    text: rest.collect(),
+                    total,
+                    ..Page::default()
+                },
+                false => text_page(rest, offset, total),
+            };
+            Page {
+                omitted: document.omitted,
+                ..page
+            }
+        }
         _ => read_text(observer, &location, node, offset).await?,
     };
     Ok(Reply::Page(Page {
         reference: node.reference,
         offset,
+        raw: read.raw,
         ..page
     }))
+}
+
+/// Takes the bare selector `document` to mean a window's one text area, if it has nothing of that role.
+fn text_area_for(view: &Arc<View>, selector: &Selector) -> Option<Target> {
+    let (mut documents, mut pages) = (Vec::new(), Vec::new());
+    gather(view.front()?, &mut documents, &mut pages);
+    match (&documents[..], &pages[..]) {
+        ([area], [])
+            if selector.to_string() == "document" && selector.targets(&view.root).is_empty() =>
+        {
+            Some(Target::of(view, area))
+        }
+        _ => None,
+    }
+}
+
+/// Whether it is read as the text that `select` and `replace` search. Otherwise a page is read with
+/// its controls, and a long field a page at a time.
+fn is_read_as_document(target: &Target, raw: bool) -> bool {
+    let node = target.node();
+    let has_paragraphs = !is_in_page(target) && node.walk().skip(1).any(is_paragraph);
+    match node.role {
+        _ if node.walk().any(|part| part.is(States::OCR)) => false,
+        Role::Document => raw || has_paragraphs,
+        role => raw && role.is_text_field(),
+    }
 }
 
 /// Reads an element with all that is below it, and with each text in full.

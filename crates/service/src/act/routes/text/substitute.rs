@@ -1,0 +1,322 @@
+//! Replaces the matches of a text, by edits of only the characters that differ.
+
+use std::{ops::Range, time::Duration};
+
+use deskhand_desktop::{Code, Error, Result};
+use deskhand_platform::{Action, FieldText};
+use deskhand_tree::{
+    Node, States,
+    keys::{Chord, Key},
+    outline::mention,
+};
+
+use super::{
+    find::{Found, find},
+    select::Cursor,
+};
+use crate::{
+    act::{
+        maybe_sent,
+        permit::Permit,
+        routes::{
+            commit::Visit,
+            editing::field_text,
+            edits::{Edit, MAX_EDITS, applied, edits, edits_of_match},
+            replace::edit_field,
+        },
+        settle::{Expect, TextReport},
+    },
+    model::{
+        document::{Document, Part, is_paragraph},
+        fields::{holds_one_line, is_field},
+        focus::is_in_page,
+        search::{Haystack, are_alike},
+        target::Target,
+        text_job::TextJob,
+    },
+    observe::Wait,
+};
+
+/// How many of the replacements a reply shows.
+const SAMPLES: usize = 3;
+/// How long an edit by keys may take to show in a document.
+const EDIT_TIME: Duration = Duration::from_secs(5);
+
+pub async fn replace_matches(
+    permit: &Permit<'_>,
+    job: &TextJob,
+    new: &str,
+    aim: &Target,
+) -> Result<Expect> {
+    let found = find(permit.observer, job, aim).await?;
+    let (old, node) = (&job.query.text, found.target.node());
+    let parts = found
+        .matches
+        .iter()
+        .flat_map(|it| found.document.parts_in(it));
+    let is_fixed =
+        |it: &Node| !is_field(it) || it.states.intersects(States::READONLY | States::DISABLED);
+    if parts.clone().any(|part| is_fixed(&part.node)) {
+        let message = format!("{} cannot be edited there. Nothing was sent", mention(node));
+        return Err(Error::new(Code::Disabled, message));
+    }
+    if holds_one_line(node) && new.contains(['\n', '\t']) {
+        let field = mention(node);
+        return Err(Error::invalid(format!(
+            "{field} takes no line break or tab"
+        )));
+    }
+    if old == new {
+        return Ok(Expect::Nothing);
+    }
+    let is_one_field = matches!(&found.document.parts[..], [only] if only.node.handle == node.handle)
+        && (!is_paragraph(node) || is_in_page(&found.target));
+    let now = match is_one_field {
+        true => in_field(permit, &found, old, new).await?,
+        false => in_paragraphs(permit, &found, old, new).await?,
+    };
+    Ok(Expect::Text(Box::new(TextReport {
+        place: node.without_children(),
+        is_edited: true,
+        notes: notes(&found, &now, old, new),
+    })))
+}
+
+/// Edits a field that holds its whole text, and returns that text afterwards.
+async fn in_field(permit: &Permit<'_>, found: &Found, old: &str, new: &str) -> Result<Document> {
+    let target = &found.target;
+    let visit = Visit::begin(permit, target).await?;
+    let field = field_text(permit, target).await?;
+    let is_as_found = |field: &FieldText| {
+        let text = Vec::from_iter(field.text.chars());
+        let own = |it: &Range<usize>| String::from_iter(text.get(it.clone()).unwrap_or_default());
+        found.matches.iter().all(|it| are_alike(&own(it), old))
+    };
+    let field = field.filter(is_as_found).ok_or_else(|| changed(target))?;
+    let of_match = |range| edits_of_match(range, old, new, field.boundaries.as_deref());
+    let planned = Vec::from_iter(found.matches.iter().flat_map(of_match));
+    let wanted = applied(&field.text, &planned);
+    if planned.len() > MAX_EDITS && edits(&field, &wanted, MAX_EDITS).len() > MAX_EDITS {
+        return Err(too_many(found));
+    }
+    let expect = edit_field(&visit, field, &wanted, planned).await?;
+    if matches!(expect, Expect::Checked { met: false, .. }) {
+        return Err(not_as_meant(target));
+    }
+    (permit.observer.document(target).await).map_err(maybe_sent)
+}
+
+/// Edits a document's paragraphs from the last to the first, and returns its text afterwards.
+async fn in_paragraphs(
+    permit: &Permit<'_>,
+    found: &Found,
+    old: &str,
+    new: &str,
+) -> Result<Document> {
+    let (observer, target) = (permit.observer, &found.target);
+    if found.matches.len() > MAX_EDITS {
+        return Err(too_many(found));
+    }
+    let mut planned = Vec::new();
+    for range in &found.matches {
+        let boundaries = boundaries(permit, found.document.parts_in(range)).await?;
+        planned.extend(edits_of_match(range, old, new, Some(&boundaries)));
+    }
+    if planned.len() > MAX_EDITS {
+        return Err(too_many(found));
+    }
+    let is_spread = |edit: &Edit| {
+        let parts = found.document.parts_in(&edit.range);
+        parts.iter().any(|it| it.container != parts[0].container)
+    };
+    if planned.iter().any(is_spread) {
+        let message =
+            "that text lies in several cells or boxes. Nothing was sent; take them one by one";
+        return Err(Error::new(Code::Unsupported, message));
+    }
+    let mut document = found.document.clone();
+    for (done, edit) in planned.iter().rev().enumerate() {
+        let made = async {
+            if !is_current(permit, target, &document, &edit.range).await? {
+                let now = observer.document(target).await?;
+                if now.text.get(..edit.range.end) != document.text.get(..edit.range.end) {
+                    return Err(changed(target));
+                }
+                document = now;
+            }
+            make(permit, target, &document, edit).await
+        };
+        made.await.map_err(|error| match done {
+            0 => error,
+            _ => Error {
+                message: format!("after {done} of {} edits: {}", planned.len(), error.message),
+                ..maybe_sent(error)
+            },
+        })?;
+    }
+    // Page breaks move, and new paragraphs of a list get numbers.
+    let bare = |text: &str| text.replace('\n', "");
+    let wanted = bare(&applied(&String::from_iter(&found.document.text), &planned));
+    let now = observer.document(target).await.map_err(maybe_sent)?;
+    let has_new_lines = [old, new].iter().any(|text| text.contains('\n'));
+    let is_as_meant = match has_new_lines {
+        true => now.text != found.document.text,
+        false => {
+            holds_all(&now, &found.document, &planned)
+                || bare(&String::from_iter(&now.text)) == wanted
+        }
+    };
+    match is_as_meant {
+        true => Ok(now),
+        false => Err(not_as_meant(target)),
+    }
+}
+
+/// Whether a document has each edited paragraph as it should be. Other parts, such as the header of
+/// the page that shows, may have come or gone.
+fn holds_all(now: &Document, before: &Document, edits: &[Edit]) -> bool {
+    let now = String::from_iter(now.text.iter().filter(|&&c| c != '\n'));
+    before.parts.iter().all(|part| {
+        let own = edits.iter().filter(|edit| {
+            part.range.start <= edit.range.start && edit.range.start <= part.range.end
+        });
+        let own = Vec::from_iter(own.map(|edit| Edit {
+            range: part.own(&edit.range),
+            text: edit.text.clone(),
+        }));
+        own.is_empty() || now.contains(&applied(&before.slice(&part.range), &own).replace('\n', ""))
+    })
+}
+
+/// The places in a document at which the formatting of these parts changes.
+async fn boundaries(permit: &Permit<'_>, parts: &[Part]) -> Result<Vec<usize>> {
+    let (reader, mut all) = (permit.observer.reader, Vec::new());
+    for part in parts {
+        let field = reader
+            .field_text(&part.node.handle, &permit.observer.deadline())
+            .await?;
+        let own = field.and_then(|field| field.boundaries).unwrap_or_default();
+        all.push(part.range.start);
+        all.extend(own.into_iter().map(|at| at + part.range.start));
+    }
+    Ok(all)
+}
+
+/// Whether the parts of a range still hold the text up to its end. An edit can move text to another page.
+async fn is_current(
+    permit: &Permit<'_>,
+    target: &Target,
+    document: &Document,
+    range: &Range<usize>,
+) -> Result<bool> {
+    for part in document.parts_in(range) {
+        let start = document.slice(&(part.range.start..range.end.min(part.range.end)));
+        match permit
+            .observer
+            .own_text(&target.view.location, &part.node)
+            .await
+        {
+            Ok(Some(now)) if now.starts_with(&start) => {}
+            Err(error) if error.code != Code::Stale => return Err(error),
+            _ => return Ok(false),
+        }
+    }
+    Ok(true)
+}
+
+/// Makes one edit: by the app's own action, else by pasting over a selection. Neither sets off autocorrect.
+async fn make(
+    permit: &Permit<'_>,
+    target: &Target,
+    document: &Document,
+    edit: &Edit,
+) -> Result<()> {
+    // The action would make a line break where keys make a new paragraph.
+    if let [part] = document.parts_in(&edit.range)
+        && !edit.text.contains('\n')
+        && !document.is_near_page_break(&edit.range)
+    {
+        // The caret brings the paragraph into view. One that is out of view would not outlast its edit.
+        let own = part.own(&edit.range);
+        (permit.perform(&part.node, Action::SelectText(own.end..own.end))).await?;
+        let action = Action::ReplaceText(own, edit.text.clone());
+        if permit.perform(&part.node, action).await? {
+            return Ok(());
+        }
+    }
+    let (observer, before) = (permit.observer, permit.observer.document(target).await?);
+    let cursor = Cursor::new(permit, target, document, &edit.range).await?;
+    cursor.select(&edit.range).await?;
+    cursor.require_focus().await?;
+    match edit.text.as_str() {
+        "" => cursor.keyboard.press(&[Chord::plain(Key::Delete)]).await?,
+        text => cursor.keyboard.paste_or_type(text, target.node()).await?,
+    }
+    let wait = Wait::on_app(observer, &target.view.location, EDIT_TIME).await;
+    let now = wait.until(|| observer.document(target), |now| now.text != before.text);
+    match now.await.map_err(maybe_sent)?.text == before.text {
+        true => Err(not_as_meant(target)),
+        false => Ok(()),
+    }
+}
+
+/// Tells how many were replaced, how the first ones now read, and what was left.
+fn notes(found: &Found, now: &Document, old: &str, new: &str) -> Vec<String> {
+    let (text, length) = (Haystack::new(&now.text), new.chars().count());
+    let before = Haystack::new(&found.document.text);
+    let (count, old_length) = (found.matches.len(), old.chars().count());
+    let samples = found
+        .matches
+        .iter()
+        .take(SAMPLES)
+        .enumerate()
+        .map(|(earlier, range)| {
+            let start = range.start + earlier * length - earlier * old_length;
+            text.in_context(&(start..start + length))
+        });
+    let rest = if count > SAMPLES { ", …" } else { "" };
+    let mut notes = vec![format!(
+        "{count} replaced: {}{rest}",
+        Vec::from_iter(samples).join(", ")
+    )];
+    let is_left = |it: &Range<usize>| {
+        let overlaps = |own: &Range<usize>| own.start < it.end && it.start < own.end;
+        !found.matches.iter().any(overlaps) && !are_alike(&before.slice(it.clone()), new)
+    };
+    let left = Vec::from_iter(before.find_similar(old).into_iter().filter(is_left));
+    notes.extend(left.first().map(|first| {
+        let (count, first) = (left.len(), before.in_context(first));
+        format!("{count} left that differ in letter case, quotes or spacing, such as {first}")
+    }));
+    notes.extend(
+        found
+            .document
+            .omitted
+            .iter()
+            .take(2)
+            .map(ToString::to_string),
+    );
+    notes
+}
+
+fn too_many(found: &Found) -> Error {
+    let message = format!(
+        "{} has that text {} times, which is more than its Undo could take back. Nothing was sent; \
+         use the app's own Find and Replace",
+        mention(found.target.node()),
+        found.matches.len()
+    );
+    Error::new(Code::Unsupported, message)
+}
+
+fn changed(target: &Target) -> Error {
+    let message = format!("{} has changed meanwhile. Read it", mention(target.node()));
+    Error::new(Code::Stale, message)
+}
+
+fn not_as_meant(target: &Target) -> Error {
+    maybe_sent(Error::failed(format!(
+        "{} does not hold the text as it was meant. Read it; its Undo takes back what was done",
+        mention(target.node())
+    )))
+}
