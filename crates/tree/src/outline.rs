@@ -181,7 +181,9 @@ impl Lengths {
         // A control that has no label is named by its tool tip, whose first line is enough.
         let first_line = node.name.lines().next().unwrap_or_default();
         let name = match node.role {
-            role if role.is_control() && !role.is_item() => first_line.chars().count().clamp(1, 70),
+            role if role.is_control() && !role.is_item() && !first_line.is_empty() => {
+                first_line.chars().count().min(70)
+            }
             _ => NAME_CHARS,
         };
         let is_in_document = node.role == Role::Paragraph && node.is(States::EDITABLE);
@@ -269,6 +271,9 @@ fn describe_within(node: &Node, lengths: Lengths) -> String {
         line += match node.role {
             _ if !node.value.is_empty() => " (read from pixels)",
             Role::ComboBox if !lengths.is_full => " (value not reported)",
+            Role::Generic => {
+                " (the app does not report what it shows: switch to a list view if it has one, or screenshot --ocr)"
+            }
             _ => " (the app does not report what it shows: screenshot --ocr)",
         };
     }

@@ -9,6 +9,7 @@ use crate::{
     text::{needs_escape, normalize, quote},
 };
 
+mod captions;
 mod condition;
 mod parse;
 
@@ -34,6 +35,8 @@ pub struct Step {
     pub subjects: Vec<Name>,
     /// Which of the matches, counted from 1.
     pub nth: Option<usize>,
+    /// A field is meant, so a caption stands for its field. The text of a selector never says this.
+    pub wants_field: bool,
 }
 
 /// How a step matches names: `"Save"` exactly, or `~"sav"` in part.
@@ -68,6 +71,15 @@ impl Selector {
     /// Returns the ref in the first step, which also says what app the selector is about.
     pub fn anchor(&self) -> Option<Ref> {
         self.steps.first()?.reference
+    }
+
+    /// The same selector for a step that enters a value.
+    #[must_use]
+    pub fn of_field(mut self) -> Self {
+        if let Some(last) = self.steps.last_mut().filter(|it| it.name.is_some()) {
+            last.wants_field = true;
+        }
+        self
     }
 
     /// Whether it asks for a value or a state.
@@ -171,8 +183,18 @@ impl Selector {
 
     /// Like [`targets`](Self::targets), for several selectors that share the work on one tree.
     pub fn targets_among(&self, subjects: &Subjects<'_>) -> Vec<Path> {
-        let (root, matches) = (subjects.root(), self.select_among(subjects).into_iter());
-        let mut found: Vec<(Path, &Node)> = matches
+        let (root, matches) = (subjects.root(), self.select_among(subjects));
+        let is_caption = |path: &Path| {
+            (root.at(path))
+                .is_some_and(|it| matches!(it.role, Role::Text | Role::Generic | Role::Group))
+        };
+        let wants_field = self.steps.last().is_some_and(|it| it.wants_field);
+        let fields = match wants_field && matches.iter().all(is_caption) {
+            true => self.captioned_fields(subjects),
+            false => Vec::new(),
+        };
+        let matches = if fields.is_empty() { matches } else { fields };
+        let mut found: Vec<(Path, &Node)> = (matches.into_iter())
             .filter_map(|path| root.at(&path).map(|node| (path, node)))
             .collect();
         prefer(&mut found, |node| !node.is(States::HIDDEN));
@@ -200,6 +222,24 @@ impl Selector {
             }
         }
         found.into_iter().map(|(path, _)| path).collect()
+    }
+
+    /// The unnamed fields whose captions have the last step's name, and which fit the rest of it.
+    fn captioned_fields(&self, subjects: &Subjects<'_>) -> Vec<Path> {
+        let (root, mut captions) = (subjects.root(), self.clone());
+        let Some(last) = captions.steps.last_mut() else {
+            return Vec::new();
+        };
+        let (role, conditions) = (last.role.take(), std::mem::take(&mut last.conditions));
+        let fits = |node: &Node| {
+            role.is_none_or(|role| covers(role, node.role))
+                && conditions.iter().all(|it| it.holds(node))
+        };
+        let captions = captions.select_among(subjects).into_iter();
+        let fields = captions.filter_map(|path| captions::field_of(root, &path));
+        let mut fields = Vec::from_iter(fields.filter(|path| root.at(path).is_some_and(fits)));
+        fields.dedup();
+        fields
     }
 }
 

@@ -79,7 +79,7 @@ impl Operation {
             Self::Replace(replace) => replace.field().and(replace.texts()).map(drop),
             Self::ChooseFile(choose) => choose.check(),
             Self::Type(typing) => typing.field().and(typing.plain_text()).map(drop),
-            Self::Set(set) => set.plain_value().and(selector(&set.target)),
+            Self::Set(set) => set.plain_value().and(set.field()).map(drop),
             Self::Key(key) => key.parsed_chords().map(drop),
             Self::Menu(menu) => menu.titles().map(drop),
             Self::Scroll(scroll) => scroll.scrolling().map(drop),
@@ -234,7 +234,8 @@ impl Click {
 impl Type {
     /// The element that `into` names.
     pub fn field(&self) -> Result<Option<Selector>> {
-        Ok(self.into.as_deref().map(str::parse).transpose()?)
+        let field = self.into.as_deref().map(str::parse).transpose()?;
+        Ok(field.map(Selector::of_field))
     }
 
     /// The text, with each line end as one character.
@@ -244,6 +245,11 @@ impl Type {
 }
 
 impl Set {
+    /// The element to set.
+    pub fn field(&self) -> Result<Selector> {
+        Ok(self.target.parse::<Selector>()?.of_field())
+    }
+
     /// The value, with each line end as one character. Empty where a secret is named instead.
     pub fn plain_value(&self) -> Result<String> {
         if self.value.is_some() == self.secret.is_some() {

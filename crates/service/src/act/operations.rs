@@ -62,7 +62,7 @@ pub async fn set(pipeline: &mut Pipeline<'_>, operation: &Operation, set: &Set) 
         value: set.plain_value()?,
         secret: None,
     };
-    let specs = [TargetSpec::Element(set.target.parse()?)];
+    let specs = [TargetSpec::Element(set.field()?)];
     let query = LocationQuery::new(&set.app, &set.window);
     let location = locate(&pipeline.actor, &step, &specs, query).await?;
     if let Some(name) = &set.secret {

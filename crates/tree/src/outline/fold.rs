@@ -23,6 +23,7 @@ const SWATCH_WIDTH: i32 = 48;
 /// A toolbar or a side panel with fewer lines is not worth folding.
 const MIN_TOOLBAR: usize = 4;
 const MIN_PANEL: usize = 10;
+const TOOL_CHARS: usize = 16;
 const MAX_REMEMBERED: usize = 2000;
 
 /// How much an outline spells out.
@@ -98,6 +99,8 @@ pub(super) struct Folder<'a> {
     sent: &'a mut SentToolbars,
     /// A toolbar that was sent before is only named.
     skips_known: bool,
+    /// The whole app is written, and not an element that was asked for.
+    is_app: bool,
     /// The app has a menu bar, which reaches what its toolbars and panels do.
     has_menus: bool,
     /// Controls were folded, which needs a note at the end.
@@ -116,6 +119,7 @@ impl<'a> Folder<'a> {
             detail,
             sent,
             skips_known: is_app && (detail == Detail::Brief || is_diff && detail == Detail::Usual),
+            is_app,
             has_menus: is_app && has_menu_bar(root),
             has_folded: false,
         }
@@ -132,7 +136,10 @@ impl<'a> Folder<'a> {
     pub fn opened<'n>(&mut self, item: &Item<'n>, around: Around, brief: bool) -> Block<'n> {
         let mut block = Block::leaf(item.node, line(item.node, brief));
         if is_closed_menu_bar(item) {
-            let titles = item.children.iter();
+            let titles = item
+                .children
+                .iter()
+                .filter(|menu| !menu.node.name.is_empty());
             let titles = Vec::from_iter(titles.map(|menu| quote_unless_plain(&menu.node.name)));
             let _ = write!(block.line, ": {}", titles.join(", "));
         } else {
@@ -147,14 +154,20 @@ impl<'a> Folder<'a> {
         around: Around,
         brief: bool,
     ) -> Vec<Block<'n>> {
-        let blocks = Vec::from_iter(cells::rows(items).map(|run| match run {
+        let mut blocks = Vec::from_iter(cells::rows(items).map(|run| match run {
             [single] => self.block(single, around, brief),
             row => cells::row(row),
         }));
-        match brief {
-            true => join_runs(blocks),
-            false => blocks,
+        if !brief {
+            return blocks;
         }
+        if self.has_menus && around.in_main_window && !around.in_document {
+            shorten_toolbox(&mut blocks);
+        }
+        if self.is_app {
+            drop_repeated_buttons(&mut blocks, items);
+        }
+        join_runs(blocks)
     }
 
     pub fn block<'n>(&mut self, item: &Item<'n>, around: Around, brief: bool) -> Block<'n> {
@@ -216,6 +229,54 @@ impl<'a> Folder<'a> {
     }
 }
 
+/// Cuts the names of many buttons in a row, which are tool tips.
+fn shorten_toolbox(blocks: &mut [Block<'_>]) {
+    let is_tool = |block: &Block<'_>| block.node.role == Role::Button && block.children.is_empty();
+    let runs = blocks.chunk_by_mut(|a, b| is_tool(a) && is_tool(b));
+    for tool in runs.filter(|run| run.len() >= MIN_PANEL).flatten() {
+        let name = TOOL_CHARS;
+        tool.line = describe_within(
+            tool.node,
+            Lengths {
+                name,
+                ..Lengths::brief(tool.node)
+            },
+        );
+    }
+}
+
+/// Gives the buttons that every row of a list has for the first row alone.
+fn drop_repeated_buttons(blocks: &mut [Block<'_>], items: &[Item<'_>]) {
+    fn buttons<'n>(row: &Item<'n>) -> Option<Vec<(&'n str, States)>> {
+        let button = |it: &Item<'n>| {
+            let is_plain = it.node.role == Role::Button && it.children.is_empty();
+            is_plain.then_some((it.node.name.as_str(), it.node.states))
+        };
+        let is_row =
+            row.node.role.is_item() && !row.node.name.is_empty() && !row.children.is_empty();
+        row.children
+            .iter()
+            .map(button)
+            .collect::<Option<_>>()
+            .filter(|_| is_row)
+    }
+    let Some(first) = items
+        .first()
+        .and_then(buttons)
+        .filter(|_| blocks.len() == items.len())
+    else {
+        return;
+    };
+    let rows = blocks.iter_mut().zip(items).skip(1);
+    let alike = Vec::from_iter(rows.filter(|(_, row)| buttons(row).as_ref() == Some(&first)));
+    if alike.len() >= MIN_TOOLBAR {
+        alike
+            .into_iter()
+            .for_each(|(block, _)| block.children.clear());
+        blocks[0].note = Some("the rows below have these buttons too: see --under a row".into());
+    }
+}
+
 fn line(node: &Node, brief: bool) -> String {
     match brief {
         true => describe_within(node, Lengths::brief(node)),
@@ -231,7 +292,8 @@ fn size(item: &Item<'_>) -> usize {
 fn is_closed_menu_bar(item: &Item<'_>) -> bool {
     item.node.role == Role::MenuBar
         && (1..=30).contains(&item.children.len())
-        && (item.children.iter()).all(|menu| menu.children.is_empty() && !menu.node.name.is_empty())
+        && item.children.iter().all(|menu| menu.children.is_empty())
+        && item.children.iter().any(|menu| !menu.node.name.is_empty())
 }
 
 /// Whether an element with one child says nothing of its own.

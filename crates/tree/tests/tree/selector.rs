@@ -111,6 +111,7 @@ fn step() -> impl Strategy<Value = Step> {
     )
         .prop_map(|(reference, role, name, id, subjects, nth)| Step {
             conditions: Vec::new(),
+            wants_field: false,
             reference: reference.map(Ref),
             role: Some(role),
             name,
