@@ -265,6 +265,8 @@ impl Shared {
         let introduction = ToService::Introduce {
             caller: self.caller.clone(),
             settings: self.settings.clone(),
+            // JSON has no form for a path that is not Unicode.
+            folder: (std::env::current_dir().ok()).filter(|it| it.to_str().is_some()),
             attendant: state.attendant.clone(),
         };
         let open = Arc::new(Connection::open(

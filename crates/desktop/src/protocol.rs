@@ -41,6 +41,9 @@ pub enum ToService {
     Introduce {
         caller: Caller,
         settings: Option<PathBuf>,
+        /// The folder that the client's relative paths start in.
+        #[serde(default)]
+        folder: Option<PathBuf>,
         attendant: Option<Attendant>,
     },
     Call {

@@ -47,7 +47,12 @@ pub fn save(file: &Path, bytes: &[u8]) -> io::Result<()> {
         .map_err(|error| io::Error::other(format!("cannot write {}: {error}", file.display())))
 }
 
-/// Whether a name is that of a program on the `PATH`, or the path of a file or a bundle.
-pub fn is_program(name: &str) -> bool {
-    which::which(name).is_ok() || Path::new(name).exists()
+/// Whether a name is that of a program on the `PATH`.
+pub fn is_on_path(name: &str) -> bool {
+    !name.contains('/') && which::which(name).is_ok()
+}
+
+/// Whether this absolute path is a file that the user may run.
+pub fn is_executable(file: &Path) -> bool {
+    which::which(file).is_ok()
 }

@@ -1,5 +1,7 @@
 //! Apps and their windows, as the window system knows them. No call here waits for an app.
 
+use std::path::PathBuf;
+
 use async_trait::async_trait;
 use deskhand_tree::Point;
 
@@ -23,8 +25,21 @@ pub trait Windows: Send + Sync {
     async fn installed(&self, deadline: &Deadline) -> Result<Vec<InstalledApp>>;
 
     /// Starts an app, detached, given the id of an installed one, a path, or a program's name.
-    /// Gives its pid if that is known. `Gone` if there is no such app.
-    async fn launch(&self, app: &str, deadline: &Deadline) -> Result<Option<u32>>;
+    /// With a resource, the app opens that, even if it runs already. Gives the pid of what was
+    /// started if that is known. `Gone` if there is no such app.
+    async fn launch(
+        &self,
+        app: &str,
+        resource: Option<&Resource>,
+        deadline: &Deadline,
+    ) -> Result<Option<u32>>;
+
+    /// The app that the user has chosen for this kind of file or address, if there is one.
+    async fn default_app(
+        &self,
+        resource: &Resource,
+        deadline: &Deadline,
+    ) -> Result<Option<InstalledApp>>;
 
     /// Returns once the change is seen to hold; `Close` returns once it has been asked for.
     async fn arrange(&self, window: WindowId, change: Arrange, deadline: &Deadline) -> Result<()>;
@@ -42,6 +57,23 @@ pub trait Windows: Send + Sync {
 
     /// Tries the display, input, screenshots and text recognition, without disturbing the user.
     async fn diagnose(&self, deadline: &Deadline) -> Vec<Finding>;
+}
+
+/// A file, a folder or an address for an app to open.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Resource {
+    /// An absolute path or a URL, so that no app can take it for an option.
+    pub text: String,
+    /// The local file or folder that it names.
+    pub file: Option<PathBuf>,
+}
+
+impl Resource {
+    /// Such as `https` or `mailto`, and `file` for anything local.
+    pub fn scheme(&self) -> &str {
+        let address = self.text.split_once(':').filter(|_| self.file.is_none());
+        address.map_or("file", |(scheme, _)| scheme)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -22,6 +22,8 @@ pub struct Peer {
     pub caller: Caller,
     /// The client's own settings file.
     pub settings: Option<PathBuf>,
+    /// The folder that it runs in.
+    pub folder: Option<PathBuf>,
 }
 
 impl Peer {

@@ -23,6 +23,8 @@ pub struct Attempt {
     pub tried: Vec<String>,
     /// The app before and after an action.
     pub views: Option<(Arc<View>, Arc<View>)>,
+    /// What was done on the way to the target, which the answer tells.
+    pub notes: Vec<String>,
 }
 
 impl Attempt {

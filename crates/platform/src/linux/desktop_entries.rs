@@ -13,13 +13,19 @@ use deskhand_tree::text::quote_start;
 use freedesktop_desktop_entry::{DesktopEntry, Iter, current_desktop, get_languages_from_env};
 use parking_lot::Mutex;
 
-use super::{bridges, display::process};
-use crate::{App, AppKey, ByProcess, Error, ErrorKind, InstalledApp, Result, Window, detach};
+use super::{bridges, default_apps, display::process};
+use crate::{
+    App, AppKey, ByProcess, Deadline, Error, ErrorKind, InstalledApp, Resource, Result, Window,
+    detach,
+};
 
 /// Programs that start many different apps, so their name identifies none.
 const WRAPPERS: &[&str] = &[
     "env", "sh", "bash", "flatpak", "snap", "python", "python3", "java", "gjs", "electron", "wine",
 ];
+
+/// Stands for a file or an address in a command. No real argument can hold this character.
+const RESOURCE: &str = "\0";
 
 /// The entries, read again when one of their folders changes.
 #[derive(Default)]
@@ -34,6 +40,8 @@ struct Entry {
     class: String,
     program: String,
     command: Vec<String>,
+    /// The command with [`RESOURCE`] in the place of what it opens.
+    opening: Vec<String>,
     folder: Option<PathBuf>,
     /// Menus show it.
     listed: bool,
@@ -90,18 +98,39 @@ impl Catalog {
         entry_of(&self.entries(), classes, &program).is_some_and(|entry| entry.is_terminal)
     }
 
-    pub fn launch(&self, app: &str) -> Result<Option<u32>> {
+    pub async fn default_app(
+        &self,
+        resource: &Resource,
+        deadline: &Deadline,
+    ) -> Result<Option<InstalledApp>> {
+        let id = default_apps::id_for(resource, deadline).await?;
+        let entries = self.entries();
+        let entry = entries.iter().find(|it| Some(&it.app.id) == id.as_ref());
+        Ok(entry.map(|entry| entry.app.clone()))
+    }
+
+    pub fn launch(&self, app: &str, resource: Option<&Resource>) -> Result<Option<u32>> {
         let entries = self.entries();
         let id = app.strip_suffix(".desktop").unwrap_or(app);
         let entry = entries.iter().find(|entry| entry.app.id == id);
-        let words = match entry {
-            Some(entry) if entry.needs_terminal => [
+        let words = match (entry, resource) {
+            // Some terminals hand their command to a shell.
+            (Some(entry), Some(_)) if entry.needs_terminal => {
+                let name = quote_start(&entry.app.name, 80);
+                let message = format!(
+                    "{name} runs in a terminal, and is given no files. Name another app with --with"
+                );
+                return Err(Error::new(ErrorKind::Unsupported, message));
+            }
+            (Some(entry), Some(resource)) => entry.command_to_open(&resource.text),
+            (None, Some(resource)) => vec![app.to_owned(), resource.text.clone()],
+            (Some(entry), None) if entry.needs_terminal => [
                 &["x-terminal-emulator".into(), "-e".into()],
                 &entry.command[..],
             ]
             .concat(),
-            Some(entry) => entry.command.clone(),
-            None => vec![app.to_owned()],
+            (Some(entry), None) => entry.command.clone(),
+            (None, None) => vec![app.to_owned()],
         };
         let name = words.first().map_or(app, String::as_str);
         let program = which::which(name).map_err(|_| {
@@ -227,8 +256,19 @@ impl Entry {
                 && !entry.not_show_in().is_some_and(here),
             is_terminal: (entry.categories()).is_some_and(|it| it.contains(&"TerminalEmulator")),
             needs_terminal: entry.terminal(),
+            opening: entry.parse_exec_with_uris(&[RESOURCE], languages).ok()?,
             command,
         })
+    }
+
+    /// A command that names no place for the file gets it at its end.
+    fn command_to_open(&self, resource: &str) -> Vec<String> {
+        let mut words = self.opening.clone();
+        match words.iter().skip(1).position(|word| word == RESOURCE) {
+            Some(at) => words[at + 1] = resource.to_owned(),
+            None => words.push(resource.to_owned()),
+        }
+        words
     }
 }
 
@@ -273,6 +313,10 @@ mod tests {
             assert_eq!(entries[0].app.name, "Editor");
             assert_eq!(entries[0].app.id, "org.x.Editor");
             assert_eq!(entries[0].command, ["edit", "--new"]);
+            assert_eq!(
+                entries[0].command_to_open("/a b;%f"),
+                ["edit", "--new", "/a b;%f"]
+            );
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod atspi;
 mod bridges;
+mod default_apps;
 mod desktop_entries;
 mod display;
 mod ocr;

@@ -1,4 +1,4 @@
-//! Finds a step's targets, scrolls to one that is out of view, and checks that they can take the step.
+//! Finds a step's targets, brings up one that is out of view, and checks that they can take the step.
 //!
 //! `overlay` refuses a target that something lies over, with the help of `points` and `cover`, which
 //! the pointer uses too. `landing` checks afterwards that a click reached its target.
@@ -8,7 +8,11 @@ use std::{sync::Arc, time::Duration};
 use deskhand_desktop::{Code, Error, Result};
 use deskhand_tree::{Rect, Role, States, outline::mention};
 
-use super::{ENABLE_TIME, permit::Permit, routes};
+use super::{
+    ENABLE_TIME,
+    permit::Permit,
+    routes::{self, panels},
+};
 use crate::{
     model::{
         focus::is_in_page,
@@ -123,7 +127,16 @@ impl Aiming<'_> {
             let now = observer.view_again(location).await?;
             found = (self.resolve(now, None).await).map(|(_, targets)| (view.clone(), targets));
         }
-        let mut found = self.await_targets(found, location, None).await?;
+        let is_in_dialog = view.front().is_some_and(|it| it.role == Role::Dialog);
+        // A page's control may be still to come, while a dialog has all of its own.
+        if is_in_dialog {
+            found = self.search_panels(found, location).await;
+        }
+        found = self.await_targets(found, location, None).await;
+        if !is_in_dialog {
+            found = self.search_panels(found, location).await;
+        }
+        let mut found = found?;
         // These do their own scrolling, when they are sent.
         let selects_cells = matches!(self.step, Step::Select(_)) && found.1.iter().all(is_in_sheet);
         if matches!(self.step, Step::Reveal) || selects_cells {
@@ -134,7 +147,18 @@ impl Aiming<'_> {
             let Some(hidden) = found.1.get(index).filter(|it| is_out_of_reach(it)) else {
                 continue;
             };
-            match routes::reveal(self.permit, hidden).await {
+            let mut hidden = hidden.clone();
+            if self.may_open_panels() && panels::bring_up(self.permit, &hidden).await? {
+                let again = self
+                    .resolve(observer.view_again(location).await?, None)
+                    .await;
+                found = self.await_targets(again, location, None).await?;
+                match found.1.get(index).filter(|it| is_out_of_reach(it)) {
+                    Some(scrolled_away) => hidden = scrolled_away.clone(),
+                    None => continue,
+                }
+            }
+            match routes::reveal(self.permit, &hidden).await {
                 Err(error) if error.code != Code::NotFound => return Err(error),
                 _ => {}
             }
@@ -143,6 +167,34 @@ impl Aiming<'_> {
             found = self.await_targets(again, location, Some(index)).await?;
         }
         Ok(found)
+    }
+
+    fn may_open_panels(&self) -> bool {
+        matches!(
+            self.step,
+            Step::Set { .. } | Step::Click(_) | Step::Type { .. }
+        )
+    }
+
+    /// Looks behind tabs and expanders for a control with a value, if it was missing at the `first` try.
+    async fn search_panels(&self, first: Result<Found>, location: &Location) -> Result<Found> {
+        let ([TargetSpec::Element(selector)], Err(error)) = (self.specs, &first) else {
+            return first;
+        };
+        let role = selector.steps.last().and_then(|step| step.role);
+        let has_value = matches!(self.step, Step::Set { .. })
+            || role.is_some_and(|it| it.is_checkable() || it.is_text_field());
+        if error.code != Code::NotFound || !has_value || !self.may_open_panels() {
+            return first;
+        }
+        let observer = self.permit.observer;
+        match panels::search(self.permit, &observer.view_again(location).await?, selector).await? {
+            true => {
+                self.resolve(observer.view_again(location).await?, None)
+                    .await
+            }
+            false => first,
+        }
     }
 
     /// Gives a target that was missing or disabled at the `first` try a moment to come.

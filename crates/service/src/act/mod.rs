@@ -15,6 +15,7 @@ mod facts;
 mod hover;
 mod open;
 pub mod operations;
+mod paths;
 mod permit;
 mod pipeline;
 mod report;

@@ -12,7 +12,7 @@
 use std::{collections::HashMap, hash::Hash, sync::Arc, time::Duration};
 
 use deskhand_desktop::{Code, Error, Result};
-use deskhand_platform::{Action, Backend, Deadline, Input};
+use deskhand_platform::{Action, Backend, Deadline, Input, Resource};
 use deskhand_tree::{App, AppKey, Arrange, Node, Point, States, WindowId};
 use tokio::{
     sync::{Mutex, OnceCell, OwnedMutexGuard, RwLockReadGuard},
@@ -222,9 +222,12 @@ impl Permit<'_> {
     }
 
     /// Starts an app, and gives its pid if that is known. `Stale` if there is no such app.
-    pub async fn launch(&self, id: &str) -> Result<Option<u32>> {
+    pub async fn launch(&self, id: &str, resource: Option<&Resource>) -> Result<Option<u32>> {
         let (windows, deadline) = (&self.controls.backend.windows, self.observer.deadline());
-        let pid = windows.launch(id, &deadline).await.map_err(from_backend)?;
+        let pid = windows
+            .launch(id, resource, &deadline)
+            .await
+            .map_err(from_backend)?;
         self.observer.progress.tried("starting it");
         Ok(pid)
     }

@@ -3,6 +3,8 @@
 pub mod dates;
 pub mod document;
 pub mod fields;
+pub mod file_dialog;
+pub mod file_types;
 pub mod focus;
 pub mod items;
 pub mod location;

@@ -43,6 +43,25 @@ pub fn option_name(value: &str) -> &str {
     Wanted::parse(value).name
 }
 
+/// The parts of a path. A value that is the whole name of one of the `entries` is no path.
+pub fn path_of(value: &str, entries: &[&Node]) -> Vec<String> {
+    match Options::among(entries).named(value).is_empty() {
+        true => value.split(" > ").map(|it| it.trim().to_owned()).collect(),
+        false => vec![value.to_owned()],
+    }
+}
+
+/// The entries of one level that have this name.
+pub fn named_among<'a>(entries: &[&'a Node], name: &str) -> Vec<&'a Node> {
+    let options = Options::among(entries);
+    options.named(name).iter().map(|it| it.node).collect()
+}
+
+/// The one entry of a level that a part of a path names. Errors speak of `owner`.
+pub fn pick_among<'a>(owner: &Node, entries: &[&'a Node], name: &str) -> Result<&'a Node> {
+    Options::among(entries).pick(owner, name)
+}
+
 /// Whether an element is of a kind that can be chosen from its container.
 pub fn is_option(node: &Node) -> bool {
     use Role::*;
@@ -56,6 +75,14 @@ impl<'a> Options<'a> {
         let mut options = Self(Vec::new());
         options.gather(container, &mut Vec::new());
         options
+    }
+
+    fn among(entries: &[&'a Node]) -> Self {
+        let entry = |&node| Entry {
+            node,
+            groups: Vec::new(),
+        };
+        Self(entries.iter().map(entry).collect())
     }
 
     fn gather(&mut self, parent: &'a Node, groups: &mut Vec<&'a str>) {
@@ -121,16 +148,23 @@ impl<'a> Options<'a> {
     fn named(&self, name: &str) -> Vec<&Entry<'a>> {
         let wanted = normalize(name);
         let mut found = Vec::from_iter(self.0.iter());
-        found.retain(|entry| normalize(&entry.node.name) == wanted);
-        if found.iter().any(|entry| entry.node.name == name) {
-            found.retain(|entry| entry.node.name == name);
+        found.retain(|entry| normalize(entry.node.caption()) == wanted);
+        if found.iter().any(|entry| entry.node.caption() == name) {
+            found.retain(|entry| entry.node.caption() == name);
+        }
+        if found.is_empty() {
+            found.extend(
+                self.0
+                    .iter()
+                    .filter(|entry| is_labelled(entry.node, &wanted)),
+            );
         }
         found
     }
 
     fn ambiguous(&self, owner: &Node, value: &str, several: &[&Entry<'a>]) -> Error {
         let line = |(index, entry): (usize, &&Entry<'a>)| {
-            let path = [&entry.groups[..], &[&entry.node.name]]
+            let path = [&entry.groups[..], &[entry.node.caption()]]
                 .concat()
                 .join(" > ");
             let unique = match self.matches(&path).len() {
@@ -153,7 +187,8 @@ impl<'a> Options<'a> {
 
     pub fn not_found(&self, owner: &Node, value: &str) -> Error {
         let names = self.nodes().take(MAX_LISTED);
-        let names = Vec::from_iter(names.map(|it| quote_start(&it.name, NAME_CHARS))).join(", ");
+        let names =
+            Vec::from_iter(names.map(|it| quote_start(it.caption(), NAME_CHARS))).join(", ");
         let others = match self.0.len() {
             0 => "It offered none".into(),
             1..=MAX_LISTED => format!("It has: {names}"),
@@ -163,6 +198,21 @@ impl<'a> Options<'a> {
         let message = format!("{owner} has no option {value}. {others}");
         Error::new(Code::NotFound, message)
     }
+}
+
+/// Whether a tree's row shows this name, although its own adds a count or a path, as in `Inbox (3)`.
+fn is_labelled(row: &Node, name: &str) -> bool {
+    let own = normalize(&row.name);
+    let count =
+        (own.strip_prefix(name)).and_then(|it| it.strip_prefix(" (").or(it.strip_prefix(", ")));
+    let mut parts = row
+        .walk()
+        .skip(1)
+        .take_while(|it| it.role != Role::TreeItem);
+    let label = parts.find(|it| it.role == Role::Text);
+    row.role == Role::TreeItem
+        && (count.is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()))
+            || label.is_some_and(|it| normalize(&it.name) == name))
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use deskhand_desktop::operation::Direction;
+use deskhand_platform::Resource;
 use deskhand_tree::{
     App, Arrange, Role, States, WindowId,
     keys::{Chord, Modifiers},
@@ -12,6 +13,7 @@ use deskhand_tree::{
 use serde::{Deserialize, Serialize};
 
 use super::{
+    file_dialog::FileChoice,
     target::{Target, TargetSpec},
     text_job::TextJob,
     view::View,
@@ -56,6 +58,7 @@ pub enum Step {
     Arrange(WindowId, Arrange),
     Close(WindowId),
     Launch(Launch),
+    ChooseFile(Box<FileChoice>),
 }
 
 /// How to click. With `pointer`, no accessibility action is tried.
@@ -102,6 +105,10 @@ pub struct Launch {
     pub app: App,
     /// It is neither installed as an app nor running, so it could be any program.
     pub is_unknown_program: bool,
+    /// What it is to open.
+    pub resource: Option<Resource>,
+    /// The resource may run code, or holds the policy.
+    pub is_risky_resource: bool,
     /// How long its window may take.
     pub limit: Duration,
 }
@@ -133,7 +140,8 @@ impl Step {
             | Self::Reveal
             | Self::Arrange(..)
             | Self::Close(_)
-            | Self::Launch(_) => (false, false, false),
+            | Self::Launch(_)
+            | Self::ChooseFile(_) => (false, false, false),
         };
         Needs {
             enabled,
@@ -156,7 +164,8 @@ impl Step {
             | Self::Drag(_)
             | Self::Hover
             | Self::Select(_)
-            | Self::Close(_) => true,
+            | Self::Close(_)
+            | Self::ChooseFile(_) => true,
             Self::Arrange(..) | Self::Launch(_) => false,
         }
     }
@@ -176,7 +185,8 @@ impl Step {
             | Self::Select(_)
             | Self::Arrange(..)
             | Self::Close(_)
-            | Self::Launch(_) => None,
+            | Self::Launch(_)
+            | Self::ChooseFile(_) => None,
         }
     }
 
@@ -274,6 +284,18 @@ impl Step {
                 (verb, past, format!("window {title}"))
             }
             Self::Close(_) => ("close", "Closed", "the window".into()),
+            Self::ChooseFile(choice) => ("choose", "Chose", choice.describe()),
+            Self::Launch(Launch {
+                app,
+                resource: Some(resource),
+                ..
+            }) => {
+                let (what, app) = (
+                    quote_start(&resource.text, 1000),
+                    quote_start(&app.name, 200),
+                );
+                ("open", "Opened", format!("{what} with {app}"))
+            }
             Self::Launch(Launch {
                 app,
                 is_unknown_program: true,

@@ -106,7 +106,11 @@ impl Observer<'_> {
                 front.map_or_else(|| with_window(&apps.iter().collect::<Vec<_>>(), title), Ok)?
             }
             _ if let Some(app) = self.default_app => {
-                self.among(&apps, &Location::of(app.clone()))?
+                // A process that only showed a dialog for an app ends with that dialog.
+                let is_helper = app.windows.iter().all(|window| window.dialog);
+                let served = apps.iter().find(|it| is_helper && it.name == app.name);
+                let own = self.among(&apps, &Location::of(app.clone()));
+                own.or_else(|error| served.cloned().map(Location::of).ok_or(error))?
             }
             _ => Location::of(self.frontmost(&apps).cloned().ok_or_else(|| {
                 Error::new(

@@ -5,8 +5,8 @@ use std::{ops::Range, time::Duration};
 use deskhand_desktop::{Code, Error, Result};
 use deskhand_os::Finding;
 use deskhand_platform::{
-    Backend, Budget, Bystanders, CellDetails, Deadline, ErrorKind, FieldText, Phrase, RgbImage,
-    Run, Scope, Screenshot, TextPage, TextSelection, Tree, UserEvent, WindowHit,
+    Backend, Budget, Bystanders, CellDetails, Deadline, ErrorKind, FieldText, Phrase, Resource,
+    RgbImage, Run, Scope, Screenshot, TextPage, TextSelection, Tree, UserEvent, WindowHit,
 };
 use deskhand_tree::{App, AppKey, CellAddress, Handle, InstalledApp, Point, WindowId};
 use tokio::sync::broadcast;
@@ -34,7 +34,16 @@ impl Reader {
             .map_err(from_backend)
     }
 
-    pub(super) fn is_running(&self, app: AppKey) -> bool {
+    pub async fn default_app(
+        &self,
+        resource: &Resource,
+        deadline: &Deadline,
+    ) -> Result<Option<InstalledApp>> {
+        let found = self.0.windows.default_app(resource, deadline).await;
+        found.map_err(from_backend)
+    }
+
+    pub fn is_running(&self, app: AppKey) -> bool {
         self.0.windows.is_running(app)
     }
 

@@ -12,7 +12,7 @@ use deskhand_tree::{
 use super::{
     Risk,
     controls::{clicked, deletes_selection, edits_text, keyed, named_entry, typed_into},
-    words::{is_terminal, names_our_settings},
+    words::{is_terminal, names_our_settings, runs_what_it_opens},
 };
 use crate::model::{
     fields::{goes_as_keys, is_field},
@@ -115,7 +115,16 @@ pub(super) fn assess(step: &Step, view: &Arc<View>, targets: &[Target]) -> Optio
             [chord] if !deletes_selection(chord, focus) => keyed(chord, focus),
             _ => Some(focus.clone()),
         },
-        (Step::Launch(launch), _) => return launch.is_unknown_program.then(risk),
+        (Step::Launch(launch), _) => {
+            let runs_it = launch.resource.is_some() && runs_what_it_opens(&launch.app);
+            return (launch.is_unknown_program || launch.is_risky_resource || runs_it).then(risk);
+        }
+        (Step::ChooseFile(choice), _) if choice.replaces || choice.is_our_settings => {
+            return Some(risk());
+        }
+        (Step::ChooseFile(choice), _) => {
+            (choice.dialog.accept_button()).and_then(|button| clicked(&button, false))
+        }
         (
             Step::Click(_)
             | Step::Set { .. }
@@ -185,6 +194,7 @@ fn feeds_terminal(step: &Step, view: &View, target: Option<&Target>) -> bool {
         | Step::Hover
         | Step::Select(_)
         | Step::Arrange(..)
-        | Step::Launch(_) => false,
+        | Step::Launch(_)
+        | Step::ChooseFile(_) => false,
     }
 }

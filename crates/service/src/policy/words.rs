@@ -8,6 +8,10 @@ const TERMINALS: &str = "terminal|xterm|uxterm|rxvt|urxvt|st|konsole|kitty|alacr
      tilix|terminator|terminology|ptyxis|kgx|console|guake|yakuake|tilda|sakura|qterminal|lxterminal|iterm|iterm2|\
      warp|hyper|tabby|krunner|rofi|dmenu|gmrun|appfinder|script editor";
 
+/// Apps that run or install the files that they open.
+const INTERPRETERS: &str = "python|python2|python3|idle|java|openjdk|jar launcher|javalauncher|wine|mono|node|perl|ruby|\
+     bash|sh|autorun|installer|install|gdebi|software|discover|appimagelauncher|automator|shortcuts";
+
 const PASSWORD_KEEPERS: &str = "1password|onepassword|bitwarden|keepass|keepass2|keepassx|keepassxc|lastpass|dashlane|\
      enpass|nordpass|proton pass|strongbox|macpass|qtpass|seahorse|passwords|gnome secrets|world secrets|\
      kwalletmanager|kwalletmanager5|kwalletd5|kwalletd6|keychain access|keychainaccess|securityagent|coreautha|\
@@ -43,6 +47,10 @@ pub(super) fn is_terminal(app: &App) -> bool {
     app_mentions(app, TERMINALS)
 }
 
+pub(super) fn runs_what_it_opens(app: &App) -> bool {
+    is_terminal(app) || app_mentions(app, INTERPRETERS)
+}
+
 pub(super) fn guards_secrets(app: &App) -> bool {
     app_mentions(app, PASSWORD_KEEPERS)
 }
@@ -51,7 +59,7 @@ pub(super) fn asks_for_permissions(app: &App) -> bool {
     app_mentions(app, PERMISSION_PROMPTS)
 }
 
-pub(super) fn is_portal(app: &App) -> bool {
+pub fn is_portal(app: &App) -> bool {
     app_mentions(app, PORTALS)
 }
 

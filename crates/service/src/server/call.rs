@@ -242,10 +242,11 @@ impl<'a> Call<'a> {
 
 /// Adds to a call's answer what its client has missed since the call before.
 async fn tell_news(observer: &Observer<'_>, result: &mut Result<Reply>) {
-    let mut app = None;
-    observer
-        .progress
-        .note(|attempt| app.clone_from(&attempt.app));
+    let (mut app, mut on_the_way) = (None, Vec::new());
+    observer.progress.note(|attempt| {
+        app.clone_from(&attempt.app);
+        on_the_way = std::mem::take(&mut attempt.notes);
+    });
     if let Some(app) = &app {
         observer.watch_for_messages(app);
     }
@@ -261,6 +262,7 @@ async fn tell_news(observer: &Observer<'_>, result: &mut Result<Reply>) {
         Ok(Reply::Acted(_)) => Vec::new(),
         _ => observer.look_for_late_windows(app.as_ref()).await,
     };
+    news.append(&mut on_the_way);
     let room = NEWS_BYTES.saturating_sub(news.iter().map(String::len).sum());
     news.extend(observer.missed_messages(app.as_ref(), room));
     match result {

@@ -68,12 +68,13 @@ pub(super) async fn greet(
         }
         other => return refuse(wire, other.err().map(|error| error.to_string())).await,
     }
-    let (caller, settings, attendant) = match wire.receive::<ToService>().await? {
+    let (caller, settings, folder, attendant) = match wire.receive::<ToService>().await? {
         Ok(ToService::Introduce {
             caller,
             settings,
+            folder,
             attendant,
-        }) => (caller, settings, attendant),
+        }) => (caller, settings, folder, attendant),
         other => return refuse(wire, other.err().map(|error| error.to_string())).await,
     };
     let connection = service.supervisor.join(
@@ -96,6 +97,7 @@ pub(super) async fn greet(
         key,
         caller,
         settings,
+        folder,
     })
 }
 

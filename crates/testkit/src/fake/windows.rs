@@ -4,8 +4,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use async_trait::async_trait;
 use deskhand_platform::{
-    App, AppKey, Arrange, Capture, Deadline, Error, Finding, InstalledApp, Phrase, Result,
-    RgbImage, Screenshot, Window, WindowHit, WindowId, Windows,
+    App, AppKey, Arrange, Capture, Deadline, Error, Finding, InstalledApp, Phrase, Resource,
+    Result, RgbImage, Screenshot, Window, WindowHit, WindowId, Windows,
 };
 use deskhand_tree::{Node, Point, Rect, Role, States};
 
@@ -92,15 +92,27 @@ impl Windows for FakeDesktop {
         Ok(apps.collect())
     }
 
-    async fn launch(&self, id: &str, deadline: &Deadline) -> Result<Option<u32>> {
+    /// The app that was installed first opens everything.
+    async fn default_app(&self, _: &Resource, deadline: &Deadline) -> Result<Option<InstalledApp>> {
+        Ok(self.installed(deadline).await?.into_iter().next())
+    }
+
+    async fn launch(
+        &self,
+        id: &str,
+        resource: Option<&Resource>,
+        deadline: &Deadline,
+    ) -> Result<Option<u32>> {
         deadline.check()?;
         let mut world = self.0.lock();
-        world.call(format!("launch {id}"))?;
+        let opened = resource.map(|it| format!(" {}", it.text));
+        world.call(format!("launch {id}{}", opened.clone().unwrap_or_default()))?;
         let app = world
             .installed
             .iter()
             .find(|app| app.name.to_lowercase() == id);
-        let (app, desktop) = (app.cloned().ok_or_else(gone)?, self.clone());
+        let (mut app, desktop) = (app.cloned().ok_or_else(gone)?, self.clone());
+        app.window.name.extend(opened);
         tokio::spawn(async move {
             tokio::time::sleep(app.start_time).await;
             desktop.start(&app.name, app.window);

@@ -15,7 +15,7 @@ use super::{
     world::{State, World},
 };
 use crate::{
-    Deadline, Error, ErrorKind, InstalledApp, Result, RgbImage, UserEvent, WindowId,
+    Deadline, Error, ErrorKind, InstalledApp, Resource, Result, RgbImage, UserEvent, WindowId,
     backend::system::*,
 };
 
@@ -101,7 +101,11 @@ impl System for Screen {
         Vec::new()
     }
 
-    async fn launch(&self, _: &str, _: &Deadline) -> Result<Option<u32>> {
+    fn default_app(&self, _: &Resource) -> Option<InstalledApp> {
+        None
+    }
+
+    async fn launch(&self, _: &str, _: Option<&Resource>, _: &Deadline) -> Result<Option<u32>> {
         Err(Error::new(ErrorKind::Gone, "nothing is installed"))
     }
 

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     App, AppKey, Arrange, ByProcess, Deadline, Error, Finding, HANG_TIME, InstalledApp, OwnKeys,
-    Receiver, Result, WindowHit, WindowId, Windows,
+    Receiver, Resource, Result, WindowHit, WindowId, Windows,
     linux::{
         atspi::Toplevels,
         desktop_entries::{Catalog, OwnedWindow},
@@ -335,9 +335,22 @@ impl Windows for Desktop {
         Ok(self.catalog.installed())
     }
 
-    async fn launch(&self, app: &str, deadline: &Deadline) -> Result<Option<u32>> {
+    async fn launch(
+        &self,
+        app: &str,
+        resource: Option<&Resource>,
+        deadline: &Deadline,
+    ) -> Result<Option<u32>> {
         deadline.check()?;
-        self.catalog.launch(app)
+        self.catalog.launch(app, resource)
+    }
+
+    async fn default_app(
+        &self,
+        resource: &Resource,
+        deadline: &Deadline,
+    ) -> Result<Option<InstalledApp>> {
+        self.catalog.default_app(resource, deadline).await
     }
 
     async fn arrange(&self, window: WindowId, change: Arrange, deadline: &Deadline) -> Result<()> {

@@ -28,8 +28,8 @@ use super::{
     ocr,
 };
 use crate::{
-    App, Arrange, Capture, Deadline, Finding, HANG_TIME, InstalledApp, Phrase, Result, RgbImage,
-    Screenshot, WindowHit, WindowId, Windows,
+    App, Arrange, Capture, Deadline, Finding, HANG_TIME, InstalledApp, Phrase, Resource, Result,
+    RgbImage, Screenshot, WindowHit, WindowId, Windows,
 };
 
 pub async fn connect(deadline: &Deadline) -> Result<Session> {
@@ -75,9 +75,22 @@ impl Windows for Screen {
         Ok(self.catalog.installed())
     }
 
-    async fn launch(&self, app: &str, deadline: &Deadline) -> Result<Option<u32>> {
+    async fn launch(
+        &self,
+        app: &str,
+        resource: Option<&Resource>,
+        deadline: &Deadline,
+    ) -> Result<Option<u32>> {
         deadline.check()?;
-        self.catalog.launch(app)
+        self.catalog.launch(app, resource)
+    }
+
+    async fn default_app(
+        &self,
+        resource: &Resource,
+        deadline: &Deadline,
+    ) -> Result<Option<InstalledApp>> {
+        self.catalog.default_app(resource, deadline).await
     }
 
     async fn arrange(&self, window: WindowId, change: Arrange, deadline: &Deadline) -> Result<()> {

@@ -11,7 +11,8 @@ use tokio::sync::broadcast;
 
 use super::sys::AXUIElement;
 use crate::{
-    Button, Deadline, InstalledApp, Result, RgbImage, UserEvent, WindowId, keys::Modifiers,
+    Button, Deadline, InstalledApp, Resource, Result, RgbImage, UserEvent, WindowId,
+    keys::Modifiers,
 };
 
 #[async_trait]
@@ -24,7 +25,13 @@ pub trait System: Send + Sync {
     /// Asks for the app to be brought to the front, which macOS may refuse.
     fn activate(&self, pid: u32);
     fn installed(&self) -> Vec<InstalledApp>;
-    async fn launch(&self, app: &str, deadline: &Deadline) -> Result<Option<u32>>;
+    async fn launch(
+        &self,
+        app: &str,
+        resource: Option<&Resource>,
+        deadline: &Deadline,
+    ) -> Result<Option<u32>>;
+    fn default_app(&self, resource: &Resource) -> Option<InstalledApp>;
 
     /// Lists everything on the screen, front to back.
     fn surfaces(&self) -> Vec<Surface>;

@@ -18,8 +18,8 @@ use super::{
     value::Attributes,
 };
 use crate::{
-    App, AppKey, Arrange, ByProcess, Deadline, Finding, InstalledApp, Result, Window, WindowHit,
-    WindowId, Windows,
+    App, AppKey, Arrange, ByProcess, Deadline, Finding, InstalledApp, Resource, Result, Window,
+    WindowHit, WindowId, Windows,
 };
 
 /// How long an app has for each message about its windows.
@@ -66,9 +66,26 @@ impl Windows for MacBackend {
             .await
     }
 
-    async fn launch(&self, app: &str, deadline: &Deadline) -> Result<Option<u32>> {
+    async fn launch(
+        &self,
+        app: &str,
+        resource: Option<&Resource>,
+        deadline: &Deadline,
+    ) -> Result<Option<u32>> {
         deadline.check()?;
-        self.0.system.launch(app, deadline).await
+        self.0.system.launch(app, resource, deadline).await
+    }
+
+    async fn default_app(
+        &self,
+        resource: &Resource,
+        deadline: &Deadline,
+    ) -> Result<Option<InstalledApp>> {
+        let resource = resource.clone();
+        self.reading(deadline, move |mac, _| {
+            Ok(mac.system.default_app(&resource))
+        })
+        .await
     }
 
     async fn arrange(&self, window: WindowId, change: Arrange, deadline: &Deadline) -> Result<()> {

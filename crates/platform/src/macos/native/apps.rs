@@ -17,7 +17,7 @@ use objc2_foundation::{NSBundle, NSFileManager, NSString, NSURL};
 use tokio::process::Command;
 
 use crate::{
-    Deadline, Error, ErrorKind, HANG_TIME, InstalledApp, Result, detach,
+    Deadline, Error, ErrorKind, HANG_TIME, InstalledApp, Resource, Result, detach,
     macos::backend::system::RunningApp,
 };
 
@@ -112,10 +112,23 @@ pub fn bundle(path: &Path) -> Option<InstalledApp> {
     })
 }
 
+pub fn default_for(resource: &Resource) -> Option<InstalledApp> {
+    let url = match &resource.file {
+        Some(file) => NSURL::fileURLWithPath(&NSString::from_str(file.to_str()?)),
+        None => NSURL::URLWithString(&NSString::from_str(&resource.text))?,
+    };
+    let app = NSWorkspace::sharedWorkspace().URLForApplicationToOpenURL(&url)?;
+    bundle(Path::new(&app.path()?.to_string()))
+}
+
 /// Starts an app. A bundle goes through Launch Services, so that it has its own permissions and not
 /// ours.
-pub async fn launch(app: &str, deadline: &Deadline) -> Result<Option<u32>> {
-    let path = Path::new(app);
+pub async fn launch(
+    app: &str,
+    resource: Option<&Resource>,
+    deadline: &Deadline,
+) -> Result<Option<u32>> {
+    let (path, resource) = (Path::new(app), resource.map(|it| &it.text));
     let routes: &[&str] = match app.contains('/') {
         true if is_bundle(path) => &["-a"],
         true => &[],
@@ -123,7 +136,7 @@ pub async fn launch(app: &str, deadline: &Deadline) -> Result<Option<u32>> {
     };
     for route in routes {
         let mut open = Command::new("/usr/bin/open");
-        open.args([route, app]).stdin(Stdio::null());
+        open.args([route, app]).args(resource).stdin(Stdio::null());
         let output = deadline.run(open.kill_on_drop(true).output()).await;
         let output = output.map_err(Error::after_sending)?;
         let output = output.map_err(|error| Error::failed(format!("cannot run open: {error}")))?;
@@ -139,7 +152,7 @@ pub async fn launch(app: &str, deadline: &Deadline) -> Result<Option<u32>> {
     }
     let missing = || Error::new(ErrorKind::Gone, format!("there is no app {}", quote(app)));
     let mut program = Command::new(which::which(app).map_err(|_| missing())?);
-    program.stdin(Stdio::null());
+    program.args(resource).stdin(Stdio::null());
     program.stdout(Stdio::null()).stderr(Stdio::null());
     detach(program.as_std_mut());
     let started = program.spawn();

@@ -27,7 +27,7 @@ use super::backend::system::{
     ClipboardLoan, Event, KeyCap, Permission, Program, RunningApp, Session, Surface, System,
     TextLine,
 };
-use crate::{Deadline, InstalledApp, Result, RgbImage, UserEvent, WindowId};
+use crate::{Deadline, InstalledApp, Resource, Result, RgbImage, UserEvent, WindowId};
 
 /// The real system. Its threads have no autorelease pool, so each call into Objective-C makes one.
 pub struct Native;
@@ -58,8 +58,17 @@ impl System for Native {
         autoreleasepool(|_| apps::installed())
     }
 
-    async fn launch(&self, app: &str, deadline: &Deadline) -> Result<Option<u32>> {
-        apps::launch(app, deadline).await
+    async fn launch(
+        &self,
+        app: &str,
+        resource: Option<&Resource>,
+        deadline: &Deadline,
+    ) -> Result<Option<u32>> {
+        apps::launch(app, resource, deadline).await
+    }
+
+    fn default_app(&self, resource: &Resource) -> Option<InstalledApp> {
+        autoreleasepool(|_| apps::default_for(resource))
     }
 
     fn surfaces(&self) -> Vec<Surface> {

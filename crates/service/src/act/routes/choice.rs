@@ -1,4 +1,4 @@
-//! Sets a drop-down, a list, tabs or radio buttons to one of their options.
+//! Sets a drop-down, a list, a tree, tabs or radio buttons to one of their options.
 
 use std::time::Duration;
 
@@ -29,7 +29,9 @@ use crate::{
 };
 
 mod drop_down;
+mod submenus;
 mod suggestions;
+mod tree;
 
 /// How long a page that can be seen takes to update its tree.
 const UPDATE_TIME: Duration = Duration::from_millis(500);
@@ -42,9 +44,16 @@ pub(super) async fn set_choice(
     if target.node().role == Role::ComboBox || offers_options(target) {
         return set_drop_down(permit, target, value).await;
     }
+    if tree::applies(target.node(), value) {
+        let row = tree::find(permit, target, value).await?;
+        return select(permit, target, &row).await;
+    }
     let whole = with_options(permit, target, value).await?;
-    let options = Options::of(&whole);
-    let chosen = options.pick(target.node(), value)?;
+    let chosen = Options::of(&whole).pick(target.node(), value)?;
+    select(permit, target, chosen).await
+}
+
+async fn select(permit: &Permit<'_>, target: &Target, chosen: &Node) -> Result<Expect> {
     check_enabled(chosen)?;
     if chosen.states.intersects(States::SELECTED | States::CHECKED) {
         return Ok(Expect::Nothing);
@@ -66,6 +75,9 @@ async fn set_drop_down(permit: &Permit<'_>, target: &Target, value: &str) -> Res
     let whole = with_options(permit, target, value).await?;
     let options = Options::of(&whole);
     let shows = |name: &str| !name.is_empty() && node.value == name;
+    if submenus::has_submenus(&whole) {
+        return DropDown::new(permit, target).set(value).await;
+    }
     if !options.has(value) {
         match field {
             _ if shows(value) => return Ok(Expect::Nothing),

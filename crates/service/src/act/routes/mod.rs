@@ -21,9 +21,11 @@ mod commit;
 mod editing;
 mod edits;
 mod entering;
+mod file_dialog;
 mod keyboard;
 mod menu;
 mod number;
+pub(super) mod panels;
 pub(super) mod pointer;
 mod replace;
 mod scroll;
@@ -35,6 +37,7 @@ mod submit;
 mod text;
 
 pub use entering::{Entering, Entry};
+pub(super) use file_dialog::stamp;
 pub use pointer::window_under_bar;
 pub(super) use scroll::{not_showing, reveal};
 pub(super) use seek::seek;
@@ -108,7 +111,11 @@ pub(super) async fn send(
             .arrange(*window, Arrange::Close)
             .await
             .map(|()| Expect::Closed(*window)),
-        Step::Launch(launch) => match permit.launch(&launch.app.id).await {
+        Step::ChooseFile(choice) => file_dialog::answer(permit, view, choice).await,
+        Step::Launch(launch) => match permit
+            .launch(&launch.app.id, launch.resource.as_ref())
+            .await
+        {
             Err(error) if error.code == Code::Stale => Err(no_such_app(&launch.app.id)),
             started => Ok(Expect::Launched(launch.clone(), started?)),
         },

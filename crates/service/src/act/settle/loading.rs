@@ -19,7 +19,7 @@ pub(super) fn loading_page<'a>(before: &View, after: &'a View) -> Option<&'a Nod
 }
 
 /// A page has no address, title or contents until the browser has read all of it.
-fn is_loading(node: &Node) -> bool {
+pub(super) fn is_loading(node: &Node) -> bool {
     let is_blank = node.name.is_empty() && node.url.is_empty() && node.children.is_empty();
     node.role == Role::Document && (node.is(States::BUSY) || is_blank && !node.is(States::EDITABLE))
 }

@@ -33,6 +33,7 @@ use cause::Cause;
 pub use delta::changes_of;
 pub(super) use dialogs::{await_new_dialog, with_main_window};
 pub use expect::{Expect, TextReport, holds};
+pub(super) use launch::{await_page, await_tree};
 pub use notes::Note;
 
 /// A reaction that does not end, such as an animation, is reported as it is after this many more looks.
@@ -114,8 +115,8 @@ pub async fn settle(
             return arranged(observer, &before.view.location, *window).await;
         }
         Expect::Launched(launch, pid) => {
-            let app = launch::await_window(observer, launch, *pid, &before.apps).await?;
-            let after = Some(Arc::new(View::without_tree(Location::of(app))));
+            let location = launch::await_window(observer, launch, *pid, &before.apps).await?;
+            let after = Some(Arc::new(View::without_tree(location)));
             return Ok(Settled {
                 after,
                 changed: true,

@@ -15,7 +15,7 @@ use deskhand_tree::{
 };
 use tokio::time::Instant;
 
-use super::{check_enabled, expect_choice, in_view, with_options};
+use super::{check_enabled, expect_choice, in_view, submenus, with_options};
 use crate::{
     act::{
         maybe_sent,
@@ -100,8 +100,17 @@ impl<'a> DropDown<'a> {
     /// Opens it, and chooses the option that the value names.
     pub async fn set(mut self, value: &str) -> Result<Expect> {
         self.open().await?;
+        let has_submenus = |it: &Look| {
+            (self.closed.find(&it.view)).is_some_and(|own| submenus::has_submenus(own.node()))
+        };
+        let look = self
+            .await_options(OFFER_TIME, |it| it.is_open() || has_submenus(it))
+            .await;
+        if look.as_ref().is_ok_and(has_submenus) {
+            return submenus::choose(self.permit, self.target, value).await;
+        }
         let chosen = async {
-            let mut look = self.await_options(OFFER_TIME, Look::is_open).await?;
+            let mut look = look?;
             if !look.is_open() {
                 let message = format!(
                     "{} was clicked, but the app reports no options for it. If its list is open now, \

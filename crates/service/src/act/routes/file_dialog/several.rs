@@ -1,0 +1,99 @@
+//! Chooses several files in a dialog: goes to their folder, and selects them in its list.
+
+use std::sync::Arc;
+
+use deskhand_desktop::{Code, Error, Result};
+use deskhand_tree::{States, outline::mention, text::quote_start};
+
+use super::Answering;
+use crate::{
+    act::routes::{scroll::reveal, select::select},
+    model::{
+        file_dialog::{Design, FileDialog},
+        items::{is_selected, item_of},
+        step::Selection,
+        target::Target,
+        view::View,
+    },
+    observe::{CALL_TIME, Wait},
+};
+
+pub(super) async fn choose(answering: &Answering<'_>) -> Result<()> {
+    let (paths, design) = (&answering.choice.paths, answering.choice.dialog.design);
+    let Some(folder) = paths.first().and_then(|it| it.parent()) else {
+        return Ok(());
+    };
+    if design == Design::Panel {
+        answering.go_to(folder).await?;
+    } else {
+        answering.enter(folder).await?;
+        // Until then, the list may be that of another folder.
+        let has_gone_there = |now: &FileDialog| {
+            let typed = now.field().map(|it| it.node().value.clone());
+            (typed.as_deref() != folder.to_str()).then_some(())
+        };
+        answering.await_part("that folder", has_gone_there).await?;
+    }
+    let names = paths.iter().filter_map(|it| it.file_name()?.to_str());
+    let names = Vec::from_iter(names);
+    for (index, name) in names.iter().enumerate() {
+        let mut entry = await_entry(answering, name).await?;
+        if entry.node().is(States::HIDDEN) {
+            reveal(answering.permit, &entry).await?;
+            entry = await_entry(answering, name).await?;
+        }
+        let how = if index == 0 {
+            Selection::Only
+        } else {
+            Selection::Add
+        };
+        select(answering.permit, &[entry], how).await?;
+    }
+    let dialog = whole_dialog(answering).await?;
+    let is_chosen = |name: &&str| {
+        dialog
+            .entry(name)
+            .is_some_and(|it| is_selected(&item_of(&it)))
+    };
+    if design == Design::Pixels {
+        let note = "this dialog does not tell what is selected; check that the app has each file";
+        (answering.permit.observer.progress).note(|attempt| attempt.notes.push(note.into()));
+    } else if !names.iter().all(is_chosen) {
+        let name = mention(dialog.target.node());
+        let message = format!("{name} takes one file at a time. It is still open");
+        return Err(Error::invalid(message));
+    }
+    answering.confirm().await
+}
+
+/// The dialog, with the entries that are scrolled away.
+async fn whole_dialog(answering: &Answering<'_>) -> Result<FileDialog> {
+    let mut dialog = answering.dialog().await?;
+    if dialog.design != Design::Pixels {
+        let observer = answering.permit.observer;
+        let whole = observer.read_whole(&answering.location, dialog.handle(), CALL_TIME);
+        let (whole, mut view) = (whole.await?.root, View::clone(&dialog.target.view));
+        if let Some(node) = view.root.at_mut(&dialog.target.path) {
+            *node = whole;
+        }
+        dialog.target.view = Arc::new(view);
+    }
+    Ok(dialog)
+}
+
+async fn await_entry(answering: &Answering<'_>, name: &str) -> Result<Target> {
+    let wait = Wait::on_app(
+        answering.permit.observer,
+        &answering.location,
+        super::CLOSE_TIME,
+    )
+    .await;
+    let look = || async { Ok(whole_dialog(answering).await?.entry(name)) };
+    wait.until(look, Option::is_some).await?.ok_or_else(|| {
+        let message = format!(
+            "the file dialog does not list {} where it can be read. It is still open; give one file at a time",
+            quote_start(name, 200)
+        );
+        Error::new(Code::NotFound, message)
+    })
+}
