@@ -5,7 +5,7 @@ use std::{ops::Range, time::Duration};
 use async_trait::async_trait;
 use deskhand_tree::{CellAddress, CellRange, Handle, Node, Omission, Point};
 
-use crate::{AppKey, Deadline, Events, Finding, Result, Run, TextSelection, WindowId};
+use crate::{AppKey, Deadline, Document, Events, Finding, Result, Run, TextSelection, WindowId};
 
 /// An app that says nothing for this long is `Unresponsive`, however far off the deadline is.
 pub const HANG_TIME: Duration = Duration::from_secs(2);
@@ -99,6 +99,11 @@ pub trait Accessibility: Send + Sync {
 
     /// Subscribes to the app's events from now on. Cheap after the first call for an app.
     async fn events(&self, app: AppKey, deadline: &Deadline) -> Result<Events>;
+
+    /// The file that the app's main window shows, which has this title. `None` if that is not known.
+    async fn document(&self, _app: AppKey, _title: &str, _deadline: &Deadline) -> Option<Document> {
+        None
+    }
 
     /// For how long the app ignores input to a dialog that has just opened.
     fn dialog_delay(&self, _app: AppKey) -> Duration {

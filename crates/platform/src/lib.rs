@@ -9,6 +9,7 @@ mod capture;
 #[cfg(unix)]
 mod clipboard;
 mod deadline;
+mod document;
 mod error;
 mod events;
 mod input;
@@ -32,6 +33,7 @@ pub use capture::*;
 pub use deadline::Deadline;
 pub use deskhand_os::{Finding, folders, process::detach};
 pub use deskhand_tree::{App, AppKey, Arrange, InstalledApp, Window, WindowId, keys};
+pub use document::Document;
 pub use error::{Error, ErrorKind, Result};
 pub use events::*;
 pub use input::*;

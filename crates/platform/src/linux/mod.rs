@@ -5,6 +5,7 @@ mod bridges;
 mod default_apps;
 mod desktop_entries;
 mod display;
+mod documents;
 mod ocr;
 mod quirks;
 mod wayland;

@@ -19,8 +19,8 @@ use super::{
     routes::{self, Entering, Entry},
     screenshot,
     settle::{
-        Attribution, Before, Expect, Settled, await_new_dialog, means_quit, settle,
-        with_main_window,
+        Attribution, Before, Expect, Settled, await_new_dialog, document_before, means_quit,
+        settle, with_main_window,
     },
 };
 use crate::{
@@ -169,6 +169,7 @@ impl Pipeline<'_> {
         let baseline = Before {
             apps: observer.running().await?,
             view: &whole,
+            document: document_before(observer, step, location).await,
         };
         let late_windows = observer.late_windows(&baseline.apps, Some(&location.app));
         let mut attribution = Attribution::new(history, step, targets.first(), &whole);

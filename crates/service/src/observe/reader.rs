@@ -5,8 +5,9 @@ use std::{ops::Range, time::Duration};
 use deskhand_desktop::{Code, Error, Result};
 use deskhand_os::Finding;
 use deskhand_platform::{
-    Backend, Budget, Bystanders, CellDetails, Deadline, ErrorKind, FieldText, Phrase, Resource,
-    RgbImage, Run, Scope, Screenshot, TextPage, TextSelection, Tree, UserEvent, WindowHit,
+    Backend, Budget, Bystanders, CellDetails, Deadline, Document, ErrorKind, FieldText, Phrase,
+    Resource, RgbImage, Run, Scope, Screenshot, TextPage, TextSelection, Tree, UserEvent,
+    WindowHit,
 };
 use deskhand_tree::{App, AppKey, CellAddress, Handle, InstalledApp, Point, WindowId};
 use tokio::sync::broadcast;
@@ -181,6 +182,15 @@ impl Reader {
 
     pub(super) async fn parent(&self, element: &Handle, deadline: &Deadline) -> Option<Handle> {
         self.0.accessibility.parent(element, deadline).await.ok()?
+    }
+
+    pub async fn document(
+        &self,
+        app: AppKey,
+        title: &str,
+        deadline: &Deadline,
+    ) -> Option<Document> {
+        self.0.accessibility.document(app, title, deadline).await
     }
 
     pub async fn focused(&self, app: AppKey, deadline: &Deadline) -> Result<Option<Handle>> {

@@ -67,9 +67,9 @@ use super::{
     quirks::{Quirk, Toolkit},
 };
 use crate::{
-    Accessibility, Action, AppKey, Budget, ByProcess, CellDetails, Deadline, Error, ErrorKind,
-    Events, FieldText, Finding, HANG_TIME, Result, Run, Scope, TextPage, TextSelection, Tree,
-    WindowId, Windows,
+    Accessibility, Action, AppKey, Budget, ByProcess, CellDetails, Deadline, Document, Error,
+    ErrorKind, Events, FieldText, Finding, HANG_TIME, Result, Run, Scope, TextPage, TextSelection,
+    Tree, WindowId, Windows,
 };
 
 pub use self::toplevels::Toplevels;
@@ -370,6 +370,12 @@ impl Accessibility for Atspi {
             self.app_with_roots(&bus, pid, deadline).await?;
         }
         Ok(bus.process(pid).events.subscribe())
+    }
+
+    async fn document(&self, app: AppKey, title: &str, deadline: &Deadline) -> Option<Document> {
+        let (pid, title) = (app.pid(), title.to_owned());
+        let find = move || Document::at(super::documents::shown_file(pid, &title)?);
+        (deadline.run(tokio::task::spawn_blocking(find)).await.ok()?).ok()?
     }
 
     fn dialog_delay(&self, app: AppKey) -> Duration {

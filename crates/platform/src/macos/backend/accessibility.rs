@@ -18,8 +18,8 @@ use super::{
     windows::key_window,
 };
 use crate::{
-    Accessibility, Action, AppKey, Budget, ByProcess, Deadline, Error, Events, FieldText, Finding,
-    Result, Run, Scope, TextPage, TextSelection, Tree, WindowId,
+    Accessibility, Action, AppKey, Budget, ByProcess, Deadline, Document, Error, Events, FieldText,
+    Finding, Result, Run, Scope, TextPage, TextSelection, Tree, WindowId,
 };
 
 #[async_trait]
@@ -158,6 +158,18 @@ impl Accessibility for MacBackend {
             mac.in_app(pid, || mac.observe(pid, deadline))
         })
         .await
+    }
+
+    async fn document(&self, app: AppKey, _title: &str, deadline: &Deadline) -> Option<Document> {
+        let pid = app.pid();
+        let found = self.reading(deadline, move |mac, _| {
+            let address = mac.in_app(pid, || {
+                let window = Element::application(pid).get("AXMainWindow")?;
+                window.element().map(|it| it.get("AXDocument")).transpose()
+            })?;
+            Ok(address.and_then(|address| Document::at_url(address.text())))
+        });
+        found.await.ok()?
     }
 
     async fn diagnose(&self, deadline: &Deadline) -> Vec<Finding> {

@@ -3,6 +3,7 @@
 use std::{collections::HashSet, sync::Arc, time::Duration};
 
 use deskhand_desktop::{Code, Error, Result};
+use deskhand_platform::Document;
 use deskhand_tree::{
     App, WindowId,
     diff::{Change, diff},
@@ -26,6 +27,7 @@ mod incidental;
 mod launch;
 mod loading;
 mod notes;
+mod saving;
 mod ticker;
 
 pub use cause::Attribution;
@@ -35,6 +37,7 @@ pub(super) use dialogs::{await_new_dialog, with_main_window};
 pub use expect::{Expect, TextReport, holds};
 pub(super) use launch::{await_page, await_tree};
 pub use notes::Note;
+pub use saving::document_before;
 
 /// A reaction that does not end, such as an animation, is reported as it is after this many more looks.
 const MAX_RESTLESS_LOOKS: usize = 3;
@@ -47,6 +50,7 @@ const LONGEST_DOUBT: Duration = Duration::from_secs(4);
 pub struct Before<'a> {
     pub view: &'a View,
     pub apps: Vec<App>,
+    pub document: Option<Document>,
 }
 
 /// What came of a step.
@@ -132,7 +136,8 @@ pub async fn settle(
     let look = || async {
         match read_again(observer, before.view).await {
             Ok((apps, after)) => {
-                let notes = notes::elsewhere(observer, before, &after, &apps);
+                let mut notes = notes::elsewhere(observer, before, &after, &apps);
+                notes.extend(saving::saved(observer, before).await);
                 let mut look = compare(&mut attribution.lock(), Arc::new(after), notes, expect);
                 look.settled.apps = apps;
                 Ok(look)

@@ -28,6 +28,8 @@ pub enum Note {
     Activated(Window),
     /// Where a window is after it was arranged.
     Placed(Rect),
+    /// The file of this name has been written.
+    Saved(String),
     AlreadySo,
     NotExactly,
     NoOption,
@@ -72,6 +74,7 @@ impl fmt::Display for Note {
                 width,
                 height,
             }) => write!(f, "it is at {x},{y} with size {width}x{height}"),
+            Self::Saved(name) => write!(f, "the file {} was written", quote_start(name, 200)),
             Self::AlreadySo => {
                 f.write_str("it already had that value or state, so nothing was sent")
             }
