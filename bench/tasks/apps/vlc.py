@@ -1,0 +1,46 @@
+"""VLC."""
+
+import os
+import re
+
+from harness import home, processes, windows
+from harness.verdict import Broken, expect_equal
+
+PROFILE = home.CONFIG / "vlc"
+FIRST_SETTINGS = """[qt]
+qt-privacy-ask=0
+[core]
+metadata-network-access=0
+"""
+# The options that saving the simple preferences writes, though nobody changed them.
+WRITTEN_ANYWAY: set[str] = set()
+
+
+def start() -> None:
+    if os.geteuid() == 0:
+        raise Broken("VLC does not run as root: start the desktop as another user")
+    home.remove(PROFILE)
+    home.remove(home.HOME / ".local/share/vlc")
+    home.write(PROFILE / "vlcrc", FIRST_SETTINGS)
+    # A private desktop has no sound card.
+    processes.start("vlc", "--aout=dummy")
+    windows.await_ready("VLC media player", "menubar")
+
+
+def settings() -> dict[str, str]:
+    """The options that differ from VLC's defaults."""
+    return _options((PROFILE / "vlcrc").read_text(encoding="utf-8-sig"))
+
+
+def expect_settings(wanted: dict[str, str]) -> None:
+    """These options are saved, and no other has changed."""
+    found = {name: value.rstrip("/") for name, value in settings().items()}
+    for name, value in wanted.items():
+        expect_equal(name, found.get(name, "the default"), value)
+    known = wanted.keys() | _options(FIRST_SETTINGS).keys() | WRITTEN_ANYWAY
+    others = {name: value for name, value in found.items() if name not in known}
+    expect_equal("other changed options", others, {})
+
+
+def _options(text: str) -> dict[str, str]:
+    return dict(re.findall(r"^([\w-]+)=(.*)$", text, re.MULTILINE))

@@ -1,0 +1,1 @@
+"""What every task needs, whatever its apps."""
