@@ -16,6 +16,7 @@ from harness.verdict import expect_equal
 PROFILE = home.HOME / ".thunderbird/tasks"
 ACCOUNT = PROFILE / "Mail/account"
 ACCOUNT_URI = "mailbox://robin@mail.example.invalid"
+ALWAYS_OFFLINE = 3
 SETTINGS = {
     "mail.accountmanager.accounts": "account1,account2",
     "mail.accountmanager.defaultaccount": "account1",
@@ -50,6 +51,7 @@ SETTINGS = {
     "extensions.update.enabled": False,
     "network.dns.disabled": True,
     "offline.autoDetect": False,
+    "offline.startup_state": ALWAYS_OFFLINE,
 }
 INBOX_TAB = {
     "mode": "mail3PaneTab",
