@@ -26,6 +26,8 @@ FOLDERS = {
 STATE = HOME.parent / "tasks"
 BEFORE = STATE / "before"
 CURRENT = STATE / "current"
+# Or else GIMP opens PDFs.
+DEFAULT_APPS = "[Default Applications]\napplication/pdf=org.gnome.Evince.desktop\n"
 GSETTINGS = CONFIG / "glib-2.0/settings/keyfile"
 # What GTK's file dialogs and the editor remember from one task to the next.
 TRACES = [
@@ -66,6 +68,7 @@ def reset() -> None:
         folder.mkdir()
     lines = [f'XDG_{key}_DIR="$HOME/{path.name}"\n' for key, path in FOLDERS.items()]
     write(CONFIG / "user-dirs.dirs", "".join(lines))
+    write(CONFIG / "mimeapps.list", DEFAULT_APPS)
     _forget_app_settings()
 
 
@@ -95,7 +98,7 @@ def before(path: Path) -> Path:
 
 
 def short(path: Path) -> str:
-    return f"~/{path.relative_to(HOME)}"
+    return str(path).replace(str(HOME), "~")
 
 
 def expect_file(path: Path) -> None:
