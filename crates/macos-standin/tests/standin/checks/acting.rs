@@ -138,3 +138,19 @@ fn a_press_with_no_answer_is_done_if_the_app_lives_and_else_unknown() {
     );
     assert_eq!(mac.state().got("AXPress"), names);
 }
+
+#[test]
+fn a_window_tells_its_file() {
+    let (mac, folder) = (Mac::new(), tempfile::tempdir().unwrap());
+    let (pid, file) = (mac.start([button("Save")]), folder.path().join("Q 3.txt"));
+    let document = || {
+        let (app, deadline) = (mac.app(pid).key, deadline());
+        mac.wait(mac.backend.accessibility.document(app, "", &deadline))
+    };
+    assert_eq!(document(), None);
+    std::fs::write(&file, "").unwrap();
+    let address = format!("file://{}/Q%203.txt", folder.path().display());
+    let window = mac.state().showing().next().unwrap();
+    mac.state().change(window, "AXDocument", address.as_str());
+    assert_eq!(document().unwrap().path, file);
+}
