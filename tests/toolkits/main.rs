@@ -12,3 +12,4 @@ mod native;
 mod office;
 mod reading;
 mod settings;
+mod text;

@@ -121,8 +121,6 @@ fn shorten(sent: &mut Sent, report: &mut TextReport) {
         }
     }
     if has_scrolled {
-        report
-            .notes
-            .push("other lines of it are in view now".into());
+        report.notes.push("it has scrolled".into());
     }
 }

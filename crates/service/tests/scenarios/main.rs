@@ -20,3 +20,4 @@ mod scene;
 mod settling;
 mod stop;
 mod subjects;
+mod text;

@@ -7,7 +7,6 @@ use tokio::try_join;
 
 use super::{
     actions::send,
-    formats,
     mapping::NativeStates,
     object::{EDITABLE_TEXT, Object, TEXT},
     text,
@@ -92,6 +91,12 @@ impl<'a> Editor<'a> {
             self.object.selection(),
             self.object.property::<i32>(TEXT, "CaretOffset")
         )?;
+        // The call would make line breaks in place of paragraphs, and reaches only this one.
+        if self.is_paragraph()
+            && (text.contains('\n') || text::is_selection_wider(self.object).await?)
+        {
+            return Err(Error::unsupported("the edit is not within one paragraph"));
+        }
         let at = if caret < 0 { offset(length) } else { caret };
         let (start, end) = selected.unwrap_or((at, at));
         self.splice(start..end, text).await
@@ -106,34 +111,7 @@ impl<'a> Editor<'a> {
             return self.set(&whole).await;
         }
         let span = text_map.span(range).ok_or_else(ignored)?;
-        if self.is_paragraph() && !text.is_empty() && !range.is_empty() {
-            let links = formats::links(self.object).await?;
-            let ends_link = |link: &Range<i32>| {
-                link.end == span.end && link.start <= span.start && link.len() > 1
-            };
-            let last_two = text_map.slice(range.end.saturating_sub(2)..range.end);
-            if links.iter().any(|(link, _)| ends_link(link)) && last_two.encode_utf16().count() == 2
-            {
-                let kept = text_map.slice(range.start.min(range.end - 2)..range.start);
-                return self
-                    .splice_in_link(span.start.min(span.end - 2)..span.end, &(kept + text))
-                    .await;
-            }
-        }
         self.splice(span.start..span.end, text).await
-    }
-
-    /// Replaces the last characters of a link, at least two. Text that is inserted after a link stays
-    /// outside it, so it goes in before the last character.
-    async fn splice_in_link(&self, range: Range<i32>, text: &str) -> Result<()> {
-        let last = range.end - 1;
-        let added = self.add(last, text).await?;
-        for old in [last + added..range.end + added, range.start..last] {
-            self.remove(&old).await.map_err(half_done)?;
-        }
-        self.finish_at(range.start + added, range.start + added)
-            .await;
-        Ok(())
     }
 
     /// Replaces a range, given in the app's own offsets, with `text`.
@@ -219,7 +197,9 @@ impl<'a> Editor<'a> {
             return;
         }
         let caret = self.object.property::<i32>(TEXT, "CaretOffset").await;
-        if caret.is_ok_and(|caret| caret != end) {
+        // A selection grows around the text that has replaced it, and the next text would replace that.
+        let is_selected = matches!(self.object.selection().await, Ok(Some(_)));
+        if is_selected || caret.is_ok_and(|caret| caret != end) {
             let _ = text::put_caret(self.object, end).await;
         }
     }

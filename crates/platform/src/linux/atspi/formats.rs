@@ -66,7 +66,7 @@ pub async fn runs(
 }
 
 /// Lists the links in a text that has no objects for them.
-pub async fn links(object: &Object) -> Result<Vec<(Range<i32>, String)>> {
+async fn links(object: &Object) -> Result<Vec<(Range<i32>, String)>> {
     let count: i32 = or_default(object.get(HYPERTEXT, "GetNLinks", &()).await)?;
     let read = async |index: i32| {
         let Some(link) = object.related(HYPERTEXT, "GetLink", &index).await? else {
@@ -106,7 +106,10 @@ fn format(attributes: &Attributes) -> Format {
                 let size = number(value).filter(|&size| size > 0.0)?;
                 Some(Mark::Size((size * 10.0).round() as u32))
             }
-            "family-name" | "font-family" => is_on.then(|| Mark::Font(value.into())),
+            // A browser's own fonts, such as that of bullets, begin with a hyphen.
+            "family-name" | "font-family" => {
+                (is_on && !value.starts_with('-')).then(|| Mark::Font(value.into()))
+            }
             "fg-color" | "color" => color(value).map(Mark::Color),
             "bg-color" | "background-color" => color(value).map(Mark::Highlight),
             "justification" | "text-align" => alignment(value),

@@ -115,6 +115,11 @@ pub async fn selected(object: &Object) -> Result<String> {
     Ok(lines.join("\n").trim_matches('\n').to_owned())
 }
 
+/// Whether the selection goes on in another paragraph than this one.
+pub async fn is_selection_wider(paragraph: &Object) -> Result<bool> {
+    Ok(selected(paragraph).await? != own_selected(paragraph).await?.trim_matches('\n'))
+}
+
 async fn own_selected(object: &Object) -> Result<String> {
     if object.selection().await?.is_none() {
         return Ok(String::new());

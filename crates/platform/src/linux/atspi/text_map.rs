@@ -330,6 +330,7 @@ async fn embedded(parent: &Object, index: i32) -> Result<Option<(Object, bool)>>
         Native::PasswordText | Native::InternalFrame | Native::DocumentWeb
     ) || matches!(attribute("tag"), "input" | "img");
     let is_block = match attribute("display") {
+        _ if attribute("tag") == "textarea" => true,
         "" => matches!(
             role,
             Native::Paragraph | Native::Section | Native::Heading | Native::ListItem

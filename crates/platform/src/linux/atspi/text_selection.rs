@@ -5,6 +5,7 @@
 use std::ops::Range;
 
 use atspi_common::{Role as Native, State};
+use deskhand_tree::format::Format;
 use tokio::try_join;
 
 use super::{
@@ -21,6 +22,13 @@ const MAX_RUNS: usize = 60;
 const MAX_PARAGRAPHS: usize = 12;
 /// A browser's text is read whole, so its selection is left out beyond this length.
 const MAX_NESTED_CHARS: usize = 200_000;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Line,
+    Area,
+    Paragraph,
+}
 
 pub async fn read(object: &Object) -> Result<TextSelection> {
     let (role, states, length) =
@@ -40,8 +48,12 @@ pub async fn read(object: &Object) -> Result<TextSelection> {
     if start < 0 {
         return Err(no_caret());
     }
-    let has_formatting = is_paragraph || states.has(State::MultiLine);
-    let mut selection = in_one_object(object, start..end, offset(length), has_formatting).await?;
+    let kind = match states.has(State::MultiLine) {
+        _ if is_paragraph => Kind::Paragraph,
+        true => Kind::Area,
+        false => Kind::Line,
+    };
+    let mut selection = in_one_object(object, start..end, offset(length), kind).await?;
     if is_paragraph && selection.before.is_empty() {
         follow(object, FLOWS_FROM, &mut selection).await?;
     }
@@ -55,7 +67,7 @@ async fn in_one_object(
     object: &Object,
     range: Range<i32>,
     length: i32,
-    has_formatting: bool,
+    kind: Kind,
 ) -> Result<TextSelection> {
     let margin = offset(TextSelection::MARGIN_CHARS);
     let (start, most) = (range.start.min(length), offset(TextSelection::MAX_CHARS));
@@ -70,21 +82,24 @@ async fn in_one_object(
             true => start..end,
             false => (start - 1).max(0)..start.max(1).min(length),
         };
-        let (runs, around) = try_join!(
+        // A text area's own font and colours come from the editor's settings, and a paragraph's from its style.
+        let (runs, around, usual) = try_join!(
             formats::runs(object, formatted, MAX_RUNS),
-            formats::of_container(object)
+            formats::of_container(object),
+            when(kind == Kind::Area, formats::runs(object, 0..0, 1))
         )?;
-        let mut formats = Vec::from_iter(runs.into_iter().map(|(_, format)| format));
-        for format in &mut formats {
+        let format = |(_, own): (_, Format)| {
+            let mut format = own.only(|mark| usual.iter().all(|(_, usual)| !usual.has(mark)));
             format.extend(around.marks().cloned());
-        }
-        Ok(formats)
+            format
+        };
+        Ok(runs.into_iter().map(format).collect())
     };
     let (before, text, after, formats) = try_join!(
         text((start - margin).max(0), start),
         text(start, end),
         text(end, end.saturating_add(margin).min(length)),
-        when(has_formatting, formats)
+        when(kind != Kind::Line, formats)
     )?;
     Ok(TextSelection {
         before,
@@ -105,7 +120,7 @@ async fn follow(start: &Object, relation: u32, selection: &mut TextSelection) ->
         breaks.push('\n');
         match try_join!(next.selection(), next.character_count())? {
             (Some((from, to)), length) => {
-                let more = in_one_object(&next, from..to, offset(length), true).await?;
+                let more = in_one_object(&next, from..to, offset(length), Kind::Paragraph).await?;
                 let breaks = std::mem::take(&mut breaks);
                 if relation == FLOWS_TO {
                     selection.text += &(breaks + &more.text);

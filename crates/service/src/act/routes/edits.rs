@@ -104,6 +104,52 @@ pub(super) fn edits_of_match(
     all
 }
 
+/// Splits each edit at the edge of a link into three, since text that is entered there stays outside the
+/// link. The new text goes in before the old text's last letter, and then the old text is deleted.
+///
+/// The edits are made from the last to the first, and each counts in the text as it is by then.
+pub(super) fn keeping_links(all: &[Edit], text: &[char], links: &[Range<usize>]) -> Vec<Edit> {
+    let slice = |range: Range<usize>| String::from_iter(text.get(range).unwrap_or_default());
+    let split = |index: usize| {
+        let Edit { range, text: new } = &all[index];
+        let holds_it = |link: &&Range<usize>| link.start <= range.start && range.end <= link.end;
+        let link = links.iter().find(holds_it)?;
+        if range.is_empty() || new.is_empty() || range.start > link.start && range.end < link.end {
+            return None;
+        }
+        // A single letter has no inside, so its neighbour in the link is replaced with it.
+        let wide = match range.len() {
+            1 if range.end < link.end => range.start..range.end + 1,
+            1 => range.start.saturating_sub(1).max(link.start)..range.end,
+            _ => range.clone(),
+        };
+        let is_free = all[..index]
+            .last()
+            .is_none_or(|it| it.range.end <= wide.start)
+            && all
+                .get(index + 1)
+                .is_none_or(|it| it.range.start >= wide.end);
+        let last = wide.end
+            - slice(wide.clone())
+                .graphemes(true)
+                .next_back()?
+                .chars()
+                .count();
+        let new = slice(wide.start..range.start) + new + &slice(range.end..wide.end);
+        let added = new.chars().count();
+        let steps = [
+            (wide.start..last, String::new()),
+            (last + added..wide.end + added, String::new()),
+            (last..last, new),
+        ];
+        (is_free && last > wide.start)
+            .then(|| Vec::from(steps.map(|(range, text)| Edit { range, text })))
+    };
+    (0..all.len())
+        .flat_map(|index| split(index).unwrap_or_else(|| vec![all[index].clone()]))
+        .collect()
+}
+
 /// The edits with none joined, so that none holds any of the text that stays.
 pub(super) fn exact_edits(old: &str, wanted: &str) -> Vec<Edit> {
     trimmed(&changes(old, wanted), old, wanted)
@@ -252,8 +298,42 @@ mod tests {
         );
     }
 
+    #[test]
+    fn words_that_are_added_to_a_match_go_inside_it() {
+        let edit = |range, text: &str| Edit {
+            range,
+            text: text.into(),
+        };
+        assert_eq!(
+            edits_of_match(&(5..8), "Ada", "Dr Ada", None),
+            [edit(5..6, "Dr A")]
+        );
+        assert_eq!(
+            edits_of_match(&(5..9), "plan", "plans", None),
+            [edit(8..9, "ns")]
+        );
+    }
+
+    #[test]
+    fn new_text_for_a_link_is_entered_inside_the_link() {
+        let (text, link) = (Vec::from_iter("see Q3 now".chars()), 4..6);
+        let planned = edits_of_match(&link, "Q3", "Q4", None);
+        let steps = keeping_links(&planned, &text, std::slice::from_ref(&link));
+        assert_eq!(steps.last().unwrap().range, 5..5);
+        assert_eq!(applied("see Q3 now", &steps), "see Q4 now");
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn the_edits_of_a_match_give_the_new_text(old in "[ab 😀\u{301}]{1,12}", new in "[ab 😀\u{301}]{0,12}", link in 0..8usize) {
+            let text = format!("<{old}>");
+            let found = 1..1 + old.chars().count();
+            let planned = edits_of_match(&found, &old, &new, Some(&[link]));
+            let steps = keeping_links(&planned, &Vec::from_iter(text.chars()), &[0..link, link..found.end]);
+            prop_assert_eq!(applied(&text, &steps), format!("<{new}>"));
+        }
 
         #[test]
         fn the_edits_give_the_wanted_text(old in "[ab \n|😀\u{301}日]{0,40}", wanted in "[ab \n😀\u{301}日]{0,40}") {

@@ -51,7 +51,10 @@ pub async fn read_styled(
         return Err(Error::new(Code::Unsupported, message));
     }
     let (styled, end) = write(&document, &runs, wanted.clone(), max_bytes);
+    let has_alignment = |run: &Run| run.format.marks().any(|it| matches!(it, Mark::Align(_)));
+    let lacks_alignment = !runs.is_empty() && !runs.iter().any(has_alignment);
     Ok(Page {
+        notes: Vec::from_iter(lacks_alignment.then(|| "the app does not report alignment".into())),
         text: document.slice(&(wanted.start..end)),
         styled: Some(styled),
         total,
@@ -144,11 +147,9 @@ fn usual(runs: &[Run]) -> Format {
         same.map(|(_, length)| length).sum()
     };
     // An app may give a colour or an alignment only where there is a special one.
-    let mut marks = Vec::from_iter(
-        lengths
-            .iter()
-            .filter(|(mark, _)| told(mark) == all || mark.is_ordinary()),
-    );
+    let mut marks = Vec::from_iter(lengths.iter().filter(|(mark, _)| {
+        told(mark) == all || mark.is_ordinary() || matches!(mark, Mark::Font(_) | Mark::Size(_))
+    }));
     marks.sort_by_key(|(_, length)| **length);
     marks.into_iter().map(|(&mark, _)| mark.clone()).collect()
 }

@@ -3,9 +3,10 @@
 use std::{ops::Range, time::Duration};
 
 use deskhand_desktop::{Code, Error, Result};
-use deskhand_platform::{Action, FieldText};
+use deskhand_platform::{Action, FieldText, Run};
 use deskhand_tree::{
     Node, States,
+    format::Mark,
     keys::{Chord, Key},
     outline::mention,
 };
@@ -21,7 +22,7 @@ use crate::{
         routes::{
             commit::Visit,
             editing::field_text,
-            edits::{Edit, MAX_EDITS, applied, edits, edits_of_match},
+            edits::{Edit, MAX_EDITS, applied, edits, edits_of_match, keeping_links},
             replace::edit_field,
         },
         settle::{Expect, TextReport},
@@ -32,7 +33,7 @@ use crate::{
         focus::is_in_page,
         search::{Haystack, are_alike},
         target::Target,
-        text_job::TextJob,
+        text_job::{TextAction, TextJob},
     },
     observe::Wait,
 };
@@ -75,10 +76,21 @@ pub async fn replace_matches(
         true => in_field(permit, &found, old, new).await?,
         false => in_paragraphs(permit, &found, old, new).await?,
     };
+    let mut notes = notes(&found, &now, old, new);
+    if matches!(job.action, TextAction::Replace { all: true, .. }) {
+        notes.extend(
+            found
+                .document
+                .omitted
+                .iter()
+                .take(2)
+                .map(ToString::to_string),
+        );
+    }
     Ok(Expect::Text(Box::new(TextReport {
         place: node.without_children(),
         is_edited: true,
-        notes: notes(&found, &now, old, new),
+        notes,
     })))
 }
 
@@ -99,6 +111,11 @@ async fn in_field(permit: &Permit<'_>, found: &Found, old: &str, new: &str) -> R
     if planned.len() > MAX_EDITS && edits(&field, &wanted, MAX_EDITS).len() > MAX_EDITS {
         return Err(too_many(found));
     }
+    let planned = keeping_links(
+        &planned,
+        &Vec::from_iter(field.text.chars()),
+        &links(permit, found).await?,
+    );
     let expect = edit_field(&visit, field, &wanted, planned).await?;
     if matches!(expect, Expect::Checked { met: false, .. }) {
         return Err(not_as_meant(target));
@@ -122,7 +139,8 @@ async fn in_paragraphs(
         let boundaries = boundaries(permit, found.document.parts_in(range)).await?;
         planned.extend(edits_of_match(range, old, new, Some(&boundaries)));
     }
-    if planned.len() > MAX_EDITS {
+    let steps = keeping_links(&planned, &found.document.text, &links(permit, found).await?);
+    if steps.len() > MAX_EDITS {
         return Err(too_many(found));
     }
     let is_spread = |edit: &Edit| {
@@ -134,10 +152,13 @@ async fn in_paragraphs(
             "that text lies in several cells or boxes. Nothing was sent; take them one by one";
         return Err(Error::new(Code::Unsupported, message));
     }
-    let mut document = found.document.clone();
-    for (done, edit) in planned.iter().rev().enumerate() {
+    // `document` holds for the text before this place.
+    let (mut document, mut unedited) = (found.document.clone(), usize::MAX);
+    for (done, edit) in steps.iter().rev().enumerate() {
         let made = async {
-            if !is_current(permit, target, &document, &edit.range).await? {
+            if edit.range.end > unedited {
+                document = observer.document(target).await?;
+            } else if !is_current(permit, target, &document, &edit.range).await? {
                 let now = observer.document(target).await?;
                 if now.text.get(..edit.range.end) != document.text.get(..edit.range.end) {
                     return Err(changed(target));
@@ -149,10 +170,11 @@ async fn in_paragraphs(
         made.await.map_err(|error| match done {
             0 => error,
             _ => Error {
-                message: format!("after {done} of {} edits: {}", planned.len(), error.message),
+                message: format!("after {done} of {} edits: {}", steps.len(), error.message),
                 ..maybe_sent(error)
             },
         })?;
+        unedited = edit.range.start;
     }
     // Page breaks move, and new paragraphs of a list get numbers.
     let bare = |text: &str| text.replace('\n', "");
@@ -186,6 +208,27 @@ fn holds_all(now: &Document, before: &Document, edits: &[Edit]) -> bool {
         }));
         own.is_empty() || now.contains(&applied(&before.slice(&part.range), &own).replace('\n', ""))
     })
+}
+
+/// The links that the matches touch. One that reaches beyond a match is cut just outside it.
+async fn links(permit: &Permit<'_>, found: &Found) -> Result<Vec<Range<usize>>> {
+    let (location, mut links) = (&found.target.view.location, Vec::<Range<usize>>::new());
+    for range in found.matches.iter().take(MAX_EDITS) {
+        for part in found.document.parts_in(range) {
+            let around = part.own(&(range.start.saturating_sub(1)..range.end + 1));
+            let runs = permit
+                .observer
+                .formats(location, &part.node, around)
+                .await?;
+            let link = |run: &Run| run.format.only(|mark| matches!(mark, Mark::Link(_)));
+            for runs in runs.chunk_by(|a, b| link(a) == link(b)) {
+                let (first, last, at) = (&runs[0], &runs[runs.len() - 1], part.range.start);
+                let own = at + first.range.start..at + last.range.end;
+                links.extend((!link(first).is_empty()).then_some(own));
+            }
+        }
+    }
+    Ok(links)
 }
 
 /// The places in a document at which the formatting of these parts changes.
@@ -288,14 +331,6 @@ fn notes(found: &Found, now: &Document, old: &str, new: &str) -> Vec<String> {
         let (count, first) = (left.len(), before.in_context(first));
         format!("{count} left that differ in letter case, quotes or spacing, such as {first}")
     }));
-    notes.extend(
-        found
-            .document
-            .omitted
-            .iter()
-            .take(2)
-            .map(ToString::to_string),
-    );
     notes
 }
 

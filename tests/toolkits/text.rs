@@ -1,0 +1,165 @@
+//! `select --text`, `replace` and `read --styled`, judged by the saved file or the page.
+
+use deskhand_testkit::{Desktop, Page, assert_holds, wait_until};
+
+use crate::{
+    form::ok_with_retry,
+    office::{expect_saved, open},
+};
+
+fn wait(desktop: &Desktop, selector: &str) {
+    ok_with_retry(desktop, &["wait", selector, "--timeout", "60"]);
+}
+
+/// An editor ignores the shortcut until its last save has ended.
+fn save(desktop: &Desktop, file: &str, expected: &str) {
+    wait_until(&format!("{file} to be saved as {expected:?}"), || {
+        desktop.press("ctrl+s");
+        std::fs::read_to_string(desktop.home().join(file)).is_ok_and(|it| it == expected)
+    });
+}
+
+#[test]
+#[ignore = "long: run with scripts/test --full"]
+fn editors_select_type_and_replace() {
+    let desktop = Desktop::start();
+    for editor in ["mousepad", "gnome-text-editor", "featherpad"] {
+        let file = format!("{editor}.txt");
+        desktop.write(&file, "🙂 Dear Ada Lovelace,\nAcme and Acme\n");
+        let mut app = desktop.launch(editor, &[&file], &file);
+        wait(&desktop, r#"textbox ~"Lovelace""#);
+        let selected = ok_with_retry(&desktop, &["select", "--text", "Ada Lovelace"]);
+        assert_holds(&selected, &[r#"selection "Ada Lovelace""#]);
+        ok_with_retry(&desktop, &["type", "Grace"]);
+        ok_with_retry(&desktop, &["type", " Hopper"]);
+        desktop.fails("ambiguous", &["replace", "Acme", "Zenith"]);
+        ok_with_retry(&desktop, &["replace", "Acme", "Zenith", "--all"]);
+        let expected = "🙂 Dear Grace Hopper,\nZenith and Zenith\n";
+        save(&desktop, &file, expected);
+        assert_eq!(
+            desktop.ok(&["read", "document", "--raw"]).trim_end(),
+            expected.trim_end()
+        );
+        app.kill();
+    }
+}
+
+#[test]
+#[ignore = "long: run with scripts/test --full"]
+fn a_flow_selects_and_replaces_with_parameters() {
+    let desktop = Desktop::start();
+    desktop.write("note.txt", "Dear NAME, private words.\nTo Ann or Bob\n");
+    desktop.launch("mousepad", &["note.txt"], "note.txt");
+    wait(&desktop, r#"textbox ~"Dear""#);
+    desktop.ok(&["flow", "record", "note", "--set", "who=Ann"]);
+    desktop.ok(&["select", "--text", "Ann"]);
+    desktop.ok(&["type", "NAME2"]);
+    desktop.ok(&["replace", "NAME,", "Ann, NAME,"]);
+    desktop.ok(&["flow", "save"]);
+    let report = desktop.json(&["flow", "run", "note", "--set", "who=Bob", "--timeout", "60"]);
+    assert_eq!(report["passed"], true, "{report:#}");
+    save(
+        &desktop,
+        "note.txt",
+        "Dear Ann, Bob, NAME, private words.\nTo NAME2 or NAME2\n",
+    );
+    assert_eq!(desktop.files_with("private words").len(), 1);
+}
+
+#[test]
+#[ignore = "long: run with scripts/test --full"]
+fn writer_on_any_page() {
+    let filler = format!("<text:p>{}</text:p>", "More words go here. ".repeat(20)).repeat(50);
+    let body = format!(
+        r#"<text:p>See <text:a xlink:href="https://example.org/">the plan</text:a> of Acme.</text:p>
+        <table:table table:name="T"><table:table-column/><table:table-row><table:table-cell>
+        <text:p>Acme pays</text:p></table:table-cell></table:table-row></table:table>{filler}
+        <text:p>Old end</text:p><text:p>Second end by Acme</text:p>"#
+    );
+    let desktop = open("plan.fodt", "text", &body);
+    wait(&desktop, r#"paragraph ~"the plan""#);
+    let run = |args: &[&str]| ok_with_retry(&desktop, args);
+
+    run(&["select", "--text", "Acme", "--prefix", "by"]);
+    assert_holds(
+        &run(&["key", "mod+b"]),
+        &[": changed", r#"selection "Acme" bold"#],
+    );
+    run(&["replace", "the plan", "our budget"]);
+    // Autocorrect would change each of these words if it were typed.
+    assert_holds(
+        &run(&["replace", "Acme", "teh (c) -- ", "--all"]),
+        &["3 replaced"],
+    );
+    run(&["select", "--text", "end\nSecond"]);
+    run(&["type", "and"]);
+    run(&["type", " new"]);
+    let styled = run(&["read", r#"paragraph ~"Old and""#, "--styled"]);
+    assert_holds(&styled, &[r#""Old and new end by " "teh (c) -- "{bold}"#]);
+    run(&["key", "mod+s"]);
+    let saved = [">our budget<", "teh (c) -- ", "</text:a>"];
+    expect_saved(&desktop, "plan.fodt", &saved);
+    let text = saved_text(&desktop, "plan.fodt");
+    assert_holds(
+        &text,
+        &["See our budget of teh (c) -- .", "Old and new end by teh"],
+    );
+    assert!(!text.contains("Acme"));
+
+    wait_until("Undo to take all of it back", || {
+        run(&["key", "mod+z"]);
+        let text = run(&["read", "document", "--raw"]);
+        text.starts_with("See the plan of Acme.\nAcme pays\n")
+            && text.contains("Old end\nSecond end by Acme")
+    });
+}
+
+/// The body of a saved document without its tags.
+fn saved_text(desktop: &Desktop, file: &str) -> String {
+    let saved = std::fs::read_to_string(desktop.home().join(file)).unwrap();
+    let body = saved.split("<office:body>").nth(1).unwrap();
+    body.split('<')
+        .filter_map(|tag| Some(tag.split_once('>')?.1))
+        .collect()
+}
+
+fn edit_page(browser: fn(&Desktop, &Page) -> deskhand_testkit::Process) {
+    let desktop = Desktop::start();
+    let page = Page::serve(
+        "Draft",
+        r##"<meta charset=utf-8><input id=town aria-label=Town value="in Leeds">
+        <div id=draft contenteditable role=textbox aria-multiline=true aria-label=Body><p>🙂 Hi <b>Ada</b>, see <a href="#c">the plan</a> now</p><p>Bye for today</p></div>"##,
+    );
+    let _browser = browser(&desktop, &page);
+    wait(&desktop, r#"textbox "Body""#);
+    let run = |args: &[&str]| ok_with_retry(&desktop, args);
+
+    run(&["replace", "Ada", "Dr Ada"]);
+    run(&["replace", "the plan", "our budget"]);
+    let html =
+        r##"<p>🙂 Hi <b>Dr Ada</b>, see <a href="#c">our budget</a> now</p><p>Bye for today</p>"##;
+    page.wait_for_eval("draft.innerHTML.replaceAll('&nbsp;', ' ')", html);
+    let styled = run(&["read", r#"textbox "Body""#, "--styled"]);
+    assert_holds(&styled, &[r#""Dr Ada"{bold}"#, r#"#c"}"#]);
+
+    run(&["select", "--text", "budget now\nBye"]);
+    page.wait_for_eval(
+        "String(getSelection()).replace(/\\s+/g, ' ')",
+        "budget now Bye",
+    );
+    run(&["select", r#"textbox "Town""#, "--text", "Leeds"]);
+    run(&["type", "York"]);
+    page.wait_for_eval("town.value", "in York");
+}
+
+#[test]
+#[ignore = "long: run with scripts/test --full"]
+fn rich_text_in_chromium() {
+    edit_page(Desktop::chromium);
+}
+
+#[test]
+#[ignore = "long: run with scripts/test --full"]
+fn rich_text_in_firefox() {
+    edit_page(Desktop::firefox);
+}
