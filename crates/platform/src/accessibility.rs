@@ -61,6 +61,16 @@ pub trait Accessibility: Send + Sync {
         ))
     }
 
+    /// The text in a spreadsheet's formula bar, which is that of the cell under the cursor.
+    async fn input_line(&self, _bar: &Handle, _deadline: &Deadline) -> Result<String> {
+        Err(crate::Error::unsupported("the app has no input line"))
+    }
+
+    /// The text of the tool tip that the app shows, where its tree leaves that out.
+    async fn tool_tip(&self, _app: AppKey, _deadline: &Deadline) -> Result<Option<String>> {
+        Ok(None)
+    }
+
     /// Sends an action once, and does not wait for the app to settle. `Unsupported` promises that
     /// nothing happened, and the caller then uses keys or the pointer. An action that blocks in
     /// the app, as opening a modal dialog can, counts as done once the app shows signs of life.

@@ -172,6 +172,8 @@ quirks! {
     UnmarkedModals: Qt,
     /// A context menu is no element's child. Only an event says that it has opened.
     UnlistedPopups: Qt,
+    /// A tool tip is no element's child. Only an event says that it shows.
+    UnlistedToolTips: Gtk3 | Gtk4,
     /// A cell's editor is no element's child. Only an event says that it has taken the focus.
     UnlistedEditors: Qt,
     /// Lists a button's menu as a child of the button.

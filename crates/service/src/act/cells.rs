@@ -13,12 +13,15 @@ use deskhand_tree::{
 };
 use tokio::time::Instant;
 
-use super::{Actor, routes::Sheet};
+use super::{
+    Actor,
+    routes::{FormulaBar, Sheet},
+};
 use crate::{
     model::{
-        sheet::{is_error, is_range, table_of},
+        sheet::{Fill, is_error, is_range, table_of},
         target::Target,
-        view::EVERYTHING,
+        view::ALONE,
     },
     observe::{LocationQuery, Observer, Wait, looks},
 };
@@ -63,7 +66,7 @@ pub async fn read(actor: &mut Actor<'_>, read: &Read) -> Result<Reply> {
         cell => match (looks::read(observer, read).await?, cell) {
             (Reply::Page(page), Some((cell, range))) => (page, table_of(&cell), vec![range.first]),
             (Reply::Page(page), None) if page.rows.is_some() && !read.raw => {
-                let (found, cells) = (find().await?, filled_in(&page, 0));
+                let (found, cells) = (find().await?, around_filled(&page));
                 let table = found.node().walk().find(|it| it.role == Role::Table);
                 let table = table.map_or_else(|| found.clone(), |it| Target::of(&found.view, it));
                 (page, table, cells)
@@ -72,7 +75,11 @@ pub async fn read(actor: &mut Actor<'_>, read: &Read) -> Result<Reply> {
         },
     };
     if !read.raw {
-        let notes = describe(actor, &table, cells, read.styled).await?;
+        let with_text = match page.rows {
+            Some(_) => filled_in(&page, range.map_or(0, |it| it.first.column)),
+            None => Vec::from_iter(range.map(|it| it.first).filter(|_| !page.text.is_empty())),
+        };
+        let notes = describe(actor, &table, cells, &with_text, read.styled).await?;
         page.notes.splice(0..0, notes);
     }
     Ok(Reply::Page(page))
@@ -175,11 +182,27 @@ fn filled_in(page: &Page, first_column: u32) -> Vec<CellAddress> {
     cells.collect()
 }
 
+/// The addresses of the block that holds a table's filled cells. A formula can show nothing.
+fn around_filled(page: &Page) -> Vec<CellAddress> {
+    let rows = page.rows.as_deref().unwrap_or_default();
+    let Some(width) = rows.iter().map(Vec::len).max() else {
+        return Vec::new();
+    };
+    let first = CellAddress {
+        row: page.offset as u32,
+        column: 0,
+    };
+    CellRange::sized(first, rows.len() as u32, width as u32)
+        .cells()
+        .collect()
+}
+
 /// Gives the notes on these cells' formulas and formatting.
 async fn describe(
     actor: &mut Actor<'_>,
     table: &Target,
     mut cells: Vec<CellAddress>,
+    with_text: &[CellAddress],
     styled: bool,
 ) -> Result<Vec<String>> {
     let beyond = cells.get(MAX_DETAILED).copied();
@@ -197,6 +220,15 @@ async fn describe(
         complete_formulas(actor, table, &mut cells).await?;
     }
     let mut lines = Vec::from_iter(notes::formulas(&cells));
+    let has_text = |at: &CellAddress| with_text.binary_search(at).is_ok();
+    let blank = cells.iter().filter(|(at, _)| !has_text(at));
+    lines.extend(notes::without_value(
+        blank.map(|(at, it)| (*at, it.formula.as_str())),
+    ));
+    // An empty cell's alignment is only a default.
+    for (_, cell) in cells.iter_mut().filter(|(at, _)| !has_text(at)) {
+        cell.style.retain(|it| !it.starts_with("aligned"));
+    }
     lines.extend(styled.then(|| notes::formatting(&cells)));
     lines.extend(
         beyond.map(|cell| format!("formulas from {cell} on were not read: read a range of them")),
@@ -227,7 +259,12 @@ async fn complete_formulas(
         return Ok(());
     };
     let sheet = Sheet::around(&permit, &table);
-    let Some((bar, home)) = sheet.formula_bar().await? else {
+    let Some(FormulaBar {
+        bar,
+        name_box,
+        cursor,
+    }) = sheet.formula_bar().await?
+    else {
         return Ok(());
     };
     let visits = async {
@@ -242,12 +279,10 @@ async fn complete_formulas(
                 break;
             }
             let look = || async {
-                let bar = observer.probe(location, &bar.handle, EVERYTHING).await?;
-                let is_there = bar.walk().any(|it| it.value == address.to_string());
-                let mut texts = bar.walk().map(|it| &it.value);
-                Ok(texts
-                    .find(|it| is_there && it.starts_with(&cell.formula))
-                    .cloned())
+                let shown = observer.probe(location, &name_box.handle, ALONE).await?;
+                let line = observer.input_line(location, bar).await?;
+                Ok(line
+                    .filter(|it| shown.value == address.to_string() && it.contains(&cell.formula)))
             };
             let Some(whole) = Wait::polling(observer, FOLLOW_TIME)
                 .until(look, Option::is_some)
@@ -260,16 +295,17 @@ async fn complete_formulas(
         Ok(())
     };
     let visited = visits.await;
-    permit.perform(home.node(), Action::Focus).await?;
+    permit.perform(cursor.node(), Action::Focus).await?;
     visited
 }
 
-/// Tells in one line what a range shows after it was filled. The agent counts as knowing all of it.
+/// Tells in one line what the cells show after a fill. The agent counts as knowing all of them.
 pub(super) async fn results(
     observer: &Observer<'_>,
     cell: &Target,
-    range: CellRange,
+    fill: &Fill<'_>,
 ) -> Result<String> {
+    let range = fill.range;
     let cells = observer.filled_cells(&table_of(cell), range).await?.cells;
     if observer.policy.binds() {
         let texts = Vec::from_iter(cells.iter().map(|(_, text)| text.as_str()));
@@ -278,23 +314,24 @@ pub(super) async fn results(
     let show =
         |(address, text): &(CellAddress, String)| format!("{address} {}", quote_start(text, 30));
     let sample = match &cells[..] {
-        [] => return Ok(format!("{range} is now empty")),
         [first, second, _, _, .., last] => {
-            format!("{}, {} … {}", show(first), show(second), show(last))
+            format!(": {}, {} … {}", show(first), show(second), show(last))
         }
-        all => Vec::from_iter(all.iter().map(show)).join(", "),
+        [] => String::new(),
+        all => format!(": {}", Vec::from_iter(all.iter().map(show)).join(", ")),
     };
+    let mut line = format!("{} cells of {range} show a value{sample}", cells.len());
     let errors = Vec::from_iter(cells.iter().filter(|(_, text)| is_error(text)));
-    let errors = errors.first().map(|first| {
-        format!(
-            "; ERRORS in {} of them, first {}",
-            errors.len(),
-            show(first)
-        )
-    });
-    Ok(format!(
-        "{range} has {} filled cells: {sample}{}",
-        cells.len(),
-        errors.unwrap_or_default()
-    ))
+    line.extend(
+        errors
+            .first()
+            .map(|first| format!("; {} are ERRORS, first {}", errors.len(), show(first))),
+    );
+    let is_blank = |at: &CellAddress| cells.binary_search_by_key(at, |(at, _)| *at).is_err();
+    let blank = range
+        .cells()
+        .filter(is_blank)
+        .filter_map(|at| Some((at, fill.entry(at)?)));
+    line.extend(notes::without_value(blank).map(|note| format!("; {note}")));
+    Ok(line)
 }

@@ -69,11 +69,12 @@ pub async fn set(pipeline: &mut Pipeline<'_>, operation: &Operation, set: &Set) 
         step = set_from_keyring(pipeline.actor.observer, name, &location.app).await?;
     }
     let sent = pipeline.run(&step, &specs, &location).await?;
-    let fill = (sent.targets.first().zip(step.text()))
-        .and_then(|(cell, value)| Some((cell.clone(), Fill::of(cell, value).ok()??.range)));
+    let cell = sent.targets.first().cloned();
     let mut reply = pipeline.report(operation, &step, sent)?;
-    if let Some((cell, range)) = fill {
-        let results = cells::results(pipeline.actor.observer, &cell, range).await;
+    if let Some((cell, value)) = cell.zip(step.text())
+        && let Ok(Some(fill)) = Fill::of(&cell, value)
+    {
+        let results = cells::results(pipeline.actor.observer, &cell, &fill).await;
         reply.add_notes(vec![results.map_err(maybe_sent)?]);
     }
     Ok(reply)

@@ -37,17 +37,15 @@ pub fn container_of(item: &Target) -> Target {
 /// Whether the app marks the item, its row or one of its cells as selected.
 pub fn is_selected(item: &Target) -> bool {
     let (node, lineage) = (item.node(), item.lineage());
-    let row = lineage
-        .iter()
-        .rev()
-        .nth(1)
-        .filter(|it| matches!(it.role, Role::Row | Role::ListItem) && node.role == Role::Cell);
+    // A cell can lie in a row, and in a cell that wraps it.
+    let around = lineage.iter().rev().skip(1).copied();
+    let around = around.take_while(|it| node.role == Role::Cell && (it.role.is_item() || it.role == Role::Generic));
     let cells = node.children.iter().filter(|it| it.role == Role::Cell);
     // A page can mark a chosen option as checked instead.
     node.role == Role::Option && node.is(States::CHECKED)
         || cells
             .chain([node])
-            .chain(row.copied())
+            .chain(around)
             .any(|it| it.is(States::SELECTED))
 }
 

@@ -263,7 +263,14 @@ impl Step {
             Self::Hover => ("point", "Pointed", format!("at {}", name(0))),
             Self::Select(_) => {
                 const NAMED: usize = 6;
-                let mut names = Vec::from_iter((0..targets.len().min(NAMED)).map(name));
+                // In a list, a cell's text says more than its address.
+                let name = |item: &Target| match item.node() {
+                    cell if cell.role == Role::Cell && !cell.is(States::EDITABLE) && !cell.caption().is_empty() => {
+                        format!("cell {}", quote_start(cell.caption(), 80))
+                    }
+                    node => title(node),
+                };
+                let mut names = Vec::from_iter(targets.iter().take(NAMED).map(name));
                 names.extend(
                     (targets.len() > NAMED).then(|| format!("and {} more", targets.len() - NAMED)),
                 );

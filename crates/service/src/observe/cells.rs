@@ -2,10 +2,10 @@
 
 use deskhand_desktop::{Code, Error, Result};
 use deskhand_platform::{CellDetails, Scope};
-use deskhand_tree::{CellAddress, CellRange, Node, Omission, Role, States};
+use deskhand_tree::{CellAddress, CellRange, Node, Omission, States};
 
 use super::Observer;
-use crate::model::{target::Target, view::EVERYTHING};
+use crate::model::{location::Location, target::Target, view::EVERYTHING};
 
 /// How many rows are read at a time, of at most [`MAX_COLUMNS`] cells each.
 const BLOCK_ROWS: u32 = 100;
@@ -89,10 +89,17 @@ impl Observer<'_> {
             .flatten()
             .filter(|it| !it.formula.is_empty())
         {
-            let mut text = Node::new(Role::Text, std::mem::take(&mut cell.formula));
-            (self.memory.masks.lock()).apply(table.view.location.app.key, &mut text);
-            cell.formula = text.name;
+            cell.formula = self.masked(&table.view.location, std::mem::take(&mut cell.formula));
         }
         Ok(details)
+    }
+
+    /// The text in a formula bar, masked. `None` if it cannot be read.
+    pub async fn input_line(&self, location: &Location, bar: &Node) -> Result<Option<String>> {
+        let text = self
+            .reader
+            .input_line(&bar.handle, &self.deadline())
+            .await?;
+        Ok(text.map(|text| self.masked(location, text)))
     }
 }

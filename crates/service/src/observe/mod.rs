@@ -35,6 +35,7 @@ mod fields;
 mod folding;
 pub mod history;
 pub mod looks;
+mod loose_text;
 pub mod masks;
 pub mod menus;
 mod ocr;

@@ -132,6 +132,19 @@ impl Reader {
         if_supported(details.await)
     }
 
+    pub(super) async fn input_line(
+        &self,
+        bar: &Handle,
+        deadline: &Deadline,
+    ) -> Result<Option<String>> {
+        if_supported(self.0.accessibility.input_line(bar, deadline).await)
+    }
+
+    /// `None` also where the app cannot tell.
+    pub(super) async fn tool_tip(&self, app: AppKey, deadline: &Deadline) -> Option<String> {
+        self.0.accessibility.tool_tip(app, deadline).await.ok()?
+    }
+
     /// `None` also where the app cannot tell.
     pub(super) async fn text_selection(
         &self,

@@ -18,7 +18,7 @@ pub struct Listener {
     pub process: Arc<Process>,
     /// The peer's name, which is part of its elements' handles.
     pub peer_name: String,
-    /// Only for a toolkit whose open menus are in no tree.
+    /// Only for a toolkit whose open menus or tool tips are in no tree.
     pub shown: Option<Shown>,
 }
 

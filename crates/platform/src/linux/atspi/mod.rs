@@ -297,6 +297,25 @@ impl Accessibility for Atspi {
             .await?
     }
 
+    async fn input_line(&self, bar: &Handle, deadline: &Deadline) -> Result<String> {
+        let bus = self.connector.bus(deadline).await?;
+        let (bar, _) = locate(&bus, bar, deadline).await?;
+        deadline
+            .run(bar.peer.process().while_responsive(table::input_line(&bar)))
+            .await?
+    }
+
+    async fn tool_tip(&self, app: AppKey, deadline: &Deadline) -> Result<Option<String>> {
+        let bus = self.connector.bus(deadline).await?;
+        let (_, roots) = self.app_with_roots(&bus, app.pid(), deadline).await?;
+        let tips = deadline
+            .run(futures_util::future::join_all(
+                roots.iter().map(menus::tool_tip),
+            ))
+            .await?;
+        Ok(tips.into_iter().flatten().find(|text| !text.is_empty()))
+    }
+
     async fn perform(&self, element: &Handle, action: &Action, deadline: &Deadline) -> Result<()> {
         let bus = self.connector.bus(deadline).await?;
         let (object, part) = locate(&bus, element, deadline).await?;

@@ -193,7 +193,8 @@ impl Peer {
         let listener = Listener {
             process: process.clone(),
             peer_name: name.to_owned(),
-            shown: toolkit.has(Quirk::UnlistedPopups).then(|| shown.clone()),
+            shown: (toolkit.has(Quirk::UnlistedPopups) || toolkit.has(Quirk::UnlistedToolTips))
+                .then(|| shown.clone()),
         };
         Ok(Arc::new(Self {
             shown,

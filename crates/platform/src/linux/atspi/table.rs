@@ -20,6 +20,8 @@ use crate::{Error, ErrorKind, Result, linux::quirks::Quirk};
 mod details;
 mod sheet;
 
+pub use details::input_line;
+
 /// Rows or columns tried at a time while looking for the edge of what shows.
 const STRIDE: u32 = 8;
 /// More rows or columns than any screen shows.

@@ -213,9 +213,11 @@ impl WaylandSelection {
 }
 
 fn text_formats(text: &str) -> Formats {
-    TEXT_TYPES
+    // Toolkits rewrite the line ends of `text/plain`.
+    let keeps_text = |kind: &&str| !text.contains('\r') || !kind.starts_with("text/plain");
+    (TEXT_TYPES.into_iter().filter(keeps_text))
         .map(|kind| (kind.to_owned(), text.as_bytes().into()))
-        .into()
+        .collect()
 }
 
 fn types_of(formats: &Formats) -> Vec<String> {

@@ -38,10 +38,27 @@ pub fn formulas(cells: &[Cell]) -> Option<String> {
         "formulas"
     };
     let cut = match with_formula.values().any(|it| it.is_cut) {
-        true => ". For the rest of one that ends in …, select its cell and read it",
+        true => {
+            ". For the rest of one that ends in …, read fewer cells, with no dialog or edit open"
+        }
         false => "",
     };
     (!ranges.is_empty()).then(|| format!("{heading}: {}{cut}", within(parts, FORMULAS_BYTES)))
+}
+
+/// Names those of these cells, which show nothing, whose entry is a formula. Calc gives no text for
+/// an error.
+pub fn without_value<'a>(blank: impl Iterator<Item = (CellAddress, &'a str)>) -> Option<String> {
+    let formulas = Vec::from_iter(blank.filter(|(_, entry)| entry.starts_with('=')));
+    let verdict = match formulas.iter().all(|(_, formula)| formula.contains("\"\"")) {
+        true => "an empty text or an error",
+        false => "an ERROR such as #NAME? or #DIV/0!, most likely,",
+    };
+    let ranges = ranges(formulas.iter().map(|(at, _)| (*at, ())));
+    let list = within(ranges.iter().map(|(range, ())| range.to_string()), 100);
+    (!formulas.is_empty()).then(|| {
+        format!("{verdict} in {list}. With such a cell selected, the status bar names the error")
+    })
 }
 
 pub fn formatting(cells: &[Cell]) -> String {

@@ -22,6 +22,7 @@ mod editing;
 mod edits;
 mod entering;
 mod file_dialog;
+mod hover;
 mod keyboard;
 mod menu;
 mod number;
@@ -41,7 +42,7 @@ pub(super) use file_dialog::stamp;
 pub use pointer::window_under_bar;
 pub(super) use scroll::{not_showing, reveal};
 pub(super) use seek::seek;
-pub(super) use sheet::Sheet;
+pub(super) use sheet::{FormulaBar, Sheet};
 
 /// Sends a step once, and says what to wait for.
 pub(super) async fn send(
@@ -96,9 +97,7 @@ pub(super) async fn send(
             Expect::Nothing if !Arc::ptr_eq(view, &target(0)?.view) => Expect::Movement,
             expect => expect,
         }),
-        Step::Hover => pointer::hover(permit, target(0)?)
-            .await
-            .map(|()| Expect::NewWindow),
+        Step::Hover => hover::hover(permit, target(0)?).await,
         Step::Select(how) => select::select(permit, targets, *how).await,
         Step::Drag(held) => pointer::drag(permit, target(0)?, target(1)?, *held)
             .await

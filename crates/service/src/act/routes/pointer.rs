@@ -75,7 +75,7 @@ async fn focus_for(permit: &Permit<'_>, target: &Target, held: Modifiers) -> Res
     Ok(())
 }
 
-pub(super) async fn hover(permit: &Permit<'_>, target: &Target) -> Result<()> {
+pub(super) async fn rest(permit: &Permit<'_>, target: &Target) -> Result<()> {
     // Many apps show no tool tip in a window that is not active.
     if is_in_background(target) {
         let view = &target.view;

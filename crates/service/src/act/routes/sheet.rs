@@ -33,6 +33,13 @@ pub(in crate::act) struct Sheet<'a> {
     table: Target,
 }
 
+/// The tool bar that shows the address and the formula of the cell under the cursor.
+pub(in crate::act) struct FormulaBar<'a> {
+    pub bar: &'a Node,
+    pub name_box: &'a Node,
+    pub cursor: Target,
+}
+
 impl<'a> Sheet<'a> {
     pub fn around(permit: &'a Permit<'a>, cell: &Target) -> Self {
         Self {
@@ -64,8 +71,8 @@ impl<'a> Sheet<'a> {
         })
     }
 
-    /// Finds the tool bar that shows the cursor's address and formula, and the cell that has the cursor.
-    pub async fn formula_bar(&self) -> Result<Option<(&Node, Target)>> {
+    /// `None` also if the bar does not tell where the cursor is.
+    pub async fn formula_bar(&self) -> Result<Option<FormulaBar<'_>>> {
         let showing = self
             .table
             .node()
@@ -80,7 +87,11 @@ impl<'a> Sheet<'a> {
             let address = showing.unwrap_or(range.first);
             let cursor = self.cell(address).await?;
             if range.contains(address) && (range.size() == 1 || cursor.node().is(States::FOCUSED)) {
-                return Ok(Some((bar, cursor)));
+                return Ok(Some(FormulaBar {
+                    bar,
+                    name_box: field,
+                    cursor,
+                }));
             }
         }
         Ok(None)
@@ -305,20 +316,43 @@ impl<'a> Sheet<'a> {
             .any(|it| then.window(it.id).is_none()))
     }
 
+    /// Moves the cursor away and back. Until then, Calc goes on reporting the old text of the cell
+    /// under it, if that has none now.
+    async fn renew(&self, cursor: CellAddress) -> Result<()> {
+        for row in [cursor.row ^ 1, cursor.row] {
+            let cell = self.cell(CellAddress { row, ..cursor }).await?;
+            self.permit.perform(cell.node(), Action::Focus).await?;
+        }
+        Ok(())
+    }
+
     /// Fails unless a cell has left its old text, or that could be its new one too.
-    async fn check_taken(&self, address: CellAddress, old: &str, entry: &str) -> Result<()> {
+    async fn check_taken(
+        &self,
+        cursor: CellAddress,
+        address: CellAddress,
+        old: &str,
+        entry: &str,
+    ) -> Result<()> {
         let observer = self.permit.observer;
-        let is_taken = |now: &Node| now.value != old || may_show(entry, old);
-        let wait = Wait::polling(observer, REACT_TIME).waiting_for("the cells to change");
-        let now = wait
-            .until(|| observer.cell_at(&self.table, address), is_taken)
+        // Where nothing need change, only the time that passes shows that the keys have been handled.
+        let limit = if may_show(entry, old) {
+            FOLLOW_TIME
+        } else {
+            REACT_TIME
+        };
+        let read = || observer.cell_at(&self.table, address);
+        Wait::polling(observer, limit)
+            .until(read, |now| now.value != old)
             .await?;
         if self.has_new_dialog().await? {
             let message =
                 "the app has put up a dialog about the entry. See what it says, and answer it";
             return Err(Error::failed(message));
         }
-        match is_taken(&now) {
+        self.renew(cursor).await?;
+        let now = read().await?;
+        match now.value != old || may_show(entry, old) {
             true => Ok(()),
             false => Err(Error::failed(format!(
                 "{} did not take its value. It may be protected, or in a row that is filtered out",
@@ -369,6 +403,7 @@ pub(super) async fn fill(permit: &Permit<'_>, target: &Target, fill: &Fill<'_>) 
                 may_show(entry, old_text(cell)),
                 !old_text(cell).is_empty(),
                 entry == old_text(cell),
+                cell == range.first,
             )
         })
         .unwrap_or((range.first, ""));
@@ -393,7 +428,7 @@ pub(super) async fn fill(permit: &Permit<'_>, target: &Target, fill: &Fill<'_>) 
     }
     .map_err(maybe_sent)?;
     sheet
-        .check_taken(witness, old_text(witness), entry)
+        .check_taken(range.first, witness, old_text(witness), entry)
         .await
         .map_err(maybe_sent)?;
     Ok(Expect::Checked {

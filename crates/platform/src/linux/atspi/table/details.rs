@@ -2,14 +2,15 @@
 
 use std::collections::HashMap;
 
-use deskhand_tree::CellAddress;
-use futures_util::{StreamExt, TryStreamExt, stream};
+use atspi_common::Role as Native;
+use deskhand_tree::{CellAddress, MAX_VALUE_CHARS, text::quote_start};
+use futures_util::{StreamExt, TryStreamExt, future::try_join_all, stream};
 use tokio::try_join;
 
 use super::{CELLS_IN_FLIGHT, Table};
 use crate::{
-    CellDetails, Result,
-    linux::atspi::object::{TEXT, or_default, when},
+    CellDetails, Error, Result,
+    linux::atspi::object::{Object, TEXT, or_default, when},
 };
 
 type Attributes = HashMap<String, String>;
@@ -38,6 +39,34 @@ impl Table<'_> {
             .try_collect()
             .await
     }
+}
+
+/// Reads the paragraphs in a formula bar. No tree has them, since LibreOffice calls the panel around
+/// them defunct.
+pub async fn input_line(bar: &Object) -> Result<String> {
+    const MAX_LEVELS: usize = 16;
+    let mut level = vec![bar.clone()];
+    for _ in 0..MAX_LEVELS {
+        let children = try_join_all(level.iter().map(Object::own_children))
+            .await?
+            .concat();
+        let roles = try_join_all(children.iter().map(Object::role)).await?;
+        level.clear();
+        let mut lines = Vec::new();
+        for (child, role) in children.into_iter().zip(roles) {
+            match role {
+                Native::Paragraph => lines.push(child.text(0, MAX_VALUE_CHARS).await?.0),
+                Native::Panel | Native::Filler | Native::ScrollPane | Native::Viewport => {
+                    level.push(child)
+                }
+                _ => {}
+            }
+        }
+        if !lines.is_empty() {
+            return Ok(lines.join("\n"));
+        }
+    }
+    Err(Error::unsupported("the tool bar has no input line"))
 }
 
 /// Gives a formula as it is typed, and whether its end is missing. LibreOffice escapes each colon
@@ -87,7 +116,7 @@ fn style(run: &Attributes) -> Vec<String> {
         get("size")
             .and_then(|it| it.parse::<f32>().ok())
             .map(|it| format!("{it} pt")),
-        get("family-name").map(|it| format!("font {}", deskhand_tree::text::quote_start(it, 40))),
+        get("family-name").map(|it| format!("font {}", quote_start(it, 40))),
     ];
     let flags = flags
         .into_iter()

@@ -171,9 +171,12 @@ impl Owner {
         let format = |target, kind| Format::of_bytes(target, kind, text.as_bytes());
         let mut formats = vec![
             format(atoms.UTF8_STRING, atoms.UTF8_STRING),
-            format(atoms.PLAIN_TEXT, atoms.PLAIN_TEXT),
             format(atoms.TEXT, atoms.UTF8_STRING),
         ];
+        // Toolkits rewrite the line ends of this format.
+        if !text.contains('\r') {
+            formats.insert(1, format(atoms.PLAIN_TEXT, atoms.PLAIN_TEXT));
+        }
         if text.is_ascii() {
             let latin = AtomEnum::STRING.into();
             formats.push(format(latin, latin));
