@@ -11,5 +11,6 @@ mod form;
 mod native;
 mod office;
 mod reading;
+mod selection;
 mod settings;
 mod text;

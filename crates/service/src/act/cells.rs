@@ -3,12 +3,12 @@
 //! `read` is here since it can take a permit: Calc gives some formulas whole only in its input line,
 //! so the cursor must visit their cells. It is put back, and the selection stays.
 
-use std::time::Duration;
+use std::{collections::BTreeMap, time::Duration};
 
 use deskhand_desktop::{Error, Reply, Result, operation::Read, reply::Page};
 use deskhand_platform::{Action, CellDetails};
 use deskhand_tree::{
-    CellAddress, CellRange, Node, Role, States,
+    CellAddress, CellRange, Role, States,
     text::{quote, quote_start},
 };
 use tokio::time::Instant;
@@ -20,7 +20,7 @@ use super::{
 use crate::{
     model::{
         sheet::{Fill, is_error, is_range, table_of},
-        target::Target,
+        target::{Target, modal_over},
         view::ALONE,
     },
     observe::{LocationQuery, Observer, Wait, looks},
@@ -59,7 +59,7 @@ pub async fn read(actor: &mut Actor<'_>, read: &Read) -> Result<Reply> {
             let (page, read_part) = read_range(observer, &table, range, read).await?;
             let cells = match read_part.size() <= MAX_DETAILED as u64 {
                 true => read_part.cells().collect(),
-                false => filled_in(&page, range.first.column),
+                false => texts_of(&page, range.first.column).into_keys().collect(),
             };
             (page, table, cells)
         }
@@ -75,11 +75,11 @@ pub async fn read(actor: &mut Actor<'_>, read: &Read) -> Result<Reply> {
         },
     };
     if !read.raw {
-        let with_text = match page.rows {
-            Some(_) => filled_in(&page, range.map_or(0, |it| it.first.column)),
-            None => Vec::from_iter(range.map(|it| it.first).filter(|_| !page.text.is_empty())),
+        let texts = match (&page.rows, range) {
+            (None, Some(cell)) if !page.text.is_empty() => [(cell.first, &page.text[..])].into(),
+            _ => texts_of(&page, range.map_or(0, |it| it.first.column)),
         };
-        let notes = describe(actor, &table, cells, &with_text, read.styled).await?;
+        let notes = describe(actor, &table, cells, &texts, read.styled).await?;
         page.notes.splice(0..0, notes);
     }
     Ok(Reply::Page(page))
@@ -170,14 +170,14 @@ async fn read_range(
     Ok((page, CellRange::sized(first, count, part.columns())))
 }
 
-/// The addresses of a page's filled cells, whose rows start at this column.
-fn filled_in(page: &Page, first_column: u32) -> Vec<CellAddress> {
+/// The filled cells of a page whose rows start at this column.
+fn texts_of(page: &Page, first_column: u32) -> BTreeMap<CellAddress, &str> {
     let rows = (page.offset as u32..).zip(page.rows.iter().flatten());
     let cells = rows.flat_map(|(row, cells)| {
         let filled = (first_column..)
             .zip(cells)
             .filter(|(_, text)| !text.is_empty());
-        filled.map(move |(column, _)| CellAddress { row, column })
+        filled.map(move |(column, text)| (CellAddress { row, column }, text.as_str()))
     });
     cells.collect()
 }
@@ -202,7 +202,7 @@ async fn describe(
     actor: &mut Actor<'_>,
     table: &Target,
     mut cells: Vec<CellAddress>,
-    with_text: &[CellAddress],
+    texts: &BTreeMap<CellAddress, &str>,
     styled: bool,
 ) -> Result<Vec<String>> {
     let beyond = cells.get(MAX_DETAILED).copied();
@@ -220,14 +220,18 @@ async fn describe(
         complete_formulas(actor, table, &mut cells).await?;
     }
     let mut lines = Vec::from_iter(notes::formulas(&cells));
-    let has_text = |at: &CellAddress| with_text.binary_search(at).is_ok();
-    let blank = cells.iter().filter(|(at, _)| !has_text(at));
+    let blank = cells.iter().filter(|(at, _)| !texts.contains_key(at));
     lines.extend(notes::without_value(
         blank.map(|(at, it)| (*at, it.formula.as_str())),
     ));
-    // An empty cell's alignment is only a default.
-    for (_, cell) in cells.iter_mut().filter(|(at, _)| !has_text(at)) {
-        cell.style.retain(|it| !it.starts_with("aligned"));
+    for (at, cell) in &mut cells {
+        let is_number = texts.get(at).is_some_and(|it| it.parse::<f64>().is_ok());
+        let usual = if is_number {
+            "aligned right"
+        } else {
+            "aligned left"
+        };
+        cell.style.retain(|it| it != usual);
     }
     lines.extend(styled.then(|| notes::formatting(&cells)));
     lines.extend(
@@ -246,16 +250,16 @@ async fn complete_formulas(
     let (observer, location) = (actor.observer, &table.view.location);
     let permit = actor.permit(&location.app).await?;
     let view = observer.view_again(location).await?;
-    let is_elsewhere = |it: &Node| {
-        it.is(States::MODAL)
-            || it.is(States::FOCUSED)
-                && !matches!(it.role, Role::Cell | Role::Table | Role::Document)
+    let is_elsewhere = |focus: Target| {
+        let node = focus.node();
+        node.is(States::FOCUSED) && !matches!(node.role, Role::Cell | Role::Table | Role::Document)
     };
-    let is_edited = |table: &Target| table.node().walk().any(|it| it.role == Role::Paragraph);
-    let Some(table) = table
-        .found_in(&view)
-        .filter(|it| !is_edited(it) && !view.root.walk().any(is_elsewhere))
-    else {
+    let is_free = |table: &Target| {
+        modal_over(&view.root, &table.path).is_none()
+            && !table.node().walk().any(|it| it.role == Role::Paragraph)
+            && !Target::focus(&view).is_some_and(is_elsewhere)
+    };
+    let Some(table) = table.found_in(&view).filter(is_free) else {
         return Ok(());
     };
     let sheet = Sheet::around(&permit, &table);
@@ -317,10 +321,13 @@ pub(super) async fn results(
         [first, second, _, _, .., last] => {
             format!(": {}, {} … {}", show(first), show(second), show(last))
         }
-        [] => String::new(),
         all => format!(": {}", Vec::from_iter(all.iter().map(show)).join(", ")),
     };
-    let mut line = format!("{} cells of {range} show a value{sample}", cells.len());
+    let mut line = match &cells[..] {
+        [only] if range.size() == 1 => format!("result: {}", show(only)),
+        [] => format!("{range} shows no value"),
+        _ => format!("{} cells of {range} show a value{sample}", cells.len()),
+    };
     let errors = Vec::from_iter(cells.iter().filter(|(_, text)| is_error(text)));
     line.extend(
         errors

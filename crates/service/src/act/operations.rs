@@ -72,7 +72,7 @@ pub async fn set(pipeline: &mut Pipeline<'_>, operation: &Operation, set: &Set) 
     let cell = sent.targets.first().cloned();
     let mut reply = pipeline.report(operation, &step, sent)?;
     if let Some((cell, value)) = cell.zip(step.text())
-        && let Ok(Some(fill)) = Fill::of(&cell, value)
+        && let Some(fill) = Fill::with_results(&cell, value)
     {
         let results = cells::results(pipeline.actor.observer, &cell, &fill).await;
         reply.add_notes(vec![results.map_err(maybe_sent)?]);

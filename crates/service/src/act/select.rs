@@ -17,7 +17,7 @@ use crate::{
         step::{Selection, Step},
         target::{Target, TargetSpec},
     },
-    observe::LocationQuery,
+    observe::{LocationQuery, is_drawn},
 };
 
 /// The most items that are taken out of a selection one by one.
@@ -35,13 +35,25 @@ pub async fn select_items(
     let specs = Vec::from_iter(selectors.iter().cloned().map(TargetSpec::Element));
     let step = Step::Select(Selection::Only);
     let location = locate(&pipeline.actor, &step, &specs, query).await?;
-    let sent = match specs.len() > 1 && are_cells(pipeline, &selectors, &location).await? {
-        true => pipeline.run(&step, &specs, &location).await?,
-        false => one_by_one(pipeline, &specs, &location).await?,
+    let sent = async {
+        match specs.len() > 1 && are_cells(pipeline, &selectors, &location).await? {
+            true => pipeline.run(&step, &specs, &location).await,
+            false => one_by_one(pipeline, &specs, &location).await,
+        }
     };
-    let is_drawn = sent.targets.iter().any(|it| it.node().is(States::OCR));
+    let sent = match sent.await {
+        Err(mut error) if error.code == Code::NotFound => {
+            let view = pipeline.actor.observer.view(&location).await;
+            if view.is_ok_and(|it| it.root.walk().any(is_drawn)) {
+                error.message += "\n(if the app has a list view, as in its menu View, switch to that and select again)";
+            }
+            return Err(error);
+        }
+        sent => sent?,
+    };
+    let is_from_pixels = sent.targets.iter().any(|it| it.node().is(States::OCR));
     let mut reply = pipeline.report(operation, &step, sent)?;
-    if is_drawn {
+    if is_from_pixels {
         reply.add_notes(vec![
             "these were clicked; the app does not tell what is selected".into(),
         ]);

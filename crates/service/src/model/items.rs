@@ -2,9 +2,9 @@
 
 use deskhand_tree::{CellAddress, Node, Role, States};
 
-use super::target::Target;
+use super::{focus::is_in_page, target::Target};
 
-/// The item that a target is the text or the icon of, or else the target itself.
+/// The item or the shape that a target is the text or the icon of, or else the target itself.
 pub fn item_of(target: &Target) -> Target {
     let lineage = target.lineage();
     let is_part = |node: &Node| {
@@ -14,7 +14,18 @@ pub fn item_of(target: &Target) -> Target {
         )
     };
     let depth = lineage.iter().rposition(|node| !is_part(node));
-    match depth.filter(|&depth| lineage[depth].role.is_item()) {
+    let is_shape = |depth: usize| {
+        lineage[depth].role == Role::Document
+            && !is_in_page(target)
+            && lineage
+                .get(depth + 1)
+                .is_some_and(|it| it.role == Role::Generic)
+    };
+    let shape = depth.filter(|&depth| is_shape(depth) && target.node().role == Role::Paragraph);
+    match depth
+        .filter(|&depth| lineage[depth].role.is_item())
+        .or(shape.map(|depth| depth + 1))
+    {
         Some(depth) => Target::new(&target.view, target.path[..depth].to_vec()),
         None => target.clone(),
     }
@@ -39,7 +50,9 @@ pub fn is_selected(item: &Target) -> bool {
     let (node, lineage) = (item.node(), item.lineage());
     // A cell can lie in a row, and in a cell that wraps it.
     let around = lineage.iter().rev().skip(1).copied();
-    let around = around.take_while(|it| node.role == Role::Cell && (it.role.is_item() || it.role == Role::Generic));
+    let around = around.take_while(|it| {
+        node.role == Role::Cell && (it.role.is_item() || it.role == Role::Generic)
+    });
     let cells = node.children.iter().filter(|it| it.role == Role::Cell);
     // A page can mark a chosen option as checked instead.
     node.role == Role::Option && node.is(States::CHECKED)

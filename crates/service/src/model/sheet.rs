@@ -58,6 +58,12 @@ impl<'a> Fill<'a> {
         range.map(|range| Self::new(range, value)).transpose()
     }
 
+    /// The same, and also a formula for one cell: all entries whose results are worth telling.
+    pub fn with_results(target: &Target, value: &'a str) -> Option<Self> {
+        let fill = Self::new(sheet_range(target)?, value).ok()?;
+        (fill.range.size() > 1 || value.starts_with('=')).then_some(fill)
+    }
+
     fn new(asked: CellRange, value: &'a str) -> Result<Self> {
         let rows = Vec::from_iter(value.lines().map(|line| Vec::from_iter(line.split('\t'))));
         let width = rows.iter().map(Vec::len).max().unwrap_or(1);

@@ -265,7 +265,10 @@ impl Step {
                 const NAMED: usize = 6;
                 // In a list, a cell's text says more than its address.
                 let name = |item: &Target| match item.node() {
-                    cell if cell.role == Role::Cell && !cell.is(States::EDITABLE) && !cell.caption().is_empty() => {
+                    cell if cell.role == Role::Cell
+                        && !cell.is(States::EDITABLE)
+                        && !cell.caption().is_empty() =>
+                    {
                         format!("cell {}", quote_start(cell.caption(), 80))
                     }
                     node => title(node),

@@ -67,10 +67,20 @@ impl Target {
         let own = self.node();
         let by_ref = own.reference.and_then(|it| Self::with_ref(view, it));
         // A row that is named after all that it shows gets a new ref with each change.
-        by_ref.or_else(|| {
-            let is_same = |it: &Node| it.handle == own.handle && it.role == own.role;
-            Some(Self::new(view, view.root.path_to(&is_same)?))
-        })
+        let by_handle = || {
+            view.root
+                .path_to(&|it| it.handle == own.handle && it.role == own.role)
+        };
+        // Some containers make their items anew.
+        let by_place = || {
+            let (&index, above) = self.path.split_last()?;
+            let parent = &self.view.root.at(above)?.handle;
+            let path = [view.root.path_to(&|it| it.handle == *parent)?, vec![index]].concat();
+            let is_alike =
+                |it: &Node| (it.role, &it.name) == (own.role, &own.name) && !own.name.is_empty();
+            is_alike(view.root.at(&path)?).then_some(path)
+        };
+        by_ref.or_else(|| Some(Self::new(view, by_handle().or_else(by_place)?)))
     }
 
     /// The same element, now that it has moved there.

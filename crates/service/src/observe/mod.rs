@@ -51,6 +51,7 @@ pub use capture::fingerprint;
 pub use fields::Lifetime;
 pub use reader::Reader;
 pub use refs::Telling;
+pub use resolve::whole::is_drawn;
 pub use wait::{Events, Wait};
 
 /// The usual limit for one read or one send.

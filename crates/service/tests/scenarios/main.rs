@@ -17,6 +17,7 @@ mod questions;
 mod reading;
 mod refs;
 mod scene;
+mod selecting;
 mod settling;
 mod stop;
 mod subjects;

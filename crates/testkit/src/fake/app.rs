@@ -30,6 +30,7 @@ pub struct AppState {
     pub(super) events: EventLog,
     pub(super) has_quit: bool,
     reactions: HashMap<String, Reaction>,
+    hover_reactions: HashMap<String, Reaction>,
     handles: u64,
     /// The names of the controls that were pressed, by any route.
     pub pressed: Vec<String>,
@@ -49,6 +50,8 @@ pub struct AppState {
     pub lacks_actions: bool,
     /// A control that is pressed takes the focus.
     pub focuses_on_press: bool,
+    /// How many items of a list can be selected. With 0, a click on one only presses it.
+    pub max_selected: usize,
     /// For how long after a window has opened it ignores presses.
     pub dialog_delay: Duration,
     last_opened: Instant,
@@ -68,6 +71,7 @@ impl AppState {
             events: EventLog::default(),
             has_quit: false,
             reactions: HashMap::new(),
+            hover_reactions: HashMap::new(),
             handles: 0,
             pressed: Vec::new(),
             selection: None,
@@ -78,6 +82,7 @@ impl AppState {
             lacks_tree: false,
             lacks_actions: false,
             focuses_on_press: false,
+            max_selected: 0,
             dialog_delay: Duration::ZERO,
             last_opened: Instant::now(),
         }
@@ -86,6 +91,11 @@ impl AppState {
     /// Says what the app does when the control of this name is pressed.
     pub fn on_press(&mut self, name: &str, reaction: impl Fn(&mut Self) + Send + Sync + 'static) {
         self.reactions.insert(name.into(), Arc::new(reaction));
+    }
+
+    /// Says what the app does when the pointer rests on the element of this name.
+    pub fn on_hover(&mut self, name: &str, reaction: impl Fn(&mut Self) + Send + Sync + 'static) {
+        self.hover_reactions.insert(name.into(), Arc::new(reaction));
     }
 
     /// Makes a change after a delay, unless the app has quit by then.
@@ -213,6 +223,28 @@ impl AppState {
         self.change(handle, EventKind::Focus, |node| {
             node.states |= States::FOCUSED
         });
+    }
+
+    /// Makes an item the selection, or with `toggles` adds it to that or takes it out.
+    pub(super) fn select(&mut self, item: &Handle, toggles: bool) {
+        let selected = self.root.walk().filter(|it| it.is(States::SELECTED));
+        let selected = Vec::from_iter(selected.map(|it| it.handle.clone()));
+        let is_removed = toggles && selected.contains(item);
+        if !toggles || !is_removed && selected.len() >= self.max_selected {
+            self.root
+                .walk_mut(&mut |node| node.states -= States::SELECTED);
+        }
+        self.change(item, EventKind::Selection, |node| {
+            node.states.set(States::SELECTED, !is_removed)
+        });
+        self.focus(item);
+    }
+
+    /// Does what was scripted for the pointer resting on an element.
+    pub(super) fn hover(&mut self, name: &str) {
+        if let Some(reaction) = self.hover_reactions.get(name).cloned() {
+            reaction(self);
+        }
     }
 
     /// Does what a click on the element does. As in real toolkits, a disabled one ignores it.

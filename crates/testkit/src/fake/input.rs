@@ -78,18 +78,29 @@ impl Input for FakeDesktop {
         deadline.check()?;
         let mut world = self.0.lock();
         world.call(format!("pointer {gesture:?}"))?;
-        if let Gesture::Click {
-            at,
-            button: Button::Left,
-            count,
-            ..
-        } = gesture
-            && let Some(app) = world.app_at(at)
-            && let Some(node) = app.node_at(at)
-        {
-            let (key, handle) = (app.key, node.handle.clone());
-            let app = world.app(key)?;
-            (0..count).for_each(|_| app.press(&handle));
+        let at = gesture.ends().0;
+        let hit = world
+            .app_at(at)
+            .and_then(|app| Some((app.key, app.node_at(at)?.without_children())));
+        let Some((key, node)) = hit else {
+            return Ok(());
+        };
+        let app = world.app(key)?;
+        match gesture {
+            Gesture::Click {
+                button: Button::Left,
+                held,
+                ..
+            } if node.role.is_item() && app.max_selected > 0 => {
+                app.select(&node.handle, held.ctrl || held.meta)
+            }
+            Gesture::Click {
+                button: Button::Left,
+                count,
+                ..
+            } => (0..count).for_each(|_| app.press(&node.handle)),
+            Gesture::Hover { .. } => app.hover(&node.name),
+            _ => {}
         }
         Ok(())
     }

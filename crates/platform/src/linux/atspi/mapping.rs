@@ -217,7 +217,9 @@ pub fn states(native: Native, role: Role, from: NativeStates) -> States {
         ),
         (
             States::SELECTED,
-            has(State::Selected) && (role.is_item() || role == Role::Tab),
+            // Shapes and slides are plain panels or pictures.
+            has(State::Selected)
+                && (role.is_item() || matches!(role, Role::Tab | Role::Generic | Role::Image)),
         ),
         (States::EXPANDED, has(State::Expanded)),
         (

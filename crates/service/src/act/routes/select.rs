@@ -5,7 +5,7 @@ use std::time::Duration;
 use deskhand_desktop::{Code, Error, Outcome, Result};
 use deskhand_platform::{Action, Button};
 use deskhand_tree::{
-    Role, States,
+    Node, Point, Role, States,
     keys::{Chord, Modifiers},
     outline::mention,
 };
@@ -14,15 +14,19 @@ use super::{click::is_out_of_reach, pointer, sheet::select_cells};
 use crate::{
     act::{maybe_sent, permit::Permit, settle::Expect},
     model::{
+        focus::is_in_page,
         items::{container_of, is_selected, item_of, other_selected},
         sheet::{is_in_sheet, is_range},
         step::Selection,
         target::Target,
+        view::SHOWING,
     },
     observe::Wait,
 };
 
 const REACT_TIME: Duration = Duration::from_secs(2);
+/// How far inside its corner a drawing is clicked.
+const MARGIN: i32 = 3;
 
 pub(super) async fn select(
     permit: &Permit<'_>,
@@ -44,7 +48,13 @@ pub(super) async fn select(
         return Ok(Expect::Anything);
     }
     // A click would start to edit a shape's text.
-    if node.role.is_item() || !by_call(permit, &item, how).await? {
+    let is_shape = !node.role.is_item()
+        && container_of(&item).node().role == Role::Document
+        && !is_in_page(&item);
+    if is_shape && how == Selection::Only {
+        enter(permit, &container_of(&item)).await?;
+    }
+    if !is_shape || !by_call(permit, &item, how).await? {
         match by_pointer(permit, target, how).await {
             Err(error) if is_out_of_reach(&error) && by_call(permit, &item, how).await? => {}
             other => other?,
@@ -53,7 +63,7 @@ pub(super) async fn select(
     match await_state(permit, &item, is_wanted).await.map_err(maybe_sent)? {
         Some(true) => Ok(Expect::Checked { changed: true, met: true }),
         Some(false) => Err(Error::failed(format!(
-            "{} was clicked, but the app does not say that it is {}. If it has a check box, set that",
+            "{} was chosen, but the app does not say that it is {}. If it has a check box, set that",
             mention(node),
             if is_wanted { "selected" } else { "out of the selection" }
         ))
@@ -128,13 +138,70 @@ async fn by_call(permit: &Permit<'_>, item: &Target, how: Selection) -> Result<b
         Selection::Remove => Action::Deselect,
     };
     let is_done = permit.perform(item.node(), action).await?;
-    if is_done && how == Selection::Only {
+    if is_done && how == Selection::Only && item.node().role.is_item() {
+        let container = container_of(item);
         permit
-            .perform(container_of(item).node(), Action::Focus)
+            .perform(container.node(), Action::Focus)
             .await
             .map_err(maybe_sent)?;
     }
     Ok(is_done)
+}
+
+/// Brings the keyboard into a drawing by a click beside its shapes. No call does that, and the
+/// next key would act on whatever had the focus before.
+async fn enter(permit: &Permit<'_>, drawing: &Target) -> Result<()> {
+    let node = drawing.node();
+    let is_within = |it: &Node| it.is(States::FOCUSED);
+    let has_keyboard = is_within(node) || node.children.iter().any(is_within);
+    let corners = drawing.visible_bounds().into_iter().flat_map(|area| {
+        let (left, right) = (area.x + MARGIN, area.right() - MARGIN);
+        let (top, bottom) = (area.y + MARGIN, area.bottom() - MARGIN);
+        [(left, top), (right, top), (left, bottom), (right, bottom)].map(|(x, y)| Point { x, y })
+    });
+    // The page itself is a shape, and may fill the view.
+    let covers = |at: &Point| {
+        node.children
+            .iter()
+            .filter(|it| it.bounds.is_some_and(|it| it.contains(*at)))
+            .count()
+    };
+    let point = corners.min_by_key(covers).filter(|at| covers(at) <= 1);
+    let clicked = match point {
+        Some(_) => {
+            pointer::click(
+                permit,
+                &Target {
+                    point,
+                    ..drawing.clone()
+                },
+                Button::Left,
+                1,
+            )
+            .await
+        }
+        None => Err(Error::new(
+            Code::Unsupported,
+            format!("{} has no free place to click. Zoom out", mention(node)),
+        )),
+    };
+    match clicked {
+        Err(error) if is_out_of_reach(&error) && has_keyboard => return Ok(()),
+        other => other?,
+    }
+    let is_ready = |now: &Node| now.walk().any(is_within);
+    let (observer, location) = (permit.observer, &drawing.view.location);
+    let now = observer
+        .watch(location, node, SHOWING, REACT_TIME, &is_ready)
+        .await;
+    if !is_ready(&now.map_err(maybe_sent)?) {
+        let message = format!(
+            "{} does not take the keyboard, so nothing was selected",
+            mention(node)
+        );
+        return Err(maybe_sent(Error::failed(message)));
+    }
+    Ok(())
 }
 
 /// Whether the item comes to be selected, or not to be, as wanted. `None` if it has gone.
