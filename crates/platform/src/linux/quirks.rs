@@ -101,6 +101,8 @@ quirks! {
     MissesScrollIntoView: Gtk3,
     /// Moving the caret in a LibreOffice paragraph keeps the other end of any selection in its document.
     CaretExtendsSelection: Gtk3,
+    /// A paragraph of a LibreOffice shape stays focused once it has been. Only its caret goes.
+    ParagraphsKeepFocus: Gtk3,
     /// LibreOffice shows a drop-down as a nameless toggle button beside a hidden combo box. Neither
     /// reports the choice.
     DropDownsAreButtons: Gtk3,

@@ -29,6 +29,8 @@ pub struct Part {
     pub range: Range<usize>,
     /// The cell, shape or document that it is in.
     pub container: Handle,
+    /// That container is a shape or a frame.
+    pub is_in_shape: bool,
     /// The address of the table's cell that it is in, if any.
     pub cell: String,
     /// The part before it may be the start of the same paragraph, on the page before.
@@ -64,6 +66,7 @@ impl Document {
             node: node.without_children(),
             range: start..self.text.len(),
             container: container.handle.clone(),
+            is_in_shape: is_paragraph(node) && container.role == Role::Generic,
             cell,
             may_continue,
         });
@@ -99,6 +102,29 @@ impl Part {
 /// Whether it is a paragraph of a word processor's document, a slide or the like.
 pub fn is_paragraph(node: &Node) -> bool {
     matches!(node.role, Role::Paragraph | Role::Heading)
+}
+
+/// Whether it can have a caret. A word processor's heading is not marked as editable, although it is.
+pub fn takes_caret(node: &Node) -> bool {
+    is_field(node) || node.role == Role::Heading && !node.value.is_empty()
+}
+
+/// Finds what the bare selector `document` means in a window that has several or none: the one that is
+/// by far the largest, or else its only text area.
+pub fn main_document(window: &Node) -> Option<&Node> {
+    let is_shown = |node: &&Node| is_document(node) && !node.is(States::HIDDEN);
+    let is_innermost = |node: &&Node| !node.walk().skip(1).any(|it| it.role == Role::Document);
+    let mut all = Vec::from_iter(window.walk().filter(is_shown));
+    if all.iter().any(|node| node.role == Role::Document) {
+        all.retain(|node| node.role == Role::Document && is_innermost(node));
+    }
+    let area =
+        |node: &Node| (node.bounds).map_or(0, |it| i64::from(it.width) * i64::from(it.height));
+    all.sort_by_key(|node| area(node));
+    match all[..] {
+        [.., second, first] => (area(first) > 2 * area(second)).then_some(first),
+        _ => all.pop(),
+    }
 }
 
 /// Whether it holds lines of text that the user works on, or a page.

@@ -4,7 +4,7 @@ use deskhand_desktop::operation::{Caret, TextQuery};
 use deskhand_tree::{Node, Role, States};
 
 use super::{
-    document::{is_document, is_fixed_page, is_paragraph},
+    document::{is_document, is_fixed_page, is_paragraph, takes_caret},
     fields::is_field,
     target::Target,
 };
@@ -52,7 +52,11 @@ impl TextJob {
         let (own, scope) = match (self.is_aimed, around) {
             (true, _) if is_fixed_page(node) || node.role.is_window() => (None, node),
             (true, _) => return vec![vec![target.clone()]],
-            (false, Some(document)) if !is_fixed_page(document) => return vec![vec![up(document)]],
+            (false, Some(document))
+                if !is_fixed_page(document) && document.walk().any(takes_caret) =>
+            {
+                return vec![vec![up(document)]];
+            }
             (false, _) if is_field(node) && (is_document(node) || is_paragraph(node)) => {
                 return vec![vec![target.clone()]];
             }
@@ -84,7 +88,7 @@ impl TextJob {
 }
 
 /// Lists the documents and text areas that show, and apart from them the pages.
-pub fn gather<'a>(node: &'a Node, documents: &mut Vec<&'a Node>, pages: &mut Vec<&'a Node>) {
+fn gather<'a>(node: &'a Node, documents: &mut Vec<&'a Node>, pages: &mut Vec<&'a Node>) {
     if node.is(States::HIDDEN) {
         return;
     } else if is_fixed_page(node) {

@@ -17,6 +17,7 @@ use super::{
     refs::{Origin, stale},
 };
 use crate::model::{
+    document::main_document,
     focus::{is_in_page, is_page},
     location,
     sheet::{is_in_sheet, table_of},
@@ -37,6 +38,12 @@ impl Observer<'_> {
             return Ok(range);
         }
         let found = selector.targets(&view.root);
+        if found.len() != 1
+            && selector.to_string() == "document"
+            && let Some(document) = view.front().and_then(main_document)
+        {
+            return Ok(Target::of(view, document));
+        }
         if !found.is_empty() {
             let target = self.only(view, selector, found)?;
             self.refuse_rival_of_page(&target, selector).await?;

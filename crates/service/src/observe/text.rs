@@ -12,6 +12,7 @@ use deskhand_tree::{
 
 use super::{Observer, masks::Passwords};
 use crate::model::{
+    document::takes_caret,
     fields::is_field,
     location::Location,
     target::Target,
@@ -52,7 +53,7 @@ impl Observer<'_> {
         // After Select All, a word processor's caret can be in a paragraph that is out of view.
         let is_paragraph = |node: &&Node| node.role == Role::Paragraph && is_field(node);
         let field = match focus.node() {
-            node if is_field(node) && node.role != Role::Document => Some(node),
+            node if takes_caret(node) && node.role != Role::Document => Some(node),
             node => node
                 .walk()
                 .find(is_paragraph)
@@ -95,7 +96,7 @@ impl Observer<'_> {
     /// Gives the focused field of a masked view its selection.
     pub(super) async fn add_selection(&self, view: &mut View) {
         let is_legible = |node: &&Node| {
-            is_field(node) && !node.states.intersects(States::PASSWORD | States::OCR)
+            takes_caret(node) && !node.states.intersects(States::PASSWORD | States::OCR)
         };
         let Some(field) = focus(&view.root).filter(is_legible) else {
             return;

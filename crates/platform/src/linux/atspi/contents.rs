@@ -27,7 +27,7 @@ impl Element<'_> {
             // In a whole tree, its number would only add noise to each scroll.
             Role::ScrollBar if self.options.itself => Box::pin(self.read_number(node)).await,
             Role::ComboBox => Box::pin(self.read_choice(node)).await,
-            Role::Paragraph | Role::Heading if !web => Box::pin(self.read_text(node)).await,
+            Role::Paragraph | Role::Heading if !web => Box::pin(self.read_paragraph(node)).await,
             Role::Text | Role::Cell | Role::Status | Role::ListItem
                 if !web && node.name.is_empty() && children.is_empty() =>
             {
@@ -38,6 +38,14 @@ impl Element<'_> {
             }
             _ => Ok(()),
         }
+    }
+
+    async fn read_paragraph(&self, node: &mut Node) -> Result<()> {
+        if node.is(States::FOCUSED) && self.facts.toolkit.has(Quirk::ParagraphsKeepFocus) {
+            let caret: i32 = or_default(self.object.property(TEXT, "CaretOffset").await)?;
+            node.states.set(States::FOCUSED, caret >= 0);
+        }
+        self.read_text(node).await
     }
 
     async fn read_text(&self, node: &mut Node) -> Result<()> {

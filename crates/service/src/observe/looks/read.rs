@@ -1,7 +1,5 @@
 //! The operation `read`.
 
-use std::sync::Arc;
-
 use deskhand_desktop::{
     Code, Error, Reply, Result,
     operation::Read,
@@ -19,8 +17,7 @@ use crate::{
         focus::is_in_page,
         location::Location,
         target::Target,
-        text_job::gather,
-        view::{EVERYTHING, View},
+        view::EVERYTHING,
     },
     observe::{
         CALL_TIME, LocationQuery, Observer,
@@ -40,10 +37,7 @@ pub async fn read(observer: &Observer<'_>, read: &Read) -> Result<Reply> {
         .locate(LocationQuery::new(&read.app, &read.window).with(selector.anchor()))
         .await?;
     let view = observer.view(&location).await?;
-    let target = match text_area_for(&view, &selector) {
-        Some(area) => area,
-        None => observer.resolve(&view, &selector).await?,
-    };
+    let target = observer.resolve(&view, &selector).await?;
     let (node, offset) = (target.node(), read.offset.unwrap_or(0));
     if node.is(States::PASSWORD) {
         return Err(Error::new(
@@ -110,20 +104,6 @@ pub async fn read(observer: &Observer<'_>, read: &Read) -> Result<Reply> {
         raw: read.raw,
         ..page
     }))
-}
-
-/// Takes the bare selector `document` to mean a window's one text area, if it has nothing of that role.
-fn text_area_for(view: &Arc<View>, selector: &Selector) -> Option<Target> {
-    let (mut documents, mut pages) = (Vec::new(), Vec::new());
-    gather(view.front()?, &mut documents, &mut pages);
-    match (&documents[..], &pages[..]) {
-        ([area], [])
-            if selector.to_string() == "document" && selector.targets(&view.root).is_empty() =>
-        {
-            Some(Target::of(view, area))
-        }
-        _ => None,
-    }
 }
 
 /// Whether it is read as the text that `select` and `replace` search. Otherwise a page is read with

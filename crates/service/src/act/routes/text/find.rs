@@ -38,12 +38,12 @@ pub(super) async fn find(observer: &Observer<'_>, job: &TextJob, aim: &Target) -
         let message = format!("{field} is a password field, which is not searched. Use set");
         return Err(Error::new(Code::Denied, message));
     }
-    let (mut searched, mut sheet) = (Vec::new(), None);
+    let mut searched = Vec::new();
     for group in job.places(aim) {
         let mut hits = Vec::new();
         for target in group.into_iter().take(MAX_PLACES) {
             if is_sheet(target.node()) {
-                sheet = Some(target);
+                return Err(in_sheet(job, &target));
             } else if is_open_to_search(observer, &target) {
                 let document = observer.document(&target).await?;
                 let matches = Haystack::new(&document.text).find(&job.query);
@@ -65,13 +65,12 @@ pub(super) async fn find(observer: &Observer<'_>, job: &TextJob, aim: &Target) -
             _ => return Err(in_several(job, &hits)),
         }
     }
-    Err(match sheet {
-        Some(sheet) => in_sheet(job, &sheet),
-        None if searched.is_empty() => Error::new(
+    Err(match searched.is_empty() {
+        true => Error::new(
             Code::NotFound,
             "no document or text field is showing there. Name one as the target",
         ),
-        None => not_found(&job.query, &searched),
+        false => not_found(&job.query, &searched),
     })
 }
 
@@ -166,10 +165,10 @@ fn not_found(query: &TextQuery, searched: &[Found]) -> Error {
         .iter()
         .map(|it| (it, near_misses(query, &it.document)));
     let (place, hint) = (hints.into_iter().find(|(_, hint)| !hint.is_empty()))
-        .unwrap_or((&searched[0], String::new()));
+        .unwrap_or((&searched[0], ".".into()));
     let omitted = place.document.omitted.iter().map(|it| format!("\n({it})"));
     let message = format!(
-        "{} does not have {}.{hint}{}",
+        "{} does not have {}{hint}{}",
         mention(place.target.node()),
         quote_start(&query.text, 80),
         String::from_iter(omitted.take(2))
@@ -190,7 +189,7 @@ fn near_misses(query: &TextQuery, document: &Document) -> String {
             picking.unwrap_or_default() + &text.in_context(range)
         };
         let lines = listed(alone.iter().take(MAX_LISTED).map(line));
-        return format!(" It has the text, without that prefix or suffix:{lines}");
+        return format!(" with that prefix or suffix, only here:{lines}");
     }
     let mut similar = Vec::new();
     for range in text.find_similar(&query.text) {
@@ -205,7 +204,7 @@ fn near_misses(query: &TextQuery, document: &Document) -> String {
     }
     match similar.is_empty() {
         true => String::new(),
-        false => format!(" Closest: {}", similar.join(", ")),
+        false => format!(". Closest: {}", similar.join(", ")),
     }
 }
 

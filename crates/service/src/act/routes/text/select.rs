@@ -4,9 +4,9 @@
 use std::{ops::Range, time::Duration};
 
 use deskhand_desktop::{Code, Error, Result, operation::Caret};
-use deskhand_platform::Action;
+use deskhand_platform::{Action, Button};
 use deskhand_tree::{
-    States,
+    Node, States,
     keys::{Chord, Key},
     outline::mention,
     text::quote_start,
@@ -18,11 +18,14 @@ use crate::{
     act::{
         maybe_sent,
         permit::Permit,
-        routes::keyboard::{FOCUS_TIME, Keyboard, has_focus},
+        routes::{
+            keyboard::{FOCUS_TIME, Keyboard, has_focus},
+            not_showing, pointer,
+        },
         settle::{Expect, TextReport},
     },
     model::{
-        document::{Document, Part},
+        document::{Document, Part, takes_caret},
         fields::is_field,
         search::{Haystack, are_alike},
         target::Target,
@@ -93,13 +96,16 @@ impl<'a> Cursor<'a> {
         range: &Range<usize>,
     ) -> Result<Self> {
         let (node, location) = (target.node(), &target.view.location);
-        let part = &first_part(target, document, range)?.node;
+        let first = first_part(target, document, range)?;
+        let part = &first.node;
         let keyboard = if part.handle == node.handle && is_field(node) {
             Keyboard::for_element(permit, target).await?
         } else {
             let window = target.view.window_of(&target.path);
             let keyboard = Keyboard::for_window(permit, location, window).await?;
-            if !node.walk().any(|it| it.is(States::FOCUSED))
+            if first.is_in_shape {
+                enter_shape(permit, target, part).await?;
+            } else if !node.walk().any(|it| it.is(States::FOCUSED))
                 && permit.perform(part, Action::Focus).await?
             {
                 has_focus(permit, location, node, FOCUS_TIME).await?;
@@ -146,14 +152,15 @@ impl<'a> Cursor<'a> {
                 "can select at most {MAX_KEYS} characters there. Select less"
             )));
         }
-        let begins_with_break = self.document.text[range.start] == '\n';
-        let has_begun = !begins_with_break
+        // In a shape, the keys would begin a new selection at the end of this one.
+        let has_begun = self.document.text[range.start] != '\n'
+            && !parts[0].is_in_shape
             && (parts.len() > 1 && self.select_in_part(range).await?
                 || self.select_in_part(&(range.start..range.start + 1)).await?);
         if !has_begun {
             self.put_caret(range.start).await?;
         }
-        if is_field(&parts[0].node) {
+        if takes_caret(&parts[0].node) {
             self.require_focus().await?;
         }
         self.extend(range).await.map_err(maybe_sent)
@@ -261,6 +268,27 @@ impl<'a> Cursor<'a> {
             "{} has selected another text than that. Select within one paragraph",
             mention(self.target.node())
         ))
+    }
+}
+
+/// Clicks into a shape's paragraph. Without that, the app lets its text be selected, but takes the next
+/// key to be for the slide.
+pub(super) async fn enter_shape(
+    permit: &Permit<'_>,
+    document: &Target,
+    paragraph: &Node,
+) -> Result<()> {
+    let view = permit.observer.view_again(&document.view.location).await?;
+    let Some(path) = view.root.path_to(&|node| node.handle == paragraph.handle) else {
+        return Err(not_showing(paragraph));
+    };
+    pointer::click(permit, &Target::new(&view, path), Button::Left, 1).await?;
+    match has_focus(permit, &view.location, paragraph, FOCUS_TIME).await? {
+        true => Ok(()),
+        false => Err(maybe_sent(Error::failed(format!(
+            "a click into {} did not start to edit it. If its shape is in a group, enter that first",
+            mention(paragraph)
+        )))),
     }
 }
 

@@ -13,7 +13,7 @@ use deskhand_tree::{
 
 use super::{
     find::{Found, find},
-    select::Cursor,
+    select::{Cursor, enter_shape},
 };
 use crate::{
     act::{
@@ -28,8 +28,8 @@ use crate::{
         settle::{Expect, TextReport},
     },
     model::{
-        document::{Document, Part, is_paragraph},
-        fields::{holds_one_line, is_field},
+        document::{Document, Part, is_paragraph, takes_caret},
+        fields::holds_one_line,
         focus::is_in_page,
         search::{Haystack, are_alike},
         target::Target,
@@ -56,7 +56,7 @@ pub async fn replace_matches(
         .iter()
         .flat_map(|it| found.document.parts_in(it));
     let is_fixed =
-        |it: &Node| !is_field(it) || it.states.intersects(States::READONLY | States::DISABLED);
+        |it: &Node| !takes_caret(it) || it.states.intersects(States::READONLY | States::DISABLED);
     if parts.clone().any(|part| is_fixed(&part.node)) {
         let message = format!("{} cannot be edited there. Nothing was sent", mention(node));
         return Err(Error::new(Code::Disabled, message));
@@ -279,6 +279,9 @@ async fn make(
         && !edit.text.contains('\n')
         && !document.is_near_page_break(&edit.range)
     {
+        if part.is_in_shape {
+            enter_shape(permit, target, &part.node).await?;
+        }
         // The caret brings the paragraph into view. One that is out of view would not outlast its edit.
         let own = part.own(&edit.range);
         (permit.perform(&part.node, Action::SelectText(own.end..own.end))).await?;
