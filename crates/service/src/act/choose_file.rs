@@ -13,7 +13,7 @@ use deskhand_tree::{App, outline::mention, text::quote_start};
 use super::{Pipeline, paths, routes::stamp, settle::await_tree};
 use crate::{
     model::{
-        file_dialog::{FileChoice, FileDialog, Purpose, quote_path},
+        file_dialog::{Design, FileChoice, FileDialog, Purpose, quote_path},
         file_types::{Fit, extensions_in, fit, is_other_format},
         location::{Location, describe, with_new_window},
         options::Options,
@@ -173,6 +173,10 @@ fn check(dialog: &FileDialog, paths: &[PathBuf]) -> Result<()> {
             _ if !path.exists() => return Err(paths::missing(path)),
             Purpose::Folder if !path.is_dir() => {
                 return refuse(format!("takes a folder, and {quoted} is a file"));
+            }
+            // It would close, and give its app nothing.
+            Purpose::Open if dialog.design == Design::Pixels && path.is_dir() => {
+                return refuse(format!("takes a file, and {quoted} is a folder"));
             }
             _ if paths.len() > 1 && path.is_dir() => {
                 return refuse(format!(

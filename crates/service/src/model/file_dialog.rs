@@ -187,13 +187,14 @@ impl FileDialog {
 
     /// The field for a name or a path, if that shows. An app can add fields of its own.
     pub fn field(&self) -> Option<Target> {
-        let lines = self.parts().filter(|it| is_line(it));
-        let mut lines = lines.filter(|it| match self.design {
-            Design::Panel => it.id == PANEL_NAME_ID,
-            Design::Field | Design::Pixels => !mentions(&spaced(&it.name), "search"),
-        });
-        let labels = "name|location|directory|folder name";
-        let all = Vec::from_iter(&mut lines);
+        let mut lines = self.parts().filter(|it| is_line(it));
+        if self.design == Design::Panel {
+            return lines
+                .find(|it| it.id == PANEL_NAME_ID)
+                .map(|it| self.part(it));
+        }
+        let all = Vec::from_iter(lines.filter(|it| !mentions(&spaced(&it.name), "search")));
+        let labels = "name|location|directory";
         let labelled = (all.iter()).find(|it| mentions(&spaced(&it.name), labels));
         let field = labelled.or_else(|| all.iter().find(|it| it.is(States::FOCUSED)));
         field.map(|it| self.part(it))
@@ -226,7 +227,11 @@ impl FileDialog {
                     .name
                     .split_once(' ')
                     .filter(|(icon, _)| icon.chars().count() <= 2);
-                it.name == name || after_icon.is_some_and(|(_, rest)| rest == name)
+                let mut readings = after_icon
+                    .map(|(_, rest)| rest)
+                    .into_iter()
+                    .chain([&it.name[..]]);
+                it.is(States::OCR) && readings.any(|reading| legible(reading) == legible(name))
             }
             Design::Field | Design::Panel => {
                 it.role.is_item()
@@ -238,6 +243,12 @@ impl FileDialog {
         let entry = self.target.node().walk().filter(is_it).last();
         entry.map(|it| self.part(it))
     }
+}
+
+/// The part of a name that is read reliably from pixels.
+pub fn legible(name: &str) -> String {
+    name.to_lowercase()
+        .replace(|c: char| !c.is_alphanumeric(), "")
 }
 
 /// Whether a button is labelled with one of these words. GTK 4 can give a label twice.

@@ -11,6 +11,7 @@ mod batches;
 mod causes;
 mod clients;
 mod faults;
+mod files;
 mod news;
 mod operations;
 mod questions;

@@ -78,7 +78,14 @@ pub(super) async fn answer(
             answering.choose_type(&dialog, file_type).await?;
         }
         match others {
-            [] => answering.enter(path).await?,
+            [] => match answering.enter(path).await {
+                // GTK takes no folder while it lists the recent ones.
+                Err(error) if error.code == Code::Disabled && path.is_dir() => {
+                    answering.go_home().await?;
+                    answering.enter(path).await?;
+                }
+                entered => entered?,
+            },
             _ => several::choose(&answering).await?,
         }
         answering.await_outcome(owner, path, old).await
@@ -140,6 +147,15 @@ impl Answering<'_> {
 
     async fn press(&self, chords: &[Chord]) -> Result<()> {
         self.keyboard().await?.press(chords).await
+    }
+
+    /// Shows the home folder in GTK's dialog, and hides its field.
+    async fn go_home(&self) -> Result<()> {
+        let mut chord = Chord::plain(Key::Home);
+        chord.modifiers.alt = true;
+        let wait = Wait::on_app(self.permit.observer, &self.location, FOCUS_TIME).await;
+        self.press(&[chord]).await?;
+        wait.pause().await
     }
 
     async fn choose_type(&self, dialog: &FileDialog, file_type: &str) -> Result<()> {
@@ -249,7 +265,7 @@ impl Answering<'_> {
         }
         let is_enabled = |now: &Node| !now.is(States::DISABLED);
         let observer = self.permit.observer;
-        let now = observer.watch(&self.location, node, ALONE, CLOSE_TIME, &is_enabled);
+        let now = observer.watch(&self.location, node, ALONE, FOCUS_TIME, &is_enabled);
         if !is_enabled(&now.await?) {
             let message = format!("{} stays disabled for this path", mention(node));
             return Err(Error::new(Code::Disabled, message));

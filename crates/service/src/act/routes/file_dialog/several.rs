@@ -1,15 +1,20 @@
 //! Chooses several files in a dialog: goes to their folder, and selects them in its list.
 
-use std::sync::Arc;
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use deskhand_desktop::{Code, Error, Result};
+use deskhand_platform::Button;
 use deskhand_tree::{States, outline::mention, text::quote_start};
 
-use super::Answering;
+use super::{Answering, CLOSE_TIME, handles};
 use crate::{
-    act::routes::{scroll::reveal, select::select},
+    act::routes::{pointer, scroll::reveal, select::select},
     model::{
-        file_dialog::{Design, FileDialog},
+        file_dialog::{Design, FileDialog, legible, quote_path},
         items::{is_selected, item_of},
         step::Selection,
         target::Target,
@@ -23,16 +28,18 @@ pub(super) async fn choose(answering: &Answering<'_>) -> Result<()> {
     let Some(folder) = paths.first().and_then(|it| it.parent()) else {
         return Ok(());
     };
-    if design == Design::Panel {
-        answering.go_to(folder).await?;
-    } else {
-        answering.enter(folder).await?;
-        // Until then, the list may be that of another folder.
-        let has_gone_there = |now: &FileDialog| {
-            let typed = now.field().map(|it| it.node().value.clone());
-            (typed.as_deref() != folder.to_str()).then_some(())
-        };
-        answering.await_part("that folder", has_gone_there).await?;
+    match design {
+        Design::Panel => answering.go_to(folder).await?,
+        Design::Pixels => walk_to(answering, folder).await?,
+        Design::Field => {
+            answering.enter(folder).await?;
+            // Until then, the list may be that of another folder.
+            let has_gone_there = |now: &FileDialog| {
+                let is_typed = |it: Target| Path::new(&it.node().value) == folder;
+                (!now.field().is_some_and(is_typed)).then_some(())
+            };
+            answering.await_part("that folder", has_gone_there).await?;
+        }
     }
     let names = paths.iter().filter_map(|it| it.file_name()?.to_str());
     let names = Vec::from_iter(names);
@@ -66,6 +73,50 @@ pub(super) async fn choose(answering: &Answering<'_>) -> Result<()> {
     answering.confirm().await
 }
 
+/// Goes from the home folder to another by double clicks. A dialog that has no tree takes a typed
+/// folder for its answer.
+async fn walk_to(answering: &Answering<'_>, folder: &Path) -> Result<()> {
+    let home = env::home_dir().unwrap_or_default();
+    let refuse = |why: String| {
+        let message = format!(
+            "this dialog has no tree, and {why}. It is still open; give one file at a time"
+        );
+        Error::new(Code::Unsupported, message)
+    };
+    let outside = |_| refuse("takes several files only from within the home folder".into());
+    let steps = folder.strip_prefix(&home).map_err(outside)?;
+    let folders = folder.ancestors().take(steps.components().count());
+    let mut all = folders.chain(answering.choice.paths.iter().map(PathBuf::as_path));
+    if let Some(path) = all.find(|it| has_look_alike(it)) {
+        return Err(refuse(format!(
+            "{} could be mistaken for another name",
+            quote_path(path)
+        )));
+    }
+    answering.go_home().await?;
+    for name in steps {
+        let entry = await_entry(answering, &name.to_string_lossy()).await?;
+        pointer::click(answering.permit, &entry, Button::Left, 2).await?;
+        let listed = |it: &FileDialog| handles(it.target.node().walk());
+        let old = handles(entry.view.root.walk());
+        let has_changed = |now: &FileDialog| (!listed(now).is_subset(&old)).then_some(());
+        answering.await_part("that folder", has_changed).await?;
+    }
+    Ok(())
+}
+
+/// Whether its folder has another name that reads the same in pixels.
+fn has_look_alike(path: &Path) -> bool {
+    let own = path.file_name().unwrap_or_default();
+    let entries = path.parent().and_then(|it| fs::read_dir(it).ok());
+    let mut names = entries
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|it| it.file_name());
+    names.any(|it| it != own && legible(&it.to_string_lossy()) == legible(&own.to_string_lossy()))
+}
+
 /// The dialog, with the entries that are scrolled away.
 async fn whole_dialog(answering: &Answering<'_>) -> Result<FileDialog> {
     let mut dialog = answering.dialog().await?;
@@ -82,12 +133,7 @@ async fn whole_dialog(answering: &Answering<'_>) -> Result<FileDialog> {
 }
 
 async fn await_entry(answering: &Answering<'_>, name: &str) -> Result<Target> {
-    let wait = Wait::on_app(
-        answering.permit.observer,
-        &answering.location,
-        super::CLOSE_TIME,
-    )
-    .await;
+    let wait = Wait::on_app(answering.permit.observer, &answering.location, CLOSE_TIME).await;
     let look = || async { Ok(whole_dialog(answering).await?.entry(name)) };
     wait.until(look, Option::is_some).await?.ok_or_else(|| {
         let message = format!(
