@@ -7,6 +7,7 @@ mod causes;
 mod choices;
 mod editing;
 mod everyday;
+mod files;
 mod form;
 mod native;
 mod office;

@@ -358,7 +358,7 @@ fn a_drop_down_in_the_sidebar_of_impress() {
 }
 
 /// One account of local folders, and no way out of the machine.
-const MAIL_SETTINGS: &str = r#"
+pub const MAIL_SETTINGS: &str = r#"
 user_pref("mail.accountmanager.accounts", "account1");
 user_pref("mail.accountmanager.localfoldersserver", "server1");
 user_pref("mail.account.account1.server", "server1");

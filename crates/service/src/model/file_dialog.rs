@@ -221,18 +221,7 @@ impl FileDialog {
     /// The entry of its list that has this name.
     pub fn entry(&self, name: &str) -> Option<Target> {
         let is_it = |it: &&Node| match self.design {
-            // A file's icon is read as a stray character before its name.
-            Design::Pixels => {
-                let after_icon = it
-                    .name
-                    .split_once(' ')
-                    .filter(|(icon, _)| icon.chars().count() <= 2);
-                let mut readings = after_icon
-                    .map(|(_, rest)| rest)
-                    .into_iter()
-                    .chain([&it.name[..]]);
-                it.is(States::OCR) && readings.any(|reading| legible(reading) == legible(name))
-            }
+            Design::Pixels => it.is(States::OCR) && may_read_as(&it.name, name),
             Design::Field | Design::Panel => {
                 it.role.is_item()
                     && it
@@ -245,10 +234,17 @@ impl FileDialog {
     }
 }
 
-/// The part of a name that is read reliably from pixels.
-pub fn legible(name: &str) -> String {
-    name.to_lowercase()
-        .replace(|c: char| !c.is_alphanumeric(), "")
+/// Whether a text in pixels could be this name. Its dots may be lost, and its icon read as a short word.
+pub fn may_read_as(text: &str, name: &str) -> bool {
+    let letters = |text: &str| {
+        text.to_lowercase()
+            .replace(|c: char| !c.is_alphanumeric(), "")
+    };
+    let after_icon = text
+        .split_once(' ')
+        .filter(|(icon, _)| icon.chars().count() <= 3);
+    let mut readings = after_icon.map(|(_, rest)| rest).into_iter().chain([text]);
+    readings.any(|reading| letters(reading) == letters(name))
 }
 
 /// Whether a button is labelled with one of these words. GTK 4 can give a label twice.

@@ -206,7 +206,7 @@ impl Answering<'_> {
     /// Shows a folder, or selects a file, in one of macOS's panels.
     async fn go_to(&self, path: &Path) -> Result<()> {
         let before = self.dialog().await?;
-        let known = handles(before.target.node().walk());
+        let known = handles(before.target.view.root.walk());
         let mut chord = Chord::plain(Key::Char('g'));
         (chord.modifiers.meta, chord.modifiers.shift) = (true, true);
         self.press(&[chord]).await?;

@@ -8,13 +8,13 @@ use std::{
 
 use deskhand_desktop::{Code, Error, Result};
 use deskhand_platform::Button;
-use deskhand_tree::{States, outline::mention, text::quote_start};
+use deskhand_tree::{States, keys::Chord, outline::mention, text::quote_start};
 
 use super::{Answering, CLOSE_TIME, handles};
 use crate::{
     act::routes::{pointer, scroll::reveal, select::select},
     model::{
-        file_dialog::{Design, FileDialog, legible, quote_path},
+        file_dialog::{Design, FileDialog, may_read_as, quote_path},
         items::{is_selected, item_of},
         step::Selection,
         target::Target,
@@ -44,6 +44,9 @@ pub(super) async fn choose(answering: &Answering<'_>) -> Result<()> {
     let names = paths.iter().filter_map(|it| it.file_name()?.to_str());
     let names = Vec::from_iter(names);
     for (index, name) in names.iter().enumerate() {
+        if index == 0 && design == Design::Pixels {
+            uncover(answering, name).await?;
+        }
         let mut entry = await_entry(answering, name).await?;
         if entry.node().is(States::HIDDEN) {
             reveal(answering.permit, &entry).await?;
@@ -95,7 +98,9 @@ async fn walk_to(answering: &Answering<'_>, folder: &Path) -> Result<()> {
     }
     answering.go_home().await?;
     for name in steps {
-        let entry = await_entry(answering, &name.to_string_lossy()).await?;
+        let name = name.to_string_lossy();
+        uncover(answering, &name).await?;
+        let entry = await_entry(answering, &name).await?;
         pointer::click(answering.permit, &entry, Button::Left, 2).await?;
         let listed = |it: &FileDialog| handles(it.target.node().walk());
         let old = handles(entry.view.root.walk());
@@ -103,6 +108,14 @@ async fn walk_to(answering: &Answering<'_>, folder: &Path) -> Result<()> {
         answering.await_part("that folder", has_changed).await?;
     }
     Ok(())
+}
+
+/// Deselects a folder's first entry if the name is not to be seen, since a selected row cannot be read.
+async fn uncover(answering: &Answering<'_>, name: &str) -> Result<()> {
+    match answering.dialog().await?.entry(name) {
+        Some(_) => Ok(()),
+        None => answering.press(&[Chord::shortcut(' ')]).await,
+    }
 }
 
 /// Whether its folder has another name that reads the same in pixels.
@@ -114,7 +127,7 @@ fn has_look_alike(path: &Path) -> bool {
         .flatten()
         .flatten()
         .map(|it| it.file_name());
-    names.any(|it| it != own && legible(&it.to_string_lossy()) == legible(&own.to_string_lossy()))
+    names.any(|it| it != own && may_read_as(&it.to_string_lossy(), &own.to_string_lossy()))
 }
 
 /// The dialog, with the entries that are scrolled away.
