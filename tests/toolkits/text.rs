@@ -114,6 +114,37 @@ fn writer_on_any_page() {
     });
 }
 
+#[test]
+#[ignore = "long: run with scripts/test --full"]
+fn text_boxes_in_impress() {
+    let frame = |y: u32, text: &str| {
+        format!(
+            r#"<draw:frame svg:x="2cm" svg:y="{y}cm" svg:width="15cm" svg:height="3cm"><draw:text-box>{text}</draw:text-box></draw:frame>"#
+        )
+    };
+    let slide = format!(
+        r#"<draw:page xmlns:draw="urn:oasis:names:tc:opendocument:xmlns:drawing:1.0" xmlns:svg="urn:oasis:names:tc:opendocument:xmlns:svg-compatible:1.0">{}{}</draw:page>"#,
+        frame(2, "<text:p>Acme results</text:p>"),
+        frame(6, "<text:p>Acme rose</text:p><text:p>Costs fell</text:p>")
+    );
+    let desktop = open("talk.fodp", "presentation", &slide);
+    wait(&desktop, r#"paragraph ~"Costs""#);
+    let run = |args: &[&str]| ok_with_retry(&desktop, args);
+
+    run(&["replace", "Acme", "Zenith", "--all"]);
+    run(&["select", "--text", "rose\nCosts "]);
+    run(&["key", "Delete"]);
+    run(&["select", "--text", "results"]);
+    assert_holds(&run(&["key", "mod+i"]), &[r#"selection "results" italic"#]);
+    run(&["type", "news"]);
+    run(&["key", "mod+s"]);
+    expect_saved(
+        &desktop,
+        "talk.fodp",
+        &[">news</text:span>", ">Zenith fell<"],
+    );
+}
+
 /// The body of a saved document without its tags.
 fn saved_text(desktop: &Desktop, file: &str) -> String {
     let saved = std::fs::read_to_string(desktop.home().join(file)).unwrap();

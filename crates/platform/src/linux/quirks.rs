@@ -103,6 +103,9 @@ quirks! {
     CaretExtendsSelection: Gtk3,
     /// A paragraph of a LibreOffice shape stays focused once it has been. Only its caret goes.
     ParagraphsKeepFocus: Gtk3,
+    /// While a LibreOffice shape is edited, it repeats its last answer for the same character's
+    /// attributes, and for the same paragraph's, even if they have changed.
+    RepeatsTextAttributes: Gtk3,
     /// LibreOffice shows a drop-down as a nameless toggle button beside a hidden combo box. Neither
     /// reports the choice.
     DropDownsAreButtons: Gtk3,

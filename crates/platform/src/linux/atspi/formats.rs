@@ -41,7 +41,15 @@ pub async fn runs(
     let defaults =
         async { or_default::<Attributes>(object.get(TEXT, "GetDefaultAttributes", &()).await) };
     let has_link_objects = object.toolkit().has(Quirk::NestsRichText);
-    let (defaults, links) = try_join!(defaults, when(!has_link_objects, links(object)))?;
+    let (mut defaults, links) = try_join!(defaults, when(!has_link_objects, links(object)))?;
+    if may_repeat_itself(object, &defaults).await? {
+        // Asking about another character ends that. Nothing does for the paragraph's own attributes.
+        let other = i32::from(range.start == 0);
+        or_default::<(Attributes, i32, i32)>(
+            object.get(TEXT, "GetAttributeRun", &(other, false)).await,
+        )?;
+        defaults.retain(|name, _| !matches!(name.as_str(), "justification" | "line-height"));
+    }
     if range.is_empty() {
         return Ok(vec![(range, format(&defaults))]);
     }
@@ -63,6 +71,14 @@ pub async fn runs(
         at = end;
     }
     Ok(found)
+}
+
+/// See [`Quirk::RepeatsTextAttributes`]. Only the paragraphs of a word processor have a style.
+async fn may_repeat_itself(object: &Object, defaults: &Attributes) -> Result<bool> {
+    Ok(object.toolkit().has(Quirk::RepeatsTextAttributes)
+        && !defaults.contains_key("paragraph-style")
+        && object.role().await? == Native::Paragraph
+        && or_default(object.property::<i32>(TEXT, "CaretOffset").await)? >= 0)
 }
 
 /// Lists the links in a text that has no objects for them.

@@ -51,10 +51,8 @@ pub async fn read_styled(
         return Err(Error::new(Code::Unsupported, message));
     }
     let (styled, end) = write(&document, &runs, wanted.clone(), max_bytes);
-    let has_alignment = |run: &Run| run.format.marks().any(|it| matches!(it, Mark::Align(_)));
-    let lacks_alignment = !runs.is_empty() && !runs.iter().any(has_alignment);
     Ok(Page {
-        notes: Vec::from_iter(lacks_alignment.then(|| "the app does not report alignment".into())),
+        notes: Vec::from_iter(missing_alignment(&document, &runs).map(str::to_owned)),
         text: document.slice(&(wanted.start..end)),
         styled: Some(styled),
         total,
@@ -62,6 +60,24 @@ pub async fn read_styled(
         omitted: document.omitted,
         ..Page::default()
     })
+}
+
+/// Says so where a text without a mark for its alignment need not be flush left.
+fn missing_alignment(document: &Document, runs: &[Run]) -> Option<&'static str> {
+    let is_told = |run: &Run| run.format.marks().any(|it| matches!(it, Mark::Align(_)));
+    let is_in_shape = |run: &Run| {
+        document
+            .parts_in(&run.range)
+            .iter()
+            .any(|it| it.is_in_shape)
+    };
+    if runs.iter().any(|run| !is_told(run) && is_in_shape(run)) {
+        Some("the paragraph with the caret tells its alignment and spacing only after Escape")
+    } else if !runs.is_empty() && !runs.iter().any(is_told) {
+        Some("the app does not report alignment")
+    } else {
+        None
+    }
 }
 
 /// Writes the lines of a range for as long as they fit, and says where that ended.

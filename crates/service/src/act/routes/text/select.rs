@@ -16,6 +16,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::find::{Found, find};
 use crate::{
     act::{
+        aim::place_now,
         maybe_sent,
         permit::Permit,
         routes::{
@@ -25,11 +26,12 @@ use crate::{
         settle::{Expect, TextReport},
     },
     model::{
-        document::{Document, Part, takes_caret},
+        document::{Document, Part, is_paragraph, takes_caret},
         fields::is_field,
         search::{Haystack, are_alike},
         target::Target,
         text_job::TextJob,
+        view::ALONE,
     },
     observe::Wait,
 };
@@ -282,7 +284,21 @@ pub(super) async fn enter_shape(
     let Some(path) = view.root.path_to(&|node| node.handle == paragraph.handle) else {
         return Err(not_showing(paragraph));
     };
-    pointer::click(permit, &Target::new(&view, path), Button::Left, 1).await?;
+    // Going straight from one shape to another, the app would report the new caret in the old shape.
+    let is_other_shape =
+        |old: &Target| is_paragraph(old.node()) && !old.path.starts_with(&path[..path.len() - 1]);
+    if let Some(old) = Target::focus(&view).filter(is_other_shape) {
+        let keyboard = Keyboard::for_window(permit, &view.location, view.window_of(&path)).await?;
+        keyboard.press(&[Chord::plain(Key::Escape)]).await?;
+        let has_left = |now: &Node| !now.is(States::FOCUSED);
+        let left =
+            (permit.observer).watch(&view.location, old.node(), ALONE, FOCUS_TIME, &has_left);
+        left.await.map_err(maybe_sent)?;
+    }
+    // The tool bars change with that, and can move the slide.
+    let place = place_now(permit.observer, &Target::new(&view, path.clone())).await?;
+    let target = Target::new(&view, path).moved_to(place.ok_or_else(|| not_showing(paragraph))?);
+    pointer::click(permit, &target, Button::Left, 1).await?;
     match has_focus(permit, &view.location, paragraph, FOCUS_TIME).await? {
         true => Ok(()),
         false => Err(maybe_sent(Error::failed(format!(
