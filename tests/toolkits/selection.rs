@@ -1,9 +1,11 @@
 //! Ranges of cells, several items at once, modifiers and hovering.
 
+use std::process::Stdio;
+
 use deskhand_testkit::{Desktop, Page, assert_holds, wait_until};
 use serde_json::json;
 
-use crate::{form::ok_with_retry, office};
+use crate::{form::ok_with_retry, office, reading::MAIL_SETTINGS};
 
 /// A sheet of 80 rows, each with a name and a number that falls from 800.
 fn stock() -> Desktop {
@@ -156,6 +158,7 @@ fn file_managers_copy_the_selected_files_even_if_they_are_scrolled_away() {
             desktop.ok(&["key", "ctrl+c"]);
             wait_until(&format!("{program} to copy {numbers:?}"), || {
                 let mut paste = desktop.command("xclip");
+                paste.stdout(Stdio::piped());
                 let copied = paste
                     .args(["-o", "-selection", "clipboard", "-t", "text/uri-list"])
                     .output();
@@ -198,4 +201,40 @@ fn a_page_gets_the_selection_the_modifiers_and_the_hover() {
         desktop.ok(&["click", r#"link "Lamps""#]);
         page.wait_for_eval("window.chosen", "lamps");
     }
+}
+
+#[test]
+#[ignore = "long: run with scripts/test --full"]
+fn thunderbird_stars_the_selected_messages_of_a_virtual_list() {
+    let desktop = Desktop::start();
+    let mail = |number: u32| {
+        format!(
+            "From - \nX-Mozilla-Status: 0001\nX-Mozilla-Status2: 00000000\nSubject: Report {number}.\n\
+             From: bob@example.invalid\nDate: Mon, 1 Jan 2024 10:{number:02}:00 +0000\n\nText\n\n"
+        )
+    };
+    let inbox = desktop.write("mail/folders/Inbox", (1..60).map(mail).collect::<String>());
+    desktop.write("mail/user.js", MAIL_SETTINGS);
+    desktop.launch(
+        "thunderbird",
+        &["--offline", "--profile", "mail"],
+        "Thunderbird",
+    );
+    let wait = |selector| ok_with_retry(&desktop, &["wait", selector, "--timeout", "60"]);
+    wait(r#"treeitem "Local Folders""#);
+    desktop.ok(&["click", "--double", r#"treeitem "Local Folders""#]);
+    wait(r#"treeitem ~"Inbox""#);
+    desktop.ok(&["click", r#"treeitem ~"Inbox""#]);
+    wait(r#"option ~"Report 59.""#);
+    let [a, b, c] = [59, 57, 3].map(|number| format!(r#"option ~"Report {number}.""#));
+    desktop.ok(&["select", &a, &b, &c]);
+    desktop.ok(&["key", "s"]);
+    wait_until("three messages to be starred", || {
+        let folder = std::fs::read_to_string(&inbox).unwrap();
+        let starred = folder
+            .split("From - ")
+            .filter(|it| it.contains("Status: 0005"));
+        let numbers = starred.filter_map(|it| it.split_once("Report ")?.1.split('.').next());
+        numbers.eq(["3", "57", "59"])
+    });
 }

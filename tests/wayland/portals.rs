@@ -375,3 +375,17 @@ fn a_sentence_in_the_bar_changes_the_editor_on_mutter() {
     portal.user("press Escape");
     in_front("mousepad");
 }
+
+#[test]
+#[ignore = "long: run with scripts/test --full"]
+fn the_portal_holds_a_modifier_through_a_click() {
+    let desktop = wayland::mutter_with("", &["--virtual-monitor", "1600x1000"]);
+    let portal = Portal::start(&desktop);
+    portal.user("answer allow");
+    portal.user("share monitor");
+    portal.user("press Shift");
+    let _editor = editor(&desktop, "wayland");
+    desktop.ok(&["key", "super+Up"]);
+    wait_for_size(&desktop, 1600, 1000);
+    crate::tasks::select_with_shift(&desktop);
+}

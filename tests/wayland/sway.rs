@@ -249,3 +249,11 @@ fn xwayland_apps_work_beside_native_ones() {
     desktop.ok(&["type", "Zoë 日本\n"]);
     desktop.wait_for_file("typed", "Zoë 日本");
 }
+
+#[test]
+#[ignore = "long: run with scripts/test --full"]
+fn the_virtual_keyboard_holds_a_modifier_through_a_click() {
+    let desktop = wayland::sway();
+    let _editor = editor(&desktop, "wayland");
+    tasks::select_with_shift(&desktop);
+}

@@ -87,3 +87,13 @@ pub fn point(desktop: &Desktop, page: &Page) {
     desktop.ok(&["scroll", "down", "--target", "800,600"]);
     page.wait_for_eval("scrollY > 0", true);
 }
+
+/// Selects the editor's text by a click with Shift. The letter that replaces it is small only if Shift
+/// was released.
+pub fn select_with_shift(desktop: &Desktop) {
+    desktop.ok(&["type", "--keys", "old text"]);
+    desktop.ok(&["key", "ctrl+Home"]);
+    desktop.ok(&["click", "textbox", "--with", "shift"]);
+    desktop.ok(&["key", "x", "ctrl+s"]);
+    desktop.wait_for_file("notes.txt", "x");
+}

@@ -8,20 +8,16 @@ use std::{collections::BTreeMap, time::Duration};
 use deskhand_desktop::{Error, Reply, Result, operation::Read, reply::Page};
 use deskhand_platform::{Action, CellDetails};
 use deskhand_tree::{
-    CellAddress, CellRange, Role, States,
+    CellAddress, CellRange, Node, Role, States,
     text::{quote, quote_start},
 };
 use tokio::time::Instant;
 
-use super::{
-    Actor,
-    routes::{FormulaBar, Sheet},
-};
+use super::{Actor, routes::Sheet};
 use crate::{
     model::{
         sheet::{Fill, is_error, is_range, table_of},
         target::{Target, modal_over},
-        view::ALONE,
     },
     observe::{LocationQuery, Observer, Wait, looks},
 };
@@ -65,7 +61,7 @@ pub async fn read(actor: &mut Actor<'_>, read: &Read) -> Result<Reply> {
         }
         cell => match (looks::read(observer, read).await?, cell) {
             (Reply::Page(page), Some((cell, range))) => (page, table_of(&cell), vec![range.first]),
-            (Reply::Page(page), None) if page.rows.is_some() && !read.raw => {
+            (Reply::Page(page), None) if page.rows.is_some() => {
                 let (found, cells) = (find().await?, around_filled(&page));
                 let table = found.node().walk().find(|it| it.role == Role::Table);
                 let table = table.map_or_else(|| found.clone(), |it| Target::of(&found.view, it));
@@ -74,15 +70,41 @@ pub async fn read(actor: &mut Actor<'_>, read: &Read) -> Result<Reply> {
             (reply, _) => return Ok(reply),
         },
     };
+    let first_column = range.map_or(0, |it| it.first.column);
+    empty_cursor_cell(&mut page, table.node(), first_column);
     if !read.raw {
         let texts = match (&page.rows, range) {
             (None, Some(cell)) if !page.text.is_empty() => [(cell.first, &page.text[..])].into(),
-            _ => texts_of(&page, range.map_or(0, |it| it.first.column)),
+            _ => texts_of(&page, first_column),
         };
-        let notes = describe(actor, &table, cells, &texts, read.styled).await?;
+        let notes = describe(
+            actor,
+            &table,
+            cells,
+            &texts,
+            read.styled && page.styled.is_none(),
+        )
+        .await?;
         page.notes.splice(0..0, notes);
     }
     Ok(Reply::Page(page))
+}
+
+/// Empties the cell under the cursor if it is empty in the view, which alone is corrected for Calc's
+/// reporting its old text.
+fn empty_cursor_cell(page: &mut Page, table: &Node, first_column: u32) {
+    let is_emptied = |it: &&Node| it.is(States::FOCUSED | States::EDITABLE) && it.value.is_empty();
+    let mut cell = || {
+        let at: CellAddress = table.children.iter().find(is_emptied)?.cell.parse().ok()?;
+        let rows = page.rows.as_mut()?;
+        let row = rows.get_mut((at.row as usize).checked_sub(page.offset)?)?;
+        row.get_mut(at.column.checked_sub(first_column)? as usize)?
+            .clear();
+        Some(Vec::from_iter(rows.iter().map(|row| row.join("\t"))).join("\n"))
+    };
+    if let Some(text) = cell() {
+        page.text = text;
+    }
 }
 
 /// Reads a page of a range, and returns the part of the range that it covers.
@@ -263,12 +285,7 @@ async fn complete_formulas(
         return Ok(());
     };
     let sheet = Sheet::around(&permit, &table);
-    let Some(FormulaBar {
-        bar,
-        name_box,
-        cursor,
-    }) = sheet.formula_bar().await?
-    else {
+    let Some((bar, cursor)) = sheet.formula_bar().await? else {
         return Ok(());
     };
     let visits = async {
@@ -283,10 +300,9 @@ async fn complete_formulas(
                 break;
             }
             let look = || async {
-                let shown = observer.probe(location, &name_box.handle, ALONE).await?;
+                let has_cursor = sheet.cell(*address).await?.node().is(States::FOCUSED);
                 let line = observer.input_line(location, bar).await?;
-                Ok(line
-                    .filter(|it| shown.value == address.to_string() && it.contains(&cell.formula)))
+                Ok(line.filter(|it| has_cursor && it.contains(&cell.formula)))
             };
             let Some(whole) = Wait::polling(observer, FOLLOW_TIME)
                 .until(look, Option::is_some)

@@ -2,7 +2,7 @@
 
 use deskhand_desktop::{Code, Error, Result};
 use deskhand_platform::{CellDetails, Scope};
-use deskhand_tree::{CellAddress, CellRange, Node, Omission, States};
+use deskhand_tree::{CellAddress, CellRange, Node, Omission, Role, States};
 
 use super::Observer;
 use crate::model::{location::Location, target::Target, view::EVERYTHING};
@@ -92,6 +92,54 @@ impl Observer<'_> {
             cell.formula = self.masked(&table.view.location, std::mem::take(&mut cell.formula));
         }
         Ok(details)
+    }
+
+    /// Empties the cell under a spreadsheet's cursor if the formula bar shows that it has nothing in
+    /// it. Calc goes on reporting that cell's old text until the cursor moves.
+    pub(super) async fn correct_cursor_cell(&self, location: &Location, root: &mut Node) {
+        let is_cursor = |it: &Node| {
+            it.is(States::FOCUSED | States::EDITABLE) && !it.cell.is_empty() && !it.value.is_empty()
+        };
+        let Some(path) = root.path_to(&is_cursor) else {
+            return;
+        };
+        let [_, window, .., table, cell] = root.lineage(&path)[..] else {
+            return;
+        };
+        let (Ok(address), false) = (
+            cell.cell.parse(),
+            table.walk().any(|it| it.role == Role::Paragraph),
+        ) else {
+            return;
+        };
+        let names_it = |it: &Node| {
+            it.value
+                .parse()
+                .is_ok_and(|it: CellRange| it.contains(address))
+        };
+        let Some(bar) = window
+            .walk()
+            .find(|it| it.role == Role::Toolbar && it.walk().any(names_it))
+        else {
+            return;
+        };
+        if self.input_line(location, bar).await != Ok(Some(String::new())) {
+            return;
+        }
+        // A protected sheet can hide a cell's formula from the bar.
+        let (cells, deadline) = ([address], self.deadline());
+        let details = self
+            .reader
+            .cell_details(&table.handle, &cells, false, &deadline)
+            .await;
+        if details
+            .ok()
+            .flatten()
+            .is_some_and(|it| it.iter().all(|it| it.formula.is_empty()))
+            && let Some(cell) = root.at_mut(&path)
+        {
+            cell.set_value("");
+        }
     }
 
     /// The text in a formula bar, masked. `None` if it cannot be read.

@@ -122,6 +122,7 @@ impl Observer<'_> {
         (view.root).walk_mut(&mut |node| node.site.extend(site_of(&node.url)));
         focus::prefer_browsers_own(&mut view.root);
         self.policy.drop_consent_dialogs(&mut view);
+        Box::pin(self.correct_cursor_cell(location, &mut view.root)).await;
         mask(self, location, &mut view.root)?;
         self.find_check_boxes(&view, deadline).await;
         self.mark_check_boxes(location.app.key, &mut view.root);

@@ -42,7 +42,7 @@ pub(super) use file_dialog::stamp;
 pub use pointer::window_under_bar;
 pub(super) use scroll::{not_showing, reveal};
 pub(super) use seek::seek;
-pub(super) use sheet::{FormulaBar, Sheet};
+pub(super) use sheet::Sheet;
 
 /// Sends a step once, and says what to wait for.
 pub(super) async fn send(

@@ -37,8 +37,22 @@ pub(super) async fn select(
         [target] if !is_in_sheet(target) => target,
         cells => return select_cells(permit, cells).await,
     };
-    let item = item_of(target);
+    let mut item = item_of(target);
     check_selectable(&item)?;
+    // A click would start to edit a shape's text, so shapes are selected by call.
+    let is_shape = !item.node().role.is_item()
+        && !item.node().is(States::OCR)
+        && container_of(&item).node().role == Role::Document
+        && !is_in_page(&item);
+    if is_shape && how == Selection::Only {
+        enter(permit, &container_of(&item)).await?;
+        let now = permit
+            .observer
+            .view_again(&item.view.location)
+            .await
+            .map_err(maybe_sent)?;
+        item = item.found_in(&now).unwrap_or(item);
+    }
     let (node, is_wanted) = (item.node(), how != Selection::Remove);
     if how != Selection::Only && is_selected(&item) == is_wanted {
         return Ok(Expect::Nothing);
@@ -46,13 +60,6 @@ pub(super) async fn select(
     if node.is(States::OCR) {
         click(permit, target, how).await?;
         return Ok(Expect::Anything);
-    }
-    // A click would start to edit a shape's text.
-    let is_shape = !node.role.is_item()
-        && container_of(&item).node().role == Role::Document
-        && !is_in_page(&item);
-    if is_shape && how == Selection::Only {
-        enter(permit, &container_of(&item)).await?;
     }
     if !is_shape || !by_call(permit, &item, how).await? {
         match by_pointer(permit, target, how).await {

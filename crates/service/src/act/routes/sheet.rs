@@ -33,13 +33,6 @@ pub(in crate::act) struct Sheet<'a> {
     table: Target,
 }
 
-/// The tool bar that shows the address and the formula of the cell under the cursor.
-pub(in crate::act) struct FormulaBar<'a> {
-    pub bar: &'a Node,
-    pub name_box: &'a Node,
-    pub cursor: Target,
-}
-
 impl<'a> Sheet<'a> {
     pub fn around(permit: &'a Permit<'a>, cell: &Target) -> Self {
         Self {
@@ -71,8 +64,8 @@ impl<'a> Sheet<'a> {
         })
     }
 
-    /// `None` also if the bar does not tell where the cursor is.
-    pub async fn formula_bar(&self) -> Result<Option<FormulaBar<'_>>> {
+    /// Finds the tool bar that shows the cursor's address and formula, and the cell that has the cursor.
+    pub async fn formula_bar(&self) -> Result<Option<(&Node, Target)>> {
         let showing = self
             .table
             .node()
@@ -87,11 +80,7 @@ impl<'a> Sheet<'a> {
             let address = showing.unwrap_or(range.first);
             let cursor = self.cell(address).await?;
             if range.contains(address) && (range.size() == 1 || cursor.node().is(States::FOCUSED)) {
-                return Ok(Some(FormulaBar {
-                    bar,
-                    name_box: field,
-                    cursor,
-                }));
+                return Ok(Some((bar, cursor)));
             }
         }
         Ok(None)
@@ -221,9 +210,9 @@ impl<'a> Sheet<'a> {
         if value.is_empty() {
             return keyboard.press(&[Chord::plain(Key::Delete)]).await;
         }
+        // After an entry, Delete drops what autocompletion has proposed.
         if value.starts_with('=') || value.parse::<f64>().is_ok_and(f64::is_finite) {
             keyboard.type_keys(value).await?;
-            // Delete drops what autocompletion has proposed.
             return keyboard
                 .press(&[Chord::plain(Key::Delete), finish])
                 .await
@@ -236,6 +225,7 @@ impl<'a> Sheet<'a> {
             keyboard.press(&[Chord::shortcut('a')]).await?;
             if editor.node().value != value {
                 keyboard.paste_or_type(value, editor.node()).await?;
+                keyboard.press(&[Chord::plain(Key::Delete)]).await?;
             }
             keyboard.press(&[Chord::shortcut('a'), finish]).await
         };
