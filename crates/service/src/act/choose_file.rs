@@ -8,13 +8,17 @@ use std::{
 };
 
 use deskhand_desktop::{Code, Error, Operation, Outcome, Reply, Result, operation::ChooseFile};
-use deskhand_tree::{App, outline::mention, text::quote_start};
+use deskhand_tree::{
+    App,
+    outline::mention,
+    phrases::{mentions, spaced},
+};
 
 use super::{Pipeline, paths, routes::stamp, settle::await_tree};
 use crate::{
     model::{
-        file_dialog::{Design, FileChoice, FileDialog, Purpose, quote_path},
-        file_types::{Fit, extensions_in, fit, is_other_format},
+        file_dialog::{Design, FileChoice, FileDialog, Purpose, TypeChoice, quote_path},
+        file_types::{Fit, are_types, fit, is_other_format, no_such_type},
         location::{Location, describe, with_new_window},
         options::Options,
         step::Step,
@@ -63,12 +67,10 @@ pub async fn choose_file(
     let sent = pipeline.run(&step, &[], &owner).await?;
     let note = saved.map(|path| check_saved(&path, stamp(&path) != old));
     let note = note.transpose()?;
-    let mut replayable = choose.clone();
-    for (given, path) in replayable.paths.iter_mut().zip(&paths) {
-        if !given.starts_with('~') {
-            *given = path.to_string_lossy().into_owned();
-        }
-    }
+    let replayable = ChooseFile {
+        paths: paths.iter().map(|it| paths::for_flow(it)).collect(),
+        ..choose.clone()
+    };
     let mut reply = pipeline.report(&Operation::ChooseFile(replayable), &step, sent)?;
     if let Some(next) = next_in_helper(observer, &owner.app, &apps).await? {
         (observer.progress).note(|attempt| attempt.app = Some(next.location.app.clone()));
@@ -198,7 +200,7 @@ async fn type_for(
     observer: &Observer<'_>,
     dialog: &FileDialog,
     path: &mut PathBuf,
-) -> Result<Option<String>> {
+) -> Result<Option<TypeChoice>> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let name = name.into_owned();
     for list in Vec::from_iter(dialog.drop_downs()) {
@@ -206,28 +208,26 @@ async fn type_for(
         let whole = observer.probe(location, &node.handle, EVERYTHING).await?;
         let mut types = Vec::from_iter(Options::of(&whole).nodes().map(|it| &it.name[..]));
         types.push(&node.value);
-        let mut extensions = Vec::from_iter(types.iter().flat_map(|it| extensions_in(it)));
-        // The list of folders can hold a name such as ".config".
-        if !(types.iter()).any(|it| it.contains('(') && !extensions_in(it).is_empty()) {
+        let choice = |option| {
+            Some(TypeChoice {
+                drop_down: node.handle.clone(),
+                option,
+            })
+        };
+        if !are_types(&types) {
+            if types.len() <= 2 && mentions(&spaced(&node.name), "file type|file format") {
+                return Ok(choice(None));
+            }
             continue;
         }
         return match fit(&name, &node.value, &types) {
             Fit::Keep => Ok(None),
-            Fit::Choose(file_type) => Ok(Some(file_type.to_owned())),
+            Fit::Choose(option) => Ok(choice(Some(option.to_owned()))),
             Fit::Extend(extension) => {
                 path.set_file_name(format!("{name}.{extension}"));
                 Ok(None)
             }
-            Fit::None => {
-                extensions.sort();
-                extensions.dedup();
-                Err(Error::invalid(format!(
-                    "{} does not save the type of {}, only {}. It is still open. For another type, cancel it and look for an export command",
-                    mention(dialog.target.node()),
-                    quote_path(Path::new(&name)),
-                    quote_start(&extensions.join(" "), 400)
-                )))
-            }
+            Fit::None => Err(no_such_type(&name, &types)),
         };
     }
     Ok(None)

@@ -1,7 +1,7 @@
 //! The operation `open`: a step that launches an app, if it shows no window or is to open a file or an
 //! address, and one that raises it.
 
-use std::time::Duration;
+use std::{path::Path, time::Duration};
 
 use deskhand_desktop::{Code, Error, Operation, Reply, Result, operation::Open};
 use deskhand_os::files::is_on_path;
@@ -75,10 +75,14 @@ pub async fn open(
     let view = (observer.view_to_show(&location, &observer.deadline())).await?;
     let mut reply = outline_of(observer, view).await;
     reply.add_notes(notes.iter().map(ToString::to_string).collect());
-    // A flow may be run from another folder.
-    let absolute = resource.filter(|_| !open.app.starts_with('~')).map(|it| {
+    let absolute = resource.map(|it| {
+        let is_path = Path::new(&it.text).is_absolute();
         Operation::Open(Open {
-            app: it.text,
+            app: if is_path {
+                paths::for_flow(it.text.as_ref())
+            } else {
+                it.text
+            },
             ..open.clone()
         })
     });

@@ -57,11 +57,18 @@ pub struct FileDialog {
 pub struct FileChoice {
     pub dialog: FileDialog,
     pub paths: Vec<PathBuf>,
-    /// The file type to choose first, if the one that shows does not fit.
-    pub file_type: Option<String>,
+    /// Set if the file type that shows may not fit the name.
+    pub file_type: Option<TypeChoice>,
     /// It saves over a file that exists.
     pub replaces: bool,
     pub is_our_settings: bool,
+}
+
+#[derive(Clone)]
+pub struct TypeChoice {
+    pub drop_down: Handle,
+    /// `None` if the drop-down tells its options only while it is open.
+    pub option: Option<String>,
 }
 
 impl FileChoice {

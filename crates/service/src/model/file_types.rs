@@ -1,6 +1,10 @@
 //! Matches a file's extension with the types that a save dialog offers, and with the file's contents.
 
-use deskhand_tree::phrases::{mentions, spaced};
+use deskhand_desktop::Error;
+use deskhand_tree::{
+    phrases::{mentions, spaced},
+    text::quote_start,
+};
 
 /// The extensions of some formats, and how their files begin.
 const SIGNATURES: [(&str, &[u8]); 7] = [
@@ -27,11 +31,30 @@ pub enum Fit<'a> {
 }
 
 /// The extensions in a type's name, such as `Text (*.txt *.log)` or `Word (.docx)`.
-pub fn extensions_in(name: &str) -> Vec<String> {
+fn extensions_in(name: &str) -> Vec<String> {
     let words = name.split([' ', '(', ')', ',', ';']);
     let words = words.filter_map(|it| it.trim_start_matches('*').strip_prefix('.'));
     let words = words.filter(|it| it.starts_with(char::is_alphanumeric));
     words.map(str::to_lowercase).collect()
+}
+
+/// Whether these are the options of a list of file types. One of folders can hold a name such as `.config`.
+pub fn are_types(options: &[&str]) -> bool {
+    options
+        .iter()
+        .any(|it| it.contains('(') && !extensions_in(it).is_empty())
+}
+
+/// The error for [`Fit::None`].
+pub fn no_such_type(file_name: &str, types: &[&str]) -> Error {
+    let mut extensions = Vec::from_iter(types.iter().flat_map(|it| extensions_in(it)));
+    extensions.sort();
+    extensions.dedup();
+    Error::invalid(format!(
+        "the dialog does not save the type of {}, only {}. It is still open. For another type, cancel it and look for an export command",
+        quote_start(file_name, 200),
+        quote_start(&extensions.join(" "), 400)
+    ))
 }
 
 fn takes_any(name: &str) -> bool {

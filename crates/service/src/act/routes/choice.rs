@@ -5,7 +5,7 @@ use std::time::Duration;
 use deskhand_desktop::{Code, Error, Result};
 use deskhand_platform::Action;
 use deskhand_tree::{Arrange, Node, Role, States, outline::mention};
-use drop_down::DropDown;
+use drop_down::{DropDown, Look, OFFER_TIME};
 
 use super::{
     click::{click, is_in_background},
@@ -51,6 +51,18 @@ pub(super) async fn set_choice(
     let whole = with_options(permit, target, value).await?;
     let chosen = Options::of(&whole).pick(target.node(), value)?;
     select(permit, target, chosen).await
+}
+
+/// Opens a drop-down for the names of its options, and closes it again.
+pub(super) async fn list_options(permit: &Permit<'_>, target: &Target) -> Result<Vec<String>> {
+    let mut drop_down = DropDown::new(permit, target);
+    drop_down.open().await?;
+    let look = drop_down.await_options(OFFER_TIME, Look::is_open).await?;
+    drop_down.close().await?;
+    Ok(Options::of(&look.list)
+        .nodes()
+        .map(|it| it.name.clone())
+        .collect())
 }
 
 async fn select(permit: &Permit<'_>, target: &Target, chosen: &Node) -> Result<Expect> {

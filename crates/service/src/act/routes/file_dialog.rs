@@ -19,7 +19,7 @@ use deskhand_tree::{
 use tokio::time::Instant;
 
 use super::{
-    choice::set_choice,
+    choice::{list_options, set_choice},
     click::click,
     editing::field_text,
     keyboard::{FOCUS_TIME, Keyboard},
@@ -28,9 +28,10 @@ use crate::{
     act::{maybe_sent, permit::Permit, settle::Expect},
     model::{
         file_dialog::{
-            Design, FileChoice, FileDialog, Purpose, is_line, is_one_of, quote_path,
+            Design, FileChoice, FileDialog, Purpose, TypeChoice, is_line, is_one_of, quote_path,
             replace_button, windows_in,
         },
+        file_types::{Fit, are_types, fit, no_such_type},
         location::{Location, with_new_window},
         step::ClickOptions,
         target::Target,
@@ -68,14 +69,14 @@ pub(super) async fn answer(
         apps: permit.observer.running().await?,
     };
     answering.location.window = None;
-    let dialog = answering.dialog().await?;
+    answering.dialog().await?;
     let [path, others @ ..] = &choice.paths[..] else {
         return Ok(Expect::Nothing);
     };
     let old = stamp(path);
     let answer = async {
         if let Some(file_type) = &choice.file_type {
-            answering.choose_type(&dialog, file_type).await?;
+            answering.choose_type(file_type, path).await?;
         }
         match others {
             [] => match answering.enter(path).await {
@@ -158,16 +159,34 @@ impl Answering<'_> {
         wait.pause().await
     }
 
-    async fn choose_type(&self, dialog: &FileDialog, file_type: &str) -> Result<()> {
-        for list in Vec::from_iter(dialog.drop_downs()) {
-            match set_choice(self.permit, &list, file_type).await {
-                Err(error) if error.code == Code::NotFound => {}
-                Err(error) => return Err(error),
-                Ok(_) => break,
+    async fn choose_type(&self, choice: &TypeChoice, path: &Path) -> Result<()> {
+        let is_it = |it: &Target| it.node().handle == choice.drop_down;
+        let closed = |now: &FileDialog| {
+            now.drop_downs()
+                .find(|it| is_it(it) && !it.node().is(States::EXPANDED))
+        };
+        let mut list = self.await_part("its file types", closed).await?;
+        let option = match &choice.option {
+            Some(option) => option.clone(),
+            None => {
+                let types = list_options(self.permit, &list).await?;
+                let types = Vec::from_iter(types.iter().map(String::as_str));
+                list = self.await_part("its file types", closed).await?;
+                let name = path.file_name().unwrap_or_default().to_string_lossy();
+                match fit(&name, &list.node().value, &types) {
+                    Fit::Choose(option) => option.to_owned(),
+                    Fit::None if are_types(&types) => {
+                        return Err(no_such_type(&name, &types).with_outcome(Outcome::NoChange));
+                    }
+                    Fit::None | Fit::Keep | Fit::Extend(_) => return Ok(()),
+                }
             }
-        }
-        let shows_it = |now: &FileDialog| now.drop_downs().find(|it| it.node().value == file_type);
-        self.await_part("the file's type", shows_it).await.map(drop)
+        };
+        set_choice(self.permit, &list, &option).await?;
+        let shows_it =
+            |it: &Target| it.node().value == option || it.node().is(States::UNKNOWN_VALUE);
+        let chosen = |now: &FileDialog| closed(now).filter(shows_it);
+        self.await_part("the file's type", chosen).await.map(drop)
     }
 
     /// Enters a path and confirms it. A folder in a dialog for files is gone into.

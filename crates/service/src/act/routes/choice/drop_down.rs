@@ -349,7 +349,7 @@ impl<'a> DropDown<'a> {
     }
 
     /// Presses Escape, but only while the list shows: it would close a dialog around it otherwise.
-    async fn close(&self) -> Result<()> {
+    pub async fn close(&self) -> Result<()> {
         let now = self.look().await?;
         let says_closed = (self.closed.find(&now.view))
             .is_some_and(|it| is_in_page(&it) && it.node().is(States::COLLAPSED));
