@@ -119,7 +119,7 @@ fn writer_saves_in_the_format_of_the_extension_with_either_dialog() {
 
 #[test]
 #[ignore = "long: run with scripts/test --full"]
-fn writer_has_a_tree_of_settings_and_tabs_that_are_built_when_shown() {
+fn writer_has_a_tree_of_settings() {
     let desktop = writer(false);
     batch(
         &desktop,
@@ -129,27 +129,39 @@ fn writer_has_a_tree_of_settings_and_tabs_that_are_built_when_shown() {
             "set tree 'Load/Save > General'",
             "set 'checkbox \"Always create backup copy\"' true",
             "click 'button \"OK\"'",
-            "type Centred",
-            "menu 'Format > Paragraph...'",
-            "set 'radio \"Center\"' true",
-            "click 'button \"OK\"'",
-            "menu 'File > Save As...'",
-            "choose-file a.fodt",
         ],
     );
-    for (file, text) in [
-        ("a.fodt", r#"fo:text-align="center""#),
-        (".xcu", "CreateBackup"),
-    ] {
-        wait_for(&format!("{text} in {file}"), || {
-            let files = desktop.files_with(text);
-            files
-                .iter()
-                .any(|it| it.ends_with(file))
-                .then_some(())
-                .ok_or("it is not")
-        });
-    }
+    wait_for("the setting to be saved", || {
+        let files = desktop.files_with("CreateBackup");
+        files.first().map(drop).ok_or("it is not")
+    });
+}
+
+#[test]
+#[ignore = "long: run with scripts/test --full"]
+fn a_flow_opens_the_tab_that_its_recording_had_to() {
+    let desktop = writer(false);
+    let (menu, ok) = ("menu 'Format > Paragraph...'", "click 'button \"OK\"'");
+    desktop.ok(&["flow", "record", "centre"]);
+    batch(&desktop, &[menu, "set 'radio \"Center\"' true", ok]);
+    desktop.ok(&["flow", "save"]);
+    batch(
+        &desktop,
+        &[
+            menu,
+            "set 'radio \"Left\"' true",
+            "click 'tab \"Borders\"'",
+            ok,
+        ],
+    );
+    desktop.ok(&["flow", "run", "centre"]);
+    batch(
+        &desktop,
+        &["menu 'File > Save As...'", "choose-file a.fodt"],
+    );
+    let saved = fs::read_to_string(desktop.home().join("a.fodt")).unwrap();
+    let own_styles = saved.split("<office:automatic-styles>").nth(1).unwrap();
+    assert_holds(own_styles, &[r#"fo:text-align="center""#]);
 }
 
 #[test]

@@ -25,6 +25,8 @@ pub struct Attempt {
     pub views: Option<(Arc<View>, Arc<View>)>,
     /// What was done on the way to the target, which the answer tells.
     pub notes: Vec<String>,
+    /// Selectors for the tabs and expanders that were opened on that way, until they are recorded.
+    pub opened: Vec<String>,
 }
 
 impl Attempt {

@@ -63,8 +63,9 @@ pub async fn open(
         }
     }
     location = observer.refresh(&location).await?;
-    // Later steps go by the active window, and their changes are told against this view.
-    if location.app.frontmost {
+    // Later steps go by the active window, and their changes are told against this view. A
+    // dialog about the file is shown alone.
+    if location.app.frontmost && location.front_window().is_some_and(|it| !it.dialog) {
         location.window = None;
     }
     let mut notes = Vec::new();

@@ -144,6 +144,7 @@ impl Pipeline<'_> {
             target_time: self.target_time,
         };
         let (mut before, mut targets) = aiming.find(view).await?;
+        routes::panels::record_opened(observer, self.recorder, location);
         if await_new_dialog(&permit, step, &before).await? {
             (before, targets) = aiming.find(observer.view_again(location).await?).await?;
         }

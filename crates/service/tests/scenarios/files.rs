@@ -273,3 +273,27 @@ async fn set_looks_behind_the_tabs_of_a_dialog_and_goes_back_unless_just_one_has
     assert_holds(&reply, &[r#"opened tab "D""#]);
     assert!(app.state().element("Wrap").is(States::CHECKED));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_field_that_is_emptied_by_a_look_at_another_tab_is_reported() {
+    let scene = Scene::new();
+    let app = scene.desktop.start("Editor", notes());
+    {
+        let mut state = app.state();
+        let tabs = ["A", "B"].map(|name| Node::new(Role::Tab, name));
+        let bar = Node::new(Role::TabList, "").with_children(tabs);
+        state.open_window(Node::new(Role::Dialog, "Settings").with_children([bar, field("Town")]));
+        state.set_state("A", States::SELECTED, true);
+        state.set_value("Town", "Leeds");
+        for (tab, other) in [("A", "B"), ("B", "A")] {
+            state.on_press(tab, move |app| {
+                app.set_state(tab, States::SELECTED, true);
+                app.set_state(other, States::SELECTED, false);
+                app.set_value("Town", "");
+            });
+        }
+    }
+    let error = scene.person.run("set '\"Zip\"' 1").await.unwrap_err();
+    assert_eq!(error.outcome, Outcome::Changed);
+    assert_holds(&error.message, &[r#"emptied textbox "Town""#]);
+}

@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use deskhand_desktop::{Code, Error, Result};
+use deskhand_desktop::{Code, Error, Outcome, Reply, Result, operation::Click};
 use deskhand_tree::{
     Node, Role, Selector, States, outline::title, risk::is_final_entry, selector::Path,
 };
@@ -11,13 +11,15 @@ use super::click::click;
 use crate::{
     act::permit::Permit,
     model::{
+        fields::is_field,
         focus::{is_in_page, is_page},
         location::Location,
         step::ClickOptions,
         target::{Target, modal_over},
         view::{ALONE, View},
     },
-    observe::Wait,
+    observe::{Observer, Wait},
+    record::{Performed, Recorder},
 };
 
 /// How long a tab may take to come to the front.
@@ -77,9 +79,36 @@ impl Opener {
         title(&Node::new(self.role, &self.name))
     }
 
-    fn tell(&self, permit: &Permit<'_>) {
-        let note = format!("opened {} to reach it", self.title());
-        (permit.observer.progress).note(|attempt| attempt.notes.push(note));
+    /// Opens it for good. The reply says so, and a recording gets it as a step.
+    async fn open_for_step(&self, permit: &Permit<'_>, location: &Location) -> Result<()> {
+        self.turn(permit, location, true).await?;
+        permit.observer.progress.note(|attempt| {
+            attempt
+                .notes
+                .push(format!("opened {} to reach it", self.title()));
+            attempt.opened.push(self.title());
+        });
+        Ok(())
+    }
+}
+
+/// Records a click on each tab or expander that was opened on the way to a step's target. A replay
+/// looks for its targets itself, and would not find that one otherwise.
+pub(in crate::act) fn record_opened(
+    observer: &Observer<'_>,
+    recorder: &Recorder,
+    location: &Location,
+) {
+    let mut opened = Vec::new();
+    (observer.progress).note(|attempt| opened = std::mem::take(&mut attempt.opened));
+    for selector in opened {
+        // Any tab may be in front at a replay, so the click has neither a context nor effects to check.
+        let (click, no_effects) = (Click::new(selector).into(), Reply::Menu(Vec::new()));
+        let app = location.name();
+        recorder.note(
+            observer.client,
+            &Performed::on_app(&click, &app, &no_effects),
+        );
     }
 }
 
@@ -106,8 +135,7 @@ pub(in crate::act) async fn bring_up(permit: &Permit<'_>, hidden: &Target) -> Re
             continue;
         };
         let opener = Opener::of(&opener);
-        opener.turn(permit, location, true).await?;
-        opener.tell(permit);
+        opener.open_for_step(permit, location).await?;
         let shows = |now: &Node| !now.is_put_away();
         (permit
             .observer
@@ -165,11 +193,18 @@ pub(in crate::act) async fn search(
             Some(_) => {}
         }
     }
+    if openers.is_empty() {
+        return Ok(false);
+    }
+    check_kept(view, &*permit.observer.view_again(location).await?)?;
     match holders[..] {
-        [] => Ok(false),
+        [] => {
+            let note = "the other tabs and sections do not have it either".to_owned();
+            (permit.observer.progress).note(|attempt| attempt.notes.push(note));
+            Ok(false)
+        }
         [only] => {
-            only.turn(permit, location, true).await?;
-            only.tell(permit);
+            only.open_for_step(permit, location).await?;
             Ok(true)
         }
         _ => {
@@ -178,6 +213,31 @@ pub(in crate::act) async fn search(
             Err(Error::new(Code::Ambiguous, message))
         }
     }
+}
+
+/// Fails if a field has been emptied, as happens in a page that forgets a tab once it is left.
+fn check_kept(before: &View, now: &View) -> Result<()> {
+    let is_filled = |it: &Node| !it.value.is_empty() || it.is(States::FILLED);
+    let is_emptied = |old: &&Node| {
+        let same = now
+            .root
+            .walk()
+            .filter(|it| it.role == old.role && it.name == old.name);
+        same.map(is_filled).max() == Some(false)
+    };
+    let filled = before
+        .root
+        .walk()
+        .filter(|it| is_field(it) && is_filled(it));
+    let lost = Vec::from_iter(filled.filter(is_emptied).map(title));
+    if lost.is_empty() {
+        return Ok(());
+    }
+    let message = format!(
+        "the target was looked for on the other tabs, and the app has emptied {} meanwhile. Fill that in again",
+        lost.join(", ")
+    );
+    Err(Error::failed(message).with_outcome(Outcome::Changed))
 }
 
 /// The closed expanders, and then the other tabs, each with the tab to go back to. A main window's own

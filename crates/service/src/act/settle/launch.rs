@@ -143,7 +143,7 @@ async fn await_resource(
             return Ok(None);
         };
         let location = Location {
-            window: (!window.dialog).then_some(window.id),
+            window: Some(window.id),
             ..Location::of(app.clone())
         };
         if !await_tree(observer, app, start.elapsed() >= SPLASH_TIME).await? {
