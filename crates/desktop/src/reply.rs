@@ -22,6 +22,9 @@ pub const NEWS_BYTES: usize = 600;
 /// conversation.
 pub const PASSWORD_NOTE: &str = "a password field's contents cannot be seen";
 
+/// The note on a target that holds another value than was asked for.
+pub const INEXACT_NOTE: &str = "it does not hold exactly what was asked for";
+
 /// What an operation answers.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -89,6 +92,9 @@ pub struct Page {
     /// The text was asked for without quotes.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub raw: bool,
+    /// The [`lines`](Self::lines) that this client has read before, which the text form leaves out.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub known: Vec<usize>,
     pub offset: usize,
     /// Characters, or rows, in all.
     pub total: usize,

@@ -1,29 +1,28 @@
 //! The outline: one element a line, within a budget of bytes.
 
-use std::{collections::HashMap, fmt::Write};
+use std::fmt::Write;
 
 use crate::{
     Node, Role, Snapshot, States,
-    diff::{Change, ChangeKind},
     filter::Item,
     text::{quote_start, quote_unless_plain},
 };
 
 mod cells;
+mod changes;
 mod fold;
 mod page;
 mod runs;
 
 pub(crate) use cells::text_of as cell_text;
+pub use changes::fold_changes;
 use fold::{Around, Folder};
-pub use fold::{Detail, Folding, SentToolbars};
+pub use fold::{Detail, Folding, Sent};
 use page::{Block, Page};
 pub(crate) use runs::joined;
 
 const NAME_CHARS: usize = 200;
 const TEXT_CHARS: usize = 600;
-/// The most that one new element, such as a dialog, may take in a diff.
-const ADDED_BYTES: usize = 6000;
 const FOLDED_NOTE: &str = "(what is folded takes selectors; see --under its ref lists it)\n";
 
 /// The states that an outline shows. The others are implied by the role, or are for programs.
@@ -52,7 +51,7 @@ pub struct Options {
 
 /// The outline of an app, or of one element of it, with nothing folded.
 pub fn outline(snapshot: &Snapshot, options: Options) -> String {
-    let (detail, sent) = (Detail::Full, &mut SentToolbars::default());
+    let (detail, sent) = (Detail::Full, &mut Sent::default());
     folded(snapshot, options, Folding { detail, sent })
 }
 
@@ -78,6 +77,7 @@ pub fn folded(snapshot: &Snapshot, options: Options, mut folding: Folding<'_>) -
     } else if root.children.is_empty() {
         Block::leaf(root.node, format!("{app} has no window"))
     } else {
+        (root.children.iter()).for_each(|window| folder.note_window(window.node));
         let main = (root.children.iter()).position(|item| item.node.role == Role::Window);
         let window = root.children.remove(main.unwrap_or(0));
         let states = state_words(window.node.states - States::FOCUSED);
@@ -123,42 +123,9 @@ pub fn folded(snapshot: &Snapshot, options: Options, mut folding: Folding<'_>) -
 
 /// A new element and what is below it, as lines of a diff, with nothing folded.
 pub(crate) fn addition(item: &Item<'_>) -> String {
-    let (detail, sent) = (Detail::Full, &mut SentToolbars::default());
+    let (detail, sent) = (Detail::Full, &mut Sent::default());
     let mut folder = Folder::new(Folding { detail, sent }, &Node::default(), true);
-    added_lines(&folder.opened(item, Around::default(), false))
-}
-
-/// Writes the new elements among some changes anew, folded. `tree` is the tree that has them.
-pub fn fold_additions(changes: &mut [Change], tree: &Node, folding: Folding<'_>) {
-    let mut added: HashMap<_, _> = (changes.iter_mut())
-        .filter(|change| change.kind == ChangeKind::Added)
-        .filter_map(|change| Some((change.element.reference?, change)))
-        .collect();
-    if added.is_empty() {
-        return;
-    }
-    let is_much = folding.detail == Detail::Brief
-        && added.values().map(|it| it.text.len()).sum::<usize>() > fold::SMALL_BYTES;
-    let (mut folder, root) = (Folder::new(folding, tree, true), Item::of(tree));
-    let mut pending = vec![(&root, Around::default())];
-    while let Some((item, around)) = pending.pop() {
-        let Some(change) = item.node.reference.and_then(|it| added.remove(&it)) else {
-            let inside = around.inside(item.node);
-            pending.extend(item.children.iter().rev().map(|child| (child, inside)));
-            continue;
-        };
-        let brief = is_much || folder.is_brief_for(item);
-        change.text = added_lines(&folder.block(item, around, brief));
-    }
-}
-
-fn added_lines(block: &Block<'_>) -> String {
-    let mut page = Page {
-        text: String::new(),
-        all: false,
-    };
-    page.write(block, 0, ADDED_BYTES, 0);
-    Vec::from_iter(page.text.lines().map(|line| format!("+ {line}"))).join("\n")
+    changes::added_lines(&[folder.opened(item, Around::default(), false)])
 }
 
 /// How much of an element its line gives.

@@ -203,6 +203,11 @@ impl Selector {
                 !matches!(node.role, Role::Text | Role::Image | Role::Generic)
             });
         }
+        if wants_field {
+            prefer(&mut found, |node| {
+                !matches!(node.role, Role::Button | Role::Link | Role::MenuItem)
+            });
+        }
         if self.cell().is_some() {
             prefer(&mut found, |node| node.cell.parse().ok() == self.cell());
         }

@@ -1,16 +1,18 @@
 //! A batch's reply as text: each step's outcome, and then one diff for all of them.
 
-use std::fmt::Write;
+use std::{collections::HashSet, fmt::Write};
 
-use deskhand_tree::{diff::ChangeKind, text::quote_unless_plain};
+use deskhand_tree::{diff::Change, text::quote_unless_plain};
 
 use super::{
-    Acted, MAX_REPLY_BYTES, Reply, Steps,
+    Acted, INEXACT_NOTE, MAX_REPLY_BYTES, Reply, Steps,
     text::{all_changes, notes, within},
 };
 
 /// The most that the net changes may take, so that the steps keep some room.
 const NET_BYTES: usize = 9000;
+/// A note that is this long explains something, and does not report on its step.
+const LONG_NOTE: usize = 100;
 
 impl Steps {
     /// The last steps matter most, so they get their room first.
@@ -40,7 +42,7 @@ impl Steps {
             parts.push(part);
         }
         parts.reverse();
-        parts.concat()
+        without_repeated_notes(&parts.concat())
     }
 
     /// What the text has after the steps that worked: a failure, the net changes, and where it stopped.
@@ -72,17 +74,22 @@ impl Steps {
     }
 }
 
-/// A step's line. A note may be about what its target holds, which a later step can put out of sight.
+/// Gives a long note only at the first step that has it.
+fn without_repeated_notes(text: &str) -> String {
+    let mut seen = HashSet::new();
+    let mut lines = Vec::from_iter(text.split_inclusive('\n'));
+    lines.retain(|&line| !line.starts_with('(') || line.len() < LONG_NOTE || seen.insert(line));
+    lines.concat()
+}
+
+/// A step's line. Where the target does not hold what was asked for, it is followed by what it holds,
+/// which a later step can put out of sight.
 fn outcome(acted: &Acted) -> String {
     let mut text = format!("{}: {}\n", acted.summary, acted.outcome);
-    let target = acted.target.as_ref().filter(|_| !acted.notes.is_empty());
-    let own = (acted.changes.iter()).find(|change| {
-        change.kind == ChangeKind::Changed
-            && target.is_some_and(|it| {
-                it.reference == change.element.reference && it.value != change.element.value
-            })
-    });
-    if let Some(change) = own {
+    let is_inexact = acted.notes.iter().any(|note| note == INEXACT_NOTE);
+    let target = acted.target.as_ref().filter(|_| is_inexact);
+    let is_own = |it: &&Change| target.is_some_and(|own| own.reference == it.element.reference);
+    if let Some(change) = acted.changes.iter().find(is_own) {
         let _ = writeln!(text, "{}", change.text);
     }
     text + &notes(&acted.notes)

@@ -15,6 +15,9 @@ use super::{Acted, MAX_REPLY_BYTES, Matches, MenuEntry, Outcome, Page, Picture, 
 const CHANGES_BYTES: usize = 8000;
 const EARLIER_BYTES: usize = 1500;
 const MEANWHILE_BYTES: usize = 1000;
+/// Known lines are left out where a run of them takes more than this, and all of them more than that.
+const KNOWN_RUN_BYTES: usize = 40;
+const KNOWN_BYTES: usize = 300;
 /// A list of more menu items than this is given briefly to a model.
 const MANY_MENU_ITEMS: usize = 40;
 
@@ -38,10 +41,7 @@ impl fmt::Display for Reply {
             Self::Acted(action) => acted(action),
             Self::Screenshot(picture) => picture.to_string(),
             Self::Batch(batch) => batch.text(f.alternate()),
-            Self::Skipped(cause) => {
-                let cause = cause.message.lines().next().unwrap_or_default();
-                format!("Skipped, as it is optional: {cause}")
-            }
+            Self::Skipped(_) => "Skipped: it is optional, and its target is absent".into(),
         };
         f.write_str(text.trim_end())
     }
@@ -149,25 +149,57 @@ fn matches(found: &Matches) -> String {
     text
 }
 
-fn page(page: &Page) -> String {
-    let (mut text, unit) = match &page.rows {
-        None if page.raw => (behind_bars(&page.text), "characters"),
-        None => (
-            page.styled.clone().unwrap_or_else(|| quote(&page.text)) + "\n",
-            "characters",
-        ),
-        Some(_) if page.raw => (behind_bars(&page.text), "rows"),
-        Some(rows) => {
-            let filled = rows
-                .iter()
-                .zip(page.offset + 1..)
-                .filter(|(row, _)| !row.is_empty());
-            let lines = filled.map(|(row, number)| {
-                let cells: Vec<String> = row.iter().map(|cell| quote(cell)).collect();
-                format!("{number}: {}\n", cells.join(", "))
-            });
-            (lines.collect(), "rows")
+impl Page {
+    /// Its paragraphs or filled rows, each as the text form has it.
+    pub fn lines(&self) -> Vec<String> {
+        match (&self.rows, &self.styled) {
+            (None, Some(styled)) => styled.lines().map(str::to_owned).collect(),
+            (None, None) => self.text.lines().map(quote).collect(),
+            (Some(rows), _) => {
+                let numbered = rows.iter().zip(self.offset + 1..);
+                let line = |(row, number): (&Vec<String>, usize)| {
+                    let cells: Vec<String> = row.iter().map(|cell| quote(cell)).collect();
+                    format!("{number}: {}", cells.join(", "))
+                };
+                numbered
+                    .filter(|(row, _)| !row.is_empty())
+                    .map(line)
+                    .collect()
+            }
         }
+    }
+
+    /// Its lines, with a count in place of each long run of known ones. `None` if that saves little.
+    fn news(&self) -> Option<String> {
+        let lines = self.lines().into_iter().zip(0..);
+        let lines =
+            Vec::from_iter(lines.map(|(line, at)| (line, self.known.binary_search(&at).is_ok())));
+        let (mut text, mut saved) = (String::new(), 0);
+        for run in lines.chunk_by(|a, b| a.1 == b.1) {
+            let whole = String::from_iter(run.iter().map(|(line, _)| format!("{line}\n")));
+            match run[0].1 && whole.len() > KNOWN_RUN_BYTES {
+                true => {
+                    saved += whole.len();
+                    let _ = writeln!(text, "({} unchanged)", run.len());
+                }
+                false => text += &whole,
+            }
+        }
+        let note = "(unchanged lines are as you last read them; a read outside a batch has all)\n";
+        (saved > KNOWN_BYTES).then(|| text + note)
+    }
+}
+
+fn page(page: &Page) -> String {
+    let unit = match page.rows {
+        Some(_) => "rows",
+        None => "characters",
+    };
+    let mut text = match page.news() {
+        Some(news) => news,
+        None if page.raw => behind_bars(&page.text),
+        None if page.rows.is_none() && page.styled.is_none() => quote(&page.text) + "\n",
+        None => String::from_iter(page.lines().into_iter().map(|line| line + "\n")),
     };
     if text.is_empty() {
         text += "No cell of these rows is filled.\n";
@@ -194,13 +226,13 @@ fn menu_entry(entry: &MenuEntry) -> String {
         + if entry.enabled { "" } else { " disabled" }
 }
 
-/// A line for each menu with the titles in it. Where there are several menus, their submenus are only named.
+/// A line for each menu with the titles in it. Submenus are only named.
 fn menus(items: &[MenuEntry]) -> String {
     let shared = |depth: &usize| {
         let title = |item: &'_ MenuEntry| item.path.get(*depth).cloned();
         (items.iter()).all(|it| it.path.len() > depth + 1 && title(it) == title(&items[0]))
     };
-    let levels = (0..).take_while(shared).count() + 2;
+    let levels = (0..).take_while(shared).count().max(1) + 1;
     let mut entries = Vec::from_iter(items.iter().map(|item| {
         let (title, menu) = match item.path[..item.path.len().min(levels)].split_last() {
             Some((title, menu)) => (quote_unless_plain(title), menu),

@@ -12,7 +12,7 @@ use std::{
 };
 
 use deskhand_platform::Deadline;
-use deskhand_tree::{App, AppKey, outline::SentToolbars};
+use deskhand_tree::{App, AppKey, outline::Sent};
 use masks::Passwords;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
@@ -41,6 +41,7 @@ pub mod menus;
 mod ocr;
 mod reader;
 mod refs;
+mod reread;
 mod resolve;
 mod text;
 mod view;
@@ -69,7 +70,8 @@ pub struct Memory {
     baselines: Mutex<HashMap<(AppKey, ClientKey), baseline::Baseline>>,
     told: Mutex<HashMap<(AppKey, ClientKey), refs::Told>>,
     shown: Mutex<HashMap<ClientKey, Shown>>,
-    toolbars: Mutex<HashMap<(AppKey, ClientKey), SentToolbars>>,
+    sent: Mutex<HashMap<(AppKey, ClientKey), Sent>>,
+    read: Mutex<HashMap<ClientKey, reread::ReadLines>>,
     pub pictures: capture::Pictures,
 }
 
@@ -87,17 +89,19 @@ impl Memory {
             baselines: Mutex::default(),
             told: Mutex::default(),
             shown: Mutex::default(),
-            toolbars: Mutex::default(),
+            sent: Mutex::default(),
+            read: Mutex::default(),
             pictures: capture::Pictures::new(temporary("screenshots")),
         }
     }
 
     pub fn forget_client(&self, client: &ClientKey) {
         self.shown.lock().remove(client);
+        self.read.lock().remove(client);
         self.histories.forget_client(client);
         self.baselines.lock().retain(|(_, own), _| own != client);
         self.told.lock().retain(|(_, own), _| own != client);
-        self.toolbars.lock().retain(|(_, own), _| own != client);
+        self.sent.lock().retain(|(_, own), _| own != client);
     }
 
     fn keep_apps(&self, is_running: &impl Fn(AppKey) -> bool) {
@@ -108,7 +112,7 @@ impl Memory {
         self.fields.lock().retain(|app, _| is_running(*app));
         self.baselines.lock().retain(|(app, _), _| is_running(*app));
         self.told.lock().retain(|(app, _), _| is_running(*app));
-        self.toolbars.lock().retain(|(app, _), _| is_running(*app));
+        self.sent.lock().retain(|(app, _), _| is_running(*app));
     }
 }
 

@@ -28,6 +28,11 @@ impl Shown {
         append(&mut self.texts, &format!("\n{text}"));
     }
 
+    /// Adds lines of a reply, in which an app's text is quoted.
+    pub fn add_lines(&mut self, lines: &str) {
+        append(&mut self.replies, &format!("\n{lines}"));
+    }
+
     pub fn add_reply(&mut self, reply: &Reply) {
         match reply {
             Reply::Page(page) if page.offset > 0 && page.rows.is_none() => {
@@ -35,8 +40,8 @@ impl Shown {
             }
             Reply::Page(page) => self.add_text(&page.text),
             // Its looks were added as they ran.
-            Reply::Batch(batch) => append(&mut self.replies, &format!("\n{}", batch.ending())),
-            other => append(&mut self.replies, &format!("\n{other}")),
+            Reply::Batch(batch) => self.add_lines(&batch.ending()),
+            other => self.add_lines(&other.to_string()),
         }
     }
 

@@ -15,6 +15,7 @@ use crate::{
     progress::{Attempt, Progress},
 };
 
+mod evidence;
 mod net;
 
 const MAX_STEPS: usize = 500;
@@ -32,15 +33,27 @@ pub(super) async fn run(call: &Call<'_>, batch: Batch) -> Result<Reply> {
         ..Steps::default()
     };
     let (mut app, mut net) = (None, net::Net::default());
+    // The app whose step has gone on in a process of its own, such as an export plug-in.
+    let mut owner: Option<App> = None;
     for (index, step) in steps.iter().enumerate() {
         let target_time = match (index, step.optional) {
             (0, _) => Duration::ZERO,
             (_, true) => OPTIONAL_TIME,
             (_, false) => TARGET_TIME,
         };
-        let (result, attempt) = call.step(&step.operation, app.as_ref(), target_time).await;
+        if let Some(owner) = owner.as_ref()
+            && has_quit(call, app.as_ref()).await
+        {
+            app = Some(App::clone(owner));
+        }
+        let follows_action = done.steps.iter().any(|it| matches!(it, Reply::Acted(_)));
+        let ran = call.step(&step.operation, app.as_ref(), target_time, follows_action);
+        let (result, attempt) = ran.await;
         net.add(index, step, &attempt, result.as_ref().ok());
         app = attempt.app.clone().or(app);
+        let acted_in = attempt.views.as_ref().map(|(_, after)| &after.location.app);
+        let is_handed_over = |it: &&App| app.as_ref().is_some_and(|now| now.key != it.key);
+        owner = acted_in.filter(is_handed_over).cloned().or(owner);
         let result = match result {
             Ok(reply) => check(call, step, reply, &attempt).await,
             Err(error) if step.optional && is_absent(&step.operation, &error) => {
@@ -59,11 +72,36 @@ pub(super) async fn run(call: &Call<'_>, batch: Batch) -> Result<Reply> {
     let progress = Progress::default();
     let observer = call.observer(&progress, app.as_ref());
     net.finish(&observer, &mut done).await;
+    if observer.policy.binds() && done.error.is_none() {
+        shorten_passed_outlines(&steps, &mut done);
+    }
     if done.error.as_ref().is_some_and(may_show_place) {
         let failed = &steps[done.steps.len()].operation;
         done.place = place_of(call, failed, app.as_ref(), &done).await;
     }
     Ok(Reply::Batch(done))
+}
+
+async fn has_quit(call: &Call<'_>, app: Option<&App>) -> bool {
+    let progress = Progress::default();
+    let running = call.observer(&progress, None).running().await;
+    (running.ok().zip(app)).is_some_and(|(all, app)| all.iter().all(|it| it.key != app.key))
+}
+
+/// A dialog that `choose_file` led to is of no more use once the next step has answered it.
+fn shorten_passed_outlines(steps: &[BatchStep], done: &mut Steps) {
+    let last_action = (done.steps.iter()).rposition(|it| matches!(it, Reply::Acted(_)));
+    let passed = done
+        .steps
+        .iter_mut()
+        .zip(steps)
+        .take(last_action.unwrap_or(0));
+    for (reply, step) in passed {
+        if let (Reply::Outline(next), Operation::ChooseFile(_)) = (reply, &step.operation) {
+            let title = next.outline.lines().next().unwrap_or_default();
+            next.outline = format!("Chose the file, and went on in {title}");
+        }
+    }
 }
 
 fn validate(steps: &[BatchStep]) -> Result<()> {

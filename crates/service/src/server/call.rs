@@ -8,7 +8,7 @@ use deskhand_desktop::{
     reply::{NEWS_BYTES, PASSWORD_NOTE},
     stopped,
 };
-use deskhand_tree::App;
+use deskhand_tree::{App, diff::ChangeKind};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
@@ -80,8 +80,11 @@ impl<'a> Call<'a> {
         if let (Ok(Reply::Acted(acted)), Some((before, after))) = (&mut result, &attempt.views) {
             let progress = Progress::default();
             let observer = self.observer(&progress, None);
-            (observer.fold_additions(&mut acted.earlier, &before.root, after)).await;
-            (observer.fold_additions(&mut acted.changes, &after.root, after)).await;
+            (observer.fold_changes(&mut acted.earlier, &before.root, after)).await;
+            (observer.fold_changes(&mut acted.changes, &after.root, after)).await;
+        }
+        if let Some(Reply::Page(page)) = result.as_ref().ok().filter(|_| self.policy.binds()) {
+            self.observer(&Progress::default(), None).note_read(page);
         }
         result
     }
@@ -92,14 +95,26 @@ impl<'a> Call<'a> {
         operation: &Operation,
         default_app: Option<&App>,
         target_time: Duration,
+        follows_action: bool,
     ) -> (Result<Reply>, Attempt) {
-        let (result, attempt) = self.single(operation, default_app, Some(target_time)).await;
-        // A later step may replace what this one has read. An action's changes are told at the end.
-        if let Some(reply) = result.as_ref().ok().filter(|_| self.policy.binds())
-            && !matches!(reply, Reply::Acted(_))
-        {
-            let progress = Progress::default();
-            (self.observer(&progress, None)).with_shown(|shown| shown.add_reply(reply));
+        let (mut result, attempt) = self.single(operation, default_app, Some(target_time)).await;
+        let progress = Progress::default();
+        let observer = self.observer(&progress, None);
+        // A later step may replace what this one has read, or what a dialog of its own proposes.
+        match result.as_mut().ok().filter(|_| self.policy.binds()) {
+            Some(Reply::Acted(acted)) => {
+                let opened = (acted.changes.iter())
+                    .filter(|it| it.kind == ChangeKind::Added && it.element.role.is_window());
+                observer.with_shown(|shown| opened.for_each(|it| shown.add_lines(&it.text)));
+            }
+            Some(look) => {
+                observer.with_shown(|shown| shown.add_reply(look));
+                if let Reply::Page(page) = look {
+                    let known = observer.note_read(page);
+                    page.known = if follows_action { known } else { Vec::new() };
+                }
+            }
+            None => {}
         }
         (result, attempt)
     }

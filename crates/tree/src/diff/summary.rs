@@ -15,7 +15,7 @@ const MANY_SHEET_CELLS: usize = 7;
 const MANY_ADDED: usize = 13;
 const MANY_CELLS: usize = 25;
 /// How many elements such a line names.
-const NAMED: usize = 6;
+const NAMED: usize = 4;
 const NAMED_ADDED: usize = 30;
 const SAMPLE: usize = 4;
 const SAMPLE_CHARS: usize = 30;
@@ -32,6 +32,8 @@ pub struct Summary {
 enum Group {
     /// It went and came back alike.
     Rebuilt,
+    /// It is a group that was replaced by one like it.
+    Replaced,
     Removed,
     /// Only these states came and went.
     Marked {
@@ -57,6 +59,11 @@ impl Group {
         let marks = (change.old.as_ref()).and_then(|old| only_marked(old, node));
         match (change.kind, marks) {
             (ChangeKind::Focused, _) => Self::Alone,
+            // A line in parentheses stands for several changes already.
+            _ if change.text.is_empty() || change.text.starts_with("~ (") => Self::Alone,
+            _ if (change.old.as_ref()).is_some_and(|old| old.reference != node.reference) => {
+                Self::Replaced
+            }
             (_, Some((on, off))) => Self::Marked { on, off, is_cell },
             (kind, _) if in_sheet || is_cell && kind == ChangeKind::Changed => {
                 Self::Cells { kind, in_sheet }
@@ -73,7 +80,7 @@ impl Group {
 
     fn least(self) -> usize {
         match self {
-            Self::Rebuilt | Self::Marked { .. } => FEW,
+            Self::Rebuilt | Self::Replaced | Self::Marked { .. } => FEW,
             Self::Removed => MANY_REMOVED,
             Self::Cells { in_sheet: true, .. } => MANY_SHEET_CELLS,
             Self::Cells { .. } => MANY_CELLS,
@@ -172,6 +179,7 @@ fn lines_of(group: Group, all: &[&Change]) -> Vec<String> {
                 count / 2
             )
         }
+        Group::Replaced => format!("~ rebuilt alike, with new refs: {}", named(all)),
         Group::Removed => format!("- {}", named(all)),
         Group::Marked { on, off, is_cell } => {
             let on = on.names().map(|name| format!("+{name}"));

@@ -46,6 +46,24 @@ pub(super) fn row<'n>(cells: &[Item<'n>]) -> Block<'n> {
     Block::leaf(cells[0].node, format!("cells: {}", all.join(", ")))
 }
 
+/// A row of a list in brief. Its first cell stands for it, and those in line with that are only quoted.
+pub(super) fn brief_row<'n>(cells: &[Item<'n>]) -> Block<'n> {
+    let marks = |cell: &Item<'_>| cell.node.states - States::FOCUSED;
+    let column = |cell: &Item<'_>| address_of(cell).map(|it| it.column);
+    let follows = |pair: &[Item<'_>]| column(&pair[0]).map(|it| it + 1) == column(&pair[1]);
+    if !cells
+        .windows(2)
+        .all(|pair| follows(pair) && marks(&pair[0]) == marks(&pair[1]))
+    {
+        return row(cells);
+    }
+    let mut block = row(&cells[..1]);
+    for cell in &cells[1..] {
+        block.line += &format!(", {}", quote_start(text_of(cell.node), CELL_CHARS));
+    }
+    block
+}
+
 /// A spreadsheet in brief. Its cells need no refs, since an address names each.
 pub(super) fn sheet<'n>(table: &Item<'n>) -> Option<Block<'n>> {
     let is_in_sheet = |it: &Item<'_>| address_of(it).is_some() && it.node.is(States::EDITABLE);

@@ -11,10 +11,10 @@ use super::{
     page::Block,
     runs::{join_runs, note_on_rest},
 };
-use crate::{Node, Rect, Role, States, filter::Item, text::quote_unless_plain};
+use crate::{Node, Rect, Ref, Role, States, filter::Item, text::quote_unless_plain};
 
 /// A brief outline leaves anything as it is that takes no more than this.
-pub(super) const SMALL_BYTES: usize = 1200;
+pub(super) const SMALL_BYTES: usize = 900;
 /// A list to choose from is folded from this many entries on, down to its first few and its choice.
 const LONG_LIST: usize = 30;
 const LIST_SAMPLE: usize = 5;
@@ -37,28 +37,39 @@ pub enum Detail {
     Brief,
 }
 
-/// The toolbars of one app that a client has been sent, each as a hash of what it shows.
+/// What a client has been sent of one app.
 #[derive(Default)]
-pub struct SentToolbars(HashSet<u64>);
+pub struct Sent {
+    /// Each as a hash of what it shows.
+    toolbars: HashSet<u64>,
+    windows: HashSet<Ref>,
+}
 
-impl SentToolbars {
+impl Sent {
+    /// Whether an outline or a diff has given this window or dialog.
+    pub fn has_window(&self, window: &Node) -> bool {
+        window
+            .reference
+            .is_some_and(|it| self.windows.contains(&it))
+    }
+
     /// Notes a toolbar as sent, and says whether one just like it had been.
     fn has_had(&mut self, toolbar: &Item<'_>) -> bool {
         let mut hasher = DefaultHasher::new();
         for Item { node, .. } in toolbar.walk() {
             (node.role, &node.name, &node.value, node.states).hash(&mut hasher);
         }
-        if self.0.len() >= MAX_REMEMBERED {
-            self.0.clear();
+        if self.toolbars.len() >= MAX_REMEMBERED {
+            self.toolbars.clear();
         }
-        !self.0.insert(hasher.finish())
+        !self.toolbars.insert(hasher.finish())
     }
 }
 
 /// What decides how a tree is folded for one client.
 pub struct Folding<'a> {
     pub detail: Detail,
-    pub sent: &'a mut SentToolbars,
+    pub sent: &'a mut Sent,
 }
 
 /// What is around an element.
@@ -96,11 +107,9 @@ impl Around {
 /// Makes the blocks of one outline, or of one diff.
 pub(super) struct Folder<'a> {
     detail: Detail,
-    sent: &'a mut SentToolbars,
+    sent: &'a mut Sent,
     /// A toolbar that was sent before is only named.
     skips_known: bool,
-    /// The whole app is written, and not an element that was asked for.
-    is_app: bool,
     /// The app has a menu bar, which reaches what its toolbars and panels do.
     has_menus: bool,
     /// Controls were folded, which needs a note at the end.
@@ -119,17 +128,25 @@ impl<'a> Folder<'a> {
             detail,
             sent,
             skips_known: is_app && (detail == Detail::Brief || is_diff && detail == Detail::Usual),
-            is_app,
             has_menus: is_app && has_menu_bar(root),
             has_folded: false,
         }
     }
 
+    pub fn note_window(&mut self, node: &Node) {
+        if self.sent.windows.len() >= MAX_REMEMBERED {
+            self.sent.windows.clear();
+        }
+        (self.sent.windows).extend(node.reference.filter(|_| node.role.is_window()));
+    }
+
     /// Whether an item is to be written briefly. What is small is clearest as it is.
     pub fn is_brief_for(&self, item: &Item<'_>) -> bool {
+        let is_long_text = item.node.role == Role::Paragraph && item.node.is(States::EDITABLE);
         let is_toolbar = item.node.role == Role::Toolbar;
         let bytes = item.walk().map(|it| describe(it.node).len() + 5);
-        self.detail == Detail::Brief && (is_toolbar || bytes.sum::<usize>() > SMALL_BYTES)
+        self.detail == Detail::Brief
+            && (is_toolbar || is_long_text || bytes.sum::<usize>() > SMALL_BYTES)
     }
 
     /// The block of an item that was asked for, so that it is not folded itself.
@@ -156,6 +173,7 @@ impl<'a> Folder<'a> {
     ) -> Vec<Block<'n>> {
         let mut blocks = Vec::from_iter(cells::rows(items).map(|run| match run {
             [single] => self.block(single, around, brief),
+            row if brief => cells::brief_row(row),
             row => cells::row(row),
         }));
         if !brief {
@@ -164,9 +182,7 @@ impl<'a> Folder<'a> {
         if self.has_menus && around.in_main_window && !around.in_document {
             shorten_toolbox(&mut blocks);
         }
-        if self.is_app {
-            drop_repeated_buttons(&mut blocks, items);
-        }
+        drop_repeated_buttons(&mut blocks, items);
         join_runs(blocks)
     }
 
@@ -250,7 +266,10 @@ fn drop_repeated_buttons(blocks: &mut [Block<'_>], items: &[Item<'_>]) {
     fn buttons<'n>(row: &Item<'n>) -> Option<Vec<(&'n str, States)>> {
         let button = |it: &Item<'n>| {
             let is_plain = it.node.role == Role::Button && it.children.is_empty();
-            is_plain.then_some((it.node.name.as_str(), it.node.states))
+            is_plain.then_some((
+                it.node.name.as_str(),
+                it.node.states - States::HIDDEN - States::OFFSCREEN,
+            ))
         };
         let is_row =
             row.node.role.is_item() && !row.node.name.is_empty() && !row.children.is_empty();
@@ -299,8 +318,10 @@ fn is_closed_menu_bar(item: &Item<'_>) -> bool {
 /// Whether an element with one child says nothing of its own.
 fn only_wraps(node: &Node) -> bool {
     use Role::*;
-    matches!(node.role, Generic | Group | Tab | TabList | Toolbar)
-        && node.name.is_empty()
+    matches!(
+        node.role,
+        Generic | Group | Tab | TabList | Toolbar | Banner | Main | Form
+    ) && node.name.is_empty()
         && node.value.is_empty()
         && !node.is_cut()
 }

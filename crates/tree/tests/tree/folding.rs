@@ -3,7 +3,7 @@
 use deskhand_tree::{
     CellAddress, Node, Rect, Ref, Role, Snapshot, States,
     diff::{diff, summary},
-    outline::{Detail, Folding, Options, SentToolbars, fold_additions, folded},
+    outline::{Detail, Folding, Options, Sent, fold_changes, folded},
 };
 
 fn many(role: Role, name: &str, count: usize) -> impl Iterator<Item = Node> {
@@ -44,7 +44,7 @@ fn number(root: &mut Node) {
     });
 }
 
-fn write(root: &Node, detail: Detail, sent: &mut SentToolbars) -> String {
+fn write(root: &Node, detail: Detail, sent: &mut Sent) -> String {
     let snapshot = Snapshot {
         app: Default::default(),
         root: root.clone(),
@@ -60,7 +60,7 @@ fn write(root: &Node, detail: Detail, sent: &mut SentToolbars) -> String {
 }
 
 fn write_once(root: &Node, detail: Detail) -> String {
-    write(root, detail, &mut SentToolbars::default())
+    write(root, detail, &mut Sent::default())
 }
 
 fn toolbar() -> Node {
@@ -94,7 +94,7 @@ fn beside_a_menu_bar_a_toolbar_keeps_only_what_is_pressed() {
 
 #[test]
 fn a_toolbar_is_sent_again_only_once_it_has_changed() {
-    let (mut root, sent) = (app([toolbar()]), &mut SentToolbars::default());
+    let (mut root, sent) = (app([toolbar()]), &mut Sent::default());
     assert!(write(&root, Detail::Brief, sent).contains("Tool 7"));
     let again = write(&root, Detail::Brief, sent);
     assert!(
@@ -116,9 +116,9 @@ fn a_palette_is_folded_and_a_list_of_records_is_not() {
     };
     assert!(write_once(&app([list(300)]), Detail::Usual).contains("Entry 120"));
     let (before, after) = (app([]), app([list(16)]));
-    let (mut changes, sent) = (diff(&before, &after), &mut SentToolbars::default());
+    let (mut changes, sent) = (diff(&before, &after), &mut Sent::default());
     let detail = Detail::Usual;
-    fold_additions(&mut changes, &after, Folding { detail, sent });
+    fold_changes(&mut changes, &after, Folding { detail, sent });
     for text in [&changes[0].text, &write_once(&after, detail)] {
         assert!(text.contains("(114 more items: see --under e3)"), "{text}");
         assert!(text.contains("\"Entry 71\" selected") && !text.contains("Entry 120"));

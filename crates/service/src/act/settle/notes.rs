@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use deskhand_desktop::reply::PASSWORD_NOTE;
+use deskhand_desktop::reply::{INEXACT_NOTE, PASSWORD_NOTE};
 use deskhand_tree::{App, Node, Rect, Window, outline::mention, text::quote_start};
 
 use super::Before;
@@ -78,7 +78,7 @@ impl fmt::Display for Note {
             Self::AlreadySo => {
                 f.write_str("it already had that value or state, so nothing was sent")
             }
-            Self::NotExactly => f.write_str("it does not hold exactly what was asked for"),
+            Self::NotExactly => f.write_str(INEXACT_NOTE),
             Self::NoOption => f.write_str("no such option was offered, so the text is only typed"),
             Self::AwaitsReturn => {
                 f.write_str("a tool bar's field may take its text only at Return")

@@ -35,6 +35,8 @@ pub use wait::wait;
 const MAX_ELEMENTS: usize = 500_000;
 /// The most that a failed batch shows of the place where it stopped.
 const PLACE_BYTES: usize = 2500;
+/// A window with no more named elements than this is shown again, whether it is known or not.
+const SMALL_PLACE: usize = 20;
 const MAX_MATCHES: usize = 100;
 
 pub async fn apps(observer: &Observer<'_>) -> Result<Reply> {
@@ -145,7 +147,7 @@ async fn outline_for(observer: &Observer<'_>, mut view: View, see: &See) -> Repl
 }
 
 /// Briefly outlines the window or dialog that has the keys. It is only named if the reply has it
-/// among these `changes` as new.
+/// among these `changes` as new, or if it is large and an agent has been sent it before.
 pub async fn outline_front<'a>(
     observer: &Observer<'_>,
     location: &Location,
@@ -156,6 +158,16 @@ pub async fn outline_front<'a>(
         if changes.any(|it| it.kind == ChangeKind::Added && it.element.reference == front.reference)
         {
             return Ok(format!("{}, as above\n", outline::mention(&front)));
+        }
+        let lines = front.walk().filter(|it| !it.name.is_empty()).count();
+        if observer.policy.binds()
+            && lines > SMALL_PLACE
+            && observer.has_sent(&location.app, &front)
+        {
+            let name = outline::mention(&front);
+            return Ok(format!(
+                "{name}, which you have seen, with any changes above\n"
+            ));
         }
         let is_popup = |node: &Node| !node.role.is_window();
         (view.root.children).retain(|it| it.handle == front.handle || is_popup(it));

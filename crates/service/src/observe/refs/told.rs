@@ -77,7 +77,14 @@ impl Meaning {
             && (node.name == node.value || node.role == Role::Cell)
             || node.role.is_window()
             || matches!(node.role, Role::Document | Role::Status | Role::ComboBox);
-        let subject = subject(&target.view.root, &target.path);
+        let mut subject = subject(&target.view.root, &target.path);
+        // A list is the same whichever of its items is selected, or shows.
+        if matches!(
+            node.role,
+            Role::List | Role::ListBox | Role::Table | Role::Tree
+        ) {
+            subject.selection.clear();
+        }
         Self {
             line: mention(node),
             name: match node.role {

@@ -4,21 +4,19 @@ use std::{collections::HashSet, sync::Arc};
 
 use deskhand_desktop::{
     Operation, Reply,
-    expect::wording::tells_trouble,
     operation::{BatchStep, Format},
-    recording::{Age, Message, messages},
+    recording::{Message, messages},
     reply::{Acted, NetChanges, Steps},
 };
 use deskhand_tree::{
-    Handle, Node, Ref, Role, WindowId,
-    diff::{Change, diff},
+    Handle, Node, Ref, WindowId,
+    diff::{Change, ChangeKind, diff},
     text::quote_start,
 };
 
+use super::evidence;
 use crate::{model::view::View, observe::Observer, progress::Attempt};
 
-/// A step that brings up more new texts than this has opened a page or a form, not said something.
-const MAX_SAID: usize = 3;
 const SAID_CHARS: usize = 160;
 
 /// Follows the steps of a batch through their apps.
@@ -43,6 +41,8 @@ struct Course {
     by_others: HashSet<Option<Ref>>,
     /// The messages that the steps brought up, each with its step's index.
     said: Vec<(usize, String)>,
+    /// The changes by which they showed their formatting.
+    marks: Vec<(usize, Change)>,
     /// The batch has waited or failed since `last` was read.
     is_outdated: bool,
 }
@@ -61,13 +61,18 @@ impl Net {
             return;
         };
         let at = (self.courses.iter()).position(|it| it.first.location.app.key == app.key);
+        // A step in one process can change another, as a plug-in's does.
+        let is_action = matches!(reply, Some(Reply::Acted(_)));
+        for (other, course) in self.courses.iter_mut().enumerate() {
+            course.is_outdated |= is_action && Some(other) != at;
+        }
         match (reply, &attempt.views, at) {
             (Some(Reply::Acted(acted)), Some((before, after)), _) => {
                 let at = at.unwrap_or(self.courses.len());
                 if at == self.courses.len() {
                     self.courses.push(Course::new(before, acted));
                 }
-                self.courses[at].add_step(index, acted, before, after);
+                self.courses[at].add_step(index, &step.operation, acted, (before, after));
                 self.courses[at].is_outdated =
                     !step.expect.is_empty() || !step.expect_gone.is_empty();
             }
@@ -92,6 +97,15 @@ impl Net {
             for (index, text) in course.said.iter().filter(|it| !showing.contains(&it.1)) {
                 if let Some(step) = done.steps.get_mut(*index) {
                     step.add_notes(vec![format!("it showed {}", quote_start(text, SAID_CHARS))]);
+                }
+            }
+            for (index, mark) in course
+                .marks
+                .iter()
+                .filter(|it| !net.changes.contains(&it.1))
+            {
+                if let Some(step) = done.steps.get_mut(*index) {
+                    step.add_notes(vec![mark.text.trim_start_matches("~ ").to_owned()]);
                 }
             }
             if !(net.earlier.is_empty() && net.changes.is_empty() && net.meanwhile.is_empty()) {
@@ -119,6 +133,7 @@ impl Course {
             by_steps: HashSet::new(),
             by_others: HashSet::new(),
             said: Vec::new(),
+            marks: Vec::new(),
             is_outdated: false,
         }
     }
@@ -129,7 +144,13 @@ impl Course {
         self.is_outdated = false;
     }
 
-    fn add_step(&mut self, index: usize, acted: &Acted, before: &Arc<View>, after: &Arc<View>) {
+    fn add_step(
+        &mut self,
+        index: usize,
+        operation: &Operation,
+        acted: &Acted,
+        (before, after): (&Arc<View>, &Arc<View>),
+    ) {
         if self.seen.is_empty() {
             self.first = before.clone();
         }
@@ -139,10 +160,16 @@ impl Course {
             |changes: &[Change]| Vec::from_iter(changes.iter().map(|it| it.element.reference));
         self.by_steps.extend(refs(&acted.changes));
         self.by_others.extend(refs(&acted.meanwhile));
+        let marks = evidence::marks(operation, acted).into_iter();
+        self.marks.extend(marks.map(|change| (index, change)));
         let is_own = |message: &Message| {
             !(message.elements.iter()).any(|&it| self.by_others.contains(&Some(it)))
         };
-        let said = Vec::from_iter(said(&before.root, &after.root).into_iter().filter(is_own));
+        let said = Vec::from_iter(
+            evidence::said(operation, &before.root, &after.root)
+                .into_iter()
+                .filter(is_own),
+        );
         self.said
             .extend(said.into_iter().map(|it| (index, it.text)));
     }
@@ -195,11 +222,14 @@ impl Course {
         };
         let (meanwhile, mut changes): (Vec<_>, Vec<_>) =
             diff(&start, &end).into_iter().partition(is_other);
-        observer
-            .fold_additions(&mut changes, &end, &self.last)
-            .await;
+        observer.fold_changes(&mut changes, &end, &self.last).await;
         let mut earlier = self.earlier.clone();
-        (observer.fold_additions(&mut earlier, &self.first.root, &self.last)).await;
+        // What came in a dialog that has closed since would pass for how the app is now.
+        let still_there = HashSet::<_>::from_iter(end.walk().map(|node| node.reference));
+        earlier.retain(|it| {
+            it.kind == ChangeKind::Removed || still_there.contains(&it.element.reference)
+        });
+        (observer.fold_changes(&mut earlier, &self.first.root, &self.last)).await;
         if !self.seen.is_empty() {
             observer.tell_changes(&self.last, &[&earlier, &changes, &meanwhile]);
         }
@@ -215,24 +245,4 @@ impl Course {
         let all = messages(&Node::default(), &self.end());
         all.into_iter().map(|message| message.text).collect()
     }
-}
-
-/// The messages that a step brought up. A later step may take them away, and one may be an error.
-fn said(before: &Node, after: &Node) -> Vec<Message> {
-    let mut new = messages(before, after);
-    new.retain(|it| matches!(it.age, Age::New | Age::Recounted) && it.has_words() && !it.in_item);
-    let is_in_dialog = |message: &Message| {
-        let mut around = after.lineage(&message.path).into_iter();
-        around.any(|it| matches!(it.role, Role::Dialog | Role::AlertDialog))
-    };
-    let is_prominent = |it: &Message| it.in_page || is_in_dialog(it);
-    let are_few = new.iter().filter(|it| is_prominent(it)).count() <= MAX_SAID;
-    new.retain(|it| {
-        it.role == Role::Alert
-            || it.in_page && it.is_announced()
-            || are_few && is_prominent(it) && !it.text.ends_with(':')
-            || (are_few || it.is_announced()) && tells_trouble(&it.text)
-    });
-    new.truncate(MAX_SAID);
-    new
 }
