@@ -68,7 +68,10 @@ pub(super) async fn find(observer: &Observer<'_>, job: &TextJob, aim: &Target) -
     Err(match searched.is_empty() {
         true => Error::new(
             Code::NotFound,
-            "no document or text field is showing there. Name one as the target",
+            match job.action {
+                TextAction::Select(_) => "no document or text area shows there. Name a field as the target",
+                TextAction::Replace { .. } => "no document or text area that can be edited shows there. Name a field with in",
+            },
         ),
         false => not_found(&job.query, &searched),
     })
