@@ -116,6 +116,32 @@ fn writer_on_any_page() {
 
 #[test]
 #[ignore = "long: run with scripts/test --full"]
+fn writer_with_tracked_changes() {
+    let body = r#"<text:tracked-changes text:track-changes="true"/><text:p>Acme pays Acme by May.</text:p>"#;
+    let desktop = open("deal.fodt", "text", body);
+    wait(&desktop, r#"paragraph ~"pays""#);
+    let run = |args: &[&str]| ok_with_retry(&desktop, args);
+    assert_holds(
+        &run(&["replace", "Acme", "Zulu", "--all"]),
+        &["2 replaced as tracked changes"],
+    );
+    desktop.fails("not_found", &["replace", "Acme", "Zulu", "--all"]);
+    run(&["select", "--text", "May"]);
+    run(&["type", "June"]);
+    run(&["type", " 1"]);
+    assert_holds(
+        &run(&["read", "document", "--styled"]),
+        &[r#""May"{deleted} "June 1"{inserted}"#],
+    );
+    run(&["menu", "Edit > Track Changes > Accept All"]);
+    run(&["key", "mod+s"]);
+    wait_until("the accepted text to be saved", || {
+        saved_text(&desktop, "deal.fodt").contains("Zulu pays Zulu by June 1.")
+    });
+}
+
+#[test]
+#[ignore = "long: run with scripts/test --full"]
 fn text_boxes_in_impress() {
     let frame = |y: u32, text: &str| {
         format!(
@@ -147,8 +173,8 @@ fn text_boxes_in_impress() {
 
 /// The body of a saved document without its tags.
 fn saved_text(desktop: &Desktop, file: &str) -> String {
-    let saved = std::fs::read_to_string(desktop.home().join(file)).unwrap();
-    let body = saved.split("<office:body>").nth(1).unwrap();
+    let saved = std::fs::read_to_string(desktop.home().join(file)).unwrap_or_default();
+    let body = saved.split("<office:body>").nth(1).unwrap_or_default();
     body.split('<')
         .filter_map(|tag| Some(tag.split_once('>')?.1))
         .collect()

@@ -16,6 +16,10 @@ pub enum Mark {
     Strike,
     Superscript,
     Subscript,
+    /// A tracked change has added it.
+    Inserted,
+    /// A tracked change has removed it, and it shows until that is accepted.
+    Deleted,
     /// A heading of this level.
     Heading(u8),
     ListItem,
@@ -86,6 +90,8 @@ impl fmt::Display for Mark {
             Self::Strike => f.write_str("strike"),
             Self::Superscript => f.write_str("superscript"),
             Self::Subscript => f.write_str("subscript"),
+            Self::Inserted => f.write_str("inserted"),
+            Self::Deleted => f.write_str("deleted"),
             Self::Heading(level) => write!(f, "heading {level}"),
             Self::ListItem => f.write_str("list item"),
             Self::Align(Alignment::Left) => f.write_str("left-aligned"),

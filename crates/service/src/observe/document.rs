@@ -1,9 +1,9 @@
 //! Reads the whole text of a field or a document, on all of its pages.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, ops::Range};
 
 use deskhand_desktop::{Code, Error, Result};
-use deskhand_tree::{Handle, Node, Role, States, outline::mention};
+use deskhand_tree::{Handle, Node, Role, States, format::Mark, outline::mention};
 
 use super::{
     CALL_TIME, Observer,
@@ -45,6 +45,27 @@ impl Observer<'_> {
         add_parts(&mut document, &tree.root, &tree.root, &texts);
         document.omitted = [tree.omitted, unreached(&tree.root, None)].concat();
         Ok(document)
+    }
+
+    /// Whether any of these characters of a document's paragraphs has a mark.
+    pub async fn has_mark(
+        &self,
+        location: &Location,
+        document: &Document,
+        range: &Range<usize>,
+        mark: &Mark,
+    ) -> Result<bool> {
+        for part in document
+            .parts_in(range)
+            .iter()
+            .filter(|part| is_paragraph(&part.node))
+        {
+            let runs = self.formats(location, &part.node, part.own(range)).await?;
+            if runs.iter().any(|run| run.format.has(mark)) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// An element's text, masked. `None` if it has none but that of its children.

@@ -3,10 +3,12 @@
 use std::ops::Range;
 
 use atspi_common::{Role as Native, State};
+use deskhand_tree::format::Mark;
 use tokio::try_join;
 
 use super::{
     actions::send,
+    formats,
     mapping::NativeStates,
     object::{EDITABLE_TEXT, Object, TEXT},
     text,
@@ -121,6 +123,10 @@ impl<'a> Editor<'a> {
         let added = if self.states.has(State::MultiLine) || self.is_paragraph() {
             let added = self.add(range.end, text).await?;
             let removed = self.remove(&range).await;
+            if removed.is_err() && self.is_marked_deleted(&range).await {
+                self.finish_at(range.end + added, range.end + added).await;
+                return Ok(());
+            }
             removed.map_err(|error| if added > 0 { half_done(error) } else { error })?;
             added
         } else {
@@ -138,6 +144,12 @@ impl<'a> Editor<'a> {
         self.finish_at(end(added), end(offset(text.chars().count())))
             .await;
         Ok(())
+    }
+
+    /// Whether a range is a tracked deletion, which stays in the text.
+    async fn is_marked_deleted(&self, range: &Range<i32>) -> bool {
+        let runs = formats::runs(self.object, range.clone(), range.len()).await;
+        runs.is_ok_and(|runs| runs.iter().all(|(_, format)| format.has(&Mark::Deleted)))
     }
 
     /// Inserts text, and returns its length as the app counts it.

@@ -118,6 +118,8 @@ fn format(attributes: &Attributes) -> Format {
                 is_on.then_some(Mark::Strike)
             }
             "text-position" | "vertical-align" | "rise" => script(value),
+            "text-tracked-change" if value == "insertion" => Some(Mark::Inserted),
+            "text-tracked-change" if value == "deletion" => Some(Mark::Deleted),
             "size" | "font-size" => {
                 let size = number(value).filter(|&size| size > 0.0)?;
                 Some(Mark::Size((size * 10.0).round() as u32))

@@ -5,6 +5,7 @@ use std::ops::Range;
 use deskhand_desktop::{Code, Error, Result, operation::TextQuery};
 use deskhand_tree::{
     Role, States,
+    format::Mark,
     outline::mention,
     text::{quote, quote_start},
 };
@@ -23,6 +24,9 @@ const MAX_LISTED: usize = 8;
 const MAX_NEAR_MISSES: usize = 3;
 /// How many fields or documents of one kind are searched.
 const MAX_PLACES: usize = 40;
+
+/// How many matches are checked for being deleted. More than this are too many to act on anyway.
+const MAX_CHECKED: usize = 100;
 
 /// A document with at least one match.
 pub(super) struct Found {
@@ -46,7 +50,7 @@ pub(super) async fn find(observer: &Observer<'_>, job: &TextJob, aim: &Target) -
                 return Err(in_sheet(job, &target));
             } else if is_open_to_search(observer, &target) {
                 let document = observer.document(&target).await?;
-                let matches = Haystack::new(&document.text).find(&job.query);
+                let matches = matches_in(observer, &target, &document, &job.query).await?;
                 let list = if matches.is_empty() {
                     &mut searched
                 } else {
@@ -69,12 +73,38 @@ pub(super) async fn find(observer: &Observer<'_>, job: &TextJob, aim: &Target) -
         true => Error::new(
             Code::NotFound,
             match job.action {
-                TextAction::Select(_) => "no document or text area shows there. Name a field as the target",
-                TextAction::Replace { .. } => "no document or text area that can be edited shows there. Name a field with in",
+                TextAction::Select(_) => {
+                    "no document or text area shows there. Name a field as the target"
+                }
+                TextAction::Replace { .. } => {
+                    "no document or text area that can be edited shows there. Name a field with in"
+                }
             },
         ),
         false => not_found(&job.query, &searched),
     })
+}
+
+/// Lists the matches, without those that a tracked change has deleted.
+async fn matches_in(
+    observer: &Observer<'_>,
+    target: &Target,
+    document: &Document,
+    query: &TextQuery,
+) -> Result<Vec<Range<usize>>> {
+    let (location, mut kept) = (&target.view.location, Vec::new());
+    for (index, range) in Haystack::new(&document.text)
+        .find(query)
+        .into_iter()
+        .enumerate()
+    {
+        if index >= MAX_CHECKED
+            || !(observer.has_mark(location, document, &range, &Mark::Deleted)).await?
+        {
+            kept.push(range);
+        }
+    }
+    Ok(kept)
 }
 
 fn is_open_to_search(observer: &Observer<'_>, target: &Target) -> bool {
@@ -185,7 +215,9 @@ fn near_misses(query: &TextQuery, document: &Document) -> String {
         text: query.text.clone(),
         ..TextQuery::default()
     });
-    if !alone.is_empty() {
+    if !text.find(query).is_empty() {
+        return ", except as a tracked deletion".into();
+    } else if !alone.is_empty() {
         let line = |range| {
             let picking = text.query_for(range).filter(|_| alone.len() > 1);
             let picking = picking.map(|query| sides(&query) + ": ");

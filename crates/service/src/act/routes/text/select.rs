@@ -141,6 +141,12 @@ impl<'a> Cursor<'a> {
                 self.refusal("has that text in several cells or boxes. Take them one by one")
             );
         }
+        // A key that is meant for this break could take the next letter, with nothing to show for it.
+        let ends_in_break = |part: &Part| part.may_continue && part.range.start == range.end;
+        if parts.last().is_some_and(ends_in_break) {
+            return Err(self
+                .refusal("may only turn the page at that line break. Take in the word after it"));
+        }
         if parts.len() == 1 && self.select_in_part(range).await? {
             return Ok(());
         }

@@ -73,10 +73,16 @@ pub async fn replace_matches(
     let is_one_field = matches!(&found.document.parts[..], [only] if only.node.handle == node.handle)
         && (!is_paragraph(node) || is_in_page(&found.target));
     let now = match is_one_field {
-        true => in_field(permit, &found, old, new).await?,
+        true => Some(in_field(permit, &found, old, new).await?),
         false => in_paragraphs(permit, &found, old, new).await?,
     };
-    let mut notes = notes(&found, &now, old, new);
+    let count = found.matches.len();
+    let mut notes = match now {
+        Some(now) => notes(&found, &now, old, new),
+        None => vec![format!(
+            "{count} replaced as tracked changes, so the old text shows until they are accepted"
+        )],
+    };
     if matches!(job.action, TextAction::Replace { all: true, .. }) {
         notes.extend(
             found
@@ -123,13 +129,14 @@ async fn in_field(permit: &Permit<'_>, found: &Found, old: &str, new: &str) -> R
     (permit.observer.document(target).await).map_err(maybe_sent)
 }
 
-/// Edits a document's paragraphs from the last to the first, and returns its text afterwards.
+/// Edits a document's paragraphs from the last to the first, and returns its text afterwards. That is
+/// `None` if the app tracks the changes, and so keeps the old text beside the new.
 async fn in_paragraphs(
     permit: &Permit<'_>,
     found: &Found,
     old: &str,
     new: &str,
-) -> Result<Document> {
+) -> Result<Option<Document>> {
     let (observer, target) = (permit.observer, &found.target);
     if found.matches.len() > MAX_EDITS {
         return Err(too_many(found));
@@ -188,8 +195,15 @@ async fn in_paragraphs(
                 || bare(&String::from_iter(&now.text)) == wanted
         }
     };
-    match is_as_meant {
-        true => Ok(now),
+    if is_as_meant {
+        return Ok(Some(now));
+    }
+    // The old text of the first match lies within this.
+    let end = (found.matches[0].end + new.chars().count()).min(now.text.len());
+    let first = found.matches[0].start..end;
+    let is_tracked = observer.has_mark(&target.view.location, &now, &first, &Mark::Deleted);
+    match is_tracked.await.map_err(maybe_sent)? {
+        true => Ok(None),
         false => Err(not_as_meant(target)),
     }
 }
