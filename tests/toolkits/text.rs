@@ -220,3 +220,19 @@ fn rich_text_in_chromium() {
 fn rich_text_in_firefox() {
     edit_page(Desktop::firefox);
 }
+
+#[test]
+#[ignore = "long: run with scripts/test --full"]
+fn a_sheet_is_not_searched() {
+    let sheet = "<table:table><table:table-row><table:table-cell><text:p>Acme</text:p></table:table-cell></table:table-row></table:table>";
+    let desktop = open("firms.fods", "spreadsheet", sheet);
+    wait(&desktop, r#"cell "A1""#);
+    for args in [
+        &["replace", "Acme", "Zenith"][..],
+        &["replace", "Acme", "Zenith", "--in", r#"cell "A1""#],
+        &["select", "document", "--text", "Acme"],
+    ] {
+        desktop.fails("unsupported", args);
+    }
+    assert_holds(&desktop.ok(&["read", r#"cell "A1""#]), &["Acme"]);
+}
