@@ -257,3 +257,25 @@ fn the_virtual_keyboard_holds_a_modifier_through_a_click() {
     let _editor = editor(&desktop, "wayland");
     tasks::select_with_shift(&desktop);
 }
+
+#[test]
+#[ignore = "long: run with scripts/test --full"]
+fn a_block_is_pasted_into_calc_in_one_step() {
+    let desktop = wayland::sway();
+    let sheet = desktop.write("sheet.csv", "old\n");
+    let mut office = desktop.office_command();
+    office
+        .env("GDK_BACKEND", "wayland")
+        .args(["--infilter=CSV:44", "sheet.csv"]);
+    let _office = desktop.spawn(&mut office);
+    wait_until("the sheet", || {
+        desktop
+            .deskhand(&["read", r#"cell "A1""#])
+            .stdout
+            .contains("old")
+    });
+    desktop.ok(&["set", r#"cell "A1""#, "a\tb\nc\td"]);
+    desktop.ok(&["set", r#"cell "A1""#, "e\tf\ng\th"]);
+    desktop.ok(&["key", "ctrl+z", "ctrl+s"]);
+    desktop.wait_for_file(sheet, "a,b\nc,d\n");
+}

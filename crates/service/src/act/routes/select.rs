@@ -134,7 +134,26 @@ async fn click(permit: &Permit<'_>, target: &Target, how: Selection) -> Result<(
             ..Modifiers::default()
         },
     };
-    pointer::click_holding(permit, target, Button::Left, 1, held).await
+    pointer::click_holding(permit, &beside_controls(target)?, Button::Left, 1, held).await
+}
+
+/// The target, or its row if it is a cell that holds a control. A click on a row avoids those.
+fn beside_controls(target: &Target) -> Result<Target> {
+    let node = target.node();
+    let is_box =
+        node.states.intersects(States::CHECKED | States::UNCHECKED) && node.caption().is_empty();
+    if node.role != Role::Cell || !is_box && !node.walk().any(|it| it.role.is_control()) {
+        return Ok(target.clone());
+    }
+    let row = target.lineage().iter().rposition(|it| it.role == Role::Row);
+    let row = row.map(|depth| Target::new(&target.view, target.path[..depth].to_vec()));
+    row.ok_or_else(|| {
+        let message = format!(
+            "a click on {} would operate the control in it. Name another cell of its row",
+            mention(node)
+        );
+        Error::new(Code::Unsupported, message)
+    })
 }
 
 /// False if the app has no such call, and nothing was sent.

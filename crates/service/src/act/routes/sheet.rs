@@ -119,6 +119,9 @@ impl<'a> Sheet<'a> {
                 "beside its largest range, a selection takes at most {MAX_ADDED} cells. Name the first and last cell of each, as in C1:C65"
             )));
         };
+        for &range in ranges {
+            self.cell(far_corner(range)).await?;
+        }
         let (permit, first) = (self.permit, self.cell(main.first).await?);
         if !permit.perform(first.node(), Action::Select).await? {
             return Err(unsupported(
