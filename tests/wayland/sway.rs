@@ -266,7 +266,7 @@ fn a_block_is_pasted_into_calc_in_one_step() {
     let mut office = desktop.office_command();
     office
         .env("GDK_BACKEND", "wayland")
-        .args(["--infilter=CSV:44", "sheet.csv"]);
+        .args(["--infilter=CSV:44,34,76,1", "sheet.csv"]);
     let _office = desktop.spawn(&mut office);
     wait_until("the sheet", || {
         desktop
@@ -274,8 +274,9 @@ fn a_block_is_pasted_into_calc_in_one_step() {
             .stdout
             .contains("old")
     });
-    desktop.ok(&["set", r#"cell "A1""#, "a\tb\nc\td"]);
+    let filled = desktop.ok(&["set", r#"cell "A1""#, "a\tb\nc\td"]);
+    assert_holds(&filled, &[r#"B2 "d""#]);
     desktop.ok(&["set", r#"cell "A1""#, "e\tf\ng\th"]);
     desktop.ok(&["key", "ctrl+z", "ctrl+s"]);
-    desktop.wait_for_file(sheet, "a,b\nc,d\n");
+    desktop.wait_for_file(sheet, "\"a\",\"b\"\n\"c\",\"d\"\n");
 }
