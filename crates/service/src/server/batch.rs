@@ -33,27 +33,17 @@ pub(super) async fn run(call: &Call<'_>, batch: Batch) -> Result<Reply> {
         ..Steps::default()
     };
     let (mut app, mut net) = (None, net::Net::default());
-    // The app whose step has gone on in a process of its own, such as an export plug-in.
-    let mut owner: Option<App> = None;
     for (index, step) in steps.iter().enumerate() {
         let target_time = match (index, step.optional) {
             (0, _) => Duration::ZERO,
             (_, true) => OPTIONAL_TIME,
             (_, false) => TARGET_TIME,
         };
-        if let Some(owner) = owner.as_ref()
-            && has_quit(call, app.as_ref()).await
-        {
-            app = Some(App::clone(owner));
-        }
         let follows_action = done.steps.iter().any(|it| matches!(it, Reply::Acted(_)));
         let ran = call.step(&step.operation, app.as_ref(), target_time, follows_action);
         let (result, attempt) = ran.await;
         net.add(index, step, &attempt, result.as_ref().ok());
         app = attempt.app.clone().or(app);
-        let acted_in = attempt.views.as_ref().map(|(_, after)| &after.location.app);
-        let is_handed_over = |it: &&App| app.as_ref().is_some_and(|now| now.key != it.key);
-        owner = acted_in.filter(is_handed_over).cloned().or(owner);
         let result = match result {
             Ok(reply) => check(call, step, reply, &attempt).await,
             Err(error) if step.optional && is_absent(&step.operation, &error) => {
@@ -80,12 +70,6 @@ pub(super) async fn run(call: &Call<'_>, batch: Batch) -> Result<Reply> {
         done.place = place_of(call, failed, app.as_ref(), &done).await;
     }
     Ok(Reply::Batch(done))
-}
-
-async fn has_quit(call: &Call<'_>, app: Option<&App>) -> bool {
-    let progress = Progress::default();
-    let running = call.observer(&progress, None).running().await;
-    (running.ok().zip(app)).is_some_and(|(all, app)| all.iter().all(|it| it.key != app.key))
 }
 
 /// A dialog that `choose_file` led to is of no more use once the next step has answered it.

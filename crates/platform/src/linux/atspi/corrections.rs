@@ -108,6 +108,10 @@ pub fn states(
         Role::MenuItem if toolkit.has(Quirk::MergesItemAndSubmenu) && native == Native::Menu => {
             match reported.has(State::Selected) {
                 true => states | States::EXPANDED,
+                // GTK 2 tells neither that a menu is open nor that its items show.
+                false if reported.has(State::Showing) && !reported.has(State::Selectable) => {
+                    states | States::UNKNOWN_VALUE
+                }
                 false => states | States::COLLAPSED,
             }
         }

@@ -99,7 +99,13 @@ async fn press_item(
             format!("the menus are behind {dialog}, which must be answered first"),
         ));
     }
+    // A menu that opens unseen could not be closed again.
+    let opens_unseen = title.is_some_and(|it| it.is(States::UNKNOWN_VALUE));
+    let title = title.filter(|_| !opens_unseen);
     let Some(item) = item else {
+        if opens_unseen {
+            return Err(why_not_chosen(permit, view, path).await?);
+        }
         return match open_and_click(permit, view, path, false).await {
             Err(error) if error.code == Code::NotFound && title.is_some() => {
                 Err(with_near_misses(permit, view, path, error).await)
@@ -117,12 +123,12 @@ async fn press_item(
             Code::NotFound | Code::Unsupported | Code::Covered
         ) && error.outcome == Outcome::NotSent
     };
-    let failure = match title {
-        Some(_) => match open_and_click(permit, view, path, true).await {
+    let failure = match title.is_some() || has_folded_bar(view) {
+        true => match open_and_click(permit, view, path, true).await {
             Err(error) if is_out_of_reach(&error) => Some(error),
             chosen => return chosen,
         },
-        None => None,
+        false => None,
     };
     match (permit.perform(item, Action::Press).await, failure) {
         (Ok(true), _) => {}
@@ -134,6 +140,12 @@ async fn press_item(
     }
     let toggled = toggled(permit, view, item).await;
     Ok(toggled.unwrap_or_else(|| after_pressing(item)))
+}
+
+/// Whether a window has a menu bar whose titles come into sight only when one is opened.
+fn has_folded_bar(view: &View) -> bool {
+    let windows = (view.root.children.iter()).filter(|top| top.role.is_window());
+    (windows.flat_map(Node::walk)).any(|it| it.role == Role::MenuBar && it.children.is_empty())
 }
 
 /// The title that a path starts at, in a menu bar that shows in a window. A Mac's bar is in none,
@@ -230,6 +242,19 @@ async fn toggled(permit: &Permit<'_>, view: &View, item: &Node) -> Option<Expect
     }
     let now = (permit.observer).watch(&view.location, item, ALONE, CLOSE_TIME, &is_over);
     has_toggled(&now.await.ok()?).then_some(TOGGLED)
+}
+
+/// Says why the bar has no item to press for this path.
+async fn why_not_chosen(permit: &Permit<'_>, view: &View, path: &[String]) -> Result<Error> {
+    let bar = permit.observer.menu_bar(&view.location, EVERYTHING).await?;
+    let all = items(&bar, &[]);
+    Ok(match all.iter().any(|item| item.path == path) {
+        true => {
+            let name = quote_start(&path.join(" > "), 200);
+            Error::new(Code::Disabled, format!("{name} is disabled"))
+        }
+        false => no_such_item(&all, path),
+    })
 }
 
 /// Names the items of the whole bar that are most like a missing one.

@@ -124,12 +124,15 @@ pub fn no_such_item(all: &[Item<'_>], path: &[String]) -> Error {
     let mut near: Vec<(f64, &Item<'_>)> = all.iter().map(|item| (likeness(item), item)).collect();
     near.sort_by(|a, b| b.0.total_cmp(&a.0));
     let (path, near) = (quoted(path), listed(near.into_iter().map(|(_, item)| item)));
-    Error::new(
-        Code::NotFound,
-        format!(
-            "there is no menu item {path}. Near misses: {near}. Without a path, menu lists them all"
-        ),
-    )
+    let advice = match all
+        .iter()
+        .any(|item| item.path.len() == 1 && !item.opens_menu)
+    {
+        true => "This app fills some menus only as they open, so give the whole path",
+        false => "Without a path, menu lists them all",
+    };
+    let message = format!("there is no menu item {path}. Near misses: {near}. {advice}");
+    Error::new(Code::NotFound, message)
 }
 
 fn quoted(path: &[String]) -> String {
