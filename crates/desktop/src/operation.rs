@@ -295,7 +295,7 @@ in_app! {
     }
 
     pub struct ChooseFile {
-        /// One path, or several files of one folder
+        /// One path, or several files of one folder. From an agent, a bare name is in the folder that the dialog shows
         #[arg(required = true, value_name = "PATH")]
         #[serde(alias = "path", deserialize_with = "values::one_or_list")]
         pub paths: Vec<String>,

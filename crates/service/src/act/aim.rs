@@ -32,6 +32,7 @@ mod overlay;
 pub(super) mod points;
 
 pub(super) use landing::check_landing;
+pub(super) use overlay::scroll_from_edge;
 
 /// How long a target may take to come to rest, or a cover to fade. Chromium reports a move up to
 /// half a second late.

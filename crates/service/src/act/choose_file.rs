@@ -14,7 +14,11 @@ use deskhand_tree::{
     phrases::{mentions, spaced},
 };
 
-use super::{Pipeline, paths, routes::stamp, settle::await_tree};
+use super::{
+    Pipeline, paths,
+    routes::stamp,
+    settle::{await_tree, shown_file},
+};
 use crate::{
     model::{
         file_dialog::{Design, FileChoice, FileDialog, Purpose, TypeChoice, quote_path},
@@ -39,14 +43,15 @@ pub async fn choose_file(
 ) -> Result<Reply> {
     operation.validate()?;
     let (observer, peer) = (pipeline.actor.observer, pipeline.actor.user.peer);
-    let paths = choose.paths.iter().map(|it| paths::absolute(peer, it));
-    let mut paths = paths.collect::<Result<Vec<_>>>()?;
     let owner = owner(observer, choose).await?;
     let limit = match pipeline.target_time.is_zero() {
         true => DIALOG_TIME,
         false => BATCH_DIALOG_TIME.max(pipeline.target_time),
     };
     let dialog = await_dialog(observer, &owner, limit).await?;
+    let document = shown_file(observer, &owner).await.map(|it| it.path);
+    let path = |given: &String| paths::for_dialog(peer, given, &dialog, document.as_deref());
+    let mut paths = choose.paths.iter().map(path).collect::<Result<Vec<_>>>()?;
     check(&dialog, &paths)?;
     let saves = dialog.purpose == Purpose::Save;
     let file_type = match &mut paths[..] {

@@ -6,10 +6,16 @@ use std::{
 };
 
 use deskhand_desktop::{Caller, Code, Error, Result};
-use deskhand_tree::text::quote_start;
+use deskhand_tree::{outline::mention, text::quote_start};
 use url::Url;
 
-use crate::{model::file_dialog::quote_path, peer::Peer};
+use crate::{
+    model::{
+        dialog_folder::folders_shown,
+        file_dialog::{FileDialog, Purpose, quote_path},
+    },
+    peer::Peer,
+};
 
 const MAX_PATH_BYTES: usize = 4096;
 /// How many of a folder's entries an error names, and how many are compared for that.
@@ -38,6 +44,33 @@ pub(super) fn absolute(peer: &Peer, given: &str) -> Result<PathBuf> {
         },
     };
     Ok(without_dots(&path))
+}
+
+/// The same for an answer to a file dialog. As a person's would, an agent's relative path starts in the
+/// folder that the dialog shows, or else beside the app's `document`. A file to open may be elsewhere.
+pub(super) fn for_dialog(
+    peer: &Peer,
+    given: &str,
+    dialog: &FileDialog,
+    document: Option<&Path>,
+) -> Result<PathBuf> {
+    let usual = absolute(peer, given)?;
+    let is_relative =
+        Path::new(given).is_relative() && !given.starts_with('~') && !given.starts_with("file:");
+    if !is_relative || !matches!(peer.caller, Caller::Agent { .. }) {
+        return Ok(usual);
+    }
+    let shown = folders_shown(dialog.target.node(), &env::home_dir().unwrap_or_default());
+    let beside = document.and_then(Path::parent).map(Path::to_owned);
+    let folder = shown.into_iter().chain(beside).find(|it| it.is_dir());
+    match folder.map(|folder| without_dots(&folder.join(given))) {
+        Some(path) if dialog.purpose == Purpose::Save || path.exists() => Ok(path),
+        None if dialog.purpose == Purpose::Save => Err(Error::invalid(format!(
+            "{} does not tell its folder, and is still open. Give the whole path, which may start with ~",
+            mention(dialog.target.node())
+        ))),
+        _ => Ok(usual),
+    }
 }
 
 /// A path as a flow keeps it, so that it holds in any folder and for any user.

@@ -1,6 +1,7 @@
 //! The plain data that the parts of the service pass to each other.
 
 pub mod dates;
+pub mod dialog_folder;
 pub mod document;
 pub mod fields;
 pub mod file_dialog;

@@ -78,6 +78,14 @@ pub async fn in_the_way(observer: &Observer<'_>, step: &Step, target: &Target) -
     (found.is_backdrop || !is_unseen).then_some(found)
 }
 
+/// Scrolls a row out from under its list's header or scroll bar. Returns whether it has moved.
+pub async fn scroll_from_edge(permit: &Permit<'_>, row: &Target) -> Result<bool> {
+    match row.pointer_position().and_then(|at| over_row(row, at)) {
+        Some(cover) => scroll_clear(permit, row, &cover).await,
+        None => Ok(false),
+    }
+}
+
 /// Turns the wheel to bring a target out from under a sticky header or a banner. Returns whether
 /// the target has moved.
 pub async fn scroll_clear(permit: &Permit<'_>, target: &Target, cover: &Cover) -> Result<bool> {

@@ -86,7 +86,10 @@ pub fn formatting(cells: &[Cell]) -> String {
     });
     match words.is_empty() {
         true => "the app tells no formatting of these cells".into(),
-        false => format!("formatting: {}", within(parts, FORMATTING_BYTES)),
+        false => format!(
+            "formatting, but no number formats, which the app does not tell: {}",
+            within(parts, FORMATTING_BYTES)
+        ),
     }
 }
 

@@ -16,7 +16,7 @@ use super::{
     text::focus_in_passing,
 };
 use crate::{
-    act::{maybe_sent, permit::Permit, settle::Expect},
+    act::{aim::scroll_from_edge, maybe_sent, permit::Permit, settle::Expect},
     model::{
         fields::is_field,
         focus::is_in_page,
@@ -190,10 +190,11 @@ async fn with_options(permit: &Permit<'_>, container: &Target, value: &str) -> R
 async fn in_view(permit: &Permit<'_>, list: &Target, option: &Node) -> Result<Target> {
     let in_list = |node| Target::grafted(&list.view, list.path.clone(), node);
     let item = in_list(option.clone());
-    if !option.is(States::HIDDEN) {
+    if option.is(States::HIDDEN) {
+        reveal(permit, &item).await?;
+    } else if !scroll_from_edge(permit, &item).await? {
         return Ok(item);
     }
-    reveal(permit, &item).await?;
     let now = permit
         .observer
         .probe(&list.view.location, &option.handle, EVERYTHING)

@@ -37,7 +37,7 @@ pub(super) use dialogs::{await_new_dialog, with_main_window};
 pub use expect::{Expect, TextReport, holds};
 pub(super) use launch::{await_page, await_tree};
 pub use notes::Note;
-pub use saving::document_before;
+pub use saving::{document_before, shown_file};
 
 /// A reaction that does not end, such as an animation, is reported as it is after this many more looks.
 const MAX_RESTLESS_LOOKS: usize = 3;

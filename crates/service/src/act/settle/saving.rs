@@ -16,7 +16,7 @@ pub async fn document_before(
 ) -> Option<Document> {
     match step {
         Step::Keys { .. } | Step::Menu { .. } | Step::Click(_) => {
-            document(observer, location).await
+            shown_file(observer, location).await
         }
         _ => None,
     }
@@ -25,12 +25,13 @@ pub async fn document_before(
 /// The note that the file has been written since then, if it has.
 pub(super) async fn saved(observer: &Observer<'_>, before: &Before<'_>) -> Option<Note> {
     let old = before.document.as_ref()?;
-    let new = document(observer, &before.view.location).await?;
+    let new = shown_file(observer, &before.view.location).await?;
     let name = new.path.file_name()?.display().to_string();
     (new.path == old.path && new.modified != old.modified).then_some(Note::Saved(name))
 }
 
-async fn document(observer: &Observer<'_>, location: &Location) -> Option<Document> {
+/// The file that the app's main window shows, if that is known.
+pub async fn shown_file(observer: &Observer<'_>, location: &Location) -> Option<Document> {
     let (title, deadline) = (&location.main_window()?.title, observer.deadline());
     (observer.reader.document(location.app.key, title, &deadline)).await
 }
