@@ -58,7 +58,7 @@ pub async fn read(observer: &Observer<'_>, read: &Read) -> Result<Reply> {
     let page = match (node.role, &node.children[..]) {
         _ if read.styled && is_sheet(node) => {
             let message = format!(
-                "{} is a spreadsheet, whose cells do not report their formatting. Read it without styled",
+                "{} is a spreadsheet. Name a range of it, such as cell \"A1:D20\"",
                 mention(node)
             );
             return Err(Error::new(Code::Unsupported, message));
