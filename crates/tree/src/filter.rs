@@ -2,6 +2,10 @@
 
 use crate::{Node, Role, States};
 
+/// An element with one of these states gets a line, even if it has no name.
+const TELLING: States =
+    (States::FOCUSED.union(States::EDITABLE)).union(States::SELECTED.union(States::UNKNOWN_VALUE));
+
 /// An element that gets a line, with the nearest such elements below it.
 #[derive(Clone, Debug)]
 pub struct Item<'a> {
@@ -55,9 +59,7 @@ fn judge(node: &Node, owner: &Node) -> Verdict {
     let adds_nothing = (name.is_empty() || repeats(name, owner))
         && node.value.trim().is_empty()
         && !node.is_cut()
-        && !node
-            .states
-            .intersects(States::FOCUSED | States::EDITABLE | States::SELECTED);
+        && !node.states.intersects(TELLING);
     match node.role {
         Separator | ScrollBar => Verdict::Drop,
         Generic | Group | ScrollArea | Region | TabPanel | Paragraph | Text | Image | Cell
@@ -85,9 +87,7 @@ fn is_worth_a_line(node: &Node) -> bool {
         || node.is_cut()
         || node.role.is_control()
         || node.role.is_window()
-        || node
-            .states
-            .intersects(States::FOCUSED | States::EDITABLE | States::SELECTED)
+        || node.states.intersects(TELLING)
         || matches!(
             node.role,
             Role::Canvas

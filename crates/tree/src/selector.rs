@@ -237,7 +237,9 @@ impl Selector {
         };
         let (role, conditions) = (last.role.take(), std::mem::take(&mut last.conditions));
         let fits = |node: &Node| {
-            role.is_none_or(|role| covers(role, node.role))
+            // A drop-down with a field is often reported as just that field.
+            let is_drop_down = |role| role == Role::ComboBox && node.role == Role::TextBox;
+            role.is_none_or(|role| covers(role, node.role) || is_drop_down(role))
                 && conditions.iter().all(|it| it.holds(node))
         };
         let captions = captions.select_among(subjects).into_iter();

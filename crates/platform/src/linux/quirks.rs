@@ -297,6 +297,8 @@ quirks! {
     ListsGtkDialogs: Gecko,
     /// Calls a page's address `DocURL` instead of `URI`.
     DocUrlAttribute: Gecko,
+    /// Reports the items of a closed submenu as showing, once that has been open.
+    KeepsClosedSubmenus: Gecko,
     /// Puts a list's bullet in the name of its item.
     BulletsInNames: Gecko,
     /// Names the list of one of its own drop-downs after the choice, which need not be an option.

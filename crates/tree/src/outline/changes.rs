@@ -91,7 +91,9 @@ fn write_additions(changes: &mut [Change], root: &Item<'_>, mut folder: Folder<'
 }
 
 fn is_paragraph(node: &Node) -> bool {
-    matches!(node.role, Role::Paragraph | Role::Heading) && node.is(States::EDITABLE)
+    // A word processor's heading has its text as its value.
+    node.role == Role::Paragraph && node.is(States::EDITABLE)
+        || node.role == Role::Heading && node.name.is_empty() && !node.value.is_empty()
 }
 
 /// Gives the first of these changes this text, and the others none.
@@ -124,9 +126,10 @@ fn fold_toolbar_changes(changes: &mut [Change], tree: &Node) {
 
 fn fold_scrolling(changes: &mut [Change]) {
     let is_passing = |change: &&mut Change| {
+        let has_focus = change.element.is(States::FOCUSED);
         is_paragraph(&change.element)
-            && !change.element.is(States::FOCUSED)
-            && matches!(change.kind, ChangeKind::Added | ChangeKind::Removed)
+            && (change.kind == ChangeKind::Removed
+                || change.kind == ChangeKind::Added && !has_focus)
     };
     let passing = changes.iter_mut().filter(is_passing);
     let (came, gone): (Vec<_>, Vec<_>) = passing.partition(|it| it.kind == ChangeKind::Added);

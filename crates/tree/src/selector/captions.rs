@@ -66,6 +66,7 @@ mod tests {
         let found = |text: &str| text.parse::<Selector>().unwrap().of_field().targets(&root);
         assert_eq!(found("'Font Size'"), [[0, 0]]);
         assert_eq!(found("combobox 'Column'"), [[2]]);
+        assert_eq!(found("combobox 'Font Size'"), [[0, 0]]);
         assert!(found("slider 'Column'").is_empty());
         assert_eq!(found("'Height'"), [[3]]);
         assert_eq!(found("'Unit'"), [[5]]);

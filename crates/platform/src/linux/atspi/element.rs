@@ -324,6 +324,11 @@ impl Element<'_> {
             {
                 !self.options.hidden && !states.has(State::Selected)
             }
+            Role::Menu if toolkit.has(Quirk::KeepsClosedSubmenus) && !self.options.hidden => {
+                self.context.ancestry.parent == Role::Menu
+                    && states.has(State::Expandable)
+                    && !states.has(State::Expanded)
+            }
             // An open menu's items are read below their pop-up, which tells where they are.
             Role::MenuItem if native == Native::Menu && toolkit.has(Quirk::MisplacesMenuItems) => {
                 !self.options.shortcuts && states.has(State::Selected)

@@ -144,7 +144,7 @@ pub async fn settle(
             }
             Err(error) if means_quit(observer, &error, location).await => Ok(Look {
                 settled: Settled {
-                    notes: vec![Note::Quit(location.app.clone())],
+                    notes: vec![notes::ended(observer, &location.app).await],
                     changed: true,
                     ..Settled::default()
                 },

@@ -16,6 +16,8 @@ use crate::{
 
 pub enum Note {
     Quit(App),
+    /// A process that showed a window for this app has ended, as a plug-in does.
+    BackIn(App),
     /// Another app has come to the front.
     InFront(App),
     /// Another app has opened a window, and stayed behind.
@@ -45,6 +47,7 @@ impl fmt::Display for Note {
                 "{} has quit, or has closed its last window",
                 describe(app)
             ),
+            Self::BackIn(app) => write!(f, "that window has closed; {} goes on", describe(app)),
             Self::InFront(app) => write!(
                 f,
                 "{} is now in front: see --app {}",
@@ -86,6 +89,14 @@ impl fmt::Display for Note {
             Self::Password => f.write_str(PASSWORD_NOTE),
         }
     }
+}
+
+/// The note on an app that is gone.
+pub(super) async fn ended(observer: &Observer<'_>, app: &App) -> Note {
+    let is_helper = !app.windows.is_empty() && app.windows.iter().all(|window| window.dialog);
+    let apps = observer.running().await.unwrap_or_default();
+    let is_owner = |it: &App| is_helper && it.key != app.key && it.name == app.name;
+    (apps.into_iter().find(is_owner)).map_or_else(|| Note::Quit(app.clone()), Note::BackIn)
 }
 
 /// What has happened outside the windows that were read. `apps` are those that run now.

@@ -8,7 +8,7 @@ use deskhand_desktop::{
     operation::BatchStep,
     recording::{Age, messages},
 };
-use deskhand_tree::{Node, Role, Selector, States};
+use deskhand_tree::{Node, Role, Selector, States, outline::describe};
 use parking_lot::Mutex;
 
 use crate::{
@@ -72,7 +72,7 @@ pub async fn await_expected(
         let missing = pending
             .lock()
             .first()
-            .map(|selector| facts.lack_of(selector));
+            .map(|selector| facts.lack_of(selector, tree));
         let mut gone = step.expect_gone.iter();
         let staying = gone.find(|selector| lingers(selector, tree, facts.echoes));
         Ok(missing.or(staying.map(|selector| format!("{selector} is still there"))))
@@ -123,10 +123,18 @@ impl Facts<'_> {
             || !(expected.messages_in(tree, new_messages, self.echoes)).is_empty()
     }
 
-    fn lack_of(&self, selector: &Selector) -> String {
-        match showing(selector, self.before).next() {
-            Some(_) => format!(
+    fn lack_of(&self, selector: &Selector, tree: &Node) -> String {
+        let was_there = |now: &Node| {
+            showing(selector, self.before)
+                .any(|old| (old.reference, old.caption()) == (now.reference, now.caption()))
+        };
+        match showing(selector, tree).next() {
+            Some(now) if was_there(now) => format!(
                 "{selector} has not come again; it was there before the step. To check only that it is there, use wait"
+            ),
+            Some(now) => format!(
+                "{selector} is only a part of {}, whose other words could change its meaning. To check only that it is there, use wait",
+                describe(now)
             ),
             None => format!("{selector} has not appeared"),
         }

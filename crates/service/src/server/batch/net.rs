@@ -1,6 +1,6 @@
 //! The net effect of a batch: what differs in each app between its first step and its last.
 
-use std::{collections::HashSet, sync::Arc};
+use std::{collections::HashSet, sync::Arc, time::Duration};
 
 use deskhand_desktop::{
     Operation, Reply,
@@ -9,15 +9,20 @@ use deskhand_desktop::{
     reply::{Acted, NetChanges, Steps},
 };
 use deskhand_tree::{
-    Handle, Node, Ref, WindowId,
+    Handle, Node, Ref, Role, WindowId,
     diff::{Change, ChangeKind, diff},
     text::quote_start,
 };
 
 use super::evidence;
-use crate::{model::view::View, observe::Observer, progress::Attempt};
+use crate::{
+    model::{location::Location, view::View},
+    observe::{Observer, Wait},
+    progress::Attempt,
+};
 
 const SAID_CHARS: usize = 160;
+const PROGRESS_TIME: Duration = Duration::from_secs(2);
 
 /// Follows the steps of a batch through their apps.
 #[derive(Default)]
@@ -196,13 +201,18 @@ impl Course {
         if self.seen.is_empty() {
             return;
         }
-        let mut location = self.last.location.clone();
-        location.window = None;
-        let Ok(location) = observer.refresh(&location).await else {
-            return;
+        let location = Location::of(self.last.location.app.clone());
+        let look = || async {
+            let location = observer.refresh(&location).await?;
+            (observer.read_watching(&location, observer.view(&location))).await
         };
-        let read = observer.read_watching(&location, observer.view(&location));
-        if let Ok((events, view)) = read.await {
+        // A dialog that only tells of progress closes by itself.
+        let is_at_work = |top: &Node| {
+            top.role == Role::Dialog && top.walk().any(|it| it.role == Role::ProgressBar)
+        };
+        let is_at_rest = |(_, view): &(_, Arc<View>)| !view.root.children.iter().any(is_at_work);
+        let wait = Wait::on_app(observer, &location, PROGRESS_TIME).await;
+        if let Ok((events, view)) = wait.until(look, is_at_rest).await {
             self.add_view(&view);
             observer.remember(view, events);
         }
