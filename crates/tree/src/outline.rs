@@ -156,7 +156,11 @@ impl Lengths {
         let is_in_document = node.role == Role::Paragraph && node.is(States::EDITABLE);
         Self {
             name,
-            text: if is_in_document { 100 } else { TEXT_CHARS },
+            text: if is_in_document || node.role == Role::ComboBox {
+                100
+            } else {
+                TEXT_CHARS
+            },
             is_full: false,
         }
     }

@@ -314,7 +314,11 @@ impl Search<'_> {
         }
         // A cell or a paragraph is named by its text.
         let says = matches!(node.role, Role::Cell | Role::Paragraph | Role::Status);
-        comparable(&node.name) == wanted
+        let name = comparable(&node.name);
+        // GTK 4 names a button twice, with its mnemonic and without.
+        let is_doubled = node.name.contains('_') && name == format!("{wanted} {wanted}");
+        name == wanted
+            || is_doubled
             || [&node.label, &node.cell]
                 .iter()
                 .any(|text| !text.is_empty() && comparable(text) == wanted)

@@ -9,6 +9,15 @@ use deskhand_tree::keys::{self, Chord};
 /// A step, and the password that it would enter.
 type Part = (Operation, Option<String>);
 
+/// A shorter password is in other text by chance too often.
+const MIN_REPEATED_CHARS: usize = 6;
+
+/// Whether an operation enters one of these passwords again, into a field that does not mask it.
+pub(super) fn repeats_password(operation: &Operation, passwords: &[String]) -> bool {
+    let mut long = (passwords.iter()).filter(|it| it.chars().count() >= MIN_REPEATED_CHARS);
+    (operation.clone().text_mut()).is_some_and(|text| long.any(|it| text.contains(it)))
+}
+
 /// Steps that do the same once they are given the passwords. A password becomes a `type` step,
 /// even if it was pressed as keys, and the keys after it a `key` step, even if they were typed.
 /// For `secret`, see [`Performed`](super::Performed).
@@ -146,6 +155,14 @@ mod tests {
             assert_eq!(operations, operations_of(steps), "{step}");
             assert_eq!(passwords.into_iter().flatten().next().as_deref(), password);
         }
+    }
+
+    #[test]
+    fn a_password_is_known_again_in_other_text() {
+        let passwords = ["Zebra-991".to_owned(), "42".to_owned()];
+        let repeats = |step| repeats_password(&operations_of(step)[0], &passwords);
+        assert!(repeats("type 'mine is Zebra-991'") && repeats("replace x Zebra-991"));
+        assert!(!repeats("type 42") && !repeats("click e1"));
     }
 
     #[test]

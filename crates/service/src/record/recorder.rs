@@ -17,7 +17,11 @@ use deskhand_tree::{AppName, Node, subject::Subject};
 use jiff::Timestamp;
 use parking_lot::Mutex;
 
-use super::{effects::effects_of, late::Unfinished, password::without_passwords};
+use super::{
+    effects::effects_of,
+    late::Unfinished,
+    password::{repeats_password, without_passwords},
+};
 use crate::{model::view::View, peer::ClientKey};
 
 const MAX_CLIENTS: usize = 8;
@@ -228,6 +232,9 @@ impl History {
     fn add(&mut self, performed: &Performed<'_>) {
         let parts = match performed.secret.contains(&true) {
             true => without_passwords(performed.operation, performed.secret),
+            false if repeats_password(performed.operation, &self.passwords) => {
+                without_passwords(performed.operation, &[true])
+            }
             false => vec![(performed.operation.clone(), None)],
         };
         let trees = (performed.trees).map(|(before, after)| (&before.root, after));

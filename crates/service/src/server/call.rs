@@ -8,7 +8,10 @@ use deskhand_desktop::{
     reply::{NEWS_BYTES, PASSWORD_NOTE},
     stopped,
 };
-use deskhand_tree::{App, diff::ChangeKind};
+use deskhand_tree::{
+    App, States,
+    diff::{Change, ChangeKind},
+};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
@@ -103,9 +106,13 @@ impl<'a> Call<'a> {
         // A later step may replace what this one has read, or what a dialog of its own proposes.
         match result.as_mut().ok().filter(|_| self.policy.binds()) {
             Some(Reply::Acted(acted)) => {
-                let opened = (acted.changes.iter())
-                    .filter(|it| it.kind == ChangeKind::Added && it.element.role.is_window());
-                observer.with_shown(|shown| opened.for_each(|it| shown.add_lines(&it.text)));
+                let is_proposal = |it: &&Change| {
+                    let is_one_line =
+                        it.element.role.is_text_field() && !it.element.is(States::MULTILINE);
+                    it.kind == ChangeKind::Added && (it.element.role.is_window() || is_one_line)
+                };
+                let proposals = acted.changes.iter().filter(is_proposal);
+                observer.with_shown(|shown| proposals.for_each(|it| shown.add_lines(&it.text)));
             }
             Some(look) => {
                 observer.with_shown(|shown| shown.add_reply(look));

@@ -19,6 +19,26 @@ fn row_of(item: &Item<'_>) -> Option<u32> {
     address_of(item).map(|address| address.row)
 }
 
+/// These items without the one paragraph that a cell of a document's table has its text from. `None` if
+/// there is no such cell.
+pub(super) fn without_repeated_text<'n>(items: &[Item<'n>]) -> Option<Vec<Item<'n>>> {
+    let repeats = |cell: &Item<'_>| {
+        matches!(&cell.children[..], [only] if !cell.node.cell.is_empty()
+            && only.node.role == Role::Paragraph
+            && only.node.value == cell.node.value
+            && only.children.is_empty()
+            && !only.node.is(States::FOCUSED))
+    };
+    let plain = |item: &Item<'n>| match repeats(item) {
+        true => Item {
+            node: item.node,
+            children: Vec::new(),
+        },
+        false => item.clone(),
+    };
+    (items.iter().any(repeats)).then(|| items.iter().map(plain).collect())
+}
+
 /// Splits items into the rows of plain cells, and all others singly.
 pub(super) fn rows<'a, 'n>(items: &'a [Item<'n>]) -> impl Iterator<Item = &'a [Item<'n>]> {
     let same_row = |a: &Item<'_>, b: &Item<'_>| row_of(a).is_some() && row_of(a) == row_of(b);

@@ -58,7 +58,8 @@ fn write_additions(changes: &mut [Change], root: &Item<'_>, mut folder: Folder<'
         };
         // Plain entries and paragraphs are folded with others of their kind, wherever those are.
         let may_join = |item: &Item<'_>| {
-            let is_entry = item.node.role.is_item() && item.children.is_empty();
+            let is_in_row = !item.node.cell.is_empty() && !item.node.is(States::EDITABLE);
+            let is_entry = item.node.role.is_item() && item.children.is_empty() && !is_in_row;
             is_much
                 && is_new(item)
                 && !is_entry

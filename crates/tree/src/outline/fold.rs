@@ -171,6 +171,8 @@ impl<'a> Folder<'a> {
         around: Around,
         brief: bool,
     ) -> Vec<Block<'n>> {
+        let plain = brief.then(|| cells::without_repeated_text(items)).flatten();
+        let items = plain.as_deref().unwrap_or(items);
         let mut blocks = Vec::from_iter(cells::rows(items).map(|run| match run {
             [single] => self.block(single, around, brief),
             row if brief => cells::brief_row(row),
@@ -188,7 +190,11 @@ impl<'a> Folder<'a> {
 
     pub fn block<'n>(&mut self, item: &Item<'n>, around: Around, brief: bool) -> Block<'n> {
         let node = item.node;
-        let is_bar = node.role == Role::Toolbar && size(item) >= MIN_TOOLBAR;
+        // Some toolbars are forms, such as the head of a mail.
+        let buttons = item.walk().filter(|it| it.node.role == Role::Button);
+        let is_bar = node.role == Role::Toolbar
+            && size(item) >= MIN_TOOLBAR
+            && buttons.count() * 2 > size(item);
         let has_focus = item.walk().any(|it| it.node.is(States::FOCUSED));
         let is_apps_own = brief && self.has_menus && around.in_main_window && !around.in_document;
         if self.detail != Detail::Full && is_long_list(item, around) {

@@ -1,10 +1,12 @@
 //! Finds the fields that have no name by the caption that a person would call them by.
 
 use super::{Path, comparable};
-use crate::{Node, Role};
+use crate::{Node, Role, States};
 
 fn is_field(node: &Node) -> bool {
-    node.role.is_text_field() || matches!(node.role, Role::ComboBox | Role::Slider)
+    node.role.is_text_field()
+        || matches!(node.role, Role::ComboBox | Role::Slider)
+        || node.role == Role::Paragraph && node.is(States::EDITABLE)
 }
 
 /// The unnamed field that the element at `path` is a caption for: the only field inside a wrapper,

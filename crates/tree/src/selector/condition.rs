@@ -103,6 +103,7 @@ mod tests {
             node(Role::TextBox, "City", "Oslo", none),
             node(Role::TextBox, "Notes", &"x".repeat(5000), none),
             node(Role::Button, "Don’t Save", "", none),
+            node(Role::Button, "_Rename Rename", "", none),
         ]);
         let cut = format!("= \"{}\"", "x".repeat(4000));
         for (text, found) in [
@@ -119,6 +120,7 @@ mod tests {
             (r#""City" = ~"oslo""#, &[7]),
             (&cut, &[]),
             (r#"button "Don't Save""#, &[9]),
+            ("button 'Rename'", &[10]),
         ] {
             let selector: Selector = text.parse().unwrap();
             assert_eq!(selector.select(&root).concat(), found, "{text}");

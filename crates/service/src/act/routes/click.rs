@@ -41,6 +41,8 @@ pub(super) async fn click(
             double: true,
             ..
         } => None,
+        // For an item of a menu, browsers accept the action and do nothing.
+        ClickOptions { right: true, .. } if node.role.is_menu_item() => None,
         ClickOptions { right: true, .. } => Some(Action::ShowMenu),
         ClickOptions { double: true, .. } => Some(Action::Activate),
         // Only the pointer brings the keyboard back to a sheet, or adds a cell to an open formula.

@@ -8,7 +8,7 @@ use deskhand_desktop::{
     operation::BatchStep,
     recording::{Age, messages},
 };
-use deskhand_tree::{Node, Role, Selector, States, outline::describe};
+use deskhand_tree::{Node, Role, Selector, States, outline::describe, selector::Name};
 use parking_lot::Mutex;
 
 use crate::{
@@ -111,11 +111,19 @@ impl Facts<'_> {
             let old = (self.before.walk()).find(|it| it.reference == window.reference);
             window.role == Role::Window || old.is_none_or(|old| !expected.titles(old, self.echoes))
         };
+        let is_whole_name = matches!(
+            selector.steps.last().and_then(|it| it.name.as_ref()),
+            Some(Name::Is(_))
+        );
+        let is_thing = |node: &Node| match node.role {
+            Role::Paragraph => node.is(States::EDITABLE),
+            Role::Text | Role::Status | Role::Alert => false,
+            role => is_whole_name && !role.is_window(),
+        };
         let said = messages(self.before, tree);
         let new_messages = said.iter().filter(|message| message.age != Age::Old);
         expected.is_state_in(tree, !self.echoes.entered.is_empty())
-            || showing(selector, tree)
-                .any(|it| it.role == Role::Paragraph && it.is(States::EDITABLE))
+            || showing(selector, tree).any(is_thing)
             || expected
                 .windows_in(tree, self.echoes)
                 .into_iter()

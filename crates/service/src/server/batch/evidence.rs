@@ -19,25 +19,33 @@ const MAX_MARKS: usize = 3;
 pub(super) fn said(operation: &Operation, before: &Node, after: &Node) -> Vec<Message> {
     let mut new = messages(before, after);
     new.retain(|it| matches!(it.age, Age::New | Age::Recounted) && it.has_words() && !it.in_item);
-    let is_in_message_box = |message: &Message| {
+    let dialog_of = |message: &Message| {
         let mut around = after.lineage(&message.path).into_iter();
-        let dialog = around.rfind(|it| matches!(it.role, Role::Dialog | Role::AlertDialog));
-        dialog.is_some_and(|it| {
-            !it.walk()
-                .any(|part| part.role.is_item() || part.role == Role::Tab)
-        })
+        around.rfind(|it| matches!(it.role, Role::Dialog | Role::AlertDialog))
+    };
+    // The texts of a dialog with fields or lists are their labels.
+    let is_in_message_box = |message: &Message| {
+        let takes_input = |it: &Node| {
+            it.role.is_item()
+                || it.role == Role::ComboBox
+                || it.role.is_text_field() && !it.is(States::READONLY)
+        };
+        dialog_of(message).is_some_and(|it| !it.walk().any(takes_input))
     };
     // What a selection brings up is a preview.
     let is_prominent = |it: &Message| {
         !matches!(operation, Operation::Select(_) | Operation::Scroll(_))
             && (it.in_page || is_in_message_box(it))
     };
+    let new_count = new.len();
     let are_few = new.iter().filter(|it| is_prominent(it)).count() <= MAX_SAID;
     new.retain(|it| {
         it.role == Role::Alert
             || it.in_page && it.is_announced()
             || are_few && is_prominent(it) && !it.text.ends_with(':')
-            || it.is_announced() && tells_trouble(&it.text)
+            || (it.is_announced() || it.in_page || dialog_of(it).is_some())
+                && new_count <= MAX_SAID
+                && tells_trouble(&it.text)
     });
     new.truncate(MAX_SAID);
     new

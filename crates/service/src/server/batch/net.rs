@@ -208,7 +208,9 @@ impl Course {
         };
         // A dialog that only tells of progress closes by itself.
         let is_at_work = |top: &Node| {
-            top.role == Role::Dialog && top.walk().any(|it| it.role == Role::ProgressBar)
+            top.role == Role::Dialog
+                && (top.walk().any(|it| it.role == Role::ProgressBar)
+                    || !top.walk().any(|it| it.role.is_control()))
         };
         let is_at_rest = |(_, view): &(_, Arc<View>)| !view.root.children.iter().any(is_at_work);
         let wait = Wait::on_app(observer, &location, PROGRESS_TIME).await;
