@@ -111,15 +111,15 @@ pub fn no_such_item(all: &[Item<'_>], path: &[String]) -> Error {
     let wanted = key(path);
     let likeness = |item: &Item<'_>| {
         let own = key(&item.path);
-        let last = own
-            .last()
-            .zip(wanted.last())
-            .map_or(0.0, |(own, wanted)| strsim::jaro_winkler(own, wanted));
-        last + if own.first() == wanted.first() {
-            0.2
-        } else {
-            0.0
-        }
+        let last =
+            own.last()
+                .zip(wanted.last())
+                .map_or(0.0, |(own, wanted)| match own.contains(wanted) {
+                    true => strsim::jaro_winkler(own, wanted).max(0.9),
+                    false => strsim::jaro_winkler(own, wanted),
+                });
+        let shared = own.iter().zip(&wanted).take_while(|(a, b)| a == b);
+        last + 0.2 * shared.count() as f64
     };
     let mut near: Vec<(f64, &Item<'_>)> = all.iter().map(|item| (likeness(item), item)).collect();
     near.sort_by(|a, b| b.0.total_cmp(&a.0));
