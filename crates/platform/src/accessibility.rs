@@ -181,6 +181,7 @@ pub struct FieldText {
     /// The offsets at which the formatting changes, a link or a block starts or ends, or a picture
     /// stands, in order. `None` if the app does not tell.
     pub boundaries: Option<Vec<usize>>,
+    pub inserts: Vec<crate::Insert>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -16,6 +16,26 @@ impl Run {
     pub const LIMIT: usize = 2000;
 }
 
+/// Something in a text that is more than its characters, and would be deleted with them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Insert {
+    /// The characters that it goes with. Empty if it stands between two.
+    pub range: Range<usize>,
+    pub kind: InsertKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InsertKind {
+    /// A picture, a comment's anchor or a control.
+    Object,
+    /// Text that the app fills in, such as a date.
+    Field,
+    /// A number that stands apart, as the mark of a footnote and a page number do.
+    Number,
+    /// Text that does not show.
+    Hidden,
+}
+
 /// A field's selected text, or its caret if `text` is empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct TextSelection {

@@ -113,6 +113,26 @@ fn add_parts(
         return document.push(node, node.caption(), container);
     }
     for child in &node.children {
-        add_parts(document, child, node, long);
+        // A comment's frame has labels, such as its date, beside its paragraphs.
+        if !has_text(node) || child.walk().all(|it| !is_paragraph(it)) {
+            add_parts(document, child, node, long);
+        } else {
+            add_paragraphs(document, child, node, long);
+        }
+    }
+}
+
+/// Adds only the paragraphs below a node.
+fn add_paragraphs(
+    document: &mut Document,
+    node: &Node,
+    container: &Node,
+    long: &HashMap<Handle, String>,
+) {
+    if is_paragraph(node) {
+        return add_parts(document, node, container, long);
+    }
+    for child in &node.children {
+        add_paragraphs(document, child, node, long);
     }
 }

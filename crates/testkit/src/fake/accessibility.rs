@@ -123,6 +123,7 @@ impl Accessibility for FakeDesktop {
         Ok(FieldText {
             text: self.whole_text(element, deadline).await?,
             boundaries: Some(Vec::new()),
+            ..FieldText::default()
         })
     }
 

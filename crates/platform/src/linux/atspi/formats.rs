@@ -57,6 +57,12 @@ pub async fn runs(
     while at < range.end && found.len() < limit {
         let run = object.get(TEXT, "GetAttributeRun", &(at, false)).await;
         let (own, _, end): (Attributes, i32, i32) = or_default(run)?;
+        // The answer is about hidden text before this character.
+        if end == at && own.get("invisible").is_some_and(|it| it == "true") {
+            found.push((at..at + 1, format(&defaults)));
+            at += 1;
+            continue;
+        }
         let mut all = defaults.clone();
         all.extend(own);
         let mut format = format(&all);

@@ -252,6 +252,7 @@ impl Accessibility for Atspi {
             Ok(FieldText {
                 text: text_map.text(),
                 boundaries: Some(text_map.boundaries().await?),
+                inserts: text_map.inserts().await?,
             })
         };
         self.with_text(element, deadline, read).await

@@ -16,6 +16,7 @@ use super::{
 use crate::{Error, ErrorKind, Result, linux::quirks::Quirk};
 
 mod formatting;
+mod inserts;
 
 /// How deep the paragraphs and spans of a rich text are followed. Mails nest tables deeply.
 const MAX_NESTING: usize = 64;
@@ -32,6 +33,9 @@ pub struct TextMap {
     text: Vec<char>,
     parts: Vec<Part>,
     pieces: Vec<Piece>,
+    /// Where the children stand whose text is not part of this one. One on a line of its own goes
+    /// with the line break.
+    objects: Vec<Range<usize>>,
     /// A block has begun or ended since the last piece.
     new_line: bool,
 }
@@ -177,6 +181,9 @@ impl TextMap {
                         self.add(child, Some(Position { part, offset }), depth - 1)
                             .await?;
                         self.end_line(is_block);
+                    } else {
+                        let at = self.text.len();
+                        (self.objects).push(at..at + usize::from(self.new_line && at > 0));
                     }
                     self.parts[part].marks.push(offset);
                     offset += 1;

@@ -80,7 +80,7 @@ impl Accessibility for MacBackend {
         let TextPage { text, .. } = self.text(element, 0, usize::MAX, deadline).await?;
         Ok(FieldText {
             text,
-            boundaries: None,
+            ..FieldText::default()
         })
     }
 

@@ -70,6 +70,7 @@ pub(super) fn edits_of_match(
     let field = FieldText {
         text: old.to_owned(),
         boundaries: boundaries.map(|all| all.iter().filter_map(inside).collect()),
+        ..FieldText::default()
     };
     let mut all = edits(&field, new, MAX_EDITS);
     // Text that is inserted before the match would be formatted like the text before that.
@@ -260,6 +261,7 @@ mod tests {
                     .map(|((at, _), before)| at - before)
                     .collect(),
             ),
+            ..FieldText::default()
         };
         let edits = edits(&field, wanted, MAX_EDITS);
         assert_eq!(applied(&field.text, &edits), wanted);

@@ -23,6 +23,7 @@ mod edits;
 mod entering;
 mod file_dialog;
 mod hover;
+mod inserts;
 mod keyboard;
 mod menu;
 mod number;

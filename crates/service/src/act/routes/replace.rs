@@ -9,14 +9,17 @@ use deskhand_tree::{Node, Role, States, outline::mention};
 use super::{
     commit::{Visit, is_in_toolbar},
     editing::{self, field_text, is_same, overwrite},
-    edits::{Edit, applied, exact_edits},
+    edits::{Edit, MAX_EDITS, applied, edits, exact_edits},
+    inserts::require_spared,
     keyboard::Keyboard,
     text::{fill_without_keys, focus_in_passing},
 };
 use crate::{
     act::{maybe_sent, permit::Permit, settle::Expect},
     model::{
+        document::is_paragraph,
         fields::{holds_one_line, is_field},
+        focus::is_in_page,
         target::Target,
     },
     observe::{Wait, masks::BULLET},
@@ -61,6 +64,12 @@ pub(super) async fn replace_text(
     if node.role != Role::SpinButton {
         if let Some(field) = field_text(permit, target).await? {
             let wanted = unmasked(permit, target, &field.text, text)?;
+            if is_paragraph(node) && !is_in_page(target) {
+                let mut shown = field.text.clone();
+                (permit.observer.passwords(&target.view.location.app)).blot_out(&mut shown);
+                let planned = edits(&field, &wanted, MAX_EDITS);
+                require_spared(&field.inserts, &planned, &Vec::from_iter(shown.chars()))?;
+            }
             return edit_field(&visit, field, &wanted, Vec::new()).await;
         }
         if node.children.iter().any(is_field) {

@@ -6,7 +6,7 @@ use std::{ops::Range, time::Duration};
 use deskhand_desktop::{Code, Error, Result, operation::Caret};
 use deskhand_platform::{Action, Button};
 use deskhand_tree::{
-    Node, States,
+    Node, Role, States,
     keys::{Chord, Key},
     outline::mention,
     text::quote_start,
@@ -28,6 +28,7 @@ use crate::{
     model::{
         document::{Document, Part, is_paragraph, takes_caret},
         fields::is_field,
+        focus::is_in_page,
         search::{Haystack, are_alike},
         target::Target,
         text_job::TextJob,
@@ -100,6 +101,9 @@ impl<'a> Cursor<'a> {
         let (node, location) = (target.node(), &target.view.location);
         let first = first_part(target, document, range)?;
         let part = &first.node;
+        if !first.is_in_shape {
+            leave_shape(permit, target, part).await?;
+        }
         let keyboard = if part.handle == node.handle && is_field(node) {
             Keyboard::for_element(permit, target).await?
         } else {
@@ -296,10 +300,7 @@ pub(super) async fn enter_shape(
     if let Some(old) = Target::focus(&view).filter(is_other_shape) {
         let keyboard = Keyboard::for_window(permit, &view.location, view.window_of(&path)).await?;
         keyboard.press(&[Chord::plain(Key::Escape)]).await?;
-        let has_left = |now: &Node| !now.is(States::FOCUSED);
-        let left =
-            (permit.observer).watch(&view.location, old.node(), ALONE, FOCUS_TIME, &has_left);
-        left.await.map_err(maybe_sent)?;
+        has_left(permit, &old).await?;
     }
     // The tool bars change with that, and can move the slide.
     let place = place_now(permit.observer, &Target::new(&view, path.clone())).await?;
@@ -311,6 +312,66 @@ pub(super) async fn enter_shape(
             "a click into {} did not start to edit it. If its shape is in a group, enter that first",
             mention(paragraph)
         )))),
+    }
+}
+
+/// Takes the keyboard out of a comment or a shape, for a paragraph of the body. Without that, the app
+/// lets the paragraph's text be selected, but the keys go on to the comment.
+pub(super) async fn leave_shape(
+    permit: &Permit<'_>,
+    target: &Target,
+    paragraph: &Node,
+) -> Result<()> {
+    let is_shape =
+        |node: &Node| node.role == Role::Generic && node.children.iter().any(is_paragraph);
+    let holds = |shape: &Node| {
+        shape
+            .children
+            .iter()
+            .any(|it| it.handle == paragraph.handle)
+    };
+    let document = (target.lineage().into_iter()).rfind(|it| it.role == Role::Document);
+    let Some(document) = document.filter(|it| !is_in_page(target) && it.walk().any(is_shape))
+    else {
+        return Ok(());
+    };
+    if document.walk().any(|it| is_shape(it) && holds(it)) {
+        return Ok(());
+    }
+    let view = permit.observer.view_again(&target.view.location).await?;
+    let is_in_shape = |focus: &Target| {
+        let lineage = focus.lineage().into_iter();
+        let mut inner = lineage.skip_while(|it| it.handle != document.handle);
+        is_paragraph(focus.node()) && inner.any(is_shape)
+    };
+    let Some(old) = Target::focus(&view).filter(is_in_shape) else {
+        return Ok(());
+    };
+    let keyboard = Keyboard::for_window(permit, &view.location, view.window_of(&old.path)).await?;
+    keyboard.press(&[Chord::plain(Key::Escape)]).await?;
+    if !has_left(permit, &old).await? {
+        // A header or a note is left only with the caret.
+        permit.perform(paragraph, Action::SelectText(0..0)).await?;
+        if !has_left(permit, &old).await? {
+            return Err(maybe_sent(Error::failed(format!(
+                "{} keeps the keyboard. Click into the text first",
+                mention(old.node())
+            ))));
+        }
+    }
+    Ok(())
+}
+
+/// Waits for the focus to leave an element.
+async fn has_left(permit: &Permit<'_>, old: &Target) -> Result<bool> {
+    let (location, is_left) = (&old.view.location, |now: &Node| !now.is(States::FOCUSED));
+    match (permit
+        .observer
+        .watch(location, old.node(), ALONE, FOCUS_TIME, &is_left))
+    .await
+    {
+        Err(error) if error.code == Code::Stale => Ok(true),
+        now => Ok(is_left(&now.map_err(maybe_sent)?)),
     }
 }
 

@@ -3,7 +3,7 @@
 use std::{ops::Range, time::Duration};
 
 use deskhand_desktop::{Code, Error, Result};
-use deskhand_platform::{Action, FieldText, Run};
+use deskhand_platform::{Action, FieldText, Insert, Run};
 use deskhand_tree::{
     Node, States,
     format::Mark,
@@ -13,7 +13,7 @@ use deskhand_tree::{
 
 use super::{
     find::{Found, find},
-    select::{Cursor, enter_shape},
+    select::{Cursor, enter_shape, leave_shape},
 };
 use crate::{
     act::{
@@ -22,7 +22,8 @@ use crate::{
         routes::{
             commit::Visit,
             editing::field_text,
-            edits::{Edit, MAX_EDITS, applied, edits, edits_of_match, keeping_links},
+            edits::{Edit, MAX_EDITS, applied, edits, keeping_links},
+            inserts::edits_sparing,
             replace::edit_field,
         },
         settle::{Expect, TextReport},
@@ -111,8 +112,21 @@ async fn in_field(permit: &Permit<'_>, found: &Found, old: &str, new: &str) -> R
         found.matches.iter().all(|it| are_alike(&own(it), old))
     };
     let field = field.filter(is_as_found).ok_or_else(|| changed(target))?;
-    let of_match = |range| edits_of_match(range, old, new, field.boundaries.as_deref());
-    let planned = Vec::from_iter(found.matches.iter().flat_map(of_match));
+    let (boundaries, shown) = (field.boundaries.as_deref(), &found.document.text);
+    let mut planned = Vec::new();
+    for range in &found.matches {
+        planned.extend(edits_sparing(
+            &field.inserts,
+            range,
+            (old, new),
+            boundaries,
+            shown,
+        )?);
+    }
+    // More edits than this are joined, and would then take in what lies between them.
+    if planned.len() > MAX_EDITS && !field.inserts.is_empty() {
+        return Err(too_many(found));
+    }
     let wanted = applied(&field.text, &planned);
     if planned.len() > MAX_EDITS && edits(&field, &wanted, MAX_EDITS).len() > MAX_EDITS {
         return Err(too_many(found));
@@ -143,8 +157,15 @@ async fn in_paragraphs(
     }
     let mut planned = Vec::new();
     for range in &found.matches {
-        let boundaries = boundaries(permit, found.document.parts_in(range)).await?;
-        planned.extend(edits_of_match(range, old, new, Some(&boundaries)));
+        let (boundaries, inserts) = structure(permit, found.document.parts_in(range)).await?;
+        let shown = &found.document.text;
+        planned.extend(edits_sparing(
+            &inserts,
+            range,
+            (old, new),
+            Some(&boundaries),
+            shown,
+        )?);
     }
     let steps = keeping_links(&planned, &found.document.text, &links(permit, found).await?);
     if steps.len() > MAX_EDITS {
@@ -245,18 +266,22 @@ async fn links(permit: &Permit<'_>, found: &Found) -> Result<Vec<Range<usize>>> 
     Ok(links)
 }
 
-/// The places in a document at which the formatting of these parts changes.
-async fn boundaries(permit: &Permit<'_>, parts: &[Part]) -> Result<Vec<usize>> {
-    let (reader, mut all) = (permit.observer.reader, Vec::new());
+/// The places in a document at which the formatting of these parts changes, and their inserts.
+async fn structure(permit: &Permit<'_>, parts: &[Part]) -> Result<(Vec<usize>, Vec<Insert>)> {
+    let (reader, mut boundaries, mut inserts) = (permit.observer.reader, Vec::new(), Vec::new());
     for part in parts {
         let field = reader
             .field_text(&part.node.handle, &permit.observer.deadline())
             .await?;
-        let own = field.and_then(|field| field.boundaries).unwrap_or_default();
-        all.push(part.range.start);
-        all.extend(own.into_iter().map(|at| at + part.range.start));
+        let (field, start) = (field.unwrap_or_default(), part.range.start);
+        boundaries.push(start);
+        boundaries.extend(field.boundaries.iter().flatten().map(|at| at + start));
+        inserts.extend(field.inserts.into_iter().map(|insert| Insert {
+            range: insert.range.start + start..insert.range.end + start,
+            ..insert
+        }));
     }
-    Ok(all)
+    Ok((boundaries, inserts))
 }
 
 /// Whether the parts of a range still hold the text up to its end. An edit can move text to another page.
@@ -295,6 +320,8 @@ async fn make(
     {
         if part.is_in_shape {
             enter_shape(permit, target, &part.node).await?;
+        } else {
+            leave_shape(permit, target, &part.node).await?;
         }
         // The caret brings the paragraph into view. One that is out of view would not outlast its edit.
         let own = part.own(&edit.range);
