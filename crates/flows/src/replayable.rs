@@ -92,7 +92,10 @@ pub(crate) fn replayable_operation(
     }
     if !matches!(operation, Operation::Menu(_)) {
         let given = targets(&operation).into_iter().enumerate();
-        let replayable = given.map(|(index, target)| replayable_target(recorded, index, target));
+        let replayable = given.map(|(index, target)| {
+            let target = replayable_target(recorded, index, target)?;
+            Ok(with_table(recorded, index, &target).unwrap_or(target))
+        });
         set_targets(&mut operation, replayable.collect::<Result<Vec<_>>>()?);
     }
     if let Some((app, window)) = operation.place_mut() {
@@ -131,6 +134,18 @@ fn replayable_target(recorded: &RecordedStep, index: usize, target: String) -> R
         ))),
         None => Ok(target),
     }
+}
+
+/// Puts the table's name before a bare address, which would mean a cell of whatever sheet shows.
+fn with_table(recorded: &RecordedStep, index: usize, target: &str) -> Option<String> {
+    let mut selector = target.parse::<Selector>().ok()?;
+    if selector.steps.len() > 1 || selector.cell().is_none() {
+        return None;
+    }
+    let lineage = recorded.tree.as_ref()?.lineage(recorded.paths.get(index)?);
+    let table = lineage.into_iter().rfind(|it| it.role == Role::Table)?;
+    selector.steps.insert(0, selectors::scope(table)?);
+    Some(selector.to_string())
 }
 
 /// Adds `for` to a step's first target, if the value of a parameter names its record.

@@ -22,8 +22,7 @@ pub(crate) fn selector_for(tree: &Node, path: &[usize], by_subject: bool) -> Opt
         id: Some(target.id.clone()),
         ..own.clone()
     });
-    let scopes = ancestors.iter().rev().filter(|it| has_own_name(it));
-    let scopes = scopes.map(|it| step(it)).filter(|it| it.name.is_some());
+    let scopes = ancestors.iter().rev().filter_map(|it| scope(it));
 
     let mut choices = Vec::new();
     if own.name.is_none() {
@@ -73,6 +72,11 @@ pub(crate) fn selector_for(tree: &Node, path: &[usize], by_subject: bool) -> Opt
         })
     })?;
     Some(Selector { steps }.to_string())
+}
+
+/// The step that names a container, if it has a name to go by.
+pub(crate) fn scope(container: &Node) -> Option<Step> {
+    Some(step(container)).filter(|it| it.name.is_some() && has_own_name(container))
 }
 
 /// Whether a container may be named in a selector. One that is named after its contents may not,
