@@ -25,8 +25,10 @@ use crate::{
 };
 
 const REACT_TIME: Duration = Duration::from_secs(2);
-/// How far inside its corner a drawing is clicked.
+/// How far inside its edge a drawing or a narrow option is clicked.
 const MARGIN: i32 = 3;
+/// Below this width, an option's middle may lie under a scroll bar that floats over its list.
+const NARROW: i32 = 32;
 
 pub(super) async fn select(
     permit: &Permit<'_>,
@@ -134,7 +136,16 @@ async fn click(permit: &Permit<'_>, target: &Target, how: Selection) -> Result<(
             ..Modifiers::default()
         },
     };
-    pointer::click_holding(permit, &beside_controls(target)?, Button::Left, 1, held).await
+    let mut target = beside_controls(target)?;
+    let narrow = target
+        .visible_bounds()
+        .filter(|it| target.node().role == Role::Option && it.width < NARROW);
+    let at_start = narrow.map(|it| Point {
+        x: it.x + MARGIN.min(it.width / 2),
+        ..it.center()
+    });
+    target.point = target.point.or(at_start);
+    pointer::click_holding(permit, &target, Button::Left, 1, held).await
 }
 
 /// The target, or its row if it is a cell that holds a control. A click on a row avoids those.
