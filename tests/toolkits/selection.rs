@@ -69,6 +69,101 @@ fn calc_fills_reads_and_selects_ranges() {
     assert!(!file.contains(">gone<") && !file.contains(">740<"));
 }
 
+/// The texts of the saved sheet's rows, each with a `|` between its cells.
+fn saved_rows(desktop: &Desktop, file: &str) -> Vec<String> {
+    let mut convert = desktop.command("soffice");
+    let profile = desktop.home().join("converter");
+    convert.arg(format!(
+        "-env:UserInstallation=file://{}",
+        profile.display()
+    ));
+    convert.args([
+        "--convert-to",
+        "csv:Text - txt - csv (StarCalc):124,,76",
+        file,
+    ]);
+    assert!(
+        convert
+            .current_dir(desktop.home())
+            .status()
+            .unwrap()
+            .success()
+    );
+    let text = std::fs::read_to_string(desktop.home().join(file).with_extension("csv")).unwrap();
+    Vec::from_iter(text.lines().map(|it| it.trim_end_matches('|').to_owned()))
+}
+
+#[test]
+#[ignore = "long: run with scripts/test --full"]
+fn calc_takes_a_block_as_it_is_and_nothing_where_it_would_not_show() {
+    let old = "<table:table-cell><text:p>old</text:p></table:table-cell>".repeat(4);
+    let row = |visibility: &str| {
+        format!(r#"<table:table-row table:visibility="{visibility}">{old}</table:table-row>"#)
+    };
+    let rows =
+        ["visible", "filter", "visible", "filter"].map(row).concat() + &row("visible").repeat(5);
+    let sheet = format!(
+        r#"<table:table><table:table-column table:number-columns-repeated="3"/>
+        <table:table-column table:visibility="collapse"/>{rows}<table:table-row>
+        <table:table-cell table:number-columns-spanned="2"><text:p>Title</text:p></table:table-cell>
+        <table:covered-table-cell/></table:table-row></table:table>"#
+    );
+    let desktop = office::open("odd.fods", "spreadsheet", &sheet);
+    ok_with_retry(&desktop, &["wait", r#"cell "Title""#, "--timeout", "60"]);
+    for (cell, value, cause) in [
+        ("B1", "x\nx", "B2, which is hidden"),
+        ("C1", "x\tx", "D1, which is hidden"),
+        ("B10", "x", "merged cell A10:B10"),
+        ("B9:B11", "x", "merged cell A10:B10"),
+        ("A10", "x\tx", "merged cell A10:B10"),
+    ] {
+        let refusal = desktop.deskhand(&["set", &format!("cell {cell:?}"), value]);
+        assert_holds(&refusal.stderr, &[cause]);
+    }
+    let set = |cells: &str, value| desktop.ok(&["set", &format!("cell {cells:?}"), value]);
+    assert_holds(&set("A1:A4", "new"), &["2 cells of A1:A4", "rows 2; 4"]);
+    assert!(!set("E1:E4", "=1+1").contains("ERROR"));
+    assert_holds(
+        &desktop.ok(&["read", r#"cell "A1:E4""#]),
+        &["rows 2; 4, and columns D"],
+    );
+    set("A5", "a\t\t\n\t\nb");
+    set("C7", "5\" nail\n=\"a\"&\"b\"\n\n");
+    set("A10", "Heading");
+    desktop.ok(&["key", "ctrl+s"]);
+    office::expect_saved(&desktop, "odd.fods", &[">Heading<"]);
+    let expected = [
+        "new|old|old|old|2",
+        "old|old|old|old",
+        "new|old|old|old|2",
+        "old|old|old|old",
+        "a|||old",
+        "||old|old",
+        "b|old|5\" nail|old",
+        "old|old|ab|old",
+        "old|old||old",
+        "Heading",
+    ];
+    assert_eq!(saved_rows(&desktop, "odd.fods"), expected);
+}
+
+#[test]
+#[ignore = "long: run with scripts/test --full"]
+fn calc_stays_behind_while_its_formulas_are_read() {
+    let desktop = stock();
+    desktop.ok(&["set", r#"cell "C1""#, "=SUM(B1:B2)"]);
+    desktop.write("notes.txt", "text");
+    desktop.launch("mousepad", &["notes.txt"], "notes.txt");
+    ok_with_retry(&desktop, &["window", "focus", "--app", "mousepad"]);
+    assert_holds(
+        &desktop.ok(&["read", "--app", "calc", r#"cell "B1:C1""#]),
+        &[r#""=SUM(B1"…"#],
+    );
+    let apps = desktop.ok(&["apps"]);
+    let active = apps.lines().find(|it| it.ends_with(" active"));
+    assert!(active.is_some_and(|it| it.contains("notes.txt")), "{apps}");
+}
+
 #[test]
 #[ignore = "long: run with scripts/test --full"]
 fn an_agent_fills_only_over_cells_that_it_knows_and_a_flow_repeats_that() {
@@ -92,6 +187,37 @@ fn an_agent_fills_only_over_cells_that_it_knows_and_a_flow_repeats_that() {
     desktop.ok(&["flow", "run", "mark", "--set", "word=second"]);
     desktop.ok(&["key", "ctrl+s"]);
     office::expect_saved(&desktop, "stock.fods", &[">second<", "of:=[.B80]*2"]);
+}
+
+#[test]
+#[ignore = "long: run with scripts/test --full"]
+fn a_flow_sets_cells_only_on_the_sheet_that_it_was_recorded_on() {
+    let sheet = |name: &str| {
+        format!(
+            r#"<table:table table:name="{name}"><table:table-row>
+            <table:table-cell><text:p>{name}</text:p></table:table-cell></table:table-row></table:table>"#
+        )
+    };
+    let desktop = office::open(
+        "two.fods",
+        "spreadsheet",
+        &["North", "South"].map(sheet).concat(),
+    );
+    ok_with_retry(&desktop, &["wait", r#"cell "North""#, "--timeout", "60"]);
+    desktop.ok(&["flow", "record", "mark", "--set", "word=first"]);
+    desktop.ok(&["set", r#"cell "B200""#, "first"]);
+    desktop.ok(&["flow", "save"]);
+    let run = |word| desktop.deskhand(&["flow", "run", "mark", "--set", word]);
+    desktop.ok(&["key", "ctrl+PageDown"]);
+    ok_with_retry(&desktop, &["wait", r#"cell "South""#]);
+    let refusal = run("word=stray");
+    assert_holds(&(refusal.stdout + &refusal.stderr), &["Sheet North"]);
+    desktop.ok(&["key", "ctrl+PageUp"]);
+    run("word=second");
+    desktop.ok(&["key", "ctrl+s"]);
+    office::expect_saved(&desktop, "two.fods", &[">second<"]);
+    let file = std::fs::read_to_string(desktop.home().join("two.fods")).unwrap();
+    assert!(!file.contains(">stray<"));
 }
 
 #[test]
@@ -179,6 +305,7 @@ fn a_page_gets_the_selection_the_modifiers_and_the_hover() {
         <nav><span>Products</span> <div><a href=# onclick="window.chosen='lamps'">Lamps</a></div></nav>
         <select id=fruit multiple size=3 aria-label=Fruit>
             <option selected>apple<option>pear<option>plum<option>fig<option>kiwi<option>lime</select>
+        <select id=grade multiple size=3 aria-label=Grade><option selected>A<option>B<option>C<option>D</select>
         <p onmousedown="window.down=event.shiftKey">Handle</p>
         <p onmouseup="window.up=event.shiftKey+' '+event.ctrlKey">Bay</p>"#;
     for browser in [Desktop::chromium, Desktop::firefox] {
@@ -189,6 +316,11 @@ fn a_page_gets_the_selection_the_modifiers_and_the_hover() {
         page.wait_for_eval(
             "[...fruit.selectedOptions].map(it => it.text).join()",
             "pear,lime",
+        );
+        desktop.ok(&["select", r#"option "B""#, r#"option "C""#]);
+        page.wait_for_eval(
+            "[...grade.selectedOptions].map(it => it.text).join()",
+            "B,C",
         );
         desktop.ok(&["drag", r#""Handle""#, r#""Bay""#, "--with", "shift"]);
         page.wait_for_eval("window.down + ' ' + window.up", "true true false");

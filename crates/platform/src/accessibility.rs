@@ -1,6 +1,6 @@
 //! Reading and operating an app's tree.
 
-use std::{ops::Range, time::Duration};
+use std::{collections::BTreeSet, ops::Range, time::Duration};
 
 use async_trait::async_trait;
 use deskhand_tree::{CellAddress, CellRange, Handle, Node, Omission, Point};
@@ -56,6 +56,20 @@ pub trait Accessibility: Send + Sync {
         _styled: bool,
         _deadline: &Deadline,
     ) -> Result<Vec<CellDetails>> {
+        Err(crate::Error::unsupported(
+            "the app tells only the text of its cells",
+        ))
+    }
+
+    /// A spreadsheet's hidden rows and columns in a range, and `with_merged` the merged cells that
+    /// start in it. `Unsupported` for any other table.
+    async fn cell_layout(
+        &self,
+        _table: &Handle,
+        _range: CellRange,
+        _with_merged: bool,
+        _deadline: &Deadline,
+    ) -> Result<CellLayout> {
         Err(crate::Error::unsupported(
             "the app tells only the text of its cells",
         ))
@@ -192,6 +206,20 @@ pub struct CellDetails {
     pub is_cut: bool,
     /// Phrases such as `bold` or `background #ffcccc`. An app's own text is quoted in them.
     pub style: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct CellLayout {
+    /// Hidden by hand or by a filter, which apps do not tell apart.
+    pub hidden_rows: BTreeSet<u32>,
+    pub hidden_columns: BTreeSet<u32>,
+    pub merged: Vec<CellRange>,
+}
+
+impl CellLayout {
+    pub fn hides(&self, cell: CellAddress) -> bool {
+        self.hidden_rows.contains(&cell.row) || self.hidden_columns.contains(&cell.column)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -72,6 +72,10 @@ pub async fn read(actor: &mut Actor<'_>, read: &Read) -> Result<Reply> {
     };
     let first_column = range.map_or(0, |it| it.first.column);
     empty_cursor_cell(&mut page, table.node(), first_column);
+    if let Some(span) = span_of(&cells) {
+        let layout = observer.cell_layout(&table, span, false).await?;
+        page.notes.extend(notes::hidden(&layout));
+    }
     if !read.raw {
         let texts = match (&page.rows, range) {
             (None, Some(cell)) if !page.text.is_empty() => [(cell.first, &page.text[..])].into(),
@@ -88,6 +92,21 @@ pub async fn read(actor: &mut Actor<'_>, read: &Read) -> Result<Reply> {
         page.notes.splice(0..0, notes);
     }
     Ok(Reply::Page(page))
+}
+
+/// The smallest range that holds these cells, which are listed row by row.
+fn span_of(cells: &[CellAddress]) -> Option<CellRange> {
+    let columns = || cells.iter().map(|at| at.column);
+    Some(CellRange {
+        first: CellAddress {
+            column: columns().min()?,
+            ..*cells.first()?
+        },
+        last: CellAddress {
+            column: columns().max()?,
+            ..*cells.last()?
+        },
+    })
 }
 
 /// Empties the cell under the cursor if it is empty in the view, which alone is corrected for Calc's
@@ -263,7 +282,8 @@ async fn describe(
 }
 
 /// Reads the formulas that are cut from the input line. They stay cut while the keyboard is in a
-/// dialog, a field or an edit, which moving the cursor would end.
+/// dialog, a field or an edit, which moving the cursor would end, or in another window, from which it
+/// could be taken.
 async fn complete_formulas(
     actor: &mut Actor<'_>,
     table: &Target,
@@ -277,7 +297,11 @@ async fn complete_formulas(
         node.is(States::FOCUSED) && !matches!(node.role, Role::Cell | Role::Table | Role::Document)
     };
     let is_free = |table: &Target| {
-        modal_over(&view.root, &table.path).is_none()
+        let window = view
+            .window_of(&table.path)
+            .and_then(|id| view.location.window(id));
+        window.is_some_and(|it| it.active)
+            && modal_over(&view.root, &table.path).is_none()
             && !table.node().walk().any(|it| it.role == Role::Paragraph)
             && !Target::focus(&view).is_some_and(is_elsewhere)
     };
@@ -326,7 +350,11 @@ pub(super) async fn results(
     fill: &Fill<'_>,
 ) -> Result<String> {
     let range = fill.range;
-    let cells = observer.filled_cells(&table_of(cell), range).await?.cells;
+    let table = table_of(cell);
+    let layout = observer.cell_layout(&table, range, false).await?;
+    let mut cells = observer.filled_cells(&table, range).await?.cells;
+    // A hidden cell may have kept its old text, which the agent has not read.
+    cells.retain(|(at, _)| !layout.hides(*at));
     if observer.policy.binds() {
         let texts = Vec::from_iter(cells.iter().map(|(_, text)| text.as_str()));
         observer.with_shown(|shown| shown.add_text(&texts.join("\n")));
@@ -353,8 +381,11 @@ pub(super) async fn results(
     let is_blank = |at: &CellAddress| cells.binary_search_by_key(at, |(at, _)| *at).is_err();
     let blank = range
         .cells()
-        .filter(is_blank)
+        .filter(|at| is_blank(at) && !layout.hides(*at))
         .filter_map(|at| Some((at, fill.entry(at)?)));
     line.extend(notes::without_value(blank).map(|note| format!("; {note}")));
+    line.extend(notes::hidden(&layout).map(|note| {
+        format!("; {note}. Rows that a filter hides were left as they were, and other hidden cells were set")
+    }));
     Ok(line)
 }

@@ -1,12 +1,17 @@
 //! A spreadsheet's cells as targets, and what `set` puts into them.
 
-use deskhand_desktop::{Error, Result};
+use deskhand_desktop::{Code, Error, Result};
+use deskhand_platform::CellLayout;
 use deskhand_tree::{CellAddress, CellRange, Node, Role, States};
 
 use super::{focus::is_in_page, target::Target};
 
 /// The most cells that one `set` fills.
 const MAX_FILLED: u64 = 20_000;
+/// How many rows above a fill, and columns before it, are searched for the start of a merged cell.
+const MERGED_REACH: u32 = 24;
+/// The most cells that this takes on each side. It shortens the reach along a long edge.
+const MERGED_SEARCH: u32 = 2400;
 
 /// Whether it is a spreadsheet's cell. Outside a page, only those say that they are editable.
 pub fn is_in_sheet(target: &Target) -> bool {
@@ -38,7 +43,7 @@ pub fn table_of(cell: &Target) -> Target {
     )
 }
 
-/// What `set` puts into more than one cell of a spreadsheet.
+/// What `set` puts into the cells of a spreadsheet.
 pub struct Fill<'a> {
     pub range: CellRange,
     pub contents: Contents<'a>,
@@ -64,13 +69,18 @@ impl<'a> Fill<'a> {
         (fill.range.size() > 1 || value.starts_with('=')).then_some(fill)
     }
 
-    fn new(asked: CellRange, value: &'a str) -> Result<Self> {
+    pub fn new(asked: CellRange, value: &'a str) -> Result<Self> {
         let rows = Vec::from_iter(value.lines().map(|line| Vec::from_iter(line.split('\t'))));
         let width = rows.iter().map(Vec::len).max().unwrap_or(1);
         let count = |number: usize| u32::try_from(number).unwrap_or(u32::MAX);
         let block = CellRange::sized(asked.first, count(rows.len()), count(width));
         let (range, contents) = match block.size() {
             1 => (asked, Contents::Same(value.trim_end_matches('\n'))),
+            _ if rows.iter().flatten().any(|it| it.contains('\r')) => {
+                return Err(Error::invalid(
+                    "a block's rows must be parted by line feeds, and this one has a lone carriage return",
+                ));
+            }
             _ if asked.size() == 1 || asked == block => (block, Contents::Block(rows)),
             _ => {
                 return Err(Error::invalid(format!(
@@ -84,6 +94,46 @@ impl<'a> Fill<'a> {
             )));
         }
         Ok(Self { range, contents })
+    }
+
+    /// Its range, and the cells before it in which a merged cell that reaches into it may start.
+    pub fn with_margin(&self) -> CellRange {
+        let CellRange { first, last } = self.range;
+        let reach = |edge: u32| (MERGED_SEARCH / edge).clamp(1, MERGED_REACH);
+        let first = CellAddress {
+            row: first.row.saturating_sub(reach(self.range.columns())),
+            column: first.column.saturating_sub(reach(self.range.rows())),
+        };
+        CellRange { first, last }
+    }
+
+    /// Refuses to put an entry where nobody would see it. One entry for a whole range may pass over
+    /// hidden cells, as a person's does.
+    pub fn check(&self, layout: &CellLayout) -> Result<()> {
+        let refuse = |why: String| Err(Error::new(Code::Unsupported, why));
+        let mut cells = self.range.cells().filter(|at| self.entry(*at).is_some());
+        if matches!(self.contents, Contents::Block(_))
+            && let Some(cell) = cells.find(|at| layout.hides(*at))
+        {
+            return refuse(format!(
+                "nothing was entered, since the block would overwrite {cell}, which is hidden or filtered out. Show all rows and columns of {}, or set the parts that show one by one",
+                self.range
+            ));
+        }
+        let filled = self
+            .range
+            .cells()
+            .filter(|at| self.entry(*at).is_some_and(|it| !it.is_empty()));
+        for cell in filled {
+            let covers = |it: &&CellRange| it.contains(cell) && it.first != cell;
+            if let Some(merged) = layout.merged.iter().find(covers) {
+                return refuse(format!(
+                    "nothing was entered, since {cell} is part of the merged cell {merged}, which shows only {}. Leave {cell} out, or unmerge them",
+                    merged.first
+                ));
+            }
+        }
+        Ok(())
     }
 
     /// What goes into a cell, if anything does.
@@ -139,6 +189,23 @@ mod tests {
         assert_eq!(filled("B2:C9", "=A2").unwrap(), "B2:C9");
         assert_eq!(filled("B2:C9", "a\tb"), None);
         assert_eq!(filled("D:D", "1"), None);
+    }
+
+    #[test]
+    fn no_entry_goes_where_it_would_not_show() {
+        let layout = CellLayout {
+            hidden_rows: [4].into(),
+            hidden_columns: [3].into(),
+            merged: vec!["A1:B2".parse().unwrap()],
+        };
+        let passes = |range: &str, value| {
+            let fill = Fill::new(range.parse().unwrap(), value).unwrap();
+            fill.check(&layout).is_ok()
+        };
+        assert!(!passes("A4", "a\nb") && !passes("C3", "a\t"));
+        assert!(!passes("B2", "a") && !passes("A1:A3", "a") && !passes("A1", "a\tb"));
+        assert!(passes("A1", "a") && passes("A1", "a\t\tc") && passes("A1:C3", ""));
+        assert!(passes("A3:A9", "a"));
     }
 
     #[test]

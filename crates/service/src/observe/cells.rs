@@ -1,7 +1,7 @@
 //! Reads a table's cells by their addresses, showing or not.
 
 use deskhand_desktop::{Code, Error, Result};
-use deskhand_platform::{CellDetails, Scope};
+use deskhand_platform::{CellDetails, CellLayout, Scope};
 use deskhand_tree::{CellAddress, CellRange, Node, Omission, Role, States};
 
 use super::Observer;
@@ -10,6 +10,8 @@ use crate::model::{location::Location, target::Target, view::EVERYTHING};
 /// How many rows are read at a time, of at most [`MAX_COLUMNS`] cells each.
 const BLOCK_ROWS: u32 = 100;
 const MAX_COLUMNS: u32 = 256;
+/// How many cells are asked at a time whether they are hidden or merged.
+const LAYOUT_CELLS: u32 = 2000;
 
 /// The cells of a range that are not empty.
 #[derive(Default)]
@@ -71,6 +73,34 @@ impl Observer<'_> {
             return Err(Error::new(Code::Timeout, message));
         }
         Ok(tree.root)
+    }
+
+    /// A range's hidden rows and columns, and `with_merged` the merged cells that start in it. It is
+    /// empty if the app does not tell them.
+    pub async fn cell_layout(
+        &self,
+        table: &Target,
+        range: CellRange,
+        with_merged: bool,
+    ) -> Result<CellLayout> {
+        let width = if with_merged { range.columns() } else { 1 };
+        let (mut all, step) = (CellLayout::default(), (LAYOUT_CELLS / width).max(1));
+        for row in (range.first.row..=range.last.row).step_by(step as usize) {
+            let rows = step.min(range.last.row - row + 1);
+            let part = CellRange::sized(CellAddress { row, ..range.first }, rows, range.columns());
+            let (handle, deadline) = (&table.node().handle, self.deadline());
+            let Some(layout) = self
+                .reader
+                .cell_layout(handle, part, with_merged, &deadline)
+                .await?
+            else {
+                break;
+            };
+            all.hidden_rows.extend(layout.hidden_rows);
+            all.hidden_columns.extend(layout.hidden_columns);
+            all.merged.extend(layout.merged);
+        }
+        Ok(all)
     }
 
     /// The formulas of these cells, masked, and with `styled` their formatting. `None` if the app

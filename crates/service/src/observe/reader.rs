@@ -5,11 +5,11 @@ use std::{ops::Range, time::Duration};
 use deskhand_desktop::{Code, Error, Result};
 use deskhand_os::Finding;
 use deskhand_platform::{
-    Backend, Budget, Bystanders, CellDetails, Deadline, Document, ErrorKind, FieldText, Phrase,
-    Resource, RgbImage, Run, Scope, Screenshot, TextPage, TextSelection, Tree, UserEvent,
+    Backend, Budget, Bystanders, CellDetails, CellLayout, Deadline, Document, ErrorKind, FieldText,
+    Phrase, Resource, RgbImage, Run, Scope, Screenshot, TextPage, TextSelection, Tree, UserEvent,
     WindowHit,
 };
-use deskhand_tree::{App, AppKey, CellAddress, Handle, InstalledApp, Point, WindowId};
+use deskhand_tree::{App, AppKey, CellAddress, CellRange, Handle, InstalledApp, Point, WindowId};
 use tokio::sync::broadcast;
 
 use crate::error::{from_backend, if_supported};
@@ -130,6 +130,17 @@ impl Reader {
     ) -> Result<Option<Vec<CellDetails>>> {
         let details = (self.0.accessibility).cell_details(table, cells, styled, deadline);
         if_supported(details.await)
+    }
+
+    pub(super) async fn cell_layout(
+        &self,
+        table: &Handle,
+        range: CellRange,
+        with_merged: bool,
+        deadline: &Deadline,
+    ) -> Result<Option<CellLayout>> {
+        let layout = (self.0.accessibility).cell_layout(table, range, with_merged, deadline);
+        if_supported(layout.await)
     }
 
     pub(super) async fn input_line(

@@ -51,7 +51,7 @@ use std::{ops::Range, sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use atspi_common::Role as Native;
-use deskhand_tree::{CellAddress, Handle, Point};
+use deskhand_tree::{CellAddress, CellRange, Handle, Point};
 
 use self::{
     actions::Target,
@@ -67,9 +67,9 @@ use super::{
     quirks::{Quirk, Toolkit},
 };
 use crate::{
-    Accessibility, Action, AppKey, Budget, ByProcess, CellDetails, Deadline, Document, Error,
-    ErrorKind, Events, FieldText, Finding, HANG_TIME, Result, Run, Scope, TextPage, TextSelection,
-    Tree, WindowId, Windows,
+    Accessibility, Action, AppKey, Budget, ByProcess, CellDetails, CellLayout, Deadline, Document,
+    Error, ErrorKind, Events, FieldText, Finding, HANG_TIME, Result, Run, Scope, TextPage,
+    TextSelection, Tree, WindowId, Windows,
 };
 
 pub use self::toplevels::Toplevels;
@@ -288,10 +288,26 @@ impl Accessibility for Atspi {
     ) -> Result<Vec<CellDetails>> {
         let bus = self.connector.bus(deadline).await?;
         let (object, _) = locate(&bus, table, deadline).await?;
+        let read = async { Table::sheet(&object).await?.details(cells, styled).await };
+        deadline
+            .run(object.peer.process().while_responsive(read))
+            .await?
+    }
+
+    async fn cell_layout(
+        &self,
+        table: &Handle,
+        range: CellRange,
+        with_merged: bool,
+        deadline: &Deadline,
+    ) -> Result<CellLayout> {
+        let bus = self.connector.bus(deadline).await?;
+        let (object, _) = locate(&bus, table, deadline).await?;
         let read = async {
-            let sheet = Table::of(&object).await?.filter(Table::is_sheet);
-            let sheet = sheet.ok_or_else(|| Error::unsupported("it is no spreadsheet"))?;
-            sheet.details(cells, styled).await
+            Table::sheet(&object)
+                .await?
+                .layout(range, with_merged)
+                .await
         };
         deadline
             .run(object.peer.process().while_responsive(read))

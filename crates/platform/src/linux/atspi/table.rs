@@ -18,6 +18,7 @@ use super::{
 use crate::{Error, ErrorKind, Result, linux::quirks::Quirk};
 
 mod details;
+mod layout;
 mod sheet;
 
 pub use details::input_line;
@@ -57,6 +58,12 @@ impl<'a> Table<'a> {
                 remakes_cells,
             })
         }))
+    }
+
+    /// `Unsupported` unless the object is a spreadsheet.
+    pub async fn sheet(object: &'a Object) -> Result<Self> {
+        let sheet = Self::of(object).await?.filter(Self::is_sheet);
+        sheet.ok_or_else(|| Error::unsupported("it is no spreadsheet"))
     }
 
     /// Whether this is a spreadsheet: a huge fixed grid that is mostly empty.

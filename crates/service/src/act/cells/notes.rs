@@ -1,12 +1,13 @@
 //! Tells the formulas and the formatting of many cells in few words, by the ranges that share them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use deskhand_platform::CellDetails;
+use deskhand_platform::{CellDetails, CellLayout};
 use deskhand_tree::{CellAddress, CellRange, text::quote_start};
 
 const FORMULAS_BYTES: usize = 3000;
 const FORMATTING_BYTES: usize = 1200;
+const HIDDEN_BYTES: usize = 600;
 
 type Cell = (CellAddress, CellDetails);
 
@@ -18,9 +19,8 @@ pub fn formulas(cells: &[Cell]) -> Option<String> {
             .filter(|(_, it)| !it.formula.is_empty())
             .map(|(at, it)| (*at, it)),
     );
-    let key = |(at, cell): (&CellAddress, &&CellDetails)| match cell.is_cut {
-        true => (*at, at.to_string()),
-        false => (*at, relative(&cell.formula, *at)),
+    let key = |(at, cell): (&CellAddress, &&CellDetails)| {
+        (*at, (cell.is_cut, relative(&cell.formula, *at)))
     };
     let ranges = ranges(with_formula.iter().map(key));
     let is_filled = ranges.iter().any(|(range, _)| range.size() > 1);
@@ -39,7 +39,7 @@ pub fn formulas(cells: &[Cell]) -> Option<String> {
     };
     let cut = match with_formula.values().any(|it| it.is_cut) {
         true => {
-            ". For the rest of one that ends in …, read fewer cells, with no dialog or edit open"
+            ". Those that end in … are known only that far. For the rest, read fewer cells, with the window in front and no dialog or edit open"
         }
         false => "",
     };
@@ -59,6 +59,25 @@ pub fn without_value<'a>(blank: impl Iterator<Item = (CellAddress, &'a str)>) ->
     (!formulas.is_empty()).then(|| {
         format!("{verdict} in {list}. With such a cell selected, the status bar names the error")
     })
+}
+
+/// Names the hidden rows and columns, if there are any.
+pub fn hidden(layout: &CellLayout) -> Option<String> {
+    let list = |kind: &str, lines: &BTreeSet<u32>, name: fn(u32) -> String| {
+        let lines = Vec::from_iter(lines.iter().copied());
+        let runs = lines.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
+            [first, .., last] => format!("{}:{}", name(*first), name(*last)),
+            _ => name(run[0]),
+        });
+        (!lines.is_empty()).then(|| format!("{kind} {}", within(runs, HIDDEN_BYTES)))
+    };
+    let letters = |column| CellAddress { row: 0, column }.to_string().replace('1', "");
+    let parts = [
+        list("rows", &layout.hidden_rows, |row| (row + 1).to_string()),
+        list("columns", &layout.hidden_columns, letters),
+    ];
+    let parts = Vec::from_iter(parts.into_iter().flatten());
+    (!parts.is_empty()).then(|| format!("hidden or filtered out: {}", parts.join(", and ")))
 }
 
 pub fn formatting(cells: &[Cell]) -> String {

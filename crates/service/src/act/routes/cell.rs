@@ -22,7 +22,7 @@ use crate::{
     model::{
         fields::is_field,
         focus::is_in_page,
-        sheet::{Fill, is_in_sheet, is_range},
+        sheet::{Fill, is_in_sheet, is_range, sheet_range},
         target::Target,
         view::{ALONE, SHOWING},
     },
@@ -56,6 +56,11 @@ pub(super) async fn set_cell(permit: &Permit<'_>, target: &Target, value: &str) 
     }
     if !node.is(States::EDITABLE) && node.value == value && !value.is_empty() {
         return Ok(Expect::Nothing);
+    }
+    if let Some(cell) = sheet_range(target) {
+        Sheet::around(permit, target)
+            .check(&Fill::new(cell, value)?)
+            .await?;
     }
     if !permit.perform(node, Action::SetText(value.into())).await? {
         let has_cursor = permit.perform(node, Action::Select).await?;

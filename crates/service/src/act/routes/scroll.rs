@@ -172,8 +172,14 @@ fn notches_towards(frame: Rect, bounds: Rect, notch: f64) -> Option<(i32, i32)> 
 }
 
 pub fn not_showing(node: &Node) -> Error {
+    let advice = match node.cell.is_empty() {
+        true => "Open the tab, menu or panel that holds it",
+        false => {
+            "Its row or column may be hidden or filtered out: show that, or start at a cell that shows"
+        }
+    };
     let message = format!(
-        "{} is not showing, and scrolling does not bring it up. Open the tab, menu or panel that holds it",
+        "{} is not showing, and scrolling does not bring it up. {advice}",
         mention(node)
     );
     Error::new(Code::NotFound, message)

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use deskhand_desktop::{Code, Error, Result};
-use deskhand_platform::Action;
+use deskhand_platform::{Action, CellLayout};
 use deskhand_tree::{
     CellAddress, CellRange, Node, Role, States,
     keys::{Chord, Key, Modifiers},
@@ -26,6 +26,8 @@ const REACT_TIME: Duration = Duration::from_secs(3);
 const FOLLOW_TIME: Duration = Duration::from_secs(1);
 /// The most cells that are selected one by one. The name box selects one range of any size.
 const MAX_ADDED: u64 = 3000;
+/// How many rows at the end of a range are searched for one that shows.
+const MAX_FILTERED: u32 = 200;
 
 /// A spreadsheet that a step works in.
 pub(in crate::act) struct Sheet<'a> {
@@ -48,6 +50,16 @@ impl<'a> Sheet<'a> {
             self.table.path.clone(),
             node,
         ))
+    }
+
+    /// Refuses a fill that does not suit the hidden and merged cells, and otherwise gives those.
+    pub(super) async fn check(&self, fill: &Fill<'_>) -> Result<CellLayout> {
+        let observer = self.permit.observer;
+        let layout = observer
+            .cell_layout(&self.table, fill.with_margin(), true)
+            .await?;
+        fill.check(&layout)?;
+        Ok(layout)
     }
 
     /// The text fields in the tool bars of its window, each with its bar.
@@ -152,11 +164,34 @@ impl<'a> Sheet<'a> {
                 }
             }
             for &range in ranges.iter().filter(|_| total > 1) {
-                self.await_cell(far_corner(range), States::SELECTED).await?;
+                self.await_cell(self.last_showing(range).await?, States::SELECTED)
+                    .await?;
             }
             Ok(())
         };
         rest.await.map_err(maybe_sent)
+    }
+
+    /// The far corner of a range, short of any hidden rows. Those that a filter hides are never selected.
+    async fn last_showing(&self, range: CellRange) -> Result<CellAddress> {
+        let last = far_corner(range);
+        let first_row = range.first.row.max(last.row.saturating_sub(MAX_FILTERED));
+        for top in [last.row, first_row] {
+            let rows = CellRange {
+                first: CellAddress { row: top, ..last },
+                last,
+            };
+            let layout = (self.permit.observer)
+                .cell_layout(&self.table, rows, false)
+                .await?;
+            if let Some(row) = (top..=last.row).rfind(|it| !layout.hidden_rows.contains(it)) {
+                return Ok(CellAddress { row, ..last });
+            }
+        }
+        Ok(CellAddress {
+            row: range.first.row,
+            ..last
+        })
     }
 
     /// Enters a range in the name box, which selects it and scrolls to it. False if there is no such box.
@@ -188,7 +223,7 @@ impl<'a> Sheet<'a> {
         match cell.await?.is(state) {
             true => Ok(()),
             false => Err(Error::failed(format!(
-                "the app did not select {address}. It may be protected, or part of a merged cell; see what is selected"
+                "the app did not select {address}. It may be protected, filtered out, or part of a merged cell; see what is selected"
             ))),
         }
     }
@@ -221,18 +256,37 @@ impl<'a> Sheet<'a> {
                 .await
                 .map_err(maybe_sent);
         }
-        // Typed text is autocorrected, and so is the last word when an edit ends, unless it is selected.
+        // Typed text is autocorrected, and so is the last word when an edit ends, unless text is selected.
         keyboard.press(&[Chord::plain(Key::Function(2))]).await?;
         let rest = async {
             let editor = self.await_editor().await?;
-            keyboard.press(&[Chord::shortcut('a')]).await?;
             if editor.node().value != value {
+                self.select_all(keyboard, &editor).await?;
                 keyboard.paste_or_type(value, editor.node()).await?;
                 keyboard.press(&[Chord::plain(Key::Delete)]).await?;
             }
-            keyboard.press(&[Chord::shortcut('a'), finish]).await
+            let select_last = Chord {
+                modifiers: Modifiers {
+                    shift: true,
+                    ..Modifiers::default()
+                },
+                key: Key::Left,
+            };
+            keyboard.press(&[select_last, finish]).await
         };
         rest.await.map_err(maybe_sent)
+    }
+
+    /// Selects an editor's text, and waits for that. Calc queues a shortcut's command, so plain keys
+    /// that follow can overtake it.
+    async fn select_all(&self, keyboard: &Keyboard<'_>, editor: &Target) -> Result<()> {
+        keyboard.press(&[Chord::shortcut('a')]).await?;
+        let observer = self.permit.observer;
+        let is_done = |selected: &String| !selected.is_empty() || editor.node().value.is_empty();
+        Wait::polling(observer, REACT_TIME)
+            .until(|| observer.selected_text(editor), is_done)
+            .await?;
+        Ok(())
     }
 
     async fn await_editor(&self) -> Result<Target> {
@@ -254,15 +308,16 @@ impl<'a> Sheet<'a> {
     }
 
     /// Pastes rows at the cursor. They are parted by carriage returns, since Calc asks how to
-    /// import a text that has line feeds.
+    /// import a text that has line feeds. Each entry ends in a tab: Calc passes over an empty one
+    /// that has none, and keeps the quotes in a row that has none.
     async fn paste(&self, fill: &Fill<'_>, rows: &[Vec<&str>], witness: CellAddress) -> Result<()> {
         let quoted = |entry: &&str| match entry.contains('"') {
-            true => format!("\"{}\"", entry.replace('"', "\"\"")),
-            false => (*entry).to_owned(),
+            true => format!("\"{}\"\t", entry.replace('"', "\"\"")),
+            false => format!("{entry}\t"),
         };
         let lines = Vec::from_iter(
             rows.iter()
-                .map(|row| Vec::from_iter(row.iter().map(quoted)).join("\t")),
+                .map(|row| String::from_iter(row.iter().map(quoted))),
         );
         let (keyboard, witness) = (self.keyboard().await?, self.cell(witness).await?);
         keyboard
@@ -284,14 +339,9 @@ impl<'a> Sheet<'a> {
                 ..fill.range.first
             };
             self.select(&[first.into()]).await?;
-            match line.is_empty() {
-                true => keyboard.press(&[Chord::plain(Key::Delete)]).await?,
-                false => {
-                    keyboard
-                        .paste_only(line, self.cell(first).await?.node())
-                        .await?
-                }
-            }
+            keyboard
+                .paste_only(line, self.cell(first).await?.node())
+                .await?;
             if self.has_new_dialog().await? {
                 break;
             }
@@ -348,7 +398,7 @@ impl<'a> Sheet<'a> {
         match now.value != old || may_show(entry, old) {
             true => Ok(()),
             false => Err(Error::failed(format!(
-                "{} did not take its value. It may be protected, or in a row that is filtered out",
+                "{} did not take its value. It may be protected",
                 mention(&now)
             ))),
         }
@@ -377,6 +427,7 @@ pub(super) async fn select_cells(permit: &Permit<'_>, targets: &[Target]) -> Res
 pub(super) async fn fill(permit: &Permit<'_>, target: &Target, fill: &Fill<'_>) -> Result<Expect> {
     let (sheet, range) = (Sheet::around(permit, target), fill.range);
     sheet.cell(range.last).await?;
+    let layout = sheet.check(fill).await?;
     let old = permit
         .observer
         .filled_cells(&sheet.table, range)
@@ -389,6 +440,7 @@ pub(super) async fn fill(permit: &Permit<'_>, target: &Target, fill: &Fill<'_>) 
     // The cell that is surest to change shows that the fill has arrived.
     let entries = range
         .cells()
+        .filter(|cell| !layout.hides(*cell))
         .filter_map(|cell| Some((cell, fill.entry(cell)?)));
     let (witness, entry) = entries
         .min_by_key(|&(cell, entry)| {
