@@ -15,10 +15,12 @@ pub fn scrub(node: &Node) -> Node {
 }
 
 fn scrub_within(node: &Node, in_field: bool) -> Node {
-    let is_contents =
-        in_field && !node.role.is_control() && !node.role.is_item() && node.role != Role::Menu
-            || is_field(node) && !node.value.is_empty() && node.name == node.value
-            || !node.cell.is_empty() && node.is(States::EDITABLE);
+    let is_sheet_cell = |it: &Node| !it.cell.is_empty() && it.is(States::EDITABLE);
+    let is_sheet = node.role == Role::Table && node.children.iter().any(is_sheet_cell);
+    let is_part = node.role.is_control() || node.role.is_item() || node.role == Role::Menu;
+    let is_contents = in_field && !is_part && !is_sheet
+        || is_field(node) && !node.value.is_empty() && node.name == node.value
+        || is_sheet_cell(node);
     let kept = States::HIDDEN | States::PASSWORD | States::DEFAULT | States::ACTIVE | States::MODAL;
     let is_stable = !node.is(States::UNSTABLE_ID);
     let in_field = in_field || is_field(node) && !node.role.is_item() && node.role != Role::Table;
