@@ -7,6 +7,11 @@ use crate::form::{look, ok_with_retry};
 
 /// Opens a document in flat XML, whose saved form can be read without unpacking it.
 pub fn open(file: &str, kind: &str, body: &str) -> Desktop {
+    open_styled(file, kind, "", body)
+}
+
+/// The same, with the styles that the body names.
+pub fn open_styled(file: &str, kind: &str, styles: &str, body: &str) -> Desktop {
     let desktop = Desktop::start();
     let spaces = ["office", "table", "text"]
         .map(|name| format!(r#"xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0""#))
@@ -14,7 +19,7 @@ pub fn open(file: &str, kind: &str, body: &str) -> Desktop {
         + r#" xmlns:xlink="http://www.w3.org/1999/xlink""#;
     let document = format!(
         r#"<?xml version="1.0"?><office:document {spaces} office:mimetype="application/vnd.oasis.opendocument.{kind}">
-        <office:body><office:{kind}>{body}</office:{kind}></office:body></office:document>"#
+        <office:automatic-styles>{styles}</office:automatic-styles><office:body><office:{kind}>{body}</office:{kind}></office:body></office:document>"#
     );
     desktop.write(file, document);
     desktop.launch_command(desktop.office_command().arg(file), file);

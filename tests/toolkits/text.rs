@@ -4,7 +4,7 @@ use deskhand_testkit::{Desktop, Page, assert_holds, wait_until};
 
 use crate::{
     form::ok_with_retry,
-    office::{expect_saved, open},
+    office::{expect_saved, open, open_styled},
 };
 
 fn wait(desktop: &Desktop, selector: &str) {
@@ -142,6 +142,100 @@ fn writer_with_tracked_changes() {
 
 #[test]
 #[ignore = "long: run with scripts/test --full"]
+fn writer_keeps_notes_fields_and_hidden_text() {
+    let styles = r#"<style:style xmlns:style="urn:oasis:names:tc:opendocument:xmlns:style:1.0" style:name="H" style:family="text"><style:text-properties text:display="none"/></style:style>"#;
+    let body = r#"<text:p>Price 100<text:note text:note-class="footnote"><text:note-citation>1</text:note-citation><text:note-body><text:p>precious</text:p></text:note-body></text:note> euros</text:p>
+        <text:p>Before <office:annotation><text:p>remark</text:p></office:annotation>the end</text:p>
+        <text:p>Plain <text:span text:style-name="H">unseen </text:span>words</text:p>
+        <text:p>Page <text:page-number text:select-page="current">1</text:page-number> by <text:author-name text:fixed="true">Ann Lee</text:author-name></text:p>
+        <text:p>Nails<text:tab/>5</text:p>"#;
+    let desktop = open_styled("notes.fodt", "text", styles, body);
+    wait(&desktop, r#"paragraph ~"Nails""#);
+    let run = |args: &[&str]| ok_with_retry(&desktop, args);
+
+    for args in [
+        ["replace", "1001 euros", "250 dollars"],
+        ["replace", "Before the", "At"],
+        ["replace", "Plain words", "Other text"],
+        ["replace", "Page 1 by", "From"],
+        ["replace", "Lee", "Li"],
+        ["replace", "words\nPage 1", "one"],
+        ["set", r#"paragraph ~"Price""#, "Free"],
+    ] {
+        desktop.fails("unsupported", &args);
+    }
+    assert_holds(
+        &run(&["select", "--text", "1001"]),
+        &["typing would also delete"],
+    );
+    run(&["replace", "Price 1001", "Cost 2501"]);
+    run(&["replace", "Before the", "After an"]);
+    run(&["replace", "Plain", "Clear"]);
+    run(&["replace", "\t5", "\t7"]);
+    assert_holds(
+        &run(&["read", "document"]),
+        &["After an end\\nremark\\nClear", "out of view"],
+    );
+    run(&["key", "mod+s"]);
+    let saved = [
+        "Cost 250<text:note",
+        ">precious<",
+        ">remark<",
+        "Clear <",
+        ">unseen <",
+        "<text:page-number",
+        ">Ann Lee</text:author-name>",
+        "<text:tab/>7",
+    ];
+    expect_saved(&desktop, "notes.fodt", &saved);
+}
+
+#[test]
+#[ignore = "long: run with scripts/test --full"]
+fn keys_reach_writers_body_after_a_comment_or_a_tool_button() {
+    let row = |text: &str| {
+        format!(
+            "<table:table-row><table:table-cell><text:p>{text}</text:p></table:table-cell></table:table-row>"
+        )
+    };
+    let body = format!(
+        r#"<text:p>See <office:annotation><text:p>my remark</text:p></office:annotation>this</text:p>
+        <text:p>free dog</text:p><text:p>one</text:p><text:p>two</text:p><text:p>last</text:p>
+        <table:table table:name="T"><table:table-column/>{}{}</table:table>"#,
+        row("gone"),
+        row("stays")
+    );
+    let desktop = open("keys.fodt", "text", &body);
+    wait(&desktop, r#"paragraph ~"stays""#);
+    let run = |args: &[&str]| ok_with_retry(&desktop, args);
+
+    run(&["replace", "my remark", "her remark"]);
+    run(&["select", "--text", "free dog"]);
+    run(&["type", "Tame cat"]);
+    run(&["replace", "her remark", "his remark"]);
+    run(&["replace", "one\ntwo\n", ""]);
+
+    run(&["select", "--text", "gone"]);
+    wait(&desktop, r#"button "Delete Rows""#);
+    run(&["click", r#"button "Delete Rows""#]);
+    assert_holds(&run(&["type", "It "]), &["Typed into paragraph"]);
+    run(&["key", "mod+s"]);
+    expect_saved(&desktop, "keys.fodt", &[">his remark<", "Tame cat<"]);
+    let text = saved_text(&desktop, "keys.fodt");
+    assert_holds(
+        &Vec::from_iter(text.split_whitespace()).join(" "),
+        &["Tame cat last It stays"],
+    );
+
+    // A button that does have the keyboard is still known to.
+    wait_until("F6 to reach a tool bar", || {
+        run(&["key", "F6"]).contains("focus: e")
+            && run(&["see"]).contains(r#"button "New" focused"#)
+    });
+}
+
+#[test]
+#[ignore = "long: run with scripts/test --full"]
 fn text_boxes_in_impress() {
     let frame = |y: u32, text: &str| {
         format!(
@@ -163,11 +257,21 @@ fn text_boxes_in_impress() {
     run(&["select", "--text", "results"]);
     assert_holds(&run(&["key", "mod+i"]), &[r#"selection "results" italic"#]);
     run(&["type", "news"]);
+    run(&["menu", "Slide > New Slide"]);
+    run(&["menu", "Slide > Layout > Title, Content"]);
+    wait(&desktop, r#"paragraph ~"add Text""#);
+    let set = run(&["set", r#"paragraph ~"add Text""#, "Left\nRight"]);
+    assert!(!set.contains("exactly"), "{set}");
     run(&["key", "mod+s"]);
     expect_saved(
         &desktop,
         "talk.fodp",
-        &[">news</text:span>", ">Zenith fell<"],
+        &[
+            ">news</text:span>",
+            ">Zenith fell<",
+            ">Left</text:p>",
+            ">Right</text:p>",
+        ],
     );
 }
 
@@ -185,7 +289,8 @@ fn edit_page(browser: fn(&Desktop, &Page) -> deskhand_testkit::Process) {
     let page = Page::serve(
         "Draft",
         r##"<meta charset=utf-8><input id=town aria-label=Town value="in Leeds">
-        <div id=draft contenteditable role=textbox aria-multiline=true aria-label=Body><p>🙂 Hi <b>Ada</b>, see <a href="#c">the plan</a> now</p><p>Bye for today</p></div>"##,
+        <div id=draft contenteditable role=textbox aria-multiline=true aria-label=Body><p>🙂 Hi <b>Ada</b>, see <a href="#c">the plan</a> now</p><p>Bye for today</p></div>
+        <div id=art contenteditable role=textbox aria-multiline=true aria-label=Art>two <img alt=Dot width=9 height=9 src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>"> three</div>"##,
     );
     let _browser = browser(&desktop, &page);
     wait(&desktop, r#"textbox "Body""#);
@@ -207,6 +312,17 @@ fn edit_page(browser: fn(&Desktop, &Page) -> deskhand_testkit::Process) {
     run(&["select", r#"textbox "Town""#, "--text", "Leeds"]);
     run(&["type", "York"]);
     page.wait_for_eval("town.value", "in York");
+
+    let art = r#"textbox "Art""#;
+    desktop.fails(
+        "unsupported",
+        &["replace", "two  three", "none", "--in", art],
+    );
+    run(&["replace", "two  three", "six  nine", "--in", art]);
+    page.wait_for_eval(
+        "[...art.childNodes].map(it => it.alt ?? it.data.trim()).join()",
+        "six,Dot,nine",
+    );
 }
 
 #[test]

@@ -173,8 +173,8 @@ impl fmt::Display for Omission {
             ),
             Self::OutOfView { document } => write!(
                 f,
-                "any other sheets or slides of {document}, and the headers, notes and frames of \
-                 its other pages, can be read only while they show"
+                "any other sheets or slides of {document}, and its headers, notes and frames \
+                 that are out of view, can be read only while they show"
             ),
             Self::Window { title, id, pid } => {
                 let title = quote_start(title, 100);

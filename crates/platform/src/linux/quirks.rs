@@ -103,6 +103,8 @@ quirks! {
     CaretExtendsSelection: Gtk3,
     /// A paragraph of a LibreOffice shape stays focused once it has been. Only its caret goes.
     ParagraphsKeepFocus: Gtk3,
+    /// A button of LibreOffice's own tool bars stays focused after a click, without the keyboard.
+    ToolButtonsKeepFocus: Gtk3,
     /// LibreOffice gives a field and the mark of a note as plain text, and hidden text as an empty run.
     UnmarkedFields: Gtk3,
     /// While a LibreOffice shape is edited, it repeats its last answer for the same character's

@@ -117,7 +117,8 @@ fn shorten(sent: &mut Sent, report: &mut TextReport) {
                 .as_ref()
                 .is_some_and(|it| !it.is_caret())
         }) {
-            report.notes.clear();
+            // The first note says what is selected.
+            report.notes.drain(..report.notes.len().min(1));
         }
     }
     if has_scrolled {

@@ -3,7 +3,7 @@
 use std::{collections::HashMap, ops::Range};
 
 use deskhand_desktop::{Code, Error, Result};
-use deskhand_tree::{Handle, Node, Role, States, format::Mark, outline::mention};
+use deskhand_tree::{Handle, Node, Omission, Role, States, format::Mark, outline::mention};
 
 use super::{
     CALL_TIME, Observer,
@@ -44,6 +44,14 @@ impl Observer<'_> {
         let texts = long_texts(self, location, &tree.root).await?;
         add_parts(&mut document, &tree.root, &tree.root, &texts);
         document.omitted = [tree.omitted, unreached(&tree.root, None)].concat();
+        // Even a single page does not tell of a note or a footer that is scrolled away.
+        let is_paged = node.role == Role::Document && node.children.iter().any(is_paragraph);
+        if let Some(own) = node.reference.filter(|_| is_paged && !is_in_page(target)) {
+            let unseen = Omission::OutOfView { document: own };
+            if !document.omitted.contains(&unseen) {
+                document.omitted.push(unseen);
+            }
+        }
         Ok(document)
     }
 

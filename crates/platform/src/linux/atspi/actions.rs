@@ -227,7 +227,10 @@ impl Target {
     async fn focus(&self) -> Result<()> {
         let object = &self.object;
         // Grabbing the focus again would select all of an entry's text.
-        if self.states.has(State::Focused) && !object.toolkit().has(Quirk::PageKeepsFocus) {
+        if self.states.has(State::Focused)
+            && !object.toolkit().has(Quirk::PageKeepsFocus)
+            && (self.role.is_text_field() || !super::tool_buttons::has_stale_focus(object).await?)
+        {
             return Ok(());
         }
         let is_field = self.role.is_text_field() && self.interfaces.has(TEXT);

@@ -12,6 +12,7 @@ use super::{
     naming::{holds_field, shown_choice},
     object::{ACTION, Part, SELECTION, TEXT, VALUE, optional, or_default},
     text,
+    tool_buttons::{has_stale_focus, is_tool_button},
 };
 use crate::{Result, linux::quirks::Quirk};
 
@@ -27,6 +28,11 @@ impl Element<'_> {
             // In a whole tree, its number would only add noise to each scroll.
             Role::ScrollBar if self.options.itself => Box::pin(self.read_number(node)).await,
             Role::ComboBox => Box::pin(self.read_choice(node)).await,
+            _ if !web && node.is(States::FOCUSED) && is_tool_button(self.facts.native) => {
+                let is_stale = Box::pin(has_stale_focus(self.object)).await?;
+                node.states.set(States::FOCUSED, !is_stale);
+                Ok(())
+            }
             Role::Paragraph | Role::Heading if !web => Box::pin(self.read_paragraph(node)).await,
             Role::Text | Role::Cell | Role::Status | Role::ListItem
                 if !web && node.name.is_empty() && children.is_empty() =>

@@ -44,6 +44,7 @@ mod table;
 mod text;
 mod text_map;
 mod text_selection;
+mod tool_buttons;
 mod toplevels;
 mod walk;
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use deskhand_desktop::{Code, Error, Result};
 use deskhand_platform::{Insert, InsertKind};
-use deskhand_tree::text::quote_start;
+use deskhand_tree::text::{quote, quote_start};
 
 use super::edits::{Edit, edits_of_match, exact_edits};
 use crate::model::search::Haystack;
@@ -30,33 +30,49 @@ pub(super) fn edits_sparing(
 
 /// Refuses edits that would delete an insert. `shown` is the masked text.
 pub(super) fn require_spared(inserts: &[Insert], edits: &[Edit], shown: &[char]) -> Result<()> {
-    let Some(Insert { range, kind }) = first_lost(inserts, edits) else {
+    let Some(lost) = first_lost(inserts, edits) else {
         return Ok(());
     };
-    let text = Haystack::new(shown);
-    let own = quote_start(&text.slice(range.clone()), 60);
-    let before = text.slice(range.start.saturating_sub(12)..range.start);
-    let before = quote_start(&before, 60);
-    let what = match kind {
-        InsertKind::Object => format!("a picture, a comment or another object after {before}"),
-        InsertKind::Hidden => format!("hidden text after {before}"),
-        InsertKind::Field => format!("the field {own}"),
-        InsertKind::Number => {
-            format!("{own} after {before}, which seems to be a note's mark or a field")
-        }
-    };
     let message = format!(
-        "in {}, that would delete {what}. Nothing was sent; replace the text on each side of it. \
+        "in {}, that would delete {}. Nothing was sent; replace the text on each side of it. \
          To delete it too, select the text and type over it",
-        text.in_context(range)
+        Haystack::new(shown).in_context(&lost.range),
+        describe(lost, shown)
     );
     Err(Error::new(Code::Unsupported, message))
 }
 
+/// Says what typing over a selection would delete besides its text.
+pub(super) fn warning(inserts: &[Insert], range: &Range<usize>, shown: &[char]) -> Option<String> {
+    let held = inserts.iter().find(|insert| is_hit(insert, range))?;
+    Some(format!(
+        "typing would also delete {}",
+        describe(held, shown)
+    ))
+}
+
+fn describe(Insert { range, kind }: &Insert, shown: &[char]) -> String {
+    let text = Haystack::new(shown);
+    let own = quote_start(&text.slice(range.clone()), 60);
+    let before = text.slice(range.start.saturating_sub(20)..range.start);
+    let place = match before.split_whitespace().next_back() {
+        Some(word) => format!("after {}", quote(word)),
+        None => "at the start".into(),
+    };
+    match kind {
+        InsertKind::Object => format!("a picture, a comment or another object {place}"),
+        InsertKind::Hidden => format!("hidden text {place}"),
+        InsertKind::Field => format!("the field {own}"),
+        InsertKind::Number => format!("{own} {place}, which seems to be a note's mark or a field"),
+    }
+}
+
 fn first_lost<'a>(inserts: &'a [Insert], edits: &[Edit]) -> Option<&'a Insert> {
-    inserts.iter().find(|Insert { range, .. }| {
-        (edits.iter()).any(|edit| edit.range.start < range.end && range.start < edit.range.end)
-    })
+    (inserts.iter()).find(|insert| edits.iter().any(|edit| is_hit(insert, &edit.range)))
+}
+
+fn is_hit(insert: &Insert, range: &Range<usize>) -> bool {
+    range.start < insert.range.end && insert.range.start < range.end
 }
 
 #[cfg(test)]

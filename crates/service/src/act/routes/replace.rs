@@ -17,7 +17,7 @@ use super::{
 use crate::{
     act::{maybe_sent, permit::Permit, settle::Expect},
     model::{
-        document::is_paragraph,
+        document::{Part, is_paragraph},
         fields::{holds_one_line, is_field},
         focus::is_in_page,
         target::Target,
@@ -69,6 +69,8 @@ pub(super) async fn replace_text(
                 (permit.observer.passwords(&target.view.location.app)).blot_out(&mut shown);
                 let planned = edits(&field, &wanted, MAX_EDITS);
                 require_spared(&field.inserts, &planned, &Vec::from_iter(shown.chars()))?;
+                let expect = edit_field(&visit, field, &wanted, Vec::new()).await?;
+                return with_new_paragraphs(permit, target, text, expect).await;
             }
             return edit_field(&visit, field, &wanted, Vec::new()).await;
         }
@@ -77,6 +79,39 @@ pub(super) async fn replace_text(
         }
     }
     overwrite_whole(&visit, text).await
+}
+
+/// A paragraph keeps only one of several lines, so those are looked for in its document.
+async fn with_new_paragraphs(
+    permit: &Permit<'_>,
+    paragraph: &Target,
+    text: &str,
+    expect: Expect,
+) -> Result<Expect> {
+    let around = (paragraph.lineage().into_iter()).rfind(|it| it.role == Role::Document);
+    let (Expect::Checked { met: false, .. }, Some(around), true) =
+        (&expect, around, text.contains('\n'))
+    else {
+        return Ok(expect);
+    };
+    let around = Target::of(&paragraph.view, around);
+    let now = (permit.observer.document(&around).await).map_err(maybe_sent)?;
+    let wanted = Vec::from_iter(text.split('\n'));
+    // A list puts its number or bullet before each.
+    let holds = |(part, line): (&Part, &&str)| {
+        let own = now.slice(&part.range);
+        own.strip_suffix(*line).is_some_and(|marker| {
+            marker.is_empty() || marker.ends_with(' ') && !marker.trim_end().contains(' ')
+        })
+    };
+    let is_there = |parts: &[Part]| parts.iter().zip(&wanted).all(holds);
+    Ok(match now.parts.windows(wanted.len()).any(is_there) {
+        true => Expect::Checked {
+            changed: true,
+            met: true,
+        },
+        false => expect,
+    })
 }
 
 /// Replaces all of a text that cannot be edited in parts.

@@ -13,13 +13,17 @@ use deskhand_tree::{
 };
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::find::{Found, find};
+use super::{
+    find::{Found, find},
+    substitute::structure,
+};
 use crate::{
     act::{
         aim::place_now,
         maybe_sent,
         permit::Permit,
         routes::{
+            inserts::warning,
             keyboard::{FOCUS_TIME, Keyboard, has_focus},
             not_showing, pointer,
         },
@@ -56,6 +60,10 @@ pub async fn select_text(
         matches,
     } = find(permit.observer, job, aim).await?;
     let range = &matches[0];
+    let (parts, mut inserts) = (document.parts_in(range), Vec::new());
+    if caret.is_none() && range.len() <= MAX_KEYS && parts.iter().all(|it| takes_caret(&it.node)) {
+        (_, inserts) = structure(permit, parts).await?;
+    }
     let cursor = Cursor::new(permit, &target, &document, range).await?;
     let context = Haystack::new(&document.text).in_context(range);
     let text = quote_start(&document.slice(range), 60);
@@ -78,7 +86,11 @@ pub async fn select_text(
     Ok(Expect::Text(Box::new(TextReport {
         place: target.node().without_children(),
         is_edited: false,
-        notes: vec![note],
+        notes: Vec::from_iter(
+            [note]
+                .into_iter()
+                .chain(warning(&inserts, range, &document.text)),
+        ),
     })))
 }
 

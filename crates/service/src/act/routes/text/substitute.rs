@@ -267,7 +267,10 @@ async fn links(permit: &Permit<'_>, found: &Found) -> Result<Vec<Range<usize>>> 
 }
 
 /// The places in a document at which the formatting of these parts changes, and their inserts.
-async fn structure(permit: &Permit<'_>, parts: &[Part]) -> Result<(Vec<usize>, Vec<Insert>)> {
+pub(super) async fn structure(
+    permit: &Permit<'_>,
+    parts: &[Part],
+) -> Result<(Vec<usize>, Vec<Insert>)> {
     let (reader, mut boundaries, mut inserts) = (permit.observer.reader, Vec::new(), Vec::new());
     for part in parts {
         let field = reader
