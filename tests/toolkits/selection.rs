@@ -36,6 +36,10 @@ fn calc_fills_reads_and_selects_ranges() {
     let read = desktop.ok(&["read", r#"cell "B76:C79""#]);
     assert_holds(&read, &[r#"76: "50", "90""#, r#"C76:C79 "=SUM(B76:B77)""#]);
 
+    let beyond = desktop.ok(&["set", r#"cell "H100:H400""#, "=ROW()"]);
+    assert_holds(&beyond, &["301 cells", r#"H400 "400""#]);
+    assert_eq!(raw("H399:H400").trim(), "399\n400");
+
     // Autocorrection would change each of these texts.
     let block = "teh\t\"a\" (c)\t=1/0\nPart\t\t=B1";
     assert_holds(

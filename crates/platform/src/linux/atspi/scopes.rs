@@ -259,7 +259,7 @@ impl App<'_> {
             let is_single = (rows, columns) == (1, 1);
             let (used_rows, used_columns) = match is_single {
                 true => (table.rows, table.columns),
-                false => table.used(below).await?,
+                false => table.used(below, first, (rows, columns)).await?,
             };
             let block = table.block(
                 first,

@@ -90,14 +90,40 @@ impl Table<'_> {
         })
     }
 
-    /// Returns the numbers of rows and columns in use.
-    pub async fn used(&self, below: Context) -> Result<(u32, u32)> {
+    /// Returns the numbers of rows and columns in use, for reading a block of `size` at `first`.
+    ///
+    /// The scroll bars lag behind a fill or a paste until the view moves. So where they cut the block
+    /// short, the cells just past the cut are tried, and any that is filled doubles the block instead.
+    pub async fn used(
+        &self,
+        below: Context,
+        first: CellAddress,
+        size: (u32, u32),
+    ) -> Result<(u32, u32)> {
         if !self.is_sheet() {
             return Ok((self.rows, self.columns));
         }
         let (rows, columns) = self.showing(below).await?;
         let used = self.used_around(&rows, &columns, &columns).await?;
-        Ok((used.rows, used.columns))
+        let (mut rows, mut columns) = (used.rows, used.columns);
+        let past = |start: u32, count: u32| start.saturating_add(count);
+        let (bottom, right) = (past(first.row, size.0), past(first.column, size.1));
+        if columns <= right {
+            let column = columns.max(first.column);
+            let edge = self.block(CellAddress { column, ..first }, size.0, 1);
+            if self.last_filled(edge).await?.is_some() {
+                columns = past(right, size.1).min(self.columns);
+            }
+        }
+        if rows <= bottom {
+            let row = rows.max(first.row);
+            let width = size.1.min(columns.saturating_sub(first.column));
+            let edge = self.block(CellAddress { row, ..first }, 1, width);
+            if self.last_filled(edge).await?.is_some() {
+                rows = past(bottom, size.0).min(self.rows);
+            }
+        }
+        Ok((rows, columns))
     }
 
     /// Works out the used range, given the rows and columns that show. The last row is looked for
