@@ -64,7 +64,9 @@ fn takes_any(name: &str) -> bool {
 /// `current` is the type that shows, and `types` are all that the dialog lists.
 pub fn fit<'a>(file_name: &str, current: &str, types: &[&'a str]) -> Fit<'a> {
     let file_name = file_name.to_lowercase();
+    // The end of "report v1.2" is no extension.
     let extension = file_name.rsplit_once('.').map(|(_, it)| it);
+    let extension = extension.filter(|it| it.contains(char::is_alphabetic) && !it.contains(' '));
     let has_it =
         |name: &str| (extensions_in(name).iter()).any(|it| file_name.ends_with(&format!(".{it}")));
     if has_it(current) {
@@ -118,6 +120,7 @@ mod tests {
         assert_eq!(fits("a.DOCX"), Fit::Choose("Word (.docx)"));
         assert_eq!(fits("a.pdf"), Fit::None);
         assert_eq!(fits("a"), Fit::Extend("odt".into()));
+        assert_eq!(fits("a v1.2"), Fit::Extend("odt".into()));
 
         let editor = ["All Files (*)", ".txt Files (*.txt)"];
         assert_eq!(fit("a.md", editor[0], &editor), Fit::Keep);

@@ -23,6 +23,8 @@ const SWATCH_WIDTH: i32 = 48;
 /// A toolbar or a side panel with fewer lines is not worth folding.
 const MIN_TOOLBAR: usize = 4;
 const MIN_PANEL: usize = 10;
+/// Outside a toolbar or a status bar, neighbours of one role share a line from this many on.
+const LONG_RUN: usize = 8;
 const TOOL_CHARS: usize = 16;
 const MAX_REMEMBERED: usize = 2000;
 
@@ -80,6 +82,8 @@ pub(super) struct Around {
     in_main_window: bool,
     in_document: bool,
     in_drop_down: bool,
+    /// In a toolbar or a status bar of the app's own.
+    in_bar: bool,
 }
 
 impl Around {
@@ -97,6 +101,9 @@ impl Around {
             },
             role => Self {
                 in_document: self.in_document || role == Role::Document,
+                in_bar: !self.in_document
+                    && (self.in_bar || matches!(role, Role::Toolbar | Role::Status))
+                    && role != Role::Document,
                 in_drop_down: self.in_drop_down || role == Role::ComboBox,
                 ..self
             },
@@ -185,7 +192,7 @@ impl<'a> Folder<'a> {
             shorten_toolbox(&mut blocks);
         }
         drop_repeated_buttons(&mut blocks, items);
-        join_runs(blocks)
+        join_runs(blocks, if around.in_bar { 2 } else { LONG_RUN })
     }
 
     pub fn block<'n>(&mut self, item: &Item<'n>, around: Around, brief: bool) -> Block<'n> {
@@ -239,6 +246,7 @@ impl<'a> Folder<'a> {
         let inside = Around {
             in_main_window: false,
             in_document: true,
+            in_bar: true,
             ..around
         };
         Block {

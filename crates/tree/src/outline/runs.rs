@@ -15,7 +15,8 @@ pub(super) fn note_on_rest(what: &str, node: &Node) -> String {
     }
 }
 
-pub(super) fn join_runs(blocks: Vec<Block<'_>>) -> Vec<Block<'_>> {
+/// Joins the runs that have at least `least` entries.
+pub(super) fn join_runs(blocks: Vec<Block<'_>>, least: usize) -> Vec<Block<'_>> {
     let is_entry = |block: &Block<'_>| {
         block.children.is_empty()
             && !block.has_note()
@@ -31,13 +32,16 @@ pub(super) fn join_runs(blocks: Vec<Block<'_>>) -> Vec<Block<'_>> {
         let entries = run.iter().map(|it| (it.node, it.line.as_str()));
         joined(run[0].node.role, entries)
     };
-    Vec::from_iter(
-        runs.flat_map(|run| run.chunks(RUN_LENGTH))
-            .map(|run| match run {
-                [single] => single.clone(),
-                run => Block::leaf(run[0].node, join(run)),
-            }),
-    )
+    let mut lines = Vec::new();
+    for run in runs {
+        match run.len() < least {
+            true => lines.extend_from_slice(run),
+            false => {
+                lines.extend((run.chunks(RUN_LENGTH)).map(|it| Block::leaf(it[0].node, join(it))))
+            }
+        }
+    }
+    lines
 }
 
 /// Joins the lines of elements that have one role.

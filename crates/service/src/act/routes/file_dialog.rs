@@ -387,7 +387,7 @@ impl Answering<'_> {
                 let is_button = |part: &Node| part.role == Role::Button || part.is(States::OCR);
                 !known.contains(&it.handle) && it.walk().any(is_button)
             };
-            for window in windows_in(&view.root).into_iter().filter(is_news) {
+            if let Some(window) = windows_in(&view.root).into_iter().find(is_news) {
                 let replace = replace_button(window, &name);
                 return Ok(match replace {
                     Some(button) if self.choice.replaces => {

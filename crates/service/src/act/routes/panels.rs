@@ -129,8 +129,7 @@ fn can_open(node: &Node) -> bool {
 pub(in crate::act) async fn bring_up(permit: &Permit<'_>, hidden: &Target) -> Result<bool> {
     let (location, lineage) = (&hidden.view.location, hidden.lineage());
     let mut has_opened = false;
-    for depth in 2..lineage.len() {
-        let panel = lineage[depth];
+    for (depth, panel) in lineage.iter().enumerate().skip(2) {
         let Some(opener) = opener_of(hidden, depth).filter(|_| panel.is_put_away()) else {
             continue;
         };
