@@ -316,6 +316,7 @@ fn a_page_gets_the_selection_the_modifiers_and_the_hover() {
         let (desktop, page) = (Desktop::start(), Page::serve("Orchard", body));
         let _browser = browser(&desktop, &page);
         ok_with_retry(&desktop, &["wait", r#"option "pear""#, "--timeout", "60"]);
+        desktop.ok(&["flow", "record", "orchard"]);
         desktop.ok(&["select", r#"option "pear""#, r#"option "lime""#]);
         page.wait_for_eval(
             "[...fruit.selectedOptions].map(it => it.text).join()",
@@ -336,6 +337,17 @@ fn a_page_gets_the_selection_the_modifiers_and_the_hover() {
         );
         desktop.ok(&["click", r#"link "Lamps""#]);
         page.wait_for_eval("window.chosen", "lamps");
+
+        desktop.ok(&["flow", "save"]);
+        page.wait_for_eval(
+            "(window.chosen = window.down = fruit.value = '') + '.'",
+            ".",
+        );
+        desktop.ok(&["flow", "run", "orchard"]);
+        page.wait_for_eval(
+            "[fruit.selectedOptions.length, window.down, window.chosen].join()",
+            "2,true,lamps",
+        );
     }
 }
 
