@@ -41,8 +41,6 @@
 mod client;
 mod control;
 mod error;
-#[doc(hidden)]
-pub mod expect;
 pub mod log;
 pub mod lookalike;
 pub mod operation;

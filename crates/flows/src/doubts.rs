@@ -2,9 +2,9 @@
 
 use deskhand_desktop::{
     Operation,
-    expect::wording::{Pattern, is_benign, tells_trouble},
     recording::{Age, Effects, Message, tells_progress},
 };
+use deskhand_expect::wording::{Pattern, is_benign, tells_trouble};
 use deskhand_tree::{Role, text::quote_start};
 
 use crate::behavior::Behavior;

@@ -2,11 +2,11 @@
 
 use deskhand_desktop::{
     Operation,
-    expect::{
-        Echoes, Expected, lingers,
-        wording::{Pattern, is_description, tells_caret, tells_success},
-    },
     recording::{Age, Effects, Message, RecordedStep, messages},
+};
+use deskhand_expect::{
+    Echoes, Expected, lingers,
+    wording::{Pattern, is_description, tells_caret, tells_success},
 };
 use deskhand_heal::holds_words;
 use deskhand_tree::{Node, Role, subject::is_command};

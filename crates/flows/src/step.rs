@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use deskhand_desktop::{
     Operation,
-    expect::{Expected, wording},
     operation::{Pair, Seconds},
 };
+use deskhand_expect::{Expected, wording};
 use deskhand_tree::{
     Selector,
     text::{quote, quote_start},

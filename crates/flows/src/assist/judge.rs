@@ -2,9 +2,9 @@
 
 use deskhand_desktop::{
     Operation,
-    expect::{Echoes, Expected, lingers, showing},
     recording::{Age, Message, RecordedStep, messages},
 };
+use deskhand_expect::{Echoes, Expected, lingers, showing};
 use deskhand_tree::{Node, Selector, Snapshot, States, selector::Name};
 
 use crate::{

@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use deskhand_desktop::{
     Operation,
-    expect::{
-        Echoes, Expected, lingers,
-        wording::{Pattern, tells_age},
-    },
     recording::{Age, Effects, Message, has_change, messages, tells_progress},
     reply::Acted,
+};
+use deskhand_expect::{
+    Echoes, Expected, lingers,
+    wording::{Pattern, tells_age},
 };
 use deskhand_tree::{
     Node, Role, States,

@@ -2,9 +2,8 @@
 
 use std::{collections::HashSet, time::Duration};
 
-use deskhand_desktop::{
-    Client, Code, Error, Outcome, Reply, Result, expect::Echoes, operation::See,
-};
+use deskhand_desktop::{Client, Code, Error, Outcome, Reply, Result, operation::See};
+use deskhand_expect::Echoes;
 use deskhand_tree::{Node, Role, States};
 
 use super::{

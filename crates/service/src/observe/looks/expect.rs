@@ -4,10 +4,10 @@ use std::{sync::Arc, time::Duration};
 
 use deskhand_desktop::{
     Code, Error, Result,
-    expect::{Echoes, Expected, lingers, showing},
     operation::BatchStep,
     recording::{Age, messages},
 };
+use deskhand_expect::{Echoes, Expected, lingers, showing};
 use deskhand_tree::{Node, Role, Selector, States, outline::describe, selector::Name};
 use parking_lot::Mutex;
 

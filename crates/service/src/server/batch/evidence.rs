@@ -2,10 +2,10 @@
 
 use deskhand_desktop::{
     Operation,
-    expect::wording::tells_trouble,
     recording::{Age, Message, messages},
     reply::Acted,
 };
+use deskhand_expect::wording::tells_trouble;
 use deskhand_tree::{
     Node, Role, States,
     diff::{Change, ChangeKind},

@@ -1,13 +1,12 @@
 //! One thing that a step of a flow or a batch expects, and where a tree has it.
 
+use deskhand_desktop::recording::{Message, is_field};
 use deskhand_heal::shortened;
 use deskhand_tree::{
     Node, Role, Selector, States,
     selector::{Name, Path},
     text::normalize,
 };
-
-use crate::recording::{Message, is_field};
 
 pub mod wording;
 
