@@ -15,7 +15,7 @@ mod page;
 mod runs;
 
 pub(crate) use cells::text_of as cell_text;
-pub use changes::fold_changes;
+pub use changes::{fold_changes, fold_earlier_rows};
 use fold::{Around, Folder};
 pub use fold::{Detail, Folding, Sent};
 use page::{Block, Page};

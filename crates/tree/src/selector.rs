@@ -76,7 +76,11 @@ impl Selector {
     /// The same selector for a step that enters a value.
     #[must_use]
     pub fn of_field(mut self) -> Self {
-        if let Some(last) = self.steps.last_mut().filter(|it| it.name.is_some()) {
+        if let Some(last) = self
+            .steps
+            .last_mut()
+            .filter(|it| it.name.is_some() || it.reference.is_some())
+        {
             last.wants_field = true;
         }
         self
@@ -89,14 +93,15 @@ impl Selector {
 
     /// Returns the ref, if the selector is nothing but a ref.
     pub fn as_ref_only(&self) -> Option<Ref> {
-        let reference = self.anchor();
-        reference.filter(|_| {
-            self.steps
-                == [Step {
-                    reference,
-                    ..Step::default()
-                }]
-        })
+        let [step] = &self.steps[..] else {
+            return None;
+        };
+        let bare = Step {
+            reference: step.reference,
+            wants_field: step.wants_field,
+            ..Step::default()
+        };
+        step.reference.filter(|_| *step == bare)
     }
 
     /// Returns the address, or that of a range's first cell, if the last step is like `cell "B2"`.
@@ -326,8 +331,12 @@ impl Search<'_> {
     }
 }
 
-/// A name as selectors compare it. Few keyboards have the curly apostrophe that apps use.
+/// A name as selectors compare it: without the arrow of "Next >", and with the apostrophe that keyboards have.
 fn comparable(name: &str) -> String {
+    let name = name
+        .strip_prefix("< ")
+        .or(name.strip_suffix(" >"))
+        .unwrap_or(name);
     normalize(name).replace('’', "'")
 }
 

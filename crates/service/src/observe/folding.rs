@@ -6,7 +6,7 @@ use deskhand_desktop::{operation::Format, reply::Page};
 use deskhand_tree::{
     App, Handle, Node, Role,
     diff::{Change, ChangeKind, summary},
-    outline::{Detail, Folding, Options, fold_changes, folded},
+    outline::{Detail, Folding, Options, fold_changes, fold_earlier_rows, folded},
 };
 
 use super::{Observer, Telling};
@@ -61,6 +61,14 @@ impl Observer<'_> {
         self.folding(&view.location.app, Format::Outline, |folding| {
             fold_changes(changes, &tree, folding);
         });
+    }
+
+    /// The same for what had changed before a step, which is often its own scrolling to its target.
+    pub async fn fold_earlier(&self, changes: &mut [Change], tree: &Node, view: &View) {
+        self.fold_changes(changes, tree, view).await;
+        if self.policy.binds() {
+            fold_earlier_rows(changes);
+        }
     }
 
     /// Reads the controls that are scrolled away in the new `parts` of dialogs. Lists stay cut.

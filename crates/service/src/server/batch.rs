@@ -17,6 +17,7 @@ use crate::{
 
 mod evidence;
 mod net;
+mod redrawn;
 
 const MAX_STEPS: usize = 500;
 /// How long a step waits for what the step before it should bring up.
@@ -26,14 +27,16 @@ const OPTIONAL_TIME: Duration = Duration::from_secs(2);
 
 /// A step that names no app stays in that of the step before, whatever has come to the front.
 pub(super) async fn run(call: &Call<'_>, batch: Batch) -> Result<Reply> {
-    let steps = batch.flatten();
+    let mut steps = batch.flatten();
     validate(&steps)?;
     let mut done = Steps {
         total: steps.len(),
         ..Steps::default()
     };
     let (mut app, mut net) = (None, net::Net::default());
-    for (index, step) in steps.iter().enumerate() {
+    let mut successors = redrawn::Successors::default();
+    for (index, step) in steps.iter_mut().enumerate() {
+        successors.apply(&mut step.operation);
         let target_time = match (index, step.optional) {
             (0, _) => Duration::ZERO,
             (_, true) => OPTIONAL_TIME,
@@ -44,6 +47,9 @@ pub(super) async fn run(call: &Call<'_>, batch: Batch) -> Result<Reply> {
         let (result, attempt) = ran.await;
         net.add(index, step, &attempt, result.as_ref().ok());
         app = attempt.app.clone().or(app);
+        if let Ok(Reply::Acted(acted)) = &result {
+            successors.learn(&step.operation, acted);
+        }
         let result = match result {
             Ok(reply) => check(call, step, reply, &attempt).await,
             Err(error) if step.optional && is_absent(&step.operation, &error) => {

@@ -83,7 +83,7 @@ impl<'a> Call<'a> {
         if let (Ok(Reply::Acted(acted)), Some((before, after))) = (&mut result, &attempt.views) {
             let progress = Progress::default();
             let observer = self.observer(&progress, None);
-            (observer.fold_changes(&mut acted.earlier, &before.root, after)).await;
+            (observer.fold_earlier(&mut acted.earlier, &before.root, after)).await;
             (observer.fold_changes(&mut acted.changes, &after.root, after)).await;
         }
         if let Some(Reply::Page(page)) = result.as_ref().ok().filter(|_| self.policy.binds()) {

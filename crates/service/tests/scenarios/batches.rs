@@ -1,7 +1,10 @@
 //! A batch answers with each step's outcome and one net diff, and checks what its steps expect.
 
 use deskhand_desktop::{Code, Outcome, Reply, reply::Steps};
-use deskhand_testkit::fake::{AppState, FakeApp};
+use deskhand_testkit::{
+    fake::{AppState, FakeApp},
+    find_ref,
+};
 use deskhand_tree::{Node, Role, States};
 
 use crate::scene::{Scene, ms};
@@ -121,4 +124,29 @@ async fn each_app_has_its_own_net_changes() {
     let done = batch(&scene, &[NEXT, other]).await;
     let apps = Vec::from_iter(done.net.iter().map(|net| net.app.name.as_str()));
     assert_eq!(apps, ["orders", "inbox"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn refs_outlast_a_redraw_by_a_click_in_their_list_but_not_one_by_a_command() {
+    const NAMES: [&str; 3] = ["Page 1", "Page 2", "Page 3"];
+    let scene = Scene::new();
+    let pages = NAMES.map(|name| Node::new(Role::ListItem, name));
+    let window = Node::new(Role::Window, "Deck").with_children([
+        Node::new(Role::Button, "Swap"),
+        Node::new(Role::List, "Pages").with_children(pages),
+    ]);
+    let app = scene.desktop.start("deck", window);
+    for name in NAMES.iter().chain(&["Swap"]) {
+        app.state().on_press(name, |app| {
+            for name in NAMES {
+                app.remove(name);
+                app.add("Pages", Node::new(Role::ListItem, name));
+            }
+        });
+    }
+    let outline = scene.person.ok("see").await;
+    let [one, two, three] = NAMES.map(|name| format!("click {}", find_ref(&outline, name)));
+    let done = batch(&scene, &[&one, &two, &three, r#"click '"Swap"'"#, &one]).await;
+    assert_eq!(done.error.unwrap().code, Code::Stale);
+    assert_eq!(app.state().pressed, ["Page 1", "Page 2", "Page 3", "Swap"]);
 }

@@ -16,6 +16,8 @@ use crate::{
 const ADDED_BYTES: usize = 6000;
 /// When this many paragraphs are new and as many have gone, the document has only scrolled.
 const SCROLLED_PARAGRAPHS: usize = 2;
+const SCROLLED_ROWS: usize = 5;
+const MANY_IN_PANEL: usize = 4;
 
 pub(super) fn added_lines(blocks: &[Block<'_>]) -> String {
     let mut page = Page {
@@ -35,8 +37,14 @@ pub fn fold_changes(changes: &mut [Change], tree: &Node, folding: Folding<'_>) {
     let added = changes.iter().filter(|it| it.kind == ChangeKind::Added);
     let is_much = is_brief && added.map(|it| it.text.len()).sum::<usize>() > SMALL_BYTES;
     let root = Item::of(tree);
-    write_additions(changes, &root, Folder::new(folding, tree, true), is_much);
+    let folder = Folder::new(folding, tree, true);
+    let mut panels = Vec::new();
+    folder.find_side_panels(&root, Around::default(), &mut panels);
+    write_additions(changes, &root, folder, is_much);
     if is_brief {
+        panels
+            .iter()
+            .for_each(|panel| fold_panel_changes(changes, panel));
         fold_toolbar_changes(changes, tree);
         fold_scrolling(changes);
         drop_repeated_focus(changes);
@@ -122,6 +130,49 @@ fn fold_toolbar_changes(changes: &mut [Change], tree: &Node) {
             routine,
             format!("~ ({count} tools enabled, disabled or rebuilt)"),
         );
+    }
+}
+
+/// A side panel follows the selection, and an outline folds it anyway. Its trees are never folded.
+fn fold_panel_changes(changes: &mut [Change], panel: &Node) {
+    fn gather(node: &Node, parts: &mut Vec<Option<Ref>>) {
+        for child in
+            (node.children.iter()).filter(|it| !matches!(it.role, Role::Tree | Role::Table))
+        {
+            parts.push(child.reference);
+            gather(child, parts);
+        }
+    }
+    let mut parts = Vec::new();
+    gather(panel, &mut parts);
+    // The panel is in use.
+    if panel.walk().any(|it| it.is(States::FOCUSED)) {
+        return;
+    }
+    let own =
+        Vec::from_iter((changes.iter_mut()).filter(|it| parts.contains(&it.element.reference)));
+    if let (count @ MANY_IN_PANEL.., Some(reference)) = (own.len(), panel.reference) {
+        replace(
+            own,
+            format!("~ ({count} changes in a side panel: see --under {reference})"),
+        );
+    }
+}
+
+/// Of the changes from before a step, puts the rows of a list that has scrolled on one line.
+pub fn fold_earlier_rows(changes: &mut [Change]) {
+    let is_row = |it: &&mut Change| {
+        it.element.role.is_item() && matches!(it.kind, ChangeKind::Added | ChangeKind::Removed)
+    };
+    let (came, gone): (Vec<_>, Vec<_>) =
+        (changes.iter_mut().filter(is_row)).partition(|it| it.kind == ChangeKind::Added);
+    if came.len().min(gone.len()) >= SCROLLED_ROWS {
+        let text = format!(
+            "~ ({} other rows show in place of {}: see)",
+            came.len(),
+            gone.len()
+        );
+        replace(gone.into_iter().chain(came), text);
     }
 }
 

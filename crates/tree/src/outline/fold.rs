@@ -223,6 +223,23 @@ impl<'a> Folder<'a> {
         }
     }
 
+    /// Gathers the side panels below an item that a brief outline would fold.
+    pub fn find_side_panels<'n>(
+        &self,
+        item: &Item<'n>,
+        around: Around,
+        panels: &mut Vec<&'n Node>,
+    ) {
+        if !self.has_menus || self.detail != Detail::Brief || around.in_document {
+            return;
+        }
+        match around.in_main_window && is_side_panel(item, around) {
+            true => panels.push(item.node),
+            false => (item.children.iter())
+                .for_each(|it| self.find_side_panels(it, around.inside(item.node), panels)),
+        }
+    }
+
     /// A long list with its first entries and those that are chosen.
     fn sample<'n>(&mut self, list: &Item<'n>, around: Around, brief: bool) -> Block<'n> {
         let marks = States::SELECTED | States::CHECKED | States::FOCUSED;

@@ -104,6 +104,7 @@ mod tests {
             node(Role::TextBox, "Notes", &"x".repeat(5000), none),
             node(Role::Button, "Don’t Save", "", none),
             node(Role::Button, "_Rename Rename", "", none),
+            node(Role::Button, "Next >", "", none),
         ]);
         let cut = format!("= \"{}\"", "x".repeat(4000));
         for (text, found) in [
@@ -121,6 +122,7 @@ mod tests {
             (&cut, &[]),
             (r#"button "Don't Save""#, &[9]),
             ("button 'Rename'", &[10]),
+            ("button 'Next'", &[11]),
         ] {
             let selector: Selector = text.parse().unwrap();
             assert_eq!(selector.select(&root).concat(), found, "{text}");

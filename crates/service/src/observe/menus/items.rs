@@ -119,7 +119,9 @@ pub fn no_such_item(all: &[Item<'_>], path: &[String]) -> Error {
                     false => strsim::jaro_winkler(own, wanted),
                 });
         let shared = own.iter().zip(&wanted).take_while(|(a, b)| a == b);
-        last + 0.2 * shared.count() as f64
+        let titles = own.join(" ");
+        let has_all_words = (wanted.join(" ").split(' ')).all(|word| titles.contains(word));
+        last + 0.2 * shared.count() as f64 + if has_all_words { 0.5 } else { 0.0 }
     };
     let mut near: Vec<(f64, &Item<'_>)> = all.iter().map(|item| (likeness(item), item)).collect();
     near.sort_by(|a, b| b.0.total_cmp(&a.0));

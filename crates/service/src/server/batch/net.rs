@@ -241,7 +241,7 @@ impl Course {
         earlier.retain(|it| {
             it.kind == ChangeKind::Removed || still_there.contains(&it.element.reference)
         });
-        (observer.fold_changes(&mut earlier, &self.first.root, &self.last)).await;
+        (observer.fold_earlier(&mut earlier, &self.first.root, &self.last)).await;
         if !self.seen.is_empty() {
             observer.tell_changes(&self.last, &[&earlier, &changes, &meanwhile]);
         }
