@@ -84,6 +84,7 @@ impl Pipeline<'_> {
             .into_iter()
             .flatten();
         let pixels = views.find_map(|view| Omission::pixels_in(&view.root));
+        let covered = (settled.after.as_ref()).and_then(|it| it.covered().map(Omission::to_string));
         let reply = Reply::Acted(Box::new(Acted {
             outcome: if settled.changed {
                 Outcome::Changed
@@ -102,6 +103,7 @@ impl Pipeline<'_> {
             notes: (late_windows.into_iter())
                 .chain(settled.notes.iter().map(Note::to_string))
                 .chain(pixels.as_ref().map(Omission::to_string))
+                .chain(covered)
                 .collect(),
             secret: has_secret_text,
             secret_parts: Vec::from_iter(

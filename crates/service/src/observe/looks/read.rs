@@ -48,6 +48,12 @@ pub async fn read(observer: &Observer<'_>, read: &Read) -> Result<Reply> {
             ),
         ));
     }
+    let is_blank_page =
+        node.role == Role::Document && node.name.is_empty() && node.children.is_empty();
+    if let Some(covered) = view.covered().filter(|_| is_blank_page) {
+        let message = format!("{} was not read ({covered})", mention(node));
+        return Err(Error::new(Code::Covered, message));
+    }
     if node.is(States::UNKNOWN_VALUE) {
         let message = format!(
             "{} does not report what it shows. Use screenshot --ocr",
