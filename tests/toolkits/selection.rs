@@ -306,7 +306,7 @@ fn file_managers_copy_the_selected_files_even_if_they_are_scrolled_away() {
 #[ignore = "long: run with scripts/test --full"]
 fn a_page_gets_the_selection_the_modifiers_and_the_hover() {
     let body = r#"<style>nav div{display:none} nav:hover div{display:inline}</style>
-        <nav><span>Products</span> <div><a href=# onclick="window.chosen='lamps'">Lamps</a></div></nav>
+        <nav><span>Products</span> <div><a href=# onclick="window.chosen='lamps'; return false">Lamps</a></div></nav>
         <select id=fruit multiple size=3 aria-label=Fruit>
             <option selected>apple<option>pear<option>plum<option>fig<option>kiwi<option>lime</select>
         <select id=grade multiple size=3 aria-label=Grade><option selected>A<option>B<option>C<option>D</select>

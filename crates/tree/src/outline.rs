@@ -52,7 +52,15 @@ pub struct Options {
 /// The outline of an app, or of one element of it, with nothing folded.
 pub fn outline(snapshot: &Snapshot, options: Options) -> String {
     let (detail, sent) = (Detail::Full, &mut Sent::default());
-    folded(snapshot, options, Folding { detail, sent })
+    folded(
+        snapshot,
+        options,
+        Folding {
+            detail,
+            sent,
+            is_aside: false,
+        },
+    )
 }
 
 /// The outline of an app, or of one element of it.
@@ -124,7 +132,15 @@ pub fn folded(snapshot: &Snapshot, options: Options, mut folding: Folding<'_>) -
 /// A new element and what is below it, as lines of a diff, with nothing folded.
 pub(crate) fn addition(item: &Item<'_>) -> String {
     let (detail, sent) = (Detail::Full, &mut Sent::default());
-    let mut folder = Folder::new(Folding { detail, sent }, &Node::default(), true);
+    let mut folder = Folder::new(
+        Folding {
+            detail,
+            sent,
+            is_aside: false,
+        },
+        &Node::default(),
+        true,
+    );
     changes::added_lines(&[folder.opened(item, Around::default(), false)])
 }
 

@@ -173,8 +173,7 @@ impl fmt::Display for Omission {
             ),
             Self::OutOfView { document } => write!(
                 f,
-                "any other sheets or slides of {document}, and its headers, notes and frames \
-                 that are out of view, can be read only while they show"
+                "any other sheets or slides of {document}, and headers or notes out of view, were not read"
             ),
             Self::Window { title, id, pid } => {
                 let title = quote_start(title, 100);

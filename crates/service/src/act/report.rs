@@ -71,7 +71,10 @@ impl Pipeline<'_> {
                 target.map(mention).unwrap_or_default()
             );
             return Err(Error::failed(message).with_outcome(Outcome::NoChange));
-        } else if expects_value && settled.is_unmet() {
+        } else if expects_value
+            && settled.is_unmet()
+            && !target.is_some_and(|it| it.is(States::UNKNOWN_VALUE))
+        {
             settled.notes.push(Note::NotExactly);
         }
         let has_secret = secret.contains(&true);

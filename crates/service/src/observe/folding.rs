@@ -32,7 +32,13 @@ impl Observer<'_> {
         };
         let mut all = self.memory.sent.lock();
         let sent = all.entry((app.key, self.client.clone())).or_default();
-        write(Folding { detail, sent })
+        // Only a later step of a batch has an app to default to.
+        let is_aside = self.default_app.is_some();
+        write(Folding {
+            detail,
+            sent,
+            is_aside,
+        })
     }
 
     /// Whether this client has been sent a window, in an outline or a diff.

@@ -7,7 +7,7 @@ use deskhand_desktop::{
     operation::{Batch, BatchStep},
     reply::Steps,
 };
-use deskhand_tree::App;
+use deskhand_tree::{App, Node, Role, States};
 
 use super::call::Call;
 use crate::{
@@ -116,13 +116,27 @@ fn is_absent(operation: &Operation, error: &Error) -> bool {
     is_missing && error.outcome == Outcome::NotSent
 }
 
-/// Waits for what a step expects. If that does not come, the step has failed although it was sent.
+/// Waits for what a step expects. If that does not come, or its text was lost, the step has failed
+/// although it was sent.
 async fn check(
     call: &Call<'_>,
     step: &BatchStep,
     reply: Reply,
     attempt: &Attempt,
 ) -> Result<Reply> {
+    if let (Operation::Type(_), Reply::Acted(acted)) = (&step.operation, &reply)
+        && acted.outcome == Outcome::NoChange
+        && (acted.target.as_ref()).is_some_and(|it| it.role.is_control() && !takes_text(it))
+    {
+        let message = format!(
+            "{}, which took none of the text. Name the field with into",
+            acted.summary
+        );
+        return Err(Error {
+            secret: acted.secret,
+            ..Error::failed(message).with_outcome(acted.outcome)
+        });
+    }
     if step.expect.is_empty() && step.expect_gone.is_empty() {
         return Ok(reply);
     }
@@ -138,6 +152,10 @@ async fn check(
         }),
         (Err(error), _) => Err(error),
     }
+}
+
+fn takes_text(node: &Node) -> bool {
+    node.role.is_text_field() || node.role == Role::Terminal || node.is(States::EDITABLE)
 }
 
 /// Whether the app may be read once more after this failure.

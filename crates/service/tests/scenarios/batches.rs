@@ -150,3 +150,16 @@ async fn refs_outlast_a_redraw_by_a_click_in_their_list_but_not_one_by_a_command
     assert_eq!(done.error.unwrap().code, Code::Stale);
     assert_eq!(app.state().pressed, ["Page 1", "Page 2", "Page 3", "Swap"]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn text_that_no_field_takes_stops_a_batch() {
+    let scene = Scene::new();
+    let app = orders(&scene, "");
+    app.state().set_state("Edit", States::FOCUSED, true);
+    let error = batch(&scene, &["type 555", NEXT]).await.error.unwrap();
+    assert_eq!(
+        (error.code, error.outcome),
+        (Code::Failed, Outcome::NoChange)
+    );
+    assert!(app.state().pressed.is_empty());
+}

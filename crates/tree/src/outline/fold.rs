@@ -42,8 +42,8 @@ pub enum Detail {
 /// What a client has been sent of one app.
 #[derive(Default)]
 pub struct Sent {
-    /// Each as a hash of what it shows.
-    toolbars: HashSet<u64>,
+    /// Toolbars and other large parts, each as a hash of what it shows.
+    parts: HashSet<u64>,
     windows: HashSet<Ref>,
 }
 
@@ -55,16 +55,17 @@ impl Sent {
             .is_some_and(|it| self.windows.contains(&it))
     }
 
-    /// Notes a toolbar as sent, and says whether one just like it had been.
-    fn has_had(&mut self, toolbar: &Item<'_>) -> bool {
+    /// Notes a part as sent, and says whether one just like it had been. Only a toolbar's refs may differ.
+    fn has_had(&mut self, part: &Item<'_>) -> bool {
         let mut hasher = DefaultHasher::new();
-        for Item { node, .. } in toolbar.walk() {
-            (node.role, &node.name, &node.value, node.states).hash(&mut hasher);
+        for Item { node, .. } in part.walk() {
+            let reference = node.reference.filter(|_| part.node.role != Role::Toolbar);
+            (reference, node.role, &node.name, &node.value, node.states).hash(&mut hasher);
         }
-        if self.toolbars.len() >= MAX_REMEMBERED {
-            self.toolbars.clear();
+        if self.parts.len() >= MAX_REMEMBERED {
+            self.parts.clear();
         }
-        !self.toolbars.insert(hasher.finish())
+        !self.parts.insert(hasher.finish())
     }
 }
 
@@ -72,6 +73,8 @@ impl Sent {
 pub struct Folding<'a> {
     pub detail: Detail,
     pub sent: &'a mut Sent,
+    /// The outline comes along with other steps, so parts that the client has are not sent again.
+    pub is_aside: bool,
 }
 
 /// What is around an element.
@@ -117,6 +120,8 @@ pub(super) struct Folder<'a> {
     sent: &'a mut Sent,
     /// A toolbar that was sent before is only named.
     skips_known: bool,
+    /// So is any other large part, since the client has not asked for just this outline.
+    is_aside: bool,
     /// The app has a menu bar, which reaches what its toolbars and panels do.
     has_menus: bool,
     /// Controls were folded, which needs a note at the end.
@@ -125,7 +130,15 @@ pub(super) struct Folder<'a> {
 
 impl<'a> Folder<'a> {
     /// `root` is the app, or else an element that was asked for, whose toolbars and panels stay whole.
-    pub fn new(Folding { detail, sent }: Folding<'a>, root: &Node, is_diff: bool) -> Self {
+    pub fn new(
+        Folding {
+            detail,
+            sent,
+            is_aside,
+        }: Folding<'a>,
+        root: &Node,
+        is_diff: bool,
+    ) -> Self {
         fn has_menu_bar(node: &Node) -> bool {
             node.role == Role::MenuBar && !node.is(States::HIDDEN)
                 || node.role != Role::Document && node.children.iter().any(has_menu_bar)
@@ -135,6 +148,7 @@ impl<'a> Folder<'a> {
             detail,
             sent,
             skips_known: is_app && (detail == Detail::Brief || is_diff && detail == Detail::Usual),
+            is_aside: is_diff || is_aside,
             has_menus: is_app && has_menu_bar(root),
             has_folded: false,
         }
@@ -197,30 +211,41 @@ impl<'a> Folder<'a> {
 
     pub fn block<'n>(&mut self, item: &Item<'n>, around: Around, brief: bool) -> Block<'n> {
         let node = item.node;
-        // Some toolbars are forms, such as the head of a mail.
-        let buttons = item.walk().filter(|it| it.node.role == Role::Button);
-        let is_bar = node.role == Role::Toolbar
-            && size(item) >= MIN_TOOLBAR
-            && buttons.count() * 2 > size(item);
-        let has_focus = item.walk().any(|it| it.node.is(States::FOCUSED));
+        let is_bar = is_toolbar(item);
         let is_apps_own = brief && self.has_menus && around.in_main_window && !around.in_document;
         if self.detail != Detail::Full && is_long_list(item, around) {
             self.sample(item, around, brief)
         } else if is_apps_own && (is_bar || is_side_panel(item, around)) {
             self.folded(item, around)
-        } else if is_bar && self.sent.has_had(item) && self.skips_known && !has_focus {
+        } else if self.is_known(item, is_bar) {
             let rest = note_on_rest("as before", node);
             Block::leaf(node, line(node, brief)).with_note(rest)
         } else if brief && let Some(sheet) = cells::sheet(item) {
             sheet
+        } else if brief && let Some(control) = labelled_control(item) {
+            self.block(control, around, brief)
         } else if brief
             && let [only] = &item.children[..]
-            && only_wraps(node)
+            && only_wraps(node, only.node)
         {
             self.block(only, around, brief)
         } else {
             self.opened(item, around, brief)
         }
+    }
+
+    /// Notes a toolbar or a large part as sent, and says whether it need only be named this time.
+    fn is_known(&mut self, item: &Item<'_>, is_bar: bool) -> bool {
+        if is_bar {
+            let has_focus = item.walk().any(|it| it.node.is(States::FOCUSED));
+            return self.sent.has_had(item) && self.skips_known && !has_focus;
+        }
+        self.detail == Detail::Brief
+            && !item.node.role.is_window()
+            && size(item) >= MIN_PANEL
+            && self.sent.has_had(item)
+            && self.skips_known
+            && self.is_aside
     }
 
     /// Gathers the side panels below an item that a brief outline would fold.
@@ -346,15 +371,35 @@ fn is_closed_menu_bar(item: &Item<'_>) -> bool {
         && item.children.iter().any(|menu| !menu.node.name.is_empty())
 }
 
-/// Whether an element with one child says nothing of its own.
-fn only_wraps(node: &Node) -> bool {
+/// Some toolbars are forms, such as the head of a mail, and do not count.
+fn is_toolbar(item: &Item<'_>) -> bool {
+    let buttons = item.walk().filter(|it| it.node.role == Role::Button);
+    item.node.role == Role::Toolbar && size(item) >= MIN_TOOLBAR && buttons.count() * 2 > size(item)
+}
+
+/// Whether an element says nothing that its one child does not.
+fn only_wraps(node: &Node, child: &Node) -> bool {
     use Role::*;
-    matches!(
-        node.role,
-        Generic | Group | Tab | TabList | Toolbar | Banner | Main | Form
-    ) && node.name.is_empty()
-        && node.value.is_empty()
-        && !node.is_cut()
+    let is_wrapper = match node.role {
+        Generic | Group | Tab | TabList | Toolbar | Banner | Main | Form | Complementary => true,
+        List | ListItem => !child.role.is_item() || child.name.is_empty(),
+        Table => matches!(child.role, ListBox | Tree),
+        _ => false,
+    };
+    is_wrapper && node.name.is_empty() && node.value.is_empty() && !node.is_cut()
+}
+
+/// The control of a row that only lays out that control and its label.
+fn labelled_control<'i, 'n>(row: &'i Item<'n>) -> Option<&'i Item<'n>> {
+    let [label, cell] = &row.children[..] else {
+        return None;
+    };
+    let [control] = &cell.children[..] else {
+        return None;
+    };
+    let is_layout = row.node.role == Role::Row && label.children.is_empty();
+    (is_layout && control.node.role.is_control() && control.node.name == label.node.name)
+        .then_some(control)
 }
 
 /// Whether an item is a long list to choose from, and not the records that a window is there to show.

@@ -56,7 +56,15 @@ fn write(root: &Node, detail: Detail, sent: &mut Sent) -> String {
         offset: 0,
         all: false,
     };
-    folded(&snapshot, options, Folding { detail, sent })
+    folded(
+        &snapshot,
+        options,
+        Folding {
+            detail,
+            sent,
+            is_aside: false,
+        },
+    )
 }
 
 fn write_once(root: &Node, detail: Detail) -> String {
@@ -118,7 +126,15 @@ fn a_palette_is_folded_and_a_list_of_records_is_not() {
     let (before, after) = (app([]), app([list(16)]));
     let (mut changes, sent) = (diff(&before, &after), &mut Sent::default());
     let detail = Detail::Usual;
-    fold_changes(&mut changes, &after, Folding { detail, sent });
+    fold_changes(
+        &mut changes,
+        &after,
+        Folding {
+            detail,
+            sent,
+            is_aside: false,
+        },
+    );
     for text in [&changes[0].text, &write_once(&after, detail)] {
         assert!(text.contains("(114 more items: see --under e3)"), "{text}");
         assert!(text.contains("\"Entry 71\" selected") && !text.contains("Entry 120"));
@@ -185,5 +201,28 @@ fn a_list_that_is_drawn_anew_is_one_line_unless_an_entry_differs() {
     assert!(
         lines.len() == 2 && lines[1].ends_with("e43 \"B 20\""),
         "{lines:?}"
+    );
+}
+
+#[test]
+fn a_part_that_comes_back_as_it_was_is_only_named() {
+    let form = Node::new(Role::Form, "Order").with_children(many(Role::TextBox, "Field", 60));
+    let (root, sent) = (app([form]), &mut Sent::default());
+    assert!(write(&root, Detail::Brief, sent).contains("Field 60"));
+    assert!(write(&root, Detail::Brief, sent).contains("Field 60"));
+    let mut changes = diff(&app([]), &root);
+    let (detail, is_aside) = (Detail::Brief, false);
+    fold_changes(
+        &mut changes,
+        &root,
+        Folding {
+            detail,
+            sent,
+            is_aside,
+        },
+    );
+    assert_eq!(
+        changes[0].text,
+        "+ e3 form \"Order\" (as before: see --under e3)"
     );
 }
