@@ -59,6 +59,7 @@ impl Pipeline<'_> {
             expect,
             Expect::Value(..) | Expect::State(..) | Expect::Checked { .. }
         );
+        let hides_value = target.is_some_and(|it| it.is(States::UNKNOWN_VALUE));
         if matches!(expect, Expect::Nothing) {
             settled.notes.push(Note::AlreadySo);
         } else if matches!(expect, Expect::OnlyTyped) {
@@ -66,15 +67,16 @@ impl Pipeline<'_> {
         } else if matches!(expect, Expect::AwaitsReturn) {
             settled.notes.push(Note::AwaitsReturn);
         } else if expects_value && settled.is_unmet() && !settled.changed {
-            let message = format!(
-                "{} did not take the value",
-                target.map(mention).unwrap_or_default()
-            );
-            return Err(Error::failed(message).with_outcome(Outcome::NoChange));
-        } else if expects_value
-            && settled.is_unmet()
-            && !target.is_some_and(|it| it.is(States::UNKNOWN_VALUE))
-        {
+            let name = target.map(mention).unwrap_or_default();
+            return Err(match hides_value {
+                true => Error::failed(format!(
+                    "{name} does not report its value, so it may have taken this one. See what it shows"
+                ))
+                .with_outcome(Outcome::Unknown),
+                false => Error::failed(format!("{name} did not take the value"))
+                    .with_outcome(Outcome::NoChange),
+            });
+        } else if expects_value && settled.is_unmet() && !hides_value {
             settled.notes.push(Note::NotExactly);
         }
         let has_secret = secret.contains(&true);

@@ -208,6 +208,20 @@ async fn a_value_that_the_app_takes_back_is_an_error() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_control_that_hides_its_value_is_not_said_to_have_refused_one() {
+    let scene = Scene::new();
+    let mut urgent = Node::new(Role::CheckBox, "Urgent");
+    urgent.states |= States::UNKNOWN_VALUE;
+    scene.inbox.state().add("Inbox", urgent);
+    scene.inbox.state().on_press("Urgent", |app| {
+        app.set_state("Urgent", States::CHECKED, false)
+    });
+    let set = "set 'checkbox \"Urgent\"' true";
+    (scene.person.fails(set, Code::Failed, Outcome::Unknown)).await;
+    assert_eq!(scene.pressed(), ["Urgent"]);
+}
+
+#[tokio::test(start_paused = true)]
 async fn wait_ends_with_the_event_or_at_its_limit() {
     let scene = Scene::new();
     scene.inbox.state().after(ms(5100), |app| {
