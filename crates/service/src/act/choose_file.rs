@@ -2,7 +2,6 @@
 
 use std::{
     fs,
-    io::Read,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -244,11 +243,9 @@ fn check_saved(path: &Path, is_written: bool) -> Result<String> {
         return Ok("the file is not written yet".into());
     }
     let size = fs::metadata(path).map_or(0, |it| it.len());
-    let mut start = Vec::new();
-    let is_read = path.is_file()
-        && (fs::File::open(path).and_then(|file| file.take(8).read_to_end(&mut start))).is_ok();
+    let start = paths::first_bytes(path, 8).unwrap_or_default();
     let extension = path.extension().unwrap_or_default().to_string_lossy();
-    if is_read && !start.is_empty() && is_other_format(&extension, &start) {
+    if !start.is_empty() && is_other_format(&extension, &start) {
         let message = format!(
             "the app wrote {}, but in another format than its extension says. Look for an export command",
             quote_path(path)

@@ -2,6 +2,7 @@
 
 use std::{
     env, fs,
+    io::Read,
     path::{Component, Path, PathBuf},
 };
 
@@ -106,6 +107,16 @@ pub(super) fn is_our_settings(peer: &Peer, path: &Path) -> bool {
     };
     let own = peer.settings.as_deref().and_then(real);
     own.is_some() && own == real(path)
+}
+
+/// Up to `count` bytes from the start of a plain file. Reading a pipe or a device could block.
+pub(super) fn first_bytes(path: &Path, count: u64) -> Option<Vec<u8>> {
+    if !path.is_file() {
+        return None;
+    }
+    let (file, mut start) = (fs::File::open(path).ok()?, Vec::new());
+    file.take(count).read_to_end(&mut start).ok()?;
+    Some(start)
 }
 
 /// The error for a path that leads nowhere. It names the likeliest entries of the last folder that exists.

@@ -9,7 +9,7 @@ use tokio::try_join;
 use super::{
     actions::send,
     formats,
-    mapping::NativeStates,
+    mapping::{self, NativeStates},
     object::{EDITABLE_TEXT, Object, TEXT},
     text,
     text_map::TextMap,
@@ -194,7 +194,7 @@ impl<'a> Editor<'a> {
     }
 
     fn is_paragraph(&self) -> bool {
-        matches!(self.role, Native::Paragraph | Native::Heading)
+        mapping::is_paragraph(self.role)
     }
 
     /// Puts the caret at the `end` of an edit. If the app has completed the text after the part

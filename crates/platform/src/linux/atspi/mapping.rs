@@ -163,6 +163,11 @@ pub fn role(native: Native, states: NativeStates, ancestry: Ancestry) -> Role {
     }
 }
 
+/// Whether it is one of the blocks that a document's text is made of.
+pub fn is_paragraph(native: Native) -> bool {
+    matches!(native, Native::Paragraph | Native::Heading)
+}
+
 /// Finds, in a browser's attributes, an ARIA role that AT-SPI has no equivalent for.
 pub fn aria_role(attributes: &HashMap<String, String>) -> Option<Role> {
     use Role::*;

@@ -93,7 +93,7 @@ async fn drawn_at(object: &Object, at: i32) -> Result<String> {
 
 pub async fn selected(object: &Object) -> Result<String> {
     let mut lines = vec![own_selected(object).await?];
-    let is_paragraph = matches!(object.role().await?, Native::Paragraph | Native::Heading);
+    let is_paragraph = mapping::is_paragraph(object.role().await?);
     if !is_paragraph || object.toolkit().has(Quirk::NestsRichText) {
         return Ok(lines.concat());
     }
@@ -189,7 +189,7 @@ pub async fn select(field: &Object, range: &Range<usize>) -> Result<()> {
 
 /// Puts the caret somewhere, with nothing selected.
 pub async fn put_caret(object: &Object, at: i32) -> Result<bool> {
-    let is_paragraph = matches!(object.role().await?, Native::Paragraph | Native::Heading);
+    let is_paragraph = mapping::is_paragraph(object.role().await?);
     match is_paragraph && object.toolkit().has(Quirk::CaretExtendsSelection) {
         true => send(object, TEXT, "SetSelection", &(0, at, at)).await,
         false => send(object, TEXT, "SetCaretOffset", &at).await,

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use atspi_common::{Role as Native, State};
+use atspi_common::State;
 use deskhand_tree::format::Format;
 use tokio::try_join;
 
@@ -33,7 +33,7 @@ enum Kind {
 pub async fn read(object: &Object) -> Result<TextSelection> {
     let (role, states, length) =
         try_join!(object.role(), object.states(), object.character_count())?;
-    let is_paragraph = matches!(role, Native::Paragraph | Native::Heading);
+    let is_paragraph = mapping::is_paragraph(role);
     if object.toolkit().has(Quirk::NestsRichText) {
         return match length > MAX_NESTED_CHARS {
             true => Err(Error::unsupported("the text is too long")),

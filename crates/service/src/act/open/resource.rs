@@ -1,6 +1,6 @@
 //! Tells whether `open` was given a file or an address, and whether opening that could run code.
 
-use std::{fs, io::Read, path::Path};
+use std::{fs, path::Path};
 
 use deskhand_desktop::{Error, Result};
 use deskhand_os::files::is_executable;
@@ -111,9 +111,6 @@ fn has_code_extension(path: &Path) -> bool {
 }
 
 fn starts_as_code(path: &Path) -> bool {
-    let mut start = Vec::new();
-    // Reading a pipe or a device could block.
-    let read = path.is_file()
-        && (fs::File::open(path).and_then(|file| file.take(32).read_to_end(&mut start))).is_ok();
-    read && (CODE_STARTS.iter()).any(|it| start.trim_ascii_start().starts_with(it))
+    let start = paths::first_bytes(path, 32).unwrap_or_default();
+    (CODE_STARTS.iter()).any(|it| start.trim_ascii_start().starts_with(it))
 }

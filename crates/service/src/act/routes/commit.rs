@@ -186,13 +186,7 @@ impl<'a> Visit<'a> {
     }
 
     async fn keyboard(&self) -> Result<Keyboard<'a>> {
-        let view = &self.target.view;
-        Keyboard::for_window(
-            self.permit,
-            &view.location,
-            view.window_of(&self.target.path),
-        )
-        .await
+        Keyboard::for_window_of(self.permit, self.target).await
     }
 
     /// Whether the app has put up a dialog, such as a complaint about the value.

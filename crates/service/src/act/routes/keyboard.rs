@@ -40,6 +40,12 @@ pub(super) struct Keyboard<'a> {
 }
 
 impl<'a> Keyboard<'a> {
+    /// Focuses the window that holds a target, and leaves the focus within it as it is.
+    pub async fn for_window_of(permit: &'a Permit<'a>, target: &'a Target) -> Result<Self> {
+        let view = &target.view;
+        Self::for_window(permit, &view.location, view.window_of(&target.path)).await
+    }
+
     /// Focuses a window of the app; by default, its front one.
     pub async fn for_window(
         permit: &'a Permit<'a>,

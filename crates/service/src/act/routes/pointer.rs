@@ -69,8 +69,7 @@ pub(super) async fn click_holding(
 /// Gives the target's window the keyboard if modifiers are to be held, since no other hears of them.
 async fn focus_for(permit: &Permit<'_>, target: &Target, held: Modifiers) -> Result<()> {
     if held != Modifiers::default() {
-        let view = &target.view;
-        Keyboard::for_window(permit, &view.location, view.window_of(&target.path)).await?;
+        Keyboard::for_window_of(permit, target).await?;
     }
     Ok(())
 }
@@ -78,8 +77,7 @@ async fn focus_for(permit: &Permit<'_>, target: &Target, held: Modifiers) -> Res
 pub(super) async fn rest(permit: &Permit<'_>, target: &Target) -> Result<()> {
     // Many apps show no tool tip in a window that is not active.
     if is_in_background(target) {
-        let view = &target.view;
-        Keyboard::for_window(permit, &view.location, view.window_of(&target.path)).await?;
+        Keyboard::for_window_of(permit, target).await?;
     }
     let at = clear_way(permit, target).await?;
     send(permit, Gesture::Hover { at }).await

@@ -229,13 +229,7 @@ impl<'a> Sheet<'a> {
     }
 
     async fn keyboard(&self) -> Result<Keyboard<'_>> {
-        let view = &self.table.view;
-        Keyboard::for_window(
-            self.permit,
-            &view.location,
-            view.window_of(&self.table.path),
-        )
-        .await
+        Keyboard::for_window_of(self.permit, &self.table).await
     }
 
     /// Enters a value at the cursor, and ends the edit with `finish`.

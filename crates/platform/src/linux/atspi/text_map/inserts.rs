@@ -5,13 +5,14 @@
 
 use std::{collections::HashMap, ops::Range};
 
-use atspi_common::Role as Native;
-
 use super::{EMBEDDED, MAX_RUNS, Part, TextMap};
 use crate::{
     Insert, InsertKind, Result,
     linux::{
-        atspi::object::{Object, TEXT, or_default},
+        atspi::{
+            mapping,
+            object::{Object, TEXT, or_default},
+        },
         quirks::Quirk,
     },
 };
@@ -38,10 +39,7 @@ impl TextMap {
         let mut all = Vec::from_iter(self.objects.iter().map(object));
         if let [part] = &self.parts[..]
             && part.object.toolkit().has(Quirk::UnmarkedFields)
-            && matches!(
-                part.object.role().await?,
-                Native::Paragraph | Native::Heading
-            )
+            && mapping::is_paragraph(part.object.role().await?)
         {
             all.extend(self.unmarked(part).await?);
         }

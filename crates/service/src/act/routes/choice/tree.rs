@@ -178,8 +178,7 @@ impl Tree<'_> {
         let (permit, location) = (self.permit, &self.target.view.location);
         let observer = permit.observer;
         let now = observer.probe(location, &row.handle, ALONE).await?;
-        let window = self.target.view.window_of(&self.target.path);
-        let keyboard = Keyboard::for_window(permit, location, window).await?;
+        let keyboard = Keyboard::for_window_of(permit, self.target).await?;
         if !now.is(States::SELECTED | States::FOCUSED) {
             let by_pointer = ClickOptions {
                 pointer: true,

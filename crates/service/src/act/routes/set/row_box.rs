@@ -65,7 +65,7 @@ async fn uncovered(permit: &Permit<'_>, row: &Target) -> Result<Target> {
     if row.node().states.intersects(HAS_BOX) {
         return Ok(row.clone());
     }
-    Keyboard::for_window(permit, location, row.view.window_of(&row.path)).await?;
+    Keyboard::for_window_of(permit, row).await?;
     let view = permit.observer.view_again(location).await?;
     let now = (view.root.walk()).find(|now| now.reference == row.node().reference);
     Ok(now.map_or_else(|| row.clone(), |now| Target::of(&view, now)))

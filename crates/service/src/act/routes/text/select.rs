@@ -119,8 +119,7 @@ impl<'a> Cursor<'a> {
         let keyboard = if part.handle == node.handle && is_field(node) {
             Keyboard::for_element(permit, target).await?
         } else {
-            let window = target.view.window_of(&target.path);
-            let keyboard = Keyboard::for_window(permit, location, window).await?;
+            let keyboard = Keyboard::for_window_of(permit, target).await?;
             if first.is_in_shape {
                 enter_shape(permit, target, part).await?;
             } else if !node.walk().any(|it| it.is(States::FOCUSED))
@@ -359,7 +358,7 @@ pub(super) async fn leave_shape(
     let Some(old) = Target::focus(&view).filter(is_in_shape) else {
         return Ok(());
     };
-    let keyboard = Keyboard::for_window(permit, &view.location, view.window_of(&old.path)).await?;
+    let keyboard = Keyboard::for_window_of(permit, &old).await?;
     keyboard.press(&[Chord::plain(Key::Escape)]).await?;
     if !has_left(permit, &old).await? {
         // A header or a note is left only with the caret.
