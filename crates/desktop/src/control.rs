@@ -1,6 +1,6 @@
 //! Who is calling, and how the user is asked and told.
 
-use std::fmt;
+use std::{fmt, path::PathBuf};
 
 use deskhand_tree::text::{quote_start, quote_unless_plain};
 use serde::{Deserialize, Serialize};
@@ -50,6 +50,9 @@ pub enum Event {
     Idle,
     /// The user asked for a stop: cancel the turn.
     Stopped,
+    /// The user's keys and clicks are being recorded for the flow in this file, or with `None` no
+    /// longer. Only the launcher is told, also if it begins to attend meanwhile.
+    Watching(Option<PathBuf>),
 }
 
 /// A step that waits for the user. `Display` gives all of it on one line.

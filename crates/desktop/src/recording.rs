@@ -50,7 +50,12 @@ pub enum RecorderRequest {
         file: PathBuf,
         parameters: Values,
     },
-    /// Gives this client's steps, or those of a conversation, and keeps them.
+    /// Starts a recording that also has what the user does with their keys and pointer.
+    Watch {
+        file: PathBuf,
+        parameters: Values,
+    },
+    /// Gives this client's steps, or those of a conversation, and keeps them. Watching ends.
     Steps {
         session: Option<String>,
     },
@@ -65,4 +70,7 @@ pub struct Recording {
     pub steps: Vec<RecordedStep>,
     /// When the latest step happened that has been forgotten for want of room.
     pub forgotten: Option<Timestamp>,
+    /// What the user did that is in no step, in words that follow "Left out:".
+    #[serde(default)]
+    pub left_out: Vec<String>,
 }

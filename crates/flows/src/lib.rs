@@ -31,7 +31,7 @@ pub use assist::{Assessment, Remainder, Unmet};
 pub use context::PastHeal;
 pub use flow::{Flow, Parameter};
 pub use placeholders::Values;
-pub use record::{SaveOptions, cancel, record, save, save_turn};
+pub use record::{SaveOptions, Saved, cancel, record, save, save_turn, watch};
 pub use replay::{RunOptions, run};
 pub use report::{Match, Report, Status, StepReport, html, junit};
 pub use step::{Checks, Step};

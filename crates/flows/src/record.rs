@@ -23,6 +23,13 @@ pub struct SaveOptions {
     pub replace: bool,
 }
 
+/// A recording that has become a flow.
+pub struct Saved {
+    pub stored: Stored,
+    /// What the user did that is in no step, in words that follow "Left out:".
+    pub left_out: Vec<String>,
+}
+
 /// Starts recording what this client does. Saving will replace a flow that is at `file`.
 pub async fn record(client: &Client, file: PathBuf, parameters: Values) -> Result<()> {
     store::refuse_non_flow(&file)?;
@@ -32,18 +39,26 @@ pub async fn record(client: &Client, file: PathBuf, parameters: Values) -> Resul
         .map(drop)
 }
 
+/// Starts recording what the user does with their keys and pointer, until it is saved or cancelled.
+pub async fn watch(client: &Client, file: PathBuf, parameters: Values) -> Result<()> {
+    store::refuse_non_flow(&file)?;
+    let request = RecorderRequest::Watch { file, parameters };
+    client.recorder(request).await.map(drop)
+}
+
 /// Ends this client's recording unsaved, and gives the file that it was for.
 pub async fn cancel(client: &Client) -> Result<Option<PathBuf>> {
     Ok(client.recorder(RecorderRequest::End).await?.file)
 }
 
-/// Saves what this client has done. If that fails, the recording goes on.
-pub async fn save(client: &Client, mut options: SaveOptions) -> Result<Stored> {
+/// Saves what this client has done. If that fails, the recording goes on, but no longer watches.
+pub async fn save(client: &Client, mut options: SaveOptions) -> Result<Saved> {
     let Recording {
         file,
         parameters,
         mut steps,
         forgotten,
+        left_out,
     } = client
         .recorder(RecorderRequest::Steps { session: None })
         .await?;
@@ -63,9 +78,13 @@ pub async fn save(client: &Client, mut options: SaveOptions) -> Result<Stored> {
         None if forgotten.is_some() => return Err(too_long()),
         None => {}
     }
-    let stored = write(&file, steps, &options)?;
+    let stored = write(&file, steps, &options).map_err(|mut error| {
+        let lines = left_out.iter().map(|what| format!("\nLeft out: {what}"));
+        error.message.extend(lines);
+        error
+    })?;
     cancel(client).await?;
-    Ok(stored)
+    Ok(Saved { stored, left_out })
 }
 
 /// Saves, under a new name, what the agent of a conversation did between two moments.

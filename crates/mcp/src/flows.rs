@@ -99,7 +99,7 @@ pub(crate) async fn call(
                 last,
                 replace: false,
             };
-            let stored = flows::save(desktop, options).await?;
+            let stored = flows::save(desktop, options).await?.stored;
             Ok(bounded(
                 format!("Saved {} with these steps:", stored.name()),
                 &stored.flow.steps,

@@ -14,7 +14,7 @@ use parking_lot::Mutex;
 use tokio::sync::{broadcast, oneshot};
 
 use crate::{
-    AppKey, Deadline, Result, WindowId,
+    AppKey, Deadline, Result, UserInputs, WindowId,
     keys::{Chord, Modifiers},
 };
 
@@ -58,6 +58,14 @@ pub trait Input: Send + Sync {
     /// What the user does, without what this backend sends itself. Watched only while a receiver
     /// lives.
     fn user_events(&self) -> broadcast::Receiver<UserEvent>;
+
+    /// Reports the user's keys and pointer in full, from when this returns until the receiver is
+    /// dropped. `Unsupported` where the system does not tell them.
+    async fn user_inputs(&self, _deadline: &Deadline) -> Result<UserInputs> {
+        Err(crate::Error::unsupported(
+            "this desktop does not report the user's keys and clicks",
+        ))
+    }
 
     /// How long ago the user last pressed a key other than a modifier; zero while it is held. It
     /// needs no watcher to be started, and does not block. `None` where the system does not tell.

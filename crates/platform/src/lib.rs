@@ -14,6 +14,7 @@ mod error;
 mod events;
 mod input;
 mod text;
+mod watching;
 mod windows;
 
 #[cfg(target_os = "linux")]
@@ -40,6 +41,7 @@ pub use input::*;
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 pub use native::{connect, keep_clipboard, run_main};
 pub use text::*;
+pub use watching::*;
 pub use windows::*;
 
 /// Fails, since there is no backend for this system.

@@ -29,6 +29,11 @@ pub struct Peer {
 impl Peer {
     /// The policy as the settings file has it now.
     pub fn policy(&self) -> Result<Policy> {
+        self.policy_for(&self.caller)
+    }
+
+    /// The policy that this client's settings give for another kind of caller.
+    pub fn policy_for(&self, caller: &Caller) -> Result<Policy> {
         #[derive(Default, Deserialize)]
         struct File {
             #[serde(default)]
@@ -36,7 +41,7 @@ impl Peer {
         }
         let file = self.settings.as_deref().map(settings::read::<File>);
         Policy::new(
-            &self.caller,
+            caller,
             file.transpose().map(|file| file.unwrap_or_default().policy),
         )
     }

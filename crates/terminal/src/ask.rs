@@ -216,7 +216,7 @@ impl Terminal {
                 self.questions.withdraw(&mut self.screen, gone);
             }
             Event::Stopped => self.cancel(),
-            Event::Acting { .. } | Event::Idle => {}
+            Event::Acting { .. } | Event::Idle | Event::Watching(_) => {}
         }
     }
 

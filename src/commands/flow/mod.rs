@@ -25,6 +25,9 @@ pub enum Command {
         /// Turn this text into a parameter wherever a step has it
         #[arg(long = "set", value_name = "NAME=TEXT", value_parser = assignment)]
         parameters: Vec<(String, String)>,
+        /// Also record what you do with the mouse and keyboard
+        #[arg(long)]
+        watch: bool,
     },
     /// End the recording, and write the flow
     Save {
@@ -68,7 +71,11 @@ pub fn run(command: Command, output: Output) -> Result<ExitCode> {
     let desktop = Client::new(Caller::Person);
     match command {
         Command::Run(arguments) => return run::run(arguments, output),
-        Command::Record { flow, parameters } => {
+        Command::Record {
+            flow,
+            parameters,
+            watch,
+        } => {
             let file = flows::file_for(&flow)?;
             if file.is_dir() {
                 return Err(Error::invalid(format!(
@@ -76,13 +83,17 @@ pub fn run(command: Command, output: Output) -> Result<ExitCode> {
                     file.display()
                 )));
             }
-            block_on(flows::record(
-                &desktop,
-                file.clone(),
-                parameters.into_iter().collect(),
-            ))?;
+            let parameters = parameters.into_iter().collect();
+            match watch {
+                true => block_on(flows::watch(&desktop, file.clone(), parameters))?,
+                false => block_on(flows::record(&desktop, file.clone(), parameters))?,
+            }
+            let what = if watch { " your keys and clicks" } else { "" };
             let verb = if file.exists() { "replaces" } else { "writes" };
-            let text = format!("Recording. `deskhand flow save` {verb} {}", file.display());
+            let text = format!(
+                "Recording{what}. `deskhand flow save` {verb} {}",
+                file.display()
+            );
             output.print(
                 text,
                 || json!({ "recording": flows::name_of(&file), "file": file }),
@@ -99,7 +110,8 @@ pub fn run(command: Command, output: Output) -> Result<ExitCode> {
                 parameters: parameters.into_iter().collect(),
                 ..SaveOptions::default()
             };
-            show(&block_on(flows::save(&desktop, options))?, output);
+            let saved = block_on(flows::save(&desktop, options))?;
+            show(&saved.stored, &saved.left_out, output);
         }
         Command::Cancel => {
             let file = block_on(flows::cancel(&desktop))?;
@@ -123,7 +135,7 @@ pub fn run(command: Command, output: Output) -> Result<ExitCode> {
                 || json!({ "flows": flows }),
             );
         }
-        Command::Show { flow } => show(&Stored::load(&flows::file_for(&flow)?)?, output),
+        Command::Show { flow } => show(&Stored::load(&flows::file_for(&flow)?)?, &[], output),
         Command::Delete { flow } => {
             let file = flows::file_for(&flow)?;
             Stored::delete(&file)?;
@@ -136,7 +148,7 @@ pub fn run(command: Command, output: Output) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn show(stored: &Stored, output: Output) {
+fn show(stored: &Stored, left_out: &[String], output: Output) {
     let steps = &stored.flow.steps;
     let text = fmt::from_fn(|f| {
         write!(f, "{}", stored.file.display())?;
@@ -152,14 +164,14 @@ fn show(stored: &Stored, output: Output) {
                 )?;
             }
         }
-        Ok(())
+        (left_out.iter()).try_for_each(|what| write!(f, "\nLeft out: {what}"))
     });
     output.print(text, || {
         let steps = steps.iter().map(|step| json!({ "operation": step.operation, "checks": step.checks, "history": stored.history(step) }));
         let flow = &stored.flow;
         json!({
             "name": stored.name(), "file": stored.file, "description": flow.description, "app": flow.app,
-            "parameters": flow.parameters, "steps": steps.collect::<Vec<_>>(),
+            "parameters": flow.parameters, "steps": steps.collect::<Vec<_>>(), "left_out": left_out,
         })
     });
 }

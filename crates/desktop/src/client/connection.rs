@@ -203,6 +203,7 @@ struct Pump {
 
 impl Pump {
     async fn run(self, mut pipes: Pipes, mut queue: mpsc::UnboundedReceiver<String>) {
+        let mut is_watching = false;
         let mut asked = Vec::new();
         let write = async {
             while let Some(message) = queue.recv().await
@@ -221,6 +222,7 @@ impl Pump {
                     ToClient::Event(event) => {
                         match &event {
                             Event::Question(question) => asked.push(question.id),
+                            Event::Watching(file) => is_watching = file.is_some(),
                             Event::Withdrawn { question } => asked.retain(|id| id != question),
                             _ => {}
                         }
@@ -241,5 +243,8 @@ impl Pump {
             self.events.send(Event::Withdrawn { question });
         }
         self.events.send(Event::Idle);
+        if is_watching {
+            self.events.send(Event::Watching(None));
+        }
     }
 }

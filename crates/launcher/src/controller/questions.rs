@@ -28,6 +28,7 @@ pub async fn attend(desktop: Desktop) -> Result<()> {
             })),
             service::Event::Idle => Event::Acting(None),
             service::Event::Stopped => Event::Stopped,
+            service::Event::Watching(_) => continue,
         });
     }
     Ok(())

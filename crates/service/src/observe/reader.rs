@@ -7,7 +7,7 @@ use deskhand_os::Finding;
 use deskhand_platform::{
     Backend, Budget, Bystanders, CellDetails, CellLayout, Deadline, Document, ErrorKind, FieldText,
     Phrase, Resource, RgbImage, Run, Scope, Screenshot, TextPage, TextSelection, Tree, UserEvent,
-    WindowHit,
+    UserInputs, WindowHit,
 };
 use deskhand_tree::{App, AppKey, CellAddress, CellRange, Handle, InstalledApp, Point, WindowId};
 use tokio::sync::broadcast;
@@ -276,6 +276,11 @@ impl Reader {
 
     pub fn user_events(&self) -> broadcast::Receiver<UserEvent> {
         self.0.input.user_events()
+    }
+
+    /// `None` where the system does not report them.
+    pub async fn user_inputs(&self, deadline: &Deadline) -> Result<Option<UserInputs>> {
+        if_supported(self.0.input.user_inputs(deadline).await)
     }
 
     pub fn since_user_key(&self) -> Option<Duration> {

@@ -33,7 +33,7 @@ pub use question::Risk;
 pub use risk::{asks_about_entry, may_be_shortcut, may_submit_unseen};
 pub use secret::{Grant, check_app};
 pub use shown::{Loss, Shown};
-pub use words::is_portal;
+pub use words::{is_portal, is_terminal};
 
 /// The rules for one call.
 pub struct Policy {

@@ -43,7 +43,7 @@ fn app_mentions(app: &App, phrases: &str) -> bool {
         .any(|name| mentions(&spaced(name), phrases))
 }
 
-pub(super) fn is_terminal(app: &App) -> bool {
+pub fn is_terminal(app: &App) -> bool {
     app_mentions(app, TERMINALS)
 }
 

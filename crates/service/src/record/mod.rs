@@ -6,6 +6,8 @@ mod log;
 mod password;
 mod recorder;
 mod subjects;
+mod watch;
 
 pub use log::log_entry;
 pub(crate) use recorder::{Performed, Recorder};
+pub(crate) use watch::Watch;

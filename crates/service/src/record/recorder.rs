@@ -30,6 +30,9 @@ const RECENT_STEPS: usize = 200;
 /// Past this many elements in one client's trees, its oldest steps are forgotten.
 const MAX_NODES: usize = 300_000;
 
+/// The most notes on what was left out of a recording.
+const MAX_LEFT_OUT: usize = 50;
+
 /// An `open`, a `wait` or an action that worked. A batch arrives step by step.
 pub(crate) struct Performed<'a> {
     pub operation: &'a Operation,
@@ -75,6 +78,9 @@ struct History {
     passwords: Vec<String>,
     /// The last action, while its result is still to come.
     unfinished: Option<Arc<Unfinished>>,
+    /// It has what the user did with their keys and pointer.
+    is_watched: bool,
+    left_out: Vec<String>,
 }
 
 /// The most recently active client is last.
@@ -110,6 +116,17 @@ impl Recorder {
         {
             menu.path = Some(titles.join(" > "));
             step.menus = menus::recorded(entries, titles);
+        }
+    }
+
+    /// Notes something that the user did and that is in no step, unless that is noted already.
+    pub(super) fn leave_out(&self, client: &ClientKey, what: String) {
+        let mut histories = self.0.lock();
+        if let Some((_, history)) = histories.iter_mut().find(|(key, _)| key == client)
+            && history.left_out.len() < MAX_LEFT_OUT
+            && !history.left_out.contains(&what)
+        {
+            history.left_out.push(what);
         }
     }
 
@@ -152,14 +169,16 @@ impl Recorder {
 
     pub fn answer(&self, client: &ClientKey, request: RecorderRequest) -> Result<Recording> {
         let mut histories = self.0.lock();
+        let is_watched = matches!(request, RecorderRequest::Watch { .. });
         match request {
-            RecorderRequest::Start { file, parameters } => {
+            RecorderRequest::Start { file, parameters }
+            | RecorderRequest::Watch { file, parameters } => {
                 let current = histories
                     .iter()
                     .find(|(key, _)| key == client)
                     .map(|(_, history)| history);
                 if let Some(other) = current
-                    .filter(|history| !history.steps.is_empty())
+                    .filter(|history| history.is_watched || !history.steps.is_empty())
                     .and_then(|history| history.file.as_ref())
                     && *client == ClientKey::Person
                 {
@@ -174,6 +193,7 @@ impl Recorder {
                     History {
                         file: Some(file),
                         parameters,
+                        is_watched,
                         ..History::default()
                     },
                 ));
@@ -188,6 +208,7 @@ impl Recorder {
                         parameters: history.parameters.clone(),
                         steps: history.steps.iter().map(|(step, _)| step.clone()).collect(),
                         forgotten: history.forgotten,
+                        left_out: history.left_out.clone(),
                     }),
                 )
             }

@@ -44,7 +44,7 @@ impl Recorder {
 }
 
 /// A menu's command goes to the selected items, unless the keyboard is somewhere else.
-fn of_menu_item(view: &View, name: &str) -> Option<Subject> {
+pub(super) fn of_menu_item(view: &View, name: &str) -> Option<Subject> {
     let window = view.front()?;
     let path = view.root.path_to(&|node| std::ptr::eq(node, window))?;
     let mut subject = Subjects::new(&view.root).of_command(name, &path);

@@ -21,6 +21,7 @@ mod batch;
 mod call;
 mod greeting;
 mod host;
+mod recording;
 mod session;
 
 pub use host::run;
@@ -36,6 +37,7 @@ struct Shared {
     controls: Controls,
     supervisor: Supervisor,
     recorder: Recorder,
+    watcher: recording::Watcher,
     log: Log,
     folder: PathBuf,
     connections: watch::Sender<usize>,
@@ -62,6 +64,7 @@ impl Service {
             memory: Memory::new(data, temporary),
             controls: Controls::new(backend),
             recorder: Recorder::default(),
+            watcher: recording::Watcher::default(),
             log: Log::within(data),
             folder: data.to_owned(),
             connections: watch::Sender::new(0),

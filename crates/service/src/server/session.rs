@@ -5,7 +5,6 @@ use std::{collections::HashMap, sync::Arc, time::Duration};
 use deskhand_desktop::{
     Caller, Code, Error, Outcome, Result,
     protocol::{HEARTBEAT, MAX_REQUEST_BYTES, Request, Response, ToClient, ToService},
-    recording::RecorderRequest,
 };
 use deskhand_os::ipc::Lines;
 use deskhand_platform::{Deadline, HANG_TIME};
@@ -17,7 +16,7 @@ use tokio::{
 };
 use tokio_util::sync::CancellationToken;
 
-use super::{Shared, call::Call, greeting::greet};
+use super::{Shared, call::Call, greeting::greet, recording};
 use crate::peer::{ClientKey, Peer};
 
 const GREETING_TIME: Duration = Duration::from_secs(10);
@@ -152,12 +151,8 @@ async fn answer(
                 .await?
         }
         Request::Recorder(request) => {
-            if matches!(request, RecorderRequest::Steps { session: None }) {
-                Call::new(&service, &peer, stop)?.finish_recording().await;
-            }
-            return service
-                .recorder
-                .answer(&peer.key, request)
+            return recording::answer(&service, &peer, request, stop)
+                .await
                 .map(Response::Recorder);
         }
         Request::Attend(attendant) => supervisor.attend(peer.connection, attendant),

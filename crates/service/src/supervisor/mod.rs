@@ -1,6 +1,6 @@
 //! Keeps the user in control: puts questions to them, shows when an agent acts, and stops it.
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{collections::HashMap, path::PathBuf, sync::Arc, time::Duration};
 
 use deskhand_desktop::{
     Answer, Attendant, Caller, Code, Error, Event, Question, Result, protocol::ToClient, stopped,
@@ -49,6 +49,8 @@ struct State {
     watching: bool,
     /// When the user last typed in the launcher, unless they have sent or left that text since.
     draft: Option<Instant>,
+    /// The flow for which the user's keys and clicks are being recorded.
+    shown_flow: Option<PathBuf>,
 }
 
 /// One connection.
@@ -144,9 +146,23 @@ impl Supervisor {
     }
 
     pub fn attend(&self, connection: u64, attendant: Attendant) {
-        if let Some(member) = self.0.state.lock().members.get_mut(&connection) {
+        let mut state = self.0.state.lock();
+        let shown_flow = state.shown_flow.clone();
+        if let Some(member) = state.members.get_mut(&connection) {
+            if attendant == Attendant::Launcher && shown_flow.is_some() {
+                member.tell(Event::Watching(shown_flow));
+            }
             member.attendant = Some(attendant);
         }
+    }
+
+    /// Tells the launcher that the user is being watched for this flow, or no longer.
+    pub fn show_watching(&self, file: Option<PathBuf>) {
+        let mut state = self.0.state.lock();
+        (state.members.values())
+            .filter(|member| member.attendant == Some(Attendant::Launcher))
+            .for_each(|member| member.tell(Event::Watching(file.clone())));
+        state.shown_flow = file;
     }
 
     pub fn is_launcher(&self, app: AppKey) -> bool {
