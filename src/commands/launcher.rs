@@ -21,6 +21,9 @@ pub struct Arguments {
     /// Tell the command that has started it how the start went
     #[arg(long, hide = true)]
     background: bool,
+    /// Show only the indicator of the recording that is about to start
+    #[arg(long, hide = true)]
+    indicator: bool,
 }
 
 #[derive(clap::Args)]
@@ -41,6 +44,9 @@ pub struct Toggle {
 }
 
 pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
+    if arguments.indicator {
+        return deskhand_launcher::indicator::run().map(|()| ExitCode::SUCCESS);
+    }
     let (text, state) = if arguments.quit {
         match block_on(remote::quit())? {
             true => ("The launcher has ended.", "ended"),

@@ -8,6 +8,7 @@ mod display;
 mod driver;
 mod hotkeys;
 mod picker;
+mod recording;
 mod requests;
 mod socket;
 mod wayland;

@@ -73,4 +73,7 @@ pub struct Recording {
     /// What the user did that is in no step, in words that follow "Left out:".
     #[serde(default)]
     pub left_out: Vec<String>,
+    /// What this desktop hides from a watch that has just begun, as sentences for the user.
+    #[serde(default)]
+    pub limits: Option<String>,
 }

@@ -40,10 +40,11 @@ pub async fn record(client: &Client, file: PathBuf, parameters: Values) -> Resul
 }
 
 /// Starts recording what the user does with their keys and pointer, until it is saved or cancelled.
-pub async fn watch(client: &Client, file: PathBuf, parameters: Values) -> Result<()> {
+/// A launcher must be there to show that. Returns what this desktop hides from the recording.
+pub async fn watch(client: &Client, file: PathBuf, parameters: Values) -> Result<Option<String>> {
     store::refuse_non_flow(&file)?;
     let request = RecorderRequest::Watch { file, parameters };
-    client.recorder(request).await.map(drop)
+    Ok(client.recorder(request).await?.limits)
 }
 
 /// Ends this client's recording unsaved, and gives the file that it was for.
@@ -59,6 +60,7 @@ pub async fn save(client: &Client, mut options: SaveOptions) -> Result<Saved> {
         mut steps,
         forgotten,
         left_out,
+        ..
     } = client
         .recorder(RecorderRequest::Steps { session: None })
         .await?;

@@ -14,7 +14,7 @@ use crate::model::{Action, Effect, Model, Page, Presence};
 use crate::platform::{self, Desktop, TrayCommand};
 use crate::protocol::{Event, PaneId, Request};
 use crate::stage::{Role, Stage};
-use crate::{Hotkey, Settings, keys};
+use crate::{Hotkey, keys};
 
 /// A compositor takes the focus and gives it back whenever a keyboard is added, even a virtual one.
 const FOCUS_GRACE: Duration = Duration::from_millis(100);
@@ -62,7 +62,7 @@ impl Handle {
 /// Runs the launcher on this thread, which must be the main one, until it quits. `connect` gets a
 /// handle for sending events, and returns the function that carries out requests, which must not block.
 pub fn run<F: FnMut(Request)>(
-    settings: Settings,
+    model: Model,
     connect: impl FnOnce(Handle) -> F,
 ) -> Result<(), Error> {
     let no_desktop = |error: winit::error::EventLoopError| {
@@ -83,7 +83,7 @@ pub fn run<F: FnMut(Request)>(
     let proxy = event_loop.create_proxy();
     let mut app = App {
         requests: connect(Handle(proxy.clone())),
-        model: Model::new(settings),
+        model,
         proxy,
         stage: None,
         modifiers: ModifiersState::empty(),
@@ -187,6 +187,16 @@ impl<F: FnMut(Request)> App<F> {
                 return self.model.event(Event::Released { hotkey });
             }
             TrayCommand::Stop => return self.model.stop_everything(),
+            #[cfg(target_os = "linux")]
+            TrayCommand::SaveRecording => {
+                return self.model.command_recording(crate::RecordingCommand::Save);
+            }
+            #[cfg(target_os = "linux")]
+            TrayCommand::CancelRecording => {
+                return self
+                    .model
+                    .command_recording(crate::RecordingCommand::Cancel);
+            }
             TrayCommand::Quit => return self.model.event(Event::Quit),
             TrayCommand::History => Page::History,
             TrayCommand::Settings => Page::Settings,
@@ -201,7 +211,7 @@ impl<F: FnMut(Request)> App<F> {
 /// Binds the hotkeys. Where only the controller can do that, it returns the request for it.
 fn bind(desktop: &mut Desktop, model: &mut Model) -> Option<Request> {
     let (mut chords, mut problems) = model.settings.hotkeys.check();
-    if model.panes.is_recording() {
+    if model.panes.is_recording() || model.is_only_indicator {
         chords.clear();
     }
     let refused = desktop.bind(&chords);

@@ -23,7 +23,7 @@ mod window;
 
 use app::Handle;
 pub use chord::Chord;
-pub use controller::{remote, run};
+pub use controller::{indicator, remote, run};
 pub use protocol::HotkeyProblem;
 use protocol::*;
 use settings::Settings;

@@ -69,6 +69,7 @@ pub enum Event {
     Stopped,
 
     Dictation(Dictation),
+    Recording(RecordingNews),
 }
 
 /// What the model asks the controller to do.
@@ -103,6 +104,7 @@ pub enum Request {
         turn: Turn,
         name: String,
     },
+    Recording(RecordingCommand),
     ReadLog,
     ClearLog,
     OpenLink(String),
@@ -141,6 +143,41 @@ pub enum Request {
     Bind(Vec<(Hotkey, Chord)>),
     /// Reports the hotkeys, and those of them that could not be bound.
     Bound(Hotkeys, Vec<HotkeyProblem>),
+}
+
+/// What is to happen to the recording of the user's own keys and clicks.
+#[derive(Clone, Debug, PartialEq)]
+pub enum RecordingCommand {
+    /// Starts one for a flow that does not exist yet.
+    Start {
+        name: String,
+    },
+    Save,
+    Cancel,
+    /// Keeps the steps so far, and adds no more.
+    #[cfg(target_os = "linux")]
+    StopWatching,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum RecordingNews {
+    /// The user is being watched for the flow of this name, or with `None` no longer.
+    Watching(Option<String>),
+    /// What this desktop hides from a recording.
+    Limits(Option<String>),
+    Saved(SavedFlow),
+    NotSaved(Notice),
+    /// Why the indicator cannot be shown.
+    #[cfg(target_os = "linux")]
+    NoIndicator(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SavedFlow {
+    pub name: String,
+    pub steps: usize,
+    /// What the user did that is in no step.
+    pub left_out: Vec<String>,
 }
 
 /// One setting, changed in the settings view.

@@ -1,4 +1,4 @@
-//! The launcher's windows: the bar, chat windows and the indicator.
+//! The launcher's windows: the bar, chat windows and the indicators.
 
 use std::{collections::BTreeMap, time::Instant};
 
@@ -26,7 +26,10 @@ const BAR: Role = Role::Pane(PaneId::BAR);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
     Pane(PaneId),
+    /// Says that an agent or a flow is acting.
     Indicator,
+    /// Says that the user is being watched.
+    Recording,
 }
 
 pub struct Stage {
@@ -39,8 +42,8 @@ pub struct Stage {
     /// The clipboard of the window that was last closed after a copy.
     clipboard: Option<egui_winit::State>,
     frames: FrameCache,
-    /// How far the user has dragged the bar from its place, in points.
-    bar_offset: Vec2,
+    /// How far the user has dragged each panel from its place, in points.
+    offsets: BTreeMap<Role, Vec2>,
     proxy: EventLoopProxy<Message>,
 }
 
@@ -54,7 +57,7 @@ impl Stage {
         let light = event_loop.system_theme() == Some(winit::window::Theme::Light);
         let mut stage = Self {
             windows: BTreeMap::new(),
-            desktop: Desktop::new(event_loop, proxy.clone())?,
+            desktop: Desktop::new(event_loop, proxy.clone(), !model.is_only_indicator)?,
             system_theme: if light {
                 egui::Theme::Light
             } else {
@@ -64,17 +67,17 @@ impl Stage {
             bar_state: None,
             clipboard: None,
             frames: FrameCache::default(),
-            bar_offset: Vec2::ZERO,
+            offsets: BTreeMap::new(),
             proxy,
         };
         if stage.desktop.hides_windows() {
             stage.make_panel(event_loop, BAR, "deskhand", view::BAR)?;
-            stage.make_panel(
-                event_loop,
-                Role::Indicator,
-                "deskhand is acting",
-                view::INDICATOR,
-            )?;
+            for (role, title) in [
+                (Role::Indicator, "deskhand is acting"),
+                (Role::Recording, "deskhand is recording"),
+            ] {
+                stage.make_panel(event_loop, role, title, view::INDICATOR)?;
+            }
             stage.place(BAR);
             stage.draw(model, BAR);
         }
@@ -182,7 +185,7 @@ impl Stage {
         }
     }
 
-    /// Places a panel on the front app's monitor: the bar near the top, the indicator at the bottom.
+    /// Places a panel on the front app's monitor: the bar near the top, the indicators at the bottom.
     fn place(&mut self, role: Role) {
         let Some(window) = self.windows.get(&role) else {
             return;
@@ -191,16 +194,17 @@ impl Stage {
             return;
         };
         let room = screen.size() / scale;
-        let offset = if role == BAR {
-            let free = (room - vec2(view::BAR.x, view::BAR_MAX_HEIGHT)).max(Vec2::ZERO);
-            (free * vec2(0.5, 0.36) + self.bar_offset)
-                .clamp(Vec2::ZERO, (room - view::BAR).max(Vec2::ZERO))
-        } else {
-            vec2(
-                (room.x - view::INDICATOR.x) / 2.0,
-                room.y - view::INDICATOR.y - 84.0,
-            )
+        let above_bottom = |gap: f32| (room - view::INDICATOR) * vec2(0.5, 1.0) - vec2(0.0, gap);
+        let (home, size) = match role {
+            Role::Pane(_) => {
+                let free = (room - vec2(view::BAR.x, view::BAR_MAX_HEIGHT)).max(Vec2::ZERO);
+                (free * vec2(0.5, 0.36), view::BAR)
+            }
+            Role::Indicator => (above_bottom(84.0), view::INDICATOR),
+            Role::Recording => (above_bottom(36.0), view::INDICATOR),
         };
+        let dragged = self.offsets.get(&role).copied().unwrap_or_default();
+        let offset = (home + dragged).clamp(Vec2::ZERO, (room - size).max(Vec2::ZERO));
         self.desktop
             .move_panel(&window.native, (screen.min + offset * scale).round());
     }
@@ -297,21 +301,31 @@ impl Stage {
         }
     }
 
-    pub fn draw_what_is_due(&mut self, model: &mut Model) {
-        if let Some(indicator) = self.windows.get_mut(&Role::Indicator) {
-            if indicator.visible && model.acting.is_none() {
-                indicator.visible = false;
-                indicator.repaint();
-                self.desktop.hide_panel(&indicator.native);
-            } else if !indicator.visible && model.acting.is_some() {
-                self.place(Role::Indicator);
-                self.draw(model, Role::Indicator);
-                self.reveal(Role::Indicator);
-            }
+    fn show_indicator(&mut self, model: &mut Model, role: Role, wanted: bool) {
+        let Some(indicator) = self.windows.get_mut(&role) else {
+            return;
+        };
+        if indicator.visible && !wanted {
+            indicator.visible = false;
+            indicator.repaint();
+            self.desktop.hide_panel(&indicator.native);
+        } else if !indicator.visible && wanted {
+            self.place(role);
+            self.draw(model, role);
+            self.reveal(role);
         }
+    }
+
+    fn drag(&mut self, role: Role, distance: Vec2) {
+        *self.offsets.entry(role).or_default() += distance;
+        self.place(role);
+    }
+
+    pub fn draw_what_is_due(&mut self, model: &mut Model) {
+        self.show_indicator(model, Role::Indicator, model.acting.is_some());
+        self.show_indicator(model, Role::Recording, model.recording.watched.is_some());
         #[cfg(target_os = "linux")]
-        self.desktop
-            .notify_of_acting(model.acting.as_ref().map(|acting| &*acting.app));
+        self.desktop.notify(model);
         let now = Instant::now();
         // A hidden bar is kept painted, except while an answer is streaming in.
         let resting = model.presence == Presence::Hidden && !model.shown(PaneId::BAR).chat.busy();
@@ -365,9 +379,26 @@ impl Stage {
                     model.acting.as_ref().map_or("", |acting| &acting.app),
                     false,
                 );
-                window.pass(false, |ui| stop |= view::indicator(ui, app, radius));
+                window.pass(false, |ui| {
+                    stop |= view::indicators::acting(ui, app, radius)
+                });
                 if stop {
                     model.stop_everything();
+                }
+                return false;
+            }
+            Role::Recording => {
+                let flow = model.recording.watched.as_deref().unwrap_or_default();
+                let (mut command, mut dragged) = (None, None);
+                window.pass(false, |ui| {
+                    let (chosen, distance) = view::indicators::recording(ui, flow, radius);
+                    (command, dragged) = (command.take().or(chosen), dragged.or(distance));
+                });
+                if let Some(command) = command {
+                    model.command_recording(command);
+                }
+                if let Some(distance) = dragged {
+                    self.drag(role, distance);
                 }
                 return false;
             }
@@ -390,8 +421,7 @@ impl Stage {
             .map(|height| LogicalSize::new(view::BAR.x, height).to_physical(window.scale().into()));
         if let Some(distance) = output.dragged {
             if self.desktop.hides_windows() {
-                self.bar_offset += distance;
-                self.place(BAR);
+                self.drag(BAR, distance);
             } else {
                 let _ = window.native.drag_window();
             }

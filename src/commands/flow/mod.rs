@@ -84,19 +84,22 @@ pub fn run(command: Command, output: Output) -> Result<ExitCode> {
                 )));
             }
             let parameters = parameters.into_iter().collect();
-            match watch {
-                true => block_on(flows::watch(&desktop, file.clone(), parameters))?,
-                false => block_on(flows::record(&desktop, file.clone(), parameters))?,
-            }
-            let what = if watch { " your keys and clicks" } else { "" };
+            let limits = match watch {
+                true => block_on(deskhand_launcher::remote::watch(file.clone(), parameters))?,
+                false => {
+                    block_on(flows::record(&desktop, file.clone(), parameters)).map(|()| None)?
+                }
+            };
+            let what = if watch { " what you do" } else { "" };
             let verb = if file.exists() { "replaces" } else { "writes" };
-            let text = format!(
+            let mut text = format!(
                 "Recording{what}. `deskhand flow save` {verb} {}",
                 file.display()
             );
+            text.extend(limits.iter().map(|limits| format!("\n{limits}")));
             output.print(
                 text,
-                || json!({ "recording": flows::name_of(&file), "file": file }),
+                || json!({ "recording": flows::name_of(&file), "file": file, "limits": limits }),
             );
         }
         Command::Save {

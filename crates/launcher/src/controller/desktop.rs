@@ -39,16 +39,24 @@ pub struct Desktop {
 }
 
 impl Desktop {
-    pub fn start(ui: Handle) -> Self {
-        let marker = folders::data().map(|folder| folder.join("launcher-has-run"));
-        let desktop = Self {
+    pub fn new(ui: Handle) -> Self {
+        Self {
             ui,
             person: Client::new(Caller::Person),
             installed: Arc::default(),
             check_failed: Arc::default(),
             opened: Arc::default(),
             bar_refreshes: Arc::default(),
+            first_run: false,
+        }
+    }
+
+    /// Also attends to the service's questions, fills the lists, and checks the installation.
+    pub fn start(ui: Handle) -> Self {
+        let marker = folders::data().map(|folder| folder.join("launcher-has-run"));
+        let desktop = Self {
             first_run: marker.as_ref().is_ok_and(|marker| !marker.exists()),
+            ..Self::new(ui)
         };
         desktop.spawn(super::questions::attend);
         desktop.spawn(async |desktop| {

@@ -6,7 +6,9 @@ mod desktop;
 mod flows;
 mod host;
 mod hotkeys;
+pub mod indicator;
 mod questions;
+mod recording;
 pub mod remote;
 mod saves;
 mod settings;
@@ -19,7 +21,7 @@ use deskhand_desktop::{Error, Result};
 use deskhand_os::{ipc, process};
 use tokio::sync::mpsc;
 
-use crate::{Event, HotkeyProblem, Hotkeys, Request, app};
+use crate::{Event, HotkeyProblem, Hotkeys, Request, app, model::Model};
 
 /// Runs the launcher on this thread, which must be the main one, until it quits. `on_hotkeys` is
 /// called once the hotkeys are bound, and whenever they change.
@@ -30,10 +32,7 @@ pub fn run(
     background: bool,
     on_hotkeys: impl Fn(&Hotkeys, &[HotkeyProblem]) + Send + 'static,
 ) -> Result<bool> {
-    let runtime = tokio::runtime::Builder::new_multi_thread()
-        .worker_threads(1)
-        .enable_all()
-        .build()?;
+    let runtime = runtime()?;
     let entered = runtime.enter();
     let listener = remote::address().and_then(|address| Ok(address.listen()?));
     if background {
@@ -47,7 +46,8 @@ pub fn run(
         return Ok(false);
     };
     let (file, program) = (settings::File::find()?, std::env::current_exe()?);
-    let ended = app::run(file.read().unwrap_or_default().launcher(), |ui| {
+    let model = Model::new(file.read().unwrap_or_default().launcher());
+    let ended = app::run(model, |ui| {
         let (requests, mut inbox) = mpsc::unbounded_channel();
         tokio::spawn(async move {
             let desktop = desktop::Desktop::start(ui.clone());
@@ -74,12 +74,19 @@ pub fn run(
     });
     drop(entered);
     runtime.shutdown_timeout(Duration::from_secs(1));
-    ended.map(|()| true).map_err(|error| {
-        Error::new(
-            deskhand_desktop::Code::NoDisplay,
-            format!("{error}. Start it from a graphical session; `deskhand doctor` checks that."),
-        )
-    })
+    ended.map(|()| true).map_err(no_display)
+}
+
+fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
+    let mut builder = tokio::runtime::Builder::new_multi_thread();
+    builder.worker_threads(1).enable_all().build()
+}
+
+fn no_display(error: app::Error) -> Error {
+    Error::new(
+        deskhand_desktop::Code::NoDisplay,
+        format!("{error}. Start it from a graphical session; `deskhand doctor` checks that."),
+    )
 }
 
 struct Controller<F> {
@@ -112,6 +119,7 @@ impl<F: Fn(&Hotkeys, &[HotkeyProblem])> Controller<F> {
             Request::Stop => desktop.stop(),
             Request::RunFlow { name, values } => flows::run(desktop, name, values),
             Request::SaveFlow { turn, name } => flows::save(desktop, turn, name),
+            Request::Recording(command) => recording::handle(desktop, command),
             Request::OpenLink(url) => self.report(open_link(&url)),
 
             Request::Listen => self.microphone.listen(self.file.voice()),

@@ -5,19 +5,25 @@ use std::time::Duration;
 use crate::{self as ui, Event};
 use deskhand_chat::{Choice, ChoiceKind, Question};
 use deskhand_desktop::{self as service, Answer, Attendant, Result};
+use tokio::sync::mpsc::UnboundedReceiver;
 
 use super::desktop::Desktop;
 
 const RETRY: Duration = Duration::from_secs(10);
 
 pub async fn attend(desktop: Desktop) -> Result<()> {
-    let mut events = loop {
+    let events = loop {
         match desktop.person.attend(Attendant::Launcher).await {
             Ok(events) => break events,
             // The findings report the failure. Keep trying, since a permission may yet be granted.
             Err(_) => tokio::time::sleep(RETRY).await,
         }
     };
+    pass_on(events, desktop).await;
+    Ok(())
+}
+
+pub async fn pass_on(mut events: UnboundedReceiver<service::Event>, desktop: Desktop) {
     while let Some(event) = events.recv().await {
         desktop.ui.send(match event {
             service::Event::Question(asked) => Event::Question(question(&asked)),
@@ -28,10 +34,12 @@ pub async fn attend(desktop: Desktop) -> Result<()> {
             })),
             service::Event::Idle => Event::Acting(None),
             service::Event::Stopped => Event::Stopped,
-            service::Event::Watching(_) => continue,
+            service::Event::Watching(file) => {
+                let name = file.as_deref().map(deskhand_flows::name_of);
+                Event::Recording(ui::RecordingNews::Watching(name))
+            }
         });
     }
-    Ok(())
 }
 
 pub fn approve(desktop: &Desktop, question: u64, choice: ChoiceKind) {

@@ -15,6 +15,7 @@ pub enum Action {
     /// Runs the flow, once it has a value for each parameter.
     RunFlow(Flow, Vec<(String, String)>),
     SaveFlow,
+    Recording(RecordingCommand),
     Go(Page),
     SetDraft(String),
     NewChat,
@@ -66,16 +67,14 @@ impl Model {
                     self.request(Request::SaveFlow { turn, name });
                 }
             }
+            Action::Recording(command) => {
+                self.clear_search(id, &Action::Recording(command.clone()));
+                self.command_recording(command);
+            }
+            Action::Go(_) if self.is_only_indicator => self.hide_bar(),
             Action::Go(page) if page == self.panes[id].page => self.go(id, Page::Main),
             Action::Go(page) => {
-                let pane = &self.panes[id];
-                // Clear the text that was typed to find this command.
-                let found = |row: &super::Row| row.action == Some(Action::Go(page.clone()));
-                if pane.page == Page::Main
-                    && self.shown(id).rows().get(pane.selected).is_some_and(found)
-                {
-                    self.panes[id].draft.clear();
-                }
+                self.clear_search(id, &Action::Go(page.clone()));
                 self.go(id, page);
             }
             Action::SetDraft(text) => {
@@ -150,6 +149,15 @@ impl Model {
                 self.release(chat);
             }
             Action::Quit => self.effects.push(Effect::Quit),
+        }
+    }
+
+    /// Clears the text that was typed to find this command.
+    fn clear_search(&mut self, id: PaneId, command: &Action) {
+        let pane = &self.panes[id];
+        let found = |row: &super::Row| row.action.as_ref() == Some(command);
+        if pane.page == Page::Main && self.shown(id).rows().get(pane.selected).is_some_and(found) {
+            self.panes[id].draft.clear();
         }
     }
 

@@ -89,6 +89,7 @@ impl Model {
             Event::Stopped => self.cancel_all(),
 
             Event::Dictation(dictation) => self.dictation(dictation),
+            Event::Recording(news) => self.recording_news(news),
         }
     }
 
@@ -199,7 +200,7 @@ impl Model {
             .panes
             .open
             .iter()
-            .find(|(_, pane)| pane.page == Page::NameFlow);
+            .find(|(_, pane)| matches!(pane.page, Page::NameFlow | Page::NameRecording));
         let id = asked.map_or(BAR, |(id, _)| *id);
         if notice.is_error() && id == BAR {
             self.show_bar(self.panes[BAR].front.clone());

@@ -9,6 +9,7 @@ mod input;
 mod matching;
 mod pages;
 mod panes;
+mod recording;
 mod rows;
 mod shown;
 #[cfg(test)]
@@ -94,6 +95,9 @@ pub struct Model {
     pub presence: Presence,
     pub acting: Option<Acting>,
     pub voice: Voice,
+    pub recording: recording::Recording,
+    /// It only shows one recording's indicator and result, and has no hotkeys and no agent.
+    pub is_only_indicator: bool,
     /// The user has bound keys to commands, where the desktop lets no app bind its own.
     pub bound_by_user: bool,
     pub panes: Panes,
@@ -127,6 +131,8 @@ impl Model {
             presence: Presence::Hidden,
             acting: None,
             voice: Voice::Off,
+            recording: recording::Recording::default(),
+            is_only_indicator: false,
             bound_by_user: false,
             panes: Panes::default(),
             chats: HashMap::new(),
@@ -147,7 +153,15 @@ impl Model {
         model
     }
 
+    pub fn only_indicator(settings: Settings) -> Self {
+        Self {
+            is_only_indicator: true,
+            ..Self::new(settings)
+        }
+    }
+
     pub fn take_effects(&mut self) -> Vec<Effect> {
+        self.quit_after_recording();
         let is_over = |id: PaneId| {
             let is_left = id == PaneId::BAR && self.presence != Presence::Focused;
             is_left

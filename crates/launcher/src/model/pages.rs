@@ -1,6 +1,6 @@
 //! What each page lists and says.
 
-use super::rows::{command_rows, ranked};
+use super::rows::ranked;
 use super::{Accessory, Action, Glyph, Menu, Page, Presence, Row, Shown};
 use crate::protocol::Request;
 use crate::{Hotkey, Theme};
@@ -28,6 +28,8 @@ impl Shown<'_> {
             Page::NameFlow => {
                 vec![Row::new(Glyph::Bolt, "Save as flow", "Save", Action::SaveFlow).subtitle(text)]
             }
+            Page::NameRecording => self.naming_rows(text),
+            Page::Recording => filtered(self.outcome_rows()),
             Page::FillFlow(flow, values) => {
                 let mut values = values.clone();
                 values.push((
@@ -70,7 +72,8 @@ impl Shown<'_> {
             Page::Log => "Search the activity log…".into(),
             Page::Settings => "Search settings…".into(),
             Page::Record(_) => "Press the new hotkey…".into(),
-            Page::NameFlow => "Name the flow…".into(),
+            Page::NameFlow | Page::NameRecording => "Name the flow…".into(),
+            Page::Recording => "Search the result…".into(),
             Page::FillFlow(flow, values) => format!("{}…", flow.parameters[values.len()].name),
         }
     }
@@ -124,6 +127,11 @@ impl Shown<'_> {
                 "Save the last turn as a flow",
                 "A flow repeats the steps that worked, with no model.",
             ),
+            (Page::NameRecording, _) => (
+                Glyph::Record,
+                "Show a job once, and keep it as a flow",
+                "What you do is recorded until you save. Passwords and blocked apps are left out.",
+            ),
             _ => (Glyph::List, "Nothing matches", ""),
         };
         (glyph, title, line.into())
@@ -147,7 +155,7 @@ impl Shown<'_> {
             .map(|(glyph, title, action)| Row::new(glyph, title, "Run", action).under("Chat"));
         let quit = Row::new(Glyph::Power, "Quit deskhand", "Quit", Action::Quit);
         chat.chain(
-            command_rows()
+            self.command_rows()
                 .chain([quit])
                 .map(|row| row.under("Commands")),
         )

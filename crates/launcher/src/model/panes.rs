@@ -20,6 +20,10 @@ pub enum Page {
     /// The settings, waiting for this hotkey's new chord.
     Record(Hotkey),
     NameFlow,
+    /// Asks for the name of a flow that the user is going to show.
+    NameRecording,
+    /// Tells how such a recording ended.
+    Recording,
     /// Asks for the first parameter that has no value yet.
     FillFlow(Flow, Vec<(String, String)>),
 }

@@ -29,6 +29,7 @@ pub enum Glyph {
     Pointer,
     PopOut,
     Power,
+    Record,
     Ring,
     Shield,
     Sliders,
@@ -133,7 +134,7 @@ impl Shown<'_> {
             .app_rows()
             .chain(self.window_rows())
             .chain(self.flow_rows());
-        let found = ranked(text, everything.chain(command_rows()));
+        let found = ranked(text, everything.chain(self.command_rows()));
         let named = found.iter().take_while(|(score, _)| score.is_name).count();
         // Under a sentence, show only the rows that it names.
         let shown = if text.contains(char::is_whitespace) {
@@ -166,7 +167,8 @@ impl Shown<'_> {
     }
 
     fn home_rows(&self) -> Vec<Row> {
-        let mut rows = Vec::new();
+        let mut rows = self.ending_rows();
+        let commands = self.command_rows().skip(rows.len());
         let attention = |title: String, note: &str, verb, action| Row {
             note: Some(note.into()),
             ..Row::new(Glyph::Warning, title, verb, action)
@@ -238,7 +240,7 @@ impl Shown<'_> {
                 .map(|row| row.under("Open windows")),
         );
         rows.extend(self.flow_rows().take(8).map(|row| row.under("Flows")));
-        rows.extend(command_rows().map(|row| row.under("Commands")));
+        rows.extend(commands.map(|row| row.under("Commands")));
         rows
     }
 
@@ -313,23 +315,17 @@ impl Shown<'_> {
             .map(|(_, row)| row)
             .collect()
     }
-}
 
-pub(super) fn command_rows() -> impl Iterator<Item = Row> {
-    [
-        Row::new(
-            Glyph::Clock,
-            "Conversation history",
-            "Open",
-            Action::Go(Page::History),
-        ),
-        Row::new(Glyph::List, "Activity log", "Open", Action::Go(Page::Log)),
-        Row::new(
-            Glyph::Sliders,
-            "deskhand settings",
-            "Open",
-            Action::Go(Page::Settings),
-        ),
-    ]
-    .into_iter()
+    pub(super) fn command_rows(&self) -> impl Iterator<Item = Row> {
+        let page = |glyph, title, page| Row::new(glyph, title, "Open", Action::Go(page));
+        let mut rows = self.ending_rows();
+        if rows.is_empty() {
+            rows.push(page(Glyph::Record, "Record a flow", Page::NameRecording));
+        }
+        rows.into_iter().chain([
+            page(Glyph::Clock, "Conversation history", Page::History),
+            page(Glyph::List, "Activity log", Page::Log),
+            page(Glyph::Sliders, "deskhand settings", Page::Settings),
+        ])
+    }
 }

@@ -63,6 +63,8 @@ impl<'a> Shown<'a> {
         let acted =
             |entry: &Entry| matches!(entry, Entry::Tool(step) if step.status == Status::Done);
         match action {
+            Action::Dismiss | Action::Quit => true,
+            _ if self.model.is_only_indicator => false,
             Action::Stop => chat.busy(),
             Action::CopyAnswer => chat.last_answer().is_some(),
             Action::PopOut => self.is_bar,

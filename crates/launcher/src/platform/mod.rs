@@ -9,20 +9,25 @@ mod linux;
 mod macos;
 
 #[cfg(target_os = "linux")]
-pub use linux::{Desktop, app_icon, prepare};
+pub use linux::{Desktop, app_icon, check_indicator, prepare};
 #[cfg(target_os = "macos")]
-pub use macos::{Desktop, app_icon, prepare};
+pub use macos::{Desktop, app_icon, check_indicator, prepare};
 
 use crate::{Chord, Hotkey, HotkeyProblem};
 
 const CORNER_RADIUS: u8 = 12;
 
+/// What the tray's menu or a notification's button does.
 #[derive(Clone, Copy, Debug)]
 pub enum TrayCommand {
     Hotkey(Hotkey),
     History,
     Settings,
     Stop,
+    #[cfg(target_os = "linux")]
+    SaveRecording,
+    #[cfg(target_os = "linux")]
+    CancelRecording,
     Quit,
 }
 

@@ -5,6 +5,7 @@ mod dock;
 mod field;
 mod footer;
 mod glyphs;
+pub mod indicators;
 mod list;
 mod markdown;
 #[cfg(test)]
@@ -14,17 +15,13 @@ mod transcript;
 mod widgets;
 
 use deskhand_chat::Notice;
-use egui::{
-    Color32, CornerRadius, Id, Rect, Role, Sense, StrokeKind, Ui, UiBuilder, Vec2, pos2, vec2,
-};
+use egui::{Color32, CornerRadius, Id, Rect, Sense, StrokeKind, Ui, UiBuilder, Vec2, pos2, vec2};
 
 pub use theme::Styler;
 
-use crate::Chord;
-use crate::model::{Action, Glyph, Model, Page};
+use crate::model::{Action, Model, Page};
 use crate::protocol::PaneId;
-use theme::{palette, regular};
-use widgets::{Button, Emphasis};
+use theme::palette;
 
 pub const BAR: Vec2 = vec2(720.0, 452.0);
 pub const BAR_MAX_HEIGHT: f32 = 560.0;
@@ -79,11 +76,7 @@ pub fn pane(ui: &mut Ui, model: &mut Model, id: PaneId, radius: u8, output: &mut
     );
     rule(footer.top());
     let handle = ui.interact(whole, Id::unique("handle"), Sense::DRAG);
-    // The window follows the pointer, so each move is measured from the same grip.
-    let moved = bar && handle.dragged() && handle.drag_delta() != Vec2::ZERO;
-    output.dragged = output
-        .dragged
-        .or(handle.total_drag_delta().filter(|_| moved));
+    output.dragged = output.dragged.or(dragged(&handle).filter(|_| bar));
 
     let mut body = whole.with_max_y(footer.top() - 1.0);
     if bar || model.panes[id].page != Page::Main {
@@ -159,37 +152,11 @@ pub fn pane(ui: &mut Ui, model: &mut Model, id: PaneId, radius: u8, output: &mut
     }
 }
 
-/// Says that an agent or a flow is acting. Returns whether its button was pressed.
-pub fn indicator(ui: &mut Ui, app: &str, radius: u8) -> bool {
-    let (colours, whole) = (palette(ui.ctx()), ui.max_rect());
-    ui.painter().rect(
-        whole,
-        radius,
-        colours.background,
-        (1.0, colours.accent_fill),
-        StrokeKind::Inside,
-    );
-    widgets::icon(
-        ui,
-        whole.left_center() + vec2(22.0, 0.0),
-        22.0,
-        &crate::model::Icon::Glyph(Glyph::Pointer),
-    );
-    let stop = Button {
-        label: "Stop",
-        chord: Some(Chord::of("escape")),
-        emphasis: Emphasis::Outlined,
-    };
-    let button = whole.right_center() - vec2(stop.width(ui) + 6.0, 0.0);
-    let text = if app.is_empty() {
-        "deskhand is acting".into()
-    } else {
-        format!("Acting in {app}")
-    };
-    let galley = widgets::line(ui, &text, regular(13.0), colours.text, button.x - 50.0);
-    widgets::put_line(ui, whole.left_center() + vec2(42.0, 0.0), galley);
-    widgets::announce(ui, whole.with_max_x(button.x), Role::Status, &text);
-    stop.show(ui, button)
+/// How far a window's handle was just dragged. The window follows the pointer, so each move is
+/// measured from the same grip.
+fn dragged(handle: &egui::Response) -> Option<Vec2> {
+    let moved = handle.dragged() && handle.drag_delta() != Vec2::ZERO;
+    handle.total_drag_delta().filter(|_| moved)
 }
 
 /// Draws the product's icon, `side` pixels square, as premultiplied `0xAARRGGBB`.

@@ -96,6 +96,16 @@ const STATES: &[State] = &[
         });
     }),
     ("answer", "What changed", answer),
+    ("record", "Show a job once", |model| {
+        model.act(ID, Action::Go(Page::NameRecording))
+    }),
+    ("recorded", "What you did in a terminal", |model| {
+        model.event(Event::Recording(RecordingNews::Saved(SavedFlow {
+            name: "Enter an order".into(),
+            steps: 7,
+            left_out: vec!["What you did in a terminal".into()],
+        })))
+    }),
     ("approval", "Always in Files", |model| {
         model.start_turn("Delete the old report");
         model.add(Entry::Tool(step("Clicking \"Delete\"", Status::Running)));

@@ -209,6 +209,7 @@ impl Recorder {
                         steps: history.steps.iter().map(|(step, _)| step.clone()).collect(),
                         forgotten: history.forgotten,
                         left_out: history.left_out.clone(),
+                        limits: None,
                     }),
                 )
             }

@@ -75,21 +75,32 @@ pub(super) async fn answer(
         RecorderRequest::Watch { file, .. } => Some(file.clone()),
         _ => None,
     };
-    let recording = service.recorder.answer(&peer.key, request)?;
+    let mut recording = service.recorder.answer(&peer.key, request)?;
     if let Some((file, running)) = file.zip(running.as_mut()) {
         let started = start(service, peer, file).await;
         if started.is_err() {
             service.recorder.answer(&peer.key, RecorderRequest::End)?;
         }
-        **running = Some(started?);
+        let (task, limits) = started?;
+        (**running, recording.limits) = (Some(task), limits.map(String::from));
     }
     Ok(recording)
 }
 
-/// Returns once the user's input is being watched.
-async fn start(service: &Arc<Shared>, peer: &Peer, file: std::path::PathBuf) -> Result<Running> {
+/// Returns once the user's input is being watched, with what the desktop hides of that.
+async fn start(
+    service: &Arc<Shared>,
+    peer: &Peer,
+    file: std::path::PathBuf,
+) -> Result<(Running, Option<&'static str>)> {
+    if !service.supervisor.has_launcher() {
+        return Err(Error::failed(
+            "you are never watched without an indicator, and no launcher is there to show one",
+        ));
+    }
     let policy = peer.policy_for(&Caller::Agent { session: None })?;
     let inputs = (service.reader.user_inputs(&Deadline::after(HANG_TIME))).await?;
+    let limits = inputs.is_none().then_some(Watch::LIMITS_WITHOUT_INPUT);
     service.supervisor.show_watching(Some(file));
     let indicator = Indicator(service.clone());
     let ending = CancellationToken::new();
@@ -114,5 +125,5 @@ async fn start(service: &Arc<Shared>, peer: &Peer, file: std::path::PathBuf) -> 
         watch.run(inputs).await;
         drop(indicator);
     });
-    Ok(Running { task, ending })
+    Ok((Running { task, ending }, limits))
 }

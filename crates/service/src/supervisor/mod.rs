@@ -37,6 +37,8 @@ struct Inner {
     steps: watch::Sender<usize>,
     /// Written while a question is open, so that no agent can press its answer.
     approval_gate: RwLock<()>,
+    /// Changes whenever a connection ends.
+    departures: watch::Sender<()>,
 }
 
 #[derive(Default)]
@@ -108,6 +110,7 @@ impl Supervisor {
             user_events: Box::new(user_events),
             steps: watch::Sender::new(0),
             approval_gate: RwLock::default(),
+            departures: watch::Sender::new(()),
         }))
     }
 
@@ -143,6 +146,18 @@ impl Supervisor {
         let mut state = self.0.state.lock();
         state.members.remove(&connection);
         state.questions.retain(|_, (asked, _)| *asked != connection);
+        self.0.departures.send_replace(());
+    }
+
+    pub fn has_launcher(&self) -> bool {
+        let state = self.0.state.lock();
+        (state.members.values()).any(|member| member.attendant == Some(Attendant::Launcher))
+    }
+
+    /// Waits until no launcher is left.
+    pub async fn launcher_gone(&self) {
+        let mut departures = self.0.departures.subscribe();
+        while self.has_launcher() && departures.changed().await.is_ok() {}
     }
 
     pub fn attend(&self, connection: u64, attendant: Attendant) {

@@ -16,13 +16,31 @@ use winit::platform::x11::{ActiveEventLoopExtX11, WindowAttributesExtX11, Window
 use winit::window::{Window, WindowAttributes};
 
 use crate::app::{Error, Message};
+use crate::model::Model;
 use crate::{Chord, Front, Hotkey, HotkeyProblem};
+use notification::{Kind, Notification, Text};
 
 pub fn prepare(_: &mut EventLoopBuilder<Message>) {}
 
+/// Says why no indicator could be shown, if that is so. It may block for some seconds.
+pub fn check_indicator() -> Result<(), String> {
+    // winit chooses Wayland by the same variables.
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    if !is_set("WAYLAND_DISPLAY") && !is_set("WAYLAND_SOCKET") {
+        return Ok(());
+    }
+    notification::check_server().map_err(|error| {
+        format!(
+            "on Wayland that is a notification, which nothing here shows ({error}). Start a \
+             notification server, such as mako"
+        )
+    })
+}
+
 pub struct Desktop {
     x11: Option<(x11::Screen, hotkeys::Hotkeys)>,
-    notification: Option<notification::Notification>,
+    /// For acting and for recording.
+    notifications: Option<[Notification; 2]>,
 }
 
 impl Desktop {
@@ -30,11 +48,15 @@ impl Desktop {
     pub fn new(
         event_loop: &ActiveEventLoop,
         proxy: EventLoopProxy<Message>,
+        with_tray: bool,
     ) -> Result<Self, Error> {
-        session::show_tray(proxy.clone());
+        if with_tray {
+            session::show_tray(proxy.clone());
+        }
         session::follow_theme(proxy.clone());
-        let notification =
-            (!event_loop.is_x11()).then(|| notification::Notification::new(proxy.clone()));
+        let notifications = (!event_loop.is_x11()).then(|| {
+            [Kind::Acting, Kind::Recording].map(|it| Notification::new(it, proxy.clone()))
+        });
         let connect = || {
             let server = x11::Server::connect()?;
             let front = front::Watch::start(server.clone())?;
@@ -43,7 +65,7 @@ impl Desktop {
         };
         let x11 = event_loop.is_x11().then(connect).transpose();
         Ok(Self {
-            notification,
+            notifications,
             x11: x11.map_err(|error| Error::NoDesktop(error.to_string()))?,
         })
     }
@@ -76,11 +98,19 @@ impl Desktop {
         Some(self.x11.as_ref()?.1.bind(chords))
     }
 
-    /// Shows the indicator as a notification, where a new window would take the keyboard from the app.
-    pub fn notify_of_acting(&mut self, app: Option<&str>) {
-        if let Some(notification) = &mut self.notification {
-            notification.set(app);
-        }
+    /// Shows the indicators as notifications, where a new window would take the keyboard from the app.
+    pub fn notify(&mut self, model: &Model) {
+        let Some([acting, recording]) = &mut self.notifications else {
+            return;
+        };
+        acting.set(model.acting.as_ref().map(|acting| Text {
+            summary: format!("Acting in {}", acting.app),
+            body: String::new(),
+        }));
+        recording.set(model.recording.watched.as_ref().map(|flow| Text {
+            summary: format!("Recording {flow}"),
+            body: model.recording.limits.clone().unwrap_or_default(),
+        }));
     }
 
     /// Lets the keys through that were typed since the hotkey.

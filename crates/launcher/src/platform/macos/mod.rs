@@ -32,6 +32,11 @@ pub fn prepare(builder: &mut EventLoopBuilder<Message>) {
         .with_default_menu(false);
 }
 
+/// A panel can always be shown.
+pub fn check_indicator() -> Result<(), String> {
+    Ok(())
+}
+
 pub struct Desktop {
     /// Carbon's hotkeys, which need no permission.
     manager: GlobalHotKeyManager,
@@ -43,7 +48,11 @@ pub struct Desktop {
 }
 
 impl Desktop {
-    pub fn new(_: &ActiveEventLoop, proxy: EventLoopProxy<Message>) -> Result<Self, Error> {
+    pub fn new(
+        _: &ActiveEventLoop,
+        proxy: EventLoopProxy<Message>,
+        with_tray: bool,
+    ) -> Result<Self, Error> {
         let manager =
             GlobalHotKeyManager::new().map_err(|error| Error::NoDesktop(error.to_string()))?;
         let bound = Arc::<Mutex<Vec<(Hotkey, HotKey)>>>::default();
@@ -57,9 +66,10 @@ impl Desktop {
                 });
             }
         }));
-        let tray = tray(proxy)
-            .inspect_err(|error| tracing::warn!("no menu bar icon: {error}"))
-            .ok();
+        let tray = with_tray.then(|| tray(proxy)).and_then(|made| {
+            made.inspect_err(|error| tracing::warn!("no menu bar icon: {error}"))
+                .ok()
+        });
         Ok(Self {
             manager,
             bound,

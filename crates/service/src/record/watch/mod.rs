@@ -43,7 +43,7 @@ pub(crate) struct Watch<'a> {
 }
 
 impl Watch<'_> {
-    /// Watches until the recording is saved or its time is up.
+    /// Watches until the recording is saved, its time is up, or its indicator has gone.
     pub async fn run(&self, inputs: Option<UserInputs>) {
         let watching = async {
             match inputs {
@@ -58,8 +58,15 @@ impl Watch<'_> {
             self.ending.cancel();
             std::future::pending().await
         };
+        let without_indicator = async {
+            self.observer.supervisor.launcher_gone().await;
+            self.leave_out("everything after the indicator was closed");
+            self.ending.cancel();
+            std::future::pending().await
+        };
         tokio::select! {
             () = watching => {}
+            () = without_indicator => {}
             () = time_limit => {}
         }
     }
