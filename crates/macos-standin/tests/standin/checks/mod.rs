@@ -8,4 +8,5 @@ mod permission;
 mod reading;
 mod seam;
 mod text;
+mod watching;
 mod windows;

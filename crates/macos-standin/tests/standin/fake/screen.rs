@@ -7,7 +7,7 @@ use std::{
 
 use async_trait::async_trait;
 use deskhand_tree::{Point, Rect};
-use tokio::sync::broadcast;
+use tokio::sync::{broadcast, mpsc};
 
 use super::{
     ax::{AXError, AXUIElement},
@@ -44,6 +44,8 @@ pub struct Devices {
     pub events: Vec<Event>,
     pub after_each_event: Option<Hook>,
     pub user: broadcast::Sender<UserEvent>,
+    /// Where the latest tap takes its events from.
+    pub tap: Option<mpsc::UnboundedSender<Tapped>>,
     pub last_key_down: Option<Instant>,
     pub clipboard: String,
     clipboard_was_read: bool,
@@ -54,13 +56,18 @@ impl Default for Devices {
     fn default() -> Self {
         Self {
             session: Session::Open,
-            granted: vec![Permission::Accessibility, Permission::ScreenRecording],
+            granted: vec![
+                Permission::Accessibility,
+                Permission::ScreenRecording,
+                Permission::InputMonitoring,
+            ],
             prompts: Vec::new(),
             layouts: [US; 2],
             pointer: Point { x: 0, y: 0 },
             events: Vec::new(),
             after_each_event: None,
             user: broadcast::Sender::new(8),
+            tap: None,
             last_key_down: None,
             clipboard: String::new(),
             clipboard_was_read: false,
@@ -220,6 +227,12 @@ impl System for Screen {
 
     fn can_watch_user(&self, _: &Deadline) -> bool {
         true
+    }
+
+    fn tap(&self, _: &Deadline) -> Result<Option<mpsc::UnboundedReceiver<Tapped>>> {
+        let (events, receiver) = mpsc::unbounded_channel();
+        self.0.state().devices.tap = Some(events);
+        Ok(Some(receiver))
     }
 
     fn check_clipboard(&self, _: &Deadline) -> Result<()> {

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     Arrival, Button, ByProcess, Deadline, Error, ErrorKind, Finding, Gesture, Input, Receiver,
-    Result, UserEvent,
+    Result, UserEvent, UserInputs,
     keys::{Chord, Key, Modifiers},
 };
 
@@ -91,6 +91,10 @@ impl Input for MacBackend {
 
     fn user_events(&self) -> broadcast::Receiver<UserEvent> {
         self.0.system.user_events()
+    }
+
+    async fn user_inputs(&self, deadline: &Deadline) -> Result<UserInputs> {
+        self.watch_user(deadline).await
     }
 
     fn since_user_key(&self) -> Option<Duration> {
@@ -301,11 +305,15 @@ impl Mac {
         self.keyboard_check(to).unwrap_or(false)
     }
 
-    fn keyboard_check(&self, to: Receiver) -> std::result::Result<bool, Fault> {
+    pub(super) fn keyboard_owner(&self) -> Option<u32> {
         // A panel such as Spotlight's takes the keyboard without becoming the frontmost app.
         let focused = Element::system_wide().get("AXFocusedApplication").ok();
         let owner = focused.and_then(|app| app.element()?.pid());
-        if owner.or_else(|| self.system.frontmost()) != Some(to.app.pid()) {
+        owner.or_else(|| self.system.frontmost())
+    }
+
+    fn keyboard_check(&self, to: Receiver) -> std::result::Result<bool, Fault> {
+        if self.keyboard_owner() != Some(to.app.pid()) {
             return Ok(false);
         }
         let names = ["AXWindows", "AXFocusedWindow", "AXMainWindow"];

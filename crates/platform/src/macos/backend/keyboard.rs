@@ -1,9 +1,16 @@
 //! Keys by meaning, and the physical key codes that macOS wants.
 
-use super::{system::KeyCap, value::Attributes};
-use crate::keys::{Chord, Key, Modifiers};
+use super::{
+    system::{KeyCap, TappedKey},
+    value::Attributes,
+};
+use crate::{
+    Keystroke,
+    keys::{Chord, Key, Modifiers},
+};
 
 pub const ESCAPE: u16 = 53;
+const NUMBER_PAD_ENTER: u16 = 76;
 
 /// Keys that are in the same place on every layout. A Mac has Help where others have Insert.
 const FIXED: &[(Key, u16)] = &[
@@ -104,6 +111,41 @@ pub fn character(character: char, layout: &[KeyCap]) -> Stroke {
         held,
         text: Some(character),
     }
+}
+
+/// Says what a key of the user's means. `layout` is asked only for a shortcut.
+pub fn keystroke(pressed: &TappedKey, layout: impl FnOnce() -> Vec<KeyCap>) -> Keystroke {
+    let TappedKey { code, held, .. } = *pressed;
+    let is_shortcut = held.ctrl || held.meta;
+    // AppKit keeps these characters for keys that type nothing.
+    let types =
+        |c: &char| !(is_shortcut || c.is_control() || ('\u{f700}'..='\u{f7ff}').contains(c));
+    let text: String = pressed.text.chars().filter(types).collect();
+    let mut fixed = fixed_keys().chain([(Key::Return, NUMBER_PAD_ENTER)]);
+    let chord = |modifiers, key| Chord { modifiers, key };
+    let chord = if let Some((key, _)) = fixed.find(|(_, known)| *known == code) {
+        Some(chord(held, key))
+    } else if is_shortcut {
+        let bare =
+            (layout().into_iter()).filter(|cap| cap.code == code && !cap.shift && !cap.option);
+        // Apps find their shortcuts by the Latin layout.
+        let cap = bare.min_by_key(|cap| !cap.character.is_ascii());
+        cap.map(|cap| chord(held, Key::Char(cap.character)))
+    } else {
+        // Shift and Option have gone into the character.
+        text.parse().ok().map(|typed: char| {
+            let shift = typed.is_uppercase();
+            let key = Key::Char(typed.to_lowercase().next().unwrap_or(typed));
+            chord(
+                Modifiers {
+                    shift,
+                    ..Modifiers::NONE
+                },
+                key,
+            )
+        })
+    };
+    Keystroke { chord, text }
 }
 
 /// Lists the modifier keys to press for `wanted`, each with the modifiers that are held once it is

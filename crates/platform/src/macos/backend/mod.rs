@@ -22,6 +22,7 @@ mod table;
 mod text;
 mod value;
 mod walk;
+mod watching;
 mod web_engines;
 mod windows;
 

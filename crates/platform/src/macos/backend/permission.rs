@@ -101,6 +101,7 @@ impl Mac {
         let (title, service, anchor) = match permission {
             Permission::Accessibility => ("Accessibility", "Accessibility", "Accessibility"),
             Permission::ScreenRecording => ("Screen Recording", "ScreenCapture", "ScreenCapture"),
+            Permission::InputMonitoring => ("Input Monitoring", "ListenEvent", "ListenEvent"),
         };
         let program = self.system.responsible_program();
         let name = quote(&program.name);

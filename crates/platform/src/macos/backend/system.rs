@@ -7,11 +7,14 @@ use std::{
 
 use async_trait::async_trait;
 use deskhand_tree::{Point, Rect};
-use tokio::sync::broadcast;
+use tokio::{
+    sync::{broadcast, mpsc},
+    time::Instant,
+};
 
 use super::sys::AXUIElement;
 use crate::{
-    Button, Deadline, InstalledApp, Resource, Result, RgbImage, UserEvent, WindowId,
+    Button, Deadline, InputKind, InstalledApp, Resource, Result, RgbImage, UserEvent, WindowId,
     keys::Modifiers,
 };
 
@@ -60,6 +63,9 @@ pub trait System: Send + Sync {
     /// permission.
     fn since_key_down(&self) -> Option<Duration>;
     fn can_watch_user(&self, deadline: &Deadline) -> bool;
+    /// Starts a tap for all keys and the pointer, which ends once the receiver is dropped. `None` if
+    /// macOS refuses it.
+    fn tap(&self, deadline: &Deadline) -> Result<Option<mpsc::UnboundedReceiver<Tapped>>>;
     fn check_clipboard(&self, deadline: &Deadline) -> Result<()>;
     fn lend_clipboard(&self, text: &str, deadline: &Deadline) -> Result<Box<dyn ClipboardLoan>>;
 
@@ -102,6 +108,7 @@ pub struct Surface {
 pub enum Permission {
     Accessibility,
     ScreenRecording,
+    InputMonitoring,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -146,6 +153,31 @@ pub enum Event {
         up: i32,
         left: i32,
     },
+}
+
+/// An event that the tap has seen. It may be part of a password, so it has no `Debug`.
+pub struct Tapped {
+    pub at: Instant,
+    /// It carries the mark of the events that deskhand posts.
+    pub is_ours: bool,
+    pub kind: TappedKind,
+}
+
+pub enum TappedKind {
+    Key(TappedKey),
+    Pointer(InputKind),
+}
+
+/// A key that went down, or repeats.
+pub struct TappedKey {
+    pub code: u16,
+    pub held: Modifiers,
+    /// What the layout makes of it, control characters included.
+    pub text: String,
+    /// The process that it was sent to.
+    pub pid: Option<u32>,
+    /// Secure Event Input was on, as it is while a password field has the keyboard.
+    pub is_secure: bool,
 }
 
 /// Our text on the clipboard. Dropping it puts back what was there, unless the user has copied

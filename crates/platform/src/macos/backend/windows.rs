@@ -271,7 +271,7 @@ impl Mac {
         Some((pid, element))
     }
 
-    fn window_at(&self, point: Point) -> Option<WindowHit> {
+    pub(super) fn window_at(&self, point: Point) -> Option<WindowHit> {
         let mut stack = self.system.surfaces();
         stack.retain(|surface| surface.bounds.contains(point));
         let mut hit = stack.first()?;
@@ -288,16 +288,21 @@ impl Mac {
             let owned = stack.iter().find(|surface| Some(surface.pid) == owner);
             hit = owned.or_else(|| stack.iter().find(|surface| !is_overlay(surface)))?;
         }
+        Some(self.hit_on(hit))
+    }
+
+    /// Tells a window from a pop-up.
+    pub(super) fn hit_on(&self, hit: &Surface) -> WindowHit {
         let lists = &self.window_lists.lock().lists;
         let reported = lists.get(&hit.pid).map_or(&[][..], |list| &list.windows);
         let is_window = match reported {
             [] => hit.layer < DOCK_LAYER,
             reported => reported.iter().any(|(_, window)| window.id == hit.id),
         };
-        Some(WindowHit {
+        WindowHit {
             app: AppKey::of_process(hit.pid),
             window: is_window.then_some(hit.id),
-        })
+        }
     }
 
     fn diagnose_display(&self, deadline: &Deadline) -> Finding {

@@ -16,9 +16,13 @@ pub const MARK: i64 = i64::from_be_bytes(*b"deskhand");
 
 /// Returns the pointer's position, which a new event with no source carries.
 pub fn pointer() -> Option<Point> {
-    let at = CGEvent::location(Some(&*CGEvent::new(None)?));
+    Some(point_of(&*CGEvent::new(None)?))
+}
+
+pub fn point_of(event: &CGEvent) -> Point {
+    let at = CGEvent::location(Some(event));
     let (x, y) = (at.x.round() as i32, at.y.round() as i32);
-    Some(Point { x, y })
+    Point { x, y }
 }
 
 pub fn since_key_down() -> Option<Duration> {

@@ -9,6 +9,7 @@ mod permissions;
 mod pixels;
 mod screen;
 mod tap;
+mod watching;
 
 use std::{
     ffi::{CStr, c_void},
@@ -21,11 +22,11 @@ use deskhand_tree::{Point, Rect};
 pub use main_thread::run_main;
 use objc2::rc::autoreleasepool;
 use objc2_application_services::AXUIElement;
-use tokio::sync::broadcast;
+use tokio::sync::{broadcast, mpsc};
 
 use super::backend::system::{
     ClipboardLoan, Event, KeyCap, Permission, Program, RunningApp, Session, Surface, System,
-    TextLine,
+    Tapped, TextLine,
 };
 use crate::{Deadline, InstalledApp, Resource, Result, RgbImage, UserEvent, WindowId};
 
@@ -121,6 +122,10 @@ impl System for Native {
 
     fn can_watch_user(&self, deadline: &Deadline) -> bool {
         main_thread::call(deadline, tap::start).unwrap_or(false)
+    }
+
+    fn tap(&self, deadline: &Deadline) -> Result<Option<mpsc::UnboundedReceiver<Tapped>>> {
+        main_thread::call(deadline, watching::start)
     }
 
     fn check_clipboard(&self, deadline: &Deadline) -> Result<()> {

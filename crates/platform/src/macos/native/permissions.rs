@@ -10,7 +10,10 @@ use objc2_application_services::{
     AXIsProcessTrusted, AXIsProcessTrustedWithOptions, kAXTrustedCheckOptionPrompt,
 };
 use objc2_core_foundation::{CFBoolean, CFDictionary};
-use objc2_core_graphics::{CGPreflightScreenCaptureAccess, CGRequestScreenCaptureAccess};
+use objc2_core_graphics::{
+    CGPreflightListenEventAccess, CGPreflightScreenCaptureAccess, CGRequestListenEventAccess,
+    CGRequestScreenCaptureAccess,
+};
 
 use super::apps;
 use crate::macos::backend::system::{Permission, Program};
@@ -20,6 +23,7 @@ pub fn is_granted(permission: Permission) -> bool {
         // SAFETY: it takes no arguments.
         Permission::Accessibility => unsafe { AXIsProcessTrusted() },
         Permission::ScreenRecording => CGPreflightScreenCaptureAccess(),
+        Permission::InputMonitoring => CGPreflightListenEventAccess(),
     }
 }
 
@@ -32,6 +36,7 @@ pub fn request(permission: Permission) {
             AXIsProcessTrustedWithOptions(Some(options.as_opaque()))
         },
         Permission::ScreenRecording => CGRequestScreenCaptureAccess(),
+        Permission::InputMonitoring => CGRequestListenEventAccess(),
     };
 }
 

@@ -10,13 +10,20 @@ use std::{
 use objc2::MainThreadMarker;
 use objc2_core_foundation::{CFMachPort, CFRetained, CFRunLoop, kCFRunLoopDefaultMode};
 use objc2_core_graphics::{
-    CGEvent, CGEventField, CGEventTapLocation, CGEventTapOptions, CGEventTapPlacement,
-    CGEventTapProxy, CGEventType,
+    CGEvent, CGEventField, CGEventTapCallBack, CGEventTapLocation, CGEventTapOptions,
+    CGEventTapPlacement, CGEventTapProxy, CGEventType,
 };
 use tokio::sync::broadcast;
 
 use super::{events::MARK, main_thread};
 use crate::{UserEvent, macos::backend::ESCAPE};
+
+const KINDS: [CGEventType; 4] = [
+    CGEventType::KeyDown,
+    CGEventType::LeftMouseDown,
+    CGEventType::RightMouseDown,
+    CGEventType::OtherMouseDown,
+];
 
 static EVENTS: LazyLock<broadcast::Sender<UserEvent>> =
     LazyLock::new(|| broadcast::Sender::new(64));
@@ -37,7 +44,8 @@ pub fn subscribe() -> broadcast::Receiver<UserEvent> {
 /// Creates the tap if needed, and returns whether it exists.
 pub fn start(_: MainThreadMarker) -> bool {
     if TAP.with_borrow(Option::is_none) {
-        TAP.set(create());
+        // SAFETY: `observe` has the callback's signature, and takes no context.
+        TAP.set(unsafe { create(CGEventTapLocation::SessionEventTap, &KINDS, Some(observe)) });
     }
     enable_while_wanted();
     TAP.with_borrow(Option::is_some)
@@ -53,21 +61,23 @@ fn enable_while_wanted() {
     }
 }
 
-fn create() -> Option<CFRetained<CFMachPort>> {
-    let kinds = [
-        CGEventType::KeyDown,
-        CGEventType::LeftMouseDown,
-        CGEventType::RightMouseDown,
-        CGEventType::OtherMouseDown,
-    ];
-    // SAFETY: `observe` has the callback's signature, and takes no context.
+/// Makes a tap that only listens, on the main thread's run loop.
+///
+/// # Safety
+/// `observe` must not use its context, which is null.
+pub unsafe fn create(
+    place: CGEventTapLocation,
+    kinds: &[CGEventType],
+    observe: CGEventTapCallBack,
+) -> Option<CFRetained<CFMachPort>> {
+    // SAFETY: the caller vouches for the callback.
     let tap = unsafe {
         CGEvent::tap_create(
-            CGEventTapLocation::SessionEventTap,
+            place,
             CGEventTapPlacement::HeadInsertEventTap,
             CGEventTapOptions::ListenOnly,
             kinds.iter().map(|kind| 1 << kind.0).sum(),
-            Some(observe),
+            observe,
             ptr::null_mut(),
         )
     }?;
