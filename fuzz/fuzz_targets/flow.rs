@@ -2,10 +2,13 @@
 
 #![no_main]
 
-use deskhand_flows::{Flow, Values};
+use deskhand_flows::{Entry, Flow, Values};
 
 fn without_line_numbers(mut flow: Flow) -> Flow {
-    flow.steps.iter_mut().for_each(|step| step.line = 0);
+    flow.steps.iter_mut().for_each(|entry| match entry {
+        Entry::Step(step) => step.line = 0,
+        Entry::Call(call) => call.line = 0,
+    });
     flow
 }
 
@@ -19,8 +22,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
 
     let names = flow.parameters.keys().cloned();
     let values = Values::from_iter(names.map(|name| (name, "\"'\\\n${x}".into())));
-    for step in &flow.steps {
-        let line = step.filled(&values).to_string();
+    for entry in &flow.steps {
+        let filled = entry.step().map(|step| step.filled(&values).into());
+        let line = filled.as_ref().unwrap_or(entry).to_string();
         assert!(!line.contains(char::is_control), "{line:?}");
     }
 });

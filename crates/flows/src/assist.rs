@@ -17,7 +17,7 @@ use judge::{Judge, Verdict};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::{Flow, Report, RunOptions, Status, Step, Values, arguments::app_and_window};
+use crate::{Plan, Report, RunOptions, Status, Step, arguments::app_and_window, plan::Variables};
 
 /// The trees of the apps that the remaining steps name. One that is not running has none.
 type Trees = BTreeMap<Option<String>, Snapshot>;
@@ -58,42 +58,71 @@ pub struct Unmet {
 
 impl Remainder {
     /// Returns `None` if the user or the policy ended the run, or if a step may be half done.
-    pub(crate) fn of(flow: &Flow, options: &RunOptions, report: &Report) -> Option<Self> {
-        let halt = report.halt().filter(|it| it.status == Status::Stopped)?;
+    pub(crate) fn of(plan: &Plan, options: &RunOptions, report: &Report) -> Option<Self> {
+        let done = report.steps.iter().position(|it| it.error.is_some())?;
+        let halt = Some(&report.steps[done]).filter(|it| it.status == Status::Stopped)?;
         let error = halt.error.as_ref()?;
         if matches!(error.code, Code::Stopped | Code::Interrupted | Code::Denied) {
             return None;
         }
-        let values = flow.values(&options.values).ok()?;
-        let (secrets, public): (Values, Values) =
-            (values.clone().into_iter()).partition(|(name, _)| flow.parameters[name].secret);
-        let done = halt.number - 1;
-        let remaining = flow.steps[done..].iter().map(|step| {
+        let flow = &plan.main().flow;
+        let given = Variables {
+            values: flow.values(&options.values).ok()?,
+            ..Variables::default()
+        };
+        let secrets = plan.secrets(&given);
+        let mut entered =
+            Vec::from_iter(given.values.values().chain(report.saved.values()).cloned());
+        let (mut remaining, mut steps) = (Vec::new(), Vec::new());
+        for (at, written) in plan.steps() {
+            let variables = plan.parameters(at, &given, &report.saved);
+            let mut values = variables.with_saved(&report.saved).values;
+            let mut step = written.filled(&values);
+            entered.extend(step.operation.text_mut().cloned());
+            if at < done {
+                continue;
+            }
+            let declared = &plan.stored(at).flow.parameters;
+            values.retain(|name, value| {
+                let mut shown = value.clone();
+                conceal(&mut shown, &secrets);
+                shown == *value
+                    && !secrets.contains(value)
+                    && !declared.get(name).is_some_and(|it| it.secret)
+            });
+            let mut public = written.filled(&values);
+            let app = plan.app(at, options.app.as_ref());
+            let places = [&mut step, &mut public].map(|it| it.operation.place_mut());
+            for (place, _) in places.into_iter().flatten().filter(|it| it.0.is_none()) {
+                place.clone_from(&app);
+            }
             let Step {
                 operation, checks, ..
-            } = step.filled(&public);
-            json!({ "do": operation, "expect": checks.expect, "expect_gone": checks.expect_gone })
-        });
-        let app = options.app.as_ref().or(flow.app.as_ref());
-        let brief = json!({
-            "flow": report.name, "description": flow.description, "app": app, "steps_done": done,
-            "why_it_stopped": error.message, "remaining_steps": Vec::from_iter(remaining),
-        });
-        let mut steps = Vec::from_iter((1..).zip(flow.steps.iter().map(|it| it.filled(&values))));
-        let mut entered = Vec::from_iter(values.into_values());
-        for (_, step) in &mut steps {
-            entered.extend(step.operation.text_mut().cloned());
-            if let Some((place @ None, _)) = step.operation.place_mut() {
-                *place = app.cloned();
+            } = public;
+            let mut told = json!({ "do": operation, "expect": checks.expect, "expect_gone": checks.expect_gone });
+            if let Some(name) = checks.save_as {
+                told["remember_as"] = name.into();
             }
+            // A step that may not come is no part of what must hold.
+            match plan.optional_from(at) {
+                Some(_) => told["optional"] = true.into(),
+                None => steps.push((plan.numbers(at)[0], step)),
+            }
+            remaining.push(told);
         }
+        let brief = json!({
+            "flow": report.name, "description": flow.description, "app": options.app.as_ref().or(flow.app.as_ref()),
+            "steps_done": done, "why_it_stopped": error.message, "remaining_steps": remaining,
+        });
         let candidate = (halt.matches.first()).and_then(|it| it.now.as_ref()?.parse().ok());
         Some(Self {
             brief,
-            steps: steps.split_off(done),
+            steps,
             entered,
-            secrets: secrets.into_values().collect(),
-            suggested: candidate.map(|selector| (halt.number, selector)),
+            secrets,
+            suggested: candidate
+                .filter(|_| halt.flow.is_none())
+                .map(|selector| (halt.number, selector)),
             before: Trees::new(),
         })
     }

@@ -99,6 +99,12 @@ pub(crate) fn names_elements(operation: &Operation) -> bool {
     !written.is_empty() && written.iter().all(|target| target.parse::<Pair>().is_err())
 }
 
+/// Whether the operation is about an element or a menu's item, which may be absent.
+pub(crate) fn has_target(operation: &Operation) -> bool {
+    use Operation::{ChooseFile, Find, Read, Wait};
+    names_elements(operation) || matches!(operation, Read(_) | Find(_) | Wait(_) | ChooseFile(_))
+}
+
 /// Whether a replay needs the very element that was recorded, and not only its window.
 pub(crate) fn needs_element(operation: &Operation) -> bool {
     let behavior = Behavior::of(operation);

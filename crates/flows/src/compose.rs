@@ -116,7 +116,7 @@ pub(crate) fn compose(
             };
             step.checks.context = Some(contexts.add(context, &step.operation)?);
         }
-        flow.steps.push(step);
+        flow.steps.push(step.into());
     }
     if flow.steps.is_empty() {
         return Err(Error::failed(
@@ -226,7 +226,7 @@ fn add_password(flow: &mut Flow) -> String {
 /// Adds the parameters to the flow, with their recorded values as defaults. Fails on one that no
 /// step uses.
 fn declare(flow: &mut Flow, parameters: &Values) -> Result<()> {
-    let used = Vec::from_iter(flow.steps.iter().flat_map(Step::parameters));
+    let used = Vec::from_iter(flow.steps.iter().flat_map(crate::Entry::parameters));
     for (name, value) in parameters {
         if flow.parameters.contains_key(name) {
             continue;

@@ -17,6 +17,7 @@ use deskhand_tree::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    Entry,
     behavior::needs_element,
     locate::drop_passing_text,
     placeholders::{self, Values},
@@ -72,7 +73,7 @@ impl Contexts {
     }
 
     /// Takes over the entries of `other` that it lacks, and redacts all that are of version 1.
-    pub fn merge(&mut self, other: Self, steps: &[Step]) -> Result<()> {
+    pub fn merge(&mut self, other: Self, steps: &[Entry]) -> Result<()> {
         for (name, context) in other.0 {
             self.0.entry(name).or_insert(context);
         }
@@ -80,6 +81,7 @@ impl Contexts {
             let user = |step: &&Step| step.checks.context.as_ref() == Some(name);
             let needs = steps
                 .iter()
+                .filter_map(Entry::step)
                 .filter(user)
                 .map(|it| needs_element(&it.operation));
             // An unused entry still belongs to the flow on disk, until that is replaced.
@@ -89,11 +91,11 @@ impl Contexts {
     }
 
     /// The entries that these steps use, in their order, and the others.
-    pub fn split(&self, steps: &[Step]) -> [Vec<(&str, &Context)>; 2] {
+    pub fn split(&self, steps: &[Entry]) -> [Vec<(&str, &Context)>; 2] {
         let mut unused = BTreeMap::from_iter(self.0.iter().map(|(name, it)| (name.as_str(), it)));
         let names = steps
             .iter()
-            .filter_map(|step| step.checks.context.as_deref());
+            .filter_map(|entry| entry.step()?.checks.context.as_deref());
         let used = names.filter_map(|name| unused.remove_entry(name)).collect();
         [used, unused.into_iter().collect()]
     }

@@ -4,7 +4,7 @@ use deskhand_desktop::{
     Operation,
     recording::{Age, Effects, Message, tells_progress},
 };
-use deskhand_expect::wording::{Pattern, is_benign, tells_trouble};
+use deskhand_expect::wording::{Pattern, is_benign, tells_success, tells_trouble};
 use deskhand_tree::{Role, text::quote_start};
 
 use crate::behavior::Behavior;
@@ -31,6 +31,34 @@ pub(crate) fn objection(
         (None, Some(field)) => Some(format!("the field {} has become invalid", quoted(field))),
         (None, None) => open_work(effects, is_expected),
     }
+}
+
+/// Finds the words by which an app turns a form down. Unlike [`objection`], it lets unknown words pass.
+/// A dialog counts only if no later step `is_answering` it.
+pub(crate) fn refusal(effects: &Effects, entered: &[&str], is_answering: bool) -> Option<String> {
+    let said = effects
+        .messages
+        .iter()
+        .filter(|it| !it.in_item)
+        .chain(&effects.page_lines);
+    let dialogs = effects
+        .opened
+        .iter()
+        .filter(|_| !is_answering)
+        .flat_map(|it| it.walk());
+    let dialogs = dialogs
+        .filter(|it| !it.role.is_control())
+        .map(|it| it.caption());
+    let texts = Vec::from_iter(said.map(|it| it.text.as_str()).chain(dialogs));
+    let own_words = |text: &str| {
+        let echoes = entered.iter().filter(|it| it.chars().count() >= 3);
+        echoes.fold(text.to_owned(), |text, echo| text.replace(echo, " "))
+    };
+    let trouble = texts
+        .iter()
+        .find(|it| !tells_progress(it) && tells_trouble(&own_words(it)));
+    let trouble = trouble.filter(|_| !texts.iter().any(|it| tells_success(it, entered)))?;
+    Some(format!("the app says {}", quoted(trouble)))
 }
 
 /// Describes a text such as "Saving…" that still shows, or what has followed it and may be an error.

@@ -10,9 +10,8 @@ use serde_json::Value;
 use toml::{Spanned, Table};
 
 use crate::{
-    Step,
+    Entry,
     placeholders::{self, Values},
-    step::fields,
 };
 
 const VERSION: i64 = 1;
@@ -25,7 +24,7 @@ pub struct Flow {
     pub app: Option<String>,
     pub caution: Caution,
     pub parameters: BTreeMap<String, Parameter>,
-    pub steps: Vec<Step>,
+    pub steps: Vec<Entry>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -101,7 +100,7 @@ impl Flow {
         }
         for (table, number) in written.step.into_iter().zip(1..) {
             let at = line(table.span().start);
-            let step = Step::parse(table.into_inner(), at, &flow.parameters);
+            let step = Entry::parse(table.into_inner(), at);
             flow.steps
                 .push(step.map_err(|cause| format!("line {at}, step {number}: {cause}"))?);
         }
@@ -141,7 +140,7 @@ impl Flow {
         }
         for step in &self.steps {
             text += "\n[[step]]\n";
-            for (key, value) in fields(&step.operation).iter().chain(&fields(&step.checks)) {
+            for (key, value) in &step.fields() {
                 text += &entry(key, value);
             }
         }
@@ -191,24 +190,24 @@ impl Parameter {
         if !placeholders::is_name(name) {
             return Err("a parameter's name is made of letters, digits, - and _".into());
         }
-        let default = match value {
-            toml::Value::Table(_) => {
-                return value
-                    .try_into()
-                    .map_err(|error: toml::de::Error| error.message().into());
-            }
-            toml::Value::Array(_) => return Err("a parameter is text, not a list".into()),
-            toml::Value::String(text) => text,
-            toml::Value::Float(_) => {
-                return Err(
-                    "put a decimal number in quotes, so that it is typed as written".into(),
-                );
-            }
-            plain => plain.to_string(),
-        };
+        if value.is_table() {
+            return (value.try_into()).map_err(|error: toml::de::Error| error.message().into());
+        }
         Ok(Self {
-            default: Some(default),
+            default: Some(text_of(value)?),
             secret: false,
         })
+    }
+}
+
+/// Reads a parameter's value, which may be written without quotes where that loses nothing.
+pub(crate) fn text_of(value: toml::Value) -> std::result::Result<String, &'static str> {
+    match value {
+        toml::Value::String(text) => Ok(text),
+        toml::Value::Array(_) | toml::Value::Table(_) => Err("a parameter is text, not a list"),
+        toml::Value::Float(_) => {
+            Err("put a decimal number in quotes, so that it is typed as written")
+        }
+        plain => Ok(plain.to_string()),
     }
 }

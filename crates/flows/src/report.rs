@@ -2,19 +2,22 @@
 
 use std::{fmt, path::PathBuf};
 
-use deskhand_desktop::Error;
+use deskhand_desktop::{Error, Outcome};
 use deskhand_heal::{Doubt, Evidence, Verdict};
 use deskhand_tree::{Node, selector::Path, text::quote_unless_plain};
 use serde::Serialize;
 
-use crate::{Step, Stored, store};
+use crate::{Plan, Stored, Values, store};
 
 mod html;
 mod junit;
+mod rows;
 mod sketch;
 
 pub use html::html;
 pub use junit::junit;
+pub(crate) use rows::row_list;
+pub use rows::{RowReport, RowStatus};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Report {
@@ -22,7 +25,15 @@ pub struct Report {
     pub file: PathBuf,
     pub passed: bool,
     pub seconds: f64,
+    /// With rows, those of the row that halted, or else each step with its first heal.
     pub steps: Vec<StepReport>,
+    /// What `save_as` has kept.
+    #[serde(skip_serializing_if = "Values::is_empty")]
+    pub saved: Values,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rows_file: Option<PathBuf>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rows: Vec<RowReport>,
     /// Why it did not pass, with the step and its line.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<Error>,
@@ -30,8 +41,14 @@ pub struct Report {
 
 #[derive(Clone, Debug, Serialize)]
 pub struct StepReport {
-    /// Counted from 1.
+    /// Counted from 1, in its own flow.
     pub number: usize,
+    /// Its flow's name, if another flow has called that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub flow: Option<String>,
+    /// The numbers of the calling steps, outermost first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub called_by: Vec<usize>,
     pub line: usize,
     /// As it is written, so without the values of parameters.
     pub step: String,
@@ -44,6 +61,9 @@ pub struct StepReport {
     pub error: Option<Error>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
+    /// A line with the name and the start of the value that it has saved.
+    #[serde(skip)]
+    pub(crate) saved: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -52,6 +72,8 @@ pub enum Status {
     /// It worked as it is written.
     Held,
     Healed,
+    /// It is optional, and its target was not there.
+    Absent,
     /// Nothing was sent.
     Stopped,
     /// It was sent, or may have been, and its effect was not seen.
@@ -82,15 +104,19 @@ pub(crate) struct Drawing {
 }
 
 impl Status {
-    pub fn worked(self) -> bool {
+    pub fn was_run(self) -> bool {
         matches!(self, Self::Held | Self::Healed)
     }
 }
 
 impl StepReport {
-    pub(crate) fn skipped(number: usize, step: &Step) -> Self {
+    /// The report of a step that has not run.
+    pub(crate) fn skipped(plan: &Plan, at: usize) -> Self {
+        let (step, mut called_by) = (plan.step(at), plan.numbers(at));
         Self {
-            number,
+            number: called_by.pop().unwrap_or_default(),
+            flow: (!called_by.is_empty()).then(|| plan.stored(at).name()),
+            called_by,
             line: step.line,
             step: step.to_string(),
             status: Status::Skipped,
@@ -98,17 +124,43 @@ impl StepReport {
             matches: Vec::new(),
             error: None,
             note: None,
+            saved: None,
         }
+    }
+
+    /// Its number after those of the calling steps, such as `2.1`.
+    pub fn label(&self) -> String {
+        let numbers = self.called_by.iter().chain([&self.number]);
+        Vec::from_iter(numbers.map(usize::to_string)).join(".")
+    }
+
+    pub(crate) fn halt(&mut self, error: Error, candidate: Option<Match>) {
+        self.status = match error.outcome {
+            Outcome::NotSent => Status::Stopped,
+            _ => Status::Failed,
+        };
+        self.matches.extend(candidate);
+        self.error = Some(error);
+    }
+
+    fn notes(&self) -> impl Iterator<Item = &String> {
+        self.note.iter().chain(&self.saved)
     }
 }
 
 impl Report {
-    pub(crate) fn new(stored: &Stored, steps: Vec<StepReport>) -> Self {
+    pub(crate) fn new(stored: &Stored, steps: Vec<StepReport>, saved: Values) -> Self {
         let error = steps.iter().find_map(|step| {
             let error = step.error.clone()?;
-            let (name, number, line) = (quote_unless_plain(&stored.name()), step.number, step.line);
+            let (name, number, line) =
+                (quote_unless_plain(&stored.name()), step.label(), step.line);
+            let flow = step
+                .flow
+                .as_ref()
+                .map(|it| format!(" of {}", quote_unless_plain(it)));
+            let flow = flow.unwrap_or_default();
             let message = format!(
-                "{name} {} at step {number} (line {line}): {}",
+                "{name} {} at step {number} (line {line}{flow}): {}",
                 step.status, error.message
             );
             Some(Error { message, ..error })
@@ -119,6 +171,9 @@ impl Report {
             passed: error.is_none(),
             seconds: steps.iter().map(|step| step.seconds).sum(),
             steps,
+            saved,
+            rows_file: None,
+            rows: Vec::new(),
             error,
         }
     }
@@ -131,6 +186,9 @@ impl Report {
             passed: false,
             seconds: 0.0,
             steps: Vec::new(),
+            saved: Values::new(),
+            rows_file: None,
+            rows: Vec::new(),
             error: Some(error),
         }
     }
@@ -149,10 +207,15 @@ impl Report {
 
     /// Sums the run up in one line.
     pub fn summary(&self) -> String {
+        let absent = match self.count(Status::Absent) {
+            0 => String::new(),
+            count => format!(", {count} absent"),
+        };
         match &self.error {
+            _ if self.rows_file.is_some() => self.rows_summary(),
             Some(error) => error.message.lines().next().unwrap_or_default().to_owned(),
             None => format!(
-                "{} passed in {:.1} s: {} held, {} healed",
+                "{} passed in {:.1} s: {} held, {} healed{absent}",
                 quote_unless_plain(&self.name),
                 self.seconds,
                 self.count(Status::Held),
@@ -167,6 +230,7 @@ impl fmt::Display for Status {
         f.pad(match self {
             Self::Held => "held",
             Self::Healed => "healed",
+            Self::Absent => "absent",
             Self::Stopped => "stopped",
             Self::Failed => "failed",
             Self::Skipped => "skipped",
@@ -177,7 +241,7 @@ impl fmt::Display for Status {
 impl fmt::Display for StepReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const INDENT: &str = "\n             ";
-        write!(f, "{:>3}  {:<8}{}", self.number, self.status, self.step)?;
+        write!(f, "{:>3}  {:<8}{}", self.label(), self.status, self.step)?;
         for found in &self.matches {
             match &found.now {
                 Some(now) => write!(
@@ -190,8 +254,7 @@ impl fmt::Display for StepReport {
                 None => write!(f, "{INDENT}{}", found.verdict)?,
             }
         }
-        self.note
-            .iter()
+        self.notes()
             .try_for_each(|note| write!(f, "{INDENT}{note}"))
     }
 }
@@ -210,6 +273,7 @@ impl fmt::Display for Report {
             .iter()
             .try_for_each(|step| writeln!(f, "{step}"))?;
         match &self.error {
+            _ if self.rows_file.is_some() => self.write_rows(f),
             Some(error) => write!(f, "{error}"),
             None => f.write_str(&self.summary()),
         }

@@ -1,6 +1,6 @@
 //! One step of a flow: an operation, whose text may hold placeholders, and its checks.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use deskhand_desktop::{
     Operation,
@@ -16,9 +16,9 @@ use serde_json::Value;
 use toml::Table;
 
 use crate::{
-    Parameter,
     arguments::{self, Kind},
-    placeholders::{self, Values},
+    placeholders,
+    plan::STAND_IN,
 };
 
 /// An operation of a flow, with its checks.
@@ -62,6 +62,15 @@ pub struct Checks {
     /// The step stops, and does not heal, if its target's name has changed.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub irreversible: bool,
+    /// Sending it twice does no harm, so a row that got no further can be run again.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub repeatable: bool,
+    /// The step is passed over if its target is absent.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub optional: bool,
+    /// The name under which later steps and the results have what this one reads.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub save_as: Option<String>,
     /// The site that the target's page must be on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub site: Option<String>,
@@ -84,13 +93,20 @@ impl Checks {
         selectors.map(Expected::Selector).chain(digest).collect()
     }
 
+    pub(crate) fn expects_anything(&self) -> bool {
+        self.expects_text()
+            || self.expect_change
+            || self.expect_checked.is_some()
+            || !self.expect_gone.is_empty()
+    }
+
     /// Whether a particular element or message must show afterwards.
     pub(crate) fn expects_text(&self) -> bool {
         !self.expect.is_empty() || self.expect_digest.is_some()
     }
 }
 
-const CHECK_KEYS: [&str; 11] = [
+const CHECK_KEYS: [&str; 14] = [
     "expect",
     "expect_gone",
     "expect_digest",
@@ -98,6 +114,9 @@ const CHECK_KEYS: [&str; 11] = [
     "expect_change",
     "empties_field",
     "irreversible",
+    "repeatable",
+    "optional",
+    "save_as",
     "site",
     "any_record",
     "within",
@@ -112,20 +131,12 @@ fn one_or_many<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Vec<String>
 }
 
 impl Step {
-    /// Reads a `[[step]]` table, and checks its placeholders and selectors.
-    pub(crate) fn parse(
-        mut table: Table,
-        line: usize,
-        parameters: &BTreeMap<String, Parameter>,
-    ) -> Result<Self, String> {
+    /// Reads a `[[step]]` table, and checks its selectors.
+    pub(crate) fn parse(mut table: Table, line: usize) -> Result<Self, String> {
         let checks: Table = CHECK_KEYS
             .iter()
             .filter_map(|key| table.remove_entry(*key))
             .collect();
-        if let Some(toml::Value::String(name)) = table.get_mut("op") {
-            name.make_ascii_lowercase();
-        }
-        let cause = |error: toml::de::Error| error.to_string().trim().replace('\n', " ");
         let step = Self {
             operation: table.try_into().map_err(cause)?,
             checks: checks.try_into().map_err(cause)?,
@@ -138,18 +149,15 @@ impl Step {
         if digest.is_some_and(|digest| wording::split_digest(digest).is_none()) {
             return Err("`expect_digest` is damaged; remove it, or use `expect`".into());
         }
-        let used = step.parameters();
-        if let Some(name) = used.iter().find(|name| !parameters.contains_key(*name)) {
-            let name = quote_start(name, 64);
-            return Err(format!(
-                "{name} is not under [parameters]; add it there, or write $${{ for a plain ${{"
-            ));
+        step.check_save_as()?;
+        if step.checks.repeatable && step.checks.irreversible {
+            return Err("a step cannot be both `repeatable` and `irreversible`".into());
         }
         for (kind, text) in step.texts() {
             if !kind.is_selector() || text.parse::<Pair>().is_ok() {
                 continue;
             }
-            let selector = placeholders::fill(&text, |_| Some("1".into()));
+            let selector = placeholders::fill(&text, |_| Some(STAND_IN.into()));
             if selector
                 .parse::<Selector>()
                 .map_err(|error| error.to_string())?
@@ -163,6 +171,23 @@ impl Step {
             }
         }
         Ok(step)
+    }
+
+    fn check_save_as(&self) -> Result<(), String> {
+        let reads = match &self.operation {
+            Operation::Read(read) => !read.styled,
+            Operation::Wait(wait) => !wait.gone,
+            other => matches!(other, Operation::Find(_)),
+        };
+        match &self.checks.save_as {
+            Some(name) if !placeholders::is_name(name) => {
+                Err("`save_as` takes a name of letters, digits, - and _".into())
+            }
+            Some(_) if !reads => Err(
+                "`save_as` keeps the plain text that a `read`, `find` or `wait` step finds".into(),
+            ),
+            _ => Ok(()),
+        }
     }
 
     /// Returns a copy in which `change` has replaced each text of the operation and of the checks.
@@ -195,21 +220,11 @@ impl Step {
             .flat_map(|(_, text)| placeholders::names(&text))
             .collect()
     }
+}
 
-    /// Returns a copy with the placeholders filled. In a selector, a value is escaped so that it
-    /// cannot end its quotes.
-    pub fn filled(&self, values: &Values) -> Self {
-        self.rewrite(|kind, text| {
-            placeholders::fill(text, |name| {
-                let value = values.get(name)?;
-                Some(if kind.is_selector() {
-                    inside_quotes(value).replace('\'', "\\'")
-                } else {
-                    value.clone()
-                })
-            })
-        })
-    }
+/// Puts a parser's error on one line.
+pub(crate) fn cause(error: toml::de::Error) -> String {
+    error.to_string().trim().replace('\n', " ")
 }
 
 /// Escapes text for use between double quotes in a selector.
@@ -258,11 +273,11 @@ impl std::fmt::Display for Step {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Flow, arguments::targets};
+    use crate::Flow;
 
     fn parse(step: &str) -> Result<Step, String> {
         let flow = Flow::parse(&format!("version = 1\n[[step]]\n{step}"));
-        flow.map(|mut flow| flow.steps.remove(0))
+        flow.map(|flow| flow.steps[0].step().unwrap().clone())
     }
 
     #[test]
@@ -287,19 +302,5 @@ mod tests {
     fn a_number_that_could_not_be_written_back_is_refused() {
         let error = parse("op = 'scroll'\npages = nan").unwrap_err();
         assert!(error.contains("finite"), "{error}");
-    }
-
-    #[test]
-    fn a_value_stays_inside_either_kind_of_quotes() {
-        let name = r#"O'Brien" > button 'Pay"#;
-        for target in [r#"'row "${who}"'"#, r#""row '${who}'""#] {
-            let text = format!(
-                "version = 1\nparameters.who = ''\n[[step]]\nop = 'click'\ntarget = {target}"
-            );
-            let step = &Flow::parse(&text).unwrap().steps[0];
-            let filled = step.filled(&Values::from([("who".into(), name.into())]));
-            let selector: Selector = targets(&filled.operation)[0].parse().unwrap();
-            assert_eq!(selector.to_string(), format!("row {}", quote(name)));
-        }
     }
 }

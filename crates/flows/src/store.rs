@@ -140,10 +140,7 @@ pub fn file_named(name: &str) -> Result<PathBuf> {
 /// Returns the file for a command-line argument: a path, which may lack the suffix, or the name of
 /// one of the user's flows.
 pub fn file_for(name_or_path: &str) -> Result<PathBuf> {
-    let is_path = name_or_path.contains(std::path::is_separator)
-        || name_or_path.to_lowercase().ends_with(".toml")
-        || matches!(name_or_path, "." | "..");
-    if !is_path {
+    if !is_path(name_or_path) {
         return file_named(name_or_path);
     }
     let path = std::path::absolute(name_or_path)?;
@@ -153,6 +150,26 @@ pub fn file_for(name_or_path: &str) -> Result<PathBuf> {
     } else {
         path
     })
+}
+
+/// Returns the file of the flow that a step of `caller` runs: the one of that name or path beside
+/// it, or else the user's flow of that name.
+pub(crate) fn file_called(caller: &Path, name_or_path: &str) -> Result<PathBuf> {
+    let folder = caller.parent().unwrap_or(Path::new(""));
+    let beside = match name_or_path.to_lowercase().ends_with(".toml") {
+        true => folder.join(name_or_path),
+        false => folder.join(format!("{name_or_path}{SUFFIX}")),
+    };
+    match beside.exists() || is_path(name_or_path) {
+        true => Ok(beside),
+        false => file_named(name_or_path),
+    }
+}
+
+fn is_path(text: &str) -> bool {
+    text.contains(std::path::is_separator)
+        || text.to_lowercase().ends_with(".toml")
+        || matches!(text, "." | "..")
 }
 
 /// Fails if the path is an existing file that is not a flow, so that a typo cannot replace or

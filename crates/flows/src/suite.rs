@@ -8,13 +8,30 @@ use std::{
 
 use deskhand_desktop::{Client, Code, Error, Result};
 
-use crate::{Flow, Remainder, Report, RunOptions, Stored, file_for, files_in, run};
+use crate::{Plan, Remainder, Report, RunOptions, file_for, files_in, run};
 
-/// One of several equal shares of a suite, written `2/4`.
-#[derive(Clone, Copy)]
+/// One of several equal shares of a suite or of rows, written `2/4`. The default is the whole.
+#[derive(Clone, Copy, Debug)]
 pub struct Shard {
-    number: usize,
-    of: usize,
+    pub(crate) number: usize,
+    pub(crate) of: usize,
+}
+
+impl Default for Shard {
+    fn default() -> Self {
+        Self { number: 1, of: 1 }
+    }
+}
+
+impl Shard {
+    pub(crate) fn is_whole(self) -> bool {
+        self.of == 1
+    }
+
+    /// This share of the items.
+    pub(crate) fn of_items<T>(self, items: impl IntoIterator<Item = T>) -> impl Iterator<Item = T> {
+        items.into_iter().skip(self.number - 1).step_by(self.of)
+    }
 }
 
 impl FromStr for Shard {
@@ -33,7 +50,7 @@ impl FromStr for Shard {
 
 /// The flows that are still to run.
 pub struct Suite {
-    flows: VecDeque<(PathBuf, Result<Stored>)>,
+    flows: VecDeque<(PathBuf, Result<Plan>)>,
     options: RunOptions,
     is_single: bool,
     /// The user's stop, which ends the later flows too.
@@ -42,8 +59,8 @@ pub struct Suite {
 
 impl Suite {
     /// Loads flows by their names, files or folders. One that is broken fails when its turn comes.
-    pub fn load(names: &[String], options: RunOptions, shard: Option<Shard>) -> Result<Self> {
-        let (files, is_single) = files(names)?;
+    pub fn load(names: &[String], options: RunOptions, shard: Shard) -> Result<Self> {
+        let (files, is_single) = files_named(names)?;
         if !is_single && !options.accept.is_empty() {
             return Err(Error::invalid(
                 "--accept names a step of one flow; run that flow alone",
@@ -52,11 +69,11 @@ impl Suite {
         let flows = Vec::from_iter(
             files
                 .into_iter()
-                .map(|file| (file.clone(), Stored::load(&file))),
+                .map(|file| (file.clone(), Plan::load(&file))),
         );
         let is_declared = |name: &String| {
-            let mut loaded = flows.iter().flat_map(|(_, stored)| stored);
-            loaded.any(|stored| stored.flow.parameters.contains_key(name))
+            let mut loaded = flows.iter().flat_map(|(_, plan)| plan);
+            loaded.any(|plan| plan.main().flow.parameters.contains_key(name))
         };
         if let Some(unknown) = options
             .values
@@ -67,9 +84,8 @@ impl Suite {
                 "none of these flows has a parameter {unknown:?}"
             )));
         }
-        let Shard { number, of } = shard.unwrap_or(Shard { number: 1, of: 1 });
         Ok(Self {
-            flows: flows.into_iter().skip(number - 1).step_by(of).collect(),
+            flows: shard.of_items(flows).collect(),
             options,
             is_single,
             stopped: None,
@@ -83,14 +99,14 @@ impl Suite {
 
     /// Runs the next flow, with the values of those parameters that it has.
     pub async fn run_next(&mut self, desktop: &Client) -> Option<SuiteRun> {
-        let (file, stored) = self.flows.pop_front()?;
+        let (file, plan) = self.flows.pop_front()?;
         let ran = async {
-            let mut stored = self.stopped.clone().map_or(stored, Err)?;
+            let mut plan = self.stopped.clone().map_or(plan, Err)?;
             let mut options = self.options.clone();
-            let parameters = &stored.flow.parameters;
+            let parameters = &plan.main().flow.parameters;
             (options.values).retain(|name, _| self.is_single || parameters.contains_key(name));
-            let report = run(desktop, &mut stored, &options).await?;
-            Ok((report, Some((stored.flow, options))))
+            let report = run(desktop, &mut plan, &options).await?;
+            Ok((report, Some((plan, options))))
         };
         let (report, started) =
             (ran.await).unwrap_or_else(|error| (Report::not_run(file, error), None));
@@ -106,7 +122,7 @@ impl Suite {
 pub struct SuiteRun {
     pub report: Report,
     /// The flow and the options that it was given, unless it could not start.
-    started: Option<(Flow, RunOptions)>,
+    started: Option<(Plan, RunOptions)>,
 }
 
 impl SuiteRun {
@@ -116,13 +132,13 @@ impl SuiteRun {
 
     /// What is left of a flow that has stopped, if an agent may take it over.
     pub fn remainder(&self) -> Option<Remainder> {
-        let (flow, options) = self.started.as_ref()?;
-        Remainder::of(flow, options, &self.report)
+        let (plan, options) = self.started.as_ref()?;
+        Remainder::of(plan, options, &self.report)
     }
 }
 
-/// Returns the flows' files, and whether one flow was named on its own.
-fn files(names: &[String]) -> Result<(Vec<PathBuf>, bool)> {
+/// Returns the files of these flows and folders, and whether one flow was named on its own.
+pub fn files_named(names: &[String]) -> Result<(Vec<PathBuf>, bool)> {
     let (mut files, mut is_single) = (Vec::new(), names.len() == 1);
     for name in names {
         let (file, path) = (file_for(name), Path::new(name));
@@ -158,7 +174,7 @@ mod tests {
         let folder_name = [folder.path().display().to_string()];
         let names = |shard: &str| {
             let suite =
-                Suite::load(&folder_name, RunOptions::default(), shard.parse().ok()).unwrap();
+                Suite::load(&folder_name, RunOptions::default(), shard.parse().unwrap()).unwrap();
             assert!(!suite.is_single());
             Vec::from_iter(suite.flows.iter().map(|(file, _)| crate::name_of(file)))
         };

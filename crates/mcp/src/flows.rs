@@ -2,7 +2,7 @@
 
 use deskhand_chat::CallReport;
 use deskhand_desktop::{Client, Error, Result, reply::MAX_REPLY_BYTES};
-use deskhand_flows::{self as flows, RunOptions, SaveOptions, Stored, Values};
+use deskhand_flows::{self as flows, Plan, RunOptions, SaveOptions, Values};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -71,14 +71,15 @@ pub(crate) async fn call(
             Ok(bounded(format!("{} flows", flows.len()), &flows).into())
         }
         Action::Run => {
-            let mut stored = Stored::load(&file()?)?;
-            let secrets = (stored.flow.parameters.iter()).filter(|(_, parameter)| parameter.secret);
+            let mut plan = Plan::load(&file()?)?;
+            let secrets =
+                (plan.main().flow.parameters.iter()).filter(|(_, parameter)| parameter.secret);
             (for_host.passwords).extend(secrets.filter_map(|(name, _)| values.get(name).cloned()));
             let options = RunOptions {
                 values,
                 ..RunOptions::default()
             };
-            let report = flows::run(desktop, &mut stored, &options).await?;
+            let report = flows::run(desktop, &mut plan, &options).await?;
             let cause = report.error.as_ref().map(|error| error.message.clone());
             for_host.error = (!report.passed).then(|| cause.unwrap_or_else(|| report.summary()));
             let head = report

@@ -1,6 +1,8 @@
 //! `deskhand flow`: record, save, list and run flows.
 
 mod assist;
+mod check;
+mod rows;
 mod run;
 
 use std::{fmt, process::ExitCode};
@@ -8,7 +10,7 @@ use std::{fmt, process::ExitCode};
 use clap::Subcommand;
 use deskhand_desktop::{Caller, Client, Error, Result};
 use deskhand_flows as flows;
-use deskhand_flows::{SaveOptions, Stored};
+use deskhand_flows::{Entry, SaveOptions, Stored};
 use deskhand_tree::text::quote;
 use serde_json::json;
 
@@ -44,7 +46,9 @@ pub enum Command {
     /// End the recording without saving it
     Cancel,
     /// Replay flows, healing their targets where the app has changed
-    Run(run::Arguments),
+    Run(Box<run::Arguments>),
+    /// Find what is wrong with flows, and with a file of rows, without acting
+    Check(check::Arguments),
     /// List your flows
     List,
     /// Show a flow's steps, and the heals that each has been through
@@ -70,7 +74,8 @@ fn assignment(text: &str) -> std::result::Result<(String, String), &'static str>
 pub fn run(command: Command, output: Output) -> Result<ExitCode> {
     let desktop = Client::new(Caller::Person);
     match command {
-        Command::Run(arguments) => return run::run(arguments, output),
+        Command::Run(arguments) => return run::run(*arguments, output),
+        Command::Check(arguments) => return check::run(&arguments, output),
         Command::Record {
             flow,
             parameters,
@@ -157,7 +162,7 @@ fn show(stored: &Stored, left_out: &[String], output: Output) {
         write!(f, "{}", stored.file.display())?;
         for (step, number) in steps.iter().zip(1..) {
             write!(f, "\n{number:>3}  {step}")?;
-            for heal in stored.history(step) {
+            for heal in step.step().map_or(&[][..], |step| stored.history(step)) {
                 write!(
                     f,
                     "\n     healed {:.0} from {} ({})",
@@ -170,7 +175,10 @@ fn show(stored: &Stored, left_out: &[String], output: Output) {
         (left_out.iter()).try_for_each(|what| write!(f, "\nLeft out: {what}"))
     });
     output.print(text, || {
-        let steps = steps.iter().map(|step| json!({ "operation": step.operation, "checks": step.checks, "history": stored.history(step) }));
+        let steps = steps.iter().map(|entry| match entry {
+            Entry::Step(step) => json!({ "operation": step.operation, "checks": step.checks, "history": stored.history(step) }),
+            Entry::Call(call) => json!({ "call": call }),
+        });
         let flow = &stored.flow;
         json!({
             "name": stored.name(), "file": stored.file, "description": flow.description, "app": flow.app,

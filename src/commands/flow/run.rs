@@ -13,7 +13,7 @@ use deskhand_heal::Caution;
 use deskhand_os::files;
 use serde_json::json;
 
-use super::{assignment, assist};
+use super::{assignment, assist, rows};
 use crate::{commands::block_on, output::Output};
 
 #[derive(clap::Args)]
@@ -21,17 +21,13 @@ pub struct Arguments {
     /// A flow's name, its file, or a folder of flows
     #[arg(value_name = "NAME|FILE|FOLDER", required = true)]
     flows: Vec<String>,
-    /// A parameter's value
-    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = assignment)]
-    values: Vec<(String, String)>,
-    /// A parameter's value, from a file or /dev/stdin, so that a password is in no command line
-    #[arg(long = "set-from", value_name = "NAME=FILE", value_parser = assignment)]
-    value_files: Vec<(String, String)>,
+    #[command(flatten)]
+    values: GivenValues,
     /// Store no heal
     #[arg(long)]
     frozen: bool,
     /// If a step stops, hand the rest to the agent
-    #[arg(long)]
+    #[arg(long, conflicts_with = "each")]
     assist: bool,
     /// Act on what was suggested for the step with this number
     #[arg(long, value_name = "STEP")]
@@ -45,7 +41,7 @@ pub struct Arguments {
     /// Seconds to wait for each target and each effect. Default: 10
     #[arg(long)]
     timeout: Option<Seconds>,
-    /// Run only this share of the flows, such as 2/4
+    /// Run only this share of the flows or rows, such as 2/4
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
     /// Write a JUnit report
@@ -54,18 +50,41 @@ pub struct Arguments {
     /// Write a page that draws each heal
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+    #[command(flatten)]
+    rows: rows::Arguments,
+}
+
+#[derive(clap::Args)]
+pub struct GivenValues {
+    /// A parameter's value
+    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = assignment)]
+    values: Vec<(String, String)>,
+    /// A parameter's value, from a file or /dev/stdin, so that a password is in no command line
+    #[arg(long = "set-from", value_name = "NAME=FILE", value_parser = assignment)]
+    value_files: Vec<(String, String)>,
 }
 
 pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
     let options = RunOptions {
-        values: values(&arguments)?,
+        values: values(&arguments.values)?,
         frozen: arguments.frozen,
         app: arguments.app,
         caution: arguments.caution,
         timeout: arguments.timeout.map(Into::into),
         accept: arguments.accept,
     };
-    let mut suite = Suite::load(&arguments.flows, options, arguments.shard)?;
+    let shard = arguments.shard.unwrap_or_default();
+    let write_reports = |reports: &[Report]| {
+        write(arguments.junit.as_deref(), || flows::junit(reports))?;
+        write(arguments.html.as_deref(), || flows::html(reports))
+    };
+    if let Some(asked) = arguments.rows.options(shard) {
+        let report = rows::run(rows::only_flow(&arguments.flows)?, options, &asked, output)?;
+        output.print(&report, || json!(report));
+        write_reports(std::slice::from_ref(&report))?;
+        return Ok(exit_code(report.passed));
+    }
+    let mut suite = Suite::load(&arguments.flows, options, shard)?;
     let is_single = suite.is_single();
 
     let (mut reports, mut entries, mut all_done) = (Vec::new(), Vec::new(), true);
@@ -87,8 +106,7 @@ pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
         reports.push(report);
     }
 
-    write(arguments.junit.as_deref(), || flows::junit(&reports))?;
-    write(arguments.html.as_deref(), || flows::html(&reports))?;
+    write_reports(&reports)?;
     match reports.as_slice() {
         [
             Report {
@@ -108,14 +126,17 @@ pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
             );
         }
     }
-    Ok(if all_done {
-        ExitCode::SUCCESS
-    } else {
-        ExitCode::FAILURE
-    })
+    Ok(exit_code(all_done))
 }
 
-fn values(arguments: &Arguments) -> Result<Values> {
+pub fn exit_code(passed: bool) -> ExitCode {
+    match passed {
+        true => ExitCode::SUCCESS,
+        false => ExitCode::FAILURE,
+    }
+}
+
+pub fn values(arguments: &GivenValues) -> Result<Values> {
     let mut values: Values = arguments.values.iter().cloned().collect();
     for (name, file) in &arguments.value_files {
         let unreadable =

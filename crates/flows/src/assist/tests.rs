@@ -41,7 +41,9 @@ fn assess(checks: &[&str], trees: &[&Node]) -> Assessment {
     });
     let remainder = Remainder {
         brief: Value::Null,
-        steps: (1..).zip(flow.steps).collect(),
+        steps: (1..)
+            .zip(flow.steps.iter().filter_map(crate::Entry::step).cloned())
+            .collect(),
         entered: Vec::new(),
         secrets: Vec::new(),
         suggested: None,

@@ -14,14 +14,11 @@ use deskhand_tree::{
     subject::{Subject, Subjects, subject},
 };
 
-use super::{
-    Replay, StepError,
-    retry::{Backoff, is_transient},
-};
+use super::{Prepared, Replay, StepError, retry::is_transient};
 use crate::{
     Match, Step,
     arguments::{app_and_window, set_targets, targets},
-    behavior::{Behavior, needs_element},
+    behavior::needs_element,
     locate::{Located, RecordedTree, Refusal, Rules, locate, locate_by_selector, other_record},
     placeholders,
 };
@@ -29,14 +26,14 @@ use crate::{
 /// An app that is still drawing can look redesigned, so a heal must give the same target again
 /// after this delay.
 const HEAL_RECHECK_DELAY: Duration = Duration::from_millis(150);
-/// How long to wait for a target to show before also seeking it among what is scrolled away.
-const SEEK_HIDDEN_AFTER: Duration = Duration::from_secs(1);
 
 /// What came of sending a step.
 pub(super) struct Sent {
     pub delivery: Delivery,
     /// The app's tree before the step, if the checks need it.
     pub before: Option<Node>,
+    /// All that the app said before the step, if that must bring something up or take it away.
+    pub earlier: Option<Node>,
     pub located: Option<Located>,
 }
 
@@ -49,35 +46,30 @@ pub(super) enum Delivery {
 }
 
 impl Replay<'_> {
-    /// Retries the step until it is sent, fails for good, or the time is up.
+    /// Makes one attempt to send a step.
     pub(super) async fn deliver(
         &self,
-        step: &Step,
-        was: Option<&RecordedTree>,
-        rules: Rules,
-        limit: Duration,
+        prepared: &Prepared,
+        seek_hidden: bool,
     ) -> std::result::Result<Sent, StepError> {
-        let waits_itself = Behavior::of(&step.operation).waits;
-        let backoff = Backoff::new(limit);
-        loop {
-            let seek_hidden = backoff.waited() >= SEEK_HIDDEN_AFTER.min(limit / 2);
-            match self.attempt(step, was, rules, seek_hidden).await {
-                Err(failure)
-                    if !waits_itself && is_transient(&failure.error) && backoff.wait().await => {}
-                sent => return sent,
-            }
+        if let Some(row) = self.row {
+            row.progress.may_go_on()?;
         }
+        let step = self.as_text(prepared).await?;
+        let earlier = self.look_before(&step).await;
+        let sent = self.attempt(prepared, &step, seek_hidden).await?;
+        Ok(Sent { earlier, ..sent })
     }
 
     /// Locates the targets, if the step has a context, and sends it. A menu path is first tried as
     /// it is written.
     async fn attempt(
         &self,
+        prepared: &Prepared,
         step: &Step,
-        was: Option<&RecordedTree>,
-        rules: Rules,
         seek_hidden: bool,
     ) -> std::result::Result<Sent, StepError> {
+        let (was, rules) = (prepared.was.as_ref(), prepared.rules);
         let mut operation = step.operation.clone();
         let is_menu = matches!(operation, Operation::Menu(_));
         let none = RecordedTree::default();
@@ -90,7 +82,9 @@ impl Replay<'_> {
             false => None,
         };
         let Some((mut live, mut located)) = found else {
-            let needs_before = step.checks.expect_change || step.checks.expects_text();
+            let needs_before = step.checks.expect_change
+                || step.checks.expects_text()
+                || prepared.is_unchecked_commit();
             let before = match needs_before && !matches!(operation, Operation::Open(_)) {
                 true => self
                     .look(step, false)
@@ -104,15 +98,16 @@ impl Replay<'_> {
                 self.check_menu_subject(step, was).await?;
             }
             return match (
-                self.send(step, operation).await,
+                self.send(prepared, operation).await,
                 was.filter(|it| it.templates.is_none()),
             ) {
                 (Err(error), Some(was)) if error.code == Code::NotFound && is_transient(&error) => {
-                    self.heal_menu(step, was, rules, before).await
+                    self.heal_menu(prepared, was, before).await
                 }
                 (delivery, _) => Ok(Sent {
                     delivery: delivery?,
                     before,
+                    earlier: None,
                     located: None,
                 }),
             };
@@ -138,18 +133,33 @@ impl Replay<'_> {
         let is_done = !located.arguments.is_empty() && live.root.walk().any(is_done);
         let delivery = match is_done {
             true => Delivery::Skipped,
-            false => self.send(step, operation).await?,
+            false => self.send(prepared, operation).await?,
         };
         Ok(Sent {
             delivery,
             before: Some(live.root),
+            earlier: None,
             located: Some(located),
         })
     }
 
-    async fn send(&self, step: &Step, mut operation: Operation) -> Result<Delivery> {
-        if let Operation::Menu(menu) = &mut operation {
-            menu.whole = true;
+    async fn send(&self, prepared: &Prepared, operation: Operation) -> Result<Delivery> {
+        let Some(row) = self.row.filter(|_| prepared.commits) else {
+            return self.run(&prepared.step, operation).await;
+        };
+        row.progress.sending(prepared.at)?;
+        let delivery = self.run(&prepared.step, operation).await;
+        if (delivery.as_ref()).is_err_and(|error| error.outcome == Outcome::NotSent) {
+            row.progress.not_sent()?;
+        }
+        delivery
+    }
+
+    async fn run(&self, step: &Step, mut operation: Operation) -> Result<Delivery> {
+        match &mut operation {
+            Operation::Menu(menu) => menu.whole = true,
+            Operation::Read(read) => read.raw |= step.checks.save_as.is_some(),
+            _ => {}
         }
         match self.client.run(operation).await {
             Ok(Reply::Menu(_)) if !step.operation.only_looks() => Err(Error::new(
@@ -302,11 +312,11 @@ impl Replay<'_> {
     /// Lists the app's menus, finds the recorded item among them, and chooses it.
     async fn heal_menu(
         &self,
-        step: &Step,
+        prepared: &Prepared,
         was: &RecordedTree,
-        rules: Rules,
         before: Option<Node>,
     ) -> std::result::Result<Sent, StepError> {
+        let (step, rules) = (&prepared.step, prepared.rules);
         let (app, window) = app_and_window(&step.operation);
         let menu = Menu {
             app,
@@ -320,13 +330,14 @@ impl Replay<'_> {
         let path = located.arguments.first().cloned();
         let operation = Operation::Menu(Menu { path, ..menu });
         Ok(Sent {
-            delivery: self.send(step, operation).await?,
+            delivery: self.send(prepared, operation).await?,
             before,
+            earlier: None,
             located: Some(located),
         })
     }
 
-    async fn look(&self, step: &Step, all: bool) -> Result<Snapshot> {
+    pub(super) async fn look(&self, step: &Step, all: bool) -> Result<Snapshot> {
         let (app, window) = app_and_window(&step.operation);
         self.client
             .snapshot(See {

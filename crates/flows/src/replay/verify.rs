@@ -7,15 +7,22 @@ use deskhand_expect::Echoes;
 use deskhand_tree::{Node, Role, States};
 
 use super::{
-    Replay,
+    Prepared, Replay,
     delivery::{Delivery, Sent},
     pending::{Facts, Pending},
     retry::{Backoff, is_transient},
 };
-use crate::{Step, arguments::app_and_window, behavior::Behavior};
+use crate::{Step, arguments::app_and_window, behavior::Behavior, doubts::commits};
 
 /// How long an error is given to appear, before a message that was not touched may count.
 const GRACE: Duration = Duration::from_millis(1500);
+
+impl Prepared {
+    /// Whether it may submit a row, and the flow does not say how to tell that this has worked.
+    pub(super) fn is_unchecked_commit(&self) -> bool {
+        self.commits && commits(&self.step.operation) && !self.step.checks.expects_anything()
+    }
+}
 
 impl Replay<'_> {
     /// Reads all that the app says before a step that must bring something up or take it away.
@@ -37,15 +44,9 @@ impl Replay<'_> {
         }
     }
 
-    /// Reads the app until all the step's checks have held. Fails when the time is up. `earlier` is
-    /// from [`Self::look_before`].
-    pub(super) async fn await_effect(
-        &self,
-        step: &Step,
-        earlier: Option<Node>,
-        sent: &Sent,
-        limit: Duration,
-    ) -> Result<()> {
+    /// Reads the app until all the step's checks have held. Fails when the time is up.
+    pub(super) async fn await_effect(&self, prepared: &Prepared, sent: &Sent) -> Result<()> {
+        let (step, limit, earlier) = (&prepared.step, prepared.limit, &sent.earlier);
         let (acted, app, outcome) = match &sent.delivery {
             Delivery::Replied(reply) => match &**reply {
                 Reply::Acted(acted) => (Some(&**acted), Some(&acted.app), acted.outcome),
@@ -55,9 +56,12 @@ impl Replay<'_> {
             Delivery::Unconfirmed => (None, None, Outcome::Unknown),
             Delivery::Skipped => return Ok(()),
         };
+        if let Some(acted) = acted {
+            self.check_value_taken(prepared, acted)?;
+        }
         let (place, _) = app_and_window(&step.operation);
         let mut own_text = step.operation.clone();
-        let entered = self.entered.values().chain(self.values.values());
+        let entered = (prepared.entered.values()).chain(prepared.variables.values.values());
         let entered = entered.chain(own_text.text_mut().map(|text| &*text));
         let entered = Vec::from_iter(entered.map(String::as_str));
         let target = acted.and_then(|acted| acted.target.as_ref());
@@ -87,7 +91,11 @@ impl Replay<'_> {
             },
             secrets: &self.secrets,
             grace: GRACE.min(limit / 2),
+            must_not_be_refused: prepared.is_unchecked_commit(),
         });
+        if prepared.at + 1 == self.plan.step_count() {
+            pending.mark_as_last();
+        }
         let app = app.map(|it| it.pid.to_string()).or(place.clone());
         let backoff = Backoff::new(limit);
         while pending.needs_look() {

@@ -1,6 +1,6 @@
 //! The HTML report, which draws each heal old beside new. It has no scripts and loads nothing.
 
-use std::fmt;
+use std::{collections::BTreeSet, fmt};
 
 use deskhand_heal::Verdict;
 
@@ -17,11 +17,12 @@ const HEAD: &str = r#"<!doctype html>
 body { max-width: 75rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }
 h2 { margin: 2rem 0 0 } p { margin: .4rem 0 }
 th, td { padding: .2rem 1.5rem .2rem 0; text-align: left }
+ol { list-style: none; padding: 0 }
 li { padding: .5rem 0; border-top: 1px solid #8884 }
 li > b { display: inline-block; min-width: 5rem }
-.held, .passed, .same { color: #2a8a4a } .healed, .similar { color: #2f80d8 }
-.stopped, .failed, .gone, .suggested, .different { color: #d9503a }
-.skipped, .one_sided, small { color: #888 }
+.held, .passed, .done, .same { color: #2a8a4a } .healed, .similar { color: #2f80d8 }
+.stopped, .failed, .unknown, .gone, .suggested, .different { color: #d9503a }
+.skipped, .absent, .waiting, .one_sided, small { color: #888 }
 .pair { display: grid; grid-template-columns: repeat(auto-fit, minmax(18rem, 1fr)); gap: 0 1rem }
 figure { display: grid; grid-template: 1fr auto / 88% 1fr; gap: 0 .3rem; margin: .4rem 0 }
 figcaption { grid-column: span 2 }
@@ -85,19 +86,48 @@ fn section(f: &mut fmt::Formatter<'_>, number: usize, report: &Report) -> fmt::R
     writeln!(f, "<small>{}</small>", Escaped(report.file.display()))?;
     writeln!(f, "<p>{}</p>\n<ol>", Escaped(report.summary()))?;
     for step in &report.steps {
-        let (status, text) = (step.status, Escaped(&step.step));
+        let (label, status, text) = (step.label(), step.status, Escaped(&step.step));
         writeln!(
             f,
-            r#"<li><b class="{status}">{status}</b> <code>{text}</code>"#
+            r#"<li>{label}. <b class="{status}">{status}</b> <code>{text}</code>"#
         )?;
         let error = step.error.as_ref().map(|error| &error.message);
-        for note in error.into_iter().chain(&step.note) {
+        for note in error.into_iter().chain(step.notes()) {
             writeln!(f, "<p>{}</p>", Escaped(note))?;
         }
         step.matches.iter().try_for_each(|found| pair(f, found))?;
         writeln!(f, "</li>")?;
     }
-    writeln!(f, "</ol>")
+    writeln!(f, "</ol>")?;
+    rows(f, report)
+}
+
+fn rows(f: &mut fmt::Formatter<'_>, report: &Report) -> fmt::Result {
+    let Some(file) = &report.rows_file else {
+        return Ok(());
+    };
+    let names = BTreeSet::from_iter(report.rows.iter().flat_map(|row| row.saved.keys()));
+    writeln!(
+        f,
+        "<h3>Rows</h3>\n<small>{}</small>",
+        Escaped(file.display())
+    )?;
+    write!(f, "<table><tr><th>Row<th>Status<th>Seconds")?;
+    (names.iter()).try_for_each(|name| write!(f, "<th>{}", Escaped(name)))?;
+    writeln!(f, "<th>Message")?;
+    for row in &report.rows {
+        let (number, status, seconds) = (row.row, row.status, row.seconds);
+        write!(
+            f,
+            r#"<tr><td>{number}<td class="{status}">{status}<td>{seconds:.1}"#
+        )?;
+        let saved = names.iter().map(|name| row.saved.get(*name));
+        for text in saved.chain([row.message.as_ref()]) {
+            write!(f, "<td>{}", Escaped(text.map_or("", String::as_str)))?;
+        }
+        writeln!(f)?;
+    }
+    writeln!(f, "</table>")
 }
 
 fn pair(f: &mut fmt::Formatter<'_>, found: &Match) -> fmt::Result {

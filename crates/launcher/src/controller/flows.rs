@@ -3,7 +3,7 @@
 use crate::{self as ui, Event};
 use deskhand_chat::{Code, Notice, Turn};
 use deskhand_desktop::{Caller, Client};
-use deskhand_flows::{self as flows, RunOptions, Stored};
+use deskhand_flows::{self as flows, Plan, RunOptions};
 
 use super::desktop::Desktop;
 
@@ -25,12 +25,12 @@ pub fn list() -> Vec<ui::Flow> {
 
 pub fn run(desktop: &Desktop, name: String, values: Vec<(String, String)>) {
     desktop.spawn(async move |desktop| {
-        let mut stored = Stored::load(&flows::file_named(&name)?)?;
+        let mut plan = Plan::load(&flows::file_named(&name)?)?;
         let options = RunOptions {
             values: values.into_iter().collect(),
             ..RunOptions::default()
         };
-        let report = flows::run(&Client::new(Caller::Flow), &mut stored, &options).await;
+        let report = flows::run(&Client::new(Caller::Flow), &mut plan, &options).await;
         desktop.ui.send(Event::Acting(None));
         report?.error.map_or(Ok(()), Err)
     });

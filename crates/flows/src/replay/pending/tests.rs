@@ -29,7 +29,8 @@ fn form(value: &str, more: &[(u64, Role, &str)]) -> Node {
 /// what its reply tells of, and each later one is a look. Element 9 is a clock.
 fn unmet(checks: &str, trees: &[&Node]) -> Option<String> {
     let flow = format!("version = 1\n[[step]]\nop = 'click'\ntarget = 'button'\n{checks}");
-    let step = &Flow::parse(&flow).unwrap().steps[0];
+    let flow = Flow::parse(&flow).unwrap();
+    let step = flow.steps[0].step().unwrap();
     let reply = serde_json::json!({
         "outcome": "changed", "summary": "", "app": {"name": "Notes"}, "changes": []
     });
@@ -49,6 +50,7 @@ fn unmet(checks: &str, trees: &[&Node]) -> Option<String> {
         echoes: Echoes::default(),
         secrets: &[],
         grace: GRACE,
+        must_not_be_refused: false,
     });
     let looks = trees[2.min(trees.len() - 1)..].iter();
     looks
