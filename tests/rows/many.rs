@@ -2,9 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use deskhand_testkit::{Desktop, is_running, wait_for};
+use deskhand_testkit::{Desktop, is_running};
 
-use crate::{contents, each, shop};
+use crate::{each, shop};
 
 /// Runs the rows of `rows.csv`, and prints what that took.
 fn measure(desktop: &Desktop, flow: &str, rows: usize) {
@@ -66,82 +66,43 @@ fn five_hundred_rows_go_into_a_web_form() {
     assert_eq!(shop::orders(&page)[1..], wanted);
 }
 
-/// A spreadsheet with this header, in a form that can be read as text.
-pub fn sheet(header: &[&str]) -> String {
-    let cell = |name| {
-        format!(
-            "<table:table-cell office:value-type='string'><text:p>{name}</text:p></table:table-cell>"
-        )
-    };
-    let spaces = ["office", "table", "text"]
-        .map(|it| format!("xmlns:{it}='urn:oasis:names:tc:opendocument:xmlns:{it}:1.0'"));
-    format!(
-        "<?xml version=\"1.0\"?><office:document {} office:mimetype=\"application/vnd.oasis.opendocument.spreadsheet\">\
-         <office:body><office:spreadsheet><table:table table:name='Sheet1'><table:table-row>{}</table:table-row>\
-         </table:table></office:spreadsheet></office:body></office:document>",
-        spaces.join(" "),
-        String::from_iter(header.iter().map(cell))
-    )
-}
-
-/// Calc's own form for a list, under Data > Form.
 #[test]
 #[ignore = "long: run with scripts/test --full"]
-fn two_hundred_rows_go_into_a_native_form() {
+fn two_hundred_rows_become_folders_in_a_file_manager() {
     let desktop = Desktop::start();
-    desktop.write("people.fods", sheet(&["Name", "City", "Note"]));
-    desktop.launch_command(desktop.office_command().arg("people.fods"), "people.fods");
-    desktop.see_until("soffice", "City");
-    let in_calc = |step: &[&str]| desktop.ok(&[step, &["--app", "soffice"]].concat());
-    in_calc(&["menu", "Data > Form"]);
-    println!("{}", desktop.see_until("soffice", "New Record"));
+    let folder = desktop.home().join("Clients");
+    std::fs::create_dir(&folder).unwrap();
+    desktop.launch("thunar", &["Clients"], "Clients");
+    desktop.see_until("thunar", "Clients");
     desktop.ok(&[
         "flow",
         "record",
-        "person",
+        "client",
+        "--set",
+        "number=4711",
         "--set",
         "name=Ada",
-        "--set",
-        "city=London",
-        "--set",
-        "note=first",
     ]);
-    for (field, value) in [("Name", "Ada"), ("City", "London"), ("Note", "first")] {
-        println!(
-            "{}",
-            in_calc(&["set", &format!("textbox \"{field}\""), value])
-        );
+    for step in [
+        &["menu", "File > Create Folder"][..],
+        &["set", "dialog > textbox", "4711 Ada"],
+        &["click", r#"button "Create""#],
+    ] {
+        desktop.ok(&[step, &["--app", "thunar"]].concat());
     }
-    println!("{}", in_calc(&["click", r#"button "New""#]));
     desktop.ok(&["flow", "save"]);
-    println!(
-        "{}",
-        contents(&desktop, ".config/deskhand/flows/person.flow.toml")
-    );
 
-    let cities = ["Köln", "São Paulo", "Oslo"];
-    let people = Vec::from_iter(
-        (0..200).map(|it| format!("Person {it}\t{}\tnote, {}", cities[it % 3], it / 2)),
-    );
+    let names = ["Müller, Jörg", "Zoë O'Neil", "李雷"];
+    let mut wanted = Vec::from_iter((0..200).map(|it| format!("{it:03} {}", names[it % 3])));
+    let lines = wanted.iter().map(|it| it.replacen(' ', "\t", 1) + "\n");
     desktop.write(
         "rows.csv",
-        format!("name\tcity\tnote\n{}", people.join("\n")),
+        format!("Number\tName\n{}", String::from_iter(lines)),
     );
-    measure(&desktop, "person", people.len());
-    in_calc(&["click", r#"button "Close""#]);
-    in_calc(&["key", "ctrl+s"]);
-    let saved = wait_for("the sheet to be saved", || {
-        let text = contents(&desktop, "people.fods");
-        Some(text)
-            .filter(|it| it.contains("London") && it.ends_with("</office:document>"))
-            .ok_or("not yet")
-    });
-    let rows = saved.split("<table:table-row").skip(3).map(|row| {
-        let texts = row
-            .split("<text:p>")
-            .skip(1)
-            .filter_map(|it| it.split('<').next());
-        Vec::from_iter(texts).join("\t")
-    });
-    assert_eq!(Vec::from_iter(rows.filter(|it| !it.is_empty())), people);
+    measure(&desktop, "client", wanted.len());
+    wanted.push("4711 Ada".into());
+    let entries = std::fs::read_dir(folder).unwrap();
+    let mut made = Vec::from_iter(entries.map(|it| it.unwrap().file_name().into_string().unwrap()));
+    made.sort();
+    assert_eq!(made, wanted);
 }

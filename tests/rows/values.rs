@@ -12,8 +12,14 @@ const PRICES: &str = r#"<table>
 </table><textarea aria-label=Note>two
 lines</textarea>"#;
 
+/// In a form that is saved as plain text.
+const SHEET: &str = r#"<?xml version="1.0"?>
+<office:document xmlns:office="urn:oasis:names:tc:opendocument:xmlns:office:1.0"
+  office:mimetype="application/vnd.oasis.opendocument.spreadsheet">
+<office:body><office:spreadsheet/></office:body></office:document>"#;
+
 const COPY: &str = r#"version = 1
-app = "soffice"
+app = "Calc"
 parameters = { item = "", line = "" }
 step = [
   { op = "read", app = "chromium", target = 'textbox "Code" for "${item}"', save_as = "code" },
@@ -33,9 +39,9 @@ fn values_go_from_a_page_into_a_sheet_as_text() {
     let desktop = Desktop::start();
     let page = Page::serve("Prices", PRICES);
     desktop.chromium(&page);
-    desktop.write("codes.fods", crate::many::sheet(&["Item", "Code"]));
+    desktop.write("codes.fods", SHEET);
     desktop.launch_command(desktop.office_command().arg("codes.fods"), "codes.fods");
-    desktop.see_until("soffice", "Code");
+    desktop.see_until("Calc", "A1");
     desktop.write("copy.flow.toml", COPY);
     desktop.write(
         "rows.csv",
@@ -49,7 +55,7 @@ fn values_go_from_a_page_into_a_sheet_as_text() {
     );
 
     for (app, target, why) in [
-        ("soffice", r#"cell "C2""#, "spill into other cells"),
+        ("Calc", r#"cell "C2""#, "spill into other cells"),
         (
             "chromium",
             r#"textbox "Code" for "Ruler""#,
@@ -65,7 +71,7 @@ fn values_go_from_a_page_into_a_sheet_as_text() {
             &["stopped at step 2", why],
         );
     }
-    desktop.ok(&["key", "ctrl+s", "--app", "soffice"]);
+    desktop.ok(&["key", "ctrl+s", "--app", "Calc"]);
     let saved = wait_for("the sheet to be saved", || {
         Some(contents(&desktop, "codes.fods"))
             .filter(|it| it.contains("12.5") && it.ends_with("</office:document>"))

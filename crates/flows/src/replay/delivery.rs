@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use deskhand_desktop::{
     Code, Error, Operation, Outcome, Reply, Result,
-    operation::{Menu, See},
+    operation::{Menu, See, Window, WindowAction},
     recording::{conceal_in, menus},
 };
 use deskhand_heal::Signal;
@@ -18,7 +18,7 @@ use super::{Prepared, Replay, StepError, retry::is_transient};
 use crate::{
     Match, Step,
     arguments::{app_and_window, set_targets, targets},
-    behavior::needs_element,
+    behavior::{has_target, needs_element},
     locate::{Located, RecordedTree, Refusal, Rules, locate, locate_by_selector, other_record},
     placeholders,
 };
@@ -56,6 +56,10 @@ impl Replay<'_> {
             row.progress.may_go_on()?;
         }
         let step = self.as_text(prepared).await?;
+        // The service raises a covered window for an action, and never for a step that only reads.
+        if step.operation.only_looks() && has_target(&step.operation) {
+            let _ = self.look(&step, false).await;
+        }
         let earlier = self.look_before(&step).await;
         let sent = self.attempt(prepared, &step, seek_hidden).await?;
         Ok(Sent { earlier, ..sent })
@@ -337,15 +341,29 @@ impl Replay<'_> {
         })
     }
 
+    /// Reads a step's app. A window whose text cannot be read while it is covered is raised first.
     pub(super) async fn look(&self, step: &Step, all: bool) -> Result<Snapshot> {
         let (app, window) = app_and_window(&step.operation);
-        self.client
-            .snapshot(See {
-                all,
-                app,
-                window,
-                ..See::default()
-            })
-            .await
+        let see = See {
+            all,
+            app,
+            window,
+            ..See::default()
+        };
+        let snapshot = self.client.snapshot(see.clone()).await?;
+        let mut omitted = snapshot.omitted.iter();
+        let Some(Omission::Covered { pid, title, id }) =
+            omitted.find(|it| matches!(it, Omission::Covered { .. }))
+        else {
+            return Ok(snapshot);
+        };
+        let raise = Window {
+            action: WindowAction::Focus,
+            to: None,
+            app: Some(pid.to_string()),
+            window: Some(id.map_or_else(|| title.clone(), |id| id.to_string())),
+        };
+        self.client.run(Operation::Window(raise)).await?;
+        self.client.snapshot(see).await
     }
 }

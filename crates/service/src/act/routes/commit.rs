@@ -22,7 +22,7 @@ use crate::{
     act::{maybe_sent, permit::Permit},
     model::{
         fields::{holds_one_line, is_field, is_form},
-        focus::is_page,
+        focus::{is_in_page, is_page},
         target::Target,
         view::SHOWING,
     },
@@ -161,8 +161,10 @@ impl<'a> Visit<'a> {
         let (permit, target) = (self.permit, self.target);
         let (node, location) = (target.node(), &target.view.location);
         if let Some(key) = way_back {
-            let pause = Wait::polling(permit.observer, COMPLETION_TIME);
-            pause.until(|| async { Ok(()) }, |()| false).await?;
+            if !is_in_page(target) {
+                let pause = Wait::polling(permit.observer, COMPLETION_TIME);
+                pause.until(|| async { Ok(()) }, |()| false).await?;
+            }
             self.keyboard().await?.press(&[key]).await?;
             if has_focus(permit, location, node, LEAVE_TIME).await? {
                 return self.end_selection().await;
