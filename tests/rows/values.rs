@@ -81,5 +81,5 @@ fn values_go_from_a_page_into_a_sheet_as_text() {
         &saved,
         &["<text:p>007<", "<text:p>=1+1<", r#"office:value="12.5""#],
     );
-    assert!(!saved.contains("table:formula") && !saved.contains("lines<"));
+    assert!(!saved.contains(r#"office:value="2""#) && !saved.contains("lines<"));
 }

@@ -171,8 +171,10 @@ impl Evidence<'_> {
         let is_detail = (self.picks_row && self.effects.reselected || self.opens_record)
             && !message.is_announced();
         let is_status = !message.in_page && message.role != Role::Alert;
+        // A view of icons may have no elements, and select what a dialog has made.
+        let may_be_reselected = self.effects.reselected || !self.effects.closed.is_empty();
         is_detail
-            || self.effects.reselected && is_status && is_description(&message.text)
+            || may_be_reselected && is_status && is_description(&message.text)
             || is_status && tells_caret(&message.text)
     }
 }

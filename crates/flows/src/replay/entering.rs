@@ -28,7 +28,7 @@ impl Replay<'_> {
         let text = text_of(&step);
         let has_keys = used.iter().any(|it| it.contains(['\t', '\n', '\r']));
         let is_own_formula = template.starts_with('=');
-        let needs_mark = !is_own_formula && needs_text_mark(&text);
+        let entry = text_entry(&text).filter(|_| !is_own_formula && !used.is_empty());
         let breaks_formula = is_own_formula && !used.iter().all(|it| is_plain(it));
         let unfinished = self.unfinished_text(prepared);
         let (target, is_typed) = match &step.operation {
@@ -41,7 +41,7 @@ impl Replay<'_> {
             }
             _ => return Ok(step),
         };
-        let is_risky = !used.is_empty() && (has_keys || needs_mark || breaks_formula);
+        let is_risky = !used.is_empty() && (has_keys || entry.is_some() || breaks_formula);
         if !is_risky && unfinished.is_none() {
             return Ok(step);
         }
@@ -83,8 +83,8 @@ impl Replay<'_> {
                 quote_start(&field.value, 60)
             ));
         }
-        if let Some(text) = step.operation.text_mut().filter(|_| in_sheet && needs_mark) {
-            text.insert(0, '\'');
+        if let Some((text, entry)) = step.operation.text_mut().zip(entry).filter(|_| in_sheet) {
+            *text = entry;
         }
         Ok(step)
     }
@@ -140,18 +140,23 @@ fn text_of(step: &Step) -> String {
     operation.text_mut().map(std::mem::take).unwrap_or_default()
 }
 
-/// Whether it is a document that consists of a sheet. A table in a page or a dialog runs no formulas.
+/// Whether it is a document with a sheet. The cells of a page or a word processor hold elements, and
+/// run no formulas.
 fn is_spreadsheet(node: &Node) -> bool {
-    let is_cell = |it: &Node| !it.cell.is_empty() && it.is(States::EDITABLE);
-    node.role == Role::Document
-        && node.site.is_empty()
-        && (node.children.iter()).any(|table| table.children.iter().any(is_cell))
+    let is_sheet = |it: &Node| {
+        it.role == Role::Table && it.children.iter().all(|cell| cell.children.is_empty())
+    };
+    node.role == Role::Document && node.site.is_empty() && node.children.iter().any(is_sheet)
 }
 
-/// Whether a spreadsheet would run this text, or drop its leading zeros or its last digits.
-fn needs_text_mark(text: &str) -> bool {
+/// What to enter in place of a text that a spreadsheet would run, or rob of its first or last digits.
+fn text_entry(text: &str) -> Option<String> {
     let is_digits = text.len() > 1 && text.bytes().all(|it| it.is_ascii_digit());
-    looks_like_formula(text) || is_digits && (text.starts_with('0') || text.len() > 15)
+    if is_digits && (text.starts_with('0') || text.len() > 15) {
+        return Some(format!("'{text}"));
+    }
+    // Before anything but a number, some versions of Calc keep the apostrophe.
+    looks_like_formula(text).then(|| format!("=\"{}\"", text.replace('"', "\"\"")))
 }
 
 fn is_plain(value: &str) -> bool {
@@ -243,11 +248,12 @@ mod tests {
 
     #[test]
     fn a_sheet_is_told_that_codes_and_formulas_are_text() {
-        for text in ["007", "=1+1", "+49 171 22", "@x", "1234567890123456"] {
-            assert!(needs_text_mark(text), "{text}");
-        }
+        assert_eq!(text_entry("007").unwrap(), "'007");
+        assert_eq!(text_entry("1234567890123456").unwrap(), "'1234567890123456");
+        assert_eq!(text_entry("+49 171").unwrap(), r#"="+49 171""#);
+        assert_eq!(text_entry(r#"=A1&"x""#).unwrap(), r#"="=A1&""x""""#);
         for text in ["0", "0.5", "-5", "70", "Ada", ""] {
-            assert!(!needs_text_mark(text), "{text}");
+            assert_eq!(text_entry(text), None);
         }
     }
 
