@@ -2,6 +2,7 @@ use deskhand_desktop::{operation::parse_steps, recording::Effects};
 use deskhand_tree::{AppName, Node, Ref, Role, diff::diff};
 
 use super::*;
+use crate::Flow;
 
 /// An app with these elements, each known by its number.
 fn app(elements: &[(u64, Role, &str)]) -> Node {
