@@ -7,6 +7,7 @@ use crate::{
     Flow, Parameter, SaveOptions, Step, Values,
     arguments::{Kind, targets},
     behavior::{Behavior, reaches_page},
+    bindings,
     context::{self, Context, Contexts, except_named_by},
     expectations,
     locate::cannot_be_undone,
@@ -67,7 +68,7 @@ pub(crate) fn compose(
                 checks,
                 line: 0,
             },
-            &options.parameters,
+            &bindings::for_step(recorded, &steps, &options.parameters)?,
         );
         if let Some(text) = step.operation.text_mut().filter(|_| recorded.secret) {
             *text = placeholders::placeholder(&add_password(&mut flow));

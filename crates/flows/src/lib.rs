@@ -11,6 +11,7 @@
 mod arguments;
 mod assist;
 mod behavior;
+mod bindings;
 mod call;
 mod cells;
 mod check;

@@ -20,6 +20,7 @@ use super::{
 };
 use crate::{
     model::{
+        dialog_folder::for_flow,
         file_dialog::{Design, FileChoice, FileDialog, Purpose, TypeChoice, quote_path},
         file_types::{Fit, are_types, fit, is_other_format, no_such_type},
         location::{Location, describe, with_new_window},
@@ -72,7 +73,7 @@ pub async fn choose_file(
     let note = saved.map(|path| check_saved(&path, stamp(&path) != old));
     let note = note.transpose()?;
     let replayable = ChooseFile {
-        paths: paths.iter().map(|it| paths::for_flow(it)).collect(),
+        paths: paths.iter().map(|it| for_flow(it)).collect(),
         ..choose.clone()
     };
     let mut reply = pipeline.report(&Operation::ChooseFile(replayable), &step, sent)?;

@@ -11,6 +11,7 @@ use deskhand_tree::{App, Arrange, InstalledApp, Node, Window, WindowStyle, text:
 use super::{Pipeline, paths, routes, settle::await_page};
 use crate::{
     model::{
+        dialog_folder::for_flow,
         location::{Location, called, goes_by, has_word, is_called},
         step::{Launch, Step},
     },
@@ -80,7 +81,7 @@ pub async fn open(
         let is_path = Path::new(&it.text).is_absolute();
         Operation::Open(Open {
             app: if is_path {
-                paths::for_flow(it.text.as_ref())
+                for_flow(it.text.as_ref())
             } else {
                 it.text
             },

@@ -74,14 +74,6 @@ pub(super) fn for_dialog(
     }
 }
 
-/// A path as a flow keeps it, so that it holds in any folder and for any user.
-pub(super) fn for_flow(path: &Path) -> String {
-    match env::home_dir().and_then(|home| path.strip_prefix(home).ok()) {
-        Some(rest) => Path::new("~").join(rest).display().to_string(),
-        None => path.display().to_string(),
-    }
-}
-
 /// Apps differ in what they make of `..` after a link, so they are given none.
 fn without_dots(path: &Path) -> PathBuf {
     let mut plain = PathBuf::new();

@@ -156,6 +156,48 @@ pub fn segments(field: &Node) -> Vec<&Node> {
     }
 }
 
+/// The ISO form of what a field's segments hold. `None` while one of them is empty.
+pub fn date_in(field: &Node) -> Option<String> {
+    let segments = segments(field);
+    let units = units_of(field, &segments)?;
+    let text = |unit| {
+        Some(
+            segments[units.iter().position(|it| *it == unit)?]
+                .value
+                .trim(),
+        )
+    };
+    let number = |unit| {
+        let text = text(unit)?;
+        let month = MONTHS.iter().position(|it| *it == text).map(|at| at + 1);
+        month.or(text.parse().ok())
+    };
+    let mut iso = String::new();
+    for (unit, mark) in [
+        (Year, ""),
+        (Week, "-W"),
+        (Month, "-"),
+        (Day, "-"),
+        (Hour, "T"),
+        (Minute, ":"),
+        (Second, ":"),
+    ] {
+        if !units.contains(&unit) {
+            continue;
+        }
+        let number = match (unit, text(HalfDay).map(str::to_lowercase).as_deref()) {
+            (Hour, Some("am" | "1")) => number(unit)? % 12,
+            (Hour, Some("pm" | "2")) => number(unit)? % 12 + 12,
+            (Hour, Some(_)) => return None,
+            _ => number(unit)?,
+        };
+        let width = if unit == Year { 4 } else { 2 };
+        iso += &format!("{mark}{number:0width$}");
+    }
+    let iso = iso.trim_start_matches('T');
+    Moment::parse(iso).map(|_| iso.to_owned())
+}
+
 /// Tells which part each segment is, by its name or else by its range.
 pub fn units_of(field: &Node, segments: &[&Node]) -> Option<Vec<Unit>> {
     let range = |it: &Node| it.range.map(|range| (range.min as i32, range.max as i32));

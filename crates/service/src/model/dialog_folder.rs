@@ -1,6 +1,9 @@
 //! Works out which folder a file dialog shows. Few dialogs give its whole path.
 
-use std::path::{Path, PathBuf};
+use std::{
+    env,
+    path::{Path, PathBuf},
+};
 
 use deskhand_tree::{Node, Role, States};
 
@@ -34,6 +37,14 @@ pub fn folders_shown(dialog: &Node, home: &Path) -> Vec<PathBuf> {
         );
     }
     found
+}
+
+/// A path as a flow keeps it, so that it holds in any folder and for any user.
+pub fn for_flow(path: &Path) -> String {
+    match env::home_dir().and_then(|home| path.strip_prefix(home).ok()) {
+        Some(rest) => Path::new("~").join(rest).display().to_string(),
+        None => path.display().to_string(),
+    }
 }
 
 #[cfg(test)]

@@ -193,7 +193,7 @@ impl Reader {
     }
 
     /// `None` also where the app cannot tell.
-    pub(super) async fn topmost_at(
+    pub async fn topmost_at(
         &self,
         app: AppKey,
         window: Option<WindowId>,

@@ -42,6 +42,18 @@ impl Events {
         events.filter_map(|it| it.source).collect()
     }
 
+    /// Waits for events, and takes them. Too many to keep count as one without a source.
+    pub async fn take_next(&mut self) -> Vec<AppEvent> {
+        let Some(events) = &mut self.0 else {
+            return std::future::pending().await;
+        };
+        events.arrival().await;
+        events.take().unwrap_or(vec![AppEvent {
+            source: None,
+            kind: EventKind::Children,
+        }])
+    }
+
     /// Takes the events that have come, and says whether any is from a source that is not `ignored`.
     fn take_any(&mut self, ignored: &HashSet<Handle>) -> bool {
         let is_ignored = |it: &AppEvent| it.source.as_ref().is_some_and(|it| ignored.contains(it));

@@ -119,6 +119,29 @@ impl Recorder {
         }
     }
 
+    /// Notes a step that the user made at that time, in its place among those of the command line.
+    pub(super) fn note_shown(&self, performed: &Performed<'_>, at: Timestamp, bar: &[MenuEntry]) {
+        let mut histories = self.0.lock();
+        let found = histories
+            .iter_mut()
+            .find(|(key, _)| *key == ClientKey::Person);
+        let Some((_, history)) = found else { return };
+        let place = history.steps.partition_point(|(step, _)| step.at <= at);
+        let later = history.steps.split_off(place);
+        let unfinished = history.unfinished.take();
+        history.add(performed);
+        if let Some((step, _)) = history.steps.back_mut() {
+            step.at = at;
+            if let Operation::Menu(menu) = &step.operation {
+                step.menus = menus::recorded(bar, &menu.titles().unwrap_or_default());
+            }
+        }
+        if !later.is_empty() {
+            history.unfinished = unfinished;
+        }
+        history.steps.extend(later);
+    }
+
     /// Notes something that the user did and that is in no step, unless that is noted already.
     pub(super) fn leave_out(&self, client: &ClientKey, what: String) {
         let mut histories = self.0.lock();

@@ -7,7 +7,10 @@ use deskhand_desktop::{
     recording::{RecorderRequest, Recording},
 };
 use deskhand_platform::{Deadline, HANG_TIME};
-use tokio::{sync::Mutex, task::JoinHandle};
+use tokio::{
+    sync::{Mutex, oneshot},
+    task::JoinHandle,
+};
 use tokio_util::sync::CancellationToken;
 
 use super::{Shared, call::Call};
@@ -87,7 +90,8 @@ pub(super) async fn answer(
     Ok(recording)
 }
 
-/// Returns once the user's input is being watched, with what the desktop hides of that.
+/// Returns once the user is being watched and the app in front has been read. Gives what the desktop
+/// hides of their input.
 async fn start(
     service: &Arc<Shared>,
     peer: &Peer,
@@ -105,6 +109,7 @@ async fn start(
     let indicator = Indicator(service.clone());
     let ending = CancellationToken::new();
     let is_ending = ending.clone();
+    let (ready, is_ready) = oneshot::channel();
     let task = tokio::spawn(async move {
         let service = &indicator.0;
         let observer = Observer {
@@ -122,8 +127,9 @@ async fn start(
             recorder: &service.recorder,
             ending: &is_ending,
         };
-        watch.run(inputs).await;
+        watch.run(inputs, ready).await;
         drop(indicator);
     });
+    let _ = tokio::time::timeout(HANG_TIME, is_ready).await;
     Ok((Running { task, ending }, limits))
 }

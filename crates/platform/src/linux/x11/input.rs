@@ -22,11 +22,12 @@ use super::{
     keyboard::Typist,
     layout::Layout,
     listener::{Listener, UserActivity},
+    recorder,
     server::{Server, unless_gone},
 };
 use crate::{
     Arrival, Button, ByProcess, Deadline, Error, Gesture, HANG_TIME, Input, OpenDrag, PointerTrip,
-    Receiver, Result, UserEvent,
+    Receiver, Result, UserEvent, UserInputs,
     clipboard::Clipboard,
     keys::{Chord, Modifiers},
     linux::{
@@ -119,6 +120,10 @@ impl Input for XInput {
 
     fn user_events(&self) -> broadcast::Receiver<UserEvent> {
         self.listener.subscribe()
+    }
+
+    async fn user_inputs(&self, deadline: &Deadline) -> Result<UserInputs> {
+        recorder::start(self.listener.clone(), deadline).await
     }
 
     fn since_user_key(&self) -> Option<Duration> {

@@ -15,7 +15,10 @@ use x11rb::protocol::{
 use xkeysym::Keysym;
 
 use super::server::Server;
-use crate::{Result, linux::display::keysyms::canonical};
+use crate::{
+    Result,
+    linux::display::keysyms::{Meanings, canonical},
+};
 
 /// Keys from here on are extras, such as a keypad's parentheses, that some apps do not know.
 const FIRST_EXTRA_KEY: Keycode = 136;
@@ -117,6 +120,35 @@ impl Layout {
         self.spare.retain(|key| !keys.contains(key));
         self.spare.extend(keys);
     }
+}
+
+/// Finds what a key means while the keyboard is in this state, as an event gives that.
+pub fn keysyms_of(x: &Server, key: Keycode, state: u16) -> Result<Meanings> {
+    const GROUP_SHIFT: u16 = 13;
+    let reply = read_map(x, ID::USE_CORE_KBD.into())?;
+    let types = reply.map.types_rtrn.as_deref().unwrap_or_default();
+    let symbols = reply.map.syms_rtrn.as_deref().unwrap_or_default();
+    let symbols =
+        (key.checked_sub(reply.first_key_sym)).and_then(|at| symbols.get(usize::from(at)));
+    let look_up = |group: u16, modifiers: u16| {
+        let symbols = symbols?;
+        let groups = u16::from(symbols.group_info & 0x0f).min(4);
+        let group = usize::from(group.checked_rem(groups)?);
+        let kind = types.get(usize::from(symbols.kt_index[group]))?;
+        let relevant = modifiers & u16::from(kind.mods_mask);
+        let mut levels = kind.map.iter().filter(|entry| entry.active);
+        let entry = levels.find(|entry| u16::from(entry.mods_mask) == relevant);
+        let level = entry.map_or(0, |entry| usize::from(entry.level));
+        let raw = symbols
+            .syms
+            .get(group * usize::from(symbols.width) + level)?;
+        Some(Keysym::new(*raw))
+    };
+    let group = (state >> GROUP_SHIFT) & 3;
+    Ok(Meanings {
+        typed: look_up(group, state).unwrap_or_default(),
+        plain: Vec::from_iter([group, 0, 1, 2, 3].iter().filter_map(|it| look_up(*it, 0))),
+    })
 }
 
 fn read_map(x: &Server, keyboard: DeviceSpec) -> Result<GetMapReply> {

@@ -3,7 +3,7 @@
 use std::{
     collections::VecDeque,
     sync::{
-        Arc,
+        Arc, Weak,
         atomic::{AtomicU32, Ordering},
     },
     time::{Duration, Instant},
@@ -55,6 +55,21 @@ struct State {
     last_key: Option<Instant>,
     /// That key is still down, and so repeats.
     key_held: bool,
+    own_presses: Weak<OwnPresses>,
+}
+
+/// The kinds and codes of our presses that a recording has yet to come upon.
+#[derive(Default)]
+pub struct OwnPresses(Mutex<Vec<(u8, u8, Instant)>>);
+
+impl OwnPresses {
+    /// Whether this event is one of them, which then counts as found.
+    pub fn take(&self, kind: u8, code: u8) -> bool {
+        let mut presses = self.0.lock();
+        presses.retain(|(.., sent)| sent.elapsed() < ECHO_WAIT);
+        let found = presses.iter().position(|it| (it.0, it.1) == (kind, code));
+        found.map(|at| presses.remove(at)).is_some()
+    }
 }
 
 /// A press of ours that the server has yet to report.
@@ -117,6 +132,13 @@ impl Listener {
         self.user_events.subscribe()
     }
 
+    /// Notes our presses for as long as the result lives.
+    pub fn own_presses(&self) -> Arc<OwnPresses> {
+        let presses = Arc::default();
+        self.state.lock().own_presses = Arc::downgrade(&presses);
+        presses
+    }
+
     pub fn since_user_key(&self) -> Option<Duration> {
         let state = self.state.lock();
         match state.key_held {
@@ -141,12 +163,16 @@ impl Listener {
     /// Queues a press or a release; the caller flushes.
     pub fn send(&self, kind: u8, code: u8) -> Result<()> {
         let mut state = self.state.lock();
+        let is_press = matches!(kind, KEY_PRESS_EVENT | BUTTON_PRESS_EVENT);
+        if let Some(own) = state.own_presses.upgrade().filter(|_| is_press) {
+            own.0.lock().push((kind, code, Instant::now()));
+        }
         let sent = self
             .x
             .link
             .xtest_fake_input(kind, code, CURRENT_TIME, NONE, 0, 0, 0)?;
         state.echoes.retain(|echo| echo.sent.elapsed() < ECHO_WAIT);
-        if matches!(kind, KEY_PRESS_EVENT | BUTTON_PRESS_EVENT) {
+        if is_press {
             let (request, sent) = (sent.sequence_number(), Instant::now());
             state.echoes.push_back(Echo {
                 kind,

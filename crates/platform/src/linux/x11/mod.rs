@@ -10,6 +10,7 @@ mod input;
 mod keyboard;
 mod layout;
 mod listener;
+mod recorder;
 mod repaint;
 mod server;
 mod windows;

@@ -1,14 +1,29 @@
 //! Records what the user does with their own keys and pointer.
+//!
+//! `follow` puts their input and a rolling view of their apps on a `timeline`. `steps` turns that
+//! into operations a few seconds later, when it is known what came of each input. Where the desktop
+//! does not report input, `inferred` goes by the apps' events alone.
 
+mod entry;
+mod files;
+mod follow;
+mod hit;
 mod inferred;
+mod steps;
+mod timeline;
 
 use std::{sync::Arc, time::Duration};
 
-use deskhand_desktop::{Operation, Outcome, Reply, reply::Acted};
+use deskhand_desktop::{
+    Operation, Outcome, Reply,
+    reply::{Acted, MenuEntry},
+};
 use deskhand_platform::UserInputs;
 use deskhand_tree::{
     App, Node, Role, diff::diff, selector::Path, subject::subject, text::quote_unless_plain,
 };
+use jiff::Timestamp;
+use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
 use super::{Performed, Recorder, subjects::of_menu_item};
@@ -44,11 +59,15 @@ pub(crate) struct Watch<'a> {
 
 impl Watch<'_> {
     /// Watches until the recording is saved, its time is up, or its indicator has gone.
-    pub async fn run(&self, inputs: Option<UserInputs>) {
+    /// `ready` ends once the user can begin.
+    pub async fn run(&self, inputs: Option<UserInputs>, ready: oneshot::Sender<()>) {
         let watching = async {
             match inputs {
-                Some(_inputs) => self.ending.cancelled().await,
-                None => inferred::run(self).await,
+                Some(inputs) => follow::run(self, inputs, ready).await,
+                None => {
+                    drop(ready);
+                    inferred::run(self).await
+                }
             }
         };
         let time_limit = async {
@@ -71,21 +90,22 @@ impl Watch<'_> {
         }
     }
 
+    fn may_watch(&self, app: &App) -> bool {
+        self.observer.may_see(app).is_ok() && !is_terminal(app)
+    }
+
     /// Whether this app may be watched. If not, the recording says that it was left out.
     fn admits(&self, app: &App) -> bool {
-        if self.observer.supervisor.is_launcher(app.key) {
+        if self.observer.is_own(app) {
             return false;
         }
-        let is_open = self.observer.policy.may_see(app, false).is_ok();
-        if is_open && is_terminal(app) {
+        if is_terminal(app) {
             self.leave_out(IN_TERMINAL);
-            return false;
-        }
-        if !is_open {
+        } else if !self.may_watch(app) {
             let name = quote_unless_plain(&app.name);
             self.leave_out(format!("what you did in {name}, which is a blocked app"));
         }
-        is_open
+        self.may_watch(app)
     }
 
     /// Notes something that did not become a step. The words follow "Left out:".
@@ -95,6 +115,11 @@ impl Watch<'_> {
 
     /// Adds a step to the recording, with its subjects and effects.
     fn keep(&self, shown: Shown) {
+        self.keep_at(shown, Timestamp::now(), &[]);
+    }
+
+    /// The same for a step that was made earlier. `bar` has the menu bar's items, if it chose one.
+    fn keep_at(&self, shown: Shown, at: Timestamp, bar: &[MenuEntry]) {
         let Shown {
             mut operation,
             before,
@@ -146,6 +171,6 @@ impl Watch<'_> {
             secret: &[secret],
             ..Performed::on_app(&operation, &app, &reply)
         };
-        self.recorder.note(&ClientKey::Person, &performed);
+        self.recorder.note_shown(&performed, at, bar);
     }
 }

@@ -1,0 +1,177 @@
+//! Puts the focus, the caret or the selection where the user had it, before a step that depends on it.
+
+use deskhand_desktop::operation::{Caret, Click, Key, Select};
+use deskhand_tree::{Node, Role, Selection, States, keys::Chord};
+
+use super::{
+    Reducer,
+    cells::{cell_of, selected_cells, selector},
+    keyboard::text_of,
+    reference, step,
+    values::around,
+};
+use crate::{
+    model::{
+        document::{is_document, is_fixed_page, is_paragraph, is_sheet, takes_caret},
+        fields::{holds_one_line, is_field},
+        target::Target,
+    },
+    record::watch::timeline::{Look, Span, Timeline},
+};
+
+/// How much of a line's start names the place before it.
+const ANCHOR_CHARS: usize = 20;
+
+impl Reducer {
+    /// Takes a click that only moves the focus, the caret or the selection.
+    pub(super) fn move_focus(&mut self, timeline: &Timeline, hit: &Target, span: Span) {
+        let keyboard = &mut self.keyboard;
+        let had_focus = hit.node().walk().any(|it| it.is(States::FOCUSED));
+        keyboard.stayed = had_focus && (keyboard.stayed || keyboard.astray_since.is_none());
+        keyboard.is_in_grid = selected_cells(hit).is_some();
+        keyboard.holder = Some(hit.clone()).filter(|_| !keyboard.is_in_grid);
+        let after = timeline.after(span).next_back();
+        keyboard.strays(span.last, after.and_then(|look| Target::focus(&look.view)));
+    }
+
+    /// Adds the step that the user's last such click stands for. Unless the next step `is_local`,
+    /// a field of one line does not matter to it.
+    pub(super) fn restore_caret(&mut self, timeline: &Timeline, span: Span, is_local: bool) {
+        let Some(since) = self.keyboard.astray_since.take() else {
+            return;
+        };
+        // While a menu is open, the focus is in that.
+        let has_caret = |it: &Target| is_text(it) || selected_cells(it).is_some();
+        let in_text = |look: &Look| Target::focus(&look.view).filter(has_caret);
+        let current = || timeline.looks(span.app).filter(|it| it.began >= since);
+        let before = current()
+            .rev()
+            .filter(|it| it.ended <= span.first)
+            .find_map(in_text);
+        let before = before.or(self.keyboard.caret.take().filter(has_caret));
+        let is_exact = before.is_some();
+        let late = || current().find(|it| it.ended > span.first).and_then(in_text);
+        let Some(focus) = before.or_else(late).or(self.keyboard.holder.clone()) else {
+            return;
+        };
+        if let Some((range, cell)) = selected_cells(&focus).zip(cell_of(&focus)) {
+            let select = Select::new([selector(&range.to_string())]);
+            return self.push(step(select, &cell.view, &[&cell], span));
+        }
+        let Some(document) = document_of(&focus) else {
+            if is_local {
+                self.push(step(
+                    Click::new(reference(&focus)),
+                    &focus.view,
+                    &[&focus],
+                    span,
+                ));
+            }
+            return;
+        };
+        let mut selection = focus.node().selection.as_deref().cloned();
+        let text = text_of(document.node());
+        if !is_exact {
+            // The first keys were quicker than the look.
+            let old = timeline
+                .before(span)
+                .and_then(|look| look.find(document.node()));
+            let typed = old.and_then(|it| {
+                text.chars()
+                    .count()
+                    .checked_sub(text_of(it).chars().count())
+            });
+            selection = selection
+                .zip(typed)
+                .and_then(|(it, typed)| without_last(it, typed));
+        }
+        match selection {
+            _ if text.trim().is_empty() => {}
+            Some(it) if it.is_caret() && it.is_at_end && !is_paragraph(focus.node()) => {
+                if !self.keyboard.stayed {
+                    self.push(step(
+                        Click::new(reference(&focus)),
+                        &focus.view,
+                        &[&focus],
+                        span,
+                    ));
+                }
+                let end = Key::new(Chord::end_of_text().to_string());
+                self.push(step(end, &focus.view, &[&focus], span));
+            }
+            selection => match selection.and_then(|it| select(&it, focus.node(), &text)) {
+                Some(select) => {
+                    let select = Select {
+                        targets: vec![reference(&document)],
+                        ..select
+                    };
+                    self.push(step(select, &focus.view, &[&document], span));
+                }
+                None => {
+                    let what =
+                        "a move of the caret or the selection, whose place has no text of its own";
+                    self.leave_out(timeline, span, what);
+                }
+            },
+        }
+    }
+}
+
+/// The caret as it was before this many characters were typed at it.
+fn without_last(mut caret: Selection, count: usize) -> Option<Selection> {
+    for _ in 0..count {
+        caret.before.pop().or(caret.is_at_end.then_some(' '))?;
+    }
+    Some(caret)
+}
+
+/// Names a selection or a caret by text that stands only once in the document.
+fn select(selection: &Selection, holder: &Node, document: &str) -> Option<Select> {
+    let Selection { before, text, .. } = selection;
+    let is_unique = |it: &str| !it.trim().is_empty() && document.matches(it).count() == 1;
+    let line = before.rsplit('\n').next().unwrap_or_default();
+    let at = |text: &str, caret| Select {
+        caret: Some(caret),
+        ..Select::text(text)
+    };
+    if selection.is_caret() && is_unique(line) {
+        return Some(at(line, Caret::End));
+    }
+    let own = &holder.value;
+    let mut places = own
+        .match_indices(&format!("{before}{text}"))
+        .map(|(at, _)| at + before.len())
+        .collect::<Vec<_>>();
+    // Only at the very start is less kept of the text before it.
+    places.retain(|&at| before.chars().count() >= ANCHOR_CHARS || at == before.len());
+    let [start] = places[..] else { return None };
+    if selection.is_caret() {
+        let rest = own[start..].chars().take_while(|&c| c != '\n');
+        let rest = String::from_iter(rest.take(ANCHOR_CHARS));
+        return is_unique(&rest).then(|| at(&rest, Caret::Start));
+    }
+    let whole = String::from_iter(own[start..].chars().take(selection.length));
+    let is_whole = whole.chars().count() == selection.length && !selection.is_longer;
+    let prefix = Some(line.to_owned()).filter(|it| !is_unique(&whole) && !it.is_empty());
+    (is_whole && is_unique(&format!("{}{whole}", prefix.as_deref().unwrap_or_default()))).then(
+        || Select {
+            prefix,
+            ..Select::text(whole)
+        },
+    )
+}
+
+/// Whether a click on it places a caret.
+pub(super) fn is_text(target: &Target) -> bool {
+    takes_caret(target.node()) && !target.node().role.is_item() || document_of(target).is_some()
+}
+
+/// The text area or the word processor's document that this is, or is a part of.
+pub(super) fn document_of(target: &Target) -> Option<Target> {
+    let node = target.node();
+    let is_part = is_field(node) && !holds_one_line(node)
+        || is_paragraph(node)
+        || node.role == Role::Document;
+    let document = around(target, is_document).filter(|_| is_part && !node.is(States::READONLY))?;
+    (!is_fixed_page(document.node()) && !is_sheet(document.node())).then_some(document)
+}

@@ -1,0 +1,583 @@
+//! Works out where keys went, and turns them into entries, typing and shortcuts.
+
+use deskhand_desktop::operation::{Click, Key as Press, Type};
+use deskhand_platform::Keystroke;
+use deskhand_tree::{
+    Node, Role, States,
+    keys::{Chord, Key},
+};
+
+use super::{
+    Reducer, Step,
+    caret::document_of,
+    cells::cell_of,
+    pointer::open_menu_items,
+    reference, step,
+    values::{around, changed, date_around, has_secret_field, mark},
+    with_effects,
+};
+use crate::{
+    model::{
+        fields::{holds_one_line, is_field},
+        focus::is_in_page,
+        sheet::{is_in_sheet, may_show},
+        target::Target,
+    },
+    record::watch::{
+        IN_TERMINAL,
+        entry::typed,
+        timeline::{Input, Look, REACTION_TIME, Span, Timeline},
+    },
+};
+
+const UNKNOWN_FOCUS: &str = "some typing, since it was not seen where that went";
+
+/// Some keys in a row.
+pub(super) struct Run<'a> {
+    pub(super) keys: Vec<&'a Keystroke>,
+    pub(super) span: Span,
+    /// The index of its last input.
+    pub(super) last: usize,
+}
+
+impl<'a> Run<'a> {
+    /// The key at `first`, and those after it that go on with it.
+    pub(super) fn at(
+        timeline: &'a Timeline,
+        first: usize,
+        goes_on: impl Fn(&Input) -> bool,
+    ) -> Self {
+        let inputs = &timeline.inputs[first..];
+        let is_part = |it: &&Input| goes_on(it) && it.to == inputs[0].to;
+        let count = inputs.iter().take_while(is_part).count().max(1);
+        Self {
+            keys: inputs[..count].iter().filter_map(Input::key).collect(),
+            span: timeline.span(first, first + count - 1),
+            last: first + count - 1,
+        }
+    }
+
+    /// Whether any of them does more than move the caret or select.
+    fn changes_text(&self) -> bool {
+        self.keys.iter().any(|key| {
+            key.chord.is_none_or(|chord| {
+                chord != Chord::shortcut('a') && !is_arrow(chord.key) || !key.text.is_empty()
+            })
+        })
+    }
+}
+
+pub(super) fn is_arrow(key: Key) -> bool {
+    use Key::*;
+    matches!(
+        key,
+        Left | Right | Up | Down | Home | End | PageUp | PageDown
+    )
+}
+
+/// Whether the input is this key, alone or with Shift.
+pub(super) fn is(input: &Input, key: Key) -> bool {
+    input
+        .chord()
+        .is_some_and(|it| it.key == key && !is_shortcut(it))
+}
+
+fn is_shortcut(chord: Chord) -> bool {
+    let held = chord.modifiers;
+    held.ctrl || held.alt || held.meta || matches!(chord.key, Key::Function(_))
+}
+
+/// Whether it is for the desktop, which switches windows and workspaces with it.
+fn is_desktops(Chord { modifiers, key }: Chord) -> bool {
+    match cfg!(target_os = "macos") {
+        true => modifiers.meta && matches!(key, Key::Tab | Key::Char(' ' | '`')),
+        false => {
+            modifiers.meta || modifiers.alt && (key == Key::Tab || modifiers.ctrl && is_arrow(key))
+        }
+    }
+}
+
+impl Reducer {
+    pub(super) fn take_keys(&mut self, timeline: &Timeline, first: usize) -> usize {
+        let input = &timeline.inputs[first];
+        if input.chord().is_some_and(is_desktops) {
+            self.keyboard.moves(input.at);
+            return first;
+        }
+        if let Some(last) = self.keys_in_list(timeline, first) {
+            return last;
+        }
+        let run = Run::at(timeline, first, Input::edits);
+        let before = timeline.before(run.span);
+        if before.is_some_and(|it| it.view.picture.is_some()) && input.types() {
+            let what =
+                "typing in a window without an accessibility tree, since it may be a password";
+            self.leave_out(timeline, run.span, what);
+            return run.last;
+        }
+        let is_outside_page = |look: &Look| open_menu_items(&look.view).any(|it| !is_in_page(&it));
+        let is_current = |look: &&Look| self.keyboard.moved_at.is_none_or(|at| at <= look.began);
+        if !self.openers.is_empty() || before.filter(is_current).is_some_and(is_outside_page) {
+            return self.key_in_menu(timeline, first);
+        }
+        let focus = self.focus(timeline, &run);
+        if focus
+            .as_ref()
+            .is_some_and(|it| it.node().role == Role::Terminal)
+        {
+            self.left_out.push(IN_TERMINAL.into());
+            self.keyboard.holder = focus;
+            return run.last;
+        }
+        let Some(focus) = focus else {
+            match input.types() {
+                true => self.leave_out(timeline, run.span, UNKNOWN_FOCUS),
+                false => self.press(timeline, first, None),
+            }
+            return if input.types() { run.last } else { first };
+        };
+        self.keyboard.holder = Some(focus.clone());
+        self.keyboard.is_in_grid = is_in_sheet(&focus);
+        self.keys_in(timeline, first, &focus, run)
+    }
+
+    fn keys_in(
+        &mut self,
+        timeline: &Timeline,
+        first: usize,
+        focus: &Target,
+        run: Run<'_>,
+    ) -> usize {
+        let (input, node) = (&timeline.inputs[first], focus.node());
+        let is_space = is(input, Key::Char(' '));
+        let is_editable = is_field(node) && !node.is(States::READONLY);
+        let span = timeline.span(first, first);
+        if is_in_sheet(focus) {
+            return self.keys_in_cell(timeline, first, focus);
+        } else if node.is(States::PASSWORD) || is_editable && holds_one_line(node) {
+            let spins =
+                node.role == Role::SpinButton && (is(input, Key::Up) || is(input, Key::Down));
+            if input.edits() && (run.changes_text() || spins) {
+                self.fill_in(timeline, focus, &run);
+                return run.last;
+            }
+        } else if let Some(document) = document_of(focus) {
+            let is_form =
+                is_in_page(focus) || focus.lineage().iter().any(|it| it.role == Role::Dialog);
+            let lines = Run::at(timeline, first, |it| it.edits() || is(it, Key::Return));
+            let old = timeline.before(span).and_then(|look| look.find(node));
+            let starts_anew = old.is_some_and(|it| it.value.is_empty())
+                || input.chord() == Some(Chord::shortcut('a'))
+                || self.filled.last() == Some(&node.handle);
+            let is_box =
+                node.role == Role::TextBox && node.children.iter().all(|it| !it.role.is_control());
+            if is_form && is_box && starts_anew && input.edits() && lines.changes_text() {
+                self.set_text(timeline, focus, &lines.keys, lines.span);
+                return lines.last;
+            }
+            let writes = |it: &Input| {
+                it.types()
+                    || is(it, Key::Return)
+                    || !is_form && it.chord() == Some(Chord::plain(Key::Tab))
+            };
+            if writes(input) {
+                return self.write(timeline, first, focus, Some(&document), writes);
+            }
+        } else if node.role.is_checkable() && is_space {
+            self.set_mark(timeline, focus, span);
+            return first;
+        } else if node.role == Role::Radio && input.chord().is_some_and(|it| is_arrow(it.key)) {
+            let checked = timeline
+                .after(run.span)
+                .next_back()
+                .and_then(|it| Target::focus(&it.view));
+            if let Some(radio) =
+                checked.filter(|it| it.node().role == Role::Radio && mark(it.node()))
+            {
+                self.set(&radio, "true", run.span);
+                return run.last;
+            }
+        } else if let Some(control) =
+            around(focus, |it| matches!(it.role, Role::ComboBox | Role::Slider))
+        {
+            let opens = is_space
+                || input
+                    .chord()
+                    .is_some_and(|it| it.modifiers.alt && it.key == Key::Down);
+            if opens && control.node().role == Role::ComboBox {
+                self.open_list = Some(control);
+                return first;
+            } else if input.edits() {
+                let old = timeline
+                    .before(span)
+                    .and_then(|look| control.found_in(&look.view));
+                self.set_as_shown(timeline, &old.unwrap_or(control), run.span);
+                return run.last;
+            }
+        } else if matches!(node.role, Role::Button | Role::Link)
+            && (is(input, Key::Return) || is_space && node.role == Role::Button)
+            && !self.keyboard.tabs.is_empty()
+        {
+            let click = step(Click::new(reference(focus)), &focus.view, &[focus], span);
+            self.open_menu(timeline, with_effects(click, timeline, span), span);
+            self.keyboard.moves(input.at);
+            return first;
+        } else if date_around(focus).is_some() && input.edits() {
+            self.set_text(timeline, focus, &run.keys, run.span);
+            return run.last;
+        } else if input.types() && !is_space {
+            return self.write(timeline, first, focus, None, Input::types);
+        }
+        self.press(timeline, first, Some(focus));
+        first
+    }
+
+    /// What had the keyboard for these keys. `None` if that is in doubt.
+    fn focus(&self, timeline: &Timeline, run: &Run<'_>) -> Option<Target> {
+        let (span, keyboard) = (run.span, &self.keyboard);
+        let age = |look: &Look| match keyboard.moved_at {
+            Some(at) => look.began.checked_duration_since(at),
+            None => Some(REACTION_TIME),
+        };
+        // A look just after a Tab may not show that yet.
+        let in_look = |look: &Look| {
+            let (age, focus) = (age(look)?, Target::focus(&look.view)?);
+            let focus = cell_of(&focus).unwrap_or(focus);
+            let is_other = keyboard
+                .former
+                .as_ref()
+                .is_some_and(|it| *it != focus.node().handle);
+            (age >= REACTION_TIME || is_other && focus.node().role.is_control()).then_some(focus)
+        };
+        let edits = run.changes_text()
+            && run
+                .keys
+                .iter()
+                .any(|it| it.chord.is_none() || !it.text.is_empty());
+        let mut during = timeline
+            .since(span)
+            .filter(|it| edits && span.precedes_next(it));
+        let seen = (timeline.before(span).and_then(in_look))
+            .or_else(|| keyboard.holder.clone())
+            .or_else(|| during.find_map(in_look));
+        let has_reacted = |it: &Target| {
+            let state = |it: &Node| (it.value.clone(), mark(it), it.is(States::FILLED));
+            let old = timeline.before(span).and_then(|look| look.find(it.node()));
+            changed(timeline, old.unwrap_or(it.node()), span, state).is_some()
+        };
+        let is_doubtful = |it: &Target| {
+            let has_value = is_field(it.node()) && holds_one_line(it.node())
+                || is_in_sheet(it)
+                || !keyboard.tabs.is_empty();
+            has_value && !it.node().is(States::PASSWORD) && !has_reacted(it)
+        };
+        match seen {
+            Some(seen) if !edits || !is_doubtful(&seen) => Some(seen),
+            None if !edits => {
+                // Tab and Return do not take the keyboard out of a spreadsheet.
+                let earlier = timeline.before(span).and_then(|it| Target::focus(&it.view));
+                earlier
+                    .as_ref()
+                    .and_then(cell_of)
+                    .filter(|_| keyboard.is_in_grid)
+            }
+            seen => self.receiver(timeline, run).or(seen),
+        }
+    }
+
+    /// The control that these keys are seen to have changed, for a typist who is quicker than a look.
+    fn receiver(&self, timeline: &Timeline, run: &Run<'_>) -> Option<Target> {
+        let before = timeline.before(run.span)?;
+        let text = typed(&run.keys).unwrap_or_default().to_lowercase();
+        let holds = |now: &Node| !text.is_empty() && now.value.to_lowercase() == text;
+        let find = |is_it: &dyn Fn(&Node, Option<&Node>) -> bool| {
+            timeline.since(run.span).find_map(|look| {
+                let is_free = |it: &&Node| {
+                    (it.role.is_control()
+                        || is_field(it)
+                        || it.role == Role::Cell && it.is(States::EDITABLE))
+                        && !self.filled.contains(&it.handle)
+                };
+                let mut free = look.view.root.walk().filter(is_free);
+                let node = free.find(|it| is_it(it, before.find(it)))?;
+                let found = Target::of(&look.view, node);
+                Some(found.found_in(&before.view).unwrap_or(found))
+            })
+        };
+        let cells = || {
+            before
+                .view
+                .root
+                .walk()
+                .filter(|it| it.role == Role::Cell && !it.value.is_empty())
+        };
+        let has_scrolled = timeline
+            .since(run.span)
+            .any(|look| cells().take(1).any(|it| look.find(it).is_none()));
+        let is_new = |now: &Node, old: Option<&Node>| old.is_none_or(|old| old.value != now.value);
+        find(&|now, old| match now.role {
+            role if role.is_checkable() => {
+                text == " " && old.is_some_and(|old| mark(now) && !mark(old))
+            }
+            Role::ComboBox => {
+                !text.is_empty() && is_new(now, old) && now.value.to_lowercase().starts_with(&text)
+            }
+            _ => holds(now) && is_new(now, old) && !now.is(States::READONLY),
+        })
+        .or_else(|| {
+            find(&|now, old| {
+                now.role.is_checkable()
+                    && text == " "
+                    && old.is_some_and(|old| mark(now) != mark(old))
+            })
+        })
+        .or_else(|| {
+            find(&|now, old| {
+                now.role == Role::Cell
+                    && old.is_none()
+                    && !has_scrolled
+                    && !now.value.is_empty()
+                    && !text.is_empty()
+                    && may_show(&text, &now.value)
+            })
+        })
+        .or_else(|| {
+            find(&|now, old| {
+                now.is(States::PASSWORD | States::FILLED)
+                    && !old.is_some_and(|it| it.is(States::FILLED))
+            })
+        })
+    }
+
+    /// Sets a field, and those that the app has moved the keyboard on to as each became full.
+    fn fill_in(&mut self, timeline: &Timeline, field: &Target, run: &Run<'_>) {
+        let span = run.span;
+        self.set_text(timeline, field, &run.keys, span);
+        let mut fields = vec![field.node().handle.clone()];
+        for look in timeline.since(span).filter(|it| span.precedes_next(it)) {
+            let next = Target::focus(&look.view)
+                .filter(|it| is_field(it.node()) && date_around(it).is_none());
+            let old = next
+                .as_ref()
+                .and_then(|it| timeline.before(span)?.find(it.node()));
+            if let Some((next, old)) = next.as_ref().zip(old)
+                && !fields.contains(&old.handle)
+                && !self.filled.contains(&old.handle)
+                && changed(timeline, old, span, |it| {
+                    (it.value.clone(), it.is(States::FILLED))
+                })
+                .is_some()
+            {
+                fields.push(old.handle.clone());
+                let unknown = Keystroke {
+                    chord: None,
+                    text: String::new(),
+                };
+                self.set_text(timeline, next, &[&unknown], span);
+            }
+        }
+    }
+
+    /// Takes the keys that choose from a drop-down's open list, up to the one that closes it.
+    fn keys_in_list(&mut self, timeline: &Timeline, first: usize) -> Option<usize> {
+        let drop_down = self.open_list.take()?;
+        let input = &timeline.inputs[first];
+        let span = timeline.span(first, first);
+        if is(input, Key::Return) || is(input, Key::Tab) {
+            self.set_as_shown(timeline, &drop_down, span);
+            if is(input, Key::Tab) {
+                self.keyboard.moves(input.at);
+            }
+        } else if !is(input, Key::Escape) {
+            self.open_list = Some(drop_down);
+        } else if let Some(value) = changed(timeline, drop_down.node(), span, |it| it.value.clone())
+        {
+            self.set(&drop_down, value, span);
+        }
+        Some(first)
+    }
+
+    /// Takes a key while a menu is open.
+    fn key_in_menu(&mut self, timeline: &Timeline, first: usize) -> usize {
+        let (input, span) = (&timeline.inputs[first], timeline.span(first, first));
+        let is_current = |look: &&Look| {
+            self.keyboard
+                .moved_at
+                .is_none_or(|at| at + REACTION_TIME <= look.began)
+        };
+        let is_marked = |it: &Target| {
+            it.node()
+                .states
+                .intersects(States::FOCUSED | States::SELECTED)
+        };
+        let marked = (timeline.before(span).filter(is_current))
+            .and_then(|look| open_menu_items(&look.view).filter(is_marked).last());
+        let after = timeline.after(span).next_back();
+        let stays_open = after.map(|look| open_menu_items(&look.view).next().is_some());
+        let key = self.key_step(timeline, first, None);
+        if is(input, Key::Escape) && stays_open != Some(true) {
+            self.openers.clear();
+        } else if let Some(item) =
+            marked.filter(|_| is(input, Key::Return) && stays_open != Some(true))
+        {
+            self.choose(timeline, &item, span);
+        } else if stays_open.unwrap_or(input.chord().is_some_and(|it| is_arrow(it.key))) {
+            self.openers.extend(key);
+        } else if has_secret_field(timeline, span)
+            && input.types()
+            && timeline
+                .before(span)
+                .is_none_or(|it| open_menu_items(&it.view).next().is_none())
+        {
+            self.openers.clear();
+            self.leave_out(timeline, span, UNKNOWN_FOCUS);
+        } else if let Some(key) = key {
+            self.push(key);
+        }
+        self.keyboard.moves(input.at);
+        first
+    }
+
+    /// Adds the text that begins at `first` as one `type`, without the typos that were taken back.
+    pub(super) fn write(
+        &mut self,
+        timeline: &Timeline,
+        first: usize,
+        focus: &Target,
+        document: Option<&Target>,
+        writes: impl Fn(&Input) -> bool,
+    ) -> usize {
+        let (mut text, mut last, mut is_known) = (String::new(), first, true);
+        for (index, input) in timeline.inputs.iter().enumerate().skip(first) {
+            let takes_back = input.chord() == Some(Chord::plain(Key::Backspace))
+                && document.is_some()
+                && text.ends_with(|c| c != '\n');
+            match input
+                .key()
+                .filter(|_| input.to == timeline.inputs[first].to)
+            {
+                Some(_) if takes_back => drop(text.pop()),
+                Some(_) if !writes(input) => break,
+                Some(_) if is(input, Key::Return) => text.push('\n'),
+                Some(_) if is(input, Key::Tab) => text.push('\t'),
+                Some(key) => {
+                    is_known &= key.chord.is_some();
+                    text += &key.text;
+                }
+                None => break,
+            }
+            last = index;
+        }
+        let span = timeline.span(first, last);
+        let contents = |look: &Look| Some(text_of(look.find(document?.node())?));
+        let old = timeline.before(span).and_then(contents);
+        let new = timeline.after(span).next_back().and_then(contents);
+        let inserted = old
+            .as_ref()
+            .zip(new.as_ref())
+            .map(|(old, new)| insertion(old, new));
+        let count = |it: &String| it.matches(&text).count();
+        let has_arrived = timeline
+            .since(span)
+            .filter_map(contents)
+            .any(|it| count(&it) > old.as_ref().map_or(0, count));
+        match inserted {
+            // An input method or a dead key has made other characters of the keys.
+            Some(inserted) if !is_known && !inserted.is_empty() => text = inserted,
+            _ if !is_known || !has_arrived && has_secret_field(timeline, span) => {
+                self.leave_out(timeline, span, UNKNOWN_FOCUS);
+                return last;
+            }
+            _ if text.is_empty() => return last,
+            _ => {}
+        }
+        self.restore_caret(timeline, span, true);
+        // An app that indents or corrects as one types does so again only for keys.
+        let keys = is_known && !has_arrived;
+        let typing = Type {
+            keys,
+            ..Type::new(text)
+        };
+        let target = document.filter(|it| is_field(it.node())).unwrap_or(focus);
+        self.push(step(typing, &focus.view, &[target], span));
+        last
+    }
+
+    /// Adds a key that is a step of its own. Tab is none, unless such a key follows it.
+    pub(super) fn press(&mut self, timeline: &Timeline, first: usize, focus: Option<&Target>) {
+        let (input, span) = (&timeline.inputs[first], timeline.span(first, first));
+        let Some(chord) = input.chord() else { return };
+        if is(input, Key::Tab) {
+            self.keyboard.tabs.push(chord);
+            self.keyboard.moves(input.at);
+            return;
+        }
+        let Some(key) = self.key_step(timeline, first, focus) else {
+            return self.leave_out(timeline, span, &format!("the key {chord}"));
+        };
+        let is_local = !is_shortcut(chord) || input.edits() || chord == Chord::shortcut('c');
+        let is_about_file =
+            "nopqsw".chars().any(|it| chord.key == Key::Char(it)) && is_shortcut(chord);
+        if !is_about_file && (chord != Chord::shortcut('a') || !self.keyboard.stayed) {
+            self.restore_caret(timeline, span, is_local);
+        }
+        let tabs = std::mem::take(&mut self.keyboard.tabs);
+        if is_local && !tabs.is_empty() {
+            let chords = tabs.iter().map(Chord::to_string).collect();
+            self.push(step(
+                Press {
+                    chords,
+                    ..Press::default()
+                },
+                &key.shown.before,
+                &[],
+                span,
+            ));
+        }
+        self.open_menu(timeline, key, span);
+        if is_arrow(chord.key) || is(input, Key::Char(' ')) {
+            self.scrolled = Some(input.at);
+        }
+        let stays = input.edits() && focus.is_some_and(|it| is_field(it.node()));
+        if !stays {
+            self.keyboard.moves(input.at);
+            self.keyboard.is_in_grid &= !is_shortcut(chord);
+        }
+    }
+
+    fn key_step(&self, timeline: &Timeline, first: usize, focus: Option<&Target>) -> Option<Step> {
+        let (chord, span) = (timeline.inputs[first].chord()?, timeline.span(first, first));
+        let before = &timeline.before(span)?.view;
+        let focus = focus.and_then(|it| it.found_in(before));
+        let key = step(
+            Press::new(chord.to_string()),
+            before,
+            &Vec::from_iter(&focus),
+            span,
+        );
+        // What an editing key changes depends on the text.
+        Some(
+            match timeline.inputs[first].edits() && chord.key != Key::Delete {
+                true => key,
+                false => with_effects(key, timeline, span),
+            },
+        )
+    }
+}
+
+/// A document's text, as far as a view has it.
+pub(super) fn text_of(document: &Node) -> String {
+    match document.value.is_empty() {
+        true => Vec::from_iter(document.children.iter().map(text_of)).join("\n"),
+        false => document.value.clone(),
+    }
+}
+
+/// What `new` has in the place where it differs from `old`.
+fn insertion(old: &str, new: &str) -> String {
+    let (old, new) = (Vec::from_iter(old.chars()), Vec::from_iter(new.chars()));
+    let start = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
+    let ends = old[start..].iter().rev().zip(new[start..].iter().rev());
+    let end = new.len() - ends.take_while(|(a, b)| a == b).count();
+    String::from_iter(&new[start..end])
+}
