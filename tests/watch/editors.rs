@@ -154,3 +154,63 @@ fn menus_are_chosen_from_in_qt() {
         person.chooses(&["File", "Save"]);
     });
 }
+
+#[test]
+#[ignore = "long: run with scripts/test --full"]
+fn a_file_is_opened_by_a_double_click_and_menus_are_used_by_keys() {
+    let desktop = Desktop::start();
+    let mut app = open(&desktop, "mousepad");
+    desktop.write("other.txt", "quiet");
+    let flow = show(&desktop, "mousepad", &[], |person| {
+        person
+            .presses("ctrl+o")
+            .double_clicks(r#"cell "other.txt""#);
+        person.sees(r#"textbox ~"quiet""#);
+        person.types("very ").presses("alt+f").presses("s");
+        desktop.wait_for_file("other.txt", "very quiet");
+    });
+    flow.is("key choose_file type key key");
+    app.kill();
+    wait_until("the editor to close", || !desktop.has_window(".txt"));
+    let _ = fs::remove_dir_all(desktop.home().join(".local/share/Mousepad"));
+    desktop.write("other.txt", "loud");
+    let _app = open(&desktop, "mousepad");
+    flow.replays("notes.txt", &[]);
+    desktop.wait_for_file("other.txt", "very loud");
+}
+
+#[test]
+#[ignore = "long: run with scripts/test --full"]
+fn a_setting_is_picked_from_a_drop_down_on_another_tab() {
+    let desktop = Desktop::start();
+    let has_settings = || {
+        wait_until("the settings", || {
+            let file = desktop.home().join(".config/geany/geany.conf");
+            let settings = fs::read_to_string(file).unwrap_or_default();
+            ["indent_mode=1", "pref_editor_tab_width=5"]
+                .iter()
+                .all(|it| settings.contains(it))
+        })
+    };
+    let mut app = open(&desktop, "geany");
+    let flow = show(&desktop, "geany", &[], |person| {
+        person
+            .chooses(&["Edit", "Preferences"])
+            .clicks(r#"tab "Editor""#)
+            .clicks(r#"tab "Indentation""#);
+        let [x, y, width, height] = person.sees("spinbutton");
+        person.clicks_at((x + width - 12, y + height / 2));
+        person
+            .clicks("combobox")
+            .clicks(r#""Basic""#)
+            .clicks(r#"button "OK""#);
+        has_settings();
+    });
+    flow.is("menu click click set set click");
+    app.kill();
+    wait_until("the editor to close", || !desktop.has_window(".txt"));
+    fs::remove_dir_all(desktop.home().join(".config/geany")).unwrap();
+    let _app = open(&desktop, "geany");
+    flow.replays("notes.txt", &[]);
+    has_settings();
+}

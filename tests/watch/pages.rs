@@ -33,7 +33,7 @@ fn open((name, start): Browser, body: &str) -> (Desktop, Page, Process) {
     (desktop, page, browser)
 }
 
-/// One row is shown with the mouse, and two others are replayed one after the other.
+/// One row is shown with the mouse, and others are replayed: one alone, and two from a file.
 fn a_form_serves_other_rows(browser: Browser) {
     let (desktop, page, _browser) = open(browser, FORM);
     let parameters = [
@@ -69,17 +69,18 @@ fn a_form_serves_other_rows(browser: Browser) {
         "Orders",
         &["who=Grace", "city=York", "size=Large", "gift=false"],
     );
-    flow.replays(
-        "Orders",
-        &["who=Alan", "size=Small", "newsletter=false", "by=Post"],
-    );
+    desktop.write("rows.csv", "who,city,size,gift,newsletter,by\nAlan,Leeds,Small,yes,no,Post\nAda,Leeds,Medium,true,true,Van\n");
+    desktop.ok(&["flow", "run", "job", "--each", "rows.csv"]);
     let note = "Ring\ntwice";
     let expected = [
         json!({"who": "Ada", "city": "Leeds", "size": "Medium", "gift": "on", "news": "on", "by": "van", "note": note}),
         json!({"who": "Grace", "city": "York", "size": "Large", "news": "on", "by": "van", "note": note}),
         json!({"who": "Alan", "city": "Leeds", "size": "Small", "gift": "on", "by": "post", "note": note}),
     ];
-    assert_eq!(page.history("order"), expected);
+    assert_eq!(
+        page.history("order"),
+        [&expected[..], &expected[..1]].concat()
+    );
 }
 
 #[test]
@@ -168,4 +169,25 @@ go(0);
             person.clicks(r#"button "Finish""#);
         },
     );
+}
+
+#[test]
+#[ignore = "long: run with scripts/test --full"]
+fn a_page_is_gone_to_and_logged_in_to() {
+    let (desktop, page, _browser) = open(CHROMIUM, "<p>Elsewhere");
+    let shop = Page::serve(
+        "Orders",
+        r#"<form onsubmit="event.preventDefault(); report({entered: user.value + '/' + word.value}); this.remove()">
+<label>User <input id=user></label> <label>Password <input id=word type=password></label> <button>Log in</button></form>"#,
+    );
+    let flow = show(&desktop, "chromium", &[], |person| {
+        person.presses("ctrl+l").types(&format!("{}\n", shop.url()));
+        person.clicks(r#"textbox "User""#).types("ada\tZebra-991\n");
+        shop.wait_for("entered", "ada/Zebra-991");
+    });
+    flow.is("key set key set set key");
+    assert!(!flow.text.contains("Zebra"));
+    shop.leave_for(&page, &page.url(), "<p>Elsewhere");
+    flow.replays("Orders", &["password=other"]);
+    shop.wait_for("entered", "ada/other");
 }

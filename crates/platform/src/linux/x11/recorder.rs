@@ -11,7 +11,7 @@ use std::{
 use deskhand_tree::Point;
 use tokio::sync::{mpsc, oneshot};
 use x11rb::{
-    connection::RequestConnection,
+    connection::{Connection, RequestConnection},
     protocol::{
         record::{self, CS, ConnectionExt as _, Range, Range8},
         xkb::ConnectionExt as _,
@@ -57,9 +57,11 @@ pub async fn start(listener: Arc<Listener>, deadline: &Deadline) -> Result<UserI
         sender: sender.clone(),
         last_move: None,
     };
-    // A broken connection ends the thread, which the receiver learns as the channel closes.
+    // Disabling the context ends the thread, and so does a broken connection.
     let (ended, has_ended) = oneshot::channel();
-    thread::spawn(move || ended.send(reporter.run(&data, context, started)));
+    let thread = thread::Builder::new().name("record-input".into());
+    let spawned = thread.spawn(move || ended.send(reporter.run(&data, context, started)));
+    spawned.map_err(|error| Error::failed(format!("cannot record input: {error}")))?;
     tokio::spawn(async move {
         tokio::select! {
             () = sender.closed() => {}
@@ -76,7 +78,6 @@ pub async fn start(listener: Arc<Listener>, deadline: &Deadline) -> Result<UserI
 }
 
 fn create_context(x: &Server) -> Result<record::Context> {
-    use x11rb::connection::Connection as _;
     if (x.link.extension_information(record::X11_EXTENSION_NAME)?).is_none() {
         return Err(Error::unsupported("the X server lacks RECORD"));
     }
@@ -195,6 +196,15 @@ impl Reporter {
             return Ok(None);
         };
         let (pid, bounds) = (x.pid(window)?, x.bounds(window)?);
+        // A launcher's or a locker's pop-up can have the focus while another window counts as active.
+        let focus = x.focus()?;
+        if x.top_level(focus)?.is_none()
+            && let owner = x.pid(focus)?
+            && owner != pid
+        {
+            let app = owner.map(AppKey::of_process);
+            return Ok(app.map(|app| WindowHit { app, window: None }));
+        }
         let own = bounds.intersection(x.geometry(x.root)?);
         let frame = x.frame_of(window)?;
         let above = x.layers()?.into_iter().skip_while(|it| it.window != frame);

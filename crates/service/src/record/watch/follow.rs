@@ -4,7 +4,7 @@ use std::{collections::HashMap, time::Duration};
 
 use deskhand_desktop::{Operation, reply::MenuEntry};
 use deskhand_platform::{HANG_TIME, InputKind, UserInput, UserInputs, WindowHit};
-use deskhand_tree::{App, AppKey, Point};
+use deskhand_tree::{App, AppKey, Node, Point};
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use tokio::{
@@ -19,7 +19,7 @@ use super::{
     timeline::{Input, Look, REACTION_TIME, Timeline},
 };
 use crate::{
-    model::location::Location,
+    model::{location::Location, view::ALONE},
     observe::{
         Events,
         menus::{self, Lookup},
@@ -102,7 +102,7 @@ impl Follower<'_> {
         mut inputs: UserInputs,
         presses: mpsc::UnboundedSender<(Instant, WindowHit, Point)>,
     ) {
-        let mut apps = HashMap::<AppKey, App>::new();
+        let (mut apps, mut is_in_launcher) = (HashMap::<AppKey, App>::new(), false);
         loop {
             let UserInput { at, kind, to } = tokio::select! {
                 biased;
@@ -117,6 +117,16 @@ impl Follower<'_> {
                 continue;
             }
             let Some(to) = to else { continue };
+            if self.watch.observer.supervisor.is_launcher(to.app) {
+                // The hotkey that brought up its bar was reported for the app in front.
+                if matches!(kind, InputKind::Key(_))
+                    && !std::mem::replace(&mut is_in_launcher, true)
+                {
+                    self.timeline.lock().drop_shortcut(at - RESULT_TIME);
+                }
+                continue;
+            }
+            is_in_launcher = false;
             // An app's names, by which it may be blocked, can come with a later window.
             if !apps.contains_key(&to.app) || matches!(kind, InputKind::Press { .. }) {
                 let running = self.watch.observer.running().await.unwrap_or_default();
@@ -149,10 +159,31 @@ impl Follower<'_> {
                 self.watch.observer.reader,
                 self.watch.observer.within(HANG_TIME),
             );
-            let found = reader.topmost_at(to.app, to.window, point, &deadline).await;
+            let Some(handle) = reader.topmost_at(to.app, to.window, point, &deadline).await else {
+                continue;
+            };
+            let (answered, look) = (Instant::now(), self.timeline.lock().latest(to.app).cloned());
+            let Some(view) = look.map(|it| it.view) else {
+                continue;
+            };
+            // A view lacks a spreadsheet's empty cells.
+            let found = match view
+                .root
+                .walk()
+                .find(|it| it.handle == handle)
+                .map(Node::without_children)
+            {
+                None => self
+                    .watch
+                    .observer
+                    .probe(&view.location, &handle, ALONE)
+                    .await
+                    .ok(),
+                listed => listed,
+            };
             let mut timeline = self.timeline.lock();
             if let Some(press) = timeline.inputs.iter_mut().find(|it| it.at == at) {
-                press.hit = found.map(|element| (element, Instant::now()));
+                press.hit = found.map(|element| (element, answered));
             }
         }
     }
@@ -252,7 +283,8 @@ impl Follower<'_> {
             for step in dialogs.condense(steps, is_over) {
                 let bar = self.menu_bar(&step).await;
                 let at = start_time + step.at.saturating_duration_since(start);
-                self.watch.keep_at(step.shown, at, &bar);
+                self.watch
+                    .keep_at(step.shown, at, &bar, step.caused_changes);
             }
             if is_over {
                 return;

@@ -1,10 +1,15 @@
 //! Works out which element a press of the user's has hit.
 
+use std::time::Duration;
+
 use deskhand_tree::{Node, Point, Rect, Role, States, diff::focus, selector::Path};
 use tokio::time::Instant;
 
 use super::timeline::{Input, Look, REACTION_TIME, Span, Timeline};
 use crate::model::{fields::is_field, focus::is_in_page, target::Target};
+
+/// Nobody can aim at what appeared less than this long ago.
+const BLINK: Duration = Duration::from_millis(120);
 
 /// Finds the element in a look from before the press. If the app may have changed since that look,
 /// the next must confirm it. `scrolled` is when the user last moved things without the app saying so.
@@ -20,7 +25,10 @@ pub fn pressed(
     let (old, new) = (find(before), find(next));
     let is_same = |a: &Node, b: &Node| a.handle == b.handle && a.name == b.name;
     if let Some((before, old)) = before.zip(old.as_ref()) {
-        let is_current = !timeline.is_outdated(before, old, span.first)
+        // Some lists announce changes whenever they are read. A page's tree can lag behind the page.
+        let is_fresh =
+            span.first <= before.ended + BLINK && timeline.follows_calm(span) && !is_in_page(old);
+        let is_current = (is_fresh || !timeline.is_outdated(before, old, span.first))
             && scrolled.is_none_or(|at| at + REACTION_TIME <= before.began);
         let stays = new
             .as_ref()
@@ -50,7 +58,7 @@ pub fn pressed(
         before.is_some_and(|look| look.find(target.node()).is_some())
             || next.is_some_and(|look| look.ended <= span.last)
             || press.hit.as_ref().is_some_and(|(hit, at)| {
-                *at <= span.last && target.node().walk().any(|it| it.handle == *hit)
+                *at <= span.last && target.node().walk().any(|it| it.handle == hit.handle)
             })
             || before.is_none()
     };
@@ -99,12 +107,13 @@ pub fn at_point(
     // The app's own answer tells what lies on top, unless the click had changed that by then.
     let is_timely = |at: Instant| at <= span.last || timeline.after(span).any(|it| it.began > at);
     let answer = input.hit.as_ref().filter(|(_, at)| is_timely(*at));
-    let top = answer.and_then(|(hit, _)| under.iter().find(|it| it.node().handle == *hit));
+    let top = answer.and_then(|(hit, _)| under.iter().find(|it| it.node().handle == hit.handle));
     if let Some(top) = top.filter(|it| is_in_page(it)).cloned() {
         under.retain(|it| it.path.starts_with(&top.path) || top.path.starts_with(&it.path));
     }
     keep_any(&mut under, |it| {
-        let floats = |it: &&Node| it.role.is_window() || it.role == Role::Option;
+        let floats =
+            |it: &&Node| it.role.is_window() || matches!(it.role, Role::Option | Role::Menu);
         it.lineage().iter().skip(2).any(floats)
     });
 
@@ -122,7 +131,7 @@ pub fn at_point(
         _ => {
             let focused = timeline.after(span).next_back();
             let focused = focused.and_then(|look| focus(&look.view.root));
-            let named = answer.map(|(hit, _)| hit).into_iter();
+            let named = answer.map(|(hit, _)| &hit.handle).into_iter();
             let mut named = named.chain(focused.map(|it| &it.handle));
             let find = |handle| innermost.iter().find(|it| it.node().handle == handle);
             named
@@ -158,29 +167,15 @@ pub fn is_operable(node: &Node) -> bool {
     use Role::*;
     node.role.is_control()
         || node.role.is_item()
-        || is_field(node)
+        || is_field(node) && node.role != Document
         || matches!(node.role, ColumnHeader | RowHeader | ScrollBar)
 }
 
-/// Whether it is a part of an open menu. A title in the menu bar is not.
+/// Whether it is a part of an app's open menu. A title in the menu bar is not, nor is a page's menu,
+/// which may always show and hold anything.
 pub fn is_in_menu(target: &Target) -> bool {
     let lineage = target.lineage();
-    let Some((node, above)) = lineage.split_last() else {
-        return false;
-    };
-    let is_title = above.last().is_some_and(|it| it.role == Role::MenuBar);
-    let is_menu = |it: &Node| it.role == Role::Menu || it.role.is_menu_item();
-    !is_title
-        && (node.role == Role::Menu
-            || above.iter().any(|it| is_menu(it)) && !is_in_title(above, node))
-}
-
-/// Whether it is the text or the icon of a title in the menu bar.
-fn is_in_title(above: &[&Node], node: &Node) -> bool {
-    let menus = above
-        .iter()
-        .filter(|it| it.role == Role::Menu || it.role.is_menu_item());
-    matches!(node.role, Role::Text | Role::Image)
-        && menus.count() == 1
-        && above.iter().any(|it| it.role == Role::MenuBar)
+    let is_menu = |it: &&Node| it.role == Role::Menu || it.role.is_menu_item();
+    let is_in_bar = lineage.iter().any(|it| it.role == Role::MenuBar);
+    lineage.into_iter().filter(is_menu).count() > usize::from(is_in_bar) && !is_in_page(target)
 }

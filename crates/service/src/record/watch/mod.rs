@@ -115,11 +115,12 @@ impl Watch<'_> {
 
     /// Adds a step to the recording, with its subjects and effects.
     fn keep(&self, shown: Shown) {
-        self.keep_at(shown, Timestamp::now(), &[]);
+        self.keep_at(shown, Timestamp::now(), &[], true);
     }
 
     /// The same for a step that was made earlier. `bar` has the menu bar's items, if it chose one.
-    fn keep_at(&self, shown: Shown, at: Timestamp, bar: &[MenuEntry]) {
+    /// Unless it is known to have `caused_changes`, a replay expects only its messages and windows.
+    fn keep_at(&self, shown: Shown, at: Timestamp, bar: &[MenuEntry], caused_changes: bool) {
         let Shown {
             mut operation,
             before,
@@ -151,7 +152,8 @@ impl Watch<'_> {
             outcome: match &changes {
                 None => Outcome::Unknown,
                 Some(changes) if changes.is_empty() => Outcome::NoChange,
-                Some(_) => Outcome::Changed,
+                Some(_) if caused_changes => Outcome::Changed,
+                Some(_) => Outcome::Unknown,
             },
             summary: String::new(),
             app: app.clone(),

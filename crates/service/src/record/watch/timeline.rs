@@ -24,7 +24,7 @@ pub struct Input {
     pub kind: InputKind,
     pub to: WindowHit,
     /// For a press, the element that the app found at its point, and when it said so.
-    pub hit: Option<(Handle, Instant)>,
+    pub hit: Option<(Node, Instant)>,
 }
 
 impl Input {
@@ -107,13 +107,25 @@ pub struct Timeline {
     pub inputs: Vec<Input>,
     looks: Vec<Look>,
     /// The events that may have changed what is where.
-    notices: Vec<(Instant, AppKey, Option<Handle>)>,
+    notices: Vec<(Instant, AppKey, AppEvent)>,
+    /// When the last input happened that has been forgotten.
+    forgotten: Option<Instant>,
 }
 
 impl Timeline {
     pub fn add_input(&mut self, input: Input) {
         self.inputs.push(input);
         self.drop_secret_keys();
+    }
+
+    /// Takes back the last input if it is a shortcut that was pressed since then.
+    pub fn drop_shortcut(&mut self, since: Instant) {
+        let is_shortcut = |it: &Input| {
+            it.key().is_some()
+                && !it.edits()
+                && it.chord().is_some_and(|it| it != Chord::plain(it.key))
+        };
+        self.inputs.pop_if(|it| it.at >= since && is_shortcut(it));
     }
 
     pub fn add_look(&mut self, mut look: Look) {
@@ -130,17 +142,19 @@ impl Timeline {
 
     pub fn add_events(&mut self, at: Instant, app: AppKey, events: Vec<AppEvent>) {
         use EventKind::*;
-        for event in events {
-            match event.kind {
-                Loaded | Window => self.notices.push((at, app, None)),
-                Added | Children | Name => self.notices.push((at, app, event.source)),
-                _ => {}
-            }
-        }
+        let counts = |it: &AppEvent| matches!(it.kind, Loaded | Window | Added | Children | Name);
+        (self.notices).extend(events.into_iter().filter(counts).map(|it| (at, app, it)));
         // A notice without a source stands for all that are dropped.
         if self.notices.len() > MAX_NOTICES {
             self.notices.retain(|(_, own, _)| *own != app);
-            self.notices.push((at, app, None));
+            self.notices.push((
+                at,
+                app,
+                AppEvent {
+                    source: None,
+                    kind: Children,
+                },
+            ));
         }
     }
 
@@ -190,7 +204,8 @@ impl Timeline {
 
     /// Forgets the first inputs, and the looks that no later one needs.
     pub fn forget(&mut self, inputs: usize, now: Instant) {
-        self.inputs.drain(..inputs);
+        let last = self.inputs.drain(..inputs).next_back();
+        self.forgotten = last.map(|it| it.at).or(self.forgotten);
         // An input can be reported a little after it happened.
         let oldest = self.inputs.first().map_or(now, |it| it.at.min(now));
         let is_old = |it: &Look| it.ended + REACTION_TIME < oldest;
@@ -224,6 +239,14 @@ impl Timeline {
         }
     }
 
+    /// Whether the app had had time to react to all earlier input when it was last read before this.
+    pub fn follows_calm(&self, span: Span) -> bool {
+        let mut times = self.inputs.iter().map(|it| it.at);
+        let earlier = times.rfind(|at| *at < span.first).or(self.forgotten);
+        (self.before(span))
+            .is_some_and(|look| earlier.is_none_or(|at| at + REACTION_TIME <= look.began))
+    }
+
     pub fn looks(&self, app: AppKey) -> impl DoubleEndedIterator<Item = &Look> {
         self.looks.iter().filter(move |look| look.app() == app)
     }
@@ -248,16 +271,42 @@ impl Timeline {
         (self.since(span)).filter(move |look| look.began >= span.last && span.precedes_next(look))
     }
 
+    /// Whether a press or a key in this time may have moved the selection. A shortcut mostly does not.
+    pub fn has_moves(&self, after: Instant, until: Instant) -> bool {
+        let is_shortcut =
+            |it: Chord| matches!(it.key, Key::Char(_)) && (it.modifiers.ctrl || it.modifiers.meta);
+        let mut between = self
+            .inputs
+            .iter()
+            .filter(|it| after < it.at && it.at <= until);
+        between.any(|it| match it.kind {
+            InputKind::Key(_) => !it.chord().is_some_and(is_shortcut),
+            InputKind::Press { .. } => it.to.window.is_some(),
+            _ => false,
+        })
+    }
+
+    /// Whether the app is seen to have changed at all since just before these inputs.
+    pub fn has_reacted(&self, span: Span) -> bool {
+        let before = self.before(span).map(|look| &look.view.root);
+        self.since(span).any(|look| Some(&look.view.root) != before)
+    }
+
     /// Whether the app announced, from this look until then, that this element or one around it changed.
     pub fn is_outdated(&self, look: &Look, target: &Target, until: Instant) -> bool {
         let lineage = target.lineage();
         let is_around = |handle: &Handle| lineage.iter().any(|it| it.handle == *handle);
         // What has just been added is in no look yet, and may lie anywhere.
         let is_new = |handle: &Handle| look.view.root.walk().all(|it| it.handle != *handle);
-        self.notices.iter().any(|(at, app, source)| {
-            *app == look.app()
-                && (look.began..=until).contains(at)
-                && source.as_ref().is_none_or(|it| is_around(it) || is_new(it))
+        let concerns_it = |event: &AppEvent| match (event.kind, &event.source) {
+            (EventKind::Name, source) => source.as_ref() == Some(&target.node().handle),
+            (EventKind::Added | EventKind::Children, Some(source)) => {
+                is_around(source) || is_new(source)
+            }
+            _ => true,
+        };
+        self.notices.iter().any(|(at, app, event)| {
+            *app == look.app() && (look.began..=until).contains(at) && concerns_it(event)
         })
     }
 }

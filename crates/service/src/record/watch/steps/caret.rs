@@ -1,18 +1,20 @@
 //! Puts the focus, the caret or the selection where the user had it, before a step that depends on it.
 
+use std::time::Duration;
+
 use deskhand_desktop::operation::{Caret, Click, Key, Select};
 use deskhand_tree::{Node, Role, Selection, States, keys::Chord};
 
 use super::{
     Reducer,
-    cells::{cell_of, selected_cells, selector},
+    cells::{Cursor, cell_of, grid_of, selected_cells, selector},
     keyboard::text_of,
     reference, step,
     values::around,
 };
 use crate::{
     model::{
-        document::{is_document, is_fixed_page, is_paragraph, is_sheet, takes_caret},
+        document::{is_document, is_fixed_page, is_paragraph, takes_caret},
         fields::{holds_one_line, is_field},
         target::Target,
     },
@@ -21,6 +23,8 @@ use crate::{
 
 /// How much of a line's start names the place before it.
 const ANCHOR_CHARS: usize = 20;
+/// A press that is over by then is neither a drag nor a double click.
+const CLICK_TIME: Duration = Duration::from_millis(120);
 
 impl Reducer {
     /// Takes a click that only moves the focus, the caret or the selection.
@@ -28,10 +32,22 @@ impl Reducer {
         let keyboard = &mut self.keyboard;
         let had_focus = hit.node().walk().any(|it| it.is(States::FOCUSED));
         keyboard.stayed = had_focus && (keyboard.stayed || keyboard.astray_since.is_none());
-        keyboard.is_in_grid = selected_cells(hit).is_some();
-        keyboard.holder = Some(hit.clone()).filter(|_| !keyboard.is_in_grid);
+        let press = timeline.inputs.iter().find(|it| it.at == span.first);
+        let answer = press.and_then(|it| it.hit.as_ref()).map(|(cell, _)| cell);
+        keyboard.cursor = grid_of(hit).map(|grid| Cursor {
+            address: [Some(hit.node()), answer]
+                .into_iter()
+                .flatten()
+                .find_map(|it| it.cell.parse().ok()),
+            row_start: None,
+            grid,
+        });
+        keyboard.holder = Some(hit.clone()).filter(|_| keyboard.cursor.is_none());
+        // A click places the caret as the button goes down. A longer gesture selects.
+        let is_click = span.last < span.first + CLICK_TIME && keyboard.cursor.is_none();
+        let since = if is_click { span.first } else { span.last };
         let after = timeline.after(span).next_back();
-        keyboard.strays(span.last, after.and_then(|look| Target::focus(&look.view)));
+        keyboard.strays(since, after.and_then(|look| Target::focus(&look.view)));
     }
 
     /// Adds the step that the user's last such click stands for. Unless the next step `is_local`,
@@ -50,8 +66,20 @@ impl Reducer {
             .find_map(in_text);
         let before = before.or(self.keyboard.caret.take().filter(has_caret));
         let is_exact = before.is_some();
-        let late = || current().find(|it| it.ended > span.first).and_then(in_text);
-        let Some(focus) = before.or_else(late).or(self.keyboard.holder.clone()) else {
+        let is_in_grid = self.keyboard.cursor.is_some();
+        let late = current().find(|it| it.ended > span.first);
+        let late = || {
+            late.filter(|it| !is_in_grid || !timeline.has_moves(span.last, it.ended))
+                .and_then(in_text)
+        };
+        let Some(focus) =
+            before
+                .or_else(late)
+                .or(self.keyboard.holder.clone().filter(|_| !is_in_grid))
+        else {
+            if is_in_grid {
+                self.leave_out(timeline, span, "a selection of cells, which was not seen");
+            }
             return;
         };
         if let Some((range, cell)) = selected_cells(&focus).zip(cell_of(&focus)) {
@@ -163,7 +191,8 @@ fn select(selection: &Selection, holder: &Node, document: &str) -> Option<Select
 
 /// Whether a click on it places a caret.
 pub(super) fn is_text(target: &Target) -> bool {
-    takes_caret(target.node()) && !target.node().role.is_item() || document_of(target).is_some()
+    let takes_text = takes_caret(target.node()) && !target.node().role.is_item();
+    (takes_text || document_of(target).is_some()) && grid_of(target).is_none()
 }
 
 /// The text area or the word processor's document that this is, or is a part of.
@@ -173,5 +202,5 @@ pub(super) fn document_of(target: &Target) -> Option<Target> {
         || is_paragraph(node)
         || node.role == Role::Document;
     let document = around(target, is_document).filter(|_| is_part && !node.is(States::READONLY))?;
-    (!is_fixed_page(document.node()) && !is_sheet(document.node())).then_some(document)
+    (!is_fixed_page(document.node()) && grid_of(&document).is_none()).then_some(document)
 }

@@ -10,7 +10,7 @@ use deskhand_tree::{
 use super::{
     Reducer, Step,
     caret::document_of,
-    cells::cell_of,
+    cells::{Cursor, cell_of, grid_of},
     pointer::open_menu_items,
     reference, step,
     values::{around, changed, date_around, has_secret_field, mark},
@@ -26,6 +26,7 @@ use crate::{
     record::watch::{
         IN_TERMINAL,
         entry::typed,
+        hit::is_in_menu,
         timeline::{Input, Look, REACTION_TIME, Span, Timeline},
     },
 };
@@ -107,7 +108,10 @@ impl Reducer {
         if let Some(last) = self.keys_in_list(timeline, first) {
             return last;
         }
-        let run = Run::at(timeline, first, Input::edits);
+        // In a spreadsheet, an arrow ends an entry.
+        let is_in_grid = self.keyboard.cursor.is_some();
+        let ends_entry = |it: &Input| is_in_grid && it.chord().is_some_and(|it| is_arrow(it.key));
+        let run = Run::at(timeline, first, |it| it.edits() && !ends_entry(it));
         let before = timeline.before(run.span);
         if before.is_some_and(|it| it.view.picture.is_some()) && input.types() {
             let what =
@@ -115,9 +119,12 @@ impl Reducer {
             self.leave_out(timeline, run.span, what);
             return run.last;
         }
-        let is_outside_page = |look: &Look| open_menu_items(&look.view).any(|it| !is_in_page(&it));
+        let has_menu = |look: &Look| open_menu_items(&look.view).any(|it| is_in_menu(&it));
         let is_current = |look: &&Look| self.keyboard.moved_at.is_none_or(|at| at <= look.began);
-        if !self.openers.is_empty() || before.filter(is_current).is_some_and(is_outside_page) {
+        // A page's menu can have a field, and its keys are like any others.
+        let is_unseen = !self.openers.is_empty() && !before.is_some_and(|it| is_current(&it));
+        let closes = !self.openers.is_empty() && is(input, Key::Escape);
+        if is_unseen || closes || before.filter(is_current).is_some_and(has_menu) {
             return self.key_in_menu(timeline, first);
         }
         let focus = self.focus(timeline, &run);
@@ -137,7 +144,7 @@ impl Reducer {
             return if input.types() { run.last } else { first };
         };
         self.keyboard.holder = Some(focus.clone());
-        self.keyboard.is_in_grid = is_in_sheet(&focus);
+        self.keyboard.cursor.take_if(|_| !is_in_sheet(&focus));
         self.keys_in(timeline, first, &focus, run)
     }
 
@@ -242,11 +249,14 @@ impl Reducer {
         // A look just after a Tab may not show that yet.
         let in_look = |look: &Look| {
             let (age, focus) = (age(look)?, Target::focus(&look.view)?);
-            let focus = cell_of(&focus).unwrap_or(focus);
+            let focus = match grid_of(&focus) {
+                Some(_) => cell_of(&focus)?,
+                None => focus,
+            };
             let is_other = keyboard
                 .former
                 .as_ref()
-                .is_some_and(|it| *it != focus.node().handle);
+                .is_some_and(|it| it.node().handle != focus.node().handle);
             (age >= REACTION_TIME || is_other && focus.node().role.is_control()).then_some(focus)
         };
         let edits = run.changes_text()
@@ -254,6 +264,10 @@ impl Reducer {
                 .keys
                 .iter()
                 .any(|it| it.chord.is_none() || !it.text.is_empty());
+        let foreseen = keyboard.cursor.as_ref().filter(|_| edits);
+        if let Some(cell) = foreseen.and_then(|it| it.cell_that_took(timeline, run)) {
+            return Some(cell);
+        }
         let mut during = timeline
             .since(span)
             .filter(|it| edits && span.precedes_next(it));
@@ -273,14 +287,7 @@ impl Reducer {
         };
         match seen {
             Some(seen) if !edits || !is_doubtful(&seen) => Some(seen),
-            None if !edits => {
-                // Tab and Return do not take the keyboard out of a spreadsheet.
-                let earlier = timeline.before(span).and_then(|it| Target::focus(&it.view));
-                earlier
-                    .as_ref()
-                    .and_then(cell_of)
-                    .filter(|_| keyboard.is_in_grid)
-            }
+            None if !edits => keyboard.cursor.as_ref().map(Cursor::place),
             seen => self.receiver(timeline, run).or(seen),
         }
     }
@@ -423,12 +430,7 @@ impl Reducer {
             self.choose(timeline, &item, span);
         } else if stays_open.unwrap_or(input.chord().is_some_and(|it| is_arrow(it.key))) {
             self.openers.extend(key);
-        } else if has_secret_field(timeline, span)
-            && input.types()
-            && timeline
-                .before(span)
-                .is_none_or(|it| open_menu_items(&it.view).next().is_none())
-        {
+        } else if input.types() && has_secret_field(timeline, span) {
             self.openers.clear();
             self.leave_out(timeline, span, UNKNOWN_FOCUS);
         } else if let Some(key) = key {
@@ -481,10 +483,16 @@ impl Reducer {
             .since(span)
             .filter_map(contents)
             .any(|it| count(&it) > old.as_ref().map_or(0, count));
+        // Another program can take the keys while the focus stays here, as a password prompt does.
+        let is_whole =
+            document.is_some_and(|it| it.node().walk().all(|part| part.length.is_none()));
+        let is_untouched = is_whole && timeline.since(span).all(|look| contents(look) == old);
+        let is_doubtful =
+            is_untouched || !timeline.has_reacted(span) || has_secret_field(timeline, span);
         match inserted {
             // An input method or a dead key has made other characters of the keys.
             Some(inserted) if !is_known && !inserted.is_empty() => text = inserted,
-            _ if !is_known || !has_arrived && has_secret_field(timeline, span) => {
+            _ if !is_known || !has_arrived && is_doubtful => {
                 self.leave_out(timeline, span, UNKNOWN_FOCUS);
                 return last;
             }
@@ -541,7 +549,7 @@ impl Reducer {
         let stays = input.edits() && focus.is_some_and(|it| is_field(it.node()));
         if !stays {
             self.keyboard.moves(input.at);
-            self.keyboard.is_in_grid &= !is_shortcut(chord);
+            self.keyboard.cursor.take_if(|_| is_shortcut(chord));
         }
     }
 

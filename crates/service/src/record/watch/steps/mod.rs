@@ -19,7 +19,12 @@ use deskhand_desktop::{
     recording::{Age, messages, tells_progress},
 };
 use deskhand_platform::InputKind;
-use deskhand_tree::{AppKey, Handle, Node, keys::Chord, text::quote_unless_plain};
+use deskhand_tree::{
+    AppKey, Handle, Node, Role,
+    diff::{Change, ChangeKind, diff},
+    keys::Chord,
+    text::{quote_start, quote_unless_plain},
+};
 use tokio::time::Instant;
 
 use super::{
@@ -27,7 +32,7 @@ use super::{
     timeline::{HINDSIGHT, Input, Look, Span, Timeline},
 };
 use crate::{
-    model::{target::Target, view::View},
+    model::{focus::is_in_page, target::Target, view::View},
     observe::masks::card_numbers,
 };
 
@@ -37,6 +42,8 @@ const PAUSE: Duration = Duration::from_secs(5);
 pub struct Step {
     pub at: Instant,
     pub shown: Shown,
+    /// What differs between its two views is its own doing, and would come again.
+    pub caused_changes: bool,
 }
 
 impl Step {
@@ -70,11 +77,11 @@ struct Keyboard {
     /// What has had the focus since then.
     holder: Option<Target>,
     /// What had it before.
-    former: Option<Handle>,
+    former: Option<Target>,
     /// The keys that have moved it since the last step.
     tabs: Vec<Chord>,
-    /// It was last known to be in a spreadsheet's grid.
-    is_in_grid: bool,
+    /// Set while it is in a spreadsheet.
+    cursor: Option<cells::Cursor>,
     /// Since then, it or the caret is where a replay of the steps so far would not leave it.
     astray_since: Option<Instant>,
     /// Then only the caret has moved, within what had the focus.
@@ -91,7 +98,7 @@ impl Keyboard {
 
     fn moves(&mut self, at: Instant) {
         self.moved_at = Some(at);
-        self.former = self.holder.take().map(|it| it.node().handle.clone());
+        self.former = self.holder.take();
     }
 }
 
@@ -209,6 +216,7 @@ fn step(
 ) -> Step {
     Step {
         at: span.first,
+        caused_changes: false,
         shown: Shown {
             operation: operation.into(),
             before: before.clone(),
@@ -230,6 +238,27 @@ fn with_effects(mut step: Step, timeline: &Timeline, span: Span) -> Step {
     };
     let last = timeline.after(span).next_back();
     let after = timeline.after(span).rfind(has_toast).or(last);
+    // Tool tips follow the pointer, a browser renames its tabs, and an app may lag behind earlier input.
+    let is_in_page = |view: &Arc<View>, node: &Node| {
+        let path = view.root.path_to(&|it| it.handle == node.handle);
+        path.is_some_and(|path| is_in_page(&Target::new(view, path)))
+    };
+    let aims_at_page = step
+        .target()
+        .is_some_and(|it| is_in_page(&step.shown.before, it));
+    let is_effect = |change: &Change, after: &Arc<View>| {
+        let node = &change.element;
+        let is_near =
+            !aims_at_page || is_in_page(after, node) || is_in_page(&step.shown.before, node);
+        change.kind != ChangeKind::Focused && node.role != Role::Tooltip && is_near
+    };
+    let has_effect = |look: &Look| {
+        diff(before, &look.view.root)
+            .iter()
+            .any(|it| is_effect(it, &look.view))
+    };
+    step.caused_changes =
+        after.is_some_and(has_effect) && (aims_at_page || timeline.follows_calm(span));
     step.shown.after = after.map(|look| look.view.clone());
     step
 }
@@ -243,10 +272,6 @@ fn reference(target: &Target) -> String {
 fn mention(node: &Node) -> String {
     match node.caption() {
         "" => node.role.to_string(),
-        name => format!(
-            "{} {}",
-            node.role,
-            deskhand_tree::text::quote_start(name, 40)
-        ),
+        name => format!("{} {}", node.role, quote_start(name, 40)),
     }
 }

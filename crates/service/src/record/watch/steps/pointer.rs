@@ -15,7 +15,7 @@ use deskhand_tree::{
 };
 
 use super::{
-    Reducer, Step, caret::is_text, cells::selected_cells, reference, step, values::drop_down_of,
+    Reducer, Step, caret::is_text, cells::grid_of, reference, step, values::drop_down_of,
     with_effects,
 };
 use crate::{
@@ -137,7 +137,7 @@ impl Reducer {
         };
         let (input, span) = (&timeline.inputs[first], press.span);
         self.keyboard.moves(span.last);
-        self.keyboard.is_in_grid = false;
+
         let hit = pressed(timeline, input, press.from, span, self.scrolled);
         if self.pick_from_list(timeline, input, hit.as_ref(), span) {
             return press.last;
@@ -150,9 +150,9 @@ impl Reducer {
             self.leave_out(timeline, span, UNKNOWN_TARGET);
             return press.last;
         };
-        if is_in_menu(&hit) || hit.node().role.is_menu_item() {
+        if is_in_menu(&hit) || is_title(&hit) {
             self.take_menu(timeline, &press, &hit);
-        } else if self.dismisses_menu(&hit) {
+        } else if self.dismisses_menu(timeline, &hit, span) { // It does nothing else.
         } else if hit.node().role == Role::Terminal {
             self.left_out.push(IN_TERMINAL.into());
         } else if press.button == Button::Right {
@@ -206,9 +206,19 @@ impl Reducer {
     }
 
     /// Whether a click outside an open menu does nothing but close that, as it does outside pages.
-    fn dismisses_menu(&mut self, hit: &Target) -> bool {
-        self.openers.clear();
-        open_menu_items(&hit.view).any(|it| !is_in_page(&it))
+    fn dismisses_menu(&mut self, timeline: &Timeline, hit: &Target, span: Span) -> bool {
+        let count = |view| open_menu_items(view).count();
+        let is_modal = open_menu_items(&hit.view).any(|it| is_in_menu(&it));
+        let after = timeline.after(span).next_back();
+        let stays = after.is_none_or(|it| count(&it.view) >= count(&hit.view).max(1));
+        let is_inside = hit
+            .lineage()
+            .iter()
+            .any(|it| it.role == Role::Menu || it.role.is_menu_item());
+        if is_modal || !stays && !is_inside {
+            self.openers.clear();
+        }
+        is_modal
     }
 
     /// Adds a step, or holds it back if all that it did was to open a menu.
@@ -228,7 +238,7 @@ impl Reducer {
     fn take_menu(&mut self, timeline: &Timeline, press: &Press, hit: &Target) {
         match released_on(timeline, press).filter(is_in_menu) {
             Some(item) => self.choose(timeline, &item, press.span),
-            None if !is_in_menu(hit) && is_title(hit) => {
+            None if !is_in_menu(hit) => {
                 // Keys may go on from here, and then need the menu open.
                 let mut click = press.click(timeline, hit, false);
                 let was_open = open_menu_items(&hit.view).next().is_some();
@@ -294,7 +304,7 @@ impl Reducer {
             press.take_repeats(timeline);
         }
         let span = press.span;
-        let is_in_grid = selected_cells(&hit).is_some();
+        let is_in_grid = grid_of(&hit).is_some();
         if node.role == Role::ScrollBar {
             self.scrolled = Some(span.last);
         } else if node.is(States::DISABLED) {
@@ -453,11 +463,15 @@ fn toggles_branch(timeline: &Timeline, hit: &Target, span: Span) -> bool {
 }
 
 fn is_title(item: &Target) -> bool {
-    !is_in_page(item) && item.lineage().iter().any(|it| it.role == Role::MenuBar)
+    item.node().role.is_menu_item()
+        && !is_in_page(item)
+        && item.lineage().iter().any(|it| it.role == Role::MenuBar)
 }
 
 /// The items of the menus that are open.
 pub(super) fn open_menu_items(view: &Arc<View>) -> impl Iterator<Item = Target> {
     let showing = (view.root.walk()).filter(|it| it.role.is_menu_item() && !it.is(States::HIDDEN));
-    showing.map(|it| Target::of(view, it)).filter(is_in_menu)
+    showing
+        .map(|it| Target::of(view, it))
+        .filter(|it| !is_title(it) || is_in_menu(it))
 }

@@ -244,6 +244,19 @@ fn a_password_that_no_look_has_seen_is_in_no_step() {
 }
 
 #[test]
+fn keys_that_another_program_has_taken_are_in_no_step() {
+    let mut scene = Scene::new(&[(Role::TextBox, "Search")]);
+    scene
+        .focuses("Search")
+        .looks()
+        .types("Zeb")
+        .waits(400)
+        .looks();
+    scene.types("ra<Return>").focuses("").waits(300).looks();
+    assert!(!scene.result().concat().contains("Zeb"));
+}
+
+#[test]
 fn a_card_number_becomes_a_secret() {
     let mut scene = Scene::new(&[(Role::TextBox, "Number")]);
     scene

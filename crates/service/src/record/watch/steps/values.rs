@@ -39,9 +39,7 @@ impl Reducer {
         if node.role.is_checkable() || has_box && changed(timeline, node, span, mark).is_some() {
             self.set_mark(timeline, hit, span);
         } else if let Some(field) = self.suggests(hit) {
-            let value = changed(timeline, field.node(), span, |it| it.value.clone());
-            let value = value.filter(|it| !it.is_empty());
-            self.set(&field, value.unwrap_or_else(|| node.caption().into()), span);
+            self.set(&field, node.caption().trim(), span);
         } else if let Some(control) =
             spinner.or(Some(hit.clone()).filter(|_| node.role == Role::Slider))
         {
@@ -55,20 +53,18 @@ impl Reducer {
         true
     }
 
-    /// The field that was just typed into, if this is an option that it has offered for that.
+    /// The field that had the keyboard, if this is an option that it has offered since.
     fn suggests(&self, option: &Target) -> Option<Target> {
-        let last = self
-            .steps
-            .last()
+        let field = self
+            .keyboard
+            .former
+            .clone()
             .filter(|_| option.node().role == Role::Option)?;
-        let field = Target::new(&last.shown.before, last.shown.targets.first()?.clone());
-        let is_new = field
-            .view
-            .root
-            .walk()
-            .all(|it| it.handle != option.node().handle);
-        let offers = offers_options(&field);
-        (is_new && offers && self.filled.last() == Some(&field.node().handle)).then_some(field)
+        let in_list = around(option, |it| it.role == Role::ListBox).unwrap_or(option.clone());
+        let is_open = |it: Target| it.lineage().iter().any(|it| it.is(States::EXPANDED));
+        let is_new = in_list.found_in(&field.view).is_none()
+            || field.found_in(&option.view).is_some_and(is_open);
+        (is_new && offers_options(&field)).then_some(field)
     }
 
     /// Takes a click that has gone on to the control that it labels, and says whether it is one.
@@ -85,6 +81,8 @@ impl Reducer {
                 && (is_named(it) || is_focused(it))
                 && (changed(timeline, it, span, mark).is_some() || is_named(it) && is_focused(it))
         };
+        let opens =
+            |it: &Node| changed(timeline, it, span, |it| it.is(States::EXPANDED)) == Some(true);
         let root = &hit.view.root;
         if let Some(path) = root.path_to(&is_ticked) {
             self.set_mark(timeline, &Target::new(&hit.view, path), span);
@@ -92,6 +90,15 @@ impl Reducer {
             root.path_to(&|it| is_field(it) && is_named(it) && is_focused(it))
         {
             self.move_focus(timeline, &Target::new(&hit.view, path), span);
+        } else if let Some(path) =
+            root.path_to(&|it| it.role == Role::ComboBox && is_focused(it) && opens(it))
+        {
+            // A page's script can draw a drop-down from loose parts around it.
+            let drop_down = Target::new(&hit.view, path);
+            match is_field(drop_down.node()) {
+                true => self.move_focus(timeline, &drop_down, span),
+                false => self.open_list = Some(drop_down),
+            }
         } else {
             return false;
         }
@@ -248,8 +255,12 @@ impl Reducer {
         }));
         let before = timeline.before(span).and_then(|look| look.find(node));
         let is_cut = node.length.is_some() || states().any(|(_, it)| it.length.is_some());
-        let may_infer = before.is_some() && !has_secret_field(timeline, span);
         let initial = before.map_or("", |it| &it.value);
+        // Another program can take the keys while the focus stays here, as a password prompt does.
+        let has_begun = seen.iter().any(|it| it.precedes_next && it.text != initial);
+        let was_too_quick = span.last < span.first + REACTION_TIME && timeline.has_reacted(span);
+        let may_infer =
+            before.is_some() && (has_begun || was_too_quick) && !has_secret_field(timeline, span);
         let selected = before.and_then(selected_part);
         match final_text(initial, selected, keys, &seen, may_infer).filter(|_| !is_cut) {
             // A field that has ignored the keys had not got them.
