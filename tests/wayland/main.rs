@@ -6,6 +6,7 @@
 mod clipboard;
 mod mutter;
 mod portals;
+mod recording;
 mod sway;
 mod tasks;
 

@@ -99,7 +99,7 @@ const STATES: &[State] = &[
     ("record", "Show a job once", |model| {
         model.act(ID, Action::Go(Page::NameRecording))
     }),
-    ("recorded", "What you did in a terminal", |model| {
+    ("recorded", "Saved 7 steps Enter an order", |model| {
         model.event(Event::Recording(RecordingNews::Saved(SavedFlow {
             name: "Enter an order".into(),
             steps: 7,

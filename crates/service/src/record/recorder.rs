@@ -253,6 +253,12 @@ impl Recorder {
         }
     }
 
+    pub(super) fn count_steps(&self, client: &ClientKey) -> usize {
+        let histories = self.0.lock();
+        let history = histories.iter().find(|(key, _)| key == client);
+        history.map_or(0, |(_, history)| history.steps.len())
+    }
+
     /// Whether this client has asked for a recording.
     pub fn is_asked_by(&self, client: &ClientKey) -> bool {
         let histories = self.0.lock();

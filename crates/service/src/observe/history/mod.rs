@@ -168,6 +168,11 @@ impl History {
         })
     }
 
+    /// When deskhand last began to send a step to the app.
+    pub fn last_step(&self) -> Option<Instant> {
+        self.0.lock().last_step
+    }
+
     /// Notes that a step is about to be sent, and gives the parts that are changing by themselves.
     pub fn begin_sending(&self) -> HashMap<Source, Rhythm> {
         let mut record = self.current();
