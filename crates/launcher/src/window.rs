@@ -139,6 +139,10 @@ impl Window {
             // The event may report an outdated size.
             self.size = self.native.inner_size();
         }
+        // The pointer runs ahead of a window that it drags, and egui would take that for letting go.
+        if matches!(event, WindowEvent::CursorLeft { .. }) && self.context.egui_is_using_pointer() {
+            return;
+        }
         self.ime_caret.observe(event);
         if self.input.on_window_event(&self.native, event).repaint {
             self.repaint();
