@@ -26,8 +26,11 @@ fn a_job_is_recorded_from_the_bar_and_run_from_the_picker() {
     launcher.send("retitle");
     desktop.wait_for_window(INDICATOR);
     launcher.keyboard_in("Inbox");
-    desktop.ok(&["set", r#"textbox "Subject""#, "Minutes"]);
-    press_save(&desktop);
+    desktop.type_text("Minutes");
+    inbox.wait_for("subject", "Minutes");
+    // Neither the hotkey nor what is typed into the bar is a step.
+    launcher.open("super+j");
+    launcher.pick("save the rec", "Save the recording");
     launcher.shows(&["Saved 1 step"]);
     wait_for_no_indicator(&desktop);
     launcher.keyboard_in(BAR);

@@ -167,22 +167,22 @@ impl Followed {
                 "what you did in {name} while that could not be read"
             ));
         }
-        self.hand_over(watch);
+        self.hand_over(watch).await;
     }
 
     /// Takes a last look at an app that the user has left. Without `app`, it has closed its windows.
     async fn leave(&mut self, watch: &Watch<'_>, app: Option<&App>) {
         match app {
             Some(app) => {
-                let _ = timeout(HANG_TIME, self.look(watch, app)).await;
+                let _ = timeout(HANG_TIME, self.read(watch, app)).await;
                 self.inference.leave(Instant::now());
             }
             None => self.inference.quit(Instant::now()),
         }
-        self.hand_over(watch);
+        self.hand_over(watch).await;
     }
 
-    fn hand_over(&mut self, watch: &Watch<'_>) {
+    async fn hand_over(&mut self, watch: &Watch<'_>) {
         for finding in self.inference.take_findings() {
             match finding {
                 Finding::Step(step) => {
@@ -193,7 +193,8 @@ impl Followed {
                         after: Some(step.after),
                         secret: step.secret,
                     };
-                    watch.keep_at(shown, Timestamp::now() - step.at.elapsed(), &[]);
+                    let bar = watch.menu_bar(&shown).await;
+                    watch.keep_at(shown, Timestamp::now() - step.at.elapsed(), &bar, true);
                 }
                 Finding::Unseen(what) => match watch.recorder.count_steps(&ClientKey::Person) {
                     0 => watch.leave_out(format!("before step 1, {what}")),
