@@ -2,7 +2,6 @@
 
 use std::{collections::HashMap, time::Duration};
 
-use deskhand_desktop::{Operation, reply::MenuEntry};
 use deskhand_platform::{HANG_TIME, InputKind, UserInput, UserInputs, WindowHit};
 use deskhand_tree::{App, AppKey, Node, Point};
 use jiff::Timestamp;
@@ -15,15 +14,12 @@ use tokio::{
 use super::{
     Watch,
     files::FileDialogs,
-    steps::{Reducer, Step},
+    steps::Reducer,
     timeline::{Input, Look, REACTION_TIME, Timeline},
 };
 use crate::{
     model::{location::Location, view::ALONE},
-    observe::{
-        Events,
-        menus::{self, Lookup},
-    },
+    observe::Events,
 };
 
 /// The pause between looks just after input, since apps forget to send some events.
@@ -281,7 +277,7 @@ impl Follower<'_> {
                 reducer.advance(&mut self.timeline.lock(), Instant::now(), is_over);
             left_out.into_iter().for_each(|it| self.watch.leave_out(it));
             for step in dialogs.condense(steps, is_over) {
-                let bar = self.menu_bar(&step).await;
+                let bar = self.watch.menu_bar(&step.shown).await;
                 let at = start_time + step.at.saturating_duration_since(start);
                 self.watch
                     .keep_at(step.shown, at, &bar, step.caused_changes);
@@ -289,21 +285,6 @@ impl Follower<'_> {
             if is_over {
                 return;
             }
-        }
-    }
-
-    /// The items beside the one that a step chose from the menu bar, by which a replay heals its path.
-    async fn menu_bar(&self, step: &Step) -> Vec<MenuEntry> {
-        let Operation::Menu(menu) = &step.shown.operation else {
-            return Vec::new();
-        };
-        let (location, titles) = (
-            &step.shown.before.location,
-            menu.titles().unwrap_or_default(),
-        );
-        match Box::pin(menus::look_up(self.watch.observer, location, titles, true)).await {
-            Ok(Lookup::Item(item)) => item.bar,
-            _ => Vec::new(),
         }
     }
 }

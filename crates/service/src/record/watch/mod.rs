@@ -27,7 +27,15 @@ use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
 use super::{Performed, Recorder, subjects::of_menu_item};
-use crate::{model::view::View, observe::Observer, peer::ClientKey, policy::is_terminal};
+use crate::{
+    model::view::View,
+    observe::{
+        Observer,
+        menus::{self, Lookup},
+    },
+    peer::ClientKey,
+    policy::is_terminal,
+};
 
 /// Watching ends by itself after this time. The steps stay, and can still be saved.
 const WATCH_TIME: Duration = Duration::from_secs(30 * 60);
@@ -64,10 +72,7 @@ impl Watch<'_> {
         let watching = async {
             match inputs {
                 Some(inputs) => follow::run(self, inputs, ready).await,
-                None => {
-                    drop(ready);
-                    inferred::run(self).await
-                }
+                None => Box::pin(inferred::run(self, ready)).await,
             }
         };
         let time_limit = async {
@@ -113,12 +118,20 @@ impl Watch<'_> {
         self.recorder.leave_out(&ClientKey::Person, what.into());
     }
 
-    /// Adds a step to the recording, with its subjects and effects.
-    fn keep(&self, shown: Shown) {
-        self.keep_at(shown, Timestamp::now(), &[], true);
+    /// The items beside the one that a step chose from the menu bar, by which a replay heals its path.
+    async fn menu_bar(&self, shown: &Shown) -> Vec<MenuEntry> {
+        let Operation::Menu(menu) = &shown.operation else {
+            return Vec::new();
+        };
+        let (location, titles) = (&shown.before.location, menu.titles().unwrap_or_default());
+        match Box::pin(menus::look_up(self.observer, location, titles, true)).await {
+            Ok(Lookup::Item(item)) => item.bar,
+            _ => Vec::new(),
+        }
     }
 
-    /// The same for a step that was made earlier. `bar` has the menu bar's items, if it chose one.
+    /// Adds a step that was made `at` that time to the recording, with its subjects and effects. `bar`
+    /// has the menu bar's items, if it chose one.
     /// Unless it is known to have `caused_changes`, a replay expects only its messages and windows.
     fn keep_at(&self, shown: Shown, at: Timestamp, bar: &[MenuEntry], caused_changes: bool) {
         let Shown {
