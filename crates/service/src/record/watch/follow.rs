@@ -106,10 +106,7 @@ impl Follower<'_> {
                 () = self.watch.ending.cancelled() => return,
             };
             if kind == InputKind::Move {
-                self.attention.send_if_modified(|it| {
-                    it.moved = Some(at);
-                    std::mem::replace(&mut it.hovered, to) != to
-                });
+                (self.attention).send_modify(|it| (it.hovered, it.moved) = (to, Some(at)));
                 continue;
             }
             let Some(to) = to else { continue };
@@ -216,7 +213,8 @@ impl Follower<'_> {
                     None => false,
                 };
                 drop(ready.take());
-                let is_busy = now.used.is_some_and(|(_, at)| at.elapsed() < BUSY_TIME);
+                let latest = now.used.map(|(_, at)| at).max(now.moved);
+                let is_busy = latest.is_some_and(|at| at.elapsed() < BUSY_TIME);
                 // The app and the machine need time for the user too. Reading pixels takes the most.
                 let rest = began.elapsed() / if is_busy { 4 } else { 1 };
                 sleep(if is_pictured {

@@ -23,6 +23,21 @@ pub fn pressed(
     let (before, next) = (timeline.before(span), timeline.since(span).next());
     let find = |look: Option<&Look>| at_point(timeline, look?, press, point, span);
     let (old, new) = (find(before), find(next));
+    // A page that answers while the button is still down knows better than a look at it in motion.
+    let answer = press.hit.as_ref().filter(|(_, at)| *at <= span.last);
+    let named = answer.zip(before).and_then(|((hit, _), look)| {
+        let named = Target::new(
+            &look.view,
+            look.view.root.path_to(&|it| it.handle == hit.handle)?,
+        );
+        let has_moved = named.node().bounds.is_some_and(|it| !it.contains(point));
+        let depth = named.lineage().into_iter().rposition(is_operable)?;
+        Some(Target::new(&look.view, named.path[..depth].to_vec()))
+            .filter(|it| has_moved && is_in_page(it))
+    });
+    if named.is_some() {
+        return named;
+    }
     let is_same = |a: &Node, b: &Node| a.handle == b.handle && a.name == b.name;
     if let Some((before, old)) = before.zip(old.as_ref()) {
         // Some lists announce changes whenever they are read. A page's tree can lag behind the page.
@@ -105,7 +120,12 @@ pub fn at_point(
     }
 
     // The app's own answer tells what lies on top, unless the click had changed that by then.
-    let is_timely = |at: Instant| at <= span.last || timeline.after(span).any(|it| it.began > at);
+    let has_all = |look: &Look| {
+        let mut operable = under.iter().filter(|it| is_operable(it.node()));
+        operable.all(|it| look.find(it.node()).is_some())
+    };
+    let is_timely =
+        |at: Instant| at <= span.last || timeline.after(span).next_back().is_some_and(has_all);
     let answer = input.hit.as_ref().filter(|(_, at)| is_timely(*at));
     let top = answer.and_then(|(hit, _)| under.iter().find(|it| it.node().handle == hit.handle));
     if let Some(top) = top.filter(|it| is_in_page(it)).cloned() {
@@ -129,10 +149,16 @@ pub fn at_point(
         [only] => Some(only.clone()),
         [.., last] if is_in_menu(last) => Some(last.clone()),
         _ => {
-            let focused = timeline.after(span).next_back();
-            let focused = focused.and_then(|look| focus(&look.view.root));
+            let after = timeline.after(span).next_back();
+            let focused = after.and_then(|look| focus(&look.view.root));
+            // A list that lay over the others closes when it is picked from.
+            let has_gone = |it: &&&Target| {
+                it.node().role.is_item() && after.is_some_and(|look| look.find(it.node()).is_none())
+            };
+            let gone = Vec::from_iter(innermost.iter().filter(has_gone));
+            let gone = gone.first().filter(|_| gone.len() == 1).map(|it| it.node());
             let named = answer.map(|(hit, _)| &hit.handle).into_iter();
-            let mut named = named.chain(focused.map(|it| &it.handle));
+            let mut named = named.chain(focused.into_iter().chain(gone).map(|it| &it.handle));
             let find = |handle| innermost.iter().find(|it| it.node().handle == handle);
             named
                 .find_map(|it| find(it.clone()))

@@ -8,8 +8,8 @@ use deskhand_tree::{Node, Role, Selection, States, keys::Chord};
 use super::{
     Reducer,
     cells::{Cursor, cell_of, grid_of, selected_cells, selector},
-    keyboard::text_of,
     reference, step,
+    typing::text_of,
     values::around,
 };
 use crate::{

@@ -1,37 +1,34 @@
-//! Works out where keys went, and turns them into entries, typing and shortcuts.
+//! Sorts keys into entries, typing and shortcuts, by what has the keyboard.
 
-use deskhand_desktop::operation::{Click, Key as Press, Type};
+use deskhand_desktop::operation::{Click, Key as Press};
 use deskhand_platform::Keystroke;
 use deskhand_tree::{
-    Node, Role, States,
+    Role, States,
     keys::{Chord, Key},
 };
 
 use super::{
     Reducer, Step,
     caret::document_of,
-    cells::{Cursor, cell_of, grid_of},
-    pointer::open_menu_items,
+    focus::UNKNOWN_FOCUS,
+    menus::open_menu_items,
     reference, step,
-    values::{around, changed, date_around, has_secret_field, mark},
+    values::{around, changed, date_around, mark},
     with_effects,
 };
 use crate::{
     model::{
         fields::{holds_one_line, is_field},
         focus::is_in_page,
-        sheet::{is_in_sheet, may_show},
+        sheet::is_in_sheet,
         target::Target,
     },
     record::watch::{
         IN_TERMINAL,
-        entry::typed,
         hit::is_in_menu,
-        timeline::{Input, Look, REACTION_TIME, Span, Timeline},
+        timeline::{Input, Look, Span, Timeline},
     },
 };
-
-const UNKNOWN_FOCUS: &str = "some typing, since it was not seen where that went";
 
 /// Some keys in a row.
 pub(super) struct Run<'a> {
@@ -59,7 +56,7 @@ impl<'a> Run<'a> {
     }
 
     /// Whether any of them does more than move the caret or select.
-    fn changes_text(&self) -> bool {
+    pub(super) fn changes_text(&self) -> bool {
         self.keys.iter().any(|key| {
             key.chord.is_none_or(|chord| {
                 chord != Chord::shortcut('a') && !is_arrow(chord.key) || !key.text.is_empty()
@@ -239,123 +236,6 @@ impl Reducer {
         first
     }
 
-    /// What had the keyboard for these keys. `None` if that is in doubt.
-    fn focus(&self, timeline: &Timeline, run: &Run<'_>) -> Option<Target> {
-        let (span, keyboard) = (run.span, &self.keyboard);
-        let age = |look: &Look| match keyboard.moved_at {
-            Some(at) => look.began.checked_duration_since(at),
-            None => Some(REACTION_TIME),
-        };
-        // A look just after a Tab may not show that yet.
-        let in_look = |look: &Look| {
-            let (age, focus) = (age(look)?, Target::focus(&look.view)?);
-            let focus = match grid_of(&focus) {
-                Some(_) => cell_of(&focus)?,
-                None => focus,
-            };
-            let is_other = keyboard
-                .former
-                .as_ref()
-                .is_some_and(|it| it.node().handle != focus.node().handle);
-            (age >= REACTION_TIME || is_other && focus.node().role.is_control()).then_some(focus)
-        };
-        let edits = run.changes_text()
-            && run
-                .keys
-                .iter()
-                .any(|it| it.chord.is_none() || !it.text.is_empty());
-        let foreseen = keyboard.cursor.as_ref().filter(|_| edits);
-        if let Some(cell) = foreseen.and_then(|it| it.cell_that_took(timeline, run)) {
-            return Some(cell);
-        }
-        let mut during = timeline
-            .since(span)
-            .filter(|it| edits && span.precedes_next(it));
-        let seen = (timeline.before(span).and_then(in_look))
-            .or_else(|| keyboard.holder.clone())
-            .or_else(|| during.find_map(in_look));
-        let has_reacted = |it: &Target| {
-            let state = |it: &Node| (it.value.clone(), mark(it), it.is(States::FILLED));
-            let old = timeline.before(span).and_then(|look| look.find(it.node()));
-            changed(timeline, old.unwrap_or(it.node()), span, state).is_some()
-        };
-        let is_doubtful = |it: &Target| {
-            let has_value = is_field(it.node()) && holds_one_line(it.node())
-                || is_in_sheet(it)
-                || !keyboard.tabs.is_empty();
-            has_value && !it.node().is(States::PASSWORD) && !has_reacted(it)
-        };
-        match seen {
-            Some(seen) if !edits || !is_doubtful(&seen) => Some(seen),
-            None if !edits => keyboard.cursor.as_ref().map(Cursor::place),
-            seen => self.receiver(timeline, run).or(seen),
-        }
-    }
-
-    /// The control that these keys are seen to have changed, for a typist who is quicker than a look.
-    fn receiver(&self, timeline: &Timeline, run: &Run<'_>) -> Option<Target> {
-        let before = timeline.before(run.span)?;
-        let text = typed(&run.keys).unwrap_or_default().to_lowercase();
-        let holds = |now: &Node| !text.is_empty() && now.value.to_lowercase() == text;
-        let find = |is_it: &dyn Fn(&Node, Option<&Node>) -> bool| {
-            timeline.since(run.span).find_map(|look| {
-                let is_free = |it: &&Node| {
-                    (it.role.is_control()
-                        || is_field(it)
-                        || it.role == Role::Cell && it.is(States::EDITABLE))
-                        && !self.filled.contains(&it.handle)
-                };
-                let mut free = look.view.root.walk().filter(is_free);
-                let node = free.find(|it| is_it(it, before.find(it)))?;
-                let found = Target::of(&look.view, node);
-                Some(found.found_in(&before.view).unwrap_or(found))
-            })
-        };
-        let cells = || {
-            before
-                .view
-                .root
-                .walk()
-                .filter(|it| it.role == Role::Cell && !it.value.is_empty())
-        };
-        let has_scrolled = timeline
-            .since(run.span)
-            .any(|look| cells().take(1).any(|it| look.find(it).is_none()));
-        let is_new = |now: &Node, old: Option<&Node>| old.is_none_or(|old| old.value != now.value);
-        find(&|now, old| match now.role {
-            role if role.is_checkable() => {
-                text == " " && old.is_some_and(|old| mark(now) && !mark(old))
-            }
-            Role::ComboBox => {
-                !text.is_empty() && is_new(now, old) && now.value.to_lowercase().starts_with(&text)
-            }
-            _ => holds(now) && is_new(now, old) && !now.is(States::READONLY),
-        })
-        .or_else(|| {
-            find(&|now, old| {
-                now.role.is_checkable()
-                    && text == " "
-                    && old.is_some_and(|old| mark(now) != mark(old))
-            })
-        })
-        .or_else(|| {
-            find(&|now, old| {
-                now.role == Role::Cell
-                    && old.is_none()
-                    && !has_scrolled
-                    && !now.value.is_empty()
-                    && !text.is_empty()
-                    && may_show(&text, &now.value)
-            })
-        })
-        .or_else(|| {
-            find(&|now, old| {
-                now.is(States::PASSWORD | States::FILLED)
-                    && !old.is_some_and(|it| it.is(States::FILLED))
-            })
-        })
-    }
-
     /// Sets a field, and those that the app has moved the keyboard on to as each became full.
     fn fill_in(&mut self, timeline: &Timeline, field: &Target, run: &Run<'_>) {
         let span = run.span;
@@ -404,113 +284,6 @@ impl Reducer {
         Some(first)
     }
 
-    /// Takes a key while a menu is open.
-    fn key_in_menu(&mut self, timeline: &Timeline, first: usize) -> usize {
-        let (input, span) = (&timeline.inputs[first], timeline.span(first, first));
-        let is_current = |look: &&Look| {
-            self.keyboard
-                .moved_at
-                .is_none_or(|at| at + REACTION_TIME <= look.began)
-        };
-        let is_marked = |it: &Target| {
-            it.node()
-                .states
-                .intersects(States::FOCUSED | States::SELECTED)
-        };
-        let marked = (timeline.before(span).filter(is_current))
-            .and_then(|look| open_menu_items(&look.view).filter(is_marked).last());
-        let after = timeline.after(span).next_back();
-        let stays_open = after.map(|look| open_menu_items(&look.view).next().is_some());
-        let key = self.key_step(timeline, first, None);
-        if is(input, Key::Escape) && stays_open != Some(true) {
-            self.openers.clear();
-        } else if let Some(item) =
-            marked.filter(|_| is(input, Key::Return) && stays_open != Some(true))
-        {
-            self.choose(timeline, &item, span);
-        } else if stays_open.unwrap_or(input.chord().is_some_and(|it| is_arrow(it.key))) {
-            self.openers.extend(key);
-        } else if input.types() && has_secret_field(timeline, span) {
-            self.openers.clear();
-            self.leave_out(timeline, span, UNKNOWN_FOCUS);
-        } else if let Some(key) = key {
-            self.push(key);
-        }
-        self.keyboard.moves(input.at);
-        first
-    }
-
-    /// Adds the text that begins at `first` as one `type`, without the typos that were taken back.
-    pub(super) fn write(
-        &mut self,
-        timeline: &Timeline,
-        first: usize,
-        focus: &Target,
-        document: Option<&Target>,
-        writes: impl Fn(&Input) -> bool,
-    ) -> usize {
-        let (mut text, mut last, mut is_known) = (String::new(), first, true);
-        for (index, input) in timeline.inputs.iter().enumerate().skip(first) {
-            let takes_back = input.chord() == Some(Chord::plain(Key::Backspace))
-                && document.is_some()
-                && text.ends_with(|c| c != '\n');
-            match input
-                .key()
-                .filter(|_| input.to == timeline.inputs[first].to)
-            {
-                Some(_) if takes_back => drop(text.pop()),
-                Some(_) if !writes(input) => break,
-                Some(_) if is(input, Key::Return) => text.push('\n'),
-                Some(_) if is(input, Key::Tab) => text.push('\t'),
-                Some(key) => {
-                    is_known &= key.chord.is_some();
-                    text += &key.text;
-                }
-                None => break,
-            }
-            last = index;
-        }
-        let span = timeline.span(first, last);
-        let contents = |look: &Look| Some(text_of(look.find(document?.node())?));
-        let old = timeline.before(span).and_then(contents);
-        let new = timeline.after(span).next_back().and_then(contents);
-        let inserted = old
-            .as_ref()
-            .zip(new.as_ref())
-            .map(|(old, new)| insertion(old, new));
-        let count = |it: &String| it.matches(&text).count();
-        let has_arrived = timeline
-            .since(span)
-            .filter_map(contents)
-            .any(|it| count(&it) > old.as_ref().map_or(0, count));
-        // Another program can take the keys while the focus stays here, as a password prompt does.
-        let is_whole =
-            document.is_some_and(|it| it.node().walk().all(|part| part.length.is_none()));
-        let is_untouched = is_whole && timeline.since(span).all(|look| contents(look) == old);
-        let is_doubtful =
-            is_untouched || !timeline.has_reacted(span) || has_secret_field(timeline, span);
-        match inserted {
-            // An input method or a dead key has made other characters of the keys.
-            Some(inserted) if !is_known && !inserted.is_empty() => text = inserted,
-            _ if !is_known || !has_arrived && is_doubtful => {
-                self.leave_out(timeline, span, UNKNOWN_FOCUS);
-                return last;
-            }
-            _ if text.is_empty() => return last,
-            _ => {}
-        }
-        self.restore_caret(timeline, span, true);
-        // An app that indents or corrects as one types does so again only for keys.
-        let keys = is_known && !has_arrived;
-        let typing = Type {
-            keys,
-            ..Type::new(text)
-        };
-        let target = document.filter(|it| is_field(it.node())).unwrap_or(focus);
-        self.push(step(typing, &focus.view, &[target], span));
-        last
-    }
-
     /// Adds a key that is a step of its own. Tab is none, unless such a key follows it.
     pub(super) fn press(&mut self, timeline: &Timeline, first: usize, focus: Option<&Target>) {
         let (input, span) = (&timeline.inputs[first], timeline.span(first, first));
@@ -553,7 +326,12 @@ impl Reducer {
         }
     }
 
-    fn key_step(&self, timeline: &Timeline, first: usize, focus: Option<&Target>) -> Option<Step> {
+    pub(super) fn key_step(
+        &self,
+        timeline: &Timeline,
+        first: usize,
+        focus: Option<&Target>,
+    ) -> Option<Step> {
         let (chord, span) = (timeline.inputs[first].chord()?, timeline.span(first, first));
         let before = &timeline.before(span)?.view;
         let focus = focus.and_then(|it| it.found_in(before));
@@ -571,21 +349,4 @@ impl Reducer {
             },
         )
     }
-}
-
-/// A document's text, as far as a view has it.
-pub(super) fn text_of(document: &Node) -> String {
-    match document.value.is_empty() {
-        true => Vec::from_iter(document.children.iter().map(text_of)).join("\n"),
-        false => document.value.clone(),
-    }
-}
-
-/// What `new` has in the place where it differs from `old`.
-fn insertion(old: &str, new: &str) -> String {
-    let (old, new) = (Vec::from_iter(old.chars()), Vec::from_iter(new.chars()));
-    let start = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
-    let ends = old[start..].iter().rev().zip(new[start..].iter().rev());
-    let end = new.len() - ends.take_while(|(a, b)| a == b).count();
-    String::from_iter(&new[start..end])
 }

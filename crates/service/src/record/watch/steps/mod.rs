@@ -1,15 +1,18 @@
 //! Turns a timeline into steps. It is pure: it reads no app and no clock.
 //!
-//! `pointer` takes clicks and drags, `keyboard` and `cells` keys, and `values` what they do to a control.
-//! Input that only moves the focus or the caret is no step, until `caret` finds that a later one
-//! depends on it.
+//! `pointer` takes clicks and drags, and `keyboard` keys, once `focus` has found where they went.
+//! They hand over to `menus`, `values`, `cells` and `typing`. Input that only moves the focus or the
+//! caret is no step, until `caret` finds that a later one depends on it.
 
 mod caret;
 mod cells;
+mod focus;
 mod keyboard;
+mod menus;
 mod pointer;
 #[cfg(test)]
 mod tests;
+mod typing;
 mod values;
 
 use std::{sync::Arc, time::Duration};
@@ -238,7 +241,7 @@ fn with_effects(mut step: Step, timeline: &Timeline, span: Span) -> Step {
     };
     let last = timeline.after(span).next_back();
     let after = timeline.after(span).rfind(has_toast).or(last);
-    // Tool tips follow the pointer, a browser renames its tabs, and an app may lag behind earlier input.
+    // A browser renames its tabs, and an app may lag behind earlier input.
     let is_in_page = |view: &Arc<View>, node: &Node| {
         let path = view.root.path_to(&|it| it.handle == node.handle);
         path.is_some_and(|path| is_in_page(&Target::new(view, path)))
@@ -250,7 +253,7 @@ fn with_effects(mut step: Step, timeline: &Timeline, span: Span) -> Step {
         let node = &change.element;
         let is_near =
             !aims_at_page || is_in_page(after, node) || is_in_page(&step.shown.before, node);
-        change.kind != ChangeKind::Focused && node.role != Role::Tooltip && is_near
+        !is_incidental(change) && is_near
     };
     let has_effect = |look: &Look| {
         diff(before, &look.view.root)
@@ -261,6 +264,15 @@ fn with_effects(mut step: Step, timeline: &Timeline, span: Span) -> Step {
         after.is_some_and(has_effect) && (aims_at_page || timeline.follows_calm(span));
     step.shown.after = after.map(|look| look.view.clone());
     step
+}
+
+/// Whether a change is one that comes with any input or with none: the focus, a tool tip or a clock.
+fn is_incidental(change: &Change) -> bool {
+    let node = &change.element;
+    let is_time = |it: &[u8]| it[0].is_ascii_digit() && it[1] == b':' && it[2].is_ascii_digit();
+    change.kind == ChangeKind::Focused
+        || node.role == Role::Tooltip
+        || node.role == Role::Text && node.name.as_bytes().windows(3).any(is_time)
 }
 
 /// How a step names this element, until the flow is composed.

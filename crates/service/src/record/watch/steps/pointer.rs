@@ -1,26 +1,25 @@
-//! Turns presses of the pointer into clicks, drags and choices from menus.
+//! Turns presses of the pointer into clicks and drags.
 
 use std::{sync::Arc, time::Duration};
 
 use deskhand_desktop::{
-    Operation,
-    operation::{Click, Drag, Menu, Pair, Window, WindowAction},
+    operation::{Click, Drag, Pair, Window, WindowAction},
     recording::has_change,
 };
 use deskhand_platform::{Button, InputKind};
 use deskhand_tree::{
-    Node, Point, Role, States,
-    diff::{ChangeKind, diff},
+    Point, Role, States,
+    diff::{Change, ChangeKind, diff},
     keys::Modifiers,
 };
 
 use super::{
-    Reducer, Step, caret::is_text, cells::grid_of, reference, step, values::drop_down_of,
-    with_effects,
+    Reducer, Step, caret::is_text, cells::grid_of, is_incidental, menus::is_title, reference, step,
+    values::drop_down_of, with_effects,
 };
 use crate::{
-    model::{focus::is_in_page, target::Target, view::View},
-    observe::{is_drawn, menus::items},
+    model::{focus::is_in_page, target::Target},
+    observe::is_drawn,
     record::watch::{
         IN_TERMINAL,
         hit::{at_point, is_in_menu, is_operable, pressed},
@@ -35,13 +34,13 @@ const UNKNOWN_TARGET: &str =
     "a click whose target could not be told, since the window had only just changed";
 
 /// A press, up to its release.
-struct Press {
+pub(super) struct Press {
     from: Point,
-    to: Point,
+    pub to: Point,
     button: Button,
     held: Modifiers,
     is_double: bool,
-    span: Span,
+    pub span: Span,
     /// The index of its last input.
     last: usize,
 }
@@ -90,7 +89,7 @@ impl Press {
         }
     }
 
-    fn is_drag(&self) -> bool {
+    pub fn is_drag(&self) -> bool {
         !is_near(self.from, self.to)
     }
 
@@ -112,7 +111,7 @@ impl Press {
     }
 
     /// The click on this element, or at its point.
-    fn click(&self, timeline: &Timeline, target: &Target, by_point: bool) -> Step {
+    pub fn click(&self, timeline: &Timeline, target: &Target, by_point: bool) -> Step {
         let click = Click {
             target: (!by_point).then(|| reference(target)),
             at: by_point.then_some(Pair(self.from.x, self.from.y)),
@@ -205,95 +204,6 @@ impl Reducer {
         true
     }
 
-    /// Whether a click outside an open menu does nothing but close that, as it does outside pages.
-    fn dismisses_menu(&mut self, timeline: &Timeline, hit: &Target, span: Span) -> bool {
-        let count = |view| open_menu_items(view).count();
-        let is_modal = open_menu_items(&hit.view).any(|it| is_in_menu(&it));
-        let after = timeline.after(span).next_back();
-        let stays = after.is_none_or(|it| count(&it.view) >= count(&hit.view).max(1));
-        let is_inside = hit
-            .lineage()
-            .iter()
-            .any(|it| it.role == Role::Menu || it.role.is_menu_item());
-        if is_modal || !stays && !is_inside {
-            self.openers.clear();
-        }
-        is_modal
-    }
-
-    /// Adds a step, or holds it back if all that it did was to open a menu.
-    pub(super) fn open_menu(&mut self, timeline: &Timeline, step: Step, span: Span) {
-        let count = |view| open_menu_items(view).count();
-        let after = timeline.after(span).next_back();
-        let is_right_click = matches!(&step.shown.operation, Operation::Click(it) if it.right);
-        let opens = after.map_or(is_right_click, |it| {
-            count(&it.view) > count(&step.shown.before)
-        });
-        match opens {
-            true => self.openers.push(step),
-            false => self.push(step),
-        }
-    }
-
-    fn take_menu(&mut self, timeline: &Timeline, press: &Press, hit: &Target) {
-        match released_on(timeline, press).filter(is_in_menu) {
-            Some(item) => self.choose(timeline, &item, press.span),
-            None if !is_in_menu(hit) => {
-                // Keys may go on from here, and then need the menu open.
-                let mut click = press.click(timeline, hit, false);
-                let was_open = open_menu_items(&hit.view).next().is_some();
-                if let Some(first) = self.openers.first().filter(|_| was_open) {
-                    click.shown.before = first.shown.before.clone();
-                    click.shown.targets =
-                        Vec::from_iter(hit.found_in(&click.shown.before).map(|it| it.path));
-                }
-                // A second click on the title closes its menu.
-                let after = timeline.after(press.span).next_back();
-                let is_open = after.is_none_or(|it| open_menu_items(&it.view).next().is_some());
-                self.openers = Vec::from_iter(Some(click).filter(|_| is_open || !was_open));
-            }
-            None if press.is_drag()
-                && hit.node().bounds.is_none_or(|it| !it.contains(press.to)) => {}
-            None => self.choose(timeline, hit, press.span),
-        }
-    }
-
-    /// Adds the choice of a menu's item, unless that only opens another menu.
-    pub(super) fn choose(&mut self, timeline: &Timeline, item: &Target, span: Span) {
-        let node = item.node();
-        let has_items = |it: &Node| !items(it, &[]).is_empty();
-        let opens =
-            |it: &Node| has_items(it) || it.states.intersects(States::COLLAPSED | States::EXPANDED);
-        let mut later = timeline.after(span).filter_map(|look| look.find(node));
-        if node.is(States::DISABLED) || !is_operable(node) || opens(node) || later.any(opens) {
-            return;
-        }
-        let lineage = item.lineage();
-        let bar = lineage.iter().rposition(|it| it.role == Role::MenuBar);
-        let menu = bar.or_else(|| lineage.iter().position(|it| it.role == Role::Menu));
-        let all = menu
-            .map(|depth| items(lineage[depth], &[]))
-            .unwrap_or_default();
-        let listed = all.iter().find(|it| std::ptr::eq(it.node, node));
-        let chosen = match listed.filter(|_| !is_in_page(item)) {
-            Some(listed) => {
-                let mut before = item.view.clone();
-                if bar.is_some() {
-                    // That the menu closes is no effect of its item.
-                    let opener = std::mem::take(&mut self.openers).into_iter().next();
-                    before = opener.map_or(before, |it| it.shown.before);
-                    // A bar's first menu is about the file as a whole.
-                    if all.first().is_none_or(|it| it.path[0] != listed.path[0]) {
-                        self.restore_caret(timeline, span, false);
-                    }
-                }
-                step(Menu::new(listed.path.join(" > ")), &before, &[], span)
-            }
-            None => step(Click::new(reference(item)), &item.view, &[item], span),
-        };
-        self.push(with_effects(chosen, timeline, span));
-    }
-
     fn take_click(&mut self, timeline: &Timeline, press: &mut Press, hit: Target) {
         let node = hit.node();
         // Two clicks on a button are two presses of it.
@@ -308,6 +218,7 @@ impl Reducer {
         if node.role == Role::ScrollBar {
             self.scrolled = Some(span.last);
         } else if node.is(States::DISABLED) {
+            // It does nothing.
         } else if let Some(drop_down) = drop_down_of(&hit) {
             self.open_list(timeline, drop_down, press.is_drag(), span);
         } else if node.role == Role::Slider && press.is_drag() && is_in_page(&hit) {
@@ -329,6 +240,22 @@ impl Reducer {
         } else if is_operable(node) && !is_page_content(&hit) {
             if toggles_branch(timeline, &hit, span) && !press.is_double {
                 return self.leave_out(timeline, span, "opening or closing a branch by its arrow");
+            }
+            // A click into a field is a step after all, if it has brought up what is clicked now.
+            let field = self
+                .keyboard
+                .former
+                .clone()
+                .filter(|it| it.node().role.is_text_field());
+            if let Some(field) = field.filter(|it| {
+                self.keyboard.astray_since.is_some() && hit.found_in(&it.view).is_none()
+            }) {
+                self.push(step(
+                    Click::new(reference(&field)),
+                    &field.view,
+                    &[&field],
+                    span,
+                ));
             }
             // A toolbar's button works on the selection.
             if hit.lineage().iter().any(|it| it.role == Role::Toolbar) {
@@ -356,7 +283,10 @@ impl Reducer {
             .unwrap_or_default();
         // A window that comes to the front changes too.
         changes.retain(|it| it.kind != ChangeKind::Changed || !it.element.role.is_window());
-        let is_part = node.children.is_empty() && !node.scrolls() || node.role.is_item();
+        changes.retain(|it| !is_incidental(it));
+        let is_part = (node.children.is_empty() || !node.name.is_empty() && !node.role.is_window())
+            && !node.scrolls()
+            || node.role.is_item();
         let is_named = !node.caption().is_empty();
         if !has_change(&changes) {
             if after.is_none() && is_part && is_named {
@@ -368,8 +298,18 @@ impl Reducer {
             }
         } else if is_part {
             let by_point = !is_named && node.id.is_empty() && !node.role.is_item();
-            self.open_menu(timeline, press.click(timeline, hit, by_point), span);
-        } else if changes.iter().any(|it| it.kind == ChangeKind::Added) {
+            match by_point && is_in_page(hit) && node.role != Role::Image {
+                true => self.leave_out(
+                    timeline,
+                    span,
+                    "a click on a part of a page that has no name",
+                ),
+                false => self.open_menu(timeline, press.click(timeline, hit, by_point), span),
+            }
+        } else if changes
+            .iter()
+            .any(|it| it.kind == ChangeKind::Added || has_new_value(it))
+        {
             self.leave_out(timeline, span, "a click on an empty area");
         }
     }
@@ -426,8 +366,15 @@ impl Reducer {
     }
 }
 
+fn has_new_value(change: &Change) -> bool {
+    change
+        .old
+        .as_ref()
+        .is_some_and(|old| old.value != change.element.value)
+}
+
 /// The element that a drag ended on, as the app was by then.
-fn released_on(timeline: &Timeline, press: &Press) -> Option<Target> {
+pub(super) fn released_on(timeline: &Timeline, press: &Press) -> Option<Target> {
     let span = Span {
         first: press.span.last,
         ..press.span
@@ -460,18 +407,4 @@ fn toggles_branch(timeline: &Timeline, hit: &Target, span: Span) -> bool {
         && now.is_some_and(|now| {
             (now.states ^ node.states).contains(States::EXPANDED) && !now.is(States::SELECTED)
         })
-}
-
-fn is_title(item: &Target) -> bool {
-    item.node().role.is_menu_item()
-        && !is_in_page(item)
-        && item.lineage().iter().any(|it| it.role == Role::MenuBar)
-}
-
-/// The items of the menus that are open.
-pub(super) fn open_menu_items(view: &Arc<View>) -> impl Iterator<Item = Target> {
-    let showing = (view.root.walk()).filter(|it| it.role.is_menu_item() && !it.is(States::HIDDEN));
-    showing
-        .map(|it| Target::of(view, it))
-        .filter(|it| !is_title(it) || is_in_menu(it))
 }

@@ -318,6 +318,27 @@ fn a_box_that_is_ticked_and_cleared_is_one_step_and_a_click_into_a_field_is_none
 }
 
 #[test]
+fn a_suggestion_that_lies_over_a_box_completes_its_field() {
+    let mut scene = Scene::new(&[(Role::TextBox, "Language"), (Role::CheckBox, "Urgent")]);
+    scene
+        .clicks(0)
+        .focuses("Language")
+        .waits(300)
+        .looks()
+        .types("jav")
+        .holds("Language", "jav");
+    let suggestion = Node {
+        handle: Handle::new("suggestion"),
+        bounds: scene.control("Urgent").bounds,
+        ..Node::new(Role::ListItem, "JavaScript")
+    };
+    scene.controls.push(suggestion);
+    scene.waits(300).looks().clicks(1).controls.pop();
+    scene.holds("Language", "JavaScript").waits(300).looks();
+    assert_eq!(scene.result(), ["set Language JavaScript"]);
+}
+
+#[test]
 fn long_typing_keeps_few_looks() {
     let mut scene = Scene::new(&[(Role::TextBox, "Note")]);
     scene.clicks(0).focuses("Note");

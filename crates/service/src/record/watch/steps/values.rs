@@ -10,7 +10,7 @@ use super::{Reducer, mention, reference, step};
 use crate::{
     model::{
         dates::{date_in, segments, units_of},
-        fields::is_field,
+        fields::{holds_one_line, is_field},
         focus::is_in_page,
         options::is_option,
         popup::offers_options,
@@ -38,8 +38,8 @@ impl Reducer {
             node.role.is_item() && node.states.intersects(States::CHECKED | States::UNCHECKED);
         if node.role.is_checkable() || has_box && changed(timeline, node, span, mark).is_some() {
             self.set_mark(timeline, hit, span);
-        } else if let Some(field) = self.suggests(hit) {
-            self.set(&field, node.caption().trim(), span);
+        } else if let Some((field, value)) = self.picked_for_field(timeline, hit, span) {
+            self.set(&field, value, span);
         } else if let Some(control) =
             spinner.or(Some(hit.clone()).filter(|_| node.role == Role::Slider))
         {
@@ -53,18 +53,43 @@ impl Reducer {
         true
     }
 
-    /// The field that had the keyboard, if this is an option that it has offered since.
-    fn suggests(&self, option: &Target) -> Option<Target> {
+    /// The field that had the keyboard and its new value, if this click picks from what that field
+    /// has brought up, such as suggestions or a calendar.
+    fn picked_for_field(
+        &self,
+        timeline: &Timeline,
+        option: &Target,
+        span: Span,
+    ) -> Option<(Target, String)> {
         let field = self
             .keyboard
             .former
             .clone()
-            .filter(|_| option.node().role == Role::Option)?;
+            .filter(|it| is_field(it.node()) && holds_one_line(it.node()))?;
         let in_list = around(option, |it| it.role == Role::ListBox).unwrap_or(option.clone());
         let is_open = |it: Target| it.lineage().iter().any(|it| it.is(States::EXPANDED));
         let is_new = in_list.found_in(&field.view).is_none()
             || field.found_in(&option.view).is_some_and(is_open);
-        (is_new && offers_options(&field)).then_some(field)
+        let value = match option.node().role == Role::Option && offers_options(&field) {
+            true => option.node().caption().trim().to_owned(),
+            false => {
+                let now = field
+                    .found_in(&option.view)
+                    .filter(|it| !it.node().is(States::READONLY))?;
+                let value = changed(timeline, now.node(), span, |it| it.value.clone());
+                // A click on a button may instead have sent the form, and so brought up the next record.
+                let text = option
+                    .node()
+                    .walk()
+                    .map(Node::caption)
+                    .find(|it| !it.trim().is_empty());
+                value.filter(|it| {
+                    option.node().role != Role::Button
+                        || text.is_some_and(|text| it.contains(text.trim()))
+                })?
+            }
+        };
+        (is_new && !value.is_empty()).then_some((field, value))
     }
 
     /// Takes a click that has gone on to the control that it labels, and says whether it is one.
