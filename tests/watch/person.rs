@@ -1,15 +1,19 @@
 //! A person at the desktop, who looks for a control, and then uses the mouse and the keyboard.
 
+use std::{cell::Cell, time::Instant};
+
 use deskhand_testkit::{Desktop, wait_for};
 use serde_json::Value;
 
 /// The seconds that a brisk hand takes to aim, and that it holds a button down.
-const AIM: &str = "0.3";
+const AIM: f32 = 0.3;
 const HOLD: &str = "0.08";
 
 pub struct Person<'a> {
     desktop: &'a Desktop,
     app: &'a str,
+    /// The seconds before each move. A machine that is slow to read an app slows the person as much.
+    pause: Cell<f32>,
 }
 
 /// A flow that was just saved.
@@ -28,7 +32,11 @@ pub fn show<'a>(
     job: impl FnOnce(&Person),
 ) -> Flow<'a> {
     desktop.ok(&["flow", "record", "job", "--watch"]);
-    job(&Person { desktop, app });
+    job(&Person {
+        desktop,
+        app,
+        pause: Cell::new(AIM),
+    });
     let parameters = parameters.iter().flat_map(|it| ["--set", it]);
     let saved = desktop.json(&Vec::from_iter(
         ["flow", "save"].into_iter().chain(parameters),
@@ -43,16 +51,23 @@ pub fn show<'a>(
 
 impl<'a> Person<'a> {
     pub fn in_app(&self, app: &'a str) -> Self {
-        Self { app, ..*self }
+        Self {
+            app,
+            pause: self.pause.clone(),
+            ..*self
+        }
     }
 
     /// Waits until an element shows, and gives its left, top, width and height.
     #[track_caller]
     pub fn sees(&self, selector: &str) -> [i64; 4] {
         wait_for(&format!("{selector} to show"), || {
+            let started = Instant::now();
             let found = self
                 .desktop
                 .deskhand(&["find", selector, "--app", self.app, "--json"]);
+            self.pause
+                .set((2.0 * started.elapsed().as_secs_f32()).clamp(AIM, 3.0));
             let all = found.json()["matches"]
                 .as_array()
                 .cloned()
@@ -80,7 +95,7 @@ impl<'a> Person<'a> {
 
     #[track_caller]
     pub fn points_at(&self, (x, y): (i64, i64)) -> &Self {
-        self.xdotool(&format!("mousemove {x} {y} sleep {AIM}"))
+        self.xdotool(&format!("mousemove {x} {y} sleep {}", self.pause.get()))
     }
 
     #[track_caller]
@@ -123,7 +138,7 @@ impl<'a> Person<'a> {
             );
             self.xdotool(&format!("mousemove {x} {y} sleep 0.05"));
         }
-        self.xdotool(&format!("sleep {AIM} mouseup 1"))
+        self.xdotool(&format!("sleep {} mouseup 1", self.pause.get()))
     }
 
     /// Clicks each of a menu's titles in turn.
@@ -140,14 +155,24 @@ impl<'a> Person<'a> {
     pub fn types(&self, text: &str) -> &Self {
         // xdotool has a key of its own for a line feed.
         let text = text.replace('\n', "\r");
-        self.desktop
-            .xdotool(&["sleep", AIM, "type", "--delay", "100", "--", &text]);
+        self.desktop.xdotool(&[
+            "sleep",
+            &self.pause.get().to_string(),
+            "type",
+            "--delay",
+            "100",
+            "--",
+            &text,
+        ]);
         self
     }
 
     #[track_caller]
     pub fn presses(&self, chords: &str) -> &Self {
-        self.xdotool(&format!("sleep {AIM} key --delay 100 {chords}"))
+        self.xdotool(&format!(
+            "sleep {} key --delay 100 {chords}",
+            self.pause.get()
+        ))
     }
 }
 

@@ -247,6 +247,14 @@ impl Timeline {
             .is_some_and(|look| earlier.is_none_or(|at| at + REACTION_TIME <= look.began))
     }
 
+    /// Whether the last look before this began after the last click or key, other than typing.
+    pub fn follows_command(&self, span: Span) -> bool {
+        let is_earlier = |it: &&Input| it.at < span.first && !it.edits();
+        let earlier = self.inputs.iter().rfind(is_earlier).map(|it| it.at);
+        (self.before(span))
+            .is_some_and(|look| earlier.or(self.forgotten).is_none_or(|at| at <= look.began))
+    }
+
     pub fn looks(&self, app: AppKey) -> impl DoubleEndedIterator<Item = &Look> {
         self.looks.iter().filter(move |look| look.app() == app)
     }

@@ -18,7 +18,7 @@ use crate::{
         fields::{holds_one_line, is_field},
         target::Target,
     },
-    record::watch::timeline::{Look, Span, Timeline},
+    record::watch::timeline::{Look, REACTION_TIME, Span, Timeline},
 };
 
 /// How much of a line's start names the place before it.
@@ -46,7 +46,9 @@ impl Reducer {
         // A click places the caret as the button goes down. A longer gesture selects.
         let is_click = span.last < span.first + CLICK_TIME && keyboard.cursor.is_none();
         let since = if is_click { span.first } else { span.last };
-        let after = timeline.after(span).next_back();
+        let after = timeline
+            .after(span)
+            .rfind(|it| it.ended >= span.last + REACTION_TIME);
         keyboard.strays(since, after.and_then(|look| Target::focus(&look.view)));
     }
 
@@ -62,7 +64,7 @@ impl Reducer {
         let current = || timeline.looks(span.app).filter(|it| it.began >= since);
         let before = current()
             .rev()
-            .filter(|it| it.ended <= span.first)
+            .filter(|it| it.ended <= span.first && it.ended >= since + REACTION_TIME)
             .find_map(in_text);
         let before = before.or(self.keyboard.caret.take().filter(has_caret));
         let is_exact = before.is_some();
@@ -113,48 +115,105 @@ impl Reducer {
                 .zip(typed)
                 .and_then(|(it, typed)| without_last(it, typed));
         }
-        match selection {
-            _ if text.trim().is_empty() => {}
-            Some(it) if it.is_caret() && it.is_at_end && !is_paragraph(focus.node()) => {
-                if !self.keyboard.stayed {
-                    self.push(step(
-                        Click::new(reference(&focus)),
-                        &focus.view,
-                        &[&focus],
-                        span,
-                    ));
-                }
-                let end = Key::new(Chord::end_of_text().to_string());
-                self.push(step(end, &focus.view, &[&focus], span));
+        let own = &focus.node().value;
+        let place = selection.map(|it| (it, own.as_str()));
+        self.place_caret(
+            timeline,
+            &document,
+            place,
+            !is_paragraph(focus.node()),
+            span,
+        );
+    }
+
+    /// The same before typing, whose result tells best where it went. Says whether it does.
+    pub(super) fn restore_caret_for(
+        &mut self,
+        timeline: &Timeline,
+        document: &Node,
+        typed: &str,
+        span: Span,
+    ) -> bool {
+        let old = timeline
+            .before(span)
+            .and_then(|look| Some(Target::of(&look.view, look.find(document)?)));
+        let Some(old) = old.filter(|_| self.keyboard.astray_since.is_some()) else {
+            return false;
+        };
+        let text = text_of(old.node());
+        let mut later = timeline.since(span).filter_map(|look| look.find(document));
+        let Some(selection) = later.find_map(|it| typed_over(&text, &text_of(it), typed)) else {
+            return false;
+        };
+        let is_whole =
+            is_field(document) && document.length.is_none() && document.children.is_empty();
+        self.keyboard.astray_since = None;
+        self.place_caret(timeline, &old, Some((selection, &text)), is_whole, span);
+        true
+    }
+
+    /// `place` is a selection and the text that it is in. With `is_whole`, that is all of the document's.
+    fn place_caret(
+        &mut self,
+        timeline: &Timeline,
+        document: &Target,
+        place: Option<(Selection, &str)>,
+        is_whole: bool,
+        span: Span,
+    ) {
+        let (view, text) = (&document.view, text_of(document.node()));
+        if text.trim().is_empty() {
+            return;
+        }
+        if is_whole
+            && place
+                .as_ref()
+                .is_some_and(|(it, _)| it.is_caret() && it.is_at_end)
+        {
+            if !self.keyboard.stayed {
+                self.push(step(
+                    Click::new(reference(document)),
+                    view,
+                    &[document],
+                    span,
+                ));
             }
-            selection => match selection.and_then(|it| select(&it, focus.node(), &text)) {
-                Some(select) => {
-                    let select = Select {
-                        targets: vec![reference(&document)],
-                        ..select
-                    };
-                    self.push(step(select, &focus.view, &[&document], span));
-                }
-                None => {
-                    let what =
-                        "a move of the caret or the selection, whose place has no text of its own";
-                    self.leave_out(timeline, span, what);
-                }
-            },
+            let end = Key::new(Chord::end_of_text().to_string());
+            return self.push(step(end, view, &[document], span));
+        }
+        match place.and_then(|(selection, own)| select(&selection, own, &text)) {
+            Some(select) => {
+                let targets = vec![reference(document)];
+                self.push(step(Select { targets, ..select }, view, &[document], span));
+            }
+            None => {
+                let what = "a move of the caret or the selection, whose place could not be named";
+                self.leave_out(timeline, span, what);
+            }
         }
     }
+}
+
+/// The selection in `old` that gives `new` if this is typed over it.
+fn typed_over(old: &str, new: &str, typed: &str) -> Option<Selection> {
+    let mut places = new.match_indices(typed).filter(|_| old != new);
+    places.find_map(|(start, _)| {
+        let (before, after) = (&new[..start], &new[start + typed.len()..]);
+        let selected = old.strip_prefix(before)?.strip_suffix(after)?;
+        Some(Selection::new([before, selected, after], &[]))
+    })
 }
 
 /// The caret as it was before this many characters were typed at it.
 fn without_last(mut caret: Selection, count: usize) -> Option<Selection> {
     for _ in 0..count {
-        caret.before.pop().or(caret.is_at_end.then_some(' '))?;
+        caret.before.pop()?;
     }
     Some(caret)
 }
 
 /// Names a selection or a caret by text that stands only once in the document.
-fn select(selection: &Selection, holder: &Node, document: &str) -> Option<Select> {
+fn select(selection: &Selection, own: &str, document: &str) -> Option<Select> {
     let Selection { before, text, .. } = selection;
     let is_unique = |it: &str| !it.trim().is_empty() && document.matches(it).count() == 1;
     let line = before.rsplit('\n').next().unwrap_or_default();
@@ -165,7 +224,7 @@ fn select(selection: &Selection, holder: &Node, document: &str) -> Option<Select
     if selection.is_caret() && is_unique(line) {
         return Some(at(line, Caret::End));
     }
-    let own = &holder.value;
+
     let mut places = own
         .match_indices(&format!("{before}{text}"))
         .map(|(at, _)| at + before.len())

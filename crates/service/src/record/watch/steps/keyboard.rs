@@ -333,7 +333,13 @@ impl Reducer {
         focus: Option<&Target>,
     ) -> Option<Step> {
         let (chord, span) = (timeline.inputs[first].chord()?, timeline.span(first, first));
-        let before = &timeline.before(span)?.view;
+        // A dialog that the step before has closed can still be in the last look.
+        let window = timeline.inputs[first].to.window;
+        let has_window = |look: &&Look| look.view.location.front_window().map(|it| it.id) == window;
+        let last = timeline.before(span);
+        let next = timeline.since(span).next().filter(has_window);
+        let is_stale = next.is_some() && last.filter(has_window).is_none();
+        let before = &if is_stale { next } else { last }?.view;
         let focus = focus.and_then(|it| it.found_in(before));
         let key = step(
             Press::new(chord.to_string()),
@@ -343,7 +349,7 @@ impl Reducer {
         );
         // What an editing key changes depends on the text.
         Some(
-            match timeline.inputs[first].edits() && chord.key != Key::Delete {
+            match is_stale || timeline.inputs[first].edits() && chord.key != Key::Delete {
                 true => key,
                 false => with_effects(key, timeline, span),
             },

@@ -262,7 +262,8 @@ fn with_effects(mut step: Step, timeline: &Timeline, span: Span) -> Step {
     };
     step.caused_changes =
         after.is_some_and(has_effect) && (aims_at_page || timeline.follows_calm(span));
-    step.shown.after = after.map(|look| look.view.clone());
+    let is_own = aims_at_page || timeline.follows_command(span);
+    step.shown.after = after.filter(|_| is_own).map(|look| look.view.clone());
     step
 }
 

@@ -27,7 +27,8 @@ use crate::{
     },
 };
 
-const DOUBLE_CLICK_TIME: Duration = Duration::from_millis(400);
+/// The longest pause from a release to the next press of a double click.
+const DOUBLE_CLICK_TIME: Duration = Duration::from_millis(320);
 /// A pointer that has moved no further than this has stayed in place.
 const SLACK: u32 = 6;
 const UNKNOWN_TARGET: &str =
@@ -75,15 +76,17 @@ impl Press {
         })
     }
 
+    fn is_repeated_by(&self, next: &Self) -> bool {
+        (self.button, next.button) == (Button::Left, Button::Left)
+            && next.span.first <= self.span.last + DOUBLE_CLICK_TIME
+            && is_near(self.from, next.from)
+    }
+
     /// Takes in the further presses of a double or a triple click.
     fn take_repeats(&mut self, timeline: &Timeline) {
-        let mut latest = self.span.first;
-        while let Some(next) = Self::at(timeline, self.last + 1)
-            && (self.button, next.button) == (Button::Left, Button::Left)
-            && next.span.first <= latest + DOUBLE_CLICK_TIME
-            && is_near(self.from, next.from)
+        while let Some(next) =
+            Self::at(timeline, self.last + 1).filter(|it| self.is_repeated_by(it))
         {
-            latest = next.span.first;
             (self.is_double, self.last) = (true, next.last);
             (self.span.last, self.span.next) = (next.span.last, next.span.next);
         }
@@ -137,7 +140,14 @@ impl Reducer {
         let (input, span) = (&timeline.inputs[first], press.span);
         self.keyboard.moves(span.last);
 
-        let hit = pressed(timeline, input, press.from, span, self.scrolled);
+        // The look at a new window may come only between the presses of a double click.
+        let hit = pressed(timeline, input, press.from, span, self.scrolled).or_else(|| {
+            let second =
+                Press::at(timeline, press.last + 1).filter(|it| press.is_repeated_by(it))?;
+            let again = &timeline.inputs[press.last + 1];
+            let hit = pressed(timeline, again, second.from, second.span, self.scrolled);
+            hit.filter(|it| it.node().role.is_item() && again.to == input.to)
+        });
         if self.pick_from_list(timeline, input, hit.as_ref(), span) {
             return press.last;
         }

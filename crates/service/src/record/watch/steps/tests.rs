@@ -1,5 +1,6 @@
 //! The reducer on made-up timelines, for what real apps do too seldom to test.
 
+use deskhand_desktop::operation::Caret;
 use deskhand_platform::{AppEvent, Button, EventKind, WindowHit};
 use deskhand_tree::{App, Point, Rect, Ref, Role, States, Window, WindowId, keys::Modifiers};
 
@@ -254,6 +255,25 @@ fn keys_that_another_program_has_taken_are_in_no_step() {
         .looks();
     scene.types("ra<Return>").focuses("").waits(300).looks();
     assert!(!scene.result().concat().contains("Zeb"));
+}
+
+#[test]
+fn typing_goes_where_the_text_shows_it_even_if_the_caret_was_last_seen_elsewhere() {
+    let mut scene = Scene::new(&[(Role::TextBox, "Letter")]);
+    let letter = scene
+        .holds("Letter", "Dear Ada\nBye")
+        .focuses("Letter")
+        .control("Letter");
+    letter.states |= States::MULTILINE;
+    letter.selection = Some(Box::default());
+    scene.looks().clicks(0).waits(300).looks().types(", hi");
+    scene.holds("Letter", "Dear Ada, hi\nBye").looks();
+    let (steps, _) = Reducer::default().advance(&mut scene.timeline, scene.now, true);
+    let Operation::Select(select) = &steps[0].shown.operation else {
+        panic!("no select")
+    };
+    assert_eq!(select.text.as_deref(), Some("Dear Ada"));
+    assert_eq!((select.caret, steps.len()), (Some(Caret::End), 2));
 }
 
 #[test]

@@ -72,7 +72,9 @@ impl Reducer {
             _ if text.is_empty() => return last,
             _ => {}
         }
-        self.restore_caret(timeline, span, true);
+        if !document.is_some_and(|it| self.restore_caret_for(timeline, it.node(), &text, span)) {
+            self.restore_caret(timeline, span, true);
+        }
         // An app that indents or corrects as one types does so again only for keys.
         let keys = is_known && !has_arrived;
         let typing = Type {
