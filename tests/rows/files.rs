@@ -37,7 +37,7 @@ fn check_names_the_line_of_a_fault() {
     let text = desktop.ok(&["flow", "check", "./f"]);
     assert_holds(
         &text,
-        &["line 14, step 3: nothing checks", "is valid: 3 steps"],
+        &["line 14, step 3: no message tells", "is valid: 3 steps"],
     );
     for (from, to, why) in [
         (
@@ -86,6 +86,7 @@ fn bad_rows_are_named_and_secret_columns_stay_secret() {
             &[][..],
             &["no column for name", r#""Nme""#][..],
         ),
+        ("Ada,1,s3cret\n", &[], &["no row is a header"]),
         (
             "name,vip,pin\nAda,1,2\nBob,maybe,2\n,1,2\nCy,1,2,5\n",
             &[],

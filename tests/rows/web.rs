@@ -50,6 +50,12 @@ fn rows_stop_at_a_fault_and_go_on_after_it() {
     desktop.run("xmllint", &["--noout", "out.xml"]);
     assert_holds(&refused(&desktop, &resume(&[])), &["row 6 is unknown"]);
 
+    let from_results = refused(
+        &desktop,
+        &["flow", "run", "order", "--each", "out.csv", "--resume"],
+    );
+    assert_holds(&from_results, &["rows.csv has entered rows 2, 3, 4"]);
+
     rows("Cy", "di@x.example");
     let report = desktop.json(&resume(&["--retry", "6"]));
     assert_eq!(report["rows"][2]["saved"]["number"], "=A-4", "{report:#}");

@@ -49,6 +49,13 @@ impl Expected {
         }
     }
 
+    /// Whether it may mean a message or a window, and not just a control, a row or the like.
+    pub fn may_be_message(&self) -> bool {
+        use Role::*;
+        (self.role())
+            .is_none_or(|it| it.is_window() || matches!(it, Text | Paragraph | Status | Alert))
+    }
+
     /// Whether it is a control, a row or the like, which need only be there. With `in_fields`, the
     /// text in a field counts too.
     pub fn is_state_in(&self, tree: &Node, in_fields: bool) -> bool {
@@ -58,9 +65,7 @@ impl Expected {
         };
         let is_state = |node: &Node| match (self.role(), self.wording()) {
             _ if selector.has_conditions() && !node.role.is_window() => true,
-            (Some(role), _) => {
-                !role.is_window() && !matches!(role, Text | Paragraph | Status | Alert)
-            }
+            (Some(_), _) => !self.may_be_message(),
             (None, None) => !matches!(node.role, Status | Alert),
             (None, Some(Wording::Is(_))) => node.role.is_control() || node.role == Image,
             (None, _) => in_fields && is_field(node),

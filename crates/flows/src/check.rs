@@ -38,9 +38,12 @@ impl Plan {
         });
         if let Some((at, step)) = acting.last()
             && Behavior::of(&step.operation).presses
-            && !step.checks.expects_anything()
+            && !step.checks.expects_text()
+            && step.checks.expect_checked.is_none()
+            && step.checks.expect_gone.is_empty()
         {
-            let remark = "nothing checks that it works; give it an `expect` with the app's message";
+            let remark =
+                "no message tells that it has worked; give it an `expect` with the app's message";
             remarks.push(format!("{}: {remark}", self.place(at)));
         }
         Ok(remarks)

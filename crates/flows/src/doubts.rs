@@ -33,34 +33,6 @@ pub(crate) fn objection(
     }
 }
 
-/// Finds the words by which an app turns a form down. Unlike [`objection`], it lets unknown words pass.
-/// A dialog counts only if no later step `is_answering` it.
-pub(crate) fn refusal(effects: &Effects, entered: &[&str], is_answering: bool) -> Option<String> {
-    let said = effects
-        .messages
-        .iter()
-        .filter(|it| !it.in_item)
-        .chain(&effects.page_lines);
-    let dialogs = effects
-        .opened
-        .iter()
-        .filter(|_| !is_answering)
-        .flat_map(|it| it.walk());
-    let dialogs = dialogs
-        .filter(|it| !it.role.is_control())
-        .map(|it| it.caption());
-    let texts = Vec::from_iter(said.map(|it| it.text.as_str()).chain(dialogs));
-    let own_words = |text: &str| {
-        let echoes = entered.iter().filter(|it| it.chars().count() >= 3);
-        echoes.fold(text.to_owned(), |text, echo| text.replace(echo, " "))
-    };
-    let trouble = texts
-        .iter()
-        .find(|it| !tells_progress(it) && tells_trouble(&own_words(it)));
-    let trouble = trouble.filter(|_| !texts.iter().any(|it| tells_success(it, entered)))?;
-    Some(format!("the app says {}", quoted(trouble)))
-}
-
 /// Describes a text such as "Saving…" that still shows, or what has followed it and may be an error.
 fn open_work(effects: &Effects, is_expected: impl Fn(&Message) -> bool) -> Option<String> {
     if let Some(text) = &effects.progress {
@@ -131,15 +103,15 @@ pub(crate) fn list<'a>(texts: impl Iterator<Item = &'a str>) -> String {
 pub(crate) fn instead<'a>(effects: impl IntoIterator<Item = &'a Effects>) -> String {
     let texts = effects.into_iter().flat_map(|effects| {
         let titles = effects.opened.iter().map(|it| it.name.as_str());
-        let troubles = effects
+        let verdicts = effects
             .page_lines
             .iter()
-            .filter(|it| tells_trouble(&it.text));
+            .filter(|it| tells_trouble(&it.text) || tells_success(&it.text, &[]));
         titles.chain(
             effects
                 .messages
                 .iter()
-                .chain(troubles)
+                .chain(verdicts)
                 .map(|it| it.text.as_str()),
         )
     });

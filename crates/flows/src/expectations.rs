@@ -63,7 +63,15 @@ pub(crate) fn checks_for(
     let has_message =
         checks.expect_checked.is_none() && (!behavior.enters_text || commits(operation));
     let message = || evidence.message().or_else(|| evidence.report_on_page());
-    let shown = (evidence.opened()).or_else(|| message().filter(|_| has_message));
+    // A browser offers to save a password only until that offer is answered.
+    let mut since_press = earlier
+        .iter()
+        .rev()
+        .take_while(|it| !commits(&it.operation));
+    let logs_in =
+        since_press.any(|it| it.secret) && around(recorded).any(|it| it.role == Role::Document);
+    let shown =
+        (evidence.opened().filter(|_| !logs_in)).or_else(|| message().filter(|_| has_message));
     match shown {
         Some((selector, text)) if text.is_common(&evidence.written) => checks.expect.push(selector),
         Some((_, text)) => checks.expect_digest = Some(text.digest(salt)),

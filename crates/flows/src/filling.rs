@@ -11,6 +11,9 @@ use crate::{
     step::inside_quotes,
 };
 
+pub(crate) const SPILLS: &str =
+    "the value has a tab or a line break, which would spill into other cells";
+
 impl Step {
     /// Returns a copy with the placeholders filled. In a selector, a value is escaped so that it
     /// cannot end its quotes.
@@ -41,6 +44,12 @@ impl Step {
             }
         }
         let mut step = self.filled(&variables.values);
+        if let (Operation::Set(written), Operation::Set(set)) = (&self.operation, &step.operation)
+            && set.field().is_ok_and(|it| it.cell().is_some())
+            && (written.value.as_ref()).is_some_and(|it| variables.has_keys(it))
+        {
+            return Err(Error::invalid(SPILLS));
+        }
         if let (Operation::Set(written), Operation::Set(set)) =
             (&self.operation, &mut step.operation)
             && (written.value.as_ref()).is_some_and(|it| variables.has_data(it))

@@ -7,6 +7,8 @@ use std::{collections::BTreeSet, ops::Range};
 
 use deskhand_desktop::{Code, Error, Result, recording::conceal};
 
+pub(crate) use commits::Stake;
+
 use crate::{Call, Step, Stored, Values, behavior::has_target, placeholders};
 
 /// A flow that is ready to run. All its files are read, and each placeholder has a source.
@@ -55,6 +57,14 @@ impl Variables {
             }
         }
         self
+    }
+
+    /// Whether data would bring a tab or a line break into this text.
+    pub fn has_keys(&self, template: &str) -> bool {
+        let has = |name: &String| {
+            self.data.contains(name) && self.values[name].contains(['\t', '\n', '\r'])
+        };
+        placeholders::names(template).iter().any(has)
     }
 
     pub fn has_data(&self, template: &str) -> bool {

@@ -1,11 +1,13 @@
 //! Runs a flow. Each step waits for its target, acts once, waits for its effect, and only then
 //! stores a heal.
 
+mod acceptance;
 mod delivery;
 mod entering;
 mod heals;
 mod optional;
 mod pending;
+mod renewal;
 mod retry;
 mod saving;
 mod verify;
@@ -20,6 +22,7 @@ use delivery::{Delivery, Sent};
 use deskhand_desktop::{Client, Code, Error, Outcome, Result, recording::conceal};
 use deskhand_heal::Caution;
 use optional::PassedOver;
+pub(crate) use renewal::Renewals;
 use retry::{Backoff, is_transient};
 
 use crate::{
@@ -28,7 +31,7 @@ use crate::{
     behavior::Behavior,
     context::{self, Context, except_named_by},
     locate::{RecordedTree, Refusal, Rules},
-    plan::Variables,
+    plan::{Stake, Variables},
     subjects::Digests,
 };
 
@@ -57,8 +60,9 @@ pub struct RunOptions {
 pub(crate) struct ForRow<'a> {
     /// The parameters that come from the row.
     pub columns: &'a BTreeSet<String>,
-    /// For each step, whether it may enter the row for good.
-    pub commits: &'a [bool],
+    /// One for each step.
+    pub stakes: &'a [Stake],
+    pub renewals: &'a Renewals,
     /// The values of a row that was left half entered just before this one.
     pub unfinished: Option<&'a Values>,
     pub progress: &'a (dyn Progress + Sync),
@@ -161,8 +165,7 @@ struct Prepared {
     was: Option<RecordedTree>,
     rules: Rules,
     limit: Duration,
-    /// It may enter the row for good.
-    commits: bool,
+    stake: Stake,
 }
 
 /// The run has ended early.
@@ -261,7 +264,7 @@ impl Replay<'_> {
         }
         self.await_effect(&prepared, &sent).await?;
         self.save_value(&prepared, &sent).await?;
-        if let Some(row) = self.row.filter(|_| prepared.commits) {
+        if let Some(row) = self.row.filter(|_| prepared.stake != Stake::None) {
             let noted = row.progress.confirmed(at, &self.saved);
             noted.map_err(|error| error.with_outcome(Outcome::Changed))?;
         }
@@ -327,7 +330,7 @@ impl Replay<'_> {
                 accept: matches!(plan.numbers(at)[..], [it] if options.accept.contains(&it)),
             },
             limit: within.or(options.timeout).unwrap_or(DEFAULT_WAIT),
-            commits: self.row.is_some_and(|row| row.commits[at]),
+            stake: self.row.map_or(Stake::None, |row| row.stakes[at]),
             entered: scope.entered.clone(),
             context: context.cloned(),
             step,

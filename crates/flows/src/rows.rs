@@ -33,7 +33,8 @@ pub use resume::{Decisions, Start};
 
 use crate::{
     Plan, Report, RowReport, RowStatus, RunOptions, Shard, Status, Values,
-    replay::{ForRow, check_accepted, run_for},
+    plan::Stake,
+    replay::{ForRow, Renewals, check_accepted, run_for},
 };
 
 #[derive(Clone, Debug, Default)]
@@ -59,6 +60,7 @@ pub struct RowRun {
     results: Option<Results>,
     /// The values of the row that an earlier run left half entered.
     unfinished: Option<Values>,
+    renewals: Renewals,
 }
 
 impl RowRun {
@@ -67,6 +69,9 @@ impl RowRun {
         check_accepted(&plan, &options)?;
         let rows = Rows::read(&plan, &options.values, &asked.file, asked.sheet.as_deref())?;
         let (journal, history) = Journal::open(&plan.main().file, &rows, asked.shard)?;
+        if history.rows.is_empty() {
+            resume::check_other_files(&rows, &journal.of_other_files(), asked.start)?;
+        }
         let outlook = resume::decide(&rows, history, asked)?;
         let to_do = outlook.states.iter().filter(|(_, it)| it.status.is_to_do());
         rows.validate(&plan, &options.values, to_do.map(|(index, _)| *index))?;
@@ -75,7 +80,7 @@ impl RowRun {
             .as_deref()
             .map(|it| Results::create(it, &plan, &rows)))
         .transpose()?;
-        journal.begin(outlook.clears, &outlook.changes)?;
+        journal.begin(rows.file(), outlook.clears, &outlook.changes)?;
         let unfinished = (outlook.unfinished).map(|index| rows.values(index, &options.values));
         Ok(Self {
             plan,
@@ -85,6 +90,7 @@ impl RowRun {
             states: outlook.states,
             results,
             unfinished,
+            renewals: Renewals::default(),
         })
     }
 
@@ -107,9 +113,7 @@ impl RowRun {
         mut passed: impl FnMut(),
     ) -> Report {
         let start = Instant::now();
-        let commits = self
-            .plan
-            .commits(&self.rows.stand_ins(&self.options.values));
+        let stakes = self.plan.stakes(&self.rows.stand_ins(&self.options.values));
         let mut report = Report::new(self.plan.main(), Vec::new(), Values::new());
         let mut states = std::mem::take(&mut self.states);
         for (index, state) in &mut states {
@@ -117,7 +121,7 @@ impl RowRun {
                 let ran = match interrupt.load(Ordering::SeqCst) {
                     true => Err(stopped()),
                     false => {
-                        self.run_row(client, *index, state, &commits, interrupt)
+                        self.run_row(client, *index, state, &stakes, interrupt)
                             .await
                     }
                 };
@@ -149,7 +153,7 @@ impl RowRun {
         client: &Client,
         index: usize,
         state: &mut RowReport,
-        commits: &[bool],
+        stakes: &[Stake],
         interrupt: &AtomicBool,
     ) -> Result<Report> {
         let options = RunOptions {
@@ -163,7 +167,8 @@ impl RowRun {
         let unfinished = self.unfinished.take();
         let row = ForRow {
             columns: self.rows.parameters(),
-            commits,
+            stakes,
+            renewals: &self.renewals,
             unfinished: unfinished.as_ref(),
             progress: &progress,
         };

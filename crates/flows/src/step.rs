@@ -93,13 +93,6 @@ impl Checks {
         selectors.map(Expected::Selector).chain(digest).collect()
     }
 
-    pub(crate) fn expects_anything(&self) -> bool {
-        self.expects_text()
-            || self.expect_change
-            || self.expect_checked.is_some()
-            || !self.expect_gone.is_empty()
-    }
-
     /// Whether a particular element or message must show afterwards.
     pub(crate) fn expects_text(&self) -> bool {
         !self.expect.is_empty() || self.expect_digest.is_some()

@@ -2,20 +2,31 @@
 
 use deskhand_desktop::Operation;
 use deskhand_tree::{
-    Selector,
+    Role,
     keys::{Chord, Key},
     risk,
+    text::normalize,
 };
 
 use super::{Plan, Variables};
-use crate::{Step, arguments::targets, behavior::Behavior};
+use crate::{Step, arguments::targets, behavior::Behavior, doubts, filling::last_step};
+
+/// What sending a step may do to a row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Stake {
+    /// Nothing that running the row again would double.
+    None,
+    Commits,
+    /// It commits the row's values, and no later step checks what came of that.
+    Submits,
+}
 
 impl Plan {
-    /// Returns for each step whether it may commit the row whose columns are `given` as data.
+    /// Returns each step's stake in the row whose columns are `given` as data.
     ///
-    /// That is any step that cannot be repeated, whatever its name. The exception comes before the row's
-    /// first value is used: a banner, or the "New" of a form that a later step ends.
-    pub(crate) fn commits(&self, given: &Variables) -> Vec<bool> {
+    /// Any step that cannot be repeated may commit it, whatever its name. The exception comes before the
+    /// row's first value is used: a banner, or the "New" of a form that a later step ends.
+    pub(crate) fn stakes(&self, given: &Variables) -> Vec<Stake> {
         let uses_data = |(at, step): (usize, &Step)| {
             let data = self.variables_ahead(at, given).data;
             !step.parameters().is_disjoint(&data)
@@ -23,7 +34,7 @@ impl Plan {
         let uses_data = Vec::from_iter(self.steps().map(uses_data));
         let first = uses_data.iter().position(|it| *it).unwrap_or(0);
         let is_form = self.steps().skip(first).any(|(_, step)| ends_form(step));
-        let commits = |(at, step): (usize, &Step)| {
+        let stake = |(at, step): (usize, &Step)| {
             let is_harmless = match step.checks.irreversible {
                 true => at < first && step.checks.optional,
                 false => {
@@ -31,9 +42,35 @@ impl Plan {
                         || at < first && (is_form || step.checks.optional)
                 }
             };
-            !is_harmless && !step.checks.repeatable
+            match is_harmless || step.checks.repeatable {
+                true => Stake::None,
+                false => Stake::Commits,
+            }
         };
-        self.steps().map(commits).collect()
+        let mut stakes = Vec::from_iter(self.steps().map(stake));
+
+        let acts_on_data = |at: &usize| uses_data[*at] && !self.step(*at).operation.only_looks();
+        let last = (0..stakes.len()).rfind(acts_on_data).unwrap_or(0);
+        let presses = self.steps().skip(last).filter(|(at, step)| {
+            stakes[*at] == Stake::Commits
+                && doubts::commits(&step.operation)
+                && !step.checks.optional
+        });
+        let presses = Vec::from_iter(presses);
+        let submit = presses
+            .iter()
+            .rfind(|it| ends_form(it.1))
+            .or(presses.first());
+        let checks_outcome = |(at, step): (usize, &Step)| match step.checks.optional {
+            true => stakes[at] == Stake::Commits,
+            false => matches!(step.operation, Operation::Wait(_)),
+        };
+        if let Some(&(at, _)) = submit
+            && !self.steps().skip(at + 1).any(checks_outcome)
+        {
+            stakes[at] = Stake::Submits;
+        }
+        stakes
     }
 }
 
@@ -51,14 +88,25 @@ fn can_be_repeated(step: &Step, uses_data: bool) -> bool {
 
 /// Whether it presses the likes of Save or Send.
 fn ends_form(step: &Step) -> bool {
-    let name = |target: &String| {
-        let last = target.parse::<Selector>().ok()?.steps.pop()?;
-        Some(last.name?.text().to_owned())
+    const ADDS: &str =
+        "add create insert register book hinzufügen erstellen anlegen ajouter créer añadir crear";
+    let is_end = |target: &String| {
+        let last = last_step(target).filter(|it| it.role != Some(Role::Link));
+        let name = last
+            .and_then(|it| it.name)
+            .map(|it| normalize(it.text()))
+            .unwrap_or_default();
+        let has = |words: &str| {
+            name.split(' ')
+                .any(|word| words.split(' ').any(|it| it == word))
+        };
+        risk::ends_form(&name)
+            || risk::is_final_entry(&name)
+            || has(ADDS) && !has("another new more")
     };
     let ends = match &step.operation {
         Operation::Key(key) => key.chords.iter().any(|it| is_one_of(it, &[Key::Return])),
-        Operation::Click(_) => (targets(&step.operation).iter().filter_map(name))
-            .any(|name| risk::ends_form(&name) || risk::is_final_entry(&name)),
+        Operation::Click(_) => targets(&step.operation).iter().any(is_end),
         _ => false,
     };
     (ends || step.checks.irreversible) && !step.checks.optional && !step.checks.repeatable

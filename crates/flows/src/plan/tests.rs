@@ -137,11 +137,20 @@ fn whatever_may_enter_a_row_twice_counts_as_a_commit() {
     for (steps, expected) in [
         (
             format!("{new}{set}{save}|op='read';target='status'"),
-            "..X.",
+            "..S.",
         ),
         // Nothing ends the form, so "New" may have made the record.
-        (format!("{new}{set}{close}"), "X.X"),
-        (format!("{new};irreversible=true{set}{save}"), "X.X"),
+        (format!("{new}{set}{close}"), "X.S"),
+        (format!("{new};irreversible=true{set}{save}"), "X.S"),
+        (
+            format!("{new}{set}{save}|op='wait';selector='status'"),
+            "..X.",
+        ),
+        (
+            format!("{set}{}{}", click("Add"), click("Add another")),
+            ".SX",
+        ),
+        (format!("{set}{}{save}", click("Next")), ".XS"),
         (
             format!("{close};optional=true{set}{close};optional=true"),
             "..X",
@@ -162,9 +171,9 @@ fn whatever_may_enter_a_row_twice_counts_as_a_commit() {
         let plan = load(&[("a", &format!("parameters.x=''{steps}"))])
             .1
             .unwrap();
-        let marks = plan.commits(&given("x", "1")).into_iter();
+        let marks = plan.stakes(&given("x", "1")).into_iter();
         assert_eq!(
-            String::from_iter(marks.map(|it| if it { 'X' } else { '.' })),
+            String::from_iter(marks.map(|it| ['.', 'X', 'S'][it as usize])),
             expected,
             "{steps}"
         );

@@ -21,6 +21,7 @@ use crate::{
     behavior::{has_target, needs_element},
     locate::{Located, RecordedTree, Refusal, Rules, locate, locate_by_selector, other_record},
     placeholders,
+    plan::Stake,
 };
 
 /// An app that is still drawing can look redesigned, so a heal must give the same target again
@@ -88,7 +89,7 @@ impl Replay<'_> {
         let Some((mut live, mut located)) = found else {
             let needs_before = step.checks.expect_change
                 || step.checks.expects_text()
-                || prepared.is_unchecked_commit();
+                || prepared.needs_acceptance();
             let before = match needs_before && !matches!(operation, Operation::Open(_)) {
                 true => self
                     .look(step, false)
@@ -148,7 +149,7 @@ impl Replay<'_> {
     }
 
     async fn send(&self, prepared: &Prepared, operation: Operation) -> Result<Delivery> {
-        let Some(row) = self.row.filter(|_| prepared.commits) else {
+        let Some(row) = self.row.filter(|_| prepared.stake != Stake::None) else {
             return self.run(&prepared.step, operation).await;
         };
         row.progress.sending(prepared.at)?;

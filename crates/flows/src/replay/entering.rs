@@ -12,7 +12,7 @@ use super::{Prepared, Replay};
 use crate::{
     Step,
     cells::{is_number, looks_like_formula},
-    filling::last_step,
+    filling::{SPILLS, last_step},
     placeholders,
     plan::Variables,
 };
@@ -26,7 +26,7 @@ impl Replay<'_> {
         let names = placeholders::names(&template).into_iter();
         let used = Vec::from_iter(names.filter(|it| data.contains(it)).map(|it| &values[&it]));
         let text = text_of(&step);
-        let has_keys = used.iter().any(|it| it.contains(['\t', '\n', '\r']));
+        let has_keys = prepared.variables.has_keys(&template);
         let is_own_formula = template.starts_with('=');
         let entry = text_entry(&text).filter(|_| !is_own_formula && !used.is_empty());
         let breaks_formula = is_own_formula && !used.iter().all(|it| is_plain(it));
@@ -60,9 +60,7 @@ impl Replay<'_> {
         let in_sheet = is_cell && tree.walk().any(is_spreadsheet);
         let refuse = |why: &str| Err(Error::new(Code::Unsupported, why));
         if has_keys && is_cell {
-            return refuse(
-                "the value has a tab or a line break, which would spill into other cells",
-            );
+            return refuse(SPILLS);
         }
         if has_keys && is_typed && !field.is_some_and(|it| takes_lines(it, &step)) {
             return refuse(
@@ -149,14 +147,29 @@ fn is_spreadsheet(node: &Node) -> bool {
     node.role == Role::Document && node.site.is_empty() && node.children.iter().any(is_sheet)
 }
 
-/// What to enter in place of a text that a spreadsheet would run, or rob of its first or last digits.
+/// What to enter in place of a text that a spreadsheet would run, misread, or rob of digits.
 fn text_entry(text: &str) -> Option<String> {
     let is_digits = text.len() > 1 && text.bytes().all(|it| it.is_ascii_digit());
     if is_digits && (text.starts_with('0') || text.len() > 15) {
         return Some(format!("'{text}"));
     }
     // Before anything but a number, some versions of Calc keep the apostrophe.
-    looks_like_formula(text).then(|| format!("=\"{}\"", text.replace('"', "\"\"")))
+    (looks_like_formula(text) || may_be_misread(text))
+        .then(|| format!("=\"{}\"", text.replace('"', "\"\"")))
+}
+
+/// Whether a spreadsheet might make a date or another number of it, as of `1/2` or `1e5`. A date or a
+/// time in ISO form is meant as one.
+fn may_be_misread(text: &str) -> bool {
+    let is_iso = text.parse::<jiff::civil::DateTime>().is_ok()
+        || text.contains(':') && text.parse::<jiff::civil::Time>().is_ok();
+    text.starts_with(|c: char| c.is_ascii_digit())
+        && text.ends_with(|c: char| c.is_ascii_digit())
+        && text
+            .chars()
+            .all(|c| c.is_ascii_digit() || "/-.:eE".contains(c))
+        && !is_number(text)
+        && !is_iso
 }
 
 fn is_plain(value: &str) -> bool {
@@ -252,7 +265,13 @@ mod tests {
         assert_eq!(text_entry("1234567890123456").unwrap(), "'1234567890123456");
         assert_eq!(text_entry("+49 171").unwrap(), r#"="+49 171""#);
         assert_eq!(text_entry(r#"=A1&"x""#).unwrap(), r#"="=A1&""x""""#);
-        for text in ["0", "0.5", "-5", "70", "Ada", ""] {
+        assert!(
+            ["1/2", "1e5", "1-2", "3.4.5"]
+                .map(text_entry)
+                .iter()
+                .all(Option::is_some)
+        );
+        for text in ["2027-03-04", "14:30", "0", "0.5", "-5", "70", "Ada", ""] {
             assert_eq!(text_entry(text), None);
         }
     }

@@ -16,10 +16,11 @@ use deskhand_tree::{
     diff::{Change, ChangeKind, diff},
 };
 
+use super::acceptance::Acceptance;
 use crate::{
     Step,
     behavior::Behavior,
-    doubts::{commits, instead, lack_of_change, objection, quoted, refusal},
+    doubts::{commits, instead, lack_of_change, objection},
 };
 
 /// What is known of a step that was sent, before any look at its effect.
@@ -34,8 +35,6 @@ pub(super) struct Facts<'a> {
     pub secrets: &'a [String],
     /// How long an error is given to appear, before an untouched message may count.
     pub grace: Duration,
-    /// The step expects nothing, and fails only on a sign that the app has refused it.
-    pub must_not_be_refused: bool,
 }
 
 /// The checks that have not held yet.
@@ -48,10 +47,8 @@ pub(super) struct Pending<'a> {
     said: String,
     /// A text such as "Saving…" has shown since the step.
     saw_progress: bool,
-    /// No later step could notice that this one has not worked.
-    is_last: bool,
-    /// The words by which the app has turned the step down, which count even when they are gone.
-    refusal: Option<String>,
+    /// Set for a step that may commit a row, and expects no message.
+    acceptance: Option<Acceptance<'a>>,
 }
 
 /// Whether the app had an expected message or window before the step.
@@ -90,8 +87,7 @@ impl<'a> Pending<'a> {
             change: checks.expect_change && !facts.acted.is_some_and(is_entered),
             said: String::new(),
             saw_progress: facts.replied().any(is_at_work),
-            is_last: false,
-            refusal: None,
+            acceptance: None,
             facts,
         };
         for node in pending.facts.replied() {
@@ -100,14 +96,32 @@ impl<'a> Pending<'a> {
         pending
     }
 
-    /// Tells that no later step could notice that this one has not worked.
-    pub fn mark_as_last(&mut self) {
-        self.is_last = true;
+    pub fn require(&mut self, acceptance: Acceptance<'a>) {
+        self.acceptance = Some(acceptance);
+    }
+
+    /// Whether an expected message was there before the step, and is still to come again.
+    pub fn has_old_message(&self) -> bool {
+        (self.expected.iter()).any(|(_, earlier)| *earlier != Earlier::Absent)
+    }
+
+    /// Looks for the expected controls and rows in a tree that has what is scrolled away too.
+    pub fn check_offscreen(&mut self, mut whole: Node) {
+        whole.walk_mut(&mut |node| {
+            if node.is(States::OFFSCREEN) {
+                node.states -= States::HIDDEN;
+            }
+        });
+        self.check_states(&whole);
+    }
+
+    pub fn awaits_element(&self) -> bool {
+        (self.expected.iter()).any(|(expected, _)| !expected.may_be_message())
     }
 
     pub fn needs_look(&self) -> bool {
         self.change
-            || self.facts.must_not_be_refused
+            || self.acceptance.is_some()
             || self.checked.is_some()
             || !self.expected.is_empty()
             || !self.facts.step.checks.expect_gone.is_empty()
@@ -157,8 +171,9 @@ impl<'a> Pending<'a> {
             let state = if checked { "checked" } else { "unchecked" };
             return Some(format!("the target is not {state}"));
         }
-        if facts.must_not_be_refused {
-            return self.sign_of_refusal(&look.effects);
+        let acceptance = self.acceptance.as_mut();
+        if let Some(doubt) = acceptance.and_then(|it| it.doubt(facts.known, tree, &look.effects)) {
+            return Some(doubt);
         }
         let is_vague = !checks.expects_text() && (self.change || !checks.expect_gone.is_empty());
         if let Some(doubt) = objection(operation, &look.effects, |_| false).filter(|_| is_vague) {
@@ -171,22 +186,6 @@ impl<'a> Pending<'a> {
         lack.filter(|_| {
             self.change && !(checks.expects_text() || may_be_unseen && !look.effects.changed)
         })
-    }
-
-    /// Says what speaks against a step that expects nothing in particular.
-    fn sign_of_refusal(&mut self, effects: &Effects) -> Option<String> {
-        let said = refusal(effects, self.facts.echoes.entered, !self.is_last);
-        self.refusal = self.refusal.take().or(said);
-        let cause = match (&self.refusal, &effects.invalid, &effects.progress) {
-            (Some(refusal), ..) => refusal.clone(),
-            (_, Some(field), _) => format!("the field {} has become invalid", quoted(field)),
-            (.., Some(text)) => format!("the app still says {}", quoted(text)),
-            _ if self.is_last && !effects.changed => {
-                return Some("nothing has changed; end the flow with a `wait` for what shows that a row is in".into());
-            }
-            _ => return None,
-        };
-        Some(cause + "; if that means success, put it in `expect`")
     }
 
     fn check_states(&mut self, seen: &Node) {

@@ -1,26 +1,34 @@
 //! Waits for the effect of a step that was sent.
 
-use std::{collections::HashSet, time::Duration};
+use std::collections::HashSet;
 
 use deskhand_desktop::{Client, Code, Error, Outcome, Reply, Result, operation::See};
-use deskhand_expect::Echoes;
+use deskhand_expect::{Echoes, Expected};
 use deskhand_tree::{Node, Role, States};
 
 use super::{
     Prepared, Replay,
+    acceptance::Acceptance,
     delivery::{Delivery, Sent},
     pending::{Facts, Pending},
+    renewal::GRACE,
     retry::{Backoff, is_transient},
 };
-use crate::{Step, arguments::app_and_window, behavior::Behavior, doubts::commits};
-
-/// How long an error is given to appear, before a message that was not touched may count.
-const GRACE: Duration = Duration::from_millis(1500);
+use crate::{
+    Step,
+    arguments::app_and_window,
+    behavior::Behavior,
+    doubts::commits,
+    plan::{Stake, Variables},
+};
 
 impl Prepared {
-    /// Whether it may submit a row, and the flow does not say how to tell that this has worked.
-    pub(super) fn is_unchecked_commit(&self) -> bool {
-        self.commits && commits(&self.step.operation) && !self.step.checks.expects_anything()
+    /// Whether it may commit a row, and expects no message that would tell how that went.
+    pub(super) fn needs_acceptance(&self) -> bool {
+        let expected = self.step.checks.expected();
+        self.stake != Stake::None
+            && commits(&self.step.operation)
+            && !expected.iter().any(Expected::may_be_message)
     }
 }
 
@@ -75,6 +83,10 @@ impl Replay<'_> {
             let message = "the step was sent, but the app could not be read before it, so no message can be told from an old one";
             return Err(Error::failed(message).with_outcome(outcome));
         }
+        let renewals = (self.row)
+            .filter(|_| prepared.stake != Stake::None)
+            .map(|it| it.renewals);
+        let grace = renewals.map_or(GRACE.min(limit / 2), |it| it.grace(prepared.at, limit));
         let mut pending = Pending::new(Facts {
             step,
             acted,
@@ -90,17 +102,32 @@ impl Replay<'_> {
                 former_target: None,
             },
             secrets: &self.secrets,
-            grace: GRACE.min(limit / 2),
-            must_not_be_refused: prepared.is_unchecked_commit(),
+            grace,
         });
-        if prepared.at + 1 == self.plan.step_count() {
-            pending.mark_as_last();
+        if prepared.needs_acceptance() {
+            let Variables { values, data } = &prepared.variables;
+            let values = data.iter().map(|name| values[name].as_str());
+            let is_final = prepared.stake == Stake::Submits && !step.checks.expects_text();
+            pending.require(Acceptance::new(values, is_final));
         }
+        let renewals = renewals.filter(|_| pending.has_old_message());
         let app = app.map(|it| it.pid.to_string()).or(place.clone());
         let backoff = Backoff::new(limit);
         while pending.needs_look() {
             let unmet = match look(self.client, app.clone(), false).await {
-                Ok(tree) => pending.unmet(&tree, backoff.waited()),
+                Ok(tree) => {
+                    let unmet = pending.unmet(&tree, backoff.waited());
+                    // A new row may be below the window.
+                    if pending.awaits_element()
+                        && tree.walk().any(Node::is_cut)
+                        && let Ok(whole) = look(self.client, app.clone(), true).await
+                    {
+                        pending.check_offscreen(whole);
+                        pending.unmet(&tree, backoff.waited())
+                    } else {
+                        unmet
+                    }
+                }
                 // An app that has quit shows nothing.
                 Err(error) if error.code == Code::NoApp => {
                     pending.unmet(&nothing, backoff.waited())
@@ -116,6 +143,9 @@ impl Replay<'_> {
                     return Err(Error::new(Code::Timeout, message).with_outcome(outcome));
                 }
             }
+        }
+        if let Some(renewals) = renewals {
+            renewals.learn(prepared.at, backoff.waited() < grace);
         }
         Ok(())
     }

@@ -76,6 +76,15 @@ impl RowReport {
         }
     }
 
+    /// Whether it was begun and has not passed.
+    pub(crate) fn is_open(&self) -> bool {
+        matches!(self.status, RowStatus::Unknown | RowStatus::Stopped)
+    }
+
+    pub(crate) fn may_be_entered(&self) -> bool {
+        matches!(self.status, RowStatus::Done | RowStatus::Unknown)
+    }
+
     /// The row after the user has given it this status.
     pub(crate) fn decided(self, status: RowStatus) -> Self {
         match status {
@@ -132,10 +141,8 @@ impl Report {
 
     /// The rows that are open, the counts, and how to go on.
     pub(super) fn write_rows(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let is_open =
-            |it: &&RowReport| matches!(it.status, RowStatus::Unknown | RowStatus::Stopped);
-        let mut messages = Vec::new();
-        for row in self.rows.iter().filter(is_open).take(MAX_LISTED) {
+        let mut is_told = false;
+        for row in self.rows.iter().filter(|it| it.is_open()).take(MAX_LISTED) {
             let message = row.message.as_deref().unwrap_or_default();
             let lines = Vec::from_iter(message.lines().map(escape_controls));
             writeln!(
@@ -145,10 +152,9 @@ impl Report {
                 row.status,
                 lines.join("\n  ")
             )?;
-            messages.push(message);
+            is_told |= (self.error.as_ref()).is_some_and(|it| message.starts_with(&it.message));
         }
-        let is_news =
-            |it: &&Error| it.outcome != Outcome::Unknown && !messages.contains(&&*it.message);
+        let is_news = |it: &&Error| it.outcome != Outcome::Unknown && !is_told;
         match self.error.as_ref().filter(is_news) {
             Some(error) if error.code == Code::Stopped => writeln!(f, "The run was stopped.")?,
             Some(error) => writeln!(f, "{error}")?,

@@ -1,11 +1,13 @@
 //! Reads CSV with commas, semicolons or tabs.
 
-use super::table::{Heading, MAX_COLUMNS, MAX_ROWS, Row, Table, too_many_columns, too_many_rows};
+use super::table::{
+    Heading, MAX_COLUMNS, MAX_ROWS, Row, Table, Wanted, too_many_columns, too_many_rows,
+};
 
 /// A table of one column has the first of these that splits none of its rows.
 const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
 
-pub(super) fn read(bytes: &[u8], names: &[String]) -> Result<Table, String> {
+pub(super) fn read(bytes: &[u8], wanted: &Wanted<'_>) -> Result<Table, String> {
     let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     if let Some(at) = text
@@ -17,7 +19,7 @@ pub(super) fn read(bytes: &[u8], names: &[String]) -> Result<Table, String> {
             "line {line} is not UTF-8 text; save the file as \"CSV UTF-8\" or .xlsx"
         ));
     }
-    let headings = DELIMITERS.map(|it| (it, Heading::find(rows(&text, it), names)));
+    let headings = DELIMITERS.map(|it| (it, Heading::find(rows(&text, it), wanted.names)));
     let splits_rows = |delimiter, heading: &Heading| {
         heading.row.cells.len() == 1
             && rows(&text, delimiter)
@@ -37,7 +39,7 @@ pub(super) fn read(bytes: &[u8], names: &[String]) -> Result<Table, String> {
         }
         all.push(row);
     }
-    let mut table = heading.into_table(all, names)?;
+    let mut table = heading.into_table(all, wanted)?;
     let header = &table.header.cells;
     let named = header
         .iter()

@@ -10,8 +10,8 @@ use deskhand_desktop::{Code, Error, Result};
 use deskhand_tree::text::quote_start;
 use sha2::{Digest, Sha256};
 
-use super::table::{self, Table};
-use crate::{Entry, Plan, Values, plan::Variables};
+use super::table::{self, Table, Wanted};
+use crate::{Entry, Plan, Values, cells::is_number, plan::Variables};
 
 /// How many bad rows an error lists.
 const MAX_NAMED: usize = 10;
@@ -42,7 +42,12 @@ impl Rows {
             ));
         }
         let names = Vec::from_iter(parameters.iter().cloned());
-        let table = table::read(file, &names, sheet).map_err(|cause| {
+        let wanted = Wanted {
+            names: &names,
+            sheet,
+            has_secret: names.iter().any(|name| flow.parameters[name].secret),
+        };
+        let table = table::read(file, &wanted).map_err(|cause| {
             Error::new(
                 Code::InvalidFile,
                 format!("cannot use {}: {cause}", file.display()),
@@ -71,14 +76,25 @@ impl Rows {
             .columns
             .iter()
             .filter(|it| !self.secret_columns.contains(it));
+        let prefix = self.key_prefix();
         let key = |row: &table::Row| {
-            let cells = Vec::from_iter(columns.clone().map(|it| row.cell(*it)));
+            let cells = Vec::from_iter(columns.clone().map(|it| plain(row.cell(*it))));
             let digest = digest(&serde_json::json!(cells).to_string());
             let count = seen.entry(digest.clone()).or_default();
             *count += 1;
-            format!("{digest}-{count}")
+            format!("{prefix}{digest}-{count}")
         };
         self.table.rows.iter().map(key).collect()
+    }
+
+    fn key_prefix(&self) -> String {
+        let names = Vec::from_iter(self.public_values(0).into_keys());
+        format!("{}-", &digest(&names.join(" "))[..4])
+    }
+
+    /// Whether a key was made of the same columns as these rows' are.
+    pub(super) fn has_columns_of(&self, key: &str) -> bool {
+        key.starts_with(&self.key_prefix())
     }
 
     pub fn file(&self) -> &Path {
@@ -183,6 +199,20 @@ impl Rows {
         );
         Err(Error::new(Code::InvalidFile, message))
     }
+}
+
+/// A value without what a spreadsheet changes when it saves a file again, such as the zeros of `007`.
+fn plain(cell: &str) -> String {
+    let cell = cell.trim().trim_start_matches('\'').to_lowercase();
+    if !is_number(&cell) {
+        return cell;
+    }
+    let (whole, fraction) = cell.split_once(['.', ',']).unwrap_or((&cell, ""));
+    format!(
+        "{}.{}",
+        whole.trim_start_matches('0'),
+        fraction.trim_end_matches('0')
+    )
 }
 
 /// A hash in hexadecimal, long enough that no two texts share it.

@@ -1,6 +1,6 @@
 //! Keeps on disk what has become of each row.
 //!
-//! A flow and a file of rows have one folder, below `rows` in the data folder. Its `journal.jsonl` is
+//! A flow and a file of rows have one folder, within the flow's below `rows` in the data folder. Its `journal.jsonl` is
 //! only added to, and a row's last line counts. That line is always what would be true if the process
 //! were killed just then. Beside it is a lock for each shard.
 
@@ -19,12 +19,15 @@ use super::{Rows, input::digest};
 use crate::{RowReport, RowStatus, Shard};
 
 const VERSION: u32 = 1;
+const NAME: &str = "journal.jsonl";
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Line {
     /// Begins each run.
     Version(u32),
+    /// The file of the rows, as text for messages.
+    File(String),
     Row(String, RowReport),
     /// A run has left none of its rows open.
     Finished,
@@ -33,6 +36,7 @@ enum Line {
 /// What earlier runs have done.
 #[derive(Debug, Default)]
 pub(super) struct History {
+    pub file: String,
     /// By their keys. Rows that were never begun are not here.
     pub rows: HashMap<String, RowReport>,
     /// The keys of the rows that were begun and not ended, the latest last.
@@ -49,21 +53,33 @@ pub(super) struct Journal {
 impl Journal {
     /// Takes the right to enter this shard of the rows, and reads what has been done.
     pub fn open(flow: &Path, rows: &Rows, shard: Shard) -> Result<(Self, History)> {
-        let job = (fs::canonicalize(flow)?, rows.file(), &rows.table.sheet);
-        let name = digest(&format!(
-            "{}\0{}\0{}",
-            job.0.display(),
-            job.1.display(),
-            job.2.as_deref().unwrap_or("")
-        ));
-        Self::open_in(
-            &folders::private(folders::data()?.join("rows").join(name))?,
-            shard,
-        )
+        let flow = digest(&fs::canonicalize(flow)?.to_string_lossy());
+        let sheet = rows.table.sheet.as_deref().unwrap_or_default();
+        let file = digest(&format!("{}\0{sheet}", rows.file().display()));
+        let folder = folders::data()?.join("rows").join(flow).join(file);
+        Self::open_in(&folders::private(folder)?, shard)
+    }
+
+    /// What the same flow has done with other files.
+    pub fn of_other_files(&self) -> Vec<History> {
+        let folders = self
+            .path
+            .ancestors()
+            .nth(2)
+            .and_then(|it| fs::read_dir(it).ok());
+        let paths = folders
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|it| it.path().join(NAME));
+        let others = paths.filter(|it| *it != self.path);
+        others
+            .filter_map(|it| read(&File::open(it).ok()?).ok())
+            .collect()
     }
 
     pub(super) fn open_in(folder: &Path, shard: Shard) -> Result<(Self, History)> {
-        let path = folder.join("journal.jsonl");
+        let path = folder.join(NAME);
         let lock = lock(folder, shard)?;
         let file = folders::private_file()
             .create(true)
@@ -93,7 +109,7 @@ impl Journal {
     }
 
     /// Starts a run with these changes to rows, after forgetting all that went before if it `clears`.
-    pub fn begin(&self, clears: bool, changes: &[(String, RowReport)]) -> Result<()> {
+    pub fn begin(&self, file: &Path, clears: bool, changes: &[(String, RowReport)]) -> Result<()> {
         if clears {
             self.file.set_len(0)?;
         }
@@ -102,7 +118,14 @@ impl Journal {
         let rows = changes
             .iter()
             .map(|(key, row)| Line::Row(key.clone(), row.clone()));
-        self.append([Line::Version(VERSION)].into_iter().chain(rows))
+        self.append(
+            [
+                Line::Version(VERSION),
+                Line::File(file.display().to_string()),
+            ]
+            .into_iter()
+            .chain(rows),
+        )
     }
 
     /// Returns once the row's state is on the disk.
@@ -140,6 +163,7 @@ fn read(file: &File) -> io::Result<History> {
                     "a newer deskhand has written it; update deskhand",
                 ));
             }
+            Ok(Line::File(file)) => history.file = file,
             Ok(Line::Finished) => history.is_finished = true,
             Ok(Line::Row(key, row)) => {
                 history.is_finished = false;
@@ -147,7 +171,7 @@ fn read(file: &File) -> io::Result<History> {
                 history
                     .unfinished
                     .retain(|it| *it != key && row.status != RowStatus::Done);
-                if matches!(row.status, RowStatus::Stopped | RowStatus::Unknown) {
+                if row.is_open() {
                     history.unfinished.push(key.clone());
                 }
                 match row.status {
@@ -195,7 +219,7 @@ mod tests {
     fn a_journal_that_is_cut_anywhere_gives_the_last_whole_line() {
         let folder = tempfile::tempdir().unwrap();
         let (journal, _) = open(folder.path(), "1/1").unwrap();
-        journal.begin(false, &[]).unwrap();
+        journal.begin(Path::new("rows.csv"), false, &[]).unwrap();
         journal
             .write("a", &RowReport::new(2, RowStatus::Unknown))
             .unwrap();
@@ -216,7 +240,7 @@ mod tests {
             for _ in 0..2 {
                 let (journal, history) = open(folder.path(), "1/1").unwrap();
                 assert_eq!(history.rows["a"].status, status, "{end}");
-                journal.begin(false, &[]).unwrap();
+                journal.begin(Path::new("rows.csv"), false, &[]).unwrap();
             }
         }
     }

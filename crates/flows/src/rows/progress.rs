@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use deskhand_desktop::{Result, stopped};
+use deskhand_desktop::{Code, Error, Outcome, Result, stopped};
 use parking_lot::Mutex;
 
 use super::journal::Journal;
@@ -47,6 +47,17 @@ impl<'a> RowProgress<'a> {
     /// What has become of the row, given the report of its run.
     pub fn result(&self, report: &Report) -> RowReport {
         let last = &self.states.lock()[0];
+        let explain = |error: &Error| match (error.code, error.outcome, last.status) {
+            (Code::Stopped, ..) => format!(
+                "you stopped it, and {}",
+                last.message.as_deref().unwrap_or_default()
+            ),
+            (_, Outcome::NotSent, RowStatus::Unknown) => format!(
+                "{}\nAn earlier step may have committed the row. If it cannot, give it `repeatable = true`",
+                error.message
+            ),
+            _ => error.message.clone(),
+        };
         RowReport {
             row: last.row,
             status: if report.passed {
@@ -56,7 +67,7 @@ impl<'a> RowProgress<'a> {
             },
             seconds: report.seconds,
             saved: report.saved.clone(),
-            message: report.error.as_ref().map(|it| it.message.clone()),
+            message: report.error.as_ref().map(explain),
         }
     }
 

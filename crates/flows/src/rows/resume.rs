@@ -87,8 +87,12 @@ pub(super) fn decide(rows: &Rows, mut history: History, asked: &RowOptions) -> R
             .rows
             .extract_if(|key, _| !keys.contains(key.as_str())),
     );
-    // A file that is written anew each day has none of the rows of yesterday's finished run.
-    let is_new_file = history.is_finished && history.rows.is_empty();
+    // A file that is written anew each day has none of the rows of yesterday's finished run. Nor has
+    // the same file, if the flow now takes other columns.
+    let is_new_file = asked.start == Start::Fresh
+        && history.is_finished
+        && history.rows.is_empty()
+        && gone.iter().all(|(key, _)| rows.has_columns_of(key));
     let starts_over = asked.start == Start::Restart || is_new_file;
     if !starts_over {
         check_gone(&gone, &asked.decisions)?;
@@ -102,12 +106,22 @@ pub(super) fn decide(rows: &Rows, mut history: History, asked: &RowOptions) -> R
     for index in own {
         let (key, number) = (rows.key(index), rows.number(index));
         let earlier = history.rows.remove(key);
-        let known = earlier.as_ref().map(|it| it.status);
-        let earlier = earlier
-            .filter(|_| !starts_over)
-            .map(|it| RowReport { row: number, ..it });
-        begun.extend(earlier.clone());
+        let known = (earlier.as_ref().filter(|_| !outlook.clears)).map(|it| (it.status, it.row));
+        let earlier = earlier.filter(|_| !starts_over);
+        if let Some(old) = earlier
+            .as_ref()
+            .filter(|it| it.is_open() && it.row != number)
+            && asked.decisions.of(old.row).is_some()
+            && asked.decisions.of(number).is_none()
+        {
+            return Err(Error::invalid(format!(
+                "the file has changed, and what was row {} is now row {number}. Nothing was sent; use the new number",
+                old.row
+            )));
+        }
+        begun.extend(earlier.as_ref().map(|it| it.status));
         let mut state = earlier.unwrap_or(RowReport::new(number, RowStatus::Waiting));
+        state.row = number;
         if let Some(status) = asked
             .decisions
             .of(number)
@@ -115,11 +129,7 @@ pub(super) fn decide(rows: &Rows, mut history: History, asked: &RowOptions) -> R
         {
             state = state.decided(status);
         }
-        if state.status
-            != known
-                .filter(|_| !outlook.clears)
-                .unwrap_or(RowStatus::Waiting)
-        {
+        if (state.status, number) != known.unwrap_or((RowStatus::Waiting, number)) {
             outlook.changes.push((key.to_owned(), state.clone()));
         }
         outlook.states.push((index, state));
@@ -130,12 +140,34 @@ pub(super) fn decide(rows: &Rows, mut history: History, asked: &RowOptions) -> R
     }
 }
 
+/// A copy of a file has no progress of its own, and nor has the file of its results. So a first run is
+/// refused if it has rows of another file's run, and either that is unfinished or this is to resume.
+pub(super) fn check_other_files(rows: &Rows, others: &[History], start: Start) -> Result<()> {
+    let matters =
+        |it: &&History| start == Start::Resume || start == Start::Fresh && !it.is_finished;
+    for other in others.iter().filter(matters) {
+        let is_sent = |index: &usize| {
+            other
+                .rows
+                .get(rows.key(*index))
+                .is_some_and(RowReport::may_be_entered)
+        };
+        let numbers = Vec::from_iter((0..rows.count()).filter(is_sent).map(|it| rows.number(it)));
+        if !numbers.is_empty() {
+            return Err(Error::failed(format!(
+                "a run on {} has entered {} of this file, or may have. Nothing was sent. \
+                 Make your corrections in that file and resume with it, or add --restart to enter all of this one",
+                other.file,
+                row_list(&numbers)
+            )));
+        }
+    }
+    Ok(())
+}
+
 /// A row that was entered and then edited would pass for a new one.
 fn check_gone(gone: &[(String, RowReport)], decisions: &Decisions) -> Result<()> {
-    let is_open = |row: &&RowReport| {
-        matches!(row.status, RowStatus::Done | RowStatus::Unknown)
-            && decisions.of(row.row).is_none()
-    };
+    let is_open = |row: &&RowReport| row.may_be_entered() && decisions.of(row.row).is_none();
     let mut numbers = Vec::from_iter(gone.iter().map(|it| &it.1).filter(is_open).map(|it| it.row));
     numbers.sort_unstable();
     let Some(first) = numbers.first() else {
@@ -149,8 +181,8 @@ fn check_gone(gone: &[(String, RowReport)], decisions: &Decisions) -> Result<()>
     )))
 }
 
-fn already_begun(begun: &[RowReport], total: usize) -> Error {
-    let count = |status| begun.iter().filter(|it| it.status == status).count();
+fn already_begun(begun: &[RowStatus], total: usize) -> Error {
+    let count = |status| begun.iter().filter(|it| **it == status).count();
     let unknown = match count(RowStatus::Unknown) {
         0 => String::new(),
         count => format!(", and may have entered {count} more"),

@@ -42,16 +42,26 @@ pub(super) struct Table {
     pub sheet: Option<String>,
 }
 
-/// Reads the table whose header has these names. The error is the cause, without the file's name.
-pub(super) fn read(file: &Path, names: &[String], sheet: Option<&str>) -> Result<Table, String> {
+/// The table that is sought.
+#[derive(Clone, Copy)]
+pub(super) struct Wanted<'a> {
+    /// Of its columns.
+    pub names: &'a [String],
+    pub sheet: Option<&'a str>,
+    /// One of those columns holds a secret, so no row may be quoted that could be data.
+    pub has_secret: bool,
+}
+
+/// Reads the table whose header has the wanted names. The error is the cause, without the file's name.
+pub(super) fn read(file: &Path, wanted: &Wanted<'_>) -> Result<Table, String> {
     let bytes = files::read(file, MAX_BYTES).map_err(|error| error.to_string())?;
     let table = match &bytes[..] {
-        [b'P', b'K', 3, 4, ..] => workbook::read(bytes, names, sheet)?,
+        [b'P', b'K', 3, 4, ..] => workbook::read(bytes, wanted)?,
         [0xd0, 0xcf, 0x11, 0xe0, ..] => {
             return Err("it is an .xls file, or has a password; save it as .xlsx or CSV".into());
         }
-        _ if sheet.is_some() => return Err("it is a text file, which has no --sheet".into()),
-        _ => delimited::read(&bytes, names)?,
+        _ if wanted.sheet.is_some() => return Err("it is a text file, which has no --sheet".into()),
+        _ => delimited::read(&bytes, wanted)?,
     };
     match table.rows.is_empty() {
         true => Err(format!(
@@ -115,7 +125,7 @@ impl Heading {
     }
 
     /// Says which columns are missing.
-    pub fn complaint(&self) -> String {
+    fn complaint(&self, wanted: &Wanted<'_>) -> String {
         let Some(first) = self.missing.first() else {
             return String::new();
         };
@@ -123,6 +133,9 @@ impl Heading {
         let named = Vec::from_iter(named.take(20).map(|it| quote_start(it, 40)));
         let seen = match named.is_empty() {
             true => "it is empty".to_owned(),
+            _ if wanted.has_secret && self.missing.len() == wanted.names.len() => {
+                "no row is a header".to_owned()
+            }
             false => format!("row {} has {}", self.row.number, named.join(", ")),
         };
         format!(
@@ -132,9 +145,9 @@ impl Heading {
     }
 
     /// Makes the table of this heading and the rows below it.
-    pub fn into_table(self, mut rows: Vec<Row>, names: &[String]) -> Result<Table, String> {
+    pub fn into_table(self, mut rows: Vec<Row>, wanted: &Wanted<'_>) -> Result<Table, String> {
         if !self.missing.is_empty() {
-            return Err(self.complaint());
+            return Err(self.complaint(wanted));
         }
         let header = self.row;
         let column = |name: &String| match columns_named(&header, name)[..] {
@@ -144,7 +157,11 @@ impl Heading {
                 header.number
             )),
         };
-        let columns = names.iter().map(column).collect::<Result<Vec<_>, _>>()?;
+        let columns = wanted
+            .names
+            .iter()
+            .map(column)
+            .collect::<Result<Vec<_>, _>>()?;
         rows.drain(..=self.at);
         for row in &mut rows {
             row.flaws

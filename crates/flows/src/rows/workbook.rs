@@ -5,14 +5,16 @@ use std::io::Cursor;
 use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
 use deskhand_tree::text::quote_start;
 
-use super::table::{Heading, MAX_COLUMNS, MAX_ROWS, Row, Table, too_many_columns, too_many_rows};
+use super::table::{
+    Heading, MAX_COLUMNS, MAX_ROWS, Row, Table, Wanted, too_many_columns, too_many_rows,
+};
 
 const MAX_UNPACKED_BYTES: u128 = 512 << 20;
 const MAX_CELLS: usize = 5_000_000;
 
 type Workbook = Xlsx<Cursor<Vec<u8>>>;
 
-pub(super) fn read(bytes: Vec<u8>, names: &[String], sheet: Option<&str>) -> Result<Table, String> {
+pub(super) fn read(bytes: Vec<u8>, wanted: &Wanted<'_>) -> Result<Table, String> {
     let archive = zip::ZipArchive::new(Cursor::new(&bytes)).map_err(not_a_workbook)?;
     if archive
         .decompressed_size()
@@ -29,14 +31,14 @@ pub(super) fn read(bytes: Vec<u8>, names: &[String], sheet: Option<&str>) -> Res
         .iter()
         .filter(|it| it.typ == SheetType::WorkSheet);
     let all = Vec::from_iter(sheets.clone().map(|it| quote_start(&it.name, 40)));
-    let wanted = sheets.filter(|it| match sheet {
+    let candidates = sheets.filter(|it| match wanted.sheet {
         Some(name) => it.name.trim().to_lowercase() == name.trim().to_lowercase(),
         None => it.visible == SheetVisible::Visible,
     });
     let mut headings = Vec::new();
-    for name in Vec::from_iter(wanted.map(|it| it.name.clone())) {
+    for name in Vec::from_iter(candidates.map(|it| it.name.clone())) {
         let first = rows(&mut workbook, &name, Heading::MAX_ROWS)?;
-        headings.push((name, Heading::find(first.into_iter(), names)));
+        headings.push((name, Heading::find(first.into_iter(), wanted.names)));
     }
     let fitting = headings.iter().filter(|(_, it)| it.missing.is_empty());
     let fitting = Vec::from_iter(fitting.map(|(name, _)| quote_start(name, 40)));
@@ -57,7 +59,7 @@ pub(super) fn read(bytes: Vec<u8>, names: &[String], sheet: Option<&str>) -> Res
     flag_unworked_formulas(&mut workbook, &name, &mut rows).map_err(not_a_workbook)?;
     Ok(Table {
         sheet: Some(name),
-        ..heading.into_table(rows, names)?
+        ..heading.into_table(rows, wanted)?
     })
 }
 

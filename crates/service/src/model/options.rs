@@ -70,6 +70,24 @@ pub fn is_option(node: &Node) -> bool {
             || matches!(node.role, Option | ListItem | TreeItem | Tab | Radio))
 }
 
+/// Whether an option's name stands for none, as "---" and "Choose a country" do.
+pub fn is_no_choice(name: &str) -> bool {
+    let words = name
+        .to_lowercase()
+        .replace(|c: char| !c.is_alphanumeric(), " ");
+    let mut words = words
+        .split_whitespace()
+        .filter(|it| !matches!(*it, "please" | "bitte"));
+    match words.next() {
+        Some("select") => words.next() != Some("all"),
+        Some(first) => matches!(
+            first,
+            "choose" | "wählen" | "auswählen" | "choisir" | "seleccione"
+        ),
+        None => true,
+    }
+}
+
 impl<'a> Options<'a> {
     pub fn of(container: &'a Node) -> Self {
         let mut options = Self(Vec::new());
@@ -128,7 +146,10 @@ impl<'a> Options<'a> {
 
     /// An option whose own name looks like a path or ends in a number comes first.
     fn matches(&self, value: &str) -> Vec<&Entry<'a>> {
-        let whole = self.named(value);
+        let whole = match value {
+            "" => Vec::from_iter(self.0.iter().filter(|it| is_no_choice(it.node.caption()))),
+            _ => self.named(value),
+        };
         if !whole.is_empty() {
             return whole;
         }

@@ -50,7 +50,6 @@ fn unmet(checks: &str, trees: &[&Node]) -> Option<String> {
         echoes: Echoes::default(),
         secrets: &[],
         grace: GRACE,
-        must_not_be_refused: false,
     });
     let looks = trees[2.min(trees.len() - 1)..].iter();
     looks

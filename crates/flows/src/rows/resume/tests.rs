@@ -27,7 +27,7 @@ impl Job {
         let rows = Rows::read(&self.plan, &Values::new(), &file, None)?;
         let (journal, history) = Journal::open_in(self.folder.path(), asked.shard)?;
         let outlook = decide(&rows, history, &asked)?;
-        journal.begin(outlook.clears, &outlook.changes)?;
+        journal.begin(&file, outlook.clears, &outlook.changes)?;
         let to_do = Vec::from_iter(outlook.states.iter().filter(|it| it.1.status.is_to_do()));
         for ((index, state), end) in to_do.iter().zip(ends) {
             journal.write(rows.key(*index), &RowReport::new(state.row, *end))?;
@@ -100,6 +100,11 @@ fn the_file_may_be_sorted_added_to_and_corrected() {
     assert_eq!(after(&[Done, Unknown], "aXcd", "resume retry=3"), "Xcd");
     assert!(after(&[Done, Done], "cd", "").contains("rows 2, 3"));
     assert_eq!(after(&[Done; 4], "efg", ""), "efg");
+    assert!(after(&[Done; 4], "efg", "resume").contains("no longer has"));
+    assert_eq!(after(&[Done; 4], "ABCDe", "resume"), "e");
+    let moved = after(&[Done, Unknown], "aebcd", "resume done=3");
+    assert!(moved.contains("row 3 is now row 4"), "{moved}");
+    assert_eq!(after(&[Done, Unknown], "aebcd", "resume done=4"), "ecd");
 }
 
 #[test]

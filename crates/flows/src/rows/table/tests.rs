@@ -3,10 +3,14 @@ use super::*;
 fn table(bytes: impl AsRef<[u8]>, names: &str) -> Result<Table, String> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, bytes).unwrap();
+    let names = &Vec::from_iter(names.split(' ').map(String::from));
     read(
         file.path(),
-        &Vec::from_iter(names.split(' ').map(String::from)),
-        None,
+        &Wanted {
+            names,
+            sheet: None,
+            has_secret: false,
+        },
     )
 }
 

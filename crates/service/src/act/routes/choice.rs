@@ -20,7 +20,7 @@ use crate::{
     model::{
         fields::is_field,
         focus::is_in_page,
-        options::Options,
+        options::{Options, is_no_choice},
         popup::offers_options,
         step::ClickOptions,
         target::Target,
@@ -83,6 +83,13 @@ async fn set_drop_down(permit: &Permit<'_>, target: &Target, value: &str) -> Res
     let field = field.map(|field| Target::of(&target.view, field));
     if let Some(field) = field.as_ref().filter(|field| offers_options(field)) {
         return suggestions::set(permit, field, value).await;
+    }
+    if value.is_empty()
+        && field.is_none()
+        && !node.is(States::UNKNOWN_VALUE)
+        && is_no_choice(&node.value)
+    {
+        return Ok(Expect::Nothing);
     }
     let whole = with_options(permit, target, value).await?;
     let options = Options::of(&whole);
