@@ -5,6 +5,7 @@
 mod files;
 mod interrupted;
 mod many;
+mod quiet;
 mod shop;
 mod values;
 mod web;

@@ -70,16 +70,15 @@ impl<'a> Acceptance<'a> {
                 return None;
             }
             _ if let Some(text) = unknown => format!("the app says {}", quoted(text)),
-            _ if !effects.changed => "nothing has changed".into(),
+            _ if !effects.changed => {
+                return Some("nothing has changed; if the row is in, follow the step with a `wait` for what shows that".into());
+            }
             _ if said.is_empty() && self.is_still_filled(before, after) => {
                 "the form still holds the row, and the app says nothing new".into()
             }
             _ => return None,
         };
-        Some(
-            cause
-                + ". If the row is in, have the step `expect` what shows that, or follow it with a `wait`",
-        )
+        Some(cause + "; if the row is in, have the step `expect` what shows that")
     }
 
     fn is_trouble(&self, text: &str) -> bool {
@@ -160,7 +159,7 @@ mod tests {
     #[test]
     fn the_step_that_submits_a_row_takes_no_unknown_words_for_success() {
         let (emptied, listed) = (form("", &["Tea"]), form("", &["Tea", "Milk"]));
-        for line in ["Only 2 left in stock.", "Artikel ist gesperrt.", "Sign in"] {
+        for line in ["2 left in stock.", "Artikel ist gesperrt.", "Sign in"] {
             assert!(doubt(true, Some(line), &emptied).unwrap().contains(line));
             assert_eq!(doubt(true, Some(line), &listed), None);
             assert_eq!(doubt(false, Some(line), &emptied), None);
