@@ -27,6 +27,7 @@ pub fn final_text(
     seen: &[Sighting],
     may_infer: bool,
 ) -> Option<String> {
+    let is_known = selected.is_some();
     // Unless the selection is as it was seen, the caret was at the end, or all was selected.
     let starts = selected
         .into_iter()
@@ -59,7 +60,11 @@ pub fn final_text(
             let mut early = seen.iter().filter(|it| it.precedes_next);
             early.all(|it| course.contains(&it.text))
         };
-        let mut ends = courses.iter().filter(is_on).filter_map(|it| it.last());
+        let possible = courses
+            .iter()
+            .filter(is_on)
+            .take(if is_known { 1 } else { usize::MAX });
+        let mut ends = possible.filter_map(|it| it.last());
         let end = ends.next().filter(|_| may_infer)?;
         ends.all(|other| other == end).then_some(end)
     };
@@ -187,5 +192,7 @@ pub mod tests {
             true,
         );
         assert_eq!(found.as_deref(), Some("delta.txt"));
+        let unseen = final_text("beta.txt", Some(0..4), &Vec::from_iter(&strokes), &[], true);
+        assert_eq!(unseen, found);
     }
 }

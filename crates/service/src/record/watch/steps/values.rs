@@ -283,10 +283,16 @@ impl Reducer {
         let initial = before.map_or("", |it| &it.value);
         // Another program can take the keys while the focus stays here, as a password prompt does.
         let has_begun = seen.iter().any(|it| it.precedes_next && it.text != initial);
-        let was_too_quick = span.last < span.first + REACTION_TIME && timeline.has_reacted(span);
+        let is_late =
+            |look: &Look| look.began >= span.first + REACTION_TIME && span.precedes_next(look);
+        let was_too_quick = span.last < span.first + 4 * REACTION_TIME
+            && !timeline.since(span).any(is_late)
+            && timeline.has_reacted(span);
         let may_infer =
             before.is_some() && (has_begun || was_too_quick) && !has_secret_field(timeline, span);
-        let selected = before.and_then(selected_part);
+        let selected = before
+            .and_then(selected_part)
+            .filter(|_| timeline.follows_calm(span));
         match final_text(initial, selected, keys, &seen, may_infer).filter(|_| !is_cut) {
             // A field that has ignored the keys had not got them.
             Some(text) if text == initial && typed(keys).is_some_and(|it| !text.contains(&it)) => {
