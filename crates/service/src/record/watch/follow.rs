@@ -14,11 +14,15 @@ use tokio::{
 use super::{
     Watch,
     files::FileDialogs,
+    hidden::{HIDDEN_KEYS, passwords_entered},
     steps::Reducer,
     timeline::{Input, Look, REACTION_TIME, Timeline},
 };
 use crate::{
-    model::{location::Location, view::ALONE},
+    model::{
+        location::Location,
+        view::{ALONE, View},
+    },
     observe::Events,
 };
 
@@ -242,11 +246,25 @@ impl Follower<'_> {
         let view = self.watch.observer.view(location).await.ok();
         let is_pictured = view.as_ref().is_some_and(|it| it.picture.is_some());
         if let Some(view) = view {
+            if cfg!(target_os = "macos") {
+                self.keep_hidden_passwords(&view);
+            }
             let ended = Instant::now();
             self.timeline.lock().add_look(Look { view, began, ended });
         }
         self.looked.send_modify(|count| *count += 1);
         is_pictured
+    }
+
+    /// Keeps the passwords that were entered since the last look, in the place of that look.
+    fn keep_hidden_passwords(&self, view: &View) {
+        let Some(last) = self.timeline.lock().latest(view.location.app.key).cloned() else {
+            return;
+        };
+        for shown in passwords_entered(&last.view, view) {
+            (self.watch).keep_at(shown, Timestamp::now() - last.ended.elapsed(), &[], false);
+            self.watch.leave_out(HIDDEN_KEYS);
+        }
     }
 
     /// Waits for a look that shows what came of the last input.

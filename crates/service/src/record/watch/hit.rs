@@ -113,9 +113,9 @@ pub fn at_point(
         return None;
     }
     keep_any(&mut under, is_in_menu);
-    if !keep_any(&mut under, is_popup)
-        && !(input.to.window.is_some() && keep_any(&mut under, is_in_front))
-    {
+    let is_narrowed = keep_any(&mut under, is_popup)
+        || input.to.window.is_some() && keep_any(&mut under, is_in_front);
+    if !is_narrowed {
         under.retain(is_in_window);
     }
 

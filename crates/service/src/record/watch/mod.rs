@@ -7,6 +7,7 @@
 mod entry;
 mod files;
 mod follow;
+mod hidden;
 mod hit;
 mod inferred;
 mod steps;
