@@ -108,3 +108,30 @@ fn the_message_of_the_row_before_does_not_count_for_a_slow_one() {
     assert_holds(&text, &["row 3 is unknown", "Order refused"]);
     assert_eq!(page.history("item"), ["Bolt", "Nut"]);
 }
+
+const LOGIN: &str = r#"<form id=f><label>Password <input type=password name=pw></label><button>Add</button></form>
+<script>
+if (location.pathname == "/in") f.outerHTML = "<h1>Stock</h1><a href=/>Leave</a>";
+else f.onsubmit = event => {
+  event.preventDefault();
+  location.assign(f.pw.value == "open sesame" ? "/in" : `/${Date.now()}`);
+};
+</script>"#;
+
+#[test]
+#[ignore = "long: run with scripts/test --full"]
+fn a_recorded_log_in_fails_if_its_form_comes_back() {
+    let desktop = Desktop::start();
+    let page = Page::serve("Log in", LOGIN);
+    desktop.chromium(&page);
+    let password = &["set", r#"textbox "Password""#, "open sesame"];
+    record(&desktop, &[], &[password, ADD]);
+    for (password, code) in [("open sesame", 0), ("wrong one", 1)] {
+        desktop.ok(&["click", r#"link "Leave""#, "--app", "chromium"]);
+        desktop.see_until("chromium", "Password");
+        let set = format!("--set=password={password}");
+        let run = desktop.deskhand(&["flow", "run", "add", "--timeout", "8", &set]);
+        assert_eq!(run.code, Some(code), "{run}");
+        assert_eq!(run.text().contains("is still there"), code == 1, "{run}");
+    }
+}

@@ -9,13 +9,14 @@ use deskhand_expect::{
     wording::{Pattern, is_description, tells_caret, tells_success},
 };
 use deskhand_heal::holds_words;
-use deskhand_tree::{Node, Role, subject::is_command};
+use deskhand_tree::{Node, Role, Selector, subject::is_command};
 
 use crate::{
     Checks,
     behavior::Behavior,
     context::record_texts,
     doubts::{commits, is_transient, lack_of_change, objection},
+    selectors::selector_for,
 };
 
 /// Returns the checks for a recorded step.
@@ -63,15 +64,7 @@ pub(crate) fn checks_for(
     let has_message =
         checks.expect_checked.is_none() && (!behavior.enters_text || commits(operation));
     let message = || evidence.message().or_else(|| evidence.report_on_page());
-    // A browser offers to save a password only until that offer is answered.
-    let mut since_press = earlier
-        .iter()
-        .rev()
-        .take_while(|it| !commits(&it.operation));
-    let logs_in =
-        since_press.any(|it| it.secret) && around(recorded).any(|it| it.role == Role::Document);
-    let shown =
-        (evidence.opened().filter(|_| !logs_in)).or_else(|| message().filter(|_| has_message));
+    let shown = (evidence.opened()).or_else(|| message().filter(|_| has_message));
     match shown {
         Some((selector, text)) if text.is_common(&evidence.written) => checks.expect.push(selector),
         Some((_, text)) => checks.expect_digest = Some(text.digest(salt)),
@@ -83,11 +76,42 @@ pub(crate) fn checks_for(
     checks
         .expect_gone
         .extend(evidence.closed().filter(|_| is_clean));
+    checks
+        .expect_gone
+        .extend(password_field(earlier, recorded).filter(|_| is_clean));
     checks.expect_change = checks == Checks::default()
         && is_clean
         && lack_of_change(operation, effects).is_none()
         && !behavior.is_idempotent;
     checks
+}
+
+/// The field that the flow has just entered a password into, if this step has taken that away. A page
+/// that refuses a password shows its field again.
+fn password_field(earlier: &[RecordedStep], recorded: &RecordedStep) -> Option<String> {
+    let mut since_press = earlier
+        .iter()
+        .rev()
+        .take_while(|it| !commits(&it.operation));
+    let entry = since_press
+        .find(|it| it.secret)
+        .filter(|_| recorded.effects.logged_in)?;
+    let (tree, path) = (entry.tree.as_ref()?, entry.paths.first()?);
+    let field = selector_for(tree, path, false)?
+        .parse::<Selector>()
+        .ok()?
+        .steps
+        .pop()?;
+    // Without a name of its own, it would mean any field of the next page.
+    if field.name.is_none() && field.id.is_none() || field.nth.is_some() {
+        return None;
+    }
+    // The browser's offer to save the password has such a field too.
+    Some(format!(
+        "{} > {}",
+        Role::Document,
+        Selector { steps: vec![field] }
+    ))
 }
 
 struct Evidence<'a> {
@@ -179,10 +203,13 @@ impl Evidence<'_> {
         let is_detail = (self.picks_row && self.effects.reselected || self.opens_record)
             && !message.is_announced();
         let is_status = !message.in_page && message.role != Role::Alert;
-        // A view of icons may have no elements, and select what a dialog has made.
-        let may_be_reselected = self.effects.reselected || !self.effects.closed.is_empty();
+        // A view of icons or cells may not tell of its selection, and its status bar may lag behind.
+        let may_be_reselected = self.effects.reselected || !self.effects.only_text;
+        let is_property = !message.is_announced()
+            && message.text.contains(": ")
+            && !tells_success(&message.text, &[]);
         is_detail
-            || may_be_reselected && is_status && is_description(&message.text)
+            || may_be_reselected && is_status && (is_description(&message.text) || is_property)
             || is_status && tells_caret(&message.text)
     }
 }

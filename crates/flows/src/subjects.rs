@@ -21,6 +21,8 @@ pub(crate) struct Digests {
     salt: String,
     /// Normalized, as the texts of a subject are.
     values: Values,
+    /// The same with the short ones, which may stand where a longer one was recorded.
+    all_values: Values,
 }
 
 impl Digests {
@@ -28,10 +30,13 @@ impl Digests {
         let values = values
             .iter()
             .map(|(name, value)| (name.clone(), normalize(value)));
+        let all_values = Values::from_iter(values);
+        let mut values = all_values.clone();
+        values.retain(|_, value| value.chars().count() >= MIN_VALUE_CHARS);
         Self {
             salt: salt.to_owned(),
-            values: (values.filter(|(_, value)| value.chars().count() >= MIN_VALUE_CHARS))
-                .collect(),
+            values,
+            all_values,
         }
     }
 
@@ -165,7 +170,11 @@ impl Digests {
     }
 
     fn fits(&self, digest: &str, form: &str, by_gist: bool) -> bool {
-        let mut forms = vec![placeholders::escape(form), self.template(form)];
+        let mut forms = vec![
+            placeholders::escape(form),
+            self.template(form),
+            placeholders::insert(form, &self.all_values),
+        ];
         forms.dedup();
         forms.into_iter().any(|form| {
             let form = if by_gist { gist(&form) } else { form };
@@ -188,7 +197,8 @@ impl Digests {
                 {
                     (text.form, text.shown) = (found.form.clone(), found.shown.clone());
                     // One value of a parameter may be a name, and the next a code.
-                    if text.kind != Kind::Sentence && self.has_parameter(found) {
+                    let is_value = self.all_values.values().any(|it| *it == found.form);
+                    if text.kind != Kind::Sentence && (is_value || self.has_parameter(found)) {
                         text.kind = found.kind;
                     }
                 }
@@ -319,6 +329,11 @@ mod tests {
         let sealed = digests("Ada").seal(&ada, &[]);
         assert_eq!(digests("Bob").difference(&sealed, &bob), None);
         assert!(digests("Bob").difference(&sealed, &ada).is_some());
+        assert_eq!(
+            digests("Cy").difference(&sealed, &customer("Cy", "c@example.com")),
+            None
+        );
+        assert!(digests("Cy").difference(&sealed, &bob).is_some());
         assert!(
             digests("Bob")
                 .difference(&sealed, &customer("Bob Ray", "b@example.com"))

@@ -54,6 +54,9 @@ pub struct Effects {
     /// Such a text showed earlier, so the messages are what came of that work.
     #[serde(default)]
     pub follows_progress: bool,
+    /// A page had a password field, and has none now.
+    #[serde(default)]
+    pub logged_in: bool,
 }
 
 impl Effects {
@@ -66,9 +69,8 @@ impl Effects {
     /// it was aimed at the focus.
     pub fn of(before: &Node, after: &Node, changes: &[Change], target: Option<&Node>) -> Self {
         let windows = |kind| {
-            let changes = changes.iter().filter(|change| change.kind == kind);
-            let windows = changes.map(|change| &change.element);
-            (windows.filter(|node| node.role.is_window()).map(scrub)).collect()
+            let changes = changes.iter().filter(move |change| change.kind == kind);
+            (changes.map(|change| &change.element)).filter(|node| node.role.is_window())
         };
         let is_text = |change: &Change| {
             use Role::*;
@@ -98,12 +100,19 @@ impl Effects {
         }
         messages.sort_by_key(|message| !message.is_announced());
         messages.truncate(MAX_MESSAGES);
+        let logged_in = asks_for_password(before) && !asks_for_password(after);
+        // A browser then offers to save the password, but only until that offer is answered.
+        let is_offer = |window: &Node| logged_in && !is_in_page(window, after);
         Self {
             changed: has_change(changes),
             only_text: changes.iter().all(is_text),
             reselected: !selection(before).eq(selection(after)),
-            opened: windows(ChangeKind::Added),
-            closed: windows(ChangeKind::Removed),
+            opened: windows(ChangeKind::Added)
+                .filter(|it| !is_offer(it))
+                .map(scrub)
+                .collect(),
+            logged_in,
+            closed: windows(ChangeKind::Removed).map(scrub).collect(),
             loading: is_loading(before, after, aim),
             progress: progress(&messages, after, target),
             messages,
@@ -175,6 +184,11 @@ fn brought_up(mut found: Vec<Message>, after: &Node, changes: &[Change]) -> Vec<
             }
     });
     found
+}
+
+fn asks_for_password(tree: &Node) -> bool {
+    let mut all = pages(tree).into_iter().flat_map(Node::walk);
+    all.any(|it| it.is(States::PASSWORD) && !it.is(States::HIDDEN))
 }
 
 /// The new lines of the pages that `before` lacks, outside their tables and long lists.

@@ -9,7 +9,13 @@ use deskhand_tree::{
 };
 
 use super::{Plan, Variables};
-use crate::{Step, arguments::targets, behavior::Behavior, doubts, filling::last_step};
+use crate::{
+    Step,
+    arguments::{Kind, targets, texts},
+    behavior::Behavior,
+    doubts,
+    filling::last_step,
+};
 
 /// What sending a step may do to a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,6 +77,27 @@ impl Plan {
             stakes[at] = Stake::Submits;
         }
         stakes
+    }
+
+    /// Whether all that it does with a row is to `set` targets that are the same for every row.
+    pub(crate) fn overwrites_rows(&self, given: &Variables) -> bool {
+        let has_data = |(at, step): &(usize, &Step)| {
+            !step
+                .parameters()
+                .is_disjoint(&self.variables_ahead(*at, given).data)
+        };
+        let is_overwritten = |(at, step): (usize, &Step)| {
+            let variables = self.variables_ahead(at, given);
+            let mut places = texts(&step.operation)
+                .into_iter()
+                .filter(|it| it.1 != Kind::Input);
+            matches!(step.operation, Operation::Set(_) | Operation::Select(_))
+                && !step.checks.irreversible
+                && !places.any(|(.., text)| variables.has_data(&text))
+        };
+        self.steps()
+            .skip_while(|it| !has_data(it))
+            .all(is_overwritten)
     }
 }
 

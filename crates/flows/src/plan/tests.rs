@@ -179,3 +179,23 @@ fn whatever_may_enter_a_row_twice_counts_as_a_commit() {
         );
     }
 }
+
+#[test]
+fn a_flow_that_only_sets_the_same_cells_would_lose_its_rows() {
+    let set = |cell: &str| format!("|op='set';target='cell \"{cell}\"';value='${{x}}'");
+    for (steps, overwrites) in [
+        (format!("{CLICK}{}{}", set("A3"), set("B3")), true),
+        (set("A${x}"), false),
+        (set("A3") + CLICK, false),
+        (set("A3") + "|op='read';target='status';save_as='y'", false),
+    ] {
+        let plan = load(&[("a", &format!("parameters.x=''{steps}"))])
+            .1
+            .unwrap();
+        assert_eq!(
+            plan.overwrites_rows(&given("x", "1")),
+            overwrites,
+            "{steps}"
+        );
+    }
+}

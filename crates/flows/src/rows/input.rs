@@ -64,6 +64,12 @@ impl Rows {
         };
         rows.keys = rows.make_keys();
         flow.values(&rows.values(0, given))?;
+        if rows.count() > 1 && plan.overwrites_rows(&rows.stand_ins(given)) {
+            return Err(Error::invalid(
+                "the flow only sets the same fields or cells each time, so each row would overwrite the one before. \
+                 End it with the step that submits a row, or put a column into the address, as in cell \"A${line}\"",
+            ));
+        }
         Ok(rows)
     }
 
