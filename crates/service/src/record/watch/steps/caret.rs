@@ -43,13 +43,17 @@ impl Reducer {
             grid,
         });
         keyboard.holder = Some(hit.clone()).filter(|_| keyboard.cursor.is_none());
+        keyboard.is_lost = false;
+        if keyboard.cursor.is_some() {
+            self.jumped.remove(&span.app);
+        }
         // A click places the caret as the button goes down. A longer gesture selects.
         let is_click = span.last < span.first + CLICK_TIME && keyboard.cursor.is_none();
         let since = if is_click { span.first } else { span.last };
         let after = timeline
             .after(span)
             .rfind(|it| it.ended >= span.last + REACTION_TIME);
-        keyboard.strays(since, after.and_then(|look| Target::focus(&look.view)));
+        keyboard.strays(since, after.and_then(|look| keyboard.focus_in(look)));
     }
 
     /// Adds the step that the user's last such click stands for. Unless the next step `is_local`,
@@ -58,15 +62,16 @@ impl Reducer {
         let Some(since) = self.keyboard.astray_since.take() else {
             return;
         };
+        let caret = self.keyboard.caret.take();
         // While a menu is open, the focus is in that.
         let has_caret = |it: &Target| is_text(it) || selected_cells(it).is_some();
-        let in_text = |look: &Look| Target::focus(&look.view).filter(has_caret);
+        let in_text = |look: &Look| self.keyboard.focus_in(look).filter(has_caret);
         let current = || timeline.looks(span.app).filter(|it| it.began >= since);
         let before = current()
             .rev()
             .filter(|it| it.ended <= span.first && it.ended >= since + REACTION_TIME)
             .find_map(in_text);
-        let before = before.or(self.keyboard.caret.take().filter(has_caret));
+        let before = before.or(caret.filter(has_caret));
         let is_exact = before.is_some();
         let is_in_grid = self.keyboard.cursor.is_some();
         let late = current().find(|it| it.ended > span.first);
@@ -137,7 +142,8 @@ impl Reducer {
         let old = timeline
             .before(span)
             .and_then(|look| Some(Target::of(&look.view, look.find(document)?)));
-        let Some(old) = old.filter(|_| self.keyboard.astray_since.is_some()) else {
+        let has_moved = self.keyboard.astray_since.is_some() || self.keyboard.is_lost;
+        let Some(old) = old.filter(|_| has_moved) else {
             return false;
         };
         let text = text_of(old.node());
@@ -147,7 +153,7 @@ impl Reducer {
         };
         let is_whole =
             is_field(document) && document.length.is_none() && document.children.is_empty();
-        self.keyboard.astray_since = None;
+        (self.keyboard.astray_since, self.keyboard.is_lost) = (None, false);
         self.place_caret(timeline, &old, Some((selection, &text)), is_whole, span);
         true
     }

@@ -8,6 +8,8 @@ use deskhand_tree::{
 
 use super::{
     Reducer, Step,
+    focus::UNKNOWN_FOCUS,
+    jumps::is_jump,
     keyboard::{Run, is, is_arrow},
     step,
     values::around,
@@ -39,19 +41,24 @@ impl Reducer {
             row_start: known.and_then(|it| it.row_start),
             grid,
         });
-        let moves = |it: &Input| {
-            it.chord()
-                .is_some_and(|it| is_arrow(it.key) && !it.modifiers.alt)
-                || is(it, Key::Tab)
-                || is(it, Key::Return)
-        };
-        match (self.is_editing_cell(), input.types()) {
+        let is_editing = self.is_editing_cell();
+        if moves(input) || input.types() {
+            self.keyboard.sheet_window = Some(input.to);
+        }
+        if self.jumped.contains(&input.to.app) || is_jump(input) && !is_editing {
+            return self.keys_from_jump(timeline, first, cell);
+        }
+        match (is_editing, input.types()) {
             (false, true) => {}
             (true, true) => return self.write(timeline, first, cell, None, Input::types),
             (false, false) if moves(input) => {
                 self.keyboard.moves(input.at);
                 self.keyboard.strays(input.at, None);
                 (self.keyboard.cursor.iter_mut()).for_each(|it| it.follow(input.chord()));
+                return first;
+            }
+            (true, false) if is(input, Key::Tab) => {
+                self.move_by_key(timeline, first, cell);
                 return first;
             }
             (_, false) => {
@@ -90,6 +97,7 @@ impl Reducer {
         let is_ended = end.is_some_and(|it| is(it, Key::Tab) || is(it, Key::Return));
         let address = &cell.node().cell;
         match entry.filter(|it| is_ended || !it.starts_with('=')) {
+            _ if address.is_empty() => self.leave_out(timeline, run.span, UNKNOWN_FOCUS),
             Some(entry) => {
                 let set = Set::new(selector(address), entry);
                 self.push(step(set, &cell.view, &[cell], run.span));
@@ -112,8 +120,15 @@ impl Reducer {
     }
 }
 
+/// Whether it is a key that moves a spreadsheet's cursor.
+pub(super) fn moves(input: &Input) -> bool {
+    (input.chord()).is_some_and(|it| is_arrow(it.key) && !it.modifiers.alt)
+        || is(input, Key::Tab)
+        || is(input, Key::Return)
+}
+
 /// Whether the app has completed a word from those in the column.
-fn completes(shown: &str, typed: &str) -> bool {
+pub(super) fn completes(shown: &str, typed: &str) -> bool {
     typed.starts_with(char::is_alphabetic)
         && shown.len() > typed.len()
         && shown.to_lowercase().starts_with(&typed.to_lowercase())
@@ -193,7 +208,7 @@ impl Cursor {
         }
     }
 
-    fn follow(&mut self, chord: Option<Chord>) {
+    pub fn follow(&mut self, chord: Option<Chord>) {
         let key = chord
             .filter(|it| *it == Chord::plain(it.key))
             .map(|it| it.key);
@@ -205,6 +220,7 @@ impl Cursor {
                     (row, column + 1)
                 }
                 Key::Return => (row + 1, row_start.unwrap_or(column)),
+                Key::Home => (row, 0),
                 Key::Down => (row + 1, column),
                 Key::Right => (row, column + 1),
                 Key::Up => (row.checked_sub(1)?, column),

@@ -21,6 +21,7 @@ use crate::{
 };
 
 pub(super) const UNKNOWN_FOCUS: &str = "some typing, since it was not seen where that went";
+pub(super) const AFTER_LOST_CLICK: &str = "since its place depends on a click that was left out";
 
 impl Reducer {
     /// What had the keyboard for these keys. `None` if that is in doubt.
@@ -32,7 +33,7 @@ impl Reducer {
         };
         // A look just after a Tab may not show that yet.
         let in_look = |look: &Look| {
-            let (age, focus) = (age(look)?, Target::focus(&look.view)?);
+            let (age, focus) = (age(look)?, keyboard.focus_in(look)?);
             let focus = match grid_of(&focus) {
                 Some(_) => cell_of(&focus)?,
                 None => focus,

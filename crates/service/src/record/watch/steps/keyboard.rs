@@ -1,5 +1,7 @@
 //! Sorts keys into entries, typing and shortcuts, by what has the keyboard.
 
+use std::sync::Arc;
+
 use deskhand_desktop::operation::{Click, Key as Press};
 use deskhand_platform::Keystroke;
 use deskhand_tree::{
@@ -10,7 +12,7 @@ use deskhand_tree::{
 use super::{
     Reducer, Step,
     caret::document_of,
-    focus::UNKNOWN_FOCUS,
+    focus::{AFTER_LOST_CLICK, UNKNOWN_FOCUS},
     menus::open_menu_items,
     reference, step,
     values::{around, changed, date_around, mark},
@@ -22,6 +24,7 @@ use crate::{
         focus::is_in_page,
         sheet::is_in_sheet,
         target::Target,
+        view::View,
     },
     record::watch::{
         IN_TERMINAL,
@@ -98,6 +101,7 @@ fn is_desktops(Chord { modifiers, key }: Chord) -> bool {
 impl Reducer {
     pub(super) fn take_keys(&mut self, timeline: &Timeline, first: usize) -> usize {
         let input = &timeline.inputs[first];
+        let stays_in_sheet = self.keyboard.sheet_window.take() == Some(input.to);
         if input.chord().is_some_and(is_desktops) {
             self.keyboard.moves(input.at);
             return first;
@@ -125,6 +129,7 @@ impl Reducer {
             return self.key_in_menu(timeline, first);
         }
         let focus = self.focus(timeline, &run);
+        let focus = (self.unseen_cell(input, before, focus.as_ref(), stays_in_sheet)).or(focus);
         if focus
             .as_ref()
             .is_some_and(|it| it.node().role == Role::Terminal)
@@ -297,23 +302,19 @@ impl Reducer {
             return self.leave_out(timeline, span, &format!("the key {chord}"));
         };
         let is_local = !is_shortcut(chord) || input.edits() || chord == Chord::shortcut('c');
+        if is_local && self.keyboard.is_lost && chord.key != Key::Escape {
+            self.keyboard.moves(input.at);
+            let what = format!("the key {chord}, {AFTER_LOST_CLICK}");
+            return self.leave_out(timeline, span, &what);
+        }
         let is_about_file =
             "nopqsw".chars().any(|it| chord.key == Key::Char(it)) && is_shortcut(chord);
         if !is_about_file && (chord != Chord::shortcut('a') || !self.keyboard.stayed) {
             self.restore_caret(timeline, span, is_local);
         }
-        let tabs = std::mem::take(&mut self.keyboard.tabs);
-        if is_local && !tabs.is_empty() {
-            let chords = tabs.iter().map(Chord::to_string).collect();
-            self.push(step(
-                Press {
-                    chords,
-                    ..Press::default()
-                },
-                &key.shown.before,
-                &[],
-                span,
-            ));
+        match is_local {
+            true => self.press_tabs(&key.shown.before, span),
+            false => self.keyboard.tabs.clear(),
         }
         self.open_menu(timeline, key, span);
         if is_arrow(chord.key) || is(input, Key::Char(' ')) {
@@ -323,6 +324,18 @@ impl Reducer {
         if !stays {
             self.keyboard.moves(input.at);
             self.keyboard.cursor.take_if(|_| is_shortcut(chord));
+        }
+    }
+
+    /// Adds the Tabs since the last step, for one that goes to wherever the focus is.
+    pub(super) fn press_tabs(&mut self, before: &Arc<View>, span: Span) {
+        let chords = Vec::from_iter(self.keyboard.tabs.iter().map(Chord::to_string));
+        if !chords.is_empty() {
+            let tabs = Press {
+                chords,
+                ..Press::default()
+            };
+            self.push(step(tabs, before, &[], span));
         }
     }
 

@@ -1,12 +1,13 @@
 //! Turns a timeline into steps. It is pure: it reads no app and no clock.
 //!
 //! `pointer` takes clicks and drags, and `keyboard` keys, once `focus` has found where they went.
-//! They hand over to `menus`, `values`, `cells` and `typing`. Input that only moves the focus or the
-//! caret is no step, until `caret` finds that a later one depends on it.
+//! They hand over to `menus`, `values`, `cells`, `jumps` and `typing`. Input that only moves the focus
+//! or the caret is no step, until `caret` finds that a later one depends on it.
 
 mod caret;
 mod cells;
 mod focus;
+mod jumps;
 mod keyboard;
 mod menus;
 mod pointer;
@@ -15,15 +16,15 @@ mod tests;
 mod typing;
 mod values;
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::HashSet, sync::Arc, time::Duration};
 
 use deskhand_desktop::{
     Operation,
     recording::{Age, messages, tells_progress},
 };
-use deskhand_platform::InputKind;
+use deskhand_platform::{InputKind, WindowHit};
 use deskhand_tree::{
-    AppKey, Handle, Node, Role,
+    AppKey, Handle, Node, Role, States,
     diff::{Change, ChangeKind, diff},
     keys::Chord,
     text::{quote_start, quote_unless_plain},
@@ -69,6 +70,8 @@ pub struct Reducer {
     scrolled: Option<Instant>,
     /// The controls that were set since the last other step.
     filled: Vec<Handle>,
+    /// The apps whose spreadsheet's cursor is where a jump has taken it, or some keys on from there.
+    jumped: HashSet<AppKey>,
 }
 
 /// What is known of where keys go.
@@ -85,6 +88,10 @@ struct Keyboard {
     tabs: Vec<Chord>,
     /// Set while it is in a spreadsheet.
     cursor: Option<cells::Cursor>,
+    /// The window in whose spreadsheet the last key has moved the cursor or typed.
+    sheet_window: Option<WindowHit>,
+    /// A click that was left out may have moved it, and no step has named a place since.
+    is_lost: bool,
     /// Since then, it or the caret is where a replay of the steps so far would not leave it.
     astray_since: Option<Instant>,
     /// Then only the caret has moved, within what had the focus.
@@ -102,6 +109,19 @@ impl Keyboard {
     fn moves(&mut self, at: Instant) {
         self.moved_at = Some(at);
         self.former = self.holder.take();
+    }
+
+    /// What has the focus in a look. A spreadsheet goes on claiming it while a field beside it has it.
+    fn focus_in(&self, look: &Look) -> Option<Target> {
+        let focus = Target::focus(&look.view)?;
+        let holder = (self.holder.as_ref()).and_then(|it| it.found_in(&look.view));
+        let field = holder.filter(|it| {
+            let node = it.node();
+            node.role.is_text_field()
+                && node.is(States::FOCUSED)
+                && cells::grid_of(&focus).is_some()
+        });
+        field.or(Some(focus))
     }
 }
 
@@ -161,6 +181,12 @@ impl Reducer {
 
     /// Notes input that has become no step, and where it would have stood.
     fn leave_out(&mut self, timeline: &Timeline, span: Span, what: &str) {
+        let is_click =
+            |it: &Input| it.at == span.first && matches!(it.kind, InputKind::Press { .. });
+        if timeline.inputs.iter().any(is_click) {
+            self.keyboard.is_lost = true;
+            self.jumped.remove(&span.app);
+        }
         let app = timeline
             .latest(span.app)
             .map(|it| &it.view.location.app.name);
@@ -187,6 +213,7 @@ impl Reducer {
         self.steps.append(&mut self.openers);
         self.keyboard.tabs.clear();
         self.keyboard.astray_since = None;
+        self.keyboard.is_lost &= matches!(step.shown.operation, Operation::Key(_));
         let target = step.target().map(|it| it.handle.clone());
         match step.shown.operation {
             Operation::Set(_) => self.filled.extend(target.clone()),

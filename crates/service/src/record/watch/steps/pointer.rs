@@ -14,8 +14,8 @@ use deskhand_tree::{
 };
 
 use super::{
-    Reducer, Step, caret::is_text, cells::grid_of, is_incidental, menus::is_title, reference, step,
-    values::drop_down_of, with_effects,
+    Reducer, Step, caret::is_text, cells::grid_of, is_incidental, mention, menus::is_title,
+    reference, step, values::drop_down_of, with_effects,
 };
 use crate::{
     model::{focus::is_in_page, target::Target},
@@ -139,6 +139,7 @@ impl Reducer {
         };
         let (input, span) = (&timeline.inputs[first], press.span);
         self.keyboard.moves(span.last);
+        self.keyboard.sheet_window = None;
 
         // The look at a new window may come only between the presses of a double click.
         let hit = pressed(timeline, input, press.from, span, self.scrolled).or_else(|| {
@@ -219,12 +220,18 @@ impl Reducer {
         // Two clicks on a button are two presses of it.
         if !node.role.is_control()
             || is_text(&hit)
-            || matches!(node.role, Role::TreeItem | Role::Option)
+            || matches!(node.role, Role::TreeItem | Role::Option | Role::Tab)
         {
             press.take_repeats(timeline);
         }
         let span = press.span;
         let is_in_grid = grid_of(&hit).is_some();
+        // A toolbar's controls work on the selection.
+        let is_tool = hit.lineage().iter().any(|it| it.role == Role::Toolbar);
+        let has_value = is_text(&hit) || node.role.is_checkable() || drop_down_of(&hit).is_some();
+        if is_tool && has_value {
+            self.restore_caret(timeline, span, false);
+        }
         if node.role == Role::ScrollBar {
             self.scrolled = Some(span.last);
         } else if node.is(States::DISABLED) {
@@ -267,8 +274,7 @@ impl Reducer {
                     span,
                 ));
             }
-            // A toolbar's button works on the selection.
-            if hit.lineage().iter().any(|it| it.role == Role::Toolbar) {
+            if is_tool {
                 self.restore_caret(timeline, span, false);
             }
             self.open_menu(timeline, press.click(timeline, &hit, false), span);
@@ -277,7 +283,7 @@ impl Reducer {
         }
     }
 
-    /// Takes a click on what is no control. It counts only if something came of it.
+    /// Takes a click on what is no control. It counts if something came of it, or may have unseen.
     fn take_plain_click(&mut self, timeline: &Timeline, press: &Press, hit: &Target) {
         let (node, span) = (hit.node(), press.span);
         if node.role == Role::Canvas || is_drawn(node) || hit.view.picture.is_some() {
@@ -298,8 +304,20 @@ impl Reducer {
             && !node.scrolls()
             || node.role.is_item();
         let is_named = !node.caption().is_empty();
+        // An element without parts may draw some, and then its tree shows nothing of a click.
+        let is_opaque = node.children.is_empty()
+            && !node.role.is_window()
+            && (node.scrolls() && node.role != Role::Document
+                || matches!(node.role, Role::Group | Role::Generic | Role::Image));
+        let is_view =
+            matches!(node.role, Role::Table | Role::Tree | Role::List) && !is_in_page(hit);
         if !has_change(&changes) {
-            if after.is_none() && is_part && is_named {
+            if is_opaque && node.role == Role::Group && !is_in_page(hit) {
+                self.push(press.click(timeline, hit, true));
+            } else if is_opaque || is_view && (press.is_double || after.is_none()) {
+                let what = format!("a click on {}, whose effect was not seen", mention(node));
+                self.leave_out(timeline, span, &what);
+            } else if after.is_none() && is_part && is_named {
                 self.leave_out(
                     timeline,
                     span,
@@ -307,7 +325,8 @@ impl Reducer {
                 );
             }
         } else if is_part {
-            let by_point = !is_named && node.id.is_empty() && !node.role.is_item();
+            let by_point = !is_named && node.id.is_empty() && !node.role.is_item()
+                || is_opaque && node.role == Role::Group && !is_in_page(hit);
             match by_point && is_in_page(hit) && node.role != Role::Image {
                 true => self.leave_out(
                     timeline,
@@ -316,9 +335,11 @@ impl Reducer {
                 ),
                 false => self.open_menu(timeline, press.click(timeline, hit, by_point), span),
             }
-        } else if changes
-            .iter()
-            .any(|it| it.kind == ChangeKind::Added || has_new_value(it))
+        } else if is_opaque
+            || is_view
+            || changes
+                .iter()
+                .any(|it| it.kind == ChangeKind::Added || has_new_value(it))
         {
             self.leave_out(timeline, span, "a click on an empty area");
         }

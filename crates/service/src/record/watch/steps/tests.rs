@@ -40,6 +40,35 @@ impl Scene {
         self
     }
 
+    /// Adds a spreadsheet with the focus, and two rows of it below the controls.
+    fn has_sheet(&mut self) -> &mut Self {
+        let top = 20 * self.controls.len() as i32;
+        let part = |role, name: &str, y, height| Node {
+            handle: Handle::new(name),
+            bounds: Some(Rect::new(0, y, 100, height)),
+            ..Node::new(role, name)
+        };
+        let cell = |(address, y): (&str, i32)| Node {
+            cell: address.into(),
+            ..part(Role::Cell, address, y, 20).with_states(States::EDITABLE)
+        };
+        let grid = part(Role::Table, "Grid", top, 40)
+            .with_children([("A1", top), ("A2", top + 20)].map(cell));
+        (self.controls).push(part(Role::Document, "Sheet", top, 40).with_children([grid]));
+        self.focuses_cell("A1").looks().waits(1000)
+    }
+
+    fn focuses_cell(&mut self, address: &str) -> &mut Self {
+        (self.control("Sheet"))
+            .walk_mut(&mut |it| it.states.set(States::FOCUSED, it.name == address));
+        self
+    }
+
+    fn fills_cell(&mut self, row: usize, value: &str) -> &mut Self {
+        self.control("Sheet").children[0].children[row].set_value(value);
+        self
+    }
+
     fn control(&mut self, name: &str) -> &mut Node {
         self.controls.iter_mut().find(|it| it.name == name).unwrap()
     }
@@ -356,6 +385,110 @@ fn a_suggestion_that_lies_over_a_box_completes_its_field() {
     scene.waits(300).looks().clicks(1).controls.pop();
     scene.holds("Language", "JavaScript").waits(300).looks();
     assert_eq!(scene.result(), ["set Language JavaScript"]);
+}
+
+#[test]
+fn entries_after_a_jump_are_typed_at_the_cursor_whether_or_not_that_was_seen() {
+    for (cursor, is_slow) in [("A1", true), ("A1", false), ("", false)] {
+        let mut scene = Scene::new(&[]);
+        scene.has_sheet().focuses_cell(cursor).looks();
+        for keys in ["<ctrl+End>", "<Down>", "Adx<Backspace>a", "<Tab>", "Rome"] {
+            scene.types(keys);
+            if is_slow {
+                scene.focuses_cell("A2").waits(300).looks();
+            }
+        }
+        scene.types("<Return>").fills_cell(1, "Ada").looks();
+        assert_eq!(
+            scene.result().join(",").replace("  ", " "),
+            "key ctrl+End,key Down,type Ada,key Delete,key Tab,type Rome,key Delete,key Return"
+        );
+    }
+}
+
+#[test]
+fn a_jump_starts_from_the_clicked_cell_and_a_click_brings_addresses_back() {
+    let mut scene = Scene::new(&[]);
+    scene.has_sheet().clicks(1).types("<ctrl+Down>");
+    scene.waits(600).looks().clicks(0).types("Ada<Return>");
+    scene.fills_cell(0, "Ada").looks();
+    assert_eq!(
+        scene.result(),
+        ["select A2", "key  ctrl+Down", "set A1 Ada"]
+    );
+}
+
+#[test]
+fn an_entry_in_a_cell_that_is_not_known_is_left_out() {
+    let mut scene = Scene::new(&[]);
+    scene.has_sheet().types("<PageDown>Ada<Tab>");
+    scene.focuses_cell("").waits(300).looks();
+    assert_eq!(scene.result(), ["- some typing"]);
+}
+
+#[test]
+fn a_tab_between_two_texts_that_have_no_field_is_kept() {
+    let mut scene = Scene::new(&[(Role::Table, "Grid")]);
+    scene.focuses("Grid").looks().types("Ada<Tab>");
+    scene.holds("Grid", "1").waits(300).looks().types("Rome");
+    scene.holds("Grid", "2").waits(300).looks();
+    assert_eq!(
+        scene.result(),
+        ["type Grid Ada", "key  Tab", "type Grid Rome"]
+    );
+}
+
+#[test]
+fn a_toolbars_field_keeps_the_selection_before_it_and_the_return_after_it() {
+    let mut scene = Scene::new(&[(Role::TextBox, "Size")]);
+    let bar = Node::new(Role::Toolbar, "Bar").with_children(scene.controls.clone());
+    scene.controls = vec![bar];
+    scene.has_sheet().clicks(2).focuses_cell("A2");
+    scene.waits(300).looks().clicks(0);
+    scene.control("Bar").children[0].states |= States::FOCUSED;
+    scene.waits(300).looks().types("<mod+a>20");
+    scene.control("Bar").children[0].set_value("20");
+    scene.waits(300).looks().types("<Return>");
+    assert_eq!(
+        scene.result(),
+        ["select A2", "set Size 20", "key Size Return"]
+    );
+}
+
+#[test]
+fn a_click_on_what_has_no_parts_is_a_step_or_a_note() {
+    for (role, expected) in [
+        (Role::Group, Some("click Days")),
+        (Role::Generic, Some("- a click on generic \"Days\"")),
+        (Role::Table, Some("- a click on table \"Days\"")),
+        (Role::Text, None),
+    ] {
+        let mut scene = Scene::new(&[(role, "Days")]);
+        scene.clicks(0).waits(300).looks();
+        assert_eq!(scene.result(), Vec::from_iter(expected));
+    }
+}
+
+#[test]
+fn keys_after_a_click_that_was_left_out_are_left_out_until_a_place_is_named() {
+    let mut scene = Scene::new(&[(Role::Table, "Grid"), (Role::TextBox, "Note")]);
+    scene.clicks(0).clicks(0).focuses("Grid").waits(300).looks();
+    scene.types("Ada<Return>").holds("Grid", "1");
+    scene.waits(300).looks().clicks(1).focuses("Note");
+    scene.waits(300).looks().types("Hi<Return>");
+    scene.holds("Note", "Hi").looks();
+    let result = scene.result();
+    assert_eq!(result[..2], ["set Note Hi", "key Note Return"]);
+    assert_eq!(result[3..], ["- some typing", "- the key Return"]);
+}
+
+#[test]
+fn a_double_click_on_a_tab_is_one_step() {
+    let mut scene = Scene::new(&[(Role::Tab, "Sheet1")]);
+    scene.clicks(0).waits(90).clicks(0).waits(300).looks();
+    let (steps, _) = Reducer::default().advance(&mut scene.timeline, scene.now, true);
+    assert!(matches!(&steps[0].shown.operation, Operation::Click(it) if it.double));
+    assert_eq!(steps.len(), 1);
 }
 
 #[test]

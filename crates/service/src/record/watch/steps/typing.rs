@@ -6,7 +6,13 @@ use deskhand_tree::{
     keys::{Chord, Key},
 };
 
-use super::{Reducer, focus::UNKNOWN_FOCUS, keyboard::is, step, values::has_secret_field};
+use super::{
+    Reducer,
+    focus::{AFTER_LOST_CLICK, UNKNOWN_FOCUS},
+    keyboard::is,
+    step,
+    values::has_secret_field,
+};
 use crate::{
     model::{fields::is_field, target::Target},
     record::watch::timeline::{Input, Look, Timeline},
@@ -72,8 +78,16 @@ impl Reducer {
             _ if text.is_empty() => return last,
             _ => {}
         }
+        let is_lost = self.keyboard.is_lost;
         if !document.is_some_and(|it| self.restore_caret_for(timeline, it.node(), &text, span)) {
+            if is_lost {
+                self.leave_out(timeline, span, &format!("some typing, {AFTER_LOST_CLICK}"));
+                return last;
+            }
             self.restore_caret(timeline, span, true);
+        }
+        if document.is_none() {
+            self.press_tabs(&focus.view, span);
         }
         // An app that indents or corrects as one types does so again only for keys.
         let keys = is_known && !has_arrived;
