@@ -106,6 +106,20 @@ fn a_row_is_entered_into_a_spreadsheet() {
 
 #[test]
 #[ignore = "long: run with scripts/test --full"]
+fn a_row_is_appended_after_a_jump_to_the_end() {
+    let expected = [
+        "Fruit", "Count", "Twice", "Fig", "few", "more", "Pear", "21",
+    ];
+    let steps = "key key key type key key type key key key";
+    job("stock.fods", &sheet(), steps, &expected, |person| {
+        person.sees(r#"cell "A2""#);
+        person.presses("ctrl+End Down Home").types("Pear\t21\n");
+        person.presses("ctrl+s");
+    });
+}
+
+#[test]
+#[ignore = "long: run with scripts/test --full"]
 fn a_range_of_cells_is_cleared() {
     job(
         "stock.fods",

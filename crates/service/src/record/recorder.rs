@@ -80,7 +80,8 @@ struct History {
     unfinished: Option<Arc<Unfinished>>,
     /// It has what the user did with their keys and pointer.
     is_watched: bool,
-    left_out: Vec<String>,
+    /// Each with its time, if its place among the steps is to be told.
+    left_out: Vec<(Option<Timestamp>, String)>,
 }
 
 /// The most recently active client is last.
@@ -143,13 +144,17 @@ impl Recorder {
     }
 
     /// Notes something that the user did and that is in no step, unless that is noted already.
-    pub(super) fn leave_out(&self, client: &ClientKey, what: String) {
+    pub(super) fn leave_out(&self, client: &ClientKey, at: Option<Timestamp>, what: String) {
+        let note = (at, what);
         let mut histories = self.0.lock();
         if let Some((_, history)) = histories.iter_mut().find(|(key, _)| key == client)
-            && history.left_out.len() < MAX_LEFT_OUT
-            && !history.left_out.contains(&what)
+            && history.left_out.len() <= MAX_LEFT_OUT
+            && !history.left_out.contains(&note)
         {
-            history.left_out.push(what);
+            history.left_out.push(match history.left_out.len() {
+                MAX_LEFT_OUT => (None, "more, which is not listed".into()),
+                _ => note,
+            });
         }
     }
 
@@ -231,7 +236,7 @@ impl Recorder {
                         parameters: history.parameters.clone(),
                         steps: history.steps.iter().map(|(step, _)| step.clone()).collect(),
                         forgotten: history.forgotten,
-                        left_out: history.left_out.clone(),
+                        left_out: history.notes(),
                         limits: None,
                     }),
                 )
@@ -280,6 +285,19 @@ fn remove(histories: &mut Vec<(ClientKey, History)>, client: &ClientKey) -> Opti
 }
 
 impl History {
+    /// Words for what was left out, each after the number of the step that it followed.
+    fn notes(&self) -> Vec<String> {
+        let place = |at| self.steps.partition_point(|(step, _)| step.at < at);
+        let words = |(at, what): &(Option<Timestamp>, String)| match at.map(place) {
+            None => what.clone(),
+            Some(0) => format!("before step 1, {what}"),
+            Some(steps) => format!("after step {steps}, {what}"),
+        };
+        let mut notes = Vec::from_iter(self.left_out.iter().map(words));
+        notes.dedup();
+        notes
+    }
+
     fn add(&mut self, performed: &Performed<'_>) {
         let parts = match performed.secret.contains(&true) {
             true => without_passwords(performed.operation, performed.secret),

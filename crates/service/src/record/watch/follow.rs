@@ -15,7 +15,7 @@ use super::{
     Watch,
     files::FileDialogs,
     hidden::{HIDDEN_KEYS, passwords_entered},
-    steps::Reducer,
+    steps::{LeftOut, Reducer},
     timeline::{Input, Look, REACTION_TIME, Timeline},
 };
 use crate::{
@@ -24,6 +24,7 @@ use crate::{
         view::{ALONE, View},
     },
     observe::Events,
+    peer::ClientKey,
 };
 
 /// The pause between looks just after input, since apps forget to send some events.
@@ -291,10 +292,13 @@ impl Follower<'_> {
             let is_over = timeout(REDUCE_INTERVAL, &mut ends).await.is_ok();
             let (steps, left_out) =
                 reducer.advance(&mut self.timeline.lock(), Instant::now(), is_over);
-            left_out.into_iter().for_each(|it| self.watch.leave_out(it));
+            let time_of = |at: Instant| start_time + at.saturating_duration_since(start);
+            for LeftOut { at, what } in left_out {
+                (self.watch.recorder).leave_out(&ClientKey::Person, at.map(time_of), what);
+            }
             for step in dialogs.condense(steps, is_over) {
                 let bar = self.watch.menu_bar(&step.shown).await;
-                let at = start_time + step.at.saturating_duration_since(start);
+                let at = time_of(step.at);
                 self.watch
                     .keep_at(step.shown, at, &bar, step.caused_changes);
             }

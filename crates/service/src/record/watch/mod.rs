@@ -116,7 +116,8 @@ impl Watch<'_> {
 
     /// Notes something that did not become a step. The words follow "Left out:".
     fn leave_out(&self, what: impl Into<String>) {
-        self.recorder.leave_out(&ClientKey::Person, what.into());
+        self.recorder
+            .leave_out(&ClientKey::Person, None, what.into());
     }
 
     /// The items beside the one that a step chose from the menu bar, by which a replay heals its path.

@@ -27,7 +27,6 @@ use crate::{
         view::View,
     },
     record::watch::{
-        IN_TERMINAL,
         hit::is_in_menu,
         timeline::{Input, Look, Span, Timeline},
     },
@@ -134,7 +133,7 @@ impl Reducer {
             .as_ref()
             .is_some_and(|it| it.node().role == Role::Terminal)
         {
-            self.left_out.push(IN_TERMINAL.into());
+            self.leave_out_terminal();
             self.keyboard.holder = focus;
             return run.last;
         }

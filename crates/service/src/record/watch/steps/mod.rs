@@ -32,7 +32,7 @@ use deskhand_tree::{
 use tokio::time::Instant;
 
 use super::{
-    Shown,
+    IN_TERMINAL, Shown,
     timeline::{HINDSIGHT, Input, Look, Span, Timeline},
 };
 use crate::{
@@ -56,11 +56,18 @@ impl Step {
     }
 }
 
+/// Input that has become no step.
+pub struct LeftOut {
+    /// `None` if its place is not to be told.
+    pub at: Option<Instant>,
+    pub what: String,
+}
+
 #[derive(Default)]
 pub struct Reducer {
     /// The last one is held back, since the next may replace or continue it.
     steps: Vec<Step>,
-    left_out: Vec<String>,
+    left_out: Vec<LeftOut>,
     /// The steps that have opened a menu. They count only if something is chosen from it.
     openers: Vec<Step>,
     /// The drop-down whose list is open.
@@ -133,7 +140,7 @@ impl Reducer {
         timeline: &mut Timeline,
         now: Instant,
         is_over: bool,
-    ) -> (Vec<Step>, Vec<String>) {
+    ) -> (Vec<Step>, Vec<LeftOut>) {
         let inputs = &timeline.inputs;
         let is_press = |it: &Input| matches!(it.kind, InputKind::Press { .. });
         let has_paused = (inputs.last()).is_none_or(|it| it.at + PAUSE <= now && !is_press(it));
@@ -193,14 +200,15 @@ impl Reducer {
         let app = app.map_or("an app that could not be read".into(), |it| {
             quote_unless_plain(it)
         });
-        let last = self.steps.last().map(|step| match step.target() {
-            Some(target) => format!("{} {}", step.shown.operation.name(), mention(target)),
-            None => step.shown.operation.name().into(),
+        self.left_out.push(LeftOut {
+            at: Some(span.first),
+            what: format!("in {app}: {what}"),
         });
-        self.left_out.push(match last {
-            Some(last) => format!("in {app}, after the step {last}: {what}"),
-            None => format!("in {app}, before the first step: {what}"),
-        });
+    }
+
+    fn leave_out_terminal(&mut self) {
+        let what = IN_TERMINAL.into();
+        self.left_out.push(LeftOut { at: None, what });
     }
 
     /// Adds a step, after those that opened the menu that it is in.

@@ -21,7 +21,6 @@ use crate::{
     model::{focus::is_in_page, target::Target},
     observe::is_drawn,
     record::watch::{
-        IN_TERMINAL,
         hit::{at_point, is_in_menu, is_operable, pressed},
         timeline::{Input, Span, Timeline},
     },
@@ -164,7 +163,7 @@ impl Reducer {
             self.take_menu(timeline, &press, &hit);
         } else if self.dismisses_menu(timeline, &hit, span) { // It does nothing else.
         } else if hit.node().role == Role::Terminal {
-            self.left_out.push(IN_TERMINAL.into());
+            self.leave_out_terminal();
         } else if press.button == Button::Right {
             let is_blank = !is_operable(hit.node())
                 && (hit.node().caption().is_empty() || hit.node().scrolls());

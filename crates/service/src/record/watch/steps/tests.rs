@@ -181,7 +181,9 @@ impl Scene {
                 .trim()
                 .to_owned()
         };
-        let notes = left_out.iter().filter_map(|it| it.split([':', ',']).nth(2));
+        let notes = left_out
+            .iter()
+            .filter_map(|it| it.what.split([':', ',']).nth(1));
         steps
             .into_iter()
             .map(line)
