@@ -77,9 +77,15 @@ fn focus_line(had: Option<&Node>, has: &Node) -> Option<String> {
 /// Returns the innermost focused element, preferring one in the active window.
 pub fn focus(root: &Node) -> Option<&Node> {
     fn within(node: &Node) -> Option<&Node> {
-        node.walk()
-            .filter(|node| node.is(States::FOCUSED) && !node.role.is_window())
-            .last()
+        let has_it = |node: &&Node| node.is(States::FOCUSED) && !node.role.is_window();
+        let last = node.walk().filter(has_it).last()?;
+        // A spreadsheet goes on claiming the focus while a tool bar's field has it.
+        if matches!(last.role, Role::Table | Role::Cell) {
+            let bars = node.walk().filter(|it| it.role == Role::Toolbar);
+            let mut tools = bars.flat_map(Node::walk).filter(has_it);
+            return tools.find(|it| it.role.is_text_field()).or(Some(last));
+        }
+        Some(last)
     }
     let active = root
         .children

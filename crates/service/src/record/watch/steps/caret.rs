@@ -53,7 +53,7 @@ impl Reducer {
         let after = timeline
             .after(span)
             .rfind(|it| it.ended >= span.last + REACTION_TIME);
-        keyboard.strays(since, after.and_then(|look| keyboard.focus_in(look)));
+        keyboard.strays(since, after.and_then(|look| Target::focus(&look.view)));
     }
 
     /// Adds the step that the user's last such click stands for. Unless the next step `is_local`,
@@ -62,16 +62,15 @@ impl Reducer {
         let Some(since) = self.keyboard.astray_since.take() else {
             return;
         };
-        let caret = self.keyboard.caret.take();
         // While a menu is open, the focus is in that.
         let has_caret = |it: &Target| is_text(it) || selected_cells(it).is_some();
-        let in_text = |look: &Look| self.keyboard.focus_in(look).filter(has_caret);
+        let in_text = |look: &Look| Target::focus(&look.view).filter(has_caret);
         let current = || timeline.looks(span.app).filter(|it| it.began >= since);
         let before = current()
             .rev()
             .filter(|it| it.ended <= span.first && it.ended >= since + REACTION_TIME)
             .find_map(in_text);
-        let before = before.or(caret.filter(has_caret));
+        let before = before.or(self.keyboard.caret.take().filter(has_caret));
         let is_exact = before.is_some();
         let is_in_grid = self.keyboard.cursor.is_some();
         let late = current().find(|it| it.ended > span.first);

@@ -33,7 +33,7 @@ impl Reducer {
         };
         // A look just after a Tab may not show that yet.
         let in_look = |look: &Look| {
-            let (age, focus) = (age(look)?, keyboard.focus_in(look)?);
+            let (age, focus) = (age(look)?, Target::focus(&look.view)?);
             let focus = match grid_of(&focus) {
                 Some(_) => cell_of(&focus)?,
                 None => focus,

@@ -24,7 +24,7 @@ use deskhand_desktop::{
 };
 use deskhand_platform::{InputKind, WindowHit};
 use deskhand_tree::{
-    AppKey, Handle, Node, Role, States,
+    AppKey, Handle, Node, Role,
     diff::{Change, ChangeKind, diff},
     keys::Chord,
     text::{quote_start, quote_unless_plain},
@@ -116,19 +116,6 @@ impl Keyboard {
     fn moves(&mut self, at: Instant) {
         self.moved_at = Some(at);
         self.former = self.holder.take();
-    }
-
-    /// What has the focus in a look. A spreadsheet goes on claiming it while a field beside it has it.
-    fn focus_in(&self, look: &Look) -> Option<Target> {
-        let focus = Target::focus(&look.view)?;
-        let holder = (self.holder.as_ref()).and_then(|it| it.found_in(&look.view));
-        let field = holder.filter(|it| {
-            let node = it.node();
-            node.role.is_text_field()
-                && node.is(States::FOCUSED)
-                && cells::grid_of(&focus).is_some()
-        });
-        field.or(Some(focus))
     }
 }
 

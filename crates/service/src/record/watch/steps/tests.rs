@@ -92,6 +92,7 @@ impl Scene {
         let bounds = Rect::new(0, 0, 100, 400);
         let mut window = Node::new(Role::Window, "Form").with_children(self.controls.clone());
         (window.handle, window.bounds) = (Handle::new("window"), Some(bounds));
+        window.reference = Some(Ref(1));
         let windows = vec![Window {
             id: WINDOW,
             bounds,
