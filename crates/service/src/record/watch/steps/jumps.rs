@@ -3,7 +3,10 @@
 //! Where a jump ends depends on the data, so the cells' addresses would be wrong for the next run.
 
 use deskhand_desktop::operation::{Key as Press, Select, Type};
-use deskhand_tree::{Node, Role, keys::Key};
+use deskhand_tree::{
+    Node, Role,
+    keys::{Chord, Key},
+};
 
 use super::{
     Reducer,
@@ -62,7 +65,16 @@ impl Reducer {
         cell: &Target,
     ) -> usize {
         let input = &timeline.inputs[first];
-        if input.types() {
+        if input.chord() == Some(Chord::plain(Key::Function(2))) {
+            self.keyboard.is_in_entry = true;
+        } else if [Key::Return, Key::Tab, Key::Escape]
+            .iter()
+            .any(|&it| is(input, it))
+        {
+            self.keyboard.is_in_entry = false;
+        } else if input.types() && self.keyboard.is_in_entry {
+            return self.write(timeline, first, cell, None, Input::types);
+        } else if input.types() {
             return self.type_at_cursor(timeline, first, cell);
         }
         if !self.jumped.contains(&input.to.app) {
@@ -95,6 +107,7 @@ impl Reducer {
             self.push(step(select, &cell.view, &[cell], span));
         }
         self.jumped.insert(span.app);
+        self.keyboard.is_in_entry = false;
     }
 
     /// Adds a key that moves the cursor. It has no target and no effects, since both differ by run.

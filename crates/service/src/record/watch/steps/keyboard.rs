@@ -166,7 +166,16 @@ impl Reducer {
             let spins =
                 node.role == Role::SpinButton && (is(input, Key::Up) || is(input, Key::Down));
             if input.edits() && (run.changes_text() || spins) {
-                self.fill_in(timeline, focus, &run);
+                // A grid makes an editor for whichever cell is current.
+                let is_new = timeline
+                    .before(span)
+                    .is_some_and(|it| it.find(node).is_none());
+                let in_grid = around(focus, |it| matches!(it.role, Role::Table | Role::Tree));
+                if self.keyboard.is_lost && (is_new || in_grid.is_some()) && !is_in_page(focus) {
+                    self.leave_out(timeline, span, &format!("some typing, {AFTER_LOST_CLICK}"));
+                } else {
+                    self.fill_in(timeline, focus, &run);
+                }
                 return run.last;
             }
         } else if let Some(document) = document_of(focus) {

@@ -97,6 +97,8 @@ struct Keyboard {
     cursor: Option<cells::Cursor>,
     /// The window in whose spreadsheet the last key has moved the cursor or typed.
     sheet_window: Option<WindowHit>,
+    /// F2 has opened a cell that was reached by a jump.
+    is_in_entry: bool,
     /// A click that was left out may have moved it, and no step has named a place since.
     is_lost: bool,
     /// Since then, it or the caret is where a replay of the steps so far would not leave it.

@@ -243,6 +243,7 @@ impl Reducer {
             self.leave_out(timeline, span, what);
         } else if self.take_value(timeline, &hit, span) {
         } else if is_in_grid && press.is_double {
+            self.jumped.remove(&span.app);
             match node.cell.is_empty() {
                 true => self.move_focus(timeline, &hit, span),
                 false => self.push(press.click(timeline, &hit, false)),

@@ -422,6 +422,18 @@ fn a_jump_starts_from_the_clicked_cell_and_a_click_brings_addresses_back() {
 }
 
 #[test]
+fn typing_within_a_cells_text_after_a_jump_deletes_nothing() {
+    let mut scene = Scene::new(&[]);
+    scene.has_sheet().types("<ctrl+End><F2><Home>");
+    scene.waits(300).looks().types("Dr<Return>");
+    scene.fills_cell(0, "DrAda").looks();
+    assert_eq!(
+        scene.result().join(",").replace("  ", " "),
+        "key ctrl+End,key F2,key Home,type A1 Dr,key Return"
+    );
+}
+
+#[test]
 fn an_entry_in_a_cell_that_is_not_known_is_left_out() {
     let mut scene = Scene::new(&[]);
     scene.has_sheet().types("<PageDown>Ada<Tab>");
@@ -483,6 +495,18 @@ fn keys_after_a_click_that_was_left_out_are_left_out_until_a_place_is_named() {
     let result = scene.result();
     assert_eq!(result[..2], ["set Note Hi", "key Note Return"]);
     assert_eq!(result[3..], ["- some typing", "- the key Return"]);
+}
+
+#[test]
+fn a_cells_editor_is_not_set_after_a_click_that_was_left_out() {
+    let mut scene = Scene::new(&[(Role::Table, "Grid")]);
+    scene.clicks(0).waits(300).looks().types("Ada");
+    scene.shows(&[(Role::Table, "Grid"), (Role::TextBox, "Editor")]);
+    scene.focuses("Editor").holds("Editor", "Ada").looks();
+    assert_eq!(
+        scene.result(),
+        ["- a click on table \"Grid\"", "- some typing"]
+    );
 }
 
 #[test]
