@@ -160,6 +160,9 @@ pub struct Acted {
     /// What else the caller should know: the app has quit, another is in front.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+    /// The app has written its document's file, which may change nothing that it shows.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub wrote_file: bool,
     /// The step's text, or a part of it, went into a password field.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub secret: bool,

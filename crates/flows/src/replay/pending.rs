@@ -135,6 +135,9 @@ impl<'a> Pending<'a> {
         if effects.loading {
             return Some("the page is still loading".into());
         }
+        if facts.acted.is_some_and(|acted| acted.wrote_file) {
+            (effects.changed, effects.only_text) = (true, false);
+        }
         self.saw_progress |= effects.progress.is_some();
         effects.follows_progress = self.saw_progress;
         effects.conceal(facts.secrets);

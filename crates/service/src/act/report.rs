@@ -105,6 +105,7 @@ impl Pipeline<'_> {
             changes: settled.changes,
             meanwhile: settled.meanwhile,
             earlier,
+            wrote_file: (settled.notes.iter()).any(|it| matches!(it, Note::Saved(_))),
             notes: (late_windows.into_iter())
                 .chain(settled.notes.iter().map(Note::to_string))
                 .chain(pixels.as_ref().map(Omission::to_string))

@@ -28,6 +28,10 @@ fn form(value: &str, more: &[(u64, Role, &str)]) -> Node {
 /// What is unmet after the last of these trees. The first is from before the click, the second is
 /// what its reply tells of, and each later one is a look. Element 9 is a clock.
 fn unmet(checks: &str, trees: &[&Node]) -> Option<String> {
+    unmet_after(false, checks, trees)
+}
+
+fn unmet_after(wrote_file: bool, checks: &str, trees: &[&Node]) -> Option<String> {
     let flow = format!("version = 1\n[[step]]\nop = 'click'\ntarget = 'button'\n{checks}");
     let flow = Flow::parse(&flow).unwrap();
     let step = flow.steps[0].step().unwrap();
@@ -40,6 +44,7 @@ fn unmet(checks: &str, trees: &[&Node]) -> Option<String> {
         target: Some(node(3, Role::Button, "Add")),
         changes,
         meanwhile,
+        wrote_file,
         ..serde_json::from_value(reply).unwrap()
     };
     let mut pending = Pending::new(Facts {
@@ -233,4 +238,18 @@ fn a_page_is_not_judged_while_it_loads() {
     // One that never ends was no obstacle before the step either.
     let grown = page(5, States::BUSY).with_children([node(6, Role::Button, "More")]);
     assert_eq!(unmet(change, &[&busy, &browser(Some(grown))]), None);
+}
+
+#[test]
+fn a_file_that_was_written_is_a_change() {
+    let same = Node::default();
+    assert_unmet(
+        "expect_change = true",
+        &[&same, &same],
+        "nothing has changed",
+    );
+    assert_eq!(
+        unmet_after(true, "expect_change = true", &[&same, &same]),
+        None
+    );
 }

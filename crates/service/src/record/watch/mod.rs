@@ -177,6 +177,7 @@ impl Watch<'_> {
             meanwhile: Vec::new(),
             earlier: Vec::new(),
             notes: Vec::new(),
+            wrote_file: false,
             secret,
             secret_parts: Vec::new(),
         }));
