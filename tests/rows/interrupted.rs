@@ -7,9 +7,9 @@ use rustix::process::{Pid, Signal, kill_process};
 
 use crate::{each, refused, shop};
 
-/// Enters rows while the run, and now and then the service under it, is killed `kills` times. The rows
+/// Enters rows while the run is killed `kills` times, and with `service_too` now and then the service. The rows
 /// that are then unknown are looked up in the page, as a user would.
-fn enter_while_killing(rows: usize, kills: usize, seed: u64) {
+fn enter_while_killing(rows: usize, kills: usize, service_too: bool, seed: u64) {
     let (desktop, mut random) = (Desktop::start(), fastrand::Rng::with_seed(seed));
     let page = shop::record(&desktop);
     let wanted = shop::write_rows(&desktop, 0..rows);
@@ -28,7 +28,7 @@ fn enter_while_killing(rows: usize, kills: usize, seed: u64) {
                 row_time.get_or_insert(start.elapsed());
             }
         }
-        if random.usize(0..4) == 0 {
+        if random.usize(0..4) == 0 && service_too {
             let service = Pid::from_raw(desktop.service().try_into().unwrap()).unwrap();
             kill_process(service, Signal::KILL).unwrap();
         }
@@ -73,13 +73,13 @@ fn assert_each_once(page: &Page, mut wanted: Vec<String>) {
 
 #[test]
 fn no_row_is_doubled_or_lost_when_runs_are_killed() {
-    enter_while_killing(6, 5, 1);
+    enter_while_killing(6, 5, false, 1);
 }
 
 #[test]
 #[ignore = "long: run with scripts/test --full"]
 fn no_row_is_doubled_or_lost_in_a_hundred_kills() {
-    enter_while_killing(100, 100, 2);
+    enter_while_killing(100, 100, true, 2);
 }
 
 #[test]
