@@ -44,19 +44,24 @@ impl Step {
             }
         }
         let mut step = self.filled(&variables.values);
-        if let (Operation::Set(written), Operation::Set(set)) = (&self.operation, &step.operation)
-            && set.field().is_ok_and(|it| it.cell().is_some())
-            && (written.value.as_ref()).is_some_and(|it| variables.has_keys(it))
-        {
-            return Err(Error::invalid(SPILLS));
-        }
         if let (Operation::Set(written), Operation::Set(set)) =
             (&self.operation, &mut step.operation)
-            && (written.value.as_ref()).is_some_and(|it| variables.has_data(it))
-            && let Some(value) = &mut set.value
-            && last_step(&set.target).is_some_and(|it| it.role.is_some_and(|it| it.is_checkable()))
+            && let (Some(template), Some(value)) = (&written.value, &mut set.value)
+            && variables.has_data(template)
         {
-            *value = as_switch(value)?.to_string();
+            let is_address = set
+                .target
+                .parse()
+                .is_ok_and(|it: Selector| it.cell().is_some());
+            if is_address && variables.has_keys(template) {
+                return Err(Error::invalid(SPILLS));
+            }
+            if last_step(&set.target)
+                .and_then(|it| it.role)
+                .is_some_and(|it| it.is_checkable())
+            {
+                *value = as_switch(value)?.to_string();
+            }
         }
         step.operation.validate()?;
         Ok(step)

@@ -33,11 +33,7 @@ impl Plan {
     /// Any step that cannot be repeated may commit it, whatever its name. The exception comes before the
     /// row's first value is used: a banner, or the "New" of a form that a later step ends.
     pub(crate) fn stakes(&self, given: &Variables) -> Vec<Stake> {
-        let uses_data = |(at, step): (usize, &Step)| {
-            let data = self.variables_ahead(at, given).data;
-            !step.parameters().is_disjoint(&data)
-        };
-        let uses_data = Vec::from_iter(self.steps().map(uses_data));
+        let uses_data = Vec::from_iter(self.steps().map(|(at, _)| self.uses_data(at, given)));
         let first = uses_data.iter().position(|it| *it).unwrap_or(0);
         let is_form = self.steps().skip(first).any(|(_, step)| ends_form(step));
         let stake = |(at, step): (usize, &Step)| {
@@ -81,11 +77,6 @@ impl Plan {
 
     /// Whether all that it does with a row is to `set` targets that are the same for every row.
     pub(crate) fn overwrites_rows(&self, given: &Variables) -> bool {
-        let has_data = |(at, step): &(usize, &Step)| {
-            !step
-                .parameters()
-                .is_disjoint(&self.variables_ahead(*at, given).data)
-        };
         let is_overwritten = |(at, step): (usize, &Step)| {
             let variables = self.variables_ahead(at, given);
             let mut places = texts(&step.operation)
@@ -96,8 +87,14 @@ impl Plan {
                 && !places.any(|(.., text)| variables.has_data(&text))
         };
         self.steps()
-            .skip_while(|it| !has_data(it))
+            .skip_while(|(at, _)| !self.uses_data(*at, given))
             .all(is_overwritten)
+    }
+
+    /// Whether a step has a value from the row, or one that was saved.
+    fn uses_data(&self, at: usize, given: &Variables) -> bool {
+        let data = self.variables_ahead(at, given).data;
+        !self.step(at).parameters().is_disjoint(&data)
     }
 }
 
